@@ -1,0 +1,144 @@
+#include "app/cli/arguments.hpp"
+
+#include <CLI/CLI.hpp>
+
+#include <map>
+
+namespace warplens {
+namespace {
+
+/// An option whose value is one of the names in `choices`.
+template <class Target, class Choice>
+void addChoice(CLI::App& command, const std::string& flag, Target& target, const std::map<std::string, Choice>& choices,
+               const std::string& help) {
+    command
+        .add_option_function<std::string>(
+            flag, [&target, choices](const std::string& name) { target = choices.at(name); }, help)
+        ->check(CLI::IsMember(choices));
+}
+
+template <class T>
+CLI::Option* addOptional(CLI::App& command, const std::string& flag, std::optional<T>& target,
+                         const std::string& help) {
+    return command.add_option_function<T>(flag, [&target](const T& value) { target = value; }, help);
+}
+
+CLI::Option* addInput(CLI::App& command, Arguments& arguments) {
+    command
+        .add_option("--select", arguments.evaluation.select,
+                    "Take this expression as the subject, with the input's names in scope")
+        ->type_name("EXPR");
+    command.add_option("-D", arguments.evaluation.definitions, "Supply a missing constant")
+        ->type_name("NAME=VALUE")
+        ->allow_extra_args(false);
+    addChoice(command, "--dialect", arguments.evaluation.dialect,
+              std::map<std::string, Dialect>{
+                  {"cpp", Dialect::Cpp}, {"python", Dialect::Python}, {"printed", Dialect::Printed}},
+              "Override the detected dialect");
+    return addOptional(command, "INPUT", arguments.input, "A file, - for standard input, or the text itself");
+}
+
+void addWorkerOptions(CLI::App& command, Arguments& arguments) {
+    command
+        .add_option("--worker", arguments.worker,
+                    "Starts the worker, e.g. 'ssh gpubox warplens-probe'; it gets no shell")
+        ->type_name("CMD");
+    addOptional(command, "--timeout", arguments.timeoutSeconds, "Give up on the worker after this long (default 120)")
+        ->type_name("SECONDS")
+        ->check(CLI::Range(0.001, 1e6).description(""));
+}
+
+CLI::Option* addAtomOption(CLI::App& command, Arguments& arguments) {
+    return command.add_option("--atom", arguments.atom, "The instruction behind a printed block")->type_name("NAME");
+}
+
+CLI::Option* addRecordedFlag(CLI::App& command, Arguments& arguments) {
+    return command.add_flag("--recorded", arguments.recorded, "Check against the built-in recordings, without a GPU");
+}
+
+void addViewOptions(CLI::App& command, Arguments& arguments) {
+    command.add_option("--tile", arguments.tile, "Read a rank-2 layout as thread/value over this tile")
+        ->type_name("MxN");
+    addOptional(command, "--thread", arguments.thread, "Pick out this thread's cells")->type_name("T");
+    command.add_option("--at", arguments.at, "Explain this cell")->type_name("A:8,9");
+    addAtomOption(command, arguments);
+    addChoice(command, "--colour,--color", arguments.colourBy,
+              std::map<std::string, ColourBy>{{"auto", ColourBy::Auto},
+                                              {"thread", ColourBy::Thread},
+                                              {"warp", ColourBy::Warp},
+                                              {"value", ColourBy::ValueIndex},
+                                              {"register", ColourBy::Register}},
+              "What decides a cell's colour");
+    addWorkerOptions(command, arguments);
+}
+
+void addFigureOptions(CLI::App& command, Arguments& arguments) {
+    addInput(command, arguments)->required();
+    addViewOptions(command, arguments);
+    CLI::Option* const verify = command.add_flag("--verify", arguments.verify, "Measure on a GPU and mark the cells");
+    addRecordedFlag(command, arguments)->excludes(verify);
+}
+
+void addCommands(CLI::App& app, Arguments& arguments) {
+    const auto add = [&](Command command, const std::string& name, const std::string& help) -> CLI::App& {
+        return *app.add_subcommand(name, help)->callback([&arguments, command] { arguments.command = command; });
+    };
+    CLI::App& eval = add(Command::Eval, "eval", "Print the value as cute::print would");
+    addInput(eval, arguments)->required();
+    eval.add_flag("--all", arguments.all, "Print every name");
+
+    CLI::App& show = add(Command::Show, "show", "Print the grids as text");
+    addFigureOptions(show, arguments);
+
+    CLI::App& exporter = add(Command::Export, "export", "Write the figure as PNG, SVG, PDF or LaTeX");
+    addFigureOptions(exporter, arguments);
+    exporter.add_option("-o,--output", arguments.output, "The file to write, or - for standard output")
+        ->type_name("OUT")
+        ->required();
+    exporter.add_option("--format", arguments.format, "png, svg, pdf or tex; by default OUT's ending")->type_name("F");
+    addOptional(exporter, "--scale", arguments.scale, "A PNG's pixels per drawing unit (default 2)")
+        ->check(CLI::Range(0.5, 8.0));
+
+    CLI::App& atoms = add(Command::Atoms, "atoms", "List or search the catalogue");
+    atoms.add_option("WORDS", arguments.words, "Words that must all occur in an atom's name or instruction");
+
+    CLI::App& verify = add(Command::Verify, "verify", "Measure an atom's layouts on a GPU");
+    CLI::Option* const input = addInput(verify, arguments);
+    CLI::Option* const atom = addAtomOption(verify, arguments);
+    verify.add_flag("--all", arguments.all, "Every atom that has a probe")->excludes(input, atom);
+    addWorkerOptions(verify, arguments);
+    CLI::Option* const record =
+        verify.add_option("--record", arguments.record, "Save the measurements")->type_name("FILE");
+    addRecordedFlag(verify, arguments)->excludes(record);
+
+    addWorkerOptions(add(Command::Doctor, "doctor", "Say what was found, and how to get what was not"), arguments);
+
+    for (CLI::App* command : {&show, &atoms, &verify}) {
+        command->add_flag("--json", arguments.json, "Print JSON");
+    }
+}
+
+} // namespace
+
+std::variant<Arguments, ExitCode> parseArguments(int argc, const char* const* argv) {
+    Arguments arguments;
+    CLI::App app("Shows which GPU thread touches which element. Without a command, opens the window.", "warplens");
+    app.set_version_flag("--version", "warplens " WARPLENS_VERSION);
+    app.require_subcommand(0, 1);
+    app.failure_message([](const CLI::App*, const CLI::Error& error) {
+        return std::string("error: ") + error.what() + "; `warplens --help` shows the usage\n";
+    });
+    addInput(app, arguments);
+    addViewOptions(app, arguments);
+    app.add_option("--screenshot", arguments.screenshot, "Save the window once it is drawn, and exit")
+        ->type_name("OUT.png");
+    addCommands(app, arguments);
+    try {
+        app.parse(argc, argv);
+    } catch (const CLI::ParseError& error) {
+        return app.exit(error) == 0 ? ExitCode::Done : ExitCode::BadInput;
+    }
+    return arguments;
+}
+
+} // namespace warplens

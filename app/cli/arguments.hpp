@@ -1,0 +1,49 @@
+#pragma once
+
+#include "core/figure/figure.hpp"
+#include "core/lang/evaluator.hpp"
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace warplens {
+
+enum class ExitCode : std::uint8_t { Done = 0, CheckFailed = 1, BadInput = 2, Missing = 3 };
+
+enum class Command : std::uint8_t { Window, Eval, Show, Export, Atoms, Verify, Doctor };
+
+/// The command line, parsed. Each command reads the members that `docs/command-line.md` lists for it.
+struct Arguments {
+    Command command = Command::Window;
+    std::optional<std::string> input;
+    EvaluationOptions evaluation;
+    bool all = false;
+    bool json = false;
+
+    std::string tile;
+    std::string atom;
+    std::string at;
+    std::optional<std::int64_t> thread;
+    ColourBy colourBy = ColourBy::Auto;
+
+    std::string output;
+    std::string format;
+    std::optional<double> scale;
+    std::string screenshot;
+
+    bool verify = false;
+    bool recorded = false;
+    std::string record;
+    std::string worker;
+    std::optional<double> timeoutSeconds;
+
+    std::vector<std::string> words;
+};
+
+/// An exit code means that there is nothing left to do: help or a usage error has been printed.
+[[nodiscard]] std::variant<Arguments, ExitCode> parseArguments(int argc, const char* const* argv);
+
+} // namespace warplens

@@ -1,0 +1,101 @@
+#include "app/cli/commands.hpp"
+
+#include "app/cli/invocation.hpp"
+#include "app/export/export_figure.hpp"
+#include "app/files/files.hpp"
+#include "core/base/text.hpp"
+
+#include <QApplication>
+
+#include <iostream>
+#include <memory>
+
+namespace warplens {
+namespace {
+
+bool hasDisplay() {
+    return !qEnvironmentVariableIsEmpty("DISPLAY") || !qEnvironmentVariableIsEmpty("WAYLAND_DISPLAY") ||
+           !qEnvironmentVariableIsEmpty("QT_QPA_PLATFORM");
+}
+
+/// Off screen, Qt warns of a missing desktop, which is no concern of the user's.
+void reportOnlyFailures(QtMsgType type, const QMessageLogContext& /*context*/, const QString& message) {
+    if (type == QtCriticalMsg || type == QtFatalMsg) {
+        std::cerr << "error: " << message.toStdString() << '\n';
+    }
+}
+
+/// The least of Qt that the command needs. Only the window touches a display.
+std::unique_ptr<QCoreApplication> startQt(const Arguments& arguments, int& argc, char** argv) {
+    const bool drawsText =
+        arguments.command == Command::Export && needsFonts(formatFor(arguments.output, arguments.format));
+    if (drawsText || (arguments.command == Command::Window && !hasDisplay())) {
+        qputenv("QT_QPA_PLATFORM", "offscreen");
+        qunsetenv("QT_QPA_PLATFORMTHEME");
+        qInstallMessageHandler(reportOnlyFailures);
+    }
+    if (qEnvironmentVariableIsEmpty("LANG") || qgetenv("LANG") == "C" || qgetenv("LC_ALL") == "C") {
+        qputenv("LC_ALL", "C.UTF-8"); // Or Qt warns, on every run, that it switches to this itself.
+    }
+    if (arguments.command == Command::Window) {
+        return std::make_unique<QApplication>(argc, argv);
+    }
+    return drawsText ? std::make_unique<QGuiApplication>(argc, argv) : std::make_unique<QCoreApplication>(argc, argv);
+}
+
+ExitCode dispatch(const Invocation& invocation) {
+    switch (invocation.arguments.command) {
+    case Command::Eval:
+        return runEval(invocation);
+    case Command::Show:
+        return runShow(invocation);
+    case Command::Export:
+        return runExport(invocation);
+    case Command::Atoms:
+        return runAtoms(invocation);
+    case Command::Verify:
+        return runVerify(invocation);
+    case Command::Doctor:
+        return runDoctor(invocation);
+    case Command::Window:
+        break;
+    }
+    return runWindow(invocation);
+}
+
+} // namespace
+
+ExitCode runCommandLine(int argc, char** argv) {
+    std::variant<Arguments, ExitCode> parsed = parseArguments(argc, argv);
+    if (const auto* code = std::get_if<ExitCode>(&parsed)) {
+        return *code;
+    }
+    Invocation invocation{std::get<Arguments>(std::move(parsed))};
+    const Arguments& arguments = invocation.arguments;
+    if (arguments.command == Command::Window && arguments.screenshot.empty() && !hasDisplay()) {
+        std::cerr << "error: there is no display to open the window on. The commands need none, for example:\n"
+                     "  warplens show SM80_16x8x16_F16F16F16F16_TN\n";
+        return ExitCode::Missing;
+    }
+    try {
+        int qtArgumentCount = 1; // Qt is not to see the user's text, which might look like one of its options.
+        const std::unique_ptr<QCoreApplication> application = startQt(arguments, qtArgumentCount, argv);
+        invocation.source = arguments.input ? readInput(*arguments.input) : std::string();
+        const ExitCode code = dispatch(invocation);
+        if (!std::cout.flush()) {
+            throw InputError("cannot write to standard output");
+        }
+        return code;
+    } catch (const InputError& error) {
+        std::cerr << render(error.diagnostic(), "error", invocation.source);
+        return ExitCode::BadInput;
+    } catch (const GpuError& error) {
+        std::cerr << "error: not measured: " << printable(error.what()) << '\n';
+        if (arguments.command == Command::Verify) {
+            std::cerr << "  `warplens doctor` says what is missing; --recorded checks against an earlier measurement\n";
+        }
+        return ExitCode::Missing;
+    }
+}
+
+} // namespace warplens

@@ -1,0 +1,49 @@
+#include "app/cli/commands.hpp"
+#include "app/cli/invocation.hpp"
+#include "app/files/files.hpp"
+#include "app/window/appearance.hpp"
+#include "app/window/main_window.hpp"
+#include "app/window/workspace.hpp"
+#include "core/base/examples.hpp"
+
+#include <QApplication>
+#include <QBuffer>
+#include <QScreen>
+
+namespace warplens {
+
+ExitCode runWindow(const Invocation& invocation) {
+    const Arguments& arguments = invocation.arguments;
+    applyAppearance();
+    Workspace workspace(invocation.catalogue, arguments.evaluation);
+    workspace.setTile(arguments.tile);
+    workspace.setColourBy(arguments.colourBy);
+    workspace.setSource(arguments.input ? invocation.source : builtInExamples().front().source);
+    if (!arguments.atom.empty()) {
+        workspace.chooseAtom(arguments.atom);
+    }
+    if (workspace.figure()) {
+        workspace.select(invocation.selectionIn(*workspace.figure()));
+    }
+
+    MainWindow window(workspace, invocation.workerOptions());
+    const QSize preferred(1500, 980);
+    window.resize(arguments.screenshot.empty() ? preferred.boundedTo(window.screen()->availableSize()) : preferred);
+    window.show();
+    if (arguments.screenshot.empty()) {
+        QApplication::exec();
+        return ExitCode::Done;
+    }
+
+    QApplication::processEvents();
+    QBuffer png;
+    window.grab().save(&png, "PNG");
+    writeFile(arguments.screenshot, png.data().toStdString());
+    if (const std::optional<Diagnostic>& error = workspace.error()) {
+        throw error->span ? InputError(*error->span, error->message, error->hint)
+                          : InputError(error->message, error->hint);
+    }
+    return ExitCode::Done;
+}
+
+} // namespace warplens

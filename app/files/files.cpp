@@ -1,0 +1,76 @@
+#include "app/files/files.hpp"
+
+#include "core/base/diagnostic.hpp"
+#include "core/base/text.hpp"
+
+#include <QFile>
+#include <QFileInfo>
+#include <QRegularExpression>
+#include <QSaveFile>
+#include <fmt/core.h>
+
+#include <cstdio>
+
+namespace warplens {
+namespace {
+
+[[noreturn]] void throwFileError(std::string_view verb, const std::string& path, const QFileDevice& file) {
+    throw InputError(fmt::format("cannot {} '{}': {}", verb, path, file.errorString().toStdString()));
+}
+
+/// True for what can only have been meant as a path, so that a missing file is not reported as an unknown name.
+bool looksLikePath(const QString& argument) {
+    static const QRegularExpression pattern(
+        R"(^(\.{0,2}/[^/*]|~/|[\w\-./ ]+\.(txt|log|out|md|cu|cuh|cpp|cc|h|hpp|py|json|warplens)$))");
+    return !argument.contains('\n') && pattern.match(argument).hasMatch();
+}
+
+} // namespace
+
+std::string readSource(const std::string& path) {
+    QFile file(QString::fromStdString(path));
+    if (!(path == "-" ? file.open(stdin, QIODevice::ReadOnly) : file.open(QIODevice::ReadOnly))) {
+        throwFileError("read", path, file);
+    }
+    // One byte past the limit is enough to refuse it, however large the file is.
+    std::string bytes;
+    while (bytes.size() <= maxSourceBytes) {
+        const QByteArray chunk = file.read(qint64{1} << 16);
+        if (chunk.isEmpty()) {
+            break;
+        }
+        bytes.append(chunk.constData(), chunk.size());
+    }
+    if (file.error() != QFileDevice::NoError) {
+        throwFileError("read", path, file);
+    }
+    return decodeSource(bytes);
+}
+
+std::string readInput(const std::string& argument) {
+    const QString name = QString::fromStdString(argument);
+    const bool isFile = argument == "-" || QFileInfo::exists(name) || looksLikePath(name);
+    return isFile ? readSource(argument) : decodeSource(argument);
+}
+
+void writeFile(const std::string& path, std::string_view bytes) {
+    const QString name = QString::fromStdString(path);
+    const auto write = [&](QFileDevice& file) {
+        if (!file.open(QIODevice::WriteOnly) || file.write(bytes.data(), std::ssize(bytes)) < 0 || !file.flush()) {
+            throwFileError("write", path, file);
+        }
+    };
+    // A device or a pipe must be written to, not replaced.
+    if (const QFileInfo existing(name); existing.exists() && !existing.isFile()) {
+        QFile file(name);
+        write(file);
+        return;
+    }
+    QSaveFile file(name);
+    write(file);
+    if (!file.commit()) {
+        throwFileError("write", path, file);
+    }
+}
+
+} // namespace warplens

@@ -1,0 +1,5 @@
+#include "app/cli/commands.hpp"
+
+int main(int argc, char** argv) {
+    return static_cast<int>(warplens::runCommandLine(argc, argv));
+}

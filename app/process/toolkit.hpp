@@ -1,0 +1,15 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+namespace warplens {
+
+/// The path of a CUDA Toolkit program: from PATH, `CUDA_HOME`, `CUDA_PATH`, the toolkit of the build, or
+/// /usr/local/cuda.
+[[nodiscard]] std::optional<std::string> findToolkitProgram(const std::string& name);
+
+/// The version and file of NVRTC, looked for in the same toolkits and then wherever the system keeps libraries.
+[[nodiscard]] std::optional<std::string> describeNvrtc();
+
+} // namespace warplens

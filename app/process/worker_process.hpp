@@ -1,0 +1,46 @@
+#pragma once
+
+#include "gpu/protocol/wire.hpp"
+
+#include <QDeadlineTimer>
+#include <QProcess>
+
+#include <stop_token>
+#include <string>
+#include <vector>
+
+namespace warplens {
+
+struct WorkerOptions {
+    std::string command; ///< Empty for the warplens-probe beside this program, or else on PATH.
+    double timeoutSeconds = 120;
+};
+
+/// Splits at spaces, honouring quotes and backslashes as a shell would. Nothing is expanded.
+[[nodiscard]] std::vector<std::string> splitWords(std::string_view command);
+
+/// A running worker, used from the thread that started it. Throws GpuError if it cannot be started, fails, outlasts
+/// its time or is cancelled. The process ends with this object.
+class WorkerProcess final : public Channel {
+public:
+    explicit WorkerProcess(const WorkerOptions& options, std::stop_token cancellation = {});
+    WorkerProcess(const WorkerProcess&) = delete;
+    WorkerProcess& operator=(const WorkerProcess&) = delete;
+    ~WorkerProcess() override;
+
+    void write(std::span<const char> bytes) override;
+    std::size_t read(std::span<char> into) override;
+
+private:
+    [[noreturn]] void fail(const std::string& what);
+    void collectErrorOutput();
+
+    QProcess m_process;
+    QDeadlineTimer m_deadline;
+    double m_timeoutSeconds;
+    std::stop_token m_cancellation;
+    QByteArray m_errorOutput;
+    bool m_hasFailed = false;
+};
+
+} // namespace warplens

@@ -1,0 +1,83 @@
+#include "core/analysis/ownership.hpp"
+
+#include "core/base/diagnostic.hpp"
+#include "core/layout/flat_layout.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+namespace warplens {
+
+void requireListable(Extent extent) {
+    if (extent.rows > maxGridCells / extent.cols) {
+        throw InputError(fmt::format("a grid of {}×{} cells is past the limit of {} (4096×4096)", extent.rows,
+                                     extent.cols, maxGridCells));
+    }
+}
+
+template <class Visit>
+void Ownership::forEachInside(const Visit& visit) const {
+    const std::int64_t cells = m_extent.rows * m_extent.cols;
+    for (std::size_t t = 0; t < m_threads.size(); ++t) {
+        for (std::size_t v = 0; v < m_valueIndices.size(); ++v) {
+            const std::int64_t index = m_threadIndices[t] + m_valueIndices[v];
+            if (index >= 0 && index < cells) {
+                visit(index, Owner{m_threads[t], static_cast<std::int32_t>(v)});
+            }
+        }
+    }
+}
+
+Ownership::Ownership(Extent extent, const Layout& tv, const Layout& threadIds) : m_extent(extent) {
+    requireListable(extent);
+    if (const std::int64_t pairs = FlatLayout(tv).size(); pairs > maxGridOwners) {
+        throw InputError(fmt::format("{} thread/value pairs are past the limit of {}", pairs, maxGridOwners));
+    }
+    const FlatLayout ids(threadIds);
+    if (ids.lowest() < 0 || ids.highest() >= maxGridOwners) {
+        throw InputError(fmt::format("thread numbers must lie between 0 and {}", maxGridOwners - 1));
+    }
+    std::vector<std::pair<std::int64_t, std::int64_t>> threads;
+    for (const std::int64_t index : FlatLayout(tv[0]).offsets()) {
+        threads.emplace_back(ids(std::ssize(threads)), index);
+    }
+    std::ranges::sort(threads);
+    for (const auto& [id, index] : threads) {
+        m_threads.push_back(static_cast<std::int32_t>(id));
+        m_threadIndices.push_back(index);
+    }
+    m_valueIndices = FlatLayout(tv[1]).offsets();
+
+    // A counting sort by cell. While it is filled, m_starts[i + 1] moves from the start of cell i to its end.
+    m_starts.assign(extent.rows * extent.cols + 1, 0);
+    forEachInside([&](std::int64_t index, Owner) { ++m_starts[index + 1]; });
+    std::uint32_t total = 0;
+    for (std::uint32_t& slot : std::span(m_starts).subspan(1)) {
+        const std::uint32_t count = std::exchange(slot, total);
+        total += count;
+        m_unownedCells += count == 0 ? 1 : 0;
+        m_mostOwners = std::max<std::int64_t>(m_mostOwners, count);
+    }
+    m_owners.resize(total);
+    forEachInside([&](std::int64_t index, Owner owner) { m_owners[m_starts[index + 1]++] = owner; });
+}
+
+std::vector<std::int64_t> Ownership::indicesOf(std::int32_t thread) const {
+    const auto found = std::ranges::lower_bound(m_threads, thread);
+    if (found == m_threads.end() || *found != thread) {
+        return {};
+    }
+    std::vector<std::int64_t> indices = m_valueIndices;
+    for (std::int64_t& index : indices) {
+        index += m_threadIndices[found - m_threads.begin()];
+    }
+    return indices;
+}
+
+std::optional<Cell> Ownership::cellAt(std::int64_t index) const {
+    return index >= 0 && index < m_extent.rows * m_extent.cols ? std::optional(m_extent.cellAt(index)) : std::nullopt;
+}
+
+} // namespace warplens

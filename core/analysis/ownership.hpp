@@ -1,0 +1,91 @@
+#pragma once
+
+#include "core/layout/layout.hpp"
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+namespace warplens {
+
+inline constexpr std::int64_t maxGridCells = std::int64_t{4096} * 4096;
+inline constexpr std::int64_t maxGridOwners = 2 * maxGridCells;
+
+struct Cell {
+    std::int64_t row = 0;
+    std::int64_t col = 0;
+
+    bool operator==(const Cell&) const = default;
+};
+
+struct Extent {
+    std::int64_t rows = 0;
+    std::int64_t cols = 0;
+
+    [[nodiscard]] bool contains(Cell cell) const {
+        return cell.row >= 0 && cell.row < rows && cell.col >= 0 && cell.col < cols;
+    }
+    /// The column-major name of a cell, which is what a TV layout yields.
+    [[nodiscard]] std::int64_t indexOf(Cell cell) const { return cell.row + cell.col * rows; }
+    [[nodiscard]] Cell cellAt(std::int64_t index) const { return {index % rows, index / rows}; }
+    bool operator==(const Extent&) const = default;
+};
+
+/// Refuses a grid of more than maxGridCells.
+void requireListable(Extent extent);
+
+/// One value of one thread. The thread is numbered as in `threadIdx`.
+struct Owner {
+    std::int32_t thread = 0;
+    std::int32_t value = 0;
+
+    bool operator==(const Owner&) const = default;
+};
+
+/// Who holds which cell of a tile, in both directions.
+///
+/// A TV layout maps (thread, value) to an index. Going backwards yields a list, since a cell may have any number of
+/// owners. For (2,2):(0,1) over a 1×3 tile:
+///
+///     column    0            1            2
+///     owners    T0V0 T1V0    T0V1 T1V1    none
+class Ownership {
+public:
+    /// `threadIds` gives the `threadIdx` of each thread of `tv`, whose rank is 2. Throws InputError past the limits.
+    Ownership(Extent extent, const Layout& tv, const Layout& threadIds);
+
+    /// Sorted by thread, then by value.
+    [[nodiscard]] std::span<const Owner> ownersOf(Cell cell) const {
+        const std::int64_t index = m_extent.indexOf(cell);
+        return {m_owners.data() + m_starts[index], m_owners.data() + m_starts[index + 1]};
+    }
+
+    /// The index of each of `thread`'s values, which may lie outside the tile. Empty if there is no such thread.
+    [[nodiscard]] std::vector<std::int64_t> indicesOf(std::int32_t thread) const;
+    [[nodiscard]] std::optional<Cell> cellAt(std::int64_t index) const;
+
+    /// Ascending.
+    [[nodiscard]] std::span<const std::int32_t> threads() const { return m_threads; }
+    [[nodiscard]] std::int64_t valuesPerThread() const { return std::ssize(m_valueIndices); }
+    [[nodiscard]] std::int64_t unownedCells() const { return m_unownedCells; }
+    [[nodiscard]] std::int64_t mostOwners() const { return m_mostOwners; }
+    [[nodiscard]] std::int64_t valuesOutside() const {
+        return std::ssize(m_threads) * valuesPerThread() - std::ssize(m_owners);
+    }
+
+private:
+    template <class Visit>
+    void forEachInside(const Visit& visit) const;
+
+    Extent m_extent;
+    std::vector<std::int32_t> m_threads;
+    std::vector<std::int64_t> m_threadIndices; ///< An index is a thread's part plus a value's part.
+    std::vector<std::int64_t> m_valueIndices;
+    std::vector<std::uint32_t> m_starts; ///< Where each cell's owners begin in m_owners.
+    std::vector<Owner> m_owners;
+    std::int64_t m_unownedCells = 0;
+    std::int64_t m_mostOwners = 0;
+};
+
+} // namespace warplens

@@ -1,0 +1,65 @@
+#include "core/base/diagnostic.hpp"
+
+#include "core/base/text.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+namespace warplens {
+namespace {
+
+constexpr std::size_t contextBytes = 100;
+
+std::size_t characterStart(std::string_view text, std::size_t offset) {
+    while (offset > 0 && offset < text.size() && isContinuationByte(text[offset])) {
+        --offset;
+    }
+    return offset;
+}
+
+/// The line that holds `span`, shortened around it, and the carets that go underneath.
+std::string excerpt(std::string_view source, Span span) {
+    const std::size_t begin = std::min(span.begin, source.size());
+    const std::size_t lineBegin = begin == 0 ? 0 : source.rfind('\n', begin - 1) + 1;
+    const std::size_t lineEnd = std::min(source.find('\n', begin), source.size());
+    const std::size_t from = characterStart(source, std::max(lineBegin, begin - std::min(begin, contextBytes)));
+    const std::size_t to = characterStart(source, std::min(lineEnd, begin + contextBytes));
+
+    const std::string before = (from > lineBegin ? "..." : "") + printable(source.substr(from, begin - from));
+    const std::string_view marked = source.substr(begin, std::clamp(span.end, begin, std::max(begin, to)) - begin);
+    return fmt::format("  {}{}{}\n  {}{}\n", before, printable(source.substr(begin, to - begin)),
+                       to < lineEnd ? "..." : "", std::string(characterCount(before), ' '),
+                       std::string(std::max<std::size_t>(1, characterCount(marked)), '^'));
+}
+
+} // namespace
+
+InputError::InputError(const std::string& message, std::string hint)
+    : std::runtime_error(message), m_diagnostic{message, std::move(hint), std::nullopt} {}
+
+InputError::InputError(Span span, const std::string& message, std::string hint)
+    : std::runtime_error(message), m_diagnostic{message, std::move(hint), span} {}
+
+void InputError::locate(Span span) {
+    if (!m_diagnostic.span) {
+        m_diagnostic.span = span;
+    }
+}
+
+std::string describe(const Diagnostic& diagnostic) {
+    return diagnostic.hint.empty() ? diagnostic.message : diagnostic.message + "; " + diagnostic.hint;
+}
+
+std::string render(const Diagnostic& diagnostic, std::string_view label, std::string_view source) {
+    const std::string sentence = printable(describe(diagnostic));
+    if (!diagnostic.span || source.empty()) {
+        return fmt::format("{}: {}\n", label, sentence);
+    }
+    const std::string_view before = source.substr(0, diagnostic.span->begin);
+    return fmt::format("{}: line {}: {}\n{}", label, std::ranges::count(before, '\n') + 1, sentence,
+                       excerpt(source, *diagnostic.span));
+}
+
+} // namespace warplens

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace warplens {
+
+struct Example {
+    std::string title;
+    std::string source;
+};
+
+/// The files of `resources/examples/`, whose first line is a comment with the title. The window opens on the first.
+[[nodiscard]] std::vector<Example> builtInExamples();
+
+} // namespace warplens

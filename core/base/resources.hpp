@@ -1,0 +1,23 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+namespace warplens {
+
+/// A text file from `resources/`, compiled into the program by `resources/CMakeLists.txt`.
+struct Resource {
+    std::string_view path;
+    std::string_view text;
+};
+
+/// The atom catalogue's files, oldest architecture first.
+[[nodiscard]] std::span<const Resource> atomResources();
+
+/// Measurements kept from real GPUs, one file a device.
+[[nodiscard]] std::span<const Resource> recordingResources();
+
+/// The inputs offered under "Examples", in the order shown.
+[[nodiscard]] std::span<const Resource> exampleResources();
+
+} // namespace warplens

@@ -1,0 +1,181 @@
+#include "core/base/text.hpp"
+
+#include "core/base/diagnostic.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+
+namespace warplens {
+namespace {
+
+void appendUtf8(std::string& out, char32_t code) {
+    if (code < 0x80) {
+        out += static_cast<char>(code);
+        return;
+    }
+    const unsigned following = 1U + (code >= 0x800 ? 1U : 0U) + (code >= 0x10000 ? 1U : 0U);
+    out += static_cast<char>((0xFF80U >> following) | (code >> (6 * following)));
+    for (unsigned i = following; i-- > 0;) {
+        out += static_cast<char>(0x80U | ((code >> (6 * i)) & 0x3FU));
+    }
+}
+
+std::string fromUtf16(std::string_view bytes, bool isBigEndian) {
+    const auto unitAt = [&](std::size_t i) -> char32_t {
+        const auto first = static_cast<unsigned char>(bytes[i]);
+        const auto second = static_cast<unsigned char>(bytes[i + 1]);
+        return isBigEndian ? first * 256U + second : second * 256U + first;
+    };
+    std::string out;
+    for (std::size_t i = 0; i + 1 < bytes.size(); i += 2) {
+        char32_t code = unitAt(i);
+        if (code >> 10U == 0x36 && i + 3 < bytes.size() && unitAt(i + 2) >> 10U == 0x37) {
+            i += 2;
+            code = 0x10000 + ((code & 0x3FFU) << 10U) + (unitAt(i) & 0x3FFU);
+        } else if (code >> 11U == 0x1B) {
+            code = 0xFFFD;
+        }
+        appendUtf8(out, code);
+    }
+    return out;
+}
+
+/// Keeps valid UTF-8 and reads each stray byte as Latin-1.
+std::string fromBytes(std::string_view bytes) {
+    std::string out;
+    out.reserve(bytes.size());
+    while (!bytes.empty()) {
+        const Character next = firstCharacter(bytes).value_or(Character{static_cast<unsigned char>(bytes[0]), 1});
+        appendUtf8(out, next.code);
+        bytes.remove_prefix(next.bytes);
+    }
+    return out;
+}
+
+std::string toUtf8(std::string_view bytes) {
+    // Without a mark, UTF-16 shows in the zero half of its first character.
+    if (bytes.starts_with("\xFF\xFE") || (bytes.size() > 1 && bytes[0] != 0 && bytes[1] == 0)) {
+        return fromUtf16(bytes, false);
+    }
+    if (bytes.starts_with("\xFE\xFF") || (bytes.size() > 1 && bytes[0] == 0 && bytes[1] != 0)) {
+        return fromUtf16(bytes, true);
+    }
+    return fromBytes(bytes);
+}
+
+} // namespace
+
+void requireSourceSize(std::size_t bytes) {
+    if (bytes > maxSourceBytes) {
+        throw InputError("the input is larger than the limit of 4 MiB");
+    }
+}
+
+std::string decodeSource(std::string_view bytes) {
+    requireSourceSize(bytes.size());
+    const std::string text = toUtf8(bytes);
+    if (text.find('\0') != std::string::npos) {
+        throw InputError("the input is binary data, not text");
+    }
+    std::string out;
+    out.reserve(text.size());
+    for (std::size_t i = text.starts_with("\xEF\xBB\xBF") ? 3 : 0; i < text.size(); ++i) {
+        if (text[i] != '\r') {
+            out += text[i];
+        } else if (text[i + 1] != '\n') {
+            out += '\n';
+        }
+    }
+    return out;
+}
+
+std::optional<Character> firstCharacter(std::string_view text) {
+    const auto lead = static_cast<unsigned char>(text.front());
+    if (lead < 0x80) {
+        return Character{lead, 1};
+    }
+    const std::size_t bytes = 2U + (lead >= 0xE0 ? 1U : 0U) + (lead >= 0xF0 ? 1U : 0U);
+    if (lead < 0xC2 || lead > 0xF4 || text.size() < bytes) {
+        return std::nullopt;
+    }
+    char32_t code = lead & (0x7FU >> bytes);
+    for (const char byte : text.substr(1, bytes - 1)) {
+        if (!isContinuationByte(byte)) {
+            return std::nullopt;
+        }
+        code = code << 6U | (static_cast<unsigned char>(byte) & 0x3FU);
+    }
+    return Character{code, bytes};
+}
+
+std::size_t characterCount(std::string_view utf8) {
+    return utf8.size() - static_cast<std::size_t>(std::ranges::count_if(utf8, isContinuationByte));
+}
+
+std::string printable(std::string_view text) {
+    std::string out(text);
+    std::ranges::replace_if(out, [](unsigned char byte) { return byte < 0x20 || byte == 0x7F; }, ' ');
+    return out;
+}
+
+std::string shortened(std::string_view text, std::size_t characters) {
+    if (characterCount(text) <= characters) {
+        return std::string(text);
+    }
+    std::size_t end = 0;
+    for (std::size_t kept = 1; kept < characters; ++kept) {
+        end += firstCharacter(text.substr(end)).value_or(Character{}).bytes;
+    }
+    return std::string(text.substr(0, end)) + "…";
+}
+
+std::string lowercase(std::string_view text) {
+    std::string out(text);
+    for (char& letter : out) {
+        if (letter >= 'A' && letter <= 'Z') {
+            letter = static_cast<char>(letter - 'A' + 'a');
+        }
+    }
+    return out;
+}
+
+std::string_view trimmed(std::string_view text) {
+    constexpr std::string_view blank = " \t\r\n";
+    text.remove_prefix(std::min(text.find_first_not_of(blank), text.size()));
+    return text.substr(0, text.find_last_not_of(blank) + 1);
+}
+
+std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
+    std::vector<std::string_view> pieces;
+    for (std::size_t begin = text.find_first_not_of(separators); begin != std::string_view::npos;) {
+        const std::size_t end = text.find_first_of(separators, begin);
+        pieces.push_back(text.substr(begin, end - begin));
+        begin = text.find_first_not_of(separators, end);
+    }
+    return pieces;
+}
+
+std::string join(std::span<const std::string> pieces, std::string_view separator) {
+    std::string out;
+    for (const std::string& piece : pieces) {
+        out += &piece == pieces.data() ? "" : separator;
+        out += piece;
+    }
+    return out;
+}
+
+std::string counted(std::int64_t count, std::string_view noun) {
+    return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::optional<std::int64_t> parseNumber(std::string_view text) {
+    const std::string digits(trimmed(text));
+    const char* const end = digits.c_str() + digits.size();
+    std::int64_t number = 0;
+    const auto [stop, error] = std::from_chars(digits.c_str(), end, number);
+    return error == std::errc() && stop == end ? std::optional(number) : std::nullopt;
+}
+
+} // namespace warplens

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace warplens {
+
+inline constexpr std::size_t maxSourceBytes = std::size_t{4} << 20;
+
+/// Turns a file's bytes into UTF-8 with `\n` line ends and no byte-order mark.
+/// Reads UTF-8, UTF-16 and, failing those, Latin-1. Refuses binary data and more than maxSourceBytes.
+[[nodiscard]] std::string decodeSource(std::string_view bytes);
+
+/// Refuses a source of more than maxSourceBytes.
+void requireSourceSize(std::size_t bytes);
+
+struct Character {
+    char32_t code = 0;
+    std::size_t bytes = 1;
+};
+
+/// The first character of non-empty `text`, or nothing if that is not valid UTF-8.
+[[nodiscard]] std::optional<Character> firstCharacter(std::string_view text);
+
+[[nodiscard]] constexpr bool isContinuationByte(char byte) {
+    return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80U;
+}
+
+[[nodiscard]] std::size_t characterCount(std::string_view utf8);
+
+/// `text` with control characters blanked, so that it cannot steer a terminal.
+[[nodiscard]] std::string printable(std::string_view text);
+
+/// `text` cut to `characters`, with an ellipsis if anything was cut.
+[[nodiscard]] std::string shortened(std::string_view text, std::size_t characters);
+
+[[nodiscard]] std::string lowercase(std::string_view text);
+[[nodiscard]] std::string_view trimmed(std::string_view text);
+
+/// The non-empty pieces of `text` between any of `separators`.
+[[nodiscard]] std::vector<std::string_view> split(std::string_view text, std::string_view separators);
+[[nodiscard]] std::string join(std::span<const std::string> pieces, std::string_view separator);
+
+/// "1 mode", "3 modes".
+[[nodiscard]] std::string counted(std::int64_t count, std::string_view noun);
+
+/// The decimal number that is all of `text`, apart from spaces around it.
+[[nodiscard]] std::optional<std::int64_t> parseNumber(std::string_view text);
+
+} // namespace warplens

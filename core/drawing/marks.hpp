@@ -1,0 +1,10 @@
+#pragma once
+
+#include "core/drawing/scene.hpp"
+
+namespace warplens {
+
+/// Ticks every cell of a confirmed claim. Of a wrong one, marks the cells that differ with claim and measurement.
+void drawEvidence(Surface& surface, const Scene& scene, const Evidence& evidence);
+
+} // namespace warplens

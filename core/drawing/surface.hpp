@@ -1,0 +1,92 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <vector>
+
+namespace warplens {
+
+/// Drawing units are logical pixels; y runs down.
+struct Point {
+    double x = 0;
+    double y = 0;
+};
+
+struct Size {
+    double width = 0;
+    double height = 0;
+};
+
+struct Rect {
+    double x = 0;
+    double y = 0;
+    double width = 0;
+    double height = 0;
+
+    [[nodiscard]] double right() const { return x + width; }
+    [[nodiscard]] double bottom() const { return y + height; }
+    [[nodiscard]] Point centre() const { return {x + width / 2, y + height / 2}; }
+    [[nodiscard]] bool contains(Point p) const { return p.x >= x && p.x < right() && p.y >= y && p.y < bottom(); }
+    [[nodiscard]] bool meets(const Rect& other) const {
+        return x < other.right() && other.x < right() && y < other.bottom() && other.y < bottom();
+    }
+    [[nodiscard]] Rect grown(double by) const { return {x - by, y - by, width + 2 * by, height + 2 * by}; }
+};
+
+struct Segment {
+    Point from;
+    Point to;
+};
+
+/// 0xRRGGBB.
+using Rgb = std::uint32_t;
+
+enum class Font : std::uint8_t { Regular, Bold, Mono };
+enum class Align : std::uint8_t { Left, Centre, Right };
+
+struct TextStyle {
+    double size = 12;
+    Rgb colour = 0;
+    Font font = Font::Regular;
+    Align align = Align::Left;
+};
+
+/// Colours row by row.
+struct Raster {
+    std::int64_t width = 0;
+    std::int64_t height = 0;
+    std::vector<Rgb> colours;
+};
+
+/// What a figure is drawn on: the screen, a PNG, a PDF, SVG or TikZ. Shapes come in batches of one colour.
+class Surface {
+public:
+    Surface() = default;
+    Surface(const Surface&) = delete;
+    Surface& operator=(const Surface&) = delete;
+    virtual ~Surface() = default;
+
+    virtual void fillRects(std::span<const Rect> rects, Rgb colour) = 0;
+    /// With round ends.
+    virtual void strokeSegments(std::span<const Segment> segments, Rgb colour, double width) = 0;
+    /// `baseline` is the start, middle or end of the text's baseline, as the style aligns it.
+    virtual void drawText(Point baseline, std::string_view text, const TextStyle& style) = 0;
+    /// Stretches `raster` over `area`. By default as rectangles, equal neighbours merged.
+    virtual void fillRaster(const Rect& area, const Raster& raster);
+
+    void fillRect(const Rect& rect, Rgb colour) { fillRects({&rect, 1}, colour); }
+    /// Draws a band of `width` just inside each rectangle's edge.
+    void frameRects(std::span<const Rect> rects, Rgb colour, double width);
+    void frameRect(const Rect& rect, Rgb colour, double width) { frameRects({&rect, 1}, colour, width); }
+};
+
+/// A slight overestimate for the fonts that the surfaces use, so that geometry needs no font engine.
+[[nodiscard]] double textWidth(std::string_view text, double size, Font font);
+
+/// The baseline that centres digits and capitals of `size` on `y`.
+[[nodiscard]] constexpr double baselineFor(double y, double size) {
+    return y + 0.36 * size;
+}
+
+} // namespace warplens

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "core/atoms/catalogue.hpp"
+#include "core/figure/figure.hpp"
+#include "core/lang/evaluator.hpp"
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace warplens {
+
+struct FigureOptions {
+    std::optional<Extent> tile; ///< Reads a rank-2 layout as thread/value over this tile.
+    std::string atom;           ///< The instruction behind a printed block, if the user has named one.
+};
+
+/// The picture of the evaluation's subject, with the evaluation's warnings. Throws InputError if it has none.
+[[nodiscard]] Figure buildFigure(const Evaluation& evaluation, const FigureOptions& options,
+                                 const Catalogue& catalogue);
+
+/// Reads "16x8".
+[[nodiscard]] Extent parseTile(std::string_view text);
+
+} // namespace warplens

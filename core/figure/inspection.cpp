@@ -1,0 +1,171 @@
+#include "core/figure/inspection.hpp"
+
+#include "core/base/text.hpp"
+#include "core/figure/selection.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace warplens {
+namespace {
+
+constexpr std::size_t mostChains = 256;
+constexpr std::size_t mostTableRows = 256;
+
+std::string coordinateText(const Grid& grid, Cell cell) {
+    return fmt::format("({} {}, {} {})", grid.rowAxis, cell.row, grid.colAxis, cell.col);
+}
+
+struct RegisterPlace {
+    std::string name;
+    std::string bits;
+    std::string half;
+};
+
+/// Values fill a thread's registers from the low bits of the first one (PTX ISA, "Matrix Fragments for mma").
+RegisterPlace registerPlace(const Grid& grid, const ElementType& type, std::int64_t value) {
+    const std::int64_t firstBit = value * type.bits;
+    const std::int64_t first = firstBit / type.registerBits;
+    const std::int64_t last = (firstBit + type.bits - 1) / type.registerBits;
+    const std::string letter = lowercase(grid.name);
+    if (last > first) {
+        return {fmt::format("{0}{1}–{0}{2}", letter, first, last), "all"};
+    }
+    const std::int64_t low = firstBit % type.registerBits;
+    RegisterPlace place{letter + std::to_string(first),
+                        type.bits == 1 ? std::to_string(low) : fmt::format("{}–{}", low, low + type.bits - 1)};
+    if (2 * type.bits == type.registerBits) {
+        place.half = low == 0 ? ", low half" : ", high half";
+    }
+    return place;
+}
+
+Chain chainOf(const Grid& grid, Cell cell, Owner owner) {
+    Chain chain{{"thread", fmt::format("T{}", owner.thread)}, {"value", fmt::format("V{}", owner.value)}};
+    if (grid.type) {
+        const RegisterPlace place = registerPlace(grid, *grid.type, owner.value);
+        chain.push_back({"register", place.name + place.half, (grid.type->bits == 1 ? "bit " : "bits ") + place.bits});
+    }
+    const std::int64_t index = grid.extent.indexOf(cell);
+    chain.push_back({"index", std::to_string(index)});
+    chain.push_back({"coordinate", coordinateText(grid, cell)});
+    // Naming the contiguous axis matters for B, which CuTe takes as (N,K) and BLAS as K×N.
+    chain.push_back({"offset", std::to_string(cell.row * grid.extent.cols + cell.col),
+                     fmt::format("if {} is row-major, {} contiguous", grid.name, grid.colAxis)});
+    chain.push_back({"or", std::to_string(index), fmt::format("if column-major, {} contiguous", grid.rowAxis)});
+    return chain;
+}
+
+void inspectCell(Inspection& inspection, const Figure& figure, const CellRef& ref) {
+    const Grid& grid = figure.grids[ref.grid];
+    inspection.heading = cellName(figure, ref);
+    if (const OffsetTable* table = grid.offsets()) {
+        inspection.chains.push_back({{"index", std::to_string(grid.extent.indexOf(ref.cell))},
+                                     {"coordinate", coordinateText(grid, ref.cell)},
+                                     {"offset", std::to_string(table->offsetOf(ref.cell))}});
+    }
+    if (const Ownership* ownership = grid.ownership()) {
+        const std::span<const Owner> owners = ownership->ownersOf(ref.cell);
+        for (const Owner& owner : owners.first(std::min(owners.size(), mostChains))) {
+            inspection.chains.push_back(chainOf(grid, ref.cell, owner));
+        }
+        if (owners.size() != 1) {
+            inspection.remarks.push_back(fmt::format("This cell has {}.", counted(std::ssize(owners), "owner")));
+        }
+    }
+    if (!inputsOf(figure, ref).empty()) {
+        inspection.remarks.push_back(fmt::format("It adds up row m = {} of A times column n = {} of B, over k = 0…{}.",
+                                                 ref.cell.row, ref.cell.col, figure.grids[0].extent.cols - 1));
+    }
+}
+
+Table valuesTable(const Grid& grid, const Ownership& ownership, std::int32_t thread) {
+    const std::vector<std::int64_t> indices = ownership.indicesOf(thread);
+    Table table{fmt::format("T{} holds {} of {}", thread, counted(std::ssize(indices), "value"), grid.name),
+                {{"value", "index", fmt::format("({}, {})", grid.rowAxis, grid.colAxis)}}};
+    if (grid.type) {
+        table.rows[0].insert(table.rows[0].begin() + 1, {"register", "bits"});
+    }
+    for (std::size_t value = 0; value < std::min(indices.size(), mostTableRows); ++value) {
+        std::vector<std::string> row{fmt::format("V{}", value)};
+        if (grid.type) {
+            const RegisterPlace place = registerPlace(grid, *grid.type, static_cast<std::int64_t>(value));
+            row.insert(row.end(), {place.name, place.bits});
+        }
+        const std::optional<Cell> cell = ownership.cellAt(indices[value]);
+        row.push_back(std::to_string(indices[value]));
+        row.push_back(cell ? fmt::format("({}, {})", cell->row, cell->col) : "outside");
+        table.rows.push_back(std::move(row));
+    }
+    if (indices.size() > mostTableRows) {
+        table.title += fmt::format(" (the first {} are listed)", mostTableRows);
+    }
+    return table;
+}
+
+} // namespace
+
+Inspection inspect(const Figure& figure, const View& view) {
+    Inspection inspection;
+    const Selection& selection = view.selection;
+    if (selection.thread) {
+        inspection.heading = fmt::format("Thread {}", *selection.thread);
+        for (const Grid& grid : figure.grids) {
+            if (const Ownership* ownership = grid.ownership()) {
+                inspection.tables.push_back(valuesTable(grid, *ownership, *selection.thread));
+            }
+        }
+    }
+    if (selection.cell) {
+        inspectCell(inspection, figure, *selection.cell);
+    }
+    if (selection.cell && view.evidence) {
+        const std::vector<Difference>& differences = view.evidence->differences;
+        const auto found = std::ranges::find(differences, *selection.cell, &Difference::where);
+        if (found != differences.end()) {
+            inspection.remarks.push_back(fmt::format("The hardware disagrees: on {} this cell belongs to {}.",
+                                                     view.evidence->device, toString(found->measured)));
+        }
+    }
+    return inspection;
+}
+
+std::string cellName(const Figure& figure, const CellRef& ref) {
+    const Grid& grid = figure.grids[ref.grid];
+    return grid.name + " " + coordinateText(grid, ref.cell);
+}
+
+std::string statusLine(const Figure& figure, const Selection& selection) {
+    if (!selection.cell) {
+        return selection.thread ? fmt::format("Thread {} holds {}", *selection.thread,
+                                              counted(std::ssize(cellsOf(figure, *selection.thread)), "cell"))
+                                : std::string();
+    }
+    const Inspection inspection = inspect(figure, {.selection = {selection.cell, std::nullopt}});
+    const Ownership* const ownership = figure.grids[selection.cell->grid].ownership();
+    if (inspection.chains.size() == 1 || ownership == nullptr) {
+        return inspection.heading + ":  " + toString(inspection.chains.front());
+    }
+    return inspection.heading + ":  held by " + toString(ownership->ownersOf(selection.cell->cell));
+}
+
+std::string describe(const Figure& figure, const Difference& difference) {
+    return fmt::format("{}: claimed {}, measured {}", cellName(figure, difference.where), toString(difference.claimed),
+                       toString(difference.measured));
+}
+
+std::string toString(const Chain& chain) {
+    std::string text;
+    for (const Step& step : chain) {
+        if (!text.empty()) {
+            text += step.label == "value" || step.label == "or" ? " " : " → ";
+        }
+        const bool speaksForItself = step.label == "thread" || step.label == "value" || step.label == "coordinate";
+        text += speaksForItself ? step.value : step.label + " " + step.value;
+        text += step.detail.empty() ? "" : " (" + step.detail + ")";
+    }
+    return text;
+}
+
+} // namespace warplens

@@ -1,0 +1,93 @@
+#include "core/figure/json_output.hpp"
+
+#include "core/figure/inspection.hpp"
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include <ostream>
+
+namespace warplens {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+/// `object` without its closing brace, so that a member too large to build in memory can follow.
+std::string opened(const Json& object) {
+    std::string text = object.dump();
+    text.pop_back();
+    return text;
+}
+
+void appendCell(std::string& text, const Grid& grid, Cell cell) {
+    if (const OffsetTable* table = grid.offsets()) {
+        text += std::to_string(table->offsetOf(cell));
+        return;
+    }
+    text += '[';
+    for (const Owner& owner : grid.ownership()->ownersOf(cell)) {
+        text += fmt::format("{}[{},{}]", text.back() == '[' ? "" : ",", owner.thread, owner.value);
+    }
+    text += ']';
+}
+
+void writeGrid(std::ostream& out, const Grid& grid) {
+    out << opened({{"name", grid.name}, {"rows", grid.extent.rows}, {"cols", grid.extent.cols}})
+        << (grid.offsets() != nullptr ? R"(,"offsets":[)" : R"(,"owners":[)");
+    for (std::int64_t row = 0; row < grid.extent.rows; ++row) {
+        std::string text;
+        for (std::int64_t col = 0; col < grid.extent.cols; ++col) {
+            text += row + col > 0 ? "," : "";
+            appendCell(text, grid, {row, col});
+        }
+        out << text;
+    }
+    out << "]}";
+}
+
+Json selectionJson(const Figure& figure, const View& view) {
+    const Inspection inspection = inspect(figure, view);
+    Json json{{"heading", inspection.heading}, {"chains", Json::array()}, {"remarks", inspection.remarks}};
+    for (const Chain& chain : inspection.chains) {
+        json["chains"].push_back(toString(chain));
+    }
+    if (const std::optional<std::int32_t> thread = view.selection.thread) {
+        json["thread"] = *thread;
+        for (const Grid& grid : figure.grids) {
+            if (const Ownership* ownership = grid.ownership()) {
+                json["indices"][grid.name] = ownership->indicesOf(*thread);
+            }
+        }
+    }
+    return json;
+}
+
+} // namespace
+
+void writeJson(std::ostream& out, const Figure& figure, const View& view) {
+    for (const Grid& grid : figure.grids) {
+        requireListable(grid.extent);
+    }
+    Json head{
+        {"title", figure.title}, {"threads", figure.threads}, {"warnings", Json::array()}, {"notes", Json::array()}};
+    for (const Diagnostic& warning : figure.warnings) {
+        head["warnings"].push_back(describe(warning));
+    }
+    for (const Note& note : figure.notes) {
+        head["notes"].push_back({{"title", note.title}, {"text", note.text}});
+    }
+    if (!view.selection.empty()) {
+        head["selection"] = selectionJson(figure, view);
+    }
+    if (view.evidence) {
+        head["evidence"] = summary(*view.evidence);
+    }
+    out << opened(head) << R"(,"grids":[)";
+    for (const Grid& grid : figure.grids) {
+        out << (&grid == figure.grids.data() ? "" : ",");
+        writeGrid(out, grid);
+    }
+    out << "]}\n";
+}
+
+} // namespace warplens

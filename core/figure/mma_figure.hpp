@@ -1,0 +1,16 @@
+#pragma once
+
+#include "core/atoms/catalogue.hpp"
+#include "core/figure/figure.hpp"
+
+#include <string_view>
+
+namespace warplens {
+
+/// A, B and C of an atom. `chosen` names the instruction behind a printed block, and may be empty.
+[[nodiscard]] Figure mmaFigure(const MmaAtom& atom, std::string_view chosen, const Catalogue& catalogue);
+
+/// Explains that a TV layout's index is a name for a coordinate of `grid`, not an address.
+[[nodiscard]] Note indexNote(const Grid& grid);
+
+} // namespace warplens

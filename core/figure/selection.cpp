@@ -1,0 +1,130 @@
+#include "core/figure/selection.hpp"
+
+#include "core/base/text.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace warplens {
+namespace {
+
+std::span<const std::int32_t> threadsOf(const Figure& figure) {
+    const auto owned = std::ranges::find_if(figure.grids, &Grid::ownership);
+    return owned == figure.grids.end() ? std::span<const std::int32_t>() : owned->ownership()->threads();
+}
+
+/// "0–3, 16–19".
+std::string rangesText(std::span<const std::int32_t> numbers) {
+    std::vector<std::string> ranges;
+    for (std::size_t first = 0, last = 0; first < numbers.size(); first = ++last) {
+        while (last + 1 < numbers.size() && numbers[last + 1] == numbers[last] + 1) {
+            ++last;
+        }
+        ranges.push_back(first == last ? std::to_string(numbers[first])
+                                       : fmt::format("{}–{}", numbers[first], numbers[last]));
+    }
+    return shortened(join(ranges, ", "), 80);
+}
+
+std::size_t gridNamed(const Figure& figure, std::string_view name) {
+    std::vector<std::string> names;
+    for (const Grid& grid : figure.grids) {
+        if (lowercase(grid.name) == lowercase(name) || (name.empty() && figure.grids.size() == 1)) {
+            return names.size();
+        }
+        names.push_back(grid.name);
+    }
+    throw InputError(name.empty() ? "the cell names no grid"
+                                  : fmt::format("there is no grid '{}'", shortened(name, 40)),
+                     fmt::format("this figure has {}, as in {}:0,0", join(names, ", "), names.front()));
+}
+
+} // namespace
+
+Selection selectCell(const Figure& figure, const CellRef& ref) {
+    const Ownership* const ownership = figure.grids[ref.grid].ownership();
+    if (ownership == nullptr || ownership->ownersOf(ref.cell).empty()) {
+        return {ref, std::nullopt};
+    }
+    return {ref, ownership->ownersOf(ref.cell).front().thread};
+}
+
+CellRef parseCell(const Figure& figure, std::string_view text) {
+    const std::size_t colon = text.find(':');
+    const std::vector<std::string_view> numbers = split(text.substr(colon + 1), ",()");
+    const auto row = numbers.size() == 2 ? parseNumber(numbers[0]) : std::nullopt;
+    const auto col = numbers.size() == 2 ? parseNumber(numbers[1]) : std::nullopt;
+    if (!row || !col) {
+        throw InputError(fmt::format("'{}' is not a cell", shortened(text, 40)), "write it like A:8,9");
+    }
+    const CellRef ref{gridNamed(figure, colon == std::string_view::npos ? "" : trimmed(text.substr(0, colon))),
+                      {*row, *col}};
+    const Grid& grid = figure.grids[ref.grid];
+    if (!grid.extent.contains(ref.cell)) {
+        throw InputError(fmt::format("{} has no cell ({},{})", grid.name, *row, *col),
+                         fmt::format("{} runs from 0 to {} and {} from 0 to {}", grid.rowAxis, grid.extent.rows - 1,
+                                     grid.colAxis, grid.extent.cols - 1));
+    }
+    return ref;
+}
+
+bool hasThread(const Figure& figure, std::int64_t thread) {
+    return std::ranges::binary_search(threadsOf(figure), thread);
+}
+
+void requireThread(const Figure& figure, std::int64_t thread) {
+    if (!hasThread(figure, thread)) {
+        throw InputError(fmt::format("there is no thread {}", thread),
+                         threadsOf(figure).empty() ? "this figure has no threads; a tile reads a layout as thread/value"
+                                                   : "the threads are " + rangesText(threadsOf(figure)));
+    }
+}
+
+std::int32_t lastThread(const Figure& figure) {
+    return threadsOf(figure).empty() ? -1 : threadsOf(figure).back();
+}
+
+std::optional<std::int32_t> nearestThread(const Figure& figure, std::int32_t thread, bool upwards) {
+    const std::span<const std::int32_t> threads = threadsOf(figure);
+    if (upwards) {
+        const auto next = std::ranges::lower_bound(threads, thread);
+        return next == threads.end() ? std::nullopt : std::optional(*next);
+    }
+    const auto after = std::ranges::upper_bound(threads, thread);
+    return after == threads.begin() ? std::nullopt : std::optional(*(after - 1));
+}
+
+Selection carriedOver(const Selection& selection, const Figure& figure) {
+    const std::optional<CellRef>& ref = selection.cell;
+    if (ref && ref->grid < figure.grids.size() && figure.grids[ref->grid].extent.contains(ref->cell)) {
+        return selectCell(figure, *ref);
+    }
+    return selection.thread && hasThread(figure, *selection.thread) ? Selection{{}, selection.thread} : Selection{};
+}
+
+std::vector<CellRef> cellsOf(const Figure& figure, std::int32_t thread) {
+    std::vector<CellRef> cells;
+    for (std::size_t grid = 0; grid < figure.grids.size(); ++grid) {
+        const Ownership* const ownership = figure.grids[grid].ownership();
+        if (ownership == nullptr) {
+            continue;
+        }
+        for (const std::int64_t index : ownership->indicesOf(thread)) {
+            if (const std::optional<Cell> cell = ownership->cellAt(index)) {
+                cells.push_back({grid, *cell});
+            }
+        }
+    }
+    return cells;
+}
+
+std::vector<Region> inputsOf(const Figure& figure, const CellRef& ref) {
+    if (figure.form != Figure::Form::Product || ref.grid != 2) {
+        return {};
+    }
+    const std::int64_t lastK = figure.grids[0].extent.cols - 1;
+    return {{0, {ref.cell.row, 0}, {ref.cell.row, lastK}}, {1, {ref.cell.col, 0}, {ref.cell.col, lastK}}};
+}
+
+} // namespace warplens

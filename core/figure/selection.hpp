@@ -1,0 +1,47 @@
+#pragma once
+
+#include "core/figure/figure.hpp"
+
+#include <string_view>
+#include <vector>
+
+namespace warplens {
+
+/// A rectangle of cells in one grid, its last row and column included.
+struct Region {
+    std::size_t grid = 0;
+    Cell first;
+    Cell last;
+
+    [[nodiscard]] bool contains(const CellRef& ref) const {
+        return ref.grid == grid && ref.cell.row >= first.row && ref.cell.row <= last.row && ref.cell.col >= first.col &&
+               ref.cell.col <= last.col;
+    }
+    bool operator==(const Region&) const = default;
+};
+
+/// The cell together with its first owner.
+[[nodiscard]] Selection selectCell(const Figure& figure, const CellRef& ref);
+
+/// Reads "A:8,9", or "8,9" for a figure of one grid. Throws InputError if there is no such cell.
+[[nodiscard]] CellRef parseCell(const Figure& figure, std::string_view text);
+
+[[nodiscard]] bool hasThread(const Figure& figure, std::int64_t thread);
+/// Throws InputError, naming the threads there are, unless hasThread().
+void requireThread(const Figure& figure, std::int64_t thread);
+/// -1 for a figure without threads.
+[[nodiscard]] std::int32_t lastThread(const Figure& figure);
+
+/// `thread` if the figure has it, else the next one above or below. An SM70 atom has gaps in its threads.
+[[nodiscard]] std::optional<std::int32_t> nearestThread(const Figure& figure, std::int32_t thread, bool upwards);
+
+/// As much of `selection` as still makes sense in `figure`.
+[[nodiscard]] Selection carriedOver(const Selection& selection, const Figure& figure);
+
+/// The cells that `thread` holds, in every grid.
+[[nodiscard]] std::vector<CellRef> cellsOf(const Figure& figure, std::int32_t thread);
+
+/// For a cell of C, the row of A and the column of B whose product it is; otherwise nothing.
+[[nodiscard]] std::vector<Region> inputsOf(const Figure& figure, const CellRef& ref);
+
+} // namespace warplens

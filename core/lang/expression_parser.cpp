@@ -1,0 +1,215 @@
+#include "core/lang/expression_parser.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+namespace warplens {
+namespace {
+
+constexpr auto namespaces = std::to_array<std::string_view>({"cute", "cutlass", "std"});
+
+Node binary(NodeKind kind, std::string_view symbol, Node left, Node right) {
+    Node node{kind, {left.span.begin, right.span.end}, std::string(symbol)};
+    node.children.push_back(std::move(left));
+    node.children.push_back(std::move(right));
+    return node;
+}
+
+} // namespace
+
+/// Counts the levels that one rule adds to the tree, so that no later walk over it can overflow the stack.
+class ExpressionParser::Nesting {
+public:
+    explicit Nesting(ExpressionParser& parser) : m_parser(parser), m_outer(parser.m_depth) {}
+    Nesting(const Nesting&) = delete;
+    Nesting& operator=(const Nesting&) = delete;
+    ~Nesting() { m_parser.m_depth = m_outer; }
+
+    void deepen() {
+        if (++m_parser.m_depth > maxNesting) {
+            throw InputError(m_parser.m_tokens.peek().span,
+                             fmt::format("the expression is nested deeper than the limit of {}", maxNesting));
+        }
+    }
+
+private:
+    ExpressionParser& m_parser;
+    int m_outer;
+};
+
+bool ExpressionParser::continuesWith(std::string_view symbol) const {
+    return m_tokens.sees(symbol) && (m_openBrackets > 0 || !m_tokens.peek().startsLine);
+}
+
+/// `(x)` is a tuple of one, except where only a single value makes sense.
+Node ExpressionParser::ungrouped(Node node) {
+    if (node.kind != NodeKind::Tuple || node.children.size() != 1) {
+        return node;
+    }
+    --m_tuples;
+    return ungrouped(std::move(node.children.front()));
+}
+
+Node ExpressionParser::expression() {
+    Node node = arithmetic(true);
+    if (m_tokens.accept(":")) {
+        m_program.hasPrintedLiteral = true;
+        node = binary(NodeKind::Layout, ":", std::move(node), arithmetic(true));
+    }
+    if (m_openBrackets == 0 && m_tuples > 0) {
+        m_program.hasPrintedLiteral = true;
+    }
+    return node;
+}
+
+Node ExpressionParser::arithmetic(bool isSum) {
+    const auto operand = [&] { return isSum ? arithmetic(false) : unary(); };
+    const auto seesOperator = [&] {
+        return isSum ? m_tokens.sees("+") || continuesWith("-")
+                     : m_tokens.sees("*") || m_tokens.sees("/") || m_tokens.sees("%");
+    };
+    Nesting nesting(*this);
+    Node node = operand();
+    while (seesOperator()) {
+        nesting.deepen();
+        const std::string_view symbol = m_tokens.take().text;
+        node = binary(NodeKind::Arithmetic, symbol, ungrouped(std::move(node)), ungrouped(operand()));
+    }
+    return node;
+}
+
+Node ExpressionParser::unary() {
+    if (!m_tokens.sees("-")) {
+        return postfix(primary());
+    }
+    Nesting nesting(*this);
+    nesting.deepen();
+    Node minusOne{NodeKind::Number, m_tokens.take().span, {}, Integer::fixed(-1)};
+    return binary(NodeKind::Arithmetic, "*", std::move(minusOne), ungrouped(unary()));
+}
+
+Node ExpressionParser::postfix(Node operand) {
+    Nesting nesting(*this);
+    const std::size_t begin = operand.span.begin;
+    while (operand.kind != NodeKind::Mnemonic) {
+        Node outer;
+        const bool isCallable = operand.kind != NodeKind::Number;
+        if (isCallable && (continuesWith("(") || continuesWith("{"))) {
+            outer = {NodeKind::Call};
+            outer.children = list(m_tokens.sees("(") ? ")" : "}");
+        } else if (isCallable && (m_tokens.accept(".") || m_tokens.accept("::"))) {
+            m_tokens.accept("template");
+            outer = name(NodeKind::Member, begin);
+        } else {
+            break;
+        }
+        nesting.deepen();
+        outer.span = m_tokens.spanFrom(begin);
+        outer.children.insert(outer.children.begin(), ungrouped(std::move(operand)));
+        operand = std::move(outer);
+    }
+    return operand;
+}
+
+Node ExpressionParser::primary() {
+    m_tokens.accept("typename");
+    const Token& token = m_tokens.peek();
+    if (token.kind == TokenKind::Number || m_tokens.sees("?")) {
+        return integer();
+    }
+    if (token.kind == TokenKind::Mnemonic) {
+        return {NodeKind::Mnemonic, token.span, std::string(m_tokens.take().text)};
+    }
+    if (m_tokens.sees("(")) {
+        return parenthesised();
+    }
+    m_tokens.accept("::");
+    while (m_tokens.sees("::", 1) && std::ranges::count(namespaces, m_tokens.peek().text) > 0) {
+        m_tokens.take();
+        m_tokens.take();
+    }
+    if (m_tokens.peek().kind == TokenKind::Number) {
+        return integer(); // cute::_8
+    }
+    if (m_tokens.peek().kind != TokenKind::Name) {
+        m_tokens.fail("a number, a name or '('");
+    }
+    return name(NodeKind::Name, token.span.begin);
+}
+
+Node ExpressionParser::integer() {
+    const std::size_t begin = m_tokens.peek().span.begin;
+    Integer number = m_tokens.sees("?") ? unknown() : m_tokens.take().number;
+    m_program.hasStaticMark = m_program.hasStaticMark || number.isStatic();
+    while (m_tokens.accept("@")) {
+        const Token& mode = m_tokens.expect(TokenKind::Number, "the number of a mode");
+        number = number.withBasis(at(mode.span, [&] { return number.basis().inside(mode.number.value()); }));
+    }
+    return {NodeKind::Number, m_tokens.spanFrom(begin), {}, number};
+}
+
+/// `?`, `?{div=8}` or `?{i64 div=8}`.
+Integer ExpressionParser::unknown() {
+    m_tokens.take();
+    std::int64_t divisor = 1;
+    if (m_tokens.accept("{")) {
+        if (!m_tokens.accept("i32")) {
+            m_tokens.accept("i64");
+        }
+        if (m_tokens.accept("div")) {
+            m_tokens.expect("=", "after 'div'");
+            divisor = std::max<std::int64_t>(1, m_tokens.expect(TokenKind::Number, "a divisor").number.value());
+        }
+        m_tokens.expect("}", "to close the unknown integer");
+    }
+    return Integer::unknown(divisor);
+}
+
+Node ExpressionParser::name(NodeKind kind, std::size_t begin) {
+    Node node{kind, {}, std::string(m_tokens.expect(TokenKind::Name, "a name").text)};
+    if (continuesWith("<")) {
+        node.children = list(">");
+        for (Node& argument : node.children) {
+            argument = ungrouped(std::move(argument));
+        }
+    }
+    node.span = m_tokens.spanFrom(begin);
+    return node;
+}
+
+Node ExpressionParser::parenthesised() {
+    const std::size_t begin = m_tokens.peek().span.begin;
+    Node tuple{NodeKind::Tuple};
+    tuple.children = list(")");
+    tuple.span = m_tokens.spanFrom(begin);
+    ++m_tuples;
+    return tuple;
+}
+
+/// Takes the opening bracket, the expressions and `close`.
+std::vector<Node> ExpressionParser::list(std::string_view close) {
+    Nesting nesting(*this);
+    nesting.deepen();
+    const Token& open = m_tokens.take();
+    ++m_openBrackets;
+    std::vector<Node> items;
+    while (!m_tokens.atEnd() && !m_tokens.sees(close)) {
+        items.push_back(expression());
+        if (!m_tokens.accept(",")) {
+            break;
+        }
+    }
+    if (!m_tokens.accept(close)) {
+        if (m_tokens.peek().startsLine) {
+            throw InputError(open.span, fmt::format("this '{}' is never closed", open.text),
+                             m_tokens.atEnd() ? "the text ends too early" : fmt::format("a '{}' is missing", close));
+        }
+        m_tokens.fail(fmt::format("',' or '{}'", close));
+    }
+    --m_openBrackets;
+    return items;
+}
+
+} // namespace warplens

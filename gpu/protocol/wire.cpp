@@ -1,0 +1,179 @@
+#include "gpu/protocol/wire.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+
+namespace warplens {
+namespace {
+
+using Json = nlohmann::json;
+
+constexpr std::string_view signature = "warplens-probe protocol ";
+constexpr std::size_t longestLine = std::size_t{16} << 20;
+constexpr std::size_t longestBanner = std::size_t{64} << 10;
+constexpr std::size_t largestBuffer = std::size_t{1} << 30;
+constexpr auto statusNames = std::to_array<std::string_view>({"done", "unsupported", "failed"});
+
+[[noreturn]] void throwCutOff() {
+    throw GpuError("the worker's output ends in the middle of a message");
+}
+
+std::string lineOf(const Json& json) {
+    // A driver's log need not be valid UTF-8.
+    return json.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+template <class Decode>
+auto decoded(const std::string& line, const Decode& decode) {
+    try {
+        return decode(Json::parse(line));
+    } catch (const Json::exception&) {
+        throw GpuError("the worker's protocol was broken by the line: " + line.substr(0, 80));
+    }
+}
+
+} // namespace
+
+void Wire::send(const Greeting& greeting) {
+    Json devices = Json::array();
+    for (const Device& device : greeting.devices) {
+        devices.push_back({{"name", device.name}, {"sm", device.sm}});
+    }
+    m_channel.write(std::string(signature) + std::to_string(protocolVersion) + '\n' +
+                    lineOf({{"cuda", greeting.cudaVersion}, {"devices", devices}, {"problem", greeting.problem}}));
+}
+
+void Wire::send(const Job& job) {
+    Json json{{"ptx", job.ptx}, {"buffers", Json::array()}, {"launches", Json::array()}};
+    for (const Buffer& buffer : job.buffers) {
+        json["buffers"].push_back(
+            {{"bytes", buffer.sizeBytes}, {"sent", !buffer.contents.empty()}, {"returned", buffer.isReturned}});
+    }
+    for (const Launch& launch : job.launches) {
+        json["launches"].push_back({{"kernel", launch.kernel},
+                                    {"grid", launch.grid},
+                                    {"block", launch.block},
+                                    {"arguments", launch.arguments}});
+    }
+    m_channel.write(lineOf(json));
+    for (const Buffer& buffer : job.buffers) {
+        m_channel.write(buffer.contents);
+    }
+}
+
+void Wire::send(const JobResult& result) {
+    std::vector<std::size_t> sizes(result.buffers.size());
+    std::ranges::transform(result.buffers, sizes.begin(), &Bytes::size);
+    m_channel.write(lineOf({{"status", statusNames[static_cast<std::size_t>(result.status)]},
+                            {"message", result.message},
+                            {"buffers", sizes}}));
+    for (const Bytes& buffer : result.buffers) {
+        m_channel.write(buffer);
+    }
+}
+
+Greeting Wire::receiveGreeting() {
+    std::string line;
+    for (std::size_t skipped = 0; line.find(signature) == std::string::npos; skipped += line.size() + 1) {
+        const std::optional<std::string> next = skipped < longestBanner ? readLine() : std::nullopt;
+        if (!next) {
+            throw GpuError("the worker command did not introduce itself as warplens-probe");
+        }
+        line = *next;
+    }
+    const std::string version = line.substr(line.find(signature) + signature.size());
+    if (version != std::to_string(protocolVersion)) {
+        throw GpuError("the worker speaks protocol " + version.substr(0, 20) + " but this program speaks " +
+                       std::to_string(protocolVersion) + "; use the warplens-probe that was built with it");
+    }
+    return decoded(requireLine(), [](const Json& json) {
+        Greeting greeting{json.at("cuda").get<std::string>(), {}, json.at("problem").get<std::string>()};
+        for (const Json& device : json.at("devices")) {
+            greeting.devices.push_back({device.at("name").get<std::string>(), device.at("sm").get<int>()});
+        }
+        return greeting;
+    });
+}
+
+std::optional<Job> Wire::receiveJob() {
+    const std::optional<std::string> line = readLine();
+    if (!line) {
+        return std::nullopt;
+    }
+    return decoded(*line, [&](const Json& json) {
+        Job job{json.at("ptx").get<std::string>()};
+        for (const Json& buffer : json.at("buffers")) {
+            const auto bytes = buffer.at("bytes").get<std::size_t>();
+            job.buffers.push_back(
+                {bytes, readBytes(buffer.at("sent").get<bool>() ? bytes : 0), buffer.at("returned").get<bool>()});
+        }
+        for (const Json& entry : json.at("launches")) {
+            Launch& launch = job.launches.emplace_back();
+            entry.at("kernel").get_to(launch.kernel);
+            entry.at("grid").get_to(launch.grid);
+            entry.at("block").get_to(launch.block);
+            entry.at("arguments").get_to(launch.arguments);
+        }
+        return job;
+    });
+}
+
+JobResult Wire::receiveResult() {
+    return decoded(requireLine(), [&](const Json& json) {
+        // An unknown status counts as the last one, a failure.
+        const auto status =
+            std::find(statusNames.begin(), statusNames.end() - 1, json.at("status").get<std::string>()) -
+            statusNames.begin();
+        JobResult result{static_cast<JobResult::Status>(status), json.at("message").get<std::string>()};
+        for (const Json& bytes : json.at("buffers")) {
+            result.buffers.push_back(readBytes(bytes.get<std::size_t>()));
+        }
+        return result;
+    });
+}
+
+std::optional<std::string> Wire::readLine() {
+    std::size_t end = m_unread.find('\n');
+    while (end == std::string::npos) {
+        if (m_unread.size() > longestLine) {
+            throw GpuError("the worker's protocol was broken by a line without an end");
+        }
+        std::array<char, 4096> chunk{};
+        const std::size_t count = m_channel.read(chunk);
+        if (count == 0) {
+            return std::nullopt;
+        }
+        m_unread.append(chunk.data(), count);
+        end = m_unread.find('\n', m_unread.size() - count);
+    }
+    std::string line = m_unread.substr(0, end);
+    m_unread.erase(0, end + 1);
+    return line;
+}
+
+std::string Wire::requireLine() {
+    if (std::optional<std::string> line = readLine()) {
+        return std::move(*line);
+    }
+    throwCutOff();
+}
+
+Bytes Wire::readBytes(std::size_t count) {
+    if (count > largestBuffer) {
+        throw GpuError("the worker's protocol was broken by a buffer of more than 1 GiB");
+    }
+    Bytes bytes(count);
+    std::size_t filled = m_unread.copy(bytes.data(), count);
+    m_unread.erase(0, filled);
+    while (filled < count) {
+        const std::size_t more = m_channel.read(std::span(bytes).subspan(filled));
+        if (more == 0) {
+            throwCutOff();
+        }
+        filled += more;
+    }
+    return bytes;
+}
+
+} // namespace warplens

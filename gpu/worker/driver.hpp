@@ -1,0 +1,41 @@
+#pragma once
+
+#include "gpu/protocol/job.hpp"
+
+#include <cuda.h>
+
+#include <string_view>
+
+namespace warplens {
+
+/// The CUDA driver's entry points. It is opened with dlopen, so that the worker starts, and can say why it is of no
+/// use, on a machine without one.
+struct Driver {
+    /// Throws GpuError if there is no driver.
+    [[nodiscard]] static Driver open();
+
+    /// Throws GpuError, naming `activity` and the driver's reason, unless `result` is success.
+    void check(CUresult result, std::string_view activity) const;
+
+    decltype(&cuInit) init;
+    decltype(&cuDriverGetVersion) driverGetVersion;
+    decltype(&cuGetErrorString) getErrorString;
+    decltype(&cuDeviceGetCount) deviceGetCount;
+    decltype(&cuDeviceGet) deviceGet;
+    decltype(&cuDeviceGetName) deviceGetName;
+    decltype(&cuDeviceGetAttribute) deviceGetAttribute;
+    decltype(&cuDevicePrimaryCtxRetain) devicePrimaryCtxRetain;
+    decltype(&cuCtxSetCurrent) ctxSetCurrent;
+    decltype(&cuCtxSynchronize) ctxSynchronize;
+    decltype(&cuModuleLoadDataEx) moduleLoadDataEx;
+    decltype(&cuModuleUnload) moduleUnload;
+    decltype(&cuModuleGetFunction) moduleGetFunction;
+    decltype(&cuMemAlloc_v2) memAlloc;
+    decltype(&cuMemFree_v2) memFree;
+    decltype(&cuMemsetD8_v2) memsetD8;
+    decltype(&cuMemcpyHtoD_v2) memcpyHtoD;
+    decltype(&cuMemcpyDtoH_v2) memcpyDtoH;
+    decltype(&cuLaunchKernel) launchKernel;
+};
+
+} // namespace warplens

@@ -1,0 +1,152 @@
+#include "gpu/worker/runner.hpp"
+
+#include <array>
+
+namespace warplens {
+namespace {
+
+/// What one job holds on the device.
+class DeviceJob {
+public:
+    explicit DeviceJob(const Driver& driver) : m_driver(driver) {}
+    DeviceJob(const DeviceJob&) = delete;
+    DeviceJob& operator=(const DeviceJob&) = delete;
+
+    ~DeviceJob() {
+        for (const CUdeviceptr pointer : m_pointers) {
+            m_driver.memFree(pointer);
+        }
+        if (m_module != nullptr) {
+            m_driver.moduleUnload(m_module);
+        }
+    }
+
+    /// False if the driver is older than the PTX.
+    bool compile(const std::string& ptx) {
+        std::array<char, 4096> log{};
+        std::array options{CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
+        // NOLINTNEXTLINE(performance-no-int-to-ptr): the driver takes this number in a pointer's place
+        std::array<void*, 2> values{log.data(), reinterpret_cast<void*>(log.size() - 1)};
+        const CUresult result =
+            m_driver.moduleLoadDataEx(&m_module, ptx.c_str(), options.size(), options.data(), values.data());
+        if (result == CUDA_ERROR_UNSUPPORTED_PTX_VERSION) {
+            return false;
+        }
+        m_driver.check(result,
+                       log[0] == 0 ? "compiling the probe" : "compiling the probe (" + std::string(log.data()) + ")");
+        return true;
+    }
+
+    void upload(const Buffer& buffer) {
+        CUdeviceptr pointer = 0;
+        m_driver.check(m_driver.memAlloc(&pointer, buffer.sizeBytes), "allocating GPU memory");
+        m_pointers.push_back(pointer);
+        m_driver.check(buffer.contents.empty() ? m_driver.memsetD8(pointer, 0, buffer.sizeBytes)
+                                               : m_driver.memcpyHtoD(pointer, buffer.contents.data(), buffer.sizeBytes),
+                       "copying to the GPU");
+    }
+
+    void launch(const Launch& launch) {
+        CUfunction function = nullptr;
+        m_driver.check(m_driver.moduleGetFunction(&function, m_module, launch.kernel.c_str()), "finding the kernel");
+        std::vector<void*> arguments;
+        for (const std::size_t buffer : launch.arguments) {
+            if (buffer >= m_pointers.size()) {
+                throw GpuError("a launch names a buffer that the job does not have");
+            }
+            arguments.push_back(&m_pointers[buffer]);
+        }
+        const auto& [kernel, grid, block, buffers] = launch;
+        m_driver.check(m_driver.launchKernel(function, grid[0], grid[1], grid[2], block[0], block[1], block[2], 0,
+                                             nullptr, arguments.data(), nullptr),
+                       "launching the probe");
+    }
+
+    [[nodiscard]] Bytes download(std::size_t buffer, std::size_t sizeBytes) const {
+        Bytes bytes(sizeBytes);
+        m_driver.check(m_driver.memcpyDtoH(bytes.data(), m_pointers[buffer], sizeBytes), "copying from the GPU");
+        return bytes;
+    }
+
+private:
+    const Driver& m_driver;
+    CUmodule m_module = nullptr;
+    std::vector<CUdeviceptr> m_pointers;
+};
+
+Device describe(const Driver& driver, CUdevice device) {
+    std::array<char, 256> name{};
+    int major = 0;
+    int minor = 0;
+    driver.check(driver.deviceGetName(name.data(), name.size() - 1, device), "asking the GPU's name");
+    driver.check(driver.deviceGetAttribute(&major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device),
+                 "asking the GPU's generation");
+    driver.check(driver.deviceGetAttribute(&minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device),
+                 "asking the GPU's generation");
+    return {name.data(), 10 * major + minor};
+}
+
+} // namespace
+
+Runner::Runner() {
+    try {
+        start();
+    } catch (const GpuError& error) {
+        m_greeting.problem = error.what();
+    }
+}
+
+void Runner::start() {
+    m_driver = Driver::open();
+    int version = 0;
+    m_driver.check(m_driver.driverGetVersion(&version), "asking the driver's version");
+    m_greeting.cudaVersion = std::to_string(version / 1000) + "." + std::to_string(version % 1000 / 10);
+
+    int count = 0;
+    if (const CUresult started = m_driver.init(0); started != CUDA_ERROR_NO_DEVICE) {
+        m_driver.check(started, "starting the NVIDIA driver");
+        m_driver.check(m_driver.deviceGetCount(&count), "counting GPUs");
+    }
+    if (count == 0) {
+        throw GpuError("the NVIDIA driver sees no GPU");
+    }
+    CUdevice device = 0;
+    for (int ordinal = count - 1; ordinal >= 0; --ordinal) {
+        m_driver.check(m_driver.deviceGet(&device, ordinal), "opening a GPU");
+        m_greeting.devices.insert(m_greeting.devices.begin(), describe(m_driver, device));
+    }
+    CUcontext context = nullptr;
+    m_driver.check(m_driver.devicePrimaryCtxRetain(&context, device), "opening the GPU");
+    m_driver.check(m_driver.ctxSetCurrent(context), "opening the GPU");
+}
+
+JobResult Runner::run(const Job& job) const {
+    if (!m_greeting.problem.empty()) {
+        return {JobResult::Status::Failed, m_greeting.problem};
+    }
+    try {
+        DeviceJob onDevice(m_driver);
+        if (!onDevice.compile(job.ptx)) {
+            return {JobResult::Status::Unsupported,
+                    "the driver (CUDA " + m_greeting.cudaVersion + ") is too old for this instruction"};
+        }
+        for (const Buffer& buffer : job.buffers) {
+            onDevice.upload(buffer);
+        }
+        for (const Launch& launch : job.launches) {
+            onDevice.launch(launch);
+        }
+        m_driver.check(m_driver.ctxSynchronize(), "running the probe");
+        JobResult result;
+        for (std::size_t i = 0; i < job.buffers.size(); ++i) {
+            if (job.buffers[i].isReturned) {
+                result.buffers.push_back(onDevice.download(i, job.buffers[i].sizeBytes));
+            }
+        }
+        return result;
+    } catch (const GpuError& error) {
+        return {JobResult::Status::Failed, error.what()};
+    }
+}
+
+} // namespace warplens

@@ -1,0 +1,34 @@
+find_package(Catch2 REQUIRED)
+find_package(ZLIB REQUIRED)
+find_package(Qt6 REQUIRED COMPONENTS Test)
+include(Catch)
+
+add_library(test_data STATIC support/data.cpp)
+target_include_directories(test_data PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(test_data PUBLIC nlohmann_json::nlohmann_json PRIVATE ZLIB::ZLIB)
+target_compile_definitions(test_data PRIVATE WARPLENS_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+# Each test case runs in a process of its own, and one that calls skipTest() is reported as skipped.
+function(add_suite name)
+    cmake_parse_arguments(suite "" "" "FOLDERS;LIBRARIES;PROPERTIES" ${ARGN})
+    list(TRANSFORM suite_FOLDERS APPEND /*.cpp)
+    file(GLOB sources CONFIGURE_DEPENDS ${suite_FOLDERS})
+    add_executable(${name} ${sources})
+    target_compile_options(${name} PRIVATE -O0)
+    target_link_libraries(${name} PRIVATE ${suite_LIBRARIES} test_data Catch2::Catch2WithMain)
+    catch_discover_tests(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "skipped:" TIMEOUT 300 ${suite_PROPERTIES})
+endfunction()
+
+add_suite(core_tests FOLDERS core gpu LIBRARIES warplens_gpu)
+add_suite(app_tests FOLDERS app LIBRARIES warplens_app Qt6::Test PROPERTIES RESOURCE_LOCK display)
+add_dependencies(app_tests warplens)
+add_custom_target(tests DEPENDS core_tests app_tests)
+
+if(TARGET warplens-probe)
+    add_library(mock_driver SHARED support/mock_driver.cpp)
+    set_target_properties(mock_driver PROPERTIES OUTPUT_NAME cuda SUFFIX .so.1
+                                                 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/mock)
+    target_include_directories(mock_driver SYSTEM PRIVATE ${WARPLENS_CUDA_INCLUDE})
+    target_link_libraries(mock_driver PRIVATE test_data)
+    add_dependencies(app_tests mock_driver warplens-probe)
+endif()

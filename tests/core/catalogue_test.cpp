@@ -1,0 +1,84 @@
+#include "core/atoms/recognition.hpp"
+#include "core/base/examples.hpp"
+#include "tests/support/catch.hpp"
+#include "tests/support/data.hpp"
+#include "tests/support/inputs.hpp"
+
+namespace warplens {
+
+using Names = std::vector<std::string>;
+
+TEST_CASE("the catalogue has CuTe's mma.sync atoms, corrected where the hardware disagrees") {
+    std::size_t checked = 0;
+    for (const Row& row : rowsOf("mma-atoms.jsonl")) {
+        const std::string& name = row.at("name");
+        if (!name.starts_with("SM7") && !name.starts_with("SM8") && !name.starts_with("SM90_16x")) {
+            continue;
+        }
+        CAPTURE(name);
+        const MmaAtom atom = asMmaAtom(valueOf(name));
+        CHECK(shapeText(atom.layouts.shape) ==
+              row.at("shape_mnk/0") + "×" + row.at("shape_mnk/1") + "×" + row.at("shape_mnk/2"));
+        CHECK(toString(atom.layouts.threadIds) == row.at("thr_id"));
+        for (const auto& [operand, key] : {std::pair(Operand::A, "a"), {Operand::B, "b"}, {Operand::C, "c"}}) {
+            const auto corrected = row.find(std::string("corrected/") + key);
+            CHECK(toString(atom.layouts.tv[operand]) ==
+                  (corrected == row.end() ? row.at(key) : toString(layoutOf(corrected->second))));
+            CHECK(std::to_string(atom.instruction->types[operand].bits) == row.at(std::string("bits/") + key));
+            if (corrected != row.end()) {
+                CHECK_CONTAINS(evaluate(name, catalogue()).warnings.at(0).message, row.at(key));
+            }
+        }
+        ++checked;
+    }
+    CHECK(checked == 89);
+}
+
+TEST_CASE("each atom has the instruction that the H200 ran for it, and is found by it") {
+    for (const MeasuredForm& form : measuredForms()) {
+        CAPTURE(form.name);
+        CHECK(catalogue().mma(form.name).instruction->ptx == form.ptx);
+        CHECK(sameOwnership(catalogue().mma(form.ptx).layouts, catalogue().mma(form.name).layouts));
+    }
+    CHECK(catalogue().mma("mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.s8.s32").instruction->name ==
+          "SM80_16x8x32_S32U8S8S32_TN_SATURATE");
+}
+
+TEST_CASE("a search needs every word, in any case") {
+    const CatalogueEntry& entry = *catalogue().find("SM80_16x8x16_F32BF16BF16F32_TN");
+    CHECK(matchesQuery(entry, "bf16 AMPERE m16n8k16"));
+    CHECK_FALSE(matchesQuery(entry, "bf16 hopper"));
+}
+
+TEST_CASE("a printed block is recognised by its layouts") {
+    const auto recognised = [](const std::string& block) {
+        return recognise(asMmaAtom(valueOf(block)).layouts, catalogue());
+    };
+    const Names sharing{f16Atom, "SM80_16x8x16_F32F16F16F32_TN", "SM80_16x8x16_F32BF16BF16F32_TN"};
+    CHECK(recognised(f16Block).exact == sharing);
+    CHECK(recognised(
+              replaced(f16Block, "(_2,_2,_2)):((_32,_1),(_16,_8,_128))", "(_2,_1,_2,_2)):((_32,_1),(_16,_0,_8,_128))"))
+              .exact == sharing);
+
+    const Recognition wrong = recognised(swappedBlock);
+    CHECK(wrong.exact.empty());
+    CHECK(wrong.candidates.front() == f16Atom);
+    CHECK(atomToOffer(wrong, "").empty());
+    CHECK(atomToOffer(wrong, sharing[1]) == sharing[1]);
+
+    const Recognition cutes = recognised(s4BlockOfCute);
+    CHECK(cutes.exact.empty());
+    CHECK(cutes.misprinted.size() == 8);
+    CHECK(atomToOffer(cutes, f16Atom) == s4Atom);
+}
+
+TEST_CASE("every example has a title and a picture") {
+    CHECK(builtInExamples().front().source == f16Block);
+    for (const Example& example : builtInExamples()) {
+        CAPTURE(example.source);
+        CHECK_FALSE(example.title.empty());
+        CHECK_FALSE(figureOf(example.source).grids.empty());
+    }
+}
+
+} // namespace warplens

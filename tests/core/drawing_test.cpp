@@ -1,0 +1,105 @@
+#include "core/drawing/latex.hpp"
+#include "core/drawing/svg.hpp"
+#include "tests/support/catch.hpp"
+#include "tests/support/inputs.hpp"
+
+#include <algorithm>
+
+namespace warplens {
+namespace {
+
+class RecordingSurface final : public Surface {
+public:
+    void fillRects(std::span<const Rect> rects, Rgb /*colour*/) override { shapes += rects.size(); }
+    void strokeSegments(std::span<const Segment> segments, Rgb /*colour*/, double /*width*/) override {
+        shapes += segments.size();
+    }
+    void fillRaster(const Rect& /*area*/, const Raster& raster) override { shapes += raster.colours.size(); }
+    void drawText(Point baseline, std::string_view text, const TextStyle& /*style*/) override {
+        texts.emplace_back(baseline, text);
+    }
+
+    [[nodiscard]] std::string textIn(const Rect& rect) const {
+        std::string found;
+        for (const auto& [baseline, text] : texts) {
+            found += rect.contains(baseline) ? text : "";
+        }
+        return found;
+    }
+
+    std::size_t shapes = 0;
+    std::vector<std::pair<Point, std::string>> texts;
+};
+
+} // namespace
+
+TEST_CASE("A stands left of C, and B above it with k running down") {
+    const Figure figure = figureOf(f16Atom);
+    const Arrangement arrangement = arrange(figure, {}, 30);
+    const auto rect = [&](std::size_t grid, int row, int col) {
+        return rectOf(figure, arrangement, CellRef{grid, {row, col}});
+    };
+    CHECK(rect(0, 5, 15).y == rect(2, 5, 0).y);
+    CHECK(rect(0, 5, 15).right() < rect(2, 5, 0).x);
+    CHECK(rect(1, 3, 15).x == rect(2, 0, 3).x);
+    CHECK(rect(1, 3, 15).bottom() < rect(2, 0, 3).y);
+    CHECK(rect(1, 3, 15).y > rect(1, 3, 0).y);
+}
+
+TEST_CASE("each cell is labelled with its owners, and pointing at it selects it") {
+    const Figure figure = figureOf(GENERATE(f16Block, s4BlockOfCute, std::string("SM80_16x8x64_S32S4S4S32_TN")));
+    const View view;
+    const Arrangement arrangement = arrange(figure, view, 40);
+    RecordingSurface surface;
+    drawFigure(surface, {figure, view, arrangement, {0, 0, arrangement.size.width, arrangement.size.height}});
+    for (std::size_t index = 0; index < 3; ++index) {
+        const Grid& grid = figure.grids[index];
+        for (std::int64_t i = 0; i < grid.extent.rows * grid.extent.cols; i += 7) {
+            const CellRef ref{index, grid.extent.cellAt(i)};
+            const Rect rect = rectOf(figure, arrangement, ref);
+            std::string expected;
+            for (const Owner& owner : grid.ownership()->ownersOf(ref.cell)) {
+                expected += "T" + std::to_string(owner.thread) + "V" + std::to_string(owner.value);
+            }
+            CHECK(surface.textIn(rect) == expected);
+            CHECK(selectionAt(figure, arrangement, rect.centre()).cell == ref);
+        }
+    }
+}
+
+TEST_CASE("every atom fits its room, with the header clear of the grids") {
+    for (const CatalogueEntry& entry : catalogue().entries()) {
+        CAPTURE(entry.name);
+        const Figure figure = figureOf(entry.name);
+        const Arrangement arrangement = arrangeToFit(figure, {}, {760, 540}, 48);
+        CHECK(arrangement.size.width <= 760);
+        CHECK(arrangement.size.height <= 540);
+        const Rect header{arrangement.headerOrigin.x, arrangement.headerOrigin.y, arrangement.header.size.width,
+                          arrangement.header.size.height};
+        CHECK(std::ranges::none_of(arrangement.grids, [&](const Rect& grid) { return grid.grown(16).meets(header); }));
+    }
+}
+
+TEST_CASE("a huge layout costs only the pixels on screen") {
+    const Figure figure = figureOf("(1000000,1000000):(1,1000000)");
+    const View view;
+    for (const Arrangement& arrangement : {arrangeToFit(figure, view, {400, 400}, 48), arrange(figure, view, 40)}) {
+        RecordingSurface surface;
+        drawFigure(surface, {figure, view, arrangement, {0, 0, 400, 400}});
+        CHECK(surface.shapes > 0);
+        CHECK(surface.shapes + surface.texts.size() < std::size_t{400} * 400);
+    }
+    CHECK_CONTAINS(errorOf([&] { return Page::forVectors(figure, view); }).hint, "PNG");
+}
+
+TEST_CASE("text stays text in SVG and LaTeX") {
+    Figure figure = figureOf("4:1");
+    figure.title = R"(<b>&\input{x}%$#)";
+    const View view;
+    const Page page = Page::forVectors(figure, view);
+    CHECK_CONTAINS(toSvg(page), R"(>&lt;b&gt;&amp;\input{x}%$#</text>)");
+    CHECK_FALSE(contains(toLatex(page), "\\input"));
+    CHECK_CONTAINS(toLatex(page), "\\char92}input");
+}
+
+} // namespace warplens

@@ -1,0 +1,179 @@
+#include "core/layout/flat_layout.hpp"
+#include "gpu/probes/judge.hpp"
+#include "gpu/probes/verification.hpp"
+#include "tests/support/catch.hpp"
+#include "tests/support/inputs.hpp"
+#include "tests/support/meetings.hpp"
+
+#include <algorithm>
+#include <random>
+
+namespace warplens {
+namespace {
+
+Evidence recordedEvidence(const std::string& block, const std::string& atom) {
+    const Claim claim = claimOf(valueOf(block), atom, catalogue());
+    return verifyByRecordings({&claim, 1}, builtInRecordings()).verdicts.at(0).evidence.value();
+}
+
+/// The meetings that 32-thread layouts predict, straight from the definition of a matrix product.
+MeetingSet predictedBy(const MmaLayouts& layouts) {
+    PerOperand<std::multimap<std::int64_t, std::int32_t>> slotsByIndex;
+    for (const Operand operand : mmaOperands) {
+        const FlatLayout tv(layouts.tv[operand]);
+        for (std::int64_t i = 0; i < tv.size(); ++i) {
+            slotsByIndex[operand].emplace(tv(i), i % 32 * (tv.size() / 32) + i / 32);
+        }
+    }
+    const auto [m, n, k] = layouts.shape.items;
+    MeetingSet meetings;
+    for (const auto& [indexA, a] : slotsByIndex[Operand::A]) {
+        for (const auto& [indexB, b] : slotsByIndex[Operand::B]) {
+            if (indexA / m == indexB / n && indexA / m < k) {
+                for (auto [d, end] = slotsByIndex[Operand::C].equal_range(indexA % m + indexB % n * m); d != end; ++d) {
+                    meetings.insert({a, b, d->second});
+                }
+            }
+        }
+    }
+    return meetings;
+}
+
+/// The same function with every mode split into twos, and each stride passed through `change`.
+template <class Change>
+Layout withBitStrides(const Layout& layout, const Change& change) {
+    IntTuple::Modes shapes;
+    IntTuple::Modes strides;
+    for (std::size_t mode = 0; mode < 2; ++mode) {
+        const FlatLayout flat(layout[mode]);
+        IntTuple::Modes bits;
+        for (std::int64_t bit = 1; bit < flat.size(); bit *= 2) {
+            bits.emplace_back(Integer::fixed(change(flat(bit))));
+        }
+        shapes.emplace_back(IntTuple::Modes(bits.size(), Integer::fixed(2)));
+        strides.emplace_back(bits);
+    }
+    return {IntTuple(shapes), IntTuple(strides)};
+}
+
+} // namespace
+
+TEST_CASE("every atom matches what an H200 did, and so do the built-in recordings") {
+    const std::vector<Recording> recordings = builtInRecordings();
+    REQUIRE_FALSE(recordings.empty());
+    const std::vector<MeasuredForm> forms = measuredForms();
+    CHECK(forms.size() == 84);
+    for (const MeasuredForm& form : forms) {
+        CAPTURE(form.name);
+        const Claim claim = claimOf(valueOf(form.name), "", catalogue());
+        CHECK(claim.probe.slots() == slotsOf(form));
+        const Wiring wiring = wiringOf(meetingsOf(form), slotsOf(form));
+        const Evidence evidence = judge(claim, wiring, Evidence::Source::RecordedEarlier, "H200");
+        CHECK(evidence.matches);
+        CHECK(evidence.renamed.empty());
+        CHECK(recordings.front().wirings.at(form.ptx) == wiring);
+    }
+    CHECK(recordingFromJson(toJson(recordings.front())) == recordings.front());
+}
+
+TEST_CASE("swapping two value strides of A fails in the two quarters that changed places") {
+    const Evidence evidence = recordedEvidence(swappedBlock, f16Atom);
+    CHECK_FALSE(evidence.matches);
+    CHECK(evidence.source == Evidence::Source::RecordedEarlier);
+    CHECK(evidence.differences.size() == 128);
+    for (const auto& [where, claimed, measured] : evidence.differences) {
+        CHECK(where.grid == 0);
+        CHECK((where.cell.row < 8) != (where.cell.col < 8));
+        CHECK(claimed.at(0).thread == measured.at(0).thread);
+        CHECK(measured.at(0).value - claimed.at(0).value == (where.cell.row < 8 ? 2 : -2));
+    }
+}
+
+TEST_CASE("CuTe 4.3.5's own B layout for the 4-bit 16x8x32 atom fails") {
+    const Evidence evidence = recordedEvidence(s4BlockOfCute, s4Atom);
+    CHECK_FALSE(evidence.matches);
+    CHECK(evidence.differences.size() == 256 - 32); // Only k = 0…3 is right.
+    CHECK(std::ranges::all_of(evidence.differences,
+                              [](const Difference& difference) { return difference.where.grid == 1; }));
+}
+
+TEST_CASE("a claim that passes only by renaming k is reported as that") {
+    const std::string renamedK = replaced(replaced(f16Block, "((_32,_1),(_16,_8,_128))", "((_64,_1),(_16,_8,_32))"),
+                                          "((_16,_1),(_8,_64))", "((_32,_1),(_8,_16))");
+    const Evidence renamed = recordedEvidence(renamedK, f16Atom);
+    CHECK(renamed.matches);
+    CHECK(renamed.renamed == std::vector<std::string>{"k"});
+    CHECK_CONTAINS(summary(renamed), "only after renaming k");
+}
+
+TEST_CASE("wrong lanes, wrong operand order and values outside the tile all fail") {
+    const std::string volta = "SM70_8x8x4_F32F16F16F32_TN";
+    const auto [block, atom] = GENERATE_REF(table<std::string, std::string>({
+        {replaced(toString(valueOf(volta)), "(_4,_2):(_1,_16)", "_8:_1"), volta},
+        {"SM70_8x8x4_F32F16F16F32_NT", volta},
+        {replaced(f16Block, "_128", "_256"), f16Atom},
+        {replaced(f16Block, "_128", "_-128"), f16Atom},
+    }));
+    const Evidence evidence = recordedEvidence(block, atom);
+    CHECK_FALSE(evidence.matches);
+    CHECK_FALSE(evidence.differences.empty());
+}
+
+TEST_CASE("a claim matches exactly when it predicts the measured meetings") {
+    const std::vector<MeasuredForm> forms = measuredForms();
+    const MeasuredForm& form = *std::ranges::find(forms, "SM80_16x8x8_F32F16F16F32_TN", &MeasuredForm::name);
+    const MeetingSet measured = setOf(meetingsOf(form));
+    const Wiring wiring = wiringOf(meetingsOf(form), slotsOf(form));
+    std::mt19937 random(1);
+    std::map<bool, int> outcomes;
+    for (int round = 0; round < 300; ++round) {
+        // Exchange two coordinate bits of one axis, in each operand that has it or in only some.
+        Claim claim = claimOf(valueOf(form.name), "", catalogue());
+        const Axis axis = mmaAxes[random() % 3];
+        const std::int64_t first = 1 << random() % 3;
+        const std::int64_t second = 1 << random() % 3;
+        for (const Operand operand : mmaOperands) {
+            if ((rowAxis(operand) == axis || columnAxis(operand) == axis) && random() % 3 != 0) {
+                const std::int64_t unit = rowAxis(operand) == axis ? 1 : claim.claimed.shape[rowAxis(operand)];
+                claim.claimed.tv[operand] = withBitStrides(claim.claimed.tv[operand], [&](std::int64_t stride) {
+                    return stride == first * unit || stride == second * unit ? (first + second) * unit - stride
+                                                                             : stride;
+                });
+            }
+        }
+        CAPTURE(toString(MmaAtom{claim.claimed}));
+        const Evidence evidence = judge(claim, wiring, Evidence::Source::RecordedEarlier, "H200");
+        CHECK(evidence.matches == (predictedBy(claim.claimed) == measured));
+        CHECK(evidence.matches == evidence.differences.empty());
+        CHECK(evidence.renamed.empty() == (!evidence.matches || sameOwnership(claim.claimed, claim.catalogued)));
+        ++outcomes[evidence.matches];
+    }
+    CHECK(outcomes[true] > 50);
+    CHECK(outcomes[false] > 50);
+}
+
+TEST_CASE("meetings that are no matrix product are refused") {
+    const MeasuredForm form = measuredForms().front();
+    std::vector<Meeting> meetings = meetingsOf(form);
+    SECTION("one is missing") {
+        meetings.pop_back();
+    }
+    SECTION("one goes astray") {
+        meetings.front().d = meetings.back().d;
+    }
+    CHECK_THROWS_AS(wiringOf(meetings, slotsOf(form)), GpuError);
+}
+
+TEST_CASE("a claim needs one named atom of the right sizes") {
+    const auto [source, atom, words] = GENERATE(table<std::string, std::string, std::string>({
+        {swappedBlock, "", "--atom " + f16Atom},
+        {f16Block, "SM80_16x8x8_F16F16F16F16_TN", "its shape is 16×8×8"},
+        {f16Block, "SM80_16x8x16_F16F16F16F16", "did you mean " + f16Atom},
+        {replaced(f16Block, "_32:_1", "_32:_2"), f16Atom, "does not divide a warp"},
+        {"(4,8):(1,4)", "", "this is a layout"},
+    }));
+    CHECK_CONTAINS(
+        describe(errorOf([text = source, name = atom] { return claimOf(valueOf(text), name, catalogue()); })), words);
+}
+
+} // namespace warplens

@@ -1,0 +1,72 @@
+#include "tests/support/data.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include <zlib.h>
+
+#include <array>
+#include <cstdlib>
+#include <sstream>
+#include <stdexcept>
+
+namespace warplens {
+namespace {
+
+/// zlib reads plain files too.
+std::vector<std::string> linesOf(const std::string& dataFile) {
+    const std::string path = sourcePath("tests/data/" + dataFile);
+    gzFile file = gzopen(path.c_str(), "rb");
+    if (file == nullptr) {
+        throw std::runtime_error("cannot open " + path);
+    }
+    std::stringstream text;
+    std::array<char, 65536> chunk{};
+    for (int count = 0; (count = gzread(file, chunk.data(), chunk.size())) > 0;) {
+        text.write(chunk.data(), count);
+    }
+    gzclose(file);
+    std::vector<std::string> lines;
+    for (std::string line; std::getline(text, line);) {
+        lines.push_back(line);
+    }
+    return lines;
+}
+
+} // namespace
+
+std::string sourcePath(const std::string& relative) {
+    const char* const overridden = std::getenv("WARPLENS_SOURCE_DIR");
+    return std::string(overridden != nullptr ? overridden : WARPLENS_SOURCE_DIR) + "/" + relative;
+}
+
+Row flattened(const std::string& json) {
+    Row row;
+    const nlohmann::json flat = nlohmann::json::parse(json).flatten();
+    for (const auto& [pointer, value] : flat.items()) {
+        if (!value.is_null()) {
+            row[pointer.substr(1)] = value.is_string() ? value.get<std::string>() : value.dump();
+        }
+    }
+    return row;
+}
+
+std::vector<Row> rowsOf(const std::string& dataFile) {
+    std::vector<Row> rows;
+    for (const std::string& line : linesOf(dataFile)) {
+        rows.push_back(flattened(line));
+    }
+    return rows;
+}
+
+std::vector<MeasuredForm> measuredForms() {
+    std::vector<MeasuredForm> forms;
+    for (const std::string& line : linesOf("mma-meetings.jsonl.gz")) {
+        const nlohmann::json json = nlohmann::json::parse(line);
+        const nlohmann::json& values = json.at("values_per_lane");
+        forms.push_back({json.at("name"), json.at("ptx"), values.at("a"), values.at("b"), values.at("d"), json.at("a"),
+                         json.at("b"), json.at("d")});
+    }
+    return forms;
+}
+
+} // namespace warplens

@@ -1,0 +1,65 @@
+#pragma once
+
+#include "core/figure/build_figure.hpp"
+#include "core/lang/evaluator.hpp"
+
+#include <optional>
+#include <string>
+
+namespace warplens {
+
+inline const std::string f16Atom = "SM80_16x8x16_F16F16F16F16_TN";
+
+/// As CuTe 4.3.5 prints f16Atom.
+inline const std::string f16Block = "MMA_Atom\n"
+                                    "  ThrID:      _32:_1\n"
+                                    "  Shape_MNK:  (_16,_8,_16)\n"
+                                    "  LayoutA_TV: ((_4,_8),(_2,_2,_2)):((_32,_1),(_16,_8,_128))\n"
+                                    "  LayoutB_TV: ((_4,_8),(_2,_2)):((_16,_1),(_8,_64))\n"
+                                    "  LayoutC_TV: ((_4,_8),(_2,_2)):((_32,_1),(_16,_8))";
+
+inline const std::string s4Atom = "SM80_16x8x32_S32S4S4S32_TN";
+
+/// As CuTe 4.3.5 prints s4Atom, with its wrong B.
+inline const std::string s4BlockOfCute = "MMA_Atom\n"
+                                         "  ThrID:      _32:_1\n"
+                                         "  Shape_MNK:  (_16,_8,_32)\n"
+                                         "  LayoutA_TV: ((_4,_8),(_8,_2)):((_128,_1),(_16,_8))\n"
+                                         "  LayoutB_TV: ((_4,_8),(_8)):((_32,_1),(_8))\n"
+                                         "  LayoutC_TV: ((_4,_8),(_2,_2)):((_32,_1),(_16,_8))";
+
+[[nodiscard]] inline std::string replaced(std::string text, const std::string& part, const std::string& by) {
+    return text.replace(text.find(part), part.size(), by);
+}
+
+inline const std::string swappedBlock = replaced(f16Block, "(_16,_8,_128)", "(_16,_128,_8)");
+
+[[nodiscard]] inline const Catalogue& catalogue() {
+    static const Catalogue builtIn;
+    return builtIn;
+}
+
+[[nodiscard]] inline Value valueOf(const std::string& source) {
+    return evaluate(source, catalogue()).subject;
+}
+
+[[nodiscard]] inline Layout layoutOf(const std::string& source) {
+    return asLayout(valueOf(source));
+}
+
+[[nodiscard]] inline Figure figureOf(const std::string& source, const FigureOptions& options = {}) {
+    return buildFigure(evaluate(source, catalogue()), options, catalogue());
+}
+
+/// The error that `work` throws; its message is "no error" if it throws none.
+template <class Work>
+[[nodiscard]] Diagnostic errorOf(const Work& work) {
+    try {
+        static_cast<void>(work());
+    } catch (const InputError& error) {
+        return error.diagnostic();
+    }
+    return {"no error"};
+}
+
+} // namespace warplens
