@@ -28,13 +28,16 @@ ExitCode runWindow(const Invocation& invocation) {
 
     MainWindow window(workspace, invocation.workerOptions());
     const QSize preferred(1500, 980);
-    window.resize(arguments.screenshot.empty() ? preferred.boundedTo(window.screen()->availableSize()) : preferred);
-    window.show();
+    window.resize(preferred);
     if (arguments.screenshot.empty()) {
+        const bool fits = preferred.boundedTo(window.screen()->availableSize() * 0.96) == preferred;
+        window.setWindowState(fits ? Qt::WindowNoState : Qt::WindowMaximized);
+        window.show();
         QApplication::exec();
         return ExitCode::Done;
     }
 
+    window.show();
     QApplication::processEvents();
     QBuffer png;
     window.grab().save(&png, "PNG");

@@ -124,7 +124,9 @@ private:
         for (std::int64_t row = 1; row < m_window.end.row - m_window.first.row; ++row) {
             lines.push_back({area.x, area.y + static_cast<double>(row) * m_cell.height - width / 2, area.width, width});
         }
-        m_surface.fillRects(lines, colours::paper);
+        // White lines would not tell a shared cell's bands from rows.
+        const bool hasBands = m_grid.ownership() != nullptr && m_grid.ownership()->mostOwners() > 1;
+        m_surface.fillRects(lines, hasBands && m_cell.height >= 14 ? colours::muted : colours::paper);
     }
 
     Surface& m_surface;

@@ -80,7 +80,7 @@ Header layOutHeader(const Figure& figure, const View& view, ColourBy colourBy, d
         header.size.height += 10;
         addParagraph(header, summary(*view.evidence), {12, colourOf(*view.evidence), Font::Bold}, width);
         if (!view.evidence->matches) {
-            addParagraph(header, "In a red cell the claim is struck out above the measured owner.", small, width);
+            addParagraph(header, "A red cell shows the claimed owner above the measured one.", small, width);
         }
     }
     return header;

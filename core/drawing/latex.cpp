@@ -15,8 +15,7 @@ namespace {
 constexpr std::size_t shapesPerPath = 32;
 
 constexpr std::string_view preamble = R"(% Made by warplens. Compile with pdflatex, then \includegraphics the PDF;
-% or copy the pgfpicture into a document that loads pgf (or tikz) and fix-cm.
-\RequirePackage{fix-cm}
+% or copy the pgfpicture into a document that loads pgf (or tikz).
 \documentclass{article}
 \usepackage{pgf}
 \begin{document}
@@ -25,7 +24,8 @@ constexpr std::string_view preamble = R"(% Made by warplens. Compile with pdflat
 \def\R#1,#2,#3,#4;{\pgfpathrectangle{\pgfqpoint{#1bp}{#2bp}}{\pgfqpoint{#3bp}{#4bp}}}
 \def\S#1,#2,#3,#4;{\pgfpathmoveto{\pgfqpoint{#1bp}{#2bp}}\pgfpathlineto{\pgfqpoint{#3bp}{#4bp}}}
 \def\C#1;{\definecolor{ink}{HTML}{#1}\pgfsetcolor{ink}}
-\def\F#1,#2,#3,#4;{\fontsize{#1}{#1}\usefont{OT1}{#2}{#3}{n}\expandafter\let\csname wl#4\expandafter\endcsname\the\font}
+\def\F#1,#2,#3;{\expandafter\font\csname wl#1\endcsname=#2 at #3bp\relax}
+\def\G#1,#2;{{\csname wl#1\endcsname\char#2}}
 \def\T#1,#2,#3,#4;#5{\pgftext[base,#4,at=\pgfqpoint{#1bp}{#2bp}]{\csname wl#3\endcsname#5}}
 \pgfsetroundcap
 )";
@@ -37,36 +37,21 @@ constexpr std::string_view ending = R"(\end{pgfpicture}}
 \end{document}
 )";
 
-std::string escapedCharacter(char32_t code, Font font) {
+/// A character that the text fonts lack, or that TeX would act on, and where Computer Modern has it.
+struct Glyph {
+    std::string_view font;
+    int code;
+};
+
+std::optional<Glyph> glyphFor(char32_t code) {
     constexpr std::u32string_view special = U"\\{}$&#^_%~<>|\"";
     if (special.find(code) != std::u32string_view::npos) {
-        // Only the typewriter font has all of ASCII.
-        return code == '_' && font != Font::Mono
-                   ? "\\_"
-                   : fmt::format("{{{}\\char{}}}", font == Font::Mono ? "" : "\\ttfamily", static_cast<int>(code));
+        return Glyph{"cmtt10", static_cast<int>(code)};
     }
-    switch (code) {
-    case U'×':
-        return "$\\times$";
-    case U'·':
-        return "$\\cdot$";
-    case U'…':
-        return "...";
-    case U'–':
-        return "--";
-    default:
-        return {code >= ' ' && code < 0x7F ? static_cast<char>(code) : '?'};
+    if (code == U'×' || code == U'·') {
+        return Glyph{"cmsy10", code == U'×' ? 2 : 1};
     }
-}
-
-std::string escaped(std::string_view text, Font font) {
-    std::string out;
-    while (!text.empty()) {
-        const Character next = firstCharacter(text).value_or(Character{'?', 1});
-        out += escapedCharacter(next.code, font);
-        text.remove_prefix(next.bytes);
-    }
-    return out;
+    return code == U'–' ? std::optional(Glyph{"cmss10", 123}) : std::nullopt;
 }
 
 class PgfSurface final : public Surface {
@@ -88,14 +73,12 @@ public:
 
     void drawText(Point baseline, std::string_view text, const TextStyle& style) override {
         constexpr std::array anchors{"left", "", "right"};
+        constexpr std::array faces{"cmss10", "cmssbx10", "cmtt10"};
         setColour(style.colour);
-        const std::string content = escaped(text, style.font);
-        // A plain label needs only its font. Symbols need LaTeX to know the size too.
-        const bool isPlain = content.find_first_of("${") == std::string::npos;
-        const std::size_t font = fontNumber(style);
-        m_out +=
-            fmt::format("\\T{},{},{};{{{}{}}}\n", point(baseline), font, anchors[static_cast<std::size_t>(style.align)],
-                        isPlain ? "" : fmt::format("\\F{},x;", m_fonts[font]), content);
+        const std::string content = escaped(text, style.size);
+        const std::size_t font = fontNumber(faces[static_cast<std::size_t>(style.font)], style.size);
+        m_out += fmt::format("\\T{},{},{};{{{}}}\n", point(baseline), font,
+                             anchors[static_cast<std::size_t>(style.align)], content);
     }
 
 private:
@@ -109,20 +92,35 @@ private:
 
     void setColour(Rgb colour) {
         if (std::exchange(m_colour, colour) != colour) {
-            m_out += fmt::format("\\C{:06X};\n", colour);
+            m_out += fmt::format("\\C {:06X};\n", colour);
         }
     }
 
-    std::size_t fontNumber(const TextStyle& style) {
-        constexpr std::array faces{"cmss,m", "cmss,bx", "cmtt,m"};
+    std::size_t fontNumber(std::string_view face, double size) {
         // Computer Modern is smaller than the screen's fonts at the same size.
-        const std::string font = length(1.08 * style.size) + "," + faces[static_cast<std::size_t>(style.font)];
+        const std::string font = fmt::format("{},{}", face, length(1.1 * size));
         const auto number = static_cast<std::size_t>(std::ranges::find(m_fonts, font) - m_fonts.begin());
         if (number == m_fonts.size()) {
             m_fonts.push_back(font);
-            m_out += fmt::format("\\F{},{};\\nullfont\n", font, number);
+            m_out += fmt::format("\\F{},{};\n", number, font);
         }
         return number;
+    }
+
+    std::string escaped(std::string_view text, double size) {
+        std::string out;
+        while (!text.empty()) {
+            const auto [code, bytes] = firstCharacter(text).value_or(Character{'?', 1});
+            if (const std::optional<Glyph> glyph = glyphFor(code)) {
+                out += fmt::format("\\G{},{};", fontNumber(glyph->font, size), glyph->code);
+            } else if (code >= ' ' && code < 0x7F) {
+                out += static_cast<char>(code);
+            } else {
+                out += code == U'…' ? "..." : "?";
+            }
+            text.remove_prefix(bytes);
+        }
+        return out;
     }
 
     template <class Shape, class Spell>

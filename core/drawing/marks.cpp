@@ -11,10 +11,10 @@ namespace {
 
 void drawTicks(Surface& surface, const Scene& scene, Rgb colour) {
     const double cellHeight = scene.arrangement.cell.height;
-    if (cellHeight * scene.pixelsPerUnit < 12) {
+    if (cellHeight * scene.pixelsPerUnit < 16) {
         return;
     }
-    const double unit = std::min(cellHeight, 48.0) / 16;
+    const double unit = std::min(cellHeight, 56.0) / 20;
     std::vector<Segment> strokes;
     for (std::size_t grid = 0; grid < scene.figure.grids.size(); ++grid) {
         forEachVisibleCell(scene, grid, [&](const CellRef&, const Rect& rect) {
@@ -23,7 +23,7 @@ void drawTicks(Surface& surface, const Scene& scene, Rgb colour) {
             strokes.push_back({foot, {foot.x + 2.3 * unit, foot.y - 2.5 * unit}});
         });
     }
-    surface.strokeSegments(strokes, colour, std::max(0.75 * unit, 1 / scene.pixelsPerUnit));
+    surface.strokeSegments(strokes, colour, std::max(0.85 * unit, 1 / scene.pixelsPerUnit));
 }
 
 std::string brief(std::span<const Owner> owners) {
@@ -58,15 +58,13 @@ void drawDifferences(Surface& surface, const Scene& scene, std::span<const Diffe
             strokes.push_back({{x - arm, y + arm}, {x + arm, y - arm}});
             continue;
         }
-        const std::string claimed = brief(differences[i].claimed);
-        const double reach = textWidth(claimed, size, Font::Regular) / 2;
-        surface.drawText({x, baselineFor(y - 0.54 * size, size)}, claimed,
+
+        surface.drawText({x, baselineFor(y - 0.54 * size, size)}, brief(differences[i].claimed),
                          {size, colours::softInk, Font::Regular, Align::Centre});
         surface.drawText({x, baselineFor(y + 0.54 * size, size)}, brief(differences[i].measured),
                          {size, colours::wrong, Font::Bold, Align::Centre});
-        strokes.push_back({{x - reach, y - 0.54 * size}, {x + reach, y - 0.54 * size}});
     }
-    surface.strokeSegments(strokes, colours::wrong, isLegible ? 0.07 * size : std::max(thin, 0.08 * cell.height));
+    surface.strokeSegments(strokes, colours::wrong, std::max(thin, 0.08 * cell.height));
     for (Rect& rect : rects) {
         rect = rect.grown(0.5);
     }

@@ -16,7 +16,7 @@ constexpr std::int64_t distinctColours = 32;
 
 /// Paul Tol's "light" scheme, made for labelled cells and for colour-blind readers.
 constexpr auto hues =
-    std::to_array<Rgb>({0x77AADD, 0xEE8866, 0x44BB99, 0xEEDD88, 0x99DDFF, 0xAAAA00, 0xFFAABB, 0xBBCC33});
+    std::to_array<Rgb>({0x77AADD, 0xEE8866, 0x44BB99, 0xEEDD88, 0xFFAABB, 0xBBCC33, 0x99DDFF, 0xAAAA00});
 constexpr auto tints = std::to_array({0.16, 0.35, 0.53, 0.70});
 
 /// Lightness falls steadily along it, so it reads without colour.

@@ -46,7 +46,7 @@ void noteRecognition(Figure& figure, const MmaAtom& atom, const Catalogue& catal
                                                found.misprinted.front(), toString(erratum.operand), erratum.cause),
                                    "the right one is " + toString(right.layouts.tv[erratum.operand])});
     } else if (!atom.instruction) {
-        figure.notes.push_back({"Not in the catalogue", "No atom has these layouts. To check them on a GPU, name the "
+        figure.notes.push_back({"Not in the catalogue", "No atom has these layouts. A GPU can check them against the "
                                                         "instruction that they are meant for."});
     }
 }

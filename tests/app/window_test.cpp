@@ -23,6 +23,7 @@ void checkVerifyButton(const std::string& worker, const std::string& device) {
     CHECK_CONTAINS(driver.textOf("verdict"), "Measured now on " + device + ": every cell confirmed");
     const auto savePicture = [&](const char* name) {
         if (const QString folder = qEnvironmentVariable("WARPLENS_TEST_PICTURES"); !folder.isEmpty()) {
+            QTest::qWait(100);
             CHECK(driver.window().grab().save(folder + '/' + name));
         }
     };

@@ -47,7 +47,7 @@ TEST_CASE("A stands left of C, and B above it with k running down") {
 }
 
 TEST_CASE("each cell is labelled with its owners, and pointing at it selects it") {
-    const Figure figure = figureOf(GENERATE(f16Block, s4BlockOfCute, std::string("SM80_16x8x64_S32S4S4S32_TN")));
+    const Figure figure = figureOf(GENERATE(as<std::string>{}, f16Block, s4BlockOfCute, "SM80_16x8x64_S32S4S4S32_TN"));
     const View view;
     const Arrangement arrangement = arrange(figure, view, 40);
     RecordingSurface surface;
@@ -99,7 +99,7 @@ TEST_CASE("text stays text in SVG and LaTeX") {
     const Page page = Page::forVectors(figure, view);
     CHECK_CONTAINS(toSvg(page), R"(>&lt;b&gt;&amp;\input{x}%$#</text>)");
     CHECK_FALSE(contains(toLatex(page), "\\input"));
-    CHECK_CONTAINS(toLatex(page), "\\char92}input");
+    CHECK_CONTAINS(toLatex(page), ",92;input");
 }
 
 } // namespace warplens
