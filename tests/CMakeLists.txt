@@ -22,7 +22,11 @@ endfunction()
 add_suite(core_tests FOLDERS core gpu LIBRARIES warplens_gpu)
 add_suite(app_tests FOLDERS app LIBRARIES warplens_app Qt6::Test PROPERTIES RESOURCE_LOCK display)
 add_dependencies(app_tests warplens)
-add_custom_target(tests DEPENDS core_tests app_tests)
+
+add_executable(warplens-bench bench/main.cpp)
+target_link_libraries(warplens-bench PRIVATE warplens_core)
+
+add_custom_target(tests DEPENDS core_tests app_tests warplens-bench)
 
 if(TARGET warplens-probe)
     add_library(mock_driver SHARED support/mock_driver.cpp)

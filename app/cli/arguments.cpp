@@ -59,6 +59,8 @@ CLI::Option* addRecordedFlag(CLI::App& command, Arguments& arguments) {
 void addViewOptions(CLI::App& command, Arguments& arguments) {
     command.add_option("--tile", arguments.tile, "Read a rank-2 layout as thread/value over this tile")
         ->type_name("MxN");
+    command.add_option("--slice", arguments.slice, "Where to fix a layout's modes past the second (default 0)")
+        ->type_name("I,J");
     addOptional(command, "--thread", arguments.thread, "Pick out this thread's cells")->type_name("T");
     command.add_option("--at", arguments.at, "Explain this cell")->type_name("A:8,9");
     addAtomOption(command, arguments);

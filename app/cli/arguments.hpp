@@ -24,6 +24,7 @@ struct Arguments {
     bool json = false;
 
     std::string tile;
+    std::string slice;
     std::string atom;
     std::string at;
     std::optional<std::int64_t> thread;

@@ -30,7 +30,7 @@ ExitCode runAtoms(const Invocation& invocation) {
         auto list = nlohmann::ordered_json::array();
         for (const CatalogueEntry* entry : found) {
             list.push_back(
-                {{"name", entry->name}, {"kind", entry->kind}, {"ptx", entry->ptx}, {"group", entry->group}});
+                {{"name", entry->name}, {"kind", toString(entry->kind)}, {"ptx", entry->ptx}, {"group", entry->group}});
         }
         std::cout << list.dump() << '\n';
         return ExitCode::Done;

@@ -24,6 +24,9 @@ Picture pictureOf(const Invocation& invocation) {
     const Arguments& arguments = invocation.arguments;
     const Evaluation evaluation = invocation.evaluateInput();
     Picture picture{buildFigure(evaluation, invocation.figureOptions(), invocation.catalogue)};
+    if (picture.figure.grids.empty()) {
+        throw InputError(picture.figure.subtitle, "`warplens eval` prints it");
+    }
     picture.view = {arguments.colourBy, invocation.selectionIn(picture.figure)};
     invocation.warn(picture.figure.warnings);
     if (arguments.verify || arguments.recorded) {

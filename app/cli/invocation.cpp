@@ -11,7 +11,8 @@ Evaluation Invocation::evaluateInput() const {
 }
 
 FigureOptions Invocation::figureOptions() const {
-    return {arguments.tile.empty() ? std::nullopt : std::optional(parseTile(arguments.tile)), arguments.atom};
+    return {arguments.tile.empty() ? std::nullopt : std::optional(parseTile(arguments.tile)), arguments.atom,
+            parseSlice(arguments.slice)};
 }
 
 WorkerOptions Invocation::workerOptions() const {
@@ -19,7 +20,9 @@ WorkerOptions Invocation::workerOptions() const {
 }
 
 Selection Invocation::selectionIn(const Figure& figure) const {
-    Selection selection = arguments.at.empty() ? Selection() : selectCell(figure, parseCell(figure, arguments.at));
+    Selection selection = arguments.at.empty() || figure.grids.empty()
+                              ? Selection{{}, figure.focus}
+                              : selectCell(figure, parseCell(figure, arguments.at));
     if (arguments.thread) {
         requireThread(figure, *arguments.thread);
         selection.thread = static_cast<std::int32_t>(*arguments.thread);

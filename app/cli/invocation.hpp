@@ -14,7 +14,7 @@ namespace warplens {
 struct Invocation {
     Arguments arguments;
     std::string source; ///< The text of INPUT.
-    Catalogue catalogue = Catalogue();
+    Catalogue catalogue;
 
     [[nodiscard]] Evaluation evaluateInput() const;
     [[nodiscard]] FigureOptions figureOptions() const;

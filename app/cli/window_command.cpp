@@ -19,6 +19,7 @@ ExitCode runWindow(const Invocation& invocation) {
     workspace.setTile(arguments.tile);
     workspace.setColourBy(arguments.colourBy);
     workspace.setSource(arguments.input ? invocation.source : builtInExamples().front().source);
+    workspace.setSlice(parseSlice(arguments.slice));
     if (!arguments.atom.empty()) {
         workspace.chooseAtom(arguments.atom);
     }

@@ -3,12 +3,15 @@
 #include "app/canvas/fonts.hpp"
 #include "app/window/appearance.hpp"
 #include "app/window/workspace.hpp"
+#include "core/atoms/instantiate.hpp"
 #include "core/base/examples.hpp"
 
 #include <QLineEdit>
 #include <QStandardItemModel>
 #include <QTreeView>
 #include <QVBoxLayout>
+
+#include <map>
 
 namespace warplens {
 namespace {
@@ -79,6 +82,7 @@ void AtomList::fill() {
     const std::string query = m_search->text().trimmed().toStdString();
     m_model->clear();
     QStandardItem* heading = nullptr;
+    std::map<std::string, QStandardItem*> groups;
     if (query.empty()) {
         heading = addHeading(*m_model, tr("Examples"));
         for (const Example& example : builtInExamples()) {
@@ -89,10 +93,9 @@ void AtomList::fill() {
         if (!matchesQuery(entry, query)) {
             continue;
         }
-        if (const QString group = QString::fromStdString(entry.group); heading == nullptr || heading->text() != group) {
-            heading = addHeading(*m_model, group);
-        }
-        addRow(*heading, entry.name, entry.name)
+        QStandardItem*& group = groups[entry.group];
+        heading = group = group != nullptr ? group : addHeading(*m_model, QString::fromStdString(entry.group));
+        addRow(*heading, entry.name.substr(entry.name.rfind(':') + 1), exampleOf(entry))
             ->setToolTip("<nobr>" + toHtml(entry.name + '\n' + entry.ptx) + "</nobr>");
     }
     if (heading == nullptr) {

@@ -1,5 +1,6 @@
 #include "app/window/figure_bar.hpp"
 
+#include "app/window/slicer.hpp"
 #include "app/window/verifier.hpp"
 #include "core/figure/selection.hpp"
 
@@ -40,6 +41,7 @@ FigureBar::FigureBar(Workspace& workspace, Verifier& verifier)
     addField(tr("Colour"), m_colour);
     addField(tr("Thread"), m_thread);
     addField(tr("Thread/value tile"), m_tile);
+    m_layout->addWidget(new Slicer(workspace, this));
     m_layout->addStretch();
     addField(tr("Atom"), m_instruction);
     m_layout->addWidget(m_verify);
@@ -93,7 +95,7 @@ void FigureBar::chooseThread(int thread) {
 
 void FigureBar::showChoices() {
     const Figure* const figure = m_workspace.figure().get();
-    const bool hasThreads = figure != nullptr && figure->threads > 0;
+    const bool hasThreads = figure != nullptr && lastThread(*figure) >= 0;
     const QSignalBlocker blocker(m_thread);
     m_thread->setRange(-1, hasThreads ? lastThread(*figure) : -1);
     m_thread->parentWidget()->setVisible(hasThreads);

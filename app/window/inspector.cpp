@@ -5,6 +5,7 @@
 #include "app/window/workspace.hpp"
 #include "core/drawing/palette.hpp"
 #include "core/figure/inspection.hpp"
+#include "core/figure/selection.hpp"
 
 namespace warplens {
 namespace {
@@ -39,11 +40,10 @@ QString tableHtml(const Table& table) {
 QString inspectorHtml(const Figure& figure, const View& view) {
     const Inspection inspection = inspect(figure, view);
     QString html = paragraph("title", view.selection.empty() ? figure.title : inspection.heading);
-    if (view.selection.empty()) {
-        html += paragraph("body", figure.threads > 0
-                                      ? "Click a cell to follow it from thread to address, or a thread in the "
-                                        "legend to see all that it holds."
-                                      : "Click a cell to see its coordinate and offset.");
+    if (view.selection.empty() && !figure.grids.empty()) {
+        html += paragraph("body", lastThread(figure) >= 0 ? "Click a cell to follow it from thread to address, or a "
+                                                            "thread in the legend to see all that it holds."
+                                                          : "Click a cell to see what it stands for.");
     }
     for (const Chain& chain : inspection.chains) {
         html += chainHtml(chain);
@@ -51,7 +51,10 @@ QString inspectorHtml(const Figure& figure, const View& view) {
     for (const std::string& remark : inspection.remarks) {
         html += paragraph("body", remark);
     }
-    QString notes;
+    QString notes = figure.reasons.empty() ? QString() : paragraph("heading", "Why this shape");
+    for (const auto& [name, shape, why] : figure.reasons) {
+        notes += QString("<p class=body><b>%1 = %2</b><br>%3</p>").arg(toHtml(name), toHtml(shape), toHtml(why));
+    }
     for (const Note& note : figure.notes) {
         notes += paragraph("heading", note.title) + paragraph("body", note.text);
     }

@@ -49,6 +49,9 @@ void Verifier::start() {
     } catch (const InputError& error) {
         settle(describe(error.diagnostic()));
         return;
+    } catch (const GpuError& error) {
+        settle(error.what());
+        return;
     }
     m_isRunning = true;
     m_whyNot.clear();

@@ -3,8 +3,10 @@
 #include "core/atoms/recognition.hpp"
 #include "core/base/text.hpp"
 #include "core/figure/build_figure.hpp"
+#include "core/figure/layout_figure.hpp"
 #include "core/figure/selection.hpp"
 
+#include <algorithm>
 #include <utility>
 
 namespace warplens {
@@ -20,6 +22,11 @@ void Workspace::setSource(std::string source) {
 
 void Workspace::setTile(std::string tile) {
     m_tile = std::move(tile);
+    refresh(Choice::Keep);
+}
+
+void Workspace::setSlice(std::vector<std::int64_t> slice) {
+    m_slice = std::move(slice);
     refresh(Choice::Keep);
 }
 
@@ -71,19 +78,26 @@ void Workspace::refresh(Choice choice) {
 
 void Workspace::rebuild(Choice choice) {
     Evaluation evaluation = evaluate(m_source, m_catalogue, m_options);
-    const auto* const atom = std::get_if<MmaAtom>(&evaluation.subject);
+    const auto* const atom = evaluation.subject.get<MmaAtom>();
     const Recognition recognition =
         atom != nullptr && !atom->instruction ? recognise(atom->layouts, m_catalogue) : Recognition();
     m_candidates = recognition.candidates;
     if (choice == Choice::Reconsider) {
         m_chosenAtom = atomToOffer(recognition, m_chosenAtom);
     }
-    m_acceptsTile = std::holds_alternative<Layout>(evaluation.subject);
+    const auto* const layout = evaluation.subject.get<ComposedLayout>();
+    m_acceptsTile = layout != nullptr && layout->layout.rank() == 2 && !layout->swizzling;
     const bool usesTile = m_acceptsTile && !trimmed(m_tile).empty();
+    const std::vector<std::int64_t> extents = warplens::sliceExtents(evaluation.subject);
+    m_slice.resize(extents.size());
+    std::ranges::transform(m_slice, extents, m_slice.begin(), [](std::int64_t at, std::int64_t extent) {
+        return std::max<std::int64_t>(0, std::min(at, extent - 1));
+    });
 
-    m_figure = std::make_shared<const Figure>(buildFigure(
-        evaluation, {usesTile ? std::optional(parseTile(m_tile)) : std::nullopt, m_chosenAtom}, m_catalogue));
-    m_view.selection = carriedOver(m_view.selection, *m_figure);
+    const FigureOptions options{usesTile ? std::optional(parseTile(m_tile)) : std::nullopt, m_chosenAtom, m_slice};
+    m_figure = std::make_shared<const Figure>(buildFigure(evaluation, options, m_catalogue));
+    m_sliceExtents = m_figure->slice.empty() ? std::vector<std::int64_t>() : extents;
+    m_view.selection = m_figure->focus ? Selection{{}, m_figure->focus} : carriedOver(m_view.selection, *m_figure);
     m_identity = m_figure->title + m_chosenAtom + toString(evaluation.subject);
     m_subject = std::move(evaluation.subject);
 }

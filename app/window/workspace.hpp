@@ -24,6 +24,8 @@ public:
     void setSource(std::string source);
     /// Such as "16x8"; empty to show a layout's offsets.
     void setTile(std::string tile);
+    /// Coordinates for a layout's modes past the second. They are cut down to what the layout has.
+    void setSlice(std::vector<std::int64_t> slice);
     /// Names the instruction behind a printed block.
     void chooseAtom(std::string name);
     void select(const Selection& selection);
@@ -39,6 +41,8 @@ public:
     [[nodiscard]] const View& view() const { return m_view; }
 
     [[nodiscard]] bool acceptsTile() const { return m_acceptsTile; }
+    /// The sizes of the modes that can be sliced.
+    [[nodiscard]] const std::vector<std::int64_t>& sliceExtents() const { return m_sliceExtents; }
     /// The atoms that a printed block could be a claim about; empty for any other input.
     [[nodiscard]] const std::vector<std::string>& candidates() const { return m_candidates; }
     [[nodiscard]] const std::string& chosenAtom() const { return m_chosenAtom; }
@@ -64,6 +68,8 @@ private:
     EvaluationOptions m_options;
     std::string m_source;
     std::string m_tile;
+    std::vector<std::int64_t> m_slice;
+    std::vector<std::int64_t> m_sliceExtents;
     std::string m_chosenAtom;
     std::vector<std::string> m_candidates;
     bool m_acceptsTile = false;

@@ -58,6 +58,7 @@ Ownership::Ownership(Extent extent, const Layout& tv, const Layout& threadIds) :
         const std::uint32_t count = std::exchange(slot, total);
         total += count;
         m_unownedCells += count == 0 ? 1 : 0;
+        m_fewestOwners = std::min<std::int64_t>(m_fewestOwners, count);
         m_mostOwners = std::max<std::int64_t>(m_mostOwners, count);
     }
     m_owners.resize(total);

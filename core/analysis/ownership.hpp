@@ -69,6 +69,7 @@ public:
     [[nodiscard]] std::span<const std::int32_t> threads() const { return m_threads; }
     [[nodiscard]] std::int64_t valuesPerThread() const { return std::ssize(m_valueIndices); }
     [[nodiscard]] std::int64_t unownedCells() const { return m_unownedCells; }
+    [[nodiscard]] std::int64_t fewestOwners() const { return m_fewestOwners; }
     [[nodiscard]] std::int64_t mostOwners() const { return m_mostOwners; }
     [[nodiscard]] std::int64_t valuesOutside() const {
         return std::ssize(m_threads) * valuesPerThread() - std::ssize(m_owners);
@@ -85,6 +86,7 @@ private:
     std::vector<std::uint32_t> m_starts; ///< Where each cell's owners begin in m_owners.
     std::vector<Owner> m_owners;
     std::int64_t m_unownedCells = 0;
+    std::int64_t m_fewestOwners = maxGridOwners;
     std::int64_t m_mostOwners = 0;
 };
 

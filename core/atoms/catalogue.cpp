@@ -1,5 +1,6 @@
 #include "core/atoms/catalogue.hpp"
 
+#include "core/atoms/instantiate.hpp"
 #include "core/base/diagnostic.hpp"
 #include "core/base/spelling.hpp"
 #include "core/base/text.hpp"
@@ -11,39 +12,42 @@
 namespace warplens {
 namespace {
 
-/// The parts of a mnemonic in a fixed order, without those that every `mma` has.
+/// The parts of a mnemonic, without those that say nothing. ptxas takes most in any order, so they are sorted;
+/// only layouts and types, which go by position, keep theirs.
 std::vector<std::string_view> qualifiersOf(std::string_view mnemonic) {
     std::vector<std::string_view> parts = split(mnemonic, ".");
-    std::erase_if(parts, [](std::string_view part) { return part == "sync" || part == "aligned"; });
-    if (std::erase(parts, "satfinite") > 0) {
-        parts.emplace_back("satfinite");
-    }
+    std::erase_if(
+        parts, [](std::string_view part) { return part == "sync" || part == "aligned" || part.starts_with("shared"); });
+    const auto others = std::ranges::stable_partition(parts, [](std::string_view part) {
+        return part == "row" || part == "col" || std::ranges::count(elementTypes(), part, &ElementType::name) > 0;
+    });
+    std::ranges::sort(others);
     return parts;
 }
 
-ElementType typeOf(const Record& record, Operand operand) {
-    const std::string name = record.text(toString(operand));
-    if (const auto type = findElementType(name)) {
-        return *type;
-    }
-    throw std::logic_error("the atom catalogue names the unknown type " + name);
+std::string_view unqualified(std::string_view name) {
+    return name.substr(name.rfind(':') + 1);
 }
 
-std::optional<Erratum> erratumOf(const Record& record) {
-    for (const Operand operand : mmaOperands) {
-        const std::string field = "cute " + lowercase(toString(operand));
-        if (record.has(field)) {
-            return Erratum{operand, record.text(field), record.text("cause")};
-        }
+AtomKind kindNamed(const std::string& name) {
+    if (name == toString(AtomKind::Mma)) {
+        return AtomKind::Mma;
     }
-    return std::nullopt;
+    return name == toString(AtomKind::Copy) ? AtomKind::Copy : AtomKind::Layout;
 }
 
 } // namespace
 
-Catalogue::Catalogue(std::span<const Resource> files) {
-    for (Record& record : expandFamilies(files)) {
-        CatalogueEntry entry{record.text("name"), record.text("kind"), record.text("group"), record.text("ptx")};
+std::string toString(AtomKind kind) {
+    return std::array{"mma", "copy", "layout"}[static_cast<std::size_t>(kind)];
+}
+
+Catalogue::Catalogue() {
+    std::vector<Record> records = expandFamilies(atomResources());
+    m_entries.reserve(records.size());
+    for (Record& record : records) {
+        CatalogueEntry entry{record.text("name"), kindNamed(record.text("kind")), record.text("group"),
+                             record.text("ptx")};
         entry.record = std::move(record);
         m_entries.push_back(std::move(entry));
     }
@@ -53,27 +57,41 @@ std::vector<std::string_view> Catalogue::names() const {
     std::vector<std::string_view> all;
     all.reserve(m_entries.size());
     for (const CatalogueEntry& entry : m_entries) {
-        all.emplace_back(entry.name);
+        all.push_back(unqualified(entry.name));
     }
     return all;
 }
 
 const CatalogueEntry* Catalogue::find(std::string_view name) const {
-    const auto found = std::ranges::find(m_entries, name, &CatalogueEntry::name);
+    name = unqualified(name);
+    const bool mayBeAlias = name.starts_with("MMA_6");
+    const auto found = std::ranges::find_if(m_entries, [&](const CatalogueEntry& entry) {
+        return mayBeAlias ? entry.record.text("alias") == name
+                          : entry.name.ends_with(name) && unqualified(entry.name) == name;
+    });
     return found == m_entries.end() ? nullptr : &*found;
 }
 
 const CatalogueEntry* Catalogue::findInstruction(std::string_view mnemonic) const {
     const std::vector<std::string_view> wanted = qualifiersOf(mnemonic);
-    const auto found =
-        std::ranges::find_if(m_entries, [&](const CatalogueEntry& entry) { return qualifiersOf(entry.ptx) == wanted; });
+    const auto found = std::ranges::find_if(m_entries, [&](const CatalogueEntry& entry) {
+        return entry.ptx.starts_with(mnemonic.substr(0, 3)) && qualifiersOf(entry.ptx) == wanted;
+    });
     return found == m_entries.end() ? nullptr : &*found;
 }
 
 MmaAtom Catalogue::mma(std::string_view nameOrMnemonic) const {
+    const CatalogueEntry& entry = require(nameOrMnemonic);
+    if (entry.kind != AtomKind::Mma) {
+        throw InputError(entry.name + " is not an MMA atom");
+    }
+    return mmaAtomOf(entry);
+}
+
+const CatalogueEntry& Catalogue::require(std::string_view nameOrMnemonic) const {
     const bool isMnemonic = nameOrMnemonic.find('.') != std::string_view::npos;
     if (const CatalogueEntry* entry = isMnemonic ? findInstruction(nameOrMnemonic) : find(nameOrMnemonic)) {
-        return mmaAtomOf(*entry);
+        return *entry;
     }
     std::vector<std::string_view> spellings;
     spellings.reserve(m_entries.size());
@@ -86,24 +104,9 @@ MmaAtom Catalogue::mma(std::string_view nameOrMnemonic) const {
         suggestion.empty() ? "`warplens atoms` lists them all" : suggestion);
 }
 
-MmaAtom mmaAtomOf(const CatalogueEntry& entry) {
-    const Record& record = entry.record;
-    return {
-        MmaLayouts{.shape = {{record.number("M"), record.number("N"), record.number("K")}},
-                   .threadIds = record.layout("threads"),
-                   .tv = {{record.layout("a"), record.layout("b"), record.layout("c")}}},
-        MmaInstruction{.name = entry.name,
-                       .ptx = entry.ptx,
-                       .ptxVersion = record.text("version"),
-                       .minimumSm = static_cast<int>(record.number("sm")),
-                       .types = {{typeOf(record, Operand::A), typeOf(record, Operand::B), typeOf(record, Operand::C)}},
-                       .issues = record.text("issues"),
-                       .erratum = erratumOf(record)}};
-}
-
 bool matchesQuery(const CatalogueEntry& entry, std::string_view query) {
     const std::string words = lowercase(query);
-    const std::string text = lowercase(entry.name + ' ' + entry.ptx + ' ' + entry.kind + ' ' + entry.group);
+    const std::string text = lowercase(entry.name + ' ' + entry.ptx + ' ' + toString(entry.kind) + ' ' + entry.group);
     return std::ranges::all_of(split(words, " \t"),
                                [&](std::string_view word) { return text.find(word) != std::string::npos; });
 }

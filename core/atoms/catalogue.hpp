@@ -10,9 +10,14 @@
 
 namespace warplens {
 
+enum class AtomKind : std::uint8_t { Mma, Copy, Layout };
+
+/// "mma", "copy" or "layout".
+[[nodiscard]] std::string toString(AtomKind kind);
+
 struct CatalogueEntry {
-    std::string name;  ///< CuTe's name.
-    std::string kind;  ///< "mma".
+    std::string name; ///< CuTe's name, without template arguments.
+    AtomKind kind = AtomKind::Mma;
     std::string group; ///< The architecture, for lists.
     std::string ptx;
     Record record;
@@ -21,24 +26,26 @@ struct CatalogueEntry {
 /// Every atom that warplens knows. Entries are cheap; an atom's layouts are built when it is asked for.
 class Catalogue {
 public:
-    explicit Catalogue(std::span<const Resource> files = atomResources());
+    Catalogue();
 
     [[nodiscard]] std::span<const CatalogueEntry> entries() const { return m_entries; }
+    /// Without their namespaces.
     [[nodiscard]] std::vector<std::string_view> names() const;
 
+    /// Namespaces are ignored.
     [[nodiscard]] const CatalogueEntry* find(std::string_view name) const;
 
-    /// The first atom that is this PTX instruction. `.satfinite` may stand anywhere, as ptxas allows.
+    /// The first atom that is this PTX instruction. Qualifiers other than the types and layouts may be in any order.
     [[nodiscard]] const CatalogueEntry* findInstruction(std::string_view mnemonic) const;
 
-    /// The atom of that name or mnemonic. Throws InputError, with suggestions, if there is none.
+    /// The MMA atom of that name or mnemonic. Throws InputError, with suggestions, if there is none.
     [[nodiscard]] MmaAtom mma(std::string_view nameOrMnemonic) const;
+    /// The entry of that name or mnemonic, of any kind. Throws likewise.
+    [[nodiscard]] const CatalogueEntry& require(std::string_view nameOrMnemonic) const;
 
 private:
     std::vector<CatalogueEntry> m_entries;
 };
-
-[[nodiscard]] MmaAtom mmaAtomOf(const CatalogueEntry& entry);
 
 /// True if each word of `query` occurs in the entry's name, instruction, kind or group, in any case.
 [[nodiscard]] bool matchesQuery(const CatalogueEntry& entry, std::string_view query);

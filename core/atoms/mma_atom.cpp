@@ -20,6 +20,19 @@ std::int64_t valuesPerThread(const MmaLayouts& layouts, Operand operand) {
     return size(layouts.tv[operand].shape()[1]).value();
 }
 
+Storage storageOf(const MmaAtom& atom, Operand operand) {
+    if (atom.instruction) {
+        return atom.instruction->storage[operand];
+    }
+    const MmaLayouts& layouts = atom.layouts;
+    const FlatLayout threads(layouts.tv[operand][0]);
+    if (threads.size() <= 2 && layouts.shape[Axis::M] >= 64) {
+        return operand == Operand::C ? Storage::Tensor : Storage::Shared;
+    }
+    const bool isSharedByAll = threads.size() == 128 && threads.lowest() == 0 && threads.highest() == 0;
+    return isSharedByAll && operand != Operand::C ? Storage::Shared : Storage::Registers;
+}
+
 bool sameOwnership(const MmaLayouts& left, const MmaLayouts& right) {
     return left.shape == right.shape && FlatLayout(left.threadIds) == FlatLayout(right.threadIds) &&
            std::ranges::all_of(mmaOperands, [&](Operand operand) {

@@ -53,6 +53,9 @@ struct MmaLayouts {
     bool operator==(const MmaLayouts&) const = default;
 };
 
+/// Where an instruction finds an operand. No thread owns one that is not in registers.
+enum class Storage : std::uint8_t { Registers, Shared, Tensor };
+
 /// The layout that CuTe 4.3.5 has for an operand, where the hardware disagrees with it.
 struct Erratum {
     Operand operand = Operand::A;
@@ -66,10 +69,12 @@ struct Erratum {
 struct MmaInstruction {
     std::string name;
     std::string ptx;
-    std::string ptxVersion; ///< The lowest `.version` that has the instruction.
+    std::string ptxVersion; ///< The lowest `.version` that has the instruction. Empty if there is no probe for it.
     int minimumSm = 0;      ///< The lowest compute capability that has it, times ten.
     PerOperand<ElementType> types;
-    std::string issues; ///< For an atom of several instructions, the name of the atom that it repeats.
+    PerOperand<Storage> storage{};
+    bool isSparse = false; ///< Only half of A is stored.
+    std::string issues;    ///< For an atom of several instructions, the name of the atom that it repeats.
     std::optional<Erratum> erratum;
 
     bool operator==(const MmaInstruction&) const = default;
@@ -82,6 +87,10 @@ struct MmaAtom {
 };
 
 [[nodiscard]] std::int64_t valuesPerThread(const MmaLayouts& layouts, Operand operand);
+
+/// The instruction's answer if there is one. For a block it follows from the layouts: wgmma gives a whole operand
+/// in shared memory to every thread, and the "threads" of tcgen05 are one or two CTAs.
+[[nodiscard]] Storage storageOf(const MmaAtom& atom, Operand operand);
 
 /// True when both put the same elements in the same lanes and values, however they are spelt.
 [[nodiscard]] bool sameOwnership(const MmaLayouts& left, const MmaLayouts& right);

@@ -1,5 +1,6 @@
 #include "core/atoms/recognition.hpp"
 
+#include "core/atoms/instantiate.hpp"
 #include "core/base/diagnostic.hpp"
 #include "core/layout/flat_layout.hpp"
 
@@ -13,8 +14,8 @@ namespace {
 
 bool hasShape(const CatalogueEntry& entry, const PerAxis<std::int64_t>& shape) {
     const Record& record = entry.record;
-    return record.number("K") == shape[Axis::K] && record.number("N") == shape[Axis::N] &&
-           record.number("M") == shape[Axis::M];
+    return entry.kind == AtomKind::Mma && record.number("N") == shape[Axis::N] &&
+           record.number("M") == shape[Axis::M] && record.number("K") == shape[Axis::K];
 }
 
 bool isMisprintOf(const MmaLayouts& layouts, const MmaAtom& atom) {

@@ -13,28 +13,63 @@ namespace {
 using Json = nlohmann::json;
 using Layer = std::shared_ptr<const Fields>;
 
-Layer layerOf(const Json& object) {
+Fields fieldsOf(const Json& object) {
     Fields fields;
     for (const auto& [key, value] : object.items()) {
         if (key != "for") {
             fields[key] = value.is_string() ? value.get<std::string>() : value.dump();
         }
     }
-    return std::make_shared<const Fields>(std::move(fields));
+    return fields;
 }
 
-/// Every combination of one of `records` with one of `options`, the options varying fastest.
-std::vector<Record> combine(const std::vector<Record>& records, const Json& options) {
-    std::vector<Layer> layers;
-    std::ranges::transform(options, std::back_inserter(layers), layerOf);
-    std::vector<Record> combined;
-    for (const Record& record : records) {
-        for (const Layer& layer : layers) {
-            combined.push_back(record.with(layer));
+class Expander {
+public:
+    void addChoices(const Json& more) { m_choices.update(more); }
+
+    /// The members of a family or an option: `base` with its fields, and every combination of its choices.
+    void expand(const Record& base, const Json& family, std::vector<Record>& out) {
+        std::vector<Record> members{base.with(layerOf(family))};
+        if (family.contains("for")) {
+            for (const Json& choice : family["for"]) {
+                members = combine(members, choice.is_string() ? m_choices.at(choice.get<std::string>()) : choice);
+            }
         }
+        std::ranges::move(members, std::back_inserter(out));
     }
-    return combined;
-}
+
+    void forgetLayers() { m_layers.clear(); }
+
+private:
+    std::vector<Record> combine(const std::vector<Record>& records, const Json& choice) {
+        std::vector<Layer> numbers;
+        if (choice.is_object()) {
+            for (const std::int64_t number : numbersIn(choice.front().get<std::string>())) {
+                numbers.push_back(
+                    std::make_shared<const Fields>(Fields{{choice.begin().key(), std::to_string(number)}}));
+            }
+        }
+        std::vector<Record> combined;
+        for (const Record& record : records) {
+            for (const Layer& layer : numbers) {
+                combined.push_back(record.with(layer));
+            }
+            for (std::size_t option = 0; choice.is_array() && option < choice.size(); ++option) {
+                expand(record, choice[option], combined);
+            }
+        }
+        return combined;
+    }
+
+    /// One layer for all the records that use this object.
+    const Layer& layerOf(const Json& object) {
+        Layer& layer = m_layers[&object];
+        return layer = layer ? layer : std::make_shared<const Fields>(fieldsOf(object));
+    }
+
+    Json m_choices = Json::object();
+    std::map<const Json*, Layer> m_layers;
+};
 
 IntTuple tupleOf(const Json& json) {
     if (!json.is_array()) {
@@ -49,15 +84,13 @@ IntTuple tupleOf(const Json& json) {
 
 Record Record::with(Layer layer) const {
     Record extended;
-    extended.m_layers.reserve(m_layers.size() + 1);
-    extended.m_layers.push_back(std::move(layer));
-    extended.m_layers.insert(extended.m_layers.end(), m_layers.begin(), m_layers.end());
+    extended.m_top = std::make_shared<const Link>(Link{std::move(layer), m_top});
     return extended;
 }
 
 const std::string* Record::find(std::string_view field) const {
-    for (const Layer& layer : m_layers) {
-        if (const auto found = layer->find(field); found != layer->end()) {
+    for (const Link* link = m_top.get(); link != nullptr; link = link->below.get()) {
+        if (const auto found = link->fields->find(field); found != link->fields->end()) {
             return &found->second;
         }
     }
@@ -65,31 +98,51 @@ const std::string* Record::find(std::string_view field) const {
 }
 
 std::string Record::quotation(std::string_view inside) const {
-    constexpr std::string_view lower = "lower ";
-    if (inside.starts_with(lower)) {
-        return lowercase(quotation(inside.substr(lower.size())));
+    if (const std::string* const pattern = find(inside)) {
+        return filled(*pattern);
     }
-    if (!has(inside)) {
+    if (const std::size_t sign = inside.find_last_of("*/"); sign != std::string_view::npos) {
+        const std::int64_t left = number(inside.substr(0, sign));
+        const std::int64_t right = number(inside.substr(sign + 1));
+        return std::to_string(inside[sign] == '*' ? left * right : left / right);
+    }
+    const std::string_view operand = inside.substr(inside.find(' ') + 1);
+    if (inside.starts_with("lower ")) {
+        return lowercase(quotation(operand));
+    }
+    if (inside.starts_with("bits ") || inside.starts_with("cpp ")) {
+        return inside.starts_with("bits ") ? std::to_string(type(operand).bits) : std::string(type(operand).cppName);
+    }
+    if (!parseNumber(inside)) {
         throw std::logic_error("the atom catalogue quotes the missing field " + std::string(inside));
     }
-    return text(inside);
+    return std::string(inside);
+}
+
+std::string Record::filled(const std::string& pattern) const {
+    std::string text = pattern;
+    // The innermost braces first, so that a quotation can spell the name of another.
+    for (std::size_t close = text.find('}'); close != std::string::npos; close = text.find('}')) {
+        const std::size_t open = text.rfind('{', close);
+        text.replace(open, close - open + 1, quotation(std::string_view(text).substr(open + 1, close - open - 1)));
+    }
+    return text;
 }
 
 std::string Record::text(std::string_view field) const {
     const std::string* const pattern = find(field);
-    std::string_view rest = pattern != nullptr ? *pattern : std::string_view();
-    std::string filled;
-    for (std::size_t open = rest.find('{'); open != std::string_view::npos; open = rest.find('{')) {
-        const std::size_t close = rest.find('}', open);
-        filled += rest.substr(0, open);
-        filled += quotation(rest.substr(open + 1, close - open - 1));
-        rest.remove_prefix(close + 1);
-    }
-    return filled += rest;
+    return pattern != nullptr ? filled(*pattern) : std::string();
 }
 
 std::int64_t Record::number(std::string_view field) const {
     return std::stoll(quotation(field));
+}
+
+ElementType Record::type(std::string_view field) const {
+    if (const auto found = findElementType(quotation(field))) {
+        return *found;
+    }
+    throw std::logic_error("the atom catalogue names the unknown type " + quotation(field));
 }
 
 Layout Record::layout(std::string_view field) const {
@@ -102,24 +155,37 @@ Layout Record::layout(std::string_view field) const {
     return {both[0], both[1]};
 }
 
+std::vector<std::int64_t> numbersIn(std::string_view list) {
+    std::vector<std::int64_t> numbers;
+    for (const std::string_view item : split(list, " ")) {
+        const std::vector<std::string_view> parts = split(item, "./");
+        const auto part = [&](std::size_t index) {
+            return parseNumber(parts[std::min(index, parts.size() - 1)]).value_or(1);
+        };
+        for (std::int64_t number = part(0); number <= part(1); number += part(2)) {
+            numbers.push_back(number);
+        }
+    }
+    return numbers;
+}
+
 std::vector<Record> expandFamilies(std::span<const Resource> files) {
+    const auto layerOf = [](const Json& file, const char* key) {
+        return std::make_shared<const Fields>(fieldsOf(file.value(key, Json::object())));
+    };
     std::vector<Record> all;
     Record everywhere;
-    Json choices = Json::object();
+    Expander expander;
     for (const Resource& resource : files) {
         const Json file = Json::parse(resource.text);
-        if (file.contains("everywhere")) {
-            everywhere = everywhere.with(layerOf(file["everywhere"]));
+        everywhere = file.contains("everywhere") ? everywhere.with(layerOf(file, "everywhere")) : everywhere;
+        expander.addChoices(file.value("choices", Json::object()));
+        const Record base = everywhere.with(layerOf(file, "fields"));
+        const Json families = file.value("families", Json::array());
+        for (const Json& family : families) {
+            expander.expand(base, family, all);
         }
-        choices.update(file.value("choices", Json::object()));
-        const Record base = everywhere.with(layerOf(file.value("fields", Json::object())));
-        for (const Json& family : file.value("families", Json::array())) {
-            std::vector<Record> members{base.with(layerOf(family))};
-            for (const Json& choice : family.value("for", Json::array())) {
-                members = combine(members, choice.is_string() ? choices.at(choice.get<std::string>()) : choice);
-            }
-            std::ranges::move(members, std::back_inserter(all));
-        }
+        expander.forgetLayers();
     }
     return all;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/atoms/element_type.hpp"
 #include "core/base/resources.hpp"
 #include "core/layout/layout.hpp"
 
@@ -28,15 +29,24 @@ public:
     /// The field with its quotations filled in; empty if there is no such field.
     [[nodiscard]] std::string text(std::string_view field) const;
     [[nodiscard]] std::int64_t number(std::string_view field) const;
+    [[nodiscard]] ElementType type(std::string_view field) const;
     /// The field as a layout of static integers.
     [[nodiscard]] Layout layout(std::string_view field) const;
 
 private:
     [[nodiscard]] const std::string* find(std::string_view field) const;
     [[nodiscard]] std::string quotation(std::string_view inside) const;
+    [[nodiscard]] std::string filled(const std::string& pattern) const;
 
-    std::vector<std::shared_ptr<const Fields>> m_layers;
+    struct Link {
+        std::shared_ptr<const Fields> fields;
+        std::shared_ptr<const Link> below;
+    };
+    std::shared_ptr<const Link> m_top;
 };
+
+/// The numbers of a list such as "8 16 32..256/16", where a range is first..last/step.
+[[nodiscard]] std::vector<std::int64_t> numbersIn(std::string_view list);
 
 /// Expands the families in `files` to one record an atom. A malformed file is our mistake: std::logic_error.
 [[nodiscard]] std::vector<Record> expandFamilies(std::span<const Resource> files);

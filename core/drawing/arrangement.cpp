@@ -13,11 +13,12 @@ constexpr double gap = 16;
 constexpr double above = chrome::titleHeight + chrome::rulerHeight;
 constexpr double narrowestHeader = 360;
 
-/// A small figure of owners has wide cells, which hold "T31 V7" on one line. Any other has square ones.
+/// A small figure of owners or coordinates has wide cells, which hold "T31 V7" on one line. Any other has square ones.
 double cellAspect(const Figure& figure) {
     constexpr std::int64_t widestSmallGrid = 32;
     const bool isSmall = std::ranges::all_of(figure.grids, [](const Grid& grid) {
-        return grid.offsets() == nullptr && drawnExtent(grid).cols <= widestSmallGrid;
+        return (grid.offsets() == nullptr || grid.offsets()->holdsCoordinates()) &&
+               drawnExtent(grid).cols <= widestSmallGrid;
     });
     return isSmall ? 1.7 : 1;
 }
@@ -40,7 +41,9 @@ Block blockOf(const Grid& grid, Size cell) {
     const double digits = textWidth(std::to_string(rows - 1), chrome::rulerSize, Font::Regular);
     const double axis = textWidth(grid.isTransposed ? grid.colAxis : grid.rowAxis, chrome::captionSize, Font::Bold);
     const double title = textWidth(grid.name, chrome::nameSize, Font::Bold) +
-                         textWidth(captionOf(grid), chrome::captionSize, Font::Regular) + 56;
+                         textWidth(captionOf(grid), chrome::captionSize, Font::Regular) +
+                         textWidth(grid.isTransposed ? grid.rowAxis : grid.colAxis, chrome::captionSize, Font::Bold) +
+                         38;
     return {cells, std::ceil(digits + axis) + 14, std::ceil(std::max(cells.width, title))};
 }
 
@@ -138,7 +141,7 @@ Cell flipped(const Grid& grid, Cell cell) {
 
 std::string captionOf(const Grid& grid) {
     const auto [rows, cols] = drawnExtent(grid);
-    return fmt::format("{} × {}{}", rows, cols, grid.type ? ", " + std::string(grid.type->name) : "");
+    return fmt::format("{} × {}{}", rows, cols, grid.caption.empty() ? "" : ", " + grid.caption);
 }
 
 Rect rectOf(const Figure& figure, const Arrangement& arrangement, const Region& region) {
@@ -176,6 +179,9 @@ Selection selectionAt(const Figure& figure, const Arrangement& arrangement, Poin
 }
 
 Point correspondingPoint(const Arrangement& from, const Arrangement& to, Point point) {
+    if (from.grids.empty()) {
+        return point;
+    }
     const auto nearest =
         std::ranges::min_element(from.grids, {}, [&](const Rect& grid) { return distance(grid, point); });
     const Rect& target = to.grids[nearest - from.grids.begin()];

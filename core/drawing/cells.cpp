@@ -1,6 +1,7 @@
 #include "core/drawing/cells.hpp"
 
 #include "core/drawing/labels.hpp"
+#include "core/drawing/outlines.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -10,13 +11,16 @@ namespace warplens {
 namespace {
 
 constexpr double dimming = 0.72;
-constexpr std::size_t mostStripes = 8;
+constexpr std::size_t mostBands = 8;
+constexpr double smallestMarkedPx = 7;
+constexpr double smallestBandedCell = 20;
+constexpr double stripeWidth = 12;
 
 class CellPainter {
 public:
     CellPainter(Surface& surface, const Scene& scene, std::size_t index)
         : m_surface(surface), m_scene(scene), m_index(index), m_grid(scene.figure.grids[index]),
-          m_window(visibleCells(scene, index)), m_cell(scene.arrangement.cell),
+          m_window(visibleCells(scene, index)), m_cell(scene.arrangement.cell), m_offsetColours(scene.figure),
           m_inputs(scene.view.selection.cell ? inputsOf(scene.figure, *scene.view.selection.cell)
                                              : std::vector<Region>()) {}
 
@@ -24,12 +28,17 @@ public:
         if (m_window.empty()) {
             return;
         }
+        if (const std::optional<Storage> memory = m_grid.memory()) {
+            paintMemory(*memory);
+            return;
+        }
         fill();
-        const double cellPx = m_cell.height * m_scene.pixelsPerUnit;
-        if (cellPx >= 7) {
+        if (m_cell.height * m_scene.pixelsPerUnit >= smallestMarkedPx) {
             markSharedAndUnowned();
             separate();
+            markMiscounted();
         }
+        drawOutlines(m_surface, m_scene, m_index);
         if (const CellLabels labels(m_scene, m_grid); labels.areLegible()) {
             forEachVisibleCell(m_scene, m_index, [&](const CellRef& ref, const Rect& rect) {
                 labels.draw(m_surface, ref.cell, rect, isDimmed(ref.cell));
@@ -38,6 +47,39 @@ public:
     }
 
 private:
+    /// A flat field with the memory's name on it.
+    void paintMemory(Storage memory) {
+        const Rect area = windowRect();
+        m_surface.fillRect(area, memory == Storage::Shared ? colours::sharedMemory : colours::tensorMemory);
+        if (m_cell.height >= smallestMarkedPx) {
+            separate();
+        }
+        drawOutlines(m_surface, m_scene, m_index);
+        const std::string name = memoryName(memory);
+        const double size = std::min({14.0, 0.85 * area.width / textWidth("memory", 1, Font::Bold), area.height / 2.6});
+        const auto [x, y] = area.centre();
+        const Rect plate = Rect{x, y, 0, 0}.grown(1.25 * size);
+        const double overhang = (textWidth("memory", size, Font::Bold) * 1.15 - plate.width) / 2;
+        m_surface.fillRect({plate.x - overhang, plate.y, plate.width + 2 * overhang, plate.height},
+                           memory == Storage::Shared ? colours::sharedMemory : colours::tensorMemory);
+        const TextStyle style{size, colours::softInk, Font::Bold, Align::Centre};
+        m_surface.drawText({x, baselineFor(y - 0.58 * size, size)}, name.substr(0, name.find(' ')), style);
+        m_surface.drawText({x, baselineFor(y + 0.52 * size, size)}, name.substr(name.find(' ') + 1), style);
+    }
+
+    void markMiscounted() {
+        std::vector<Rect> rects;
+        if (hasMiscountedCells(m_grid)) {
+            forEachVisibleCell(m_scene, m_index, [&](const CellRef& ref, const Rect& rect) {
+                if (isMiscounted(m_grid, ref.cell)) {
+                    rects.push_back(rect.grown(-0.03 * m_cell.height));
+                }
+            });
+        }
+        m_surface.frameRects(rects, colours::miscounted,
+                             std::max(std::min(0.07 * m_cell.height, 2.0), 1 / m_scene.pixelsPerUnit));
+    }
+
     /// While a thread is selected, only its cells and the inputs of the selected cell keep their colour.
     [[nodiscard]] bool isDimmed(Cell cell) const {
         const std::optional<std::int32_t> thread = m_scene.view.selection.thread;
@@ -47,6 +89,11 @@ private:
                std::ranges::none_of(m_inputs, [&](const Region& region) { return region.contains({m_index, cell}); });
     }
 
+    [[nodiscard]] bool hasBands() const {
+        return m_cell.height >= smallestBandedCell && m_grid.ownership() != nullptr &&
+               m_grid.ownership()->mostOwners() > 1;
+    }
+
     [[nodiscard]] Rgb ownerColour(Cell cell, Owner owner) const {
         const Rgb colour = colourOf(m_grid, owner, m_scene.arrangement.colourBy);
         return isDimmed(cell) ? tinted(colour, dimming) : colour;
@@ -54,10 +101,20 @@ private:
 
     [[nodiscard]] Rgb cellColour(Cell cell) const {
         if (const OffsetTable* table = m_grid.offsets()) {
-            return colourOf(*table, table->offsetOf(cell));
+            return m_grid.isShaded ? m_offsetColours(table->offsetOf(cell)) : colours::blank;
+        }
+        if (isMiscounted(m_grid, cell) && m_cell.height * m_scene.pixelsPerUnit < smallestMarkedPx) {
+            return colours::miscounted;
         }
         const std::span<const Owner> owners = m_grid.ownership()->ownersOf(cell);
-        return owners.empty() ? colours::blank : ownerColour(cell, owners.front());
+        if (owners.empty()) {
+            return colours::blank;
+        }
+        // Where bands would be too fine, the owners take turns in diagonal stripes.
+        const auto cellsPerStripe = static_cast<std::int64_t>(std::ceil(stripeWidth / m_cell.height));
+        return ownerColour(
+            cell,
+            owners[owners.size() == 1 || hasBands() ? 0 : (cell.row + cell.col) / cellsPerStripe % owners.size()]);
     }
 
     [[nodiscard]] Rect windowRect() const {
@@ -89,7 +146,7 @@ private:
     /// A shared cell gets a band for each owner, and a cell with no owner a slash.
     void markSharedAndUnowned() {
         const Ownership* const ownership = m_grid.ownership();
-        if (ownership == nullptr || (ownership->mostOwners() < 2 && ownership->unownedCells() == 0)) {
+        if (ownership == nullptr || (!hasBands() && ownership->unownedCells() == 0)) {
             return;
         }
         std::map<Rgb, std::vector<Rect>> bands;
@@ -101,7 +158,7 @@ private:
                 slashes.push_back({{inner.x, inner.bottom()}, {inner.right(), inner.y}});
                 return;
             }
-            const std::size_t count = std::min(owners.size(), mostStripes);
+            const std::size_t count = hasBands() ? std::min(owners.size(), mostBands) : 1;
             const double height = rect.height / static_cast<double>(count);
             for (std::size_t i = 1; i < count; ++i) {
                 bands[ownerColour(ref.cell, owners[i])].push_back(
@@ -125,8 +182,7 @@ private:
             lines.push_back({area.x, area.y + static_cast<double>(row) * m_cell.height - width / 2, area.width, width});
         }
         // White lines would not tell a shared cell's bands from rows.
-        const bool hasBands = m_grid.ownership() != nullptr && m_grid.ownership()->mostOwners() > 1;
-        m_surface.fillRects(lines, hasBands && m_cell.height >= 14 ? colours::muted : colours::paper);
+        m_surface.fillRects(lines, hasBands() ? colours::faint : colours::paper);
     }
 
     Surface& m_surface;
@@ -135,6 +191,7 @@ private:
     const Grid& m_grid;
     CellWindow m_window;
     Size m_cell;
+    OffsetColours m_offsetColours;
     std::vector<Region> m_inputs;
 };
 

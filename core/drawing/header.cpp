@@ -76,6 +76,10 @@ Header layOutHeader(const Figure& figure, const View& view, ColourBy colourBy, d
     addParagraph(header, legend.caption, small, width);
     header.size.height += 2;
     addChips(header, legend.entries, width);
+    header.size.height += figure.key.empty() ? 0 : 3;
+    for (const std::string& sentence : figure.key) {
+        addParagraph(header, sentence, small, width);
+    }
     if (view.evidence) {
         header.size.height += 10;
         addParagraph(header, summary(*view.evidence), {12, colourOf(*view.evidence), Font::Bold}, width);

@@ -27,12 +27,17 @@ CellLabels::CellLabels(const Scene& scene, const Grid& grid) : m_grid(grid) {
             m_size = size;
         }
     };
-    if (const OffsetTable* table = grid.offsets()) {
-        offer(Form::Offset, std::max(emsOf(std::to_string(table->lowest())), emsOf(std::to_string(table->highest()))),
-              2.6);
+    if (grid.offsets() != nullptr) {
+        // Sized for the widest label in the whole figure, so that the grids agree.
+        double widest = 0;
+        for (const Grid& other : scene.figure.grids) {
+            widest = std::max(widest, emsOf(other.offsets()->widestLabel()));
+        }
+        offer(Form::Offset, widest, 2.6);
+    }
+    if (grid.ownership() == nullptr) {
         return;
     }
-    // Sized for the widest label in the whole figure, so that the grids agree.
     std::int64_t values = 1;
     for (const Grid& other : scene.figure.grids) {
         values = std::max(values, other.ownership() != nullptr ? other.ownership()->valuesPerThread() : 1);
@@ -68,8 +73,7 @@ void CellLabels::drawLines(Surface& surface, std::span<const Owner> owners, cons
 void CellLabels::draw(Surface& surface, Cell cell, const Rect& rect, bool isDimmed) const {
     const Point centre{rect.centre().x, baselineFor(rect.centre().y, m_size)};
     if (m_form == Form::Offset) {
-        surface.drawText(centre, std::to_string(m_grid.offsets()->offsetOf(cell)),
-                         {m_size, colours::ink, Font::Regular, Align::Centre});
+        surface.drawText(centre, m_grid.offsets()->labelOf(cell), {m_size, colours::ink, Font::Regular, Align::Centre});
         return;
     }
     const std::span<const Owner> owners = m_grid.ownership()->ownersOf(cell);

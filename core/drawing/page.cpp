@@ -15,6 +15,9 @@ Page Page::forPixels(const Figure& figure, const View& view, double pixelsPerUni
 Page Page::forVectors(const Figure& figure, const View& view) {
     std::int64_t cells = 0;
     for (const Grid& grid : figure.grids) {
+        if (grid.memory()) {
+            continue;
+        }
         const auto [rows, cols] = grid.extent;
         if (rows * cols > maxVectorCells) {
             throw InputError(fmt::format("{} has {}×{} cells, past the limit of {} for SVG, PDF and LaTeX", grid.name,

@@ -1,11 +1,13 @@
 #include "core/drawing/palette.hpp"
 
+#include "core/base/text.hpp"
 #include "core/figure/selection.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 
 namespace warplens {
@@ -65,18 +67,6 @@ std::int64_t keyOf(const Grid& grid, Owner owner, ColourBy by) {
     }
 }
 
-Legend offsetLegend(const OffsetTable& table) {
-    Legend legend{"Each cell shows its offset"};
-    const double range = static_cast<double>(table.highest()) - static_cast<double>(table.lowest());
-    const int steps = static_cast<int>(std::min(range, 7.0));
-    for (int step = 0; step <= steps; ++step) {
-        const std::int64_t offset =
-            step == steps ? table.highest() : std::llround(static_cast<double>(table.lowest()) + range * step / steps);
-        legend.entries.push_back({std::to_string(offset), colourOf(table, offset)});
-    }
-    return legend;
-}
-
 Legend threadLegend(const Figure& figure) {
     const bool isOneWarp = lastThread(figure) < warpSize;
     Legend legend{isOneWarp ? "T is the thread, V its value. Colour by thread:"
@@ -114,18 +104,63 @@ Rgb colourOf(const Grid& grid, Owner owner, ColourBy by) {
     return by == ColourBy::Thread ? threadColour(owner.thread) : numberColour(keyOf(grid, owner, by));
 }
 
-Rgb colourOf(const OffsetTable& table, std::int64_t offset) {
-    const auto lowest = static_cast<double>(table.lowest());
-    const double range = std::max(1.0, static_cast<double>(table.highest()) - lowest);
+OffsetColours::OffsetColours(const Figure& figure) {
+    const OffsetTable* const result = figure.grids.back().offsets();
+    if (result == nullptr) {
+        return;
+    }
+    m_lowest = result->lowest();
+    m_highest = result->highest();
+    m_elementBits = result->elementBits();
+    m_holdsCoordinates = result->holdsCoordinates();
+    if (const std::optional<Swizzle> swizzle = result->swizzle()) {
+        m_log2Chunk = std::countr_zero(static_cast<std::uint64_t>(swizzle->changedMask()));
+    }
+    const OffsetTable& first = *figure.grids.front().offsets();
+    m_lowest = std::min(m_lowest, first.lowest());
+    m_highest = std::max(m_highest, first.highest());
+}
+
+Rgb OffsetColours::operator()(std::int64_t offset) const {
+    if (m_log2Chunk) {
+        return shade(offset >> *m_log2Chunk & 7, 1);
+    }
+    const auto lowest = static_cast<double>(m_lowest);
+    const double range = std::max(1.0, static_cast<double>(m_highest) - lowest);
     // In 48 steps, so that vector formats can batch cells by colour.
-    const double along = std::round((static_cast<double>(offset) - lowest) / range * 48) / 48 * (ramp.size() - 1);
+    const double along =
+        std::round(std::clamp((static_cast<double>(offset) - lowest) / range, 0.0, 1.0) * 48) / 48 * (ramp.size() - 1);
     const std::size_t stop = std::min(static_cast<std::size_t>(along), ramp.size() - 2);
     return mixed(ramp[stop], ramp[stop + 1], along - static_cast<double>(stop));
 }
 
+Legend OffsetColours::legend() const {
+    Legend legend{m_holdsCoordinates ? "Each cell shows its coordinate. Colour by its first part:"
+                                     : "Each cell shows its offset"};
+    if (m_log2Chunk) {
+        const std::int64_t elements = std::int64_t{1} << *m_log2Chunk;
+        const std::int64_t bytes = elements * m_elementBits / 8;
+        legend.caption += fmt::format(". Colour by chunk of {}, mod 8:",
+                                      bytes > 0 ? counted(bytes, "byte") : counted(elements, "element"));
+        for (std::int64_t chunk = 0; chunk < 8; ++chunk) {
+            legend.entries.push_back({std::to_string(chunk), (*this)(chunk * elements)});
+        }
+        return legend;
+    }
+    const double range = static_cast<double>(m_highest) - static_cast<double>(m_lowest);
+    const int steps = static_cast<int>(std::min(range, 7.0));
+    for (int step = 0; step <= steps; ++step) {
+        const std::int64_t offset =
+            step == steps ? m_highest : std::llround(static_cast<double>(m_lowest) + range * step / steps);
+        legend.entries.push_back({std::to_string(offset), (*this)(offset)});
+    }
+    return legend;
+}
+
 Legend legendOf(const Figure& figure, ColourBy by) {
-    if (const OffsetTable* table = figure.grids.front().offsets()) {
-        return offsetLegend(*table);
+    if (lastThread(figure) < 0) {
+        return !figure.grids.empty() && figure.grids.back().offsets() != nullptr ? OffsetColours(figure).legend()
+                                                                                 : Legend();
     }
     if (by == ColourBy::Thread) {
         return threadLegend(figure);
@@ -137,7 +172,7 @@ Legend legendOf(const Figure& figure, ColourBy by) {
             lastKey = std::max(lastKey, keyOf(grid, last, by));
         }
     }
-    const bool knowsRegisters = by == ColourBy::Register && figure.grids.front().type;
+    const bool knowsRegisters = by == ColourBy::Register && figure.grids.back().type;
     const char* const ofValue = knowsRegisters ? "register" : "value";
     Legend legend{fmt::format("T is the thread, V its value. Colour by {}{}:", by == ColourBy::Warp ? "warp" : ofValue,
                               lastKey >= distinctColours ? " mod 32" : "")};

@@ -22,6 +22,9 @@ inline constexpr Rgb recorded = 0x4A5FA8;
 inline constexpr Rgb wrong = 0xC4162A;
 inline constexpr Rgb wrongFill = 0xFFF1F1;
 inline constexpr Rgb warning = 0x9A6200;
+inline constexpr Rgb miscounted = 0xE86A00;
+inline constexpr Rgb sharedMemory = 0xE2EAF5;
+inline constexpr Rgb tensorMemory = 0xEDE6F5;
 } // namespace colours
 
 /// `colour` moved towards white by `amount`, from 0 to 1.
@@ -36,9 +39,6 @@ inline constexpr Rgb warning = 0x9A6200;
 /// For a resolved `by`. By thread, the four lanes of a quad are tints of one hue.
 [[nodiscard]] Rgb colourOf(const Grid& grid, Owner owner, ColourBy by);
 
-/// From pale for the lowest offset to deep for the highest.
-[[nodiscard]] Rgb colourOf(const OffsetTable& table, std::int64_t offset);
-
 struct LegendEntry {
     std::string label;
     Rgb colour = 0;
@@ -48,6 +48,23 @@ struct LegendEntry {
 struct Legend {
     std::string caption;
     std::vector<LegendEntry> entries;
+};
+
+/// The colours of a figure's offsets. Swizzled ones take a hue for each chunk that the swizzle moves whole, since
+/// a ramp would hide it. Others run from pale for the lowest to deep for the highest.
+class OffsetColours {
+public:
+    explicit OffsetColours(const Figure& figure);
+
+    [[nodiscard]] Rgb operator()(std::int64_t offset) const;
+    [[nodiscard]] Legend legend() const;
+
+private:
+    std::int64_t m_lowest = 0;
+    std::int64_t m_highest = 0;
+    std::optional<int> m_log2Chunk;
+    int m_elementBits = 0;
+    bool m_holdsCoordinates = false;
 };
 
 [[nodiscard]] Legend legendOf(const Figure& figure, ColourBy by);

@@ -32,7 +32,7 @@ void drawRulers(Surface& surface, const Scene& scene, std::size_t index) {
     }
     style.align = Align::Right;
     const std::int64_t rowStep = rulerStep(cell.height, style.size + 2);
-    for (std::int64_t row = window.first.row / rowStep * rowStep; row < window.end.row; row += rowStep) {
+    for (std::int64_t row = window.first.row / rowStep * rowStep; rows > 1 && row < window.end.row; row += rowStep) {
         const double y = area.y + (static_cast<double>(row) + 0.5) * cell.height;
         surface.drawText({area.x - 6, baselineFor(y, style.size)}, std::to_string(row), style);
     }
@@ -58,8 +58,9 @@ void drawTitleAndAxes(Surface& surface, const Scene& scene, std::size_t index) {
 
     const TextStyle axis{chrome::captionSize, colours::softInk, Font::Bold, Align::Right};
     const double captionEnd = captionX + textWidth(caption, chrome::captionSize, Font::Regular);
-    const double arrowX = std::max(area.right(), captionEnd + 46) - 12;
-    surface.drawText({arrowX - 4, baseline}, grid.isTransposed ? grid.rowAxis : grid.colAxis, axis);
+    const std::string& across = grid.isTransposed ? grid.rowAxis : grid.colAxis;
+    const double arrowX = std::max(area.right(), captionEnd + textWidth(across, axis.size, axis.font) + 28) - 12;
+    surface.drawText({arrowX - 4, baseline}, across, axis);
     drawArrow(surface, {arrowX, baseline - 3.5}, {1, 0});
 
     const std::int64_t rows = drawnExtent(grid).rows;
@@ -79,10 +80,11 @@ void drawFigure(Surface& surface, const Scene& scene) {
     const std::optional<Evidence>& evidence = scene.view.evidence;
     for (std::size_t index = 0; index < scene.figure.grids.size(); ++index) {
         drawCells(surface, scene, index);
-        const bool isConfirmed = evidence && evidence->matches;
-        const double width = isConfirmed ? 2 : 1;
-        surface.frameRect(clipped(scene.arrangement.grids[index], scene).grown(width),
-                          isConfirmed ? colourOf(*evidence) : colours::softInk, width);
+        const Ownership* const ownership = scene.figure.grids[index].ownership();
+        Rgb frame = ownership != nullptr && ownership->valuesOutside() > 0 ? colours::miscounted : colours::softInk;
+        frame = evidence && evidence->matches ? colourOf(*evidence) : frame;
+        const double width = frame == colours::softInk ? 1 : 2;
+        surface.frameRect(clipped(scene.arrangement.grids[index], scene).grown(width), frame, width);
         drawRulers(surface, scene, index);
         drawTitleAndAxes(surface, scene, index);
     }
@@ -112,6 +114,9 @@ void drawHighlight(Surface& surface, const Scene& scene, const Selection& select
     if (selection.cell) {
         for (const Region& region : inputsOf(scene.figure, *selection.cell)) {
             surface.frameRect(clipped(rectOf(scene.figure, arrangement, region), scene).grown(1), colours::accent, 2);
+        }
+        for (const CellRef& ref : cellsLinkedTo(scene.figure, *selection.cell)) {
+            surface.frameRect(clipped(rectOf(scene.figure, arrangement, ref), scene).grown(1), colours::accent, 3);
         }
         surface.frameRect(clipped(rectOf(scene.figure, arrangement, *selection.cell), scene).grown(2), colours::ink, 3);
     }

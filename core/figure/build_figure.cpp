@@ -1,70 +1,112 @@
 #include "core/figure/build_figure.hpp"
 
 #include "core/base/text.hpp"
+#include "core/figure/copy_figure.hpp"
+#include "core/figure/layout_figure.hpp"
 #include "core/figure/mma_figure.hpp"
+#include "core/figure/selection.hpp"
+#include "core/layout/coordinates.hpp"
 
 #include <fmt/core.h>
+
+#include <algorithm>
 
 namespace warplens {
 namespace {
 
-Figure offsetsFigure(const Layout& layout) {
-    const OffsetTable table(layout);
-    Figure figure{.title = "Layout", .subtitle = toString(layout)};
-    figure.grids.push_back({.name = "L",
-                            .extent = table.extent(),
-                            .content = table,
-                            .rowAxis = layout.rank() == 1 ? "i" : "row",
-                            .isTransposed = layout.rank() == 1});
-    return figure;
-}
-
-Figure threadValueFigure(const Layout& layout, Extent tile) {
-    if (layout.rank() != 2) {
-        throw InputError(fmt::format("a layout of rank {} cannot be read as thread/value", layout.rank()),
-                         "it needs two modes: threads, then values");
-    }
-    requireListable(tile);
-    const FlatLayout flat(layout);
-    if (flat.lowest() < 0 || flat.highest() >= tile.rows * tile.cols) {
-        throw InputError(fmt::format("the layout reaches index {}, but a {}×{} tile has the indices 0 to {}",
-                                     flat.lowest() < 0 ? flat.lowest() : flat.highest(), tile.rows, tile.cols,
-                                     tile.rows * tile.cols - 1));
-    }
-    const Integer threads = size(layout.shape()[0]);
-    Figure figure{.title = "Thread/value layout", .subtitle = toString(layout), .threads = threads.value()};
-    figure.grids.push_back({"TV", tile, Ownership(tile, layout, Layout(threads))});
-    figure.notes.push_back(indexNote(figure.grids.front()));
-    return figure;
-}
-
 void warnOfGaps(Figure& figure) {
+    bool hasMarks = false;
     for (const Grid& grid : figure.grids) {
         const Ownership* const ownership = grid.ownership();
-        if (ownership != nullptr && ownership->valuesOutside() > 0) {
+        if (ownership == nullptr) {
+            continue;
+        }
+        if (ownership->valuesOutside() > 0) {
             figure.warnings.push_back(
                 {fmt::format("{} has {} outside its {}×{} tile", grid.name,
                              counted(ownership->valuesOutside(), "value"), grid.extent.rows, grid.extent.cols)});
         }
-        if (ownership != nullptr && ownership->unownedCells() > 0) {
+        if (ownership->unownedCells() > 0) {
             figure.warnings.push_back(
                 {fmt::format("{} has {} with no owner", grid.name, counted(ownership->unownedCells(), "cell"))});
         }
+        hasMarks = hasMarks || hasMiscountedCells(grid) || ownership->valuesOutside() > 0;
+    }
+    if (std::ranges::any_of(figure.grids, [](const Grid& grid) {
+            return grid.ownership() != nullptr && grid.ownership()->mostOwners() > 1;
+        })) {
+        figure.key.emplace_back("Cells with several owners are striped, or banded when large.");
+    }
+    if (hasMarks) {
+        figure.key.emplace_back("Orange marks too many or too few owners, and a tile that is overrun.");
     }
 }
 
-Figure figureOf(const Value& value, const FigureOptions& options, const Catalogue& catalogue) {
-    const auto* const layout = std::get_if<Layout>(&value);
-    if (options.tile && layout == nullptr) {
-        throw InputError("a tile applies to a layout, but this is " + kindOf(value));
+/// The swizzle on as many rows as it takes to repeat.
+Value sampleOf(const Swizzle& swizzle) {
+    const std::int64_t cols = std::int64_t{1} << (swizzle.base() + std::abs(swizzle.shift()));
+    const Layout rowMajor(IntTuple::of(Integer::fixed(std::int64_t{1} << swizzle.bits()), Integer::fixed(cols)),
+                          IntTuple::of(Integer::fixed(cols), Integer::fixed(1)));
+    return ComposedLayout{rowMajor, Swizzling{swizzle}};
+}
+
+bool isShape(const Value& value) {
+    const auto* const tuple = value.get<IntTuple>();
+    return tuple != nullptr && !tuple->isLeaf() && tuple->rank() > 0 &&
+           std::ranges::all_of(tuple->leaves(), [](const Integer& leaf) {
+               return leaf.isKnown() && leaf.number() > 0 && leaf.basis().empty();
+           });
+}
+
+Figure focused(Figure figure, const Integer& thread) {
+    if (thread.isKnown() && hasThread(figure, thread.value())) {
+        figure.focus = static_cast<std::int32_t>(thread.value());
     }
-    if (const auto* atom = std::get_if<MmaAtom>(&value)) {
+    return figure;
+}
+
+Figure figureOf(const Value& value, const FigureOptions& options, const Catalogue& catalogue) {
+    if (options.tile) {
+        if (value.get<ComposedLayout>() == nullptr) {
+            throw InputError("a tile applies to a layout, but this is " + kindOf(value));
+        }
+        return threadValueFigure(asLayout(value), *options.tile);
+    }
+    if (hasLayout(value) && asShape(value).rank() > 0) {
+        return offsetsFigure(value, options.slice);
+    }
+    if (isShape(value)) {
+        Figure figure = offsetsFigure(Layout(asShape(value)), options.slice);
+        figure.title = "A shape, counted column-major";
+        figure.subtitle = toString(value);
+        return figure;
+    }
+    if (std::ranges::any_of(options.slice, [](std::int64_t at) { return at != 0; })) {
+        throw InputError("a slice applies to a layout, but this is " + kindOf(value));
+    }
+    if (const auto* swizzle = value.get<Swizzle>()) {
+        return offsetsFigure(sampleOf(*swizzle), {});
+    }
+    if (const auto* atom = value.get<MmaAtom>()) {
         return mmaFigure(*atom, options.atom, catalogue);
     }
-    if (layout == nullptr) {
-        throw InputError(kindOf(value) + " has no picture", "write a layout as shape:stride, such as (4,8):(8,1)");
+    if (const auto* mma = value.get<TiledMma>()) {
+        return mmaFigure(*mma, options.atom, catalogue);
     }
-    return options.tile ? threadValueFigure(*layout, *options.tile) : offsetsFigure(*layout);
+    if (const auto* slice = value.get<ThreadMma>()) {
+        return focused(mmaFigure(slice->mma, options.atom, catalogue),
+                       size(valueAt(slice->mma.threads, tilerOf(slice->coordinate))));
+    }
+    if (const auto* atom = value.get<CopyAtom>()) {
+        return copyFigure(*atom);
+    }
+    if (const auto* copy = value.get<TiledCopy>()) {
+        return copyFigure(*copy);
+    }
+    if (const auto* slice = value.get<ThreadCopy>()) {
+        return focused(copyFigure(slice->copy), slice->thread);
+    }
+    return {.title = shortened(toString(value), 200), .subtitle = kindOf(value) + " has no picture"};
 }
 
 } // namespace
@@ -72,9 +114,28 @@ Figure figureOf(const Value& value, const FigureOptions& options, const Catalogu
 Figure buildFigure(const Evaluation& evaluation, const FigureOptions& options, const Catalogue& catalogue) {
     const auto build = [&] { return figureOf(evaluation.subject, options, catalogue); };
     Figure figure = evaluation.subjectSpan ? at(*evaluation.subjectSpan, build) : build();
+    if (figure.reasons.empty()) {
+        figure.reasons = evaluation.subject.origin().reasons;
+    }
     warnOfGaps(figure);
+    std::erase_if(figure.warnings, [&](const Diagnostic& warning) {
+        return std::ranges::count(evaluation.warnings, warning.message, &Diagnostic::message) > 0;
+    });
     figure.warnings.insert(figure.warnings.begin(), evaluation.warnings.begin(), evaluation.warnings.end());
     return figure;
+}
+
+std::vector<std::int64_t> parseSlice(std::string_view text) {
+    std::vector<std::int64_t> slice;
+    for (const std::string_view part : split(text, ",()")) {
+        const std::optional<std::int64_t> number = parseNumber(part);
+        if (!number) {
+            throw InputError(fmt::format("'{}' is not a slice", shortened(text, 40)),
+                             "give one number for each mode past the second, such as 1,0");
+        }
+        slice.push_back(*number);
+    }
+    return slice;
 }
 
 Extent parseTile(std::string_view text) {

@@ -41,8 +41,34 @@ RegisterPlace registerPlace(const Grid& grid, const ElementType& type, std::int6
     return place;
 }
 
+/// "MMA 3, MMA_M 1, MMA_K 0".
+std::string valueParts(const Grid& grid, std::int64_t value) {
+    std::vector<std::string> parts;
+    for (const auto& [name, extent] : grid.valueModes) {
+        parts.push_back(fmt::format("{} {}", name, value % extent));
+        value /= extent;
+    }
+    return join(parts, ", ");
+}
+
+Chain chainOf(const Grid& grid, const OffsetTable& table, Cell cell) {
+    Chain chain{{"index", std::to_string(table.firstIndex() + grid.extent.indexOf(cell))},
+                {"coordinate", coordinateText(grid, cell)}};
+    if (table.swizzle()) {
+        chain.push_back({"unswizzled", std::to_string(table.unswizzledOffsetOf(cell))});
+    }
+    const bool knowsBytes = table.elementBits() % 8 == 0 && table.elementBits() > 0 &&
+                            std::abs(table.offsetOf(cell)) < std::int64_t{1} << 48;
+    chain.push_back({table.holdsCoordinates() ? "holds" : "offset", table.labelOf(cell),
+                     knowsBytes ? fmt::format("byte {}", table.offsetOf(cell) * table.elementBits() / 8) : ""});
+    return chain;
+}
+
 Chain chainOf(const Grid& grid, Cell cell, Owner owner) {
-    Chain chain{{"thread", fmt::format("T{}", owner.thread)}, {"value", fmt::format("V{}", owner.value)}};
+    const bool hasWarps = grid.ownership()->threads().back() >= 32;
+    Chain chain{{"thread", fmt::format("T{}", owner.thread),
+                 hasWarps ? fmt::format("warp {}, lane {}", owner.thread / 32, owner.thread % 32) : ""},
+                {"value", fmt::format("V{}", owner.value), valueParts(grid, owner.value)}};
     if (grid.type) {
         const RegisterPlace place = registerPlace(grid, *grid.type, owner.value);
         chain.push_back({"register", place.name + place.half, (grid.type->bits == 1 ? "bit " : "bits ") + place.bits});
@@ -57,22 +83,49 @@ Chain chainOf(const Grid& grid, Cell cell, Owner owner) {
     return chain;
 }
 
+std::string linksText(const Figure& figure, const CellRef& ref) {
+    constexpr std::size_t mostListed = 4;
+    const std::vector<CellRef> linked = cellsLinkedTo(figure, ref);
+    if (figure.form == Figure::Form::Copy) {
+        const Grid& other = figure.grids[linked.front().grid];
+        return fmt::format("It {} {}.", ref.grid == 0 ? "goes to" : "comes from",
+                           other.ownership() != nullptr ? toString(other.ownership()->ownersOf(ref.cell))
+                                                        : memoryName(other.memory().value_or(Storage::Shared)));
+    }
+    std::vector<std::string> names;
+    for (const CellRef& cell : std::span(linked).first(std::min(linked.size(), mostListed))) {
+        names.push_back(cellName(figure, cell));
+    }
+    if (linked.size() > mostListed) {
+        names.push_back(fmt::format("{} more", linked.size() - mostListed));
+    }
+    return names.empty() ? ""
+                         : fmt::format("It {} {}.", figure.grids[ref.grid].indexOfResult ? "gives" : "comes from",
+                                       join(names, " and "));
+}
+
 void inspectCell(Inspection& inspection, const Figure& figure, const CellRef& ref) {
     const Grid& grid = figure.grids[ref.grid];
     inspection.heading = cellName(figure, ref);
     if (const OffsetTable* table = grid.offsets()) {
-        inspection.chains.push_back({{"index", std::to_string(grid.extent.indexOf(ref.cell))},
-                                     {"coordinate", coordinateText(grid, ref.cell)},
-                                     {"offset", std::to_string(table->offsetOf(ref.cell))}});
+        inspection.chains.push_back(chainOf(grid, *table, ref.cell));
+    }
+    if (const std::optional<Storage> memory = grid.memory()) {
+        inspection.remarks.push_back(fmt::format("This element is in {}. No thread owns it.", memoryName(*memory)));
     }
     if (const Ownership* ownership = grid.ownership()) {
         const std::span<const Owner> owners = ownership->ownersOf(ref.cell);
         for (const Owner& owner : owners.first(std::min(owners.size(), mostChains))) {
             inspection.chains.push_back(chainOf(grid, ref.cell, owner));
         }
-        if (owners.size() != 1) {
-            inspection.remarks.push_back(fmt::format("This cell has {}.", counted(std::ssize(owners), "owner")));
+        if (owners.size() != 1 || isMiscounted(grid, ref.cell)) {
+            inspection.remarks.push_back(fmt::format(
+                "This cell has {}{}.", counted(std::ssize(owners), "owner"),
+                isMiscounted(grid, ref.cell) ? fmt::format(", but should have {}", grid.expectedOwners) : ""));
         }
+    }
+    if (const std::string links = linksText(figure, ref); !links.empty()) {
+        inspection.remarks.push_back(links);
     }
     if (!inputsOf(figure, ref).empty()) {
         inspection.remarks.push_back(fmt::format("It adds up row m = {} of A times column n = {} of B, over k = 0…{}.",
@@ -144,7 +197,10 @@ std::string statusLine(const Figure& figure, const Selection& selection) {
     }
     const Inspection inspection = inspect(figure, {.selection = {selection.cell, std::nullopt}});
     const Ownership* const ownership = figure.grids[selection.cell->grid].ownership();
-    if (inspection.chains.size() == 1 || ownership == nullptr) {
+    if (inspection.chains.empty() && ownership == nullptr) {
+        return inspection.heading + ":  " + inspection.remarks.front();
+    }
+    if (inspection.chains.size() == 1) {
         return inspection.heading + ":  " + toString(inspection.chains.front());
     }
     return inspection.heading + ":  held by " + toString(ownership->ownersOf(selection.cell->cell));

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
 #include <ostream>
 
 namespace warplens {
@@ -21,7 +22,11 @@ std::string opened(const Json& object) {
 
 void appendCell(std::string& text, const Grid& grid, Cell cell) {
     if (const OffsetTable* table = grid.offsets()) {
-        text += std::to_string(table->offsetOf(cell));
+        // A coordinate is written as arrays, nested as it is.
+        for (const char character : table->labelOf(cell)) {
+            const std::size_t bracket = std::string_view("()").find(character);
+            text += bracket == std::string_view::npos ? character : "[]"[bracket];
+        }
         return;
     }
     text += '[';
@@ -32,8 +37,14 @@ void appendCell(std::string& text, const Grid& grid, Cell cell) {
 }
 
 void writeGrid(std::ostream& out, const Grid& grid) {
-    out << opened({{"name", grid.name}, {"rows", grid.extent.rows}, {"cols", grid.extent.cols}})
-        << (grid.offsets() != nullptr ? R"(,"offsets":[)" : R"(,"owners":[)");
+    out << opened({{"name", grid.name}, {"rows", grid.extent.rows}, {"cols", grid.extent.cols}});
+    if (const std::optional<Storage> memory = grid.memory()) {
+        out << (memory == Storage::Shared ? R"(,"memory":"shared"})" : R"(,"memory":"tensor"})");
+        return;
+    }
+    const char* const ofTable =
+        grid.offsets() != nullptr && grid.offsets()->holdsCoordinates() ? "coordinates" : "offsets";
+    out << ",\"" << (grid.offsets() != nullptr ? ofTable : "owners") << "\":[";
     for (std::int64_t row = 0; row < grid.extent.rows; ++row) {
         std::string text;
         for (std::int64_t col = 0; col < grid.extent.cols; ++col) {
@@ -43,6 +54,15 @@ void writeGrid(std::ostream& out, const Grid& grid) {
         out << text;
     }
     out << "]}";
+}
+
+void writeGrids(std::ostream& out, std::string_view key, std::span<const Grid> grids) {
+    out << ",\"" << key << "\":[";
+    for (const Grid& grid : grids) {
+        out << (&grid == grids.data() ? "" : ",");
+        writeGrid(out, grid);
+    }
+    out << ']';
 }
 
 Json selectionJson(const Figure& figure, const View& view) {
@@ -82,12 +102,21 @@ void writeJson(std::ostream& out, const Figure& figure, const View& view) {
     if (view.evidence) {
         head["evidence"] = summary(*view.evidence);
     }
-    out << opened(head) << R"(,"grids":[)";
-    for (const Grid& grid : figure.grids) {
-        out << (&grid == figure.grids.data() ? "" : ",");
-        writeGrid(out, grid);
+    for (const auto& [name, shape, why] : figure.reasons) {
+        head["modes"].push_back({{"name", name}, {"shape", shape}, {"why", why}});
     }
-    out << "]}\n";
+    if (!figure.slice.empty()) {
+        head["slice"] = figure.slice;
+    }
+    out << opened(head);
+    const std::span<const Grid> grids = figure.grids;
+    const auto inputs = static_cast<std::size_t>(
+        std::ranges::count_if(grids, [](const Grid& grid) { return grid.indexOfResult.has_value(); }));
+    writeGrids(out, "grids", grids.subspan(inputs));
+    if (inputs > 0) {
+        writeGrids(out, "inputs", grids.first(inputs));
+    }
+    out << "}\n";
 }
 
 } // namespace warplens

@@ -1,22 +1,72 @@
 #include "core/figure/mma_figure.hpp"
 
+#include "core/analysis/tiling_checks.hpp"
 #include "core/atoms/recognition.hpp"
 #include "core/base/text.hpp"
+#include "core/figure/layout_figure.hpp"
 
 #include <fmt/core.h>
+
+#include <algorithm>
 
 namespace warplens {
 namespace {
 
-Grid operandGrid(const MmaLayouts& layouts, Operand operand, const MmaInstruction* instruction) {
-    const Extent extent{layouts.shape[rowAxis(operand)], layouts.shape[columnAxis(operand)]};
-    return {.name = toString(operand),
-            .extent = extent,
-            .content = Ownership(extent, layouts.tv[operand], layouts.threadIds),
-            .rowAxis = toString(rowAxis(operand)),
-            .colAxis = toString(columnAxis(operand)),
-            .isTransposed = operand == Operand::B,
-            .type = instruction != nullptr ? std::optional(instruction->types[operand]) : std::nullopt};
+constexpr std::size_t mostNamesListed = 12;
+
+/// `atom` gives the types and the storage; `tv` and `threadIds` give the owners.
+Grid operandGrid(const MmaAtom& atom, Operand operand, Extent extent, const Layout& tv, const Layout& threadIds) {
+    Grid grid{.name = toString(operand),
+              .extent = extent,
+              .content = storageOf(atom, operand),
+              .rowAxis = toString(rowAxis(operand)),
+              .colAxis = toString(columnAxis(operand)),
+              .isTransposed = operand == Operand::B};
+    if (grid.memory() == Storage::Registers) {
+        grid.content = Ownership(extent, tv, threadIds);
+        grid.expectedOwners = 1;
+    } else {
+        requireListable(extent);
+        // Where a pair of CTAs runs the instruction, each has half of the rows.
+        const std::int64_t ctas =
+            storageOf(atom, Operand::C) == Storage::Tensor ? size(atom.layouts.threadIds).value() : 1;
+        grid.outlines = {{atom.layouts.shape[rowAxis(operand)] / ctas}, {atom.layouts.shape[columnAxis(operand)]}};
+    }
+    if (const std::optional<MmaInstruction>& instruction = atom.instruction) {
+        const bool isSparse = instruction->isSparse && operand == Operand::A;
+        grid.caption = std::string(instruction->types[operand].name) + (isSparse ? ", sparse" : "");
+        grid.type = isSparse ? std::nullopt : std::optional(instruction->types[operand]);
+    }
+    return grid;
+}
+
+/// The block's layouts with the types and storage of the instruction behind it.
+MmaAtom identified(const MmaAtom& atom, const std::optional<MmaAtom>& behind) {
+    return {atom.layouts, behind ? behind->instruction : std::nullopt};
+}
+
+void noteMemory(Figure& figure, const MmaAtom& atom) {
+    if (storageOf(atom, Operand::C) == Storage::Tensor) {
+        figure.notes.push_back(
+            {"No thread owns these operands",
+             std::string("One thread issues the instruction, which works on shared and tensor memory. CuTe's "
+                         "\"threads\" for this atom are CTAs.") +
+                 (size(atom.layouts.threadIds).number() == 2 ? " Each of the two has half of the rows." : "")});
+    } else if (storageOf(atom, Operand::B) == Storage::Shared) {
+        figure.notes.push_back({"Operands in shared memory",
+                                "The warpgroup reads them through a descriptor, so no thread owns "
+                                "their elements. CuTe writes that as a thread stride of 0."});
+    }
+}
+
+std::vector<std::int32_t> atomOfEachThread(const TiledMma& mma) {
+    const FlatLayout ids(mma.threads);
+    const std::int64_t threadsPerAtom = size(mma.atom.layouts.threadIds).value();
+    std::vector<std::int32_t> atoms(ids.highest() + 1);
+    for (std::int64_t thread = 0; thread < ids.size(); ++thread) {
+        atoms[ids(thread)] = static_cast<std::int32_t>(thread / threadsPerAtom);
+    }
+    return atoms;
 }
 
 /// Why `.row.col` does not contradict a column-major index.
@@ -35,6 +85,11 @@ void noteRecognition(Figure& figure, const MmaAtom& atom, const Catalogue& catal
     Recognition found = recognise(atom.layouts, catalogue);
     if (atom.instruction) {
         std::erase(found.exact, atom.instruction->name);
+    }
+    if (found.exact.size() > mostNamesListed) {
+        const std::size_t more = found.exact.size() - mostNamesListed;
+        found.exact.resize(mostNamesListed);
+        found.exact.push_back(fmt::format("and {} more", more));
     }
     if (!found.exact.empty()) {
         figure.notes.push_back({atom.instruction ? "Other atoms with these layouts" : "Atoms with these layouts",
@@ -60,31 +115,70 @@ std::string subtitleOfBlock(const MmaAtom& block, const std::optional<MmaAtom>& 
 
 } // namespace
 
-Note indexNote(const Grid& grid) {
-    return {"An index only names a coordinate",
-            fmt::format("A TV layout yields index = {} + {}·{} for {}: it always counts column-major. An offset exists "
-                        "only once a memory layout is applied to that coordinate, and any memory layout will do.",
-                        grid.rowAxis, grid.extent.rows, grid.colAxis, grid.name)};
-}
-
 Figure mmaFigure(const MmaAtom& atom, std::string_view chosen, const Catalogue& catalogue) {
+    const MmaLayouts& layouts = atom.layouts;
     const std::optional<MmaAtom> behind = instructionBehind(atom, chosen, catalogue);
-    const MmaInstruction* const instruction = behind && behind->instruction ? &*behind->instruction : nullptr;
-    Figure figure{.title = atom.instruction ? atom.instruction->name : "MMA atom " + shapeText(atom.layouts.shape),
+    const MmaAtom known = identified(atom, behind);
+    Figure figure{.title = atom.instruction ? atom.instruction->name : "MMA atom " + shapeText(layouts.shape),
                   .subtitle = atom.instruction ? atom.instruction->ptx : subtitleOfBlock(atom, behind),
                   .form = Figure::Form::Product,
-                  .threads = size(atom.layouts.threadIds).value()};
+                  .threads = size(layouts.threadIds).value()};
     for (const Operand operand : mmaOperands) {
-        figure.grids.push_back(operandGrid(atom.layouts, operand, instruction));
+        const Extent extent{layouts.shape[rowAxis(operand)], layouts.shape[columnAxis(operand)]};
+        figure.grids.push_back(operandGrid(known, operand, extent, layouts.tv[operand], layouts.threadIds));
     }
     noteRecognition(figure, atom, catalogue);
-    figure.notes.push_back(indexNote(figure.grids.front()));
-    if (instruction != nullptr) {
+    noteMemory(figure, known);
+    if (const auto owned = std::ranges::find_if(figure.grids, &Grid::ownership); owned != figure.grids.end()) {
+        figure.notes.push_back(indexNote(*owned));
+    }
+    if (const std::optional<MmaInstruction>& instruction = known.instruction;
+        instruction && instruction->ptx.starts_with("mma")) {
         figure.notes.push_back(packingNote(*instruction));
         if (!instruction->issues.empty()) {
             figure.notes.push_back({"Several instructions", "This atom multiplies complex numbers by issuing " +
                                                                 instruction->issues + " on their parts."});
         }
+    }
+    return figure;
+}
+
+Figure mmaFigure(const TiledMma& mma, std::string_view chosen, const Catalogue& catalogue) {
+    const MmaAtom atom = identified(mma.atom, instructionBehind(mma.atom, chosen, catalogue));
+    const auto perAxis = [](const auto& of) { return PerAxis<std::int64_t>{{of(Axis::M), of(Axis::N), of(Axis::K)}}; };
+    const auto tile = perAxis([&](Axis axis) { return tileSize(mma, axis).value(); });
+    const auto atoms = perAxis([&](Axis axis) { return atomsAlong(mma, axis); });
+    Figure figure{.title = "Tiled MMA " + shapeText(tile),
+                  .subtitle = fmt::format("{} of {}", shapeText(atoms),
+                                          atom.instruction ? atom.instruction->name : "an unknown atom"),
+                  .form = Figure::Form::Product,
+                  .threads = size(mma.threads).value(),
+                  .reasons = reasonsFor(mma),
+                  .key = {"Thick lines separate repeats; thinner ones, atoms and warps."},
+                  .warnings = checkTiling(mma)};
+    for (const Operand operand : mmaOperands) {
+        const Axis down = rowAxis(operand);
+        const Axis across = columnAxis(operand);
+        const Layout tv = partitionedThreadValueLayout(mma, operand);
+        Grid& grid = figure.grids.emplace_back(operandGrid(atom, operand, {tile[down], tile[across]}, tv, mma.threads));
+        if (grid.ownership() != nullptr) {
+            const IntTuple values = tv.shape()[1];
+            const auto name = [](Axis axis) { return std::string("MMA_") + "MNK"[static_cast<std::size_t>(axis)]; };
+            grid.valueModes = {{"MMA", size(values[0]).value()},
+                               {name(down), size(values[1][0]).value()},
+                               {name(across), size(values[1][1]).value()}};
+            grid.outlines.atomOfThread = atomOfEachThread(mma);
+            grid.expectedOwners = atoms[Axis::M] * atoms[Axis::N] * atoms[Axis::K] / (atoms[down] * atoms[across]);
+        }
+    }
+    if (const std::optional<Diagnostic> warning = checkLayoutOfC(mma)) {
+        figure.warnings.push_back(*warning);
+    }
+    noteMemory(figure, atom);
+    if (std::ranges::any_of(figure.grids, [](const Grid& grid) { return grid.expectedOwners > 1; })) {
+        figure.notes.push_back({"Cells with several owners",
+                                "Atoms that differ only along N need the same A, and along M the same B. "
+                                "Those that differ only along K each hold a partial sum of the same C."});
     }
     return figure;
 }

@@ -10,7 +10,6 @@ namespace warplens {
 /// A, B and C of an atom. `chosen` names the instruction behind a printed block, and may be empty.
 [[nodiscard]] Figure mmaFigure(const MmaAtom& atom, std::string_view chosen, const Catalogue& catalogue);
 
-/// Explains that a TV layout's index is a name for a coordinate of `grid`, not an address.
-[[nodiscard]] Note indexNote(const Grid& grid);
+[[nodiscard]] Figure mmaFigure(const TiledMma& mma, std::string_view chosen, const Catalogue& catalogue);
 
 } // namespace warplens

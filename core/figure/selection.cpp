@@ -30,7 +30,8 @@ std::string rangesText(std::span<const std::int32_t> numbers) {
 std::size_t gridNamed(const Figure& figure, std::string_view name) {
     std::vector<std::string> names;
     for (const Grid& grid : figure.grids) {
-        if (lowercase(grid.name) == lowercase(name) || (name.empty() && figure.grids.size() == 1)) {
+        if (lowercase(grid.name) == lowercase(name) ||
+            (name.empty() && figure.form == Figure::Form::SideBySide && !grid.indexOfResult)) {
             return names.size();
         }
         names.push_back(grid.name);
@@ -117,6 +118,46 @@ std::vector<CellRef> cellsOf(const Figure& figure, std::int32_t thread) {
         }
     }
     return cells;
+}
+
+std::vector<CellRef> cellsLinkedTo(const Figure& figure, const CellRef& ref) {
+    if (figure.form == Figure::Form::Copy) {
+        return {{1 - ref.grid, ref.cell}};
+    }
+    const std::size_t last = figure.grids.size() - 1;
+    const Grid& result = figure.grids[last];
+    std::vector<CellRef> linked;
+    if (!figure.grids.front().indexOfResult) {
+        return linked;
+    }
+    const std::int64_t firstIndex = result.offsets()->firstIndex();
+    const auto behind = [&](std::size_t input, std::int64_t index) {
+        const Grid& grid = figure.grids[input];
+        return CellRef{input,
+                       grid.extent.cellAt(grid.indexOfResult ? (*grid.indexOfResult)(firstIndex + index) : index)};
+    };
+    for (std::size_t input = 0; ref.grid == last && input < last; ++input) {
+        // A ragged tile reaches past its input, and has nothing behind it there.
+        if (const CellRef cell = behind(input, result.extent.indexOf(ref.cell));
+            figure.grids[input].extent.contains(cell.cell)) {
+            linked.push_back(cell);
+        }
+    }
+    for (std::int64_t index = 0; ref.grid != last && index < result.extent.rows * result.extent.cols; ++index) {
+        if (behind(ref.grid, index) == ref) {
+            linked.push_back({last, result.extent.cellAt(index)});
+        }
+    }
+    return linked;
+}
+
+bool isMiscounted(const Grid& grid, Cell cell) {
+    return grid.expectedOwners > 0 && std::ssize(grid.ownership()->ownersOf(cell)) != grid.expectedOwners;
+}
+
+bool hasMiscountedCells(const Grid& grid) {
+    return grid.expectedOwners > 0 && (grid.ownership()->fewestOwners() != grid.expectedOwners ||
+                                       grid.ownership()->mostOwners() != grid.expectedOwners);
 }
 
 std::vector<Region> inputsOf(const Figure& figure, const CellRef& ref) {

@@ -44,4 +44,11 @@ void requireThread(const Figure& figure, std::int64_t thread);
 /// For a cell of C, the row of A and the column of B whose product it is; otherwise nothing.
 [[nodiscard]] std::vector<Region> inputsOf(const Figure& figure, const CellRef& ref);
 
+/// The cells that stand for the same element as `ref`: on the other side of a copy, or in a result and its inputs.
+[[nodiscard]] std::vector<CellRef> cellsLinkedTo(const Figure& figure, const CellRef& ref);
+
+/// True if the cell has not as many owners as its grid expects.
+[[nodiscard]] bool isMiscounted(const Grid& grid, Cell cell);
+[[nodiscard]] bool hasMiscountedCells(const Grid& grid);
+
 } // namespace warplens

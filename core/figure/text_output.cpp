@@ -14,7 +14,7 @@ namespace {
 std::string cellText(const Grid& grid, Cell cell, std::optional<std::int32_t> onlyThread) {
     constexpr std::size_t mostOwners = 8;
     if (const OffsetTable* table = grid.offsets()) {
-        return std::to_string(table->offsetOf(cell));
+        return table->labelOf(cell);
     }
     std::string text;
     std::size_t count = 0;
@@ -31,14 +31,18 @@ std::string cellText(const Grid& grid, Cell cell, std::optional<std::int32_t> on
 
 void writeGrid(std::ostream& out, const Grid& grid, std::optional<std::int32_t> onlyThread) {
     const auto [rows, cols] = grid.extent;
+    out << fmt::format("\n{}  {}×{}{}{}\n", grid.name, rows, cols, grid.caption.empty() ? "" : "  ", grid.caption);
+    if (const std::optional<Storage> memory = grid.memory()) {
+        out << "in " << memoryName(*memory) << '\n';
+        return;
+    }
     std::size_t width = std::to_string(cols - 1).size();
     for (std::int64_t index = 0; index < rows * cols; ++index) {
         width = std::max(width, cellText(grid, grid.extent.cellAt(index), onlyThread).size());
     }
     const std::string corner = grid.rowAxis + "\\" + grid.colAxis;
     const std::size_t margin = std::max(corner.size(), std::to_string(rows - 1).size());
-    out << fmt::format("\n{}  {}×{}{}\n{:>{}}", grid.name, rows, cols,
-                       grid.type ? "  " + std::string(grid.type->name) : "", corner, margin);
+    out << fmt::format("{:>{}}", corner, margin);
     for (std::int64_t col = 0; col < cols; ++col) {
         out << fmt::format(" {:>{}}", col, width);
     }
@@ -100,6 +104,10 @@ void writeText(std::ostream& out, const Figure& figure, const View& view) {
         for (const Difference& difference : view.evidence->differences) {
             out << "  " << describe(figure, difference) << '\n';
         }
+    }
+    out << (figure.reasons.empty() ? "" : "\nWhy this shape\n");
+    for (const auto& [name, shape, why] : figure.reasons) {
+        out << fmt::format("  {} = {}: {}\n", name, shape, why);
     }
     for (const Note& note : figure.notes) {
         out << '\n' << note.title << '\n';

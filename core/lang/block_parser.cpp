@@ -15,7 +15,12 @@ struct Spelling {
     std::string_view dsl;
 };
 
-constexpr auto titles = std::to_array<Spelling>({{"MMA_Atom", "MMA Atom"}});
+constexpr auto titles = std::to_array<Spelling>({
+    {"MMA_Atom", "MMA Atom"},
+    {"TiledMMA", "Tiled MMA"},
+    {"Copy_Atom", "Copy Atom"},
+    {"TiledCopy", "Tiled Copy"},
+});
 
 constexpr auto keys = std::to_array<Spelling>({
     {"ThrID", "ThrID"},
@@ -23,6 +28,14 @@ constexpr auto keys = std::to_array<Spelling>({
     {"LayoutA_TV", "TV Layout A"},
     {"LayoutB_TV", "TV Layout B"},
     {"LayoutC_TV", "TV Layout C"},
+    {"ThrLayoutVMNK", "Thr Layout VMNK"},
+    {"PermutationMNK", "Permutation MNK"},
+    {"Tiler_MN", "Tiler MN"},
+    {"TiledLayout_TV", "TV Layout tiled"},
+    {"ValLayoutSrc", "TV Layout Src"},
+    {"ValLayoutDst", "TV Layout Dst"},
+    {"ValLayoutRef", "TV Layout Ref"},
+    {"ValueType", "Value type"},
 });
 
 struct Match {
@@ -87,6 +100,10 @@ Node parseBlock(TokenStream& tokens, ExpressionParser& expressions) {
             throw InputError(field.span, "the block has a second " + field.text + " line");
         }
         block.children.push_back(std::move(field));
+    }
+    if (const std::optional<Match> next = matchTitle(tokens);
+        next && title.name.starts_with("Tiled") && next->name.ends_with("_Atom")) {
+        block.children.push_back({NodeKind::Field, {}, "atom", {}, {parseBlock(tokens, expressions)}});
     }
     block.span = tokens.spanFrom(begin);
     return block;

@@ -2,8 +2,11 @@
 
 #include "core/base/spelling.hpp"
 #include "core/base/text.hpp"
-#include "core/lang/blocks.hpp"
+#include "core/lang/builtin_names.hpp"
+#include "core/lang/expression_parser.hpp"
 #include "core/lang/parser.hpp"
+#include "core/lang/printed_forms.hpp"
+#include "core/layout/coordinates.hpp"
 
 #include <fmt/core.h>
 
@@ -16,6 +19,31 @@ namespace {
 bool bareIntegersAreStatic(const Program& program, std::optional<Dialect> chosen) {
     const Dialect dialect = chosen.value_or(program.hasPrintedLiteral ? Dialect::Printed : Dialect::Cpp);
     return dialect == Dialect::Python || (dialect == Dialect::Printed && !program.hasStaticMark);
+}
+
+/// Names let a short text describe a huge tuple, as `a = (a,a)` does when it is repeated.
+void requireModest(const Value& value) {
+    if (!hasLayout(value) && value.get<IntTuple>() == nullptr && value.get<Tiler>() == nullptr) {
+        return;
+    }
+    std::size_t parts = 0;
+    const auto count = [&](const auto& self, const Tiler& tree, int level) -> void {
+        if (++parts > 2 * maxLeaves || level > maxNesting) {
+            throw InputError(fmt::format("this value is past the limit of {} integers or {} levels of nesting",
+                                         maxLeaves, maxNesting));
+        }
+        for (std::size_t mode = 0; !tree.isLeaf() && mode < tree.rank(); ++mode) {
+            self(self, tree[mode], level + 1);
+        }
+        if (const auto* layout = tree.isLeaf() ? std::get_if<Layout>(&tree.leaf()) : nullptr) {
+            self(self, tilerOf(layout->shape()), level);
+        }
+    };
+    count(count, hasLayout(value) ? tilerOf(asShape(value)) : asTiler(value), 0);
+}
+
+bool takesPointer(std::string_view function) {
+    return function.ends_with("mem_ptr") || function == "make_tensor" || function.ends_with("_cast");
 }
 
 class Evaluator {
@@ -31,7 +59,7 @@ public:
                              "give an atom's name, a PTX instruction, a block that CuTe printed, or a layout");
         }
         m_bareIsStatic = bareIntegersAreStatic(program, m_dialect);
-        Value last = IntTuple(Integer());
+        Value last = Integer();
         for (const Statement& statement : program.statements) {
             last = valueOf(statement.value);
             if (!statement.name.empty()) {
@@ -63,32 +91,43 @@ public:
 
 private:
     Value valueOf(const Node& node) {
-        return at(node.span, [&] { return dispatch(node); });
+        return at(node.span, [&] {
+            Value value = dispatch(node);
+            requireModest(value);
+            return value;
+        });
     }
 
     Value dispatch(const Node& node) {
+        const Evaluate part = [&](const Node& child) { return valueOf(child); };
         switch (node.kind) {
         case NodeKind::Number:
-            return IntTuple(integer(node.number));
+            return integer(node.number);
         case NodeKind::Name:
-            return named(node);
+        case NodeKind::Member:
         case NodeKind::Mnemonic:
-            return noted(m_catalogue.mma(node.text), node.span);
+            return apply(node, {}, node.span);
+        case NodeKind::Call:
+            return apply(node.children.front(), std::span(node.children).subspan(1), node.span);
         case NodeKind::Tuple:
             return tuple(node);
         case NodeKind::Layout:
             return layout(node);
-        case NodeKind::Call:
-            return call(node);
         case NodeKind::Arithmetic:
-            return IntTuple(arithmetic(node));
+            return arithmetic(node);
+        case NodeKind::Pointer:
+            return Iterator{Iterator::Kind::Pointer, valueOf(node.children.front()).as<ElementType>().bits};
+        case NodeKind::Address:
+            return valueOfAddress(node, part);
+        case NodeKind::Chain:
+            return valueOfChain(node, part);
         case NodeKind::Block:
-            return valueOfBlock(node, [&](const Node& line) { return valueOf(line); });
-        case NodeKind::Member:
+            return valueOfBlock(node, part);
+        case NodeKind::Mixed:
         case NodeKind::Field:
             break;
         }
-        throw InputError(fmt::format("{} has no member '{}'", kindOf(valueOf(node.children.front())), node.text));
+        throw InputError("this belongs between a swizzle and a layout");
     }
 
     [[nodiscard]] Integer integer(const Integer& written) const {
@@ -97,15 +136,15 @@ private:
     }
 
     IntTuple intTupleOf(const Node& node) {
-        return at(node.span, [&] { return asIntTuple(dispatch(node)); });
+        return at(node.span, [&] { return valueOf(node).as<IntTuple>(); });
     }
 
-    IntTuple tuple(const Node& node) {
-        IntTuple::Modes modes;
+    Value tuple(const Node& node) {
+        Tiler::Modes modes;
         for (const Node& child : node.children) {
-            modes.push_back(intTupleOf(child));
+            modes.push_back(at(child.span, [&] { return asTiler(valueOf(child)); }));
         }
-        return IntTuple(std::move(modes));
+        return valueOfTiler(Tiler(std::move(modes)));
     }
 
     Layout layout(const Node& node) {
@@ -114,9 +153,15 @@ private:
         return at(node.children[1].span, [&] { return Layout(shape, intTupleOf(node.children[1])); });
     }
 
-    Integer arithmetic(const Node& node) {
-        const Integer left = asInteger(valueOf(node.children[0]));
-        const Integer right = asInteger(valueOf(node.children[1]));
+    Value arithmetic(const Node& node) {
+        const Value first = valueOf(node.children[0]);
+        if (const auto* pointer = first.get<Iterator>(); pointer != nullptr && node.text == "+") {
+            Iterator moved = *pointer;
+            moved.position = sum(moved.position, intTupleOf(node.children[1]));
+            return moved;
+        }
+        const Integer left = at(node.children[0].span, [&] { return asInteger(first); });
+        const Integer right = at(node.children[1].span, [&] { return asInteger(valueOf(node.children[1])); });
         switch (node.text.front()) {
         case '+':
             return left + right;
@@ -131,45 +176,134 @@ private:
         }
     }
 
-    Value named(const Node& node) {
-        if (const auto found = m_scope.find(node.text); found != m_scope.end()) {
-            return m_names[found->second].value;
+    /// In `<>` every integer is a constant, whatever the dialect.
+    Value templateArgument(const Node& node) {
+        Value value = valueOf(node);
+        const auto* const tuple = value.get<IntTuple>();
+        if (tuple == nullptr || !tuple->isLeaf() || !tuple->leaf().isKnown()) {
+            return value;
         }
-        if ((node.text == "MMA_Atom" || node.text == "MMA_Traits") && node.children.size() == 1) {
-            return asMmaAtom(valueOf(node.children.front()));
-        }
-        if (const CatalogueEntry* entry = m_catalogue.find(node.text)) {
-            return noted(mmaAtomOf(*entry), node.span);
-        }
-        std::vector<std::string_view> known = m_catalogue.names();
-        for (const Binding& binding : m_names) {
-            known.emplace_back(binding.name);
-        }
-        throw InputError(fmt::format("unknown name '{}'", shortened(node.text, 100)), didYouMean(node.text, known));
+        return Integer(tuple->leaf().number(), Integer::Kind::Static, tuple->leaf().basis());
     }
 
-    /// `Type{}` is that type's one value, and `print(x)` stands for x.
-    Value call(const Node& node) {
-        const Node& callee = node.children.front();
-        const bool prints = callee.text == "print" || callee.text == "print_latex" || callee.text == "print_layout";
-        if (prints && node.children.size() == 2) {
-            return valueOf(node.children[1]);
+    /// True for an expression that starts from a name with no meaning here, such as `storage.smem.data()`.
+    [[nodiscard]] bool isUndeclared(const Node& node) const {
+        if (node.kind == NodeKind::Member || node.kind == NodeKind::Call || node.kind == NodeKind::Arithmetic) {
+            return isUndeclared(node.children.front());
         }
-        Value value = valueOf(callee);
-        if (node.children.size() > 1) {
-            throw InputError(kindOf(value) + " takes no arguments");
+        Call call{node.text};
+        return node.kind == NodeKind::Name && node.children.empty() && !m_scope.contains(node.text) &&
+               findFunction(node.text) == nullptr && !builtinValue(call, m_catalogue);
+    }
+
+    void addArguments(Call& call, std::span<const Node> nodes) {
+        for (const Node& node : nodes) {
+            // A pointer is opaque, and needs no declaration.
+            const bool isOpaque = call.arguments.empty() && takesPointer(call.name) && isUndeclared(node);
+            call.arguments.push_back(isOpaque ? Value(Iterator()) : valueOf(node));
+            call.spans.push_back(node.span);
+        }
+    }
+
+    /// Evaluates `callee(arguments)`, or `callee` alone, which is the same as with none.
+    Value apply(const Node& callee, std::span<const Node> arguments, Span span) {
+        Call call{callee.text};
+        Value value = applied(callee, arguments, call);
+        for (Diagnostic& warning : call.warnings) {
+            warning.span = span;
+            m_warnings.push_back(std::move(warning));
         }
         return value;
     }
 
-    MmaAtom noted(MmaAtom atom, Span span) {
-        if (atom.instruction && atom.instruction->erratum) {
-            const Erratum& erratum = *atom.instruction->erratum;
-            m_warnings.push_back({fmt::format("this is the layout of {} that the hardware confirms; CuTe 4.3.5 has {}",
-                                              toString(erratum.operand), erratum.printed),
-                                  erratum.cause, span});
+    Value applied(const Node& callee, std::span<const Node> arguments, Call& call) {
+        const bool isNamed = callee.kind == NodeKind::Name && !m_scope.contains(callee.text);
+        std::optional<Value> value;
+        if (callee.kind == NodeKind::Member) {
+            addArguments(call, std::span(callee.children).first(1));
+            value = memberOfTag(call);
+        } else if (isNamed && isOperationWithArguments(callee)) {
+            return operationWithArguments(callee, call);
+        } else if (callee.kind == NodeKind::Mnemonic) {
+            value = valueOfEntry(m_catalogue.require(callee.text), call);
+        } else if (!isNamed) {
+            value = callee.kind == NodeKind::Name ? m_names[m_scope.at(callee.text)].value : valueOf(callee);
         }
-        return atom;
+        if (!value) {
+            if (const Function* function = findFunction(callee.text)) {
+                return callFunction(*function, callee, arguments, call);
+            }
+            value = at(callee.span, [&] { return builtin(callee, call); });
+        }
+        if (arguments.empty()) {
+            return *value;
+        }
+        call.arguments = {*value};
+        call.spans = {callee.span};
+        addArguments(call, arguments);
+        return subscript(call);
+    }
+
+    Value callFunction(const Function& function, const Node& callee, std::span<const Node> arguments, Call& call) {
+        const bool isType = (callee.kind == NodeKind::Name && callee.text.front() <= 'Z') || callee.text == "tuple";
+        for (const Node& node : std::span(callee.children).subspan(callee.kind == NodeKind::Member ? 1 : 0)) {
+            (isType ? call.arguments : call.templateArguments).push_back(templateArgument(node));
+            call.spans.resize(call.arguments.size(), node.span);
+        }
+        if (isType && !arguments.empty()) {
+            // `Shape<int,int>(4, 8)` is built from its arguments.
+            call.arguments.clear();
+            call.spans.clear();
+        }
+        addArguments(call, arguments);
+        return invoke(function, call);
+    }
+
+    Value builtin(const Node& node, Call& call) {
+        if (node.kind == NodeKind::Member) {
+            throw InputError(fmt::format("{} has no member '{}'", kindOf(call[0]), shortened(node.text, 100)),
+                             didYouMean(node.text, functionNames()));
+        }
+        for (const Node& argument : node.children) {
+            call.templateArguments.push_back(templateArgument(argument));
+        }
+        if (std::optional<Value> value = builtinValue(call, m_catalogue)) {
+            return std::move(*value);
+        }
+        std::vector<std::string_view> known = builtinNames(m_catalogue);
+        std::ranges::copy(functionNames(), std::back_inserter(known));
+        for (const auto& [name, index] : m_scope) {
+            known.emplace_back(name);
+        }
+
+        throw InputError(fmt::format("unknown name '{}'", shortened(node.text, 100)), didYouMean(node.text, known));
+    }
+
+    /// `Major::K`, `threadIdx.x`.
+    static std::optional<Value> memberOfTag(Call& call) {
+        const auto* const tag = call[0].get<Symbol>();
+        if (tag == nullptr) {
+            return std::nullopt;
+        }
+        if (tag->name.ends_with("Idx")) {
+            call.warn(Diagnostic{fmt::format("{}.{} is taken as 0", tag->name, call.name)});
+            return Integer::dynamic(0);
+        }
+        return Symbol{fmt::format("{}::{}", tag->name, call.name)};
+    }
+
+    /// `MMA_Traits<Operation, arguments…>` is another way to write `Operation<arguments…>`.
+    static bool isOperationWithArguments(const Node& node) {
+        return (node.text == "MMA_Traits" || node.text == "MMA_Atom") && node.children.size() > 1;
+    }
+
+    Value operationWithArguments(const Node& node, Call& call) {
+        for (const Node& argument : std::span(node.children).subspan(1)) {
+            call.templateArguments.push_back(templateArgument(argument));
+        }
+        const Node& operation = node.children.front();
+        return valueOfEntry(
+            at(operation.span, [&]() -> const CatalogueEntry& { return m_catalogue.require(operation.text); }), call);
     }
 
     const Catalogue& m_catalogue;

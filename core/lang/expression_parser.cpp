@@ -8,7 +8,9 @@
 namespace warplens {
 namespace {
 
-constexpr auto namespaces = std::to_array<std::string_view>({"cute", "cutlass", "std"});
+constexpr auto namespaces =
+    std::to_array<std::string_view>({"cute", "cutlass", "std", "GMMA", "UMMA", "SM90", "SM100", "SM103", "SM120",
+                                     "SPARSE", "BLOCKSCALED", "TMEM", "LOAD", "STORE", "UTCCP"});
 
 Node binary(NodeKind kind, std::string_view symbol, Node left, Node right) {
     Node node{kind, {left.span.begin, right.span.end}, std::string(symbol)};
@@ -52,16 +54,37 @@ Node ExpressionParser::ungrouped(Node node) {
     return ungrouped(std::move(node.children.front()));
 }
 
-Node ExpressionParser::expression() {
+Node ExpressionParser::layout() {
     Node node = arithmetic(true);
     if (m_tokens.accept(":")) {
         m_program.hasPrintedLiteral = true;
-        node = binary(NodeKind::Layout, ":", std::move(node), arithmetic(true));
+        return binary(NodeKind::Layout, ":", std::move(node), arithmetic(true));
+    }
+    return node;
+}
+
+Node ExpressionParser::expression() {
+    Node node = layout();
+    if (m_tokens.sees("o") && !m_tokens.sees("=", 1)) {
+        m_tokens.take();
+        node = binary(NodeKind::Chain, "o", std::move(node), layout());
+        while (m_tokens.sees("o") && !m_tokens.sees("=", 1)) {
+            m_tokens.take();
+            node.children.push_back(layout());
+        }
+        node.span = m_tokens.spanFrom(node.span.begin);
     }
     if (m_openBrackets == 0 && m_tuples > 0) {
         m_program.hasPrintedLiteral = true;
     }
     return node;
+}
+
+/// A `*` with nothing to multiply by, as in `static_cast<half_t*>` and `(half_t const*)`.
+bool ExpressionParser::seesPointerStar() const {
+    const std::size_t star = m_tokens.sees("const") ? 1 : 0;
+    return m_tokens.sees("*", star) &&
+           (m_tokens.sees(">", star + 1) || m_tokens.sees(")", star + 1) || m_tokens.sees(",", star + 1));
 }
 
 Node ExpressionParser::arithmetic(bool isSum) {
@@ -96,9 +119,16 @@ Node ExpressionParser::postfix(Node operand) {
     while (operand.kind != NodeKind::Mnemonic) {
         Node outer;
         const bool isCallable = operand.kind != NodeKind::Number;
-        if (isCallable && (continuesWith("(") || continuesWith("{"))) {
+        if ((isCallable && continuesWith("(")) || continuesWith("{")) {
             outer = {NodeKind::Call};
             outer.children = list(m_tokens.sees("(") ? ")" : "}");
+        } else if (seesPointerStar()) {
+            m_tokens.accept("const");
+            m_tokens.take();
+            outer = {NodeKind::Pointer};
+        } else if (m_tokens.sees("const") && (m_tokens.sees(">", 1) || m_tokens.sees(",", 1))) {
+            m_tokens.take();
+            continue;
         } else if (isCallable && (m_tokens.accept(".") || m_tokens.accept("::"))) {
             m_tokens.accept("template");
             outer = name(NodeKind::Member, begin);
@@ -115,6 +145,7 @@ Node ExpressionParser::postfix(Node operand) {
 
 Node ExpressionParser::primary() {
     m_tokens.accept("typename");
+    m_tokens.accept("const");
     const Token& token = m_tokens.peek();
     if (token.kind == TokenKind::Number || m_tokens.sees("?")) {
         return integer();
@@ -136,7 +167,49 @@ Node ExpressionParser::primary() {
     if (m_tokens.peek().kind != TokenKind::Name) {
         m_tokens.fail("a number, a name or '('");
     }
-    return name(NodeKind::Name, token.span.begin);
+    Node named = name(NodeKind::Name, token.span.begin);
+    if (m_tokens.sees("|") && named.text.starts_with("M_")) {
+        return mixedOffset(named);
+    }
+    const bool isAddress = (m_tokens.sees("[") && m_tokens.sees("(", 3)) || m_tokens.sees("_smem_ptr");
+    return isAddress ? address(std::move(named)) : named;
+}
+
+/// After `gmem_ptr` in `gmem_ptr[16b](0x7f00)`, or after the swizzle in `Sw<3,4,3>_smem_ptr[16b](0x400)`.
+Node ExpressionParser::address(Node named) {
+    Node node{NodeKind::Address, named.span, named.text};
+    if (m_tokens.accept("_smem_ptr")) {
+        node.text = "smem_ptr";
+        node.children.push_back(std::move(named));
+    }
+    m_tokens.expect("[", "and the width of an element");
+    node.number = m_tokens.expect(TokenKind::Number, "the width of an element").number;
+    m_tokens.expect("]", "after the width");
+    m_tokens.expect("(", "and an address");
+
+    for (int open = 1; open > 0; m_tokens.take()) {
+        if (m_tokens.atEnd()) {
+            m_tokens.fail("')'");
+        }
+        open += (m_tokens.sees("(") ? 1 : 0) - (m_tokens.sees(")") ? 1 : 0);
+    }
+    node.span = m_tokens.spanFrom(node.span.begin);
+    return node;
+}
+
+/// After `M_0` in `M_0|(64&448)=64`.
+Node ExpressionParser::mixedOffset(const Node& named) {
+    Node node{NodeKind::Mixed};
+    const auto numberAfter = [&](std::string_view symbols) {
+        for (std::size_t i = 0; i < symbols.size(); ++i) {
+            m_tokens.expect(symbols.substr(i, 1), "in a printed offset");
+        }
+        return Node{NodeKind::Number, {}, {}, m_tokens.expect(TokenKind::Number, "a number").number};
+    };
+    numberAfter("|(");
+    node.children = {numberAfter("&"), numberAfter(")=")};
+    node.span = m_tokens.spanFrom(named.span.begin);
+    return node;
 }
 
 Node ExpressionParser::integer() {
@@ -184,6 +257,15 @@ Node ExpressionParser::parenthesised() {
     Node tuple{NodeKind::Tuple};
     tuple.children = list(")");
     tuple.span = m_tokens.spanFrom(begin);
+    // A C cast: `(half_t*)pointer`, or `(int)8` as nvcc writes it.
+    const Node* const type = tuple.children.size() == 1 ? &tuple.children.front() : nullptr;
+    if (type != nullptr && (type->kind == NodeKind::Pointer || type->text == "int") && !m_tokens.peek().startsLine &&
+        (m_tokens.peek().kind == TokenKind::Name || m_tokens.peek().kind == TokenKind::Number)) {
+        Nesting nesting(*this);
+        nesting.deepen();
+        const Node operand = unary();
+        return type->kind == NodeKind::Pointer ? *type : operand;
+    }
     ++m_tuples;
     return tuple;
 }

@@ -11,11 +11,12 @@ inline constexpr int maxNesting = 256;
 
 /// Parses expressions, from the loosest binding to the tightest:
 ///
-///     expression  sum [':' sum]
+///     expression  layout {'o' layout}
+///     layout      sum [':' sum]
 ///     sum         product {('+' | '-') product}
 ///     product     unary {('*' | '/' | '%') unary}
 ///     unary       '-' unary | primary {'(' list ')' | '{' list '}' | ('.' | '::') name}
-///     primary     integer {'@' number} | name ['<' list '>'] | '(' list ')' | mnemonic
+///     primary     integer {'@' number} | name ['<' list '>'] | '(' list ')' | mnemonic | printed pointer
 ///
 /// Outside brackets, a line break ends an expression that could be complete.
 class ExpressionParser {
@@ -28,6 +29,10 @@ public:
 private:
     class Nesting;
 
+    [[nodiscard]] Node layout();
+    [[nodiscard]] Node address(Node named);
+    [[nodiscard]] Node mixedOffset(const Node& named);
+    [[nodiscard]] bool seesPointerStar() const;
     [[nodiscard]] Node arithmetic(bool isSum);
     [[nodiscard]] Node unary();
     [[nodiscard]] Node postfix(Node operand);

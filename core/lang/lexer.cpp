@@ -174,7 +174,9 @@ private:
 
 std::string_view leadingMnemonic(std::string_view text) {
     // `mma` is also a common name for a variable, as in `mma.get_slice(0)`.
-    constexpr auto openings = std::to_array<std::string_view>({"mma.sync", "mma.m8", "mma.m16"});
+    constexpr auto openings =
+        std::to_array<std::string_view>({"mma.sync", "mma.m8", "mma.m16", "mma.sp", "wgmma.mma_async", "tcgen05.",
+                                         "ldmatrix.", "stmatrix.", "movmatrix.", "cp.async"});
     if (std::ranges::none_of(openings, [&](std::string_view opening) { return text.starts_with(opening); })) {
         return {};
     }

@@ -12,8 +12,9 @@ namespace warplens {
 namespace {
 
 /// Words before a declared name that do not change its value.
-constexpr auto specifiers = std::to_array<std::string_view>(
-    {"using", "static", "constexpr", "const", "inline", "auto", "int", "unsigned", "long", "size_t", "int64_t"});
+constexpr auto specifiers =
+    std::to_array<std::string_view>({"typedef", "using", "static", "constexpr", "const", "inline", "auto", "int",
+                                     "unsigned", "long", "size_t", "int64_t"});
 
 class Parser {
 public:
@@ -69,7 +70,7 @@ private:
         return parsed;
     }
 
-    /// What was parsed is a type: `Type name = value`, `Type name{}` or `Type name;`.
+    /// What was parsed is a type: `Type name = value`, `Type name{}`, `Type name;` or `typedef Type name;`.
     void declare(Statement& parsed) {
         if (!m_tokens.sees("=", 1) && !m_tokens.sees("{", 1) && !m_tokens.sees(";", 1)) {
             return;

@@ -18,7 +18,12 @@ enum class NodeKind : std::uint8_t {
     Call,       ///< `children[0](children[1]…)`, or the same with braces.
     Member,     ///< `children[0].text`, or the same with `::`; further children are template arguments.
     Arithmetic, ///< `children[0] text children[1]`
+    Pointer,    ///< `children[0]*`, a pointer type.
+    Address,    ///< `text[16b](…)`, a printed pointer: `number` is the width, and a child is its swizzle.
+    Mixed,      ///< `M_0|(64&448)=64`, a printed offset: `children` are its dynamic bits and its value.
+    Chain,      ///< `children[0] o children[1] o …`
     Block,      ///< What CuTe prints for an atom: `text` is the title, `children` are Fields.
+                ///< A tiled block ends with a Field "atom" that holds its atom's block.
     Field,      ///< `text: children[0]`
 };
 

@@ -3,15 +3,14 @@
 namespace warplens {
 
 FlatLayout::FlatLayout(const Layout& layout) {
-    const std::vector<Integer> extents = layout.shape().leaves();
-    const std::vector<Integer> strides = layout.stride().leaves();
     std::int64_t lastReach = 0;
-    for (std::size_t i = 0; i < extents.size(); ++i) {
-        const std::int64_t extent = extents[i].value();
+    for (const Mode& mode : flatModes(layout)) {
+        m_last = mode;
+        const std::int64_t extent = mode.extent.value();
         if (extent == 1) {
             continue;
         }
-        const std::int64_t stride = strides[i].value();
+        const std::int64_t stride = mode.stride.value();
         const std::int64_t reach = checkedProduct(extent - 1, stride);
         std::int64_t& bound = reach < 0 ? m_lowest : m_highest;
         bound = checkedSum(bound, reach);
@@ -28,17 +27,22 @@ FlatLayout::FlatLayout(const Layout& layout) {
 
 std::int64_t FlatLayout::operator()(std::int64_t index) const {
     std::int64_t offset = 0;
-    for (const Mode& mode : m_modes) {
+    for (const Run& mode : m_modes) {
         offset += index % mode.extent * mode.stride;
         index /= mode.extent;
     }
     return offset;
 }
 
+std::int64_t FlatLayout::unbounded(std::int64_t index) const {
+    const std::int64_t beyond = checkedProduct(index / m_size, m_last.extent.number());
+    return checkedSum((*this)(index % m_size), checkedProduct(beyond, m_last.stride.number()));
+}
+
 std::vector<std::int64_t> FlatLayout::offsets() const {
     std::vector<std::int64_t> all(m_size);
     std::int64_t filled = 1;
-    for (const Mode& mode : m_modes) {
+    for (const Run& mode : m_modes) {
         for (std::int64_t i = filled; i < filled * mode.extent; ++i) {
             all[i] = all[i - filled] + mode.stride;
         }

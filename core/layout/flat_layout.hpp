@@ -20,24 +20,28 @@ public:
     /// The offset of coordinate number `index`, which is below size().
     [[nodiscard]] std::int64_t operator()(std::int64_t index) const;
 
+    /// The same for any index: past size(), the last mode carries on, as it does in CuTe.
+    [[nodiscard]] std::int64_t unbounded(std::int64_t index) const;
+
     /// Every offset, in order. The caller makes sure that size() is reasonable.
     [[nodiscard]] std::vector<std::int64_t> offsets() const;
 
     /// True when both give the same offset for every index, however they were spelt.
-    bool operator==(const FlatLayout&) const = default;
+    bool operator==(const FlatLayout& other) const { return m_modes == other.m_modes; }
 
 private:
-    struct Mode {
+    struct Run {
         std::int64_t extent;
         std::int64_t stride;
 
-        bool operator==(const Mode&) const = default;
+        bool operator==(const Run&) const = default;
     };
 
-    std::vector<Mode> m_modes; ///< Fully coalesced, which makes the spelling unique.
+    std::vector<Run> m_modes; ///< Fully coalesced, which makes the spelling unique.
     std::int64_t m_size = 1;
     std::int64_t m_lowest = 0;
     std::int64_t m_highest = 0;
+    Mode m_last;
 };
 
 } // namespace warplens

@@ -94,7 +94,7 @@ Integer operator*(const Integer& left, const Integer& right) {
     const Basis basis = left.basis().empty() ? right.basis() : left.basis();
     const std::int64_t product = checkedProduct(left.number(), right.number());
     if (product == 0) {
-        const bool isStatic = (left.isStatic() && left.number() == 0) || (right.isStatic() && right.number() == 0);
+        const bool isStatic = left.isStaticZero() || right.isStaticZero();
         return {0, isStatic ? Kind::Static : Kind::Dynamic, basis};
     }
     const Kind kind = combinedKind(left, right);
@@ -127,6 +127,31 @@ Integer operator%(const Integer& left, const Integer& right) {
         return Integer::dynamic(0);
     }
     return Integer::unknown(std::gcd(left.number(), right.number()));
+}
+
+Integer ceilDiv(const Integer& left, const Integer& right) {
+    if (!left.isKnown() || !right.isKnown()) {
+        return left / right;
+    }
+    return ((left.withBasis({}) + right - Integer::fixed(1)) / right).withBasis(left.basis());
+}
+
+Integer minimum(const Integer& left, const Integer& right) {
+    const Kind kind = combinedKind(left, right);
+    return {kind == Kind::Unknown ? std::gcd(left.number(), right.number()) : std::min(left.value(), right.value()),
+            kind};
+}
+
+Integer maximum(const Integer& left, const Integer& right) {
+    return -minimum(-left, -right);
+}
+
+Integer absolute(const Integer& operand) {
+    return {std::abs(operand.number()), operand.kind(), operand.basis()};
+}
+
+Integer sign(const Integer& operand) {
+    return {std::clamp<std::int64_t>(operand.number(), -1, 1), std::min(operand.kind(), Kind::Dynamic)};
 }
 
 std::string toString(const Integer& integer) {

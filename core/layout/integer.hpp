@@ -51,6 +51,9 @@ public:
     /// True for the static, plain integer `value` alone.
     [[nodiscard]] bool isStatic(std::int64_t value) const { return *this == fixed(value); }
 
+    /// True for `_0`, whatever its basis.
+    [[nodiscard]] bool isStaticZero() const { return isStatic() && m_number == 0; }
+
     /// The value of a known integer without a basis. Throws InputError for any other.
     [[nodiscard]] std::int64_t value() const;
     /// The value if known, else its known divisor; the basis is left out.
@@ -75,6 +78,13 @@ private:
 /// Rounds towards zero, as C++ does.
 [[nodiscard]] Integer operator/(const Integer& left, const Integer& right);
 [[nodiscard]] Integer operator%(const Integer& left, const Integer& right);
+
+[[nodiscard]] Integer ceilDiv(const Integer& left, const Integer& right);
+[[nodiscard]] Integer minimum(const Integer& left, const Integer& right);
+[[nodiscard]] Integer maximum(const Integer& left, const Integer& right);
+[[nodiscard]] Integer absolute(const Integer& operand);
+/// -1, 0 or 1, as static as `operand`. An unknown integer is taken to be positive.
+[[nodiscard]] Integer sign(const Integer& operand);
 
 [[nodiscard]] std::int64_t checkedSum(std::int64_t left, std::int64_t right);
 [[nodiscard]] std::int64_t checkedProduct(std::int64_t left, std::int64_t right);

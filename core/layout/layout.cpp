@@ -43,6 +43,52 @@ Layout::Layout(IntTuple shape, IntTuple stride) : m_shape(std::move(shape)), m_s
 
 Layout::Layout(const IntTuple& shape) : Layout(shape, compactStrides(shape)) {}
 
+std::vector<Layout> Layout::modes() const {
+    std::vector<Layout> all;
+    all.reserve(rank());
+    for (std::size_t mode = 0; mode < rank(); ++mode) {
+        all.push_back((*this)[mode]);
+    }
+    return all;
+}
+
+std::vector<Mode> flatModes(const Layout& layout) {
+    const std::vector<Integer> strides = layout.stride().leaves();
+    std::vector<Mode> modes;
+    modes.reserve(strides.size());
+    for (const Integer& extent : layout.shape().leaves()) {
+        modes.push_back({extent, strides[modes.size()]});
+    }
+    return modes;
+}
+
+Layout layoutOfModes(const std::vector<Mode>& modes) {
+    if (modes.size() <= 1) {
+        return modes.empty() ? unitLayout() : Layout(modes[0].extent, modes[0].stride);
+    }
+    IntTuple::Modes shape;
+    IntTuple::Modes stride;
+    for (const Mode& mode : modes) {
+        shape.emplace_back(mode.extent);
+        stride.emplace_back(mode.stride);
+    }
+    return {IntTuple(std::move(shape)), IntTuple(std::move(stride))};
+}
+
+Layout concatenate(const std::vector<Layout>& parts) {
+    IntTuple::Modes shape;
+    IntTuple::Modes stride;
+    for (const Layout& part : parts) {
+        shape.push_back(part.shape());
+        stride.push_back(part.stride());
+    }
+    return {IntTuple(std::move(shape)), IntTuple(std::move(stride))};
+}
+
+Layout unitLayout() {
+    return {Integer::fixed(1), Integer::fixed(0)};
+}
+
 Integer size(const Layout& layout) {
     return size(layout.shape());
 }

@@ -28,12 +28,34 @@ public:
     [[nodiscard]] std::size_t rank() const { return m_shape.rank(); }
     [[nodiscard]] Layout operator[](std::size_t mode) const { return {m_shape[mode], m_stride[mode]}; }
 
+    [[nodiscard]] std::vector<Layout> modes() const;
+
+    /// The layout that results from changing the shape and the stride in the same way.
+    template <class Change>
+    [[nodiscard]] Layout rearranged(const Change& change) const {
+        return {change(m_shape), change(m_stride)};
+    }
+
     bool operator==(const Layout&) const = default;
 
 private:
     IntTuple m_shape;
     IntTuple m_stride;
 };
+
+/// One leaf of a layout.
+struct Mode {
+    Integer extent;
+    Integer stride;
+};
+
+[[nodiscard]] std::vector<Mode> flatModes(const Layout& layout);
+/// A single mode is not wrapped in a tuple, and none gives `_1:_0`.
+[[nodiscard]] Layout layoutOfModes(const std::vector<Mode>& modes);
+/// The layout whose modes are `parts`.
+[[nodiscard]] Layout concatenate(const std::vector<Layout>& parts);
+/// `_1:_0`.
+[[nodiscard]] Layout unitLayout();
 
 /// Throws InputError unless every leaf of `shape` can be an extent.
 void requireExtents(const IntTuple& shape);

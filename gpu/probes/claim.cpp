@@ -1,5 +1,6 @@
 #include "gpu/probes/claim.hpp"
 
+#include "core/atoms/instantiate.hpp"
 #include "core/atoms/recognition.hpp"
 #include "core/base/diagnostic.hpp"
 #include "core/layout/flat_layout.hpp"
@@ -14,6 +15,9 @@ namespace {
 Claim claimAgainst(const MmaLayouts& claimed, const MmaAtom& atom, const Catalogue& catalogue) {
     MmaInstruction instruction = atom.instruction.value_or(MmaInstruction{});
     const std::string name = instruction.name;
+    if (instruction.ptxVersion.empty()) {
+        throw GpuError("there is no probe for " + name + "; the mma.sync atoms of SM70 to SM90 have one");
+    }
     if (!instruction.issues.empty()) {
         instruction = catalogue.mma(instruction.issues).instruction.value_or(MmaInstruction{});
     }
@@ -27,7 +31,7 @@ Claim claimAgainst(const MmaLayouts& claimed, const MmaAtom& atom, const Catalog
 } // namespace
 
 Claim claimOf(const Value& value, std::string_view chosen, const Catalogue& catalogue) {
-    const auto* const atom = std::get_if<MmaAtom>(&value);
+    const auto* const atom = value.get<MmaAtom>();
     if (atom == nullptr) {
         throw InputError("only an MMA atom can be verified, and this is " + kindOf(value));
     }
@@ -40,15 +44,18 @@ Claim claimOf(const Value& value, std::string_view chosen, const Catalogue& cata
         throw InputError("no atom has these layouts, so the instruction to check them against must be named",
                          "the closest is --atom " + candidates.front());
     }
+    Claim claim = claimAgainst(atom->layouts, *behind, catalogue);
     static_cast<void>(lanesOfProducts(atom->layouts.threadIds));
-    return claimAgainst(atom->layouts, *behind, catalogue);
+    return claim;
 }
 
 std::vector<Claim> allClaims(const Catalogue& catalogue) {
     std::vector<Claim> claims;
     for (const CatalogueEntry& entry : catalogue.entries()) {
-        const MmaAtom atom = mmaAtomOf(entry);
-        claims.push_back(claimAgainst(atom.layouts, atom, catalogue));
+        if (entry.kind == AtomKind::Mma && entry.record.has("version")) {
+            const MmaAtom atom = mmaAtomOf(entry);
+            claims.push_back(claimAgainst(atom.layouts, atom, catalogue));
+        }
     }
     return claims;
 }

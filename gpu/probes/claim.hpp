@@ -19,7 +19,8 @@ struct Claim {
 };
 
 /// `chosen` names the atom behind a printed block, and may be empty.
-/// Throws InputError if `value` cannot be verified, or if it is not clear against which atom.
+/// Throws InputError if `value` cannot be verified, or if it is not clear against which atom,
+/// and GpuError if that atom has no probe.
 [[nodiscard]] Claim claimOf(const Value& value, std::string_view chosen, const Catalogue& catalogue);
 
 /// The catalogue's own claim for each atom that has a probe.

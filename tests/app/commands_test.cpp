@@ -62,6 +62,7 @@ TEST_CASE("bad input gets its cause on stderr and exit 2") {
         {{"show", f16Atom, "--thread", "32"}, "the threads are 0–31"},
         {{"show", f16Atom, "--at", "B:8,0"}, "n runs from 0 to 7"},
         {{"show", f16Atom, "--at", "D:0,0"}, "this figure has A, B, C"},
+        {{"show", "size(8:1)"}, "an integer has no picture"},
         {{"show", f16Atom, "--bogus"}, "--bogus"},
         {{"show", "(65536,65536):(1,65536)"}, "past the limit"},
         {{"export", f16Atom, "-o", "figure.bmp"}, "'bmp' is not a format"},

@@ -65,7 +65,7 @@ void WindowDriver::verify() const {
 QRgb WindowDriver::colourOf(const std::string& cell) const {
     auto& canvas = widget<Canvas>();
     const QImage picture = canvas.grab().toImage();
-    const QPointF corner = canvas.rectOfCell(parseCell(*m_workspace.figure(), cell)).topLeft() + QPointF(2, 2);
+    const QPointF corner = canvas.rectOfCell(parseCell(*m_workspace.figure(), cell)).topLeft() + QPointF(1, 1);
     return picture.pixel((corner * picture.devicePixelRatio()).toPoint()) & RGB_MASK;
 }
 

@@ -98,7 +98,7 @@ TEST_CASE("typing redraws at once, and an error is underlined over the last good
     CHECK_CONTAINS(driver.textOf("problems"), "has 3 modes");
     REQUIRE(editor.extraSelections().size() == 1);
     CHECK(editor.extraSelections().front().cursor.selectedText().toStdString() == "(1,4,32)");
-    CHECK(driver.workspace().figure()->grids.size() == 3);
+    CHECK(driver.workspace().figure()->subtitle == "(_4,_8)");
 
     for (int i = 0; i < 4; ++i) {
         QTest::keyClick(&editor, Qt::Key_Backspace);
@@ -110,6 +110,24 @@ TEST_CASE("typing redraws at once, and an error is underlined over the last good
     QTest::keyClicks(&driver.widget<QLineEdit>("tile"), "8x4");
     driver.clickCell("5,0");
     CHECK_CONTAINS(driver.textOf("inspector"), "T1 holds 8 values");
+}
+
+TEST_CASE("the slicer shows another stage, and a result is linked to its inputs under the cursor") {
+    const WindowDriver driver;
+    driver.replaceSource("(4,4,3):(1,4,100)");
+    QTest::keyClick(&driver.widget<QSpinBox>("mode2"), Qt::Key_Up);
+    driver.clickCell("1,1");
+    CHECK_CONTAINS(driver.textOf("inspector"), "105");
+
+    driver.replaceSource("zipped_divide((8,12):(12,1), (4,3))");
+    CHECK_FALSE(driver.widget<QSpinBox>("mode2").isVisible());
+    const QRgb before = driver.colourOf("A:5,0");
+    driver.hoverCell("R:0,0");
+    driver.hoverCell("R:1,1");
+    CHECK(driver.colourOf("A:5,0") != before);
+
+    driver.replaceSource("size(8:1)");
+    CHECK_CONTAINS(driver.textOf("inspector"), "_8");
 }
 
 TEST_CASE("searching the list and choosing an atom can be undone") {

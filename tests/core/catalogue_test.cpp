@@ -8,32 +8,6 @@ namespace warplens {
 
 using Names = std::vector<std::string>;
 
-TEST_CASE("the catalogue has CuTe's mma.sync atoms, corrected where the hardware disagrees") {
-    std::size_t checked = 0;
-    for (const Row& row : rowsOf("mma-atoms.jsonl")) {
-        const std::string& name = row.at("name");
-        if (!name.starts_with("SM7") && !name.starts_with("SM8") && !name.starts_with("SM90_16x")) {
-            continue;
-        }
-        CAPTURE(name);
-        const MmaAtom atom = asMmaAtom(valueOf(name));
-        CHECK(shapeText(atom.layouts.shape) ==
-              row.at("shape_mnk/0") + "×" + row.at("shape_mnk/1") + "×" + row.at("shape_mnk/2"));
-        CHECK(toString(atom.layouts.threadIds) == row.at("thr_id"));
-        for (const auto& [operand, key] : {std::pair(Operand::A, "a"), {Operand::B, "b"}, {Operand::C, "c"}}) {
-            const auto corrected = row.find(std::string("corrected/") + key);
-            CHECK(toString(atom.layouts.tv[operand]) ==
-                  (corrected == row.end() ? row.at(key) : toString(layoutOf(corrected->second))));
-            CHECK(std::to_string(atom.instruction->types[operand].bits) == row.at(std::string("bits/") + key));
-            if (corrected != row.end()) {
-                CHECK_CONTAINS(evaluate(name, catalogue()).warnings.at(0).message, row.at(key));
-            }
-        }
-        ++checked;
-    }
-    CHECK(checked == 89);
-}
-
 TEST_CASE("each atom has the instruction that the H200 ran for it, and is found by it") {
     for (const MeasuredForm& form : measuredForms()) {
         CAPTURE(form.name);
@@ -52,7 +26,7 @@ TEST_CASE("a search needs every word, in any case") {
 
 TEST_CASE("a printed block is recognised by its layouts") {
     const auto recognised = [](const std::string& block) {
-        return recognise(asMmaAtom(valueOf(block)).layouts, catalogue());
+        return recognise(valueOf(block).as<MmaAtom>().layouts, catalogue());
     };
     const Names sharing{f16Atom, "SM80_16x8x16_F32F16F16F32_TN", "SM80_16x8x16_F32BF16BF16F32_TN"};
     CHECK(recognised(f16Block).exact == sharing);

@@ -112,7 +112,7 @@ TEST_CASE("a figure that cannot be drawn says why") {
         {f16Atom, "16x16", "a tile applies to a layout"},
         {"(8,?):(1,8)", "", "the value of ? is needed"},
         {"(4,4):(4611686018427387904,1)", "", "overflows"},
-        {"(4,8)", "", "has no picture"},
+
     }));
     const Diagnostic error = errorOf([text = source, size = tile] {
         return figureOf(text, {size.empty() ? std::nullopt : std::optional(parseTile(size))});

@@ -17,6 +17,13 @@ TEST_CASE("printed notation evaluates to what cute::print would write") {
         {"broken over lines", "(4,\n 8):\n(1,4)", "(_4,_8):(_1,_4)"},
         {"in a code fence", "```cpp\n8:1 // eight\n```\n", "_8:_1"},
         {"typographic marks", "（4，8）：(\u22121,\u00A04)\u200B", "(_4,_8):(_-1,_4)"},
+        {"a swizzle on elements", "S<3,3,3> o 0 o (8,64):(64,1)", "Sw<3,3,3> o _0 o (_8,_64):(_64,_1)"},
+        {"a swizzle on bytes", "Sw<3,4,3> o smem_ptr[16b](unset) o _8:_1", "Sw<3,4,3> o smem_ptr[16b](unset) o _8:_1"},
+        {"a printed tensor stands for its layout", "gmem_ptr[16b](0x7e41c0200000) o (_8,4):(_1,_8)", "(_8,4):(_1,_8)"},
+        {"unknown integers flow through", "zipped_divide((?{div=16},8):(1,?), (4,2))",
+         "((_4,_2),(?{div=4},_4)):((_1,?),(_4,?{div=2}))"},
+        {"a type from a compiler error",
+         "cute::Layout<cute::tuple<cute::C<(int)8>, int>, cute::tuple<cute::C<1>, cute::C<8> > >", "(_8,?):(_1,_8)"},
         {"a C++ integer is dynamic", "constexpr int k = 0x10u;", "16"},
     }));
     CAPTURE(why);
@@ -35,6 +42,26 @@ TEST_CASE("every way of naming an atom gives CuTe's block") {
         " TV Layout B: ((4,8),(2,2)):((16,1),(8,64))\n TV Layout C: ((4,8),(2,2)):((32,1),(16,8))");
     CAPTURE(input);
     CHECK(toString(valueOf(input)) == f16Block);
+}
+
+TEST_CASE("what CuTe printed reads back as the same value") {
+    const std::string mma =
+        "make_tiled_mma(" + f16Atom + "{}, Layout<Shape<_2,_2>>{}, Tile<_32, Layout<Shape<_2,_16>,Stride<_16,_1>>>{})";
+    const std::string copy = "make_tiled_copy_A(Copy_Atom<SM75_U32x4_LDSM_N, half_t>{}, " + mma + ")";
+    const std::string slice = "composition(Swizzle<3,3,3>{}, Layout<Shape<_2,_256>>{})(_, 40)";
+    for (const std::string& source :
+         {mma, copy, slice, std::string("composition(Swizzle<2,0,2>{}, Layout<Shape<_2,_8>>{})(1, _)")}) {
+        const std::string printed = toString(valueOf(source));
+        CHECK(toString(valueOf(printed)) == printed);
+    }
+}
+
+TEST_CASE("names cannot build a value past the limit") {
+    std::string doubling = "a = (1,1)\n";
+    for (int i = 0; i < 40; ++i) {
+        doubling += "a = (a,a)\n";
+    }
+    CHECK_CONTAINS(errorOf([&] { return valueOf(doubling); }).message, "past the limit");
 }
 
 TEST_CASE("an error points at the text that caused it") {
@@ -59,6 +86,19 @@ TEST_CASE("an error points at the text that caused it") {
         {replaced(f16Block, "((_4,_8),(_2,_2)):((_16", "((_4,_4),(_2,_2)):((_16"),
          "((_4,_4),(_2,_2)):((_16,_1),(_8,_64))", "16 threads, but ThrID has 32"},
         {"MMA_Atom\n ThrID: _32:_1", "MMA_Atom\n ThrID: _32:_1", "no Shape_MNK line"},
+        {"composition((4,3):(1,10), 6:1)", "composition((4,3):(1,10), 6:1)",
+         "its mode _4:_1 supplies 4 elements, which does not divide the 6"},
+        {"tile_to_shape(GMMA::Layout_K_SW128_Atom<half_t>{}, Shape<_64,_96>{})",
+         "tile_to_shape(GMMA::Layout_K_SW128_Atom<half_t>{}, Shape<_64,_96>{})", "in mode 1 its 64 does not divide 96"},
+        {"coalesce(complement(8))", "8", "expected a layout, found an integer"},
+        {"size<2>(Layout<Shape<_16,_8>>{})", "size<2>(Layout<Shape<_16,_8>>{})", "no mode 2 in something of rank 2"},
+        {"logical_devide(8:1, 2)", "logical_devide", "did you mean logical_divide?"},
+        {"(8:1).coalese()", "(8:1).coalese", "a layout has no member 'coalese'; did you mean coalesce?"},
+        {"right_inverse(8:1, 2)", "right_inverse(8:1, 2)", "takes (layout), but was given 2 arguments"},
+        {"SM75_U32x4_LDSM{}", "SM75_U32x4_LDSM", "did you mean SM75_U32x4_LDSM_N?"},
+        {"SM100_MMA_TF32_SS<float,float,float,96,64>", "SM100_MMA_TF32_SS<float,float,float,96,64>",
+         "cannot have M = 96; it takes 64 or 128"},
+        {"Swizzle<4,3,2>{}", "Swizzle<4,3,2>{}", "less than its 4 bits"},
         {"#if A\n8:1\n#endif", "#if A", "preprocessor"},
     }));
     CAPTURE(input);

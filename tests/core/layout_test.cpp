@@ -49,7 +49,7 @@ TEST_CASE("arithmetic is static only where CuTe could know the answer at compile
 }
 
 TEST_CASE("a compact layout is column-major, with stride 0 for a static size-1 mode") {
-    CHECK(toString(Layout(asIntTuple(valueOf("(_4,(_1,_8),3,_2)")))) == "(_4,(_1,_8),3,_2):(_1,(_0,_4),_32,96)");
+    CHECK(toString(Layout(valueOf("(_4,(_1,_8),3,_2)").as<IntTuple>())) == "(_4,(_1,_8),3,_2):(_1,(_0,_4),_32,96)");
 }
 
 } // namespace warplens

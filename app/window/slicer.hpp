@@ -1,0 +1,24 @@
+#pragma once
+
+#include <QWidget>
+
+class QSpinBox;
+
+namespace warplens {
+
+class Workspace;
+
+/// A spin box for each of a layout's modes past the second. Hidden when there are none.
+class Slicer : public QWidget {
+public:
+    Slicer(Workspace& workspace, QWidget* parent);
+
+private:
+    void refresh();
+    void apply();
+
+    Workspace& m_workspace;
+    QList<QSpinBox*> m_boxes;
+};
+
+} // namespace warplens

@@ -1,0 +1,56 @@
+#pragma once
+
+#include "core/algebra/swizzle.hpp"
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+namespace warplens {
+
+/// What a tensor's offsets are added to. No memory stands behind it: a pointer starts out null.
+struct Iterator {
+    enum class Kind : std::uint8_t {
+        Pointer,
+        Global,
+        Shared,
+        Register,
+        TensorMemory,
+        Coordinate,
+        GmmaDescriptor,
+        UmmaDescriptor
+    };
+
+    Kind kind = Kind::Pointer;
+    int elementBits = 0;            ///< 0 when the type is not known.
+    IntTuple position = Integer();  ///< In elements from null, or a coordinate.
+    std::optional<Swizzle> swizzle; ///< Applied to the byte address.
+};
+
+struct Tensor {
+    Iterator iterator;
+    ComposedLayout layout;
+
+    [[nodiscard]] Tensor with(Layout other) const { return {iterator, layout.with(std::move(other))}; }
+};
+
+/// A swizzle that is meant for bytes moves from the layout to the pointer, as it does in CuTe.
+[[nodiscard]] Tensor makeTensor(Iterator iterator, const ComposedLayout& layout);
+
+/// Each element is its own coordinate.
+[[nodiscard]] Tensor identityTensor(const IntTuple& shape);
+
+[[nodiscard]] Tensor slice(const Tensor& tensor, const Tiler& coord);
+
+/// CuTe's `local_tile`: the tile at `coord` among the tiles of `tiler`. Modes that `coord` omits are kept.
+[[nodiscard]] Tensor innerPartition(const Tensor& tensor, const Tiler& tiler, const Tiler& coord);
+/// The element at `coord` of every tile.
+[[nodiscard]] Tensor outerPartition(const Tensor& tensor, const Tiler& tiler, const Tiler& coord);
+
+/// Throws InputError if the type of the tensor's elements is not known.
+[[nodiscard]] Tensor recast(const Tensor& tensor, int newBits);
+
+[[nodiscard]] std::string toString(const Iterator& iterator);
+[[nodiscard]] std::string toString(const Tensor& tensor);
+
+} // namespace warplens

@@ -1,0 +1,71 @@
+#include "core/figure/copy_figure.hpp"
+
+#include "core/layout/coordinates.hpp"
+#include "core/layout/rearrange.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace warplens {
+namespace {
+
+Grid sideGrid(const CopyAtom& atom, Side side, Extent extent, const Layout& tv, const Layout& threadIds) {
+    Grid grid{.name = toString(side), .extent = extent, .content = Storage::Registers};
+    grid.caption = side == Side::Source ? "source" : "destination";
+    if (atom.instruction) {
+        grid.content = side == Side::Source ? atom.instruction->source : atom.instruction->destination;
+    }
+    if (grid.memory() == Storage::Registers) {
+        grid.content = Ownership(extent, tv, threadIds);
+        grid.expectedOwners = std::max<std::int64_t>(1, size(tv).value() / (extent.rows * extent.cols));
+    }
+    return grid;
+}
+
+std::string describe(const CopyAtom& atom) {
+    return fmt::format("{} on {}", atom.instruction ? atom.instruction->name : "an unnamed atom",
+                       atom.type ? std::string(atom.type->cppName) : fmt::format("{}-bit elements", atom.valueBits));
+}
+
+} // namespace
+
+Figure copyFigure(const TiledCopy& copy) {
+    const IntTuple tile = shapeOf(copy.tiler);
+    const Extent extent{size(tile[0]).value(), size(take(tile, 1, tile.rank())).value()};
+    const Integer threads = size(copy.tv.shape()[0]);
+    Figure figure{.title = fmt::format("Tiled copy {}×{}", extent.rows, extent.cols),
+                  .subtitle = describe(copy.atom),
+                  .form = Figure::Form::Copy,
+                  .threads = threads.value(),
+                  .reasons = reasonsFor(copy)};
+    for (const Side side : copySides) {
+        figure.grids.push_back(sideGrid(copy.atom, side, extent, threadValueLayout(copy, side), Layout(threads)));
+    }
+    return figure;
+}
+
+Figure copyFigure(const CopyAtom& atom) {
+    const CopyLayouts& layouts = atom.layouts;
+    const std::int64_t elements = std::min(cosize(layouts.reference).value(), size(layouts.reference).value());
+    const std::int64_t rowBits = atom.instruction ? atom.instruction->rowBits : 0;
+    const std::int64_t perRow =
+        std::max<std::int64_t>(1, rowBits > 0 ? rowBits / atom.valueBits : size(layouts.source.shape()[1]).value());
+    const Extent extent{perRow, (elements + perRow - 1) / perRow};
+    Figure figure{.title = describe(atom),
+                  .subtitle = atom.instruction ? atom.instruction->ptx : "",
+                  .form = Figure::Form::Copy,
+                  .threads = size(layouts.threadIds).value()};
+    for (const Side side : copySides) {
+        Grid& grid = figure.grids.emplace_back(sideGrid(atom, side, extent, layouts.of(side), layouts.threadIds));
+        grid.rowAxis = "i";
+        grid.colAxis = "row";
+        grid.isTransposed = true;
+    }
+    figure.notes.push_back({"One instruction",
+                            "The cells are the elements that it moves. In memory, a thread's cells are those at the "
+                            "address that it supplies; in registers, those that it holds."});
+    return figure;
+}
+
+} // namespace warplens

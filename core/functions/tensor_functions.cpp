@@ -1,0 +1,135 @@
+// Pointers, tensors, and cutting tensors into tiles.
+
+#include "core/algebra/recast.hpp"
+#include "core/functions/layout_functions.hpp"
+#include "core/layout/coordinates.hpp"
+#include "core/layout/rearrange.hpp"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+namespace warplens {
+namespace {
+
+using Kind = Iterator::Kind;
+
+/// The width of the type in `<>`, or else `otherwise`.
+int bitsOr(const Call& call, int otherwise) {
+    return call.templateArguments.empty() ? otherwise : call.templateArgument(0).as<ElementType>().bits;
+}
+
+template <Kind kind>
+Value pointerInto(Call& call) {
+    Iterator pointer = call.has(0) && call[0].get<IntTuple>() == nullptr ? call.as<Iterator>(0) : Iterator();
+    pointer.kind = kind;
+    pointer.elementBits = bitsOr(call, pointer.elementBits);
+    return pointer;
+}
+
+Value cast(Call& call) {
+    if (const auto* type = call.templateArgument(0).get<Iterator>()) {
+        return *type;
+    }
+    const Integer number = call.integer(0);
+    return Integer(number.number(), std::max(number.kind(), Integer::Kind::Dynamic));
+}
+
+Value makeTensorFrom(Call& call) {
+    // Without a pointer it is an array of registers, of the type in <>.
+    const bool isOwning = call[0].get<Iterator>() == nullptr;
+    const std::size_t first = isOwning ? 0 : 1;
+    if (!call.has(first) || (isOwning && call.templateArguments.empty())) {
+        throw InputError("make_tensor takes a pointer and a layout, or a type in <> and a layout");
+    }
+    const Iterator iterator = isOwning ? Iterator{Kind::Pointer, bitsOr(call, 0)} : call.as<Iterator>(0);
+    return makeTensor(iterator, hasLayout(call[first]) ? call.as<ComposedLayout>(first)
+                                                       : ComposedLayout{layoutFromShape(call, first)});
+}
+
+Value registersLike(const Call& call, Layout (*like)(const Layout&)) {
+    const Layout layout = hasLayout(call[0]) ? like(call.inner(0)) : Layout(call.tuple(0));
+    const auto* const tensor = call[0].get<Tensor>();
+    if (tensor == nullptr && call.templateArguments.empty()) {
+        return layout;
+    }
+    const Iterator registers{Kind::Pointer, bitsOr(call, tensor != nullptr ? tensor->iterator.elementBits : 0)};
+    return Value(Tensor{registers, {layout}}).from({.reasons = call[0].origin().reasons});
+}
+
+/// A tensor stays a tensor, and a layout that was given in its place stays a layout.
+Value likeFirst(const Call& call, const Tensor& result, Reasons reasons = {}) {
+    return (call[0].get<Tensor>() != nullptr ? Value(result) : Value(result.layout))
+        .from({.reasons = std::move(reasons)});
+}
+
+Value localTile(Call& call) {
+    const auto projected = [&](std::size_t index) {
+        return call.has(3) ? dice(call.tiler(3), call.tiler(index)) : call.tiler(index);
+    };
+    const Tensor tile = innerPartition(call.tensor(0), projected(1), projected(2));
+    return likeFirst(
+        call, tile, reasonsForLocalTile(call.inner(0).shape(), projected(1), projected(2), tile.layout.layout.shape()));
+}
+
+Value localPartition(Call& call) {
+    const Layout threads = call.has(3) ? dice(call.tiler(3), call.layout(1)) : call.layout(1);
+    const IntTuple counts = sizeOfEach(threads.shape());
+    const Tensor part =
+        outerPartition(call.tensor(0), tilerOf(counts), tilerOf(flatCoordinateWithOffset(threads, call.integer(2))));
+    return likeFirst(call, part, reasonsForLocalPartition(call.inner(0).shape(), counts, part.layout.layout.shape()));
+}
+
+Value domainOffset(Call& call) {
+    Tensor tensor = call.as<Tensor>(1);
+    tensor.iterator.position = sum(tensor.iterator.position, valueAt(asLayout(tensor.layout), call.tiler(0)));
+    return tensor;
+}
+
+Value withSwizzleInLayout(Call& call) {
+    Tensor tensor = call.as<Tensor>(0);
+    if (const std::optional<Swizzle> swizzle = std::exchange(tensor.iterator.swizzle, std::nullopt)) {
+        tensor.layout.swizzling = Swizzling{Swizzling{*swizzle, {}, tensor.iterator.elementBits}.onElements()};
+    }
+    return tensor;
+}
+
+constexpr auto functions = std::to_array<Function>({
+    {"make_gmem_ptr", "pointer", pointerInto<Kind::Global>},
+    {"make_smem_ptr", "pointer", pointerInto<Kind::Shared>},
+    {"make_rmem_ptr", "pointer", pointerInto<Kind::Pointer>},
+    {"make_tmem_ptr", "[address]", pointerInto<Kind::TensorMemory>},
+    {"static_cast reinterpret_cast", "x", cast},
+    {"make_inttuple_iter ArithTuple", "origin...",
+     [](Call& call) -> Value {
+         return Iterator{.kind = Kind::Coordinate, .position = call.restFrom(0).as<IntTuple>()};
+     }},
+    {"make_tensor", "pointer, layout...", makeTensorFrom},
+    {"make_identity_tensor", "shape", [](Call& call) -> Value { return identityTensor(call.tuple(0)); }},
+    {"make_tensor_like", "tensor",
+     [](Call& call) {
+         if (hasLayout(call[0])) {
+             static_cast<void>(
+                 asLayout(asComposed(call[0]))); // As in CuTe, a swizzled layout has no order of strides to copy.
+         }
+         return registersLike(call, layoutLike);
+     }},
+    {"make_fragment_like", "tensor", [](Call& call) { return registersLike(call, fragmentLike); }},
+    {"data", "tensor", [](Call& call) -> Value { return call.as<Tensor>(0).iterator; }},
+    {"recast", "tensor",
+     [](Call& call) -> Value { return recast(call.as<Tensor>(0), call.templateArgument(0).as<ElementType>().bits); }},
+    {"domain_offset", "coord, tensor", domainOffset},
+    {"as_position_independent_swizzle_tensor", "tensor", withSwizzleInLayout},
+    {"local_tile inner_partition", "tensor, tiler, coord, [projection]", localTile},
+    {"outer_partition", "tensor, tiler, coord",
+     [](Call& call) { return likeFirst(call, outerPartition(call.tensor(0), call.tiler(1), call.tiler(2))); }},
+    {"local_partition", "tensor, threads, thread, [projection]", localPartition},
+});
+
+} // namespace
+
+std::span<const Function> tensorFunctions() {
+    return functions;
+}
+
+} // namespace warplens
