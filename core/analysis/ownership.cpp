@@ -20,8 +20,9 @@ void requireListable(Extent extent) {
 template <class Visit>
 void Ownership::forEachInside(const Visit& visit) const {
     const std::int64_t cells = m_extent.rows * m_extent.cols;
-    for (std::size_t t = 0; t < m_threads.size(); ++t) {
-        for (std::size_t v = 0; v < m_valueIndices.size(); ++v) {
+    // Threads run fastest: together they cover one compact patch, so a large tile is swept once and not once a thread.
+    for (std::size_t v = 0; v < m_valueIndices.size(); ++v) {
+        for (std::size_t t = 0; t < m_threads.size(); ++t) {
             const std::int64_t index = m_threadIndices[t] + m_valueIndices[v];
             if (index >= 0 && index < cells) {
                 visit(index, Owner{m_threads[t], static_cast<std::int32_t>(v)});
@@ -63,6 +64,10 @@ Ownership::Ownership(Extent extent, const Layout& tv, const Layout& threadIds) :
     }
     m_owners.resize(total);
     forEachInside([&](std::int64_t index, Owner owner) { m_owners[m_starts[index + 1]++] = owner; });
+    for (std::size_t index = 0; m_mostOwners > 1 && index + 1 < m_starts.size(); ++index) {
+        std::ranges::sort(m_owners.begin() + m_starts[index], m_owners.begin() + m_starts[index + 1], {},
+                          [](Owner owner) { return std::pair(owner.thread, owner.value); });
+    }
 }
 
 std::vector<std::int64_t> Ownership::indicesOf(std::int32_t thread) const {

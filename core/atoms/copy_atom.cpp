@@ -1,6 +1,7 @@
 #include "core/atoms/copy_atom.hpp"
 
 #include "core/algebra/recast.hpp"
+#include "core/base/diagnostic.hpp"
 
 #include <fmt/core.h>
 
@@ -10,6 +11,12 @@ CopyAtom copyAtomFor(const CopyInstruction& instruction, const ElementType& type
     const CopyLayouts& bits = instruction.inBits;
     const CopyLayouts layouts{bits.threadIds, upcast(bits.source, type.bits), upcast(bits.destination, type.bits),
                               upcast(bits.reference, type.bits)};
+    for (const Side side : copySides) {
+        if (size(layouts.of(side).shape()[0]) != size(bits.threadIds)) {
+            throw InputError(fmt::format("{} cannot move {}: it would split each {}-bit element between threads",
+                                         instruction.name, type.cppName, type.bits));
+        }
+    }
     return {layouts, type.bits, type, instruction};
 }
 

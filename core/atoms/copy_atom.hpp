@@ -39,7 +39,7 @@ struct CopyAtom {
     std::optional<CopyInstruction> instruction;
 };
 
-/// `Copy_Atom<Instruction, Type>`.
+/// `Copy_Atom<Instruction, Type>`. Throws InputError if the instruction would tear such elements apart.
 [[nodiscard]] CopyAtom copyAtomFor(const CopyInstruction& instruction, const ElementType& type);
 
 /// "S" or "D".

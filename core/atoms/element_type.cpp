@@ -34,7 +34,8 @@ constexpr auto types = std::to_array<ElementType>({
     {"tf32", "tfloat32_t", 32, 32, 0x3F80'0000},
     {"f32", "float", 32, 32, 0x3F80'0000},
     {"f64", "double", 64, 64, 0x3FF0'0000'0000'0000},
-    // Complex numbers: two doubles, or the three partial sums of Gauss's multiplication.
+    // Complex numbers: two floats or doubles, or the three partial sums of Gauss's multiplication.
+    {"c32", "complex<float>", 64, 32, 0x3F80'0000},
     {"c64", "complex<double>", 128, 64, 0x3FF0'0000'0000'0000},
     {"gc64", "GaussComplex", 192, 64, 0x3FF0'0000'0000'0000},
 });

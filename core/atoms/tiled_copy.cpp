@@ -53,6 +53,22 @@ TiledCopy tiledCopyOfBlocks(CopyAtom atom, const Layout& threads, const Layout& 
     return makeTiledCopy(std::move(atom), tv, tilerOf(sizeOfEach(owners.shape())));
 }
 
+TiledCopy smallestTiledCopy(CopyAtom atom, const Layout& tv, const IntTuple& tile) {
+    const Integer values = size(atom.layouts.source.shape()[1]);
+    if (values.value() > size(tv.shape()[1]).value()) {
+        return makeTiledCopy(std::move(atom), tv, tilerOf(tile)); // Which refuses, and says what is missing.
+    }
+    const Layout firstValues = composition(tv, Layout(IntTuple::of(size(tv.shape()[0]), values)));
+    // The rows, and the columns, that those values touch.
+    const auto touched = [&](std::int64_t perRow, std::int64_t perColumn) {
+        return tilerOf(filter(
+            composition(Layout(tile, IntTuple::of(Integer::fixed(perRow), Integer::fixed(perColumn))), firstValues)));
+    };
+    const Tiler tiler = Tiler::of(touched(1, 0), touched(0, 1));
+    return makeTiledCopy(std::move(atom), composition(leftInverse(composition(Layout(tile), tiler)), firstValues),
+                         tiler);
+}
+
 Layout threadsAndFragments(const TiledCopy& copy, Side side, const Layout& layout) {
     return shareOut(copy, side, divide(layout, copy.tiler, Grouping::Zipped));
 }

@@ -26,6 +26,9 @@ struct ThreadCopy {
 /// `threads` and `values` map a place to a number. Each thread gets a block that is shaped like `values`.
 [[nodiscard]] TiledCopy tiledCopyOfBlocks(CopyAtom atom, const Layout& threads, const Layout& values);
 
+/// CuTe's `make_tiled_copy_C_atom`: the smallest tiling, for one instruction a thread, of a tile laid out by `tv`.
+[[nodiscard]] TiledCopy smallestTiledCopy(CopyAtom atom, const Layout& tv, const IntTuple& tile);
+
 /// CuTe's `tidfrg_S/D`: `layout` as (thread, (value in the atom, atom), (tiles…)).
 [[nodiscard]] Layout threadsAndFragments(const TiledCopy& copy, Side side, const Layout& layout);
 

@@ -122,7 +122,14 @@ constexpr auto functions = std::to_array<Function>({
     {"decltype print print_latex print_layout print_svg print_tensor value", "x", [](Call& call) { return call[0]; }},
     {"sizeof", "type", [](Call& call) -> Value { return Integer::dynamic((call.as<ElementType>(0).bits + 7) / 8); }},
     {"sizeof_bits sizeof_bits_v", "", [](Call& call) -> Value { return Integer::dynamic(call.templateArgument(0).as<ElementType>().bits); }},
-    {"min", "a, more...", [](Call& call) { return fold(call, minimum); }},
+    {"complex", "",
+[](Call& call) -> Value {
+if (const auto type = findElementType("complex<" + toString(call.templateArgument(0)) + ">")) {
+return *type;
+}
+throw InputError("complex takes float or double");
+}},
+{"min", "a, more...", [](Call& call) { return fold(call, minimum); }},
     {"max", "a, more...", [](Call& call) { return fold(call, maximum); }},
     {"ceil_div", "a, b", [](Call& call) -> Value { return ceilDiv(call.tuple(0), call.tuple(1)); }},
     {"round_up", "a, b", [](Call& call) -> Value { return ceilDiv(call.integer(0), call.integer(1)) * call.integer(1); }},
