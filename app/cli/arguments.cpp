@@ -1,7 +1,12 @@
 #include "app/cli/arguments.hpp"
 
-#include <CLI/CLI.hpp>
+#include "core/base/spelling.hpp"
 
+#include <CLI/CLI.hpp>
+#include <fmt/core.h>
+
+#include <array>
+#include <cstdlib>
 #include <map>
 
 namespace warplens {
@@ -15,6 +20,17 @@ void addChoice(CLI::App& command, const std::string& flag, Target& target, const
         .add_option_function<std::string>(
             flag, [&target, choices](const std::string& name) { target = choices.at(name); }, help)
         ->check(CLI::IsMember(choices));
+}
+
+/// CLI::Range lets "nan" through.
+CLI::Validator between(double lowest, double highest) {
+    return {[=](const std::string& text) {
+                const double number = std::strtod(text.c_str(), nullptr);
+                return number >= lowest && number <= highest
+                           ? std::string()
+                           : fmt::format("{} is not between {:g} and {:g}", text, lowest, highest);
+            },
+            ""};
 }
 
 template <class T>
@@ -45,7 +61,7 @@ void addWorkerOptions(CLI::App& command, Arguments& arguments) {
         ->type_name("CMD");
     addOptional(command, "--timeout", arguments.timeoutSeconds, "Give up on the worker after this long (default 120)")
         ->type_name("SECONDS")
-        ->check(CLI::Range(0.001, 1e6).description(""));
+        ->check(between(0.001, 1e6));
 }
 
 CLI::Option* addAtomOption(CLI::App& command, Arguments& arguments) {
@@ -99,7 +115,7 @@ void addCommands(CLI::App& app, Arguments& arguments) {
         ->required();
     exporter.add_option("--format", arguments.format, "png, svg, pdf or tex; by default OUT's ending")->type_name("F");
     addOptional(exporter, "--scale", arguments.scale, "A PNG's pixels per drawing unit (default 2)")
-        ->check(CLI::Range(0.5, 8.0));
+        ->check(between(0.5, 8));
 
     CLI::App& atoms = add(Command::Atoms, "atoms", "List or search the catalogue");
     atoms.add_option("WORDS", arguments.words, "Words that must all occur in an atom's name or instruction");
@@ -127,8 +143,13 @@ std::variant<Arguments, ExitCode> parseArguments(int argc, const char* const* ar
     CLI::App app("Shows which GPU thread touches which element. Without a command, opens the window.", "warplens");
     app.set_version_flag("--version", "warplens " WARPLENS_VERSION);
     app.require_subcommand(0, 1);
-    app.failure_message([](const CLI::App*, const CLI::Error& error) {
-        return std::string("error: ") + error.what() + "; `warplens --help` shows the usage\n";
+    app.failure_message([&](const CLI::App*, const CLI::Error& error) {
+        // A misspelt command is taken for INPUT, and what follows it gets the blame.
+        constexpr auto commands =
+            std::to_array<std::string_view>({"eval", "show", "export", "atoms", "verify", "doctor"});
+        const std::string suggestion = argc > 1 && app.get_subcommands().empty() ? didYouMean(argv[1], commands) : "";
+        return suggestion.empty() ? fmt::format("error: {}; `warplens --help` shows the usage\n", error.what())
+                                  : fmt::format("error: '{}' is not a command; {}\n", argv[1], suggestion);
     });
     addInput(app, arguments);
     addViewOptions(app, arguments);

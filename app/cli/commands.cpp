@@ -95,6 +95,9 @@ ExitCode runCommandLine(int argc, char** argv) {
             std::cerr << "  `warplens doctor` says what is missing; --recorded checks against an earlier measurement\n";
         }
         return ExitCode::Missing;
+    } catch (const std::exception& error) {
+        std::cerr << render(describeFailure(error), "error", {});
+        return ExitCode::BadInput;
     }
 }
 

@@ -2,11 +2,8 @@
 
 #include "app/cli/arguments.hpp"
 
-#include <span>
-
 namespace warplens {
 
-struct Claim;
 struct Invocation;
 struct Verification;
 
@@ -22,7 +19,7 @@ struct Verification;
 [[nodiscard]] ExitCode runVerify(const Invocation& invocation);
 [[nodiscard]] ExitCode runDoctor(const Invocation& invocation);
 
-/// Measures the claims or, with `--recorded`, checks them against the recordings.
-[[nodiscard]] Verification judgeClaims(const Invocation& invocation, std::span<const Claim> claims);
+/// Measures the input's claim or, with `--recorded`, checks it against the recordings.
+[[nodiscard]] Verification judgeSubject(const Invocation& invocation, const Value& subject);
 
 } // namespace warplens

@@ -30,8 +30,7 @@ Picture pictureOf(const Invocation& invocation) {
     picture.view = {arguments.colourBy, invocation.selectionIn(picture.figure)};
     invocation.warn(picture.figure.warnings);
     if (arguments.verify || arguments.recorded) {
-        const Claim claim = claimOf(evaluation.subject, arguments.atom, invocation.catalogue);
-        const Verdict verdict = judgeClaims(invocation, {&claim, 1}).verdicts.front();
+        const Verdict verdict = judgeSubject(invocation, evaluation.subject).verdicts.front();
         if (!verdict.evidence) {
             throw GpuError(verdict.whyNot);
         }
@@ -48,7 +47,7 @@ ExitCode runEval(const Invocation& invocation) {
     const std::string subject = toString(evaluation.subject);
     std::string last;
     if (invocation.arguments.all) {
-        for (const auto& [name, value] : evaluation.names) {
+        for (const auto& [name, value, isType] : evaluation.names) {
             last = toString(value);
             std::cout << name << " = " << last << '\n';
         }

@@ -96,8 +96,6 @@ void printOne(const Verdict& verdict, const Figure& figure) {
     }
 }
 
-} // namespace
-
 Verification judgeClaims(const Invocation& invocation, std::span<const Claim> claims) {
     if (invocation.arguments.recorded) {
         return verifyByRecordings(claims, builtInRecordings());
@@ -106,22 +104,32 @@ Verification judgeClaims(const Invocation& invocation, std::span<const Claim> cl
     return verifyOnGpu(claims, worker);
 }
 
+} // namespace
+
+Verification judgeSubject(const Invocation& invocation, const Value& subject) {
+    try {
+        const Claim claim = claimOf(subject, invocation.arguments.atom, invocation.catalogue);
+        return judgeClaims(invocation, {&claim, 1});
+    } catch (const NoProbe& error) {
+        return {{}, {{error.atom(), std::nullopt, error.what()}}};
+    }
+}
+
 ExitCode runVerify(const Invocation& invocation) {
     const Arguments& arguments = invocation.arguments;
-    std::vector<Claim> claims;
+    Verification verification;
     std::optional<Figure> figure;
     if (arguments.all) {
-        claims = allClaims(invocation.catalogue);
+        verification = judgeClaims(invocation, allClaims(invocation.catalogue));
     } else if (arguments.input) {
         const Evaluation evaluation = invocation.evaluateInput();
-        claims.push_back(claimOf(evaluation.subject, arguments.atom, invocation.catalogue));
         figure = buildFigure(evaluation, invocation.figureOptions(), invocation.catalogue);
         invocation.warn(figure->warnings);
+        verification = judgeSubject(invocation, evaluation.subject);
     } else {
         throw InputError("verify needs an INPUT or --all");
     }
 
-    const Verification verification = judgeClaims(invocation, claims);
     const std::vector<Verdict>& verdicts = verification.verdicts;
     if (arguments.json) {
         printJson(verification, arguments.recorded);

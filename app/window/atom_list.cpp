@@ -59,7 +59,7 @@ AtomList::AtomList(Workspace& workspace)
 
     const auto choose = [this](const QModelIndex& index) {
         if (const QVariant source = index.data(sourceRole); source.isValid()) {
-            m_workspace.setSource(source.toString().toStdString());
+            m_workspace.open(source.toString().toStdString());
         }
     };
     connect(m_search, &QLineEdit::textChanged, this, &AtomList::fill);

@@ -26,7 +26,7 @@ FigureBar::FigureBar(Workspace& workspace, Verifier& verifier)
     m_tile->setObjectName("tile");
     m_tile->setPlaceholderText(tr("e.g. 16x8"));
     m_tile->setToolTip(tr("Reads the layout as (thread, value) over a tile of this size"));
-    m_tile->setText(QString::fromStdString(workspace.tile()));
+
     m_tile->setFixedWidth(84);
     m_instruction->setObjectName("instruction");
     m_instruction->setToolTip(tr("A printed block names no instruction. This is the one it is checked against."));
@@ -100,6 +100,9 @@ void FigureBar::showChoices() {
     m_thread->setRange(-1, hasThreads ? lastThread(*figure) : -1);
     m_thread->parentWidget()->setVisible(hasThreads);
     m_colour->parentWidget()->setVisible(hasThreads);
+    if (const QString tile = QString::fromStdString(m_workspace.tile()); tile != m_tile->text()) {
+        m_tile->setText(tile);
+    }
     m_tile->parentWidget()->setVisible(m_workspace.acceptsTile());
     m_export->setEnabled(figure != nullptr);
 

@@ -19,7 +19,18 @@ QString line(std::string_view text, Rgb colour, Font face = Font::Regular) {
         .arg(cssColour(colour), embeddedFont(face, 12).family(), face == Font::Bold ? "600" : "400", toHtml(text));
 }
 
-QString verdictHtml(const Verifier& verifier, const std::optional<Evidence>& evidence) {
+std::string prospects(const Workspace& workspace) {
+    try {
+        return "Verify on GPU checks it against " + workspace.claim().atom + " by running the real instruction.";
+    } catch (const InputError& error) {
+        return "It cannot be verified: " + describe(error.diagnostic()) + ".";
+    } catch (const GpuError& error) {
+        return std::string("It cannot be verified: ") + error.what() + ".";
+    }
+}
+
+QString verdictHtml(const Verifier& verifier, const Workspace& workspace) {
+    const std::optional<Evidence>& evidence = workspace.view().evidence;
     if (verifier.isRunning()) {
         return line("Measuring…", colours::ink, Font::Bold);
     }
@@ -27,9 +38,8 @@ QString verdictHtml(const Verifier& verifier, const std::optional<Evidence>& evi
     if (!verifier.whyNot().empty()) {
         html += line("Not measured now: " + verifier.whyNot() + ".", colours::warning, Font::Bold);
     } else if (!evidence) {
-        html +=
-            line("Not measured", colours::ink, Font::Bold) +
-            line("This picture is computed. Verify on GPU runs the real instruction to check it.", colours::softInk);
+        html += line("Not measured", colours::ink, Font::Bold) +
+                line("This picture is computed. " + prospects(workspace), colours::softInk);
     }
     if (evidence) {
         html += line(summary(*evidence) + ".", colourOf(*evidence), Font::Bold) +
@@ -67,6 +77,7 @@ GpuPanel::GpuPanel(const Workspace& workspace, const Verifier& verifier)
     refresh();
 
     connect(&verifier, &Verifier::changed, this, &GpuPanel::refresh);
+    connect(&workspace, &Workspace::evaluated, this, &GpuPanel::refresh);
     connect(m_differences, &QListWidget::currentRowChanged, this, [this](int row) {
         const std::optional<Evidence>& evidence = m_workspace.view().evidence;
         if (evidence && row >= 0 && row < std::ssize(evidence->differences)) {
@@ -77,7 +88,7 @@ GpuPanel::GpuPanel(const Workspace& workspace, const Verifier& verifier)
 
 void GpuPanel::refresh() {
     const std::optional<Evidence>& evidence = m_workspace.view().evidence;
-    m_verdict->setText(verdictHtml(m_verifier, evidence));
+    m_verdict->setText(verdictHtml(m_verifier, m_workspace));
     m_progress->setVisible(m_verifier.isRunning());
     m_differences->clear();
     if (evidence) {

@@ -40,6 +40,9 @@ QString tableHtml(const Table& table) {
 QString inspectorHtml(const Figure& figure, const View& view) {
     const Inspection inspection = inspect(figure, view);
     QString html = paragraph("title", view.selection.empty() ? figure.title : inspection.heading);
+    if (view.selection.empty()) {
+        html += paragraph("small", figure.subtitle);
+    }
     if (view.selection.empty() && !figure.grids.empty()) {
         html += paragraph("body", lastThread(figure) >= 0 ? "Click a cell to follow it from thread to address, or a "
                                                             "thread in the legend to see all that it holds."

@@ -107,7 +107,7 @@ void MainWindow::openFile() {
         return;
     }
     try {
-        m_workspace.setSource(readSource(path.toStdString()));
+        m_workspace.open(readSource(path.toStdString()));
     } catch (const InputError& error) {
         complain(tr("Could not open the file"), error);
     }

@@ -20,6 +20,13 @@ void Workspace::setSource(std::string source) {
     refresh(Choice::Reconsider);
 }
 
+void Workspace::open(std::string source) {
+    m_tile.clear();
+    m_slice.clear();
+    m_view.selection = {};
+    setSource(std::move(source));
+}
+
 void Workspace::setTile(std::string tile) {
     m_tile = std::move(tile);
     refresh(Choice::Keep);
@@ -67,6 +74,8 @@ void Workspace::refresh(Choice choice) {
         m_error.reset();
     } catch (const InputError& error) {
         m_error = error.diagnostic();
+    } catch (const std::exception& error) {
+        m_error = describeFailure(error); // The window, and the user's text, must outlive any mistake of ours.
     }
     if (m_identity != before) {
         m_view.evidence.reset();

@@ -21,7 +21,10 @@ class Workspace : public QObject {
 public:
     explicit Workspace(const Catalogue& catalogue, EvaluationOptions options = {});
 
+    /// An edit: the choices made for the earlier text stay, as far as they still apply.
     void setSource(std::string source);
+    /// Other text altogether: tile, slice and selection start afresh.
+    void open(std::string source);
     /// Such as "16x8"; empty to show a layout's offsets.
     void setTile(std::string tile);
     /// Coordinates for a layout's modes past the second. They are cut down to what the layout has.

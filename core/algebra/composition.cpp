@@ -97,9 +97,10 @@ Layout complement(const Layout& layout, const IntTuple& target) {
     }
     if (modes.size() > 1 && !std::ranges::all_of(modes, [](const Mode& mode) { return mode.stride.isStatic(); })) {
         throw InputError(
-            fmt::format("the complement of {} needs static strides, to put its modes in order", toString(layout)));
+            fmt::format("the complement of {} needs static strides, to put its modes in order", toString(layout)),
+            "write _8 for a static 8");
     }
-    std::ranges::stable_sort(modes, {}, [](const Mode& mode) { return mode.stride.number(); });
+    std::ranges::sort(modes, {}, [](const Mode& mode) { return mode.stride.number(); });
     std::vector<Mode> gaps;
     Integer covered = Integer::fixed(1);
     for (const Mode& mode : modes) {

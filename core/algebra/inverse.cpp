@@ -55,7 +55,8 @@ Layout leftInverse(const Layout& layout) {
     const std::vector<Mode> modes = flatModes(coalesce(layout));
     const std::vector<PlacedMode> sorted = byStride(modes);
     if (sorted.size() != modes.size()) {
-        throw InputError(fmt::format("the left inverse of {} needs static strides", toString(layout)));
+        throw InputError(fmt::format("the left inverse of {} needs static strides", toString(layout)),
+                         "write _8 for a static 8");
     }
     std::vector<Mode> inverse;
     Integer below = Integer::fixed(1);

@@ -47,7 +47,7 @@ std::vector<Diagnostic> checkTiling(const TiledMma& mma) {
             warnings.push_back({fmt::format("along {}, the tile of {} is {} the {} covered by {} of {}", toString(axis),
                                             tile, tile < covered ? "smaller than" : "no multiple of", covered,
                                             counted(atomsAlong(mma, axis), "atom"), mma.atom.layouts.shape[axis]),
-                                "the last ones reach past it"});
+                                "the last ones reach past it, or wrap onto other cells"});
         }
     }
     return warnings;

@@ -15,14 +15,18 @@ namespace {
 /// The parts of a mnemonic, without those that say nothing. ptxas takes most in any order, so they are sorted;
 /// only layouts and types, which go by position, keep theirs.
 std::vector<std::string_view> qualifiersOf(std::string_view mnemonic) {
-    std::vector<std::string_view> parts = split(mnemonic, ".");
-    std::erase_if(
-        parts, [](std::string_view part) { return part == "sync" || part == "aligned" || part.starts_with("shared"); });
-    const auto others = std::ranges::stable_partition(parts, [](std::string_view part) {
-        return part == "row" || part == "col" || std::ranges::count(elementTypes(), part, &ElementType::name) > 0;
-    });
+    std::vector<std::string_view> positional;
+    std::vector<std::string_view> others;
+    for (const std::string_view part : split(mnemonic, ".")) {
+        if (part == "row" || part == "col" || std::ranges::count(elementTypes(), part, &ElementType::name) > 0) {
+            positional.push_back(part);
+        } else if (part != "sync" && part != "aligned" && !part.starts_with("shared")) {
+            others.push_back(part);
+        }
+    }
     std::ranges::sort(others);
-    return parts;
+    positional.insert(positional.end(), others.begin(), others.end());
+    return positional;
 }
 
 std::string_view unqualified(std::string_view name) {

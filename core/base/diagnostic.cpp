@@ -48,6 +48,13 @@ void InputError::locate(Span span) {
     }
 }
 
+Diagnostic describeFailure(const std::exception& error) {
+    if (dynamic_cast<const std::bad_alloc*>(&error) != nullptr) {
+        return {"there is not enough memory for this input"};
+    }
+    return {fmt::format("warplens could not handle this input ({})", error.what()), "that is a bug in warplens"};
+}
+
 std::string describe(const Diagnostic& diagnostic) {
     return diagnostic.hint.empty() ? diagnostic.message : diagnostic.message + "; " + diagnostic.hint;
 }

@@ -52,6 +52,9 @@ decltype(auto) at(Span span, const Work& work) {
     }
 }
 
+/// What to tell the user of any other exception: memory ran out, or we made a mistake.
+[[nodiscard]] Diagnostic describeFailure(const std::exception& error);
+
 /// The message and the hint as one sentence.
 [[nodiscard]] std::string describe(const Diagnostic& diagnostic);
 

@@ -15,12 +15,16 @@ constexpr double narrowestHeader = 360;
 
 /// A small figure of owners or coordinates has wide cells, which hold "T31 V7" on one line. Any other has square ones.
 double cellAspect(const Figure& figure) {
-    constexpr std::int64_t widestSmallGrid = 32;
-    const bool isSmall = std::ranges::all_of(figure.grids, [](const Grid& grid) {
-        return (grid.offsets() == nullptr || grid.offsets()->holdsCoordinates()) &&
-               drawnExtent(grid).cols <= widestSmallGrid;
-    });
-    return isSmall ? 1.7 : 1;
+    constexpr std::int64_t mostWideColumns = 40;
+    std::int64_t columns = 0;
+    for (const Grid& grid : figure.grids) {
+        if (grid.offsets() != nullptr && !grid.offsets()->holdsCoordinates()) {
+            return 1;
+        }
+        const bool isAboveAnother = figure.form == Figure::Form::Product && grid.isTransposed;
+        columns += isAboveAnother ? 0 : drawnExtent(grid).cols;
+    }
+    return columns <= mostWideColumns ? 1.7 : 1;
 }
 
 /// Whole units keep the lines between cells even.
@@ -64,16 +68,30 @@ Size placeProduct(Arrangement& arrangement, std::span<const Block> blocks) {
     return {a.ruler + a.width, above + b.cells.height};
 }
 
-Size placeRow(Arrangement& arrangement, std::span<const Block> blocks) {
-    double x = margin;
-    double tallest = 0;
+/// Side by side, except that the last of some wide grids goes below the others.
+Size placeRow(Arrangement& arrangement, std::span<const Block> blocks, bool isLastBelow) {
+    Point next{margin, margin + above};
+    double bottom = margin;
+    double right = margin;
     for (const Block& block : blocks) {
-        arrangement.grids.push_back(placed(block, x + block.ruler, margin + above));
-        x += block.ruler + block.width + gap;
-        tallest = std::max(tallest, block.cells.height);
+        if (isLastBelow && &block == &blocks.back()) {
+            next = {margin + std::max(0.0, blocks.front().ruler - block.ruler), bottom + gap + above};
+        }
+        arrangement.grids.push_back(placed(block, next.x + block.ruler, next.y));
+        right = std::max(right, next.x + block.ruler + block.width);
+        bottom = std::max(bottom, next.y + std::ceil(block.cells.height));
+        next.x += block.ruler + block.width + gap;
     }
-    arrangement.size = {x - gap + margin, margin + above + std::ceil(tallest) + margin};
+    arrangement.size = {right + margin, bottom + margin};
     return {};
+}
+
+bool isTooWideForOneRow(const Figure& figure) {
+    Extent all;
+    for (const Grid& grid : figure.grids) {
+        all = {std::max(all.rows, drawnExtent(grid).rows), all.cols + drawnExtent(grid).cols};
+    }
+    return figure.grids.size() > 1 && all.cols > std::max<std::int64_t>(32, 3 * all.rows);
 }
 
 double distance(const Rect& rect, Point point) {
@@ -92,8 +110,9 @@ Arrangement arrange(const Figure& figure, const View& view, double cellHeight) {
     for (const Grid& grid : figure.grids) {
         blocks.push_back(blockOf(grid, arrangement.cell));
     }
-    const Size corner =
-        figure.form == Figure::Form::Product ? placeProduct(arrangement, blocks) : placeRow(arrangement, blocks);
+    const Size corner = figure.form == Figure::Form::Product
+                            ? placeProduct(arrangement, blocks)
+                            : placeRow(arrangement, blocks, isTooWideForOneRow(figure));
 
     Header& header = arrangement.header;
     arrangement.headerOrigin = {margin, margin};

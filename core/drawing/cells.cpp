@@ -13,7 +13,7 @@ namespace {
 constexpr double dimming = 0.72;
 constexpr std::size_t mostBands = 8;
 constexpr double smallestMarkedPx = 7;
-constexpr double smallestBandedCell = 20;
+
 constexpr double stripeWidth = 12;
 
 class CellPainter {
@@ -72,12 +72,12 @@ private:
         if (hasMiscountedCells(m_grid)) {
             forEachVisibleCell(m_scene, m_index, [&](const CellRef& ref, const Rect& rect) {
                 if (isMiscounted(m_grid, ref.cell)) {
-                    rects.push_back(rect.grown(-0.03 * m_cell.height));
+                    rects.push_back(rect);
                 }
             });
         }
         m_surface.frameRects(rects, colours::miscounted,
-                             std::max(std::min(0.07 * m_cell.height, 2.0), 1 / m_scene.pixelsPerUnit));
+                             std::max(std::min(0.05 * m_cell.height, 2.0), 1 / m_scene.pixelsPerUnit));
     }
 
     /// While a thread is selected, only its cells and the inputs of the selected cell keep their colour.
@@ -90,7 +90,7 @@ private:
     }
 
     [[nodiscard]] bool hasBands() const {
-        return m_cell.height >= smallestBandedCell && m_grid.ownership() != nullptr &&
+        return m_cell.height * m_scene.pixelsPerUnit >= smallestBandedPx && m_grid.ownership() != nullptr &&
                m_grid.ownership()->mostOwners() > 1;
     }
 
@@ -109,6 +109,13 @@ private:
         const std::span<const Owner> owners = m_grid.ownership()->ownersOf(cell);
         if (owners.empty()) {
             return colours::blank;
+        }
+        if (const std::optional<std::int32_t> thread = m_scene.view.selection.thread;
+            thread && owners.size() > 1 && !hasBands()) {
+            const auto selected = std::ranges::lower_bound(owners, *thread, {}, &Owner::thread);
+            if (selected != owners.end() && selected->thread == *thread) {
+                return ownerColour(cell, *selected);
+            }
         }
         // Where bands would be too fine, the owners take turns in diagonal stripes.
         const auto cellsPerStripe = static_cast<std::int64_t>(std::ceil(stripeWidth / m_cell.height));

@@ -48,7 +48,7 @@ CellLabels::CellLabels(const Scene& scene, const Grid& grid) : m_grid(grid) {
     if (owners <= 1 && cell.width == cell.height) {
         offer(Form::Stacked, std::max(threadEms, valueEms), 2.7);
     } else {
-        offer(Form::Lines, threadEms + wordGapEm + valueEms, std::max(2.2, 1.15 * static_cast<double>(owners)));
+        offer(Form::Lines, threadEms + wordGapEm + valueEms, std::max(2.2, 1.3 * static_cast<double>(owners)));
     }
     offer(Form::Thread, threadEms + (owners > 1 ? emsOf(fmt::format("+{}", owners - 1)) : 0), 1.7);
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 namespace warplens {
 namespace {
@@ -62,6 +63,35 @@ private:
     Size m_cell;
 };
 
+/// A stretch of one weight along the line before column or row `line`, in cells.
+struct Run {
+    std::int64_t line;
+    std::int64_t from;
+    std::int64_t to;
+    Weight weight;
+};
+
+/// The runs of the upright lines if `isAcross`, else of the level ones.
+std::vector<Run> runsOf(const Boundaries& boundaries, CellWindow window, bool isAcross, bool isPeriodic) {
+    if (!isAcross) {
+        window = {{window.first.col, window.first.row}, {window.end.col, window.end.row}};
+    }
+    std::vector<Run> runs;
+    for (std::int64_t line = std::max<std::int64_t>(1, window.first.col); line < window.end.col; ++line) {
+        const auto weightAt = [&](std::int64_t along) {
+            return boundaries.before(isAcross ? Cell{along, line} : Cell{line, along}, isAcross);
+        };
+        for (std::int64_t from = window.first.row; from < window.end.row; from = runs.back().to) {
+            Run run{line, from, isPeriodic ? window.end.row : from + 1, weightAt(from)};
+            while (run.to < window.end.row && weightAt(run.to) == run.weight) {
+                ++run.to;
+            }
+            runs.push_back(run);
+        }
+    }
+    return runs;
+}
+
 } // namespace
 
 void drawOutlines(Surface& surface, const Scene& scene, std::size_t grid) {
@@ -71,39 +101,28 @@ void drawOutlines(Surface& surface, const Scene& scene, std::size_t grid) {
     if (cell.height < (isPeriodic ? 0.25 : 2)) {
         return;
     }
-    const CellWindow window = visibleCells(scene, grid);
-    const Rect& area = scene.arrangement.grids[grid];
-    const Boundaries boundaries(drawn, cell);
-    const double scale = std::clamp(cell.height / 14, 0.7, 1.1);
-    const std::array widths{0.0, scale, 1.6 * scale, 3.4 * scale};
-    std::array<std::vector<Rect>, 4> lines;
+    // In whole pixels, or snapping would make two weights look alike.
+    const double pixel = 1 / scene.pixelsPerUnit;
+    const double thin = std::max(1.0, std::round(std::min(cell.height / 12, 1.0) / pixel)) * pixel;
+    const double medium = cell.height >= 12 ? 2 * thin : thin;
+    const std::array widths{0.0, thin, medium, medium + 2 * thin};
 
-    // Walks along each line between cells, merging neighbouring edges of one weight.
+    const Rect& area = scene.arrangement.grids[grid];
+    std::array<std::vector<Rect>, 4> lines;
     for (const bool isAcross : {true, false}) {
-        const Cell first = isAcross ? window.first : Cell{window.first.col, window.first.row};
-        const Cell end = isAcross ? window.end : Cell{window.end.col, window.end.row};
-        for (std::int64_t line = std::max<std::int64_t>(1, first.col); line < end.col; ++line) {
-            const auto weightAt = [&](std::int64_t along) {
-                return boundaries.before(isAcross ? Cell{along, line} : Cell{line, along}, isAcross);
-            };
-            for (std::int64_t from = first.row, to = from; from < end.row; from = to) {
-                const Weight weight = weightAt(from);
-                for (to = isPeriodic ? end.row : from + 1; to < end.row && weightAt(to) == weight;) {
-                    ++to;
-                }
-                const double width = widths[static_cast<std::size_t>(weight)];
-                const auto at = static_cast<double>(line);
-                const auto start = static_cast<double>(from);
-                const auto length = static_cast<double>(to - from);
-                lines[static_cast<std::size_t>(weight)].push_back(
-                    isAcross ? Rect{area.x + at * cell.width - width / 2, area.y + start * cell.height, width,
-                                    length * cell.height}
-                             : Rect{area.x + start * cell.width, area.y + at * cell.height - width / 2,
-                                    length * cell.width, width});
-            }
+        for (const Run& run : runsOf(Boundaries(drawn, cell), visibleCells(scene, grid), isAcross, isPeriodic)) {
+            const double width = widths[static_cast<std::size_t>(run.weight)];
+            const auto at = static_cast<double>(run.line);
+            const auto start = static_cast<double>(run.from);
+            const auto length = static_cast<double>(run.to - run.from);
+            lines[static_cast<std::size_t>(run.weight)].push_back(
+                isAcross ? Rect{area.x + at * cell.width - width / 2, area.y + start * cell.height, width,
+                                length * cell.height}
+                         : Rect{area.x + start * cell.width, area.y + at * cell.height - width / 2, length * cell.width,
+                                width});
         }
     }
-    surface.fillRects(lines[static_cast<std::size_t>(Weight::Thin)], colours::softInk);
+    surface.fillRects(lines[static_cast<std::size_t>(Weight::Thin)], colours::muted);
     surface.fillRects(lines[static_cast<std::size_t>(Weight::Medium)], colours::ink);
     surface.fillRects(lines[static_cast<std::size_t>(Weight::Thick)], colours::ink);
 }

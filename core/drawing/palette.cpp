@@ -97,7 +97,7 @@ ColourBy resolve(ColourBy wish, const Figure& figure, double cellHeight) {
     if (wish != ColourBy::Auto) {
         return wish;
     }
-    return lastThread(figure) >= warpSize && cellHeight < 12 ? ColourBy::Warp : ColourBy::Thread;
+    return lastThread(figure) >= warpSize && cellHeight < smallestBandedPx ? ColourBy::Warp : ColourBy::Thread;
 }
 
 Rgb colourOf(const Grid& grid, Owner owner, ColourBy by) {

@@ -27,6 +27,9 @@ inline constexpr Rgb sharedMemory = 0xE2EAF5;
 inline constexpr Rgb tensorMemory = 0xEDE6F5;
 } // namespace colours
 
+/// A shared cell of at least this many pixels has a band for each owner.
+inline constexpr double smallestBandedPx = 16;
+
 /// `colour` moved towards white by `amount`, from 0 to 1.
 [[nodiscard]] Rgb tinted(Rgb colour, double amount);
 

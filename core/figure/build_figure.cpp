@@ -65,11 +65,24 @@ Figure focused(Figure figure, const Integer& thread) {
     return figure;
 }
 
+void requireApplicable(const FigureOptions& options, const Value& value) {
+    const bool isMma =
+        value.get<MmaAtom>() != nullptr || value.get<TiledMma>() != nullptr || value.get<ThreadMma>() != nullptr;
+    if (!options.atom.empty() && !isMma) {
+        throw InputError("an atom can be named only for an MMA, but this is " + kindOf(value));
+    }
+    const bool isSliced = std::ranges::any_of(options.slice, [](std::int64_t at) { return at != 0; });
+    if (isSliced && (options.tile || !(hasLayout(value) || isShape(value)))) {
+        throw InputError("a slice applies only to the offsets of a layout with more than two modes");
+    }
+    if (options.tile && value.get<ComposedLayout>() == nullptr) {
+        throw InputError("a tile applies to a layout, but this is " + kindOf(value));
+    }
+}
+
 Figure figureOf(const Value& value, const FigureOptions& options, const Catalogue& catalogue) {
+    requireApplicable(options, value);
     if (options.tile) {
-        if (value.get<ComposedLayout>() == nullptr) {
-            throw InputError("a tile applies to a layout, but this is " + kindOf(value));
-        }
         return threadValueFigure(asLayout(value), *options.tile);
     }
     if (hasLayout(value) && asShape(value).rank() > 0) {
@@ -80,9 +93,6 @@ Figure figureOf(const Value& value, const FigureOptions& options, const Catalogu
         figure.title = "A shape, counted column-major";
         figure.subtitle = toString(value);
         return figure;
-    }
-    if (std::ranges::any_of(options.slice, [](std::int64_t at) { return at != 0; })) {
-        throw InputError("a slice applies to a layout, but this is " + kindOf(value));
     }
     if (const auto* swizzle = value.get<Swizzle>()) {
         return offsetsFigure(sampleOf(*swizzle), {});

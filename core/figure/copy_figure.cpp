@@ -1,5 +1,6 @@
 #include "core/figure/copy_figure.hpp"
 
+#include "core/algebra/composition.hpp"
 #include "core/layout/coordinates.hpp"
 #include "core/layout/rearrange.hpp"
 
@@ -10,12 +11,16 @@
 namespace warplens {
 namespace {
 
-Grid sideGrid(const CopyAtom& atom, Side side, Extent extent, const Layout& tv, const Layout& threadIds) {
-    Grid grid{.name = toString(side), .extent = extent, .content = Storage::Registers};
-    grid.caption = side == Side::Source ? "source" : "destination";
-    if (atom.instruction) {
-        grid.content = side == Side::Source ? atom.instruction->source : atom.instruction->destination;
+Storage storageOf(const CopyAtom& atom, Side side) {
+    if (!atom.instruction) {
+        return Storage::Registers;
     }
+    return side == Side::Source ? atom.instruction->source : atom.instruction->destination;
+}
+
+Grid sideGrid(const CopyAtom& atom, Side side, Extent extent, const Layout& tv, const Layout& threadIds) {
+    Grid grid{.name = toString(side), .extent = extent, .content = storageOf(atom, side)};
+    grid.caption = side == Side::Source ? "source" : "destination";
     if (grid.memory() == Storage::Registers) {
         grid.content = Ownership(extent, tv, threadIds);
         grid.expectedOwners = std::max<std::int64_t>(1, size(tv).value() / (extent.rows * extent.cols));
@@ -51,20 +56,23 @@ Figure copyFigure(const CopyAtom& atom) {
     const std::int64_t rowBits = atom.instruction ? atom.instruction->rowBits : 0;
     const std::int64_t perRow =
         std::max<std::int64_t>(1, rowBits > 0 ? rowBits / atom.valueBits : size(layouts.source.shape()[1]).value());
-    const Extent extent{perRow, (elements + perRow - 1) / perRow};
+    const Extent extent{(elements + perRow - 1) / perRow, perRow};
+    // The atom numbers its elements along the rows, and a grid's index counts down the columns.
+    const Layout toIndex(IntTuple::of(Integer::fixed(extent.cols), Integer::fixed(extent.rows)),
+                         IntTuple::of(Integer::fixed(extent.rows), Integer::fixed(1)));
     Figure figure{.title = describe(atom),
                   .subtitle = atom.instruction ? atom.instruction->ptx : "",
                   .form = Figure::Form::Copy,
                   .threads = size(layouts.threadIds).value()};
     for (const Side side : copySides) {
-        Grid& grid = figure.grids.emplace_back(sideGrid(atom, side, extent, layouts.of(side), layouts.threadIds));
-        grid.rowAxis = "i";
-        grid.colAxis = "row";
-        grid.isTransposed = true;
+        const bool hasOwners = storageOf(atom, side) == Storage::Registers;
+        figure.grids.push_back(sideGrid(
+            atom, side, extent, hasOwners ? composition(toIndex, layouts.of(side)) : toIndex, layouts.threadIds));
     }
     figure.notes.push_back({"One instruction",
                             "The cells are the elements that it moves. In memory, a thread's cells are those at the "
-                            "address that it supplies; in registers, those that it holds."});
+                            "address that it supplies; in registers, those that it holds. The atom's layouts yield the "
+                            "row-major offset."});
     return figure;
 }
 

@@ -49,6 +49,9 @@ void addInputs(Figure& figure, const Derivation& derivation) {
     if (!std::ranges::all_of(inputs, [](const DerivationInput& input) {
             return isSmall(input.tensor.layout.layout) && isSmall(input.indexOf);
         })) {
+        figure.notes.push_back(
+            {"Inputs",
+             fmt::format("They are drawn only where each has at most {} elements, all known.", mostLinkedCells)});
         return;
     }
     figure.grids.back().name = "R";
@@ -81,7 +84,8 @@ std::vector<std::int64_t> sliceExtents(const Value& value) {
 
 Figure offsetsFigure(const Value& value, std::span<const std::int64_t> slice) {
     const Tensor tensor = asTensor(value);
-    Figure figure{.title = value.get<Tensor>() != nullptr ? "Tensor" : "Layout", .subtitle = toString(value)};
+    Figure figure{.title = value.get<Tensor>() != nullptr ? "Tensor" : "Layout",
+                  .subtitle = tensor.iterator.swizzle ? toString(tensor) : toString(value)};
     const std::vector<std::int64_t> extents = sliceExtents(value);
     if (slice.size() > extents.size()) {
         throw InputError(fmt::format("the slice has {}, but the layout has {} past the second",
@@ -99,7 +103,7 @@ Figure offsetsFigure(const Value& value, std::span<const std::int64_t> slice) {
     }
     figure.grids.push_back(tableGrid("L", tensor, figure.slice));
     figure.grids.back().caption = extents.empty() ? "" : where + ")";
-    if (const Origin& origin = value.origin(); origin.derivation) {
+    if (const Origin& origin = value.origin(); origin.derivation && !isUnderscore(origin.derivation->second)) {
         addInputs(figure, *origin.derivation);
     } else if (origin.reasons.size() >= 2 && origin.reasons[0].name.find(' ') == std::string::npos) {
         // A partition's modes have names.

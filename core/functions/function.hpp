@@ -74,6 +74,9 @@ struct Function {
 /// Checks the number of arguments, and applies the function.
 [[nodiscard]] Value invoke(const Function& function, Call& call);
 
+/// `Type(values…)` for a tuple or layout type, which is the call's first argument. The values fill in its unknowns.
+[[nodiscard]] Value construct(Call& call);
+
 /// `x(coordinate…)` for a layout, tensor or swizzle, which is the call's first argument.
 [[nodiscard]] Value subscript(Call& call);
 

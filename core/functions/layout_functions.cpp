@@ -8,6 +8,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 
 namespace warplens {
@@ -91,6 +92,26 @@ void warnIfOutside(Call& call, const IntTuple& shape, const Tiler& coord) {
     }
 }
 
+IntTuple filledIn(const IntTuple& type, const IntTuple& given) {
+    const auto nesting = [](const IntTuple& tuple) { return tuple.map([](const Integer&) { return Integer(); }); };
+    const std::vector<Integer> numbers = given.leaves();
+    std::size_t next = 0;
+    const auto fits = [&](const Integer& slot) { return !slot.isKnown() || slot.number() == numbers[next].number(); };
+    const auto refuse = [&] {
+        return InputError(fmt::format("{} does not fit the type {}", toString(given), toString(type)));
+    };
+    if (nesting(type) != nesting(given)) {
+        throw refuse();
+    }
+    return type.map([&](const Integer& slot) {
+        if (!fits(slot)) {
+            throw refuse();
+        }
+        const Integer& number = numbers[next++];
+        return slot.isKnown() ? slot : Integer(number.number(), std::max(number.kind(), Integer::Kind::Dynamic));
+    });
+}
+
 constexpr auto functions = std::to_array<Function>({
     {"make_layout Layout", "shape, more...", makeLayout},
     {"make_ordered_layout", "shape, order", [](Call& call) -> Value { return orderedLayout(call.tuple(0), call[1]); }},
@@ -112,6 +133,10 @@ constexpr auto functions = std::to_array<Function>({
      [](Call& call) -> Value { return coordinateWithOffset(call.layout(0), call.integer(1)); }},
     {"get_flat_coord", "layout, offset",
      [](Call& call) -> Value { return flatCoordinateWithOffset(call.layout(0), call.integer(1)); }},
+    {"get_1d_coord", "layout, offset",
+     [](Call& call) -> Value {
+         return valueAt(Layout(call.layout(0).shape()), tilerOf(coordinateWithOffset(call.layout(0), call.integer(1))));
+     }},
     {"upcast", "layout", [](Call& call) { return withBits(call[0], 1, call.templateNumber(0)); }},
     {"downcast", "layout", [](Call& call) { return withBits(call[0], call.templateNumber(0), 1); }},
     {"recast_layout", "layout", [](Call& call) { return withBits(call[0], typeBits(call, 0), typeBits(call, 1)); }},
@@ -155,6 +180,19 @@ Layout layoutFromShape(const Call& call, std::size_t first) {
     return call.read(first + 1, [&](const Value& stride) {
         return stride.get<Symbol>() != nullptr ? orderedLayout(shape, stride) : Layout(shape, stride.as<IntTuple>());
     });
+}
+
+Value construct(Call& call) {
+    if (const auto* tuple = call[0].get<IntTuple>()) {
+        const IntTuple given = call.restFrom(1).as<IntTuple>();
+        return filledIn(*tuple, given.isLeaf() && !tuple->isLeaf() ? IntTuple::of(given) : given);
+    }
+    if (call[0].get<ComposedLayout>() == nullptr || call.has(3)) {
+        throw InputError(kindOf(call[0]) + " cannot be made from these arguments");
+    }
+    const Layout& type = call.inner(0);
+    return withLayout(call[0], Layout(filledIn(type.shape(), call.tuple(1)),
+                                      call.has(2) ? filledIn(type.stride(), call.tuple(2)) : type.stride()));
 }
 
 Value subscript(Call& call) {

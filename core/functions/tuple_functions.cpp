@@ -108,6 +108,13 @@ Value fold(const Call& call, Integer (*combine)(const Integer&, const Integer&))
     return result;
 }
 
+Value unsignedType(std::int64_t bits) {
+    if (const auto type = findElementType(bits == 1 ? "b1" : fmt::format("u{}", bits))) {
+        return *type;
+    }
+    throw InputError(fmt::format("there is no unsigned type of {} bits", bits));
+}
+
 Value fixedCount(std::size_t count) {
     return Integer::fixed(static_cast<std::int64_t>(count));
 }
@@ -119,7 +126,11 @@ constexpr auto functions = std::to_array<Function>({
     {"integral_constant constant", "", [](Call& call) { return call.templateArgument(1); }},
     {"E", "modes...", [](Call& call) { return basisElement(call, 0, Integer::fixed(1)); }},
     {"ScaledBasis", "scale, modes...", [](Call& call) { return basisElement(call, 1, call.integer(0)); }},
-    {"decltype print print_latex print_layout print_svg print_tensor value", "x", [](Call& call) { return call[0]; }},
+    {"decltype print print_latex print_layout print_svg print_tensor", "x", [](Call& call) { return call[0]; }},
+{"value", "constant", [](Call& call) -> Value { return Integer::dynamic(call.integer(0).value()); }},
+{"cosize_v", "", [](Call& call) -> Value { return Integer::dynamic(cosize(asComposed(call.templateArgument(0)).layout).value()); }},
+{"uint_bit_t", "", [](Call& call) { return unsignedType(call.templateNumber(0)); }},
+{"uint_byte_t", "", [](Call& call) { return unsignedType(checkedProduct(call.templateNumber(0), 8)); }},
     {"sizeof", "type", [](Call& call) -> Value { return Integer::dynamic((call.as<ElementType>(0).bits + 7) / 8); }},
     {"sizeof_bits sizeof_bits_v", "", [](Call& call) -> Value { return Integer::dynamic(call.templateArgument(0).as<ElementType>().bits); }},
     {"complex", "",
@@ -177,7 +188,18 @@ throw InputError("complex takes float or double");
              return tree.isLeaf() && mode == 0 ? other : spliced(tree, mode, mode + 1, {other});
          });
      }},
-    {"slice", "coord, x",
+    {"insert", "x, mode", [](Call& call) {
+const std::size_t mode = call.templateMode(0);
+return rearranged(call[0], call[1], [&](const Tiler& tree, const Tiler& other) { return spliced(tree, mode, mode, {other}); });
+}},
+{"remove", "x", [](Call& call) {
+return rearranged(call, [&](const Tiler& tree) { return spliced(tree, call.templateMode(0), call.templateMode(0) + 1, {}); });
+}},
+{"reverse", "x", [](Call& call) {
+return rearranged(call, [](const Tiler& tree) { return tree.isLeaf() ? tree : Tiler(Tiler::Modes(tree.modes().rbegin(), tree.modes().rend())); });
+}},
+{"repeat", "x", [](Call& call) { return call.templateMode(0) == 1 ? call[0] : tupleOf(std::vector(call.templateMode(0), call[0])); }},
+{"slice", "coord, x",
      [](Call& call) { return rearranged(call[1], unitLayout(), [&](const Tiler& tree, const Tiler&) { return slice(call.tiler(0), tree); }); }},
     {"dice", "coord, x",
      [](Call& call) { return rearranged(call[1], unitLayout(), [&](const Tiler& tree, const Tiler&) { return dice(call.tiler(0), tree); }); }},

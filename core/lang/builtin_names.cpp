@@ -1,6 +1,7 @@
 #include "core/lang/builtin_names.hpp"
 
 #include "core/atoms/instantiate.hpp"
+#include "core/base/text.hpp"
 
 #include <fmt/core.h>
 
@@ -20,26 +21,22 @@ constexpr auto tags = std::to_array<Alias>({
     {"GenColMajor", "LayoutLeft"},
     {"LayoutRight", "LayoutRight"},
     {"GenRowMajor", "LayoutRight"},
-    {"Major", "Major"},
-    {"ScaleIn", "ScaleIn"},
-    {"Saturate", "Saturate"},
-    {"SparseSel", "SparseSel"},
-    {"threadIdx", "threadIdx"},
-    {"blockIdx", "blockIdx"},
+});
+
+constexpr auto membersOfTags = std::to_array<Alias>({
+    {"Major", "K, MN"},
+    {"ScaleIn", "One, Neg"},
+    {"Saturate", "False, True"},
+    {"SparseSel", "Zero, One"},
+    {"threadIdx", "x, y, z"},
+    {"blockIdx", "x, y, z"},
 });
 
 constexpr auto typeAliases = std::to_array<Alias>({
-    {"half", "f16"},
-    {"__half", "f16"},
-    {"nv_bfloat16", "bf16"},
-    {"__nv_bfloat16", "bf16"},
-    {"int", "s32"},
-    {"unsigned", "u32"},
-    {"long", "s64"},
-    {"size_t", "u64"},
-    {"short", "s16"},
-    {"char", "s8"},
-    {"bool", "u8"},
+    {"half", "f16"},     {"__half", "f16"}, {"nv_bfloat16", "bf16"}, {"__nv_bfloat16", "bf16"}, {"int", "s32"},
+    {"unsigned", "u32"}, {"long", "s64"},   {"size_t", "u64"},       {"short", "s16"},          {"char", "s8"},
+    {"bool", "u8"},      {"half2", "u32"},  {"float2", "u64"},       {"int2", "u64"},           {"uint2", "u64"},
+    {"float4", "u128"},  {"int4", "u128"},  {"uint4", "u128"},       {"double2", "u128"},
 });
 
 std::string_view meaningOf(std::span<const Alias> aliases, std::string_view name) {
@@ -118,6 +115,9 @@ std::optional<Value> builtinValue(Call& call, const Catalogue& catalogue) {
     if (const std::string_view tag = meaningOf(tags, name); !tag.empty()) {
         return Symbol{std::string(tag)};
     }
+    if (!meaningOf(membersOfTags, name).empty()) {
+        return Symbol{std::string(name)};
+    }
     for (const ElementType& type : elementTypes()) {
         if (type.cppName == name || type.name == meaningOf(typeAliases, name)) {
             return type;
@@ -126,6 +126,23 @@ std::optional<Value> builtinValue(Call& call, const Catalogue& catalogue) {
     const CatalogueEntry* entry = catalogue.find(name);
     entry = entry != nullptr ? entry : findRespeltLayoutAtom(call, catalogue);
     return entry != nullptr ? std::optional(valueOfEntry(*entry, call)) : std::nullopt;
+}
+
+std::optional<Value> memberOfTag(Call& call) {
+    const auto* const tag = call[0].get<Symbol>();
+    if (tag == nullptr) {
+        return std::nullopt;
+    }
+    const std::string_view members = meaningOf(membersOfTags, tag->name);
+    if (std::ranges::count(split(members, ", "), call.name) == 0) {
+        throw InputError(fmt::format("{} has no member '{}'", tag->name, shortened(call.name, 40)),
+                         members.empty() ? "" : fmt::format("it has {}", members));
+    }
+    if (tag->name.ends_with("Idx")) {
+        call.warn(Diagnostic{fmt::format("{}.{} is taken as 0", tag->name, call.name)});
+        return Integer::dynamic(0);
+    }
+    return Symbol{fmt::format("{}::{}", tag->name, call.name)};
 }
 
 std::vector<std::string_view> builtinNames(const Catalogue& catalogue) {

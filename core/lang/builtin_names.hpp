@@ -16,6 +16,9 @@ namespace warplens {
 /// The entry's value, with a warning if CuTe has it wrong or if it has taken its example's arguments.
 [[nodiscard]] Value valueOfEntry(const CatalogueEntry& entry, Call& call);
 
+/// `Major::K` or `threadIdx.x`, where the tag is the call's argument. Nothing if that is no tag.
+[[nodiscard]] std::optional<Value> memberOfTag(Call& call);
+
 /// For suggestions.
 [[nodiscard]] std::vector<std::string_view> builtinNames(const Catalogue& catalogue);
 

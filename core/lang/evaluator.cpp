@@ -42,6 +42,16 @@ void requireModest(const Value& value) {
     count(count, hasLayout(value) ? tilerOf(asShape(value)) : asTiler(value), 0);
 }
 
+bool hasStaticInteger(const Value& layout) {
+    return std::ranges::any_of(flatModes(asLayout(layout)),
+                               [](const Mode& mode) { return mode.extent.isStatic() || mode.stride.isStatic(); });
+}
+
+/// True for the name of a function that is a type in C++, and so takes its arguments in `<>`.
+bool isTypeTemplate(const Node& node) {
+    return node.kind == NodeKind::Name && (node.text.front() <= 'Z' || node.text == "tuple");
+}
+
 bool takesPointer(std::string_view function) {
     return function.ends_with("mem_ptr") || function == "make_tensor" || function.ends_with("_cast");
 }
@@ -59,12 +69,13 @@ public:
                              "give an atom's name, a PTX instruction, a block that CuTe printed, or a layout");
         }
         m_bareIsStatic = bareIntegersAreStatic(program, m_dialect);
+        m_mixesNotations = !m_dialect && program.hasStaticMark;
         Value last = Integer();
         for (const Statement& statement : program.statements) {
             last = valueOf(statement.value);
             if (!statement.name.empty()) {
                 m_scope[statement.name] = m_names.size();
-                m_names.push_back({statement.name, last});
+                m_names.push_back({statement.name, last, statement.namesType});
             }
         }
         return {std::move(last), program.statements.back().value.span};
@@ -186,14 +197,15 @@ private:
         return Integer(tuple->leaf().number(), Integer::Kind::Static, tuple->leaf().basis());
     }
 
-    /// True for an expression that starts from a name with no meaning here, such as `storage.smem.data()`.
+    /// True for an expression that starts from a name that was never declared, such as `C` or `storage.smem.data()`.
     [[nodiscard]] bool isUndeclared(const Node& node) const {
         if (node.kind == NodeKind::Member || node.kind == NodeKind::Call || node.kind == NodeKind::Arithmetic) {
-            return isUndeclared(node.children.front());
+            const Node& start = node.children.front();
+            const bool callsFunction =
+                node.text == "(" && start.kind == NodeKind::Name && findFunction(start.text) != nullptr;
+            return !callsFunction && isUndeclared(start);
         }
-        Call call{node.text};
-        return node.kind == NodeKind::Name && node.children.empty() && !m_scope.contains(node.text) &&
-               findFunction(node.text) == nullptr && !builtinValue(call, m_catalogue);
+        return node.kind == NodeKind::Name && node.children.empty() && !m_scope.contains(node.text);
     }
 
     void addArguments(Call& call, std::span<const Node> nodes) {
@@ -201,6 +213,10 @@ private:
             // A pointer is opaque, and needs no declaration.
             const bool isOpaque = call.arguments.empty() && takesPointer(call.name) && isUndeclared(node);
             call.arguments.push_back(isOpaque ? Value(Iterator()) : valueOf(node));
+            if (node.kind == NodeKind::Layout && m_mixesNotations && !hasStaticInteger(call.arguments.back())) {
+                m_warnings.push_back({"these integers are dynamic, because the text marks its static ones with '_'",
+                                      "write _8 for a static 8", node.span});
+            }
             call.spans.push_back(node.span);
         }
     }
@@ -241,19 +257,21 @@ private:
         call.arguments = {*value};
         call.spans = {callee.span};
         addArguments(call, arguments);
-        return subscript(call);
+        const bool isType = callee.kind == NodeKind::Name && !isNamed && m_names[m_scope.at(callee.text)].isType;
+        return isType ? construct(call) : subscript(call);
     }
 
     Value callFunction(const Function& function, const Node& callee, std::span<const Node> arguments, Call& call) {
-        const bool isType = (callee.kind == NodeKind::Name && callee.text.front() <= 'Z') || callee.text == "tuple";
+        const bool isType = isTypeTemplate(callee);
         for (const Node& node : std::span(callee.children).subspan(callee.kind == NodeKind::Member ? 1 : 0)) {
             (isType ? call.arguments : call.templateArguments).push_back(templateArgument(node));
             call.spans.resize(call.arguments.size(), node.span);
         }
-        if (isType && !arguments.empty()) {
-            // `Shape<int,int>(4, 8)` is built from its arguments.
-            call.arguments.clear();
-            call.spans.clear();
+        if (!call.arguments.empty() && isType && !arguments.empty()) {
+            call.arguments = {invoke(function, call)};
+            call.spans = {callee.span};
+            addArguments(call, arguments);
+            return construct(call);
         }
         addArguments(call, arguments);
         return invoke(function, call);
@@ -279,19 +297,6 @@ private:
         throw InputError(fmt::format("unknown name '{}'", shortened(node.text, 100)), didYouMean(node.text, known));
     }
 
-    /// `Major::K`, `threadIdx.x`.
-    static std::optional<Value> memberOfTag(Call& call) {
-        const auto* const tag = call[0].get<Symbol>();
-        if (tag == nullptr) {
-            return std::nullopt;
-        }
-        if (tag->name.ends_with("Idx")) {
-            call.warn(Diagnostic{fmt::format("{}.{} is taken as 0", tag->name, call.name)});
-            return Integer::dynamic(0);
-        }
-        return Symbol{fmt::format("{}::{}", tag->name, call.name)};
-    }
-
     /// `MMA_Traits<Operation, arguments…>` is another way to write `Operation<arguments…>`.
     static bool isOperationWithArguments(const Node& node) {
         return (node.text == "MMA_Traits" || node.text == "MMA_Atom") && node.children.size() > 1;
@@ -309,6 +314,7 @@ private:
     const Catalogue& m_catalogue;
     std::optional<Dialect> m_dialect;
     bool m_bareIsStatic = false;
+    bool m_mixesNotations = false;
     std::vector<Binding> m_names;
     std::map<std::string, std::size_t> m_scope; ///< Each name's latest entry in m_names.
     std::vector<Diagnostic> m_warnings;

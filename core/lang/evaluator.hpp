@@ -25,6 +25,7 @@ struct EvaluationOptions {
 struct Binding {
     std::string name;
     Value value;
+    bool isType = false;
 };
 
 struct Evaluation {

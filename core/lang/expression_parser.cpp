@@ -104,13 +104,22 @@ Node ExpressionParser::arithmetic(bool isSum) {
 }
 
 Node ExpressionParser::unary() {
-    if (!m_tokens.sees("-")) {
+    if (!m_tokens.sees("-") && !m_tokens.sees("&")) {
         return postfix(primary());
     }
     Nesting nesting(*this);
     nesting.deepen();
-    Node minusOne{NodeKind::Number, m_tokens.take().span, {}, Integer::fixed(-1)};
-    return binary(NodeKind::Arithmetic, "*", std::move(minusOne), ungrouped(unary()));
+    const Token& sign = m_tokens.take();
+    Node operand = ungrouped(unary());
+    operand.span.begin = sign.span.begin;
+    if (sign.text == "&") {
+        return operand; // Pointers are opaque, so an address stands for what it is taken of.
+    }
+    if (operand.kind == NodeKind::Number) {
+        operand.number = -operand.number;
+        return operand;
+    }
+    return binary(NodeKind::Arithmetic, "*", {NodeKind::Number, sign.span, {}, Integer::fixed(-1)}, std::move(operand));
 }
 
 Node ExpressionParser::postfix(Node operand) {
@@ -119,9 +128,9 @@ Node ExpressionParser::postfix(Node operand) {
     while (operand.kind != NodeKind::Mnemonic) {
         Node outer;
         const bool isCallable = operand.kind != NodeKind::Number;
-        if ((isCallable && continuesWith("(")) || continuesWith("{")) {
-            outer = {NodeKind::Call};
-            outer.children = list(m_tokens.sees("(") ? ")" : "}");
+        if ((isCallable && (continuesWith("(") || continuesWith("["))) || continuesWith("{")) {
+            outer = {NodeKind::Call, {}, std::string(m_tokens.peek().text)};
+            outer.children = list(std::string_view(")]}").substr(std::string_view("([{").find(outer.text), 1));
         } else if (seesPointerStar()) {
             m_tokens.accept("const");
             m_tokens.take();
@@ -183,9 +192,12 @@ Node ExpressionParser::address(Node named) {
         node.children.push_back(std::move(named));
     }
     m_tokens.expect("[", "and the width of an element");
-    node.number = m_tokens.expect(TokenKind::Number, "the width of an element").number;
+    node.children.insert(
+        node.children.begin(),
+        {NodeKind::Number, {}, {}, m_tokens.expect(TokenKind::Number, "the width of an element").number});
     m_tokens.expect("]", "after the width");
     m_tokens.expect("(", "and an address");
+    node.number = m_tokens.peek().number;
 
     for (int open = 1; open > 0; m_tokens.take()) {
         if (m_tokens.atEnd()) {
@@ -254,17 +266,26 @@ Node ExpressionParser::name(NodeKind kind, std::size_t begin) {
 
 Node ExpressionParser::parenthesised() {
     const std::size_t begin = m_tokens.peek().span.begin;
+    const bool isStride = m_tokens.saw(":", 1);
     Node tuple{NodeKind::Tuple};
     tuple.children = list(")");
     tuple.span = m_tokens.spanFrom(begin);
     // A C cast: `(half_t*)pointer`, or `(int)8` as nvcc writes it.
-    const Node* const type = tuple.children.size() == 1 ? &tuple.children.front() : nullptr;
-    if (type != nullptr && (type->kind == NodeKind::Pointer || type->text == "int") && !m_tokens.peek().startsLine &&
+    const Node* const only = tuple.children.size() == 1 ? &tuple.children.front() : nullptr;
+    if (only != nullptr && (only->kind == NodeKind::Pointer || only->text == "int") && !m_tokens.peek().startsLine &&
         (m_tokens.peek().kind == TokenKind::Name || m_tokens.peek().kind == TokenKind::Number)) {
         Nesting nesting(*this);
         nesting.deepen();
         const Node operand = unary();
-        return type->kind == NodeKind::Pointer ? *type : operand;
+        return only->kind == NodeKind::Pointer ? *only : operand;
+    }
+    // `(8)` is CuTe's tuple of one. Around anything but a literal, parentheses only group.
+    const bool holdsLiteral =
+        only != nullptr && (only->kind == NodeKind::Number || only->kind == NodeKind::Tuple || only->text == "_");
+    if (only != nullptr && !holdsLiteral && !isStride && !m_tokens.sees(":") && !m_tokens.saw(",", 2)) {
+        Node inner = std::move(tuple.children.front());
+        inner.span = tuple.span;
+        return inner;
     }
     ++m_tuples;
     return tuple;

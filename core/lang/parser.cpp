@@ -25,12 +25,17 @@ public:
             if (m_tokens.accept(";")) {
                 continue;
             }
-            if (m_tokens.sees("using") && m_tokens.sees("namespace", 1)) {
+            const bool printsText =
+                (m_tokens.sees("print") || m_tokens.sees("printf")) && m_tokens.peek(2).kind == TokenKind::String;
+            if (printsText || (m_tokens.sees("using") && m_tokens.sees("namespace", 1))) {
                 skipStatement();
                 continue;
             }
-            m_program.statements.push_back(m_tokens.sees("asm") ? inlineAssembly() : statement());
-            m_declared.insert(m_program.statements.back().name);
+            m_program.statements.push_back(
+                m_tokens.sees("asm") || m_tokens.peek().kind == TokenKind::String ? inlineAssembly() : statement());
+            if (!m_program.statements.back().namesType) {
+                m_variables.insert(m_program.statements.back().name);
+            }
             if (!m_tokens.peek().startsLine && !m_tokens.sees(";")) {
                 m_tokens.fail("the end of the statement");
             }
@@ -50,15 +55,42 @@ private:
     /// `name :` labels a line of a log, unless the name has a value and so is the shape of a layout.
     [[nodiscard]] bool seesLabel() const {
         return seesName() && !seesBlock(m_tokens) &&
-               (m_tokens.sees("=", 1) || (m_tokens.sees(":", 1) && !m_declared.contains(m_tokens.peek().text)));
+               (m_tokens.sees("=", 1) || (m_tokens.sees(":", 1) && !m_variables.contains(m_tokens.peek().text)));
+    }
+
+    /// `half_t* name;` or `const cute::half_t* name = …`.
+    [[nodiscard]] bool seesPointerDeclaration() const {
+        std::size_t star = 0;
+        while (star < 6 && (m_tokens.peek(star).kind == TokenKind::Name || m_tokens.sees("::", star))) {
+            ++star;
+        }
+        return star > 0 && !m_variables.contains(m_tokens.peek().text) && m_tokens.sees("*", star) &&
+               m_tokens.peek(star + 1).kind == TokenKind::Name &&
+               (m_tokens.sees(";", star + 2) || m_tokens.sees("=", star + 2));
+    }
+
+    /// The pointer is opaque, so only its type is kept.
+    Statement pointerDeclaration() {
+        Node type;
+        while (!m_tokens.accept("*")) {
+            const Token& token = m_tokens.take();
+            type = token.text == "const" ? type : Node{NodeKind::Name, token.span, std::string(token.text)};
+        }
+        Statement parsed{std::string(m_tokens.take().text), {NodeKind::Pointer, type.span, {}, {}, {type}}};
+        skipStatement();
+        return parsed;
     }
 
     Statement statement() {
+        if (seesPointerDeclaration()) {
+            return pointerDeclaration();
+        }
+        const bool namesType = m_tokens.sees("using") || m_tokens.sees("typedef");
         while (seesName() && m_tokens.peek(1).kind == TokenKind::Name &&
                std::ranges::count(specifiers, m_tokens.peek().text) > 0) {
             m_tokens.take();
         }
-        Statement parsed;
+        Statement parsed{.namesType = namesType};
         if (seesLabel()) {
             parsed.name = m_tokens.take().text;
             m_tokens.take();
@@ -113,13 +145,13 @@ private:
                 return {{}, {NodeKind::Mnemonic, token.span, std::string(mnemonic)}};
             }
         }
-        throw InputError(m_tokens.spanFrom(begin), "this asm statement has no instruction that is in the catalogue");
+        throw InputError(m_tokens.spanFrom(begin), "this text has no instruction that is in the catalogue");
     }
 
     TokenStream m_tokens;
     Program m_program;
     ExpressionParser m_expressions{m_tokens, m_program};
-    std::set<std::string, std::less<>> m_declared;
+    std::set<std::string, std::less<>> m_variables;
 };
 
 } // namespace

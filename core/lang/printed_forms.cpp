@@ -131,9 +131,13 @@ Value valueOfAddress(const Node& address, const Evaluate& evaluate) {
                                                  {"rmem_ptr", Kind::Register},
                                                  {"tmem_", Kind::TensorMemory}};
     Iterator iterator{kinds.contains(address.text) ? kinds.at(address.text) : Kind::Pointer,
-                      static_cast<int>(std::clamp<std::int64_t>(address.number.value(), 1, 4096))};
-    if (!address.children.empty()) {
-        iterator.swizzle = evaluate(address.children.front()).as<Swizzle>();
+                      static_cast<int>(std::clamp<std::int64_t>(address.children.front().number.value(), 1, 4096))};
+    if (address.children.size() > 1) {
+        const auto swizzle = evaluate(address.children.back()).as<Swizzle>();
+        const std::int64_t periodBytes = std::int64_t{1}
+                                         << (swizzle.bits() + swizzle.base() + std::abs(swizzle.shift()));
+        iterator.swizzle = swizzle;
+        iterator.position = Integer::dynamic(address.number.value() % periodBytes * 8 / iterator.elementBits);
     }
     return iterator;
 }

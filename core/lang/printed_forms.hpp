@@ -11,7 +11,7 @@ namespace warplens {
 using Evaluate = std::function<Value(const Node&)>;
 
 [[nodiscard]] Value valueOfBlock(const Node& block, const Evaluate& evaluate);
-/// The address itself is dropped.
+/// Of the address it keeps only the low bits that a swizzle on the pointer depends on.
 [[nodiscard]] Value valueOfAddress(const Node& address, const Evaluate& evaluate);
 /// `[pointer o] [swizzle o offset o] layout`.
 [[nodiscard]] Value valueOfChain(const Node& chain, const Evaluate& evaluate);

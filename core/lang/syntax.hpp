@@ -15,11 +15,11 @@ enum class NodeKind : std::uint8_t {
     Mnemonic,   ///< `text` is a PTX instruction.
     Tuple,      ///< `(children…)`
     Layout,     ///< `children[0]:children[1]`
-    Call,       ///< `children[0](children[1]…)`, or the same with braces.
+    Call,       ///< `children[0](children[1]…)`; `text` is the opening bracket.
     Member,     ///< `children[0].text`, or the same with `::`; further children are template arguments.
     Arithmetic, ///< `children[0] text children[1]`
     Pointer,    ///< `children[0]*`, a pointer type.
-    Address,    ///< `text[16b](…)`, a printed pointer: `number` is the width, and a child is its swizzle.
+    Address,    ///< `text[16b](…)`, a printed pointer: `number` is the address; `children`, width and swizzle.
     Mixed,      ///< `M_0|(64&448)=64`, a printed offset: `children` are its dynamic bits and its value.
     Chain,      ///< `children[0] o children[1] o …`
     Block,      ///< What CuTe prints for an atom: `text` is the title, `children` are Fields.
@@ -39,6 +39,7 @@ struct Node {
 struct Statement {
     std::string name; ///< Empty for a bare expression.
     Node value;
+    bool namesType = false;
 };
 
 struct Program {

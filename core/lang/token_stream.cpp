@@ -23,6 +23,10 @@ bool TokenStream::sees(std::string_view text, std::size_t ahead) const {
     return (token.kind == TokenKind::Symbol || token.kind == TokenKind::Name) && token.text == text;
 }
 
+bool TokenStream::saw(std::string_view text, std::size_t behind) const {
+    return behind <= m_next && m_tokens[m_next - behind].text == text;
+}
+
 bool TokenStream::accept(std::string_view text) {
     const bool isThere = sees(text);
     m_next += isThere ? 1 : 0;

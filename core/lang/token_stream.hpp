@@ -19,6 +19,8 @@ public:
     [[nodiscard]] bool atEnd() const { return peek().kind == TokenKind::End; }
     /// True if that token is the symbol or name `text`.
     [[nodiscard]] bool sees(std::string_view text, std::size_t ahead = 0) const;
+    /// The same for a token that has been taken; 1 is the last.
+    [[nodiscard]] bool saw(std::string_view text, std::size_t behind) const;
     bool accept(std::string_view text);
     /// Takes `text`, or throws an error that says it was expected `purpose`.
     void expect(std::string_view text, std::string_view purpose);

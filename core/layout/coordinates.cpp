@@ -102,11 +102,12 @@ IntTuple coordinateOf(const IntTuple& index, const IntTuple& shape) {
     if (shape.isLeaf()) {
         return index;
     }
-    if (index.isLeaf()) {
-        return coordinateWithOffset(Layout(shape), index.leaf());
-    }
     IntTuple::Modes modes;
-    for (std::size_t mode = 0; mode < shape.rank(); ++mode) {
+    if (index.isLeaf()) {
+        distribute(index.leaf(), shape,
+                   [&](std::size_t mode, const Integer& part) { modes.push_back(coordinateOf(part, shape[mode])); });
+    }
+    for (std::size_t mode = modes.size(); mode < shape.rank(); ++mode) {
         modes.push_back(coordinateOf(index[mode], shape[mode]));
     }
     return IntTuple(std::move(modes));

@@ -12,6 +12,7 @@ namespace warplens {
 [[nodiscard]] IntTuple sum(const IntTuple& left, const IntTuple& right);
 
 /// CuTe's `idx2crd`: `index`, or each number in it, spelt out as a coordinate nested like `shape`.
+/// The last mode is unbounded.
 [[nodiscard]] IntTuple coordinateOf(const IntTuple& index, const IntTuple& shape);
 
 /// The coordinate at which a compact `layout` has the offset `offset`, nested like its shape.

@@ -16,7 +16,7 @@ Claim claimAgainst(const MmaLayouts& claimed, const MmaAtom& atom, const Catalog
     MmaInstruction instruction = atom.instruction.value_or(MmaInstruction{});
     const std::string name = instruction.name;
     if (instruction.ptxVersion.empty()) {
-        throw GpuError("there is no probe for " + name + "; the mma.sync atoms of SM70 to SM90 have one");
+        throw NoProbe(name);
     }
     if (!instruction.issues.empty()) {
         instruction = catalogue.mma(instruction.issues).instruction.value_or(MmaInstruction{});

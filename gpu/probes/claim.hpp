@@ -18,9 +18,21 @@ struct Claim {
     MmaProbe probe;
 };
 
+/// The atom is known, but nothing can measure it.
+class NoProbe : public GpuError {
+public:
+    explicit NoProbe(const std::string& atom)
+        : GpuError("there is no probe for " + atom + "; the mma.sync atoms of SM70 to SM90 have one"), m_atom(atom) {}
+
+    [[nodiscard]] const std::string& atom() const { return m_atom; }
+
+private:
+    std::string m_atom;
+};
+
 /// `chosen` names the atom behind a printed block, and may be empty.
 /// Throws InputError if `value` cannot be verified, or if it is not clear against which atom,
-/// and GpuError if that atom has no probe.
+/// and NoProbe.
 [[nodiscard]] Claim claimOf(const Value& value, std::string_view chosen, const Catalogue& catalogue);
 
 /// The catalogue's own claim for each atom that has a probe.

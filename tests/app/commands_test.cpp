@@ -70,6 +70,9 @@ TEST_CASE("bad input gets its cause on stderr and exit 2") {
         {{"export", f16Atom, "-o", "/no/such/folder/figure.svg"}, "cannot write"},
         {{"export", f16Atom, "-o", "/dev/full", "--format", "svg"}, "No space left"},
         {{"verify"}, "INPUT or --all"},
+        {{"evl", "8:1"}, "did you mean eval?"},
+        {{"show", "8:1", "--atom", f16Atom}, "only for an MMA"},
+        {{"verify", f16Atom, "--timeout", "nan"}, "is not between"},
         {{"verify", swappedBlock}, "--atom"},
         {{"verify", f16Atom, "--worker", "ssh 'box"}, "never closed"},
     }));

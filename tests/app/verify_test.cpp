@@ -124,6 +124,10 @@ TEST_CASE("an instruction that the device or driver lacks is unsupported, not fa
     const Outcome one = runWarplens({"verify", f16Atom, "--json", "--worker", mockWorker("old-driver")});
     CHECK(one.code == 3);
     CHECK(flattened(one.out).at("results/0/status") == "unsupported");
+
+    const Outcome unprobed = runWarplens({"verify", "SM90_64x8x16_F16F16F16_SS", "--json"});
+    CHECK(unprobed.code == 3);
+    CHECK_CONTAINS(flattened(unprobed.out).at("results/0/reason"), "no probe");
 }
 
 TEST_CASE("against the recordings, verify needs no GPU and names their device") {

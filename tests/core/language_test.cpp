@@ -24,6 +24,9 @@ TEST_CASE("printed notation evaluates to what cute::print would write") {
          "((_4,_2),(?{div=4},_4)):((_1,?),(_4,?{div=2}))"},
         {"a type from a compiler error",
          "cute::Layout<cute::tuple<cute::C<(int)8>, int>, cute::tuple<cute::C<1>, cute::C<8> > >", "(_8,?):(_1,_8)"},
+        {"a pointer needs no declaration", "make_tensor(make_gmem_ptr<float>(&C[4]), _8{})",
+         "gmem_ptr[32b]((nil)) o _8:_1"},
+        {"text that a program prints is skipped", "print(8:1); print(\"\\n\");", "_8:_1"},
         {"a C++ integer is dynamic", "constexpr int k = 0x10u;", "16"},
     }));
     CAPTURE(why);

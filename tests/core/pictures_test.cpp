@@ -52,6 +52,7 @@ TEST_CASE("a swizzle on bytes is drawn as the hardware applies it, and both answ
     CHECK(jsonOf(atom).at("grids/0/offsets/64") == "72");
     CHECK_CONTAINS(shown(atom), "warning: the picture shows where the elements are in memory");
     CHECK(jsonOf("make_tensor(make_smem_ptr<half_t>(p), " + atom + ")(1, _)").at("grids/0/offsets/8") == "64");
+    CHECK(jsonOf("Sw<3,4,3>_smem_ptr[16b](0x480) o (_64):(_1)").at("grids/0/offsets/8") == "64");
 }
 
 TEST_CASE("modes past the second are sliced") {
