@@ -72,7 +72,7 @@ std::string exportFigure(const Figure& figure, const View& view, Format format, 
     case Format::Svg:
         return toSvg(Page::forVectors(figure, view));
     case Format::Latex:
-        return toLatex(Page::forVectors(figure, view));
+        return toLatex(Page::forVectors(figure, view, Page::maxLatexCells));
     case Format::Png:
         writePng(Page::forPixels(figure, view, pngScale), pngScale, buffer);
         break;

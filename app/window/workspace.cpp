@@ -98,6 +98,9 @@ void Workspace::rebuild(Choice choice) {
     m_acceptsTile = layout != nullptr && layout->layout.rank() == 2 && !layout->swizzling;
     const bool usesTile = m_acceptsTile && !trimmed(m_tile).empty();
     const std::vector<std::int64_t> extents = warplens::sliceExtents(evaluation.subject);
+    if (choice == Choice::Reconsider && extents != m_sliceExtents) {
+        m_slice.clear();
+    }
     m_slice.resize(extents.size());
     std::ranges::transform(m_slice, extents, m_slice.begin(), [](std::int64_t at, std::int64_t extent) {
         return std::max<std::int64_t>(0, std::min(at, extent - 1));

@@ -47,21 +47,34 @@ public:
     }
 
 private:
+    /// The first outlined block if that is roomy and in view, so that the name hides no line; else all that is in view.
+    [[nodiscard]] Rect placeForName() const {
+        const Outlines& outlines = m_grid.outlines;
+        if (outlines.rowPeriods.empty() || outlines.colPeriods.empty()) {
+            return windowRect();
+        }
+        const Cell last{std::min(outlines.rowPeriods.back(), m_grid.extent.rows) - 1,
+                        std::min(outlines.colPeriods.back(), m_grid.extent.cols) - 1};
+        const Rect block = rectOf(m_scene.figure, m_scene.arrangement, Region{m_index, {}, last});
+        const bool isInView = m_scene.visible.contains({block.x, block.y}) && m_scene.visible.contains(block.centre());
+        return isInView && std::min(block.width, block.height) >= 32 ? block : windowRect();
+    }
+
     /// A flat field with the memory's name on it.
     void paintMemory(Storage memory) {
-        const Rect area = windowRect();
-        m_surface.fillRect(area, memory == Storage::Shared ? colours::sharedMemory : colours::tensorMemory);
+        const Rgb field = memory == Storage::Shared ? colours::sharedMemory : colours::tensorMemory;
+        m_surface.fillRect(windowRect(), field);
         if (m_cell.height >= smallestMarkedPx) {
             separate();
         }
         drawOutlines(m_surface, m_scene, m_index);
+        const Rect area = placeForName();
         const std::string name = memoryName(memory);
         const double size = std::min({14.0, 0.85 * area.width / textWidth("memory", 1, Font::Bold), area.height / 2.6});
         const auto [x, y] = area.centre();
         const Rect plate = Rect{x, y, 0, 0}.grown(1.25 * size);
         const double overhang = (textWidth("memory", size, Font::Bold) * 1.15 - plate.width) / 2;
-        m_surface.fillRect({plate.x - overhang, plate.y, plate.width + 2 * overhang, plate.height},
-                           memory == Storage::Shared ? colours::sharedMemory : colours::tensorMemory);
+        m_surface.fillRect({plate.x - overhang, plate.y, plate.width + 2 * overhang, plate.height}, field);
         const TextStyle style{size, colours::softInk, Font::Bold, Align::Centre};
         m_surface.drawText({x, baselineFor(y - 0.58 * size, size)}, name.substr(0, name.find(' ')), style);
         m_surface.drawText({x, baselineFor(y + 0.52 * size, size)}, name.substr(name.find(' ') + 1), style);

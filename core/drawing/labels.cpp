@@ -33,7 +33,7 @@ CellLabels::CellLabels(const Scene& scene, const Grid& grid) : m_grid(grid) {
         for (const Grid& other : scene.figure.grids) {
             widest = std::max(widest, emsOf(other.offsets()->widestLabel()));
         }
-        offer(Form::Offset, widest, 2.6);
+        offer(Form::Offset, 1.1 * widest, 2.6);
     }
     if (grid.ownership() == nullptr) {
         return;

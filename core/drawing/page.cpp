@@ -12,17 +12,17 @@ Page Page::forPixels(const Figure& figure, const View& view, double pixelsPerUni
     return {figure, view, pixelsPerUnit};
 }
 
-Page Page::forVectors(const Figure& figure, const View& view) {
+Page Page::forVectors(const Figure& figure, const View& view, std::int64_t mostCells) {
     std::int64_t cells = 0;
     for (const Grid& grid : figure.grids) {
         if (grid.memory()) {
             continue;
         }
         const auto [rows, cols] = grid.extent;
-        if (rows * cols > maxVectorCells) {
-            throw InputError(fmt::format("{} has {}×{} cells, past the limit of {} for SVG, PDF and LaTeX", grid.name,
-                                         rows, cols, maxVectorCells),
-                             "export a PNG");
+        if (rows * cols > mostCells) {
+            throw InputError(fmt::format("{} has {}×{} cells, past the limit of {} for this format", grid.name, rows,
+                                         cols, mostCells),
+                             mostCells < maxVectorCells ? "export a PDF or a PNG, and include that" : "export a PNG");
         }
         cells += rows * cols;
     }

@@ -11,11 +11,13 @@ public:
     [[nodiscard]] static Page forPixels(const Figure& figure, const View& view, double pixelsPerUnit);
 
     /// For SVG, PDF and TikZ, which can be zoomed: cells are labelled however small, up to maxLabelledCells.
-    /// Throws InputError past maxVectorCells.
-    [[nodiscard]] static Page forVectors(const Figure& figure, const View& view);
+    /// Throws InputError for a grid of more than `mostCells`.
+    [[nodiscard]] static Page forVectors(const Figure& figure, const View& view,
+                                         std::int64_t mostCells = maxVectorCells);
 
     static constexpr std::int64_t maxLabelledCells = 8192;
-    static constexpr std::int64_t maxVectorCells = std::int64_t{256} * 256;
+    static constexpr std::int64_t maxVectorCells = std::int64_t{1024} * 1024;
+    static constexpr std::int64_t maxLatexCells = std::int64_t{256} * 256; ///< What stock pdflatex has memory for.
     /// Makes the default figure about as wide as the text on an A4 page.
     static constexpr double pointsPerUnit = 0.5;
 

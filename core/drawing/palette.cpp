@@ -15,6 +15,7 @@ namespace {
 
 constexpr std::int32_t warpSize = 32;
 constexpr std::int64_t distinctColours = 32;
+constexpr double smallestCellByLane = 22;
 
 /// Paul Tol's "light" scheme, made for labelled cells and for colour-blind readers.
 constexpr auto hues =
@@ -97,7 +98,7 @@ ColourBy resolve(ColourBy wish, const Figure& figure, double cellHeight) {
     if (wish != ColourBy::Auto) {
         return wish;
     }
-    return lastThread(figure) >= warpSize && cellHeight < smallestBandedPx ? ColourBy::Warp : ColourBy::Thread;
+    return lastThread(figure) >= warpSize && cellHeight < smallestCellByLane ? ColourBy::Warp : ColourBy::Thread;
 }
 
 Rgb colourOf(const Grid& grid, Owner owner, ColourBy by) {

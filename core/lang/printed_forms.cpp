@@ -25,7 +25,7 @@ auto readField(const Node& block, std::string_view key, const Evaluate& evaluate
 }
 
 PerAxis<std::int64_t> shapeOf(const Value& value) {
-    const IntTuple& shape = value.as<IntTuple>();
+    const auto& shape = value.as<IntTuple>();
     if (shape.rank() != 3) {
         throw InputError("Shape_MNK has three modes: M, N and K");
     }

@@ -120,7 +120,8 @@ TEST_CASE("tiled MMAs and copies evaluate as in CuTe, and their pictures follow 
         for (const Grid& grid : figure.grids) {
             CAPTURE(grid.name);
             const std::string key = "operands/" + grid.name + "/";
-            CHECK(printed(input + ".get_layout" + grid.name + "_TV()") == row.at(key + "tv"));
+            const std::string member = ".get_layout" + grid.name + "_TV()";
+            CHECK(printed(input + member) == row.at(key + "tv"));
             CHECK(grid.extent == Extent{std::stoll(row.at(key + "shape/0")), std::stoll(row.at(key + "shape/1"))});
             const Ownership* const ownership = grid.ownership();
             CHECK((ownership == nullptr) ==
