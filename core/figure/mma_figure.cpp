@@ -47,9 +47,9 @@ MmaAtom identified(const MmaAtom& atom, const std::optional<MmaAtom>& behind) {
 
 void noteMemory(Figure& figure, const MmaAtom& atom) {
     if (storageOf(atom, Operand::C) == Storage::Tensor) {
-        figure.notes.push_back(
-            {"No thread owns these operands", "One thread issues the instruction, which works on shared and tensor "
-                                              "memory. CuTe's \"threads\" for this atom are CTAs."});
+        figure.notes.push_back({"No thread owns these operands",
+                                "One thread issues the instruction, which works on shared and tensor "
+                                "memory. CuTe's \"threads\" for this atom are CTAs."});
         if (size(atom.layouts.threadIds).number() == 2) {
             figure.key.emplace_back("Within an atom, CTA 0 has what lies before the line and CTA 1 the rest.");
         }
@@ -177,9 +177,9 @@ Figure mmaFigure(const TiledMma& mma, std::string_view chosen, const Catalogue& 
     }
     noteMemory(figure, atom);
     if (FlatLayout(mma.threads).highest() >= figure.threads) {
-        figure.notes.push_back(
-            {"Not every lane takes part", "The picture has only the lanes that do. CuTe's TV layouts span the others "
-                                          "too, and repeat another lane's elements there."});
+        figure.notes.push_back({"Not every lane takes part",
+                                "The picture has only the lanes that do. CuTe's TV layouts span the others "
+                                "too, and repeat another lane's elements there."});
     }
     if (std::ranges::any_of(figure.grids, [](const Grid& grid) { return grid.expectedOwners > 1; })) {
         figure.notes.push_back({"Cells with several owners",

@@ -26,9 +26,10 @@ void requireModest(const Value& value) {
     if (!hasLayout(value) && value.get<IntTuple>() == nullptr && value.get<Tiler>() == nullptr) {
         return;
     }
-    std::size_t parts = 0;
+    std::size_t leaves = 0;
     const auto count = [&](const auto& self, const Tiler& tree, int level) -> void {
-        if (++parts > 2 * maxLeaves || level > maxNesting) {
+        leaves += tree.isLeaf() || tree.rank() == 0 ? 1 : 0;
+        if (leaves > maxLeaves || level > maxNesting) {
             throw InputError(fmt::format("this value is past the limit of {} integers or {} levels of nesting",
                                          maxLeaves, maxNesting));
         }
@@ -58,17 +59,17 @@ bool takesPointer(std::string_view function) {
 
 class Evaluator {
 public:
-    Evaluator(const Catalogue& catalogue, std::optional<Dialect> dialect)
-        : m_catalogue(catalogue), m_dialect(dialect) {}
+    /// `inputIsStatic` carries the input's rule for bare integers over to the text of options.
+    Evaluator(const Catalogue& catalogue, std::optional<Dialect> dialect, bool inputIsStatic)
+        : m_catalogue(catalogue), m_dialect(dialect), m_inputIsStatic(inputIsStatic) {}
 
     /// Runs every statement. Gives the last one's value and span.
-    std::pair<Value, Span> run(std::string_view source) {
-        const Program program = parse(source);
+    std::pair<Value, Span> run(const Program& program) {
         if (program.statements.empty()) {
             throw InputError("the input is empty",
                              "give an atom's name, a PTX instruction, a block that CuTe printed, or a layout");
         }
-        m_bareIsStatic = bareIntegersAreStatic(program, m_dialect);
+        m_bareIsStatic = bareIntegersAreStatic(program, m_dialect) || (m_inputIsStatic && !program.hasStaticMark);
         m_mixesNotations = !m_dialect && program.hasStaticMark;
         Value last = Integer();
         for (const Statement& statement : program.statements) {
@@ -85,7 +86,7 @@ public:
     Value runOption(std::string_view option, std::string_view text) {
         const std::size_t firstWarning = m_warnings.size();
         try {
-            Value value = run(text).first;
+            Value value = run(parse(text)).first;
             for (std::size_t i = firstWarning; i < m_warnings.size(); ++i) {
                 m_warnings[i].span.reset();
             }
@@ -313,6 +314,7 @@ private:
 
     const Catalogue& m_catalogue;
     std::optional<Dialect> m_dialect;
+    bool m_inputIsStatic;
     bool m_bareIsStatic = false;
     bool m_mixesNotations = false;
     std::vector<Binding> m_names;
@@ -323,14 +325,15 @@ private:
 } // namespace
 
 Evaluation evaluate(std::string_view source, const Catalogue& catalogue, const EvaluationOptions& options) {
-    Evaluator evaluator(catalogue, options.dialect);
+    const Program program = parse(source);
+    Evaluator evaluator(catalogue, options.dialect, bareIntegersAreStatic(program, options.dialect));
     for (const std::string& definition : options.definitions) {
         if (definition.find('=') == std::string::npos) {
             throw InputError(fmt::format("-D takes NAME=VALUE, but got '{}'", shortened(definition, 80)));
         }
         static_cast<void>(evaluator.runOption("-D", definition));
     }
-    auto [last, span] = evaluator.run(source);
+    auto [last, span] = evaluator.run(program);
     if (options.select.empty()) {
         return evaluator.finish(std::move(last), span);
     }

@@ -8,6 +8,8 @@
 namespace warplens {
 namespace {
 
+constexpr std::size_t longestList = 4096;
+
 constexpr auto namespaces =
     std::to_array<std::string_view>({"cute", "cutlass", "std", "GMMA", "UMMA", "SM90", "SM100", "SM103", "SM120",
                                      "SPARSE", "BLOCKSCALED", "TMEM", "LOAD", "STORE", "UTCCP"});
@@ -299,6 +301,10 @@ std::vector<Node> ExpressionParser::list(std::string_view close) {
     ++m_openBrackets;
     std::vector<Node> items;
     while (!m_tokens.atEnd() && !m_tokens.sees(close)) {
+        if (items.size() == longestList) {
+            throw InputError(m_tokens.peek().span,
+                             fmt::format("this list is past the limit of {} entries", longestList));
+        }
         items.push_back(expression());
         if (!m_tokens.accept(",")) {
             break;

@@ -65,6 +65,13 @@ TEST_CASE("names cannot build a value past the limit") {
         doubling += "a = (a,a)\n";
     }
     CHECK_CONTAINS(errorOf([&] { return valueOf(doubling); }).message, "past the limit");
+
+    std::string list = "(1";
+    for (int i = 1; i < 4096; ++i) {
+        list += ",1";
+    }
+    CHECK(toString(valueOf("rank(" + list + "))")) == "_4096");
+    CHECK_CONTAINS(errorOf([&] { return valueOf(list + ",1)"); }).message, "limit of 4096");
 }
 
 TEST_CASE("an error points at the text that caused it") {
@@ -127,6 +134,7 @@ TEST_CASE("options define names, select the subject and set the dialect") {
     CHECK(printed("a = 4:1\nb = 8:2", {.select = "a"}) == "_4:_1");
     CHECK(printed("(_4,N):(_1,_4)", {.definitions = {"N=_8"}}) == "(_4,_8):(_1,_4)");
     CHECK(printed("(4,8):(1,4)", {.dialect = Dialect::Cpp}) == "(4,8):(1,4)");
+    CHECK(printed("a = (4,N):(1,4)", {.definitions = {"N=8"}, .select = "complement(a, 64)"}) == "_2:_32");
     CHECK(printed("6 * 7", {.dialect = Dialect::Python}) == "_42");
 
     const Diagnostic error = errorOf([&] { return printed("a = 4:1", {.select = "zebra"}); });
