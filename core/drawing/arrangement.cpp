@@ -12,6 +12,7 @@ constexpr double margin = 18;
 constexpr double gap = 16;
 constexpr double above = chrome::titleHeight + chrome::rulerHeight;
 constexpr double narrowestHeader = 360;
+constexpr int smallestSnapped = 4;
 
 /// A small figure of owners or coordinates has wide cells, which hold "T31 V7" on one line. Any other has square ones.
 double cellAspect(const Figure& figure) {
@@ -29,7 +30,7 @@ double cellAspect(const Figure& figure) {
 
 /// Whole units keep the lines between cells even.
 double snapped(double length) {
-    return length >= 4 ? std::floor(length) : length;
+    return length >= smallestSnapped ? std::floor(length) : length;
 }
 
 /// A grid with its rulers and title.
@@ -138,11 +139,14 @@ Arrangement arrangeToFit(const Figure& figure, const View& view, Size room, doub
         const Size size = arrange(figure, view, cellHeight).size;
         return size.width <= room.width && size.height <= room.height;
     };
-    double fitting = 1e-12;
-    double tooLarge = largestCell;
-    if (fits(largestCell)) {
-        fitting = largestCell;
+    // A larger cell can fit where a smaller one does not, by making room for the header in the corner. So try each.
+    for (auto whole = static_cast<int>(largestCell); whole >= smallestSnapped; --whole) {
+        if (fits(whole)) {
+            return arrange(figure, view, whole);
+        }
     }
+    double fitting = 1e-12;
+    double tooLarge = smallestSnapped;
     while (tooLarge > fitting * 1.002) {
         const double middle = std::sqrt(fitting * tooLarge);
         (fits(middle) ? fitting : tooLarge) = middle;

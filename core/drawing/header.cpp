@@ -84,7 +84,7 @@ Header layOutHeader(const Figure& figure, const View& view, ColourBy colourBy, d
         header.size.height += 10;
         addParagraph(header, summary(*view.evidence), {12, colourOf(*view.evidence), Font::Bold}, width);
         if (!view.evidence->matches) {
-            addParagraph(header, "A red cell shows the claimed owner above the measured one.", small, width);
+            addParagraph(header, "Where it fits, a red cell shows the claim above the measurement.", small, width);
         }
     }
     return header;

@@ -83,6 +83,17 @@ TEST_CASE("every atom fits its room, with the header clear of the grids") {
     }
 }
 
+TEST_CASE("fitting finds the largest cells, also where only they leave room for the header") {
+    const Figure figure = figureOf(swappedBlock);
+    const View view{.evidence = Evidence{.device = "NVIDIA H200"}};
+    const Size room{760, 520};
+    const Arrangement fitted = arrangeToFit(figure, view, room, 48);
+    for (int larger = static_cast<int>(fitted.cell.height) + 1; larger <= 48; ++larger) {
+        const Size size = arrange(figure, view, larger).size;
+        CHECK((size.width > room.width || size.height > room.height));
+    }
+}
+
 TEST_CASE("a huge layout costs only the pixels on screen") {
     const Figure figure = figureOf("(1000000,1000000):(1,1000000)");
     const View view;

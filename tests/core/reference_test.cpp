@@ -130,7 +130,8 @@ TEST_CASE("tiled MMAs and copies evaluate as in CuTe, and their pictures follow 
             if (ownership == nullptr) {
                 continue;
             }
-            const Layout tv = layoutOf(row.at(key + (row.contains(key + "partition_tv") ? "partition_tv" : "tv")));
+            const auto partitioned = row.find(key + "partition_tv");
+            const Layout tv = layoutOf(partitioned != row.end() ? partitioned->second : row.at(key + "tv"));
             const FlatLayout threads(tv[0]);
             CHECK(std::ssize(ownership->threads()) == figure.threads);
             CHECK(std::ranges::all_of(ownership->threads(), [&](std::int32_t thread) {
