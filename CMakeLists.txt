@@ -28,6 +28,7 @@ endif()
 find_package(fmt 9 REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(CLI11 2 REQUIRED)
+find_package(ZLIB REQUIRED)
 find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets)
 
 # The toolkit's layout differs between NVIDIA's installer, Debian's packages and conda-forge's.

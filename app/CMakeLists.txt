@@ -21,7 +21,8 @@ set_source_files_properties(${compiledResources} PROPERTIES SKIP_AUTOMOC ON)
 target_link_libraries(warplens_app PUBLIC warplens_gpu Qt6::Widgets ${CMAKE_DL_LIBS}
                                    PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
 target_compile_definitions(warplens_app PUBLIC QT_NO_KEYWORDS)
-set_source_files_properties(cli/arguments.cpp PROPERTIES COMPILE_DEFINITIONS WARPLENS_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(cli/arguments.cpp cli/commands.cpp
+                            PROPERTIES COMPILE_DEFINITIONS WARPLENS_VERSION="${PROJECT_VERSION}")
 set_source_files_properties(process/toolkit.cpp PROPERTIES COMPILE_DEFINITIONS WARPLENS_CUDA_ROOT="${WARPLENS_CUDA_ROOT}")
 
 add_executable(warplens main.cpp)

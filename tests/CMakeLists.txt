@@ -1,5 +1,4 @@
 find_package(Catch2 REQUIRED)
-find_package(ZLIB REQUIRED)
 find_package(Qt6 REQUIRED COMPONENTS Test)
 include(Catch)
 

@@ -1,24 +1,47 @@
 #include "app/canvas/canvas.hpp"
 
-#include "app/canvas/qt_surface.hpp"
+#include "app/canvas/pixel_surface.hpp"
+#include "core/figure/inspection.hpp"
+#include "core/figure/navigation.hpp"
 
 #include <QApplication>
 #include <QMouseEvent>
 #include <QPainter>
+#include <QtMath>
 
-#include <algorithm>
 #include <cmath>
 #include <utility>
 
 namespace warplens {
 namespace {
 
-constexpr double largestFittedCell = 48;
-constexpr double largestCell = 160;
-constexpr double leastOnScreen = 80;
+Point pointOf(QPointF point) {
+    return {point.x(), point.y()};
+}
 
-bool haveSameGrids(const Figure& left, const Figure& right) {
-    return std::ranges::equal(left.grids, right.grids, {}, &Grid::extent, &Grid::extent);
+std::optional<Cell> stepFor(int key) {
+    constexpr std::int64_t page = 8;
+    constexpr std::int64_t allTheWay = std::int64_t{1} << 32;
+    switch (key) {
+    case Qt::Key_Left:
+        return Cell{0, -1};
+    case Qt::Key_Right:
+        return Cell{0, 1};
+    case Qt::Key_Up:
+        return Cell{-1, 0};
+    case Qt::Key_Down:
+        return Cell{1, 0};
+    case Qt::Key_PageUp:
+        return Cell{-page, 0};
+    case Qt::Key_PageDown:
+        return Cell{page, 0};
+    case Qt::Key_Home:
+        return Cell{0, -allTheWay};
+    case Qt::Key_End:
+        return Cell{0, allTheWay};
+    default:
+        return std::nullopt;
+    }
 }
 
 } // namespace
@@ -27,119 +50,125 @@ Canvas::Canvas(QWidget* parent) : QWidget(parent) {
     setMouseTracking(true);
     setFocusPolicy(Qt::StrongFocus);
     setAttribute(Qt::WA_OpaquePaintEvent);
-    setMinimumSize(320, 200);
+    setMinimumSize(240, 200);
     setAccessibleName(tr("Figure"));
 }
 
-void Canvas::display(std::shared_ptr<const Figure> figure, View view) {
-    if (figure != m_figure) {
-        if (!m_figure || !figure || !haveSameGrids(*m_figure, *figure)) {
-            m_cellHeight.reset();
-        }
+void Canvas::display(std::shared_ptr<const Figure> figure, View view, const std::optional<Viewpoint>& viewpoint) {
+    const bool isOtherFigure = figure != m_camera.figure();
+    if (figure) {
+        setAccessibleDescription(
+            QString::fromStdString(view.selection.cell ? statusLine(*figure, view.selection) : figure->title));
+    }
+    m_camera.show(std::move(figure), std::move(view), viewpoint);
+    if (isOtherFigure) {
         hover({});
     }
-    m_figure = std::move(figure);
-    m_view = std::move(view);
-    rearrange();
+    redraw();
 }
 
-void Canvas::fit() {
-    m_cellHeight.reset();
-    rearrange();
-}
-
-void Canvas::rearrange() {
-    if (!m_figure) {
-        update();
-    } else if (m_cellHeight) {
-        m_arrangement = arrange(*m_figure, m_view, *m_cellHeight);
-        moveTo(m_origin);
-    } else {
-        const QSizeF room = size();
-        m_arrangement = arrangeToFit(*m_figure, m_view, {room.width(), room.height()}, largestFittedCell);
-        moveTo({std::max(0.0, room.width() - m_arrangement.size.width) / 2,
-                std::max(0.0, room.height() - m_arrangement.size.height) / 2});
-    }
-}
-
-void Canvas::moveTo(QPointF origin) {
-    const auto within = [](double position, double figureLength, double room) {
-        return std::round(
-            std::clamp(position, leastOnScreen - figureLength, std::max(leastOnScreen, room - leastOnScreen)));
-    };
-    m_origin = {within(origin.x(), m_arrangement.size.width, width()),
-                within(origin.y(), m_arrangement.size.height, height())};
-    m_picture = {};
+void Canvas::setPlaceholder(const QString& text) {
+    m_placeholder = text;
     update();
 }
 
-void Canvas::zoomBy(double factor) {
-    zoomAt(QRectF(rect()).center(), factor);
+void Canvas::highlight(const Selection& selection) {
+    if (std::exchange(m_hovered, selection) != selection) {
+        update();
+    }
 }
 
-void Canvas::zoomAt(QPointF anchor, double factor) {
-    if (!m_figure) {
-        return;
-    }
-    const QSizeF room = size();
-    const double fitted = arrangeToFit(*m_figure, m_view, {room.width(), room.height()}, largestFittedCell).cell.height;
-    m_cellHeight = std::clamp(m_cellHeight.value_or(m_arrangement.cell.height) * factor, fitted / 2, largestCell);
-    const Arrangement before = std::exchange(m_arrangement, arrange(*m_figure, m_view, *m_cellHeight));
-    const Point moved =
-        correspondingPoint(before, m_arrangement, {anchor.x() - m_origin.x(), anchor.y() - m_origin.y()});
-    moveTo(anchor - QPointF(moved.x, moved.y));
+void Canvas::follow(const std::optional<Viewpoint>& viewpoint) {
+    m_camera.setViewpoint(viewpoint);
+    redraw();
+}
+
+void Canvas::redraw() {
+    Q_EMIT arranged();
+    update();
+}
+
+void Canvas::afterMove() {
+    Q_EMIT moved();
+    redraw();
+}
+
+void Canvas::fit() {
+    m_camera.setViewpoint(std::nullopt);
+    afterMove();
+}
+
+void Canvas::zoomBy(double factor) {
+    m_camera.zoomBy(factor);
+    afterMove();
+}
+
+void Canvas::zoomTo(Detail detail) {
+    m_camera.zoomTo(cellHeightFor(detail));
+    afterMove();
 }
 
 void Canvas::reveal(const CellRef& ref) {
-    if (const QRectF cell = rectOfCell(ref); !QRectF(rect()).contains(cell)) {
-        m_cellHeight = m_cellHeight.value_or(m_arrangement.cell.height);
-        moveTo(m_origin + QRectF(rect()).center() - cell.center());
-    }
+    m_camera.reveal(ref);
+    afterMove();
+}
+
+void Canvas::goTo(const CellRef& ref) {
+    m_camera.goTo(ref);
+    afterMove();
 }
 
 QRectF Canvas::rectOfCell(const CellRef& ref) const {
-    const Rect cell = rectOf(*m_figure, m_arrangement, ref);
-    return QRectF(cell.x, cell.y, cell.width, cell.height).translated(m_origin);
+    const Rect cell = rectOf(*m_camera.figure(), m_camera.arrangement(), ref);
+    return {cell.x, cell.y, cell.width, cell.height};
 }
 
-Scene Canvas::scene() const {
-    const QSizeF room = size();
-    return {*m_figure,
-            m_view,
-            m_arrangement,
-            {-m_origin.x(), -m_origin.y(), room.width(), room.height()},
-            devicePixelRatioF()};
+bool Canvas::event(QEvent* event) {
+    if (event->type() == QEvent::NativeGesture) {
+        if (const auto* const pinch = static_cast<QNativeGestureEvent*>(event);
+            pinch->gestureType() == Qt::ZoomNativeGesture) {
+            m_camera.zoomAt(pointOf(pinch->position()), 1 + pinch->value());
+            afterMove();
+            return true;
+        }
+    }
+    return QWidget::event(event);
 }
 
 void Canvas::paintEvent(QPaintEvent* /*event*/) {
     QPainter painter(this);
-    if (!m_figure) {
-        painter.fillRect(rect(), QColor::fromRgb(colours::paper));
+    if (!m_camera.figure()) {
+        const Colours& colours = coloursOf(m_camera.view().theme);
+        painter.fillRect(rect(), QColor::fromRgb(colours.paper));
+        painter.setPen(QColor::fromRgb(colours.muted));
+        painter.drawText(rect().marginsRemoved({24, 24, 24, 24}), Qt::AlignCenter | Qt::TextWordWrap, m_placeholder);
         return;
     }
     const double ratio = devicePixelRatioF();
-    const Point origin{m_origin.x(), m_origin.y()};
-    if (m_picture.size() != size() * ratio) {
-        m_picture = QImage(size() * ratio, QImage::Format_RGB32);
-        m_picture.fill(QColor::fromRgb(colours::paper));
-        QPainter picturePainter(&m_picture);
-        QtSurface surface(picturePainter, ratio, origin);
-        drawFigure(surface, scene());
+    if (const QSize pixels(qCeil(width() * ratio), qCeil(height() * ratio)); m_picture.size() != pixels) {
+        m_picture = QImage(pixels, QImage::Format_RGB32);
     }
+    PixelSurface surface(m_picture, ratio, m_faces);
+    m_camera.draw(surface, ratio, m_hovered);
     painter.scale(1 / ratio, 1 / ratio);
     painter.drawImage(0, 0, m_picture);
-    QtSurface overlay(painter, ratio, origin);
-    drawHighlight(overlay, scene(), m_hovered);
 }
 
 void Canvas::resizeEvent(QResizeEvent* /*event*/) {
-    rearrange();
+    m_camera.resize({static_cast<double>(width()), static_cast<double>(height())});
+    afterMove();
 }
 
 void Canvas::wheelEvent(QWheelEvent* event) {
     constexpr double oneNotch = 120;
-    zoomAt(event->position(), std::pow(1.2, event->angleDelta().y() / oneNotch));
-    hover(selectionUnder(event->position()));
+    const QPointF turn = event->angleDelta();
+    if (event->modifiers().testFlag(Qt::ShiftModifier) || std::abs(turn.x()) > std::abs(turn.y())) {
+        m_camera.panBy(pointOf(turn / 2));
+    } else {
+        m_camera.zoomAt(pointOf(event->position()), std::pow(1.2, turn.y() / oneNotch));
+    }
+    afterMove();
+    hover(m_camera.selectionAt(pointOf(event->position())));
 }
 
 void Canvas::mousePressEvent(QMouseEvent* event) {
@@ -149,24 +178,36 @@ void Canvas::mousePressEvent(QMouseEvent* event) {
 }
 
 void Canvas::mouseMoveEvent(QMouseEvent* event) {
-    if (!m_pressedAt || !m_figure) {
-        hover(selectionUnder(event->position()));
+    const Point position = pointOf(event->position());
+    if (!m_pressedAt) {
+        const LegendEntry* const entry = legendEntryAt(m_camera.arrangement(), position);
+        setCursor(entry != nullptr && (entry->thread || entry->warp) ? Qt::PointingHandCursor : Qt::ArrowCursor);
+        hover(m_camera.selectionAt(position));
         return;
     }
     const QPointF travel = event->position() - *m_pressedAt;
     if (m_isDragging || travel.manhattanLength() >= QApplication::startDragDistance()) {
-        m_isDragging = true;
-        m_pressedAt = event->position();
-        m_cellHeight = m_cellHeight.value_or(m_arrangement.cell.height);
-        setCursor(Qt::ClosedHandCursor);
-        moveTo(m_origin + travel);
+        if (!std::exchange(m_isDragging, true)) {
+            setCursor(Qt::ClosedHandCursor);
+            hover({});
+        }
+        const QPoint whole = travel.toPoint();
+        *m_pressedAt += whole;
+        m_camera.panBy(pointOf(whole));
+        afterMove();
     }
 }
 
 void Canvas::mouseReleaseEvent(QMouseEvent* event) {
     if (m_pressedAt && !m_isDragging && event->button() == Qt::LeftButton) {
-        const Selection selection = selectionUnder(event->position());
-        Q_EMIT picked(selection == m_view.selection ? Selection() : selection);
+        const Point position = pointOf(event->position());
+        const Selection selection = m_camera.selectionAt(position);
+        if (const LegendEntry* entry = legendEntryAt(m_camera.arrangement(), position);
+            entry != nullptr && entry->warp) {
+            Q_EMIT warpPicked(*entry->warp);
+        } else {
+            Q_EMIT picked(selection == m_camera.view().selection ? Selection() : selection);
+        }
     }
     m_pressedAt.reset();
     m_isDragging = false;
@@ -178,22 +219,35 @@ void Canvas::leaveEvent(QEvent* /*event*/) {
 }
 
 void Canvas::keyPressEvent(QKeyEvent* event) {
-    if (event->key() == Qt::Key_Escape) {
+    const std::optional<Cell> by = stepFor(event->key());
+    if (by && m_camera.figure() && !event->modifiers().testFlag(Qt::ControlModifier)) {
+        step(*by, event->modifiers().testFlag(Qt::ShiftModifier));
+    } else if (event->key() == Qt::Key_Escape) {
         Q_EMIT picked({});
     } else {
         QWidget::keyPressEvent(event);
     }
 }
 
-Selection Canvas::selectionUnder(QPointF position) const {
-    position -= m_origin;
-    return m_figure ? selectionAt(*m_figure, m_arrangement, {position.x(), position.y()}) : Selection();
+void Canvas::step(Cell by, bool pans) {
+    constexpr double panStep = 64;
+    if (pans) {
+        m_camera.panBy({-panStep * static_cast<double>(by.col), -panStep * static_cast<double>(by.row)});
+        afterMove();
+        return;
+    }
+    const Selection next = stepped(*m_camera.figure(), m_camera.view().selection, by);
+    Q_EMIT picked(next);
+    if (next.cell) {
+        reveal(*next.cell);
+    }
+    hover(next);
 }
 
 void Canvas::hover(const Selection& selection) {
-    if (std::exchange(m_hovered, selection) != selection) {
+    if (selection != m_hovered) {
+        highlight(selection);
         Q_EMIT hovered(selection);
-        update();
     }
 }
 

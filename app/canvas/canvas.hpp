@@ -1,6 +1,7 @@
 #pragma once
 
-#include "core/drawing/scene.hpp"
+#include "app/canvas/glyphs.hpp"
+#include "core/drawing/camera.hpp"
 
 #include <QImage>
 #include <QWidget>
@@ -10,31 +11,43 @@
 
 namespace warplens {
 
-/// Shows a figure, with zoom and pan, and turns pixels into selections.
+/// Shows a figure, and turns the mouse and the keys into moves of its camera and into selections.
 class Canvas : public QWidget {
     Q_OBJECT
 
 public:
     explicit Canvas(QWidget* parent = nullptr);
 
-    /// Keeps the zoom and the place while the grids keep their sizes.
-    void display(std::shared_ptr<const Figure> figure, View view);
+    void display(std::shared_ptr<const Figure> figure, View view, const std::optional<Viewpoint>& viewpoint);
+    /// Shown while there is no figure.
+    void setPlaceholder(const QString& text);
+    /// Outlines what another widget points at.
+    void highlight(const Selection& selection);
+    /// Takes over another canvas's place, without a signal.
+    void follow(const std::optional<Viewpoint>& viewpoint);
 
     /// Fits the figure to the widget, now and whenever either changes, until the user zooms or pans.
     void fit();
     void zoomBy(double factor);
-    /// Pans, if need be, so that the cell is on screen.
+    void zoomTo(Detail detail);
     void reveal(const CellRef& ref);
+    void goTo(const CellRef& ref);
 
+    [[nodiscard]] const Camera& camera() const { return m_camera; }
     /// In widget coordinates.
     [[nodiscard]] QRectF rectOfCell(const CellRef& ref) const;
-    [[nodiscard]] const Arrangement& arrangement() const { return m_arrangement; }
 
 Q_SIGNALS:
     void hovered(const warplens::Selection& selection);
     void picked(const warplens::Selection& selection);
+    void warpPicked(int warp);
+    /// The user zoomed or panned.
+    void moved();
+    /// The cells may have another size.
+    void arranged();
 
 protected:
+    bool event(QEvent* event) override;
     void paintEvent(QPaintEvent* event) override;
     void resizeEvent(QResizeEvent* event) override;
     void wheelEvent(QWheelEvent* event) override;
@@ -45,19 +58,15 @@ protected:
     void keyPressEvent(QKeyEvent* event) override;
 
 private:
-    void zoomAt(QPointF anchor, double factor);
-    void rearrange();
-    void moveTo(QPointF origin);
+    void redraw();
+    void afterMove();
     void hover(const Selection& selection);
-    [[nodiscard]] Selection selectionUnder(QPointF position) const;
-    [[nodiscard]] Scene scene() const;
+    void step(Cell by, bool pans);
 
-    std::shared_ptr<const Figure> m_figure;
-    View m_view;
-    Arrangement m_arrangement;
-    std::optional<double> m_cellHeight; ///< The user's zoom; absent while fitting.
-    QPointF m_origin;
-    QImage m_picture; ///< The figure as last drawn; hovering paints over it. Null when out of date.
+    Camera m_camera;
+    Faces m_faces;
+    QImage m_picture;
+    QString m_placeholder;
     Selection m_hovered;
     std::optional<QPointF> m_pressedAt;
     bool m_isDragging = false;

@@ -1,25 +1,25 @@
 #include "app/cli/arguments.hpp"
 
 #include "core/base/spelling.hpp"
+#include "core/drawing/page.hpp"
 
 #include <CLI/CLI.hpp>
 #include <fmt/core.h>
 
 #include <array>
 #include <cstdlib>
-#include <map>
 
 namespace warplens {
 namespace {
 
-/// An option whose value is one of the names in `choices`.
-template <class Target, class Choice>
-void addChoice(CLI::App& command, const std::string& flag, Target& target, const std::map<std::string, Choice>& choices,
+/// An option whose value is one of `names`.
+template <class Enum, std::size_t Count>
+void addChoice(CLI::App& command, const std::string& flag, std::optional<Enum>& target, const Names<Enum, Count>& names,
                const std::string& help) {
     command
         .add_option_function<std::string>(
-            flag, [&target, choices](const std::string& name) { target = choices.at(name); }, help)
-        ->check(CLI::IsMember(choices));
+            flag, [&target, &names](const std::string& name) { target = names.parse(name); }, help)
+        ->check(CLI::IsMember(std::vector<std::string>(names.words.begin(), names.words.end())));
 }
 
 /// CLI::Range lets "nan" through.
@@ -47,11 +47,9 @@ CLI::Option* addInput(CLI::App& command, Arguments& arguments) {
     command.add_option("-D", arguments.evaluation.definitions, "Supply a missing constant")
         ->type_name("NAME=VALUE")
         ->allow_extra_args(false);
-    addChoice(command, "--dialect", arguments.evaluation.dialect,
-              std::map<std::string, Dialect>{
-                  {"cpp", Dialect::Cpp}, {"python", Dialect::Python}, {"printed", Dialect::Printed}},
-              "Override the detected dialect");
-    return addOptional(command, "INPUT", arguments.input, "A file, - for standard input, or the text itself");
+    addChoice(command, "--dialect", arguments.evaluation.dialect, dialectNames, "Override the detected dialect");
+    return addOptional(command, "INPUT", arguments.input,
+                       "A source, document or exported picture, - for standard input, or the text itself");
 }
 
 void addWorkerOptions(CLI::App& command, Arguments& arguments) {
@@ -80,13 +78,13 @@ void addViewOptions(CLI::App& command, Arguments& arguments) {
     addOptional(command, "--thread", arguments.thread, "Pick out this thread's cells")->type_name("T");
     command.add_option("--at", arguments.at, "Explain this cell")->type_name("A:8,9");
     addAtomOption(command, arguments);
-    addChoice(command, "--colour,--color", arguments.colourBy,
-              std::map<std::string, ColourBy>{{"auto", ColourBy::Auto},
-                                              {"thread", ColourBy::Thread},
-                                              {"warp", ColourBy::Warp},
-                                              {"value", ColourBy::ValueIndex},
-                                              {"register", ColourBy::Register}},
-              "What decides a cell's colour");
+    addChoice(command, "--colour,--color", arguments.colourBy, colourByNames, "What decides a cell's colour");
+    addChoice(command, "--palette", arguments.palette, paletteNames, "Colour-blind-safe, or CuTe's classic colours");
+    addChoice(command, "--theme", arguments.theme, themeNames, "Light or dark paper");
+    addOptional(command, "--focus", arguments.focus, "Dim all but these threads, as in 0,4-7 or 'warp 2'")
+        ->type_name("THREADS");
+    addOptional(command, "--against", arguments.against, "Mark the cells that differ from this input's")
+        ->type_name("INPUT");
     addWorkerOptions(command, arguments);
 }
 
@@ -114,8 +112,12 @@ void addCommands(CLI::App& app, Arguments& arguments) {
         ->type_name("OUT")
         ->required();
     exporter.add_option("--format", arguments.format, "png, svg, pdf or tex; by default OUT's ending")->type_name("F");
-    addOptional(exporter, "--scale", arguments.scale, "A PNG's pixels per drawing unit (default 2)")
-        ->check(between(0.5, 8));
+    exporter.add_option("--scale", arguments.scale, "The size, from 0.25 to 4 times the default")
+        ->check(between(Page::smallestScale, Page::largestScale));
+    exporter.add_option("--part", arguments.part, "One grid, such as A, or 'visible' for a document's saved view")
+        ->type_name("PART");
+    exporter.add_flag("--fragment", arguments.isFragment, "LaTeX to \\input, in place of a document");
+    exporter.add_flag("--no-source", arguments.omitsSource, "Leave the source out of a PNG or SVG");
 
     CLI::App& atoms = add(Command::Atoms, "atoms", "List or search the catalogue");
     atoms.add_option("WORDS", arguments.words, "Words that must all occur in an atom's name or instruction");

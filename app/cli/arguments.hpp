@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/figure/figure.hpp"
+#include "core/figure/view.hpp"
 #include "core/lang/evaluator.hpp"
 
 #include <cstdint>
@@ -28,11 +28,18 @@ struct Arguments {
     std::string atom;
     std::string at;
     std::optional<std::int64_t> thread;
-    ColourBy colourBy = ColourBy::Auto;
+    std::optional<ColourBy> colourBy;
+    std::optional<Palette> palette;
+    std::optional<Theme> theme;
+    std::optional<std::string> focus;
+    std::optional<std::string> against;
 
     std::string output;
     std::string format;
-    std::optional<double> scale;
+    double scale = 1;
+    std::string part;
+    bool isFragment = false;
+    bool omitsSource = false;
     std::string screenshot;
 
     bool verify = false;

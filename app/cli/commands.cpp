@@ -2,7 +2,6 @@
 
 #include "app/cli/invocation.hpp"
 #include "app/export/export_figure.hpp"
-#include "app/files/files.hpp"
 #include "core/base/text.hpp"
 
 #include <QApplication>
@@ -80,14 +79,15 @@ ExitCode runCommandLine(int argc, char** argv) {
     try {
         int qtArgumentCount = 1; // Qt is not to see the user's text, which might look like one of its options.
         const std::unique_ptr<QCoreApplication> application = startQt(arguments, qtArgumentCount, argv);
-        invocation.source = arguments.input ? readInput(*arguments.input) : std::string();
+        QCoreApplication::setApplicationVersion(WARPLENS_VERSION);
+        invocation.readInputs();
         const ExitCode code = dispatch(invocation);
         if (!std::cout.flush()) {
             throw InputError("cannot write to standard output");
         }
         return code;
     } catch (const InputError& error) {
-        std::cerr << render(error.diagnostic(), "error", invocation.source);
+        std::cerr << render(error.diagnostic(), "error", invocation.recipe().source);
         return ExitCode::BadInput;
     } catch (const GpuError& error) {
         std::cerr << "error: not measured: " << printable(error.what()) << '\n';

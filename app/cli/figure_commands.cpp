@@ -2,7 +2,9 @@
 #include "app/cli/invocation.hpp"
 #include "app/export/export_figure.hpp"
 #include "app/files/files.hpp"
+#include "core/figure/comparison.hpp"
 #include "core/figure/json_output.hpp"
+#include "core/figure/selection.hpp"
 #include "core/figure/text_output.hpp"
 #include "gpu/probes/verification.hpp"
 
@@ -12,7 +14,7 @@ namespace warplens {
 namespace {
 
 struct Picture {
-    Figure figure;
+    std::shared_ptr<const Figure> figure;
     View view;
 
     [[nodiscard]] ExitCode exitCode() const {
@@ -20,15 +22,39 @@ struct Picture {
     }
 };
 
+std::shared_ptr<const Figure> pinnedFigure(const Invocation& invocation, const Recipe& recipe) {
+    try {
+        return std::make_shared<const Figure>(
+            invocation.figureOf(evaluate(recipe.source, invocation.catalogue, recipe.options), recipe));
+    } catch (const InputError& error) {
+        // Its span would point into the wrong text.
+        throw InputError("in the figure to compare against: " + error.diagnostic().message, error.diagnostic().hint);
+    }
+}
+
 Picture pictureOf(const Invocation& invocation) {
     const Arguments& arguments = invocation.arguments;
+    const Document& document = invocation.input.document;
     const Evaluation evaluation = invocation.evaluateInput();
-    Picture picture{buildFigure(evaluation, invocation.figureOptions(), invocation.catalogue)};
-    if (picture.figure.grids.empty()) {
-        throw InputError(picture.figure.subtitle, "`warplens eval` prints it");
+    const auto figure = std::make_shared<const Figure>(invocation.figureOf(evaluation, document.recipe));
+    if (figure->grids.empty()) {
+        throw InputError(figure->subtitle, "`warplens eval` prints it");
     }
-    picture.view = {arguments.colourBy, invocation.selectionIn(picture.figure)};
-    invocation.warn(picture.figure.warnings);
+    if (arguments.focus) {
+        requireFocus(*figure, document.focus);
+    }
+    Picture picture{figure,
+                    {.colourBy = document.colourBy,
+                     .selection = invocation.selectionIn(*figure),
+                     .focus = document.focus,
+                     .palette = document.palette,
+                     .theme = arguments.theme.value_or(Theme::Light)}};
+    if (document.pinned) {
+        picture.view.comparison =
+            std::make_shared<const Comparison>(figure, pinnedFigure(invocation, *document.pinned),
+                                               arguments.against ? "the other figure" : "the pinned figure");
+    }
+    invocation.warn(figure->warnings);
     if (arguments.verify || arguments.recorded) {
         const Verdict verdict = judgeSubject(invocation, evaluation.subject).verdicts.front();
         if (!verdict.evidence) {
@@ -60,15 +86,31 @@ ExitCode runEval(const Invocation& invocation) {
 
 ExitCode runShow(const Invocation& invocation) {
     const Picture picture = pictureOf(invocation);
-    (invocation.arguments.json ? writeJson : writeText)(std::cout, picture.figure, picture.view);
+    (invocation.arguments.json ? writeJson : writeText)(std::cout, *picture.figure, picture.view);
     return picture.exitCode();
 }
 
 ExitCode runExport(const Invocation& invocation) {
     const Arguments& arguments = invocation.arguments;
-    const Picture picture = pictureOf(invocation);
-    const std::string bytes = exportFigure(picture.figure, picture.view, formatFor(arguments.output, arguments.format),
-                                           arguments.scale.value_or(defaultPngScale));
+    ExportOptions options{formatFor(arguments.output, arguments.format), {arguments.scale}};
+    if (arguments.isFragment && options.format != Format::Latex) {
+        throw InputError("--fragment applies only to LaTeX");
+    }
+    options.latexForm = arguments.isFragment ? LatexForm::Fragment : LatexForm::Standalone;
+    Picture picture = pictureOf(invocation);
+    if (arguments.part == "visible") {
+        options.page.visible = invocation.input.document.viewpoint;
+    } else if (!arguments.part.empty()) {
+        picture.view.onlyGrid = gridNamed(*picture.figure, arguments.part);
+    }
+    if (!arguments.omitsSource) {
+        options.document = invocation.input.document;
+        options.document->selection = picture.view.selection;
+    }
+    const auto [bytes, remark] = exportFigure(*picture.figure, picture.view, options);
+    if (!remark.empty()) {
+        std::cerr << "note: " << remark << '\n';
+    }
     if (arguments.output == "-") {
         std::cout << bytes;
     } else {

@@ -1,18 +1,53 @@
 #include "app/cli/invocation.hpp"
 
+#include "app/files/files.hpp"
+#include "core/figure/build_figure.hpp"
 #include "core/figure/selection.hpp"
 
 #include <iostream>
 
 namespace warplens {
 
-Evaluation Invocation::evaluateInput() const {
-    return evaluate(source, catalogue, arguments.evaluation);
+void Invocation::readInputs() {
+    if (arguments.input) {
+        input = openInput(*arguments.input);
+    }
+    const auto overlay = [](std::string& saved, const std::string& given) { saved = given.empty() ? saved : given; };
+    Document& document = input.document;
+    EvaluationOptions& options = document.recipe.options;
+    const EvaluationOptions& given = arguments.evaluation;
+    options.dialect = given.dialect ? given.dialect : options.dialect;
+    options.definitions.insert(options.definitions.end(), given.definitions.begin(), given.definitions.end());
+    overlay(options.select, given.select);
+    overlay(document.recipe.tile, arguments.tile);
+    overlay(document.recipe.atom, arguments.atom);
+    if (!arguments.slice.empty()) {
+        document.recipe.slice = parseSlice(arguments.slice);
+    }
+    document.colourBy = arguments.colourBy.value_or(document.colourBy);
+    document.palette = arguments.palette.value_or(document.palette);
+    if (arguments.focus) {
+        document.focus = Focus(*arguments.focus);
+    }
+    if (arguments.against) {
+        Opened other = openInput(*arguments.against);
+        if (other.container == Container::Source) {
+            other.document.recipe.tile = document.recipe.tile;
+            other.document.recipe.options.definitions = options.definitions;
+        }
+        document.pinned = std::move(other.document.recipe);
+    }
 }
 
-FigureOptions Invocation::figureOptions() const {
-    return {arguments.tile.empty() ? std::nullopt : std::optional(parseTile(arguments.tile)), arguments.atom,
-            parseSlice(arguments.slice)};
+Evaluation Invocation::evaluateInput() const {
+    return evaluate(recipe().source, catalogue, recipe().options);
+}
+
+Figure Invocation::figureOf(const Evaluation& evaluation, const Recipe& recipe) const {
+    return buildFigure(
+        evaluation,
+        {recipe.tile.empty() ? std::nullopt : std::optional(parseTile(recipe.tile)), recipe.atom, recipe.slice},
+        catalogue);
 }
 
 WorkerOptions Invocation::workerOptions() const {
@@ -20,19 +55,20 @@ WorkerOptions Invocation::workerOptions() const {
 }
 
 Selection Invocation::selectionIn(const Figure& figure) const {
-    Selection selection = arguments.at.empty() || figure.grids.empty()
-                              ? Selection{{}, figure.focus}
-                              : selectCell(figure, parseCell(figure, arguments.at));
+    Selection selection = arguments.thread ? Selection() : carriedOver(input.document.selection, figure);
+    if (!arguments.at.empty() && !figure.grids.empty()) {
+        selection = selectCell(figure, parseCell(figure, arguments.at));
+    }
     if (arguments.thread) {
         requireThread(figure, *arguments.thread);
         selection.thread = static_cast<std::int32_t>(*arguments.thread);
     }
-    return selection;
+    return selection.empty() ? Selection{{}, figure.sliceThread} : selection;
 }
 
 void Invocation::warn(std::span<const Diagnostic> warnings) const {
     for (const Diagnostic& warning : warnings) {
-        std::cerr << render(warning, "warning", source);
+        std::cerr << render(warning, "warning", recipe().source);
     }
 }
 

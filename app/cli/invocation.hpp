@@ -3,7 +3,7 @@
 #include "app/cli/arguments.hpp"
 #include "app/process/worker_process.hpp"
 #include "core/atoms/catalogue.hpp"
-#include "core/figure/build_figure.hpp"
+#include "core/document/containers.hpp"
 
 #include <span>
 #include <string>
@@ -13,13 +13,18 @@ namespace warplens {
 /// What every command starts from, and the steps that several of them share.
 struct Invocation {
     Arguments arguments;
-    std::string source; ///< The text of INPUT.
+    Opened input; ///< What INPUT holds, with the options laid over it.
     Catalogue catalogue;
 
+    /// Reads INPUT and `--against`.
+    void readInputs();
+
+    [[nodiscard]] const Recipe& recipe() const { return input.document.recipe; }
     [[nodiscard]] Evaluation evaluateInput() const;
-    [[nodiscard]] FigureOptions figureOptions() const;
+    /// Unlike the window, this refuses choices that do not apply.
+    [[nodiscard]] Figure figureOf(const Evaluation& evaluation, const Recipe& recipe) const;
     [[nodiscard]] WorkerOptions workerOptions() const;
-    /// From `--at` and `--thread`. Throws InputError if the figure has no such cell or thread.
+    /// From `--at` and `--thread`, else from the document. Throws InputError if the figure has no such cell or thread.
     [[nodiscard]] Selection selectionIn(const Figure& figure) const;
 
     void warn(std::span<const Diagnostic> warnings) const;

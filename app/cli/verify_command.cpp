@@ -108,7 +108,7 @@ Verification judgeClaims(const Invocation& invocation, std::span<const Claim> cl
 
 Verification judgeSubject(const Invocation& invocation, const Value& subject) {
     try {
-        const Claim claim = claimOf(subject, invocation.arguments.atom, invocation.catalogue);
+        const Claim claim = claimOf(subject, invocation.recipe().atom, invocation.catalogue);
         return judgeClaims(invocation, {&claim, 1});
     } catch (const NoProbe& error) {
         return {{}, {{error.atom(), std::nullopt, error.what()}}};
@@ -123,7 +123,7 @@ ExitCode runVerify(const Invocation& invocation) {
         verification = judgeClaims(invocation, allClaims(invocation.catalogue));
     } else if (arguments.input) {
         const Evaluation evaluation = invocation.evaluateInput();
-        figure = buildFigure(evaluation, invocation.figureOptions(), invocation.catalogue);
+        figure = invocation.figureOf(evaluation, invocation.recipe());
         invocation.warn(figure->warnings);
         verification = judgeSubject(invocation, evaluation.subject);
     } else {

@@ -1,51 +1,74 @@
 #include "app/cli/commands.hpp"
 #include "app/cli/invocation.hpp"
+#include "app/document/preferences.hpp"
 #include "app/files/files.hpp"
-#include "app/window/appearance.hpp"
 #include "app/window/main_window.hpp"
-#include "app/window/workspace.hpp"
+#include "app/window/tab.hpp"
+#include "app/window/tabs.hpp"
 #include "core/base/examples.hpp"
+#include "core/base/png.hpp"
 
 #include <QApplication>
-#include <QBuffer>
-#include <QScreen>
 
 namespace warplens {
+namespace {
 
-ExitCode runWindow(const Invocation& invocation) {
+void waitForFigure(const Workspace& workspace) {
+    while (workspace.isBusy()) {
+        QApplication::processEvents(QEventLoop::WaitForMoreEvents);
+    }
+}
+
+void openInput(Tabs& tabs, const Invocation& invocation) {
     const Arguments& arguments = invocation.arguments;
-    applyAppearance();
-    Workspace workspace(invocation.catalogue, arguments.evaluation);
-    workspace.setTile(arguments.tile);
-    workspace.setColourBy(arguments.colourBy);
-    workspace.setSource(arguments.input ? invocation.source : builtInExamples().front().source);
-    workspace.setSlice(parseSlice(arguments.slice));
-    if (!arguments.atom.empty()) {
-        workspace.chooseAtom(arguments.atom);
+    Opened opened = invocation.input;
+    if (!arguments.input) {
+        opened.document.recipe.source = builtInExamples().front().source;
     }
-    if (workspace.figure()) {
-        workspace.select(invocation.selectionIn(*workspace.figure()));
+    const bool isFile = arguments.input && namesFile(*arguments.input);
+    Workspace& workspace = tabs.add(opened, isFile ? QString::fromStdString(*arguments.input) : QString()).workspace();
+    if (arguments.thread || !arguments.at.empty()) {
+        waitForFigure(workspace);
+        if (workspace.figure()) {
+            workspace.select(invocation.selectionIn(*workspace.figure()));
+        }
     }
+}
 
-    MainWindow window(workspace, invocation.workerOptions());
-    const QSize preferred(1500, 980);
-    window.resize(preferred);
-    if (arguments.screenshot.empty()) {
-        const bool fits = preferred.boundedTo(window.screen()->availableSize() * 0.96) == preferred;
-        window.setWindowState(fits ? Qt::WindowNoState : Qt::WindowMaximized);
-        window.show();
-        QApplication::exec();
-        return ExitCode::Done;
-    }
-
-    window.show();
+void saveScreenshot(MainWindow& window, const std::string& path) {
+    const Workspace& workspace = window.tabs().current().workspace();
+    waitForFigure(workspace);
     QApplication::processEvents();
-    QBuffer png;
-    window.grab().save(&png, "PNG");
-    writeFile(arguments.screenshot, png.data().toStdString());
+    const QImage image = window.grab().toImage().convertToFormat(QImage::Format_RGB32);
+    writeFile(path,
+              encodePng({image.width(),
+                         {reinterpret_cast<const QRgb*>(image.constBits()), image.sizeInBytes() / sizeof(QRgb)}}));
     if (const std::optional<Diagnostic>& error = workspace.error()) {
         throw error->span ? InputError(*error->span, error->message, error->hint)
                           : InputError(error->message, error->hint);
+    }
+}
+
+} // namespace
+
+ExitCode runWindow(const Invocation& invocation) {
+    const Arguments& arguments = invocation.arguments;
+    const bool isScreenshot = !arguments.screenshot.empty();
+    // A screenshot neither depends on the user's settings nor takes over their unsaved work.
+    Preferences preferences = isScreenshot ? Preferences() : Preferences::ofUser();
+    MainWindow window(invocation.catalogue, preferences, invocation.workerOptions(), arguments.theme);
+    window.tabs().recover();
+    if (arguments.input || window.tabs().count() == 0) {
+        openInput(window.tabs(), invocation);
+    }
+    if (!isScreenshot) {
+        window.restoreLayout();
+    }
+    window.show();
+    if (isScreenshot) {
+        saveScreenshot(window, arguments.screenshot);
+    } else {
+        QApplication::exec();
     }
     return ExitCode::Done;
 }

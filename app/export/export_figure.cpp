@@ -1,53 +1,29 @@
 #include "app/export/export_figure.hpp"
 
-#include "app/canvas/qt_surface.hpp"
+#include "app/canvas/pixel_surface.hpp"
+#include "app/export/pdf.hpp"
+#include "core/base/png.hpp"
 #include "core/base/text.hpp"
-#include "core/drawing/latex.hpp"
+#include "core/document/containers.hpp"
 #include "core/drawing/svg.hpp"
 
-#include <QBuffer>
 #include <QFileInfo>
-#include <QImage>
-#include <QPdfWriter>
 #include <fmt/core.h>
-
-#include <algorithm>
-#include <array>
-#include <cmath>
 
 namespace warplens {
 namespace {
 
-constexpr auto endings = std::to_array<std::string_view>({"png", "svg", "pdf", "tex"});
+constexpr double mostPixels = 150e6;
 
-void paint(const Page& page, QPaintDevice& device, double pixelsPerUnit) {
-    QPainter painter(&device);
-    QtSurface surface(painter, pixelsPerUnit);
-    page.draw(surface);
-}
-
-void writePng(const Page& page, double scale, QIODevice& out) {
-    QImage image((QSizeF(page.size().width, page.size().height) * scale).toSize(), QImage::Format_RGB32);
-    image.fill(Qt::white);
-    paint(page, image, scale);
-    const int dotsPerMetre = qRound(scale / Page::pointsPerUnit * 72 / 0.0254);
-    image.setDotsPerMeterX(dotsPerMetre);
-    image.setDotsPerMeterY(dotsPerMetre);
-    image.save(&out, "PNG");
-}
-
-void writePdf(const Page& page, QIODevice& out) {
-    // Fine enough that snapping to device pixels, and whole-pixel font sizes, cannot be seen.
-    constexpr double pixelsPerUnit = 20;
-    QPdfWriter writer(&out);
-    writer.setTitle(QString::fromStdString(page.title()));
-    writer.setCreator("warplens");
-    writer.setResolution(qRound(pixelsPerUnit / Page::pointsPerUnit * 72));
-    const QSizeF points(std::ceil(page.size().width * Page::pointsPerUnit),
-                        std::ceil(page.size().height * Page::pointsPerUnit));
-    writer.setPageSize(QPageSize(points, QPageSize::Point, {}, QPageSize::ExactMatch));
-    writer.setPageMargins({});
-    paint(page, writer, pixelsPerUnit);
+std::string toPng(const Page& page, const std::optional<Document>& document) {
+    const QImage image = imageOf(page, page.pixelsPerUnit());
+    const std::string json = document ? toJson(*document, JsonStyle::Embedded) : "";
+    // The scale adds pixels, and leaves the printed size alone.
+    return encodePng({image.width(),
+                      {reinterpret_cast<const QRgb*>(image.constBits()), image.sizeInBytes() / sizeof(QRgb)},
+                      288 * page.scale(),
+                      pngKeyword,
+                      json});
 }
 
 } // namespace
@@ -58,29 +34,42 @@ Format formatFor(const std::string& path, const std::string& name) {
         throw InputError(fmt::format("'{}' has no ending to take the format from", shortened(path, 100)),
                          "end it in .png, .svg, .pdf or .tex, or give --format");
     }
-    const auto index = static_cast<std::size_t>(std::ranges::find(endings, lowercase(wanted)) - endings.begin());
-    if (index == endings.size()) {
-        throw InputError(fmt::format("'{}' is not a format", shortened(wanted, 40)), "choose png, svg, pdf or tex");
-    }
-    return static_cast<Format>(index);
+    return formatNames.parse(wanted);
 }
 
-std::string exportFigure(const Figure& figure, const View& view, Format format, double pngScale) {
-    QBuffer buffer;
-    buffer.open(QIODevice::WriteOnly);
-    switch (format) {
+Exported exportFigure(const Figure& figure, const View& view, const ExportOptions& options) {
+    const Page page(figure, view, mediumOf(options.format), options.page);
+    switch (options.format) {
     case Format::Svg:
-        return toSvg(Page::forVectors(figure, view));
+        return {toSvg(page, options.document ? svgMetadataOf(*options.document) : ""), page.remark()};
     case Format::Latex:
-        return toLatex(Page::forVectors(figure, view, Page::maxLatexCells));
-    case Format::Png:
-        writePng(Page::forPixels(figure, view, pngScale), pngScale, buffer);
-        break;
+        return {toLatex(page, options.latexForm), page.remark()};
     case Format::Pdf:
-        writePdf(Page::forVectors(figure, view), buffer);
+        return {toPdf(page), page.remark()};
+    case Format::Png:
         break;
     }
-    return buffer.data().toStdString();
+    return {toPng(page, options.document), page.remark()};
+}
+
+QImage imageOf(const Page& page, double pixelsPerUnit) {
+    // Rounded down, so that the page covers every pixel.
+    const QSize size =
+        QSize(static_cast<int>(page.size().width * pixelsPerUnit), static_cast<int>(page.size().height * pixelsPerUnit))
+            .expandedTo({1, 1});
+    if (static_cast<double>(size.width()) * size.height() > mostPixels) {
+        throw InputError(fmt::format("a picture of {}×{} pixels is past the limit of {:g} million", size.width(),
+                                     size.height(), mostPixels / 1e6),
+                         "choose a smaller scale");
+    }
+    QImage image(size, QImage::Format_RGB32);
+    if (image.isNull()) {
+        throw std::bad_alloc();
+    }
+    Faces faces;
+    PixelSurface surface(image, pixelsPerUnit, faces);
+    page.draw(surface);
+    return image;
 }
 
 } // namespace warplens

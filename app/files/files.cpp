@@ -21,20 +21,20 @@ namespace {
 /// True for what can only have been meant as a path, so that a missing file is not reported as an unknown name.
 bool looksLikePath(const QString& argument) {
     static const QRegularExpression pattern(
-        R"(^(\.{0,2}/[^/*]|~/|[\w\-./ ]+\.(txt|log|out|md|cu|cuh|cpp|cc|h|hpp|py|json|warplens)$))");
+        R"(^(\.{0,2}/[^/*]|~/|[\w\-./ ]+\.(txt|log|out|md|cu|cuh|cpp|cc|h|hpp|py|json|warplens|png|svg)$))");
     return !argument.contains('\n') && pattern.match(argument).hasMatch();
 }
 
 } // namespace
 
-std::string readSource(const std::string& path) {
+std::string readBytes(const std::string& path) {
     QFile file(QString::fromStdString(path));
     if (!(path == "-" ? file.open(stdin, QIODevice::ReadOnly) : file.open(QIODevice::ReadOnly))) {
         throwFileError("read", path, file);
     }
     // One byte past the limit is enough to refuse it, however large the file is.
     std::string bytes;
-    while (bytes.size() <= maxSourceBytes) {
+    while (bytes.size() <= maxFileBytes) {
         const QByteArray chunk = file.read(qint64{1} << 16);
         if (chunk.isEmpty()) {
             break;
@@ -44,13 +44,16 @@ std::string readSource(const std::string& path) {
     if (file.error() != QFileDevice::NoError) {
         throwFileError("read", path, file);
     }
-    return decodeSource(bytes);
+    return bytes;
 }
 
-std::string readInput(const std::string& argument) {
+bool namesFile(const std::string& argument) {
     const QString name = QString::fromStdString(argument);
-    const bool isFile = argument == "-" || QFileInfo::exists(name) || looksLikePath(name);
-    return isFile ? readSource(argument) : decodeSource(argument);
+    return argument != "-" && (QFileInfo::exists(name) || looksLikePath(name));
+}
+
+Opened openInput(const std::string& argument) {
+    return argument == "-" || namesFile(argument) ? openBytes(readBytes(argument), argument) : openBytes(argument);
 }
 
 void writeFile(const std::string& path, std::string_view bytes) {

@@ -1,43 +1,112 @@
 #include "app/window/appearance.hpp"
 
 #include "app/canvas/fonts.hpp"
-#include "core/drawing/palette.hpp"
 
 #include <QApplication>
 #include <QIcon>
+#include <QLabel>
 #include <QPainter>
 #include <QPalette>
+#include <QProxyStyle>
+#include <QStyleOption>
+#include <QToolTip>
 
 #include <array>
 
 namespace warplens {
 namespace {
 
-constexpr Rgb panel = 0xF5F6F8;
-constexpr Rgb rule = 0xDADEE4;
-
 constexpr const char* styleSheet = R"(
-QSplitter::handle { background: @rule; width: 1px; height: 1px; }
+QSplitter::handle, QMainWindow::separator { background: @rule; width: 1px; height: 1px; }
 QMenuBar { background: @panel; border-bottom: 1px solid @rule; }
+QMenuBar::item { padding: 4px 9px; background: transparent; }
+QMenuBar::item:selected { background: @rule; }
 QScrollBar { background: transparent; width: 10px; height: 10px; }
-QScrollBar::handle { background: #c3c9d2; border-radius: 3px; margin: 2px; min-width: 6px; min-height: 24px; }
+QScrollBar::handle { background: @edge; border-radius: 3px; margin: 2px; min-width: 6px; min-height: 24px; }
 QScrollBar::add-line, QScrollBar::sub-line { width: 0; height: 0; }
 QScrollBar::add-page, QScrollBar::sub-page { background: none; }
 QStatusBar { border-top: 1px solid @rule; color: @softInk; }
-QTextBrowser, QPlainTextEdit { border: none; background: white; }
+QStatusBar::item, QTabWidget::pane { border: none; }
+QDockWidget { color: @muted; }
+QDockWidget::title { background: @panel; padding: 6px 10px; }
+QDockWidget::close-button { border: none; background: transparent; icon-size: 12px; right: 6px; }
+QTabBar { qproperty-drawBase: 0; }
+QTabBar::tab { padding: 6px 10px; color: @muted; border: none; border-bottom: 2px solid transparent; }
+QTabBar::tab:hover { color: @ink; }
+QTabBar::tab:selected { color: @ink; border-bottom-color: @accent; }
+QTextBrowser, QPlainTextEdit, QTableView { border: none; background: @paper; }
+QHeaderView::section { background: @paper; color: @muted; border: none; border-bottom: 1px solid @rule; padding: 2px 3px; }
 QTreeView#atoms { border: none; background: @panel; }
 QTreeView#atoms::item { padding: 2px 0; }
-QListView#differences { border: 1px solid @rule; }
-QLineEdit#search { border: 1px solid @rule; border-radius: 5px; padding: 5px; }
-QLineEdit#search:focus { border-color: @accent; }
-QPushButton { padding: 5px 12px; border: 1px solid #c3c9d2; border-radius: 5px; background: white; }
+QListView#differences, QTreeView#completions, QLabel#preview { border: 1px solid @edge; }
+QLineEdit#search, QLineEdit#focus, QLineEdit#tile, QLineEdit#target { border: 1px solid @edge; border-radius: 4px; padding: 3px; }
+QLineEdit#search:focus, QLineEdit#focus:focus, QLineEdit#tile:focus, QLineEdit#target:focus { border-color: @accent; }
+QPushButton { padding: 4px 12px; border: 1px solid @edge; border-radius: 4px; background: @paper; }
 QPushButton:hover, QPushButton:focus { border-color: @accent; }
+QPushButton:checked { border-color: @accent; background: @chosen; }
 QPushButton:disabled { color: @faint; border-color: @rule; }
-QPushButton#verify { color: white; background: @accent; border-color: @accent; font-weight: 600; }
-QPushButton#verify:hover, QPushButton#verify:focus { background: #174cb0; }
-QPushButton#verify:disabled { background: @faint; border-color: @faint; }
-QWidget#gpuPanel { background: @panel; border-top: 1px solid @rule; }
+QPushButton[primary="true"] { color: @paper; background: @accent; border-color: @accent; font-weight: 600; }
+QPushButton[primary="true"]:hover, QPushButton[primary="true"]:focus { background: @pressed; }
+QPushButton[primary="true"]:disabled { background: @faint; border-color: @faint; }
+QToolButton[flat="true"], QWidget#caption QToolButton { border: 1px solid transparent; border-radius: 4px; padding: 1px 4px; color: @softInk; }
+QToolButton[flat="true"]:hover, QToolButton[flat="true"]:focus, QWidget#caption QToolButton:hover,
+QWidget#caption QToolButton:focus { border-color: @accent; }
+QToolButton[flat="true"]:checked { background: @chosen; color: @ink; }
+QWidget#caption { border-top: 1px solid @rule; border-bottom: 1px solid @rule; }
+QWidget#registerPane { background: @paper; border-top: 1px solid @rule; }
+QWidget#notice { background: @chosen; }
+QLabel[quiet="true"] { color: @muted; }
+QLabel[severity="error"] { color: @wrong; background: @wrongTint; }
+QLabel[severity="warning"] { color: @warning; background: @warningTint; }
 )";
+
+/// Fusion, with crosses for closing in the text's colour: its own are red in tabs, and black on a dark theme.
+class Style : public QProxyStyle {
+public:
+    Style() : QProxyStyle("Fusion") {}
+
+    void drawPrimitive(PrimitiveElement element, const QStyleOption* option, QPainter* painter,
+                       const QWidget* widget) const override {
+        if (element == PE_IndicatorTabClose) {
+            drawCross(*painter, QRectF(option->rect).center(),
+                      option->state.testFlag(State_MouseOver) ? option->palette.text().color() : grey);
+        } else {
+            QProxyStyle::drawPrimitive(element, option, painter, widget);
+        }
+    }
+
+    [[nodiscard]] QIcon standardIcon(StandardPixmap icon, const QStyleOption* option,
+                                     const QWidget* widget) const override {
+        if (icon != SP_TitleBarCloseButton && icon != SP_DockWidgetCloseButton && icon != SP_LineEditClearButton) {
+            return QProxyStyle::standardIcon(icon, option, widget);
+        }
+        QPixmap pixmap(48, 48);
+        pixmap.fill(Qt::transparent);
+        QPainter painter(&pixmap);
+        painter.scale(4, 4);
+        drawCross(painter, {6, 6}, grey);
+        painter.end();
+        return pixmap;
+    }
+
+    [[nodiscard]] int styleHint(StyleHint hint, const QStyleOption* option, const QWidget* widget,
+                                QStyleHintReturn* result) const override {
+        return hint == SH_DialogButtonBox_ButtonsHaveIcons ? 0 : QProxyStyle::styleHint(hint, option, widget, result);
+    }
+
+private:
+    static constexpr QColor grey{0x85, 0x8E, 0x9C};
+
+    static void drawCross(QPainter& painter, QPointF centre, const QColor& colour) {
+        painter.save();
+        painter.setRenderHint(QPainter::Antialiasing);
+        painter.setPen(QPen(colour, 1.3, Qt::SolidLine, Qt::RoundCap));
+        for (const QPointF arm : {QPointF(3.2, 3.2), QPointF(3.2, -3.2)}) {
+            painter.drawLine(centre - arm, centre + arm);
+        }
+        painter.restore();
+    }
+};
 
 QIcon applicationIcon() {
     constexpr auto tiles = std::to_array<Rgb>({0x77AADD, 0xEE8866, 0x44BB99, 0xEEDD88});
@@ -54,28 +123,72 @@ QIcon applicationIcon() {
     return pixmap;
 }
 
+QPalette paletteOf(const Colours& colours) {
+    QPalette palette(QColor::fromRgb(colours.panel), QColor::fromRgb(colours.panel));
+    for (const auto& [role, colour] : {std::pair(QPalette::Base, colours.paper),
+                                       {QPalette::AlternateBase, colours.blank},
+                                       {QPalette::Mid, colours.rule},
+                                       {QPalette::Highlight, colours.accent},
+                                       {QPalette::HighlightedText, colours.paper},
+                                       {QPalette::PlaceholderText, colours.muted},
+                                       {QPalette::Link, colours.accent},
+                                       {QPalette::ToolTipBase, colours.panel},
+                                       {QPalette::ToolTipText, colours.ink}}) {
+        palette.setColor(role, QColor::fromRgb(colour));
+    }
+    for (const QPalette::ColorRole role : {QPalette::Text, QPalette::WindowText, QPalette::ButtonText}) {
+        palette.setColor(role, QColor::fromRgb(colours.ink));
+        palette.setColor(QPalette::Disabled, role, QColor::fromRgb(colours.faint));
+    }
+    return palette;
+}
+
+QString styleSheetOf(const Colours& colours) {
+    QString sheet = styleSheet;
+    // A name comes before any that it starts with.
+    for (const auto& [name, colour] : {std::pair("@panel", colours.panel),
+                                       {"@paper", colours.paper},
+                                       {"@rule", colours.rule},
+                                       {"@edge", mixed(colours.rule, colours.faint, 0.35)},
+                                       {"@accent", colours.accent},
+                                       {"@chosen", colours.faded(colours.accent, 0.84)},
+                                       {"@pressed", mixed(colours.accent, colours.ink, 0.25)},
+                                       {"@ink", colours.ink},
+                                       {"@softInk", colours.softInk},
+                                       {"@muted", colours.muted},
+                                       {"@faint", colours.faint},
+                                       {"@wrongTint", colours.faded(colours.wrong, 0.91)},
+                                       {"@wrong", colours.wrong},
+                                       {"@warningTint", colours.faded(colours.warning, 0.91)},
+                                       {"@warning", colours.warning}}) {
+        sheet.replace(name, cssColour(colour));
+    }
+    return sheet;
+}
+
 } // namespace
 
-void applyAppearance() {
-    QApplication::setStyle("Fusion");
-    QPalette palette(QColor::fromRgb(panel), QColor::fromRgb(panel));
-    palette.setColor(QPalette::Base, QColor::fromRgb(colours::paper));
-    palette.setColor(QPalette::Highlight, QColor::fromRgb(colours::accent));
-    palette.setColor(QPalette::HighlightedText, QColor::fromRgb(colours::paper));
-    palette.setColor(QPalette::PlaceholderText, QColor::fromRgb(colours::muted));
-    for (const QPalette::ColorRole role : {QPalette::Text, QPalette::WindowText, QPalette::ButtonText}) {
-        palette.setColor(role, QColor::fromRgb(colours::ink));
-        palette.setColor(QPalette::Disabled, role, QColor::fromRgb(colours::faint));
+Theme systemTheme() {
+    // Asked once, before applyAppearance() has replaced the desktop's colours.
+    static const Theme theme = QApplication::palette().window().color().lightness() < 128 ? Theme::Dark : Theme::Light;
+    return theme;
+}
+
+void applyAppearance(Theme theme) {
+    const Colours& colours = coloursOf(theme);
+    const QString sheet = styleSheetOf(colours);
+    if (qApp->styleSheet() == sheet) {
+        return;
     }
-    QApplication::setPalette(palette);
-    QApplication::setFont(embeddedFont(Font::Regular, 13));
-    QApplication::setWindowIcon(applicationIcon());
-    qApp->setStyleSheet(QString(styleSheet)
-                            .replace("@panel", cssColour(panel))
-                            .replace("@rule", cssColour(rule))
-                            .replace("@accent", cssColour(colours::accent))
-                            .replace("@softInk", cssColour(colours::softInk))
-                            .replace("@faint", cssColour(colours::faint)));
+    if (qApp->styleSheet().isEmpty()) {
+        static_cast<void>(systemTheme());
+        QApplication::setStyle(new Style);
+        QApplication::setFont(embeddedFont(Font::Regular, 13));
+        QApplication::setWindowIcon(applicationIcon());
+    }
+    QApplication::setPalette(paletteOf(colours));
+    QToolTip::setPalette(paletteOf(colours));
+    qApp->setStyleSheet(sheet);
 }
 
 QString cssColour(Rgb colour) {
@@ -84,6 +197,37 @@ QString cssColour(Rgb colour) {
 
 QString toHtml(std::string_view text) {
     return QString::fromUtf8(text.data(), std::ssize(text)).toHtmlEscaped().replace('\n', "<br>");
+}
+
+QString toToolTip(const QString& text) {
+    return text.isEmpty() ? text : "<p style='white-space: pre'>" + toHtml(text.toStdString()) + "</p>";
+}
+
+QString toMenuText(QString text) {
+    return text.replace('&', "&&").replace('\t', ' ').replace('\n', ' ');
+}
+
+QLabel* plainLabel(const char* name) {
+    auto* const label = new QLabel;
+    label->setObjectName(name);
+    label->setTextFormat(Qt::PlainText);
+    label->setTextInteractionFlags(Qt::TextSelectableByMouse);
+    label->setWordWrap(true);
+    QSizePolicy policy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    policy.setHeightForWidth(true);
+    label->setSizePolicy(policy);
+    return label;
+}
+
+void showProblem(QLabel& label, const QString& text, Severity severity) {
+    if (const QString name = severity == Severity::Error ? "error" : "warning";
+        !text.isEmpty() && label.property("severity") != name) {
+        label.setProperty("severity", name);
+        label.style()->unpolish(&label);
+        label.style()->polish(&label);
+    }
+    label.setText(text);
+    label.setVisible(!text.isEmpty());
 }
 
 } // namespace warplens

@@ -1,20 +1,37 @@
 #pragma once
 
-#include "core/drawing/surface.hpp"
+#include "core/drawing/colours.hpp"
 
 #include <QString>
 
 #include <string_view>
 
+class QLabel;
+
 namespace warplens {
 
+/// The desktop's theme, as far as its colours tell.
+[[nodiscard]] Theme systemTheme();
+
 /// Sets the application's style, colours, font and icon.
-void applyAppearance();
+void applyAppearance(Theme theme);
 
 /// "#rrggbb".
 [[nodiscard]] QString cssColour(Rgb colour);
 
 /// `text` as rich text that shows exactly it.
 [[nodiscard]] QString toHtml(std::string_view text);
+/// The same for a tooltip, which Qt would otherwise take for rich text if it looked like it.
+[[nodiscard]] QString toToolTip(const QString& text);
+/// The same for a menu or a tab, where an ampersand marks a shortcut.
+[[nodiscard]] QString toMenuText(QString text);
+
+/// Wraps, can be selected, never reads its text as rich text, and does not widen its pane.
+[[nodiscard]] QLabel* plainLabel(const char* name);
+
+enum class Severity : std::uint8_t { Warning, Error };
+
+/// Colours the label accordingly, or hides it if `text` is empty.
+void showProblem(QLabel& label, const QString& text, Severity severity = Severity::Error);
 
 } // namespace warplens

@@ -1,153 +1,235 @@
 #include "app/window/main_window.hpp"
 
-#include "app/canvas/canvas.hpp"
-#include "app/export/export_figure.hpp"
-#include "app/files/files.hpp"
-#include "app/window/atom_list.hpp"
-#include "app/window/figure_bar.hpp"
-#include "app/window/gpu_panel.hpp"
-#include "app/window/inspector.hpp"
-#include "app/window/source_pane.hpp"
-#include "core/figure/inspection.hpp"
+#include "app/document/preferences.hpp"
+#include "app/export/clipboard.hpp"
+#include "app/export/export_dialog.hpp"
+#include "app/panels/atom_list.hpp"
+#include "app/panels/builder_form.hpp"
+#include "app/panels/figure_bar.hpp"
+#include "app/panels/gpu_panel.hpp"
+#include "app/panels/zoom_bar.hpp"
+#include "app/window/appearance.hpp"
+#include "app/window/dialogs.hpp"
+#include "app/window/menus.hpp"
+#include "app/window/tab.hpp"
+#include "app/window/tabs.hpp"
 
-#include <QFileDialog>
-#include <QMenuBar>
-#include <QMessageBox>
-#include <QSplitter>
+#include <QCloseEvent>
+#include <QDockWidget>
+#include <QLabel>
+#include <QMimeData>
+#include <QScreen>
+#include <QStackedWidget>
 #include <QStatusBar>
-#include <QVBoxLayout>
+#include <QTabBar>
 
 namespace warplens {
 namespace {
 
-constexpr double zoomStep = 1.3;
+constexpr QSize preferredSize(1500, 980);
 
-/// `stretched` takes all the height that the other does not need.
-QWidget* stacked(QWidget* upper, QWidget* lower, const QWidget* stretched) {
-    auto* const column = new QWidget;
-    auto* const layout = new QVBoxLayout(column);
-    layout->setContentsMargins({});
-    layout->setSpacing(0);
-    for (QWidget* widget : {upper, lower}) {
-        layout->addWidget(widget, widget == stretched ? 1 : 0);
-    }
-    return column;
+std::optional<Theme> storedTheme(const Preferences& preferences) {
+    const std::string name = preferences.value("theme").toString().toStdString();
+    return std::ranges::count(themeNames.words, name) > 0 ? std::optional(themeNames.parse(name)) : std::nullopt;
 }
 
-QSplitter* splitter(Qt::Orientation orientation, const QList<QWidget*>& panes, const QList<int>& sizes) {
-    auto* const split = new QSplitter(orientation);
-    split->setHandleWidth(1);
-    for (QWidget* pane : panes) {
-        split->addWidget(pane);
-    }
-    split->setStretchFactor(1, 1);
-    split->setCollapsible(1, false);
-    split->setSizes(sizes);
-    return split;
+void bringForward(QDockWidget& dock) {
+    dock.show();
+    dock.raise();
 }
 
 } // namespace
 
-MainWindow::MainWindow(Workspace& workspace, WorkerOptions workerOptions)
-    : m_workspace(workspace), m_verifier(workspace, std::move(workerOptions)), m_canvas(new Canvas),
-      m_atoms(new AtomList(workspace)), m_bar(new FigureBar(workspace, m_verifier)) {
-    setWindowTitle("warplens");
-    arrangePanes();
-    addMenus();
+MainWindow::MainWindow(const Catalogue& catalogue, Preferences& preferences, WorkerOptions workerOptions,
+                       std::optional<Theme> theme)
+    : m_preferences(preferences), m_chosenTheme(theme ? theme : storedTheme(preferences)) {
+    applyTheme(); // Before there are widgets to restyle.
+    m_tabs = new Tabs(catalogue, preferences, std::move(workerOptions));
+    applyTheme();
+    setCentralWidget(m_tabs);
+    setAcceptDrops(true);
+    resize(preferredSize);
+
+    m_atoms = new AtomList(catalogue);
+    auto* const builder = new BuilderForm(catalogue);
+    m_inspectors = new QStackedWidget;
+    m_gpuPanels = new QStackedWidget;
+    m_atomsDock = makeDock(tr("Atoms"), "atomsDock", m_atoms);
+    m_builderDock = makeDock(tr("Build"), "builderDock", builder);
+    m_inspectorDock = makeDock(tr("Inspector"), "inspectorDock", m_inspectors);
+    m_gpuDock = makeDock(tr("GPU"), "gpuDock", m_gpuPanels);
+    resetDocks();
+
+    m_busy = new QLabel(tr("Working…"));
+    m_busy->setObjectName("busy");
+    m_zoom = new ZoomBar;
     statusBar()->setSizeGripEnabled(false);
+    statusBar()->addPermanentWidget(m_busy);
+    statusBar()->addPermanentWidget(m_zoom);
+    addMenus(*this);
 
-    const auto display = [this] { m_canvas->display(m_workspace.figure(), m_workspace.view()); };
-    display();
-    connect(&workspace, &Workspace::viewChanged, this, display);
-    connect(m_canvas, &Canvas::picked, &workspace, &Workspace::select);
-    connect(m_canvas, &Canvas::hovered, this, [this](const Selection& selection) {
-        statusBar()->showMessage(
-            selection.empty() ? QString() : QString::fromStdString(statusLine(*m_workspace.figure(), selection)));
+    connect(m_tabs, &Tabs::added, this, &MainWindow::adopt);
+    connect(m_tabs, &Tabs::currentChanged, this, &MainWindow::showCurrentTab);
+    connect(m_tabs, &Tabs::changed, this, &MainWindow::showState);
+    connect(m_tabs, &Tabs::reported, this, [this](const QString& message) { statusBar()->showMessage(message); });
+    connect(m_atoms, &AtomList::chosen, m_tabs, &Tabs::showSource);
+    connect(builder, &BuilderForm::written, m_tabs, &Tabs::showSource);
+}
+
+MainWindow::~MainWindow() {
+    delete m_tabs; // First, since their panes are in the docks.
+}
+
+QDockWidget* MainWindow::makeDock(const QString& title, const char* name, QWidget* contents) {
+    auto* const dock = new QDockWidget(title, this);
+    dock->setObjectName(name);
+    dock->setFeatures(QDockWidget::DockWidgetClosable | QDockWidget::DockWidgetMovable);
+    dock->setWidget(contents);
+    return dock;
+}
+
+void MainWindow::resetDocks() {
+    for (QDockWidget* dock : docks()) {
+        removeDockWidget(dock);
+        addDockWidget(dock == m_atomsDock || dock == m_builderDock ? Qt::LeftDockWidgetArea : Qt::RightDockWidgetArea,
+                      dock);
+        dock->show();
+    }
+    tabifyDockWidget(m_atomsDock, m_builderDock);
+    m_atomsDock->raise();
+    resizeDocks({m_atomsDock, m_inspectorDock}, {240, 344}, Qt::Horizontal);
+    shrinkGpuDock();
+    for (QTabBar* bar : findChildren<QTabBar*>(Qt::FindDirectChildrenOnly)) {
+        bar->setAccessibleName(tr("Panels"));
+        bar->setDrawBase(false);
+    }
+}
+
+void MainWindow::shrinkGpuDock() {
+    if (dockWidgetArea(m_gpuDock) == dockWidgetArea(m_inspectorDock) && tabifiedDockWidgets(m_gpuDock).isEmpty()) {
+        resizeDocks({m_inspectorDock, m_gpuDock}, {10'000, 1}, Qt::Vertical);
+    }
+}
+
+void MainWindow::restoreLayout() {
+    if (!restoreGeometry(m_preferences.value("window/geometry").toByteArray())) {
+        const QSize fitting = preferredSize.boundedTo(screen()->availableSize() * 0.96);
+        resize(fitting);
+        setWindowState(fitting == preferredSize ? Qt::WindowNoState : Qt::WindowMaximized);
+    }
+    restoreState(m_preferences.value("window/docks").toByteArray());
+}
+
+void MainWindow::chooseTheme(std::optional<Theme> theme) {
+    m_chosenTheme = theme;
+    m_preferences.setValue("theme", theme ? QString::fromStdString(std::string(themeNames[*theme])) : "system");
+    applyTheme();
+}
+
+void MainWindow::applyTheme() {
+    const Theme theme = m_chosenTheme.value_or(systemTheme());
+    applyAppearance(theme);
+    if (m_tabs != nullptr) {
+        m_tabs->setTheme(theme);
+    }
+}
+
+void MainWindow::adopt(Tab* tab) {
+    m_inspectors->addWidget(tab->inspector());
+    m_gpuPanels->addWidget(tab->gpuPanel());
+    connect(tab->gpuPanel(), &GpuPanel::shrunk, this, &MainWindow::shrinkGpuDock, Qt::QueuedConnection);
+    connect(&tab->bar(), &FigureBar::exportRequested, this, &MainWindow::exportFigure);
+    connect(&tab->verifier(), &Verifier::started, this, [this] { bringForward(*m_gpuDock); });
+}
+
+void MainWindow::showCurrentTab() {
+    Tab& tab = m_tabs->current();
+    m_inspectors->setCurrentWidget(tab.inspector());
+    m_gpuPanels->setCurrentWidget(tab.gpuPanel());
+    m_zoom->follow(tab.canvas());
+    statusBar()->clearMessage();
+}
+
+void MainWindow::showState() {
+    Tab& tab = m_tabs->current();
+    // Qt puts its mark for unsaved changes at [*], and takes a doubled one literally.
+    setWindowTitle(tab.file().title().replace("[*]", "[*][*]") + "[*] – warplens");
+    setWindowModified(tab.file().isModified());
+    m_busy->setVisible(tab.workspace().isBusy());
+    m_atoms->follow(tab.workspace().source());
+}
+
+void MainWindow::searchAtoms() {
+    bringForward(*m_atomsDock);
+    m_atoms->focusSearch();
+}
+
+void MainWindow::showBuilder() {
+    bringForward(*m_builderDock);
+    m_builderDock->widget()->setFocus();
+}
+
+void MainWindow::exportFigure() {
+    Tab& tab = m_tabs->current();
+    if (tab.workspace().hasCells()) {
+        const QString& path = tab.file().path();
+        ExportDialog dialog(tab.workspace(), m_preferences,
+                            path.isEmpty() ? "figure" : QFileInfo(path).completeBaseName(), this);
+        dialog.exec();
+        statusBar()->showMessage(dialog.outcome());
+    }
+}
+
+void MainWindow::copyFigure(Format format) {
+    const Workspace& workspace = m_tabs->current().workspace();
+    if (workspace.hasCells()) {
+        const WaitCursor waiting;
+        View view = workspace.view();
+        view.theme = Theme::Light;
+        const bool omitsSource = m_preferences.value("export/omitsSource").toBool();
+        const auto [bytes, remark] =
+            warplens::exportFigure(*workspace.figure(), view,
+                                   {format,
+                                    {},
+                                    LatexForm::Fragment,
+                                    omitsSource ? std::nullopt : std::optional(workspace.documentOfFigure())});
+        copyToClipboard(bytes, format);
+        statusBar()->showMessage(tr("Copied the figure. %1").arg(QString::fromStdString(remark)));
+    }
+}
+
+void MainWindow::closeEvent(QCloseEvent* event) {
+    event->setAccepted(m_tabs->prepareToQuit());
+    m_preferences.setValue("window/geometry", saveGeometry());
+    m_preferences.setValue("window/docks", saveState());
+}
+
+void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
+    const QMimeData& dragged = *event->mimeData();
+    if (dragged.hasUrls() ? std::ranges::any_of(dragged.urls(), &QUrl::isLocalFile) : dragged.hasText()) {
+        event->setDropAction(Qt::CopyAction); // A move would take the text or the file from where it was.
+        event->accept();
+    }
+}
+
+void MainWindow::dropEvent(QDropEvent* event) {
+    event->setDropAction(Qt::CopyAction);
+    event->accept();
+    // Later, lest a message box keep the program that is dragging waiting.
+    QTimer::singleShot(0, this, [this, urls = event->mimeData()->urls(), text = event->mimeData()->text()] {
+        for (const QUrl& url : urls) {
+            if (url.isLocalFile()) {
+                m_tabs->openFile(url.toLocalFile());
+            }
+        }
+        try {
+            if (urls.isEmpty()) {
+                m_tabs->add(openBytes(text.toStdString()));
+            }
+        } catch (const InputError& error) {
+            complain(this, tr("Could not open the dropped text"), error);
+        }
     });
-    connect(m_bar, &FigureBar::exportRequested, this, &MainWindow::exportToFile);
-}
-
-void MainWindow::arrangePanes() {
-    auto* const source = new SourcePane(m_workspace);
-    auto* const inspector = new Inspector(m_workspace);
-    auto* const gpuPanel = new GpuPanel(m_workspace, m_verifier);
-    QSplitter* const middle = splitter(Qt::Vertical, {source, stacked(m_bar, m_canvas, m_canvas)}, {128, 600});
-    setCentralWidget(
-        splitter(Qt::Horizontal, {m_atoms, middle, stacked(inspector, gpuPanel, inspector)}, {256, 700, 344}));
-    source->setFocus();
-    connect(gpuPanel, &GpuPanel::differenceChosen, this, [this](const CellRef& cell) {
-        m_workspace.select(selectCell(*m_workspace.figure(), cell));
-        m_canvas->reveal(cell);
-    });
-}
-
-void MainWindow::addMenus() {
-    QMenu* const file = menuBar()->addMenu(tr("&File"));
-    file->addAction(tr("&Open…"), QKeySequence::Open, this, &MainWindow::openFile);
-    file->addAction(tr("&Export…"), QKeySequence("Ctrl+E"), this, &MainWindow::exportToFile);
-    file->addSeparator();
-    file->addAction(tr("&Quit"), QKeySequence("Ctrl+Q"), this, &QWidget::close);
-
-    QMenu* const view = menuBar()->addMenu(tr("&View"));
-    view->addAction(tr("Zoom &In"), this, [this] { m_canvas->zoomBy(zoomStep); })
-        ->setShortcuts({QKeySequence("Ctrl++"), QKeySequence("Ctrl+=")});
-    view->addAction(tr("Zoom &Out"), QKeySequence::ZoomOut, this, [this] { m_canvas->zoomBy(1 / zoomStep); });
-    view->addAction(tr("&Fit"), QKeySequence("Ctrl+0"), m_canvas, &Canvas::fit);
-    view->addSeparator();
-    view->addAction(tr("&Search Atoms"), QKeySequence::Find, m_atoms, &AtomList::focusSearch);
-
-    menuBar()
-        ->addMenu(tr("&GPU"))
-        ->addAction(tr("&Verify or Cancel"), QKeySequence("F5"), m_bar, &FigureBar::toggleVerification);
-}
-
-void MainWindow::openFile() {
-    const QString path = QFileDialog::getOpenFileName(this, tr("Open"));
-    if (path.isEmpty()) {
-        return;
-    }
-    try {
-        m_workspace.open(readSource(path.toStdString()));
-    } catch (const InputError& error) {
-        complain(tr("Could not open the file"), error);
-    }
-}
-
-void MainWindow::exportToFile() {
-    if (!m_workspace.figure()) {
-        return;
-    }
-    const QStringList endings{"png", "svg", "pdf", "tex"};
-    const QStringList filters{tr("PNG image (*.png)"), tr("SVG drawing (*.svg)"), tr("PDF (*.pdf)"),
-                              tr("LaTeX (*.tex)")};
-    const QFileInfo last(m_lastExport);
-    QFileDialog dialog(this, tr("Export Figure"), last.path());
-    dialog.setAcceptMode(QFileDialog::AcceptSave);
-    dialog.setNameFilters(filters);
-    dialog.selectNameFilter(filters.value(endings.indexOf(last.suffix())));
-    dialog.setDefaultSuffix(last.suffix());
-    dialog.selectFile(last.fileName());
-    connect(&dialog, &QFileDialog::filterSelected, &dialog,
-            [&](const QString& filter) { dialog.setDefaultSuffix(endings.value(filters.indexOf(filter))); });
-    if (dialog.exec() != QDialog::Accepted) {
-        return;
-    }
-    const QString path = dialog.selectedFiles().value(0);
-    try {
-        writeFile(path.toStdString(),
-                  exportFigure(*m_workspace.figure(), m_workspace.view(), formatFor(path.toStdString())));
-        m_lastExport = path;
-        statusBar()->showMessage(tr("Exported %1").arg(path));
-    } catch (const InputError& error) {
-        complain(tr("Could not export the figure"), error);
-    }
-}
-
-void MainWindow::complain(const QString& title, const InputError& error) {
-    QMessageBox box(QMessageBox::Warning, title, QString::fromStdString(describe(error.diagnostic())), QMessageBox::Ok,
-                    this);
-    box.setTextFormat(Qt::PlainText);
-    box.exec();
 }
 
 } // namespace warplens

@@ -1,33 +1,74 @@
 #pragma once
 
-#include "app/window/verifier.hpp"
+#include "app/export/export_figure.hpp"
+#include "app/process/worker_process.hpp"
 
 #include <QMainWindow>
+
+class QLabel;
+class QStackedWidget;
 
 namespace warplens {
 
 class AtomList;
-class Canvas;
-class FigureBar;
+class Preferences;
+class Tab;
+class Tabs;
+class ZoomBar;
 
-/// Arranges the panes around one workspace, and holds the menus.
+/// The tabs, and the docks around them. It has no tab until one is added.
 class MainWindow : public QMainWindow {
 public:
-    MainWindow(Workspace& workspace, WorkerOptions workerOptions);
+    /// `theme` overrides the one that the user has chosen.
+    MainWindow(const Catalogue& catalogue, Preferences& preferences, WorkerOptions workerOptions,
+               std::optional<Theme> theme = {});
+    MainWindow(const MainWindow&) = delete;
+    MainWindow& operator=(const MainWindow&) = delete;
+    ~MainWindow() override;
+
+    [[nodiscard]] Tabs& tabs() const { return *m_tabs; }
+    [[nodiscard]] Preferences& preferences() const { return m_preferences; }
+    [[nodiscard]] QList<QDockWidget*> docks() const { return {m_atomsDock, m_builderDock, m_inspectorDock, m_gpuDock}; }
+
+    /// The size and the docks of the last run, or those that suit the screen.
+    void restoreLayout();
+    void resetDocks();
+
+    /// Nothing stands for the desktop's.
+    [[nodiscard]] std::optional<Theme> chosenTheme() const { return m_chosenTheme; }
+    void chooseTheme(std::optional<Theme> theme);
+
+    void searchAtoms();
+    void showBuilder();
+    void exportFigure();
+    /// The whole figure on white paper, without asking.
+    void copyFigure(Format format);
+
+protected:
+    void closeEvent(QCloseEvent* event) override;
+    void dragEnterEvent(QDragEnterEvent* event) override;
+    void dropEvent(QDropEvent* event) override;
 
 private:
-    void arrangePanes();
-    void addMenus();
-    void openFile();
-    void exportToFile();
-    void complain(const QString& title, const InputError& error);
+    [[nodiscard]] QDockWidget* makeDock(const QString& title, const char* name, QWidget* contents);
+    void shrinkGpuDock();
+    void applyTheme();
+    void adopt(Tab* tab);
+    void showCurrentTab();
+    void showState();
 
-    Workspace& m_workspace;
-    Verifier m_verifier;
-    Canvas* m_canvas;
-    AtomList* m_atoms;
-    FigureBar* m_bar;
-    QString m_lastExport = "figure.png";
+    Preferences& m_preferences;
+    std::optional<Theme> m_chosenTheme;
+    Tabs* m_tabs = nullptr;
+    AtomList* m_atoms = nullptr;
+    QStackedWidget* m_inspectors = nullptr;
+    QStackedWidget* m_gpuPanels = nullptr;
+    QDockWidget* m_atomsDock = nullptr;
+    QDockWidget* m_builderDock = nullptr;
+    QDockWidget* m_inspectorDock = nullptr;
+    QDockWidget* m_gpuDock = nullptr;
+    QLabel* m_busy = nullptr;
+    ZoomBar* m_zoom = nullptr;
 };
 
 } // namespace warplens

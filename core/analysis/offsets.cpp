@@ -88,11 +88,17 @@ OffsetTable::OffsetTable(const Tensor& tensor, std::span<const std::int64_t> sli
     }
 }
 
-std::int64_t OffsetTable::offsetOf(Cell cell) const {
-    const Component& component = m_components.front();
-    const std::int64_t inner = component.at(cell);
-    const std::int64_t offset = (m_layoutSwizzle ? (*m_layoutSwizzle)(inner) : inner) + component.outer;
+std::int64_t OffsetTable::finished(std::int64_t inner) const {
+    const std::int64_t offset = (m_layoutSwizzle ? (*m_layoutSwizzle)(inner) : inner) + m_components.front().outer;
     return m_pointerSwizzle ? (*m_pointerSwizzle)(offset) : offset;
+}
+
+bool OffsetTable::holdsTheSame(const OffsetTable& other, Cell cell) const {
+    if (!holdsCoordinates() && !other.holdsCoordinates()) {
+        return offsetOf(cell) == other.offsetOf(cell);
+    }
+    const auto part = [&](const Component& component) { return component.at(cell) + component.outer; };
+    return m_form == other.m_form && std::ranges::equal(m_components, other.m_components, {}, part, part);
 }
 
 std::int64_t OffsetTable::unswizzledOffsetOf(Cell cell) const {

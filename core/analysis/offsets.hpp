@@ -17,6 +17,16 @@ namespace warplens {
 /// With basis strides a cell holds a coordinate, and its "offset" is the first component.
 class OffsetTable {
 public:
+    /// The offset, or one part of a coordinate.
+    struct Component {
+        FlatLayout down;
+        FlatLayout across;
+        std::int64_t inner = 0; ///< Added before the layout's swizzle.
+        std::int64_t outer = 0; ///< Added after it.
+
+        [[nodiscard]] std::int64_t at(Cell cell) const { return inner + down(cell.row) + across(cell.col); }
+    };
+
     /// `slice` fixes each mode past the second. Without one, those modes run across too.
     explicit OffsetTable(const Tensor& tensor, std::span<const std::int64_t> slice = {});
 
@@ -26,7 +36,13 @@ public:
     /// The index, in the whole layout, of the table's first cell.
     [[nodiscard]] std::int64_t firstIndex() const { return m_firstIndex; }
 
-    [[nodiscard]] std::int64_t offsetOf(Cell cell) const;
+    [[nodiscard]] std::span<const Component> components() const { return m_components; }
+    [[nodiscard]] std::int64_t offsetOf(Cell cell) const { return finished(m_components.front().at(cell)); }
+    /// The offset of the cell at which the first component is `inner`. Many cells can so share a row's or column's
+    /// part.
+    [[nodiscard]] std::int64_t finished(std::int64_t inner) const;
+    /// For a cell that both tables have.
+    [[nodiscard]] bool holdsTheSame(const OffsetTable& other, Cell cell) const;
     [[nodiscard]] std::int64_t unswizzledOffsetOf(Cell cell) const;
     /// Bounds on the offsets; for a swizzled table not the tightest.
     [[nodiscard]] std::int64_t lowest() const;
@@ -41,19 +57,12 @@ public:
     [[nodiscard]] std::optional<Swizzle> swizzle() const {
         return m_layoutSwizzle ? m_layoutSwizzle : m_pointerSwizzle;
     }
+    [[nodiscard]] const std::optional<Swizzle>& layoutSwizzle() const { return m_layoutSwizzle; }
+    [[nodiscard]] const std::optional<Swizzle>& pointerSwizzle() const { return m_pointerSwizzle; }
     /// 0 when it is not known.
     [[nodiscard]] int elementBits() const { return m_elementBits; }
 
 private:
-    struct Component {
-        FlatLayout down;
-        FlatLayout across;
-        std::int64_t inner = 0; ///< Added before the layout's swizzle.
-        std::int64_t outer = 0; ///< Added after it.
-
-        [[nodiscard]] std::int64_t at(Cell cell) const { return inner + down(cell.row) + across(cell.col); }
-    };
-
     [[nodiscard]] std::int64_t swizzleReach() const;
 
     IntTuple m_form; ///< How the components nest.

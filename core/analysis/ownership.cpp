@@ -1,5 +1,6 @@
 #include "core/analysis/ownership.hpp"
 
+#include "core/base/cancellation.hpp"
 #include "core/base/diagnostic.hpp"
 #include "core/layout/flat_layout.hpp"
 
@@ -22,6 +23,9 @@ void Ownership::forEachInside(const Visit& visit) const {
     const std::int64_t cells = m_extent.rows * m_extent.cols;
     // Threads run fastest: together they cover one compact patch, so a large tile is swept once and not once a thread.
     for (std::size_t v = 0; v < m_valueIndices.size(); ++v) {
+        if (v % 64 == 0) {
+            throwIfCancelled();
+        }
         for (std::size_t t = 0; t < m_threads.size(); ++t) {
             const std::int64_t index = m_threadIndices[t] + m_valueIndices[v];
             if (index >= 0 && index < cells) {
@@ -80,6 +84,11 @@ std::vector<std::int64_t> Ownership::indicesOf(std::int32_t thread) const {
         index += m_threadIndices[found - m_threads.begin()];
     }
     return indices;
+}
+
+std::int64_t Ownership::indexOf(Owner owner) const {
+    return m_threadIndices[std::ranges::lower_bound(m_threads, owner.thread) - m_threads.begin()] +
+           m_valueIndices[owner.value];
 }
 
 std::optional<Cell> Ownership::cellAt(std::int64_t index) const {

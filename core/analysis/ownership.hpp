@@ -9,6 +9,7 @@
 
 namespace warplens {
 
+inline constexpr std::int32_t warpSize = 32;
 inline constexpr std::int64_t maxGridCells = std::int64_t{4096} * 4096;
 inline constexpr std::int64_t maxGridOwners = 2 * maxGridCells;
 
@@ -55,6 +56,8 @@ public:
     /// `threadIds` gives the `threadIdx` of each thread of `tv`, whose rank is 2. Throws InputError past the limits.
     Ownership(Extent extent, const Layout& tv, const Layout& threadIds);
 
+    [[nodiscard]] Extent extent() const { return m_extent; }
+
     /// Sorted by thread, then by value.
     [[nodiscard]] std::span<const Owner> ownersOf(Cell cell) const {
         const std::int64_t index = m_extent.indexOf(cell);
@@ -63,6 +66,8 @@ public:
 
     /// The index of each of `thread`'s values, which may lie outside the tile. Empty if there is no such thread.
     [[nodiscard]] std::vector<std::int64_t> indicesOf(std::int32_t thread) const;
+    /// The same for one value of a thread that exists.
+    [[nodiscard]] std::int64_t indexOf(Owner owner) const;
     [[nodiscard]] std::optional<Cell> cellAt(std::int64_t index) const;
 
     /// Ascending.

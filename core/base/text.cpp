@@ -73,18 +73,21 @@ void requireSourceSize(std::size_t bytes) {
     }
 }
 
-std::string decodeSource(std::string_view bytes) {
-    requireSourceSize(bytes.size());
+std::string decodeText(std::string_view bytes) {
     const std::string text = toUtf8(bytes);
     if (text.find('\0') != std::string::npos) {
         throw InputError("the input is binary data, not text");
     }
+    return withPlainLineEnds(std::string_view(text).substr(text.starts_with("\xEF\xBB\xBF") ? 3 : 0));
+}
+
+std::string withPlainLineEnds(std::string_view text) {
     std::string out;
     out.reserve(text.size());
-    for (std::size_t i = text.starts_with("\xEF\xBB\xBF") ? 3 : 0; i < text.size(); ++i) {
+    for (std::size_t i = 0; i < text.size(); ++i) {
         if (text[i] != '\r') {
             out += text[i];
-        } else if (text[i + 1] != '\n') {
+        } else if (!text.substr(i).starts_with("\r\n")) {
             out += '\n';
         }
     }

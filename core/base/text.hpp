@@ -13,8 +13,9 @@ namespace warplens {
 inline constexpr std::size_t maxSourceBytes = std::size_t{4} << 20;
 
 /// Turns a file's bytes into UTF-8 with `\n` line ends and no byte-order mark.
-/// Reads UTF-8, UTF-16 and, failing those, Latin-1. Refuses binary data and more than maxSourceBytes.
-[[nodiscard]] std::string decodeSource(std::string_view bytes);
+/// Reads UTF-8, UTF-16 and, failing those, Latin-1. Refuses binary data.
+[[nodiscard]] std::string decodeText(std::string_view bytes);
+[[nodiscard]] std::string withPlainLineEnds(std::string_view text);
 
 /// Refuses a source of more than maxSourceBytes.
 void requireSourceSize(std::size_t bytes);

@@ -11,11 +11,13 @@ namespace {
 constexpr double margin = 18;
 constexpr double gap = 16;
 constexpr double above = chrome::titleHeight + chrome::rulerHeight;
-constexpr double narrowestHeader = 360;
+constexpr double narrowestHeader = 260;
+constexpr double usualHeader = 480;
+constexpr double widestHeader = 1000;
 constexpr int smallestSnapped = 4;
 
 /// A small figure of owners or coordinates has wide cells, which hold "T31 V7" on one line. Any other has square ones.
-double cellAspect(const Figure& figure) {
+double cellAspect(const Figure& figure, const View& view) {
     constexpr std::int64_t mostWideColumns = 40;
     std::int64_t columns = 0;
     for (const Grid& grid : figure.grids) {
@@ -25,6 +27,7 @@ double cellAspect(const Figure& figure) {
         const bool isAboveAnother = figure.form == Figure::Form::Product && grid.isTransposed;
         columns += isAboveAnother ? 0 : drawnExtent(grid).cols;
     }
+    columns = view.onlyGrid ? drawnExtent(figure.grids[*view.onlyGrid]).cols : columns;
     return columns <= mostWideColumns ? 1.7 : 1;
 }
 
@@ -43,20 +46,20 @@ struct Block {
 Block blockOf(const Grid& grid, Size cell) {
     const auto [rows, cols] = drawnExtent(grid);
     const Size cells{static_cast<double>(cols) * cell.width, static_cast<double>(rows) * cell.height};
-    const double digits = textWidth(std::to_string(rows - 1), chrome::rulerSize, Font::Regular);
+
     const double axis = textWidth(grid.isTransposed ? grid.colAxis : grid.rowAxis, chrome::captionSize, Font::Bold);
     const double title = textWidth(grid.name, chrome::nameSize, Font::Bold) +
                          textWidth(captionOf(grid), chrome::captionSize, Font::Regular) +
                          textWidth(grid.isTransposed ? grid.rowAxis : grid.colAxis, chrome::captionSize, Font::Bold) +
                          38;
-    return {cells, std::ceil(digits + axis) + 14, std::ceil(std::max(cells.width, title))};
+    return {cells, std::ceil(rowRulerWidth(grid) + axis) + 14, std::ceil(std::max(cells.width, title))};
 }
 
 Rect placed(const Block& block, double x, double y) {
     return {x, y, block.cells.width, block.cells.height};
 }
 
-/// Fills in grids and size, and gives the free room at the top left.
+/// Fills in grids and bounds, and gives the free room at the top left.
 Size placeProduct(Arrangement& arrangement, std::span<const Block> blocks) {
     const Block& a = blocks[0];
     const Block& b = blocks[1];
@@ -65,7 +68,8 @@ Size placeProduct(Arrangement& arrangement, std::span<const Block> blocks) {
     const double secondY = margin + above + std::ceil(b.cells.height) + gap + above;
     arrangement.grids = {placed(a, margin + a.ruler, secondY), placed(b, secondX, margin + above),
                          placed(c, secondX, secondY)};
-    arrangement.size = {secondX + std::max(b.width, c.width) + margin, secondY + std::ceil(c.cells.height) + margin};
+    arrangement.bounds = {0, 0, secondX + std::max(b.width, c.width) + margin,
+                          secondY + std::ceil(c.cells.height) + margin};
     return {a.ruler + a.width, above + b.cells.height};
 }
 
@@ -83,7 +87,7 @@ Size placeRow(Arrangement& arrangement, std::span<const Block> blocks, bool isLa
         bottom = std::max(bottom, next.y + std::ceil(block.cells.height));
         next.x += block.ruler + block.width + gap;
     }
-    arrangement.size = {right + margin, bottom + margin};
+    arrangement.bounds = {0, 0, right + margin, bottom + margin};
     return {};
 }
 
@@ -95,54 +99,123 @@ bool isTooWideForOneRow(const Figure& figure) {
     return figure.grids.size() > 1 && all.cols > std::max<std::int64_t>(32, 3 * all.rows);
 }
 
-double distance(const Rect& rect, Point point) {
-    return std::hypot(point.x - std::clamp(point.x, rect.x, rect.right()),
-                      point.y - std::clamp(point.y, rect.y, rect.bottom()));
+/// Fills in cell, grids and bounds, and gives the free room at the top left.
+Size placeGrids(Arrangement& arrangement, const Figure& figure, const View& view, double cellHeight) {
+    arrangement.cell = cellSizeOf(figure, view, cellHeight);
+    std::vector<Block> blocks;
+    for (std::size_t grid = 0; grid < figure.grids.size(); ++grid) {
+        if (view.shows(grid)) {
+            blocks.push_back(blockOf(figure.grids[grid], arrangement.cell));
+        }
+    }
+    if (view.onlyGrid) {
+        placeRow(arrangement, blocks, false);
+        arrangement.grids.resize(figure.grids.size());
+        std::swap(arrangement.grids.front(), arrangement.grids[*view.onlyGrid]);
+        return {};
+    }
+    return figure.form == Figure::Form::Product ? placeProduct(arrangement, blocks)
+                                                : placeRow(arrangement, blocks, isTooWideForOneRow(figure));
+}
+
+bool fitsIn(const Rect& bounds, Size room) {
+    return bounds.width <= room.width && bounds.height <= room.height;
+}
+
+/// Where a header goes that does not fit in the free corner.
+struct HeaderPlace {
+    bool isBeside = false;
+    double width = usualHeader;
+};
+
+/// Whichever leaves the cells larger once fitted. It does not depend on the zoom, so the header does not jump about.
+HeaderPlace headerPlaceFor(const Figure& figure, const View& view, Size room) {
+    constexpr double headerHeight = 130;
+    constexpr double probe = 1024;
+    Arrangement bare;
+    Arrangement large;
+    placeGrids(bare, figure, view, 1e-12);
+    placeGrids(large, figure, view, probe);
+    const auto cellWithout = [&](Size taken) {
+        const double titles = std::min(bare.bounds.width, 4 * margin + 48);
+        return std::min((room.width - taken.width - titles) / large.bounds.width,
+                        (room.height - taken.height - bare.bounds.height) / large.bounds.height);
+    };
+    const double width = std::max(narrowestHeader + 40, textWidth(figure.title, 16, Font::Bold));
+    const bool isBeside = room.width - width - gap >= bare.bounds.width &&
+                          cellWithout({0, headerHeight}) * probe < 24 &&
+                          cellWithout({width + gap, 0}) > 1.1 * cellWithout({0, headerHeight});
+    return {isBeside, isBeside ? width : std::clamp(room.width - 2 * margin, narrowestHeader, usualHeader)};
+}
+
+Arrangement arrangeWith(const Figure& figure, const View& view, double cellHeight, double magnification,
+                        HeaderPlace place) {
+    Arrangement arrangement{.magnification = magnification};
+    const Size corner = placeGrids(arrangement, figure, view, cellHeight);
+    arrangement.detail = detailAt(figure, arrangement.cellPx());
+    arrangement.colourBy = resolve(view.colourBy, figure, arrangement.detail);
+    const Legend legend = Colouring(figure, view, arrangement.colourBy).legend(arrangement.detail);
+
+    Header& header = arrangement.header;
+    Rect& bounds = arrangement.bounds;
+    header = layOutHeader(figure, view, legend, std::min(corner.width, widestHeader));
+    if (!fitsIn(header.area, corner) && place.isBeside) {
+        header = layOutHeader(figure, view, legend, place.width);
+        // It may reach into the corner, if it ends above the grid there.
+        const double shift = std::max(0.0, std::ceil(header.area.width) + gap -
+                                               (header.area.height <= corner.height ? corner.width : 0));
+        for (Rect& grid : arrangement.grids) {
+            grid.x += shift;
+        }
+        bounds = {0, 0, bounds.width + shift, std::max(bounds.height, header.area.height + 2 * margin)};
+    } else if (!fitsIn(header.area, corner)) {
+        header = layOutHeader(figure, view, legend,
+                              std::min(std::max(place.width, bounds.width - 2 * margin), widestHeader));
+        const double shift = header.area.height + gap;
+        for (Rect& grid : arrangement.grids) {
+            grid.y += shift;
+        }
+        bounds = {0, 0, std::max(bounds.width, std::ceil(header.area.width) + 2 * margin), bounds.height + shift};
+    }
+    header.moveBy({margin, margin});
+    return arrangement;
 }
 
 } // namespace
 
-Arrangement arrange(const Figure& figure, const View& view, double cellHeight) {
-    Arrangement arrangement;
-    arrangement.cell = {snapped(snapped(cellHeight) * cellAspect(figure)), snapped(cellHeight)};
-    arrangement.colourBy = resolve(view.colourBy, figure, cellHeight);
-    std::vector<Block> blocks;
-    blocks.reserve(figure.grids.size());
-    for (const Grid& grid : figure.grids) {
-        blocks.push_back(blockOf(grid, arrangement.cell));
+void Arrangement::moveBy(Point travel) {
+    for (Rect& grid : grids) {
+        grid = grid.movedBy(travel);
     }
-    const Size corner = figure.form == Figure::Form::Product
-                            ? placeProduct(arrangement, blocks)
-                            : placeRow(arrangement, blocks, isTooWideForOneRow(figure));
-
-    Header& header = arrangement.header;
-    arrangement.headerOrigin = {margin, margin};
-    header = layOutHeader(figure, view, arrangement.colourBy, corner.width);
-    if (header.size.width > corner.width || header.size.height > corner.height) {
-        header = layOutHeader(figure, view, arrangement.colourBy,
-                              std::max(narrowestHeader, arrangement.size.width - 2 * margin));
-        const double shift = header.size.height + gap;
-        for (Rect& grid : arrangement.grids) {
-            grid.y += shift;
-        }
-        arrangement.size = {std::max(arrangement.size.width, std::ceil(header.size.width) + 2 * margin),
-                            arrangement.size.height + shift};
-    }
-    return arrangement;
+    header.moveBy(travel);
+    bounds = bounds.movedBy(travel);
 }
 
-Arrangement arrangeToFit(const Figure& figure, const View& view, Size room, double largestCell) {
+Size cellSizeOf(const Figure& figure, const View& view, double cellHeight) {
+    return {snapped(snapped(cellHeight) * cellAspect(figure, view)), snapped(cellHeight)};
+}
+
+Arrangement arrange(const Figure& figure, const View& view, double cellHeight, std::optional<Size> room) {
+    return arrangeWith(figure, view, cellHeight, 1, room ? headerPlaceFor(figure, view, *room) : HeaderPlace());
+}
+
+Arrangement arrangeToFit(const Figure& figure, const View& view, Size room, double largestCell, double magnification) {
+    const HeaderPlace place = headerPlaceFor(figure, view, room);
+    const auto arranged = [&](double cellHeight) {
+        return arrangeWith(figure, view, cellHeight, magnification, place);
+    };
     // Titles do not shrink, so the room is widened to what they need, and the cells get at least a little.
-    const Size least = arrange(figure, view, 1e-12).size;
+    const Rect least = arranged(1e-12).bounds;
     room = {std::max(room.width, least.width), std::max(room.height, least.height + 32)};
     const auto fits = [&](double cellHeight) {
-        const Size size = arrange(figure, view, cellHeight).size;
-        return size.width <= room.width && size.height <= room.height;
+        Arrangement bare; // Laying out the header is most of the work.
+        placeGrids(bare, figure, view, cellHeight);
+        return fitsIn(bare.bounds, room) && fitsIn(arranged(cellHeight).bounds, room);
     };
     // A larger cell can fit where a smaller one does not, by making room for the header in the corner. So try each.
     for (auto whole = static_cast<int>(largestCell); whole >= smallestSnapped; --whole) {
         if (fits(whole)) {
-            return arrange(figure, view, whole);
+            return arranged(whole);
         }
     }
     double fitting = 1e-12;
@@ -151,15 +224,11 @@ Arrangement arrangeToFit(const Figure& figure, const View& view, Size room, doub
         const double middle = std::sqrt(fitting * tooLarge);
         (fits(middle) ? fitting : tooLarge) = middle;
     }
-    return arrange(figure, view, fitting);
+    return arranged(fitting);
 }
 
-Extent drawnExtent(const Grid& grid) {
-    return grid.isTransposed ? Extent{grid.extent.cols, grid.extent.rows} : grid.extent;
-}
-
-Cell flipped(const Grid& grid, Cell cell) {
-    return grid.isTransposed ? Cell{cell.col, cell.row} : cell;
+double rowRulerWidth(const Grid& grid) {
+    return std::ceil(textWidth(std::to_string(drawnExtent(grid).rows - 1), chrome::rulerSize, Font::Regular));
 }
 
 std::string captionOf(const Grid& grid) {
@@ -181,35 +250,45 @@ Rect rectOf(const Figure& figure, const Arrangement& arrangement, const CellRef&
     return rectOf(figure, arrangement, Region{ref.grid, ref.cell, ref.cell});
 }
 
-Selection selectionAt(const Figure& figure, const Arrangement& arrangement, Point point) {
-    for (std::size_t i = 0; i < figure.grids.size(); ++i) {
-        const Rect& area = arrangement.grids[i];
-        if (area.contains(point)) {
-            const auto [rows, cols] = drawnExtent(figure.grids[i]);
-            const Cell drawn{
-                std::min(rows - 1, static_cast<std::int64_t>((point.y - area.y) / arrangement.cell.height)),
-                std::min(cols - 1, static_cast<std::int64_t>((point.x - area.x) / arrangement.cell.width))};
-            return selectCell(figure, {i, flipped(figure.grids[i], drawn)});
+const LegendEntry* legendEntryAt(const Arrangement& arrangement, Point point) {
+    for (const Header* header : {&arrangement.floatingLegend, &arrangement.header}) {
+        for (const Header::Chip& chip : header->chips) {
+            if (chip.rect.grown(0.5).contains(point)) {
+                return &chip.entry;
+            }
         }
     }
-    for (const Header::Chip& chip : arrangement.header.chips) {
-        if (chip.rect.grown(0.5).contains(
-                {point.x - arrangement.headerOrigin.x, point.y - arrangement.headerOrigin.y})) {
-            return {std::nullopt, chip.entry.thread};
-        }
-    }
-    return {};
+    return nullptr;
 }
 
-Point correspondingPoint(const Arrangement& from, const Arrangement& to, Point point) {
-    if (from.grids.empty()) {
-        return point;
+Selection selectionAt(const Figure& figure, const View& view, const Arrangement& arrangement, Point point) {
+    if (const LegendEntry* entry = legendEntryAt(arrangement, point)) {
+        return {std::nullopt, entry->thread};
     }
-    const auto nearest =
-        std::ranges::min_element(from.grids, {}, [&](const Rect& grid) { return distance(grid, point); });
-    const Rect& target = to.grids[nearest - from.grids.begin()];
-    return {target.x + (point.x - nearest->x) * to.cell.width / from.cell.width,
-            target.y + (point.y - nearest->y) * to.cell.height / from.cell.height};
+    const auto area = std::ranges::find_if(arrangement.grids, [&](const Rect& grid) { return grid.contains(point); });
+    const Header& legend = arrangement.floatingLegend;
+    if (area == arrangement.grids.end() ||
+        (!legend.chips.empty() && legend.area.grown(chrome::legendPadding).contains(point))) {
+        return {};
+    }
+    const auto index = static_cast<std::size_t>(area - arrangement.grids.begin());
+    const Grid& grid = figure.grids[index];
+    const auto [rows, cols] = drawnExtent(grid);
+    const double row = (point.y - area->y) / arrangement.cell.height;
+    const double col = (point.x - area->x) / arrangement.cell.width;
+    const CellRef ref{index, flipped(grid, {std::min(rows - 1, static_cast<std::int64_t>(row)),
+                                            std::min(cols - 1, static_cast<std::int64_t>(col))})};
+    const std::span<const Owner> owners =
+        grid.ownership() != nullptr ? grid.ownership()->ownersOf(ref.cell) : std::span<const Owner>();
+    const auto inFocus = std::ranges::find_if(owners, [&](Owner owner) { return view.focus.contains(owner.thread); });
+    if (inFocus != owners.end()) {
+        return {ref, inFocus->thread};
+    }
+    if (!owners.empty() && arrangement.cellPx() >= smallestBandedPx) {
+        const auto bands = static_cast<double>(std::min(owners.size(), mostBands));
+        return {ref, owners[static_cast<std::size_t>((row - std::floor(row)) * bands)].thread};
+    }
+    return selectCell(figure, ref);
 }
 
 } // namespace warplens

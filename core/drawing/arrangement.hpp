@@ -1,8 +1,6 @@
 #pragma once
 
 #include "core/drawing/header.hpp"
-#include "core/drawing/surface.hpp"
-#include "core/figure/figure.hpp"
 #include "core/figure/selection.hpp"
 
 #include <string>
@@ -13,11 +11,17 @@ namespace warplens {
 /// Where everything of a figure goes. Zooming changes the size of the cells; titles, rulers and legend keep theirs.
 struct Arrangement {
     Size cell;
+    /// How many pixels a unit looks like to the reader: 1 on any screen, more in a file that can be enlarged.
+    double magnification = 1;
+    Detail detail = Detail::Lanes;
     ColourBy colourBy = ColourBy::Thread; ///< Never Auto.
-    std::vector<Rect> grids;              ///< The cells of each grid, without title and rulers.
+    std::vector<Rect> grids;              ///< The cells of each grid, without title and rulers. Empty if left out.
     Header header;
-    Point headerOrigin;
-    Size size;
+    Header floatingLegend; ///< Stands over the cells while the header is out of view.
+    Rect bounds;
+
+    [[nodiscard]] double cellPx() const { return cell.height * magnification; }
+    void moveBy(Point travel);
 };
 
 /// Sizes of what surrounds a grid.
@@ -27,28 +31,33 @@ inline constexpr double captionSize = 11;
 inline constexpr double rulerSize = 10;
 inline constexpr double rulerHeight = 16;
 inline constexpr double titleHeight = 20;
+inline constexpr double legendPadding = 7;
 } // namespace chrome
 
-[[nodiscard]] Arrangement arrange(const Figure& figure, const View& view, double cellHeight);
+[[nodiscard]] Size cellSizeOf(const Figure& figure, const View& view, double cellHeight);
+
+/// From the origin. The header goes where it would if the figure were fitted to `room`.
+[[nodiscard]] Arrangement arrange(const Figure& figure, const View& view, double cellHeight,
+                                  std::optional<Size> room = {});
 
 /// The arrangement with the largest cells, up to `largestCell` high, that fits in `room`.
-[[nodiscard]] Arrangement arrangeToFit(const Figure& figure, const View& view, Size room, double largestCell);
-
-/// A grid's extent as drawn, which for a transposed grid is the other way round.
-[[nodiscard]] Extent drawnExtent(const Grid& grid);
-/// Converts between a grid's own coordinates and drawn ones, either way.
-[[nodiscard]] Cell flipped(const Grid& grid, Cell cell);
+[[nodiscard]] Arrangement arrangeToFit(const Figure& figure, const View& view, Size room, double largestCell,
+                                       double magnification = 1);
 
 /// "16 × 8, f16": what follows a grid's name.
 [[nodiscard]] std::string captionOf(const Grid& grid);
+/// The width of a grid's row numbers.
+[[nodiscard]] double rowRulerWidth(const Grid& grid);
 
 [[nodiscard]] Rect rectOf(const Figure& figure, const Arrangement& arrangement, const Region& region);
 [[nodiscard]] Rect rectOf(const Figure& figure, const Arrangement& arrangement, const CellRef& ref);
 
-/// What pointing at `point` selects: a cell, a thread of the legend, or nothing.
-[[nodiscard]] Selection selectionAt(const Figure& figure, const Arrangement& arrangement, Point point);
+/// Null if `point` is on none.
+[[nodiscard]] const LegendEntry* legendEntryAt(const Arrangement& arrangement, Point point);
 
-/// Where `point` of the arrangement `from` lies in `to`, going by the nearest grid. This anchors a zoom.
-[[nodiscard]] Point correspondingPoint(const Arrangement& from, const Arrangement& to, Point point);
+/// What pointing at `point` selects: a cell, a thread of the legend, or nothing. Of a cell's owners it takes the first
+/// that is in focus, or the one whose band it is.
+[[nodiscard]] Selection selectionAt(const Figure& figure, const View& view, const Arrangement& arrangement,
+                                    Point point);
 
 } // namespace warplens

@@ -2,6 +2,7 @@
 
 #include "core/drawing/labels.hpp"
 #include "core/drawing/outlines.hpp"
+#include "core/figure/comparison.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -10,236 +11,221 @@
 namespace warplens {
 namespace {
 
-constexpr double dimming = 0.72;
-constexpr std::size_t mostBands = 8;
-constexpr double smallestMarkedPx = 7;
-
 constexpr double stripeWidth = 12;
+
+/// The exponent of the smallest power of two that is at least `number`.
+int log2Ceiling(double number) {
+    return number > 1 ? static_cast<int>(std::ceil(std::log2(std::min(number, 1e18)))) : 0;
+}
+
+int log2StepOf(const Scene& scene) {
+    return log2Ceiling(0.7 * scene.pixel() / scene.arrangement.cell.height);
+}
 
 class CellPainter {
 public:
     CellPainter(Surface& surface, const Scene& scene, std::size_t index)
-        : m_surface(surface), m_scene(scene), m_index(index), m_grid(scene.figure.grids[index]),
-          m_window(visibleCells(scene, index)), m_cell(scene.arrangement.cell), m_offsetColours(scene.figure),
-          m_inputs(scene.view.selection.cell ? inputsOf(scene.figure, *scene.view.selection.cell)
-                                             : std::vector<Region>()) {}
+        : m_surface(surface), m_scene(scene), m_colours(scene.colours()), m_index(index),
+          m_grid(scene.figure.grids[index]), m_area(scene.arrangement.grids[index]),
+          m_window(scene.visibleCells(index)), m_cell(scene.arrangement.cell),
+          m_isMarkable(scene.arrangement.cellPx() >= smallestLegiblePx),
+          m_hasBands(scene.arrangement.cellPx() >= smallestBandedPx && m_grid.ownership() != nullptr &&
+                     m_grid.ownership()->mostOwners() > 1) {}
 
     void paint() {
-        if (m_window.empty()) {
-            return;
-        }
         if (const std::optional<Storage> memory = m_grid.memory()) {
             paintMemory(*memory);
             return;
         }
-        fill();
-        if (m_cell.height * m_scene.pixelsPerUnit >= smallestMarkedPx) {
-            markSharedAndUnowned();
-            separate();
-            markMiscounted();
+        const bool isStriped = !m_hasBands && m_grid.ownership() != nullptr && m_grid.ownership()->mostOwners() > 1;
+        const Sampler sampler(m_scene.figure, m_scene.view,
+                              {m_index, m_scene.arrangement.colourBy, log2StepOf(m_scene),
+                               isStriped ? log2Ceiling(stripeWidth / m_cell.height) : -1,
+                               !m_isMarkable && hasMiscountedCells(m_grid)});
+        Raster raster = rasterOf(sampler);
+        Outlines outlines = outlinesOf(m_scene, m_index);
+        // Under the names of blocks, fine lines are only noise.
+        if (m_isMarkable && (m_scene.arrangement.detail >= Detail::Lanes || m_cell.height >= 10)) {
+            outlines.rulings.insert(outlines.rulings.begin(), separators());
         }
-        drawOutlines(m_surface, m_scene, m_index);
-        if (const CellLabels labels(m_scene, m_grid); labels.areLegible()) {
-            forEachVisibleCell(m_scene, m_index, [&](const CellRef& ref, const Rect& rect) {
-                labels.draw(m_surface, ref.cell, rect, isDimmed(ref.cell));
-            });
+        if (m_hasBands) {
+            m_surface.fillRaster(raster);
+            paintBands(sampler);
+            m_surface.drawRulings(windowRect(), outlines.rulings);
+        } else {
+            raster.rulings = std::move(outlines.rulings);
+            m_surface.fillRaster(raster);
         }
+        for (const auto& [colour, rects] : outlines.pieces) {
+            m_surface.fillRects(rects, colour);
+        }
+        if (m_isMarkable) {
+            markUnownedAndMiscounted();
+            markDifferent(raster, sampler.colouring());
+        }
+        drawLabels(m_surface, m_scene, sampler, raster);
     }
 
 private:
+    [[nodiscard]] Rect rectOfWindow(CellWindow window) const {
+        return {m_area.x + static_cast<double>(window.first.col) * m_cell.width,
+                m_area.y + static_cast<double>(window.first.row) * m_cell.height,
+                static_cast<double>(window.end.col - window.first.col) * m_cell.width,
+                static_cast<double>(window.end.row - window.first.row) * m_cell.height};
+    }
+
+    [[nodiscard]] Rect windowRect() const { return rectOfWindow(m_window); }
+
+    /// One sample a cell, or about one a device pixel where cells are smaller than that.
+    [[nodiscard]] Raster rasterOf(const Sampler& sampler) const {
+        const int shift = sampler.sampling().log2Step;
+        const auto samplesFor = [&](std::int64_t cells) { return ((cells - 1) >> shift) + 1; };
+        const auto [rows, cols] = drawnExtent(m_grid);
+        const Cell first{m_window.first.row >> shift, m_window.first.col >> shift};
+        const Cell end{samplesFor(m_window.end.row), samplesFor(m_window.end.col)};
+        return {.area = rectOfWindow({{first.row << shift, first.col << shift},
+                                      {std::min(end.row << shift, rows), std::min(end.col << shift, cols)}}),
+                .width = end.col - first.col,
+                .height = end.row - first.row,
+                .swatches = m_scene.samples.sample(sampler, {first, end}, {samplesFor(rows), samplesFor(cols)}),
+                .colours = sampler.colouring().fills()};
+    }
+
+    [[nodiscard]] Ruling separators() const {
+        // Lines in the paper's colour would not tell a shared cell's bands from rows.
+        Ruling ruling{m_hasBands && m_scene.view.theme == Theme::Light ? m_colours.faint : m_colours.paper,
+                      std::max(m_scene.pixel(), m_cell.height >= 14 ? 1 : 0.04 * m_cell.height)};
+        if (m_scene.view.palette == Palette::Classic && m_scene.view.theme == Theme::Light) {
+            ruling.colour = m_colours.faint; // Some of its cells are white.
+        }
+        for (std::int64_t col = m_window.first.col + 1; col < m_window.end.col; ++col) {
+            ruling.xs.push_back(m_area.x + static_cast<double>(col) * m_cell.width);
+        }
+        for (std::int64_t row = m_window.first.row + 1; row < m_window.end.row; ++row) {
+            ruling.ys.push_back(m_area.y + static_cast<double>(row) * m_cell.height);
+        }
+        return ruling;
+    }
+
     /// The first outlined block if that is roomy and in view, so that the name hides no line; else all that is in view.
     [[nodiscard]] Rect placeForName() const {
-        const Outlines& outlines = m_grid.outlines;
-        if (outlines.rowPeriods.empty() || outlines.colPeriods.empty()) {
-            return windowRect();
+        const Periods& periods = m_grid.periods;
+        const Rect inView = m_area.within(m_scene.visible);
+        if (periods.rows.empty() || periods.cols.empty()) {
+            return inView;
         }
-        const Cell last{std::min(outlines.rowPeriods.back(), m_grid.extent.rows) - 1,
-                        std::min(outlines.colPeriods.back(), m_grid.extent.cols) - 1};
+        const Cell last{std::min(periods.rows.back(), m_grid.extent.rows) - 1,
+                        std::min(periods.cols.back(), m_grid.extent.cols) - 1};
         const Rect block = rectOf(m_scene.figure, m_scene.arrangement, Region{m_index, {}, last});
         const bool isInView = m_scene.visible.contains({block.x, block.y}) && m_scene.visible.contains(block.centre());
-        return isInView && std::min(block.width, block.height) >= 32 ? block : windowRect();
+        return isInView && std::min(block.width, block.height) >= 32 ? block : inView;
     }
 
     /// A flat field with the memory's name on it.
     void paintMemory(Storage memory) {
-        const Rgb field = memory == Storage::Shared ? colours::sharedMemory : colours::tensorMemory;
-        m_surface.fillRect(windowRect(), field);
-        if (m_cell.height >= smallestMarkedPx) {
-            separate();
+        const Rgb field = memory == Storage::Shared ? m_colours.sharedMemory : m_colours.tensorMemory;
+        Raster raster{windowRect(), 1, 1, {0}, {field}, outlinesOf(m_scene, m_index).rulings};
+        if (m_cell.height >= smallestLegiblePx && m_isMarkable) {
+            raster.rulings.insert(raster.rulings.begin(), separators());
         }
-        drawOutlines(m_surface, m_scene, m_index);
+        m_surface.fillRaster(raster);
         const Rect area = placeForName();
         const std::string name = memoryName(memory);
         const double size = std::min({14.0, 0.85 * area.width / textWidth("memory", 1, Font::Bold), area.height / 2.6});
+        if (size < 2) {
+            return;
+        }
         const auto [x, y] = area.centre();
         const Rect plate = Rect{x, y, 0, 0}.grown(1.25 * size);
         const double overhang = (textWidth("memory", size, Font::Bold) * 1.15 - plate.width) / 2;
         m_surface.fillRect({plate.x - overhang, plate.y, plate.width + 2 * overhang, plate.height}, field);
-        const TextStyle style{size, colours::softInk, Font::Bold, Align::Centre};
+        const TextStyle style{size, m_colours.softInk, Font::Bold, Align::Centre};
         m_surface.drawText({x, baselineFor(y - 0.58 * size, size)}, name.substr(0, name.find(' ')), style);
         m_surface.drawText({x, baselineFor(y + 0.52 * size, size)}, name.substr(name.find(' ') + 1), style);
     }
 
-    void markMiscounted() {
-        std::vector<Rect> rects;
-        if (hasMiscountedCells(m_grid)) {
-            forEachVisibleCell(m_scene, m_index, [&](const CellRef& ref, const Rect& rect) {
-                if (isMiscounted(m_grid, ref.cell)) {
-                    rects.push_back(rect);
-                }
-            });
-        }
-        m_surface.frameRects(rects, colours::miscounted,
-                             std::max(std::min(0.05 * m_cell.height, 2.0), 1 / m_scene.pixelsPerUnit));
-    }
-
-    /// While a thread is selected, only its cells and the inputs of the selected cell keep their colour.
-    [[nodiscard]] bool isDimmed(Cell cell) const {
-        const std::optional<std::int32_t> thread = m_scene.view.selection.thread;
-        const Ownership* const ownership = m_grid.ownership();
-        return thread && ownership != nullptr &&
-               !std::ranges::binary_search(ownership->ownersOf(cell), *thread, {}, &Owner::thread) &&
-               std::ranges::none_of(m_inputs, [&](const Region& region) { return region.contains({m_index, cell}); });
-    }
-
-    [[nodiscard]] bool hasBands() const {
-        return m_cell.height * m_scene.pixelsPerUnit >= smallestBandedPx && m_grid.ownership() != nullptr &&
-               m_grid.ownership()->mostOwners() > 1;
-    }
-
-    [[nodiscard]] Rgb ownerColour(Cell cell, Owner owner) const {
-        const Rgb colour = colourOf(m_grid, owner, m_scene.arrangement.colourBy);
-        return isDimmed(cell) ? tinted(colour, dimming) : colour;
-    }
-
-    [[nodiscard]] Rgb cellColour(Cell cell) const {
-        if (const OffsetTable* table = m_grid.offsets()) {
-            return m_grid.isShaded ? m_offsetColours(table->offsetOf(cell)) : colours::blank;
-        }
-        if (isMiscounted(m_grid, cell) && m_cell.height * m_scene.pixelsPerUnit < smallestMarkedPx) {
-            return colours::miscounted;
-        }
-        const std::span<const Owner> owners = m_grid.ownership()->ownersOf(cell);
-        if (owners.empty()) {
-            return colours::blank;
-        }
-        if (const std::optional<std::int32_t> thread = m_scene.view.selection.thread;
-            thread && owners.size() > 1 && !hasBands()) {
-            const auto selected = std::ranges::lower_bound(owners, *thread, {}, &Owner::thread);
-            if (selected != owners.end() && selected->thread == *thread) {
-                return ownerColour(cell, *selected);
-            }
-        }
-        // Where bands would be too fine, the owners take turns in diagonal stripes.
-        const auto cellsPerStripe = static_cast<std::int64_t>(std::ceil(stripeWidth / m_cell.height));
-        return ownerColour(
-            cell,
-            owners[owners.size() == 1 || hasBands() ? 0 : (cell.row + cell.col) / cellsPerStripe % owners.size()]);
-    }
-
-    [[nodiscard]] Rect windowRect() const {
-        const Cell last{m_window.end.row - 1, m_window.end.col - 1};
-        return rectOf(m_scene.figure, m_scene.arrangement,
-                      Region{m_index, flipped(m_grid, m_window.first), flipped(m_grid, last)});
-    }
-
-    /// One sample a cell, or one a device pixel where cells are smaller than that.
-    void fill() {
-        const Rect area = windowRect();
-        const std::int64_t cols = m_window.end.col - m_window.first.col;
-        const std::int64_t rows = m_window.end.row - m_window.first.row;
-        const auto pixels = [&](double length) {
-            return static_cast<std::int64_t>(std::ceil(length * m_scene.pixelsPerUnit));
-        };
-        Raster raster{std::min(cols, pixels(area.width)), std::min(rows, pixels(area.height))};
-        raster.colours.reserve(raster.width * raster.height);
-        for (std::int64_t y = 0; y < raster.height; ++y) {
-            const std::int64_t row = m_window.first.row + y * rows / raster.height;
-            for (std::int64_t x = 0; x < raster.width; ++x) {
-                raster.colours.push_back(
-                    cellColour(flipped(m_grid, {row, m_window.first.col + x * cols / raster.width})));
-            }
-        }
-        m_surface.fillRaster(area, raster);
-    }
-
-    /// A shared cell gets a band for each owner, and a cell with no owner a slash.
-    void markSharedAndUnowned() {
-        const Ownership* const ownership = m_grid.ownership();
-        if (ownership == nullptr || (!hasBands() && ownership->unownedCells() == 0)) {
-            return;
-        }
-        std::map<Rgb, std::vector<Rect>> bands;
-        std::vector<Segment> slashes;
-        forEachVisibleCell(m_scene, m_index, [&](const CellRef& ref, const Rect& rect) {
-            const std::span<const Owner> owners = ownership->ownersOf(ref.cell);
-            if (owners.empty()) {
-                const Rect inner = rect.grown(-0.2 * rect.height);
-                slashes.push_back({{inner.x, inner.bottom()}, {inner.right(), inner.y}});
-                return;
-            }
-            const std::size_t count = hasBands() ? std::min(owners.size(), mostBands) : 1;
-            const double height = rect.height / static_cast<double>(count);
+    /// The raster has the first owner's colour, and each further owner gets a band over it.
+    void paintBands(const Sampler& sampler) {
+        std::map<Swatch, std::vector<Rect>> bands;
+        m_scene.forEachVisibleCell(m_index, [&](Cell cell, const Rect& rect) {
+            const std::span<const Owner> owners = m_grid.ownership()->ownersOf(cell);
+            const std::size_t count = std::min(owners.size(), mostBands);
             for (std::size_t i = 1; i < count; ++i) {
-                bands[ownerColour(ref.cell, owners[i])].push_back(
-                    {rect.x, rect.y + static_cast<double>(i) * height, rect.width, height});
+                const double height = rect.height / static_cast<double>(count);
+                if (const Swatch swatch = sampler.ofOwner(cell, owners[i]);
+                    swatch != sampler.ofOwner(cell, owners[0])) {
+                    bands[swatch].push_back({rect.x, rect.y + static_cast<double>(i) * height, rect.width, height});
+                }
             }
         });
-        for (const auto& [colour, rects] : bands) {
-            m_surface.fillRects(rects, colour);
+        for (const auto& [swatch, rects] : bands) {
+            m_surface.fillRects(rects, sampler.colouring().fill(swatch));
         }
-        m_surface.strokeSegments(slashes, colours::faint, 1);
     }
 
-    void separate() {
-        const Rect area = windowRect();
-        const double width = std::max(1 / m_scene.pixelsPerUnit, m_cell.height >= 14 ? 1 : 0.04 * m_cell.height);
-        std::vector<Rect> lines;
-        for (std::int64_t col = 1; col < m_window.end.col - m_window.first.col; ++col) {
-            lines.push_back({area.x + static_cast<double>(col) * m_cell.width - width / 2, area.y, width, area.height});
+    /// A slash for a cell with no owner, and a frame for one with too few or too many.
+    void markUnownedAndMiscounted() {
+        const Ownership* const ownership = m_grid.ownership();
+        if (ownership == nullptr || (ownership->unownedCells() == 0 && !hasMiscountedCells(m_grid))) {
+            return;
         }
-        for (std::int64_t row = 1; row < m_window.end.row - m_window.first.row; ++row) {
-            lines.push_back({area.x, area.y + static_cast<double>(row) * m_cell.height - width / 2, area.width, width});
+        std::vector<Segment> slashes;
+        std::vector<Rect> frames;
+        m_scene.forEachVisibleCell(m_index, [&](Cell cell, const Rect& rect) {
+            if (ownership->ownersOf(cell).empty()) {
+                const Rect inner = rect.grown(-0.2 * rect.height);
+                slashes.push_back({{inner.x, inner.bottom()}, {inner.right(), inner.y}});
+            }
+            if (isMiscounted(m_grid, cell)) {
+                frames.push_back(rect);
+            }
+        });
+        m_surface.strokeSegments(slashes, m_colours.faint, std::min(1.0, m_cell.height / 7));
+        m_surface.frameRects(frames, m_colours.miscounted,
+                             std::max(std::min(0.05 * m_cell.height, 2.0), m_scene.pixel()));
+    }
+
+    /// A dot in the corner, so that dimming is not all that tells a difference.
+    void markDifferent(const Raster& raster, const Colouring& colouring) {
+        const Comparison* const comparison = m_scene.view.comparison.get();
+        if (comparison == nullptr || comparison->differingCells(m_index) == 0) {
+            return;
         }
-        // White lines would not tell a shared cell's bands from rows.
-        m_surface.fillRects(lines, hasBands() ? colours::faint : colours::paper);
+        const double side = std::min(std::max(0.14 * m_cell.height, 2 / m_scene.arrangement.magnification), 7.0);
+        const SwatchColours inks = colouring.inks();
+        std::map<Rgb, std::vector<Rect>> dots;
+        auto swatch = raster.swatches.begin();
+        m_scene.forEachVisibleCell(m_index, [&](Cell cell, const Rect& rect) {
+            const Rgb ink = inks[*swatch++];
+            if (comparison->differs({m_index, cell})) {
+                dots[ink].push_back({rect.x + side / 2, rect.y + side / 2, side, side});
+            }
+        });
+        for (const auto& [ink, rects] : dots) {
+            m_surface.fillRects(rects, ink);
+        }
     }
 
     Surface& m_surface;
     const Scene& m_scene;
+    const Colours& m_colours;
     std::size_t m_index;
     const Grid& m_grid;
+    Rect m_area;
     CellWindow m_window;
     Size m_cell;
-    OffsetColours m_offsetColours;
-    std::vector<Region> m_inputs;
+    bool m_isMarkable;
+    bool m_hasBands;
 };
 
 } // namespace
 
-CellWindow visibleCells(const Scene& scene, std::size_t grid) {
-    const Rect& area = scene.arrangement.grids[grid];
-    const Size cell = scene.arrangement.cell;
-    const Extent extent = drawnExtent(scene.figure.grids[grid]);
-    const auto within = [](double position, std::int64_t count) {
-        return static_cast<std::int64_t>(std::clamp(position, 0.0, static_cast<double>(count)));
-    };
-    return {{within(std::floor((scene.visible.y - area.y) / cell.height), extent.rows),
-             within(std::floor((scene.visible.x - area.x) / cell.width), extent.cols)},
-            {within(std::ceil((scene.visible.bottom() - area.y) / cell.height), extent.rows),
-             within(std::ceil((scene.visible.right() - area.x) / cell.width), extent.cols)}};
-}
-
-Rect clipped(const Rect& rect, const Scene& scene) {
-    const Rect bounds = scene.visible.grown(16);
-    const double x = std::clamp(rect.x, bounds.x, bounds.right());
-    const double y = std::clamp(rect.y, bounds.y, bounds.bottom());
-    return {x, y, std::clamp(rect.right(), bounds.x, bounds.right()) - x,
-            std::clamp(rect.bottom(), bounds.y, bounds.bottom()) - y};
-}
-
 void drawCells(Surface& surface, const Scene& scene, std::size_t grid) {
     CellPainter(surface, scene, grid).paint();
+}
+
+bool isSampled(const Scene& scene) {
+    return log2StepOf(scene) > 0;
 }
 
 } // namespace warplens

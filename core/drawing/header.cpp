@@ -1,6 +1,8 @@
 #include "core/drawing/header.hpp"
 
 #include "core/base/text.hpp"
+#include "core/figure/comparison.hpp"
+#include "core/figure/selection.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -10,15 +12,18 @@ namespace {
 
 constexpr double chipHeight = 17;
 constexpr double chipTextSize = 10;
+constexpr double smallSize = 11;
 constexpr std::size_t longestSubtitle = 240;
 
 /// The longest start of `text` that fits, ending after a space or comma where there is one.
 std::size_t fittingBytes(std::string_view text, const TextStyle& style, double width) {
     std::size_t fitting = 0;
     std::size_t lastBreak = 0;
+    double used = 0;
     while (fitting < text.size()) {
         const std::size_t longer = fitting + firstCharacter(text.substr(fitting)).value_or(Character{}).bytes;
-        if (fitting > 0 && textWidth(text.substr(0, longer), style.size, style.font) > width) {
+        used += textWidth(text.substr(fitting, longer - fitting), style.size, style.font);
+        if (fitting > 0 && used > width + 1e-6) {
             return lastBreak > 0 ? lastBreak : fitting;
         }
         fitting = longer;
@@ -31,9 +36,9 @@ void addParagraph(Header& header, std::string_view text, const TextStyle& style,
     while (!text.empty()) {
         const std::size_t bytes = fittingBytes(text, style, width);
         const std::string_view line = trimmed(text.substr(0, bytes));
-        header.size.height += std::round(1.45 * style.size);
-        header.size.width = std::max(header.size.width, textWidth(line, style.size, style.font));
-        header.lines.push_back({{0, header.size.height - std::round(0.4 * style.size)}, std::string(line), style});
+        header.area.height += std::round(1.45 * style.size);
+        header.area.width = std::max(header.area.width, textWidth(line, style.size, style.font));
+        header.lines.push_back({{0, header.area.height - std::round(0.4 * style.size)}, std::string(line), style});
         text.remove_prefix(bytes);
     }
 }
@@ -48,20 +53,37 @@ void addChips(Header& header, const std::vector<LegendEntry>& entries, double wi
         perRow /= 2;
     }
     for (std::size_t i = 0; i < entries.size(); ++i) {
-        header.size.height += i % perRow == 0 ? chipHeight + 1 : 0;
-        const Rect rect{static_cast<double>(i % perRow) * chipWidth, header.size.height - chipHeight, chipWidth - 1,
+        header.area.height += i % perRow == 0 ? chipHeight + 1 : 0;
+        const Rect rect{static_cast<double>(i % perRow) * chipWidth, header.area.height - chipHeight, chipWidth - 1,
                         chipHeight};
         header.chips.push_back({rect, entries[i]});
-        header.size.width = std::max(header.size.width, rect.right());
+        header.area.width = std::max(header.area.width, rect.right());
     }
+}
+
+void addLegend(Header& header, const View& view, const Legend& legend, double width) {
+    addParagraph(header, legend.caption, {smallSize, coloursOf(view.theme).muted}, width);
+    header.area.height += 2;
+    addChips(header, legend.entries, width);
 }
 
 } // namespace
 
-Header layOutHeader(const Figure& figure, const View& view, ColourBy colourBy, double width) {
-    constexpr TextStyle title{16, colours::ink, Font::Bold};
-    constexpr TextStyle subtitle{11, colours::softInk, Font::Mono};
-    constexpr TextStyle small{11, colours::muted};
+void Header::moveBy(Point travel) {
+    for (Line& line : lines) {
+        line.baseline = {line.baseline.x + travel.x, line.baseline.y + travel.y};
+    }
+    for (Chip& chip : chips) {
+        chip.rect = chip.rect.movedBy(travel);
+    }
+    area = area.movedBy(travel);
+}
+
+Header layOutHeader(const Figure& figure, const View& view, const Legend& legend, double width) {
+    const Colours& colours = coloursOf(view.theme);
+    const TextStyle title{16, colours.ink, Font::Bold};
+    const TextStyle subtitle{smallSize, colours.softInk, Font::Mono};
+    const TextStyle small{smallSize, colours.muted};
     constexpr double widestTitle = 640;
 
     Header header;
@@ -71,18 +93,24 @@ Header layOutHeader(const Figure& figure, const View& view, ColourBy colourBy, d
     width = std::max(width, std::min(widestTitle, std::max(unbroken, textWidth(figure.title, title.size, title.font))));
     addParagraph(header, figure.title, title, width);
     addParagraph(header, shortened(figure.subtitle, longestSubtitle), subtitle, width);
-    header.size.height += 10;
-    const Legend legend = legendOf(figure, colourBy);
-    addParagraph(header, legend.caption, small, width);
-    header.size.height += 2;
-    addChips(header, legend.entries, width);
-    header.size.height += figure.key.empty() ? 0 : 3;
-    for (const std::string& sentence : figure.key) {
-        addParagraph(header, sentence, small, width);
+    header.area.height += 10;
+    addLegend(header, view, legend, width);
+    header.area.height += figure.key.empty() ? 0 : 3;
+    std::vector<std::string> key = figure.key;
+    if (!view.focus.empty() && lastThread(figure) >= 0) {
+        key.push_back("In focus: " + shortened(view.focus.description(), 80) + ".");
+    }
+    addParagraph(header, join(key, " "), small, width);
+    if (view.comparison) {
+        header.area.height += 6;
+        addParagraph(header, view.comparison->summary(), {12, colours.accent, Font::Bold}, width);
+        addParagraph(header,
+                     view.comparison->hasDifferences() ? "Those keep their colour, with a dot if there is room." : "",
+                     small, width);
     }
     if (view.evidence) {
-        header.size.height += 10;
-        addParagraph(header, summary(*view.evidence), {12, colourOf(*view.evidence), Font::Bold}, width);
+        header.area.height += 10;
+        addParagraph(header, summary(*view.evidence), {12, colours.of(*view.evidence), Font::Bold}, width);
         if (!view.evidence->matches) {
             addParagraph(header, "Where it fits, a red cell shows the claim above the measurement.", small, width);
         }
@@ -90,15 +118,21 @@ Header layOutHeader(const Figure& figure, const View& view, ColourBy colourBy, d
     return header;
 }
 
-void drawHeader(Surface& surface, const Header& header, Point origin) {
+Header layOutLegend(const View& view, const Legend& legend, double width) {
+    Header header;
+    header.area.height = -3; // The first line has room above its letters.
+    addLegend(header, view, legend, width);
+    return header;
+}
+
+void drawHeader(Surface& surface, const Header& header) {
     for (const Header::Line& line : header.lines) {
-        surface.drawText({origin.x + line.baseline.x, origin.y + line.baseline.y}, line.text, line.style);
+        surface.drawText(line.baseline, line.text, line.style);
     }
     for (const auto& [rect, entry] : header.chips) {
-        const Rect placed{origin.x + rect.x, origin.y + rect.y, rect.width, rect.height};
-        surface.fillRect(placed, entry.colour);
-        surface.drawText({placed.centre().x, baselineFor(placed.centre().y, chipTextSize)}, entry.label,
-                         {chipTextSize, colours::ink, Font::Regular, Align::Centre});
+        surface.fillRect(rect, entry.colour);
+        surface.drawText({rect.centre().x, baselineFor(rect.centre().y, chipTextSize)}, entry.label,
+                         {chipTextSize, inkOn(entry.colour), Font::Regular, Align::Centre});
     }
 }
 

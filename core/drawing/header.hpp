@@ -1,15 +1,13 @@
 #pragma once
 
-#include "core/drawing/palette.hpp"
-#include "core/drawing/surface.hpp"
-#include "core/figure/figure.hpp"
+#include "core/drawing/colouring.hpp"
 
 #include <string>
 #include <vector>
 
 namespace warplens {
 
-/// A figure's title, verdict and legend, laid out from the origin.
+/// Text and the chips of a legend, laid out.
 struct Header {
     struct Line {
         Point baseline;
@@ -23,12 +21,18 @@ struct Header {
 
     std::vector<Line> lines;
     std::vector<Chip> chips;
-    Size size;
+    Rect area;
+
+    void moveBy(Point travel);
 };
 
-/// Wraps to `width`. The result is wider only if the title or a row of the legend needs more.
-[[nodiscard]] Header layOutHeader(const Figure& figure, const View& view, ColourBy colourBy, double width);
+/// A figure's title, legend and verdict, from the origin. Wraps to `width`; the result is wider only if the title or a
+/// row of the legend needs more.
+[[nodiscard]] Header layOutHeader(const Figure& figure, const View& view, const Legend& legend, double width);
 
-void drawHeader(Surface& surface, const Header& header, Point origin);
+/// The legend alone.
+[[nodiscard]] Header layOutLegend(const View& view, const Legend& legend, double width);
+
+void drawHeader(Surface& surface, const Header& header);
 
 } // namespace warplens

@@ -1,10 +1,13 @@
 #include "core/drawing/labels.hpp"
 
-#include "core/drawing/cells.hpp"
+#include "core/drawing/outlines.hpp"
+#include "core/figure/registers.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
+#include <charconv>
 
 namespace warplens {
 namespace {
@@ -12,84 +15,237 @@ namespace {
 constexpr double largestSize = 20;
 constexpr double wordGapEm = 0.22;
 
-double emsOf(const std::string& text) {
+double emsOf(std::string_view text) {
     return textWidth(text, 1, Font::Bold);
+}
+
+/// A letter and a number, such as "T31". A frame has thousands, which is too many to format in general.
+class Tag {
+public:
+    Tag(char letter, std::int64_t number)
+        : m_text{letter}, m_size(std::to_chars(m_text.begin() + 1, m_text.end(), number).ptr - m_text.begin()) {}
+
+    [[nodiscard]] std::string_view text() const { return {m_text.data(), m_size}; }
+
+private:
+    std::array<char, 24> m_text;
+    std::size_t m_size;
+};
+
+class CellLabels {
+public:
+    CellLabels(Surface& surface, const Scene& scene, const Sampler& sampler)
+        : m_surface(surface), m_scene(scene), m_sampler(sampler), m_grid(scene.figure.grids[sampler.sampling().grid]) {
+        if (m_grid.offsets() != nullptr) {
+            // Sized for the widest label in the whole figure, so that the grids agree.
+            double widest = 0;
+            for (const Grid& other : scene.figure.grids) {
+                widest = std::max(widest, emsOf(other.offsets()->widestLabel()));
+            }
+            offer(Form::Offset, 1.1 * widest, 2.6);
+        } else if (scene.arrangement.detail >= Detail::Lanes) {
+            chooseOwnerForm();
+        }
+    }
+
+    [[nodiscard]] bool areLegible() const { return m_form != Form::None; }
+
+    void draw(const Raster& raster) {
+        m_inks = m_sampler.colouring().inks();
+        auto swatch = raster.swatches.begin();
+        m_scene.forEachVisibleCell(m_sampler.sampling().grid,
+                                   [&](Cell cell, const Rect& rect) { draw(cell, rect, m_inks[*swatch++]); });
+    }
+
+private:
+    enum class Form : std::uint8_t {
+        None,
+        Offset,
+        Lines,   ///< "T3 V1" for each owner, one under the other.
+        Stacked, ///< "T3" above "V1".
+        Thread,  ///< "T3" of the first owner, and how many more there are.
+    };
+
+    void offer(Form form, double widthEms, double heightEms, bool hasFootnote = false) {
+        const Size cell = m_scene.arrangement.cell;
+        const double size = std::min({largestSize, 0.88 * cell.width / widthEms, cell.height / heightEms});
+        if (m_form == Form::None && m_scene.isLegible(size)) {
+            m_form = form;
+            m_size = size;
+            m_hasFootnote = hasFootnote;
+        }
+    }
+
+    void chooseOwnerForm() {
+        std::int64_t values = 1;
+        for (const Grid& other : m_scene.figure.grids) {
+            values = std::max(values, other.ownership() != nullptr ? other.ownership()->valuesPerThread() : 1);
+        }
+        const double threadEms = emsOf(Tag('T', lastThread(m_scene.figure)).text());
+        const double valueEms = emsOf(Tag('V', values - 1).text());
+        const auto owners = static_cast<double>(m_grid.ownership()->mostOwners());
+        const bool stacks = owners <= 1 && m_scene.arrangement.cell.width == m_scene.arrangement.cell.height;
+        const double widthEms = stacks ? std::max(threadEms, valueEms) : threadEms + wordGapEm + valueEms;
+        if (m_scene.arrangement.detail == Detail::Registers) {
+            const std::string widest = footnote({m_grid.extent.rows - 1, m_grid.extent.cols - 1},
+                                                static_cast<std::int32_t>(m_grid.ownership()->valuesPerThread() - 1));
+            if (!widest.empty()) {
+                offer(stacks ? Form::Stacked : Form::Lines, std::max(widthEms, emsOf(widest)),
+                      stacks ? 4 : std::max(3.0, 2.35 * owners), true);
+            }
+        }
+        offer(stacks ? Form::Stacked : Form::Lines, widthEms, stacks ? 2.7 : std::max(2.2, 1.3 * owners));
+        offer(Form::Thread, threadEms + (owners > 1 ? emsOf(fmt::format("+{}", owners - 1)) : 0), 1.4);
+    }
+
+    [[nodiscard]] std::string footnote(Cell cell, std::int32_t value) const {
+        if (m_scene.arrangement.colourBy == ColourBy::Offset) {
+            return std::string(Tag('#', m_grid.extent.indexOf(cell)).text());
+        }
+        return m_grid.type ? registerLabel(m_grid, *m_grid.type, value) : std::string();
+    }
+
+    void write(double x, double y, std::string_view text, Rgb ink, Font font, Align align = Align::Centre) {
+        m_surface.drawText({x, baselineFor(y, m_size)}, text, {m_size, ink, font, align});
+    }
+
+    void drawLines(Cell cell, std::span<const Owner> owners, const Rect& rect) {
+        const double pitch = rect.height / static_cast<double>(owners.size());
+        double y = rect.y + pitch / 2 - (m_hasFootnote ? 0.55 * m_size : 0);
+        for (const Owner& owner : owners) {
+            const Rgb ink = m_inks[m_sampler.ofOwner(cell, owner)];
+            const Tag thread('T', owner.thread);
+            const Tag value('V', owner.value);
+            const double x = rect.centre().x + (emsOf(thread.text()) - emsOf(value.text())) / 2 * m_size;
+            write(x - wordGapEm / 2 * m_size, y, thread.text(), ink, Font::Bold, Align::Right);
+            write(x + wordGapEm / 2 * m_size, y, value.text(), ink, Font::Regular, Align::Left);
+            if (m_hasFootnote) {
+                write(rect.centre().x, y + 1.1 * m_size, footnote(cell, owner.value), ink, Font::Regular);
+            }
+            y += pitch;
+        }
+    }
+
+    void draw(Cell cell, const Rect& rect, Rgb ink) {
+        const auto [x, y] = rect.centre();
+        if (m_form == Form::Offset) {
+            write(x, y, m_grid.offsets()->labelOf(cell), ink, Font::Regular);
+            return;
+        }
+        const std::span<const Owner> owners = m_grid.ownership()->ownersOf(cell);
+        if (owners.empty()) {
+            return;
+        }
+        const Tag thread('T', owners.front().thread);
+        if (m_form == Form::Lines) {
+            drawLines(cell, owners, rect);
+        } else if (m_form == Form::Stacked) {
+            const double top = y - (m_hasFootnote ? 1.12 : 0.56) * m_size;
+            write(x, top, thread.text(), ink, Font::Bold);
+            write(x, top + 1.12 * m_size, Tag('V', owners.front().value).text(), ink, Font::Regular);
+            if (m_hasFootnote) {
+                write(x, top + 2.24 * m_size, footnote(cell, owners.front().value), ink, Font::Regular);
+            }
+        } else if (owners.size() > 1) {
+            write(x, y, fmt::format("{}+{}", thread.text(), owners.size() - 1), ink, Font::Regular);
+        } else {
+            write(x, y, thread.text(), ink, Font::Regular);
+        }
+    }
+
+    Surface& m_surface;
+    const Scene& m_scene;
+    const Sampler& m_sampler;
+    const Grid& m_grid;
+    SwatchColours m_inks{};
+    Form m_form = Form::None;
+    double m_size = 0;
+    bool m_hasFootnote = false; ///< The register or the offset, under each owner.
+};
+
+/// "W2", "W0,2", or "W0+3" for warp 0 and three more.
+std::string warpsOf(std::span<const Owner> owners) {
+    std::string text(Tag('W', owners.front().thread / warpSize).text());
+    std::int64_t more = 0;
+    for (std::size_t i = 1; i < owners.size(); ++i) {
+        more += owners[i].thread / warpSize != owners[i - 1].thread / warpSize ? 1 : 0;
+    }
+    if (more > 0) {
+        text += more == 1 ? Tag(',', owners.back().thread / warpSize).text() : Tag('+', more).text();
+    }
+    return text;
+}
+
+/// "(1,3)": the value's second and third modes.
+std::string repeatOf(const Grid& grid, Owner owner) {
+    const std::int64_t repeat = grid.blocks.atoms.repeatOf(owner);
+    std::string text(Tag('(', repeat % grid.valueModes[1].extent).text());
+    return text.append(Tag(',', repeat / grid.valueModes[1].extent).text()) + ')';
+}
+
+std::vector<std::int64_t> edgesWithin(std::span<const Cut> cuts, std::int64_t first, std::int64_t end) {
+    std::vector<std::int64_t> edges{first};
+    std::ranges::transform(cutsWithin(cuts, first, end), std::back_inserter(edges), &Cut::at);
+    edges.push_back(end);
+    return edges;
+}
+
+/// No cut runs through a block, so one cell speaks for it.
+void drawBlockLabels(Surface& surface, const Scene& scene, const Sampler& sampler) {
+    const std::size_t index = sampler.sampling().grid;
+    const Grid& grid = scene.figure.grids[index];
+    const Ownership& ownership = *grid.ownership();
+    const Size block = blockSize(scene, index, Border::Warp);
+    const std::int32_t lastWarp = ownership.threads().back() / warpSize;
+    const Tag widest('W', lastWarp);
+    const double warpEms = emsOf(widest.text()) + (ownership.mostOwners() > 1 ? emsOf(Tag(',', lastWarp).text()) : 0);
+    const double size = std::min({14.0, 0.68 * block.width / warpEms, block.height / 1.7});
+    if (!scene.isLegible(size)) {
+        return;
+    }
+    const bool hasRepeats = scene.arrangement.detail == Detail::Atoms && grid.blocks.atoms.values > 0;
+    const Owner last{0, static_cast<std::int32_t>(ownership.valuesPerThread() - 1)};
+    const double repeatEms = hasRepeats ? emsOf(repeatOf(grid, last)) : 0;
+    const double repeatSize = hasRepeats ? std::min(0.85 * size, 0.85 * block.width / repeatEms) : 0;
+    const bool hasTwoLines = scene.isLegible(repeatSize) && block.height >= 2.5 * size;
+
+    const CellWindow window = scene.visibleCells(index);
+    const auto rows =
+        edgesWithin(grid.isTransposed ? grid.blocks.cols : grid.blocks.rows, window.first.row, window.end.row);
+    const auto cols =
+        edgesWithin(grid.isTransposed ? grid.blocks.rows : grid.blocks.cols, window.first.col, window.end.col);
+    const SwatchColours inks = sampler.colouring().inks();
+    for (std::size_t i = 0; i + 1 < rows.size(); ++i) {
+        for (std::size_t j = 0; j + 1 < cols.size(); ++j) {
+            const Cell cell = flipped(grid, {rows[i], cols[j]});
+            const Rect rect = rectOf(scene.figure, scene.arrangement,
+                                     Region{index, cell, flipped(grid, {rows[i + 1] - 1, cols[j + 1] - 1})});
+            const std::span<const Owner> owners = ownership.ownersOf(cell);
+            if (owners.empty() || rect.width < warpEms * size || rect.height < (hasTwoLines ? 2.3 : 1.2) * size) {
+                continue;
+            }
+            Swatch brightest = sampler.ofOwner(cell, owners.front());
+            for (const Owner& owner : owners.subspan(1)) {
+                brightest = std::min(brightest, sampler.ofOwner(cell, owner));
+            }
+            const auto [x, y] = rect.centre();
+            surface.drawText({x, baselineFor(y - (hasTwoLines ? 0.55 * size : 0), size)}, warpsOf(owners),
+                             {size, inks[brightest], Font::Bold, Align::Centre});
+            if (hasTwoLines) {
+                surface.drawText({x, baselineFor(y + 0.6 * size, repeatSize)}, repeatOf(grid, owners.front()),
+                                 {repeatSize, inks[brightest], Font::Regular, Align::Centre});
+            }
+        }
+    }
 }
 
 } // namespace
 
-CellLabels::CellLabels(const Scene& scene, const Grid& grid) : m_grid(grid) {
-    const Size cell = scene.arrangement.cell;
-    const auto offer = [&](Form form, double widthEms, double heightEms) {
-        const double size = std::min({largestSize, 0.88 * cell.width / widthEms, cell.height / heightEms});
-        if (m_form == Form::None && size * scene.pixelsPerUnit >= smallestLegiblePx) {
-            m_form = form;
-            m_size = size;
-        }
-    };
-    if (grid.offsets() != nullptr) {
-        // Sized for the widest label in the whole figure, so that the grids agree.
-        double widest = 0;
-        for (const Grid& other : scene.figure.grids) {
-            widest = std::max(widest, emsOf(other.offsets()->widestLabel()));
-        }
-        offer(Form::Offset, 1.1 * widest, 2.6);
-    }
-    if (grid.ownership() == nullptr) {
-        return;
-    }
-    std::int64_t values = 1;
-    for (const Grid& other : scene.figure.grids) {
-        values = std::max(values, other.ownership() != nullptr ? other.ownership()->valuesPerThread() : 1);
-    }
-    const double threadEms = emsOf(fmt::format("T{}", lastThread(scene.figure)));
-    const double valueEms = emsOf(fmt::format("V{}", values - 1));
-    const std::int64_t owners = grid.ownership()->mostOwners();
-    if (owners <= 1 && cell.width == cell.height) {
-        offer(Form::Stacked, std::max(threadEms, valueEms), 2.7);
-    } else {
-        offer(Form::Lines, threadEms + wordGapEm + valueEms, std::max(2.2, 1.3 * static_cast<double>(owners)));
-    }
-    offer(Form::Thread, threadEms + (owners > 1 ? emsOf(fmt::format("+{}", owners - 1)) : 0), 1.7);
-}
-
-void CellLabels::drawLines(Surface& surface, std::span<const Owner> owners, const Rect& rect, TextStyle thread,
-                           TextStyle value) const {
-    thread.align = Align::Right;
-    value.align = Align::Left;
-
-    const double pitch = rect.height / static_cast<double>(owners.size());
-    double y = rect.y + pitch / 2;
-    for (const Owner& owner : owners) {
-        const std::string left = fmt::format("T{}", owner.thread);
-        const std::string right = fmt::format("V{}", owner.value);
-        const double x = rect.centre().x + (emsOf(left) - emsOf(right)) / 2 * m_size;
-        surface.drawText({x - wordGapEm / 2 * m_size, baselineFor(y, m_size)}, left, thread);
-        surface.drawText({x + wordGapEm / 2 * m_size, baselineFor(y, m_size)}, right, value);
-        y += pitch;
-    }
-}
-
-void CellLabels::draw(Surface& surface, Cell cell, const Rect& rect, bool isDimmed) const {
-    const Point centre{rect.centre().x, baselineFor(rect.centre().y, m_size)};
-    if (m_form == Form::Offset) {
-        surface.drawText(centre, m_grid.offsets()->labelOf(cell), {m_size, colours::ink, Font::Regular, Align::Centre});
-        return;
-    }
-    const std::span<const Owner> owners = m_grid.ownership()->ownersOf(cell);
-    if (owners.empty()) {
-        return;
-    }
-    const TextStyle thread{m_size, isDimmed ? colours::faint : colours::ink, Font::Bold, Align::Centre};
-    const TextStyle value{m_size, isDimmed ? colours::faint : colours::ink, Font::Regular, Align::Centre};
-    const std::string name = fmt::format("T{}", owners.front().thread);
-    if (m_form == Form::Lines) {
-        drawLines(surface, owners, rect, thread, value);
-    } else if (m_form == Form::Stacked) {
-        surface.drawText({centre.x, centre.y - 0.56 * m_size}, name, thread);
-        surface.drawText({centre.x, centre.y + 0.56 * m_size}, fmt::format("V{}", owners.front().value), value);
-    } else {
-        surface.drawText(centre, owners.size() > 1 ? fmt::format("{}+{}", name, owners.size() - 1) : name, value);
+void drawLabels(Surface& surface, const Scene& scene, const Sampler& sampler, const Raster& raster) {
+    if (CellLabels labels(surface, scene, sampler); labels.areLegible()) {
+        labels.draw(raster);
+    } else if (scene.arrangement.detail < Detail::Lanes) {
+        drawBlockLabels(surface, scene, sampler);
     }
 }
 

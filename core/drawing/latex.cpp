@@ -1,6 +1,8 @@
 #include "core/drawing/latex.hpp"
 
+#include "core/base/png.hpp"
 #include "core/base/text.hpp"
+#include "core/drawing/vector_surface.hpp"
 
 #include <fmt/core.h>
 
@@ -14,13 +16,20 @@ namespace {
 /// PGF keeps a path in one macro that it copies on every addition, so long paths take quadratic time.
 constexpr std::size_t shapesPerPath = 32;
 
-constexpr std::string_view preamble = R"(% Made by warplens. Compile with pdflatex, then \includegraphics the PDF;
-% or copy the pgfpicture into a document that loads pgf (or tikz).
+/// Each digit of an image is a word of TeX's memory until the page is shipped out.
+constexpr std::size_t mostImageBytes = 100'000;
+
+constexpr std::string_view documentStart = R"(% Made by warplens. Compile with pdflatex, then \includegraphics the PDF.
 \documentclass{article}
-\usepackage{pgf}
+\usepackage{tikz}
 \begin{document}
 \setbox0=\hbox{%
-\begin{pgfpicture}
+)";
+
+constexpr std::string_view fragmentStart = R"(% Made by warplens. \input it in a document that has \usepackage{tikz}.
+)";
+
+constexpr std::string_view pictureStart = R"(\begin{tikzpicture}
 \def\R#1,#2,#3,#4;{\pgfpathrectangle{\pgfqpoint{#1bp}{#2bp}}{\pgfqpoint{#3bp}{#4bp}}}
 \def\S#1,#2,#3,#4;{\pgfpathmoveto{\pgfqpoint{#1bp}{#2bp}}\pgfpathlineto{\pgfqpoint{#3bp}{#4bp}}}
 \def\C#1;{\definecolor{ink}{HTML}{#1}\pgfsetcolor{ink}}
@@ -30,7 +39,7 @@ constexpr std::string_view preamble = R"(% Made by warplens. Compile with pdflat
 \pgfsetroundcap
 )";
 
-constexpr std::string_view ending = R"(\end{pgfpicture}}
+constexpr std::string_view documentEnd = R"(}
 \pdfpagewidth=\wd0 \pdfpageheight=\dimexpr\ht0+\dp0\relax
 \hoffset=-1in \voffset=-1in
 \shipout\box0
@@ -48,18 +57,45 @@ std::optional<Glyph> glyphFor(char32_t code) {
     if (special.find(code) != std::u32string_view::npos) {
         return Glyph{"cmtt10", static_cast<int>(code)};
     }
+    if (code == U'`') {
+        return Glyph{"cmtt10", 18}; // After ! or ? it would make a ligature.
+    }
     if (code == U'×' || code == U'·') {
         return Glyph{"cmsy10", code == U'×' ? 2 : 1};
     }
     return code == U'–' ? std::optional(Glyph{"cmss10", 123}) : std::nullopt;
 }
 
-class PgfSurface final : public Surface {
+/// Every other sample, down and across.
+Raster halved(const Raster& raster) {
+    Raster half{raster.area, (raster.width + 1) / 2, (raster.height + 1) / 2, {}, raster.colours};
+    for (std::int64_t y = 0; y < raster.height; y += 2) {
+        for (std::int64_t x = 0; x < raster.width; x += 2) {
+            half.swatches.push_back(raster.swatches[y * raster.width + x]);
+        }
+    }
+    return half;
+}
+
+std::string hexLines(std::string_view bytes) {
+    std::string text;
+    for (std::size_t i = 0; i < bytes.size(); ++i) {
+        text += fmt::format("{}{:02X}", i % 60 == 0 ? "\n" : "", static_cast<unsigned char>(bytes[i]));
+    }
+    return text;
+}
+
+class PgfSurface final : public VectorSurface {
 public:
-    PgfSurface(std::string& out, double height) : m_out(out), m_height(height) {}
+    PgfSurface(std::string& out, const Page& page)
+        : VectorSurface(page.mostRectsOfARaster()), m_out(out), m_page{0, 0, page.size().width, page.size().height},
+          m_pointsPerUnit(page.pointsPerUnit()) {
+        m_out += fmt::format("\\clip (0,0) rectangle ({}bp,{}bp);\n", length(m_page.width), length(m_page.height));
+    }
 
     void fillRects(std::span<const Rect> rects, Rgb colour) override {
-        writePaths(rects, colour, "fill", [&](const Rect& rect) {
+        writePaths(rects, colour, "fill", [&](const Rect& whole) {
+            const Rect rect = whole.within(m_page.grown(2)); // TeX has no lengths past 5 metres.
             return fmt::format("\\R{},{},{};", point({rect.x, rect.bottom()}), length(rect.width), length(rect.height));
         });
     }
@@ -72,6 +108,9 @@ public:
     }
 
     void drawText(Point baseline, std::string_view text, const TextStyle& style) override {
+        if (!m_page.grown(m_page.width).contains(baseline)) {
+            return;
+        }
         constexpr std::array anchors{"left", "", "right"};
         constexpr std::array faces{"cmss10", "cmssbx10", "cmtt10"};
         setColour(style.colour);
@@ -82,13 +121,32 @@ public:
     }
 
 private:
-    [[nodiscard]] static std::string length(double units) {
-        std::string text = fmt::format("{:.3f}", units * Page::pointsPerUnit);
+    /// As an inline image of PDF, so that the figure stays one file.
+    void drawImage(const Raster& raster) override {
+        const std::string data = deflated(raster.swatches);
+        if (data.size() > mostImageBytes) {
+            drawImage(halved(raster));
+            return;
+        }
+        std::string palette;
+        for (const Rgb colour : raster.colours) {
+            palette += {static_cast<char>(colour >> 16U), static_cast<char>(colour >> 8U), static_cast<char>(colour)};
+        }
+        const Rect& area = raster.area;
+        m_out +=
+            fmt::format("\\csname pgfsys@invoke\\endcsname{{q {} 0 0 {} {} {} cm BI /W {} /H {} /BPC 8 "
+                        "/CS [/I /RGB 255 <{}>] /F [/AHx /Fl] ID{}> EI Q}}\n",
+                        length(area.width), length(area.height), length(area.x), length(m_page.height - area.bottom()),
+                        raster.width, raster.height, hexLines(palette), hexLines(data));
+    }
+
+    [[nodiscard]] std::string length(double units) const {
+        std::string text = fmt::format("{:.3f}", units * m_pointsPerUnit);
         text.erase(text.find_last_not_of('0') + 1);
         return text.back() == '.' ? text.substr(0, text.size() - 1) : text;
     }
 
-    [[nodiscard]] std::string point(Point at) const { return length(at.x) + "," + length(m_height - at.y); }
+    [[nodiscard]] std::string point(Point at) const { return length(at.x) + "," + length(m_page.height - at.y); }
 
     void setColour(Rgb colour) {
         if (std::exchange(m_colour, colour) != colour) {
@@ -98,7 +156,7 @@ private:
 
     std::size_t fontNumber(std::string_view face, double size) {
         // Computer Modern is smaller than the screen's fonts at the same size.
-        const std::string font = fmt::format("{},{}", face, length(1.1 * size));
+        const std::string font = fmt::format("{},{}", face, length(std::max(1.1 * size, 0.5)));
         const auto number = static_cast<std::size_t>(std::ranges::find(m_fonts, font) - m_fonts.begin());
         if (number == m_fonts.size()) {
             m_fonts.push_back(font);
@@ -115,6 +173,7 @@ private:
                 out += fmt::format("\\G{},{};", fontNumber(glyph->font, size), glyph->code);
             } else if (code >= ' ' && code < 0x7F) {
                 out += static_cast<char>(code);
+                out += text.starts_with("--") || text.starts_with("''") ? "{}" : ""; // Not a dash or a quote.
             } else {
                 out += code == U'…' ? "..." : "?";
             }
@@ -136,18 +195,22 @@ private:
     }
 
     std::string& m_out;
-    double m_height;
+    Rect m_page;
+    double m_pointsPerUnit;
     std::optional<Rgb> m_colour;
     std::vector<std::string> m_fonts;
 };
 
 } // namespace
 
-std::string toLatex(const Page& page) {
-    std::string out(preamble);
-    PgfSurface surface(out, page.size().height);
+std::string toLatex(const Page& page, LatexForm form) {
+    std::string out(form == LatexForm::Standalone ? documentStart : fragmentStart);
+    out += page.remark().empty() ? "" : fmt::format("% {}\n", page.remark());
+    out += pictureStart;
+    PgfSurface surface(out, page);
     page.draw(surface);
-    return out += ending;
+    out += "\\end{tikzpicture}%\n";
+    return out += form == LatexForm::Standalone ? documentEnd : "";
 }
 
 } // namespace warplens

@@ -6,7 +6,12 @@
 
 namespace warplens {
 
-/// A LaTeX document of one page, cropped to the figure. It needs only pdflatex and PGF.
-[[nodiscard]] std::string toLatex(const Page& page);
+enum class LatexForm : std::uint8_t {
+    Standalone, ///< A document of one page, cropped to the figure.
+    Fragment,   ///< A `tikzpicture` to `\input`.
+};
+
+/// Needs only pdflatex and TikZ.
+[[nodiscard]] std::string toLatex(const Page& page, LatexForm form = LatexForm::Standalone);
 
 } // namespace warplens

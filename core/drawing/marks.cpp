@@ -1,7 +1,5 @@
 #include "core/drawing/marks.hpp"
 
-#include "core/drawing/cells.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -9,21 +7,23 @@
 namespace warplens {
 namespace {
 
+constexpr std::size_t mostLinksShown = 2048;
+
 void drawTicks(Surface& surface, const Scene& scene, Rgb colour) {
     const double cellHeight = scene.arrangement.cell.height;
-    if (cellHeight * scene.pixelsPerUnit < 16) {
+    if (scene.arrangement.cellPx() < smallestBandedPx) {
         return;
     }
     const double unit = std::min(cellHeight, 56.0) / 20;
     std::vector<Segment> strokes;
     for (std::size_t grid = 0; grid < scene.figure.grids.size(); ++grid) {
-        forEachVisibleCell(scene, grid, [&](const CellRef&, const Rect& rect) {
+        scene.forEachVisibleCell(grid, [&](Cell, const Rect& rect) {
             const Point foot{rect.right() - 3.7 * unit, rect.y + 3.9 * unit};
             strokes.push_back({{foot.x - 1.2 * unit, foot.y - 1.2 * unit}, foot});
             strokes.push_back({foot, {foot.x + 2.3 * unit, foot.y - 2.5 * unit}});
         });
     }
-    surface.strokeSegments(strokes, colour, std::max(0.85 * unit, 1 / scene.pixelsPerUnit));
+    surface.strokeSegments(strokes, colour, std::max(0.85 * unit, scene.pixel()));
 }
 
 std::string brief(std::span<const Owner> owners) {
@@ -33,7 +33,12 @@ std::string brief(std::span<const Owner> owners) {
     return toString(owners.first(1)) + (owners.size() > 1 ? fmt::format("+{}", owners.size() - 1) : "");
 }
 
-void drawDifferences(Surface& surface, const Scene& scene, std::span<const Difference> differences) {
+void drawDifferences(Surface& surface, const Scene& scene, std::vector<Difference> differences) {
+    const Colours& colours = scene.colours();
+    std::erase_if(differences, [&](const Difference& difference) {
+        return !scene.view.shows(difference.where.grid) ||
+               !rectOf(scene.figure, scene.arrangement, difference.where).meets(scene.visible);
+    });
     std::vector<Rect> rects;
     double widestEms = 0;
     for (const Difference& difference : differences) {
@@ -43,14 +48,12 @@ void drawDifferences(Surface& surface, const Scene& scene, std::span<const Diffe
     }
     const Size cell = scene.arrangement.cell;
     const double size = std::min({20.0, 0.9 * cell.width / widestEms, cell.height / 2.45});
-    const bool isLegible = size * scene.pixelsPerUnit >= smallestLegiblePx;
-    const double thin = 1 / scene.pixelsPerUnit;
+    const bool isLegible = scene.isLegible(size);
+    const double thin = scene.pixel();
     std::vector<Segment> strokes;
-    surface.fillRects(rects, colours::wrongFill);
+    surface.fillRects(rects, colours.wrongFill);
     for (std::size_t i = 0; i < rects.size(); ++i) {
-        if (!rects[i].meets(scene.visible)) {
-            continue;
-        }
+
         const auto [x, y] = rects[i].centre();
         if (!isLegible) {
             const double arm = 0.22 * cell.height;
@@ -60,24 +63,57 @@ void drawDifferences(Surface& surface, const Scene& scene, std::span<const Diffe
         }
 
         surface.drawText({x, baselineFor(y - 0.54 * size, size)}, brief(differences[i].claimed),
-                         {size, colours::softInk, Font::Regular, Align::Centre});
+                         {size, colours.softInk, Font::Regular, Align::Centre});
         surface.drawText({x, baselineFor(y + 0.54 * size, size)}, brief(differences[i].measured),
-                         {size, colours::wrong, Font::Bold, Align::Centre});
+                         {size, colours.wrong, Font::Bold, Align::Centre});
     }
-    surface.strokeSegments(strokes, colours::wrong, std::max(thin, 0.08 * cell.height));
+    surface.strokeSegments(strokes, colours.wrong, std::max(thin, 0.08 * cell.height));
     for (Rect& rect : rects) {
         rect = rect.grown(0.5);
     }
-    surface.frameRects(rects, colours::wrong, cell.height >= 12 ? 1 : thin);
+    surface.frameRects(rects, colours.wrong, cell.height >= 12 ? 1 : thin);
 }
 
 } // namespace
 
 void drawEvidence(Surface& surface, const Scene& scene, const Evidence& evidence) {
     if (evidence.matches) {
-        drawTicks(surface, scene, colourOf(evidence));
+        // The cells are pale in either theme.
+        drawTicks(surface, scene, coloursOf(Theme::Light).of(evidence));
     } else {
         drawDifferences(surface, scene, evidence.differences);
+    }
+}
+
+void drawHighlight(Surface& surface, const Scene& scene, const Selection& selection) {
+    const Arrangement& arrangement = scene.arrangement;
+    const auto frame = [&](const Region& region, Rgb colour, double width) {
+        const Rect rect = rectOf(scene.figure, arrangement, region).grown(std::max(1.0, width - 1.5));
+        if (scene.view.shows(region.grid) && rect.meets(scene.visible)) {
+            surface.frameRect(scene.clipped(rect), colour, width);
+        }
+    };
+    if (selection.thread && arrangement.cellPx() >= 4) {
+        std::vector<Rect> rects;
+        for (const CellRef& ref : cellsOf(scene.figure, *selection.thread)) {
+            if (const Rect rect = rectOf(scene.figure, arrangement, ref);
+                scene.view.shows(ref.grid) && rect.meets(scene.visible)) {
+                rects.push_back(rect);
+            }
+        }
+        surface.frameRects(rects, scene.colours().ink,
+                           std::max(std::min(arrangement.cell.height / 8, 1.0), scene.pixel()));
+    }
+    if (selection.cell) {
+        for (const Region& region : inputsOf(scene.figure, *selection.cell)) {
+            frame(region, scene.colours().accent, 2);
+        }
+        std::vector<CellRef> linked = cellsLinkedTo(scene.figure, *selection.cell);
+        linked.resize(std::min(linked.size(), mostLinksShown));
+        for (const CellRef& ref : linked) {
+            frame({ref.grid, ref.cell, ref.cell}, scene.colours().accent, 3);
+        }
+        frame({selection.cell->grid, selection.cell->cell, selection.cell->cell}, scene.colours().ink, 3);
     }
 }
 

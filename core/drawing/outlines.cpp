@@ -1,7 +1,5 @@
 #include "core/drawing/outlines.hpp"
 
-#include "core/drawing/cells.hpp"
-
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -9,122 +7,143 @@
 namespace warplens {
 namespace {
 
-enum class Weight : std::uint8_t { None, Thin, Medium, Thick };
+/// Thin, medium and thick.
+constexpr std::size_t weights = 3;
 
-/// Lines closer together than this many units would hide what they part.
-constexpr double closestLines = 5;
+std::size_t weightOf(Border border) {
+    return static_cast<std::size_t>(border) - 1;
+}
 
-/// Finds how strong a line belongs between a cell and the one before it, down or across as drawn.
-class Boundaries {
+class Outliner {
 public:
-    Boundaries(const Grid& grid, Size cell) : m_grid(grid), m_cell(cell) {}
+    Outliner(const Scene& scene, std::size_t grid)
+        : m_scene(scene), m_index(grid), m_grid(scene.figure.grids[grid]), m_area(scene.arrangement.grids[grid]),
+          m_cell(scene.arrangement.cell), m_window(scene.visibleCells(grid)) {
+        // In whole pixels, or snapping would make two weights look alike.
+        const double thin =
+            std::max(1.0, std::round(std::min(m_cell.height / 12, 1.0) * scene.pixelsPerUnit)) * scene.pixel();
+        const double medium = m_cell.height >= 12 ? 2 * thin : thin;
+        const double thick = medium + (m_cell.height >= 4 ? 2 : 1) * thin;
+        const Colours& colours = scene.colours();
+        m_outlines.rulings = {{colours.muted, thin}, {colours.ink, medium}, {colours.ink, thick}};
+        for (const Ruling& ruling : m_outlines.rulings) {
+            m_outlines.pieces.emplace_back(ruling.colour, std::vector<Rect>());
+        }
+    }
 
-    [[nodiscard]] Weight before(Cell drawn, bool isAcross) const {
-        const Cell cell = flipped(m_grid, drawn);
-        const bool alongRows = isAcross == m_grid.isTransposed;
-        if (m_grid.ownership() != nullptr) {
-            return betweenOwners(cell, alongRows ? Cell{cell.row - 1, cell.col} : Cell{cell.row, cell.col - 1});
+    [[nodiscard]] Outlines find() && {
+        for (const Border border : {Border::Repeat, Border::Atom, Border::Warp}) {
+            const Size block = blockSize(m_scene, m_index, border);
+            const double spacing = std::min(block.width < m_area.width ? block.width : HUGE_VAL,
+                                            block.height < m_area.height ? block.height : HUGE_VAL);
+            m_isDrawn[weightOf(border)] = spacing * m_scene.arrangement.magnification >= smallestBlockPx;
         }
-        const std::vector<std::int64_t>& periods = alongRows ? m_grid.outlines.rowPeriods : m_grid.outlines.colPeriods;
-        for (std::size_t level = 0; level < std::min<std::size_t>(periods.size(), 2); ++level) {
-            const std::int64_t period = periods[periods.size() - 1 - level];
-            if ((alongRows ? cell.row : cell.col) % period == 0 &&
-                static_cast<double>(period) * m_cell.height >= closestLines) {
-                return level == 0 ? Weight::Medium : Weight::Thin;
-            }
+        for (const bool isUpright : {true, false}) {
+            const bool partsRows = isUpright == m_grid.isTransposed;
+            addPeriods(partsRows ? m_grid.periods.rows : m_grid.periods.cols, isUpright);
+            addCuts(partsRows ? m_grid.blocks.rows : m_grid.blocks.cols, isUpright);
         }
-        return Weight::None;
+        return std::move(m_outlines);
     }
 
 private:
-    [[nodiscard]] Weight betweenOwners(Cell one, Cell other) const {
-        const std::span<const Owner> first = m_grid.ownership()->ownersOf(one);
-        const std::span<const Owner> second = m_grid.ownership()->ownersOf(other);
-        if (first.empty() || second.empty()) {
-            return Weight::None;
-        }
-        const Owner a = first.front();
-        const Owner b = second.front();
-        const std::vector<std::int32_t>& atoms = m_grid.outlines.atomOfThread;
-        // An atom of one element would be parted from every neighbour.
-        if (!atoms.empty() && m_grid.valueModes.front().extent > 1) {
-            const std::int64_t perAtom = m_grid.valueModes.front().extent;
-            if (a.value / perAtom != b.value / perAtom) {
-                return Weight::Thick;
-            }
-            if (atoms[a.thread] != atoms[b.thread]) {
-                return Weight::Medium;
-            }
-        }
-        return a.thread / 32 != b.thread / 32 ? Weight::Thin : Weight::None;
+    /// The visible columns if `isUpright`, else the rows.
+    [[nodiscard]] std::pair<std::int64_t, std::int64_t> visible(bool isUpright) const {
+        return isUpright ? std::pair(m_window.first.col, m_window.end.col)
+                         : std::pair(m_window.first.row, m_window.end.row);
     }
 
-    const Grid& m_grid;
-    Size m_cell;
-};
-
-/// A stretch of one weight along the line before column or row `line`, in cells.
-struct Run {
-    std::int64_t line;
-    std::int64_t from;
-    std::int64_t to;
-    Weight weight;
-};
-
-/// The runs of the upright lines if `isAcross`, else of the level ones.
-std::vector<Run> runsOf(const Boundaries& boundaries, CellWindow window, bool isAcross, bool isPeriodic) {
-    if (!isAcross) {
-        window = {{window.first.col, window.first.row}, {window.end.col, window.end.row}};
+    [[nodiscard]] double positionOf(std::int64_t line, bool isUpright) const {
+        return isUpright ? m_area.x + static_cast<double>(line) * m_cell.width
+                         : m_area.y + static_cast<double>(line) * m_cell.height;
     }
-    std::vector<Run> runs;
-    for (std::int64_t line = std::max<std::int64_t>(1, window.first.col); line < window.end.col; ++line) {
-        const auto weightAt = [&](std::int64_t along) {
-            return boundaries.before(isAcross ? Cell{along, line} : Cell{line, along}, isAcross);
+
+    void addLine(std::size_t weight, std::int64_t line, bool isUpright) {
+        Ruling& ruling = m_outlines.rulings[weight];
+        (isUpright ? ruling.xs : ruling.ys).push_back(positionOf(line, isUpright));
+    }
+
+    /// The outermost two.
+    void addPeriods(const std::vector<std::int64_t>& periods, bool isUpright) {
+        const auto [first, end] = visible(isUpright);
+        for (std::size_t level = 0; level < std::min<std::size_t>(periods.size(), 2); ++level) {
+            const std::int64_t period = periods[periods.size() - 1 - level];
+            if (static_cast<double>(period) * m_scene.arrangement.cellPx() < smallestBlockPx) {
+                return;
+            }
+            for (std::int64_t line = (first / period + 1) * period; line < end; line += period) {
+                addLine(1 - level, line, isUpright);
+            }
+        }
+    }
+
+    void addCuts(std::span<const Cut> cuts, bool isUpright) {
+        const auto [first, end] = visible(isUpright);
+        for (const Cut& cut : cutsWithin(cuts, first, end)) {
+            if (!m_isDrawn[weightOf(cut.strongest)]) {
+                continue;
+            }
+            if (cut.isUniform) {
+                addLine(weightOf(cut.strongest), cut.at, isUpright);
+            } else if (m_scene.arrangement.cellPx() >= 2) {
+                addPieces(cut.at, isUpright);
+            }
+        }
+    }
+
+    void addPieces(std::int64_t line, bool isUpright) {
+        const auto borderAt = [&](std::int64_t along) {
+            const auto cell = [&](std::int64_t at) {
+                return flipped(m_grid, isUpright ? Cell{along, at} : Cell{at, along});
+            };
+            return borderBetween(*m_grid.ownership(), m_grid.blocks.atoms, cell(line - 1), cell(line));
         };
-        for (std::int64_t from = window.first.row; from < window.end.row; from = runs.back().to) {
-            Run run{line, from, isPeriodic ? window.end.row : from + 1, weightAt(from)};
-            while (run.to < window.end.row && weightAt(run.to) == run.weight) {
-                ++run.to;
+        const auto [first, end] = visible(!isUpright);
+        for (std::int64_t from = first, to = first; from < end; from = to) {
+            const Border border = borderAt(from);
+            while (to < end && borderAt(to) == border) {
+                ++to;
             }
-            runs.push_back(run);
+            if (border != Border::None && m_isDrawn[weightOf(border)]) {
+                const double width = m_outlines.rulings[weightOf(border)].width;
+                const double side = positionOf(line, isUpright) - width / 2;
+                const double start = positionOf(from, !isUpright);
+                const double length = positionOf(to, !isUpright) - start;
+                m_outlines.pieces[weightOf(border)].second.push_back(isUpright ? Rect{side, start, width, length}
+                                                                               : Rect{start, side, length, width});
+            }
         }
     }
-    return runs;
-}
+
+    const Scene& m_scene;
+    std::size_t m_index;
+    const Grid& m_grid;
+    Rect m_area;
+    Size m_cell;
+    CellWindow m_window;
+    std::array<bool, weights> m_isDrawn{};
+    Outlines m_outlines;
+};
 
 } // namespace
 
-void drawOutlines(Surface& surface, const Scene& scene, std::size_t grid) {
-    const Grid& drawn = scene.figure.grids[grid];
-    const Size cell = scene.arrangement.cell;
-    const bool isPeriodic = drawn.ownership() == nullptr;
-    if (cell.height < (isPeriodic ? 0.25 : 2)) {
-        return;
-    }
-    // In whole pixels, or snapping would make two weights look alike.
-    const double pixel = 1 / scene.pixelsPerUnit;
-    const double thin = std::max(1.0, std::round(std::min(cell.height / 12, 1.0) / pixel)) * pixel;
-    const double medium = cell.height >= 12 ? 2 * thin : thin;
-    const std::array widths{0.0, thin, medium, medium + 2 * thin};
+Outlines outlinesOf(const Scene& scene, std::size_t grid) {
+    return Outliner(scene, grid).find();
+}
 
+Size blockSize(const Scene& scene, std::size_t grid, Border weakest) {
+    const Grid& drawn = scene.figure.grids[grid];
+    const auto blocks = [&](const std::vector<Cut>& cuts) {
+        return static_cast<double>(
+            1 + std::ranges::count_if(cuts, [&](const Cut& cut) { return cut.strongest >= weakest; }));
+    };
     const Rect& area = scene.arrangement.grids[grid];
-    std::array<std::vector<Rect>, 4> lines;
-    for (const bool isAcross : {true, false}) {
-        for (const Run& run : runsOf(Boundaries(drawn, cell), visibleCells(scene, grid), isAcross, isPeriodic)) {
-            const double width = widths[static_cast<std::size_t>(run.weight)];
-            const auto at = static_cast<double>(run.line);
-            const auto start = static_cast<double>(run.from);
-            const auto length = static_cast<double>(run.to - run.from);
-            lines[static_cast<std::size_t>(run.weight)].push_back(
-                isAcross ? Rect{area.x + at * cell.width - width / 2, area.y + start * cell.height, width,
-                                length * cell.height}
-                         : Rect{area.x + start * cell.width, area.y + at * cell.height - width / 2, length * cell.width,
-                                width});
-        }
-    }
-    surface.fillRects(lines[static_cast<std::size_t>(Weight::Thin)], colours::muted);
-    surface.fillRects(lines[static_cast<std::size_t>(Weight::Medium)], colours::ink);
-    surface.fillRects(lines[static_cast<std::size_t>(Weight::Thick)], colours::ink);
+    return {area.width / blocks(drawn.isTransposed ? drawn.blocks.rows : drawn.blocks.cols),
+            area.height / blocks(drawn.isTransposed ? drawn.blocks.cols : drawn.blocks.rows)};
+}
+
+std::span<const Cut> cutsWithin(std::span<const Cut> cuts, std::int64_t first, std::int64_t end) {
+    return {std::ranges::upper_bound(cuts, first, {}, &Cut::at), std::ranges::lower_bound(cuts, end, {}, &Cut::at)};
 }
 
 } // namespace warplens

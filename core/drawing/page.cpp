@@ -1,41 +1,119 @@
 #include "core/drawing/page.hpp"
 
-#include <fmt/core.h>
+#include "core/drawing/camera.hpp"
+#include "core/drawing/cells.hpp"
+#include "core/drawing/vector_surface.hpp"
+
+#include <algorithm>
+#include <cmath>
 
 namespace warplens {
+namespace {
 
-Page::Page(const Figure& figure, const View& view, double pixelsPerUnit)
-    : m_figure(figure), m_view(view), m_arrangement(arrangeToFit(figure, view, {1000, 1000}, 32)),
-      m_pixelsPerUnit(pixelsPerUnit) {}
+constexpr Size pageRoom{1000, 1000};
+constexpr double largestCell = 32;
+constexpr double mostLabelledCells = 8192;
 
-Page Page::forPixels(const Figure& figure, const View& view, double pixelsPerUnit) {
-    return {figure, view, pixelsPerUnit};
+struct Budget {
+    std::size_t texts;
+    std::size_t shapes;
+};
+
+/// LaTeX's leaves more than half of pdflatex's memory to the document around the figure.
+Budget budgetOf(Medium medium) {
+    return medium == Medium::Latex ? Budget{17'000, 48'000} : Budget{60'000, 600'000};
 }
 
-Page Page::forVectors(const Figure& figure, const View& view, std::int64_t mostCells) {
-    std::int64_t cells = 0;
-    for (const Grid& grid : figure.grids) {
-        if (grid.memory()) {
-            continue;
-        }
-        const auto [rows, cols] = grid.extent;
-        if (rows * cols > mostCells) {
-            throw InputError(fmt::format("{} has {}×{} cells, past the limit of {} for this format", grid.name, rows,
-                                         cols, mostCells),
-                             mostCells < maxVectorCells ? "export a PDF or a PNG, and include that" : "export a PNG");
-        }
-        cells += rows * cols;
+class CountingSurface final : public VectorSurface {
+public:
+    using VectorSurface::VectorSurface;
+
+    void fillRects(std::span<const Rect> rects, Rgb /*colour*/) override { used.shapes += rects.size(); }
+    void strokeSegments(std::span<const Segment> segments, Rgb /*colour*/, double /*width*/) override {
+        used.shapes += segments.size();
     }
-    Page page(figure, view, 2);
-    // As if each cell had 64 pixels, which is room for any label, or 6, which is room for none.
-    page.m_pixelsPerUnit = (cells <= maxLabelledCells ? 64 : 6) / page.m_arrangement.cell.height;
-    return page;
+    void drawText(Point /*baseline*/, std::string_view /*text*/, const TextStyle& /*style*/) override { ++used.texts; }
+    void drawImage(const Raster& /*raster*/) override { hasImages = true; }
+
+    Budget used{};
+    bool hasImages = false;
+};
+
+} // namespace
+
+Page::Page(const Figure& figure, const View& view, Medium medium, const PageOptions& options)
+    : m_figure(figure), m_view(view), m_medium(medium), m_scale(options.scale) {
+    const bool isZoomed = options.visible && options.visible->grid < figure.grids.size() && !view.onlyGrid;
+    const std::optional<Viewpoint> visible = isZoomed ? options.visible : std::nullopt;
+    if (medium == Medium::Pixels) {
+        layOut(visible ? 1 : pixelsPerUnit(), visible);
+    } else {
+        layOutVectors(visible);
+    }
+    if (!figure.grids.empty() && isSampled(scene())) {
+        m_remark += m_remark.empty() ? "" : " ";
+        m_remark += "There are more cells than pixels, so the picture shows a sample of them.";
+    }
+}
+
+void Page::layOut(double magnification, const std::optional<Viewpoint>& visible) {
+    if (visible) {
+        m_arrangement = arrangeAt(m_figure, m_view, *visible);
+        m_arrangement.magnification = magnification;
+        m_size = {visible->width, visible->height};
+    } else {
+        m_arrangement = arrangeToFit(m_figure, m_view, pageRoom, largestCell, magnification);
+        m_size = {m_arrangement.bounds.width, m_arrangement.bounds.height};
+    }
+}
+
+void Page::layOutVectors(const std::optional<Viewpoint>& visible) {
+    double cells = 0;
+    for (std::size_t index = 0; index < m_figure.grids.size(); ++index) {
+        const Grid& grid = m_figure.grids[index];
+        const bool hasLabels = m_view.shows(index) && !grid.memory();
+        cells += hasLabels ? static_cast<double>(grid.extent.rows) * static_cast<double>(grid.extent.cols) : 0;
+    }
+    std::vector<double> magnifications{1, 0.5, 0.25, 0.125};
+    if (!visible) {
+        magnifications.insert(magnifications.begin(), 2);
+        layOut(2, visible);
+        // Just short of the registers, which leaves room for the longest labels.
+        if (const double labelled = 41 / m_arrangement.cell.height; cells <= mostLabelledCells && labelled > 2) {
+            magnifications.insert(magnifications.begin(), labelled);
+        }
+    }
+    const Budget budget = budgetOf(m_medium);
+    for (const double magnification : magnifications) {
+        layOut(magnification, visible);
+        CountingSurface counter(mostRectsOfARaster());
+        draw(counter);
+        m_remark = counter.hasImages ? "The cells are too many for shapes, so they are an image under the labels." : "";
+        if (counter.used.texts <= budget.texts && counter.used.shapes <= budget.shapes) {
+            if (magnification < (visible ? 1 : 2)) {
+                m_remark = "The figure has too much detail for this format, so it shows less. " + m_remark;
+            }
+            return;
+        }
+    }
+}
+
+std::size_t Page::mostRectsOfARaster() const {
+    const auto rasters = m_view.onlyGrid ? 1 : std::max<std::size_t>(1, m_figure.grids.size());
+    return budgetOf(m_medium).shapes * 2 / 3 / std::max<std::size_t>(2, rasters);
+}
+
+Scene Page::scene() const {
+    return {m_figure,
+            m_view,
+            m_arrangement,
+            m_samples,
+            {0, 0, m_size.width, m_size.height},
+            m_medium == Medium::Pixels ? pixelsPerUnit() : std::max(2.0, m_arrangement.magnification)};
 }
 
 void Page::draw(Surface& surface) const {
-    const Rect whole{0, 0, size().width, size().height};
-    surface.fillRect(whole, colours::paper);
-    drawFigure(surface, {m_figure, m_view, m_arrangement, whole, m_pixelsPerUnit});
+    drawFigure(surface, scene());
 }
 
 } // namespace warplens

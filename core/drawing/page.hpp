@@ -2,36 +2,63 @@
 
 #include "core/drawing/scene.hpp"
 
+#include <optional>
+#include <string>
+
 namespace warplens {
 
-/// A whole figure laid out for a file. It refers to the figure and the view, which must outlive it.
+enum class Medium : std::uint8_t {
+    Pixels,
+    Vectors,
+    Latex, ///< Vectors, within the memory of stock pdflatex.
+};
+
+struct PageOptions {
+    double scale = 1;
+    std::optional<Viewpoint> visible; ///< Draws what a view from there shows, in place of the whole.
+};
+
+/// A figure laid out for a file. It refers to the figure and the view, which must outlive it.
+///
+/// Vectors can be enlarged, so their cells are labelled however small, as far as the medium has room. Past that they
+/// show less detail, and at last the cells become an image under the labels. No figure is refused.
 class Page {
 public:
-    /// For pixels, `pixelsPerUnit` to a drawing unit.
-    [[nodiscard]] static Page forPixels(const Figure& figure, const View& view, double pixelsPerUnit);
+    static constexpr double smallestScale = 0.25;
+    static constexpr double largestScale = 4;
 
-    /// For SVG, PDF and TikZ, which can be zoomed: cells are labelled however small, up to maxLabelledCells.
-    /// Throws InputError for a grid of more than `mostCells`.
-    [[nodiscard]] static Page forVectors(const Figure& figure, const View& view,
-                                         std::int64_t mostCells = maxVectorCells);
+    Page(const Figure& figure, const View& view, Medium medium, const PageOptions& options = {});
 
-    static constexpr std::int64_t maxLabelledCells = 8192;
-    static constexpr std::int64_t maxVectorCells = std::int64_t{1024} * 1024;
-    static constexpr std::int64_t maxLatexCells = std::int64_t{256} * 256; ///< What stock pdflatex has memory for.
-    /// Makes the default figure about as wide as the text on an A4 page.
-    static constexpr double pointsPerUnit = 0.5;
+    /// In drawing units.
+    [[nodiscard]] Size size() const { return m_size; }
+    /// At scale 1 the longer side is up to 2,000 pixels.
+    [[nodiscard]] double pixelsPerUnit() const { return 2 * m_scale; }
+    /// At scale 1 the widest figure is about as wide as the text on an A4 page.
+    [[nodiscard]] double pointsPerUnit() const { return 0.5 * m_scale; }
+    [[nodiscard]] double scale() const { return m_scale; }
 
-    [[nodiscard]] Size size() const { return m_arrangement.size; }
     [[nodiscard]] const std::string& title() const { return m_figure.title; }
+    [[nodiscard]] const Arrangement& arrangement() const { return m_arrangement; }
+    /// For the VectorSurface that draws it.
+    [[nodiscard]] std::size_t mostRectsOfARaster() const;
+    /// What the user should know of how the figure was reduced; mostly empty.
+    [[nodiscard]] const std::string& remark() const { return m_remark; }
+
     void draw(Surface& surface) const;
 
 private:
-    Page(const Figure& figure, const View& view, double pixelsPerUnit);
+    void layOut(double magnification, const std::optional<Viewpoint>& visible);
+    void layOutVectors(const std::optional<Viewpoint>& visible);
+    [[nodiscard]] Scene scene() const;
 
     const Figure& m_figure;
     const View& m_view;
+    Medium m_medium;
+    double m_scale;
     Arrangement m_arrangement;
-    double m_pixelsPerUnit;
+    Size m_size;
+    std::string m_remark;
+    mutable SampleCache m_samples;
 };
 
 } // namespace warplens

@@ -2,123 +2,106 @@
 
 #include "core/drawing/cells.hpp"
 #include "core/drawing/marks.hpp"
+#include "core/drawing/rulers.hpp"
 
 #include <algorithm>
-#include <array>
+#include <cmath>
 
 namespace warplens {
 namespace {
 
-/// The smallest power of two of cells that is `room` long.
-std::int64_t rulerStep(double cellLength, double room) {
-    std::int64_t step = 1;
-    while (static_cast<double>(step) * cellLength < room) {
-        step *= 2;
+/// Leaves out the grids, which paint every pixel of theirs: on a large screen painting them twice shows.
+void drawPaper(Surface& surface, const Scene& scene) {
+    std::vector<Rect> pieces{scene.visible.grown(1)};
+    for (const Rect& grid : scene.arrangement.grids) {
+        std::vector<Rect> rest;
+        for (const Rect& piece : pieces) {
+            constexpr double worthSparing = 500'000; // Smaller holes would only leave seams in a vector file.
+            const Rect hole = grid.grown(-2).within(piece);
+            if (grid.width < 8 || grid.height < 8 || hole.width * hole.height < worthSparing) {
+                rest.push_back(piece);
+                continue;
+            }
+            rest.insert(rest.end(), {{piece.x, piece.y, piece.width, hole.y - piece.y},
+                                     {piece.x, hole.y, hole.x - piece.x, hole.height},
+                                     {hole.right(), hole.y, piece.right() - hole.right(), hole.height},
+                                     {piece.x, hole.bottom(), piece.width, piece.bottom() - hole.bottom()}});
+        }
+        std::erase_if(rest, [](const Rect& piece) { return piece.width <= 0 || piece.height <= 0; });
+        pieces = std::move(rest);
     }
-    return step;
+    surface.fillRects(pieces, scene.colours().paper);
 }
 
-void drawRulers(Surface& surface, const Scene& scene, std::size_t index) {
-    const Rect& area = scene.arrangement.grids[index];
-    const Size cell = scene.arrangement.cell;
-    const CellWindow window = visibleCells(scene, index);
-    const auto [rows, cols] = drawnExtent(scene.figure.grids[index]);
-    TextStyle style{chrome::rulerSize, colours::muted, Font::Regular, Align::Centre};
-
-    const std::int64_t colStep = rulerStep(cell.width, textWidth(std::to_string(cols - 1), style.size, style.font) + 6);
-    for (std::int64_t col = window.first.col / colStep * colStep; col < window.end.col; col += colStep) {
-        surface.drawText({area.x + (static_cast<double>(col) + 0.5) * cell.width, area.y - 5}, std::to_string(col),
-                         style);
-    }
-    style.align = Align::Right;
-    const std::int64_t rowStep = rulerStep(cell.height, style.size + 2);
-    for (std::int64_t row = window.first.row / rowStep * rowStep; rows > 1 && row < window.end.row; row += rowStep) {
-        const double y = area.y + (static_cast<double>(row) + 0.5) * cell.height;
-        surface.drawText({area.x - 6, baselineFor(y, style.size)}, std::to_string(row), style);
-    }
+void drawFrame(Surface& surface, const Scene& scene, std::size_t grid) {
+    const Colours& colours = scene.colours();
+    const std::optional<Evidence>& evidence = scene.view.evidence;
+    const Ownership* const ownership = scene.figure.grids[grid].ownership();
+    Rgb frame = ownership != nullptr && ownership->valuesOutside() > 0 ? colours.miscounted : colours.softInk;
+    frame = evidence && evidence->matches ? colours.of(*evidence) : frame;
+    const double width = frame == colours.softInk ? 1 : 2;
+    surface.frameRect(scene.clipped(scene.arrangement.grids[grid]).grown(width), frame, width);
 }
 
-void drawArrow(Surface& surface, Point from, Point direction) {
-    const Point tip{from.x + 11 * direction.x, from.y + 11 * direction.y};
-    const auto barb = [&](double side) {
-        return Segment{
-            tip, {tip.x - 3 * (direction.x + side * direction.y), tip.y - 3 * (direction.y + side * direction.x)}};
-    };
-    surface.strokeSegments(std::to_array({Segment{from, tip}, barb(1), barb(-1)}), colours::softInk, 1);
-}
-
-void drawTitleAndAxes(Surface& surface, const Scene& scene, std::size_t index) {
-    const Grid& grid = scene.figure.grids[index];
-    const Rect& area = scene.arrangement.grids[index];
-    const double baseline = area.y - chrome::rulerHeight - 5;
-    const std::string caption = captionOf(grid);
-    const double captionX = area.x + textWidth(grid.name, chrome::nameSize, Font::Bold) + 8;
-    surface.drawText({area.x, baseline}, grid.name, {chrome::nameSize, colours::ink, Font::Bold});
-    surface.drawText({captionX, baseline}, caption, {chrome::captionSize, colours::muted});
-
-    const TextStyle axis{chrome::captionSize, colours::softInk, Font::Bold, Align::Right};
-    const double captionEnd = captionX + textWidth(caption, chrome::captionSize, Font::Regular);
-    const std::string& across = grid.isTransposed ? grid.rowAxis : grid.colAxis;
-    const double arrowX = std::max(area.right(), captionEnd + textWidth(across, axis.size, axis.font) + 28) - 12;
-    surface.drawText({arrowX - 4, baseline}, across, axis);
-    drawArrow(surface, {arrowX, baseline - 3.5}, {1, 0});
-
-    const std::int64_t rows = drawnExtent(grid).rows;
-    if (rows > 1) {
-        const std::string& name = grid.isTransposed ? grid.colAxis : grid.rowAxis;
-        const double centreX = area.x - textWidth(std::to_string(rows - 1), chrome::rulerSize, Font::Regular) - 12 -
-                               textWidth(name, axis.size, axis.font) / 2;
-        surface.drawText({centreX, area.y + 9}, name, {axis.size, axis.colour, axis.font, Align::Centre});
-        drawArrow(surface, {centreX, area.y + 14}, {0, 1});
+void drawLegend(Surface& surface, const Scene& scene, const Header& header) {
+    drawHeader(surface, header);
+    for (const auto& [rect, entry] : header.chips) {
+        const bool isPointedAt =
+            entry.thread && (entry.thread == scene.view.selection.thread || entry.thread == scene.hovered.thread);
+        if (isPointedAt || (entry.warp && scene.view.focus.contains(*entry.warp * warpSize) &&
+                            scene.view.focus.contains((*entry.warp + 1) * warpSize - 1))) {
+            surface.frameRect(rect, scene.colours().ink, 1);
+        }
     }
 }
 
 } // namespace
 
-void drawFigure(Surface& surface, const Scene& scene) {
-    drawHeader(surface, scene.arrangement.header, scene.arrangement.headerOrigin);
-    const std::optional<Evidence>& evidence = scene.view.evidence;
-    for (std::size_t index = 0; index < scene.figure.grids.size(); ++index) {
-        drawCells(surface, scene, index);
-        const Ownership* const ownership = scene.figure.grids[index].ownership();
-        Rgb frame = ownership != nullptr && ownership->valuesOutside() > 0 ? colours::miscounted : colours::softInk;
-        frame = evidence && evidence->matches ? colourOf(*evidence) : frame;
-        const double width = frame == colours::softInk ? 1 : 2;
-        surface.frameRect(clipped(scene.arrangement.grids[index], scene).grown(width), frame, width);
-        drawRulers(surface, scene, index);
-        drawTitleAndAxes(surface, scene, index);
+CellWindow Scene::visibleCells(std::size_t grid) const {
+    if (!view.shows(grid)) {
+        return {};
     }
-    if (evidence) {
-        drawEvidence(surface, scene, *evidence);
-    }
-    drawHighlight(surface, scene, scene.view.selection);
+    const Rect& area = arrangement.grids[grid];
+    const Size cell = arrangement.cell;
+    const Extent extent = drawnExtent(figure.grids[grid]);
+    const auto within = [](double position, std::int64_t count) {
+        return static_cast<std::int64_t>(std::clamp(position, 0.0, static_cast<double>(count)));
+    };
+    return {{within(std::floor((visible.y - area.y) / cell.height), extent.rows),
+             within(std::floor((visible.x - area.x) / cell.width), extent.cols)},
+            {within(std::ceil((visible.bottom() - area.y) / cell.height), extent.rows),
+             within(std::ceil((visible.right() - area.x) / cell.width), extent.cols)}};
 }
 
-void drawHighlight(Surface& surface, const Scene& scene, const Selection& selection) {
+void drawFigure(Surface& surface, const Scene& scene) {
     const Arrangement& arrangement = scene.arrangement;
-    if (selection.thread && arrangement.cell.height * scene.pixelsPerUnit >= 2) {
-        std::vector<Rect> rects;
-        for (const CellRef& ref : cellsOf(scene.figure, *selection.thread)) {
-            if (const Rect rect = rectOf(scene.figure, arrangement, ref); rect.meets(scene.visible)) {
-                rects.push_back(rect);
-            }
-        }
-        for (const auto& [rect, entry] : arrangement.header.chips) {
-            if (entry.thread == selection.thread) {
-                rects.push_back({rect.x + arrangement.headerOrigin.x, rect.y + arrangement.headerOrigin.y, rect.width,
-                                 rect.height});
-            }
-        }
-        surface.frameRects(rects, colours::ink, 1);
+    drawPaper(surface, scene);
+    if (arrangement.header.area.meets(scene.visible)) {
+        drawLegend(surface, scene, arrangement.header);
     }
-    if (selection.cell) {
-        for (const Region& region : inputsOf(scene.figure, *selection.cell)) {
-            surface.frameRect(clipped(rectOf(scene.figure, arrangement, region), scene).grown(1), colours::accent, 2);
+    for (std::size_t grid = 0; grid < scene.figure.grids.size(); ++grid) {
+        if (!scene.visibleCells(grid).empty()) {
+            drawCells(surface, scene, grid);
+            drawFrame(surface, scene, grid);
         }
-        for (const CellRef& ref : cellsLinkedTo(scene.figure, *selection.cell)) {
-            surface.frameRect(clipped(rectOf(scene.figure, arrangement, ref), scene).grown(1), colours::accent, 3);
+    }
+    if (scene.view.evidence) {
+        drawEvidence(surface, scene, *scene.view.evidence);
+    }
+    drawHighlight(surface, scene, scene.view.selection);
+    if (scene.hovered != scene.view.selection) {
+        drawHighlight(surface, scene, scene.hovered);
+    }
+    for (std::size_t grid = 0; grid < scene.figure.grids.size(); ++grid) {
+        if (scene.view.shows(grid) && arrangement.grids[grid].grown(64).meets(scene.visible)) {
+            drawRulers(surface, scene, grid);
         }
-        surface.frameRect(clipped(rectOf(scene.figure, arrangement, *selection.cell), scene).grown(2), colours::ink, 3);
+    }
+    if (const Header& legend = arrangement.floatingLegend; !legend.chips.empty()) {
+        const Rect plate = legend.area.grown(chrome::legendPadding);
+        surface.fillRect(plate, scene.colours().paper);
+        surface.frameRect(plate, scene.colours().faint, 1);
+        drawLegend(surface, scene, legend);
     }
 }
 

@@ -2,27 +2,44 @@
 
 #include "core/base/text.hpp"
 
-#include <map>
-
 namespace warplens {
 
-void Surface::fillRaster(const Rect& area, const Raster& raster) {
-    const double stepX = area.width / static_cast<double>(raster.width);
-    const double stepY = area.height / static_cast<double>(raster.height);
-    std::map<Rgb, std::vector<Rect>> byColour;
-    for (std::int64_t y = 0; y < raster.height; ++y) {
-        const auto row = std::span(raster.colours).subspan(y * raster.width, raster.width);
-        for (std::size_t first = 0, end = 0; first < row.size(); first = end) {
-            while (end < row.size() && row[end] == row[first]) {
-                ++end;
-            }
-            byColour[row[first]].push_back({area.x + static_cast<double>(first) * stepX,
-                                            area.y + static_cast<double>(y) * stepY,
-                                            static_cast<double>(end - first) * stepX, stepY});
+namespace {
+
+constexpr auto emsOfByte = [] {
+    std::array<double, 256> ems{};
+    for (std::size_t byte = 0; byte < ems.size(); ++byte) {
+        ems[byte] = byte >= '_' && byte <= 'z' ? 0.58 : 0.64;
+        ems[byte] = isContinuationByte(static_cast<char>(byte)) ? 0 : ems[byte];
+    }
+    for (const auto& [letters, width] :
+         {std::pair(" .,:;iljI", 0.29), std::pair("()[]ftr", 0.38), std::pair("mwMW", 0.9)}) {
+        for (const char letter : std::string_view(letters)) {
+            ems[static_cast<unsigned char>(letter)] = width;
         }
     }
-    for (const auto& [colour, rects] : byColour) {
-        fillRects(rects, colour);
+    return ems;
+}();
+
+} // namespace
+
+std::vector<Rgb> Raster::pixels() const {
+    std::vector<Rgb> all(swatches.size());
+    std::ranges::transform(swatches, all.begin(), [&](Swatch swatch) { return colours[swatch]; });
+    return all;
+}
+
+void Surface::drawRulings(const Rect& area, std::span<const Ruling> rulings) {
+    for (const Ruling& ruling : rulings) {
+        std::vector<Rect> lines;
+        lines.reserve(ruling.xs.size() + ruling.ys.size());
+        for (const double x : ruling.xs) {
+            lines.push_back({x - ruling.width / 2, area.y, ruling.width, area.height});
+        }
+        for (const double y : ruling.ys) {
+            lines.push_back({area.x, y - ruling.width / 2, area.width, ruling.width});
+        }
+        fillRects(lines, ruling.colour);
     }
 }
 
@@ -44,18 +61,7 @@ double textWidth(std::string_view text, double size, Font font) {
     }
     double ems = 0;
     for (const char letter : text) {
-        const auto isOneOf = [&](std::string_view letters) { return letters.find(letter) != std::string_view::npos; };
-        if (isOneOf(" .,:;iljI")) {
-            ems += 0.29;
-        } else if (isOneOf("()ftr")) {
-            ems += 0.38;
-        } else if (isOneOf("mwMW")) {
-            ems += 0.9;
-        } else if (letter >= '_' && letter <= 'z') {
-            ems += 0.58;
-        } else if (!isContinuationByte(letter)) {
-            ems += 0.64;
-        }
+        ems += emsOfByte[static_cast<unsigned char>(letter)];
     }
     return ems * size * (font == Font::Bold ? 1.03 : 1);
 }

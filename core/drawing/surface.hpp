@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstdint>
 #include <span>
 #include <string_view>
@@ -11,6 +13,8 @@ namespace warplens {
 struct Point {
     double x = 0;
     double y = 0;
+
+    bool operator==(const Point&) const = default;
 };
 
 struct Size {
@@ -32,6 +36,14 @@ struct Rect {
         return x < other.right() && other.x < right() && y < other.bottom() && other.y < bottom();
     }
     [[nodiscard]] Rect grown(double by) const { return {x - by, y - by, width + 2 * by, height + 2 * by}; }
+    [[nodiscard]] Rect movedBy(Point travel) const { return {x + travel.x, y + travel.y, width, height}; }
+    /// The part inside `bounds`; without width or height if there is none.
+    [[nodiscard]] Rect within(const Rect& bounds) const {
+        const double left = std::clamp(x, bounds.x, bounds.right());
+        const double top = std::clamp(y, bounds.y, bounds.bottom());
+        return {left, top, std::clamp(right(), left, bounds.right()) - left,
+                std::clamp(bottom(), top, bounds.bottom()) - top};
+    }
 };
 
 struct Segment {
@@ -52,11 +64,28 @@ struct TextStyle {
     Align align = Align::Left;
 };
 
-/// Colours row by row.
+/// The number of a colour.
+using Swatch = std::uint8_t;
+using SwatchColours = std::array<Rgb, 256>;
+
+/// Lines of one kind that cross a whole area, upright at `xs` and level at `ys`.
+struct Ruling {
+    Rgb colour = 0;
+    double width = 1;
+    std::vector<double> xs;
+    std::vector<double> ys;
+};
+
+/// Samples stretched over an area, and lines over them. Taken together, they can be painted in one pass.
 struct Raster {
+    Rect area;
     std::int64_t width = 0;
     std::int64_t height = 0;
-    std::vector<Rgb> colours;
+    std::vector<Swatch> swatches; ///< Row by row.
+    SwatchColours colours{};
+    std::vector<Ruling> rulings; ///< Later ones cover earlier ones.
+
+    [[nodiscard]] std::vector<Rgb> pixels() const;
 };
 
 /// What a figure is drawn on: the screen, a PNG, a PDF, SVG or TikZ. Shapes come in batches of one colour.
@@ -72,10 +101,10 @@ public:
     virtual void strokeSegments(std::span<const Segment> segments, Rgb colour, double width) = 0;
     /// `baseline` is the start, middle or end of the text's baseline, as the style aligns it.
     virtual void drawText(Point baseline, std::string_view text, const TextStyle& style) = 0;
-    /// Stretches `raster` over `area`. By default as rectangles, equal neighbours merged.
-    virtual void fillRaster(const Rect& area, const Raster& raster);
+    virtual void fillRaster(const Raster& raster) = 0;
 
     void fillRect(const Rect& rect, Rgb colour) { fillRects({&rect, 1}, colour); }
+    void drawRulings(const Rect& area, std::span<const Ruling> rulings);
     /// Draws a band of `width` just inside each rectangle's edge.
     void frameRects(std::span<const Rect> rects, Rgb colour, double width);
     void frameRect(const Rect& rect, Rgb colour, double width) { frameRects({&rect, 1}, colour, width); }

@@ -1,6 +1,8 @@
 #include "core/drawing/svg.hpp"
 
+#include "core/base/png.hpp"
 #include "core/base/text.hpp"
+#include "core/drawing/vector_surface.hpp"
 
 #include <fmt/core.h>
 
@@ -29,9 +31,25 @@ std::string escaped(std::string_view text) {
     return out;
 }
 
-class SvgSurface final : public Surface {
+std::string base64(std::string_view bytes) {
+    constexpr std::string_view digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    std::string text;
+    for (std::size_t at = 0; at < bytes.size(); at += 3) {
+        const std::string_view three = bytes.substr(at, 3);
+        std::uint32_t group = 0;
+        for (std::size_t i = 0; i < 3; ++i) {
+            group = group << 8U | (i < three.size() ? static_cast<unsigned char>(three[i]) : 0U);
+        }
+        for (std::size_t i = 0; i < 4; ++i) {
+            text += i <= three.size() ? digits[group >> (18 - 6 * i) & 63U] : '=';
+        }
+    }
+    return text;
+}
+
+class SvgSurface final : public VectorSurface {
 public:
-    explicit SvgSurface(std::string& out) : m_out(out) {}
+    SvgSurface(std::string& out, const Page& page) : VectorSurface(page.mostRectsOfARaster()), m_out(out) {}
 
     void fillRects(std::span<const Rect> rects, Rgb colour) override {
         std::string path;
@@ -67,18 +85,29 @@ public:
     }
 
 private:
+    void drawImage(const Raster& raster) override {
+        m_out += fmt::format(
+            "<image x=\"{:.6g}\" y=\"{:.6g}\" width=\"{:.6g}\" height=\"{:.6g}\" preserveAspectRatio=\"none\" "
+            "image-rendering=\"optimizeSpeed\" style=\"image-rendering:pixelated\" "
+            "href=\"data:image/png;base64,{}\"/>\n",
+            raster.area.x, raster.area.y, raster.area.width, raster.area.height,
+            base64(encodePng({raster.width, raster.pixels()})));
+    }
+
     std::string& m_out;
 };
 
 } // namespace
 
-std::string toSvg(const Page& page) {
-    std::string out = fmt::format("<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{0}\" height=\"{1}\" "
+std::string toSvg(const Page& page, std::string_view metadata) {
+    std::string out = fmt::format("<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{3:.6g}\" height=\"{4:.6g}\" "
                                   "viewBox=\"0 0 {0} {1}\" font-family=\"Inter, Helvetica, Arial, sans-serif\" "
                                   "style=\"font-variant-ligatures:none;font-feature-settings:'calt' 0\">\n"
                                   "<title>{2}</title>\n",
-                                  page.size().width, page.size().height, escaped(page.title()));
-    SvgSurface surface(out);
+                                  page.size().width, page.size().height, escaped(page.title()),
+                                  page.size().width * page.scale(), page.size().height * page.scale());
+    out += metadata.empty() ? "" : fmt::format("<metadata>{}</metadata>\n", metadata);
+    SvgSurface surface(out, page);
     page.draw(surface);
     return out + "</svg>\n";
 }

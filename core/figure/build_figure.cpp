@@ -58,9 +58,9 @@ bool isShape(const Value& value) {
            });
 }
 
-Figure focused(Figure figure, const Integer& thread) {
+Figure ofThread(Figure figure, const Integer& thread) {
     if (thread.isKnown() && hasThread(figure, thread.value())) {
-        figure.focus = static_cast<std::int32_t>(thread.value());
+        figure.sliceThread = static_cast<std::int32_t>(thread.value());
     }
     return figure;
 }
@@ -104,8 +104,8 @@ Figure figureOf(const Value& value, const FigureOptions& options, const Catalogu
         return mmaFigure(*mma, options.atom, catalogue);
     }
     if (const auto* slice = value.get<ThreadMma>()) {
-        return focused(mmaFigure(slice->mma, options.atom, catalogue),
-                       size(valueAt(slice->mma.threads, tilerOf(slice->coordinate))));
+        return ofThread(mmaFigure(slice->mma, options.atom, catalogue),
+                        size(valueAt(slice->mma.threads, tilerOf(slice->coordinate))));
     }
     if (const auto* atom = value.get<CopyAtom>()) {
         return copyFigure(*atom);
@@ -114,7 +114,7 @@ Figure figureOf(const Value& value, const FigureOptions& options, const Catalogu
         return copyFigure(*copy);
     }
     if (const auto* slice = value.get<ThreadCopy>()) {
-        return focused(copyFigure(slice->copy), slice->thread);
+        return ofThread(copyFigure(slice->copy), slice->thread);
     }
     return {.title = shortened(toString(value), 200), .subtitle = kindOf(value) + " has no picture"};
 }

@@ -22,10 +22,20 @@ Grid sideGrid(const CopyAtom& atom, Side side, Extent extent, const Layout& tv, 
     Grid grid{.name = toString(side), .extent = extent, .content = storageOf(atom, side)};
     grid.caption = side == Side::Source ? "source" : "destination";
     if (grid.memory() == Storage::Registers) {
-        grid.content = Ownership(extent, tv, threadIds);
+        assignOwners(grid, tv, threadIds);
         grid.expectedOwners = std::max<std::int64_t>(1, size(tv).value() / (extent.rows * extent.cols));
     }
     return grid;
+}
+
+AtomMap atomMapOf(const CopyAtom& atom, Side side, std::int64_t threads) {
+    const std::int64_t threadsPerAtom = size(atom.layouts.threadIds).value();
+    AtomMap atoms{.count = static_cast<std::int32_t>((threads + threadsPerAtom - 1) / threadsPerAtom),
+                  .values = static_cast<std::int32_t>(size(atom.layouts.of(side).shape()[1]).value())};
+    for (std::int64_t thread = 0; thread < threads; ++thread) {
+        atoms.ofThread.push_back(static_cast<std::int32_t>(thread / threadsPerAtom));
+    }
+    return atoms;
 }
 
 std::string describe(const CopyAtom& atom) {
@@ -46,6 +56,9 @@ Figure copyFigure(const TiledCopy& copy) {
                   .reasons = reasonsFor(copy)};
     for (const Side side : copySides) {
         figure.grids.push_back(sideGrid(copy.atom, side, extent, threadValueLayout(copy, side), Layout(threads)));
+        if (Grid& grid = figure.grids.back(); grid.ownership() != nullptr) {
+            grid.atoms = atomMapOf(copy.atom, side, figure.threads);
+        }
     }
     return figure;
 }

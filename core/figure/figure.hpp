@@ -1,10 +1,12 @@
 #pragma once
 
-#include "core/analysis/evidence.hpp"
+#include "core/analysis/blocks.hpp"
+#include "core/analysis/formulas.hpp"
 #include "core/analysis/offsets.hpp"
 #include "core/analysis/ownership.hpp"
 #include "core/analysis/reasons.hpp"
 #include "core/base/diagnostic.hpp"
+#include "core/figure/view.hpp"
 
 #include <cstdint>
 #include <optional>
@@ -14,11 +16,10 @@
 
 namespace warplens {
 
-/// What decides the lines that part a grid into blocks. Warps are always parted.
-struct Outlines {
-    std::vector<std::int64_t> rowPeriods; ///< A line after every so many rows; the last period is the outermost.
-    std::vector<std::int64_t> colPeriods;
-    std::vector<std::int32_t> atomOfThread; ///< For a tiled MMA, by `threadIdx`.
+/// The lines in a grid without owners: one after every so many rows or columns. The last period is the outermost.
+struct Periods {
+    std::vector<std::int64_t> rows;
+    std::vector<std::int64_t> cols;
 };
 
 /// A named part of a thread's value number, such as MMA_K.
@@ -37,7 +38,10 @@ struct Grid {
     bool isTransposed = false; ///< Drawn with its rows running across, as B is.
     std::string caption;
     std::optional<ElementType> type; ///< Where known, values can be placed in registers.
-    Outlines outlines;
+    Periods periods;
+    Blocks blocks;
+    AtomMap atoms; ///< For colours. A copy has these too, though they are not outlined.
+    Formulas formulas;
     std::vector<ValueMode> valueModes; ///< The first is the values of one atom.
     std::int64_t expectedOwners = 0;   ///< Unless 0, a cell with another number of owners is marked.
     /// For an input of the figure's last grid: from an index of that to an index of this.
@@ -71,9 +75,9 @@ struct Figure {
     std::vector<Grid> grids; ///< None for a value that has no picture, such as a number.
     std::int64_t threads = 0;
     Reasons reasons;
-    std::vector<std::string> key;      ///< Sentences that explain lines and marks.
-    std::vector<std::int64_t> slice;   ///< Where the modes past the second are fixed.
-    std::optional<std::int32_t> focus; ///< The thread that the value is about, if it is one thread's slice.
+    std::vector<std::string> key;            ///< Sentences that explain lines and marks.
+    std::vector<std::int64_t> slice;         ///< Where the modes past the second are fixed.
+    std::optional<std::int32_t> sliceThread; ///< The thread that the value is about, if it is one thread's slice.
     std::vector<Note> notes;
     std::vector<Diagnostic> warnings;
 };
@@ -83,22 +87,20 @@ struct Figure {
     return storage == Storage::Shared ? "shared memory" : "tensor memory";
 }
 
-enum class ColourBy : std::uint8_t { Auto, Thread, Warp, ValueIndex, Register };
+/// A grid's extent as drawn, which for a transposed grid is the other way round.
+[[nodiscard]] inline Extent drawnExtent(const Grid& grid) {
+    return grid.isTransposed ? Extent{grid.extent.cols, grid.extent.rows} : grid.extent;
+}
 
-/// What the user points at. A cell brings its first owner along as the thread.
-struct Selection {
-    std::optional<CellRef> cell;
-    std::optional<std::int32_t> thread;
+/// Converts between a grid's own coordinates and drawn ones, either way.
+[[nodiscard]] inline Cell flipped(const Grid& grid, Cell cell) {
+    return grid.isTransposed ? Cell{cell.col, cell.row} : cell;
+}
 
-    [[nodiscard]] bool empty() const { return !cell && !thread; }
-    bool operator==(const Selection&) const = default;
-};
+/// True if a place in one is a place in the other.
+[[nodiscard]] bool haveSameGrids(const Figure& left, const Figure& right);
 
-/// How a figure is being looked at.
-struct View {
-    ColourBy colourBy = ColourBy::Auto;
-    Selection selection;
-    std::optional<Evidence> evidence;
-};
+/// Makes `grid` one of owners, with its formulas and blocks. `tv` and `threadIds` are as for Ownership.
+void assignOwners(Grid& grid, const Layout& tv, const Layout& threadIds, AtomMap outlined = {});
 
 } // namespace warplens

@@ -1,6 +1,8 @@
 #include "core/figure/inspection.hpp"
 
 #include "core/base/text.hpp"
+#include "core/figure/comparison.hpp"
+#include "core/figure/registers.hpp"
 #include "core/figure/selection.hpp"
 
 #include <fmt/core.h>
@@ -11,34 +13,9 @@ namespace warplens {
 namespace {
 
 constexpr std::size_t mostChains = 256;
-constexpr std::size_t mostTableRows = 256;
 
 std::string coordinateText(const Grid& grid, Cell cell) {
     return fmt::format("({} {}, {} {})", grid.rowAxis, cell.row, grid.colAxis, cell.col);
-}
-
-struct RegisterPlace {
-    std::string name;
-    std::string bits;
-    std::string half;
-};
-
-/// Values fill a thread's registers from the low bits of the first one (PTX ISA, "Matrix Fragments for mma").
-RegisterPlace registerPlace(const Grid& grid, const ElementType& type, std::int64_t value) {
-    const std::int64_t firstBit = value * type.bits;
-    const std::int64_t first = firstBit / type.registerBits;
-    const std::int64_t last = (firstBit + type.bits - 1) / type.registerBits;
-    const std::string letter = lowercase(grid.name);
-    if (last > first) {
-        return {fmt::format("{0}{1}–{0}{2}", letter, first, last), "all"};
-    }
-    const std::int64_t low = firstBit % type.registerBits;
-    RegisterPlace place{letter + std::to_string(first),
-                        type.bits == 1 ? std::to_string(low) : fmt::format("{}–{}", low, low + type.bits - 1)};
-    if (2 * type.bits == type.registerBits) {
-        place.half = low == 0 ? ", low half" : ", high half";
-    }
-    return place;
 }
 
 /// "MMA 3, MMA_M 1, MMA_K 0".
@@ -65,13 +42,15 @@ Chain chainOf(const Grid& grid, const OffsetTable& table, Cell cell) {
 }
 
 Chain chainOf(const Grid& grid, Cell cell, Owner owner) {
-    const bool hasWarps = grid.ownership()->threads().back() >= 32;
+    const bool hasWarps = grid.ownership()->threads().back() >= warpSize;
     Chain chain{{"thread", fmt::format("T{}", owner.thread),
-                 hasWarps ? fmt::format("warp {}, lane {}", owner.thread / 32, owner.thread % 32) : ""},
+                 hasWarps ? fmt::format("warp {}, lane {}", owner.thread / warpSize, owner.thread % warpSize) : ""},
                 {"value", fmt::format("V{}", owner.value), valueParts(grid, owner.value)}};
     if (grid.type) {
         const RegisterPlace place = registerPlace(grid, *grid.type, owner.value);
-        chain.push_back({"register", place.name + place.half, (grid.type->bits == 1 ? "bit " : "bits ") + place.bits});
+        chain.push_back({"register",
+                         place.half.empty() ? place.name : fmt::format("{}, {} half", place.name, place.half),
+                         (grid.type->bits == 1 ? "bit " : "bits ") + place.bits});
     }
     const std::int64_t index = grid.extent.indexOf(cell);
     chain.push_back({"index", std::to_string(index)});
@@ -133,30 +112,6 @@ void inspectCell(Inspection& inspection, const Figure& figure, const CellRef& re
     }
 }
 
-Table valuesTable(const Grid& grid, const Ownership& ownership, std::int32_t thread) {
-    const std::vector<std::int64_t> indices = ownership.indicesOf(thread);
-    Table table{fmt::format("T{} holds {} of {}", thread, counted(std::ssize(indices), "value"), grid.name),
-                {{"value", "index", fmt::format("({}, {})", grid.rowAxis, grid.colAxis)}}};
-    if (grid.type) {
-        table.rows[0].insert(table.rows[0].begin() + 1, {"register", "bits"});
-    }
-    for (std::size_t value = 0; value < std::min(indices.size(), mostTableRows); ++value) {
-        std::vector<std::string> row{fmt::format("V{}", value)};
-        if (grid.type) {
-            const RegisterPlace place = registerPlace(grid, *grid.type, static_cast<std::int64_t>(value));
-            row.insert(row.end(), {place.name, place.bits});
-        }
-        const std::optional<Cell> cell = ownership.cellAt(indices[value]);
-        row.push_back(std::to_string(indices[value]));
-        row.push_back(cell ? fmt::format("({}, {})", cell->row, cell->col) : "outside");
-        table.rows.push_back(std::move(row));
-    }
-    if (indices.size() > mostTableRows) {
-        table.title += fmt::format(" (the first {} are listed)", mostTableRows);
-    }
-    return table;
-}
-
 } // namespace
 
 Inspection inspect(const Figure& figure, const View& view) {
@@ -164,14 +119,12 @@ Inspection inspect(const Figure& figure, const View& view) {
     const Selection& selection = view.selection;
     if (selection.thread) {
         inspection.heading = fmt::format("Thread {}", *selection.thread);
-        for (const Grid& grid : figure.grids) {
-            if (const Ownership* ownership = grid.ownership()) {
-                inspection.tables.push_back(valuesTable(grid, *ownership, *selection.thread));
-            }
-        }
     }
     if (selection.cell) {
         inspectCell(inspection, figure, *selection.cell);
+    }
+    if (selection.cell && view.comparison && view.comparison->differs(*selection.cell)) {
+        inspection.remarks.push_back(view.comparison->remarkOn(*selection.cell));
     }
     if (selection.cell && view.evidence) {
         const std::vector<Difference>& differences = view.evidence->differences;

@@ -17,17 +17,11 @@ struct Step {
 /// The way from an owner to an address: thread → value → register → index → coordinate → offsets.
 using Chain = std::vector<Step>;
 
-struct Table {
-    std::string title;
-    std::vector<std::vector<std::string>> rows; ///< The first is the header.
-};
-
 /// All there is to say about a selection, in words that the inspector and the command line share.
 struct Inspection {
     std::string heading;
     std::vector<Chain> chains; ///< One for each owner of the cell.
     std::vector<std::string> remarks;
-    std::vector<Table> tables; ///< The thread's values, grid by grid.
 };
 
 [[nodiscard]] Inspection inspect(const Figure& figure, const View& view);

@@ -1,5 +1,6 @@
 #include "core/figure/json_output.hpp"
 
+#include "core/figure/comparison.hpp"
 #include "core/figure/inspection.hpp"
 
 #include <fmt/core.h>
@@ -37,7 +38,14 @@ void appendCell(std::string& text, const Grid& grid, Cell cell) {
 }
 
 void writeGrid(std::ostream& out, const Grid& grid) {
-    out << opened({{"name", grid.name}, {"rows", grid.extent.rows}, {"cols", grid.extent.cols}});
+    Json head{{"name", grid.name}, {"rows", grid.extent.rows}, {"cols", grid.extent.cols}};
+    for (const Formula& step : grid.formulas.steps) {
+        head["formulas"].push_back(toString(step));
+    }
+    if (!grid.formulas.steps.empty()) {
+        head["cuda"] = toCuda(grid.formulas, grid.name);
+    }
+    out << opened(head);
     if (const std::optional<Storage> memory = grid.memory()) {
         out << (memory == Storage::Shared ? R"(,"memory":"shared"})" : R"(,"memory":"tensor"})");
         return;
@@ -98,6 +106,11 @@ void writeJson(std::ostream& out, const Figure& figure, const View& view) {
     }
     if (!view.selection.empty()) {
         head["selection"] = selectionJson(figure, view);
+    }
+    for (std::size_t grid = 0; view.comparison && grid < figure.grids.size(); ++grid) {
+        if (const std::optional<std::int64_t> count = view.comparison->differingCells(grid)) {
+            head["differing"][figure.grids[grid].name] = *count;
+        }
     }
     if (view.evidence) {
         head["evidence"] = summary(*view.evidence);

@@ -35,7 +35,8 @@ Grid tableGrid(std::string name, const Tensor& tensor, std::span<const std::int6
             .content = table,
             .rowAxis = isLine ? "i" : "row",
             .isTransposed = isLine,
-            .outlines = {periodsOf(shape[0]), periodsOf(across)}};
+            .periods = {periodsOf(shape[0]), periodsOf(across)},
+            .formulas = offsetFormulas(table, isLine)};
 }
 
 bool isSmall(const Layout& layout) {
@@ -110,8 +111,7 @@ Figure offsetsFigure(const Value& value, std::span<const std::int64_t> slice) {
         figure.grids.back().rowAxis = origin.reasons[0].name;
         figure.grids.back().colAxis = origin.reasons[1].name;
     }
-    const Outlines& outlines = figure.grids.back().outlines;
-    if (!outlines.rowPeriods.empty() || !outlines.colPeriods.empty()) {
+    if (const Periods& periods = figure.grids.back().periods; !periods.rows.empty() || !periods.cols.empty()) {
         figure.key.emplace_back("Lines separate nested modes; the outermost is thickest.");
     }
     if (const std::optional<Swizzling>& swizzling = tensor.layout.swizzling;
@@ -138,7 +138,7 @@ Figure threadValueFigure(const Layout& layout, Extent tile) {
     }
     const Integer threads = size(layout.shape()[0]);
     Figure figure{.title = "Thread/value layout", .subtitle = toString(layout), .threads = threads.value()};
-    figure.grids.push_back({"TV", tile, Ownership(tile, layout, Layout(threads))});
+    assignOwners(figure.grids.emplace_back(Grid{"TV", tile}), layout, Layout(threads));
     figure.notes.push_back(indexNote(figure.grids.front()));
     return figure;
 }

@@ -15,7 +15,8 @@ namespace {
 constexpr std::size_t mostNamesListed = 12;
 
 /// `atom` gives the types and the storage; `tv` and `threadIds` give the owners.
-Grid operandGrid(const MmaAtom& atom, Operand operand, Extent extent, const Layout& tv, const Layout& threadIds) {
+Grid operandGrid(const MmaAtom& atom, Operand operand, Extent extent, const Layout& tv, const Layout& threadIds,
+                 const AtomMap& atoms = {}) {
     Grid grid{.name = toString(operand),
               .extent = extent,
               .content = storageOf(atom, operand),
@@ -23,14 +24,16 @@ Grid operandGrid(const MmaAtom& atom, Operand operand, Extent extent, const Layo
               .colAxis = toString(columnAxis(operand)),
               .isTransposed = operand == Operand::B};
     if (grid.memory() == Storage::Registers) {
-        grid.content = Ownership(extent, tv, threadIds);
+        // An atom of one element would be parted from every neighbour.
+        assignOwners(grid, tv, threadIds, atoms.values > 1 ? atoms : AtomMap());
+        grid.atoms = atoms;
         grid.expectedOwners = 1;
     } else {
         requireListable(extent);
         // Where a pair of CTAs runs the instruction, each has half of the rows.
         const std::int64_t ctas =
             storageOf(atom, Operand::C) == Storage::Tensor ? size(atom.layouts.threadIds).value() : 1;
-        grid.outlines = {{atom.layouts.shape[rowAxis(operand)] / ctas}, {atom.layouts.shape[columnAxis(operand)]}};
+        grid.periods = {{atom.layouts.shape[rowAxis(operand)] / ctas}, {atom.layouts.shape[columnAxis(operand)]}};
     }
     if (const std::optional<MmaInstruction>& instruction = atom.instruction) {
         const bool isSparse = instruction->isSparse && operand == Operand::A;
@@ -60,12 +63,18 @@ void noteMemory(Figure& figure, const MmaAtom& atom) {
     }
 }
 
-std::vector<std::int32_t> atomOfEachThread(const TiledMma& mma) {
+AtomMap atomMapOf(const TiledMma& mma, Operand operand) {
     const FlatLayout ids(mma.threads);
     const std::int64_t threadsPerAtom = size(mma.atom.layouts.threadIds).value();
-    std::vector<std::int32_t> atoms(ids.highest() + 1);
+    AtomMap atoms;
+    if (ids.lowest() < 0 || std::max(ids.highest(), ids.size()) >= maxGridOwners) {
+        return atoms; // Ownership refuses these.
+    }
+    atoms.count = static_cast<std::int32_t>(ids.size() / threadsPerAtom);
+    atoms.values = static_cast<std::int32_t>(valuesPerThread(mma.atom.layouts, operand));
+    atoms.ofThread.resize(ids.highest() + 1);
     for (std::int64_t thread = 0; thread < ids.size(); ++thread) {
-        atoms[ids(thread)] = static_cast<std::int32_t>(thread / threadsPerAtom);
+        atoms.ofThread[ids(thread)] = static_cast<std::int32_t>(thread / threadsPerAtom);
     }
     return atoms;
 }
@@ -161,14 +170,15 @@ Figure mmaFigure(const TiledMma& mma, std::string_view chosen, const Catalogue& 
         const Axis down = rowAxis(operand);
         const Axis across = columnAxis(operand);
         const Layout tv = partitionedThreadValueLayout(mma, operand);
-        Grid& grid = figure.grids.emplace_back(operandGrid(atom, operand, {tile[down], tile[across]}, tv, mma.threads));
+        Grid& grid = figure.grids.emplace_back(
+            operandGrid(atom, operand, {tile[down], tile[across]}, tv, mma.threads, atomMapOf(mma, operand)));
         if (grid.ownership() != nullptr) {
             const IntTuple values = tv.shape()[1];
             const auto name = [](Axis axis) { return std::string("MMA_") + "MNK"[static_cast<std::size_t>(axis)]; };
             grid.valueModes = {{"MMA", size(values[0]).value()},
                                {name(down), size(values[1][0]).value()},
                                {name(across), size(values[1][1]).value()}};
-            grid.outlines.atomOfThread = atomOfEachThread(mma);
+
             grid.expectedOwners = atoms[Axis::M] * atoms[Axis::N] * atoms[Axis::K] / (atoms[down] * atoms[across]);
         }
     }

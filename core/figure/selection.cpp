@@ -27,6 +27,13 @@ std::string rangesText(std::span<const std::int32_t> numbers) {
     return shortened(join(ranges, ", "), 80);
 }
 
+std::string threadsHint(const Figure& figure) {
+    return threadsOf(figure).empty() ? "this figure has no threads; a tile reads a layout as thread/value"
+                                     : "the threads are " + rangesText(threadsOf(figure));
+}
+
+} // namespace
+
 std::size_t gridNamed(const Figure& figure, std::string_view name) {
     std::vector<std::string> names;
     for (const Grid& grid : figure.grids) {
@@ -36,19 +43,22 @@ std::size_t gridNamed(const Figure& figure, std::string_view name) {
         }
         names.push_back(grid.name);
     }
-    throw InputError(name.empty() ? "the cell names no grid"
-                                  : fmt::format("there is no grid '{}'", shortened(name, 40)),
-                     fmt::format("this figure has {}, as in {}:0,0", join(names, ", "), names.front()));
+    if (name.empty()) {
+        throw InputError("the cell names no grid",
+                         fmt::format("this figure has {}, as in {}:0,0", join(names, ", "), names.front()));
+    }
+    throw InputError(fmt::format("there is no grid '{}'", shortened(name, 40)), "this figure has " + join(names, ", "));
 }
 
-} // namespace
-
-Selection selectCell(const Figure& figure, const CellRef& ref) {
+Selection selectCell(const Figure& figure, const CellRef& ref, std::optional<std::int32_t> preferred) {
     const Ownership* const ownership = figure.grids[ref.grid].ownership();
     if (ownership == nullptr || ownership->ownersOf(ref.cell).empty()) {
         return {ref, std::nullopt};
     }
-    return {ref, ownership->ownersOf(ref.cell).front().thread};
+    const std::span<const Owner> owners = ownership->ownersOf(ref.cell);
+    return {ref, preferred && std::ranges::binary_search(owners, *preferred, {}, &Owner::thread)
+                     ? *preferred
+                     : owners.front().thread};
 }
 
 CellRef parseCell(const Figure& figure, std::string_view text) {
@@ -76,9 +86,7 @@ bool hasThread(const Figure& figure, std::int64_t thread) {
 
 void requireThread(const Figure& figure, std::int64_t thread) {
     if (!hasThread(figure, thread)) {
-        throw InputError(fmt::format("there is no thread {}", thread),
-                         threadsOf(figure).empty() ? "this figure has no threads; a tile reads a layout as thread/value"
-                                                   : "the threads are " + rangesText(threadsOf(figure)));
+        throw InputError(fmt::format("there is no thread {}", thread), threadsHint(figure));
     }
 }
 
@@ -86,20 +94,17 @@ std::int32_t lastThread(const Figure& figure) {
     return threadsOf(figure).empty() ? -1 : threadsOf(figure).back();
 }
 
-std::optional<std::int32_t> nearestThread(const Figure& figure, std::int32_t thread, bool upwards) {
-    const std::span<const std::int32_t> threads = threadsOf(figure);
-    if (upwards) {
-        const auto next = std::ranges::lower_bound(threads, thread);
-        return next == threads.end() ? std::nullopt : std::optional(*next);
+void requireFocus(const Figure& figure, const Focus& focus) {
+    if (!focus.empty() &&
+        std::ranges::none_of(threadsOf(figure), [&](std::int32_t thread) { return focus.contains(thread); })) {
+        throw InputError("this figure has no " + focus.description(), threadsHint(figure));
     }
-    const auto after = std::ranges::upper_bound(threads, thread);
-    return after == threads.begin() ? std::nullopt : std::optional(*(after - 1));
 }
 
 Selection carriedOver(const Selection& selection, const Figure& figure) {
     const std::optional<CellRef>& ref = selection.cell;
     if (ref && ref->grid < figure.grids.size() && figure.grids[ref->grid].extent.contains(ref->cell)) {
-        return selectCell(figure, *ref);
+        return selectCell(figure, *ref, selection.thread);
     }
     return selection.thread && hasThread(figure, *selection.thread) ? Selection{{}, selection.thread} : Selection{};
 }

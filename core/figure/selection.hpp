@@ -20,8 +20,12 @@ struct Region {
     bool operator==(const Region&) const = default;
 };
 
-/// The cell together with its first owner.
-[[nodiscard]] Selection selectCell(const Figure& figure, const CellRef& ref);
+/// The cell together with one of its owners: `preferred` if that is one, else the first.
+[[nodiscard]] Selection selectCell(const Figure& figure, const CellRef& ref,
+                                   std::optional<std::int32_t> preferred = {});
+
+/// Throws InputError, naming the grids there are, if there is none of that name.
+[[nodiscard]] std::size_t gridNamed(const Figure& figure, std::string_view name);
 
 /// Reads "A:8,9", or "8,9" for a figure of one grid. Throws InputError if there is no such cell.
 [[nodiscard]] CellRef parseCell(const Figure& figure, std::string_view text);
@@ -32,8 +36,8 @@ void requireThread(const Figure& figure, std::int64_t thread);
 /// -1 for a figure without threads.
 [[nodiscard]] std::int32_t lastThread(const Figure& figure);
 
-/// `thread` if the figure has it, else the next one above or below. An SM70 atom has gaps in its threads.
-[[nodiscard]] std::optional<std::int32_t> nearestThread(const Figure& figure, std::int32_t thread, bool upwards);
+/// Throws InputError, naming the threads there are, if a focus has none of them.
+void requireFocus(const Figure& figure, const Focus& focus);
 
 /// As much of `selection` as still makes sense in `figure`.
 [[nodiscard]] Selection carriedOver(const Selection& selection, const Figure& figure);

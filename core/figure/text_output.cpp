@@ -1,7 +1,9 @@
 #include "core/figure/text_output.hpp"
 
 #include "core/base/text.hpp"
+#include "core/figure/comparison.hpp"
 #include "core/figure/inspection.hpp"
+#include "core/figure/registers.hpp"
 
 #include <fmt/core.h>
 
@@ -11,7 +13,7 @@
 namespace warplens {
 namespace {
 
-std::string cellText(const Grid& grid, Cell cell, std::optional<std::int32_t> onlyThread) {
+std::string cellText(const Grid& grid, Cell cell, const Focus& focus) {
     constexpr std::size_t mostOwners = 8;
     if (const OffsetTable* table = grid.offsets()) {
         return table->labelOf(cell);
@@ -19,7 +21,7 @@ std::string cellText(const Grid& grid, Cell cell, std::optional<std::int32_t> on
     std::string text;
     std::size_t count = 0;
     for (const Owner& owner : grid.ownership()->ownersOf(cell)) {
-        if (owner.thread == onlyThread.value_or(owner.thread) && ++count <= mostOwners) {
+        if ((focus.empty() || focus.contains(owner.thread)) && ++count <= mostOwners) {
             text += fmt::format("{}T{}V{}", count > 1 ? "/" : "", owner.thread, owner.value);
         }
     }
@@ -29,7 +31,13 @@ std::string cellText(const Grid& grid, Cell cell, std::optional<std::int32_t> on
     return count == 0 ? "." : text;
 }
 
-void writeGrid(std::ostream& out, const Grid& grid, std::optional<std::int32_t> onlyThread) {
+void writeGrid(std::ostream& out, const Figure& figure, const View& view, std::size_t number) {
+    const Grid& grid = figure.grids[number];
+    const Selection& selection = view.selection;
+    const Focus focus = selection.thread && !selection.cell ? Focus(std::to_string(*selection.thread)) : view.focus;
+    const auto textOf = [&](Cell cell) {
+        return (view.comparison && view.comparison->differs({number, cell}) ? "*" : "") + cellText(grid, cell, focus);
+    };
     const auto [rows, cols] = grid.extent;
     out << fmt::format("\n{}  {}×{}{}{}\n", grid.name, rows, cols, grid.caption.empty() ? "" : "  ", grid.caption);
     if (const std::optional<Storage> memory = grid.memory()) {
@@ -38,7 +46,7 @@ void writeGrid(std::ostream& out, const Grid& grid, std::optional<std::int32_t> 
     }
     std::size_t width = std::to_string(cols - 1).size();
     for (std::int64_t index = 0; index < rows * cols; ++index) {
-        width = std::max(width, cellText(grid, grid.extent.cellAt(index), onlyThread).size());
+        width = std::max(width, textOf(grid.extent.cellAt(index)).size());
     }
     const std::string corner = grid.rowAxis + "\\" + grid.colAxis;
     const std::size_t margin = std::max(corner.size(), std::to_string(rows - 1).size());
@@ -49,26 +57,43 @@ void writeGrid(std::ostream& out, const Grid& grid, std::optional<std::int32_t> 
     for (std::int64_t row = 0; row < rows; ++row) {
         std::string line = fmt::format("\n{:>{}}", row, margin);
         for (std::int64_t col = 0; col < cols; ++col) {
-            line += fmt::format(" {:>{}}", cellText(grid, {row, col}, onlyThread), width);
+            line += fmt::format(" {:>{}}", textOf({row, col}), width);
         }
         out << line;
     }
     out << '\n';
 }
 
-void writeTable(std::ostream& out, const Table& table) {
-    std::vector<std::size_t> widths(table.rows.front().size());
-    for (const auto& row : table.rows) {
+void writeValues(std::ostream& out, const Grid& grid, std::int32_t thread) {
+    constexpr std::int32_t mostRows = 256;
+    const std::int64_t values = grid.ownership()->valuesPerThread();
+    std::vector<std::vector<std::string>> rows{valueColumns(grid)};
+    for (std::int32_t value = 0; value < values && value < mostRows; ++value) {
+        rows.push_back(valueRow(grid, {thread, value}));
+    }
+    std::vector<std::size_t> widths(rows.front().size());
+    for (const auto& row : rows) {
         std::ranges::transform(row, widths, widths.begin(), [](const std::string& entry, std::size_t width) {
             return std::max(width, characterCount(entry));
         });
     }
-    out << '\n' << table.title << '\n';
-    for (const auto& row : table.rows) {
+    out << '\n'
+        << valuesTitle(grid, thread) << (values > mostRows ? fmt::format(" (the first {} are listed)", mostRows) : "")
+        << '\n';
+    for (const auto& row : rows) {
         for (std::size_t i = 0; i < row.size(); ++i) {
             out << std::string(2 + widths[i] - characterCount(row[i]), ' ') << row[i];
         }
         out << '\n';
+    }
+}
+
+void writeFormulas(std::ostream& out, const Grid& grid) {
+    if (!grid.formulas.steps.empty()) {
+        out << fmt::format("\nFormulas for {}\n  {}\n", grid.name, grid.formulas.explanation);
+    }
+    for (const Formula& step : grid.formulas.steps) {
+        out << "  " << toString(step) << (step.meaning.empty() ? "" : "  // ") << step.meaning << '\n';
     }
 }
 
@@ -82,9 +107,6 @@ void writeInspection(std::ostream& out, const Inspection& inspection) {
     for (const std::string& remark : inspection.remarks) {
         out << "  " << remark << '\n';
     }
-    for (const Table& table : inspection.tables) {
-        writeTable(out, table);
-    }
 }
 
 } // namespace
@@ -94,11 +116,21 @@ void writeText(std::ostream& out, const Figure& figure, const View& view) {
         requireListable(grid.extent);
     }
     out << figure.title << '\n' << figure.subtitle << '\n';
-    const Selection& selection = view.selection;
-    for (const Grid& grid : figure.grids) {
-        writeGrid(out, grid, selection.cell ? std::nullopt : selection.thread);
+    if (view.comparison) {
+        out << view.comparison->summary() << (view.comparison->hasDifferences() ? " They have a star.\n" : "\n");
+    }
+    for (std::size_t grid = 0; grid < figure.grids.size(); ++grid) {
+        writeGrid(out, figure, view, grid);
     }
     writeInspection(out, inspect(figure, view));
+    for (const Grid& grid : figure.grids) {
+        if (view.selection.thread && grid.ownership() != nullptr) {
+            writeValues(out, grid, *view.selection.thread);
+        }
+    }
+    for (const Grid& grid : figure.grids) {
+        writeFormulas(out, grid);
+    }
     if (view.evidence) {
         out << '\n' << summary(*view.evidence) << '\n';
         for (const Difference& difference : view.evidence->differences) {

@@ -145,10 +145,16 @@ std::optional<Value> memberOfTag(Call& call) {
     return Symbol{fmt::format("{}::{}", tag->name, call.name)};
 }
 
-std::vector<std::string_view> builtinNames(const Catalogue& catalogue) {
-    std::vector<std::string_view> names = catalogue.names();
+std::vector<std::string_view> tagAndTypeNames() {
+    std::vector<std::string_view> names;
     std::ranges::transform(tags, std::back_inserter(names), &Alias::name);
     std::ranges::transform(elementTypes(), std::back_inserter(names), &ElementType::cppName);
+    return names;
+}
+
+std::vector<std::string_view> builtinNames(const Catalogue& catalogue) {
+    std::vector<std::string_view> names = catalogue.names();
+    std::ranges::copy(tagAndTypeNames(), std::back_inserter(names));
     return names;
 }
 

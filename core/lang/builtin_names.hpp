@@ -19,7 +19,8 @@ namespace warplens {
 /// `Major::K` or `threadIdx.x`, where the tag is the call's argument. Nothing if that is no tag.
 [[nodiscard]] std::optional<Value> memberOfTag(Call& call);
 
-/// For suggestions.
+[[nodiscard]] std::vector<std::string_view> tagAndTypeNames();
+/// Those and the atoms, for suggestions.
 [[nodiscard]] std::vector<std::string_view> builtinNames(const Catalogue& catalogue);
 
 } // namespace warplens

@@ -1,5 +1,6 @@
 #include "core/lang/evaluator.hpp"
 
+#include "core/base/cancellation.hpp"
 #include "core/base/spelling.hpp"
 #include "core/base/text.hpp"
 #include "core/lang/builtin_names.hpp"
@@ -103,6 +104,7 @@ public:
 
 private:
     Value valueOf(const Node& node) {
+        throwIfCancelled();
         return at(node.span, [&] {
             Value value = dispatch(node);
             requireModest(value);

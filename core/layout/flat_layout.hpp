@@ -10,9 +10,17 @@ namespace warplens {
 /// A layout reduced to plain numbers, for evaluating it many times. No offset of it can overflow.
 class FlatLayout {
 public:
+    struct Run {
+        std::int64_t extent;
+        std::int64_t stride;
+
+        bool operator==(const Run&) const = default;
+    };
+
     /// Throws InputError if `layout` has an unknown integer or a basis stride, or if an offset would overflow.
     explicit FlatLayout(const Layout& layout);
 
+    [[nodiscard]] const std::vector<Run>& runs() const { return m_modes; }
     [[nodiscard]] std::int64_t size() const { return m_size; }
     [[nodiscard]] std::int64_t lowest() const { return m_lowest; }
     [[nodiscard]] std::int64_t highest() const { return m_highest; }
@@ -30,13 +38,6 @@ public:
     bool operator==(const FlatLayout& other) const { return m_modes == other.m_modes; }
 
 private:
-    struct Run {
-        std::int64_t extent;
-        std::int64_t stride;
-
-        bool operator==(const Run&) const = default;
-    };
-
     std::vector<Run> m_modes; ///< Fully coalesced, which makes the spelling unique.
     std::int64_t m_size = 1;
     std::int64_t m_lowest = 0;

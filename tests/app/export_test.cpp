@@ -1,5 +1,5 @@
 #include "app/files/files.hpp"
-#include "core/drawing/arrangement.hpp"
+#include "core/drawing/page.hpp"
 #include "tests/app/harness.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/inputs.hpp"
@@ -35,7 +35,7 @@ TEST_CASE("a PNG shows each cell in its thread's colour") {
     CHECK(std::max(image.width(), image.height()) <= 2000);
 
     const Figure figure = figureOf(f16Atom);
-    const Arrangement arrangement = arrangeToFit(figure, {}, {1000, 1000}, 32);
+    const Arrangement arrangement = Page(figure, View(), Medium::Pixels).arrangement();
     const auto colourAt = [&](std::size_t grid, int row, int col) {
         const Rect rect = rectOf(figure, arrangement, CellRef{grid, {row, col}});
         return image.pixel(static_cast<int>(2 * rect.x + 5), static_cast<int>(2 * rect.y + 5));
@@ -92,7 +92,7 @@ TEST_CASE("a failed export leaves the existing file whole") {
     const QString path = folder.filePath("figure.svg");
     writeFile(path.toStdString(), "precious");
     CHECK(runWarplens({"export", "(4,8):(1,", "-o", path.toStdString()}).code == 2);
-    CHECK(runWarplens({"export", "(4096,4096):(1,4096)", "-o", path.toStdString()}).code == 2);
+    CHECK(runWarplens({"export", "(4,8):(1,4)", "--part", "Q", "-o", path.toStdString()}).code == 2);
     CHECK(contentsOf(path) == "precious");
 }
 

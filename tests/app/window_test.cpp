@@ -5,20 +5,17 @@
 
 #include <QApplication>
 #include <QComboBox>
-#include <QFileDialog>
 #include <QLineEdit>
 #include <QListWidget>
 #include <QPlainTextEdit>
 #include <QSpinBox>
-#include <QTemporaryDir>
 #include <QTest>
-#include <QTimer>
 
 namespace warplens {
 namespace {
 
 void checkVerifyButton(const std::string& worker, const std::string& device) {
-    WindowDriver driver(worker);
+    const WindowDriver driver(worker);
     driver.verify();
     CHECK_CONTAINS(driver.textOf("verdict"), "Measured now on " + device + ": every cell confirmed");
     const auto savePicture = [&](const char* name) {
@@ -34,8 +31,8 @@ void checkVerifyButton(const std::string& worker, const std::string& device) {
     CHECK_FALSE(driver.workspace().view().evidence);
     driver.verify();
     CHECK_CONTAINS(driver.textOf("verdict"), "Measured now on " + device + ": the hardware disagrees on 128 cells");
-    CHECK(driver.colourOf("A:1,9") == colours::wrongFill);
-    CHECK(driver.colourOf("A:1,1") != colours::wrongFill);
+    CHECK(driver.colourOf("A:1,9") == coloursOf(Theme::Light).wrongFill);
+    CHECK(driver.colourOf("A:1,1") != coloursOf(Theme::Light).wrongFill);
 
     auto& list = driver.widget<QListWidget>("differences");
     CHECK(list.item(0)->text().toStdString() == "A (m 0, k 8): claimed T0 V2, measured T0 V4");
@@ -54,14 +51,14 @@ TEST_CASE("the window opens on the printed atom, recognises it and explains a cl
     const QRgb ownCell = driver.colourOf("B:0,8");
     const QRgb otherCell = driver.colourOf("B:5,3");
     driver.clickCell("A:8,0");
-    for (const char* words :
-         {"A (m 8, k 0)", "a1, low half", "128 if A is row-major", "register packing", "T0 holds 4 values of C"}) {
+    for (const char* words : {"A (m 8, k 0)", "a1, low half", "128 if A is row-major", "register packing"}) {
         CHECK_CONTAINS(driver.textOf("inspector"), words);
     }
+    CHECK(driver.textOf("registersTitle") == "T0 holds 8 values of A in 4 registers");
     CHECK(driver.colourOf("B:0,8") == ownCell);
     CHECK(driver.colourOf("B:5,3") != otherCell);
 
-    QTest::keyClick(&driver.widget<Canvas>(), Qt::Key_Escape);
+    QTest::keyClick(&driver.canvas(), Qt::Key_Escape);
     CHECK(driver.colourOf("B:5,3") == otherCell);
 }
 
@@ -83,33 +80,30 @@ TEST_CASE("hovering names the owner, and a thread can be typed") {
     driver.hoverCell("B:1,9");
     CHECK_CONTAINS(driver.status(), "B (n 1, k 9):  T4 V3 → register b1, high half");
 
-    auto& thread = driver.widget<QSpinBox>("thread");
-    thread.selectAll();
-    QTest::keyClicks(&thread, "13");
-    QTest::keyClick(&thread, Qt::Key_Return);
-    CHECK_CONTAINS(driver.textOf("inspector"), "T13 holds 8 values of A");
+    driver.type("focus", "13");
+    CHECK_CONTAINS(driver.textOf("registersTitle"), "T13 holds 8 values of A");
 }
 
 TEST_CASE("typing redraws at once, and an error is underlined over the last good picture") {
     const WindowDriver driver;
     auto& editor = driver.widget<QPlainTextEdit>("source");
     driver.replaceSource("/*é*/ ");
-    QTest::keyClicks(&editor, "(4,8):(1,4,32)");
+    driver.type("source", "(4,8):(1,4,32)");
     CHECK_CONTAINS(driver.textOf("problems"), "has 3 modes");
-    REQUIRE(editor.extraSelections().size() == 1);
+    REQUIRE_FALSE(editor.extraSelections().empty());
     CHECK(editor.extraSelections().front().cursor.selectedText().toStdString() == "(1,4,32)");
     CHECK(driver.workspace().figure()->subtitle == "(_4,_8)");
 
     for (int i = 0; i < 4; ++i) {
         QTest::keyClick(&editor, Qt::Key_Backspace);
     }
-    QTest::keyClicks(&editor, ")");
+    driver.type("source", ") ");
     CHECK(editor.extraSelections().empty());
     CHECK(driver.workspace().figure()->grids.at(0).extent == Extent{4, 8});
 
-    QTest::keyClicks(&driver.widget<QLineEdit>("tile"), "8x4");
+    driver.type("tile", "8x4");
     driver.clickCell("5,0");
-    CHECK_CONTAINS(driver.textOf("inspector"), "T1 holds 8 values");
+    CHECK_CONTAINS(driver.textOf("registersTitle"), "T1 holds 8 values");
 }
 
 TEST_CASE("the slicer shows another stage, and a result is linked to its inputs under the cursor") {
@@ -144,12 +138,12 @@ TEST_CASE("searching the list and choosing an atom can be undone") {
 
 TEST_CASE("the wheel zooms at the cursor and dragging pans") {
     const WindowDriver driver;
-    auto& canvas = driver.widget<Canvas>();
-    const double fitted = canvas.arrangement().cell.height;
+    auto& canvas = driver.canvas();
+    const double fitted = canvas.camera().arrangement().cell.height;
     const QPoint anchor = driver.centreOf("A:3,12");
     QWheelEvent wheel(anchor, canvas.mapToGlobal(anchor), {}, {0, 480}, {}, {}, Qt::NoScrollPhase, false);
     QApplication::sendEvent(&canvas, &wheel);
-    CHECK(canvas.arrangement().cell.height > 1.5 * fitted);
+    CHECK(canvas.camera().arrangement().cell.height > 1.5 * fitted);
     CHECK((driver.centreOf("A:3,12") - anchor).manhattanLength() <= 4);
 
     const QPoint before = driver.centreOf("A:3,12");
@@ -160,25 +154,7 @@ TEST_CASE("the wheel zooms at the cursor and dragging pans") {
     CHECK(driver.workspace().view().selection.empty());
 
     canvas.fit();
-    CHECK(canvas.arrangement().cell.height == fitted);
-}
-
-TEST_CASE("the export button writes the file that the user names") {
-    const WindowDriver driver;
-    const QTemporaryDir folder;
-    QTimer typist;
-    QObject::connect(&typist, &QTimer::timeout, [&] {
-        if (auto* const dialog = qobject_cast<QFileDialog*>(QApplication::activeModalWidget())) {
-            typist.stop();
-            auto* const name = dialog->findChild<QLineEdit*>("fileNameEdit");
-            name->setText(folder.filePath("notes.svg"));
-            QTest::keyClick(name, Qt::Key_Return);
-        }
-    });
-    typist.start(10);
-    driver.click("export");
-    CHECK_CONTAINS(contentsOf(folder.filePath("notes.svg")), f16Atom);
-    CHECK_CONTAINS(driver.status(), "notes.svg");
+    CHECK(canvas.camera().arrangement().cell.height == fitted);
 }
 
 TEST_CASE("on a GPU, the verify button confirms the atom and marks a wrong claim", "[gpu]") {

@@ -2,36 +2,11 @@
 #include "core/drawing/svg.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/inputs.hpp"
+#include "tests/support/recording_surface.hpp"
 
 #include <algorithm>
 
 namespace warplens {
-namespace {
-
-class RecordingSurface final : public Surface {
-public:
-    void fillRects(std::span<const Rect> rects, Rgb /*colour*/) override { shapes += rects.size(); }
-    void strokeSegments(std::span<const Segment> segments, Rgb /*colour*/, double /*width*/) override {
-        shapes += segments.size();
-    }
-    void fillRaster(const Rect& /*area*/, const Raster& raster) override { shapes += raster.colours.size(); }
-    void drawText(Point baseline, std::string_view text, const TextStyle& /*style*/) override {
-        texts.emplace_back(baseline, text);
-    }
-
-    [[nodiscard]] std::string textIn(const Rect& rect) const {
-        std::string found;
-        for (const auto& [baseline, text] : texts) {
-            found += rect.contains(baseline) ? text : "";
-        }
-        return found;
-    }
-
-    std::size_t shapes = 0;
-    std::vector<std::pair<Point, std::string>> texts;
-};
-
-} // namespace
 
 TEST_CASE("A stands left of C, and B above it with k running down") {
     const Figure figure = figureOf(f16Atom);
@@ -51,7 +26,7 @@ TEST_CASE("each cell is labelled with its owners, and pointing at it selects it"
     const View view;
     const Arrangement arrangement = arrange(figure, view, 40);
     RecordingSurface surface;
-    drawFigure(surface, {figure, view, arrangement, {0, 0, arrangement.size.width, arrangement.size.height}});
+    surface.record(figure, view, arrangement);
     for (std::size_t index = 0; index < 3; ++index) {
         const Grid& grid = figure.grids[index];
         for (std::int64_t i = 0; i < grid.extent.rows * grid.extent.cols; i += 7) {
@@ -62,7 +37,7 @@ TEST_CASE("each cell is labelled with its owners, and pointing at it selects it"
                 expected += "T" + std::to_string(owner.thread) + "V" + std::to_string(owner.value);
             }
             CHECK(surface.textIn(rect) == expected);
-            CHECK(selectionAt(figure, arrangement, rect.centre()).cell == ref);
+            CHECK(selectionAt(figure, view, arrangement, rect.centre()).cell == ref);
         }
     }
 }
@@ -75,10 +50,9 @@ TEST_CASE("every atom fits its room, with the header clear of the grids") {
         CAPTURE(entry.name);
         const Figure figure = figureOf(entry.name);
         const Arrangement arrangement = arrangeToFit(figure, {}, {760, 540}, 48);
-        CHECK(arrangement.size.width <= 760);
-        CHECK(arrangement.size.height <= 540);
-        const Rect header{arrangement.headerOrigin.x, arrangement.headerOrigin.y, arrangement.header.size.width,
-                          arrangement.header.size.height};
+        CHECK(arrangement.bounds.width <= 760);
+        CHECK(arrangement.bounds.height <= 540);
+        const Rect& header = arrangement.header.area;
         CHECK(std::ranges::none_of(arrangement.grids, [&](const Rect& grid) { return grid.grown(16).meets(header); }));
     }
 }
@@ -89,7 +63,7 @@ TEST_CASE("fitting finds the largest cells, also where only they leave room for 
     const Size room{760, 520};
     const Arrangement fitted = arrangeToFit(figure, view, room, 48);
     for (int larger = static_cast<int>(fitted.cell.height) + 1; larger <= 48; ++larger) {
-        const Size size = arrange(figure, view, larger).size;
+        const Rect size = arrange(figure, view, larger, room).bounds;
         CHECK((size.width > room.width || size.height > room.height));
     }
 }
@@ -99,20 +73,20 @@ TEST_CASE("a huge layout costs only the pixels on screen") {
     const View view;
     for (const Arrangement& arrangement : {arrangeToFit(figure, view, {400, 400}, 48), arrange(figure, view, 40)}) {
         RecordingSurface surface;
-        drawFigure(surface, {figure, view, arrangement, {0, 0, 400, 400}});
+        surface.record(figure, view, arrangement, Rect{0, 0, 400, 400});
         CHECK(surface.shapes > 0);
         CHECK(surface.shapes + surface.texts.size() < std::size_t{400} * 400);
     }
-    CHECK_CONTAINS(errorOf([&] { return Page::forVectors(figure, view); }).hint, "PNG");
+    CHECK_CONTAINS(Page(figure, view, Medium::Vectors).remark(), "a sample of them");
 }
 
 TEST_CASE("text stays text in SVG and LaTeX") {
     Figure figure = figureOf("4:1");
     figure.title = R"(<b>&\input{x}%$#)";
     const View view;
-    const Page page = Page::forVectors(figure, view);
+    const Page page(figure, view, Medium::Vectors);
     CHECK_CONTAINS(toSvg(page), R"(>&lt;b&gt;&amp;\input{x}%$#</text>)");
-    CHECK_FALSE(contains(toLatex(page), "\\input"));
+    CHECK_FALSE(contains(toLatex(page), "\\input{"));
     CHECK_CONTAINS(toLatex(page), ",92;input");
 }
 

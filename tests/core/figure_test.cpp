@@ -57,8 +57,8 @@ TEST_CASE("an SM70 atom's threads are the lanes of a quad-pair") {
               requireThread(figure, 4);
               return 0;
           }).hint == "the threads are 0–3, 16–19");
-    CHECK(nearestThread(figure, 4, true) == 16);
-    CHECK(nearestThread(figure, 15, false) == 3);
+    CHECK(hasThread(figure, 16));
+    CHECK_FALSE(hasThread(figure, 4));
 }
 
 TEST_CASE("a cell keeps all of its owners, and gaps are warned of") {

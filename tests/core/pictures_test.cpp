@@ -62,7 +62,7 @@ TEST_CASE("modes past the second are sliced") {
     CHECK_FALSE(sliced.contains("grids/0/offsets/4"));
     CHECK_CONTAINS(errorOf([] { return figureOf("(2,2,3):(1,2,4)", {.slice = {3}}); }).message,
                    "mode 2 has no slice 3");
-    CHECK(figureOf("((2,3,4),5):((1,2,6),24)").grids[0].outlines.rowPeriods == std::vector<std::int64_t>{2, 6});
+    CHECK(figureOf("((2,3,4),5):((1,2,6),24)").grids[0].periods.rows == std::vector<std::int64_t>{2, 6});
 }
 
 TEST_CASE("an identity tensor's cells hold coordinates") {

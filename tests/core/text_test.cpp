@@ -1,5 +1,6 @@
 #include "core/base/spelling.hpp"
 #include "core/base/text.hpp"
+#include "core/document/containers.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/inputs.hpp"
 
@@ -21,13 +22,13 @@ TEST_CASE("a file gives the same text however it was saved") {
         {"UTF-16BE", "\xFE\xFF\0"s + "4\0:\0"s + "1\0\n\0/\0/\0\xE9"s},
     }));
     CAPTURE(why);
-    CHECK(decodeSource(bytes) == "4:1\n//é");
+    CHECK(decodeText(bytes) == "4:1\n//é");
 }
 
 TEST_CASE("binary and oversized input is refused") {
-    CHECK_CONTAINS(errorOf([] { return decodeSource("\x89PNG\r\n\x1A\n\0\0\0\r"s); }).message, "binary");
-    CHECK_CONTAINS(errorOf([] { return decodeSource(std::string(maxSourceBytes + 1, ' ')); }).message, "4 MiB");
-    CHECK(decodeSource(std::string(maxSourceBytes, ' ')).size() == maxSourceBytes);
+    CHECK_CONTAINS(errorOf([] { return decodeText("\x89PNG\r\n\x1A\n\0\0\0\r"s); }).message, "binary");
+    CHECK_CONTAINS(errorOf([] { return openBytes(std::string(maxSourceBytes + 1, ' ')); }).message, "4 MiB");
+    CHECK(openBytes(std::string(maxSourceBytes, ' ')).document.recipe.source.size() == maxSourceBytes);
 }
 
 TEST_CASE("carets stand under the span, counted in characters") {

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "core/figure/view.hpp"
+
+#include <QSplitter>
+
+class QLabel;
+
+namespace warplens {
+
+class Canvas;
+class Workspace;
+
+/// The live figure and, while one is pinned, that beside it. They move together and point at the same cell.
+class FigureArea : public QSplitter {
+    Q_OBJECT
+
+public:
+    explicit FigureArea(Workspace& workspace);
+
+    [[nodiscard]] Canvas& canvas() const { return *m_live; }
+
+Q_SIGNALS:
+    /// In words, what is under the cursor.
+    void pointedAt(const QString& line);
+
+private:
+    void connectCanvases();
+    void display();
+    [[nodiscard]] bool areLinked() const;
+    [[nodiscard]] Selection inLiveFigure(const Selection& ofPinned) const;
+
+    Workspace& m_workspace;
+    Canvas* m_live;
+    Canvas* m_pinned;
+    QWidget* m_liveCaption;
+};
+
+} // namespace warplens

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "core/document/document.hpp"
+
+#include <QDir>
+#include <QLockFile>
+
+#include <memory>
+#include <vector>
+
+namespace warplens {
+
+struct UnsavedWork {
+    Document document;
+    QString path; ///< The file that it belongs to, if any.
+};
+
+/// Keeps copies of unsaved work in a folder of this window's own, which a lock marks as being in use.
+/// A folder whose process is gone was left by a crash.
+class Recovery {
+public:
+    /// With an empty `root` nothing is kept.
+    explicit Recovery(const QString& root);
+    Recovery(const Recovery&) = delete;
+    Recovery& operator=(const Recovery&) = delete;
+    ~Recovery();
+
+    /// Moves what crashed windows left into this one's keeping. A file that cannot be read stays where it is.
+    [[nodiscard]] std::vector<UnsavedWork> takeOver();
+
+    /// Replaces what is kept. Throws InputError.
+    void keep(const std::vector<UnsavedWork>& work);
+
+private:
+    [[nodiscard]] bool claimFolder();
+
+    QString m_root;
+    QString m_folder;
+    std::unique_ptr<QLockFile> m_lock;
+    std::vector<std::string> m_kept; ///< What each file holds, so that an unchanged one is not written again.
+};
+
+} // namespace warplens

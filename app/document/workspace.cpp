@@ -1,0 +1,259 @@
+#include "app/document/workspace.hpp"
+
+#include "core/base/cancellation.hpp"
+#include "core/figure/comparison.hpp"
+#include "core/figure/selection.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <semaphore>
+#include <utility>
+
+namespace warplens {
+namespace {
+
+/// Half a frame.
+constexpr std::chrono::milliseconds longestWait(8);
+
+} // namespace
+
+struct Workspace::Job {
+    Change change = Change::Choice;
+    Reading live;
+    Reading pinned;
+    std::shared_ptr<const Comparison> ofLive;
+    std::shared_ptr<const Comparison> ofPinned;
+    std::stop_source cancellation;
+    std::binary_semaphore done{0};
+
+    void run(const Recipe& recipe, const std::optional<Recipe>& pinnedRecipe, const Catalogue& catalogue) {
+        const CancellationScope scope(cancellation.get_token());
+        live = reread(std::move(live), recipe, change, catalogue);
+        if (!pinnedRecipe) {
+            pinned = {};
+        } else if (!pinned.figure || pinned.recipe != *pinnedRecipe) {
+            pinned = reread({}, *pinnedRecipe, Change::Opened, catalogue);
+        }
+        if (live.figure && pinned.figure) {
+            ofLive = std::make_shared<const Comparison>(live.figure, pinned.figure, "the pinned figure");
+            ofPinned = std::make_shared<const Comparison>(pinned.figure, live.figure, "the live figure");
+        }
+    }
+};
+
+Workspace::Workspace(const Catalogue& catalogue) : m_catalogue(catalogue) {
+    m_threads.setMaxThreadCount(2); // One for the job that is giving up, and one for its successor.
+}
+
+Workspace::~Workspace() {
+    if (m_job) {
+        m_job->cancellation.request_stop();
+    }
+    m_threads.waitForDone();
+}
+
+void Workspace::open(Document document) {
+    m_view.colourBy = document.colourBy;
+    m_view.palette = document.palette;
+    m_focus = document.focus;
+    m_focusText = m_focus.text();
+    m_pinnedRecipe = std::move(document.pinned);
+    m_openedAt = {document.selection, document.viewpoint};
+    m_recipe = std::move(document.recipe);
+    Q_EMIT sourceChanged();
+    refresh(Change::Opened);
+}
+
+void Workspace::setSource(std::string source) {
+    if (source != m_recipe.source) {
+        m_recipe.source = std::move(source);
+        Q_EMIT sourceChanged();
+        refresh(Change::Edit);
+    }
+}
+
+void Workspace::replaceRecipe(Recipe recipe) {
+    open({std::move(recipe), m_view.colourBy, m_view.palette, m_focus, {}, {}, m_pinnedRecipe});
+}
+
+void Workspace::setTile(std::string tile) {
+    m_recipe.tile = std::move(tile);
+    refresh(Change::Choice);
+}
+
+void Workspace::setSlice(std::vector<std::int64_t> slice) {
+    m_recipe.slice = std::move(slice);
+    refresh(Change::Choice);
+}
+
+void Workspace::chooseAtom(std::string name) {
+    m_recipe.atom = std::move(name);
+    refresh(Change::Choice);
+}
+
+void Workspace::setPinned(bool isPinned) {
+    m_pinnedRecipe = isPinned && hasCells() ? std::optional(m_reading.recipe) : std::nullopt;
+    if (m_pinnedRecipe) {
+        m_pinned = m_reading;
+        m_pinned.error.reset();
+        m_pinnedComparison.reset();
+        m_view.comparison.reset();
+    }
+    refresh(Change::Choice);
+}
+
+void Workspace::select(const Selection& selection) {
+    m_view.selection = selection;
+    Q_EMIT viewChanged();
+}
+
+void Workspace::setFocus(const std::string& text) {
+    m_focusText = text;
+    const std::optional<std::int32_t> before = m_view.focus.onlyThread();
+    applyFocus();
+    if (const std::optional<std::int32_t> thread = m_view.focus.onlyThread();
+        thread || (before && m_view.selection == Selection{{}, before})) {
+        m_view.selection = {std::nullopt, thread};
+    }
+    Q_EMIT viewChanged();
+}
+
+void Workspace::applyFocus() {
+    m_focusProblem.clear();
+    m_view.focus = {};
+    try {
+        m_focus = Focus(m_focusText);
+    } catch (const InputError& error) {
+        m_focusProblem = describe(error.diagnostic());
+    }
+    if (figure() && lastThread(*figure()) >= 0) {
+        try {
+            requireFocus(*figure(), m_focus);
+            m_view.focus = m_focus;
+        } catch (const InputError& error) {
+            m_focusProblem = m_focusProblem.empty() ? describe(error.diagnostic()) : m_focusProblem;
+        }
+    }
+}
+
+void Workspace::setColourBy(ColourBy colourBy) {
+    m_view.colourBy = colourBy;
+    Q_EMIT viewChanged();
+}
+
+void Workspace::setPalette(Palette palette) {
+    m_view.palette = palette;
+    Q_EMIT viewChanged();
+}
+
+void Workspace::setTheme(Theme theme) {
+    m_view.theme = theme;
+    Q_EMIT themeChanged();
+    Q_EMIT viewChanged();
+}
+
+void Workspace::setEvidence(std::optional<Evidence> evidence) {
+    m_view.evidence = std::move(evidence);
+    Q_EMIT viewChanged();
+}
+
+View Workspace::pinnedView() const {
+    View view = m_view;
+    view.evidence.reset();
+    view.comparison = m_pinnedComparison;
+    view.selection = m_view.comparison ? m_view.comparison->counterpartOf(m_view.selection) : Selection();
+    return view;
+}
+
+Document Workspace::document() const {
+    Document document = documentOfFigure();
+    if (isBusy() || error() || !figure()) {
+        document.recipe = m_recipe;
+    }
+    if (m_openedAt) {
+        document.selection = m_openedAt->selection;
+        document.viewpoint = m_openedAt->viewpoint;
+    }
+    return document;
+}
+
+Document Workspace::documentOfFigure() const {
+    return {m_reading.recipe, m_view.colourBy, m_view.palette, m_focus, m_view.selection, m_viewpoint, m_pinnedRecipe};
+}
+
+Claim Workspace::claim() const {
+    if (isBusy()) {
+        throw InputError("the source is still being evaluated");
+    }
+    if (error() || !m_reading.subject) {
+        throw InputError(error() ? "the source has an error" : "there is no source yet");
+    }
+    if (!m_reading.candidates.empty() && m_recipe.atom.empty()) {
+        throw InputError("no atom has these layouts", "choose the instruction to check them against");
+    }
+    return claimOf(*m_reading.subject, m_recipe.atom, m_catalogue);
+}
+
+void Workspace::refresh(Change change) {
+    if (m_job) {
+        m_job->cancellation.request_stop();
+        change = std::max(change, m_job->change);
+    }
+    m_job = std::make_shared<Job>();
+    m_job->change = change;
+    m_job->live = m_reading;
+    m_job->pinned = m_pinned;
+    m_threads.clear();
+    m_threads.start([this, job = m_job, recipe = m_recipe, pinnedRecipe = m_pinnedRecipe] {
+        try {
+            job->run(recipe, pinnedRecipe, m_catalogue);
+        } catch (const Cancelled&) {
+            return;
+        }
+        job->done.release();
+        QMetaObject::invokeMethod(this, [this, job] {
+            if (job == m_job) {
+                settle();
+            }
+        });
+    });
+    if (m_job->done.try_acquire_for(longestWait)) {
+        settle();
+    } else {
+        Q_EMIT busyChanged();
+    }
+}
+
+void Workspace::settle() {
+    const std::shared_ptr<Job> job = std::exchange(m_job, nullptr);
+    const Reading before = std::exchange(m_reading, std::move(job->live));
+    m_pinned = std::move(job->pinned);
+    m_view.comparison = job->ofLive;
+    m_pinnedComparison = job->ofPinned;
+    if (figure() && !error()) {
+        m_recipe.atom = m_reading.recipe.atom;
+        m_recipe.slice = m_reading.recipe.slice;
+        if (const std::optional<Place> place = std::exchange(m_openedAt, std::nullopt)) {
+            m_view.selection = place->selection;
+            m_viewpoint = place->viewpoint;
+        } else if (!before.figure || !haveSameGrids(*before.figure, *figure())) {
+            m_viewpoint.reset();
+        }
+        m_view.selection = carriedOver(m_view.selection, *figure());
+        const bool isNewSlice =
+            job->change == Change::Opened ? m_view.selection.empty() : m_reading.identity != before.identity;
+        if (figure()->sliceThread && isNewSlice) {
+            m_view.selection = {std::nullopt, figure()->sliceThread};
+        }
+    }
+    applyFocus();
+    if (m_reading.identity != before.identity) {
+        m_view.evidence.reset();
+        Q_EMIT subjectChanged();
+    }
+    Q_EMIT busyChanged();
+    Q_EMIT evaluated();
+    Q_EMIT viewChanged();
+}
+
+} // namespace warplens

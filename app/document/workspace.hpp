@@ -1,0 +1,122 @@
+#pragma once
+
+#include "core/document/document.hpp"
+#include "gpu/probes/claim.hpp"
+
+#include <QObject>
+#include <QThreadPool>
+
+#include <memory>
+#include <optional>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+namespace warplens {
+
+/// What one tab is showing. Widgets change it and follow its signals; they never talk to each other.
+///
+/// A change to the recipe is evaluated on another thread, and cancels the one before it. An answer that comes within a
+/// few milliseconds is taken before the call returns, so that a keystroke and its picture share a frame.
+class Workspace : public QObject {
+    Q_OBJECT
+
+public:
+    explicit Workspace(const Catalogue& catalogue);
+    Workspace(const Workspace&) = delete;
+    Workspace& operator=(const Workspace&) = delete;
+    ~Workspace() override;
+
+    void open(Document document);
+    /// An edit: the choices made for the earlier text stay, as far as they still apply.
+    void setSource(std::string source);
+    /// Other text altogether. Colours, focus and the pinned figure stay.
+    void replaceRecipe(Recipe recipe);
+    /// Such as "16x8"; empty to show a layout's offsets.
+    void setTile(std::string tile);
+    /// Coordinates for a layout's modes past the second. They are cut down to what the layout has.
+    void setSlice(std::vector<std::int64_t> slice);
+    /// Names the instruction behind a printed block.
+    void chooseAtom(std::string name);
+    /// Keeps the present figure beside the live one, or lets go of it.
+    void setPinned(bool isPinned);
+
+    void select(const Selection& selection);
+    /// Text that is no focus, or not yet, leaves the last one in force and sets focusProblem().
+    void setFocus(const std::string& text);
+    void setColourBy(ColourBy colourBy);
+    void setPalette(Palette palette);
+    void setTheme(Theme theme);
+    void setEvidence(std::optional<Evidence> evidence);
+    /// Only keeps it: the canvas has moved already.
+    void noteViewpoint(const std::optional<Viewpoint>& viewpoint) { m_viewpoint = viewpoint; }
+
+    [[nodiscard]] const Catalogue& catalogue() const { return m_catalogue; }
+    [[nodiscard]] const Recipe& recipe() const { return m_recipe; }
+    [[nodiscard]] const std::string& source() const { return m_recipe.source; }
+    [[nodiscard]] bool isBusy() const { return m_job != nullptr; }
+
+    [[nodiscard]] const Reading& reading() const { return m_reading; }
+    [[nodiscard]] const std::optional<Diagnostic>& error() const { return m_reading.error; }
+    /// While there is an error, the last good figure. Null until there has been one.
+    [[nodiscard]] const std::shared_ptr<const Figure>& figure() const { return m_reading.figure; }
+    [[nodiscard]] bool hasCells() const { return figure() && !figure()->grids.empty(); }
+    [[nodiscard]] const View& view() const { return m_view; }
+    [[nodiscard]] const std::optional<Viewpoint>& viewpoint() const { return m_viewpoint; }
+    [[nodiscard]] const std::string& focusText() const { return m_focusText; }
+    [[nodiscard]] const std::string& focusProblem() const { return m_focusProblem; }
+
+    [[nodiscard]] bool isPinned() const { return m_pinnedRecipe.has_value(); }
+    [[nodiscard]] const Reading& pinned() const { return m_pinned; }
+    /// The live view, carried over to the pinned figure.
+    [[nodiscard]] View pinnedView() const;
+
+    /// What to save: the text as it stands.
+    [[nodiscard]] Document document() const;
+    /// What an export carries: the text that the figure was made from.
+    [[nodiscard]] Document documentOfFigure() const;
+
+    /// What the verify button would check. Throws InputError, with the reason, if there is nothing.
+    [[nodiscard]] Claim claim() const;
+
+Q_SIGNALS:
+    void sourceChanged();
+    void busyChanged();
+    /// The figure, the error or the choices changed.
+    void evaluated();
+    /// The figure now shows something else, so no earlier measurement applies to it.
+    void subjectChanged();
+    void viewChanged();
+    void themeChanged();
+
+private:
+    struct Job;
+
+    void refresh(Change change);
+    void settle();
+    void applyFocus();
+
+    const Catalogue& m_catalogue;
+    Recipe m_recipe;
+    Reading m_reading;
+    std::optional<Recipe> m_pinnedRecipe;
+    Reading m_pinned;
+    std::shared_ptr<const Comparison> m_pinnedComparison;
+
+    View m_view;
+    std::optional<Viewpoint> m_viewpoint;
+    std::string m_focusText;
+    std::string m_focusProblem;
+    Focus m_focus; ///< The last good one. The view has it only while the figure has one of its threads.
+
+    /// An opened document's, until its figure is there.
+    struct Place {
+        Selection selection;
+        std::optional<Viewpoint> viewpoint;
+    };
+    std::optional<Place> m_openedAt;
+    std::shared_ptr<Job> m_job;
+    QThreadPool m_threads;
+};
+
+} // namespace warplens

@@ -1,0 +1,214 @@
+#include "app/editor/source_editor.hpp"
+
+#include "app/canvas/fonts.hpp"
+#include "app/editor/highlighter.hpp"
+
+#include <QCompleter>
+#include <QHeaderView>
+#include <QMimeData>
+#include <QScrollBar>
+#include <QStandardItemModel>
+#include <QTextBlock>
+#include <QTreeView>
+#include <QtMath>
+
+#include <algorithm>
+
+namespace warplens {
+namespace {
+
+QTextCursor cursorOver(QTextDocument* document, qsizetype first, qsizetype end) {
+    QTextCursor cursor(document);
+    const auto within = [&](qsizetype place) {
+        return static_cast<int>(std::clamp<qsizetype>(place, 0, document->characterCount() - 1));
+    };
+    cursor.setPosition(within(first));
+    cursor.setPosition(within(end), QTextCursor::KeepAnchor);
+    return cursor;
+}
+
+} // namespace
+
+SourceEditor::SourceEditor(const Vocabulary& vocabulary)
+    : m_vocabulary(vocabulary), m_highlighter(new Highlighter(document(), vocabulary)) {
+    setObjectName("source");
+    setAccessibleName(tr("Source"));
+    setPlaceholderText(tr("Paste what CuTe printed, or type an atom's name, a PTX instruction or a layout"));
+    setFont(embeddedFont(Font::Mono, 13));
+    setTabChangesFocus(true);
+    setTabStopDistance(fontMetrics().horizontalAdvance("    "));
+    document()->setDocumentMargin(8);
+    document()->clearUndoRedoStacks();
+    connect(this, &QPlainTextEdit::cursorPositionChanged, this, &SourceEditor::showMarks);
+}
+
+QString SourceEditor::text() const {
+    // toPlainText() would also change no-break spaces, and so the text of a file that was only opened.
+    return document()->toRawText().replace(QChar::ParagraphSeparator, '\n');
+}
+
+std::string SourceEditor::source() const {
+    return text().toStdString();
+}
+
+void SourceEditor::replaceSource(const std::string& source) {
+    const QString before = text();
+    const QString after = QString::fromStdString(source);
+    if (before.isEmpty() && !document()->isUndoAvailable()) {
+        setPlainText(after);
+        return;
+    }
+    qsizetype same = std::ranges::mismatch(before, after).in1 - before.begin();
+    same -= same > 0 && before[same - 1].isHighSurrogate() ? 1 : 0;
+    qsizetype tail = std::mismatch(before.rbegin(), before.rend() - same, after.rbegin(), after.rend() - same).first -
+                     before.rbegin();
+    tail -= tail > 0 && before[before.size() - tail].isLowSurrogate() ? 1 : 0;
+    if (before != after) {
+        QTextCursor cursor = cursorOver(document(), same, before.size() - tail);
+        cursor.beginEditBlock();
+        cursor.insertText(after.sliced(same, after.size() - tail - same));
+        cursor.endEditBlock();
+    }
+}
+
+void SourceEditor::setTheme(Theme theme) {
+    m_highlighter->setTheme(theme);
+}
+
+void SourceEditor::underline(std::span<const Span> spans, const QColor& line, const QColor& background) {
+    m_underlines.clear();
+    const std::string bytes = spans.empty() ? std::string() : source();
+    const auto position = [&](std::size_t count) { return QString::fromStdString(bytes.substr(0, count)).size(); };
+    for (const auto& [begin, end] : spans) {
+        // An empty span, at the end of the text, marks the character before it.
+        QTextEdit::ExtraSelection mark{cursorOver(document(), position(begin) - (begin == end ? 1 : 0), position(end)),
+                                       {}};
+        mark.format.setUnderlineStyle(QTextCharFormat::WaveUnderline);
+        mark.format.setUnderlineColor(line);
+        mark.format.setBackground(background);
+        m_underlines.append(mark);
+    }
+    showMarks();
+}
+
+void SourceEditor::showMarks() {
+    QList<QTextEdit::ExtraSelection> marks = m_underlines;
+    const std::string latin = hasFocus() ? text().toLatin1().toStdString() : std::string();
+    const int caret = textCursor().position();
+    for (const int at : {caret - 1, caret}) {
+        if (const std::optional<std::size_t> other = matchingBracket(latin, at)) {
+            for (const qsizetype place : {qsizetype{at}, static_cast<qsizetype>(*other)}) {
+                marks.append({cursorOver(document(), place, place + 1), {}});
+                marks.back().format.setBackground(palette().mid());
+            }
+            break;
+        }
+    }
+    setExtraSelections(marks);
+}
+
+int SourceEditor::comfortableHeight() const {
+    const int lines = std::clamp(document()->lineCount(), 3, std::max(6, window()->height() / 100));
+    return lines * qCeil(QFontMetricsF(font()).lineSpacing()) + 2 * qCeil(document()->documentMargin()) + 4;
+}
+
+void SourceEditor::complete() {
+    setFocus();
+    offerCompletions(0);
+}
+
+void SourceEditor::offerCompletions(std::size_t leastTyped) {
+    const auto caret = static_cast<std::size_t>(textCursor().position());
+    const std::string latin = text().toLatin1().toStdString();
+    const auto [replaced, choices] = m_vocabulary.complete(latin, caret);
+    const bool isWhole =
+        !choices.empty() && choices.front().word == latin.substr(replaced.begin, replaced.end - replaced.begin);
+    if (choices.empty() || caret - replaced.begin < leastTyped || (isWhole && leastTyped > 0)) {
+        if (m_completer != nullptr) {
+            m_completer->popup()->hide();
+        }
+        return;
+    }
+    if (m_completer == nullptr) {
+        m_choices = new QStandardItemModel(0, 2, this);
+        m_completer = new QCompleter(m_choices, this);
+        auto* const list = new QTreeView;
+        m_completer->setPopup(list);
+        m_completer->setWidget(this);
+        m_completer->setMaxVisibleItems(10);
+        list->setObjectName("completions");
+        list->setAccessibleName(tr("Completions"));
+        list->setFont(embeddedFont(Font::Mono, 12));
+        list->setHeaderHidden(true);
+        list->setRootIsDecorated(false);
+        list->setUniformRowHeights(true);
+        connect(m_completer, qOverload<const QString&>(&QCompleter::activated), this, &SourceEditor::insertCompletion);
+    }
+    m_replaced = replaced;
+    m_choices->setRowCount(0);
+    std::size_t longestWord = 0;
+    std::size_t longestDetail = 0;
+    for (const auto& [word, detail] : choices) {
+        auto* const quiet = new QStandardItem(QString::fromStdString(detail));
+        quiet->setForeground(palette().placeholderText());
+        m_choices->appendRow({new QStandardItem(QString::fromStdString(word)), quiet});
+        longestWord = std::max(longestWord, word.size());
+        longestDetail = std::clamp<std::size_t>(detail.size(), longestDetail, 48);
+    }
+    auto* const list = static_cast<QTreeView*>(m_completer->popup());
+    const auto widthOf = [&](std::size_t characters) {
+        return list->fontMetrics().horizontalAdvance(QString(static_cast<int>(characters) + 3, '0'));
+    };
+    list->setColumnWidth(0, widthOf(longestWord));
+    QRect place = cursorRect(cursorOver(document(), 0, static_cast<qsizetype>(replaced.begin))).translated(-4, 2);
+    place.setWidth(widthOf(longestWord) + widthOf(longestDetail));
+    m_completer->complete(place);
+    list->setCurrentIndex({});
+}
+
+void SourceEditor::insertCompletion(const QString& word) {
+    QTextCursor cursor =
+        cursorOver(document(), static_cast<qsizetype>(m_replaced.begin), static_cast<qsizetype>(m_replaced.end));
+    cursor.insertText(word);
+    setTextCursor(cursor);
+}
+
+void SourceEditor::breakLine() {
+    QTextCursor cursor = textCursor();
+    const QString line = cursor.block().text().left(cursor.positionInBlock());
+    cursor.insertText(
+        '\n' + line.left(std::ranges::find_if_not(line, [](QChar one) { return one.isSpace(); }) - line.begin()));
+    setTextCursor(cursor);
+}
+
+void SourceEditor::keyPressEvent(QKeyEvent* event) {
+    const bool isOffering = m_completer != nullptr && m_completer->popup()->isVisible();
+    const bool isReturn = event->key() == Qt::Key_Return || event->key() == Qt::Key_Enter;
+    if (isOffering) {
+        // Return takes a word only once one has been chosen with the arrows; Tab takes the first otherwise.
+        const QModelIndex chosen = m_completer->popup()->currentIndex();
+        if (event->key() == Qt::Key_Tab || (isReturn && chosen.isValid())) {
+            m_completer->popup()->hide();
+            insertCompletion(m_choices->item(std::max(0, chosen.row()))->text());
+            return;
+        }
+    }
+    if (isReturn) {
+        breakLine();
+    } else {
+        QPlainTextEdit::keyPressEvent(event);
+    }
+    const QChar typed = event->text().isEmpty() ? QChar() : event->text().back();
+    if (typed.isLetterOrNumber() || typed == '_' || (isOffering && event->key() == Qt::Key_Backspace)) {
+        offerCompletions(3);
+    } else if (isOffering && event->key() != Qt::Key_Shift) {
+        m_completer->popup()->hide();
+    }
+}
+
+bool SourceEditor::canInsertFromMimeData(const QMimeData* source) const {
+    // A dropped file is for the window to open.
+    return std::ranges::none_of(source->urls(), &QUrl::isLocalFile) && QPlainTextEdit::canInsertFromMimeData(source);
+}
+
+} // namespace warplens

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "core/editing/vocabulary.hpp"
+#include "core/figure/view.hpp"
+
+#include <QPlainTextEdit>
+
+class QCompleter;
+class QStandardItemModel;
+
+namespace warplens {
+
+class Highlighter;
+
+/// A text editor for the input language, with highlighting, completion and matching brackets.
+class SourceEditor : public QPlainTextEdit {
+public:
+    explicit SourceEditor(const Vocabulary& vocabulary);
+
+    [[nodiscard]] std::string source() const;
+    /// As one edit, which Undo takes back. The caret stays where the text around it does.
+    void replaceSource(const std::string& source);
+    void setTheme(Theme theme);
+    /// The spans are bytes of source().
+    void underline(std::span<const Span> spans, const QColor& line, const QColor& background);
+    /// The height that shows the text whole, within reason.
+    [[nodiscard]] int comfortableHeight() const;
+    /// Offers the words that could stand at the caret.
+    void complete();
+
+protected:
+    void keyPressEvent(QKeyEvent* event) override;
+    [[nodiscard]] bool canInsertFromMimeData(const QMimeData* source) const override;
+
+private:
+    [[nodiscard]] QString text() const;
+    void offerCompletions(std::size_t leastTyped);
+    void insertCompletion(const QString& word);
+    void breakLine();
+    void showMarks();
+
+    const Vocabulary& m_vocabulary;
+    Highlighter* m_highlighter;
+    QCompleter* m_completer = nullptr; ///< Made when first needed.
+    QStandardItemModel* m_choices = nullptr;
+    Span m_replaced;
+    QList<QTextEdit::ExtraSelection> m_underlines;
+};
+
+} // namespace warplens

@@ -1,0 +1,83 @@
+#include "app/editor/source_pane.hpp"
+
+#include "app/document/workspace.hpp"
+#include "app/editor/source_editor.hpp"
+#include "app/window/appearance.hpp"
+
+#include <QLabel>
+#include <QScopedValueRollback>
+#include <QVBoxLayout>
+
+#include <algorithm>
+
+namespace warplens {
+namespace {
+
+constexpr std::size_t mostWarningsShown = 3;
+
+} // namespace
+
+SourcePane::SourcePane(Workspace& workspace, const Vocabulary& vocabulary)
+    : m_workspace(workspace), m_editor(new SourceEditor(vocabulary)), m_problems(plainLabel("problems")) {
+    m_problems->setContentsMargins(10, 4, 10, 4);
+    m_problems->hide();
+    auto* const layout = new QVBoxLayout(this);
+    layout->setContentsMargins({});
+    layout->setSpacing(0);
+    layout->addWidget(m_editor, 1);
+    layout->addWidget(m_problems);
+    setFocusProxy(m_editor);
+
+    const auto exchange = [this](const auto& work) {
+        if (!m_isExchanging) {
+            const QScopedValueRollback guard(m_isExchanging, true);
+            work();
+        }
+    };
+    // Unlike textChanged, this stays silent when only the highlighting changes.
+    connect(m_editor->document(), &QTextDocument::contentsChange, this, [this] { m_wasEdited = !m_isExchanging; });
+    connect(m_editor, &QPlainTextEdit::textChanged, this, [this, exchange] {
+        if (std::exchange(m_wasEdited, false)) {
+            exchange([&] { m_workspace.setSource(m_editor->source()); });
+        }
+    });
+    connect(&workspace, &Workspace::sourceChanged, this,
+            [this, exchange] { exchange([&] { m_editor->replaceSource(m_workspace.source()); }); });
+    connect(&workspace, &Workspace::evaluated, this, &SourcePane::showProblems);
+    connect(&workspace, &Workspace::themeChanged, this, &SourcePane::showProblems);
+}
+
+int SourcePane::comfortableHeight() const {
+    // An error comes and goes with every key, so one line of it takes its room from the editor and leaves the figure
+    // still.
+    const int problems = m_problems->isHidden() ? 0 : m_problems->heightForWidth(std::max(width(), 600));
+    return m_editor->comfortableHeight() + std::max(0, problems - (m_workspace.error() ? 26 : 0));
+}
+
+void SourcePane::showProblems() {
+    m_editor->setTheme(m_workspace.view().theme);
+    if (m_workspace.isBusy()) {
+        return;
+    }
+    std::vector<Diagnostic> problems;
+    if (const std::optional<Diagnostic>& error = m_workspace.error()) {
+        problems.push_back(*error);
+    } else if (m_workspace.figure()) {
+        problems = m_workspace.figure()->warnings;
+    }
+    std::vector<Span> spans;
+    QStringList lines;
+    for (const Diagnostic& problem : std::span(problems).first(std::min(problems.size(), mostWarningsShown))) {
+        lines.append((m_workspace.error() ? tr("Error: ") : tr("Warning: ")) +
+                     QString::fromStdString(describe(problem)));
+        if (problem.span) {
+            spans.push_back(*problem.span);
+        }
+    }
+    const Colours& colours = coloursOf(m_workspace.view().theme);
+    const Rgb colour = m_workspace.error() ? colours.wrong : colours.warning;
+    m_editor->underline(spans, QColor::fromRgb(colour), QColor::fromRgb(colours.faded(colour, 0.88)));
+    showProblem(*m_problems, lines.join('\n'), m_workspace.error() ? Severity::Error : Severity::Warning);
+}
+
+} // namespace warplens

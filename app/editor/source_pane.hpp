@@ -1,0 +1,32 @@
+#pragma once
+
+#include <QWidget>
+
+class QLabel;
+
+namespace warplens {
+
+class SourceEditor;
+class Vocabulary;
+class Workspace;
+
+/// The live editor. Errors and warnings are underlined in it and spelt out below it.
+class SourcePane : public QWidget {
+public:
+    SourcePane(Workspace& workspace, const Vocabulary& vocabulary);
+
+    [[nodiscard]] SourceEditor& editor() const { return *m_editor; }
+
+    [[nodiscard]] int comfortableHeight() const;
+
+private:
+    void showProblems();
+
+    Workspace& m_workspace;
+    SourceEditor* m_editor;
+    QLabel* m_problems;
+    bool m_isExchanging = false; ///< True while text is on its way between the editor and the workspace.
+    bool m_wasEdited = false;
+};
+
+} // namespace warplens

@@ -1,0 +1,52 @@
+#pragma once
+
+#include "app/export/export_figure.hpp"
+
+#include <QDialog>
+
+class QCheckBox;
+class QComboBox;
+class QDoubleSpinBox;
+class QFormLayout;
+class QLabel;
+
+namespace warplens {
+
+class Preferences;
+class Workspace;
+
+/// Asks what to export and how, shows it, and saves or copies it. The figure is the one there was when it opened.
+class ExportDialog : public QDialog {
+public:
+    /// `name` is offered for the file, without its ending.
+    ExportDialog(const Workspace& workspace, Preferences& preferences, QString name, QWidget* parent);
+
+    /// What was done, for the status bar.
+    [[nodiscard]] const QString& outcome() const { return m_outcome; }
+
+private:
+    void addFields(QFormLayout& form);
+    [[nodiscard]] View view() const;
+    [[nodiscard]] ExportOptions options() const;
+    void refresh();
+    void save();
+    /// To the clipboard if `path` is empty.
+    void deliver(const QString& path);
+
+    std::shared_ptr<const Figure> m_figure;
+    View m_view;
+    Document m_document;
+    Preferences& m_preferences;
+    QString m_name;
+    QString m_outcome;
+    QComboBox* m_format;
+    QComboBox* m_part;
+    QDoubleSpinBox* m_scale;
+    QCheckBox* m_hasSource;
+    QCheckBox* m_isOnWhite;
+    QLabel* m_preview;
+    QLabel* m_size;
+    QLabel* m_problem;
+};
+
+} // namespace warplens

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "core/drawing/page.hpp"
+
+#include <string>
+
+namespace warplens {
+
+/// One page, cropped to the figure, with its fonts embedded. Needs a QGuiApplication.
+[[nodiscard]] std::string toPdf(const Page& page);
+
+} // namespace warplens

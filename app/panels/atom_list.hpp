@@ -1,0 +1,38 @@
+#pragma once
+
+#include <QWidget>
+
+class QLineEdit;
+class QStandardItemModel;
+class QTreeView;
+
+namespace warplens {
+
+class Catalogue;
+
+/// The examples and the catalogue, with a search field.
+class AtomList : public QWidget {
+    Q_OBJECT
+
+public:
+    explicit AtomList(const Catalogue& catalogue);
+
+    void focusSearch();
+    /// Lets go of the chosen row once the source is no longer its own.
+    void follow(const std::string& source);
+
+Q_SIGNALS:
+    void chosen(const QString& source);
+
+private:
+    void fill();
+    void chooseFirstMatch();
+
+    const Catalogue& m_catalogue;
+    QLineEdit* m_search;
+    QTreeView* m_tree;
+    QStandardItemModel* m_model;
+    bool m_isChoosing = false;
+};
+
+} // namespace warplens

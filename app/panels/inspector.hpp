@@ -1,0 +1,21 @@
+#pragma once
+
+#include <QTextBrowser>
+
+namespace warplens {
+
+class Workspace;
+
+/// Explains the selection, and shows the figure's notes.
+class Inspector : public QTextBrowser {
+public:
+    explicit Inspector(const Workspace& workspace);
+
+private:
+    void refresh();
+
+    const Workspace& m_workspace;
+    QString m_html;
+};
+
+} // namespace warplens

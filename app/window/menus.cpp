@@ -1,0 +1,237 @@
+#include "app/window/menus.hpp"
+
+#include "app/canvas/canvas.hpp"
+#include "app/document/preferences.hpp"
+#include "app/editor/source_editor.hpp"
+#include "app/panels/figure_bar.hpp"
+#include "app/panels/register_pane.hpp"
+#include "app/window/appearance.hpp"
+#include "app/window/dialogs.hpp"
+#include "app/window/main_window.hpp"
+#include "app/window/tab.hpp"
+#include "app/window/tabs.hpp"
+
+#include <QActionGroup>
+#include <QApplication>
+#include <QDockWidget>
+#include <QMenuBar>
+
+#include <functional>
+
+namespace warplens {
+namespace {
+
+constexpr double zoomStep = 1.3;
+
+using Keys = QList<QKeySequence>;
+
+QString tr(const char* text) {
+    return QObject::tr(text);
+}
+
+QString capitalised(std::string_view word) {
+    QString text = QString::fromStdString(std::string(word));
+    return text.replace(0, 1, text[0].toUpper());
+}
+
+/// Adds actions to one menu.
+class Menu {
+public:
+    using Effect = std::function<void(Tab&)>;
+    using Question = std::function<bool(Tab&)>;
+
+    Menu(MainWindow& window, QMenu* menu) : m_window(window), m_menu(menu) {}
+
+    QMenu* operator->() const { return m_menu; }
+    [[nodiscard]] Menu submenu(const QString& title) const { return {m_window, m_menu->addMenu(title)}; }
+
+    QAction* add(const QString& text, const Keys& keys, Effect effect,
+                 const Question& isEnabled = {}) const { // NOLINT(modernize-use-nodiscard)
+        Tabs& tabs = m_window.tabs();
+        QAction* const action =
+            m_menu->addAction(text, &tabs, [&tabs, effect = std::move(effect)] { effect(tabs.current()); });
+        action->setShortcuts(keys);
+        if (isEnabled) {
+            QObject::connect(&tabs, &Tabs::changed, action,
+                             [=, &tabs] { action->setEnabled(isEnabled(tabs.current())); });
+        }
+        return action;
+    }
+
+    void addChecked(const QString& text, const Keys& keys, Effect effect, const Question& isChecked,
+                    QActionGroup* group = nullptr) const {
+        Tabs& tabs = m_window.tabs();
+        QAction* const action = add(text, keys, std::move(effect));
+        action->setCheckable(true);
+        action->setActionGroup(group);
+        QObject::connect(m_menu, &QMenu::aboutToShow, action,
+                         [=, &tabs] { action->setChecked(isChecked(tabs.current())); });
+    }
+
+    [[nodiscard]] QActionGroup* newGroup() const { return new QActionGroup(m_menu); }
+
+private:
+    MainWindow& m_window;
+    QMenu* m_menu;
+};
+
+bool hasCells(Tab& tab) {
+    return tab.workspace().hasCells();
+}
+
+void fillRecent(QMenu& menu, MainWindow& window) {
+    menu.clear();
+    const QStringList paths = window.preferences().recentFiles();
+    for (const QString& path : paths) {
+        menu.addAction(toMenuText(path), &window, [&window, path] { window.tabs().openFile(path); });
+    }
+    menu.addSeparator();
+    menu.addAction(tr("&Clear the List"), &window, [&window] { window.preferences().clearRecentFiles(); })
+        ->setEnabled(!paths.isEmpty());
+}
+
+void addFileMenu(const Menu& menu, MainWindow& window) {
+    Tabs& tabs = window.tabs();
+    menu.add(tr("&New Tab"), {{"Ctrl+T"}, {"Ctrl+N"}}, [&](Tab&) { tabs.add(); });
+    menu.add(tr("&Open…"), {QKeySequence::Open}, [&](Tab&) { tabs.askToOpen(); });
+    QMenu* const recent = menu->addMenu(tr("Open &Recent"));
+    recent->setObjectName("recent");
+    QObject::connect(recent, &QMenu::aboutToShow, recent, [recent, &window] { fillRecent(*recent, window); });
+    menu->addSeparator();
+    menu.add(tr("&Save"), {QKeySequence::Save}, [&](Tab& tab) { tabs.save(tab); });
+    menu.add(tr("Save &As…"), {{"Ctrl+Shift+S"}}, [&](Tab& tab) { tabs.saveAs(tab); });
+    menu.add(tr("&Export…"), {{"Ctrl+E"}}, [&](Tab&) { window.exportFigure(); }, hasCells);
+    menu->addSeparator();
+    menu.add(tr("&Close Tab"), {{"Ctrl+W"}}, [&](Tab&) { tabs.closeTab(tabs.currentIndex()); });
+    menu.add(tr("&Quit"), {{"Ctrl+Q"}}, [&](Tab&) { window.close(); });
+}
+
+/// Goes to the text field that has the focus, or else to the editor.
+Menu::Effect editing(const char* slot) {
+    return [slot](Tab& tab) {
+        QWidget* const focused = tab.window()->focusWidget();
+        const bool isField =
+            focused != nullptr && focused->metaObject()->indexOfSlot((QByteArray(slot) + "()").constData()) >= 0;
+        QMetaObject::invokeMethod(isField ? focused : &tab.editor(), slot);
+    };
+}
+
+void addEditMenu(const Menu& menu, MainWindow& window) {
+    menu.add(tr("&Undo"), {QKeySequence::Undo}, editing("undo"));
+    menu.add(tr("&Redo"), {{"Ctrl+Shift+Z"}, {"Ctrl+Y"}}, editing("redo"));
+    menu->addSeparator();
+    menu.add(tr("Cu&t"), {QKeySequence::Cut}, editing("cut"));
+    menu.add(tr("&Copy"), {QKeySequence::Copy}, [&](Tab& tab) {
+        if (window.focusWidget() == &tab.canvas()) {
+            window.copyFigure(Format::Png);
+        } else {
+            editing("copy")(tab);
+        }
+    });
+    menu.add(tr("&Paste"), {QKeySequence::Paste}, editing("paste"));
+    menu.add(tr("Select &All"), {QKeySequence::SelectAll}, editing("selectAll"));
+    menu->addSeparator();
+    menu.add(tr("Complete &Word"), {{"Ctrl+Space"}}, [](Tab& tab) { tab.editor().complete(); });
+    menu.add(tr("&Build a Tiled MMA or Copy"), {{"Ctrl+B"}}, [&](Tab&) { window.showBuilder(); });
+    menu->addSeparator();
+    menu.add(tr("Copy Figure as &Image"), {{"Ctrl+Shift+C"}}, [&](Tab&) { window.copyFigure(Format::Png); }, hasCells);
+    menu.add(tr("Copy Figure as &SVG"), {}, [&](Tab&) { window.copyFigure(Format::Svg); }, hasCells);
+    menu.add(tr("Copy Figure as Tik&Z"), {}, [&](Tab&) { window.copyFigure(Format::Latex); }, hasCells);
+    menu.add(tr("Copy &Formulas as CUDA"), {}, [](Tab& tab) { tab.registers().copyFormulas(); }, hasCells);
+}
+
+void addColourMenus(const Menu& menu, MainWindow& window) {
+    const Menu colours = menu.submenu(tr("&Colour By"));
+    QActionGroup* group = colours.newGroup();
+    for (const std::string_view name : colourByNames.words) {
+        const ColourBy by = colourByNames.parse(name);
+        colours.addChecked(
+            capitalised(name), {}, [by](Tab& tab) { tab.workspace().setColourBy(by); },
+            [by](Tab& tab) { return tab.workspace().view().colourBy == by; }, group);
+    }
+    const Menu palettes = menu.submenu(tr("Pale&tte"));
+    group = palettes.newGroup();
+    for (const auto& [text, value] :
+         {std::pair("Colour-Blind &Safe", Palette::ColourBlindSafe), {"CuTe &Classic", Palette::Classic}}) {
+        const Palette palette = value;
+        palettes.addChecked(
+            tr(text), {}, [palette](Tab& tab) { tab.workspace().setPalette(palette); },
+            [palette](Tab& tab) { return tab.workspace().view().palette == palette; }, group);
+    }
+    const Menu themes = menu.submenu(tr("T&heme"));
+    group = themes.newGroup();
+    for (const auto& [text, value] :
+         {std::pair("As the De&sktop", std::optional<Theme>()), {"&Light", Theme::Light}, {"&Dark", Theme::Dark}}) {
+        const std::optional<Theme> theme = value;
+        themes.addChecked(
+            tr(text), {}, [&window, theme](Tab&) { window.chooseTheme(theme); },
+            [&window, theme](Tab&) { return window.chosenTheme() == theme; }, group);
+    }
+}
+
+void addViewMenu(const Menu& menu, MainWindow& window) {
+    menu.add(tr("Zoom &In"), {{"Ctrl++"}, {"Ctrl+="}}, [](Tab& tab) { tab.canvas().zoomBy(zoomStep); }, hasCells);
+    menu.add(tr("Zoom &Out"), {QKeySequence::ZoomOut}, [](Tab& tab) { tab.canvas().zoomBy(1 / zoomStep); }, hasCells);
+    menu.add(tr("&Fit"), {{"Ctrl+0"}}, [](Tab& tab) { tab.canvas().fit(); }, hasCells);
+    for (const std::string_view name : detailNames.words) {
+        const Detail detail = detailNames.parse(name);
+        menu.add(
+            tr("Zoom to &%1").arg(capitalised(name)), {QString("Ctrl+%1").arg(static_cast<int>(detail) + 1)},
+            [detail](Tab& tab) { tab.canvas().zoomTo(detail); },
+            [detail](Tab& tab) {
+                return hasCells(tab) && std::ranges::count(detailsOf(*tab.workspace().figure()), detail) > 0;
+            });
+    }
+    menu->addSeparator();
+    menu.addChecked(
+        tr("&Pin Figure"), {{"Ctrl+P"}}, [](Tab& tab) { tab.workspace().setPinned(!tab.workspace().isPinned()); },
+        [](Tab& tab) { return tab.workspace().isPinned(); });
+    addColourMenus(menu, window);
+    menu->addSeparator();
+    for (const QDockWidget* dock : window.docks()) {
+        menu->addAction(dock->toggleViewAction());
+    }
+    menu.add(tr("R&eset Panels"), {}, [&](Tab&) { window.resetDocks(); });
+}
+
+void addGoMenu(const Menu& menu, MainWindow& window) {
+    Tabs& tabs = window.tabs();
+    menu.add(
+        tr("To &Cell or Thread…"), {{"Ctrl+G"}},
+        [&](Tab& tab) {
+            const std::shared_ptr<const Figure> figure = tab.workspace().figure();
+            if (const std::optional<Selection> target = askWhereToGo(&window, *figure)) {
+                tab.goTo(*target);
+            }
+        },
+        hasCells);
+    menu.add(
+        tr("&Focus on Threads"), {{"Ctrl+L"}}, [](Tab& tab) { tab.bar().editFocus(); },
+        [](Tab& tab) { return hasCells(tab) && lastThread(*tab.workspace().figure()) >= 0; });
+    menu.add(tr("Search &Atoms"), {QKeySequence::Find}, [&](Tab&) { window.searchAtoms(); });
+    menu.add(tr("Between &Source and Figure"), {{"F6"}}, [&](Tab& tab) {
+        (window.focusWidget() == &tab.canvas() ? static_cast<QWidget&>(tab.editor()) : tab.canvas()).setFocus();
+    });
+    menu->addSeparator();
+    const auto turning = [&tabs](int by) {
+        return [&tabs, by](Tab&) { tabs.setCurrentIndex((tabs.currentIndex() + tabs.count() + by) % tabs.count()); };
+    };
+    menu.add(tr("&Next Tab"), {{"Ctrl+Tab"}, {"Ctrl+PgDown"}}, turning(1));
+    menu.add(tr("&Previous Tab"), {{"Ctrl+Shift+Tab"}, {"Ctrl+PgUp"}}, turning(-1));
+}
+
+} // namespace
+
+void addMenus(MainWindow& window) {
+    const auto menu = [&](const char* title) { return Menu(window, window.menuBar()->addMenu(tr(title))); };
+    addFileMenu(menu("&File"), window);
+    addEditMenu(menu("&Edit"), window);
+    addViewMenu(menu("&View"), window);
+    addGoMenu(menu("&Go"), window);
+    menu("G&PU").add(tr("&Verify or Cancel"), {{"F5"}}, [](Tab& tab) { tab.verifier().toggle(); });
+    const Menu help = menu("&Help");
+    help.add(tr("&Mouse and Keys"), {{"F1"}}, [&](Tab&) { showControls(&window); });
+    help.add(tr("&About warplens"), {}, [&](Tab&) { showAbout(&window); });
+}
+
+} // namespace warplens

@@ -1,0 +1,64 @@
+#pragma once
+
+#include "app/document/document_file.hpp"
+#include "app/document/verifier.hpp"
+
+#include <QPointer>
+#include <QWidget>
+
+namespace warplens {
+
+class Canvas;
+class FigureArea;
+class FigureBar;
+class GpuPanel;
+class RegisterPane;
+class SourceEditor;
+class SourcePane;
+class Vocabulary;
+
+/// One open document: its source above its figure, and its panes for the window's docks.
+class Tab : public QWidget {
+    Q_OBJECT
+
+public:
+    Tab(const Catalogue& catalogue, const Vocabulary& vocabulary, WorkerOptions workerOptions);
+    Tab(const Tab&) = delete;
+    Tab& operator=(const Tab&) = delete;
+    ~Tab() override;
+
+    [[nodiscard]] Workspace& workspace() { return m_workspace; }
+    [[nodiscard]] Verifier& verifier() { return m_verifier; }
+    [[nodiscard]] DocumentFile& file() { return m_file; }
+
+    [[nodiscard]] SourceEditor& editor() const;
+    [[nodiscard]] Canvas& canvas() const;
+    [[nodiscard]] FigureBar& bar() const { return *m_bar; }
+    [[nodiscard]] RegisterPane& registers() const { return *m_registers; }
+    /// These two go wherever the window puts them, and are deleted with the tab.
+    [[nodiscard]] QWidget* inspector() const { return m_inspector; }
+    [[nodiscard]] GpuPanel* gpuPanel() const;
+
+    /// Selects `target` and brings it into view.
+    void goTo(const Selection& target);
+
+Q_SIGNALS:
+    /// For the status bar.
+    void reported(const QString& message);
+
+private:
+    [[nodiscard]] QWidget* makeNotice();
+    void makeSidePanes();
+
+    Workspace m_workspace;
+    Verifier m_verifier;
+    DocumentFile m_file;
+    SourcePane* m_source;
+    FigureBar* m_bar;
+    FigureArea* m_figures;
+    RegisterPane* m_registers;
+    QPointer<QWidget> m_inspector;
+    QPointer<QWidget> m_gpuPanel;
+};
+
+} // namespace warplens

@@ -1,0 +1,237 @@
+#include "app/window/tabs.hpp"
+
+#include "app/document/preferences.hpp"
+#include "app/files/files.hpp"
+#include "app/window/appearance.hpp"
+#include "app/window/dialogs.hpp"
+#include "app/window/tab.hpp"
+
+#include <QFileDialog>
+#include <QTabBar>
+#include <QToolButton>
+
+namespace warplens {
+namespace {
+
+/// A crash loses at most so much typing.
+constexpr int keepingMilliseconds = 1000;
+
+} // namespace
+
+Tabs::Tabs(const Catalogue& catalogue, Preferences& preferences, WorkerOptions workerOptions)
+    : m_catalogue(catalogue), m_preferences(preferences), m_workerOptions(std::move(workerOptions)),
+      m_vocabulary(catalogue), m_recovery(preferences.recoveryFolder()) {
+    setAccessibleName(tr("Documents"));
+    tabBar()->setAccessibleName(tr("Documents"));
+
+    tabBar()->setDrawBase(false);
+    tabBar()->setExpanding(false);
+    setTabsClosable(true);
+    setMovable(true);
+    setElideMode(Qt::ElideNone);
+    auto* const plus = new QToolButton;
+    plus->setText("+");
+    plus->setProperty("flat", true);
+    plus->setAccessibleName(tr("New tab"));
+    plus->setToolTip(tr("New tab (Ctrl+T)"));
+    setCornerWidget(plus);
+    m_keeping.setSingleShot(true);
+    m_keeping.setInterval(keepingMilliseconds);
+
+    connect(plus, &QToolButton::clicked, this, [this] { add(); });
+    connect(&m_keeping, &QTimer::timeout, this, &Tabs::keepUnsaved);
+    connect(this, &QTabWidget::tabCloseRequested, this, &Tabs::closeTab);
+    connect(this, &QTabWidget::currentChanged, this, &Tabs::changed);
+}
+
+Tabs::~Tabs() {
+    blockSignals(true);
+    while (count() > 0) {
+        delete widget(0); // While the vocabulary that it refers to is still there.
+    }
+}
+
+Tab& Tabs::at(int index) const {
+    return *static_cast<Tab*>(widget(index));
+}
+
+Tab& Tabs::addEmpty() {
+    auto* const tab = new Tab(m_catalogue, m_vocabulary, m_workerOptions);
+    tab->workspace().setTheme(m_theme);
+    Q_EMIT added(tab);
+    setCurrentIndex(addTab(tab, {}));
+    connect(&tab->file(), &DocumentFile::changed, this, [this, tab] { showState(*tab); });
+    connect(&tab->workspace(), &Workspace::busyChanged, this, &Tabs::changed);
+    connect(tab, &Tab::reported, this, &Tabs::reported);
+    tab->setFocus();
+    return *tab;
+}
+
+Tab& Tabs::add(const Opened& opened, const QString& path) {
+    Tab& tab = addEmpty();
+    tab.file().adopt(opened, path);
+    if (!tab.file().path().isEmpty()) {
+        m_preferences.addRecentFile(tab.file().path());
+    }
+    return tab;
+}
+
+void Tabs::recover() {
+    for (const auto& [document, path] : m_recovery.takeOver()) {
+        addEmpty().file().recover(document, path);
+    }
+}
+
+void Tabs::openFile(const QString& path) {
+    const QString canonical = QFileInfo(path).canonicalFilePath();
+    for (int index = 0; !canonical.isEmpty() && index < count(); ++index) {
+        if (QFileInfo(at(index).file().path()).canonicalFilePath() == canonical) {
+            setCurrentIndex(index);
+            return;
+        }
+    }
+    try {
+        if (const QFileInfo file(path); file.exists() && !file.isFile()) {
+            throw InputError("it is not an ordinary file");
+        }
+        const Opened opened =
+            openBytes(readBytes(QFileInfo(path).absoluteFilePath().toStdString()), path.toStdString());
+        const bool replacesBlank = current().file().path().isEmpty() && current().workspace().source().empty();
+        const int previous = currentIndex();
+        add(opened, path);
+        if (replacesBlank) {
+            closeTab(previous);
+        }
+    } catch (const InputError& error) {
+        complain(this, tr("Could not open %1").arg(QFileInfo(path).fileName()), error);
+    }
+}
+
+void Tabs::askToOpen() {
+    const QString folder = QFileInfo(m_preferences.recentFiles().value(0)).path();
+    for (const QString& path : QFileDialog::getOpenFileNames(
+             this, tr("Open"), folder, tr("All files (*);;Documents (*.warplens);;Exported pictures (*.png *.svg)"))) {
+        openFile(path);
+    }
+}
+
+void Tabs::showSource(const QString& source) {
+    Recipe recipe{source.toStdString()};
+    if (!current().file().path().isEmpty()) {
+        QWidget* const asking = window()->focusWidget();
+        add({{std::move(recipe)}});
+        if (asking != nullptr) {
+            asking->setFocus();
+        }
+        return;
+    }
+    // Typed text is then only an Undo away, so closing the tab must still ask.
+    const bool wasClean = !current().file().isModified();
+    current().workspace().replaceRecipe(std::move(recipe));
+    if (wasClean) {
+        current().file().markClean();
+    }
+}
+
+bool Tabs::save(Tab& tab) {
+    return tab.file().canSaveInPlace() ? write(tab, tab.file().path()) : saveAs(tab);
+}
+
+bool Tabs::saveAs(Tab& tab) {
+    const QFileInfo from(tab.file().path().isEmpty() ? m_preferences.recentFiles().value(0) : tab.file().path());
+    const QString name = tab.file().path().isEmpty() ? "figure" : from.completeBaseName();
+    const QString path = askWhereToSave(this, tr("Save As"), from.dir().filePath(name), tr("Documents"), "warplens");
+    if (!path.isEmpty() && !path.endsWith(".warplens", Qt::CaseInsensitive)) {
+        // It might be the user's own header, which JSON would ruin.
+        complain(this, tr("Could not save %1").arg(QFileInfo(path).fileName()),
+                 InputError("a document's name ends in .warplens"));
+        return false;
+    }
+    return !path.isEmpty() && write(tab, path);
+}
+
+bool Tabs::write(Tab& tab, const QString& path) {
+    try {
+        tab.file().save(path);
+    } catch (const InputError& error) {
+        complain(this, tr("Could not save %1").arg(QFileInfo(path).fileName()), error);
+        return false;
+    }
+    m_preferences.addRecentFile(tab.file().path());
+    Q_EMIT reported(tr("Saved %1").arg(tab.file().path()));
+    keepUnsaved();
+    return true;
+}
+
+bool Tabs::mayDiscard(Tab& tab) {
+    if (!tab.file().isModified()) {
+        return true;
+    }
+    setCurrentWidget(&tab);
+    const Unsaved answer = askAboutUnsaved(this, tab.file().title());
+    return answer == Unsaved::Discard || (answer == Unsaved::Save && save(tab));
+}
+
+bool Tabs::closeTab(int index) {
+    Tab& tab = at(index);
+    if (!mayDiscard(tab)) {
+        return false;
+    }
+    if (count() == 1) {
+        add();
+    }
+    removeTab(indexOf(&tab));
+    delete &tab;
+    keepUnsaved();
+    return true;
+}
+
+bool Tabs::prepareToQuit() {
+    for (int index = 0; index < count(); ++index) {
+        if (!mayDiscard(at(index))) {
+            return false;
+        }
+    }
+    for (int index = 0; index < count(); ++index) {
+        at(index).file().markClean();
+    }
+    m_keeping.stop();
+    m_recovery.keep({});
+    return true;
+}
+
+void Tabs::setTheme(Theme theme) {
+    m_theme = theme;
+    for (int index = 0; index < count(); ++index) {
+        at(index).workspace().setTheme(theme);
+    }
+}
+
+void Tabs::showState(Tab& tab) {
+    const DocumentFile& file = tab.file();
+    const int index = indexOf(&tab);
+    if (const QString text = toMenuText(file.title()) + (file.isModified() ? " •" : ""); text != tabText(index)) {
+        setTabText(index, text);
+    }
+    setTabToolTip(index, toToolTip(file.path()));
+    if (!m_keeping.isActive()) {
+        m_keeping.start();
+    }
+    Q_EMIT changed();
+}
+
+void Tabs::keepUnsaved() {
+    std::vector<UnsavedWork> work;
+    for (int index = 0; index < count(); ++index) {
+        if (Tab& tab = at(index); tab.file().isModified()) {
+            work.push_back({tab.workspace().document(), tab.file().path()});
+        }
+    }
+    try {
+        m_recovery.keep(work);
+    } catch (const InputError& error) {
+        Q_EMIT reported(tr("Unsaved work is not safe from a crash: %1").arg(error.what()));
+    }
+}
+
+} // namespace warplens

@@ -1,0 +1,70 @@
+#pragma once
+
+#include "app/document/recovery.hpp"
+#include "app/process/worker_process.hpp"
+#include "core/document/containers.hpp"
+#include "core/editing/vocabulary.hpp"
+
+#include <QTabWidget>
+#include <QTimer>
+
+namespace warplens {
+
+class Preferences;
+class Tab;
+
+/// The open documents: opens, saves and closes them, and keeps what is unsaved safe from a crash.
+class Tabs : public QTabWidget {
+    Q_OBJECT
+
+public:
+    Tabs(const Catalogue& catalogue, Preferences& preferences, WorkerOptions workerOptions);
+    Tabs(const Tabs&) = delete;
+    Tabs& operator=(const Tabs&) = delete;
+    ~Tabs() override;
+
+    /// Once one has been added, there always is one.
+    [[nodiscard]] Tab& current() const { return at(currentIndex()); }
+    [[nodiscard]] Tab& at(int index) const;
+
+    Tab& add(const Opened& opened = {}, const QString& path = {});
+    /// Brings back what a crash left.
+    void recover();
+    /// Goes to the file's tab if it has one. Tells the user if it cannot be opened.
+    void openFile(const QString& path);
+    void askToOpen();
+    /// Shows an example, an atom or what the form wrote, in a new tab if the current one belongs to a file.
+    void showSource(const QString& source);
+
+    /// These are false if the user cancelled, or if saving failed.
+    bool save(Tab& tab);
+    bool saveAs(Tab& tab);
+    bool closeTab(int index);
+    bool prepareToQuit();
+
+    void setTheme(Theme theme);
+
+Q_SIGNALS:
+    /// Before it becomes the current one.
+    void added(warplens::Tab* tab);
+    /// The current tab's title or state may have changed.
+    void changed();
+    void reported(const QString& message);
+
+private:
+    Tab& addEmpty();
+    bool write(Tab& tab, const QString& path);
+    bool mayDiscard(Tab& tab);
+    void showState(Tab& tab);
+    void keepUnsaved();
+
+    const Catalogue& m_catalogue;
+    Preferences& m_preferences;
+    WorkerOptions m_workerOptions;
+    Vocabulary m_vocabulary;
+    Theme m_theme = Theme::Light;
+    Recovery m_recovery;
+    QTimer m_keeping;
+};
+
+} // namespace warplens

@@ -1,0 +1,32 @@
+#pragma once
+
+// The files that a document can come from: its own, a picture that carries it, or plain source.
+
+#include "core/document/document.hpp"
+
+#include <string>
+#include <string_view>
+
+namespace warplens {
+
+/// For a document or a picture. Plain source has a lower limit.
+inline constexpr std::size_t maxFileBytes = std::size_t{64} << 20;
+
+void requireFileSize(std::size_t bytes);
+
+inline constexpr std::string_view pngKeyword = "warplens";
+
+enum class Container : std::uint8_t { Source, Document, Picture };
+
+struct Opened {
+    Document document;
+    Container container = Container::Source;
+};
+
+/// Goes by the contents, and by the ending of `name` where those leave doubt. Throws InputError.
+[[nodiscard]] Opened openBytes(std::string_view bytes, std::string_view name = {});
+
+/// The element that carries a document in an SVG.
+[[nodiscard]] std::string svgMetadataOf(const Document& document);
+
+} // namespace warplens

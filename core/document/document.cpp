@@ -1,0 +1,225 @@
+#include "core/document/document.hpp"
+
+#include "core/base/text.hpp"
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include <limits>
+
+namespace warplens {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr std::int64_t anyCount = std::numeric_limits<std::int32_t>::max();
+constexpr int deepestNesting = 32;
+
+Json jsonOf(const Recipe& recipe) {
+    Json json{{"source", recipe.source}};
+    const auto addUnlessEmpty = [&](const char* key, const auto& value) {
+        if (!value.empty()) {
+            json[key] = value;
+        }
+    };
+    if (recipe.options.dialect) {
+        json["dialect"] = dialectNames[*recipe.options.dialect];
+    }
+    addUnlessEmpty("defines", recipe.options.definitions);
+    addUnlessEmpty("select", recipe.options.select);
+    addUnlessEmpty("tile", recipe.tile);
+    addUnlessEmpty("slice", recipe.slice);
+    addUnlessEmpty("atom", recipe.atom);
+    return json;
+}
+
+Json viewJsonOf(const Document& document) {
+    Json json{{"colour", colourByNames[document.colourBy]}, {"palette", paletteNames[document.palette]}};
+    if (!document.focus.empty()) {
+        json["focus"] = document.focus.text();
+    }
+    if (const std::optional<CellRef>& ref = document.selection.cell) {
+        json["cell"] = {{"grid", ref->grid}, {"row", ref->cell.row}, {"col", ref->cell.col}};
+    }
+    if (document.selection.thread) {
+        json["thread"] = *document.selection.thread;
+    }
+    if (const std::optional<Viewpoint>& zoom = document.viewpoint) {
+        json["zoom"] = {{"grid", zoom->grid},   {"row", zoom->row},
+                        {"col", zoom->col},     {"cell_height", zoom->cellHeight},
+                        {"width", zoom->width}, {"height", zoom->height}};
+    }
+    return json;
+}
+
+/// A value of a document, which knows its place there for error messages.
+class Member {
+public:
+    Member(const Json& json, std::string path) : m_json(&json), m_path(std::move(path)) {}
+
+    [[nodiscard]] std::optional<Member> find(const std::string& key) const {
+        require(m_json->is_object(), "an object");
+        const auto found = m_json->find(key);
+        return found == m_json->end() || found->is_null() ? std::nullopt : std::optional(Member(*found, pathOf(key)));
+    }
+
+    [[nodiscard]] Member operator[](const std::string& key) const {
+        if (const std::optional<Member> found = find(key)) {
+            return *found;
+        }
+        throw InputError(fmt::format("the document has no \"{}\"", pathOf(key)));
+    }
+
+    [[nodiscard]] std::string text() const {
+        require(m_json->is_string(), "a string");
+        return m_json->get<std::string>();
+    }
+
+    [[nodiscard]] std::string textOr(const std::string& key, std::string_view fallback = {}) const {
+        const std::optional<Member> found = find(key);
+        return found ? found->text() : std::string(fallback);
+    }
+
+    [[nodiscard]] double number(double lowest, double highest) const {
+        require(m_json->is_number() && m_json->get<double>() >= lowest && m_json->get<double>() <= highest,
+                fmt::format("a number from {:g} to {:g}", lowest, highest));
+        return m_json->get<double>();
+    }
+
+    [[nodiscard]] std::int64_t count(std::int64_t highest = anyCount) const {
+        require(m_json->is_number_unsigned() && m_json->get<std::uint64_t>() <= static_cast<std::uint64_t>(highest),
+                fmt::format("a whole number from 0 to {}", highest));
+        return m_json->get<std::int64_t>();
+    }
+
+    [[nodiscard]] std::vector<Member> itemsOf(const std::string& key) const {
+        std::vector<Member> items;
+        if (const std::optional<Member> list = find(key)) {
+            list->require(list->m_json->is_array(), "a list");
+            for (const Json& item : *list->m_json) {
+                items.emplace_back(item, fmt::format("{}[{}]", list->m_path, items.size()));
+            }
+        }
+        return items;
+    }
+
+private:
+    [[nodiscard]] std::string pathOf(const std::string& key) const { return m_path.empty() ? key : m_path + '.' + key; }
+
+    void require(bool holds, std::string_view what) const {
+        if (!holds) {
+            throw InputError(fmt::format("the document's \"{}\" must be {}", m_path, what));
+        }
+    }
+
+    const Json* m_json;
+    std::string m_path;
+};
+
+Recipe recipeOf(const Member& json) {
+    Recipe recipe{.source = withPlainLineEnds(json["source"].text()),
+                  .options = {.select = json.textOr("select")},
+                  .tile = json.textOr("tile"),
+                  .atom = json.textOr("atom")};
+    if (const std::optional<Member> dialect = json.find("dialect")) {
+        recipe.options.dialect = dialectNames.parse(dialect->text());
+    }
+    for (const Member& definition : json.itemsOf("defines")) {
+        recipe.options.definitions.push_back(definition.text());
+    }
+    for (const Member& coordinate : json.itemsOf("slice")) {
+        recipe.slice.push_back(coordinate.count(std::numeric_limits<std::int64_t>::max()));
+    }
+    return recipe;
+}
+
+void readView(Document& document, const Member& json) {
+    document.colourBy = colourByNames.parse(json.textOr("colour", colourByNames[document.colourBy]));
+    document.palette = paletteNames.parse(json.textOr("palette", paletteNames[document.palette]));
+    document.focus = Focus(json.textOr("focus"));
+    if (const std::optional<Member> found = json.find("cell")) {
+        const Member& cell = *found;
+        document.selection.cell = {static_cast<std::size_t>(cell["grid"].count()),
+                                   {cell["row"].count(), cell["col"].count()}};
+    }
+    if (const std::optional<Member> thread = json.find("thread")) {
+        document.selection.thread = static_cast<std::int32_t>(thread->count());
+    }
+    if (const std::optional<Member> found = json.find("zoom")) {
+        const Member& zoom = *found;
+        constexpr double farthest = 1e20;
+        constexpr double widestView = 32768;
+        document.viewpoint = {static_cast<std::size_t>(zoom["grid"].count()),
+                              zoom["row"].number(-farthest, farthest),
+                              zoom["col"].number(-farthest, farthest),
+                              zoom["cell_height"].number(1e-13, Viewpoint::largestCell),
+                              zoom["width"].number(1, widestView),
+                              zoom["height"].number(1, widestView)};
+    }
+}
+
+Json parsed(std::string_view text) {
+    try {
+        return Json::parse(text, [](int depth, Json::parse_event_t, const Json&) {
+            if (depth > deepestNesting) {
+                throw InputError("this is not a warplens document: it is nested too deeply");
+            }
+            return true;
+        });
+    } catch (const Json::exception& error) {
+        const std::string_view message = error.what();
+        throw InputError("the document is not valid JSON: " + shortened(message.substr(message.find(' ') + 1), 200));
+    }
+}
+
+bool isDocument(const Json& json) {
+    return json.is_object() && json.contains("format") && json["format"] == "warplens";
+}
+
+void requireKnownVersion(std::int64_t version) {
+    if (version < 1 || version > documentVersion) {
+        throw InputError(fmt::format("the document has format version {}, and this warplens reads version {}", version,
+                                     documentVersion),
+                         version < 1 ? "" : "a newer warplens saved it");
+    }
+}
+
+} // namespace
+
+std::string toJson(const Document& document, JsonStyle style) {
+    Json json{{"format", "warplens"}, {"version", documentVersion}};
+    json.update(jsonOf(document.recipe));
+    json["view"] = viewJsonOf(document);
+    if (document.pinned) {
+        json["pinned"] = jsonOf(*document.pinned);
+    }
+    const bool isEmbedded = style == JsonStyle::Embedded;
+    return json.dump(isEmbedded ? -1 : 2, ' ', isEmbedded, Json::error_handler_t::replace) + (isEmbedded ? "" : "\n");
+}
+
+Document parseDocument(std::string_view json) {
+    const Json whole = parsed(json);
+    if (!isDocument(whole)) {
+        throw InputError(R"(this is not a warplens document: it has no "format": "warplens")");
+    }
+    const Member root(whole, "");
+    requireKnownVersion(root["version"].count());
+    Document document{recipeOf(root)};
+    if (const std::optional<Member> view = root.find("view")) {
+        readView(document, *view);
+    }
+    if (const std::optional<Member> pinned = root.find("pinned")) {
+        document.pinned = recipeOf(*pinned);
+    }
+    return document;
+}
+
+void requireNotNewer(std::string_view json) {
+    const Json whole = Json::parse(json, [](int depth, Json::parse_event_t, const Json&) { return depth <= 1; }, false);
+    if (isDocument(whole) && whole.contains("version") && whole["version"].is_number_unsigned() &&
+        whole["version"] > documentVersion) {
+        requireKnownVersion(whole["version"].get<std::int64_t>());
+    }
+}
+
+} // namespace warplens

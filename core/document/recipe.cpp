@@ -1,0 +1,64 @@
+#include "core/document/recipe.hpp"
+
+#include "core/atoms/recognition.hpp"
+#include "core/base/cancellation.hpp"
+#include "core/base/text.hpp"
+#include "core/figure/build_figure.hpp"
+#include "core/figure/layout_figure.hpp"
+
+#include <algorithm>
+
+namespace warplens {
+namespace {
+
+/// The choices on offer follow the source even if the figure then fails, since one of them may be the cause.
+void read(Reading& reading, Recipe recipe, Change change, const Catalogue& catalogue) {
+    Evaluation evaluation = evaluate(recipe.source, catalogue, recipe.options);
+    const auto* const atom = evaluation.subject.get<MmaAtom>();
+    const Recognition recognition =
+        atom != nullptr && !atom->instruction ? recognise(atom->layouts, catalogue) : Recognition();
+    reading.candidates = recognition.candidates;
+    if (change == Change::Edit || (change == Change::Opened && recipe.atom.empty())) {
+        recipe.atom = atomToOffer(recognition, recipe.atom);
+    }
+    const auto* const layout = evaluation.subject.get<ComposedLayout>();
+    reading.acceptsTile = layout != nullptr && layout->layout.rank() == 2 && !layout->swizzling;
+    recipe.tile = reading.acceptsTile ? trimmed(recipe.tile) : "";
+    const std::vector<std::int64_t> extents = sliceExtents(evaluation.subject);
+    if (change == Change::Edit && extents != reading.sliceExtents) {
+        recipe.slice.clear();
+    }
+    recipe.slice.resize(extents.size());
+    std::ranges::transform(recipe.slice, extents, recipe.slice.begin(), [](std::int64_t at, std::int64_t extent) {
+        return std::max<std::int64_t>(0, std::min(at, extent - 1));
+    });
+
+    const FigureOptions options{recipe.tile.empty() ? std::nullopt : std::optional(parseTile(recipe.tile)), recipe.atom,
+                                recipe.slice};
+    reading.figure = std::make_shared<const Figure>(buildFigure(evaluation, options, catalogue));
+    reading.sliceExtents = reading.figure->slice.empty() ? std::vector<std::int64_t>() : extents;
+    reading.identity = reading.figure->title + recipe.atom + toString(evaluation.subject);
+    reading.subject = std::move(evaluation.subject);
+    reading.recipe = std::move(recipe);
+}
+
+} // namespace
+
+Reading reread(Reading previous, Recipe recipe, Change change, const Catalogue& catalogue) {
+    if (trimmed(recipe.source).empty() && !previous.figure) {
+        return {}; // Nothing has been typed yet, which is no mistake.
+    }
+    try {
+        read(previous, std::move(recipe), change, catalogue);
+        previous.error.reset();
+    } catch (const Cancelled&) {
+        throw;
+    } catch (const InputError& error) {
+        previous.error = error.diagnostic();
+    } catch (const std::exception& error) {
+        previous.error = describeFailure(error); // The user's text must outlive any mistake of ours.
+    }
+    return previous;
+}
+
+} // namespace warplens

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "core/figure/figure.hpp"
+#include "core/lang/evaluator.hpp"
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace warplens {
+
+/// All that a figure is made from.
+struct Recipe {
+    std::string source;
+    EvaluationOptions options;
+    std::string tile;                ///< Such as "16x8", to read a layout as thread/value.
+    std::vector<std::int64_t> slice; ///< Coordinates for a layout's modes past the second.
+    std::string atom;                ///< The instruction behind a printed block.
+
+    bool operator==(const Recipe&) const = default;
+};
+
+/// What a recipe came to, and which choices it offers.
+struct Reading {
+    std::optional<Diagnostic> error;
+    std::shared_ptr<const Figure> figure; ///< While there is an error, the last good one.
+    Recipe recipe;                        ///< That figure's, with only the choices that applied to it.
+    std::optional<Value> subject;
+    std::string identity; ///< Equal for two figures that make the same claim.
+
+    bool acceptsTile = false;
+    std::vector<std::int64_t> sliceExtents; ///< The sizes of the modes that can be sliced.
+    std::vector<std::string> candidates;    ///< The atoms that a printed block could be a claim about.
+};
+
+/// Why a recipe is read again. A later one includes the earlier ones.
+enum class Change : std::uint8_t {
+    Choice, ///< The choices are as the user wants them.
+    Edit,   ///< The source was edited, so choices stay only as far as they still apply.
+    Opened, ///< Another recipe altogether.
+};
+
+/// Reads a recipe that is being worked on. Errors go into the result; only Cancelled is thrown.
+[[nodiscard]] Reading reread(Reading previous, Recipe recipe, Change change, const Catalogue& catalogue);
+
+} // namespace warplens
