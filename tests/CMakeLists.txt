@@ -22,8 +22,10 @@ add_suite(core_tests FOLDERS core gpu LIBRARIES warplens_gpu)
 add_suite(app_tests FOLDERS app LIBRARIES warplens_app Qt6::Test PROPERTIES RESOURCE_LOCK display)
 add_dependencies(app_tests warplens)
 
-add_executable(warplens-bench bench/main.cpp)
-target_link_libraries(warplens-bench PRIVATE warplens_core)
+file(GLOB benchSources CONFIGURE_DEPENDS bench/*.cpp)
+add_executable(warplens-bench ${benchSources})
+target_link_libraries(warplens-bench PRIVATE warplens_app Qt6::Test)
+add_dependencies(warplens-bench warplens)
 
 add_custom_target(tests DEPENDS core_tests app_tests warplens-bench)
 

@@ -18,6 +18,28 @@ double travelInto(double start, double end, double low, double high) {
     return start < low ? low - start : std::min(0.0, std::max(high - end, low - start));
 }
 
+/// Leaves out the grids, which paint every pixel of theirs: on a large screen painting them twice shows.
+void drawPaper(Surface& surface, const Scene& scene) {
+    std::vector<Rect> pieces{scene.visible.grown(1)};
+    for (const Rect& grid : scene.arrangement.grids) {
+        std::vector<Rect> rest;
+        for (const Rect& piece : pieces) {
+            const Rect hole = grid.grown(-2).within(piece);
+            if (grid.width < 8 || grid.height < 8 || hole.width * hole.height == 0) {
+                rest.push_back(piece);
+                continue;
+            }
+            rest.insert(rest.end(), {{piece.x, piece.y, piece.width, hole.y - piece.y},
+                                     {piece.x, hole.y, hole.x - piece.x, hole.height},
+                                     {hole.right(), hole.y, piece.right() - hole.right(), hole.height},
+                                     {piece.x, hole.bottom(), piece.width, piece.bottom() - hole.bottom()}});
+        }
+        std::erase_if(rest, [](const Rect& piece) { return piece.width <= 0 || piece.height <= 0; });
+        pieces = std::move(rest);
+    }
+    surface.fillRects(pieces, scene.colours().paper);
+}
+
 } // namespace
 
 Arrangement arrangeAt(const Figure& figure, const View& view, const Viewpoint& viewpoint) {
@@ -167,9 +189,10 @@ Selection Camera::selectionAt(Point point) const {
 }
 
 void Camera::draw(Surface& surface, double pixelsPerUnit, const Selection& hovered) {
-    drawFigure(
-        surface,
-        {*m_figure, m_view, m_arrangement, m_samples, {0, 0, m_room.width, m_room.height}, pixelsPerUnit, hovered});
+    const Scene scene{*m_figure,     m_view, m_arrangement, m_samples, {0, 0, m_room.width, m_room.height},
+                      pixelsPerUnit, hovered};
+    drawPaper(surface, scene);
+    drawFigure(surface, scene);
 }
 
 } // namespace warplens

@@ -113,6 +113,7 @@ Scene Page::scene() const {
 }
 
 void Page::draw(Surface& surface) const {
+    surface.fillRect({0, 0, m_size.width, m_size.height}, coloursOf(m_view.theme).paper);
     drawFigure(surface, scene());
 }
 

@@ -10,29 +10,6 @@
 namespace warplens {
 namespace {
 
-/// Leaves out the grids, which paint every pixel of theirs: on a large screen painting them twice shows.
-void drawPaper(Surface& surface, const Scene& scene) {
-    std::vector<Rect> pieces{scene.visible.grown(1)};
-    for (const Rect& grid : scene.arrangement.grids) {
-        std::vector<Rect> rest;
-        for (const Rect& piece : pieces) {
-            constexpr double worthSparing = 500'000; // Smaller holes would only leave seams in a vector file.
-            const Rect hole = grid.grown(-2).within(piece);
-            if (grid.width < 8 || grid.height < 8 || hole.width * hole.height < worthSparing) {
-                rest.push_back(piece);
-                continue;
-            }
-            rest.insert(rest.end(), {{piece.x, piece.y, piece.width, hole.y - piece.y},
-                                     {piece.x, hole.y, hole.x - piece.x, hole.height},
-                                     {hole.right(), hole.y, piece.right() - hole.right(), hole.height},
-                                     {piece.x, hole.bottom(), piece.width, piece.bottom() - hole.bottom()}});
-        }
-        std::erase_if(rest, [](const Rect& piece) { return piece.width <= 0 || piece.height <= 0; });
-        pieces = std::move(rest);
-    }
-    surface.fillRects(pieces, scene.colours().paper);
-}
-
 void drawFrame(Surface& surface, const Scene& scene, std::size_t grid) {
     const Colours& colours = scene.colours();
     const std::optional<Evidence>& evidence = scene.view.evidence;
@@ -75,7 +52,6 @@ CellWindow Scene::visibleCells(std::size_t grid) const {
 
 void drawFigure(Surface& surface, const Scene& scene) {
     const Arrangement& arrangement = scene.arrangement;
-    drawPaper(surface, scene);
     if (arrangement.header.area.meets(scene.visible)) {
         drawLegend(surface, scene, arrangement.header);
     }

@@ -41,7 +41,7 @@ struct Scene {
     }
 };
 
-/// Draws the visible part, at a cost that follows its pixels and not the figure's cells.
+/// Draws the visible part, at a cost that follows its pixels and not the figure's cells. Leaves the paper unpainted.
 void drawFigure(Surface& surface, const Scene& scene);
 
 } // namespace warplens

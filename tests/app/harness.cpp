@@ -1,7 +1,6 @@
 #include "tests/app/harness.hpp"
 
 #include "app/process/worker_process.hpp"
-#include "app/window/appearance.hpp"
 #include "tests/support/catch.hpp"
 
 #include <QApplication>
@@ -29,7 +28,6 @@ void startApplication() {
     static char* argv = name.data();
     QApplication::setAttribute(Qt::AA_DontUseNativeDialogs);
     new QApplication(argc, &argv); // It outlives every test, and Qt cannot be torn down during static destruction.
-    applyAppearance();
 }
 
 Outcome runProgram(const std::string& program, const std::vector<std::string>& arguments, const std::string& input) {

@@ -1,69 +1,50 @@
-// The benchmark behind docs/performance.md. It prints times and memory, and asserts nothing.
+#include "tests/bench/bench.hpp"
 
-#include "core/figure/build_figure.hpp"
-
+#include <QApplication>
 #include <fmt/core.h>
 
-#include <malloc.h>
-
-#include <algorithm>
-#include <chrono>
+#include <cstdio>
+#include <filesystem>
+#include <functional>
+#include <memory>
 
 namespace warplens {
-namespace {
 
-struct Cost {
-    double milliseconds = 0;
-    double bytes = 0;
-    double cells = 0;
-};
-
-double heapBytes() {
-    const struct mallinfo2 heap = mallinfo2();
-    return static_cast<double>(heap.uordblks + heap.hblkhd);
+std::string tiledMma(int side) {
+    return fmt::format(
+        "make_tiled_mma(SM80_16x8x16_F32F16F16F32_TN{{}}, Layout<Shape<_2,_2,_1>>{{}}, Tile<_{0},_{0},_32>{{}})", side);
 }
 
-/// From text to a figure with all owners: the median time of `runs`, and the heap that the figure holds.
-Cost costOf(const std::string& source, const Catalogue& catalogue, int runs) {
-    Cost cost;
-    std::vector<double> times;
-    for (int run = 0; run < runs; ++run) {
-        const double before = heapBytes();
-        const auto start = std::chrono::steady_clock::now();
-        const Figure figure = buildFigure(evaluate(source, catalogue), {}, catalogue);
-        times.push_back(std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count());
-        cost = {0, heapBytes() - before, 0};
-        for (const Grid& grid : figure.grids) {
-            cost.cells += static_cast<double>(grid.extent.rows * grid.extent.cols);
-        }
-    }
-    std::ranges::sort(times);
-    cost.milliseconds = times[times.size() / 2];
-    return cost;
-}
-
-void reportOwners() {
-    const Catalogue catalogue;
-    fmt::print("Text to owners, for SM80_16x8x16_F32F16F16F32_TN on 2x2x1 warps\n\n"
-               "{:>14} {:>10} {:>10} {:>9} {:>11} {:>22}\n",
-               "tile", "cells", "ms", "ns/cell", "bytes/cell", "ns/cell vs first row");
-    double firstPerCell = 0;
-    for (int side = 128; side <= 4096; side *= 2) {
-        const Cost cost =
-            costOf(fmt::format("make_tiled_mma(SM80_16x8x16_F32F16F16F32_TN{{}}, Layout<Shape<_2,_2,_1>>{{}}, "
-                               "Tile<_{0},_{0},_32>{{}})",
-                               side),
-                   catalogue, side <= 512 ? 101 : 7);
-        const double perCell = cost.milliseconds * 1e6 / cost.cells;
-        firstPerCell = firstPerCell == 0 ? perCell : firstPerCell;
-        fmt::print("{:>14} {:>10.0f} {:>10.2f} {:>9.1f} {:>11.1f} {:>22.2f}\n", fmt::format("{0}x{0}x32", side),
-                   cost.cells, cost.milliseconds, perCell, cost.bytes / cost.cells, perCell / firstPerCell);
-    }
-}
-
-} // namespace
 } // namespace warplens
 
-int main() {
-    warplens::reportOwners();
+/// Runs the parts that are named, or all.
+int main(int argc, char** argv) {
+    using namespace warplens;
+    const std::vector<std::string> wanted(argv + 1, argv + argc);
+    const std::string folder = std::filesystem::canonical("/proc/self/exe").parent_path();
+    std::unique_ptr<QApplication> application;
+    const auto withQt = [&](void (*report)()) {
+        return [&, report] {
+            application = application ? std::move(application) : std::make_unique<QApplication>(argc, argv);
+            report();
+        };
+    };
+    // Processes come first: a child's peak memory starts from that of its parent.
+    const std::vector<std::pair<std::string, std::function<void()>>> parts{
+        {"png", [&] { reportPictures(folder); }}, {"latex", [&] { reportLatex(folder); }},
+        {"start", [&] { reportStart(folder); }},  {"keys", withQt(reportKeystrokes)},
+        {"frames", withQt(reportFrames)},         {"owners", reportOwners}};
+    for (const std::string& name : wanted) {
+        if (std::ranges::none_of(parts, [&](const auto& part) { return part.first == name; })) {
+            fmt::print(stderr, "error: '{}' is not a part; choose png, latex, start, keys, frames or owners\n", name);
+            return 2;
+        }
+    }
+    for (const auto& [name, report] : parts) {
+        if (wanted.empty() || std::ranges::count(wanted, name) > 0) {
+            report();
+            fmt::print("\n");
+            std::fflush(stdout);
+        }
+    }
 }

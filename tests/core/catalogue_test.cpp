@@ -6,7 +6,7 @@
 
 namespace warplens {
 
-using Names = std::vector<std::string>;
+using Words = std::vector<std::string>;
 
 TEST_CASE("each atom has the instruction that the H200 ran for it, and is found by it") {
     for (const MeasuredForm& form : measuredForms()) {
@@ -28,7 +28,7 @@ TEST_CASE("a printed block is recognised by its layouts") {
     const auto recognised = [](const std::string& block) {
         return recognise(valueOf(block).as<MmaAtom>().layouts, catalogue());
     };
-    const Names sharing{f16Atom, "SM80_16x8x16_F32F16F16F32_TN", "SM80_16x8x16_F32BF16BF16F32_TN"};
+    const Words sharing{f16Atom, "SM80_16x8x16_F32F16F16F32_TN", "SM80_16x8x16_F32BF16BF16F32_TN"};
     CHECK(recognised(f16Block).exact == sharing);
     CHECK(recognised(
               replaced(f16Block, "(_2,_2,_2)):((_32,_1),(_16,_8,_128))", "(_2,_1,_2,_2)):((_32,_1),(_16,_0,_8,_128))"))

@@ -1,0 +1,148 @@
+#include "tests/bench/bench.hpp"
+
+#include <QImageReader>
+#include <QTemporaryDir>
+#include <fmt/core.h>
+
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <filesystem>
+#include <fstream>
+#include <optional>
+
+namespace warplens {
+namespace {
+
+using Words = std::vector<std::string>;
+
+const std::string atom = "SM80_16x8x16_F32F16F16F32_TN";
+
+struct Usage {
+    double cpuMs = 0; ///< User and system, with that of all children.
+    double wallMs = 0;
+    double peakMb = 0;
+};
+
+/// Nothing if the program is missing or fails. Its output goes to `output`.
+std::optional<Usage> run(Words command, const std::string& output = "/dev/null") {
+    std::vector<char*> argv(command.size() + 1);
+    std::ranges::transform(command, argv.begin(), [](std::string& word) { return word.data(); });
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, output.c_str(), O_WRONLY | O_CREAT | O_TRUNC, 0600);
+    posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
+    int status = 1;
+    rusage used{};
+    const double wallMs = millisecondsOf([&] {
+        if (pid_t child = 0; posix_spawnp(&child, argv[0], &actions, nullptr, argv.data(), environ) == 0) {
+            wait4(child, &status, 0, &used);
+        }
+    });
+    posix_spawn_file_actions_destroy(&actions);
+    const auto ms = [](timeval time) {
+        return static_cast<double>(time.tv_sec) * 1e3 + static_cast<double>(time.tv_usec) / 1e3;
+    };
+    if (status != 0) {
+        return std::nullopt;
+    }
+    return Usage{ms(used.ru_utime) + ms(used.ru_stime), wallMs, static_cast<double>(used.ru_maxrss) * 1024 / 1e6};
+}
+
+/// The median times, and the highest peak.
+std::optional<Usage> repeated(const Words& command, int runs) {
+    std::vector<double> cpu;
+    std::vector<double> wall;
+    double peak = 0;
+    while (std::ssize(cpu) < runs) {
+        const std::optional<Usage> usage = run(command);
+        if (!usage) {
+            return std::nullopt;
+        }
+        cpu.push_back(usage->cpuMs);
+        wall.push_back(usage->wallMs);
+        peak = std::max(peak, usage->peakMb);
+    }
+    return Usage{quantile(cpu), quantile(wall), peak};
+}
+
+/// Compiles and runs a program that prints `mma` with CuTe's print_svg.
+std::optional<Usage> printWithCute(Words compiler, const std::string& mma, const std::string& folder) {
+    const std::string source = folder + (compiler[0].ends_with("nvcc") ? "/print.cu" : "/print.cpp");
+    std::ofstream(source) << "#include <cute/tensor.hpp>\n#include <cute/util/print_svg.hpp>\nusing namespace cute;\n"
+                          << "int main() { print_svg(" << mma << "); }\n";
+    compiler.insert(compiler.end(),
+                    {"-std=c++17", "-I" + qEnvironmentVariable("WARPLENS_CUTLASS_ROOT").toStdString() + "/include",
+                     source, "-o", folder + "/print"});
+    const std::optional<Usage> compiling = run(compiler);
+    const std::optional<Usage> running = compiling ? run({folder + "/print"}, folder + "/cute.svg") : std::nullopt;
+    if (!compiling || !running) {
+        return std::nullopt;
+    }
+    return Usage{compiling->cpuMs + running->cpuMs, compiling->wallMs + running->wallMs,
+                 std::max(compiling->peakMb, running->peakMb)};
+}
+
+void printRow(std::string_view name, const std::optional<Usage>& usage, const std::string& remark) {
+    if (usage) {
+        fmt::print("  {:<28} {:>8.0f} {:>8.0f} {:>8.0f}  {}\n", name, usage->cpuMs, usage->wallMs, usage->peakMb,
+                   remark);
+    } else {
+        fmt::print("  {:<28} not measured: it is missing, or it failed\n", name);
+    }
+}
+
+void printHeading(std::string_view title) {
+    fmt::print("{:<30} {:>8} {:>8} {:>8}\n", title, "CPU ms", "wall ms", "peak MB");
+}
+
+} // namespace
+
+void reportPictures(const std::string& folder) {
+    const QTemporaryDir scratch;
+    const std::string cuda = qEnvironmentVariable("WARPLENS_CUDA_ROOT").toStdString();
+    const std::string png = scratch.filePath("figure.png").toStdString();
+    for (const bool isTiled : {false, true}) {
+        printHeading(isTiled ? "Text to PNG, 128x128x32" : "Text to PNG, 16x8x16");
+        const std::optional<Usage> ours =
+            repeated({folder + "/warplens", "export", isTiled ? tiledMma(128) : atom, "-o", png}, 21);
+        const QSize size = QImageReader(QString::fromStdString(png)).size();
+        printRow("warplens export", ours, fmt::format("{} x {} pixels", size.width(), size.height()));
+        for (const auto& [name, compiler] :
+             {std::pair("CuTe print_svg, nvcc", Words{cuda + "/bin/nvcc"}),
+              {"CuTe print_svg, g++ alone", {"g++", "-I" + cuda + "/include", "-I" + cuda + "/include/cccl"}}}) {
+            const std::optional<Usage> cute = printWithCute(
+                compiler, isTiled ? tiledMma(128) : "MMA_Atom<" + atom + ">{}", scratch.path().toStdString());
+            printRow(name, cute, cute && ours ? fmt::format("{:.0f} times the CPU", cute->cpuMs / ours->cpuMs) : "");
+        }
+    }
+}
+
+void reportLatex(const std::string& folder) {
+    const QTemporaryDir scratch;
+    const std::string tex = scratch.filePath("figure.tex").toStdString();
+    printHeading("pdflatex");
+    for (const auto& [name, source] : {std::pair("128x128x32", tiledMma(128)),
+                                       {"Sw<3,3,3> on 128x64", "Sw<3,3,3> o _0 o (_128,_64):(_64,_1)"},
+                                       {"1024x1024x32", tiledMma(1024)}}) {
+        const bool isWritten = run({folder + "/warplens", "export", source, "-o", tex}).has_value();
+        printRow(name,
+                 repeated({"pdflatex", "-halt-on-error", "-interaction=batchmode", "-output-directory",
+                           scratch.path().toStdString(), tex},
+                          3),
+                 isWritten ? fmt::format("{} kB of LaTeX", std::filesystem::file_size(tex) / 1000) : "");
+    }
+}
+
+void reportStart(const std::string& folder) {
+    const QTemporaryDir scratch;
+    const std::string png = scratch.filePath("window.png").toStdString();
+    printHeading("Start, draw, screenshot, exit");
+    printRow("the first example", repeated({folder + "/warplens", "--screenshot", png}, 11), "");
+    printRow("128x128x32", repeated({folder + "/warplens", tiledMma(128), "--screenshot", png}, 11), "");
+}
+
+} // namespace warplens

@@ -1,0 +1,178 @@
+#include "app/canvas/canvas.hpp"
+#include "app/document/preferences.hpp"
+#include "app/editor/source_editor.hpp"
+#include "app/window/main_window.hpp"
+#include "app/window/tab.hpp"
+#include "app/window/tabs.hpp"
+#include "core/figure/build_figure.hpp"
+#include "tests/bench/bench.hpp"
+
+#include <QApplication>
+#include <QPainter>
+#include <QTest>
+#include <fmt/core.h>
+
+#include <numeric>
+
+namespace warplens {
+namespace {
+
+constexpr QSize fullHd(1920, 1080);
+
+void showOnScreen(QWidget& widget) {
+    widget.setGeometry({{}, fullHd});
+    widget.show();
+    if (!QTest::qWaitForWindowExposed(&widget)) {
+        throw std::runtime_error("the window did not appear");
+    }
+    QTest::qWait(100);
+}
+
+/// Paints what has changed, and waits until the display has it.
+void finishFrame() {
+    QApplication::processEvents();
+    QApplication::sync();
+}
+
+class Blit : public QWidget {
+public:
+    Blit() : m_image(fullHd, QImage::Format_RGB32) {
+        m_image.fill(Qt::gray);
+        setAttribute(Qt::WA_OpaquePaintEvent);
+    }
+
+protected:
+    void paintEvent(QPaintEvent* /*event*/) override { QPainter(this).drawImage(0, 0, m_image); }
+
+private:
+    QImage m_image;
+};
+
+double mean(const std::vector<double>& values) {
+    return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
+}
+
+/// A canvas and a plain image, in windows of one size that take turns.
+class FrameRace {
+public:
+    FrameRace() {
+        showOnScreen(m_blit);
+        m_blit.hide();
+    }
+
+    void show(const std::string& source, const Catalogue& catalogue) {
+        m_canvas.display(std::make_shared<const Figure>(buildFigure(evaluate(source, catalogue), {}, catalogue)), {},
+                         {});
+    }
+
+    /// Dragging in a circle, about the middle of the last grid.
+    void pan(std::string_view name, double cellHeight) {
+        standAt(cellHeight);
+        race(name, [this](int frame) {
+            const QPointF at = QPointF(960, 540) + 400 * QPointF(std::cos(frame / 20.0), std::sin(frame / 20.0) / 2);
+            QMouseEvent event(frame == 0 ? QEvent::MouseButtonPress : QEvent::MouseMove, at, at,
+                              frame == 0 ? Qt::LeftButton : Qt::NoButton, Qt::LeftButton, {});
+            QApplication::sendEvent(&m_canvas, &event);
+        });
+        QMouseEvent release(QEvent::MouseButtonRelease, {}, QPointF(), Qt::LeftButton, {}, {});
+        QApplication::sendEvent(&m_canvas, &release);
+    }
+
+    /// With the wheel, all the way in and out again, starting with nothing cached.
+    void zoom() {
+        standAt(0.75);
+        race("zoom, in and out", [this](int frame) {
+            const QPointF at(900, 500);
+            QWheelEvent event(at, at, {}, {0, frame < frames / 2 ? 30 : -30}, {}, {}, Qt::NoScrollPhase, false);
+            QApplication::sendEvent(&m_canvas, &event);
+        });
+    }
+
+private:
+    static constexpr int frames = 232;
+
+    void standAt(double cellHeight) {
+        const std::shared_ptr<const Figure> figure = m_canvas.camera().figure();
+        m_canvas.display(figure, {}, Viewpoint{figure->grids.size() - 1, 512, 512, cellHeight});
+    }
+
+    template <class Step>
+    static std::vector<double> timesOf(QWidget& widget, const Step& step) {
+        showOnScreen(widget);
+        std::vector<double> times;
+        times.reserve(frames);
+        for (int frame = 0; frame < frames; ++frame) {
+            times.push_back(millisecondsOf([&] {
+                step(frame);
+                widget.update();
+                finishFrame();
+            }));
+        }
+        widget.hide();
+        return times;
+    }
+
+    template <class Step>
+    void race(std::string_view name, const Step& step) {
+        const double blit = mean(timesOf(m_blit, [](int) {}));
+        const std::vector<double> times = timesOf(m_canvas, step);
+        fmt::print("  {:<28} {:>8.2f} {:>8.2f} {:>8.2f} {:>8.2f}\n", name, mean(times), quantile(times, 0.99), blit,
+                   mean(times) / blit);
+    }
+
+    Blit m_blit;
+    Canvas m_canvas;
+};
+
+} // namespace
+
+void reportKeystrokes() {
+    const Catalogue catalogue;
+    Preferences preferences;
+    MainWindow window(catalogue, preferences, {});
+    const std::string source = tiledMma(128);
+    Tab& tab = window.tabs().add({{{source}}});
+    showOnScreen(window);
+    fmt::print("{:<30} {:>8} {:>8} {:>8}\n", "Keystroke to frame, 128x128x32", "median", "99%", "worst ms");
+    for (const bool hasSelection : {false, true}) {
+        tab.workspace().select(hasSelection ? selectCell(*tab.workspace().figure(), {2, {40, 40}}) : Selection());
+        std::vector<double> times;
+        for (int key = 0; key < 200; ++key) {
+            // Overtypes the number of warps along M, so that every key gives another figure.
+            QTextCursor cursor = tab.editor().textCursor();
+            cursor.setPosition(static_cast<int>(source.find("_2,_2")) + 1);
+            cursor.movePosition(QTextCursor::Right, QTextCursor::KeepAnchor);
+            tab.editor().setTextCursor(cursor);
+            finishFrame();
+            times.push_back(millisecondsOf([&] {
+                QTest::keyClick(&tab.editor(), key % 2 == 0 ? '4' : '2');
+                while (tab.workspace().isBusy()) {
+                    QApplication::processEvents(QEventLoop::WaitForMoreEvents);
+                }
+                finishFrame();
+            }));
+            if (tab.workspace().figure()->threads != (key % 2 == 0 ? 256 : 128)) {
+                throw std::logic_error("the key did not change the figure");
+            }
+        }
+        fmt::print("  {:<28} {:>8.1f} {:>8.1f} {:>8.1f}\n", hasSelection ? "with a cell selected" : "nothing selected",
+                   quantile(times), quantile(times, 0.99), quantile(times, 1));
+    }
+}
+
+void reportFrames() {
+    const Catalogue catalogue;
+    FrameRace race;
+    fmt::print("Frames of 1920x1080, on {}\n", QApplication::platformName().toStdString());
+    for (const bool isMma : {true, false}) {
+        fmt::print("{:<30} {:>8} {:>8} {:>8} {:>8}\n", isMma ? "Tiled MMA 1024x1024x32" : "Swizzled 1024x1024",
+                   "mean ms", "99%", "blit ms", "ratio");
+        race.show(isMma ? tiledMma(1024) : "Sw<3,3,3> o _0 o (_1024,_1024):(_1024,_1)", catalogue);
+        race.zoom();
+        for (const double cellHeight : {1, 4, 12, 24, 36, 60}) {
+            race.pan(fmt::format("pan, cells of {} px", cellHeight), cellHeight);
+        }
+    }
+}
+
+} // namespace warplens
