@@ -6,6 +6,7 @@
 
 #include <QApplication>
 #include <QMouseEvent>
+#include <QPaintEngine>
 #include <QPainter>
 #include <QtMath>
 
@@ -17,6 +18,30 @@ namespace {
 
 Point pointOf(QPointF point) {
     return {point.x(), point.y()};
+}
+
+/// The window's own pixels under `area`, if the painter may write to all of them and they are ordinary ones; else null.
+/// Drawing there saves a copy that takes as long as the drawing.
+QImage pixelsBehind(const QPainter& painter, const QRect& area) {
+    const QPaintEngine* const engine = painter.paintEngine();
+    if (engine == nullptr || engine->type() != QPaintEngine::Raster ||
+        engine->paintDevice()->devType() != QInternal::Image) {
+        return {};
+    }
+    const auto& window = *static_cast<const QImage*>(engine->paintDevice());
+    const QRegion clip = engine->systemClip();
+    const QRect place = clip.boundingRect();
+    const QRectF wanted = painter.deviceTransform().mapRect(QRectF(area));
+    const bool isWhole = clip.rectCount() == 1 && window.rect().contains(place) &&
+                         QRectF(place).contains(wanted.adjusted(0.51, 0.51, -0.51, -0.51)) &&
+                         wanted.adjusted(-0.51, -0.51, 0.51, 0.51).contains(place);
+    if (!isWhole ||
+        (window.format() != QImage::Format_RGB32 && window.format() != QImage::Format_ARGB32_Premultiplied)) {
+        return {};
+    }
+    // The painter is writing to this image, so it is not shared, and bits() would only try to detach it.
+    uchar* const corner = const_cast<uchar*>(window.constScanLine(place.y())) + place.x() * sizeof(QRgb);
+    return {corner, place.width(), place.height(), window.bytesPerLine(), QImage::Format_RGB32};
 }
 
 std::optional<Cell> stepFor(int key) {
@@ -145,13 +170,18 @@ void Canvas::paintEvent(QPaintEvent* /*event*/) {
         return;
     }
     const double ratio = devicePixelRatioF();
-    if (const QSize pixels(qCeil(width() * ratio), qCeil(height() * ratio)); m_picture.size() != pixels) {
-        m_picture = QImage(pixels, QImage::Format_RGB32);
+    const auto drawInto = [&](QImage& image) {
+        PixelSurface surface(image, ratio, m_faces);
+        m_camera.draw(surface, ratio, m_hovered);
+    };
+    if (QImage screen = pixelsBehind(painter, rect()); !screen.isNull()) {
+        drawInto(screen);
+        return;
     }
-    PixelSurface surface(m_picture, ratio, m_faces);
-    m_camera.draw(surface, ratio, m_hovered);
+    QImage picture(qCeil(width() * ratio), qCeil(height() * ratio), QImage::Format_RGB32);
+    drawInto(picture);
     painter.scale(1 / ratio, 1 / ratio);
-    painter.drawImage(0, 0, m_picture);
+    painter.drawImage(0, 0, picture);
 }
 
 void Canvas::resizeEvent(QResizeEvent* /*event*/) {

@@ -3,7 +3,6 @@
 #include "app/canvas/glyphs.hpp"
 #include "core/drawing/camera.hpp"
 
-#include <QImage>
 #include <QWidget>
 
 #include <memory>
@@ -65,7 +64,7 @@ private:
 
     Camera m_camera;
     Faces m_faces;
-    QImage m_picture;
+
     QString m_placeholder;
     Selection m_hovered;
     std::optional<QPointF> m_pressedAt;

@@ -24,7 +24,7 @@ Face::Glyph& Face::load(char32_t code) {
 const Mask& Face::render(Glyph& glyph, int phase) const {
     const int em = m_font.pixelSize() + 2;
     const QPoint pen(em / 2, 3 * em / 2);
-    QImage image(3 * em, 2 * em, QImage::Format_RGB32);
+    QImage image(2 * em, 2 * em, QImage::Format_RGB32);
     image.fill(Qt::white); // Qt corrects for gamma, and dark on light is what most labels are.
     QPainter painter(&image);
     painter.setFont(m_font);
@@ -32,14 +32,20 @@ const Mask& Face::render(Glyph& glyph, int phase) const {
     painter.drawText(pen + QPointF(static_cast<double>(phase) / phases, 0), QString::fromUcs4(&glyph.code, 1));
     painter.end();
 
-    const auto coverageAt = [&](int x, int y) {
-        return x < image.width() ? 255 - qGreen(reinterpret_cast<const QRgb*>(image.constScanLine(y))[x]) : 0;
-    };
+    const auto* const pixels = reinterpret_cast<const QRgb*>(image.constBits());
+    const int width = image.width();
+    const auto coverageAt = [&](int x, int y) { return x < width ? 255 - qGreen(pixels[y * width + x]) : 0; };
     QRect inked;
-    for (int y = 0; y < image.height(); ++y) {
-        for (int x = 0; x < image.width(); ++x) {
-            inked = coverageAt(x, y) > 0 ? inked.united({x, y, 1, 1}) : inked;
+    for (int y = 0; y < 2 * em; ++y) {
+        int first = 0;
+        int end = width;
+        while (first < end && coverageAt(first, y) == 0) {
+            ++first;
         }
+        while (first < end && coverageAt(end - 1, y) == 0) {
+            --end;
+        }
+        inked |= first < end ? QRect(first, y, end - first, 1) : QRect();
     }
     Mask mask{inked.x() - pen.x(), inked.y() - pen.y(), (inked.width() + 3) / 4 * 4, inked.height()};
     for (int y = 0; y < mask.height; ++y) {

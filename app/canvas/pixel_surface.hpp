@@ -1,16 +1,22 @@
 #pragma once
 
 #include "app/canvas/glyphs.hpp"
-#include "core/drawing/surface.hpp"
+#include "app/canvas/raster_rows.hpp"
 
 #include <QImage>
+
+#include <optional>
 
 namespace warplens {
 
 /// Draws straight into the pixels of an opaque 32-bit image. Rectangles are snapped to them, which keeps lines crisp.
+/// The image is complete once the surface is gone.
 class PixelSurface final : public Surface {
 public:
     PixelSurface(QImage& image, double pixelsPerUnit, Faces& faces);
+    PixelSurface(const PixelSurface&) = delete;
+    PixelSurface& operator=(const PixelSurface&) = delete;
+    ~PixelSurface() override;
 
     void fillRects(std::span<const Rect> rects, Rgb colour) override;
     void strokeSegments(std::span<const Segment> segments, Rgb colour, double width) override;
@@ -18,26 +24,15 @@ public:
     void fillRaster(const Raster& raster) override;
 
 private:
-    /// Pixels in a row or a column, the end excluded.
-    struct Run {
-        int first = 0;
-        int end = 0;
-    };
-
-    /// At least one pixel, unless that is outside `limit`.
-    [[nodiscard]] Run runOf(double from, double to, Run limit) const;
-    /// For each pixel of `run`, the number of the sample that it shows.
-    [[nodiscard]] std::vector<int> samplesAlong(Run run, double start, double length, std::int64_t samples) const;
-    [[nodiscard]] QRgb* row(int y) const { return m_pixels + y * m_stride; }
-    void blend(const Mask& mask, int x, int y, QRgb colour);
+    void finishRaster();
 
     QImage& m_image;
-    QRgb* m_pixels;
-    qsizetype m_stride;
-    Run m_across;
-    Run m_down;
+    PixelBuffer m_buffer;
     double m_pixelsPerUnit;
     Faces& m_faces;
+    /// Cells that are large enough for labels are painted just ahead of them, so that both meet in the CPU's cache.
+    Raster m_raster;
+    std::optional<RasterRows> m_unpainted;
 };
 
 } // namespace warplens

@@ -67,8 +67,10 @@ QImage imageOf(const Page& page, double pixelsPerUnit) {
         throw std::bad_alloc();
     }
     Faces faces;
-    PixelSurface surface(image, pixelsPerUnit, faces);
-    page.draw(surface);
+    {
+        PixelSurface surface(image, pixelsPerUnit, faces);
+        page.draw(surface);
+    }
     return image;
 }
 

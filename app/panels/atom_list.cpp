@@ -33,6 +33,11 @@ QStandardItem* addRow(QStandardItem& heading, const std::string& label, const st
     return row;
 }
 
+void addAtom(QStandardItem& heading, const CatalogueEntry& entry) {
+    addRow(heading, entry.name.substr(entry.name.rfind(':') + 1), exampleOf(entry))
+        ->setToolTip(toToolTip(QString::fromStdString(entry.name + '\n' + entry.ptx)));
+}
+
 } // namespace
 
 AtomList::AtomList(const Catalogue& catalogue)
@@ -63,6 +68,7 @@ AtomList::AtomList(const Catalogue& catalogue)
             Q_EMIT chosen(source.toString());
         }
     };
+    connect(m_tree, &QTreeView::expanded, this, &AtomList::fillGroup);
     connect(m_search, &QLineEdit::textChanged, this, &AtomList::fill);
     connect(m_search, &QLineEdit::returnPressed, this, &AtomList::chooseFirstMatch);
     connect(m_tree->selectionModel(), &QItemSelectionModel::selectionChanged, this,
@@ -97,8 +103,10 @@ void AtomList::fill() {
         }
         QStandardItem*& group = groups[entry.group];
         heading = group = group != nullptr ? group : addHeading(*m_model, QString::fromStdString(entry.group));
-        addRow(*heading, entry.name.substr(entry.name.rfind(':') + 1), exampleOf(entry))
-            ->setToolTip(toToolTip(QString::fromStdString(entry.name + '\n' + entry.ptx)));
+        // Closed groups get the rest when they are opened.
+        if (!query.empty() || !group->hasChildren()) {
+            addAtom(*group, entry);
+        }
     }
     if (heading == nullptr) {
         addHeading(*m_model, tr("No atom matches"))->setEnabled(false);
@@ -107,6 +115,20 @@ void AtomList::fill() {
         m_tree->expand(m_model->index(0, 0));
     } else {
         m_tree->expandAll();
+    }
+}
+
+void AtomList::fillGroup(const QModelIndex& index) {
+    QStandardItem& heading = *m_model->itemFromIndex(index);
+    if (!m_search->text().trimmed().isEmpty()) {
+        return;
+    }
+    const std::string group = heading.text().toStdString();
+    int row = 0;
+    for (const CatalogueEntry& entry : m_catalogue.entries()) {
+        if (entry.group == group && row++ >= heading.rowCount()) {
+            addAtom(heading, entry);
+        }
     }
 }
 

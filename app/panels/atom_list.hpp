@@ -26,6 +26,7 @@ Q_SIGNALS:
 
 private:
     void fill();
+    void fillGroup(const QModelIndex& index);
     void chooseFirstMatch();
 
     const Catalogue& m_catalogue;

@@ -3,10 +3,10 @@
 #include "app/canvas/fonts.hpp"
 #include "app/window/appearance.hpp"
 
-#include <QAbstractItemView>
 #include <QComboBox>
 #include <QFormLayout>
 #include <QLabel>
+#include <QListView>
 #include <QPushButton>
 #include <QSpinBox>
 
@@ -30,7 +30,7 @@ BuilderForm::BuilderForm(const Catalogue& catalogue) : m_catalogue(catalogue) {
     setObjectName("builder");
 }
 
-void BuilderForm::showEvent(QShowEvent* /*event*/) {
+void BuilderForm::prepare() {
     if (m_form == nullptr) {
         addFields();
         showFields();
@@ -45,6 +45,7 @@ QComboBox* BuilderForm::addChoice(const QString& label, const char* name, const 
     box->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
     box->setStyleSheet("combobox-popup: 0"); // A list that scrolls, in place of one as high as the screen.
     box->setMaxVisibleItems(20);
+    static_cast<QListView*>(box->view())->setUniformItemSizes(true);
     box->addItems(choices);
     box->view()->setMinimumWidth(choices.size() > 20 ? 420 : 280);
     m_form->addRow(label, box);

@@ -20,12 +20,11 @@ class BuilderForm : public QWidget {
 public:
     explicit BuilderForm(const Catalogue& catalogue);
 
+    /// Fills the form, once. Waiting until it is looked at keeps thousands of atoms out of the window's start.
+    void prepare();
+
 Q_SIGNALS:
     void written(const QString& source);
-
-protected:
-    /// The form is filled when first shown, which keeps thousands of atoms out of the window's start.
-    void showEvent(QShowEvent* event) override;
 
 private:
     enum class Kind : std::uint8_t { Mma, Copy, OperandCopy };

@@ -120,7 +120,9 @@ void GpuPanel::refresh() {
 }
 
 void GpuPanel::showInstructions() {
-    m_instruction->clear();
+    if (m_instruction->count() > 0) {
+        m_instruction->clear();
+    }
     for (const std::string& name : m_workspace.reading().candidates) {
         m_instruction->addItem(QString::fromStdString(name));
     }

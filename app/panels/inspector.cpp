@@ -7,6 +7,8 @@
 #include "core/figure/inspection.hpp"
 #include "core/figure/selection.hpp"
 
+#include <QScrollBar>
+
 #include <algorithm>
 #include <utility>
 
@@ -72,6 +74,11 @@ Inspector::Inspector(const Workspace& workspace) : m_workspace(workspace) {
     setAccessibleName(tr("Inspector"));
     setOpenLinks(false);
     setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    // A bar that came and went would have the text laid out again each time. While disabled, it is not drawn.
+    setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOn);
+    verticalScrollBar()->setEnabled(false);
+    connect(verticalScrollBar(), &QScrollBar::rangeChanged, this,
+            [this](int, int highest) { verticalScrollBar()->setEnabled(highest > 0); });
     document()->setDocumentMargin(12);
     connect(&workspace, &Workspace::viewChanged, this, &Inspector::refresh);
 }

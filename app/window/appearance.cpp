@@ -23,6 +23,7 @@ QMenuBar::item { padding: 4px 9px; background: transparent; }
 QMenuBar::item:selected { background: @rule; }
 QScrollBar { background: transparent; width: 10px; height: 10px; }
 QScrollBar::handle { background: @edge; border-radius: 3px; margin: 2px; min-width: 6px; min-height: 24px; }
+QScrollBar::handle:disabled { background: transparent; }
 QScrollBar::add-line, QScrollBar::sub-line { width: 0; height: 0; }
 QScrollBar::add-page, QScrollBar::sub-page { background: none; }
 QStatusBar { border-top: 1px solid @rule; color: @softInk; }
@@ -63,7 +64,15 @@ QLabel[severity="warning"] { color: @warning; background: @warningTint; }
 /// Fusion, with crosses for closing in the text's colour: its own are red in tabs, and black on a dark theme.
 class Style : public QProxyStyle {
 public:
-    Style() : QProxyStyle("Fusion") {}
+    Style() : QProxyStyle("Fusion") {
+        QPixmap pixmap(48, 48);
+        pixmap.fill(Qt::transparent);
+        QPainter painter(&pixmap);
+        painter.scale(4, 4);
+        drawCross(painter, {6, 6}, grey);
+        painter.end();
+        m_cross = pixmap;
+    }
 
     void drawPrimitive(PrimitiveElement element, const QStyleOption* option, QPainter* painter,
                        const QWidget* widget) const override {
@@ -80,13 +89,7 @@ public:
         if (icon != SP_TitleBarCloseButton && icon != SP_DockWidgetCloseButton && icon != SP_LineEditClearButton) {
             return QProxyStyle::standardIcon(icon, option, widget);
         }
-        QPixmap pixmap(48, 48);
-        pixmap.fill(Qt::transparent);
-        QPainter painter(&pixmap);
-        painter.scale(4, 4);
-        drawCross(painter, {6, 6}, grey);
-        painter.end();
-        return pixmap;
+        return m_cross;
     }
 
     [[nodiscard]] int styleHint(StyleHint hint, const QStyleOption* option, const QWidget* widget,
@@ -106,6 +109,8 @@ private:
         }
         painter.restore();
     }
+
+    QIcon m_cross;
 };
 
 QIcon applicationIcon() {

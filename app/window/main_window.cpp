@@ -73,6 +73,11 @@ MainWindow::MainWindow(const Catalogue& catalogue, Preferences& preferences, Wor
     connect(m_tabs, &Tabs::changed, this, &MainWindow::showState);
     connect(m_tabs, &Tabs::reported, this, [this](const QString& message) { statusBar()->showMessage(message); });
     connect(m_atoms, &AtomList::chosen, m_tabs, &Tabs::showSource);
+    connect(m_builderDock, &QDockWidget::visibilityChanged, builder, [builder](bool isVisible) {
+        if (isVisible) {
+            builder->prepare();
+        }
+    });
     connect(builder, &BuilderForm::written, m_tabs, &Tabs::showSource);
 }
 

@@ -43,8 +43,9 @@ Tab::Tab(const Catalogue& catalogue, const Vocabulary& vocabulary, WorkerOptions
     split->setSizes({128, 600});
     // The editor follows its text until the user drags the handle.
     const auto fitEditor = [this, split] {
-        const int height = m_source->comfortableHeight();
-        split->setSizes({height, std::max(split->height(), 2 * height) - height});
+        if (const int height = m_source->comfortableHeight(); height != m_source->height()) {
+            split->setSizes({height, std::max(split->height(), 2 * height) - height - split->handleWidth()});
+        }
     };
     const QMetaObject::Connection fitting = connect(&m_workspace, &Workspace::evaluated, split, fitEditor);
     connect(split, &QSplitter::splitterMoved, split, [fitting] { disconnect(fitting); });

@@ -106,7 +106,8 @@ std::string imageData(std::span<const std::uint32_t> pixels, std::size_t width) 
     for (; !pixels.empty(); pixels = pixels.subspan(width)) {
         std::ranges::fill(line, 0);
         line[0] = upFilter;
-        for (std::size_t x = 0; x < width; ++x) {
+        const bool isRepeated = std::ranges::equal(above, pixels.first(width));
+        for (std::size_t x = 0; x < width && !isRepeated; ++x) {
             if (const std::uint32_t pixel = pixels[x]; pixel != above[x]) {
                 line[3 * x + 1] = static_cast<std::uint8_t>((pixel >> 16U) - (above[x] >> 16U));
                 line[3 * x + 2] = static_cast<std::uint8_t>((pixel >> 8U) - (above[x] >> 8U));
