@@ -14,6 +14,7 @@ namespace {
 
 /// Half a frame.
 constexpr std::chrono::milliseconds longestWait(8);
+constexpr std::chrono::milliseconds typingPause(50);
 
 } // namespace
 
@@ -43,6 +44,9 @@ struct Workspace::Job {
 
 Workspace::Workspace(const Catalogue& catalogue) : m_catalogue(catalogue) {
     m_threads.setMaxThreadCount(2); // One for the job that is giving up, and one for its successor.
+    m_pause.setSingleShot(true);
+    m_pause.setInterval(typingPause);
+    connect(&m_pause, &QTimer::timeout, this, &Workspace::viewRested);
 }
 
 Workspace::~Workspace() {
@@ -104,7 +108,7 @@ void Workspace::setPinned(bool isPinned) {
 
 void Workspace::select(const Selection& selection) {
     m_view.selection = selection;
-    Q_EMIT viewChanged();
+    announceView();
 }
 
 void Workspace::setFocus(const std::string& text) {
@@ -115,7 +119,13 @@ void Workspace::setFocus(const std::string& text) {
         thread || (before && m_view.selection == Selection{{}, before})) {
         m_view.selection = {std::nullopt, thread};
     }
+    announceView();
+}
+
+void Workspace::announceView() {
+    m_pause.stop();
     Q_EMIT viewChanged();
+    Q_EMIT viewRested();
 }
 
 void Workspace::applyFocus() {
@@ -138,23 +148,23 @@ void Workspace::applyFocus() {
 
 void Workspace::setColourBy(ColourBy colourBy) {
     m_view.colourBy = colourBy;
-    Q_EMIT viewChanged();
+    announceView();
 }
 
 void Workspace::setPalette(Palette palette) {
     m_view.palette = palette;
-    Q_EMIT viewChanged();
+    announceView();
 }
 
 void Workspace::setTheme(Theme theme) {
     m_view.theme = theme;
     Q_EMIT themeChanged();
-    Q_EMIT viewChanged();
+    announceView();
 }
 
 void Workspace::setEvidence(std::optional<Evidence> evidence) {
     m_view.evidence = std::move(evidence);
-    Q_EMIT viewChanged();
+    announceView();
 }
 
 View Workspace::pinnedView() const {
@@ -253,7 +263,12 @@ void Workspace::settle() {
     }
     Q_EMIT busyChanged();
     Q_EMIT evaluated();
-    Q_EMIT viewChanged();
+    if (job->change == Change::Edit) {
+        Q_EMIT viewChanged();
+        m_pause.start();
+    } else {
+        announceView();
+    }
 }
 
 } // namespace warplens

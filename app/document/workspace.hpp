@@ -5,6 +5,7 @@
 
 #include <QObject>
 #include <QThreadPool>
+#include <QTimer>
 
 #include <memory>
 #include <optional>
@@ -56,6 +57,8 @@ public:
     [[nodiscard]] const std::string& source() const { return m_recipe.source; }
     [[nodiscard]] bool isBusy() const { return m_job != nullptr; }
 
+    [[nodiscard]] bool isAtRest() const { return !isBusy() && !m_pause.isActive(); }
+
     [[nodiscard]] const Reading& reading() const { return m_reading; }
     [[nodiscard]] const std::optional<Diagnostic>& error() const { return m_reading.error; }
     /// While there is an error, the last good figure. Null until there has been one.
@@ -87,6 +90,10 @@ Q_SIGNALS:
     /// The figure now shows something else, so no earlier measurement applies to it.
     void subjectChanged();
     void viewChanged();
+    /// Follows viewChanged(), but after an edit only once the typing pauses. It is for panes of text, which take longer
+    /// to
+    /// lay out than the figure takes to draw.
+    void viewRested();
     void themeChanged();
 
 private:
@@ -95,6 +102,7 @@ private:
     void refresh(Change change);
     void settle();
     void applyFocus();
+    void announceView();
 
     const Catalogue& m_catalogue;
     Recipe m_recipe;
@@ -116,6 +124,7 @@ private:
     };
     std::optional<Place> m_openedAt;
     std::shared_ptr<Job> m_job;
+    QTimer m_pause;
     QThreadPool m_threads;
 };
 

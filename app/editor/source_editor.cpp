@@ -37,7 +37,7 @@ SourceEditor::SourceEditor(const Vocabulary& vocabulary)
     setFont(embeddedFont(Font::Mono, 13));
     setTabChangesFocus(true);
     setTabStopDistance(fontMetrics().horizontalAdvance("    "));
-    document()->setDocumentMargin(8);
+    document()->setDocumentMargin(6);
     document()->clearUndoRedoStacks();
     connect(this, &QPlainTextEdit::cursorPositionChanged, this, &SourceEditor::showMarks);
 }
@@ -108,8 +108,8 @@ void SourceEditor::showMarks() {
 }
 
 int SourceEditor::comfortableHeight() const {
-    const int lines = std::clamp(document()->lineCount(), 3, std::max(6, window()->height() / 100));
-    return lines * qCeil(QFontMetricsF(font()).lineSpacing()) + 2 * qCeil(document()->documentMargin()) + 4;
+    const int lines = std::clamp(document()->lineCount(), 2, std::max(6, window()->height() / 100));
+    return lines * qCeil(QFontMetricsF(font()).lineSpacing()) + 2 * qCeil(document()->documentMargin());
 }
 
 void SourceEditor::complete() {
@@ -140,6 +140,7 @@ void SourceEditor::offerCompletions(std::size_t leastTyped) {
         list->setAccessibleName(tr("Completions"));
         list->setFont(embeddedFont(Font::Mono, 12));
         list->setHeaderHidden(true);
+        list->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
         list->setRootIsDecorated(false);
         list->setUniformRowHeights(true);
         connect(m_completer, qOverload<const QString&>(&QCompleter::activated), this, &SourceEditor::insertCompletion);

@@ -19,7 +19,7 @@ constexpr std::size_t mostWarningsShown = 3;
 
 SourcePane::SourcePane(Workspace& workspace, const Vocabulary& vocabulary)
     : m_workspace(workspace), m_editor(new SourceEditor(vocabulary)), m_problems(plainLabel("problems")) {
-    m_problems->setContentsMargins(10, 4, 10, 4);
+    m_problems->setContentsMargins(8, 2, 8, 2);
     m_problems->hide();
     auto* const layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
@@ -48,10 +48,10 @@ SourcePane::SourcePane(Workspace& workspace, const Vocabulary& vocabulary)
 }
 
 int SourcePane::comfortableHeight() const {
-    // An error comes and goes with every key, so one line of it takes its room from the editor and leaves the figure
-    // still.
-    const int problems = m_problems->isHidden() ? 0 : m_problems->heightForWidth(std::max(width(), 600));
-    return m_editor->comfortableHeight() + std::max(0, problems - (m_workspace.error() ? 26 : 0));
+    // An error comes and goes with every key. Keeping a line free for it leaves the figure still.
+    const int oneLine = m_problems->fontMetrics().height() + 4;
+    return m_editor->comfortableHeight() +
+           std::max(oneLine, m_problems->isHidden() ? 0 : m_problems->heightForWidth(std::max(width(), 600)));
 }
 
 void SourcePane::showProblems() {

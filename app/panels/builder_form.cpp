@@ -45,6 +45,9 @@ QComboBox* BuilderForm::addChoice(const QString& label, const char* name, const 
     box->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
     box->setStyleSheet("combobox-popup: 0"); // A list that scrolls, in place of one as high as the screen.
     box->setMaxVisibleItems(20);
+    box->setFont(
+        embeddedFont(Font::Regular,
+                     std::ranges::any_of(choices, [](const QString& choice) { return choice.size() > 30; }) ? 11 : 13));
     static_cast<QListView*>(box->view())->setUniformItemSizes(true);
     box->addItems(choices);
     box->view()->setMinimumWidth(choices.size() > 20 ? 420 : 280);
@@ -74,13 +77,12 @@ std::vector<QSpinBox*> BuilderForm::addNumbers(const QString& label, const QStri
 }
 
 void BuilderForm::addFields() {
-    setFont(embeddedFont(Font::Regular, 12));
     m_form = new QFormLayout(this);
     m_form->setContentsMargins(10, 4, 8, 8);
     m_form->setRowWrapPolicy(QFormLayout::WrapAllRows);
     m_form->setVerticalSpacing(5);
     m_kind =
-        addChoice(tr("Build"), "buildKind", {tr("a tiled MMA"), tr("a tiled copy"), tr("a copy of an MMA's operand")});
+        addChoice(tr("What"), "buildKind", {tr("a tiled MMA"), tr("a tiled copy"), tr("a copy of an MMA's operand")});
     m_mmaAtom =
         addChoice(tr("MMA atom"), "buildAtom",
                   atomsWhere(m_catalogue, [](const CatalogueEntry& entry) { return entry.kind == AtomKind::Mma; }));

@@ -80,7 +80,7 @@ Inspector::Inspector(const Workspace& workspace) : m_workspace(workspace) {
     connect(verticalScrollBar(), &QScrollBar::rangeChanged, this,
             [this](int, int highest) { verticalScrollBar()->setEnabled(highest > 0); });
     document()->setDocumentMargin(12);
-    connect(&workspace, &Workspace::viewChanged, this, &Inspector::refresh);
+    connect(&workspace, &Workspace::viewRested, this, &Inspector::refresh);
 }
 
 void Inspector::refresh() {

@@ -62,8 +62,7 @@ RegisterPane::RegisterPane(Workspace& workspace)
 
     connect(m_copy, &QPushButton::clicked, this, &RegisterPane::copyFormulas);
     connect(m_grids, &QTabBar::currentChanged, this, &RegisterPane::showGrid);
-    connect(&workspace, &Workspace::evaluated, this, &RegisterPane::showGrids);
-    connect(&workspace, &Workspace::viewChanged, this, &RegisterPane::showSelection);
+    connect(&workspace, &Workspace::viewRested, this, &RegisterPane::refresh);
 }
 
 void RegisterPane::setUpTable() {
@@ -90,11 +89,14 @@ void RegisterPane::setUpTable() {
     header->setHighlightSections(false);
     header->setSectionsClickable(false);
 
-    connect(m_table, &QTableView::entered, this,
-            [this](const QModelIndex& index) { Q_EMIT pointedAt(m_model->selectionOf(index.row())); });
+    connect(m_table, &QTableView::entered, this, [this](const QModelIndex& index) {
+        if (m_figure == m_workspace.figure()) {
+            Q_EMIT pointedAt(m_model->selectionOf(index.row()));
+        }
+    });
     connect(m_table->selectionModel(), &QItemSelectionModel::selectionChanged, this,
             [this](const QItemSelection& rows) {
-                if (!m_isUpdating && !rows.isEmpty()) {
+                if (!m_isUpdating && !rows.isEmpty() && m_figure == m_workspace.figure()) {
                     const Selection selection = m_model->selectionOf(rows.front().top());
                     const QScopedValueRollback guard(m_isUpdating, true);
                     m_workspace.select(selection);
@@ -113,8 +115,9 @@ bool RegisterPane::eventFilter(QObject* watched, QEvent* event) {
 }
 
 void RegisterPane::copyFormulas() {
+    refresh();
     if (m_workspace.hasCells() && m_copy->isEnabled()) {
-        const Grid& grid = m_workspace.figure()->grids[m_grids->currentIndex()];
+        const Grid& grid = m_figure->grids[m_grids->currentIndex()];
         QGuiApplication::clipboard()->setText(QString::fromStdString(toCuda(grid.formulas, grid.name)));
         Q_EMIT reported(tr("Copied the formulas of %1 as CUDA").arg(QString::fromStdString(grid.name)));
     }
@@ -142,7 +145,11 @@ void RegisterPane::showGrids() {
     setVisible(!std::ranges::all_of(grids, [](const Grid& grid) { return grid.memory().has_value(); }));
 }
 
-void RegisterPane::showSelection() {
+void RegisterPane::refresh() {
+    if (m_figure != m_workspace.figure()) {
+        m_figure = m_workspace.figure();
+        showGrids();
+    }
     const Selection& selection = m_workspace.view().selection;
     if (std::exchange(m_shown, selection) != selection && selection.cell) {
         const QSignalBlocker blocker(m_grids);
@@ -153,11 +160,11 @@ void RegisterPane::showSelection() {
 
 void RegisterPane::showGrid() {
     const auto index = static_cast<std::size_t>(m_grids->currentIndex());
-    m_model->show(m_workspace.figure(), index, m_shown.thread);
-    if (!m_workspace.hasCells()) {
+    m_model->show(m_figure, index, m_shown.thread);
+    if (!m_figure || m_figure->grids.empty()) {
         return;
     }
-    const Grid& grid = m_workspace.figure()->grids[index];
+    const Grid& grid = m_figure->grids[index];
     QStringList lines;
     for (const Formula& step : grid.formulas.steps) {
         lines.append(formulaHtml(step));

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/figure/view.hpp"
+#include "core/figure/figure.hpp"
 
 #include <QWidget>
 
@@ -35,8 +35,8 @@ protected:
 
 private:
     void setUpTable();
+    void refresh();
     void showGrids();
-    void showSelection();
     void showGrid();
 
     Workspace& m_workspace;
@@ -47,6 +47,7 @@ private:
     QLabel* m_title;
     QTableView* m_table;
     RegisterModel* m_model;
+    std::shared_ptr<const Figure> m_figure; ///< While the user types, it is behind the workspace's.
     Selection m_shown;
     bool m_isUpdating = false;
 };

@@ -30,7 +30,7 @@ QStatusBar { border-top: 1px solid @rule; color: @softInk; }
 QStatusBar::item, QTabWidget::pane { border: none; }
 QDockWidget { color: @muted; }
 QDockWidget::title { background: @panel; padding: 6px 10px; }
-QDockWidget::close-button { border: none; background: transparent; icon-size: 12px; right: 6px; }
+QDockWidget::close-button { border: none; background: transparent; icon-size: 13px; subcontrol-position: right center; right: 6px; }
 QTabBar { qproperty-drawBase: 0; }
 QTabBar::tab { padding: 6px 10px; color: @muted; border: none; border-bottom: 2px solid transparent; }
 QTabBar::tab:hover { color: @ink; }

@@ -19,7 +19,7 @@ void read(Reading& reading, Recipe recipe, Change change, const Catalogue& catal
         atom != nullptr && !atom->instruction ? recognise(atom->layouts, catalogue) : Recognition();
     reading.candidates = recognition.candidates;
     if (change == Change::Edit || (change == Change::Opened && recipe.atom.empty())) {
-        recipe.atom = atomToOffer(recognition, recipe.atom);
+        recipe.atom = atomToOffer(recognition, recipe.atom.empty() ? reading.recipe.atom : recipe.atom);
     }
     const auto* const layout = evaluation.subject.get<ComposedLayout>();
     reading.acceptsTile = layout != nullptr && layout->layout.rank() == 2 && !layout->swizzling;

@@ -15,6 +15,7 @@ constexpr double narrowestHeader = 260;
 constexpr double usualHeader = 480;
 constexpr double widestHeader = 1000;
 constexpr int smallestSnapped = 4;
+constexpr double tiniestCell = 1e-12;
 
 /// A small figure of owners or coordinates has wide cells, which hold "T31 V7" on one line. Any other has square ones.
 double cellAspect(const Figure& figure, const View& view) {
@@ -122,30 +123,39 @@ bool fitsIn(const Rect& bounds, Size room) {
     return bounds.width <= room.width && bounds.height <= room.height;
 }
 
+/// The largest cell height below `tooLarge` that fits, to within the factor `precision`.
+template <class Fits>
+double largestFitting(double tooLarge, double precision, const Fits& fits) {
+    double fitting = tiniestCell;
+    while (tooLarge > fitting * precision) {
+        const double middle = std::sqrt(fitting * tooLarge);
+        (fits(middle) ? fitting : tooLarge) = middle;
+    }
+    return fitting;
+}
+
 /// Where a header goes that does not fit in the free corner.
 struct HeaderPlace {
     bool isBeside = false;
     double width = usualHeader;
+    double widest = widestHeader; ///< Above wide grids it takes more, up to this.
 };
 
 /// Whichever leaves the cells larger once fitted. It does not depend on the zoom, so the header does not jump about.
 HeaderPlace headerPlaceFor(const Figure& figure, const View& view, Size room) {
     constexpr double headerHeight = 130;
-    constexpr double probe = 1024;
-    Arrangement bare;
-    Arrangement large;
-    placeGrids(bare, figure, view, 1e-12);
-    placeGrids(large, figure, view, probe);
+    constexpr double largeEnough = 26;
     const auto cellWithout = [&](Size taken) {
-        const double titles = std::min(bare.bounds.width, 4 * margin + 48);
-        return std::min((room.width - taken.width - titles) / large.bounds.width,
-                        (room.height - taken.height - bare.bounds.height) / large.bounds.height);
+        return largestFitting(largeEnough, 1.04, [&](double cellHeight) {
+            Arrangement bare;
+            placeGrids(bare, figure, view, cellHeight);
+            return fitsIn(bare.bounds, {room.width - taken.width, room.height - taken.height});
+        });
     };
-    const double width = std::max(narrowestHeader + 40, textWidth(figure.title, 16, Font::Bold));
-    const bool isBeside = room.width - width - gap >= bare.bounds.width &&
-                          cellWithout({0, headerHeight}) * probe < 24 &&
-                          cellWithout({width + gap, 0}) > 1.1 * cellWithout({0, headerHeight});
-    return {isBeside, isBeside ? width : std::clamp(room.width - 2 * margin, narrowestHeader, usualHeader)};
+    const double width = std::max(narrowestHeader, textWidth(figure.title, 16, Font::Bold));
+    const bool isBeside = cellWithout({width + gap, 0}) > 1.1 * cellWithout({0, headerHeight});
+    return {isBeside, isBeside ? width : std::clamp(room.width - 2 * margin, narrowestHeader, usualHeader),
+            std::clamp(room.width - 2 * margin, narrowestHeader, widestHeader)};
 }
 
 Arrangement arrangeWith(const Figure& figure, const View& view, double cellHeight, double magnification,
@@ -170,7 +180,7 @@ Arrangement arrangeWith(const Figure& figure, const View& view, double cellHeigh
         bounds = {0, 0, bounds.width + shift, std::max(bounds.height, header.area.height + 2 * margin)};
     } else if (!fitsIn(header.area, corner)) {
         header = layOutHeader(figure, view, legend,
-                              std::min(std::max(place.width, bounds.width - 2 * margin), widestHeader));
+                              std::min(std::max(place.width, bounds.width - 2 * margin), place.widest));
         const double shift = header.area.height + gap;
         for (Rect& grid : arrangement.grids) {
             grid.y += shift;
@@ -205,7 +215,7 @@ Arrangement arrangeToFit(const Figure& figure, const View& view, Size room, doub
         return arrangeWith(figure, view, cellHeight, magnification, place);
     };
     // Titles do not shrink, so the room is widened to what they need, and the cells get at least a little.
-    const Rect least = arranged(1e-12).bounds;
+    const Rect least = arranged(tiniestCell).bounds;
     room = {std::max(room.width, least.width), std::max(room.height, least.height + 32)};
     const auto fits = [&](double cellHeight) {
         Arrangement bare; // Laying out the header is most of the work.
@@ -218,13 +228,7 @@ Arrangement arrangeToFit(const Figure& figure, const View& view, Size room, doub
             return arranged(whole);
         }
     }
-    double fitting = 1e-12;
-    double tooLarge = smallestSnapped;
-    while (tooLarge > fitting * 1.002) {
-        const double middle = std::sqrt(fitting * tooLarge);
-        (fits(middle) ? fitting : tooLarge) = middle;
-    }
-    return arranged(fitting);
+    return arranged(largestFitting(smallestSnapped, 1.002, fits));
 }
 
 double rowRulerWidth(const Grid& grid) {

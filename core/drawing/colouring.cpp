@@ -153,7 +153,8 @@ SwatchColours Colouring::fills() const {
 SwatchColours Colouring::inks() const {
     SwatchColours all = fills();
     std::ranges::transform(all, all.begin(), inkOn);
-    std::fill(all.begin() + swatches::dimmed, all.end(), coloursOf(m_view.theme).faint);
+    std::fill(all.begin() + swatches::dimmed, all.end(),
+              mixed(coloursOf(m_view.theme).faint, coloursOf(m_view.theme).muted, 0.6));
     return all;
 }
 

@@ -27,7 +27,7 @@ public:
 
     void draw() {
         const bool isPinnedLeft = m_corner.x > m_area.x;
-        const bool isPinnedAbove = m_corner.y > m_area.y;
+        const bool isPinnedAbove = m_area.y - chrome::rulerHeight - chrome::titleHeight + 2 < m_scene.visible.y;
         if (isPinnedLeft) {
             const Rect band{m_corner.x - m_width, m_area.y - 2, m_width, m_area.height + 4};
             drawBand(band, {m_corner.x - 1, band.y, 1, band.height});
@@ -44,8 +44,9 @@ public:
             drawTitle();
         }
         drawColumnNumbers(isPinnedAbove || isPinnedLeft ? numbersFrom : m_scene.visible.x);
-        if (!isPinnedLeft && !isPinnedAbove && m_extent.rows > 1) {
-            const double x = m_area.x - m_width - 1 - textWidth(downAxis(), chrome::captionSize, Font::Bold) / 2;
+        const double axisWidth = textWidth(downAxis(), chrome::captionSize, Font::Bold);
+        if (const double x = m_area.x - m_width - 1 - axisWidth / 2;
+            !isPinnedAbove && m_extent.rows > 1 && x - axisWidth / 2 >= m_scene.visible.x) {
             m_surface.drawText({x, m_area.y + 9}, downAxis(), axisStyle(Align::Centre));
             drawArrow({x, m_area.y + 14}, {0, 1});
         }
@@ -125,9 +126,9 @@ private:
             x = std::round(x + textWidth(text, style.size, style.font) + gap);
         };
         write(m_grid.name, {chrome::captionSize + 2, m_colours.ink, Font::Bold}, 8);
-        write(downAxis(), axisStyle(Align::Left), 5);
-        drawArrow({x, baseline - 9}, {0, 1});
-        x += 9;
+        write(downAxis(), axisStyle(Align::Left), 6);
+        drawArrow({x, baseline - 10}, {0, 1});
+        x += 11;
         write(acrossAxis(), axisStyle(Align::Left), 3);
         drawArrow({x, baseline - 3.5}, {1, 0});
         return x + 17;

@@ -37,7 +37,7 @@ WindowDriver::WindowDriver(const std::string& workerCommand, const QString& home
 }
 
 void WindowDriver::settle() const {
-    REQUIRE(QTest::qWaitFor([&] { return !tabs().current().workspace().isBusy(); }, 100'000));
+    REQUIRE(QTest::qWaitFor([&] { return tabs().current().workspace().isAtRest(); }, 100'000));
     QApplication::processEvents();
 }
 

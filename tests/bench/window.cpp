@@ -137,6 +137,7 @@ void reportKeystrokes() {
     for (const bool hasSelection : {false, true}) {
         tab.workspace().select(hasSelection ? selectCell(*tab.workspace().figure(), {2, {40, 40}}) : Selection());
         std::vector<double> times;
+        std::vector<double> paneTimes;
         for (int key = 0; key < 200; ++key) {
             // Overtypes the number of warps along M, so that every key gives another figure.
             QTextCursor cursor = tab.editor().textCursor();
@@ -154,9 +155,16 @@ void reportKeystrokes() {
             if (tab.workspace().figure()->threads != (key % 2 == 0 ? 256 : 128)) {
                 throw std::logic_error("the key did not change the figure");
             }
+            paneTimes.push_back(millisecondsOf([&] {
+                Q_EMIT tab.workspace().viewRested();
+                finishFrame();
+            }));
         }
-        fmt::print("  {:<28} {:>8.1f} {:>8.1f} {:>8.1f}\n", hasSelection ? "with a cell selected" : "nothing selected",
-                   quantile(times), quantile(times, 0.99), quantile(times, 1));
+        for (const auto& [name, list] : {std::pair(hasSelection ? "with a cell selected" : "nothing selected", times),
+                                         {"  the inspector, in a pause", paneTimes}}) {
+            fmt::print("  {:<28} {:>8.1f} {:>8.1f} {:>8.1f}\n", name, quantile(list), quantile(list, 0.99),
+                       quantile(list, 1));
+        }
     }
 }
 
