@@ -182,10 +182,17 @@ void SourceEditor::breakLine() {
     setTextCursor(cursor);
 }
 
+bool SourceEditor::isOffering() const {
+    return m_completer != nullptr && m_completer->popup()->isVisible();
+}
+
+bool SourceEditor::focusNextPrevChild(bool next) {
+    return !isOffering() && QPlainTextEdit::focusNextPrevChild(next);
+}
+
 void SourceEditor::keyPressEvent(QKeyEvent* event) {
-    const bool isOffering = m_completer != nullptr && m_completer->popup()->isVisible();
     const bool isReturn = event->key() == Qt::Key_Return || event->key() == Qt::Key_Enter;
-    if (isOffering) {
+    if (isOffering()) {
         // Return takes a word only once one has been chosen with the arrows; Tab takes the first otherwise.
         const QModelIndex chosen = m_completer->popup()->currentIndex();
         if (event->key() == Qt::Key_Tab || (isReturn && chosen.isValid())) {
@@ -200,9 +207,9 @@ void SourceEditor::keyPressEvent(QKeyEvent* event) {
         QPlainTextEdit::keyPressEvent(event);
     }
     const QChar typed = event->text().isEmpty() ? QChar() : event->text().back();
-    if (typed.isLetterOrNumber() || typed == '_' || (isOffering && event->key() == Qt::Key_Backspace)) {
+    if (typed.isLetterOrNumber() || typed == '_' || (isOffering() && event->key() == Qt::Key_Backspace)) {
         offerCompletions(3);
-    } else if (isOffering && event->key() != Qt::Key_Shift) {
+    } else if (isOffering() && event->key() != Qt::Key_Shift) {
         m_completer->popup()->hide();
     }
 }

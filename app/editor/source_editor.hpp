@@ -30,10 +30,12 @@ public:
 
 protected:
     void keyPressEvent(QKeyEvent* event) override;
+    bool focusNextPrevChild(bool next) override;
     [[nodiscard]] bool canInsertFromMimeData(const QMimeData* source) const override;
 
 private:
     [[nodiscard]] QString text() const;
+    [[nodiscard]] bool isOffering() const;
     void offerCompletions(std::size_t leastTyped);
     void insertCompletion(const QString& word);
     void breakLine();

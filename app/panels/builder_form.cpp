@@ -101,7 +101,7 @@ void BuilderForm::addFields() {
                             "SM80_CP_ASYNC_CACHEALWAYS<uint32_t>"});
     m_type = addChoice(tr("Element"), "buildType",
                        {"half_t", "bfloat16_t", "float", "tfloat32_t", "double", "int8_t", "float_e4m3_t"});
-    m_warps = addNumbers(tr("Warps"), "warps", {""}, {4}, 32);
+    m_warps = addNumbers(tr("Warps"), "copyWarps", {""}, {4}, 32);
     m_copyTile = addNumbers(tr("Tile: rows, columns"), "tile", {"Rows", "Columns"}, {16, 64}, 4096);
     m_order = addChoice(tr("In memory"), "buildOrder", {tr("row-major"), tr("column-major")});
     auto* const button = new QPushButton(tr("Write the source"));

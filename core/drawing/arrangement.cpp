@@ -152,7 +152,7 @@ HeaderPlace headerPlaceFor(const Figure& figure, const View& view, Size room) {
             return fitsIn(bare.bounds, {room.width - taken.width, room.height - taken.height});
         });
     };
-    const double width = std::max(narrowestHeader, textWidth(figure.title, 16, Font::Bold));
+    const double width = std::max(narrowestHeader, narrowestHeaderOf(figure));
     const bool isBeside = cellWithout({width + gap, 0}) > 1.1 * cellWithout({0, headerHeight});
     return {isBeside, isBeside ? width : std::clamp(room.width - 2 * margin, narrowestHeader, usualHeader),
             std::clamp(room.width - 2 * margin, narrowestHeader, widestHeader)};

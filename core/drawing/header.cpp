@@ -13,6 +13,7 @@ namespace {
 constexpr double chipHeight = 17;
 constexpr double chipTextSize = 10;
 constexpr double smallSize = 11;
+constexpr double titleSize = 16;
 constexpr std::size_t longestSubtitle = 240;
 
 /// The longest start of `text` that fits, ending after a space or comma where there is one.
@@ -79,18 +80,22 @@ void Header::moveBy(Point travel) {
     area = area.movedBy(travel);
 }
 
+double narrowestHeaderOf(const Figure& figure) {
+    constexpr double widestTitle = 640;
+    // Names and mnemonics have no good place to break.
+    const double unbroken =
+        figure.subtitle.find(',') == std::string::npos ? textWidth(figure.subtitle, smallSize, Font::Mono) : 0;
+    return std::min(widestTitle, std::max(unbroken, textWidth(figure.title, titleSize, Font::Bold)));
+}
+
 Header layOutHeader(const Figure& figure, const View& view, const Legend& legend, double width) {
     const Colours& colours = coloursOf(view.theme);
-    const TextStyle title{16, colours.ink, Font::Bold};
+    const TextStyle title{titleSize, colours.ink, Font::Bold};
     const TextStyle subtitle{smallSize, colours.softInk, Font::Mono};
     const TextStyle small{smallSize, colours.muted};
-    constexpr double widestTitle = 640;
 
     Header header;
-    // Names and mnemonics have no good place to break, so they widen the header.
-    const double unbroken =
-        figure.subtitle.find(',') == std::string::npos ? textWidth(figure.subtitle, subtitle.size, subtitle.font) : 0;
-    width = std::max(width, std::min(widestTitle, std::max(unbroken, textWidth(figure.title, title.size, title.font))));
+    width = std::max(width, narrowestHeaderOf(figure));
     addParagraph(header, figure.title, title, width);
     addParagraph(header, shortened(figure.subtitle, longestSubtitle), subtitle, width);
     header.area.height += 10;

@@ -26,6 +26,9 @@ struct Header {
     void moveBy(Point travel);
 };
 
+/// What the title and the subtitle need.
+[[nodiscard]] double narrowestHeaderOf(const Figure& figure);
+
 /// A figure's title, legend and verdict, from the origin. Wraps to `width`; the result is wider only if the title or a
 /// row of the legend needs more.
 [[nodiscard]] Header layOutHeader(const Figure& figure, const View& view, const Legend& legend, double width);

@@ -87,8 +87,8 @@ void drawEvidence(Surface& surface, const Scene& scene, const Evidence& evidence
 
 void drawHighlight(Surface& surface, const Scene& scene, const Selection& selection) {
     const Arrangement& arrangement = scene.arrangement;
-    const auto frame = [&](const Region& region, Rgb colour, double width) {
-        const Rect rect = rectOf(scene.figure, arrangement, region).grown(std::max(1.0, width - 1.5));
+    const auto frame = [&](const Region& region, Rgb colour, double width, double outside = 1) {
+        const Rect rect = rectOf(scene.figure, arrangement, region).grown(outside);
         if (scene.view.shows(region.grid) && rect.meets(scene.visible)) {
             surface.frameRect(scene.clipped(rect), colour, width);
         }
@@ -113,7 +113,7 @@ void drawHighlight(Surface& surface, const Scene& scene, const Selection& select
         for (const CellRef& ref : linked) {
             frame({ref.grid, ref.cell, ref.cell}, scene.colours().accent, 3);
         }
-        frame({selection.cell->grid, selection.cell->cell, selection.cell->cell}, scene.colours().ink, 3);
+        frame({selection.cell->grid, selection.cell->cell, selection.cell->cell}, scene.colours().ink, 3, 2);
     }
 }
 

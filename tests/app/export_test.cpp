@@ -1,10 +1,17 @@
 #include "app/files/files.hpp"
 #include "core/drawing/page.hpp"
 #include "tests/app/harness.hpp"
+#include "tests/app/window_driver.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/inputs.hpp"
 
+#include <QApplication>
+#include <QClipboard>
+#include <QComboBox>
+#include <QDoubleSpinBox>
 #include <QImage>
+#include <QMimeData>
+#include <QPushButton>
 #include <QTemporaryDir>
 #include <QXmlStreamReader>
 
@@ -24,6 +31,22 @@ QString exported(const QTemporaryDir& folder, const QString& name, Words argumen
 std::string textOfPdf(const QString& path) {
     CHECK_CONTAINS(runProgram("pdfinfo", {path.toStdString()}).out, "Pages:           1\n");
     return runProgram("pdftotext", {path.toStdString(), "-"}).out;
+}
+
+QString compiled(const QTemporaryDir& folder, const QString& tex) {
+    const Outcome outcome =
+        runProgram("pdflatex", {"-halt-on-error", "-no-shell-escape", "-interaction=nonstopmode", "-output-directory",
+                                folder.path().toStdString(), tex.toStdString()});
+    CAPTURE(outcome.out);
+    REQUIRE(outcome.code == 0);
+    return tex.chopped(3) + "pdf";
+}
+
+/// As many pixels as a PNG has.
+QImage rendered(const QString& pdf) {
+    CHECK(
+        runProgram("pdftoppm", {"-png", "-r", "288", "-singlefile", pdf.toStdString(), pdf.toStdString()}).err.empty());
+    return QImage(pdf + ".png");
 }
 
 } // namespace
@@ -75,16 +98,101 @@ TEST_CASE("exported LaTeX compiles with pdflatex") {
         {"a mismatch", {swappedBlock, "--atom", f16Atom, "--recorded"}, "disagrees on 128 cells"},
         {"the largest labelled atom", {"SM80_16x8x256_S32U1U1S32_TN_XORPOPC", "--recorded"}, "V127"},
         {"the largest grid", {"(256,256):(1,256)", "--tile", "256x256", "--colour", "value"}, "Thread"},
+        {"a large tiled MMA", {tiledMma("Tile<_128,_128,_32>")}, "W1,3"},
+        {"a swizzle", {"Sw<3,3,3> o _0 o (_128,_64):(_64,_1)"}, "8191"},
+        {"many owners to a cell", {"(64,(64,32)):(0,(1,64))", "--tile", "64x32", "--scale", "4"}, "Thread"},
+        {"millions of cells", {tiledMma("Tile<_2048,_2048,_32>"), "--colour", "thread", "--scale", "0.25"}, "2048"},
+        {"a patternless grid", {"Sw<5,0,7> o _0 o (_100003,_99991):(_7919,_104729)", "--theme", "dark"}, "100003"},
     }));
     CAPTURE(why);
     const QTemporaryDir folder;
-    const QString tex = exported(folder, "figure.tex", arguments);
-    const Outcome outcome =
-        runProgram("pdflatex", {"-halt-on-error", "-no-shell-escape", "-interaction=nonstopmode", "-output-directory",
-                                folder.path().toStdString(), tex.toStdString()});
-    CAPTURE(outcome.out);
-    REQUIRE(outcome.code == 0);
-    CHECK_CONTAINS(textOfPdf(folder.filePath("figure.pdf")), words);
+    CHECK_CONTAINS(textOfPdf(compiled(folder, exported(folder, "figure.tex", arguments))), words);
+}
+
+TEST_CASE("a fragment can be input twice, and leaves the document's own macros alone") {
+    const QTemporaryDir folder;
+    const std::string fragment =
+        exported(folder, "part.tex", {f16Atom, "--fragment", "--part", "B", "--scale", "0.5"}).toStdString();
+    writeFile(folder.filePath("paper.tex").toStdString(),
+              R"(\documentclass{article}\usepackage{tikz}\newcommand\R{reals}\begin{document}\input{)" + fragment +
+                  R"(}\resizebox{3cm}{!}{\input{)" + fragment + R"(}}\par the \R\end{document})");
+    const std::string text = textOfPdf(compiled(folder, folder.filePath("paper.tex")));
+    CHECK_CONTAINS(text, "the reals");
+    CHECK_CONTAINS(text, "V3");
+    CHECK_FALSE(contains(text, "V7")); // Only A has that.
+}
+
+TEST_CASE("cells that become an image have the same colours in every format") {
+    const Words arguments{"(480,480):(1,3)", "--palette", "classic"};
+    const QTemporaryDir folder;
+    const QString tex = exported(folder, "latex.tex", arguments);
+    CHECK_CONTAINS(contentsOf(tex), "an image under the labels");
+    const QString svg = QString::fromStdString(contentsOf(exported(folder, "figure.svg", arguments)));
+    const QImage inSvg =
+        QImage::fromData(QByteArray::fromBase64(svg.section("base64,", 1).section('"', 0, 0).toLatin1()));
+
+    const Figure figure = figureOf(arguments[0]);
+    const View view{.palette = Palette::Classic};
+    const Arrangement arrangement = Page(figure, view, Medium::Pixels).arrangement();
+    for (const QImage& image : {QImage(exported(folder, "figure.png", arguments)), rendered(compiled(folder, tex)),
+                                rendered(exported(folder, "figure.pdf", arguments))}) {
+        // CuTe shades an offset of 0, 1 and 7 mod 8 with 0, 40 and 70% of black.
+        for (const auto& [cell, grey] : {std::pair(Cell{2, 2}, 255), {{6, 401}, 153}, {{470, 3}, 77}}) {
+            const Point centre = rectOf(figure, arrangement, CellRef{0, cell}).centre();
+            CHECK(qGray(image.pixel(static_cast<int>(2 * centre.x), static_cast<int>(2 * centre.y))) == grey);
+            CHECK(qGray(inSvg.pixel(static_cast<int>(cell.col), static_cast<int>(cell.row))) == grey);
+        }
+    }
+}
+
+TEST_CASE("a PNG and an SVG carry their source and view, unless asked not to") {
+    const QTemporaryDir folder;
+    const QString name = GENERATE(as<QString>{}, "figure.png", "figure.svg");
+    const std::string source = "// <é> & \"--\"\n(32,N):(1,32)";
+    const QString path = exported(
+        folder, name, {source, "-D", "N=4", "--tile", "16x8", "--focus", "4-7", "--colour", "value", "--at", "3,2"});
+    const Document document = openInput(path.toStdString()).document;
+    CHECK(document.recipe.source == source);
+    CHECK(document.focus.text() == "4-7");
+    CHECK(contentsOf(exported(folder, "again-" + name, {path.toStdString()})) == contentsOf(path));
+
+    const QString bare = exported(folder, name, {f16Atom, "--no-source"});
+    CHECK_CONTAINS(runWarplens({"show", bare.toStdString()}).err, "carries no source");
+}
+
+TEST_CASE("the export dialog saves the visible part at the chosen scale") {
+    const WindowDriver driver;
+    const QTemporaryDir folder;
+    driver.clickCell("C:3,4");
+    driver.choose("Zoom to Registers");
+    const auto fillIn = [](QWidget& dialog) {
+        dialog.findChild<QComboBox*>("part")->setCurrentText("the visible part");
+        dialog.findChild<QDoubleSpinBox*>("scale")->setValue(0.5);
+        dialog.findChild<QPushButton*>("save")->click();
+    };
+    withDialogs([&] { driver.click("export"); }, {fillIn, naming(folder.filePath("notes"))});
+    CHECK_CONTAINS(driver.status(), "notes.png");
+    const QImage screen = driver.canvas().grab().toImage().convertToFormat(QImage::Format_RGB32);
+    CHECK((QImage(folder.filePath("notes.png")).convertToFormat(QImage::Format_RGB32) == screen));
+
+    const Document before = driver.workspace().document();
+    driver.tabs().openFile(folder.filePath("notes.png"));
+    CHECK(driver.workspace().document().selection == before.selection);
+    CHECK(driver.canvas().camera().arrangement().detail == Detail::Registers);
+}
+
+TEST_CASE("the figure is copied as an image, as SVG and as TikZ") {
+    const WindowDriver driver;
+    const QClipboard& clipboard = *QApplication::clipboard();
+    driver.replaceSource(f16Atom);
+    driver.type("source", "(");
+    driver.choose("Copy Figure as Image");
+    CHECK(clipboard.image().width() > 1500);
+    driver.choose("Copy Figure as SVG");
+    // The source of the picture, and not the broken text that has followed it.
+    CHECK(openBytes(clipboard.mimeData()->data("image/svg+xml").toStdString()).document.recipe.source == f16Atom);
+    driver.choose("Copy Figure as TikZ");
+    CHECK(clipboard.text().endsWith("\\end{tikzpicture}%\n"));
 }
 
 TEST_CASE("a failed export leaves the existing file whole") {

@@ -34,6 +34,11 @@ inline const std::string s4BlockOfCute = "MMA_Atom\n"
 
 inline const std::string swappedBlock = replaced(f16Block, "(_16,_8,_128)", "(_16,_128,_8)");
 
+/// The 16×8×16 atom on 2×2 warps, over `tile`.
+[[nodiscard]] inline std::string tiledMma(const std::string& tile) {
+    return "make_tiled_mma(SM80_16x8x16_F32F16F16F32_TN{}, Layout<Shape<_2,_2,_1>>{}, " + tile + "{})";
+}
+
 [[nodiscard]] inline const Catalogue& catalogue() {
     static const Catalogue builtIn;
     return builtIn;

@@ -1,0 +1,102 @@
+#include "core/base/cancellation.hpp"
+#include "core/base/png.hpp"
+#include "core/document/containers.hpp"
+#include "tests/support/catch.hpp"
+#include "tests/support/data.hpp"
+#include "tests/support/inputs.hpp"
+
+#include <fstream>
+#include <sstream>
+
+namespace warplens {
+namespace {
+
+Document fullDocument() {
+    return {{"// \"é\" <a> & ]]> -- \\\n(32,N,2):(1,32,0)", {Dialect::Python, {"N=4"}, "x"}, "16x8", {1}, f16Atom},
+            ColourBy::Register,
+            Palette::Classic,
+            Focus("warp 2"),
+            {CellRef{2, {3, 4}}, 14},
+            Viewpoint{1, 2.5, -0.1, 36, 800, 600},
+            Recipe{"8:1"}};
+}
+
+std::string withMembers(const std::string& members) {
+    return R"({"format": "warplens", "version": 1, )" + members + "}";
+}
+
+} // namespace
+
+TEST_CASE("a document comes back whole from its file, a PNG and an SVG") {
+    const Document document = fullDocument();
+    const std::vector<std::uint32_t> pixels(4);
+    const std::string png = encodePng({2, pixels, 0, pngKeyword, toJson(document, JsonStyle::Embedded)});
+    std::string resaved = "<?xml version='1.0'?>\n<svg>" + svgMetadataOf(document) + "</svg>";
+    resaved = replaced(resaved, R"("format")", "&quot;format&quot;");
+    CHECK(openBytes(toJson(document)).document == document);
+    CHECK(openBytes(toJson(document)).container == Container::Document);
+    CHECK(openBytes(png).document == document);
+    CHECK(openBytes(resaved).document == document);
+    CHECK(openBytes(resaved).container == Container::Picture);
+}
+
+TEST_CASE("the document that format version 1 describes opens whole") {
+    std::ostringstream bytes;
+    bytes << std::ifstream(sourcePath("tests/data/version-1.warplens")).rdbuf();
+    CHECK(openBytes(bytes.str()).document == fullDocument());
+}
+
+TEST_CASE("a document opens the same however it was saved again") {
+    const std::string clean = withMembers(R"("source": "a\nb")");
+    std::string wide = "\xFF\xFE";
+    for (const char byte : clean) {
+        wide += {byte, '\0'};
+    }
+    for (const std::string& bytes : {"\xEF\xBB\xBF" + clean, "\r\n" + replaced(clean, ", ", ",\r\n\t") + "\r\n", wide,
+                                     withMembers(R"("later": [1], "view": null, "source": "a\r\nb")")}) {
+        CHECK(openBytes(bytes).document == Document{{"a\nb"}});
+    }
+}
+
+TEST_CASE("a bad document is refused with its cause") {
+    const auto [bytes, words] = GENERATE(table<std::string, std::string>({
+        {R"({"format": "warplens", "version": 2, "source": 7})", "format version 2, and this warplens reads version 1"},
+        {R"({"format": "warplens", "source": ""})", R"(no "version")"},
+        {R"({"name": "package"})", "not a warplens document"},
+        {R"({"format": "warplens", "vers)", "not valid JSON"},
+        {"", "not valid JSON"},
+        {std::string(100'000, '['), "nested too deeply"},
+        {withMembers(R"("source": 7)"), R"("source" must be a string)"},
+        {withMembers(R"("source": "", "slice": [0, -1])"), R"("slice[1]" must be a whole number)"},
+        {withMembers(R"("source": "", "view": {"colour": "mood"})"), "'mood' is not something to colour by"},
+        {withMembers(R"("source": "", "view": {"zoom": {"grid": 0, "row": 0, "col": 0, "cell_height": 0}})"),
+         "view.zoom.cell_height"},
+        {"<svg></svg>", "carries no source"},
+        {encodePng({1, std::vector<std::uint32_t>(1)}), "carries no source"},
+        {encodePng({1, std::vector<std::uint32_t>(1), 0, pngKeyword, toJson(fullDocument())}).substr(0, 99), "damaged"},
+    }));
+    CHECK_CONTAINS(errorOf([&, bytes = bytes] { return openBytes(bytes, "a.warplens"); }).message, words);
+}
+
+TEST_CASE("a half-typed source keeps the last good figure and its recipe") {
+    const Reading good = reread({}, {"(4,8):(1,4)", {}, "8x4"}, Change::Opened, catalogue());
+    const Reading broken = reread(good, {"(4,8):(1,", {}, "8x4"}, Change::Edit, catalogue());
+    CHECK(broken.error.has_value());
+    CHECK(broken.figure == good.figure);
+    CHECK(broken.recipe == good.recipe);
+
+    const Reading other = reread(broken, {f16Atom, {}, "8x4"}, Change::Edit, catalogue());
+    CHECK_FALSE(other.error);
+    CHECK(other.recipe.tile.empty());
+}
+
+TEST_CASE("cancelled work stops, and does not pass for an error") {
+    std::stop_source stop;
+    const CancellationScope scope(stop.get_token());
+    const Layout tv = layoutOf("(32,8):(1,32)");
+    stop.request_stop();
+    CHECK_THROWS_AS(reread({}, {f16Atom}, Change::Edit, catalogue()), Cancelled);
+    CHECK_THROWS_AS(Ownership({16, 16}, tv, tv[0]), Cancelled);
+}
+
+} // namespace warplens
