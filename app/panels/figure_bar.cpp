@@ -37,7 +37,6 @@ FigureBar::FigureBar(Workspace& workspace, Verifier& verifier)
     m_focus->setToolTip(tr("Dims all but these threads, warps or lanes: 0,4-7 · warp 2 · lanes 0-3"));
     m_focus->setClearButtonEnabled(true);
     m_focus->setMinimumWidth(70);
-    m_focus->setMaximumWidth(140);
     m_tile->setObjectName("tile");
     m_tile->setPlaceholderText(tr("16x8"));
     m_tile->setToolTip(tr("Reads the layout as (thread, value) over a tile of this size"));
@@ -62,7 +61,7 @@ FigureBar::FigureBar(Workspace& workspace, Verifier& verifier)
     addField(tr("Colour"), m_colour);
     addField(tr("Focus"), m_focus);
     m_row->addWidget(new Slicer(workspace, this));
-    m_row->addStretch();
+    m_row->addStretch(1);
     for (QPushButton* button : {m_pin, m_export, m_verify}) {
         m_row->addWidget(button);
     }

@@ -102,13 +102,16 @@ GpuPanel::GpuPanel(Workspace& workspace, const Verifier& verifier)
     });
 }
 
+QSize GpuPanel::minimumSizeHint() const {
+    const int narrowest = layout()->totalMinimumSize().width();
+    return {narrowest, layout()->totalHeightForWidth(std::max(width(), narrowest))};
+}
+
 bool GpuPanel::event(QEvent* event) {
-    // A dock does not ask how high wrapped text is at its width.
     if (event->type() == QEvent::LayoutRequest || event->type() == QEvent::Resize) {
-        const int before = minimumHeight();
-        setMinimumHeight(layout()->totalHeightForWidth(std::max(width(), layout()->totalMinimumSize().width())));
-        if (minimumHeight() < before) {
-            Q_EMIT shrunk();
+        if (const int needed = minimumSizeHint().height(); std::exchange(m_neededHeight, needed) != needed) {
+            updateGeometry();
+            Q_EMIT heightChanged();
         }
     }
     return QWidget::event(event);

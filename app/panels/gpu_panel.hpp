@@ -21,9 +21,12 @@ class GpuPanel : public QWidget {
 public:
     GpuPanel(Workspace& workspace, const Verifier& verifier);
 
+    /// A dock does not ask how high wrapped text is at its width, so this has the answer.
+    [[nodiscard]] QSize minimumSizeHint() const override;
+
 Q_SIGNALS:
     void differenceChosen(const warplens::CellRef& cell);
-    void shrunk();
+    void heightChanged();
 
 protected:
     bool event(QEvent* event) override;
@@ -39,6 +42,7 @@ private:
     QLabel* m_verdict;
     QProgressBar* m_progress;
     QListWidget* m_differences;
+    int m_neededHeight = 0;
 };
 
 } // namespace warplens

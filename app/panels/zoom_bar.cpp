@@ -12,7 +12,7 @@ namespace warplens {
 
 ZoomBar::ZoomBar() {
     auto* const row = new QHBoxLayout(this);
-    row->setContentsMargins(0, 0, 6, 0);
+    row->setContentsMargins(16, 0, 6, 0);
     row->setSpacing(2);
     auto* const label = new QLabel(tr("Zoom "));
     label->setProperty("quiet", true);

@@ -142,7 +142,7 @@ void MainWindow::applyTheme() {
 void MainWindow::adopt(Tab* tab) {
     m_inspectors->addWidget(tab->inspector());
     m_gpuPanels->addWidget(tab->gpuPanel());
-    connect(tab->gpuPanel(), &GpuPanel::shrunk, this, &MainWindow::shrinkGpuDock, Qt::QueuedConnection);
+    connect(tab->gpuPanel(), &GpuPanel::heightChanged, this, &MainWindow::shrinkGpuDock, Qt::QueuedConnection);
     connect(&tab->bar(), &FigureBar::exportRequested, this, &MainWindow::exportFigure);
     connect(&tab->verifier(), &Verifier::started, this, [this] { bringForward(*m_gpuDock); });
 }

@@ -219,9 +219,10 @@ void drawBlockLabels(Surface& surface, const Scene& scene, const Sampler& sample
     const Rect clearOfRulers = visible.movedBy({rowRulerWidth(grid) + 11, chrome::rulerHeight + 2}).within(visible);
     for (std::size_t i = 0; i + 1 < rows.size(); ++i) {
         for (std::size_t j = 0; j + 1 < cols.size(); ++j) {
-            const Cell cell = flipped(grid, {rows[i], cols[j]});
+            const Cell cell = flipped(grid, {(rows[i] + rows[i + 1]) / 2, (cols[j] + cols[j + 1]) / 2});
             const Rect rect = rectOf(scene.figure, scene.arrangement,
-                                     Region{index, cell, flipped(grid, {rows[i + 1] - 1, cols[j + 1] - 1})})
+                                     Region{index, flipped(grid, {rows[i], cols[j]}),
+                                            flipped(grid, {rows[i + 1] - 1, cols[j + 1] - 1})})
                                   .within(clearOfRulers);
             const std::span<const Owner> owners = ownership.ownersOf(cell);
             if (owners.empty() || rect.width < warpEms * size || rect.height < (hasTwoLines ? 2.3 : 1.2) * size) {

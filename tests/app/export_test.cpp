@@ -42,10 +42,10 @@ QString compiled(const QTemporaryDir& folder, const QString& tex) {
     return tex.chopped(3) + "pdf";
 }
 
-/// As many pixels as a PNG has.
+/// Twice as fine as a PNG: below four pixels to an image's one, poppler blurs it.
 QImage rendered(const QString& pdf) {
     CHECK(
-        runProgram("pdftoppm", {"-png", "-r", "288", "-singlefile", pdf.toStdString(), pdf.toStdString()}).err.empty());
+        runProgram("pdftoppm", {"-png", "-r", "576", "-singlefile", pdf.toStdString(), pdf.toStdString()}).err.empty());
     return QImage(pdf + ".png");
 }
 
@@ -134,12 +134,13 @@ TEST_CASE("cells that become an image have the same colours in every format") {
     const Figure figure = figureOf(arguments[0]);
     const View view{.palette = Palette::Classic};
     const Arrangement arrangement = Page(figure, view, Medium::Pixels).arrangement();
-    for (const QImage& image : {QImage(exported(folder, "figure.png", arguments)), rendered(compiled(folder, tex)),
-                                rendered(exported(folder, "figure.pdf", arguments))}) {
+    for (const QImage& image :
+         {QImage(exported(folder, "figure.png", arguments)).transformed(QTransform::fromScale(2, 2)),
+          rendered(compiled(folder, tex)), rendered(exported(folder, "figure.pdf", arguments))}) {
         // CuTe shades an offset of 0, 1 and 7 mod 8 with 0, 40 and 70% of black.
         for (const auto& [cell, grey] : {std::pair(Cell{2, 2}, 255), {{6, 401}, 153}, {{470, 3}, 77}}) {
             const Point centre = rectOf(figure, arrangement, CellRef{0, cell}).centre();
-            CHECK(qGray(image.pixel(static_cast<int>(2 * centre.x), static_cast<int>(2 * centre.y))) == grey);
+            CHECK(qGray(image.pixel(static_cast<int>(4 * centre.x), static_cast<int>(4 * centre.y))) == grey);
             CHECK(qGray(inSvg.pixel(static_cast<int>(cell.col), static_cast<int>(cell.row))) == grey);
         }
     }
