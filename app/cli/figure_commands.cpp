@@ -46,7 +46,7 @@ Picture pictureOf(const Invocation& invocation) {
     Picture picture{figure,
                     {.colourBy = document.colourBy,
                      .selection = invocation.selectionIn(*figure),
-                     .focus = document.focus,
+                     .focus = hasThreadIn(*figure, document.focus) ? document.focus : Focus(),
                      .palette = document.palette,
                      .theme = arguments.theme.value_or(Theme::Light)}};
     if (document.pinned) {

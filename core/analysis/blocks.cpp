@@ -21,17 +21,17 @@ Membership membershipOf(const Ownership& ownership, const AtomMap& atoms, Cell c
     return {owners.front().thread / warpSize, atoms.atomOf(owners.front()), atoms.repeatOf(owners.front())};
 }
 
-Border borderBetween(const Membership& one, const Membership& other) {
-    if (one.warp < 0 || other.warp < 0) {
+Border borderBetween(const Membership& a, const Membership& b) {
+    if (a.warp < 0 || b.warp < 0) {
         return Border::None;
     }
-    if (one.repeat != other.repeat) {
+    if (a.repeat != b.repeat) {
         return Border::Repeat;
     }
-    if (one.atom != other.atom) {
+    if (a.atom != b.atom) {
         return Border::Atom;
     }
-    return one.warp != other.warp ? Border::Warp : Border::None;
+    return a.warp != b.warp ? Border::Warp : Border::None;
 }
 
 /// One bit for each kind of border that occurs along a line.
@@ -70,7 +70,7 @@ Blocks findBlocks(const Ownership& ownership, AtomMap atoms) {
         Borders left = 0;
         for (std::int64_t row = 0; row < rows; ++row) {
             const Membership here = membershipOf(ownership, atoms, {row, col});
-            beforeRow[row] |= bitOf(borderBetween(here, above));
+            beforeRow[row] |= bitOf(borderBetween(above, here));
             left |= bitOf(borderBetween(here, lastColumn[row]));
             above = lastColumn[row] = here;
         }

@@ -159,6 +159,9 @@ void readView(Document& document, const Member& json) {
 }
 
 Json parsed(std::string_view text) {
+    if (trimmed(text).empty()) {
+        throw InputError("the document is empty");
+    }
     try {
         return Json::parse(text, [](int depth, Json::parse_event_t, const Json&) {
             if (depth > deepestNesting) {

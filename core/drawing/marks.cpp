@@ -74,6 +74,31 @@ void drawDifferences(Surface& surface, const Scene& scene, std::vector<Differenc
     surface.frameRects(rects, colours.wrong, cell.height >= 12 ? 1 : thin);
 }
 
+/// Goes through the thread's values or through the visible cells, whichever are fewer.
+void addVisibleCellsOf(std::vector<Rect>& rects, const Scene& scene, std::size_t grid, std::int32_t thread) {
+    const Ownership* const ownership = scene.figure.grids[grid].ownership();
+    const CellWindow window = scene.visibleCells(grid);
+    if (ownership == nullptr || window.empty()) {
+        return;
+    }
+    if (ownership->valuesPerThread() > (window.end.row - window.first.row) * (window.end.col - window.first.col)) {
+        scene.forEachVisibleCell(grid, [&](Cell cell, const Rect& rect) {
+            if (std::ranges::binary_search(ownership->ownersOf(cell), thread, {}, &Owner::thread)) {
+                rects.push_back(rect);
+            }
+        });
+        return;
+    }
+    for (const std::int64_t index : ownership->indicesOf(thread)) {
+        if (const std::optional<Cell> cell = ownership->cellAt(index)) {
+            if (const Rect rect = rectOf(scene.figure, scene.arrangement, CellRef{grid, *cell});
+                rect.meets(scene.visible)) {
+                rects.push_back(rect);
+            }
+        }
+    }
+}
+
 } // namespace
 
 void drawEvidence(Surface& surface, const Scene& scene, const Evidence& evidence) {
@@ -95,11 +120,8 @@ void drawHighlight(Surface& surface, const Scene& scene, const Selection& select
     };
     if (selection.thread && arrangement.cellPx() >= 4) {
         std::vector<Rect> rects;
-        for (const CellRef& ref : cellsOf(scene.figure, *selection.thread)) {
-            if (const Rect rect = rectOf(scene.figure, arrangement, ref);
-                scene.view.shows(ref.grid) && rect.meets(scene.visible)) {
-                rects.push_back(rect);
-            }
+        for (std::size_t grid = 0; grid < scene.figure.grids.size(); ++grid) {
+            addVisibleCellsOf(rects, scene, grid, *selection.thread);
         }
         surface.frameRects(rects, scene.colours().ink,
                            std::max(std::min(arrangement.cell.height / 8, 1.0), scene.pixel()));

@@ -94,9 +94,12 @@ std::int32_t lastThread(const Figure& figure) {
     return threadsOf(figure).empty() ? -1 : threadsOf(figure).back();
 }
 
+bool hasThreadIn(const Figure& figure, const Focus& focus) {
+    return std::ranges::any_of(threadsOf(figure), [&](std::int32_t thread) { return focus.contains(thread); });
+}
+
 void requireFocus(const Figure& figure, const Focus& focus) {
-    if (!focus.empty() &&
-        std::ranges::none_of(threadsOf(figure), [&](std::int32_t thread) { return focus.contains(thread); })) {
+    if (!focus.empty() && !hasThreadIn(figure, focus)) {
         throw InputError("this figure has no " + focus.description(), threadsHint(figure));
     }
 }

@@ -36,6 +36,7 @@ void requireThread(const Figure& figure, std::int64_t thread);
 /// -1 for a figure without threads.
 [[nodiscard]] std::int32_t lastThread(const Figure& figure);
 
+[[nodiscard]] bool hasThreadIn(const Figure& figure, const Focus& focus);
 /// Throws InputError, naming the threads there are, if a focus has none of them.
 void requireFocus(const Figure& figure, const Focus& focus);
 

@@ -42,6 +42,19 @@ TEST_CASE("show prints the grids, the chain, the atoms that share the layouts, a
     CHECK(json.at("selection/indices/TV/1") == "3");
 }
 
+TEST_CASE("show prints formulas, a focus and the cells that differ, also from a document") {
+    CHECK_CONTAINS(runWarplens({"show", f16Atom}).out, "  row = lane / 4 + 8 * (i / 2 % 2)  // m\n");
+    CHECK_CONTAINS(runWarplens({"show", f16Atom, "--focus", "1"}).out, "  0    .    . T1V0 T1V1    .");
+    CHECK_CONTAINS(runWarplens({"show", "(2,2):(1,2)", "--against", "(2,2):(2,1)"}).out, "0  0 *2\n");
+
+    const std::string document =
+        R"json({"format": "warplens", "version": 1, "source": "(2,N):(1,2)", "defines": ["N=2"],
+                                         "pinned": {"source": "(2,2):(1,2)"}})json";
+    const Row json = flattened(runWarplens({"show", "-", "-D", "N=3", "--json"}, document).out);
+    CHECK(json.at("grids/0/formulas/0") == "offset = row + 2 * col");
+    CHECK(json.at("differing/L") == "2");
+}
+
 TEST_CASE("atoms searches the catalogue") {
     const Row json = flattened(runWarplens({"atoms", "sm80", "16x8x16", "bf16", "--json"}).out);
     CHECK(json.at("0/name") == "SM80_16x8x16_F32BF16BF16F32_TN");
@@ -69,6 +82,10 @@ TEST_CASE("bad input gets its cause on stderr and exit 2") {
         {{"export", f16Atom, "-o", "-"}, "--format"},
         {{"export", f16Atom, "-o", "/no/such/folder/figure.svg"}, "cannot write"},
         {{"export", f16Atom, "-o", "/dev/full", "--format", "svg"}, "No space left"},
+        {{"export", f16Atom, "-o", "-", "--format", "svg", "--fragment"}, "only to LaTeX"},
+        {{"export", f16Atom, "-o", "-", "--format", "svg", "--scale", "9"}, "not between 0.25 and 4"},
+        {{"show", f16Atom, "--focus", "warp 2"}, "this figure has no warp 2"},
+        {{"show", f16Atom, "--against", "(4,"}, "in the figure to compare against"},
         {{"verify"}, "INPUT or --all"},
         {{"evl", "8:1"}, "did you mean eval?"},
         {{"show", "8:1", "--atom", f16Atom}, "only for an MMA"},

@@ -64,7 +64,7 @@ TEST_CASE("a bad document is refused with its cause") {
         {R"({"format": "warplens", "source": ""})", R"(no "version")"},
         {R"({"name": "package"})", "not a warplens document"},
         {R"({"format": "warplens", "vers)", "not valid JSON"},
-        {"", "not valid JSON"},
+        {"\n", "the document is empty"},
         {std::string(100'000, '['), "nested too deeply"},
         {withMembers(R"("source": 7)"), R"("source" must be a string)"},
         {withMembers(R"("source": "", "slice": [0, -1])"), R"("slice[1]" must be a whole number)"},
