@@ -11,6 +11,10 @@ namespace warplens {
 void Invocation::readInputs() {
     if (arguments.input) {
         input = openInput(*arguments.input);
+        if (input.container != Container::Picture &&
+            (isSameFile(*arguments.input, arguments.output) || isSameFile(*arguments.input, arguments.screenshot))) {
+            throw InputError("the picture would overwrite its own input", "give it another name");
+        }
     }
     const auto overlay = [](std::string& saved, const std::string& given) { saved = given.empty() ? saved : given; };
     Document& document = input.document;

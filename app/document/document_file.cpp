@@ -94,7 +94,9 @@ void DocumentFile::look() {
     if (const std::size_t hash = hashOf(bytesOrNothing(m_path)); std::exchange(m_hashOnDisk, hash) == hash) {
         return;
     }
-    if (!m_clean || essenceOf(*m_clean) != essenceOf(m_workspace.document())) {
+    // Reloading plain source replaces nothing but the text.
+    if (!m_clean ||
+        (m_container == Container::Source ? m_clean->recipe.source != m_workspace.source() : isModified())) {
         notify(tr("%1 changed on disk, and you have unsaved changes here.").arg(title()), true);
     } else {
         reload();
@@ -106,8 +108,9 @@ void DocumentFile::reload() {
         Opened opened = openBytes(readBytes(m_path.toStdString()), m_path.toStdString());
         m_container = opened.container;
         if (m_container == Container::Source) {
+            opened.document.pinned = m_clean ? m_clean->pinned : std::nullopt;
+            m_clean = opened.document;
             m_workspace.setSource(std::move(opened.document.recipe.source));
-            m_clean = m_workspace.document();
         } else {
             m_clean = opened.document;
             m_workspace.open(std::move(opened.document));
@@ -131,7 +134,7 @@ void DocumentFile::notify(const QString& notice, bool offersReload) {
 
 Document DocumentFile::essenceOf(Document document) const {
     if (m_container != Container::Document) {
-        return {{std::move(document.recipe.source)}};
+        return {.recipe = {std::move(document.recipe.source)}, .pinned = std::move(document.pinned)};
     }
     document.selection = {};
     document.viewpoint.reset();
@@ -148,7 +151,7 @@ Document DocumentFile::essenceOf(Document document) const {
 
 bool DocumentFile::isModified() const {
     const bool isGone = !m_path.isEmpty() && m_hashOnDisk == 0;
-    if (m_path.isEmpty() && trimmed(m_workspace.source()).empty()) {
+    if (m_path.isEmpty() && trimmed(m_workspace.source()).empty() && !m_workspace.isPinned()) {
         return false;
     }
     return !m_clean || isGone || essenceOf(*m_clean) != essenceOf(m_workspace.document());

@@ -196,12 +196,20 @@ Claim Workspace::claim() const {
         throw InputError("the source is still being evaluated");
     }
     if (error() || !m_reading.subject) {
-        throw InputError(error() ? "the source has an error" : "there is no source yet");
+        throw InputError(error() && !m_reading.isPictureless ? "the source has an error" : "the source has no figure");
     }
     if (!m_reading.candidates.empty() && m_recipe.atom.empty()) {
         throw InputError("no atom has these layouts", "choose the instruction to check them against");
     }
     return claimOf(*m_reading.subject, m_recipe.atom, m_catalogue);
+}
+
+bool Workspace::hasClaim() const {
+    try {
+        return !claim().atom.empty();
+    } catch (const std::runtime_error&) {
+        return false;
+    }
 }
 
 void Workspace::refresh(Change change) {

@@ -81,6 +81,7 @@ public:
 
     /// What the verify button would check. Throws InputError, with the reason, if there is nothing.
     [[nodiscard]] Claim claim() const;
+    [[nodiscard]] bool hasClaim() const;
 
 Q_SIGNALS:
     void sourceChanged();

@@ -122,7 +122,7 @@ void SourceEditor::offerCompletions(std::size_t leastTyped) {
     const std::string latin = text().toLatin1().toStdString();
     const auto [replaced, choices] = m_vocabulary.complete(latin, caret);
     const bool isWhole =
-        !choices.empty() && choices.front().word == latin.substr(replaced.begin, replaced.end - replaced.begin);
+        std::ranges::count(choices, latin.substr(replaced.begin, replaced.end - replaced.begin), &Completion::word) > 0;
     if (choices.empty() || caret - replaced.begin < leastTyped || (isWhole && leastTyped > 0)) {
         if (m_completer != nullptr) {
             m_completer->popup()->hide();
@@ -164,7 +164,7 @@ void SourceEditor::offerCompletions(std::size_t leastTyped) {
     QRect place = cursorRect(cursorOver(document(), 0, static_cast<qsizetype>(replaced.begin))).translated(-4, 2);
     place.setWidth(widthOf(longestWord) + widthOf(longestDetail));
     m_completer->complete(place);
-    list->setCurrentIndex({});
+    list->setCurrentIndex(m_completer->completionModel()->index(0, 0));
 }
 
 void SourceEditor::insertCompletion(const QString& word) {
@@ -192,14 +192,11 @@ bool SourceEditor::focusNextPrevChild(bool next) {
 
 void SourceEditor::keyPressEvent(QKeyEvent* event) {
     const bool isReturn = event->key() == Qt::Key_Return || event->key() == Qt::Key_Enter;
-    if (isOffering()) {
-        // Return takes a word only once one has been chosen with the arrows; Tab takes the first otherwise.
-        const QModelIndex chosen = m_completer->popup()->currentIndex();
-        if (event->key() == Qt::Key_Tab || (isReturn && chosen.isValid())) {
-            m_completer->popup()->hide();
-            insertCompletion(m_choices->item(std::max(0, chosen.row()))->text());
-            return;
-        }
+    if (isOffering() && (isReturn || event->key() == Qt::Key_Tab)) {
+        const int row = std::max(0, m_completer->popup()->currentIndex().row());
+        m_completer->popup()->hide();
+        insertCompletion(m_choices->item(row)->text());
+        return;
     }
     if (isReturn) {
         breakLine();

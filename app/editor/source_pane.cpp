@@ -59,6 +59,13 @@ void SourcePane::showProblems() {
     if (m_workspace.isBusy()) {
         return;
     }
+    if (const Reading& reading = m_workspace.reading(); reading.error && reading.isPictureless) {
+        m_editor->underline({}, {}, {});
+        showProblem(*m_problems,
+                    tr("%1 The figure is from earlier text.").arg(QString::fromStdString(reading.error->message)),
+                    Severity::Note);
+        return;
+    }
     std::vector<Diagnostic> problems;
     if (const std::optional<Diagnostic>& error = m_workspace.error()) {
         problems.push_back(*error);

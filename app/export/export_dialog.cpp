@@ -29,8 +29,8 @@ ExportDialog::ExportDialog(const Workspace& workspace, Preferences& preferences,
     : QDialog(parent), m_figure(workspace.figure()), m_view(workspace.view()), m_document(workspace.documentOfFigure()),
       m_preferences(preferences), m_name(std::move(name)), m_format(new QComboBox), m_part(new QComboBox),
       m_scale(new QDoubleSpinBox), m_hasSource(new QCheckBox(tr("Include the source"))),
-      m_isOnWhite(new QCheckBox(tr("On white paper"))), m_preview(new QLabel), m_size(plainLabel("size")),
-      m_problem(plainLabel("exportProblem")) {
+      m_hasSelection(new QCheckBox(tr("Show the selection"))), m_isOnWhite(new QCheckBox(tr("On white paper"))),
+      m_preview(new QLabel), m_size(plainLabel("size")), m_problem(plainLabel("exportProblem")) {
     setWindowTitle(tr("Export Figure"));
     m_preview->setObjectName("preview");
     m_preview->setAccessibleName(tr("Preview"));
@@ -67,6 +67,7 @@ ExportDialog::ExportDialog(const Workspace& workspace, Preferences& preferences,
     layout->addWidget(m_preview);
     layout->addLayout(side);
     saveButton->setDefault(true);
+    m_hasSelection->setVisible(!m_view.selection.empty());
     m_isOnWhite->setVisible(m_view.theme == Theme::Dark);
     refresh();
 }
@@ -93,21 +94,28 @@ void ExportDialog::addFields(QFormLayout& form) {
     m_hasSource->setChecked(!m_preferences.value("export/omitsSource").toBool());
     m_hasSource->setToolTip(tr("Opening the picture in warplens then restores this view.\nWhoever gets the picture can "
                                "read all of the source."));
+    m_hasSelection->setChecked(true);
     m_isOnWhite->setChecked(true);
     form.addRow(tr("&Format"), m_format);
     form.addRow(tr("&Part"), m_part);
     form.addRow(tr("&Scale"), m_scale);
     form.addRow(m_hasSource);
+    form.addRow(m_hasSelection);
     form.addRow(m_isOnWhite);
 
     connect(m_format, &QComboBox::currentIndexChanged, this, &ExportDialog::refresh);
     connect(m_part, &QComboBox::currentIndexChanged, this, &ExportDialog::refresh);
     connect(m_scale, &QDoubleSpinBox::valueChanged, this, &ExportDialog::refresh);
+    connect(m_hasSelection, &QCheckBox::toggled, this, [this](bool isShown) {
+        m_document.selection = isShown ? m_view.selection : Selection();
+        refresh();
+    });
     connect(m_isOnWhite, &QCheckBox::toggled, this, &ExportDialog::refresh);
 }
 
 View ExportDialog::view() const {
     View view = m_view;
+    view.selection = m_document.selection;
     view.theme = m_isOnWhite->isChecked() ? Theme::Light : view.theme;
     if (const int part = m_part->currentData().toInt(); part >= 0) {
         view.onlyGrid = part;

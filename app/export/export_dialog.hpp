@@ -43,6 +43,7 @@ private:
     QComboBox* m_part;
     QDoubleSpinBox* m_scale;
     QCheckBox* m_hasSource;
+    QCheckBox* m_hasSelection;
     QCheckBox* m_isOnWhite;
     QLabel* m_preview;
     QLabel* m_size;

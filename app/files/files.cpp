@@ -56,6 +56,11 @@ Opened openInput(const std::string& argument) {
     return argument == "-" || namesFile(argument) ? openBytes(readBytes(argument), argument) : openBytes(argument);
 }
 
+bool isSameFile(const std::string& one, const std::string& other) {
+    const QFileInfo file(QString::fromStdString(one));
+    return file.isFile() && file == QFileInfo(QString::fromStdString(other));
+}
+
 void writeFile(const std::string& path, std::string_view bytes) {
     const QString name = QString::fromStdString(path);
     const auto write = [&](QFileDevice& file) {

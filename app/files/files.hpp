@@ -16,6 +16,8 @@ namespace warplens {
 /// What a command's INPUT stands for: a file, standard input, or the argument itself.
 [[nodiscard]] Opened openInput(const std::string& argument);
 
+[[nodiscard]] bool isSameFile(const std::string& one, const std::string& other);
+
 /// Replaces the file in one step, so that a failure leaves an existing one whole. Throws InputError.
 void writeFile(const std::string& path, std::string_view bytes);
 

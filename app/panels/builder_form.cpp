@@ -4,6 +4,7 @@
 #include "app/window/appearance.hpp"
 
 #include <QComboBox>
+#include <QEvent>
 #include <QFormLayout>
 #include <QLabel>
 #include <QListView>
@@ -124,6 +125,12 @@ void BuilderForm::addFields() {
 
         box->setSingleStep(8);
     }
+    for (QWidget* field : findChildren<QWidget*>()) {
+        if (field->focusPolicy() == Qt::WheelFocus) {
+            field->setFocusPolicy(Qt::StrongFocus);
+            field->installEventFilter(this);
+        }
+    }
     for (const QComboBox* box : findChildren<QComboBox*>()) {
         connect(box, &QComboBox::currentIndexChanged, this, &BuilderForm::write);
     }
@@ -131,6 +138,11 @@ void BuilderForm::addFields() {
         connect(box, &QSpinBox::valueChanged, this, &BuilderForm::write);
     }
     connect(button, &QPushButton::clicked, this, &BuilderForm::write);
+}
+
+bool BuilderForm::eventFilter(QObject* watched, QEvent* event) {
+    // A wheel that only passes over a field must not replace the source.
+    return event->type() == QEvent::Wheel && !static_cast<QWidget*>(watched)->hasFocus();
 }
 
 void BuilderForm::showFields() {

@@ -26,6 +26,9 @@ public:
 Q_SIGNALS:
     void written(const QString& source);
 
+protected:
+    bool eventFilter(QObject* watched, QEvent* event) override;
+
 private:
     enum class Kind : std::uint8_t { Mma, Copy, OperandCopy };
 

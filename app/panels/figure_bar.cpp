@@ -120,6 +120,7 @@ void FigureBar::refresh() {
     m_pin->setChecked(m_workspace.isPinned());
     m_pin->setEnabled(m_workspace.hasCells() || m_workspace.isPinned());
     m_export->setEnabled(m_workspace.hasCells());
+    m_verify->setEnabled(m_verifier.isRunning() || m_workspace.hasClaim());
 }
 
 } // namespace warplens

@@ -48,14 +48,14 @@ QPushButton:checked { border-color: @accent; background: @chosen; }
 QPushButton:disabled { color: @faint; border-color: @rule; }
 QPushButton[primary="true"] { color: @paper; background: @accent; border-color: @accent; font-weight: 600; }
 QPushButton[primary="true"]:hover, QPushButton[primary="true"]:focus { background: @pressed; }
-QPushButton[primary="true"]:disabled { background: @faint; border-color: @faint; }
+QPushButton[primary="true"]:disabled { color: @faint; background: @panel; border-color: @rule; }
 QToolButton[flat="true"], QWidget#caption QToolButton { border: 1px solid transparent; border-radius: 4px; padding: 1px 4px; color: @softInk; }
 QToolButton[flat="true"]:hover, QToolButton[flat="true"]:focus, QWidget#caption QToolButton:hover,
 QWidget#caption QToolButton:focus { border-color: @accent; }
 QToolButton[flat="true"]:checked { background: @chosen; color: @ink; }
 QWidget#caption { border-top: 1px solid @rule; border-bottom: 1px solid @rule; }
 QWidget#registerPane { background: @paper; border-top: 1px solid @rule; }
-QWidget#notice { background: @chosen; }
+QWidget#notice, QLabel[severity="note"] { background: @chosen; }
 QLabel[quiet="true"] { color: @muted; }
 QLabel[severity="error"] { color: @wrong; background: @wrongTint; }
 QLabel[severity="warning"] { color: @warning; background: @warningTint; }
@@ -225,7 +225,7 @@ QLabel* plainLabel(const char* name) {
 }
 
 void showProblem(QLabel& label, const QString& text, Severity severity) {
-    if (const QString name = severity == Severity::Error ? "error" : "warning";
+    if (const QString name = std::array{"note", "warning", "error"}[static_cast<std::size_t>(severity)];
         !text.isEmpty() && label.property("severity") != name) {
         label.setProperty("severity", name);
         label.style()->unpolish(&label);

@@ -29,7 +29,7 @@ void applyAppearance(Theme theme);
 /// Wraps, can be selected, never reads its text as rich text, and does not widen its pane.
 [[nodiscard]] QLabel* plainLabel(const char* name);
 
-enum class Severity : std::uint8_t { Warning, Error };
+enum class Severity : std::uint8_t { Note, Warning, Error };
 
 /// Colours the label accordingly, or hides it if `text` is empty.
 void showProblem(QLabel& label, const QString& text, Severity severity = Severity::Error);

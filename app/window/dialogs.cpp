@@ -100,7 +100,7 @@ void showControls(QWidget* parent) {
                                           {"Click", "select a cell, or a thread or warp of the legend"},
                                           {"Arrows, Home, End, Page Up, Page Down", "move over the cells"},
                                           {"Esc", "select nothing"},
-                                          {"Tab, in the list of completions", "take the first word"}}) {
+                                          {"Tab or Enter, in the list of completions", "take the word"}}) {
         html +=
             QString("<tr><td><nobr><b>%1</b></nobr></td><td><nobr>%2</nobr></td></tr>").arg(tr(control), tr(effect));
     }

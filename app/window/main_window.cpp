@@ -71,8 +71,10 @@ MainWindow::MainWindow(const Catalogue& catalogue, Preferences& preferences, Wor
     connect(m_tabs, &Tabs::added, this, &MainWindow::adopt);
     connect(m_tabs, &Tabs::currentChanged, this, &MainWindow::showCurrentTab);
     connect(m_tabs, &Tabs::changed, this, &MainWindow::showState);
-    connect(m_tabs, &Tabs::reported, this, [this](const QString& message) { statusBar()->showMessage(message); });
-    connect(m_atoms, &AtomList::chosen, m_tabs, &Tabs::showSource);
+    connect(m_tabs, &Tabs::reported, this, [this](const QString& message) {
+        statusBar()->showMessage(fontMetrics().elidedText(message, Qt::ElideRight, width() - m_zoom->width() - 16));
+    });
+    connect(m_atoms, &AtomList::chosen, m_tabs, &Tabs::showStockSource);
     connect(m_builderDock, &QDockWidget::visibilityChanged, builder, [builder](bool isVisible) {
         if (isVisible) {
             builder->prepare();

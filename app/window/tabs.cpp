@@ -116,19 +116,24 @@ void Tabs::askToOpen() {
 }
 
 void Tabs::showSource(const QString& source) {
-    Recipe recipe{source.toStdString()};
     if (!current().file().path().isEmpty()) {
         QWidget* const asking = window()->focusWidget();
-        add({{std::move(recipe)}});
+        const Document document = current().workspace().document();
+        add().workspace().open(
+            {{source.toStdString()}, document.colourBy, document.palette, document.focus, {}, {}, document.pinned});
         if (asking != nullptr) {
             asking->setFocus();
         }
-        return;
+    } else {
+        current().workspace().replaceRecipe({source.toStdString()});
     }
-    // Typed text is then only an Undo away, so closing the tab must still ask.
-    const bool wasClean = !current().file().isModified();
-    current().workspace().replaceRecipe(std::move(recipe));
-    if (wasClean) {
+}
+
+void Tabs::showStockSource(const QString& source) {
+    // Text that was typed stays only an Undo away, so closing its tab must still ask.
+    const bool isAtStake = current().file().path().isEmpty() && current().file().isModified();
+    showSource(source);
+    if (!isAtStake && !current().workspace().isPinned()) {
         current().file().markClean();
     }
 }

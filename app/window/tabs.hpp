@@ -33,8 +33,10 @@ public:
     /// Goes to the file's tab if it has one. Tells the user if it cannot be opened.
     void openFile(const QString& path);
     void askToOpen();
-    /// Shows an example, an atom or what the form wrote, in a new tab if the current one belongs to a file.
+    /// Shows what the form wrote, in a new tab if the current one belongs to a file.
     void showSource(const QString& source);
+    /// The same for an example or an atom, which is no work of the user's.
+    void showStockSource(const QString& source);
 
     /// These are false if the user cancelled, or if saving failed.
     bool save(Tab& tab);

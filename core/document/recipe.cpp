@@ -6,6 +6,8 @@
 #include "core/figure/build_figure.hpp"
 #include "core/figure/layout_figure.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 namespace warplens {
@@ -35,7 +37,12 @@ void read(Reading& reading, Recipe recipe, Change change, const Catalogue& catal
 
     const FigureOptions options{recipe.tile.empty() ? std::nullopt : std::optional(parseTile(recipe.tile)), recipe.atom,
                                 recipe.slice};
-    reading.figure = std::make_shared<const Figure>(buildFigure(evaluation, options, catalogue));
+    Figure figure = buildFigure(evaluation, options, catalogue);
+    if (figure.grids.empty() && change != Change::Opened && reading.figure && !reading.figure->grids.empty()) {
+        reading.isPictureless = true;
+        throw InputError(fmt::format("The value is {}, and {}.", figure.title, figure.subtitle));
+    }
+    reading.figure = std::make_shared<const Figure>(std::move(figure));
     reading.sliceExtents = reading.figure->slice.empty() ? std::vector<std::int64_t>() : extents;
     reading.identity = reading.figure->title + recipe.atom + toString(evaluation.subject);
     reading.subject = std::move(evaluation.subject);
@@ -49,6 +56,7 @@ Reading reread(Reading previous, Recipe recipe, Change change, const Catalogue& 
         return {}; // Nothing has been typed yet, which is no mistake.
     }
     try {
+        previous.isPictureless = false;
         read(previous, std::move(recipe), change, catalogue);
         previous.error.reset();
     } catch (const Cancelled&) {

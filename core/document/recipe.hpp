@@ -24,6 +24,8 @@ struct Recipe {
 /// What a recipe came to, and which choices it offers.
 struct Reading {
     std::optional<Diagnostic> error;
+    /// The error says only that the value has no picture. A half-typed call is often such a value.
+    bool isPictureless = false;
     std::shared_ptr<const Figure> figure; ///< While there is an error, the last good one.
     Recipe recipe;                        ///< That figure's, with only the choices that applied to it.
     std::optional<Value> subject;

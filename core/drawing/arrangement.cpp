@@ -202,7 +202,17 @@ void Arrangement::moveBy(Point travel) {
 }
 
 Size cellSizeOf(const Figure& figure, const View& view, double cellHeight) {
-    return {snapped(snapped(cellHeight) * cellAspect(figure, view)), snapped(cellHeight)};
+    Size cell{snapped(snapped(cellHeight) * cellAspect(figure, view)), snapped(cellHeight)};
+    if (figure.grids.size() == 1) {
+        // A long vector would be thinner than its frame.
+        constexpr double thinnest = 32;
+        const auto [rows, cols] = drawnExtent(figure.grids.front());
+        const auto stretched = [](double length, std::int64_t cells, std::int64_t otherCells) {
+            return otherCells / 32 >= cells ? std::max(length, snapped(thinnest / static_cast<double>(cells))) : length;
+        };
+        cell = {stretched(cell.width, cols, rows), stretched(cell.height, rows, cols)};
+    }
+    return cell;
 }
 
 Arrangement arrange(const Figure& figure, const View& view, double cellHeight, std::optional<Size> room) {

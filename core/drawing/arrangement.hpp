@@ -20,7 +20,9 @@ struct Arrangement {
     Header floatingLegend; ///< Stands over the cells while the header is out of view.
     Rect bounds;
 
-    [[nodiscard]] double cellPx() const { return cell.height * magnification; }
+    /// The height of a cell, were it not stretched to keep a thin figure visible.
+    [[nodiscard]] double cellSide() const { return std::min(cell.width, cell.height); }
+    [[nodiscard]] double cellPx() const { return cellSide() * magnification; }
     void moveBy(Point travel);
 };
 

@@ -96,14 +96,14 @@ void Camera::rearrange() {
         m_arrangement = arrangeAt(*m_figure, m_view, *m_viewpoint);
     } else {
         m_arrangement = arrangeToFit(*m_figure, m_view, m_room, largestFittedCell);
-        m_fittedCell = m_arrangement.cell.height;
+        m_fittedCell = m_arrangement.cellSide();
         m_arrangement.moveBy({std::floor(std::max(0.0, m_room.width - m_arrangement.bounds.width) / 2),
                               std::floor(std::max(0.0, m_room.height - m_arrangement.bounds.height) / 2)});
     }
 }
 
 double Camera::cellHeight() const {
-    return m_viewpoint ? m_viewpoint->cellHeight : m_arrangement.cell.height;
+    return m_viewpoint ? m_viewpoint->cellHeight : m_arrangement.cellSide();
 }
 
 Viewpoint Camera::placeAt(Point point) const {
@@ -121,7 +121,7 @@ void Camera::zoomAt(Point anchor, double factor) {
         return;
     }
     if (!m_fittedCell) {
-        m_fittedCell = arrangeToFit(*m_figure, m_view, m_room, largestFittedCell).cell.height;
+        m_fittedCell = arrangeToFit(*m_figure, m_view, m_room, largestFittedCell).cellSide();
     }
     if (!m_anchor || m_anchor->cursor != anchor) {
         // Beside a grid, its nearest edge stays put: the gaps do not grow with the cells.
@@ -155,6 +155,16 @@ void Camera::zoomBy(double factor) {
 }
 
 void Camera::zoomTo(double height) {
+    if (hasCells() && !m_viewpoint && pivot() == middle()) {
+        // The middle of a fitted figure is mostly a gap. Its result starts at the top left.
+        constexpr double titles = 72;
+        const auto [rows, cols] = drawnExtent(m_figure->grids.back());
+        const Size cell = cellSizeOf(*m_figure, m_view, height);
+        setViewpoint(Viewpoint{m_figure->grids.size() - 1,
+                               std::min((middle().y - titles) / cell.height, static_cast<double>(rows) / 2),
+                               std::min((middle().x - titles) / cell.width, static_cast<double>(cols) / 2), height});
+        return;
+    }
     // A hair more, lest rounding leave the cells a whole pixel short.
     zoomBy(height / cellHeight() * (1 + 1e-9));
 }

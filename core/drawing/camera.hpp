@@ -22,8 +22,8 @@ public:
     void zoomAt(Point anchor, double factor);
     /// About the selection if that is in view, else about the middle.
     void zoomBy(double factor);
-    /// The same, until the cells are `cellHeight` high.
-    void zoomTo(double cellHeight);
+    /// The same, until the cells are `height` high. From a fitted figure it goes to the start of the last grid.
+    void zoomTo(double height);
     void panBy(Point travel);
     /// Pans, if need be, so that the cell is in view and clear of the rulers.
     void reveal(const CellRef& ref);

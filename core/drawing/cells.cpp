@@ -18,8 +18,8 @@ int log2Ceiling(double number) {
     return number > 1 ? static_cast<int>(std::ceil(std::log2(std::min(number, 1e18)))) : 0;
 }
 
-int log2StepOf(const Scene& scene) {
-    return log2Ceiling(0.7 * scene.pixel() / scene.arrangement.cell.height);
+int log2StepFor(const Scene& scene, double cellLength) {
+    return log2Ceiling(0.7 * scene.pixel() / cellLength);
 }
 
 class CellPainter {
@@ -39,8 +39,9 @@ public:
         }
         const bool isStriped = !m_hasBands && m_grid.ownership() != nullptr && m_grid.ownership()->mostOwners() > 1;
         const Sampler sampler(m_scene.figure, m_scene.view,
-                              {m_index, m_scene.arrangement.colourBy, log2StepOf(m_scene),
-                               isStriped ? log2Ceiling(stripeWidth / m_cell.height) : -1,
+                              {m_index, m_scene.arrangement.colourBy, log2StepFor(m_scene, m_cell.height),
+                               log2StepFor(m_scene, m_cell.width),
+                               isStriped ? log2Ceiling(stripeWidth / m_scene.arrangement.cellSide()) : -1,
                                !m_isMarkable && hasMiscountedCells(m_grid)});
         Raster raster = rasterOf(sampler);
         Outlines outlines = outlinesOf(m_scene, m_index);
@@ -78,23 +79,29 @@ private:
 
     /// One sample a cell, or about one a device pixel where cells are smaller than that.
     [[nodiscard]] Raster rasterOf(const Sampler& sampler) const {
-        const int shift = sampler.sampling().log2Step;
-        const auto samplesFor = [&](std::int64_t cells) { return ((cells - 1) >> shift) + 1; };
-        const auto [rows, cols] = drawnExtent(m_grid);
-        const Cell first{m_window.first.row >> shift, m_window.first.col >> shift};
-        const Cell end{samplesFor(m_window.end.row), samplesFor(m_window.end.col)};
-        return {.area = rectOfWindow({{first.row << shift, first.col << shift},
-                                      {std::min(end.row << shift, rows), std::min(end.col << shift, cols)}}),
+        const int down = sampler.sampling().log2Rows;
+        const int across = sampler.sampling().log2Cols;
+        const auto samplesFor = [&](std::int64_t rows, std::int64_t cols) {
+            return Extent{((rows - 1) >> down) + 1, ((cols - 1) >> across) + 1};
+        };
+        const Extent whole = drawnExtent(m_grid);
+        const Extent reached = samplesFor(m_window.end.row, m_window.end.col);
+        const Cell first{m_window.first.row >> down, m_window.first.col >> across};
+        const Cell end{reached.rows, reached.cols};
+        return {.area =
+                    rectOfWindow({{first.row << down, first.col << across},
+                                  {std::min(end.row << down, whole.rows), std::min(end.col << across, whole.cols)}}),
                 .width = end.col - first.col,
                 .height = end.row - first.row,
-                .swatches = m_scene.samples.sample(sampler, {first, end}, {samplesFor(rows), samplesFor(cols)}),
+                .swatches = m_scene.samples.sample(sampler, {first, end}, samplesFor(whole.rows, whole.cols)),
                 .colours = sampler.colouring().fills()};
     }
 
     [[nodiscard]] Ruling separators() const {
+        const double side = m_scene.arrangement.cellSide();
         // Lines in the paper's colour would not tell a shared cell's bands from rows.
         Ruling ruling{m_hasBands && m_scene.view.theme == Theme::Light ? m_colours.faint : m_colours.paper,
-                      std::max(m_scene.pixel(), m_cell.height >= 14 ? 1 : 0.04 * m_cell.height)};
+                      std::max(m_scene.pixel(), side >= 14 ? 1 : 0.04 * side)};
         if (m_scene.view.palette == Palette::Classic && m_scene.view.theme == Theme::Light) {
             ruling.colour = m_colours.faint; // Some of its cells are white.
         }
@@ -225,7 +232,7 @@ void drawCells(Surface& surface, const Scene& scene, std::size_t grid) {
 }
 
 bool isSampled(const Scene& scene) {
-    return log2StepOf(scene) > 0;
+    return log2StepFor(scene, scene.arrangement.cellSide()) > 0;
 }
 
 } // namespace warplens

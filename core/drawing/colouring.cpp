@@ -46,8 +46,7 @@ std::string labelsExplained(const Figure& figure, Detail detail, ColourBy by) {
         break;
     }
     if (lastThread(figure) < 0) {
-        return figure.grids.back().offsets()->holdsCoordinates() ? "Each cell shows its coordinate."
-                                                                 : "Each cell shows its offset.";
+        return figure.grids.back().offsets()->holdsCoordinates() ? "Labels are coordinates." : "Labels are offsets.";
     }
     if (detail == Detail::Registers) {
         return by == ColourBy::Offset ? "T is the thread, V its value, # its offset."
@@ -161,7 +160,7 @@ SwatchColours Colouring::inks() const {
 Legend Colouring::offsetLegend() const {
     const OffsetTable* const table = m_figure.grids.back().offsets();
     std::string subject = table != nullptr ? "offset" : "offset if column-major";
-    subject = table != nullptr && table->holdsCoordinates() ? "its first part" : subject;
+    subject = table != nullptr && table->holdsCoordinates() ? "first part" : subject;
     Legend legend{subject};
     const auto add = [&](std::int64_t label, std::int64_t offset) {
         legend.entries.push_back({std::to_string(label), fill(ofOffset(offset))});

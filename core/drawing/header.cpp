@@ -101,7 +101,8 @@ Header layOutHeader(const Figure& figure, const View& view, const Legend& legend
     header.area.height += 10;
     addLegend(header, view, legend, width);
     header.area.height += figure.key.empty() ? 0 : 3;
-    std::vector<std::string> key = figure.key;
+    // Two figures side by side need the room for their cells.
+    std::vector<std::string> key = view.comparison ? std::vector<std::string>() : figure.key;
     if (!view.focus.empty() && lastThread(figure) >= 0) {
         key.push_back("In focus: " + shortened(view.focus.description(), 80) + ".");
     }

@@ -163,17 +163,22 @@ private:
     bool m_hasFootnote = false; ///< The register or the offset, under each owner.
 };
 
-/// "W2", "W0,2", or "W0+3" for warp 0 and three more.
+/// "W2", "W0,2", "W0–3", or "W0,2…" for more with gaps between them.
 std::string warpsOf(std::span<const Owner> owners) {
-    std::string text(Tag('W', owners.front().thread / warpSize).text());
-    std::int64_t more = 0;
+    const std::int32_t first = owners.front().thread / warpSize;
+    const std::int32_t last = owners.back().thread / warpSize;
+    std::int32_t second = last;
+    std::int32_t count = 1;
     for (std::size_t i = 1; i < owners.size(); ++i) {
-        more += owners[i].thread / warpSize != owners[i - 1].thread / warpSize ? 1 : 0;
+        if (const std::int32_t warp = owners[i].thread / warpSize; warp != owners[i - 1].thread / warpSize) {
+            second = ++count == 2 ? warp : second;
+        }
     }
-    if (more > 0) {
-        text += more == 1 ? Tag(',', owners.back().thread / warpSize).text() : Tag('+', more).text();
+    std::string text(Tag('W', first).text());
+    if (count > 2 && count == last - first + 1) {
+        return text.append("–").append(std::to_string(last));
     }
-    return text;
+    return count == 1 ? text : text.append(Tag(',', second).text()).append(count > 2 ? "…" : "");
 }
 
 /// "(1,3)": the value's second and third modes.
@@ -190,42 +195,56 @@ std::vector<std::int64_t> edgesWithin(std::span<const Cut> cuts, std::int64_t fi
     return edges;
 }
 
-/// No cut runs through a block, so one cell speaks for it.
-void drawBlockLabels(Surface& surface, const Scene& scene, const Sampler& sampler) {
-    const std::size_t index = sampler.sampling().grid;
+/// The sizes of a block's two lines; 0 for one that would not be legible.
+struct BlockType {
+    double warpEms = 0;
+    double warps = 0;
+    double repeat = 0;
+};
+
+BlockType blockTypeOf(const Scene& scene, std::size_t index) {
     const Grid& grid = scene.figure.grids[index];
     const Ownership& ownership = *grid.ownership();
     const Size block = blockSize(scene, index, Border::Warp);
     const std::int32_t lastWarp = ownership.threads().back() / warpSize;
-    const Tag widest('W', lastWarp);
-    const double warpEms = emsOf(widest.text()) + (ownership.mostOwners() > 1 ? emsOf(Tag(',', lastWarp).text()) : 0);
-    const double size = std::min({14.0, 0.68 * block.width / warpEms, block.height / 1.7});
-    if (!scene.isLegible(size)) {
+    BlockType type{emsOf(Tag('W', lastWarp).text())};
+    type.warpEms += ownership.mostOwners() > 1 ? emsOf(Tag(',', lastWarp).text()) : 0;
+    type.warpEms += ownership.mostOwners() > 2 ? 0.8 : 0;
+    const auto ifLegible = [&](double size) { return scene.isLegible(size) ? size : 0; };
+    type.warps = ifLegible(std::min({14.0, 0.68 * block.width / type.warpEms, block.height / 1.7}));
+    if (scene.arrangement.detail == Detail::Atoms && grid.blocks.atoms.values > 0 && block.height >= 2.5 * type.warps) {
+        const Owner last{0, static_cast<std::int32_t>(ownership.valuesPerThread() - 1)};
+        type.repeat = ifLegible(0.85 * std::min(type.warps, block.width / emsOf(repeatOf(grid, last))));
+    }
+    return type;
+}
+
+/// No cut runs through a block, so one cell speaks for it.
+void drawBlockLabels(Surface& surface, const Scene& scene, const Sampler& sampler) {
+    const std::size_t index = sampler.sampling().grid;
+    const Grid& grid = scene.figure.grids[index];
+    const BlockType type = blockTypeOf(scene, index);
+    if (type.warps == 0) {
         return;
     }
-    const bool hasRepeats = scene.arrangement.detail == Detail::Atoms && grid.blocks.atoms.values > 0;
-    const Owner last{0, static_cast<std::int32_t>(ownership.valuesPerThread() - 1)};
-    const double repeatEms = hasRepeats ? emsOf(repeatOf(grid, last)) : 0;
-    const double repeatSize = hasRepeats ? std::min(0.85 * size, 0.85 * block.width / repeatEms) : 0;
-    const bool hasTwoLines = scene.isLegible(repeatSize) && block.height >= 2.5 * size;
-
     const CellWindow window = scene.visibleCells(index);
     const auto rows =
         edgesWithin(grid.isTransposed ? grid.blocks.cols : grid.blocks.rows, window.first.row, window.end.row);
     const auto cols =
         edgesWithin(grid.isTransposed ? grid.blocks.rows : grid.blocks.cols, window.first.col, window.end.col);
     const SwatchColours inks = sampler.colouring().inks();
-    const Rect& visible = scene.visible;
-    const Rect clearOfRulers = visible.movedBy({rowRulerWidth(grid) + 11, chrome::rulerHeight + 2}).within(visible);
+    const Rect clearOfRulers =
+        scene.visible.movedBy({rowRulerWidth(grid) + 11, chrome::rulerHeight + 2}).within(scene.visible);
+    const double raised = type.repeat > 0 ? 0.55 * type.warps : 0;
     for (std::size_t i = 0; i + 1 < rows.size(); ++i) {
         for (std::size_t j = 0; j + 1 < cols.size(); ++j) {
             const Cell cell = flipped(grid, {(rows[i] + rows[i + 1]) / 2, (cols[j] + cols[j + 1]) / 2});
-            const Rect rect = rectOf(scene.figure, scene.arrangement,
-                                     Region{index, flipped(grid, {rows[i], cols[j]}),
-                                            flipped(grid, {rows[i + 1] - 1, cols[j + 1] - 1})})
-                                  .within(clearOfRulers);
-            const std::span<const Owner> owners = ownership.ownersOf(cell);
-            if (owners.empty() || rect.width < warpEms * size || rect.height < (hasTwoLines ? 2.3 : 1.2) * size) {
+            const Region block{index, flipped(grid, {rows[i], cols[j]}),
+                               flipped(grid, {rows[i + 1] - 1, cols[j + 1] - 1})};
+            const Rect rect = rectOf(scene.figure, scene.arrangement, block).within(clearOfRulers);
+            const std::span<const Owner> owners = grid.ownership()->ownersOf(cell);
+            if (owners.empty() || rect.width < type.warpEms * type.warps ||
+                rect.height < 1.2 * type.warps + 2 * raised) {
                 continue;
             }
             Swatch brightest = sampler.ofOwner(cell, owners.front());
@@ -233,11 +252,11 @@ void drawBlockLabels(Surface& surface, const Scene& scene, const Sampler& sample
                 brightest = std::min(brightest, sampler.ofOwner(cell, owner));
             }
             const auto [x, y] = rect.centre();
-            surface.drawText({x, baselineFor(y - (hasTwoLines ? 0.55 * size : 0), size)}, warpsOf(owners),
-                             {size, inks[brightest], Font::Bold, Align::Centre});
-            if (hasTwoLines) {
-                surface.drawText({x, baselineFor(y + 0.6 * size, repeatSize)}, repeatOf(grid, owners.front()),
-                                 {repeatSize, inks[brightest], Font::Regular, Align::Centre});
+            surface.drawText({x, baselineFor(y - raised, type.warps)}, warpsOf(owners),
+                             {type.warps, inks[brightest], Font::Bold, Align::Centre});
+            if (type.repeat > 0) {
+                surface.drawText({x, baselineFor(y + 0.6 * type.warps, type.repeat)}, repeatOf(grid, owners.front()),
+                                 {type.repeat, inks[brightest], Font::Regular, Align::Centre});
             }
         }
     }

@@ -27,6 +27,12 @@ constexpr std::string_view documentStart = R"(% Made by warplens. Compile with p
 )";
 
 constexpr std::string_view fragmentStart = R"(% Made by warplens. \input it in a document that has \usepackage{tikz}.
+\ifvmode\noindent\fi\begingroup\setbox0=\hbox{%
+)";
+
+/// A figure that is wider than the line shrinks to it.
+constexpr std::string_view fragmentEnd =
+    R"(}\ifdim\wd0>\linewidth\resizebox{\linewidth}{!}{\box0}\else\box0\fi\endgroup%
 )";
 
 constexpr std::string_view pictureStart = R"(\begin{tikzpicture}
@@ -210,7 +216,7 @@ std::string toLatex(const Page& page, LatexForm form) {
     PgfSurface surface(out, page);
     page.draw(surface);
     out += "\\end{tikzpicture}%\n";
-    return out += form == LatexForm::Standalone ? documentEnd : "";
+    return out += form == LatexForm::Standalone ? documentEnd : fragmentEnd;
 }
 
 } // namespace warplens

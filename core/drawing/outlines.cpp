@@ -19,11 +19,12 @@ public:
     Outliner(const Scene& scene, std::size_t grid)
         : m_scene(scene), m_index(grid), m_grid(scene.figure.grids[grid]), m_area(scene.arrangement.grids[grid]),
           m_cell(scene.arrangement.cell), m_window(scene.visibleCells(grid)) {
+        const double side = scene.arrangement.cellSide();
+        const Size block = blockSize(scene, grid, Border::Warp);
         // In whole pixels, or snapping would make two weights look alike.
-        const double thin =
-            std::max(1.0, std::round(std::min(m_cell.height / 12, 1.0) * scene.pixelsPerUnit)) * scene.pixel();
-        const double medium = m_cell.height >= 12 ? 2 * thin : thin;
-        const double thick = medium + (m_cell.height >= 4 ? 2 : 1) * thin;
+        const double thin = std::max(1.0, std::round(std::min(side / 12, 1.0) * scene.pixelsPerUnit)) * scene.pixel();
+        const double medium = side >= 12 ? 2 * thin : thin;
+        const double thick = medium + (std::min(block.width, block.height) >= 28 ? 2 : 1) * thin;
         const Colours& colours = scene.colours();
         m_outlines.rulings = {{colours.muted, thin}, {colours.ink, medium}, {colours.ink, thick}};
         for (const Ruling& ruling : m_outlines.rulings) {

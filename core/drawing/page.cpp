@@ -1,11 +1,14 @@
 #include "core/drawing/page.hpp"
 
+#include "core/base/text.hpp"
 #include "core/drawing/camera.hpp"
 #include "core/drawing/cells.hpp"
 #include "core/drawing/vector_surface.hpp"
+#include "core/figure/inspection.hpp"
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace warplens {
 namespace {
@@ -22,6 +25,17 @@ struct Budget {
 /// LaTeX's leaves more than half of pdflatex's memory to the document around the figure.
 Budget budgetOf(Medium medium) {
     return medium == Medium::Latex ? Budget{17'000, 48'000} : Budget{60'000, 600'000};
+}
+
+std::string selectionText(const Figure& figure, const Selection& selection) {
+    std::vector<std::string> parts;
+    if (selection.cell) {
+        parts.push_back(cellName(figure, *selection.cell));
+    }
+    if (selection.thread) {
+        parts.push_back("thread " + std::to_string(*selection.thread));
+    }
+    return "Selected: " + join(parts, ", and ") + ".";
 }
 
 class CountingSurface final : public VectorSurface {
@@ -57,14 +71,31 @@ Page::Page(const Figure& figure, const View& view, Medium medium, const PageOpti
 }
 
 void Page::layOut(double magnification, const std::optional<Viewpoint>& visible) {
+    constexpr double margin = 18;
+    constexpr double lineHeight = 16;
+    const Selection& selection = m_view.selection;
+    m_footer = {};
     if (visible) {
         m_arrangement = arrangeAt(m_figure, m_view, *visible);
         m_arrangement.magnification = magnification;
-        m_size = {visible->width, visible->height};
+        m_visible = {0, 0, visible->width, visible->height};
+        if (!std::exchange(m_arrangement.floatingLegend, {}).chips.empty()) {
+            const Legend legend = Colouring(m_figure, m_view, m_arrangement.colourBy).legend(m_arrangement.detail);
+            m_footer = layOutHeader(m_figure, m_view, legend, m_visible.width - 2 * margin);
+            m_footer.moveBy({0, margin / 2});
+        }
     } else {
-        m_arrangement = arrangeToFit(m_figure, m_view, pageRoom, largestCell, magnification);
-        m_size = {m_arrangement.bounds.width, m_arrangement.bounds.height};
+        const Size room{pageRoom.width, pageRoom.height - (selection.empty() ? 0 : lineHeight + margin)};
+        m_arrangement = arrangeToFit(m_figure, m_view, room, largestCell, magnification);
+        m_visible = m_arrangement.bounds;
     }
+    if (!selection.empty()) {
+        m_footer.area.height += lineHeight;
+        m_footer.lines.push_back(
+            {{0, m_footer.area.bottom() - 4}, selectionText(m_figure, selection), {11, coloursOf(m_view.theme).muted}});
+    }
+    m_footer.moveBy({margin, m_visible.height});
+    m_size = {m_visible.width, m_footer.lines.empty() ? m_visible.height : m_footer.area.bottom() + margin};
 }
 
 void Page::layOutVectors(const std::optional<Viewpoint>& visible) {
@@ -79,7 +110,7 @@ void Page::layOutVectors(const std::optional<Viewpoint>& visible) {
         magnifications.insert(magnifications.begin(), 2);
         layOut(2, visible);
         // Just short of the registers, which leaves room for the longest labels.
-        if (const double labelled = 41 / m_arrangement.cell.height; cells <= mostLabelledCells && labelled > 2) {
+        if (const double labelled = 41 / m_arrangement.cellSide(); cells <= mostLabelledCells && labelled > 2) {
             magnifications.insert(magnifications.begin(), labelled);
         }
     }
@@ -104,17 +135,19 @@ std::size_t Page::mostRectsOfARaster() const {
 }
 
 Scene Page::scene() const {
-    return {m_figure,
-            m_view,
-            m_arrangement,
-            m_samples,
-            {0, 0, m_size.width, m_size.height},
-            m_medium == Medium::Pixels ? pixelsPerUnit() : std::max(2.0, m_arrangement.magnification)};
+    return {m_figure,      m_view,
+            m_arrangement, m_samples,
+            m_visible,     m_medium == Medium::Pixels ? pixelsPerUnit() : std::max(2.0, m_arrangement.magnification)};
 }
 
 void Page::draw(Surface& surface) const {
     surface.fillRect({0, 0, m_size.width, m_size.height}, coloursOf(m_view.theme).paper);
     drawFigure(surface, scene());
+    if (!m_footer.lines.empty()) {
+        surface.fillRect({0, m_visible.height, m_size.width, m_size.height - m_visible.height},
+                         coloursOf(m_view.theme).paper);
+        drawHeader(surface, m_footer);
+    }
 }
 
 } // namespace warplens

@@ -56,6 +56,8 @@ private:
     Medium m_medium;
     double m_scale;
     Arrangement m_arrangement;
+    Rect m_visible;
+    Header m_footer; ///< Below the figure, what a page must say that a window need not.
     Size m_size;
     std::string m_remark;
     mutable SampleCache m_samples;

@@ -73,8 +73,8 @@ Swatch Sampler::ofOwners(Cell cell) const {
 
 std::vector<Swatch> Sampler::sample(CellWindow window) const {
     const Extent extent = drawnExtent(m_grid);
-    const auto down = cellsSampled(window.first.row, window.end.row, m_sampling.log2Step, extent.rows);
-    const auto across = cellsSampled(window.first.col, window.end.col, m_sampling.log2Step, extent.cols);
+    const auto down = cellsSampled(window.first.row, window.end.row, m_sampling.log2Rows, extent.rows);
+    const auto across = cellsSampled(window.first.col, window.end.col, m_sampling.log2Cols, extent.cols);
     std::vector<Swatch> samples(down.size() * across.size());
     const auto fill = [&](const auto& swatchOf) {
         for (std::size_t x = 0; x < across.size(); ++x) {

@@ -21,7 +21,8 @@ struct CellWindow {
 struct Sampling {
     std::size_t grid = 0;
     ColourBy colourBy = ColourBy::Thread;
-    int log2Step = 0;       ///< A sample stands for so many cells a side.
+    int log2Rows = 0; ///< A sample stands for so many rows and columns.
+    int log2Cols = 0;
     int log2Stripe = -1;    ///< The owners of a shared cell take turns in stripes of so many cells; -1 for bands.
     bool isTooFine = false; ///< No room for marks, so a miscounted cell takes a colour of its own.
 

@@ -57,7 +57,8 @@ Chain chainOf(const Grid& grid, Cell cell, Owner owner) {
     chain.push_back({"coordinate", coordinateText(grid, cell)});
     // Naming the contiguous axis matters for B, which CuTe takes as (N,K) and BLAS as K×N.
     chain.push_back({"offset", std::to_string(cell.row * grid.extent.cols + cell.col),
-                     fmt::format("if {} is row-major, {} contiguous", grid.name, grid.colAxis)});
+                     fmt::format("if {}{} is row-major, {} contiguous", grid.name, grid.isTransposed ? " as N×K" : "",
+                                 grid.colAxis)});
     chain.push_back({"or", std::to_string(index), fmt::format("if column-major, {} contiguous", grid.rowAxis)});
     return chain;
 }

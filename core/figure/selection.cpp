@@ -100,7 +100,7 @@ bool hasThreadIn(const Figure& figure, const Focus& focus) {
 
 void requireFocus(const Figure& figure, const Focus& focus) {
     if (!focus.empty() && !hasThreadIn(figure, focus)) {
-        throw InputError("this figure has no " + focus.description(), threadsHint(figure));
+        throw InputError(fmt::format("the focus, {}, matches no thread", focus.description()), threadsHint(figure));
     }
 }
 

@@ -84,7 +84,7 @@ TEST_CASE("bad input gets its cause on stderr and exit 2") {
         {{"export", f16Atom, "-o", "/dev/full", "--format", "svg"}, "No space left"},
         {{"export", f16Atom, "-o", "-", "--format", "svg", "--fragment"}, "only to LaTeX"},
         {{"export", f16Atom, "-o", "-", "--format", "svg", "--scale", "9"}, "not between 0.25 and 4"},
-        {{"show", f16Atom, "--focus", "warp 2"}, "this figure has no warp 2"},
+        {{"show", f16Atom, "--focus", "warp 2"}, "warp 2, matches no thread"},
         {{"show", f16Atom, "--against", "(4,"}, "in the figure to compare against"},
         {{"verify"}, "INPUT or --all"},
         {{"evl", "8:1"}, "did you mean eval?"},

@@ -112,12 +112,13 @@ TEST_CASE("exported LaTeX compiles with pdflatex") {
 TEST_CASE("a fragment can be input twice, and leaves the document's own macros alone") {
     const QTemporaryDir folder;
     const std::string fragment =
-        exported(folder, "part.tex", {f16Atom, "--fragment", "--part", "B", "--scale", "0.5"}).toStdString();
+        exported(folder, "part.tex", {f16Atom, "--fragment", "--part", "B", "--scale", "1.5"}).toStdString();
     writeFile(folder.filePath("paper.tex").toStdString(),
-              R"(\documentclass{article}\usepackage{tikz}\newcommand\R{reals}\begin{document}\input{)" + fragment +
-                  R"(}\resizebox{3cm}{!}{\input{)" + fragment + R"(}}\par the \R\end{document})");
+              R"(\documentclass{article}\usepackage{tikz}\newcommand\R{reals}\textwidth=8cm\begin{document}\input{)" +
+                  fragment + R"(}\par\resizebox{3cm}{!}{\input{)" + fragment + R"(}}\par the \R\end{document})");
     const std::string text = textOfPdf(compiled(folder, folder.filePath("paper.tex")));
     CHECK_CONTAINS(text, "the reals");
+    CHECK_FALSE(contains(contentsOf(folder.filePath("paper.log")), "Overfull \\hbox"));
     CHECK_CONTAINS(text, "V3");
     CHECK_FALSE(contains(text, "V7")); // Only A has that.
 }
@@ -174,7 +175,11 @@ TEST_CASE("the export dialog saves the visible part at the chosen scale") {
     withDialogs([&] { driver.click("export"); }, {fillIn, naming(folder.filePath("notes"))});
     CHECK_CONTAINS(driver.status(), "notes.png");
     const QImage screen = driver.canvas().grab().toImage().convertToFormat(QImage::Format_RGB32);
-    CHECK((QImage(folder.filePath("notes.png")).convertToFormat(QImage::Format_RGB32) == screen));
+    // The legend goes from over the cells to below them.
+    const QRect aboveLegend = screen.rect().adjusted(0, 0, 0, -80);
+    const QImage saved = QImage(folder.filePath("notes.png")).convertToFormat(QImage::Format_RGB32);
+    CHECK((saved.copy(aboveLegend) == screen.copy(aboveLegend)));
+    CHECK(saved.height() > screen.height());
 
     const Document before = driver.workspace().document();
     driver.tabs().openFile(folder.filePath("notes.png"));
@@ -193,7 +198,8 @@ TEST_CASE("the figure is copied as an image, as SVG and as TikZ") {
     // The source of the picture, and not the broken text that has followed it.
     CHECK(openBytes(clipboard.mimeData()->data("image/svg+xml").toStdString()).document.recipe.source == f16Atom);
     driver.choose("Copy Figure as TikZ");
-    CHECK(clipboard.text().endsWith("\\end{tikzpicture}%\n"));
+    CHECK(clipboard.text().contains("\\begin{tikzpicture}"));
+    CHECK_FALSE(clipboard.text().contains("\\documentclass"));
 }
 
 TEST_CASE("a failed export leaves the existing file whole") {
@@ -203,6 +209,10 @@ TEST_CASE("a failed export leaves the existing file whole") {
     CHECK(runWarplens({"export", "(4,8):(1,", "-o", path.toStdString()}).code == 2);
     CHECK(runWarplens({"export", "(4,8):(1,4)", "--part", "Q", "-o", path.toStdString()}).code == 2);
     CHECK(contentsOf(path) == "precious");
+
+    const std::string source = folder.filePath("kernel.cu").toStdString();
+    writeFile(source, "8:1");
+    CHECK_CONTAINS(runWarplens({"export", source, "--format", "svg", "-o", source}).err, "its own input");
 }
 
 } // namespace warplens

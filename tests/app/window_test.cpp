@@ -121,7 +121,8 @@ TEST_CASE("the slicer shows another stage, and a result is linked to its inputs 
     CHECK(driver.colourOf("A:5,0") != before);
 
     driver.replaceSource("size(8:1)");
-    CHECK_CONTAINS(driver.textOf("inspector"), "_8");
+    CHECK_CONTAINS(driver.textOf("problems"), "The value is _8, and an integer has no picture.");
+    CHECK(driver.workspace().hasCells());
 }
 
 TEST_CASE("searching the list and choosing an atom can be undone") {

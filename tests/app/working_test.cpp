@@ -61,7 +61,7 @@ TEST_CASE("a focus is typed or picked from the legend, and a wrong one says why"
     CHECK(driver.colourOf("C:4,11") == ofWarp2);
 
     driver.type("focus", "0\r");
-    CHECK(driver.textOf("focusProblem") == "this figure has no warp 20; the threads are 0–127");
+    CHECK(driver.textOf("focusProblem") == "the focus, warp 20, matches no thread; the threads are 0–127");
     CHECK(driver.colourOf("C:4,3") == ofWarp0);
 }
 

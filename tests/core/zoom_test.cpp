@@ -121,6 +121,15 @@ TEST_CASE("sampling a periodic layout finer than its pixels shows every warp") {
     CHECK(std::set(swatches.begin(), swatches.end()).size() == 4);
 }
 
+TEST_CASE("a long vector is drawn thick enough to see, with each of its rows") {
+    Camera camera = cameraOn("(2,5000):(5000,1)");
+    RecordingSurface surface;
+    camera.draw(surface, 1, {});
+    CHECK(camera.arrangement().grids[0].height == 32);
+    CHECK(surface.fillAt(placeOf(camera, {0, {0, 100}}).centre()) !=
+          surface.fillAt(placeOf(camera, {0, {1, 100}}).centre()));
+}
+
 TEST_CASE("cuts lie where atoms and repeats meet") {
     const Figure figure = figureOf(tiledMma("Tile<_64,_32,_16>"));
     CHECK(figure.grids[2].blocks.rows ==
