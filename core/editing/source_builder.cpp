@@ -54,13 +54,16 @@ std::string sourceOf(const CopyPlan& plan, const Catalogue& catalogue) {
     const std::int64_t along = plan.isRowMajor ? plan.tile.cols : plan.tile.rows;
     const std::int64_t lines = plan.isRowMajor ? plan.tile.rows : plan.tile.cols;
     const char* const line = plan.isRowMajor ? "row" : "column";
+    if (plan.warps < 1 || along < 1) {
+        throw InputError("a copy needs at least one warp and one element");
+    }
     if (along % vector != 0) {
         throw InputError(
             fmt::format("this atom moves {} elements at once, which does not divide a {} of {}", vector, line, along));
     }
     const std::int64_t threads = plan.warps * warpSize;
-    const std::int64_t threadsAlong = std::gcd(threads, along / vector);
-    const std::int64_t threadsAcross = threads / threadsAlong;
+    const std::int64_t threadsAlong = std::max<std::int64_t>(1, std::gcd(threads, along / vector));
+    const std::int64_t threadsAcross = std::max<std::int64_t>(1, threads / threadsAlong);
     if (lines % threadsAcross != 0) {
         throw InputError(fmt::format("{} threads cover {} {}s at once, which does not divide the tile's {}", threads,
                                      threadsAcross, line, lines),

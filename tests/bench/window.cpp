@@ -57,7 +57,7 @@ class FrameRace {
 public:
     FrameRace() {
         showOnScreen(m_blit);
-        m_blit.hide();
+        showOnScreen(m_canvas);
     }
 
     void show(const std::string& source, const Catalogue& catalogue) {
@@ -96,28 +96,30 @@ private:
         m_canvas.display(figure, {}, Viewpoint{figure->grids.size() - 1, 512, 512, cellHeight});
     }
 
-    template <class Step>
-    static std::vector<double> timesOf(QWidget& widget, const Step& step) {
-        showOnScreen(widget);
-        std::vector<double> times;
-        times.reserve(frames);
-        for (int frame = 0; frame < frames; ++frame) {
-            times.push_back(millisecondsOf([&] {
-                step(frame);
-                widget.update();
-                finishFrame();
-            }));
-        }
-        widget.hide();
-        return times;
-    }
-
+    /// Both get the same spells of a busy or an idle machine.
     template <class Step>
     void race(std::string_view name, const Step& step) {
-        const double blit = mean(timesOf(m_blit, [](int) {}));
-        const std::vector<double> times = timesOf(m_canvas, step);
-        fmt::print("  {:<28} {:>8.2f} {:>8.2f} {:>8.2f} {:>8.2f}\n", name, mean(times), quantile(times, 0.99), blit,
-                   mean(times) / blit);
+        constexpr int framesInTurn = 29;
+        std::vector<double> blits;
+        std::vector<double> times;
+        const auto takeTurn = [](QWidget& widget, std::vector<double>& list, const auto& move) {
+            widget.raise();
+            widget.update();
+            QTest::qWait(20);
+            for (int frame = 0; frame < framesInTurn; ++frame) {
+                list.push_back(millisecondsOf([&] {
+                    move(static_cast<int>(list.size()));
+                    widget.update();
+                    finishFrame();
+                }));
+            }
+        };
+        while (times.size() < frames) {
+            takeTurn(m_blit, blits, [](int) {});
+            takeTurn(m_canvas, times, step);
+        }
+        fmt::print("  {:<28} {:>8.2f} {:>8.2f} {:>8.2f} {:>8.2f}\n", name, mean(times), quantile(times, 0.99),
+                   mean(blits), mean(times) / mean(blits));
     }
 
     Blit m_blit;
