@@ -90,14 +90,14 @@ void FigureArea::connectCanvases() {
             m_workspace.noteViewpoint(m_live->camera().viewpoint());
         }
     });
-    for (const auto& [one, other] : {std::pair(m_live, m_pinned), std::pair(m_pinned, m_live)}) {
-        connect(
-            one, &Canvas::hovered, this, [this, &camera = one->camera(), other = other](const Selection& selection) {
-                const Comparison* const comparison = camera.view().comparison.get();
-                other->highlight(comparison != nullptr ? comparison->counterpartOf(selection) : Selection());
-                Q_EMIT pointedAt(selection.empty() ? QString()
-                                                   : QString::fromStdString(statusLine(*camera.figure(), selection)));
-            });
+    for (const Canvas* one : {m_live, m_pinned}) {
+        Canvas* const other = one == m_live ? m_pinned : m_live;
+        connect(one, &Canvas::hovered, this, [this, &camera = one->camera(), other](const Selection& selection) {
+            const Comparison* const comparison = camera.view().comparison.get();
+            other->highlight(comparison != nullptr ? comparison->counterpartOf(selection) : Selection());
+            Q_EMIT pointedAt(selection.empty() ? QString()
+                                               : QString::fromStdString(statusLine(*camera.figure(), selection)));
+        });
         connect(one, &Canvas::warpPicked, this, [this](int warp) {
             const std::string text = "warp " + std::to_string(warp);
             m_workspace.setFocus(m_workspace.focusText() == text ? "" : text);

@@ -53,6 +53,7 @@ QToolButton[flat="true"], QWidget#caption QToolButton { border: 1px solid transp
 QToolButton[flat="true"]:hover, QToolButton[flat="true"]:focus, QWidget#caption QToolButton:hover,
 QWidget#caption QToolButton:focus { border-color: @accent; }
 QToolButton[flat="true"]:checked { background: @chosen; color: @ink; }
+QCheckBox::indicator:unchecked { width: 12px; height: 12px; border: 1px solid @faint; background: @paper; }
 QWidget#caption { border-top: 1px solid @rule; border-bottom: 1px solid @rule; }
 QWidget#registerPane { background: @paper; border-top: 1px solid @rule; }
 QWidget#notice, QLabel[severity="note"] { background: @chosen; }

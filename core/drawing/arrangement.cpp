@@ -163,7 +163,14 @@ Arrangement arrangeWith(const Figure& figure, const View& view, double cellHeigh
     Arrangement arrangement{.magnification = magnification};
     const Size corner = placeGrids(arrangement, figure, view, cellHeight);
     arrangement.detail = detailAt(figure, arrangement.cellPx());
-    arrangement.colourBy = resolve(view.colourBy, figure, arrangement.detail);
+    if (arrangement.cell.width > arrangement.cell.height && arrangement.cellPx() >= smallestLegiblePx) {
+        // A wide cell has room for its thread sooner, and the more so for a short number.
+        const double widthPx = arrangement.cell.width * magnification * (lastThread(figure) < 100 ? 1.25 : 1);
+        arrangement.detail = std::max(arrangement.detail, std::min(detailAt(figure, widthPx), Detail::Lanes));
+    }
+    // A figure with no atoms to show, such as one wgmma, spends those sizes on the pattern of its lanes.
+    const bool showsPattern = arrangement.detail == Detail::Warps && arrangement.cellPx() >= smallestLegiblePx;
+    arrangement.colourBy = resolve(view.colourBy, figure, showsPattern ? Detail::Lanes : arrangement.detail);
     const Legend legend = Colouring(figure, view, arrangement.colourBy).legend(arrangement.detail);
 
     Header& header = arrangement.header;

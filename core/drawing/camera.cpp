@@ -59,7 +59,7 @@ Arrangement arrangeAt(const Figure& figure, const View& view, const Viewpoint& v
         constexpr double inset = 8 + chrome::legendPadding;
         Header& legend = arrangement.floatingLegend;
         legend = layOutLegend(view, Colouring(figure, view, arrangement.colourBy).legend(arrangement.detail),
-                              room.width - 2 * inset - 40);
+                              room.width - 2 * inset);
         legend.moveBy(
             {std::round(room.width - inset - legend.area.width), std::round(room.height - inset - legend.area.height)});
     }
@@ -157,12 +157,12 @@ void Camera::zoomBy(double factor) {
 void Camera::zoomTo(double height) {
     if (hasCells() && !m_viewpoint && pivot() == middle()) {
         // The middle of a fitted figure is mostly a gap. Its result starts at the top left.
-        constexpr double titles = 72;
+        const Point corner{rowRulerWidth(m_figure->grids.back()) + 36, chrome::titleHeight + chrome::rulerHeight + 10};
         const auto [rows, cols] = drawnExtent(m_figure->grids.back());
         const Size cell = cellSizeOf(*m_figure, m_view, height);
         setViewpoint(Viewpoint{m_figure->grids.size() - 1,
-                               std::min((middle().y - titles) / cell.height, static_cast<double>(rows) / 2),
-                               std::min((middle().x - titles) / cell.width, static_cast<double>(cols) / 2), height});
+                               std::min((middle().y - corner.y) / cell.height, static_cast<double>(rows) / 2),
+                               std::min((middle().x - corner.x) / cell.width, static_cast<double>(cols) / 2), height});
         return;
     }
     // A hair more, lest rounding leave the cells a whole pixel short.

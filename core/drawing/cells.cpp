@@ -198,7 +198,8 @@ private:
         if (comparison == nullptr || comparison->differingCells(m_index) == 0) {
             return;
         }
-        const double side = std::min(std::max(0.14 * m_cell.height, 2 / m_scene.arrangement.magnification), 7.0);
+        const double side =
+            std::min(std::max(0.09 * m_scene.arrangement.cellSide(), 2 / m_scene.arrangement.magnification), 6.0);
         const SwatchColours inks = colouring.inks();
         std::map<Rgb, std::vector<Rect>> dots;
         auto swatch = raster.swatches.begin();

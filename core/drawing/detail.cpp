@@ -35,7 +35,7 @@ Detail detailAt(const Figure& figure, double cellHeightPx) {
 }
 
 double cellHeightFor(Detail detail) {
-    constexpr std::array heights{4.0, 12.0, 36.0, 60.0};
+    constexpr std::array heights{4.0, 10.0, 36.0, 60.0};
     return heights[static_cast<std::size_t>(detail)];
 }
 

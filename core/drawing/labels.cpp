@@ -43,6 +43,7 @@ public:
                 widest = std::max(widest, emsOf(other.offsets()->widestLabel()));
             }
             offer(Form::Offset, 1.1 * widest, 2.6);
+            offer(Form::Offset, widest, 1.7);
         } else if (scene.arrangement.detail >= Detail::Lanes) {
             chooseOwnerForm();
         }
