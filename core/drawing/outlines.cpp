@@ -27,6 +27,9 @@ public:
         const double thick = medium + (std::min(block.width, block.height) >= 28 ? 2 : 1) * thin;
         const Colours& colours = scene.colours();
         m_outlines.rulings = {{colours.muted, thin}, {colours.ink, medium}, {colours.ink, thick}};
+        if (m_grid.ownership() != nullptr && m_grid.blocks.atoms.values == 0) {
+            m_outlines.rulings.front() = {colours.ink, 2 * thin}; // Warps are all that is outlined.
+        }
         for (const Ruling& ruling : m_outlines.rulings) {
             m_outlines.pieces.emplace_back(ruling.colour, std::vector<Rect>());
         }
