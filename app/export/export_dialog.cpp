@@ -136,17 +136,20 @@ void ExportDialog::refresh() {
     const View shown = view();
     m_hasSource->setEnabled(chosen.format == Format::Png || chosen.format == Format::Svg);
     const Page page(*m_figure, shown, mediumOf(chosen.format), chosen.page);
-    const auto [width, height] = page.size();
+    const QSizeF units(page.size().width, page.size().height);
     const double ratio = devicePixelRatioF();
-    const double fitting = std::min({previewSize.width() / width, previewSize.height() / height, 1.0}) * ratio;
+    const double fitting =
+        std::min({previewSize.width() / units.width(), previewSize.height() / units.height(), 1.0}) * ratio;
     // Drawn larger and then shrunk, since lines and letters are at least a pixel wide.
     QImage image = imageOf(page, std::min(2 * ratio, 4 * fitting));
-    image = image.scaled((QSizeF(width, height) * fitting).toSize(), Qt::IgnoreAspectRatio, Qt::SmoothTransformation);
+    image = image.scaled((units * fitting).toSize(), Qt::IgnoreAspectRatio, Qt::SmoothTransformation);
     image.setDevicePixelRatio(ratio);
     m_preview->setPixmap(QPixmap::fromImage(image));
 
-    const auto spelt = [&, width = width, height = height](double perUnit, int digits) {
-        return QString("%1 × %2").arg(width * perUnit, 0, 'f', digits).arg(height * perUnit, 0, 'f', digits);
+    const auto spelt = [&](double perUnit, int digits) {
+        return QString("%1 × %2")
+            .arg(units.width() * perUnit, 0, 'f', digits)
+            .arg(units.height() * perUnit, 0, 'f', digits);
     };
     if (chosen.format == Format::Png || chosen.format == Format::Svg) {
         m_size->setText(

@@ -24,8 +24,8 @@ void drawPaper(Surface& surface, const Scene& scene) {
     for (const Rect& grid : scene.arrangement.grids) {
         std::vector<Rect> rest;
         for (const Rect& piece : pieces) {
-            const Rect hole = grid.grown(-2).within(piece);
-            if (grid.width < 8 || grid.height < 8 || hole.width * hole.height == 0) {
+            const Rect hole = grid.grown(-2).within(scene.visible).within(piece).grown(-1);
+            if (grid.width < 8 || grid.height < 8 || hole.width <= 0 || hole.height <= 0) {
                 rest.push_back(piece);
                 continue;
             }

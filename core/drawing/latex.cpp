@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <utility>
 
 namespace warplens {
@@ -41,7 +42,8 @@ constexpr std::string_view pictureStart = R"(\begin{tikzpicture}
 \def\C#1;{\definecolor{ink}{HTML}{#1}\pgfsetcolor{ink}}
 \def\F#1,#2,#3;{\expandafter\font\csname wl#1\endcsname=#2 at #3bp\relax}
 \def\G#1,#2;{{\csname wl#1\endcsname\char#2}}
-\def\T#1,#2,#3,#4;#5{\pgftext[base,#4,at=\pgfqpoint{#1bp}{#2bp}]{\csname wl#3\endcsname#5}}
+\def\T#1#2#3,#4,#5;#6{\raise#4bp\hbox to0pt{\kern#3bp#1\csname wl#5\endcsname#6#2\kern-#3bp}}
+\def\TL{\T\relax\hss}\def\TC{\T\hss\hss}\def\TR{\T\hss\relax}
 \pgfsetroundcap
 )";
 
@@ -117,18 +119,27 @@ public:
         if (!m_page.grown(m_page.width).contains(baseline)) {
             return;
         }
-        constexpr std::array anchors{"left", "", "right"};
+        constexpr std::string_view anchors = "LCR";
         constexpr std::array faces{"cmss10", "cmssbx10", "cmtt10"};
-        setColour(style.colour);
+
         const std::string content = escaped(text, style.size);
         const std::size_t font = fontNumber(faces[static_cast<std::size_t>(style.font)], style.size);
-        m_out += fmt::format("\\T{},{},{};{{{}}}\n", point(baseline), font,
-                             anchors[static_cast<std::size_t>(style.align)], content);
+        m_texts[style.colour] += fmt::format("\\T{} {},{};{{{}}}%\n", anchors[static_cast<std::size_t>(style.align)],
+                                             point(baseline), font, content);
+    }
+
+    /// Texts of one colour share a box: a `\pgftext` for each takes four times the memory, and far longer.
+    void writeTexts() {
+        for (const auto& [colour, texts] : std::exchange(m_texts, {})) {
+            setColour(colour);
+            m_out += fmt::format("\\pgftext[base,left]{{%\n{}}}\n", texts);
+        }
     }
 
 private:
     /// As an inline image of PDF, so that the figure stays one file.
     void drawImage(const Raster& raster) override {
+        writeTexts();
         const std::string data = deflated(raster.swatches);
         if (data.size() > mostImageBytes) {
             drawImage(halved(raster));
@@ -191,6 +202,7 @@ private:
     template <class Shape, class Spell>
     void writePaths(std::span<const Shape> shapes, Rgb colour, std::string_view action, const Spell& spell) {
         for (std::size_t first = 0; first < shapes.size(); first += shapesPerPath) {
+            writeTexts();
             setColour(colour);
             m_out += '{'; // The group frees what PGF has saved while building the path.
             for (const Shape& shape : shapes.subspan(first, std::min(shapesPerPath, shapes.size() - first))) {
@@ -205,6 +217,7 @@ private:
     double m_pointsPerUnit;
     std::optional<Rgb> m_colour;
     std::vector<std::string> m_fonts;
+    std::map<Rgb, std::string> m_texts;
 };
 
 } // namespace
@@ -215,6 +228,7 @@ std::string toLatex(const Page& page, LatexForm form) {
     out += pictureStart;
     PgfSurface surface(out, page);
     page.draw(surface);
+    surface.writeTexts();
     out += "\\end{tikzpicture}%\n";
     return out += form == LatexForm::Standalone ? documentEnd : fragmentEnd;
 }

@@ -75,7 +75,7 @@ TEST_CASE("a bad document is refused with its cause") {
         {encodePng({1, std::vector<std::uint32_t>(1)}), "carries no source"},
         {encodePng({1, std::vector<std::uint32_t>(1), 0, pngKeyword, toJson(fullDocument())}).substr(0, 99), "damaged"},
     }));
-    CHECK_CONTAINS(errorOf([&, bytes = bytes] { return openBytes(bytes, "a.warplens"); }).message, words);
+    CHECK_CONTAINS(errorOf([file = bytes] { return openBytes(file, "a.warplens"); }).message, words);
 }
 
 TEST_CASE("a half-typed source keeps the last good figure and its recipe") {

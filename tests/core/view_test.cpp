@@ -48,7 +48,7 @@ TEST_CASE("a bad focus is refused with its cause") {
         {"99999999999999999999999", "no figure has a thread"},
         {std::string(1001, '1'), "limit of 1000"},
     }));
-    CHECK_CONTAINS(errorOf([&, text = text] { return Focus(text); }).message, words);
+    CHECK_CONTAINS(errorOf([written = text] { return Focus(written); }).message, words);
     CHECK(errorOf([] { return requireFocus(figureOf(f16Atom), Focus("warp 1")); }).hint == "the threads are 0–31");
 }
 
