@@ -150,7 +150,7 @@ void MainWindow::adopt(Tab* tab) {
 }
 
 void MainWindow::showCurrentTab() {
-    Tab& tab = m_tabs->current();
+    const Tab& tab = m_tabs->current();
     m_inspectors->setCurrentWidget(tab.inspector());
     m_gpuPanels->setCurrentWidget(tab.gpuPanel());
     m_zoom->follow(tab.canvas());

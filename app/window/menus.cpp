@@ -45,8 +45,7 @@ public:
     QMenu* operator->() const { return m_menu; }
     [[nodiscard]] Menu submenu(const QString& title) const { return {m_window, m_menu->addMenu(title)}; }
 
-    QAction* add(const QString& text, const Keys& keys, Effect effect,
-                 const Question& isEnabled = {}) const { // NOLINT(modernize-use-nodiscard)
+    void add(const QString& text, const Keys& keys, Effect effect, const Question& isEnabled = {}) const {
         Tabs& tabs = m_window.tabs();
         QAction* const action =
             m_menu->addAction(text, &tabs, [&tabs, effect = std::move(effect)] { effect(tabs.current()); });
@@ -55,13 +54,13 @@ public:
             QObject::connect(&tabs, &Tabs::changed, action,
                              [=, &tabs] { action->setEnabled(isEnabled(tabs.current())); });
         }
-        return action;
     }
 
     void addChecked(const QString& text, const Keys& keys, Effect effect, const Question& isChecked,
                     QActionGroup* group = nullptr) const {
         Tabs& tabs = m_window.tabs();
-        QAction* const action = add(text, keys, std::move(effect));
+        add(text, keys, std::move(effect));
+        QAction* const action = m_menu->actions().constLast();
         action->setCheckable(true);
         action->setActionGroup(group);
         QObject::connect(m_menu, &QMenu::aboutToShow, action,

@@ -91,8 +91,8 @@ std::string Comparison::summary() const {
         if (partner != nullptr && !differing) {
             return fmt::format("Cells unlike {} keep their colour; the grid is too large to count them.", m_otherName);
         }
-        if (differing.value_or(0) > 0) {
-            counts.push_back(fmt::format("{} of {}", counted(*differing, "cell"), m_figure->grids[i].name));
+        if (const std::int64_t cells = differing.value_or(0); cells > 0) {
+            counts.push_back(fmt::format("{} of {}", counted(cells, "cell"), m_figure->grids[i].name));
         }
     }
     return counts.empty() ? fmt::format("Every cell is as in {}.", m_otherName)
