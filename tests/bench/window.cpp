@@ -103,7 +103,9 @@ private:
         std::vector<double> blits;
         std::vector<double> times;
         const auto takeTurn = [](QWidget& widget, std::vector<double>& list, const auto& move) {
-            widget.raise();
+            if (QApplication::platformName() != "offscreen") {
+                widget.raise();
+            }
             widget.update();
             QTest::qWait(20);
             for (int frame = 0; frame < framesInTurn; ++frame) {
