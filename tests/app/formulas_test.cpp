@@ -123,14 +123,14 @@ TEST_CASE("compiled, the formulas of tilings and layouts give them") {
              "make_tiled_mma(SM80_16x8x8_F32F16F16F32_TN{}, Layout<Shape<_3,_2,_2>,Stride<_4,_1,_2>>{})",
              "make_tiled_mma(SM70_8x8x4_F32F16F16F32_NT{}, Layout<Shape<_4,_2>,Stride<_2,_1>>{})",
              "make_tiled_mma(UniversalFMA<float>{}, Layout<Shape<_12,_5>>{}, Tile<_24,_10,_2>{})",
-             "make_tiled_copy(Copy_Atom<UniversalCopy<uint128_t>, half_t>{}, Layout<Shape<_16,_8>,Stride<_8,_1>>{}, "
-             "Layout<Shape<_2,_8>,Stride<_8,_1>>{})",
              "make_tiled_copy_B(Copy_Atom<SM75_U32x4_LDSM_N, half_t>{}, " + tiledMma("Tile<_32,_32,_16>") + ")",
              "Sw<3,3,3> o _0 o (_16,_64):(_64,_1)", "Sw<2,1,-3> o _5 o (_8,_16):(_16,_1)",
              "GMMA::Layout_K_SW128_Atom<half_t>{}", "((2,3),(4,2)):((-7,1),(0,100))", "12:3", "(4,4):(4000000000,1)",
              "make_identity_tensor(make_shape(_4{}, _6{}))", "zipped_divide((8,12):(12,1), (4,3))"}) {
         check.add(source);
     }
+    check.add("make_tiled_copy(Copy_Atom<UniversalCopy<uint128_t>, half_t>{}, Layout<Shape<_16,_8>,Stride<_8,_1>>{}, "
+              "Layout<Shape<_2,_8>,Stride<_8,_1>>{})");
     check.add("(4,4,3):(1,4,100)", {.slice = {2}});
     check.add("((5,8),3):((1,5),40)", {.tile = Extent{12, 10}}); // Here the row carries into the column.
     check.add("(8,2):(9,0)", {.tile = Extent{8, 8}});

@@ -91,7 +91,7 @@ TEST_CASE("a half-typed source keeps the last good figure and its recipe") {
 }
 
 TEST_CASE("cancelled work stops, and does not pass for an error") {
-    std::stop_source stop;
+    std::stop_source stop; // NOLINT(misc-const-correctness): only libstdc++ has a const request_stop().
     const CancellationScope scope(stop.get_token());
     const Layout tv = layoutOf("(32,8):(1,32)");
     stop.request_stop();
