@@ -35,4 +35,9 @@ private:
     std::optional<RasterRows> m_unpainted;
 };
 
+/// Row by row, for a 32-bit image that owns its memory.
+[[nodiscard]] inline std::span<const QRgb> pixelsOf(const QImage& image) {
+    return {reinterpret_cast<const QRgb*>(image.constBits()), image.sizeInBytes() / sizeof(QRgb)};
+}
+
 } // namespace warplens

@@ -1,3 +1,4 @@
+#include "app/canvas/pixel_surface.hpp"
 #include "app/cli/commands.hpp"
 #include "app/cli/invocation.hpp"
 #include "app/document/preferences.hpp"
@@ -40,9 +41,7 @@ void saveScreenshot(MainWindow& window, const std::string& path) {
     waitForFigure(workspace);
     QApplication::processEvents();
     const QImage image = window.grab().toImage().convertToFormat(QImage::Format_RGB32);
-    writeFile(path,
-              encodePng({image.width(),
-                         {reinterpret_cast<const QRgb*>(image.constBits()), image.sizeInBytes() / sizeof(QRgb)}}));
+    writeFile(path, encodePng({image.width(), pixelsOf(image)}));
     if (const std::optional<Diagnostic>& error = workspace.error()) {
         throw error->span ? InputError(*error->span, error->message, error->hint)
                           : InputError(error->message, error->hint);

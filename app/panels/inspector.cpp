@@ -31,7 +31,7 @@ QString chainHtml(const Chain& chain) {
 }
 
 QString inspectorHtml(const Figure& figure, const View& view) {
-    const Inspection inspection = inspect(figure, view);
+    Inspection inspection = inspect(figure, view);
     QString html = paragraph("title", view.selection.empty() ? figure.title : inspection.heading);
     if (view.selection.empty()) {
         html += paragraph("small", figure.subtitle);
@@ -42,7 +42,7 @@ QString inspectorHtml(const Figure& figure, const View& view) {
                                                           : "Click a cell to see what it stands for.");
     }
     // The selected thread's first, since a cell may have many owners.
-    std::vector<Chain> chains = inspection.chains;
+    std::vector<Chain>& chains = inspection.chains;
     const std::string selected = "T" + std::to_string(view.selection.thread.value_or(-1));
     if (const auto own = std::ranges::find(chains, selected, [](const Chain& chain) { return chain.front().value; });
         own != chains.end()) {
@@ -57,14 +57,14 @@ QString inspectorHtml(const Figure& figure, const View& view) {
     for (const Chain& chain : chains) {
         html += chainHtml(chain);
     }
-    QString notes = figure.reasons.empty() ? QString() : paragraph("heading", "Why this shape");
+    html += figure.reasons.empty() ? QString() : paragraph("heading", "Why this shape");
     for (const auto& [name, shape, why] : figure.reasons) {
-        notes += QString("<p class=body><b>%1 = %2</b><br>%3</p>").arg(toHtml(name), toHtml(shape), toHtml(why));
+        html += QString("<p class=body><b>%1 = %2</b><br>%3</p>").arg(toHtml(name), toHtml(shape), toHtml(why));
     }
     for (const Note& note : figure.notes) {
-        notes += paragraph("heading", note.title) + paragraph("body", note.text);
+        html += paragraph("heading", note.title) + paragraph("body", note.text);
     }
-    return html + notes;
+    return html;
 }
 
 } // namespace

@@ -130,11 +130,13 @@ void RegisterPane::showGrids() {
     for (int index = 0; areSame && index < m_grids->count(); ++index) {
         areSame = m_grids->tabText(index).toStdString() == grids[index].name;
     }
-    while (!areSame && m_grids->count() > 0) {
-        m_grids->removeTab(0);
-    }
-    for (const Grid& grid : areSame ? std::span<const Grid>() : grids) {
-        m_grids->addTab(QString::fromStdString(grid.name));
+    if (!areSame) {
+        while (m_grids->count() > 0) {
+            m_grids->removeTab(0);
+        }
+        for (const Grid& grid : grids) {
+            m_grids->addTab(QString::fromStdString(grid.name));
+        }
     }
     if (!grids.empty() && (!areSame || grids[m_grids->currentIndex()].memory())) {
         // The first that has formulas, but a result before its inputs.

@@ -22,6 +22,10 @@ int log2StepFor(const Scene& scene, double cellLength) {
     return log2Ceiling(0.7 * scene.pixel() / cellLength);
 }
 
+bool hasSharedCells(const Grid& grid) {
+    return grid.ownership() != nullptr && grid.ownership()->mostOwners() > 1;
+}
+
 class CellPainter {
 public:
     CellPainter(Surface& surface, const Scene& scene, std::size_t index)
@@ -29,15 +33,14 @@ public:
           m_grid(scene.figure.grids[index]), m_area(scene.arrangement.grids[index]),
           m_window(scene.visibleCells(index)), m_cell(scene.arrangement.cell),
           m_isMarkable(scene.arrangement.cellPx() >= smallestLegiblePx),
-          m_hasBands(scene.arrangement.cellPx() >= smallestBandedPx && m_grid.ownership() != nullptr &&
-                     m_grid.ownership()->mostOwners() > 1) {}
+          m_hasBands(scene.arrangement.cellPx() >= smallestBandedPx && hasSharedCells(m_grid)) {}
 
     void paint() {
         if (const std::optional<Storage> memory = m_grid.memory()) {
             paintMemory(*memory);
             return;
         }
-        const bool isStriped = !m_hasBands && m_grid.ownership() != nullptr && m_grid.ownership()->mostOwners() > 1;
+        const bool isStriped = !m_hasBands && hasSharedCells(m_grid);
         const Sampler sampler(m_scene.figure, m_scene.view,
                               {m_index, m_scene.arrangement.colourBy, log2StepFor(m_scene, m_cell.height),
                                log2StepFor(m_scene, m_cell.width),
