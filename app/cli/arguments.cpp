@@ -44,7 +44,7 @@ CLI::Option* addInput(CLI::App& command, Arguments& arguments) {
         .add_option("--select", arguments.evaluation.select,
                     "Take this expression as the subject, with the input's names in scope")
         ->type_name("EXPR");
-    command.add_option("-D", arguments.evaluation.definitions, "Supply a missing constant")
+    command.add_option("-D", arguments.evaluation.definitions, "Supply a missing constant or template parameter")
         ->type_name("NAME=VALUE")
         ->allow_extra_args(false);
     addChoice(command, "--dialect", arguments.evaluation.dialect, dialectNames, "Override the detected dialect");
@@ -75,7 +75,8 @@ void addViewOptions(CLI::App& command, Arguments& arguments) {
         ->type_name("MxN");
     command.add_option("--slice", arguments.slice, "Where to fix a layout's modes past the second (default 0)")
         ->type_name("I,J");
-    addOptional(command, "--thread", arguments.thread, "Pick out this thread's cells")->type_name("T");
+    addOptional(command, "--thread", arguments.thread, "Pick out this thread's cells, and take it as threadIdx.x")
+        ->type_name("T");
     command.add_option("--at", arguments.at, "Explain this cell")->type_name("A:8,9");
     addAtomOption(command, arguments);
     addChoice(command, "--colour,--color", arguments.colourBy, colourByNames, "What decides a cell's colour");
@@ -101,7 +102,8 @@ void addCommands(CLI::App& app, Arguments& arguments) {
     };
     CLI::App& eval = add(Command::Eval, "eval", "Print the value as cute::print would");
     addInput(eval, arguments)->required();
-    eval.add_flag("--all", arguments.all, "Print every name");
+    eval.add_flag("--all", arguments.all, "Print every name, with its value or what it lacks");
+    addOptional(eval, "--thread", arguments.thread, "The value of threadIdx.x")->type_name("T");
 
     CLI::App& show = add(Command::Show, "show", "Print the grids as text");
     addFigureOptions(show, arguments);

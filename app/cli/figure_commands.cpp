@@ -2,6 +2,7 @@
 #include "app/cli/invocation.hpp"
 #include "app/export/export_figure.hpp"
 #include "app/files/files.hpp"
+#include "core/base/text.hpp"
 #include "core/figure/comparison.hpp"
 #include "core/figure/json_output.hpp"
 #include "core/figure/selection.hpp"
@@ -38,14 +39,14 @@ Picture pictureOf(const Invocation& invocation) {
     const Evaluation evaluation = invocation.evaluateInput();
     const auto figure = std::make_shared<const Figure>(invocation.figureOf(evaluation, document.recipe));
     if (figure->grids.empty()) {
-        throw InputError(figure->subtitle, "`warplens eval` prints it");
+        throw InputError(figure->subtitle, "`warplens eval` prints it, and with --all the names that --select takes");
     }
     if (arguments.focus) {
         requireFocus(*figure, document.focus);
     }
     Picture picture{figure,
                     {.colourBy = document.colourBy,
-                     .selection = invocation.selectionIn(*figure),
+                     .selection = invocation.selectionIn(*figure, evaluation.followsThread),
                      .focus = hasThreadIn(*figure, document.focus) ? document.focus : Focus(),
                      .palette = document.palette,
                      .theme = arguments.theme.value_or(Theme::Light)}};
@@ -68,18 +69,22 @@ Picture pictureOf(const Invocation& invocation) {
 } // namespace
 
 ExitCode runEval(const Invocation& invocation) {
-    const Evaluation evaluation = invocation.evaluateInput();
-    invocation.warn(evaluation.warnings);
-    const std::string subject = toString(evaluation.subject);
-    std::string last;
-    if (invocation.arguments.all) {
-        for (const auto& [name, value, isType] : evaluation.names) {
-            last = toString(value);
-            std::cout << name << " = " << last << '\n';
-        }
+    Evaluator evaluator(invocation.recipe().source, invocation.catalogue, invocation.recipe().options);
+    const Outline outline = invocation.arguments.all ? evaluator.outline() : Outline();
+    for (const NamedValue& named : outline.names) {
+        std::cout << named.name
+                  << (named.value ? " = " + toString(*named.value) : " has no value: " + printable(summaryOf(named)))
+                  << '\n';
     }
-    if (last != subject) {
-        std::cout << subject << '\n';
+    // A name's lack of a value is part of the list.
+    if (outline.subject && !outline.names[*outline.subject].value) {
+        evaluator.requireSound();
+        return ExitCode::Done;
+    }
+    const Evaluation evaluation = evaluator.subject();
+    invocation.warn(evaluation.warnings);
+    if (!outline.subject || *outline.subject + 1 < outline.names.size()) {
+        std::cout << toString(evaluation.subject) << '\n';
     }
     return ExitCode::Done;
 }

@@ -22,6 +22,9 @@ void Invocation::readInputs() {
     const EvaluationOptions& given = arguments.evaluation;
     options.dialect = given.dialect ? given.dialect : options.dialect;
     options.definitions.insert(options.definitions.end(), given.definitions.begin(), given.definitions.end());
+    if (arguments.thread) {
+        define(options, threadName, std::to_string(*arguments.thread));
+    }
     overlay(options.select, given.select);
     overlay(document.recipe.tile, arguments.tile);
     overlay(document.recipe.atom, arguments.atom);
@@ -58,12 +61,13 @@ WorkerOptions Invocation::workerOptions() const {
     return {arguments.worker, arguments.timeoutSeconds.value_or(WorkerOptions().timeoutSeconds)};
 }
 
-Selection Invocation::selectionIn(const Figure& figure) const {
+Selection Invocation::selectionIn(const Figure& figure, bool followsThread) const {
     Selection selection = arguments.thread ? Selection() : carriedOver(input.document.selection, figure);
     if (!arguments.at.empty() && !figure.grids.empty()) {
         selection = selectCell(figure, parseCell(figure, arguments.at));
     }
-    if (arguments.thread) {
+    // A layout has no threads to pick out, but may be that thread's own.
+    if (arguments.thread && (!followsThread || lastThread(figure) >= 0)) {
         requireThread(figure, *arguments.thread);
         selection.thread = static_cast<std::int32_t>(*arguments.thread);
     }

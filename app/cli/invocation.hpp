@@ -25,7 +25,7 @@ struct Invocation {
     [[nodiscard]] Figure figureOf(const Evaluation& evaluation, const Recipe& recipe) const;
     [[nodiscard]] WorkerOptions workerOptions() const;
     /// From `--at` and `--thread`, else from the document. Throws InputError if the figure has no such cell or thread.
-    [[nodiscard]] Selection selectionIn(const Figure& figure) const;
+    [[nodiscard]] Selection selectionIn(const Figure& figure, bool followsThread) const;
 
     void warn(std::span<const Diagnostic> warnings) const;
 };

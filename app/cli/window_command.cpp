@@ -31,7 +31,7 @@ void openInput(Tabs& tabs, const Invocation& invocation) {
     if (arguments.thread || !arguments.at.empty()) {
         waitForFigure(workspace);
         if (workspace.figure()) {
-            workspace.select(invocation.selectionIn(*workspace.figure()));
+            workspace.select(invocation.selectionIn(*workspace.figure(), workspace.followsThread()));
         }
     }
 }

@@ -138,6 +138,9 @@ Document DocumentFile::essenceOf(Document document) const {
     }
     document.selection = {};
     document.viewpoint.reset();
+    // Like the selection, these follow the caret and the mouse.
+    document.recipe.options.select.clear();
+    define(document.recipe.options, threadName, "");
     // Reading a recipe fills these in, which is none of the user's doing.
     std::vector<std::int64_t>& slice = document.recipe.slice;
     while (!slice.empty() && slice.back() == 0) {

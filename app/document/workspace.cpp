@@ -1,6 +1,8 @@
 #include "app/document/workspace.hpp"
 
 #include "core/base/cancellation.hpp"
+#include "core/base/text.hpp"
+#include "core/editing/name_at.hpp"
 #include "core/figure/comparison.hpp"
 #include "core/figure/selection.hpp"
 
@@ -68,11 +70,58 @@ void Workspace::open(Document document) {
     refresh(Change::Opened);
 }
 
-void Workspace::setSource(std::string source) {
+void Workspace::setSource(std::string source, std::optional<std::size_t> caret) {
     if (source != m_recipe.source) {
+        // The outline is of the text before the edit, so what the edit has added is not counted.
+        const std::size_t added = source.size() - std::min(source.size(), m_recipe.source.size());
+        if (caret && m_reading.outline && isInLastStatement(*m_reading.outline, *caret - std::min(*caret, added))) {
+            m_recipe.options.select.clear();
+        }
         m_recipe.source = std::move(source);
         Q_EMIT sourceChanged();
         refresh(Change::Edit);
+    }
+}
+
+void Workspace::chooseName(const std::string& name) {
+    if (name != m_recipe.options.select) {
+        m_recipe.options.select = name;
+        m_recipe.tile.clear();
+        refresh(Change::Edit);
+    }
+}
+
+void Workspace::pointAt(std::size_t caret) {
+    if (m_reading.outline) {
+        if (const std::optional<std::string> name = nameToDrawAt(*m_reading.outline, source(), caret)) {
+            chooseName(*name);
+        }
+    }
+}
+
+void Workspace::define(const std::string& name, const std::string& value) {
+    warplens::define(m_recipe.options, name, value);
+    const std::optional<std::int64_t> thread = name == threadName ? parseNumber(value) : std::nullopt;
+    if (thread && figure() && hasThread(*figure(), *thread) && m_view.selection.thread != *thread) {
+        m_view.selection = {std::nullopt, static_cast<std::int32_t>(*thread)};
+    }
+    refresh(Change::Edit);
+}
+
+void Workspace::setDialect(std::optional<Dialect> dialect) {
+    m_recipe.options.dialect = dialect;
+    refresh(Change::Edit);
+}
+
+bool Workspace::followsThread() const {
+    return m_reading.outline && std::ranges::count(m_reading.outline->fields, threadName, &Field::name) > 0;
+}
+
+/// The source keeps the last thread that was selected, also for figures that have no threads to select.
+void Workspace::followThread() {
+    const std::optional<std::int32_t> thread = m_view.selection.thread;
+    if (thread && followsThread() && definitionOf(m_recipe.options, threadName) != std::to_string(*thread)) {
+        define(std::string(threadName), std::to_string(*thread));
     }
 }
 
@@ -109,6 +158,7 @@ void Workspace::setPinned(bool isPinned) {
 void Workspace::select(const Selection& selection) {
     m_view.selection = selection;
     announceView();
+    followThread();
 }
 
 void Workspace::setFocus(const std::string& text) {
@@ -120,6 +170,7 @@ void Workspace::setFocus(const std::string& text) {
         m_view.selection = {std::nullopt, thread};
     }
     announceView();
+    followThread();
 }
 
 void Workspace::announceView() {
@@ -180,6 +231,7 @@ Document Workspace::document() const {
     if (isBusy() || error() || !figure()) {
         document.recipe = m_recipe;
     }
+    document.recipe.options.select = m_recipe.options.select;
     if (m_openedAt) {
         document.selection = m_openedAt->selection;
         document.viewpoint = m_openedAt->viewpoint;
@@ -248,6 +300,7 @@ void Workspace::settle() {
     m_pinned = std::move(job->pinned);
     m_view.comparison = job->ofLive;
     m_pinnedComparison = job->ofPinned;
+    m_recipe.options.select = m_reading.select;
     if (figure() && !error()) {
         m_recipe.atom = m_reading.recipe.atom;
         m_recipe.slice = m_reading.recipe.slice;
@@ -260,7 +313,7 @@ void Workspace::settle() {
         m_view.selection = carriedOver(m_view.selection, *figure());
         const bool isNewSlice =
             job->change == Change::Opened ? m_view.selection.empty() : m_reading.identity != before.identity;
-        if (figure()->sliceThread && isNewSlice) {
+        if (figure()->sliceThread && isNewSlice && m_view.selection.thread != figure()->sliceThread) {
             m_view.selection = {std::nullopt, figure()->sliceThread};
         }
     }

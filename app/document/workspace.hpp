@@ -30,7 +30,16 @@ public:
 
     void open(Document document);
     /// An edit: the choices made for the earlier text stay, as far as they still apply.
-    void setSource(std::string source);
+    /// Typing in the last statement, as `caret` tells, goes back to drawing that.
+    void setSource(std::string source, std::optional<std::size_t> caret = {});
+    /// Draws one of the source's names, or with "" its last statement.
+    void chooseName(const std::string& name);
+    /// The caret was put at that byte of the source.
+    void pointAt(std::size_t caret);
+    /// Gives a value to a name that the source leaves open; a blank one takes it away.
+    void define(const std::string& name, const std::string& value);
+    /// Nothing stands for the one that is detected.
+    void setDialect(std::optional<Dialect> dialect);
     /// Other text altogether. Colours, focus and the pinned figure stay.
     void replaceRecipe(Recipe recipe);
     /// Such as "16x8"; empty to show a layout's offsets.
@@ -63,6 +72,8 @@ public:
     /// While there is an error, the last good figure. Null until there has been one.
     [[nodiscard]] const std::shared_ptr<const Figure>& figure() const { return m_reading.figure; }
     [[nodiscard]] bool hasCells() const { return figure() && !figure()->grids.empty(); }
+    /// True if the source uses `threadIdx.x`.
+    [[nodiscard]] bool followsThread() const;
     [[nodiscard]] const View& view() const { return m_view; }
     [[nodiscard]] const std::optional<Viewpoint>& viewpoint() const { return m_viewpoint; }
     [[nodiscard]] const std::string& focusText() const { return m_focusText; }
@@ -91,8 +102,7 @@ Q_SIGNALS:
     void subjectChanged();
     void viewChanged();
     /// Follows viewChanged(), but after an edit only once the typing pauses. It is for panes of text, which take longer
-    /// to
-    /// lay out than the figure takes to draw.
+    /// to lay out than the figure takes to draw.
     void viewRested();
     void themeChanged();
 
@@ -102,6 +112,7 @@ private:
     void refresh(Change change);
     void settle();
     void applyFocus();
+    void followThread();
     void announceView();
 
     const Catalogue& m_catalogue;

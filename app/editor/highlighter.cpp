@@ -23,12 +23,18 @@ void Highlighter::setTheme(Theme theme) {
     }
 }
 
+void Highlighter::setLanguage(Language language) {
+    if (std::exchange(m_language, language) != language) {
+        rehighlight();
+    }
+}
+
 void Highlighter::highlightBlock(const QString& text) {
     // Qt lays out a line in a time that grows with the square of its formats.
     constexpr qsizetype longestHighlighted = 4000;
     bool isInComment = previousBlockState() == 1;
     // Words are ASCII, and in Latin-1 every other character still takes one place.
-    for (const auto& [span, kind] : m_vocabulary.highlight(text.toLatin1().toStdString(), isInComment)) {
+    for (const auto& [span, kind] : m_vocabulary.highlight(text.toLatin1().toStdString(), m_language, isInComment)) {
         if (kind != WordKind::Variable && span.begin < longestHighlighted) {
             setFormat(static_cast<int>(span.begin), static_cast<int>(span.end - span.begin),
                       QColor::fromRgb((m_theme == Theme::Dark ? onDark : onLight)[static_cast<std::size_t>(kind)]));

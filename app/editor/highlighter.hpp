@@ -12,6 +12,8 @@ public:
     Highlighter(QTextDocument* document, const Vocabulary& vocabulary);
 
     void setTheme(Theme theme);
+    void setLanguage(Language language);
+    [[nodiscard]] Language language() const { return m_language; }
 
 protected:
     void highlightBlock(const QString& text) override;
@@ -19,6 +21,7 @@ protected:
 private:
     const Vocabulary& m_vocabulary;
     Theme m_theme = Theme::Light;
+    Language m_language = Language::Cpp;
 };
 
 } // namespace warplens

@@ -33,7 +33,8 @@ SourceEditor::SourceEditor(const Vocabulary& vocabulary)
     : m_vocabulary(vocabulary), m_highlighter(new Highlighter(document(), vocabulary)) {
     setObjectName("source");
     setAccessibleName(tr("Source"));
-    setPlaceholderText(tr("Paste what CuTe printed, or type an atom's name, a PTX instruction or a layout"));
+    setPlaceholderText(
+        tr("Paste C++, Python or what CuTe printed, or type an atom's name, a PTX instruction or a layout"));
     setFont(embeddedFont(Font::Mono, 13));
     setTabChangesFocus(true);
     setTabStopDistance(fontMetrics().horizontalAdvance("    "));
@@ -73,6 +74,21 @@ void SourceEditor::replaceSource(const std::string& source) {
 
 void SourceEditor::setTheme(Theme theme) {
     m_highlighter->setTheme(theme);
+}
+
+void SourceEditor::setLanguage(Language language) {
+    m_highlighter->setLanguage(language);
+}
+
+std::size_t SourceEditor::caret() const {
+    return static_cast<std::size_t>(QStringView(text()).left(textCursor().position()).toUtf8().size());
+}
+
+void SourceEditor::reveal(Span span) {
+    const std::string bytes = source();
+    const auto position = [&](std::size_t count) { return QString::fromStdString(bytes.substr(0, count)).size(); };
+    setTextCursor(cursorOver(document(), position(span.begin), position(span.end)));
+    centerCursor();
 }
 
 void SourceEditor::underline(std::span<const Span> spans, const QColor& line, const QColor& background) {
@@ -120,7 +136,7 @@ void SourceEditor::complete() {
 void SourceEditor::offerCompletions(std::size_t leastTyped) {
     const auto caret = static_cast<std::size_t>(textCursor().position());
     const std::string latin = text().toLatin1().toStdString();
-    const auto [replaced, choices] = m_vocabulary.complete(latin, caret);
+    const auto [replaced, choices] = m_vocabulary.complete(latin, caret, m_highlighter->language());
     const bool isWhole =
         std::ranges::count(choices, latin.substr(replaced.begin, replaced.end - replaced.begin), &Completion::word) > 0;
     if (choices.empty() || caret - replaced.begin < leastTyped || (isWhole && leastTyped > 0)) {

@@ -21,7 +21,11 @@ public:
     /// As one edit, which Undo takes back. The caret stays where the text around it does.
     void replaceSource(const std::string& source);
     void setTheme(Theme theme);
-    /// The spans are bytes of source().
+    void setLanguage(Language language);
+    /// Like the spans below, it counts bytes of source().
+    [[nodiscard]] std::size_t caret() const;
+    /// Selects `span` and scrolls to it.
+    void reveal(Span span);
     void underline(std::span<const Span> spans, const QColor& line, const QColor& background);
     /// The height that shows the text whole, within reason.
     [[nodiscard]] int comfortableHeight() const;

@@ -38,11 +38,19 @@ SourcePane::SourcePane(Workspace& workspace, const Vocabulary& vocabulary)
     connect(m_editor->document(), &QTextDocument::contentsChange, this, [this] { m_wasEdited = !m_isExchanging; });
     connect(m_editor, &QPlainTextEdit::textChanged, this, [this, exchange] {
         if (std::exchange(m_wasEdited, false)) {
-            exchange([&] { m_workspace.setSource(m_editor->source()); });
+            exchange([&] { m_workspace.setSource(m_editor->source(), m_editor->caret()); });
         }
     });
     connect(&workspace, &Workspace::sourceChanged, this,
             [this, exchange] { exchange([&] { m_editor->replaceSource(m_workspace.source()); }); });
+    // Only a move of the user's own chooses a name: not typing, which moves the caret before its text is reported.
+    connect(m_editor, &QPlainTextEdit::cursorPositionChanged, this, [this] {
+        if (!m_isExchanging && !m_wasEdited && m_editor->hasFocus() && !m_editor->textCursor().hasSelection() &&
+            m_editor->source() == m_workspace.source() && m_revision == m_editor->document()->revision()) {
+            m_workspace.pointAt(m_editor->caret());
+        }
+        m_revision = m_editor->document()->revision();
+    });
     connect(&workspace, &Workspace::evaluated, this, &SourcePane::showProblems);
     connect(&workspace, &Workspace::themeChanged, this, &SourcePane::showProblems);
 }
@@ -59,10 +67,14 @@ void SourcePane::showProblems() {
     if (m_workspace.isBusy()) {
         return;
     }
-    if (const Reading& reading = m_workspace.reading(); reading.error && reading.isPictureless) {
+    const Reading& reading = m_workspace.reading();
+    m_editor->setLanguage(reading.outline ? reading.outline->language : Language::Cpp);
+    if (reading.error && reading.isPictureless) {
         m_editor->underline({}, {}, {});
         showProblem(*m_problems,
-                    tr("%1 The figure is from earlier text.").arg(QString::fromStdString(reading.error->message)),
+                    (m_workspace.recipe().options.select.empty() ? tr("%1 The figure is from earlier text.")
+                                                                 : tr("%1 The figure is the earlier one."))
+                        .arg(QString::fromStdString(reading.error->message)),
                     Severity::Note);
         return;
     }

@@ -27,6 +27,7 @@ private:
     QLabel* m_problems;
     bool m_isExchanging = false; ///< True while text is on its way between the editor and the workspace.
     bool m_wasEdited = false;
+    int m_revision = 0; ///< Of the text when the caret last moved.
 };
 
 } // namespace warplens

@@ -4,6 +4,7 @@
 #include "app/window/appearance.hpp"
 #include "core/atoms/instantiate.hpp"
 #include "core/base/examples.hpp"
+#include "core/base/words.hpp"
 
 #include <QLineEdit>
 #include <QScopedValueRollback>
@@ -34,7 +35,7 @@ QStandardItem* addRow(QStandardItem& heading, const std::string& label, const st
 }
 
 void addAtom(QStandardItem& heading, const CatalogueEntry& entry) {
-    addRow(heading, entry.name.substr(entry.name.rfind(':') + 1), exampleOf(entry))
+    addRow(heading, std::string(unqualified(entry.name)), exampleOf(entry))
         ->setToolTip(toToolTip(QString::fromStdString(entry.name + '\n' + entry.ptx)));
 }
 

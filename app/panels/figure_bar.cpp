@@ -1,6 +1,7 @@
 #include "app/panels/figure_bar.hpp"
 
 #include "app/document/verifier.hpp"
+#include "app/panels/offer_bar.hpp"
 #include "app/panels/slicer.hpp"
 #include "app/window/appearance.hpp"
 #include "core/figure/selection.hpp"
@@ -54,6 +55,7 @@ FigureBar::FigureBar(Workspace& workspace, Verifier& verifier)
     column->setSpacing(0);
     column->addLayout(m_row);
     column->addWidget(m_focusProblem);
+    column->addWidget(new OfferBar(workspace));
     m_row->setContentsMargins(10, 5, 8, 5);
     m_row->setSpacing(8);
     addField(tr("TV tile"), m_tile);

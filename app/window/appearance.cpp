@@ -57,6 +57,7 @@ QCheckBox::indicator:unchecked { width: 12px; height: 12px; border: 1px solid @f
 QWidget#caption { border-top: 1px solid @rule; border-bottom: 1px solid @rule; }
 QWidget#registerPane { background: @paper; border-top: 1px solid @rule; }
 QWidget#notice, QLabel[severity="note"] { background: @chosen; }
+QLineEdit[needed="true"] { border-color: @warning; background: @warningTint; }
 QLabel[quiet="true"] { color: @muted; }
 QLabel[severity="error"] { color: @wrong; background: @wrongTint; }
 QLabel[severity="warning"] { color: @warning; background: @warningTint; }

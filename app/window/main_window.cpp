@@ -7,6 +7,7 @@
 #include "app/panels/builder_form.hpp"
 #include "app/panels/figure_bar.hpp"
 #include "app/panels/gpu_panel.hpp"
+#include "app/panels/names_pane.hpp"
 #include "app/panels/zoom_bar.hpp"
 #include "app/window/appearance.hpp"
 #include "app/window/dialogs.hpp"
@@ -54,8 +55,10 @@ MainWindow::MainWindow(const Catalogue& catalogue, Preferences& preferences, Wor
     auto* const builder = new BuilderForm(catalogue);
     m_inspectors = new QStackedWidget;
     m_gpuPanels = new QStackedWidget;
+    m_namePanes = new QStackedWidget;
     m_atomsDock = makeDock(tr("Atoms"), "atomsDock", m_atoms);
     m_builderDock = makeDock(tr("Build"), "builderDock", builder);
+    m_namesDock = makeDock(tr("Names"), "namesDock", m_namePanes);
     m_inspectorDock = makeDock(tr("Inspector"), "inspectorDock", m_inspectors);
     m_gpuDock = makeDock(tr("GPU"), "gpuDock", m_gpuPanels);
     resetDocks();
@@ -98,13 +101,14 @@ QDockWidget* MainWindow::makeDock(const QString& title, const char* name, QWidge
 void MainWindow::resetDocks() {
     for (QDockWidget* dock : docks()) {
         removeDockWidget(dock);
-        addDockWidget(dock == m_atomsDock || dock == m_builderDock ? Qt::LeftDockWidgetArea : Qt::RightDockWidgetArea,
+        addDockWidget(dock == m_inspectorDock || dock == m_gpuDock ? Qt::RightDockWidgetArea : Qt::LeftDockWidgetArea,
                       dock);
         dock->show();
     }
     tabifyDockWidget(m_atomsDock, m_builderDock);
     m_atomsDock->raise();
-    resizeDocks({m_atomsDock, m_inspectorDock}, {240, 344}, Qt::Horizontal);
+    resizeDocks({m_atomsDock, m_inspectorDock}, {264, 344}, Qt::Horizontal);
+    resizeDocks({m_atomsDock, m_namesDock}, {450, 550}, Qt::Vertical);
     shrinkGpuDock();
     for (QTabBar* bar : findChildren<QTabBar*>(Qt::FindDirectChildrenOnly)) {
         bar->setAccessibleName(tr("Panels"));
@@ -144,6 +148,7 @@ void MainWindow::applyTheme() {
 void MainWindow::adopt(Tab* tab) {
     m_inspectors->addWidget(tab->inspector());
     m_gpuPanels->addWidget(tab->gpuPanel());
+    m_namePanes->addWidget(tab->names());
     connect(tab->gpuPanel(), &GpuPanel::heightChanged, this, &MainWindow::shrinkGpuDock, Qt::QueuedConnection);
     connect(&tab->bar(), &FigureBar::exportRequested, this, &MainWindow::exportFigure);
     connect(&tab->verifier(), &Verifier::started, this, [this] { bringForward(*m_gpuDock); });
@@ -153,6 +158,7 @@ void MainWindow::showCurrentTab() {
     const Tab& tab = m_tabs->current();
     m_inspectors->setCurrentWidget(tab.inspector());
     m_gpuPanels->setCurrentWidget(tab.gpuPanel());
+    m_namePanes->setCurrentWidget(tab.names());
     m_zoom->follow(tab.canvas());
     statusBar()->clearMessage();
 }
@@ -174,6 +180,11 @@ void MainWindow::searchAtoms() {
 void MainWindow::showBuilder() {
     bringForward(*m_builderDock);
     m_builderDock->widget()->setFocus();
+}
+
+void MainWindow::showNames() {
+    bringForward(*m_namesDock);
+    m_tabs->current().names()->takeFocus();
 }
 
 void MainWindow::exportFigure() {

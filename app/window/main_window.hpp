@@ -28,7 +28,9 @@ public:
 
     [[nodiscard]] Tabs& tabs() const { return *m_tabs; }
     [[nodiscard]] Preferences& preferences() const { return m_preferences; }
-    [[nodiscard]] QList<QDockWidget*> docks() const { return {m_atomsDock, m_builderDock, m_inspectorDock, m_gpuDock}; }
+    [[nodiscard]] QList<QDockWidget*> docks() const {
+        return {m_atomsDock, m_builderDock, m_namesDock, m_inspectorDock, m_gpuDock};
+    }
 
     /// The size and the docks of the last run, or those that suit the screen.
     void restoreLayout();
@@ -40,6 +42,7 @@ public:
 
     void searchAtoms();
     void showBuilder();
+    void showNames();
     void exportFigure();
     /// The whole figure on white paper, without asking.
     void copyFigure(Format format);
@@ -63,8 +66,10 @@ private:
     AtomList* m_atoms = nullptr;
     QStackedWidget* m_inspectors = nullptr;
     QStackedWidget* m_gpuPanels = nullptr;
+    QStackedWidget* m_namePanes = nullptr;
     QDockWidget* m_atomsDock = nullptr;
     QDockWidget* m_builderDock = nullptr;
+    QDockWidget* m_namesDock = nullptr;
     QDockWidget* m_inspectorDock = nullptr;
     QDockWidget* m_gpuDock = nullptr;
     QLabel* m_busy = nullptr;

@@ -208,6 +208,7 @@ void addGoMenu(const Menu& menu, MainWindow& window) {
         tr("&Focus on Threads"), {{"Ctrl+L"}}, [](Tab& tab) { tab.bar().editFocus(); },
         [](Tab& tab) { return hasCells(tab) && lastThread(*tab.workspace().figure()) >= 0; });
     menu.add(tr("Search &Atoms"), {QKeySequence::Find}, [&](Tab&) { window.searchAtoms(); });
+    menu.add(tr("&Names in the Source"), {{"Ctrl+J"}}, [&](Tab&) { window.showNames(); });
     menu.add(tr("Between &Source and Figure"), {{"F6"}}, [&](Tab& tab) {
         (window.focusWidget() == &tab.canvas() ? static_cast<QWidget&>(tab.editor()) : tab.canvas()).setFocus();
     });

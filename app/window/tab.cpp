@@ -2,10 +2,12 @@
 
 #include "app/canvas/canvas.hpp"
 #include "app/canvas/figure_area.hpp"
+#include "app/editor/source_editor.hpp"
 #include "app/editor/source_pane.hpp"
 #include "app/panels/figure_bar.hpp"
 #include "app/panels/gpu_panel.hpp"
 #include "app/panels/inspector.hpp"
+#include "app/panels/names_pane.hpp"
 #include "app/panels/register_pane.hpp"
 #include "app/window/appearance.hpp"
 #include "core/figure/navigation.hpp"
@@ -61,6 +63,7 @@ Tab::~Tab() {
     // The widgets refer to members, which go before QWidget deletes its children.
     delete m_inspector;
     delete m_gpuPanel;
+    delete m_names;
     qDeleteAll(findChildren<QWidget*>(Qt::FindDirectChildrenOnly));
 }
 
@@ -102,6 +105,10 @@ void Tab::makeSidePanes() {
     connect(m_registers, &RegisterPane::chosen, &canvas(), &Canvas::reveal);
     connect(m_registers, &RegisterPane::reported, this, &Tab::reported);
 
+    auto* const names = new NamesPane(m_workspace);
+    m_names = names;
+    connect(names, &NamesPane::chosen, &editor(), &SourceEditor::reveal);
+
     auto* const gpuPanel = new GpuPanel(m_workspace, m_verifier);
     m_gpuPanel = gpuPanel;
     connect(gpuPanel, &GpuPanel::differenceChosen, this, [this](const CellRef& cell) {
@@ -116,6 +123,10 @@ SourceEditor& Tab::editor() const {
 
 GpuPanel* Tab::gpuPanel() const {
     return static_cast<GpuPanel*>(m_gpuPanel.get());
+}
+
+NamesPane* Tab::names() const {
+    return static_cast<NamesPane*>(m_names.get());
 }
 
 Canvas& Tab::canvas() const {

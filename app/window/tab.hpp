@@ -12,6 +12,7 @@ class Canvas;
 class FigureArea;
 class FigureBar;
 class GpuPanel;
+class NamesPane;
 class RegisterPane;
 class SourceEditor;
 class SourcePane;
@@ -35,9 +36,10 @@ public:
     [[nodiscard]] Canvas& canvas() const;
     [[nodiscard]] FigureBar& bar() const { return *m_bar; }
     [[nodiscard]] RegisterPane& registers() const { return *m_registers; }
-    /// These two go wherever the window puts them, and are deleted with the tab.
+    /// These three go wherever the window puts them, and are deleted with the tab.
     [[nodiscard]] QWidget* inspector() const { return m_inspector; }
     [[nodiscard]] GpuPanel* gpuPanel() const;
+    [[nodiscard]] NamesPane* names() const;
 
     /// Selects `target` and brings it into view.
     void goTo(const Selection& target);
@@ -59,6 +61,7 @@ private:
     RegisterPane* m_registers;
     QPointer<QWidget> m_inspector;
     QPointer<QWidget> m_gpuPanel;
+    QPointer<QWidget> m_names;
 };
 
 } // namespace warplens

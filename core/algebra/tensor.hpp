@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 
 namespace warplens {
 
@@ -25,6 +26,7 @@ struct Iterator {
     int elementBits = 0;            ///< 0 when the type is not known.
     IntTuple position = Integer();  ///< In elements from null, or a coordinate.
     std::optional<Swizzle> swizzle; ///< Applied to the byte address.
+    std::string_view elementName;   ///< As PTX spells the type, where more than its width is known.
 };
 
 struct Tensor {

@@ -4,6 +4,7 @@
 #include "core/base/diagnostic.hpp"
 #include "core/base/spelling.hpp"
 #include "core/base/text.hpp"
+#include "core/base/words.hpp"
 
 #include <fmt/core.h>
 
@@ -29,10 +30,6 @@ std::vector<std::string_view> qualifiersOf(std::string_view mnemonic) {
     return positional;
 }
 
-std::string_view unqualified(std::string_view name) {
-    return name.substr(name.rfind(':') + 1);
-}
-
 AtomKind kindNamed(const std::string& name) {
     if (name == toString(AtomKind::Mma)) {
         return AtomKind::Mma;
@@ -55,6 +52,11 @@ Catalogue::Catalogue() {
         entry.record = std::move(record);
         m_entries.push_back(std::move(entry));
     }
+    m_byName.reserve(m_entries.size());
+    for (const CatalogueEntry& entry : m_entries) {
+        m_byName.emplace_back(std::hash<std::string_view>()(unqualified(entry.name)), m_byName.size());
+    }
+    std::ranges::sort(m_byName);
 }
 
 std::vector<std::string_view> Catalogue::names() const {
@@ -68,12 +70,19 @@ std::vector<std::string_view> Catalogue::names() const {
 
 const CatalogueEntry* Catalogue::find(std::string_view name) const {
     name = unqualified(name);
-    const bool mayBeAlias = name.starts_with("MMA_6");
-    const auto found = std::ranges::find_if(m_entries, [&](const CatalogueEntry& entry) {
-        return mayBeAlias ? entry.record.text("alias") == name
-                          : entry.name.ends_with(name) && unqualified(entry.name) == name;
-    });
-    return found == m_entries.end() ? nullptr : &*found;
+    if (name.starts_with("MMA_6")) {
+        // Inside SM90::GMMA, the atoms of wgmma go by this name.
+        const CatalogueEntry* const entry = find("SM90" + std::string(name.substr(3)));
+        return entry != nullptr && entry->record.text("alias") == name ? entry : nullptr;
+    }
+    const std::size_t hash = std::hash<std::string_view>()(name);
+    for (auto at = std::ranges::lower_bound(m_byName, std::pair(hash, std::size_t{0}));
+         at != m_byName.end() && at->first == hash; ++at) {
+        if (unqualified(m_entries[at->second].name) == name) {
+            return &m_entries[at->second];
+        }
+    }
+    return nullptr;
 }
 
 const CatalogueEntry* Catalogue::findInstruction(std::string_view mnemonic) const {

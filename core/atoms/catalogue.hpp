@@ -45,6 +45,7 @@ public:
 
 private:
     std::vector<CatalogueEntry> m_entries;
+    std::vector<std::pair<std::size_t, std::size_t>> m_byName; ///< A name's hash and its entry, sorted.
 };
 
 /// True if each word of `query` occurs in the entry's name, instruction, kind or group, in any case.

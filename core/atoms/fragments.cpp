@@ -76,7 +76,8 @@ Tensor makeFragment(const MmaAtom& atom, Operand operand, const Tensor& partitio
     case Storage::Registers:
         break;
     }
-    return {{Iterator::Kind::Pointer, bits}, {operand == Operand::C ? Layout(layout.shape()) : fragmentLike(layout)}};
+    return {{.elementBits = bits, .elementName = atom.instruction ? atom.instruction->types[operand].name : ""},
+            {operand == Operand::C ? Layout(layout.shape()) : fragmentLike(layout)}};
 }
 
 } // namespace warplens

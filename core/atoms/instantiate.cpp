@@ -91,6 +91,12 @@ MmaAtom mmaAtomOf(const CatalogueEntry& entry, std::span<const std::string> argu
                                .isSparse = record.text("SPARSITY") == "2",
                                .issues = record.text("issues"),
                                .erratum = erratumOf(record)};
+    auto* nextMajor = instruction.isMnMajor.items.begin();
+    for (const std::string& argument : arguments) {
+        if (argument.starts_with("Major::") && nextMajor != instruction.isMnMajor.items.end() - 1) {
+            *nextMajor++ = argument == "Major::MN";
+        }
+    }
     for (const Operand operand : mmaOperands) {
         instruction.types[operand] = record.type(toString(operand));
         instruction.storage[operand] = storageOf(record, toString(operand));

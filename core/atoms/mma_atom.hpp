@@ -73,8 +73,9 @@ struct MmaInstruction {
     int minimumSm = 0;      ///< The lowest compute capability that has it, times ten.
     PerOperand<ElementType> types;
     PerOperand<Storage> storage{};
-    bool isSparse = false; ///< Only half of A is stored.
-    std::string issues;    ///< For an atom of several instructions, the name of the atom that it repeats.
+    PerOperand<bool> isMnMajor{}; ///< For A and B in shared memory: as the template arguments say.
+    bool isSparse = false;        ///< Only half of A is stored.
+    std::string issues;           ///< For an atom of several instructions, the name of the atom that it repeats.
     std::optional<Erratum> erratum;
 
     bool operator==(const MmaInstruction&) const = default;

@@ -2,6 +2,8 @@
 
 #include "core/atoms/instantiate.hpp"
 #include "core/base/diagnostic.hpp"
+#include "core/base/text.hpp"
+#include "core/base/words.hpp"
 #include "core/layout/flat_layout.hpp"
 
 #include <fmt/core.h>
@@ -29,6 +31,27 @@ bool isMisprintOf(const MmaLayouts& layouts, const MmaAtom& atom) {
     mended.tv[erratum.operand] = atom.layouts.tv[erratum.operand];
     return toString(Layout(given.shape().map(allStatic), given.stride().map(allStatic))) == erratum.printed &&
            sameOwnership(mended, atom.layouts);
+}
+
+/// The shape that an atom's name gives, which costs far less than its record's.
+std::optional<PerAxis<std::int64_t>> shapeInName(std::string_view name) {
+    const std::size_t cross = name.find('x');
+    const std::size_t begin = name.rfind('_', cross) + 1;
+    const std::vector<std::string_view> sides = split(name.substr(begin, name.find('_', cross) - begin), "x");
+    if (cross == std::string_view::npos || sides.size() != 3) {
+        return std::nullopt;
+    }
+    return PerAxis<std::int64_t>{
+        {parseNumber(sides[0]).value_or(0), parseNumber(sides[1]).value_or(0), parseNumber(sides[2]).value_or(0)}};
+}
+
+/// The layouts of all wgmma atoms follow from those of a few.
+bool isWorthTrying(const CatalogueEntry& entry, std::int64_t threads) {
+    if (!entry.ptx.starts_with("wgmma")) {
+        return threads <= 32 && entry.ptx.starts_with("mma");
+    }
+    return threads == 128 && !holds(entry.name, "SPARSE") &&
+           (holds(entry.name, "_F32F16F16_RS") || holds(entry.name, "64x8x"));
 }
 
 std::ptrdiff_t differingOperands(const MmaLayouts& left, const MmaLayouts& right) {
@@ -60,6 +83,40 @@ Recognition recognise(const MmaLayouts& layouts, const Catalogue& catalogue) {
     }
     for (auto& [difference, name] : byDifference) {
         found.candidates.push_back(std::move(name));
+    }
+    return found;
+}
+
+std::vector<KnownOperand> operandsWithLayout(const Layout& layout, const Catalogue& catalogue) {
+    std::vector<KnownOperand> found;
+    const std::int64_t threads = size(layout[0]).number();
+    const std::vector<Integer> strides = layout.stride().leaves();
+    const bool isPlain =
+        std::ranges::all_of(strides, [](const Integer& stride) { return stride.isKnown() && stride.basis().empty(); });
+    // The threads of an MMA are never numbered along a single stride.
+    if (layout.rank() != 2 || !isPlain || !size(layout).isKnown() ||
+        (threads != 8 && threads != 32 && threads != 128) || layout.shape()[0].isLeaf() ||
+        size(layout).value() > 64 * 256) {
+        return found;
+    }
+    const FlatLayout flat(layout);
+    for (const CatalogueEntry& entry : catalogue.entries()) {
+        const std::optional<PerAxis<std::int64_t>> shape =
+            isWorthTrying(entry, threads) ? shapeInName(entry.name) : std::nullopt;
+        for (const Operand operand : mmaOperands) {
+            const KnownOperand known{
+                {}, operand, shape ? (*shape)[rowAxis(operand)] : 0, shape ? (*shape)[columnAxis(operand)] : 0};
+            const auto isAlike = [&](const KnownOperand& other) {
+                return other.operand == operand && other.rows == known.rows;
+            };
+            if (known.rows * known.cols != flat.size() || std::ranges::any_of(found, isAlike)) {
+                continue;
+            }
+            const Layout tv = entry.record.layout(lowercase(toString(operand)));
+            if (size(tv[0]).value() == threads && FlatLayout(tv) == flat) {
+                found.push_back({entry.name, operand, known.rows, known.cols});
+            }
+        }
     }
     return found;
 }

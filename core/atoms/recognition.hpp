@@ -18,6 +18,17 @@ struct Recognition {
 
 [[nodiscard]] Recognition recognise(const MmaLayouts& layouts, const Catalogue& catalogue);
 
+struct KnownOperand {
+    std::string atom;
+    Operand operand = Operand::A;
+    std::int64_t rows = 0;
+    std::int64_t cols = 0;
+};
+
+/// The operands in registers whose thread/value layout gives the same indices as `layout`: the first atom of the
+/// catalogue for each operand and tile.
+[[nodiscard]] std::vector<KnownOperand> operandsWithLayout(const Layout& layout, const Catalogue& catalogue);
+
 /// The atom to offer as the instruction behind a block that is being edited, given the one offered so far.
 /// A slip in an edit stays a claim about `previous`. Empty when only the user can tell.
 [[nodiscard]] std::string atomToOffer(const Recognition& recognition, const std::string& previous);

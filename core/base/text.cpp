@@ -144,6 +144,16 @@ std::string lowercase(std::string_view text) {
     return out;
 }
 
+std::string uppercase(std::string_view text) {
+    std::string out(text);
+    for (char& letter : out) {
+        if (letter >= 'a' && letter <= 'z') {
+            letter = static_cast<char>(letter - 'a' + 'A');
+        }
+    }
+    return out;
+}
+
 std::string_view trimmed(std::string_view text) {
     constexpr std::string_view blank = " \t\r\n";
     text.remove_prefix(std::min(text.find_first_not_of(blank), text.size()));

@@ -9,13 +9,73 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace warplens {
 namespace {
 
+bool lists(const Outline& outline, const std::string& name) {
+    return std::ranges::count(outline.names, name, &NamedValue::name) > 0;
+}
+
+/// Where a header happens to end with a number, or with a step that is not understood, its last layout is drawn.
+std::string nameInPlaceOfLast(const Outline& outline) {
+    const auto isWorthDrawing = [](const NamedValue& named) {
+        return named.value && hasPicture(*named.value) && named.value->get<IntTuple>() == nullptr;
+    };
+    if (!outline.endsInside || !outline.subject || isWorthDrawing(outline.names[*outline.subject]) ||
+        !outline.names[*outline.subject].missing.empty()) {
+        return {};
+    }
+    const auto last = std::find_if(outline.names.rbegin(), outline.names.rend(), isWorthDrawing);
+    return last != outline.names.rend() ? last->name : "";
+}
+
+/// In a window, the way to give a name a value is its field.
+[[noreturn]] void throwForFields(const InputError& error, const Outline& outline) {
+    std::vector<std::string> needed;
+    for (const Field& field : outline.fields) {
+        if (field.isNeeded) {
+            needed.push_back(field.name);
+        }
+    }
+    const Diagnostic& why = error.diagnostic();
+    const std::size_t flags = why.hint.find(" with -D ");
+    if (flags == std::string::npos || !why.span) {
+        throw error;
+    }
+    throw InputError(*why.span, why.message,
+                     fmt::format("{}{} under Names", why.hint.substr(0, flags),
+                                 needed.size() > 1 ? " to " + join(needed, ", ") : ""));
+}
+
+/// Sets the reading's outline, and the recipe's `select` to what is drawn.
+Evaluation evaluateWithOutline(Reading& reading, Recipe& recipe, Change change, const Catalogue& catalogue) {
+    const std::shared_ptr<const Outline> before = std::exchange(reading.outline, nullptr);
+    std::string& select = recipe.options.select;
+    reading.select = select;
+    Evaluator evaluator(recipe.source, catalogue, recipe.options);
+    Outline outline = evaluator.outline();
+    if (change == Change::Edit && before && lists(*before, select) && !lists(outline, select)) {
+        reading.select = select = "";
+        evaluator.choose(select);
+        outline = evaluator.outline();
+    }
+    select = select.empty() ? nameInPlaceOfLast(outline) : select;
+    reading.subjectName =
+        select.empty() && outline.endsInside && outline.subject ? outline.names[*outline.subject].name : select;
+    reading.outline = std::make_shared<const Outline>(std::move(outline));
+    evaluator.choose(select);
+    try {
+        return evaluator.subject();
+    } catch (const InputError& error) {
+        throwForFields(error, *reading.outline);
+    }
+}
+
 /// The choices on offer follow the source even if the figure then fails, since one of them may be the cause.
 void read(Reading& reading, Recipe recipe, Change change, const Catalogue& catalogue) {
-    Evaluation evaluation = evaluate(recipe.source, catalogue, recipe.options);
+    Evaluation evaluation = evaluateWithOutline(reading, recipe, change, catalogue);
     const auto* const atom = evaluation.subject.get<MmaAtom>();
     const Recognition recognition =
         atom != nullptr && !atom->instruction ? recognise(atom->layouts, catalogue) : Recognition();

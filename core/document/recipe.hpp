@@ -31,6 +31,10 @@ struct Reading {
     std::optional<Value> subject;
     std::string identity; ///< Equal for two figures that make the same claim.
 
+    std::shared_ptr<const Outline> outline; ///< Of the latest text, even if that has no figure.
+    std::string subjectName;                ///< Which of its names is drawn, or would be. Empty for the last statement.
+    std::string select;                     ///< The recipe's, unless an edit has taken that name away.
+
     bool acceptsTile = false;
     std::vector<std::int64_t> sliceExtents; ///< The sizes of the modes that can be sliced.
     std::vector<std::string> candidates;    ///< The atoms that a printed block could be a claim about.

@@ -1,13 +1,13 @@
 #include "core/editing/vocabulary.hpp"
 
 #include "core/base/text.hpp"
+#include "core/base/words.hpp"
 #include "core/lang/builtin_names.hpp"
-#include "core/lang/lexer.hpp"
+#include "core/syntax/lexer.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <set>
 
 namespace warplens {
@@ -15,25 +15,22 @@ namespace {
 
 constexpr std::size_t mostChoices = 200;
 
-constexpr auto keywords =
-    std::to_array<std::string_view>({"auto", "const", "constexpr", "decltype", "inline", "int", "namespace", "static",
-                                     "template", "typedef", "typename", "using"});
-
-bool isDigit(char character) {
-    return character >= '0' && character <= '9';
-}
-
-bool isWordCharacter(char character) {
-    return isDigit(character) || character == '_' || (character >= 'a' && character <= 'z') ||
-           (character >= 'A' && character <= 'Z');
-}
+constexpr std::string_view keywords = "and assert auto bool break class const constexpr continue decltype def elif "
+                                      "else enum false False for from if import in inline int "
+                                      "lambda namespace None not or return self sizeof static static_assert "
+                                      "static_cast struct template true True typedef typename union using void while";
+constexpr std::string_view directives = "define elif else endif error if ifdef ifndef include pragma undef";
 
 std::size_t wordLength(std::string_view text) {
-    return static_cast<std::size_t>(std::ranges::find_if_not(text, isWordCharacter) - text.begin());
+    return static_cast<std::size_t>(std::ranges::find_if_not(text, isNameCharacter) - text.begin());
 }
 
 bool isNumber(std::string_view word) {
     return isDigit(word[0]) || (word.size() > 1 && word[0] == '_' && isDigit(word[1]));
+}
+
+bool isDirective(std::string_view text) {
+    return text.starts_with('#') && isAmong(text.substr(1, wordLength(text.substr(1))), directives);
 }
 
 /// Up to and including `end`, or all of `text`.
@@ -45,15 +42,17 @@ std::size_t lengthThrough(std::string_view text, std::string_view end, std::size
 } // namespace
 
 Vocabulary::Vocabulary(const Catalogue& catalogue) {
-    for (const std::string_view keyword : keywords) {
+    for (const std::string_view keyword : split(keywords, " ")) {
         m_words.push_back({keyword, WordKind::Keyword});
     }
     for (const std::string_view name : functionNames()) {
-        const bool isType = name[0] >= 'A' && name[0] <= 'Z';
-        m_words.push_back({name, isType ? WordKind::Type : WordKind::Function, findFunction(name)->parameters});
+        const bool isType = isCapital(name[0]);
+        const Function* const common = findFunction(name, Language::Cpp);
+        m_words.push_back({name, isType ? WordKind::Type : WordKind::Function,
+                           (common != nullptr ? common : findFunction(name, Language::Python))->parameters});
     }
     for (const CatalogueEntry& entry : catalogue.entries()) {
-        m_words.push_back({std::string_view(entry.name).substr(entry.name.rfind(':') + 1), WordKind::Atom, entry.ptx});
+        m_words.push_back({unqualified(entry.name), WordKind::Atom, entry.ptx});
     }
     for (const std::string_view name : tagAndTypeNames()) {
         m_words.push_back({name, WordKind::Type});
@@ -70,19 +69,24 @@ WordKind Vocabulary::kindOf(std::string_view word) const {
     return found != m_words.end() && found->text == word ? found->kind : WordKind::Variable;
 }
 
-std::vector<Highlight> Vocabulary::highlight(std::string_view text, bool& isInComment) const {
+std::vector<Highlight> Vocabulary::highlight(std::string_view text, Language language, bool& isInComment) const {
     std::vector<Highlight> highlights;
+    const bool isPython = language == Language::Python;
+    const std::string_view opening = isPython ? R"(""")" : "/*";
+    const std::string_view closing = isPython ? opening : "*/";
     for (std::size_t at = 0; at < text.size();) {
         const std::string_view rest = text.substr(at);
         const auto take = [&](std::size_t length, WordKind kind) {
             highlights.push_back({{at, at + length}, kind});
             at += length;
         };
-        if (isInComment || rest.starts_with("/*")) {
-            const std::size_t from = isInComment ? 0 : 2;
-            isInComment = rest.find("*/", from) == std::string_view::npos;
-            take(lengthThrough(rest, "*/", from), WordKind::Comment);
-        } else if (rest.starts_with("//") || rest.starts_with('#')) {
+        if (isInComment || rest.starts_with(opening)) {
+            const std::size_t from = isInComment ? 0 : opening.size();
+            isInComment = rest.find(closing, from) == std::string_view::npos;
+            take(lengthThrough(rest, closing, from), WordKind::Comment);
+        } else if (!isPython && isDirective(rest)) {
+            take(1 + wordLength(rest.substr(1)), WordKind::Keyword);
+        } else if ((!isPython && rest.starts_with("//")) || rest.starts_with('#')) {
             take(std::min(rest.find('\n'), rest.size()), WordKind::Comment);
         } else if (rest.starts_with('"')) {
             take(std::min(lengthThrough(rest, "\"", 1), rest.find('\n')), WordKind::String);
@@ -97,9 +101,9 @@ std::vector<Highlight> Vocabulary::highlight(std::string_view text, bool& isInCo
     return highlights;
 }
 
-Completions Vocabulary::complete(std::string_view source, std::size_t caret) const {
+Completions Vocabulary::complete(std::string_view source, std::size_t caret, Language language) const {
     bool isInComment = false;
-    std::vector<Highlight> before = highlight(source.substr(0, caret), isInComment);
+    std::vector<Highlight> before = highlight(source.substr(0, caret), language, isInComment);
     Completions completions{{caret, caret + wordLength(source.substr(caret))}};
     if (!before.empty() && before.back().span.end == caret) {
         const std::string_view last = source.substr(before.back().span.begin, caret - before.back().span.begin);

@@ -2,6 +2,7 @@
 
 #include "core/atoms/catalogue.hpp"
 #include "core/base/diagnostic.hpp"
+#include "core/syntax/dialect.hpp"
 
 #include <cstdint>
 #include <optional>
@@ -35,12 +36,13 @@ class Vocabulary {
 public:
     explicit Vocabulary(const Catalogue& catalogue);
 
-    /// The highlights of `text`. `isInComment` carries an open `/*` from one line to the next.
-    [[nodiscard]] std::vector<Highlight> highlight(std::string_view text, bool& isInComment) const;
+    /// The highlights of `text`. `isInComment` carries an open `/*` or docstring from one line to the next.
+    [[nodiscard]] std::vector<Highlight> highlight(std::string_view text, Language language, bool& isInComment) const;
 
     /// For the word that ends at `caret`: those that start with it, in any case, then those that contain it.
     /// Names that the source has before the caret come first. Nothing in a comment or a string.
-    [[nodiscard]] Completions complete(std::string_view source, std::size_t caret) const;
+    [[nodiscard]] Completions complete(std::string_view source, std::size_t caret,
+                                       Language language = Language::Cpp) const;
 
 private:
     struct Word {

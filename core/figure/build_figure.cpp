@@ -1,5 +1,6 @@
 #include "core/figure/build_figure.hpp"
 
+#include "core/atoms/recognition.hpp"
 #include "core/base/text.hpp"
 #include "core/figure/copy_figure.hpp"
 #include "core/figure/layout_figure.hpp"
@@ -80,6 +81,23 @@ void requireApplicable(const FigureOptions& options, const Value& value) {
     }
 }
 
+/// A layout that a known atom has is offered as that operand, and titled so once it is read over that tile.
+void addOffers(Figure& figure, const Value& value, std::optional<Extent> tile, const Catalogue& catalogue) {
+    const auto* const composed = value.get<ComposedLayout>();
+    if (composed == nullptr || composed->swizzling || figure.grids.empty()) {
+        return;
+    }
+    std::vector<std::string> roles;
+    for (const auto& [atom, operand, rows, cols] : operandsWithLayout(composed->layout, catalogue)) {
+        if (!tile) {
+            figure.offers.push_back({atom, toString(operand), {rows, cols}});
+        } else if (tile->rows == rows && tile->cols == cols) {
+            roles.push_back(fmt::format("{} of {}", toString(operand), atom));
+        }
+    }
+    figure.title += roles.empty() ? "" : ", as " + join(roles, " and ");
+}
+
 Figure figureOf(const Value& value, const FigureOptions& options, const Catalogue& catalogue) {
     requireApplicable(options, value);
     if (options.tile) {
@@ -127,12 +145,19 @@ Figure buildFigure(const Evaluation& evaluation, const FigureOptions& options, c
     if (figure.reasons.empty()) {
         figure.reasons = evaluation.subject.origin().reasons;
     }
+    addOffers(figure, evaluation.subject, options.tile, catalogue);
     warnOfGaps(figure);
     std::erase_if(figure.warnings, [&](const Diagnostic& warning) {
         return std::ranges::count(evaluation.warnings, warning.message, &Diagnostic::message) > 0;
     });
     figure.warnings.insert(figure.warnings.begin(), evaluation.warnings.begin(), evaluation.warnings.end());
     return figure;
+}
+
+bool hasPicture(const Value& value) {
+    return isShape(value) ||
+           (value.get<IntTuple>() == nullptr && value.get<Tiler>() == nullptr && value.get<Iterator>() == nullptr &&
+            value.get<ElementType>() == nullptr && value.get<Symbol>() == nullptr);
 }
 
 std::vector<std::int64_t> parseSlice(std::string_view text) {

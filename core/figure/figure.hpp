@@ -61,6 +61,13 @@ struct Note {
     std::string text;
 };
 
+/// Another way to draw a layout: as the thread/value layout that it is in a known atom.
+struct Offer {
+    std::string atom;
+    std::string operand;
+    Extent tile;
+};
+
 /// The one description behind the canvas, every export and the JSON.
 struct Figure {
     enum class Form : std::uint8_t {
@@ -78,6 +85,7 @@ struct Figure {
     std::vector<std::string> key;            ///< Sentences that explain lines and marks.
     std::vector<std::int64_t> slice;         ///< Where the modes past the second are fixed.
     std::optional<std::int32_t> sliceThread; ///< The thread that the value is about, if it is one thread's slice.
+    std::vector<Offer> offers;
     std::vector<Note> notes;
     std::vector<Diagnostic> warnings;
 };

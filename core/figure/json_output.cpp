@@ -104,6 +104,9 @@ void writeJson(std::ostream& out, const Figure& figure, const View& view) {
     for (const Note& note : figure.notes) {
         head["notes"].push_back({{"title", note.title}, {"text", note.text}});
     }
+    for (const auto& [atom, operand, tile] : figure.offers) {
+        head["offers"].push_back({{"atom", atom}, {"operand", operand}, {"tile", {tile.rows, tile.cols}}});
+    }
     if (!view.selection.empty()) {
         head["selection"] = selectionJson(figure, view);
     }

@@ -116,6 +116,10 @@ void writeText(std::ostream& out, const Figure& figure, const View& view) {
         requireListable(grid.extent);
     }
     out << figure.title << '\n' << figure.subtitle << '\n';
+    for (const auto& [atom, operand, tile] : figure.offers) {
+        out << fmt::format("This is the thread/value layout of {} in {}. --tile {}x{} shows it as that operand.\n",
+                           operand, atom, tile.rows, tile.cols);
+    }
     if (view.comparison) {
         out << view.comparison->summary() << (view.comparison->hasDifferences() ? " They have a star.\n" : "\n");
     }

@@ -33,7 +33,7 @@ ComposedLayout swizzled(const Swizzle& swizzle, const Layout& layout) {
 
 Value compose(Call& call) {
     if (const auto* swizzle = call[0].get<Swizzle>()) {
-        return call.has(2) ? invoke(*findFunction("make_composed_layout"), call) : swizzled(*swizzle, call.layout(1));
+        return call.has(2) ? call.forward("make_composed_layout", call.arguments) : swizzled(*swizzle, call.layout(1));
     }
     if (const auto* swizzle = call[1].get<Swizzle>()) {
         return swizzled(carriedThrough(call.layout(0), *swizzle), call.layout(0));

@@ -96,9 +96,22 @@ Value atomLayout(Call& call) {
     return atomOf(call).layouts.tv[operand];
 }
 
+template <Operand operand>
+Value valueType(Call& call) {
+    const std::optional<MmaInstruction>& instruction = atomOf(call).instruction;
+    if (!instruction) {
+        throw InputError("this atom is known only by its layouts, and not by its types");
+    }
+    return findElementType(instruction->types[operand].name).value_or(instruction->types[operand]);
+}
+
 constexpr auto functions = std::to_array<Function>({
     {"make_tiled_mma TiledMMA", "atom, [atoms], [permutation]", make},
-    {"MMA_Atom MMA_Traits", "atom", [](Call& call) -> Value { return call.as<MmaAtom>(0); }},
+    {"MMA_Atom MMA_Traits Atom op", "atom",
+     [](Call& call) -> Value { return call[0].get<TiledMma>() != nullptr ? atomOf(call) : call.as<MmaAtom>(0); }},
+    {"ValTypeA", "atom", valueType<Operand::A>},
+    {"ValTypeB", "atom", valueType<Operand::B>},
+    {"ValTypeC ValTypeD", "atom", valueType<Operand::C>},
     {"LayoutA_TV AtomLayoutA_TV ALayout", "atom", atomLayout<Operand::A>},
     {"LayoutB_TV AtomLayoutB_TV BLayout", "atom", atomLayout<Operand::B>},
     {"LayoutC_TV AtomLayoutC_TV CLayout", "atom", atomLayout<Operand::C>},
@@ -109,7 +122,8 @@ constexpr auto functions = std::to_array<Function>({
      }},
     {"ThrID AtomThrID", "atom",
      [](Call& call) -> Value {
-         const auto* const copy = call[0].get<CopyAtom>();
+         const auto* const tiled = call[0].get<TiledCopy>();
+         const auto* const copy = tiled != nullptr ? &tiled->atom : call[0].get<CopyAtom>();
          return copy != nullptr ? copy->layouts.threadIds : atomOf(call).layouts.threadIds;
      }},
     {"get_thr_layout_vmnk thr_layout_vmnk ThrLayoutVMNK", "mma",

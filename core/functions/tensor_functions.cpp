@@ -14,25 +14,21 @@ namespace {
 
 using Kind = Iterator::Kind;
 
-/// The width of the type in `<>`, or else `otherwise`.
-int bitsOr(const Call& call, int otherwise) {
-    return call.templateArguments.empty() ? otherwise : call.templateArgument(0).as<ElementType>().bits;
+/// `pointer`, with the type in `<>` if there is one.
+Iterator typed(const Call& call, Iterator pointer) {
+    if (!call.templateArguments.empty()) {
+        const auto& type = call.templateArgument(0).as<ElementType>();
+        pointer.elementBits = type.bits;
+        pointer.elementName = type.name;
+    }
+    return pointer;
 }
 
 template <Kind kind>
 Value pointerInto(Call& call) {
     Iterator pointer = call.has(0) && call[0].get<IntTuple>() == nullptr ? call.as<Iterator>(0) : Iterator();
     pointer.kind = kind;
-    pointer.elementBits = bitsOr(call, pointer.elementBits);
-    return pointer;
-}
-
-Value cast(Call& call) {
-    if (const auto* type = call.templateArgument(0).get<Iterator>()) {
-        return *type;
-    }
-    const Integer number = call.integer(0);
-    return Integer(number.number(), std::max(number.kind(), Integer::Kind::Dynamic));
+    return typed(call, pointer);
 }
 
 Value makeTensorFrom(Call& call) {
@@ -42,7 +38,7 @@ Value makeTensorFrom(Call& call) {
     if (!call.has(first) || (isOwning && call.templateArguments.empty())) {
         throw InputError("make_tensor takes a pointer and a layout, or a type in <> and a layout");
     }
-    const Iterator iterator = isOwning ? Iterator{Kind::Pointer, bitsOr(call, 0)} : call.as<Iterator>(0);
+    const Iterator iterator = isOwning ? typed(call, {}) : call.as<Iterator>(0);
     return makeTensor(iterator, hasLayout(call[first]) ? call.as<ComposedLayout>(first)
                                                        : ComposedLayout{layoutFromShape(call, first)});
 }
@@ -53,7 +49,9 @@ Value registersLike(const Call& call, Layout (*like)(const Layout&)) {
     if (tensor == nullptr && call.templateArguments.empty()) {
         return layout;
     }
-    const Iterator registers{Kind::Pointer, bitsOr(call, tensor != nullptr ? tensor->iterator.elementBits : 0)};
+    const Iterator registers =
+        typed(call, tensor != nullptr && tensor->iterator.elementBits != 0 ? pointerTo(elementTypeOf(tensor->iterator))
+                                                                           : Iterator());
     return Value(Tensor{registers, {layout}}).from({.reasons = call[0].origin().reasons});
 }
 
@@ -99,12 +97,23 @@ constexpr auto functions = std::to_array<Function>({
     {"make_smem_ptr", "pointer", pointerInto<Kind::Shared>},
     {"make_rmem_ptr", "pointer", pointerInto<Kind::Pointer>},
     {"make_tmem_ptr", "[address]", pointerInto<Kind::TensorMemory>},
-    {"static_cast reinterpret_cast", "x", cast},
+    {"recast_ptr", "pointer", [](Call& call) -> Value { return typed(call, call.as<Iterator>(0)); }},
+    {"gmem_ptr smem_ptr rmem_ptr", "",
+     [](Call& call) { return call.forward("make_" + std::string(call.name), {call.templateArgument(0)}); }},
+    {"ViewEngine", "pointer", [](Call& call) -> Value { return call.as<Iterator>(0); }},
+    {"ArrayEngine", "type, size", [](Call& call) -> Value { return pointerTo(call.as<ElementType>(0)); }},
+    {"ArithmeticTupleIterator", "origin", [](Call& call) { return call.forward("ArithTuple", call.arguments); }},
+    {"swizzle_ptr", "",
+     [](Call& call) -> Value {
+         auto pointer = call.templateArgument(1).as<Iterator>();
+         pointer.swizzle = call.templateArgument(0).as<Swizzle>();
+         return pointer;
+     }},
     {"make_inttuple_iter ArithTuple", "origin...",
      [](Call& call) -> Value {
          return Iterator{.kind = Kind::Coordinate, .position = call.restFrom(0).as<IntTuple>()};
      }},
-    {"make_tensor", "pointer, layout...", makeTensorFrom},
+    {"make_tensor Tensor", "pointer, layout...", makeTensorFrom},
     {"make_identity_tensor", "shape", [](Call& call) -> Value { return identityTensor(call.tuple(0)); }},
     {"make_tensor_like", "tensor",
      [](Call& call) {
@@ -115,9 +124,14 @@ constexpr auto functions = std::to_array<Function>({
          return registersLike(call, layoutLike);
      }},
     {"make_fragment_like", "tensor", [](Call& call) { return registersLike(call, fragmentLike); }},
+    {"layout_type", "tensor", [](Call& call) -> Value { return call.as<Tensor>(0).layout; }},
     {"data", "tensor", [](Call& call) -> Value { return call.as<Tensor>(0).iterator; }},
     {"recast", "tensor",
-     [](Call& call) -> Value { return recast(call.as<Tensor>(0), call.templateArgument(0).as<ElementType>().bits); }},
+     [](Call& call) -> Value {
+         Tensor tensor = recast(call.as<Tensor>(0), call.templateArgument(0).as<ElementType>().bits);
+         tensor.iterator = typed(call, tensor.iterator);
+         return tensor;
+     }},
     {"domain_offset", "coord, tensor", domainOffset},
     {"as_position_independent_swizzle_tensor", "tensor", withSwizzleInLayout},
     {"local_tile inner_partition", "tensor, tiler, coord, [projection]", localTile},

@@ -1,4 +1,4 @@
-// Integers, tuples, and moving modes around. Those that only move modes take a tuple, a layout or a tensor.
+// Tuples, and moving modes around. Those that only move modes take a tuple, a layout or a tensor.
 
 #include "core/functions/function.hpp"
 #include "core/layout/coordinates.hpp"
@@ -99,51 +99,16 @@ Value shapeDiv(Call& call) {
     return counts;
 }
 
-Value fold(const Call& call, Integer (*combine)(const Integer&, const Integer&)) {
-    const std::vector<Integer> numbers = call.restFrom(0).as<IntTuple>().leaves();
-    Integer result = numbers.empty() ? Integer() : numbers.front();
-    for (const Integer& number : numbers) {
-        result = combine(result, number);
-    }
-    return result;
-}
-
-Value unsignedType(std::int64_t bits) {
-    if (const auto type = findElementType(bits == 1 ? "b1" : fmt::format("u{}", bits))) {
-        return *type;
-    }
-    throw InputError(fmt::format("there is no unsigned type of {} bits", bits));
-}
-
 Value fixedCount(std::size_t count) {
     return Integer::fixed(static_cast<std::int64_t>(count));
 }
 
 constexpr auto functions = std::to_array<Function>({
-    {"make_shape make_stride make_coord make_step make_tile make_tuple Shape Stride Coord Step Tile tuple", "modes...",
-     [](Call& call) { return tupleOf(call.arguments); }},
-    {"Int C", "number", [](Call& call) -> Value { return Integer::fixed(call.integer(0).value()); }},
-    {"integral_constant constant", "", [](Call& call) { return call.templateArgument(1); }},
+    {"make_shape make_stride make_coord make_step make_tile Shape Stride Coord Step Tile tuple ArithmeticTuple",
+     "modes...", [](Call& call) { return tupleOf(call.arguments); }},
     {"E", "modes...", [](Call& call) { return basisElement(call, 0, Integer::fixed(1)); }},
     {"ScaledBasis", "scale, modes...", [](Call& call) { return basisElement(call, 1, call.integer(0)); }},
-    {"decltype print print_latex print_layout print_svg print_tensor", "x", [](Call& call) { return call[0]; }},
-{"value", "constant", [](Call& call) -> Value { return Integer::dynamic(call.integer(0).value()); }},
-{"cosize_v", "", [](Call& call) -> Value { return Integer::dynamic(cosize(asComposed(call.templateArgument(0)).layout).value()); }},
-{"uint_bit_t", "", [](Call& call) { return unsignedType(call.templateNumber(0)); }},
-{"uint_byte_t", "", [](Call& call) { return unsignedType(checkedProduct(call.templateNumber(0), 8)); }},
-    {"sizeof", "type", [](Call& call) -> Value { return Integer::dynamic((call.as<ElementType>(0).bits + 7) / 8); }},
-    {"sizeof_bits sizeof_bits_v", "", [](Call& call) -> Value { return Integer::dynamic(call.templateArgument(0).as<ElementType>().bits); }},
-    {"complex", "",
-[](Call& call) -> Value {
-if (const auto type = findElementType("complex<" + toString(call.templateArgument(0)) + ">")) {
-return *type;
-}
-throw InputError("complex takes float or double");
-}},
-{"min", "a, more...", [](Call& call) { return fold(call, minimum); }},
-    {"max", "a, more...", [](Call& call) { return fold(call, maximum); }},
-    {"ceil_div", "a, b", [](Call& call) -> Value { return ceilDiv(call.tuple(0), call.tuple(1)); }},
-    {"round_up", "a, b", [](Call& call) -> Value { return ceilDiv(call.integer(0), call.integer(1)) * call.integer(1); }},
+    {"print print_latex print_layout print_svg print_tensor", "x", [](Call& call) { return call[0]; }},
     {"shape_div", "a, b", shapeDiv},
     {"size product", "x", sizeOf},
     {"product_each", "shape", [](Call& call) -> Value { return sizeOfEach(call.tuple(0)); }},
@@ -156,7 +121,8 @@ throw InputError("complex takes float or double");
     {"get tensor", "x", [](Call& call) { return modeOf(call); }},
     {"layout", "x",
      [](Call& call) {
-         return Value(asComposed(modeOf(call))).from({.reasons = call.templateArguments.empty() ? call[0].origin().reasons : Reasons()});
+         return Value(asComposed(modeOf(call)))
+             .from({.reasons = call.templateArguments.empty() ? call[0].origin().reasons : Reasons()});
      }},
     {"take", "x", [](Call& call) { return withRange(call, false); }},
     {"group group_modes", "x", [](Call& call) { return withRange(call, true); }},
@@ -170,14 +136,26 @@ throw InputError("complex takes float or double");
              return Tiler(std::move(chosen));
          });
      }},
+    {"tuple_cat", "tuples...",
+     [](Call& call) {
+         Tiler::Modes modes;
+         for (std::size_t part = 0; call.has(part); ++part) {
+             const Tiler tuple = call.tiler(part);
+             modes.insert(modes.end(), tuple.modes().begin(), tuple.modes().end());
+         }
+         return valueOfTiler(Tiler(std::move(modes)));
+     }},
+    {"repeat_like", "profile, x",
+     [](Call& call) { return valueOfTiler(call.tiler(0).map([&](const TilerLeaf&) { return call.tiler(1); })); }},
     {"flatten", "x", [](Call& call) { return rearranged(call, flatten<TilerLeaf>); }},
     {"zip", "x, more...",
      [](Call& call) {
          if (!call.has(1)) {
              return rearranged(call, zip<TilerLeaf>);
          }
-         return hasLayout(call[0]) ? rearranged(call[0], call[1], [](const Tiler& a, const Tiler& b) { return zip(Tiler::of(a, b)); })
-                                   : valueOfTiler(zip(asTiler(call.restFrom(0))));
+         return hasLayout(call[0])
+                    ? rearranged(call[0], call[1], [](const Tiler& a, const Tiler& b) { return zip(Tiler::of(a, b)); })
+                    : valueOfTiler(zip(asTiler(call.restFrom(0))));
      }},
     {"append", "x, [mode]", [](Call& call) { return extended(call, true); }},
     {"prepend", "x, [mode]", [](Call& call) { return extended(call, false); }},
@@ -188,21 +166,38 @@ throw InputError("complex takes float or double");
              return tree.isLeaf() && mode == 0 ? other : spliced(tree, mode, mode + 1, {other});
          });
      }},
-    {"insert", "x, mode", [](Call& call) {
-const std::size_t mode = call.templateMode(0);
-return rearranged(call[0], call[1], [&](const Tiler& tree, const Tiler& other) { return spliced(tree, mode, mode, {other}); });
-}},
-{"remove", "x", [](Call& call) {
-return rearranged(call, [&](const Tiler& tree) { return spliced(tree, call.templateMode(0), call.templateMode(0) + 1, {}); });
-}},
-{"reverse", "x", [](Call& call) {
-return rearranged(call, [](const Tiler& tree) { return tree.isLeaf() ? tree : Tiler(Tiler::Modes(tree.modes().rbegin(), tree.modes().rend())); });
-}},
-{"repeat", "x", [](Call& call) { return call.templateMode(0) == 1 ? call[0] : tupleOf(std::vector(call.templateMode(0), call[0])); }},
-{"slice", "coord, x",
-     [](Call& call) { return rearranged(call[1], unitLayout(), [&](const Tiler& tree, const Tiler&) { return slice(call.tiler(0), tree); }); }},
+    {"insert", "x, mode",
+     [](Call& call) {
+         const std::size_t mode = call.templateMode(0);
+         return rearranged(call[0], call[1],
+                           [&](const Tiler& tree, const Tiler& other) { return spliced(tree, mode, mode, {other}); });
+     }},
+    {"remove", "x",
+     [](Call& call) {
+         return rearranged(call, [&](const Tiler& tree) {
+             return spliced(tree, call.templateMode(0), call.templateMode(0) + 1, {});
+         });
+     }},
+    {"reverse", "x",
+     [](Call& call) {
+         return rearranged(call, [](const Tiler& tree) {
+             return tree.isLeaf() ? tree : Tiler(Tiler::Modes(tree.modes().rbegin(), tree.modes().rend()));
+         });
+     }},
+    {"repeat", "x",
+     [](Call& call) {
+         return call.templateMode(0) == 1 ? call[0] : tupleOf(std::vector(call.templateMode(0), call[0]));
+     }},
+    {"slice", "coord, x",
+     [](Call& call) {
+         return rearranged(call[1], unitLayout(),
+                           [&](const Tiler& tree, const Tiler&) { return slice(call.tiler(0), tree); });
+     }},
     {"dice", "coord, x",
-     [](Call& call) { return rearranged(call[1], unitLayout(), [&](const Tiler& tree, const Tiler&) { return dice(call.tiler(0), tree); }); }},
+     [](Call& call) {
+         return rearranged(call[1], unitLayout(),
+                           [&](const Tiler& tree, const Tiler&) { return dice(call.tiler(0), tree); });
+     }},
 });
 
 } // namespace

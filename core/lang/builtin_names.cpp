@@ -1,7 +1,8 @@
 #include "core/lang/builtin_names.hpp"
 
-#include "core/atoms/instantiate.hpp"
 #include "core/base/text.hpp"
+#include "core/base/words.hpp"
+#include "core/functions/atom_values.hpp"
 
 #include <fmt/core.h>
 
@@ -11,143 +12,193 @@
 namespace warplens {
 namespace {
 
+/// `names` are several spellings of one thing.
 struct Alias {
-    std::string_view name;
+    std::string_view names;
     std::string_view meaning;
 };
 
 constexpr auto tags = std::to_array<Alias>({
-    {"LayoutLeft", "LayoutLeft"},
-    {"GenColMajor", "LayoutLeft"},
-    {"LayoutRight", "LayoutRight"},
-    {"GenRowMajor", "LayoutRight"},
+    {"LayoutLeft GenColMajor", "LayoutLeft"},
+    {"LayoutRight GenRowMajor", "LayoutRight"},
+    {"RowMajor", "RowMajor"},
+    {"ColumnMajor", "ColumnMajor"},
+    {"void", "void"},
+    {"Sm70", "Sm70"},
+    {"Sm75", "Sm75"},
+    {"Sm80", "Sm80"},
+    {"Sm86", "Sm86"},
+    {"Sm89", "Sm89"},
+    {"Sm90", "Sm90"},
+    {"Sm100", "Sm100"},
+    {"Sm120", "Sm120"},
 });
 
-constexpr auto membersOfTags = std::to_array<Alias>({
-    {"Major", "K, MN"},
-    {"ScaleIn", "One, Neg"},
-    {"Saturate", "False, True"},
-    {"SparseSel", "Zero, One"},
-    {"threadIdx", "x, y, z"},
-    {"blockIdx", "x, y, z"},
+/// The first spelling names the family, and its members are in the order of their numbers.
+constexpr auto families = std::to_array<Alias>({
+    {"Major OperandMajorMode", "K MN"},
+    {"ScaleIn", "Neg One"},
+    {"ScaleOut", "Zero One"},
+    {"Saturate", "False True"},
+    {"SparseSel", "Zero One"},
+    {"OperandSource", "RMEM SMEM TMEM"},
+    {"CtaGroup", "ONE TWO"},
+    {"LayoutEnum", "ROW_MAJOR COL_MAJOR"},
+    {"LoadCacheMode", "ALWAYS GLOBAL STREAMING LAST_USE NONE"},
+    {"AddressSpace", "generic gmem smem rmem tmem"},
+    {"SmemLayoutAtomKind", "K_INTER K_SW32 K_SW64 K_SW128 MN_INTER MN_SW32 MN_SW64 MN_SW128 MN_SW128_32B"},
 });
 
 constexpr auto typeAliases = std::to_array<Alias>({
-    {"half", "f16"},     {"__half", "f16"}, {"nv_bfloat16", "bf16"}, {"__nv_bfloat16", "bf16"}, {"int", "s32"},
-    {"unsigned", "u32"}, {"long", "s64"},   {"size_t", "u64"},       {"short", "s16"},          {"char", "s8"},
-    {"bool", "u8"},      {"half2", "u32"},  {"float2", "u64"},       {"int2", "u64"},           {"uint2", "u64"},
-    {"float4", "u128"},  {"int4", "u128"},  {"uint4", "u128"},       {"double2", "u128"},
+    {"half __half nv_half Float16 float16", "f16"},
+    {"nv_bfloat16 __nv_bfloat16 BFloat16 bfloat16", "bf16"},
+    {"Float32 float32", "f32"},
+    {"TFloat32", "tf32"},
+    {"Float64 float64", "f64"},
+    {"__nv_fp8_e4m3 Float8E4M3FN Float8E4M3", "e4m3"},
+    {"__nv_fp8_e5m2 Float8E5M2", "e5m2"},
+    {"Float4E2M1FN", "e2m1"},
+    {"Float6E2M3FN", "e2m3"},
+    {"Float6E3M2FN", "e3m2"},
+    {"Float8E8M0FNU", "ue8m0"},
+    {"Int4", "s4"},
+    {"char Int8", "s8"},
+    {"Uint8", "u8"},
+    {"short Int16", "s16"},
+    {"Uint16", "u16"},
+    {"int signed Int32", "s32"},
+    {"unsigned uint Uint32 half2 __half2", "u32"},
+    {"long ptrdiff_t Int64", "s64"},
+    {"size_t uintptr_t Uint64 float2 int2 uint2", "u64"},
+    {"Int128 Uint128 float4 int4 uint4 double2", "u128"},
 });
 
-std::string_view meaningOf(std::span<const Alias> aliases, std::string_view name) {
-    const auto found = std::ranges::find(aliases, name, &Alias::name);
-    return found == aliases.end() ? std::string_view() : found->meaning;
+constexpr auto constants = std::to_array<Alias>({
+    {"false", "0"},
+    {"true", "1"},
+    {"NumThreadsPerQuad NumWarpsPerWarpGroup", "4"},
+    {"NumThreadsPerQuadPair", "8"},
+    {"NumThreadsPerHalfWarp", "16"},
+    {"NumThreadsPerWarp warpSize", "32"},
+    {"NumThreadsPerWarpGroup", "128"},
+    {"false_type", "_0"},
+    {"true_type", "_1"},
+});
+
+const Alias* findAlias(std::span<const Alias> aliases, std::string_view name) {
+    const auto found = std::ranges::find_if(aliases, [&](const Alias& alias) { return isAmong(name, alias.names); });
+    return found == aliases.end() ? nullptr : &*found;
 }
 
-std::string spellingOf(const Value& argument) {
-    if (const auto* type = argument.get<ElementType>()) {
-        return std::string(type->name);
+std::optional<Value> plainValue(std::string_view name) {
+    if (isAmong(name, "_ X Underscore None")) {
+        return underscore();
     }
-    return argument.get<Symbol>() != nullptr ? toString(argument) : std::to_string(asInteger(argument).value());
-}
-
-void warnOfErratum(Call& call, const std::optional<Erratum>& erratum, const std::string& part) {
-    if (erratum) {
-        call.warn(Diagnostic{fmt::format("this is the layout of {} that the hardware confirms; CuTe 4.3.5 has {}", part,
-                                         erratum->printed),
-                             erratum->cause});
+    if (isAmong(name, "nullptr NULL DescriptorIterator")) {
+        return Iterator{name.starts_with('D') ? Iterator::Kind::GmmaDescriptor : Iterator::Kind::Pointer};
     }
+    if (name == "bool" || name == "Boolean") {
+        return ElementType{"u8", "bool", 8};
+    }
+    if (const Alias* constant = findAlias(constants, name)) {
+        const bool isStatic = constant->meaning.starts_with('_');
+        const std::int64_t number = parseNumber(constant->meaning.substr(isStatic ? 1 : 0)).value_or(0);
+        return isStatic ? Integer::fixed(number) : Integer::dynamic(number);
+    }
+    if (const Alias* tag = findAlias(tags, name)) {
+        return Symbol{std::string(tag->meaning)};
+    }
+    if (const Alias* family = findAlias(families, name)) {
+        return Symbol{std::string(family->names.substr(0, family->names.find(' ')))};
+    }
+    const Alias* const alias = findAlias(typeAliases, name);
+    for (const ElementType& type : elementTypes()) {
+        if (alias != nullptr ? type.name == alias->meaning : type.cppName == name) {
+            return type;
+        }
+    }
+    return std::nullopt;
 }
 
 /// `Layout_K_SW128_Atom_Bits` and `Layout_SW128_Atom<T, Major::K>` are other ways to name `Layout_K_SW128_Atom<T>`.
-const CatalogueEntry* findRespeltLayoutAtom(Call& call, const Catalogue& catalogue) {
+const CatalogueEntry* findRespeltLayoutAtom(std::string_view name, std::string_view major, const Catalogue& catalogue) {
     constexpr std::string_view prefix = "Layout_";
     constexpr std::string_view ending = "_Bits";
-    std::vector<Value>& arguments = call.templateArguments;
-    if (!call.name.starts_with(prefix)) {
+    if (!name.starts_with(prefix)) {
         return nullptr;
     }
-    if (call.name.ends_with(ending)) {
-        arguments = {findElementType("b1").value_or(ElementType())};
-        return catalogue.find(call.name.substr(0, call.name.size() - ending.size()));
-    }
-    if (arguments.size() != 2) {
-        return nullptr;
-    }
-    const std::string major = toString(arguments.back());
-    arguments.pop_back();
-    return catalogue.find(
-        fmt::format("{}{}_{}", prefix, major.substr(major.rfind(':') + 1), call.name.substr(prefix.size())));
+    return catalogue.find(name.ends_with(ending) ? std::string(name.substr(0, name.size() - ending.size()))
+                                                 : fmt::format("{}{}_{}", prefix, major, name.substr(prefix.size())));
 }
 
 } // namespace
 
-Value valueOfEntry(const CatalogueEntry& entry, Call& call) {
-    std::vector<std::string> arguments(call.templateArguments.size());
-    std::ranges::transform(call.templateArguments, arguments.begin(), spellingOf);
-    if (arguments.empty() && needsArguments(entry)) {
-        call.warn(Diagnostic{
-            fmt::format("{} was given no template arguments, so it is taken as {}", entry.name, exampleOf(entry))});
-    }
-    if (entry.kind == AtomKind::Layout) {
-        return layoutAtomOf(entry, arguments);
-    }
-    if (entry.kind == AtomKind::Copy) {
-        CopyAtom atom = copyAtomOf(entry, arguments);
-        warnOfErratum(call, atom.instruction ? atom.instruction->erratum : std::nullopt, "the destination, in bits,");
-        return atom;
-    }
-    MmaAtom atom = mmaAtomOf(entry, arguments);
-    if (atom.instruction && atom.instruction->erratum) {
-        warnOfErratum(call, atom.instruction->erratum, toString(atom.instruction->erratum->operand));
-    }
-    return atom;
+bool isBuiltinName(std::string_view name, const Catalogue& catalogue) {
+    return plainValue(name) || catalogue.find(name) != nullptr ||
+           findRespeltLayoutAtom(name, "K", catalogue) != nullptr;
 }
 
-std::optional<Value> builtinValue(Call& call, const Catalogue& catalogue) {
-    const std::string_view name = call.name;
-    if (name == "_" || name == "X" || name == "Underscore") {
-        return underscore();
+Value builtinValue(Call& call) {
+    if (std::optional<Value> value = plainValue(call.name)) {
+        return *value;
     }
-    if (name == "nullptr" || name == "DescriptorIterator") {
-        return Iterator{name == "nullptr" ? Iterator::Kind::Pointer : Iterator::Kind::GmmaDescriptor};
+    const Catalogue& catalogue = call.surroundings->catalogue;
+    const CatalogueEntry* entry = catalogue.find(call.name);
+    if (entry == nullptr) {
+        const bool isOfBits = call.name.ends_with("_Bits");
+        entry = findRespeltLayoutAtom(call.name, isOfBits ? "" : unqualified(toString(call.templateArgument(1))),
+                                      catalogue);
+        call.templateArguments = {isOfBits ? findElementType("b1").value_or(ElementType()) : call.templateArgument(0)};
     }
-    if (const std::string_view tag = meaningOf(tags, name); !tag.empty()) {
-        return Symbol{std::string(tag)};
-    }
-    if (!meaningOf(membersOfTags, name).empty()) {
-        return Symbol{std::string(name)};
-    }
-    for (const ElementType& type : elementTypes()) {
-        if (type.cppName == name || type.name == meaningOf(typeAliases, name)) {
-            return type;
-        }
-    }
-    const CatalogueEntry* entry = catalogue.find(name);
-    entry = entry != nullptr ? entry : findRespeltLayoutAtom(call, catalogue);
-    return entry != nullptr ? std::optional(valueOfEntry(*entry, call)) : std::nullopt;
+    return valueOfEntry(entry != nullptr ? *entry : catalogue.require(call.name), call);
 }
 
-std::optional<Value> memberOfTag(Call& call) {
-    const auto* const tag = call[0].get<Symbol>();
-    if (tag == nullptr) {
+bool isTagFamily(std::string_view name) {
+    return findAlias(families, name) != nullptr;
+}
+
+Value memberOfTag(const Symbol& tag, std::string_view member) {
+    if (tag.name.starts_with("Sm") && member == "kMinComputeCapability") {
+        return Integer::dynamic(parseNumber(tag.name.substr(2)).value_or(0));
+    }
+    const Alias* const family = findAlias(families, tag.name);
+    if (family == nullptr || !isAmong(member, family->meaning)) {
+        throw InputError(fmt::format("{} has no member '{}'", tag.name, shortened(member, 40)),
+                         family == nullptr ? "" : fmt::format("it has {}", family->meaning));
+    }
+    return Symbol{fmt::format("{}::{}", tag.name, member)};
+}
+
+std::optional<Value> enumeratorOf(std::string_view family, std::int64_t number) {
+    const Alias* const found = findAlias(families, family);
+    const std::vector<std::string_view> members = split(found != nullptr ? found->meaning : "", " ");
+    const std::int64_t index = family == "ScaleIn" && number == -1 ? 0 : number;
+    if (index < 0 || index >= std::ssize(members)) {
         return std::nullopt;
     }
-    const std::string_view members = meaningOf(membersOfTags, tag->name);
-    if (std::ranges::count(split(members, ", "), call.name) == 0) {
-        throw InputError(fmt::format("{} has no member '{}'", tag->name, shortened(call.name, 40)),
-                         members.empty() ? "" : fmt::format("it has {}", members));
+    return Symbol{fmt::format("{}::{}", family, members[static_cast<std::size_t>(index)])};
+}
+
+std::string_view whyNotModelled(std::string_view name) {
+    const std::string lower = lowercase(name);
+    if (holds(lower, "_tma_") || lower.starts_with("tma_partition") || name.starts_with("CopyBulk")) {
+        return "warplens does not model TMA copies";
     }
-    if (tag->name.ends_with("Idx")) {
-        call.warn(Diagnostic{fmt::format("{}.{} is taken as 0", tag->name, call.name)});
-        return Integer::dynamic(0);
-    }
-    return Symbol{fmt::format("{}::{}", tag->name, call.name)};
+    return name == "make_tmem_copy" ? "warplens does not model tiled copies of tensor memory" : "";
 }
 
 std::vector<std::string_view> tagAndTypeNames() {
     std::vector<std::string_view> names;
-    std::ranges::transform(tags, std::back_inserter(names), &Alias::name);
+    for (const std::span<const Alias> table :
+         {std::span<const Alias>(tags).first(2), std::span<const Alias>(families)}) {
+        for (const Alias& alias : table) {
+            std::ranges::copy(split(alias.names, " "), std::back_inserter(names));
+        }
+    }
+    for (const Alias& alias : typeAliases) {
+        std::ranges::copy_if(split(alias.names, " "), std::back_inserter(names),
+                             [](std::string_view name) { return isCapital(name.front()); });
+    }
     std::ranges::transform(elementTypes(), std::back_inserter(names), &ElementType::cppName);
     return names;
 }

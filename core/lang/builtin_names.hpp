@@ -1,6 +1,5 @@
 #pragma once
 
-#include "core/atoms/catalogue.hpp"
 #include "core/functions/function.hpp"
 
 #include <optional>
@@ -9,15 +8,21 @@
 
 namespace warplens {
 
-/// The value of a name that is neither a variable nor a function: `_`, a tag, an element type, or an atom of the
-/// catalogue with the call's template arguments. Nothing if there is no such name.
-[[nodiscard]] std::optional<Value> builtinValue(Call& call, const Catalogue& catalogue);
+// Names that are neither variables nor functions: `_`, constants, tags, element types, and the atoms of the catalogue.
 
-/// The entry's value, with a warning if CuTe has it wrong or if it has taken its example's arguments.
-[[nodiscard]] Value valueOfEntry(const CatalogueEntry& entry, Call& call);
+[[nodiscard]] bool isBuiltinName(std::string_view name, const Catalogue& catalogue);
+/// The value of such a name, with the call's template arguments.
+[[nodiscard]] Value builtinValue(Call& call);
 
-/// `Major::K` or `threadIdx.x`, where the tag is the call's argument. Nothing if that is no tag.
-[[nodiscard]] std::optional<Value> memberOfTag(Call& call);
+/// True for an enumeration such as `Major` or `SmemLayoutAtomKind`.
+[[nodiscard]] bool isTagFamily(std::string_view name);
+/// `Major::K`. Throws InputError if there is no such member.
+[[nodiscard]] Value memberOfTag(const Symbol& tag, std::string_view member);
+/// `(Major)0`, as a compiler writes it. Nothing if that is no enumeration's member.
+[[nodiscard]] std::optional<Value> enumeratorOf(std::string_view family, std::int64_t number);
+
+/// For a part of CuTe that warplens leaves out, a sentence that says so. Else empty.
+[[nodiscard]] std::string_view whyNotModelled(std::string_view name);
 
 [[nodiscard]] std::vector<std::string_view> tagAndTypeNames();
 /// Those and the atoms, for suggestions.

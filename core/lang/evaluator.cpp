@@ -1,345 +1,362 @@
+// Choosing the subject among a program's statements, listing its names, and wording why one has no value.
+
 #include "core/lang/evaluator.hpp"
 
-#include "core/base/cancellation.hpp"
 #include "core/base/spelling.hpp"
 #include "core/base/text.hpp"
+#include "core/base/words.hpp"
 #include "core/lang/builtin_names.hpp"
-#include "core/lang/expression_parser.hpp"
-#include "core/lang/parser.hpp"
-#include "core/lang/printed_forms.hpp"
-#include "core/layout/coordinates.hpp"
+#include "core/lang/interpreter.hpp"
+#include "core/syntax/parser.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <map>
 
 namespace warplens {
 namespace {
 
-bool bareIntegersAreStatic(const Program& program, std::optional<Dialect> chosen) {
-    const Dialect dialect = chosen.value_or(program.hasPrintedLiteral ? Dialect::Printed : Dialect::Cpp);
-    return dialect == Dialect::Python || (dialect == Dialect::Printed && !program.hasStaticMark);
+/// What is not one of CuTe's values can still be printed.
+Value presented(const Term& term) {
+    return term.value() != nullptr ? *term.value() : Symbol{toString(term), kindOf(term)};
 }
 
-/// Names let a short text describe a huge tuple, as `a = (a,a)` does when it is repeated.
-void requireModest(const Value& value) {
-    if (!hasLayout(value) && value.get<IntTuple>() == nullptr && value.get<Tiler>() == nullptr) {
-        return;
-    }
-    std::size_t leaves = 0;
-    const auto count = [&](const auto& self, const Tiler& tree, int level) -> void {
-        leaves += tree.isLeaf() || tree.rank() == 0 ? 1 : 0;
-        if (leaves > maxLeaves || level > maxNesting) {
-            throw InputError(fmt::format("this value is past the limit of {} integers or {} levels of nesting",
-                                         maxLeaves, maxNesting));
-        }
-        for (std::size_t mode = 0; !tree.isLeaf() && mode < tree.rank(); ++mode) {
-            self(self, tree[mode], level + 1);
-        }
-        if (const auto* layout = tree.isLeaf() ? std::get_if<Layout>(&tree.leaf()) : nullptr) {
-            self(self, tilerOf(layout->shape()), level);
-        }
-    };
-    count(count, hasLayout(value) ? tilerOf(asShape(value)) : asTiler(value), 0);
+std::string_view nameOf(std::string_view definition) {
+    return trimmed(definition.substr(0, definition.find('=')));
 }
 
-bool hasStaticInteger(const Value& layout) {
-    return std::ranges::any_of(flatModes(asLayout(layout)),
-                               [](const Mode& mode) { return mode.extent.isStatic() || mode.stride.isStatic(); });
+std::vector<std::string> uniqueNames(std::span<const Entry> entries) {
+    std::vector<std::string> names;
+    std::unordered_map<std::string, std::pair<int, int>> counts; // All, and those so far.
+    for (const Entry& entry : entries) {
+        names.push_back(entry.name.empty() || entry.name.starts_with("self.") ? entry.name
+                                                                              : entry.scope->label + entry.name);
+        ++counts[names.back()].first;
+    }
+    for (std::string& name : names) {
+        auto& [all, seen] = counts[name];
+        if (++seen < all && !name.empty()) {
+            name += fmt::format("#{}", seen);
+        }
+    }
+    return names;
 }
-
-/// True for the name of a function that is a type in C++, and so takes its arguments in `<>`.
-bool isTypeTemplate(const Node& node) {
-    return node.kind == NodeKind::Name && (node.text.front() <= 'Z' || node.text == "tuple");
-}
-
-bool takesPointer(std::string_view function) {
-    return function.ends_with("mem_ptr") || function == "make_tensor" || function.ends_with("_cast");
-}
-
-class Evaluator {
-public:
-    /// `inputIsStatic` carries the input's rule for bare integers over to the text of options.
-    Evaluator(const Catalogue& catalogue, std::optional<Dialect> dialect, bool inputIsStatic)
-        : m_catalogue(catalogue), m_dialect(dialect), m_inputIsStatic(inputIsStatic) {}
-
-    /// Runs every statement. Gives the last one's value and span.
-    std::pair<Value, Span> run(const Program& program) {
-        if (program.statements.empty()) {
-            throw InputError("the input is empty",
-                             "give an atom's name, a PTX instruction, a block that CuTe printed, or a layout");
-        }
-        m_bareIsStatic = bareIntegersAreStatic(program, m_dialect) || (m_inputIsStatic && !program.hasStaticMark);
-        m_mixesNotations = !m_dialect && program.hasStaticMark;
-        Value last = Integer();
-        for (const Statement& statement : program.statements) {
-            last = valueOf(statement.value);
-            if (!statement.name.empty()) {
-                m_scope[statement.name] = m_names.size();
-                m_names.push_back({statement.name, last, statement.namesType});
-            }
-        }
-        return {std::move(last), program.statements.back().value.span};
-    }
-
-    /// Runs text given with a command-line option, where a span would point into the wrong text.
-    Value runOption(std::string_view option, std::string_view text) {
-        const std::size_t firstWarning = m_warnings.size();
-        try {
-            Value value = run(parse(text)).first;
-            for (std::size_t i = firstWarning; i < m_warnings.size(); ++i) {
-                m_warnings[i].span.reset();
-            }
-            return value;
-        } catch (const InputError& error) {
-            throw InputError(fmt::format("in {} '{}': {}", option, shortened(text, 80), error.what()),
-                             error.diagnostic().hint);
-        }
-    }
-
-    Evaluation finish(Value subject, std::optional<Span> span) {
-        return {std::move(subject), span, std::move(m_names), std::move(m_warnings)};
-    }
-
-private:
-    Value valueOf(const Node& node) {
-        throwIfCancelled();
-        return at(node.span, [&] {
-            Value value = dispatch(node);
-            requireModest(value);
-            return value;
-        });
-    }
-
-    Value dispatch(const Node& node) {
-        const Evaluate part = [&](const Node& child) { return valueOf(child); };
-        switch (node.kind) {
-        case NodeKind::Number:
-            return integer(node.number);
-        case NodeKind::Name:
-        case NodeKind::Member:
-        case NodeKind::Mnemonic:
-            return apply(node, {}, node.span);
-        case NodeKind::Call:
-            return apply(node.children.front(), std::span(node.children).subspan(1), node.span);
-        case NodeKind::Tuple:
-            return tuple(node);
-        case NodeKind::Layout:
-            return layout(node);
-        case NodeKind::Arithmetic:
-            return arithmetic(node);
-        case NodeKind::Pointer:
-            return Iterator{Iterator::Kind::Pointer, valueOf(node.children.front()).as<ElementType>().bits};
-        case NodeKind::Address:
-            return valueOfAddress(node, part);
-        case NodeKind::Chain:
-            return valueOfChain(node, part);
-        case NodeKind::Block:
-            return valueOfBlock(node, part);
-        case NodeKind::Mixed:
-        case NodeKind::Field:
-            break;
-        }
-        throw InputError("this belongs between a swizzle and a layout");
-    }
-
-    [[nodiscard]] Integer integer(const Integer& written) const {
-        return m_bareIsStatic && written.isKnown() ? Integer(written.number(), Integer::Kind::Static, written.basis())
-                                                   : written;
-    }
-
-    IntTuple intTupleOf(const Node& node) {
-        return at(node.span, [&] { return valueOf(node).as<IntTuple>(); });
-    }
-
-    Value tuple(const Node& node) {
-        Tiler::Modes modes;
-        for (const Node& child : node.children) {
-            modes.push_back(at(child.span, [&] { return asTiler(valueOf(child)); }));
-        }
-        return valueOfTiler(Tiler(std::move(modes)));
-    }
-
-    Layout layout(const Node& node) {
-        const IntTuple shape = intTupleOf(node.children[0]);
-        at(node.children[0].span, [&] { requireExtents(shape); });
-        return at(node.children[1].span, [&] { return Layout(shape, intTupleOf(node.children[1])); });
-    }
-
-    Value arithmetic(const Node& node) {
-        const Value first = valueOf(node.children[0]);
-        if (const auto* pointer = first.get<Iterator>(); pointer != nullptr && node.text == "+") {
-            Iterator moved = *pointer;
-            moved.position = sum(moved.position, intTupleOf(node.children[1]));
-            return moved;
-        }
-        const Integer left = at(node.children[0].span, [&] { return asInteger(first); });
-        const Integer right = at(node.children[1].span, [&] { return asInteger(valueOf(node.children[1])); });
-        switch (node.text.front()) {
-        case '+':
-            return left + right;
-        case '-':
-            return left - right;
-        case '*':
-            return left * right;
-        case '/':
-            return left / right;
-        default:
-            return left % right;
-        }
-    }
-
-    /// In `<>` every integer is a constant, whatever the dialect.
-    Value templateArgument(const Node& node) {
-        Value value = valueOf(node);
-        const auto* const tuple = value.get<IntTuple>();
-        if (tuple == nullptr || !tuple->isLeaf() || !tuple->leaf().isKnown()) {
-            return value;
-        }
-        return Integer(tuple->leaf().number(), Integer::Kind::Static, tuple->leaf().basis());
-    }
-
-    /// True for an expression that starts from a name that was never declared, such as `C` or `storage.smem.data()`.
-    [[nodiscard]] bool isUndeclared(const Node& node) const {
-        if (node.kind == NodeKind::Member || node.kind == NodeKind::Call || node.kind == NodeKind::Arithmetic) {
-            const Node& start = node.children.front();
-            const bool callsFunction =
-                node.text == "(" && start.kind == NodeKind::Name && findFunction(start.text) != nullptr;
-            return !callsFunction && isUndeclared(start);
-        }
-        return node.kind == NodeKind::Name && node.children.empty() && !m_scope.contains(node.text);
-    }
-
-    void addArguments(Call& call, std::span<const Node> nodes) {
-        for (const Node& node : nodes) {
-            // A pointer is opaque, and needs no declaration.
-            const bool isOpaque = call.arguments.empty() && takesPointer(call.name) && isUndeclared(node);
-            call.arguments.push_back(isOpaque ? Value(Iterator()) : valueOf(node));
-            if (node.kind == NodeKind::Layout && m_mixesNotations && !hasStaticInteger(call.arguments.back())) {
-                m_warnings.push_back({"these integers are dynamic, because the text marks its static ones with '_'",
-                                      "write _8 for a static 8", node.span});
-            }
-            call.spans.push_back(node.span);
-        }
-    }
-
-    /// Evaluates `callee(arguments)`, or `callee` alone, which is the same as with none.
-    Value apply(const Node& callee, std::span<const Node> arguments, Span span) {
-        Call call{callee.text};
-        Value value = applied(callee, arguments, call);
-        for (Diagnostic& warning : call.warnings) {
-            warning.span = span;
-            m_warnings.push_back(std::move(warning));
-        }
-        return value;
-    }
-
-    Value applied(const Node& callee, std::span<const Node> arguments, Call& call) {
-        const bool isNamed = callee.kind == NodeKind::Name && !m_scope.contains(callee.text);
-        std::optional<Value> value;
-        if (callee.kind == NodeKind::Member) {
-            addArguments(call, std::span(callee.children).first(1));
-            value = memberOfTag(call);
-        } else if (isNamed && isOperationWithArguments(callee)) {
-            return operationWithArguments(callee, call);
-        } else if (callee.kind == NodeKind::Mnemonic) {
-            value = valueOfEntry(m_catalogue.require(callee.text), call);
-        } else if (!isNamed) {
-            value = callee.kind == NodeKind::Name ? m_names[m_scope.at(callee.text)].value : valueOf(callee);
-        }
-        if (!value) {
-            if (const Function* function = findFunction(callee.text)) {
-                return callFunction(*function, callee, arguments, call);
-            }
-            value = at(callee.span, [&] { return builtin(callee, call); });
-        }
-        if (arguments.empty()) {
-            return *value;
-        }
-        call.arguments = {*value};
-        call.spans = {callee.span};
-        addArguments(call, arguments);
-        const bool isType = callee.kind == NodeKind::Name && !isNamed && m_names[m_scope.at(callee.text)].isType;
-        return isType ? construct(call) : subscript(call);
-    }
-
-    Value callFunction(const Function& function, const Node& callee, std::span<const Node> arguments, Call& call) {
-        const bool isType = isTypeTemplate(callee);
-        for (const Node& node : std::span(callee.children).subspan(callee.kind == NodeKind::Member ? 1 : 0)) {
-            (isType ? call.arguments : call.templateArguments).push_back(templateArgument(node));
-            call.spans.resize(call.arguments.size(), node.span);
-        }
-        if (!call.arguments.empty() && isType && !arguments.empty()) {
-            call.arguments = {invoke(function, call)};
-            call.spans = {callee.span};
-            addArguments(call, arguments);
-            return construct(call);
-        }
-        addArguments(call, arguments);
-        return invoke(function, call);
-    }
-
-    Value builtin(const Node& node, Call& call) {
-        if (node.kind == NodeKind::Member) {
-            throw InputError(fmt::format("{} has no member '{}'", kindOf(call[0]), shortened(node.text, 100)),
-                             didYouMean(node.text, functionNames()));
-        }
-        for (const Node& argument : node.children) {
-            call.templateArguments.push_back(templateArgument(argument));
-        }
-        if (std::optional<Value> value = builtinValue(call, m_catalogue)) {
-            return std::move(*value);
-        }
-        std::vector<std::string_view> known = builtinNames(m_catalogue);
-        std::ranges::copy(functionNames(), std::back_inserter(known));
-        for (const auto& [name, index] : m_scope) {
-            known.emplace_back(name);
-        }
-
-        throw InputError(fmt::format("unknown name '{}'", shortened(node.text, 100)), didYouMean(node.text, known));
-    }
-
-    /// `MMA_Traits<Operation, arguments…>` is another way to write `Operation<arguments…>`.
-    static bool isOperationWithArguments(const Node& node) {
-        return (node.text == "MMA_Traits" || node.text == "MMA_Atom") && node.children.size() > 1;
-    }
-
-    Value operationWithArguments(const Node& node, Call& call) {
-        for (const Node& argument : std::span(node.children).subspan(1)) {
-            call.templateArguments.push_back(templateArgument(argument));
-        }
-        const Node& operation = node.children.front();
-        return valueOfEntry(
-            at(operation.span, [&]() -> const CatalogueEntry& { return m_catalogue.require(operation.text); }), call);
-    }
-
-    const Catalogue& m_catalogue;
-    std::optional<Dialect> m_dialect;
-    bool m_inputIsStatic;
-    bool m_bareIsStatic = false;
-    bool m_mixesNotations = false;
-    std::vector<Binding> m_names;
-    std::map<std::string, std::size_t> m_scope; ///< Each name's latest entry in m_names.
-    std::vector<Diagnostic> m_warnings;
-};
 
 } // namespace
 
-Evaluation evaluate(std::string_view source, const Catalogue& catalogue, const EvaluationOptions& options) {
-    const Program program = parse(source);
-    Evaluator evaluator(catalogue, options.dialect, bareIntegersAreStatic(program, options.dialect));
-    for (const std::string& definition : options.definitions) {
-        if (definition.find('=') == std::string::npos) {
-            throw InputError(fmt::format("-D takes NAME=VALUE, but got '{}'", shortened(definition, 80)));
+class Evaluator::State {
+public:
+    State(std::string_view source, const Catalogue& catalogue, const EvaluationOptions& options)
+        : m_source(source), m_catalogue(catalogue), m_select(trimmed(options.select)),
+          m_program(parse(source, options.dialect, options.definitions, m_select)),
+          m_interpreter(m_program, source, catalogue) {
+        m_interpreter.run();
+        m_names = uniqueNames(m_interpreter.entries());
+    }
+
+    void choose(const std::string& name) {
+        if (name.empty() || std::ranges::count(m_names, name) > 0) {
+            m_select = name;
         }
-        static_cast<void>(evaluator.runOption("-D", definition));
     }
-    auto [last, span] = evaluator.run(program);
-    if (options.select.empty()) {
-        return evaluator.finish(std::move(last), span);
+
+    void requireSound() {
+        for (const OptionText& definition : m_program.definitions) {
+            if (const Term term = m_interpreter.answer(definition).term; term.failure() != nullptr) {
+                fail(*term.failure());
+            }
+        }
+        if (const std::optional<Term>& fatal = m_interpreter.fatal()) {
+            fail(*fatal->failure());
+        }
     }
-    return evaluator.finish(evaluator.runOption("--select", options.select), std::nullopt);
+
+    Evaluation subject() {
+        requireSound();
+        const Entry* const entry = subjectEntry();
+        if (entry == nullptr && m_select.empty()) {
+            failForLackOfSubject();
+        }
+        Interpreter::Answer answer = answerFor(entry);
+        if (answer.term.failure() != nullptr) {
+            fail(*answer.term.failure());
+        }
+        const Statement* const statement = entry != nullptr ? entry->statement : nullptr;
+        Evaluation evaluation{presented(answer.term), {}, m_program.warnings, answer.followsThread};
+        if (statement != nullptr) {
+            evaluation.subjectSpan = statement->value.isAbsent() ? entry->nameSpan : statement->value.span;
+            warnOfProseAfter(*statement, evaluation.warnings);
+        }
+        for (Diagnostic& warning : answer.warnings) {
+            warning.span = warning.span && warning.span->begin <= m_source.size() ? warning.span : std::nullopt;
+            evaluation.warnings.push_back(std::move(warning));
+        }
+        warnOfIdleDefinitions(evaluation.warnings);
+        return evaluation;
+    }
+
+    Outline outline() {
+        Outline outline{m_program.dialect, m_program.language};
+        const std::vector<Entry>& entries = m_interpreter.entries();
+        const Entry* const subject = subjectEntry();
+        if (const Entry* last = lastEntry()) {
+            outline.lastStatement = last->statement->span;
+            outline.end = m_program.statements.back().span.end;
+            outline.endsInside = !last->isOutermost && !last->name.empty();
+        }
+        if (subject != nullptr || !m_select.empty()) {
+            const Term term = answerFor(subject).term;
+            addFields(outline.fields, term.failure() != nullptr ? term.failure()->missing : std::vector<std::string>(),
+                      true);
+        }
+        for (std::size_t i = 0; i < entries.size(); ++i) {
+            if (m_names[i].empty()) {
+                continue;
+            }
+            const Term term = m_interpreter.answer(entries[i]).term;
+            NamedValue named{m_names[i], entries[i].nameSpan};
+            if (const Failure* failure = term.failure()) {
+                named.whyNot = located(failure->diagnostic);
+                named.missing = failure->missing;
+            } else {
+                named.value = presented(term);
+            }
+            // A macro that is no constant, or a namespace under another name.
+            if (!named.value && entries[i].isAside) {
+                continue;
+            }
+            addFields(outline.fields, named.missing, false);
+            outline.subject = &entries[i] == subject ? std::optional(outline.names.size()) : outline.subject;
+            outline.names.push_back(std::move(named));
+        }
+        addOptionalFields(outline.fields);
+        // Those that matter to the subject come first, and those that have a default last; otherwise as in the source.
+        std::map<std::string, std::tuple<bool, bool, std::size_t>> rank;
+        for (const Field& field : outline.fields) {
+            rank[field.name] = {!field.isNeeded && !isDefined(field.name),
+                                !field.fallback.empty() && !field.name.starts_with("__CUDA") &&
+                                    field.name != threadName,
+                                m_source.find(unqualified(field.name))};
+        }
+        std::ranges::sort(outline.fields, {},
+                          [&](const Field& field) { return std::tie(rank[field.name], field.name); });
+        return outline;
+    }
+
+private:
+    Interpreter::Answer answerFor(const Entry* subject) {
+        return subject != nullptr ? m_interpreter.answer(*subject) : m_interpreter.answer(m_program.selection);
+    }
+
+    /// Inside a body, a call of something that the source does not define is a step of the kernel.
+    bool isSteppedOver(const Entry& entry) {
+        if (entry.isAside) {
+            return true;
+        }
+        if (entry.isOutermost || entry.statement->kind != StatementKind::Expression ||
+            entry.statement->value.kind != NodeKind::Call) {
+            return false;
+        }
+        return m_interpreter.answer(entry).term.failure() != nullptr;
+    }
+
+    const Entry* lastEntry() {
+        const std::vector<Entry>& entries = m_interpreter.entries();
+        const auto last =
+            std::find_if(entries.rbegin(), entries.rend(), [&](const Entry& entry) { return !isSteppedOver(entry); });
+        return last != entries.rend() ? &*last : nullptr;
+    }
+
+    /// Null if the subject is an expression of the user's, or if there is none.
+    const Entry* subjectEntry() {
+        if (m_select.empty()) {
+            return lastEntry();
+        }
+        const auto named = std::ranges::find(m_names, m_select);
+        return named != m_names.end() ? &m_interpreter.entries()[static_cast<std::size_t>(named - m_names.begin())]
+                                      : nullptr;
+    }
+
+    [[noreturn]] void failForLackOfSubject() const {
+        const std::string hint =
+            "give an atom's name, a PTX instruction, a layout, code that makes one, or what CuTe printed";
+        if (m_program.statements.empty()) {
+            throw InputError(trimmed(m_source).empty() ? "the input is empty"
+                                                       : "the input is empty apart from comments and directives",
+                             hint);
+        }
+        const Statement& last = m_program.statements.back();
+        if (last.value.kind == NodeKind::Broken) {
+            throw InputError(last.value.span, last.value.text, last.value.children.front().text);
+        }
+        throw InputError(last.span,
+                         last.kind == StatementKind::Prose ? "this is neither code nor something that CuTe prints"
+                                                           : "no statement here has a value",
+                         hint);
+    }
+
+    void warnOfProseAfter(const Statement& subject, std::vector<Diagnostic>& warnings) const {
+        const Statement& last = m_program.statements.back();
+        if (m_select.empty() && last.kind == StatementKind::Prose && last.span.begin > subject.span.begin) {
+            warnings.push_back(
+                {"this last line is neither code nor something that CuTe prints, and is left out", {}, last.span});
+        }
+    }
+
+    void warnOfIdleDefinitions(std::vector<Diagnostic>& warnings) {
+        for (const OptionText& definition : m_program.definitions) {
+            const std::string_view word = unqualified(definition.name);
+            bool isSet = m_program.macroNames.contains(word);
+            for (const Entry& entry : m_interpreter.entries()) {
+                isSet =
+                    (entry.name == definition.name && m_interpreter.answer(entry).term.failure() == nullptr) || isSet;
+            }
+            const auto mentions = std::ranges::count_if(
+                m_program.definitions, [&](const OptionText& other) { return holds(other.text, word); });
+            if (!m_interpreter.hasUsed(definition.name) && !holds(definition.name, "Idx.") &&
+                (isSet || !(holds(m_source, word) || holds(m_select, word) || mentions > 1))) {
+                warnings.push_back({fmt::format("-D {} has no effect: the source {}", definition.name,
+                                                isSet ? "gives that name a value" : "has no such name")});
+            }
+        }
+    }
+
+    [[nodiscard]] bool isDefined(const std::string& name) const {
+        return std::ranges::count(m_program.definitions, name, &OptionText::name) > 0;
+    }
+
+    static void addFields(std::vector<Field>& fields, std::span<const std::string> names, bool areNeeded,
+                          const std::string& fallback = {}) {
+        constexpr std::size_t mostFields = 256;
+        for (const std::string& name : names) {
+            if (fields.size() < mostFields && std::ranges::count(fields, name, &Field::name) == 0) {
+                fields.push_back({name, fallback, areNeeded});
+            }
+        }
+    }
+
+    void addOptionalFields(std::vector<Field>& fields) const {
+        for (const auto& [name, fallback] : m_interpreter.defaults()) {
+            addFields(fields, {&name, 1}, false, fallback);
+        }
+        for (const Assumption& assumption : m_program.assumptions) {
+            addFields(fields, assumption.macros, false, "not defined");
+        }
+        for (const OptionText& definition : m_program.definitions) {
+            addFields(fields, {&definition.name, 1}, false);
+        }
+    }
+
+    /// A span past the source's end lies in an option, whose text then goes into the message.
+    [[nodiscard]] Diagnostic located(Diagnostic diagnostic) const {
+        const std::size_t begin = diagnostic.span.value_or(Span()).begin;
+        const auto locate = [&](const OptionText& option) {
+            if (begin > m_source.size() && begin >= option.span.begin && begin <= option.span.end) {
+                diagnostic.message =
+                    fmt::format("in {} '{}': {}", option.flag, shortened(option.text, 80), diagnostic.message);
+                diagnostic.span.reset();
+            }
+        };
+        std::ranges::for_each(m_program.definitions, locate);
+        locate(m_program.selection);
+        return diagnostic;
+    }
+
+    [[nodiscard]] std::string hintFor(const Failure& failure) const {
+        std::vector<std::string> hints;
+        if (!failure.undeclared.empty()) {
+            std::vector<std::string_view> known = builtinNames(m_catalogue);
+            std::ranges::copy(functionNames(), std::back_inserter(known));
+            for (const Entry& entry : m_interpreter.entries()) {
+                known.emplace_back(entry.name);
+            }
+            std::erase(known, failure.undeclared);
+            const bool isShort = failure.undeclared.size() < 3;
+            hints.push_back(isShort ? "" : didYouMean(failure.undeclared, known));
+        }
+        std::vector<std::string> flags;
+        for (const std::string& name : failure.missing) {
+            flags.push_back(fmt::format("-D {}=…", name));
+        }
+        if (!flags.empty() && !(failure.undeclared.starts_with("SM") && !hints.back().empty())) {
+            hints.push_back(
+                fmt::format("{} with {}", flags.size() > 1 ? "give values" : "give it a value", join(flags, " ")));
+        }
+        std::erase(hints, "");
+        return join(hints, " Or ");
+    }
+
+    [[noreturn]] void fail(const Failure& failure) const {
+        const Diagnostic why = located(failure.diagnostic);
+        const std::string hint = why.hint.empty() ? hintFor(failure) : why.hint;
+        throw why.span ? InputError(*why.span, why.message, hint) : InputError(why.message, hint);
+    }
+
+    std::string_view m_source;
+    const Catalogue& m_catalogue;
+    std::string m_select;
+    Program m_program;
+    Interpreter m_interpreter;
+    std::vector<std::string> m_names; ///< One for each entry.
+};
+
+std::string definitionOf(const EvaluationOptions& options, std::string_view name) {
+    std::string_view value;
+    for (const std::string_view definition : options.definitions) {
+        value = nameOf(definition) == name ? trimmed(definition.substr(definition.find('=') + 1)) : value;
+    }
+    return std::string(value);
+}
+
+void define(EvaluationOptions& options, std::string_view name, std::string_view value) {
+    std::erase_if(options.definitions, [&](const std::string& definition) { return nameOf(definition) == name; });
+    if (!trimmed(value).empty()) {
+        options.definitions.push_back(fmt::format("{}={}", name, trimmed(value)));
+    }
+}
+
+std::string summaryOf(const NamedValue& named) {
+    if (!named.value) {
+        return named.missing.empty() ? named.whyNot.message : "needs " + join(named.missing, ", ");
+    }
+    const auto* const mma = named.value->get<MmaAtom>();
+    const auto* const copy = named.value->get<CopyAtom>();
+    if (mma != nullptr && mma->instruction) {
+        return mma->instruction->name;
+    }
+    if (copy != nullptr && copy->instruction) {
+        return copy->instruction->name;
+    }
+    const std::string text = toString(*named.value);
+    std::vector<std::string> words;
+    std::ranges::transform(split(text, " \n"), std::back_inserter(words),
+                           [](std::string_view word) { return std::string(word); });
+    return join(words, " ");
+}
+
+Evaluator::Evaluator(std::string_view source, const Catalogue& catalogue, const EvaluationOptions& options)
+    : m_state(std::make_unique<State>(source, catalogue, options)) {}
+
+Evaluator::~Evaluator() = default;
+
+void Evaluator::choose(const std::string& name) {
+    m_state->choose(name);
+}
+
+Evaluation Evaluator::subject() {
+    return m_state->subject();
+}
+
+void Evaluator::requireSound() {
+    m_state->requireSound();
+}
+
+Outline Evaluator::outline() {
+    return m_state->outline();
+}
+
+Evaluation evaluate(std::string_view source, const Catalogue& catalogue, const EvaluationOptions& options) {
+    return Evaluator(source, catalogue, options).subject();
 }
 
 } // namespace warplens

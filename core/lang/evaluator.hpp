@@ -2,10 +2,11 @@
 
 #include "core/atoms/catalogue.hpp"
 #include "core/base/diagnostic.hpp"
-#include "core/base/names.hpp"
 #include "core/lang/value.hpp"
+#include "core/syntax/dialect.hpp"
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -13,33 +14,89 @@
 
 namespace warplens {
 
-/// Decides what a bare integer is: dynamic in C++, static in Python, and in printed notation static unless the text
-/// marks its static integers with `_`.
-enum class Dialect : std::uint8_t { Cpp, Python, Printed };
-inline constexpr Names<Dialect, 3> dialectNames{"a dialect", {"cpp", "python", "printed"}};
-
 struct EvaluationOptions {
     std::optional<Dialect> dialect;       ///< Detected when absent.
-    std::vector<std::string> definitions; ///< `NAME=VALUE`, in scope before the first statement.
-    std::string select;                   ///< An expression to take as the subject, in place of the last statement.
+    std::vector<std::string> definitions; ///< `NAME=VALUE`, for names that the source gives no value.
+    std::string select;                   ///< A name or an expression to take in place of the last statement.
 
     bool operator==(const EvaluationOptions&) const = default;
 };
 
-struct Binding {
-    std::string name;
-    Value value;
-    bool isType = false;
-};
+/// The definition by which a source follows the selected thread.
+inline constexpr std::string_view threadName = "threadIdx.x";
+
+/// The value that `options` gives `name`; empty if none.
+[[nodiscard]] std::string definitionOf(const EvaluationOptions& options, std::string_view name);
+/// Replaces that value, or takes it away if `value` is blank.
+void define(EvaluationOptions& options, std::string_view name, std::string_view value);
 
 struct Evaluation {
     Value subject;
-    std::optional<Span> subjectSpan; ///< Absent when the subject was selected from outside the source.
-    std::vector<Binding> names;      ///< In the order of their definition.
+    std::optional<Span> subjectSpan; ///< Absent when the subject is an expression from outside the source.
     std::vector<Diagnostic> warnings;
+    bool followsThread = false; ///< It depends on `threadIdx.x`.
 };
 
-/// Throws InputError, whose span, if it has one, lies in `source`.
+/// A name that the source sets.
+struct NamedValue {
+    /// `Traits::SmemLayout`. All but the last of several with one name end in `#1`, `#2`…. `select` takes it.
+    std::string name;
+    Span span; ///< Of its last word, where it is set.
+    std::optional<Value> value;
+    Diagnostic whyNot; ///< If it has no value.
+    std::vector<std::string> missing;
+};
+
+/// The value on one line, or why there is none.
+[[nodiscard]] std::string summaryOf(const NamedValue& named);
+
+/// A name that the user may give a value.
+struct Field {
+    std::string name;
+    std::string fallback;  ///< What holds without one. Empty if nothing does.
+    bool isNeeded = false; ///< The subject has no value without it.
+
+    bool operator==(const Field&) const = default;
+};
+
+/// What a source holds, whether or not its subject has a value.
+struct Outline {
+    Dialect dialect = Dialect::Cpp;
+    Language language = Language::Cpp;
+    std::vector<NamedValue> names; ///< In the order of the source.
+    std::vector<Field> fields;
+    std::optional<std::size_t> subject; ///< Which of the names that is, if any.
+    std::optional<Span> lastStatement;
+    /// The last statement only happens to end a struct or a function, and was not put there to be drawn.
+    bool endsInside = false;
+    std::size_t end = 0; ///< Of the last statement that is inside no other.
+};
+
+/// Evaluates as much of a source as is asked for. `source` and `catalogue` must outlive it.
+class Evaluator {
+public:
+    /// Throws InputError for input past a limit, and for a malformed definition.
+    Evaluator(std::string_view source, const Catalogue& catalogue, const EvaluationOptions& options = {});
+    Evaluator(const Evaluator&) = delete;
+    Evaluator& operator=(const Evaluator&) = delete;
+    ~Evaluator();
+
+    /// Makes one of the outline's names the subject, or with "" the last statement. Any other text changes nothing.
+    void choose(const std::string& name);
+
+    /// Throws InputError, whose span, if it has one, lies in the source.
+    [[nodiscard]] Evaluation subject();
+    /// Throws likewise for what no subject could get past: a false `static_assert`, or a definition without a value.
+    void requireSound();
+    [[nodiscard]] Outline outline();
+
+private:
+    class State;
+
+    std::unique_ptr<State> m_state;
+};
+
+/// The subject alone.
 [[nodiscard]] Evaluation evaluate(std::string_view source, const Catalogue& catalogue,
                                   const EvaluationOptions& options = {});
 

@@ -1,19 +1,28 @@
 #pragma once
 
-#include "core/lang/syntax.hpp"
-#include "core/lang/value.hpp"
+#include "core/functions/function.hpp"
+#include "core/syntax/syntax.hpp"
 
 #include <functional>
 
 namespace warplens {
 
-// The values of things as CuTe prints them. `evaluate` gives the value of a part.
-using Evaluate = std::function<Value(const Node&)>;
+struct PrintedReader {
+    const Surroundings& surroundings;
+    std::function<Value(const Node&)> evaluate; ///< Gives the value of a part.
+    std::vector<Diagnostic> warnings;
+};
 
-[[nodiscard]] Value valueOfBlock(const Node& block, const Evaluate& evaluate);
-/// Of the address it keeps only the low bits that a swizzle on the pointer depends on.
-[[nodiscard]] Value valueOfAddress(const Node& address, const Evaluate& evaluate);
-/// `[pointer o] [swizzle o offset o] layout`.
-[[nodiscard]] Value valueOfChain(const Node& chain, const Evaluate& evaluate);
+// These throw InputError.
+
+/// The value of a mnemonic, an address, a chain or a block.
+[[nodiscard]] Value valueOfPrinted(const Node& node, PrintedReader& reader);
+/// A line that was not copied is made up for, with a warning, where the others or the catalogue settle it.
+[[nodiscard]] Value valueOfBlock(const Node& block, PrintedReader& reader);
+
+/// From ThrID, Shape_MNK, ALayout, BLayout and CLayout.
+[[nodiscard]] MmaAtom mmaAtomOfTraits(std::span<const Value> members);
+/// From ThrID, SrcLayout, DstLayout and RefLayout, which count bits.
+[[nodiscard]] CopyAtom copyAtomOfTraits(const std::string& name, std::span<const Value> members);
 
 } // namespace warplens

@@ -40,7 +40,7 @@ constexpr std::size_t indexIn(const std::variant<Alternatives...>* /*unused*/) {
 }
 
 std::string toString(const ElementType& type) {
-    return std::string(type.cppName);
+    return type.cppName.empty() ? fmt::format("{}b", type.bits) : std::string(type.cppName);
 }
 
 std::string toString(const Symbol& symbol) {
@@ -118,6 +118,9 @@ std::string kindOf(const Value& value) {
     if (const auto* tuple = value.get<IntTuple>()) {
         return tuple->isLeaf() ? "an integer" : "a tuple";
     }
+    if (const auto* symbol = value.get<Symbol>()) {
+        return symbol->kind;
+    }
     const auto* const composed = value.get<ComposedLayout>();
     return composed != nullptr && composed->swizzling ? "a swizzled layout" : kinds[value.m_content->held.index()];
 }
@@ -180,6 +183,18 @@ const TiledCopy& asTiledCopy(const Value& value) {
 
 bool hasLayout(const Value& value) {
     return value.get<ComposedLayout>() != nullptr || value.get<Tensor>() != nullptr;
+}
+
+Iterator pointerTo(const ElementType& type) {
+    return {.elementBits = type.bits, .elementName = type.name};
+}
+
+ElementType elementTypeOf(const Iterator& pointer) {
+    if (pointer.elementBits == 0) {
+        throw InputError("the type of this tensor's elements is not known",
+                         "give its pointer one, as in make_smem_ptr<half_t>(p)");
+    }
+    return findElementType(pointer.elementName).value_or(ElementType{.bits = pointer.elementBits, .one = 0});
 }
 
 Value withLayout(const Value& value, Layout layout) {

@@ -9,9 +9,10 @@
 
 namespace warplens {
 
-/// A tag such as `LayoutRight` or `Major::K`.
+/// A tag such as `LayoutRight` or `Major::K`, or the words for something else that has no picture.
 struct Symbol {
     std::string name;
+    std::string kind = "a tag";
 };
 
 /// How a value came about, for its picture and the inspector.
@@ -76,6 +77,10 @@ private:
 [[nodiscard]] const TiledCopy& asTiledCopy(const Value& value);
 
 [[nodiscard]] bool hasLayout(const Value& value);
+
+[[nodiscard]] Iterator pointerTo(const ElementType& type);
+/// Without a name if only its width is known. Throws InputError if not even that is.
+[[nodiscard]] ElementType elementTypeOf(const Iterator& pointer);
 
 /// `value`, a layout or a tensor, with another inner layout and the same swizzle and pointer.
 [[nodiscard]] Value withLayout(const Value& value, Layout layout);

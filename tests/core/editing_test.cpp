@@ -10,13 +10,13 @@ TEST_CASE("highlighting tells the kinds of words apart, in broken text too") {
     const std::string text = "auto x = size(Shape<_2, " + f16Atom + " \"a//b\" /* é";
     bool isInComment = false;
     std::vector<WordKind> kinds;
-    for (const Highlight& highlight : vocabulary.highlight(text, isInComment)) {
+    for (const Highlight& highlight : vocabulary.highlight(text, Language::Cpp, isInComment)) {
         kinds.push_back(highlight.kind);
     }
     CHECK(kinds == std::vector{WordKind::Keyword, WordKind::Variable, WordKind::Function, WordKind::Type,
                                WordKind::Number, WordKind::Atom, WordKind::String, WordKind::Comment});
     CHECK(isInComment);
-    CHECK(vocabulary.highlight("a */ 8", isInComment) ==
+    CHECK(vocabulary.highlight("a */ 8", Language::Cpp, isInComment) ==
           std::vector<Highlight>{{{0, 4}, WordKind::Comment}, {{5, 6}, WordKind::Number}});
 }
 

@@ -1,7 +1,9 @@
 """Fills in a file of cases from real CuTe: python3 record.py CUTLASS_INCLUDE CUDA_INCLUDE FILE.jsonl
 
-Each row's "input" is C++ whose last line is an expression. The row gets "expect", what cute::print writes for it,
-or "error" if it does not compile or crashes. Rows that have either are left alone.
+A row's "input", or its "cpp" where the input is not C++ as it stands, is compiled. Its last line is an expression or
+ends a declaration. What stands before a line `// body` goes outside the function that prints that.
+The row gets "expect", what cute::print writes, or "error" if it does not compile or crashes. Rows that have either
+are left alone.
 """
 
 import concurrent.futures
@@ -22,21 +24,47 @@ PRELUDE = """#include <cute/tensor.hpp>
 using namespace cute;
 void alone(void (*row)()) { if (fork() == 0) { row(); exit(0); } wait(nullptr); printf("\\f"); fflush(stdout); }
 """
+SELECTORS = """uint3 threadIdx, blockIdx, blockDim, gridDim;
+void __syncthreads();
+void __syncwarp();
+#include <cutlass/gemm/collective/collective_builder_decl.hpp>
+#include <cutlass/gemm/collective/builders/sm100_common.inl>
+"""
+
+
+def source_of(row: dict[str, str]) -> str:
+    return row.get("cpp", row["input"])
+
+
+def function_for(row: dict[str, str], number: int) -> str:
+    outside, _, body = source_of(row).rpartition("// body\n")
+    statements, _, subject = body.rpartition("\n")
+    if subject.endswith(";"):
+        is_alias, name = re.findall(r"(using )?(\w+)\s+= ", body)[-1]
+        statements, subject = body, name + ("{}" if is_alias else "")
+    macros = "".join(f"#undef {name}\n" for name in re.findall(r"#define (\w+)", source_of(row)))
+    function = f"void f() {{\n{statements}\nprint({subject}); }}"
+    if "namespace cute" in outside.replace("using namespace", ""):
+        return f'#line 1 "row{number}"\n{outside}namespace row{number} {{ {function} }}\n{macros}'
+    return f'#line 1 "row{number}"\nnamespace row{number} {{\n{outside}{function} }}\n{macros}'
+
+
+def needs_wide_shapes(row: dict[str, str]) -> bool:
+    return bool(re.search("_64x|EXTENDED_MMA_SHAPES", source_of(row)))
 
 
 def record(rows: list[dict[str, str]], cutlass: str, cuda: str) -> None:
-    """Compiles the rows as one program, a line each, dropping those that the compiler blames until the rest builds."""
+    """Compiles the rows as one program, dropping those that the compiler blames until the rest builds."""
     while rows:
-        lines = []
-        for number, row in enumerate(rows):
-            *statements, subject = row["input"].split("\n")
-            lines.append(f'void f{number}() {{ {" ".join(statements)} print({subject}); }}')
-        calls = "".join(f"alone(f{number});" for number in range(len(rows)))
-        flags = ["-std=c++17", "-w", "-DNDEBUG", f"-I{cutlass}", f"-I{cuda}", f"-I{cuda}/cccl"]
-        if any("_64x" in row["input"] for row in rows):
+        program = PRELUDE + (SELECTORS if any("cutlass::gemm" in source_of(row) for row in rows) else "")
+        program += "".join(function_for(row, number) for number, row in enumerate(rows))
+        calls = "".join(f"alone(row{number}::f);" for number in range(len(rows)))
+        flags = ["-std=c++17", "-w", "-fpermissive", "-DNDEBUG", f"-I{cutlass}", f"-I{cuda}", f"-I{cuda}/cccl"]
+        flags += ["-ffunction-sections", "-Wl,--gc-sections"]  # Or CUTLASS would need the CUDA runtime.
+        if needs_wide_shapes(rows[0]):
             flags.append("-DCUTE_SM90_EXTENDED_MMA_SHAPES_ENABLED")
         with tempfile.TemporaryDirectory() as folder:
-            Path(folder, "cases.cpp").write_text(PRELUDE + "\n".join(lines) + f"\nint main() {{ {calls} }}\n")
+            Path(folder, "cases.cpp").write_text(program + f'#line 1 "main"\nint main() {{ {calls} }}\n')
             build = subprocess.run(["g++", *flags, "cases.cpp"], cwd=folder, capture_output=True, text=True, check=False)
             if build.returncode == 0:
                 printed = subprocess.run(["./a.out"], cwd=folder, capture_output=True, text=True, check=True).stdout
@@ -46,21 +74,27 @@ def record(rows: list[dict[str, str]], cutlass: str, cuda: str) -> None:
                     text = re.sub(r"^ERROR: cast_smem_ptr_to_uint.*\n", "", text, flags=re.MULTILINE)
                     row.update({"expect": text} if text else {"error": "crashes"})
                 return
-        blamed = re.findall(r"cases\.cpp:(\d+):\d+: +(?:required from here|error)", build.stderr)
+        blamed = re.findall(r"row(\d+):\d+:\d+: +(?:required from here|error)", build.stderr)
         if not blamed:
-            sys.exit(build.stderr)
-        for line in blamed:
-            rows[int(line) - 1 - PRELUDE.count("\n")]["error"] = "does not compile"
+            sys.exit(build.stderr[:4000])
+        for number in blamed:
+            rows[int(number)]["error"] = "does not compile"
         rows = [row for row in rows if "error" not in row]
+
+
+def batches(rows: list[dict[str, str]]) -> list[list[dict[str, str]]]:
+    size = max(20, min(len(rows) // 2 + 1, 40_000 * len(rows) // (1 + sum(len(source_of(row)) for row in rows))))
+    return [rows[first : first + size] for first in range(0, len(rows), size)]
 
 
 def main() -> None:
     cutlass, cuda, path = sys.argv[1:]
     rows = [json.loads(line) for line in Path(path).read_text().splitlines()]
     new = [row for row in rows if "expect" not in row and "error" not in row]
-    size = max(20, min(len(new) // 2 + 1, 40_000 * len(new) // sum(len(row["input"]) for row in new)))
+    # The macro for wgmma's further shapes changes what the selectors choose, so those rows are compiled apart.
+    work = [batch for wide in (False, True) for batch in batches([row for row in new if needs_wide_shapes(row) == wide])]
     with concurrent.futures.ThreadPoolExecutor(2) as pool:
-        list(pool.map(lambda first: record(new[first : first + size], cutlass, cuda), range(0, len(new), size)))
+        list(pool.map(lambda batch: record(batch, cutlass, cuda), work))
     Path(path).write_text("".join(json.dumps(row) + "\n" for row in rows))
 
 

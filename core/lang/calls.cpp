@@ -1,0 +1,277 @@
+// Calling the source's own functions, and making objects of its classes.
+
+#include "core/base/scoped.hpp"
+#include "core/base/text.hpp"
+#include "core/base/words.hpp"
+#include "core/lang/interpreter.hpp"
+#include "core/lang/operators.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace warplens {
+namespace {
+
+bool returnsValue(std::span<const Statement> statements) {
+    return std::ranges::any_of(statements, [](const Statement& statement) {
+        return statement.kind == StatementKind::Return
+                   ? !statement.value.isAbsent()
+                   : statement.kind != StatementKind::Function &&
+                         (returnsValue(statement.body) || returnsValue(statement.otherwise));
+    });
+}
+
+/// The argument for each parameter, where the call has one. Nothing if it has one too many.
+std::optional<std::vector<std::optional<Term>>> matched(std::span<const Parameter> parameters,
+                                                        const ArgumentList& arguments) {
+    std::vector<std::optional<Term>> given(parameters.size());
+    const auto pack =
+        static_cast<std::size_t>(std::ranges::find(parameters, true, &Parameter::isPack) - parameters.begin());
+    std::vector<Term> rest;
+    for (std::size_t i = 0; i < arguments.size(); ++i) {
+        const std::string_view keyword = arguments.keywords[i];
+        const auto named =
+            static_cast<std::size_t>(std::ranges::find(parameters, keyword, &Parameter::name) - parameters.begin());
+        if (!keyword.empty()) {
+            if (named < given.size()) {
+                given[named] = arguments.terms[i];
+            }
+        } else if (i < pack) {
+            given[i] = arguments.terms[i];
+        } else if (pack < given.size()) {
+            rest.push_back(arguments.terms[i]);
+        } else {
+            return std::nullopt;
+        }
+    }
+    if (pack < given.size()) {
+        given[pack] = attempt({}, [&] { return Term::ofItems(std::move(rest)); });
+    }
+    return given;
+}
+
+} // namespace
+
+Scope& Interpreter::scopeFor(const Callable& callable, const Statement& definition, Place caller) {
+    const Routine& routine = *callable.routine;
+    Scope& scope = newScope(definition.kind == StatementKind::Record ? Scope::Kind::Struct : Scope::Kind::Function,
+                            routine.place.scope);
+    scope.parentTime = routine.seesCaller ? caller.time : routine.place.time;
+    scope.description = definition.target.text;
+    scope.self = callable.self;
+    return scope;
+}
+
+Term Interpreter::parameter(const Parameter& parameter, const Statement& owner, const Term* given, Scope& scope,
+                            bool isSurvey) {
+    const bool hasDefault = !parameter.fallback.isAbsent();
+    if (std::optional<Term> value =
+            isSurvey || (given == nullptr && !hasDefault) ? supplied(parameter.name) : std::nullopt) {
+        return typed(*value, parameter.type, now(scope));
+    }
+    const bool isUsable =
+        given != nullptr && (given->failure() == nullptr || !scope.isListed || !given->failure()->missing.empty());
+    if (!isUsable && (given != nullptr || !hasDefault) && (parameter.type.kind != NodeKind::Pointer)) {
+        const bool isOfTemplate =
+            owner.signature->isTemplate && &parameter >= owner.signature->templateParameters.data() &&
+            &parameter < owner.signature->templateParameters.data() + owner.signature->templateParameters.size();
+        return missing(parameter.name, parameter.span,
+                       fmt::format("the {}parameter '{}' of {} has no value", isOfTemplate ? "template " : "",
+                                   parameter.name, owner.target.text));
+    }
+    Term value =
+        typed(given != nullptr ? *given : evaluate(parameter.fallback, now(scope)), parameter.type, now(scope));
+    if (isSurvey && !parameter.name.empty() && parameter.type.kind != NodeKind::Pointer && value.scope() == nullptr &&
+        value.callable() == nullptr) {
+        const Span span = parameter.fallback.span;
+        m_defaults.emplace(parameter.name, given != nullptr || span.end > m_source.size()
+                                               ? toString(value)
+                                               : std::string(m_source.substr(span.begin, span.end - span.begin)));
+    }
+    return value;
+}
+
+void Interpreter::bindParameters(const Statement& function, const Use& use, Scope& scope, bool isSurvey) {
+    const std::vector<Parameter>& parameters = function.signature->parameters;
+    const auto given = matched(parameters, use.arguments).value_or(std::vector<std::optional<Term>>(parameters.size()));
+    Deduced deduced;
+    for (std::size_t i = 0; i < parameters.size(); ++i) {
+        if (const std::optional<Term>& term = given[i]) {
+            deduce(parameters[i].type, *term, function.signature->templateParameters, deduced);
+        }
+    }
+    if (!function.target.hasAngles) {
+        bindTemplate(function, use.templateArguments.terms, deduced, scope, isSurvey);
+    }
+    for (const Node& owner : function.signature->bases) {
+        scope.bases.push_back(evaluate(owner, now(scope)));
+    }
+    for (std::size_t i = 0; i < parameters.size(); ++i) {
+        const std::optional<Term>& term = given[i];
+        const bool isSelf = i == 0 && scope.self != nullptr;
+        Term value =
+            isSelf ? *scope.self : parameter(parameters[i], function, term ? &*term : nullptr, scope, isSurvey);
+        // A parameter of a static type, such as `Shape<_8,_4> shape`, has but one value.
+        if (value.failure() != nullptr && !term && !parameters[i].type.isAbsent()) {
+            const Term type = evaluate(parameters[i].type, now(scope));
+            value = type.value() != nullptr && type.get<ElementType>() == nullptr ? type : value;
+        }
+        bind(scope, parameters[i].name, std::move(value));
+    }
+}
+
+/// How closely the arguments, which are bound in `scope`, fit the function's types. Nothing if they do not.
+std::optional<int> Interpreter::fit(const Statement& function, const Use& use, Scope& scope) {
+    const Signature& signature = *function.signature;
+    int closeness = function.target.hasAngles ? 100 : 0;
+    if (function.target.hasAngles) {
+        const Term isMatch = specialise(function, use.templateArguments.terms, scope);
+        if (isMatch.failure() != nullptr || !isTrue(isMatch)) {
+            return std::nullopt;
+        }
+    }
+    for (const Parameter& parameter : signature.templateParameters) {
+        for (const Node* condition : {&parameter.type, &parameter.fallback}) {
+            const Node& root = condition->kind == NodeKind::Pointer ? condition->children.front() : *condition;
+            if (holds(pathOf(root), "enable_if") && evaluate(root, now(scope)).failure() != nullptr) {
+                return std::nullopt;
+            }
+        }
+    }
+    for (std::size_t i = 0; i < std::min(signature.parameters.size(), use.arguments.size()); ++i) {
+        const Node& written = signature.parameters[i].type;
+        const bool isAnyType = std::ranges::count(signature.templateParameters, written.text, &Parameter::name) > 0 ||
+                               written.text == "auto";
+        const Term type = isAnyType ? Term(Failure()) : evaluate(written, now(scope));
+        if (type.get<ElementType>() != nullptr) {
+            if (use[i].integer() == nullptr && use[i].real() == nullptr) {
+                return std::nullopt;
+            }
+            closeness += use[i].integer() != nullptr && use[i].integer()->isStatic() ? -1 : 1;
+        } else if (type.failure() == nullptr) {
+            if (attempt({}, [&] { return truth(isSameType(type, use[i]), Language::Cpp); }).integer()->number() == 0) {
+                return std::nullopt;
+            }
+            closeness += 2;
+        } else if (!isAnyType && written.hasAngles && type.failure()->cause == Failure::Cause::Missing &&
+                   !type.failure()->missing.empty()) {
+            return std::nullopt; // Its template parameters could not be deduced.
+        }
+    }
+    return closeness;
+}
+
+Term Interpreter::runBody(const Statement& function, Scope& scope, bool isSurvey) {
+    Frame frame{.runsLoops = returnsValue(function.body) || (!isSurvey && function.target.text == "__init__"),
+                .isBinding = scope.isListed && (isSurvey ? m_program.language == Language::Cpp && !scope.isGeneric
+                                                         : m_frame->isBinding && !m_frame->doubt)};
+    const Scoped current(m_frame, &frame);
+    const Scoped looping(m_isLooping, m_isLooping && !scope.isListed);
+    execute(function.body, scope);
+    if (scope.assertion) {
+        return *scope.assertion;
+    }
+    return frame.result ? typed(*frame.result, function.type, now(scope)) : underscore();
+}
+
+Term Interpreter::call(const Callable& callable, Use& use, Place place) {
+    const Routine& routine = *callable.routine;
+    if (callable.self != nullptr) {
+        use.arguments.addFirst(*callable.self, use.nameSpan);
+    }
+    std::vector<const Statement*> candidates;
+    std::ranges::copy_if(routine.definitions, std::back_inserter(candidates), [&](const Statement* function) {
+        const std::vector<Parameter>& parameters = function->signature->parameters;
+        const auto required = std::ranges::count_if(
+            parameters, [](const Parameter& one) { return one.fallback.isAbsent() && !one.isPack; });
+        return !function->isAside && matched(parameters, use.arguments) &&
+               (routine.definitions.size() == 1 || std::ssize(use.arguments.terms) >= required);
+    });
+    if (m_frame->doubt && m_frame->doubt->failure() != nullptr && !candidates.empty() &&
+        std::ranges::count(m_active, candidates.front()) > 0) {
+        return *m_frame->doubt; // Whether this recursion ends is not known.
+    }
+    const Statement* best = nullptr;
+    Scope* bestScope = nullptr;
+    std::optional<int> closest;
+    bool isTied = false;
+    const Entering entering(m_active, routine.definitions.front());
+    for (const Statement* function : candidates) {
+        Scope& scope = scopeFor(callable, *function, place);
+        scope.isListed = m_isInTurn && place.scope->isListed && routine.place.scope->isListed &&
+                         !m_entered.contains(function) &&
+                         (use.language == Language::Python || !returnsValue(function->body));
+        bindParameters(*function, use, scope, false);
+        const std::optional<int> closeness = candidates.size() == 1 ? 0 : fit(*function, use, scope);
+        isTied = closeness == closest || (isTied && closeness < closest);
+        if (closeness > closest) {
+            std::tie(best, bestScope, closest) = std::tuple(function, &scope, closeness);
+        }
+    }
+    if (best == nullptr || isTied) {
+        const std::string why = best != nullptr ? "it is not clear which overload of {} this calls"
+                                                : "the source has no definition of {} that takes these arguments";
+        return failureAmong(use.arguments.terms)
+            .value_or(Failure{{fmt::format(fmt::runtime(why), routine.name()), {}, use.span}});
+    }
+    if (bestScope->isListed) {
+        m_entered.emplace(best, bestScope);
+        bestScope->label += best->target.text + (use.language == Language::Python ? "." : "::");
+    }
+    return runBody(*best, *bestScope, false);
+}
+
+Term Interpreter::construct(Scope& type, Use& use, Place place) {
+    const auto method = [&](std::string_view name) {
+        const Binding* const binding = type.member(name);
+        return binding != nullptr && binding->term && binding->term->callable() != nullptr
+                   ? binding->term->callable()->routine
+                   : nullptr;
+    };
+    if (type.kind == Scope::Kind::Class) {
+        Scope& object = newScope(Scope::Kind::Object, nullptr);
+        object.description = type.description + "(…)";
+        object.bases = {type};
+        type.self = type.self != nullptr ? type.self : &object;
+        if (Routine* const initialiser = method("__init__")) {
+            const Term outcome = call({initialiser, &object}, use, place);
+            return outcome.failure() != nullptr && outcome.failure()->cause == Failure::Cause::Assertion ? outcome
+                                                                                                         : object;
+        }
+        // A dataclass takes its fields in their order.
+        std::vector<const Binding*> fields;
+        for (const auto& [name, bindings] : type.bindings) {
+            if (bindings.front()->statement != nullptr) {
+                fields.push_back(bindings.front());
+            }
+        }
+        std::ranges::sort(fields, {}, [](const Binding* binding) { return binding->place.time; });
+        for (std::size_t i = 0; i < std::min(fields.size(), use.arguments.size()); ++i) {
+            bind(object, use.arguments.keywords[i].empty() ? fields[i]->name : use.arguments.keywords[i], use[i]);
+        }
+        return object;
+    }
+    const bool isPython = use.language == Language::Python;
+    if (Routine* const routine = method(isPython ? "__call__" : "operator()");
+        routine != nullptr && (isPython || use.arguments.size() > 0)) {
+        return call({routine, isPython ? &type : nullptr}, use, place);
+    }
+    if (use.arguments.size() > 0) {
+        return Failure{{fmt::format("making a {} from arguments is not understood", type.description), {}, use.span}};
+    }
+    return type;
+}
+
+Term Interpreter::superOf(Place place) {
+    Scope& view = newScope(Scope::Kind::Object, nullptr);
+    for (const Scope* scope = place.scope; scope != nullptr && view.self == nullptr; scope = scope->parent) {
+        if (scope->kind == Scope::Kind::Function && scope->self != nullptr) {
+            view.self = scope->self;
+            view.bases = scope->parent->bases;
+        }
+    }
+    return view;
+}
+
+} // namespace warplens

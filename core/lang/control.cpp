@@ -1,0 +1,177 @@
+// Branches and loops, including those whose condition is not known.
+
+#include "core/base/scoped.hpp"
+#include "core/lang/interpreter.hpp"
+#include "core/lang/operators.hpp"
+
+#include <algorithm>
+
+namespace warplens {
+namespace {
+
+/// True if running `statements` again and again can change what follows them.
+bool carriesState(std::span<const Statement> statements) {
+    return std::ranges::any_of(statements, [](const Statement& statement) {
+        const bool appends =
+            statement.value.kind == NodeKind::Call && statement.value.children.front().text == "append";
+        const bool assigns = statement.kind == StatementKind::Assignment && statement.target.kind != NodeKind::Call;
+        const bool isHeader = statement.kind == StatementKind::While;
+        return assigns || appends || statement.kind == StatementKind::Return || carriesState(statement.body) ||
+               (!isHeader && carriesState(statement.otherwise));
+    });
+}
+
+} // namespace
+
+Interpreter::Flow Interpreter::block(std::span<const Statement> statements, Scope& scope) {
+    if (m_program.language == Language::Python || statements.empty()) {
+        return execute(statements, scope);
+    }
+    Scope& inner = newScope(Scope::Kind::Block, &scope);
+    inner.isListed = scope.isListed;
+    return execute(statements, inner);
+}
+
+/// Runs `work` for the names that it lists. What it changed outside itself is then in `doubt` or, without one, as
+/// before.
+void Interpreter::tentatively(const std::optional<Term>& doubt, const std::function<void()>& work) {
+    const Time start = m_clock;
+    std::vector<Write> writes;
+    {
+        const Scoped log(m_writes, &writes);
+        const Scoped inDoubt(m_frame->doubt, doubt.value_or(underscore()));
+        work();
+    }
+    std::set<std::pair<const Scope*, std::string_view>> restored;
+    for (const Write& write : writes) {
+        if (write.scope->created >= start || !restored.emplace(write.scope, write.name).second) {
+            continue;
+        }
+        const Statement* const declaration = write.previous != nullptr ? write.previous->statement : nullptr;
+        if (doubt) {
+            bind(*write.scope, write.name, doubt, declaration);
+        } else if (write.previous != nullptr) {
+            bind(*write.scope, write.name, guarded({}, [&] { return force(*write.previous); }), declaration);
+        } else {
+            write.scope->bindings.erase(write.name);
+        }
+    }
+}
+
+Interpreter::Flow Interpreter::branch(const Statement& statement, Scope& scope) {
+    const auto work = [&] { return decide(statement.value, now(scope)); };
+    const Term condition = scope.isListed && !m_isLooping ? guarded(statement.span, work) : work();
+    if (condition.failure() != nullptr) {
+        // Each branch sees the names as they were, and what either may have changed is in doubt.
+        std::vector<Write> changed;
+        const Time start = m_clock;
+        for (const std::vector<Statement>* statements : {&statement.body, &statement.otherwise}) {
+            tentatively(std::nullopt, [&] {
+                const Scoped inDoubt(m_frame->doubt, condition);
+                block(*statements, scope);
+                std::ranges::copy(*m_writes, std::back_inserter(changed));
+            });
+        }
+        tentatively(condition, [&] {
+            std::ranges::copy_if(changed, std::back_inserter(*m_writes),
+                                 [&](const Write& write) { return write.scope->created < start; });
+        });
+        return Flow::Next;
+    }
+    const bool isTaken = isTrue(condition);
+    if (scope.isListed && restsOnThread()) {
+        // Other threads take the other branch, so its names are listed too.
+        tentatively(std::nullopt, [&] { block(isTaken ? statement.otherwise : statement.body, scope); });
+    }
+    return block(isTaken ? statement.body : statement.otherwise, scope);
+}
+
+Interpreter::Flow Interpreter::leave(const Statement& statement, Scope& scope) {
+    const std::optional<Term> doubt =
+        m_frame->doubt && m_frame->doubt->failure() != nullptr ? m_frame->doubt : std::nullopt;
+    if (statement.kind != StatementKind::Return) {
+        m_frame->exit = m_frame->exit ? m_frame->exit : doubt;
+        return statement.kind == StatementKind::Break ? Flow::Break : Flow::Continue;
+    }
+    if (m_frame->isOutermost && (m_frame->result || statement.value.isAbsent())) {
+        return Flow::Next; // What follows a fragment's `return` may be the user's own lines.
+    }
+    const Term result = m_frame->doubt && !scope.isListed ? underscore() : eagerly(statement.value, scope);
+    if (scope.isListed && !statement.isAside) {
+        list(statement, statement.target, bind(scope, {}, result, &statement), scope);
+    }
+    if (!m_frame->result && (doubt || !m_frame->doubt) && !(doubt && m_frame->isOutermost)) {
+        m_frame->result = doubt.value_or(result);
+    }
+    return Flow::Return;
+}
+
+/// Enters the loop for its first round alone.
+void Interpreter::once(const Statement& statement, const Term& doubt, Scope& scope) {
+    const Scoped exit(m_frame->exit, std::nullopt);
+    tentatively(doubt, [&] {
+        if (statement.kind == StatementKind::ForEach) {
+            const Term items = eagerly(statement.value, scope);
+            const Term first = items.failure() != nullptr
+                                   ? failureAmong({&items, 1}).value_or(items)
+                                   : attempt(statement.span, [&] { return itemAt(items, Integer()).value_or(doubt); });
+            assign(m_unlisted, statement.target, first, scope);
+        }
+        block(statement.body, scope);
+        execute(statement.otherwise, scope);
+    });
+}
+
+Interpreter::Flow Interpreter::repeat(const Statement& statement, Scope& scope) {
+    const Scoped looping(m_isLooping, true);
+    const bool isOverItems = statement.kind == StatementKind::ForEach;
+    const Term source = isOverItems ? evaluate(statement.value, now(scope)) : Term::ofItems({});
+    const Term all = source.failure() != nullptr
+                         ? source
+                         : attempt(statement.value.span, [&] { return Term::ofItems(itemsOf(source)); });
+    const std::vector<Term> items = all.failure() != nullptr ? std::vector<Term>() : itemsOf(all);
+    for (std::size_t round = 0; !m_frame->exit; ++round) {
+        step(statement.span);
+        const Term goesOn =
+            isOverItems ? truth(round < items.size(), Language::Cpp) : decide(statement.value, now(scope));
+        if (const std::optional<Term> failure =
+                failureAmong(std::vector{all.sequence() != nullptr ? goesOn : all, goesOn})) {
+            m_frame->exit = failure;
+        } else if (!isTrue(goesOn)) {
+            break;
+        } else {
+            if (isOverItems) {
+                assign(m_unlisted, statement.target, items[round], scope);
+            }
+            const Flow flow = block(statement.body, scope);
+            if (flow == Flow::Return || flow == Flow::Break || execute(statement.otherwise, scope) == Flow::Break) {
+                return flow == Flow::Return ? flow : Flow::Next;
+            }
+        }
+    }
+    return Flow::Next;
+}
+
+Interpreter::Flow Interpreter::loop(const Statement& statement, Scope& scope) {
+    const Scoped exit(m_frame->exit, std::nullopt);
+    const bool isCounter =
+        statement.kind == StatementKind::While && statement.target.isAbsent() && carriesState(statement.otherwise);
+    Flow flow = Flow::Next;
+    if (!m_frame->runsLoops || m_frame->doubt || !(isCounter || carriesState(statement.body))) {
+        m_frame->exit = Failure{{"this loop is not run, so what it changes has no value after it",
+                                 {},
+                                 Span{statement.span.begin, statement.span.begin + 3}}};
+    } else if (!scope.isListed || m_isLooping) {
+        flow = repeat(statement, scope);
+    } else if (Term outcome =
+                   guarded(statement.span, [&] { return flow = repeat(statement, scope), Term(underscore()); });
+               outcome.failure() != nullptr) {
+        m_frame->exit = std::move(outcome);
+    }
+    if (const std::optional<Term> doubt = m_frame->exit) {
+        once(statement, *doubt, scope);
+    }
+    return flow;
+}
+
+} // namespace warplens

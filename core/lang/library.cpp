@@ -1,0 +1,215 @@
+#include "core/lang/library.hpp"
+
+#include "core/base/spelling.hpp"
+#include "core/base/text.hpp"
+#include "core/base/words.hpp"
+#include "core/lang/builtin_names.hpp"
+#include "core/lang/operators.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <unordered_map>
+
+namespace warplens {
+namespace {
+
+const Intrinsic* findIntrinsic(std::string_view name, Language language) {
+    using Index = std::unordered_map<std::string_view, const Intrinsic*>;
+    const auto indexOf = [](std::span<const Intrinsic> table) {
+        Index index;
+        for (const Intrinsic& intrinsic : table) {
+            for (const std::string_view spelling : split(intrinsic.names, " ")) {
+                index.emplace(spelling, &intrinsic);
+            }
+        }
+        return index;
+    };
+    static const Index ofCpp = indexOf(cppIntrinsics());
+    static const Index ofPython = indexOf(pythonIntrinsics());
+    const Index& index = language == Language::Python ? ofPython : ofCpp;
+    const auto found = index.find(name);
+    return found == index.end() ? nullptr : found->second;
+}
+
+std::optional<Term> failureIn(const Use& use) {
+    std::optional<Term> ofTemplate = failureAmong(use.templateArguments.terms);
+    std::optional<Term> ofCall = failureAmong(use.arguments.terms);
+    if (ofTemplate && ofCall) {
+        return failureAmong(std::vector{*ofTemplate, *ofCall});
+    }
+    return ofTemplate ? ofTemplate : ofCall;
+}
+
+/// In `<>` every integer is a constant, whatever the dialect.
+Value constant(const Term& term) {
+    const Integer* const number = term.integer();
+    return number != nullptr && number->isKnown() ? Integer(number->number(), Integer::Kind::Static, number->basis())
+                                                  : asValue(term);
+}
+
+void addArguments(Call& call, const ArgumentList& arguments, bool areConstants) {
+    for (std::size_t i = 0; i < arguments.size(); ++i) {
+        const Term& term = arguments.terms[i];
+        call.arguments.push_back(at(arguments.spans[i], [&] { return areConstants ? constant(term) : asValue(term); }));
+        call.spans.push_back(arguments.spans[i]);
+        call.keywords.push_back(arguments.keywords[i]);
+    }
+}
+
+Call callFor(const Use& use) {
+    Call call{.name = use.name, .surroundings = use.surroundings};
+    for (std::size_t i = 0; i < use.templateArguments.size(); ++i) {
+        call.templateArguments.push_back(
+            at(use.templateArguments.spans[i], [&] { return constant(use.templateArguments.terms[i]); }));
+    }
+    return call;
+}
+
+Term finished(Value value, Call& call, Use& use) {
+    requireModest(value);
+    std::ranges::move(call.warnings, std::back_inserter(use.warnings));
+    return value;
+}
+
+/// A pointer is opaque and needs no declaration, so a name that is missing will do for one.
+void supplyPointer(Use& use) {
+    const bool takesPointer =
+        use.name.ends_with("mem_ptr") || isAmong(use.name, "make_tensor recast_ptr get_tensor allocate_tensor");
+    if (takesPointer && use.arguments.size() > 0 && use[0].failure() != nullptr &&
+        use[0].failure()->cause == Failure::Cause::Missing &&
+        (use.name != "make_tensor" || use.templateArguments.size() == 0)) {
+        // A swizzle on byte addresses says where the pointer is.
+        const auto* const layout = use.arguments.size() > 1 ? use[1].get<ComposedLayout>() : nullptr;
+        const bool isShared = layout != nullptr && layout->swizzling && layout->swizzling->elementBits > 0;
+        use.arguments.terms[0] = Iterator{isShared ? Iterator::Kind::Shared : Iterator::Kind::Pointer};
+    }
+}
+
+/// True for the name of a function that is a type in C++, and so takes its arguments in `<>`.
+bool isTypeTemplate(const Use& use) {
+    return use.language == Language::Cpp && use.hasAngles && (isCapital(use.name.front()) || use.name == "tuple");
+}
+
+Term callFunction(Use& use, bool isMember) {
+    supplyPointer(use);
+    if (std::optional<Term> failure = failureIn(use)) {
+        return *failure;
+    }
+    Call call = callFor(use);
+    const bool isType = !isMember && isTypeTemplate(use);
+    addArguments(call, isType ? use.templateArguments : use.arguments, isType);
+    if (!isType) {
+        return finished(invoke(call, use.language), call, use);
+    }
+    call.templateArguments.clear();
+    return useValue(finished(invoke(call, use.language), call, use), true, use);
+}
+
+Term callIntrinsic(const Intrinsic& intrinsic, Use& use) {
+    if (use.templateArguments.size() < intrinsic.templateArguments || use.arguments.size() < intrinsic.arguments) {
+        const bool lacksTemplate = use.templateArguments.size() < intrinsic.templateArguments;
+        throw InputError(fmt::format(
+            "{} needs {}", use.name,
+            lacksTemplate ? counted(static_cast<std::int64_t>(intrinsic.templateArguments), "template argument")
+                          : counted(static_cast<std::int64_t>(intrinsic.arguments), "argument")));
+    }
+    const std::optional<Term> failure = intrinsic.takesFailures ? std::nullopt : failureIn(use);
+    return failure ? *failure : intrinsic.apply(use);
+}
+
+} // namespace
+
+void ArgumentList::add(Term term, Span span, std::string_view keyword) {
+    terms.push_back(std::move(term));
+    spans.push_back(span);
+    keywords.push_back(keyword);
+}
+
+void ArgumentList::addFirst(Term term, Span span) {
+    terms.insert(terms.begin(), std::move(term));
+    spans.insert(spans.begin(), span);
+    keywords.insert(keywords.begin(), std::string_view());
+}
+
+bool isLibraryFunction(std::string_view name, Language language) {
+    return findIntrinsic(name, language) != nullptr || findFunction(name, language) != nullptr;
+}
+
+bool isLibraryNamespace(std::string_view name, Language language) {
+    if (language == Language::Python) {
+        return isAmong(name, "cute cutlass math nvgpu warp warpgroup cpasync tcgen05 torch functools") ||
+               holds(name, "utils") || name.ends_with("helpers");
+    }
+    return isAmong(
+        name, "cute cutlass std cuda detail GMMA UMMA SM90 SM100 SM103 SM120 SPARSE BLOCKSCALED TMEM LOAD STORE UTCCP");
+}
+
+std::optional<Term> useLibrary(Use& use) {
+    const bool isApplied = use.isCalled || use.hasAngles;
+    if (const Intrinsic* intrinsic = isApplied ? findIntrinsic(use.name, use.language) : nullptr) {
+        return attempt(use.span, [&] { return callIntrinsic(*intrinsic, use); });
+    }
+    if (isApplied && findFunction(use.name, use.language) != nullptr) {
+        return attempt(use.span, [&] { return callFunction(use, false); });
+    }
+    if (!isBuiltinName(use.name, use.surroundings->catalogue)) {
+        return std::nullopt;
+    }
+    if (std::optional<Term> failure = failureAmong(use.templateArguments.terms)) {
+        return failure;
+    }
+    const Term value = attempt(use.nameSpan, [&] {
+        Call call = callFor(use);
+        return finished(builtinValue(call), call, use);
+    });
+    return useValue(value, true, use);
+}
+
+Term useMember(const Term& owner, Span ownerSpan, Use& use) {
+    const Sequence* const trait = owner.sequence();
+    if (use.name == "type" && use.language == Language::Cpp) {
+        return trait != nullptr && trait->kind == Sequence::Kind::Trait ? trait->items.front() : owner;
+    }
+    return attempt(use.span, [&]() -> Term {
+        if (const auto* tag = owner.get<Symbol>(); tag != nullptr && findFunction(use.name, use.language) == nullptr) {
+            return memberOfTag(*tag, use.name);
+        }
+        const bool isOfTerms = use.language == Language::Python && isAmong(use.name, "bit_length get index");
+        if (!isOfTerms && findFunction(use.name, use.language) == nullptr) {
+            throw InputError(use.nameSpan,
+                             fmt::format("{} has no member '{}'", kindOf(owner), shortened(use.name, 100)),
+                             didYouMean(use.name, functionNames()));
+        }
+        // In Python these are attributes, so what follows in parentheses is a coordinate.
+        const bool isAttribute = use.language == Language::Python && isAmong(use.name, "layout outer inner");
+        ArgumentList coordinate = isAttribute ? std::exchange(use.arguments, {}) : ArgumentList();
+        use.arguments.addFirst(owner, ownerSpan);
+        if (isOfTerms) {
+            return callIntrinsic(*findIntrinsic(use.name, use.language), use);
+        }
+        const Term member = callFunction(use, true);
+        use.arguments = std::move(coordinate);
+        return useValue(member, false, use);
+    });
+}
+
+Term useValue(const Term& value, bool isType, Use& use) {
+    if (use.arguments.size() == 0 || value.failure() != nullptr) {
+        return value;
+    }
+    if (std::optional<Term> failure = failureAmong(use.arguments.terms)) {
+        return *failure;
+    }
+    return attempt(use.span, [&]() -> Term {
+        if (value.get<ElementType>() != nullptr) {
+            return converted(use[0], value);
+        }
+        Call call{
+            .name = use.name, .arguments = {asValue(value)}, .spans = {use.nameSpan}, .surroundings = use.surroundings};
+        addArguments(call, use.arguments, false);
+        return finished(isType ? construct(call) : subscript(call), call, use);
+    });
+}
+
+} // namespace warplens

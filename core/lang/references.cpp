@@ -1,0 +1,323 @@
+// What a name stands for: a declaration, a definition of the user's, a name of the libraries, or nothing.
+
+#include "core/base/scoped.hpp"
+#include "core/base/text.hpp"
+#include "core/base/words.hpp"
+#include "core/lang/builtin_names.hpp"
+#include "core/lang/interpreter.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace warplens {
+namespace {
+
+/// A function of the library costs about as much as this many nodes.
+constexpr std::size_t costOfCall = 10;
+
+bool takesAtom(std::string_view function) {
+    return isAmong(function, "MMA_Atom TiledMMA make_tiled_mma Copy_Atom");
+}
+
+/// True if `alias.name(…)` can only be a module's function, whatever `alias` is.
+bool isOfModule(const Use& use) {
+    if (use.language == Language::Cpp) {
+        return use.hasAngles && use.name.ends_with("_selector");
+    }
+    const bool isFactory = (use.name.starts_with("make_") && !use.name.starts_with("make_fragment_")) ||
+                           holds(use.name, "get_smem_") || use.name.ends_with("Op") ||
+                           isAmong(use.name, "get_tensor allocate_tensor");
+    return (use.isCalled && isFactory) || isTagFamily(use.name);
+}
+
+bool hasStaticInteger(const Layout& layout) {
+    return std::ranges::any_of(flatModes(layout),
+                               [](const Mode& mode) { return mode.extent.isStatic() || mode.stride.isStatic(); });
+}
+
+} // namespace
+
+Term Interpreter::missing(const std::string& name, Span span, const std::string& message) {
+    return supplied(name).value_or(Failure{{message, {}, span}, Failure::Cause::Missing, {name}, name});
+}
+
+Term Interpreter::reference(const Node& callee, const Node* call, Place place) {
+    const bool isNamed = callee.kind == NodeKind::Name || callee.kind == NodeKind::Member;
+    Use use{.name = callee.text,
+            .nameSpan = callee.span,
+            .span = call != nullptr ? call->span : callee.span,
+            .language = callee.language,
+            .surroundings = &m_surroundings,
+            .hasAngles = callee.hasAngles,
+            .isCalled = call != nullptr};
+    const std::span<const Node> inAngles =
+        isNamed ? std::span(callee.children).subspan(callee.kind == NodeKind::Member ? 1 : 0) : std::span<const Node>();
+    if (inAngles.size() == 3 && isAmong(use.name, "conditional conditional_t")) {
+        // Only the type that is chosen need exist.
+        const Term condition = decide(inAngles[0], place);
+        const Term type =
+            condition.failure() != nullptr ? condition : evaluate(inAngles[isTrue(condition) ? 1 : 2], place);
+        use.hasAngles = false;
+        use.arguments = argumentsOf(call != nullptr ? std::span(call->children).subspan(1) : inAngles.first(0), place);
+        return use.name == "conditional" && type.failure() == nullptr ? Term::ofItems({type}, Sequence::Kind::Trait)
+                                                                      : applied(type, true, use, place);
+    }
+    if (inAngles.size() > 1 && isAmong(use.name, "MMA_Traits MMA_Atom") && m_traits.empty()) {
+        // `MMA_Traits<Operation, arguments…>` is another way to write `Operation<arguments…>`.
+        Node operation = inAngles.front();
+        operation.hasAngles = true;
+        operation.children.insert(operation.children.end(), inAngles.begin() + 1, inAngles.end());
+        return evaluate(operation, place);
+    }
+    use.templateArguments = argumentsOf(inAngles, place);
+    if (call != nullptr) {
+        use.arguments = argumentsOf(std::span(call->children).subspan(1), place);
+        step(use.span, costOfCall);
+    }
+    for (std::size_t i = 0;
+         m_program.hasStaticMark && call != nullptr && i + 1 < call->children.size() && i < use.arguments.size(); ++i) {
+        const auto* const layout = use[i].get<ComposedLayout>();
+        if (call->children[i + 1].kind == NodeKind::Layout && layout != nullptr && !hasStaticInteger(layout->layout)) {
+            note({"these integers are dynamic, because the text marks its static ones with '_'",
+                  "write _8 for a static 8", use.arguments.spans[i]});
+        }
+    }
+    ArgumentList& holdsAtom = use.hasAngles ? use.templateArguments : use.arguments;
+    if (!m_traits.empty() && holdsAtom.size() > 0 && takesAtom(use.name)) {
+        holdsAtom.terms[0] = asAtom(holdsAtom.terms[0], use.name == "Copy_Atom", holdsAtom.spans[0]);
+    }
+    Term term = !isNamed
+                    ? applied(evaluate(callee, place),
+                              callee.kind == NodeKind::Call && callee.children.front().text == "decltype", use, place)
+                    : (callee.kind == NodeKind::Name ? named(callee, use, place) : member(callee, use, place));
+    for (Diagnostic& warning : use.warnings) {
+        warning.span = use.span;
+        note(std::move(warning));
+    }
+    return term;
+}
+
+Term Interpreter::applied(const Term& head, bool isType, Use& use, Place place) {
+    if (const Callable* callable = head.callable()) {
+        const bool isFunction = callable->routine->definitions.front()->kind == StatementKind::Function;
+        if (isFunction) {
+            return use.isCalled ? call(*callable, use, place) : head;
+        }
+        if (!use.hasAngles && !use.isCalled) {
+            return head;
+        }
+        const Term instance = instantiate(*callable, use, place);
+        use.hasAngles = false;
+        return instance.callable() != nullptr ? instance : applied(instance, true, use, place);
+    }
+    if (!use.isCalled) {
+        return head;
+    }
+    if (head.scope() != nullptr) {
+        return construct(*head.scope(), use, place);
+    }
+    if (const Failure* alias = head.failure(); alias != nullptr && alias->isModule && !alias->path.empty()) {
+        // `f = cute.make_layout`, and then `f(…)`.
+        use.name = unqualified(alias->path);
+        return useLibrary(use).value_or(head);
+    }
+    return useValue(head, isType, use);
+}
+
+Term Interpreter::named(const Node& name, Use& use, Place place) {
+    if (Binding* const binding = lookUp(name.text, place)) {
+        const Term head = force(*binding);
+        // A variable may have taken a function's name, as `size` does in `int size = size<0>(a) * size<1>(a);`.
+        if (head.callable() != nullptr || !use.hasAngles || !isLibraryFunction(name.text, name.language)) {
+            return applied(head, binding->statement != nullptr && binding->statement->namesType, use, place);
+        }
+    }
+    if (name.language == Language::Python && isAmong(name.text, "super __name__")) {
+        return name.text == "super" ? superOf(place) : Term::ofText("__main__");
+    }
+    return undeclared({.path = name.text, .isModule = true}, use, place);
+}
+
+Term Interpreter::memberOfScope(Scope& owner, const Node& node, Use& use, Place place) {
+    if (owner.assertion) {
+        return *owner.assertion;
+    }
+    if (Binding* const binding = owner.member(node.text)) {
+        Term head = force(*binding);
+        if (const Callable* method = head.callable(); method != nullptr && node.language == Language::Python &&
+                                                      binding->place.scope->kind == Scope::Kind::Class) {
+            const Signature& signature = *method->routine->definitions.front()->signature;
+            Scope* const self = owner.kind == Scope::Kind::Object && owner.self != nullptr ? owner.self : &owner;
+            head = Callable{method->routine,
+                            signature.takesSelf && (owner.kind == Scope::Kind::Object || signature.parameters.empty() ||
+                                                    signature.parameters.front().name == "cls")
+                                ? self
+                                : nullptr};
+            use.isCalled = use.isCalled || signature.isProperty;
+        }
+        return applied(head, binding->statement != nullptr && binding->statement->namesType, use, place);
+    }
+    for (const Term& base : owner.bases) {
+        if (base.value() != nullptr) {
+            return useMember(base, node.children.front().span, use);
+        }
+    }
+    std::string path = pathOf(node);
+    path = path.empty() ? node.text : path;
+    const bool isNamespace = owner.kind == Scope::Kind::Namespace;
+    Term term = undeclared({.path = path, .isModule = isNamespace}, use, place);
+    if (term.failure() == nullptr || owner.kind != Scope::Kind::Struct) {
+        return term;
+    }
+    return failureAmong(owner.bases)
+        .value_or(Failure{{fmt::format("{} has no member '{}'", owner.description, node.text), {}, node.span}});
+}
+
+Term Interpreter::member(const Node& node, Use& use, Place place) {
+    const Node& ownerNode = node.children.front();
+    Term owner = evaluate(ownerNode, place);
+    if (owner.callable() != nullptr && node.isScoped) {
+        Use bare{.name = ownerNode.text,
+                 .nameSpan = ownerNode.span,
+                 .span = ownerNode.span,
+                 .surroundings = &m_surroundings};
+        owner = instantiate(*owner.callable(), bare, place);
+    }
+    if (Scope* const scope = owner.scope()) {
+        return memberOfScope(*scope, node, use, place);
+    }
+    const Failure* const failure = owner.failure();
+    if (failure == nullptr) {
+        return useMember(owner, ownerNode.span, use);
+    }
+    if (failure->cause == Failure::Cause::Missing && isAmong(use.name, "get_tensor allocate_tensor")) {
+        return useMember(owner, ownerNode.span, use);
+    }
+    if (failure->path.empty()) {
+        // Such as `mA.element_type`, for an `mA` that could not be made.
+        return supplied(pathOf(node)).value_or(owner);
+    }
+    Failure longer{.path = failure->path + (node.isScoped ? "::" : ".") + node.text,
+                   .isModule = failure->isModule || isOfModule(use)};
+    const Term term = undeclared(std::move(longer), use, place);
+    const bool needsOwner =
+        use.isCalled || isAmong(use.name, "width value type layout shape stride outer inner iterator");
+    if (term.failure() == nullptr || term.failure()->path.empty() || failure->isModule || !needsOwner) {
+        return term;
+    }
+    return failureAmong({&owner, 1}).value_or(owner);
+}
+
+Term Interpreter::indexOfLaunch(const std::string& name, Span span) {
+    if (name == "threadIdx.x") {
+        noteThread();
+    }
+    m_defaults.emplace(name, "0");
+    if (std::optional<Term> given = supplied(name)) {
+        return *given;
+    }
+    note({name + " is taken as 0", name == "threadIdx.x" ? "select a thread to follow another" : "", span});
+    return Integer::dynamic(0);
+}
+
+std::optional<Term> Interpreter::ofLaunch(std::string_view path, const Use& use) {
+    if (path.size() > 9 && isAmong(path, "threadIdx.x threadIdx.y threadIdx.z blockIdx.x blockIdx.y blockIdx.z")) {
+        return indexOfLaunch(std::string(path), use.span);
+    }
+    if (!use.isCalled) {
+        return std::nullopt;
+    }
+    if (isAmong(use.name, "thread_idx block_idx")) {
+        // Hardly any kernel uses y or z of a thread's index, so those are 0 without a word.
+        const std::string name = use.name == "thread_idx" ? "threadIdx." : "blockIdx.";
+        std::vector<Term> indices{indexOfLaunch(name + "x", use.span)};
+        for (const char* axis : {"y", "z"}) {
+            indices.push_back(supplied(name + axis).value_or(Integer::dynamic(0)));
+        }
+        return Term::ofItems(std::move(indices));
+    }
+    const bool isLane = isAmong(use.name, "lane_idx canonical_lane_idx");
+    if (!isLane && !isAmong(use.name, "warp_idx canonical_warp_idx canonical_warp_idx_sync canonical_warp_group_idx")) {
+        return std::nullopt;
+    }
+    const Term thread = indexOfLaunch("threadIdx.x", use.span);
+    const Integer lanes = Integer::dynamic(holds(use.name, "group") ? 128 : 32);
+    return thread.integer() == nullptr ? thread : Term(isLane ? *thread.integer() % lanes : *thread.integer() / lanes);
+}
+
+/// From outside, a name inside a struct or a function may go without its qualifier.
+std::optional<Term> Interpreter::fromInside(const std::string& path, Span span) {
+    const auto found = m_inside.find(path);
+    if (found == m_inside.end()) {
+        return std::nullopt;
+    }
+    const Entry& entry = *found->second.back();
+    const bool isOption = span.begin > m_source.size();
+    if (!isOption && (span.begin < entry.statement->span.end || entry.scope->kind == Scope::Kind::Block)) {
+        return std::nullopt;
+    }
+    if (!isOption || found->second.front()->scope != entry.scope) {
+        note({fmt::format("'{}' is taken as {}{}", path, entry.scope->label, entry.name), {}, span});
+    }
+    for (const Scope* scope = entry.scope; scope != nullptr; scope = scope->parent) {
+        if (scope->assertion) {
+            return scope->assertion;
+        }
+    }
+    return force(*entry.binding);
+}
+
+/// `unknown.isModule` says whether the libraries may be asked for the name.
+Term Interpreter::undeclared(Failure unknown, Use& use, Place place) {
+    const std::string& path = unknown.path;
+    const bool isQualified = path.size() > use.name.size();
+    const bool isApplied = use.isCalled || use.hasAngles;
+    if (std::optional<Term> index = ofLaunch(path, use)) {
+        return *index;
+    }
+    const bool isLibrarys = unknown.isModule && (isQualified ? isBuiltinName(use.name, m_surroundings.catalogue) ||
+                                                                   isLibraryFunction(use.name, use.language)
+                                                             : isApplied && isLibraryFunction(use.name, use.language));
+    if (const std::optional<Term> given = isLibrarys ? std::nullopt : supplied(path)) {
+        return applied(*given, false, use, place);
+    }
+    if (use.name == "compile" && use.arguments.size() > 0 && use[0].failure() == nullptr) {
+        // `cute.compile(f, arguments…)` traces that call.
+        Use traced = use;
+        traced.arguments = {};
+        for (std::size_t i = 1; i < use.arguments.size(); ++i) {
+            traced.arguments.add(use[i], use.arguments.spans[i], use.arguments.keywords[i]);
+        }
+        return applied(use[0], false, traced, place);
+    }
+    if (std::optional<Term> term = unknown.isModule ? useLibrary(use) : std::nullopt) {
+        return *term;
+    }
+    // A helper may have been pasted without the namespace or the module that it is called through.
+    if (Binding* const binding = isQualified && isApplied ? m_global.member(use.name) : nullptr;
+        binding != nullptr && binding->term && binding->term->callable() != nullptr) {
+        return applied(*binding->term, false, use, place);
+    }
+    if (place.scope == &m_global || place.scope->parent == &m_global) {
+        if (const std::optional<Term> term = fromInside(path, use.nameSpan)) {
+            return applied(*term, false, use, place);
+        }
+    }
+    unknown.isModule = isQualified ? unknown.isModule : isLibraryNamespace(path, use.language);
+    unknown.cause = Failure::Cause::Missing;
+    unknown.undeclared = use.name;
+    unknown.diagnostic = {fmt::format("unknown name '{}'", shortened(path, 100)), std::string(whyNotModelled(use.name)),
+                          use.nameSpan};
+    if (const auto hidden = m_program.hiddenNames.find(use.name); hidden != m_program.hiddenNames.end()) {
+        unknown.missing = m_program.assumptions[hidden->second].macros;
+        unknown.diagnostic.message =
+            fmt::format("'{}' is defined only under an #if that needs {}", use.name, join(unknown.missing, " and "));
+        unknown.undeclared.clear();
+    } else if (!unknown.isModule && !use.hasAngles && (!use.isCalled || use.arguments.size() == 0)) {
+        unknown.missing = {path};
+    }
+    return unknown;
+}
+
+} // namespace warplens

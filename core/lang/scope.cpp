@@ -1,0 +1,62 @@
+#include "core/lang/scope.hpp"
+
+#include <algorithm>
+#include <unordered_set>
+
+namespace warplens {
+namespace {
+
+Binding* own(const Scope& scope, std::string_view name, Time time) {
+    const auto found = scope.bindings.find(name);
+    if (found == scope.bindings.end()) {
+        return nullptr;
+    }
+    const auto later =
+        std::ranges::lower_bound(found->second, time, {}, [](const Binding* binding) { return binding->place.time; });
+    return later == found->second.begin() ? nullptr : *(later - 1);
+}
+
+} // namespace
+
+Binding* Scope::member(std::string_view name, Time time) const {
+    if (Binding* const binding = own(*this, name, time); binding != nullptr || bases.empty()) {
+        return binding;
+    }
+    // Bases may be shared, and namespaces may use each other.
+    std::vector<const Scope*> waiting{this};
+    std::unordered_set<const Scope*> seen{this};
+    while (!waiting.empty()) {
+        const Scope* const scope = waiting.back();
+        waiting.pop_back();
+        if (Binding* const binding = scope != this ? own(*scope, name, endOfTime) : nullptr) {
+            return binding;
+        }
+        for (auto base = scope->bases.rbegin(); base != scope->bases.rend(); ++base) {
+            if (base->scope() != nullptr && seen.insert(base->scope()).second) {
+                waiting.push_back(base->scope());
+            }
+        }
+    }
+    return nullptr;
+}
+
+Binding* lookUp(std::string_view name, Place place) {
+    const Scope* around = nullptr;
+    for (const Scope* scope = place.scope; scope != nullptr; scope = scope->parent) {
+        if (Binding* const binding = scope->member(name, place.time)) {
+            return binding;
+        }
+        around = around == nullptr && scope->kind == Scope::Kind::Function ? scope->parent : around;
+        place.time = scope->parentTime.value_or(place.time);
+    }
+    // A function may call one that is defined further down.
+    for (; around != nullptr; around = around->parent) {
+        if (Binding* const binding = around->member(name);
+            binding != nullptr && binding->term && binding->term->callable() != nullptr) {
+            return binding;
+        }
+    }
+    return nullptr;
+}
+
+} // namespace warplens

@@ -1,0 +1,76 @@
+#pragma once
+
+#include "core/syntax/cpp_expressions.hpp"
+
+#include <span>
+#include <vector>
+
+namespace warplens {
+
+/// Parses C++ after the preprocessor: a header, a function, or any run of statements or members cut out of one.
+/// A statement ends at `;`, or at a line break where it could. One that is not understood becomes a Broken value for
+/// the names that it would have set.
+class CppParser {
+public:
+    struct Options {
+        bool isProgram = false;    ///< As in Signs.
+        bool readsPrinted = false; ///< Lines of a log may stand between the statements.
+        std::vector<std::string_view> variables;
+    };
+
+    CppParser(TokenStream& tokens, const Options& options);
+
+    [[nodiscard]] std::vector<Statement> run();
+    /// True once it has met a `shape:stride` or a bare tuple.
+    [[nodiscard]] bool hasMetPrinted() const;
+
+private:
+    using Statements = std::vector<Statement>;
+
+    // Statements
+    void statement(Statements& out);
+    void dispatch(Statements& out);
+    [[nodiscard]] bool control(Statements& out);
+    [[nodiscard]] Statements braces(bool isRecord);
+    [[nodiscard]] Statements body();
+    [[nodiscard]] Node parenthesisedCondition();
+    [[nodiscard]] Statement branch();
+    [[nodiscard]] Statement forLoop();
+    [[nodiscard]] Statement assertion();
+    [[nodiscard]] Statement instruction();
+    [[nodiscard]] Statement simple();
+    void endStatement();
+
+    // Declarations
+    [[nodiscard]] bool declaration(Statements& out);
+    void skipSpecifiers();
+    [[nodiscard]] Parameter parameter(bool isOfTemplate);
+    [[nodiscard]] std::vector<Parameter> parameters(bool isOfTemplate);
+    void alias(Statements& out, Signature signature);
+    [[nodiscard]] Statement scope();
+    [[nodiscard]] Statement record(Signature signature);
+    void enumeration(Statements& out);
+    void declarators(Statements& out, Signature signature);
+    [[nodiscard]] Node declaredName();
+    [[nodiscard]] Node pointersTo(Node type);
+    [[nodiscard]] bool seesFunction() const;
+    [[nodiscard]] Statement variable(Node type, Node name);
+    [[nodiscard]] Statement function(Node type, Node name, Signature signature);
+    [[nodiscard]] Node lambda();
+
+    TokenStream& m_tokens;
+    Options m_options;
+    CppLookahead m_lookahead{m_tokens};
+    CppExpressions m_expressions;
+    bool m_isInRecord = false;
+    bool m_isNested = false;
+};
+
+/// Takes the statement ahead, which could not be parsed, up to its end or at least past `position`.
+/// Gives the names that it seems to set.
+[[nodiscard]] std::vector<Node> skipCppStatement(TokenStream& tokens, std::size_t position);
+
+/// Throws InputError unless `tokens` are one expression.
+[[nodiscard]] Node parseCppExpression(std::span<const Token> tokens);
+
+} // namespace warplens

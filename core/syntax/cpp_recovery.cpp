@@ -1,0 +1,60 @@
+// Stepping over a C++ statement that could not be parsed.
+
+#include "core/syntax/cpp_parser.hpp"
+
+namespace warplens {
+namespace {
+
+Node nameOf(const Token& token) {
+    return {NodeKind::Name, token.span, std::string(token.text)};
+}
+
+/// True if the next token is a name that the statement declares or changes.
+bool seesSetName(const TokenStream& tokens, bool isFirst) {
+    if (!tokens.sees(TokenKind::Name) || tokens.sawAny(". -> ::")) {
+        return false;
+    }
+    return tokens.seesAny("= += -= *= /= %= &= |= ^= <<= ++ --", 1) || tokens.sawAny("++ -- struct") ||
+           (isFirst && tokens.sees(":", 1));
+}
+
+} // namespace
+
+std::vector<Node> skipCppStatement(TokenStream& tokens, std::size_t position) {
+    std::vector<Node> names;
+    const std::size_t start = tokens.position();
+    const std::uint32_t indent = tokens.peek().indent;
+    const bool isTemplate = tokens.sees("template");
+    while (!tokens.atEnd()) {
+        const bool isFirst = tokens.position() == start;
+        const bool startsNext = !isFirst && tokens.position() >= position && tokens.peek().startsLine &&
+                                tokens.peek().indent <= indent && !tokens.seesAny("{ ) > ] : , ;");
+        if (startsNext || (!isFirst && tokens.sees("}")) || tokens.accept(";")) {
+            break;
+        }
+        if (seesSetName(tokens, isFirst) && (!isTemplate || tokens.sawAny("struct using"))) {
+            names.push_back(nameOf(tokens.peek()));
+        }
+        const bool isBody = tokens.sees("{") && !tokens.sees("}", 1) ? tokens.sawAny(") const noexcept }")
+                                                                     : tokens.sees("{") && tokens.saw(")", 1);
+        if (tokens.seesAny("{ (") && tokens.afterBrackets(0)) {
+            // What changes in parentheses changes for what follows, as in `f(i++)`.
+            const std::size_t end = tokens.sees("(") ? tokens.afterBrackets(0).value_or(0) : 0;
+            for (std::size_t at = 1; at < end; ++at) {
+                if (tokens.sees(TokenKind::Name, at) &&
+                    (tokens.seesAny("++ --", at - 1) || tokens.seesAny("++ --", at + 1))) {
+                    names.push_back(nameOf(tokens.peek(at)));
+                }
+            }
+            tokens.skipBrackets();
+        } else {
+            tokens.take();
+        }
+        if (isBody) {
+            break;
+        }
+    }
+    return names;
+}
+
+} // namespace warplens

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "core/base/names.hpp"
+
+#include <cstdint>
+
+namespace warplens {
+
+/// Decides the grammar, and what a bare integer is: dynamic in C++, static in Python, and in printed notation static
+/// unless the text marks its static integers with `_`.
+enum class Dialect : std::uint8_t { Cpp, Python, Printed };
+inline constexpr Names<Dialect, 3> dialectNames{"a dialect", {"cpp", "python", "printed"}};
+
+/// The language of the code in a text. Printed forms may stand among code of either.
+enum class Language : std::uint8_t { Cpp, Python };
+
+} // namespace warplens

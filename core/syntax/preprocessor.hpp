@@ -1,0 +1,45 @@
+#pragma once
+
+#include "core/syntax/macros.hpp"
+#include "core/syntax/syntax.hpp"
+
+namespace warplens {
+
+/// Follows `#if` and expands `#define`. Other directives, `#include` among them, are stepped over.
+///
+/// A `-D` counts as a macro in conditions alone, since in code it may name a template parameter. A macro without a
+/// value is 0, as for a compiler; the tokens that were chosen on that ground carry an Assumption.
+class Preprocessor {
+public:
+    /// Assumptions, hidden names and warnings go to `program`.
+    explicit Preprocessor(Program& program) : m_program(program) {}
+
+    /// `value` ends with TokenKind::End, as do the tokens below.
+    void supply(std::string_view name, std::vector<Token> value);
+    [[nodiscard]] std::vector<Token> run(std::span<const Token> tokens);
+
+    /// Each macro without parameters, with its body expanded.
+    [[nodiscard]] std::vector<Macro> constants();
+
+private:
+    struct Branch {
+        bool isLive = false;
+        bool isSettled = false; ///< No later branch of this `#if` can be taken.
+        std::uint16_t assumption = 0;
+    };
+
+    [[nodiscard]] bool isLive() const { return m_branches.empty() || m_branches.back().isLive; }
+    [[nodiscard]] std::uint16_t assumption() const { return m_branches.empty() ? 0 : m_branches.back().assumption; }
+    void code(std::span<const Token> tokens, std::vector<Token>& out);
+    void directive(std::span<const Token> line, std::span<const Token> following);
+    void choose(std::span<const Token> line, std::span<const Token> following);
+    [[nodiscard]] bool isDefined(std::string_view name, Assumption& assumed) const;
+    [[nodiscard]] bool holds(std::span<const Token> condition, Assumption& assumed);
+
+    Program& m_program;
+    Macros m_macros;
+    std::map<std::string_view, std::vector<Token>> m_supplied;
+    std::vector<Branch> m_branches;
+};
+
+} // namespace warplens

@@ -1,0 +1,301 @@
+#include "core/syntax/python_parser.hpp"
+
+#include "core/syntax/printed_parser.hpp"
+#include "core/syntax/python_expressions.hpp"
+
+namespace warplens {
+namespace {
+
+constexpr Language python = Language::Python;
+
+class PythonParser {
+public:
+    PythonParser(TokenStream& tokens, const CleanText& text) : m_tokens(tokens), m_expressions(tokens, text) {}
+
+    std::vector<Statement> run(bool readsPrinted) {
+        CppLookahead lookahead(m_tokens);
+        CppExpressions printed(m_tokens, lookahead, false, [&]() -> Node { m_tokens.fail("a layout"); });
+        Statements statements;
+        while (!m_tokens.atEnd()) {
+            if (std::optional<Statement> line =
+                    readsPrinted ? parsePrintedLine(m_tokens, printed, lookahead) : std::nullopt) {
+                m_tokens.countStatement(true);
+                statements.push_back(std::move(*line));
+            } else {
+                statement(statements, true);
+            }
+        }
+        return statements;
+    }
+
+private:
+    using Statements = std::vector<Statement>;
+
+    void statement(Statements& out, bool isOutermost) {
+        const std::size_t start = m_tokens.position();
+        const std::size_t begin = m_tokens.peek().span.begin;
+        const std::size_t first = out.size();
+        m_tokens.countStatement(true);
+        try {
+            dispatch(out);
+        } catch (const LimitError&) {
+            throw;
+        } catch (const InputError& error) {
+            m_tokens.countStatement(false);
+            m_tokens.rewind(start);
+            out.resize(first);
+            out.push_back(recover(brokenNode(error.diagnostic(), m_tokens.peek().span), isOutermost));
+        }
+        for (std::size_t made = first; made < out.size(); ++made) {
+            out[made].span = m_tokens.spanFrom(begin);
+        }
+    }
+
+    /// What stands before the `=` of a statement, if that much is understood.
+    Node assignedTarget() {
+        try {
+            Node target = m_expressions.expressions();
+            return m_tokens.seesAny("= :") || takeCompoundAssignment(m_tokens, python) ? target : Node();
+        } catch (const InputError&) {
+            return {};
+        }
+    }
+
+    Statement recover(Node broken, bool isOutermost) {
+        const std::size_t start = m_tokens.position();
+        const std::uint32_t indent = m_tokens.peek().indent;
+        const bool isDefinition = m_tokens.seesAny("def class");
+        if (isOutermost && !m_tokens.seesAny("def class if elif for while with") &&
+            CppLookahead(m_tokens).seesProse()) {
+            return skipProse(m_tokens);
+        }
+        m_tokens.skip(isDefinition ? 1 : 0);
+        Statement parsed{.target = isDefinition
+                                       ? Node{NodeKind::Name, m_tokens.peek().span, std::string(m_tokens.peek().text)}
+                                       : assignedTarget(),
+                         .value = std::move(broken)};
+        m_tokens.rewind(start);
+        bool isUnclosed = false;
+        do {
+            isUnclosed = isUnclosed || (m_tokens.seesAny("( [ {") && !m_tokens.afterBrackets(0));
+            m_tokens.skipBrackets();
+        } while (!m_tokens.atEnd() && (!m_tokens.peek().startsLine || (isUnclosed && m_tokens.peek().indent > indent)));
+        if (m_tokens.saw(":", 1) && m_tokens.peek().indent > indent) {
+            Statements body = block(indent);
+            if (!isDefinition) {
+                return {.kind = StatementKind::If, .value = std::move(parsed.value), .body = std::move(body)};
+            }
+        }
+        parsed.kind = parsed.target.isAbsent() ? StatementKind::Expression : StatementKind::Assignment;
+        parsed.isAside = !isOutermost && parsed.target.isAbsent();
+        return parsed;
+    }
+
+    /// The first line of a fragment often loses its indent, so a body is as deep as its own first line.
+    Statements block(std::uint32_t outer) {
+        Nesting nesting(m_tokens);
+        nesting.deepen();
+        Statements statements;
+        const bool isInline = !m_tokens.peek().startsLine;
+        const std::uint32_t indent = m_tokens.peek().indent;
+        while (!m_tokens.atEnd() &&
+               (!m_tokens.peek().startsLine || (!isInline && indent > outer && m_tokens.peek().indent >= indent))) {
+            statement(statements, false);
+        }
+        return statements;
+    }
+
+    Statements body(std::uint32_t outer) {
+        m_tokens.expect(":", "and a body");
+        return block(outer);
+    }
+
+    [[nodiscard]] bool seesClause(std::string_view words, std::uint32_t indent) const {
+        return m_tokens.seesAny(words) && m_tokens.peek().indent >= indent;
+    }
+
+    Statement branch() {
+        Nesting nesting(m_tokens);
+        nesting.deepen();
+        const Token& word = m_tokens.take();
+        Statement parsed{StatementKind::If};
+        parsed.value = word.is("else") ? brokenNode({"the text starts after the condition of this branch"}, word.span)
+                                       : m_expressions.expression();
+        parsed.body = body(word.indent);
+        if (seesClause("elif", word.indent)) {
+            parsed.otherwise.push_back(branch());
+        } else if (seesClause("else", word.indent)) {
+            parsed.otherwise = body(m_tokens.take().indent);
+        }
+        return parsed;
+    }
+
+    Statement definition() {
+        Signature signature;
+        while (m_tokens.accept("@")) {
+            const std::string decorator = m_expressions.expression().text;
+            signature.takesSelf = signature.takesSelf && decorator != "staticmethod";
+            signature.isProperty = signature.isProperty || decorator.ends_with("property");
+        }
+        if (!m_tokens.seesAny("def class")) {
+            m_tokens.fail("'def' or 'class'");
+        }
+        const Token& word = m_tokens.take();
+        Statement parsed{word.is("def") ? StatementKind::Function : StatementKind::Record};
+        if (word.is("def")) {
+            const Token& name = m_tokens.expect(TokenKind::Name, "a name");
+            parsed.target = {
+                .kind = NodeKind::Name, .span = name.span, .text = std::string(name.text), .language = python};
+            m_tokens.expect("(", "and the parameters");
+            signature.parameters = m_expressions.parameters(")");
+            if (m_tokens.accept("->")) {
+                static_cast<void>(m_expressions.expression());
+            }
+        } else {
+            Node head = m_expressions.expression();
+            parsed.target = rootOf(head);
+            if (head.kind == NodeKind::Call) {
+                signature.bases.assign(head.children.begin() + 1, head.children.end());
+            }
+        }
+        parsed.signature = std::make_shared<const Signature>(std::move(signature));
+        parsed.body = body(word.indent);
+        return parsed;
+    }
+
+    std::string modulePath() {
+        std::string path;
+        while (m_tokens.seesAny(". ...") ||
+               (m_tokens.sees(TokenKind::Name) && !m_tokens.sees("import") && (path.empty() || path.back() == '.'))) {
+            path += m_tokens.take().text;
+        }
+        return path;
+    }
+
+    void import(Statements& out) {
+        std::string package;
+        if (m_tokens.accept("from")) {
+            package = modulePath() + ".";
+        }
+        m_tokens.expect("import", "and names");
+        const bool isOpen = m_tokens.accept("(");
+        while (m_tokens.sees(TokenKind::Name)) {
+            const Token* name = &m_tokens.peek();
+            std::string path = package + modulePath();
+            if (m_tokens.accept("as")) {
+                name = &m_tokens.take();
+            } else if (package.empty()) {
+                path = name->text;
+            }
+            out.push_back({StatementKind::Import,
+                           {},
+                           {NodeKind::Name, name->span, std::string(name->text)},
+                           {},
+                           {.kind = NodeKind::String, .span = name->span, .text = path, .language = python}});
+            if (!m_tokens.accept(",")) {
+                break;
+            }
+        }
+        m_tokens.accept(isOpen ? ")" : "*");
+    }
+
+    bool compound(Statements& out) {
+        const std::uint32_t indent = m_tokens.peek().indent;
+        if (m_tokens.seesAny("if elif else")) {
+            out.push_back(branch());
+        } else if (m_tokens.seesAny("def class @")) {
+            out.push_back(definition());
+        } else if (m_tokens.accept("for")) {
+            out.push_back({.kind = StatementKind::ForEach,
+                           .target = m_expressions.loopTarget(),
+                           .value = m_expressions.expressions(),
+                           .body = body(indent)});
+        } else if (m_tokens.accept("while")) {
+            out.push_back({.kind = StatementKind::While, .value = m_expressions.expression(), .body = body(indent)});
+        } else if (m_tokens.seesAny("with try finally except")) {
+            const bool runs = !m_tokens.sees("except");
+            while (!m_tokens.atEnd() && !m_tokens.sees(":")) {
+                m_tokens.skipBrackets();
+            }
+            Statements statements = body(indent);
+            std::ranges::move(statements.begin(), runs ? statements.end() : statements.begin(),
+                              std::back_inserter(out));
+        } else {
+            return false;
+        }
+        return true;
+    }
+
+    void assignment(Statements& out) {
+        std::vector<Node> parts{m_expressions.expressions()};
+        const bool isAnnotated = !m_tokens.peek().startsLine && m_tokens.accept(":");
+        if (isAnnotated) {
+            static_cast<void>(m_expressions.expression());
+        }
+        if (const std::optional<Operator> op = takeCompoundAssignment(m_tokens, python)) {
+            parts.push_back(binaryNode(*op, python, parts.front(), m_expressions.expressions()));
+        }
+        while (m_tokens.accept("=")) {
+            parts.push_back(m_expressions.expressions());
+        }
+        if (parts.size() == 1) {
+            out.push_back(
+                isAnnotated
+                    ? Statement{.kind = StatementKind::Declaration, .target = std::move(parts.front()), .isAside = true}
+                    : expressionStatement(std::move(parts.front())));
+        }
+        for (std::size_t part = parts.size() - 1; part > 0; --part) {
+            out.push_back({.kind = StatementKind::Assignment,
+                           .target = parts[part - 1],
+                           .value = std::move(parts[part]),
+                           .isAside = parts[part - 1].kind == NodeKind::Index});
+        }
+    }
+
+    void dispatch(Statements& out) {
+        if (compound(out)) {
+            return;
+        }
+        const Token& word = m_tokens.peek();
+        const auto rest = [&] {
+            return m_tokens.peek().startsLine || m_tokens.sees(";") ? Node() : m_expressions.expressions();
+        };
+        if (m_tokens.seesAny("import from")) {
+            import(out);
+        } else if (m_tokens.seesAny("break continue")) {
+            out.push_back({m_tokens.take().is("break") ? StatementKind::Break : StatementKind::Continue});
+        } else if (m_tokens.accept("return")) {
+            out.push_back({.kind = StatementKind::Return, .value = rest()});
+            out.back().isAside = out.back().value.isAbsent();
+        } else if (m_tokens.accept("assert")) {
+            out.push_back({.kind = StatementKind::Assertion, .value = m_expressions.expression()});
+            out.back().type = m_tokens.accept(",") ? m_expressions.expression() : Node();
+        } else if (m_tokens.accept("raise")) {
+            Node error = rest();
+            Node never = numberNode(Integer(), m_tokens.spanFrom(word.span.begin));
+            never.language = python;
+            out.push_back({.kind = StatementKind::Assertion,
+                           .type = error.children.empty() ? Node() : error.children.back(),
+                           .value = std::move(never)});
+        } else if (m_tokens.seesAny("pass del global nonlocal")) {
+            m_tokens.take();
+            static_cast<void>(rest());
+        } else {
+            assignment(out);
+        }
+        if (!m_tokens.accept(";") && !m_tokens.peek().startsLine) {
+            m_tokens.fail("the end of the statement");
+        }
+    }
+
+    TokenStream& m_tokens;
+    PythonExpressions m_expressions;
+};
+
+} // namespace
+
+std::vector<Statement> parsePython(TokenStream& tokens, const CleanText& text, bool readsPrinted) {
+    return PythonParser(tokens, text).run(readsPrinted);
+}
+
+} // namespace warplens

@@ -1,0 +1,212 @@
+#pragma once
+
+#include "core/base/diagnostic.hpp"
+#include "core/layout/integer.hpp"
+#include "core/syntax/dialect.hpp"
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+namespace warplens {
+
+inline constexpr int maxNesting = 256;
+
+/// Input past a limit. Unlike other errors it is not confined to the statement that it arose in.
+class LimitError : public InputError {
+public:
+    using InputError::InputError;
+};
+
+enum class NodeKind : std::uint8_t {
+    Absent,        ///< A part that was left out.
+    Broken,        ///< Text that was not understood: `text` says why, and `children[0].text` what to do.
+    Number,        ///< `number`, with its basis.
+    Real,          ///< `text` is its digits.
+    String,        ///< `text`; `children` are the placeholders of an f-string.
+    Name,          ///< `text`; `children` are its template arguments.
+    Mnemonic,      ///< `text` is a PTX instruction.
+    Group,         ///< `(8)`, where the parentheses do not make a tuple.
+    Tuple,         ///< `(children…)`
+    List,          ///< `[children…]` or `{children…}`
+    Dictionary,    ///< `children` are Slices of a key and a value.
+    Comprehension, ///< `children[0] for children[1] in children[2] if children[3]`
+    Layout,        ///< `children[0]:children[1]`
+    Call,          ///< `children[0](children[1]…)`; `text` is the opening bracket.
+    Keyword,       ///< `text=children[0]`, an argument.
+    Splat,         ///< `*children[0]` or `children[0]...`
+    Index,         ///< `children[0][children[1]]`
+    Slice,         ///< `children[0]:children[1]:children[2]`, an index.
+    Member,        ///< `children[0].text`, or the same with `::`; further children are template arguments.
+    Unary,         ///< `op children[0]`
+    Binary,        ///< `children[0] op children[1]`
+    Conditional,   ///< `children[0] ? children[1] : children[2]`
+    Cast,          ///< `(children[0]) children[1]`
+    Lambda,        ///< `lambda`; `text` is "&" if it captures by reference.
+    Pointer,       ///< `children[0]*`, a pointer type.
+    Address,       ///< `text[16b](…)`, a printed pointer: `number` is the address; `children`, width and swizzle.
+    Mixed,         ///< `M_0|(64&448)=64`, a printed offset: `children` are its dynamic bits and its value.
+    Chain,         ///< `children[0] o children[1] o …`
+    Block,         ///< What CuTe prints for an atom: `text` is the title, `children` are Fields.
+                   ///< A tiled block ends with a Field "inner" that holds the block after it.
+    Field,         ///< `text: children[0]`
+};
+
+enum class Operator : std::uint8_t {
+    None,
+    Add,
+    Subtract,
+    Multiply,
+    Divide, ///< Towards zero, as is Remainder.
+    Remainder,
+    FloorDivide,
+    FloorRemainder,
+    RealDivide,
+    Power,
+    ShiftLeft,
+    ShiftRight,
+    BitAnd,
+    BitOr,
+    BitXor,
+    Less,
+    LessOrEqual,
+    Greater,
+    GreaterOrEqual,
+    Equal,
+    Unequal,
+    In,
+    NotIn,
+    And,
+    Or,
+    Not,
+    Negate,
+    Complement,
+};
+
+struct Statement;
+
+/// The syntax tree that every dialect parses into.
+struct Node {
+    NodeKind kind = NodeKind::Absent;
+    Span span;
+    std::string text;
+    Integer number;
+    std::vector<Node> children;
+    Operator op = Operator::None;
+    Language language = Language::Cpp;
+    bool hasAngles = false; ///< A name or member with `<…>`, even an empty one.
+    bool isScoped = false;  ///< A member after `::`.
+    std::shared_ptr<const Statement> lambda;
+
+    [[nodiscard]] bool isAbsent() const { return kind == NodeKind::Absent; }
+};
+
+struct Parameter {
+    std::string name;
+    Span span;
+    Node type;
+    Node fallback; ///< Its default.
+    bool isPack = false;
+};
+
+/// What stands before the body of a function, a struct or any template.
+struct Signature {
+    bool isTemplate = false;
+    std::vector<Parameter> templateParameters;
+    std::vector<Parameter> parameters;
+    std::vector<Node> bases;
+    bool takesSelf = true; ///< False for a Python method that is static.
+    bool isProperty = false;
+};
+
+enum class StatementKind : std::uint8_t {
+    Expression,  ///< `value`
+    Declaration, ///< `type target = value`. A target may be a Tuple of names.
+    Assignment,  ///< `target = value`
+    Return,      ///< `value`
+    Assertion,   ///< `value` must hold; `type` is the message.
+    If,          ///< `value`, `body`, `otherwise`
+    While,       ///< `value`, `body`; `otherwise` is the step of a `for`.
+    ForEach,     ///< `target` in `value`, `body`
+    Break,
+    Continue,
+    Block,     ///< `body`, in a scope of its own.
+    Namespace, ///< `target`, `body`
+    Using,     ///< The names of the namespace `value` come into scope.
+    Import,    ///< `target` is the module whose path is `value.text`.
+    Record,    ///< A struct or class `target`, whose template arguments make it a specialisation.
+    Function,  ///< `type target(…) body`
+    Prose,     ///< A line of words.
+};
+
+struct Statement {
+    StatementKind kind = StatementKind::Expression;
+    Span span;
+    Node target;
+    Node type;
+    Node value;
+    std::vector<Statement> body;
+    std::vector<Statement> otherwise;
+    std::shared_ptr<const Signature> signature;
+    bool namesType = false;
+    bool isAside = false;         ///< It is never the subject: a barrier, a storage member, a prototype.
+    std::uint16_t assumption = 0; ///< Into Program::assumptions; 0 for none.
+};
+
+/// An `#if` that was decided without a value for some macros.
+struct Assumption {
+    std::vector<std::string> macros;
+    Span span;
+};
+
+/// The text of `-D` or `--select`. Its spans lie past the end of the source, within `span`.
+struct OptionText {
+    std::string flag;
+    std::string text;
+    Span span;
+    std::string name; ///< What a `-D` defines.
+    std::vector<Statement> statements;
+};
+
+struct Program {
+    std::vector<Statement> statements;
+    std::vector<Statement> macros; ///< Declarations for the `#define`s that may be constants.
+    std::vector<OptionText> definitions;
+    OptionText selection;
+    std::vector<Assumption> assumptions{1};
+    std::map<std::string, std::uint16_t, std::less<>> hiddenNames; ///< Declared in a branch that an assumption skips.
+    std::set<std::string, std::less<>> macroNames;
+    std::vector<Diagnostic> warnings;
+    Dialect dialect = Dialect::Cpp;
+    Language language = Language::Cpp;
+    bool bareIsStatic = false;
+    bool hasStaticMark = false; ///< There is an integer written like `_8`.
+};
+
+/// A node that spans its children.
+template <class... Children>
+[[nodiscard]] Node nodeOf(NodeKind kind, Language language, Children... children) {
+    Node node{.kind = kind, .language = language};
+    node.children.reserve(sizeof...(children));
+    (node.children.push_back(std::move(children)), ...);
+    node.span = {node.children.front().span.begin, node.children.back().span.end};
+    return node;
+}
+
+[[nodiscard]] Node numberNode(Integer number, Span span);
+[[nodiscard]] Node brokenNode(const Diagnostic& why, Span otherwise);
+[[nodiscard]] Node binaryNode(Operator op, Language language, Node left, Node right);
+
+/// `a::b.c` for a chain of names and members; empty for anything else.
+[[nodiscard]] std::string pathOf(const Node& node);
+/// The name that a chain of members, calls and indices starts from; any other node itself.
+[[nodiscard]] const Node& rootOf(const Node& node);
+
+/// `value` as a statement. `print("a", x)` stands for `x`, and what is done only for its effect is an aside.
+[[nodiscard]] Statement expressionStatement(Node value);
+
+} // namespace warplens
