@@ -91,7 +91,7 @@ Slice sliceSwizzled(const Layout& layout, const Swizzling& swizzling, const Tile
     if (!active.isStatic() || (active.value() & swizzle.effect(active.value())) != 0) {
         return {{kept, Swizzling{swizzle, inside}}, outside};
     }
-    return {{composition(asPlainStrides(swizzle, inside), kept)},
+    return {ComposedLayout{composition(asPlainStrides(swizzle, inside), kept)},
             sum(integerOf({swizzle(inside.value), inside.dynamicMask}), outside)};
 }
 

@@ -112,15 +112,15 @@ MmaAtom mmaAtomOf(const CatalogueEntry& entry, std::span<const std::string> argu
 
 CopyAtom copyAtomOf(const CatalogueEntry& entry, std::span<const std::string> arguments) {
     const Record record = bound(entry, arguments);
-    return copyAtomFor(
-        {.name = entry.name,
-         .ptx = entry.ptx,
-         .inBits = {record.layout("threads"), record.layout("src"), record.layout("dst"), record.layout("ref")},
-         .rowBits = record.has("row") ? record.number("row") : 0,
-         .source = storageOf(record, "S"),
-         .destination = storageOf(record, "D"),
-         .erratum = erratumOf(record)},
-        record.type("type"));
+    return copyAtomFor({.name = entry.name,
+                        .ptx = entry.ptx,
+                        .inBits = CopyLayouts{record.layout("threads"), record.layout("src"), record.layout("dst"),
+                                              record.layout("ref")},
+                        .rowBits = record.has("row") ? record.number("row") : 0,
+                        .source = storageOf(record, "S"),
+                        .destination = storageOf(record, "D"),
+                        .erratum = erratumOf(record)},
+                       record.type("type"));
 }
 
 ComposedLayout layoutAtomOf(const CatalogueEntry& entry, std::span<const std::string> arguments) {

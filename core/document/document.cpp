@@ -118,7 +118,7 @@ private:
 
 Recipe recipeOf(const Member& json) {
     Recipe recipe{.source = withPlainLineEnds(json["source"].text()),
-                  .options = {.select = json.textOr("select")},
+                  .options = EvaluationOptions{.select = json.textOr("select")},
                   .tile = json.textOr("tile"),
                   .atom = json.textOr("atom")};
     if (const std::optional<Member> dialect = json.find("dialect")) {

@@ -35,7 +35,7 @@ Grid tableGrid(std::string name, const Tensor& tensor, std::span<const std::int6
             .content = table,
             .rowAxis = isLine ? "i" : "row",
             .isTransposed = isLine,
-            .periods = {periodsOf(shape[0]), periodsOf(across)},
+            .periods = Periods{periodsOf(shape[0]), periodsOf(across)},
             .formulas = offsetFormulas(table, isLine)};
 }
 

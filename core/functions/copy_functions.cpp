@@ -20,6 +20,14 @@ const CopyAtom& atomOf(const Call& call) {
     return atom != nullptr ? *atom : copyOf(call).atom;
 }
 
+const CopyLayouts& inBits(const Call& call) {
+    const std::optional<CopyInstruction>& instruction = atomOf(call).instruction;
+    if (!instruction) {
+        throw InputError("a printed Copy_Atom names no instruction, so it has no layouts in bits");
+    }
+    return instruction->inBits;
+}
+
 Value retyped(Call& call) {
     const auto& atom = call.as<CopyAtom>(0);
     if (!atom.instruction) {
@@ -89,6 +97,9 @@ constexpr auto functions = std::to_array<Function>({
     {"ValLayoutSrc AtomLayoutSrc", "atom", [](Call& call) -> Value { return atomOf(call).layouts.source; }},
     {"ValLayoutDst AtomLayoutDst", "atom", [](Call& call) -> Value { return atomOf(call).layouts.destination; }},
     {"ValLayoutRef AtomLayoutRef", "atom", [](Call& call) -> Value { return atomOf(call).layouts.reference; }},
+    {"SrcLayout BitLayoutSrc", "atom", [](Call& call) -> Value { return inBits(call).source; }},
+    {"DstLayout BitLayoutDst", "atom", [](Call& call) -> Value { return inBits(call).destination; }},
+    {"RefLayout BitLayoutRef", "atom", [](Call& call) -> Value { return inBits(call).reference; }},
     {"NumValSrc AtomNumVal", "atom", [](Call& call) -> Value { return size(atomOf(call).layouts.source[1]); }},
     {"NumValDst", "atom", [](Call& call) -> Value { return size(atomOf(call).layouts.destination[1]); }},
     {"TiledNumThr", "copy", [](Call& call) -> Value { return size(copyOf(call).tv[0]); }},

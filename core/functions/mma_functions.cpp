@@ -115,6 +115,12 @@ constexpr auto functions = std::to_array<Function>({
     {"LayoutA_TV AtomLayoutA_TV ALayout", "atom", atomLayout<Operand::A>},
     {"LayoutB_TV AtomLayoutB_TV BLayout", "atom", atomLayout<Operand::B>},
     {"LayoutC_TV AtomLayoutC_TV CLayout", "atom", atomLayout<Operand::C>},
+    {"ABLayout", "rows, depth",
+     [](Call& call) -> Value {
+         // Every thread of a warpgroup sees the whole tile in shared memory.
+         return concatenate(
+             {Layout(Integer::fixed(128), Integer::fixed(0)), Layout(IntTuple::of(call.integer(0), call.integer(1)))});
+     }},
     {"Shape_MNK AtomShape_MNK", "atom",
      [](Call& call) -> Value {
          const auto [m, n, k] = atomOf(call).layouts.shape.items;

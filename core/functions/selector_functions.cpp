@@ -51,11 +51,17 @@ Value selectOperation(Call& call) {
     return wgmmaAtom(types, n, call.name.starts_with("rs"), major(4), major(5), isSparse, call);
 }
 
+/// Of a side that is a tuple, CUTLASS looks at the first mode alone.
+std::int64_t firstExtent(const Value& side) {
+    const auto& shape = side.as<IntTuple>();
+    return size(shape.isLeaf() ? shape : shape[0]).value();
+}
+
 Value selectLayout(Call& call) {
     const bool isMn = isMnMajor(call.templateArgument(0));
     const auto type = call.templateArgument(1).as<ElementType>();
-    const std::int64_t rows = size(call.templateArgument(2).as<IntTuple>()).value();
-    const std::int64_t depth = size(call.templateArgument(3).as<IntTuple>()).value();
+    const std::int64_t rows = firstExtent(call.templateArgument(2));
+    const std::int64_t depth = firstExtent(call.templateArgument(3));
     if (rows % 8 != 0 || depth % 8 != 0) {
         throw InputError(fmt::format("both sides of the tile must be multiples of 8, but it is {}×{}", rows, depth));
     }
@@ -63,8 +69,11 @@ Value selectLayout(Call& call) {
     if (isMn && call.name.starts_with("rs")) {
         // Threads read this operand into registers, or transpose it, and a narrower swizzle suits them.
         const bool isTransposed = call.templateArguments.size() > 4 && call.templateNumber(4) != 0;
-        if (type.bits == 32) {
-            kind = isTransposed && kind != "MN_INTER" ? "MN_SW32" : "MN_INTER";
+        if (isTransposed && type.bits != 32 && type.bits != 16) {
+            throw InputError("CUTLASS transposes only 16-bit and 32-bit operands in shared memory");
+        }
+        if (type.bits == 32 && kind != "MN_INTER") {
+            kind = "MN_SW32";
         }
     } else if (isMn && type.bits == 32 && call.name.starts_with("sm100")) {
         if (kind != "MN_SW128") {

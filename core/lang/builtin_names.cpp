@@ -131,16 +131,42 @@ const CatalogueEntry* findRespeltLayoutAtom(std::string_view name, std::string_v
                                                  : fmt::format("{}{}_{}", prefix, major, name.substr(prefix.size())));
 }
 
+/// CuTe's names for the layouts of operands, which a source's own MMA_Traits may use: a member of an atom, and the
+/// atom.
+std::optional<std::pair<std::string_view, std::string>> findOperandLayout(std::string_view name) {
+    constexpr std::string_view ofC = "CLayout_64x";
+    if (name.starts_with(ofC)) {
+        return std::pair("CLayout", fmt::format("SM90_64x{}x8_F32TF32TF32_SS_TN", name.substr(ofC.size())));
+    }
+    constexpr auto ofAtoms = std::to_array<Alias>({
+        {"ALayout_64x8", "SM90_64x8x8_F32TF32TF32_RS_TN"},
+        {"ALayout_64x16", "SM90_64x8x16_F16F16F16_RS"},
+        {"ALayout_64x32", "SM90_64x8x32_S32S8S8_RS_TN"},
+        {"SM80_16x8_Row", "SM80_16x8x8_F16F16F16F16_TN"},
+        {"SM80_8x8_Row", "SM80_8x8x16_S32S8S8S32_TN"},
+    });
+    const Alias* const found = findAlias(ofAtoms, name);
+    return found == nullptr
+               ? std::nullopt
+               : std::optional(std::pair(name.starts_with('A') ? "ALayout" : "CLayout", std::string(found->meaning)));
+}
+
 } // namespace
 
 bool isBuiltinName(std::string_view name, const Catalogue& catalogue) {
-    return plainValue(name) || catalogue.find(name) != nullptr ||
+    return plainValue(name) || findOperandLayout(name) || catalogue.find(name) != nullptr ||
            findRespeltLayoutAtom(name, "K", catalogue) != nullptr;
 }
 
 Value builtinValue(Call& call) {
     if (std::optional<Value> value = plainValue(call.name)) {
         return *value;
+    }
+    if (const auto operand =
+            findOperandLayout(call.name == "CLayout_64xN" ? fmt::format("CLayout_64x{}", call.templateNumber(0))
+                                                          : std::string(call.name))) {
+        Call quiet{.name = call.name, .surroundings = call.surroundings};
+        return call.forward(operand->first, {atomNamed(operand->second, {}, quiet)});
     }
     const Catalogue& catalogue = call.surroundings->catalogue;
     const CatalogueEntry* entry = catalogue.find(call.name);

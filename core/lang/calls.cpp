@@ -94,7 +94,8 @@ Term Interpreter::parameter(const Parameter& parameter, const Statement& owner, 
 
 void Interpreter::bindParameters(const Statement& function, const Use& use, Scope& scope, bool isSurvey) {
     const std::vector<Parameter>& parameters = function.signature->parameters;
-    const auto given = matched(parameters, use.arguments).value_or(std::vector<std::optional<Term>>(parameters.size()));
+    const auto given = (isSurvey ? std::nullopt : matched(parameters, use.arguments))
+                           .value_or(std::vector<std::optional<Term>>(parameters.size()));
     Deduced deduced;
     for (std::size_t i = 0; i < parameters.size(); ++i) {
         if (const std::optional<Term>& term = given[i]) {
@@ -192,6 +193,10 @@ Term Interpreter::call(const Callable& callable, Use& use, Place place) {
         std::ranges::count(m_active, candidates.front()) > 0) {
         return *m_frame->doubt; // Whether this recursion ends is not known.
     }
+    if (const std::optional<Term> failure = failureAmong(use.arguments.terms);
+        failure && std::ranges::count(m_active, routine.definitions.front()) > 1) {
+        return *failure; // The arguments that would end this recursion have no value.
+    }
     const Statement* best = nullptr;
     Scope* bestScope = nullptr;
     std::optional<int> closest;
@@ -208,6 +213,10 @@ Term Interpreter::call(const Callable& callable, Use& use, Place place) {
         if (closeness > closest) {
             std::tie(best, bestScope, closest) = std::tuple(function, &scope, closeness);
         }
+    }
+    // The source may add overloads to one of CuTe's functions.
+    if (const std::optional<Term> ofLibrary = best == nullptr ? useLibrary(use) : std::nullopt) {
+        return *ofLibrary;
     }
     if (best == nullptr || isTied) {
         const std::string why = best != nullptr ? "it is not clear which overload of {} this calls"
@@ -256,6 +265,9 @@ Term Interpreter::construct(Scope& type, Use& use, Place place) {
     if (Routine* const routine = method(isPython ? "__call__" : "operator()");
         routine != nullptr && (isPython || use.arguments.size() > 0)) {
         return call({routine, isPython ? &type : nullptr}, use, place);
+    }
+    if (type.kind == Scope::Kind::Namespace && use.arguments.size() == 1) {
+        return use[0]; // A cast to an enumeration.
     }
     if (use.arguments.size() > 0) {
         return Failure{{fmt::format("making a {} from arguments is not understood", type.description), {}, use.span}};

@@ -51,6 +51,14 @@ Term isAnyOf(Use& use) {
 
 Term isStatic(Use& use) {
     const Value& value = asValue(typeAt(use, 0));
+    if (const auto* tiler = value.get<Tiler>()) {
+        const auto isStaticMode = [&](const Term& mode) {
+            Use inner = use;
+            inner.templateArguments.terms = {mode};
+            return isTrue(isStatic(inner));
+        };
+        return answer(use, isUnderscore(*tiler) || std::ranges::all_of(itemsOf(value), isStaticMode));
+    }
     std::vector<Integer> numbers = asShape(value).leaves();
     if (hasLayout(value)) {
         std::ranges::copy(asComposed(value).layout.stride().leaves(), std::back_inserter(numbers));
@@ -95,16 +103,18 @@ constexpr auto intrinsics = std::to_array<Intrinsic>({
          return answer(use, number != nullptr && number->isStatic(asInteger(asValue(typeAt(use, 0))).value()));
      }},
     {"is_void is_void_v", 1, 0, [](Use& use) { return answer(use, isSameType(typeAt(use, 0), Symbol{"void"})); }},
-    {"is_tuple is_tuple_v", 1, 0,
-     [](Use& use) {
-         return answer(use, typeAt(use, 0).get<IntTuple>() != nullptr && typeAt(use, 0).integer() == nullptr);
-     }},
+    {"is_tuple is_tuple_v", 1, 0, [](Use& use) { return answer(use, isTuple(typeAt(use, 0))); }},
     {"is_layout is_layout_v", 1, 0,
      [](Use& use) { return answer(use, typeAt(use, 0).get<ComposedLayout>() != nullptr); }},
     {"enable_if enable_if_t", 1, 0, enableIf},
     {"remove_cv remove_cv_t remove_const remove_const_t remove_reference remove_reference_t remove_cvref "
      "remove_cvref_t decay decay_t",
      1, 0, [](Use& use) { return result(use, typeAt(use, 0)); }},
+    {"remove_pointer remove_pointer_t", 1, 0,
+     [](Use& use) {
+         const auto* const pointer = typeAt(use, 0).get<Iterator>();
+         return result(use, pointer != nullptr ? elementTypeOf(*pointer) : typeAt(use, 0));
+     }},
     {"tuple_element tuple_element_t", 2, 0,
      [](Use& use) {
          const std::optional<Term> item = itemAt(typeAt(use, 1), typeAt(use, 0));

@@ -148,13 +148,13 @@ private:
         return subject != nullptr ? m_interpreter.answer(*subject) : m_interpreter.answer(m_program.selection);
     }
 
-    /// Inside a body, a call of something that the source does not define is a step of the kernel.
+    /// Inside a body, an expression that has no value and is not printed is a step of the kernel.
     bool isSteppedOver(const Entry& entry) {
         if (entry.isAside) {
             return true;
         }
         if (entry.isOutermost || entry.statement->kind != StatementKind::Expression ||
-            entry.statement->value.kind != NodeKind::Call) {
+            entry.statement->value.kind == NodeKind::Group) {
             return false;
         }
         return m_interpreter.answer(entry).term.failure() != nullptr;

@@ -122,6 +122,9 @@ Term Interpreter::index(const Node& node, Place place) {
         return items.failure() != nullptr ? withParts(node, {items}, [&] { return items; })
                                           : withParts(node, bounds, [&] { return sliced(items, bounds); });
     }
+    if (items.get<ElementType>() != nullptr) {
+        return Symbol{toString(items) + "[]", "an array type"};
+    }
     const Term key = evaluate(inside, place);
     if (items.get<Tensor>() != nullptr) {
         Use use{.nameSpan = node.children[0].span, .span = node.span, .surroundings = &m_surroundings};

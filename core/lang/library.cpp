@@ -171,6 +171,11 @@ Term useMember(const Term& owner, Span ownerSpan, Use& use) {
     if (use.name == "type" && use.language == Language::Cpp) {
         return trait != nullptr && trait->kind == Sequence::Kind::Trait ? trait->items.front() : owner;
     }
+    // What the DSL printed is followed by its own attributes, in a text that has no other sign of Python.
+    use.language =
+        findFunction(use.name, use.language) == nullptr && findFunction(use.name, Language::Python) != nullptr
+            ? Language::Python
+            : use.language;
     return attempt(use.span, [&]() -> Term {
         if (const auto* tag = owner.get<Symbol>(); tag != nullptr && findFunction(use.name, use.language) == nullptr) {
             return memberOfTag(*tag, use.name);

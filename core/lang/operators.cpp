@@ -21,11 +21,6 @@ double realOf(const Term& term) {
     return term.real() != nullptr ? *term.real() : static_cast<double>(asInteger(asValue(term)).value());
 }
 
-bool isTuple(const Term& term) {
-    const bool isOfCute = term.get<IntTuple>() != nullptr || term.get<Tiler>() != nullptr;
-    return term.sequence() != nullptr || (isOfCute && term.integer() == nullptr && !term.isNone());
-}
-
 Term ofReals(Operator op, double left, double right, Language language) {
     if (isComparison(op)) {
         return truth(compare(op, left, right), language);

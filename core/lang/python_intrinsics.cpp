@@ -116,10 +116,7 @@ Term isInstance(Use& use) {
         return use[0];
     }
     if (name == "tuple" || name == "list") {
-        return truth(use[0].sequence() != nullptr ||
-                         ((use[0].get<IntTuple>() != nullptr || use[0].get<Tiler>() != nullptr) &&
-                          use[0].integer() == nullptr && !use[0].isNone()),
-                     python);
+        return truth(isTuple(use[0]), python);
     }
     if (name == "Layout" || name == "ComposedLayout") {
         return truth(layout != nullptr && layout->swizzling.has_value() == (name != "Layout"), python);

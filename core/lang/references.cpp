@@ -187,6 +187,11 @@ Term Interpreter::member(const Node& node, Use& use, Place place) {
     if (Scope* const scope = owner.scope()) {
         return memberOfScope(*scope, node, use, place);
     }
+    if (const std::string path = pathOf(ownerNode); owner.get<Iterator>() != nullptr && !path.empty() &&
+                                                    !isLibraryFunction(use.name, use.language) && !use.isCalled) {
+        // `params->rows` is a value that the user may give.
+        return undeclared({.path = path + "." + node.text}, use, place);
+    }
     const Failure* const failure = owner.failure();
     if (failure == nullptr) {
         return useMember(owner, ownerNode.span, use);

@@ -71,7 +71,8 @@ bool isCacheable(const Term& argument) {
 void deduce(const Node& pattern, const Term& term, std::span<const Parameter> parameters,
             std::map<std::string_view, Term>& deduced) {
     if (pattern.kind == NodeKind::Pointer && term.get<Iterator>() != nullptr) {
-        deduce(pattern.children.front(), elementTypeOf(*term.get<Iterator>()), parameters, deduced);
+        deduce(pattern.children.front(), attempt(pattern.span, [&] { return elementTypeOf(*term.get<Iterator>()); }),
+               parameters, deduced);
     } else if (pattern.hasAngles) {
         const auto inAngles = std::span(pattern.children).subspan(pattern.kind == NodeKind::Member ? 1 : 0);
         deduceEach(inAngles, templateArgumentsOf(term, pattern.text), parameters, deduced);
@@ -86,6 +87,10 @@ std::vector<Term> Interpreter::bindTemplate(const Statement& owner, std::span<co
     for (const Parameter& one : owner.signature->templateParameters) {
         const std::size_t at = std::min(arguments.size(), given.size());
         const auto found = deduced.find(one.name);
+        if (one.isPack && isSurvey && at == given.size()) {
+            bind(scope, one.name, parameter(one, owner, nullptr, scope, true));
+            continue;
+        }
         if (one.isPack) {
             arguments.insert(arguments.end(), given.begin() + static_cast<std::ptrdiff_t>(at), given.end());
             const auto rest = [&] {

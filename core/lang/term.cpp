@@ -156,6 +156,11 @@ std::vector<Term> itemsOf(const Term& term) {
     return items;
 }
 
+bool isTuple(const Term& term) {
+    const bool isOfCute = term.get<IntTuple>() != nullptr || term.get<Tiler>() != nullptr;
+    return term.sequence() != nullptr || (isOfCute && term.integer() == nullptr && !term.isNone());
+}
+
 bool isTrue(const Term& term) {
     if (const Integer* number = term.integer()) {
         return number->value() != 0;

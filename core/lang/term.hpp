@@ -102,6 +102,8 @@ template <class Work>
     }
 }
 
+[[nodiscard]] bool isTuple(const Term& term);
+
 // These throw InputError if the term cannot be seen that way.
 [[nodiscard]] const Value& asValue(const Term& term);
 [[nodiscard]] std::vector<Term> itemsOf(const Term& term);

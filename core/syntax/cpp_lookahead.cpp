@@ -132,7 +132,8 @@ bool CppLookahead::seesDeclaration() const {
         return false;
     }
     std::size_t name = *end;
-    while (m_tokens.seesAny("* & && __launch_bounds__", name) || m_tokens.seesAny(qualifiers, name)) {
+    while (m_tokens.seesAny("* & && constexpr static inline __launch_bounds__", name) ||
+           m_tokens.seesAny(qualifiers, name)) {
         name =
             m_tokens.sees("__launch_bounds__", name) ? m_tokens.afterBrackets(name + 1).value_or(name + 1) : name + 1;
     }

@@ -157,7 +157,7 @@ Statement CppParser::branch() {
         parsed.value = brokenNode({"the text starts after the condition of this branch"}, word.span);
     } else {
         m_tokens.skipBrackets();
-        parsed.value = brokenNode({"a " + std::string(word.text) + " is not understood"}, word.span);
+        parsed.value = brokenNode({"exceptions are not followed"}, word.span);
     }
     parsed.body = body();
     if (word.is("if") && m_tokens.accept("else")) {
@@ -200,8 +200,10 @@ Statement CppParser::forLoop() {
 
 bool CppParser::control(Statements& out) {
     const Span span = m_tokens.peek().span;
-    if (m_tokens.seesAny("if else switch catch")) {
+    if (m_tokens.seesAny("if else catch")) {
         out.push_back(branch());
+    } else if (m_tokens.sees("switch")) {
+        out.push_back(switchStatement());
     } else if (m_tokens.sees("for")) {
         Nesting nesting(m_tokens);
         nesting.deepen();

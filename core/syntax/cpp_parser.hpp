@@ -35,6 +35,7 @@ private:
     [[nodiscard]] Statements body();
     [[nodiscard]] Node parenthesisedCondition();
     [[nodiscard]] Statement branch();
+    [[nodiscard]] Statement switchStatement();
     [[nodiscard]] Statement forLoop();
     [[nodiscard]] Statement assertion();
     [[nodiscard]] Statement instruction();

@@ -140,12 +140,13 @@ private:
         m_program.dialect = isPrinted ? Dialect::Printed : Dialect::Cpp;
         for (const Macro& macro : m_preprocessor.constants()) {
             try {
-                m_program.macros.push_back({.kind = StatementKind::Declaration,
-                                            .span = macro.name.span,
-                                            .target = {NodeKind::Name, macro.name.span, std::string(macro.name.text)},
-                                            .value = parseCppExpression(macro.body),
-                                            .isAside = true,
-                                            .assumption = macro.name.assumption});
+                m_program.macros.push_back(
+                    {.kind = StatementKind::Declaration,
+                     .span = macro.name.span,
+                     .target = Node{NodeKind::Name, macro.name.span, std::string(macro.name.text)},
+                     .value = parseCppExpression(macro.body),
+                     .isAside = true,
+                     .assumption = macro.name.assumption});
             } catch (const InputError&) {
                 continue; // Most macros are no expressions.
             }

@@ -35,5 +35,6 @@ void reportKeystrokes();
 void reportFrames();
 
 void reportOwners();
+void reportHeaders();
 
 } // namespace warplens

@@ -30,13 +30,17 @@ int main(int argc, char** argv) {
         };
     };
     // Processes come first: a child's peak memory starts from that of its parent.
-    const std::vector<std::pair<std::string, std::function<void()>>> parts{
-        {"png", [&] { reportPictures(folder); }}, {"latex", [&] { reportLatex(folder); }},
-        {"start", [&] { reportStart(folder); }},  {"keys", withQt(reportKeystrokes)},
-        {"frames", withQt(reportFrames)},         {"owners", reportOwners}};
+    const std::vector<std::pair<std::string, std::function<void()>>> parts{{"png", [&] { reportPictures(folder); }},
+                                                                           {"latex", [&] { reportLatex(folder); }},
+                                                                           {"start", [&] { reportStart(folder); }},
+                                                                           {"keys", withQt(reportKeystrokes)},
+                                                                           {"frames", withQt(reportFrames)},
+                                                                           {"owners", reportOwners},
+                                                                           {"header", reportHeaders}};
     for (const std::string& name : wanted) {
         if (std::ranges::none_of(parts, [&](const auto& part) { return part.first == name; })) {
-            fmt::print(stderr, "error: '{}' is not a part; choose png, latex, start, keys, frames or owners\n", name);
+            fmt::print(stderr, "error: '{}' is not a part; choose png, latex, start, keys, frames, owners or header\n",
+                       name);
             return 2;
         }
     }

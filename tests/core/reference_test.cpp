@@ -1,6 +1,7 @@
 // Everything here is compared with what real CuTe printed.
 
 #include "core/atoms/instantiate.hpp"
+#include "core/base/text.hpp"
 #include "core/layout/flat_layout.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/data.hpp"
@@ -12,9 +13,9 @@
 namespace warplens {
 namespace {
 
-std::string printed(const std::string& source) {
+std::string printed(const std::string& source, const EvaluationOptions& options = {}) {
     try {
-        return toString(valueOf(source));
+        return toString(evaluate(source, catalogue(), options).subject);
     } catch (const InputError& error) {
         return std::string("error: ") + error.what();
     }
@@ -23,10 +24,18 @@ std::string printed(const std::string& source) {
 void checkRow(const Row& row) {
     const std::string& input = row.at("input");
     CAPTURE(input);
+    EvaluationOptions options;
+    if (const auto defines = row.find("defines"); defines != row.end()) {
+        for (const std::string_view definition : split(defines->second, ";")) {
+            options.definitions.emplace_back(definition);
+        }
+    }
+    const std::string answer = printed(input, options);
+    CAPTURE(answer);
     if (row.contains("error")) {
-        CHECK_CONTAINS(printed(input), "error: ");
+        CHECK_CONTAINS(answer, "error: ");
     } else {
-        CHECK((printed(input) == row.at("expect")) != row.contains("deviation"));
+        CHECK((answer == row.at("expect")) != row.contains("deviation"));
     }
 }
 
@@ -56,6 +65,14 @@ TEST_CASE("dynamic integers, basis strides, slices, partitions and fragments giv
     const std::vector<Row> rows = rowsOf("expressions.jsonl");
     CHECK(rows.size() > 500);
     std::ranges::for_each(rows, checkRow);
+}
+
+TEST_CASE("pasted C++, Python and printed output give CuTe's answers") {
+    for (const char* const file : {"pasted.jsonl", "pasted-more.jsonl", "selectors.jsonl"}) {
+        const std::vector<Row> rows = rowsOf(file);
+        CHECK(rows.size() >= 67);
+        std::ranges::for_each(rows, checkRow);
+    }
 }
 
 TEST_CASE("every wgmma, tcgen05, copy and layout atom prints as in CuTe") {

@@ -49,8 +49,13 @@ def function_for(row: dict[str, str], number: int) -> str:
     return f'#line 1 "row{number}"\nnamespace row{number} {{\n{outside}{function} }}\n{macros}'
 
 
-def needs_wide_shapes(row: dict[str, str]) -> bool:
-    return bool(re.search("_64x|EXTENDED_MMA_SHAPES", source_of(row)))
+def flags_for(row: dict[str, str]) -> tuple[str, ...]:
+    """These change what CuTe selects and what compiles, so rows that differ in them are compiled apart."""
+    flags = ["-DCUTE_SM90_EXTENDED_MMA_SHAPES_ENABLED"] if re.search("_64x|EXTENDED_MMA", source_of(row)) else []
+    if "cutlass::gemm" in source_of(row):
+        # CUTLASS's builders mention device functions and the CUDA runtime.
+        flags += ["-fpermissive", "-ffunction-sections", "-Wl,--gc-sections"]
+    return tuple(flags)
 
 
 def record(rows: list[dict[str, str]], cutlass: str, cuda: str) -> None:
@@ -59,10 +64,7 @@ def record(rows: list[dict[str, str]], cutlass: str, cuda: str) -> None:
         program = PRELUDE + (SELECTORS if any("cutlass::gemm" in source_of(row) for row in rows) else "")
         program += "".join(function_for(row, number) for number, row in enumerate(rows))
         calls = "".join(f"alone(row{number}::f);" for number in range(len(rows)))
-        flags = ["-std=c++17", "-w", "-fpermissive", "-DNDEBUG", f"-I{cutlass}", f"-I{cuda}", f"-I{cuda}/cccl"]
-        flags += ["-ffunction-sections", "-Wl,--gc-sections"]  # Or CUTLASS would need the CUDA runtime.
-        if needs_wide_shapes(rows[0]):
-            flags.append("-DCUTE_SM90_EXTENDED_MMA_SHAPES_ENABLED")
+        flags = ["-std=c++17", "-w", "-DNDEBUG", f"-I{cutlass}", f"-I{cuda}", f"-I{cuda}/cccl", *flags_for(rows[0])]
         with tempfile.TemporaryDirectory() as folder:
             Path(folder, "cases.cpp").write_text(program + f'#line 1 "main"\nint main() {{ {calls} }}\n')
             build = subprocess.run(["g++", *flags, "cases.cpp"], cwd=folder, capture_output=True, text=True, check=False)
@@ -91,8 +93,8 @@ def main() -> None:
     cutlass, cuda, path = sys.argv[1:]
     rows = [json.loads(line) for line in Path(path).read_text().splitlines()]
     new = [row for row in rows if "expect" not in row and "error" not in row]
-    # The macro for wgmma's further shapes changes what the selectors choose, so those rows are compiled apart.
-    work = [batch for wide in (False, True) for batch in batches([row for row in new if needs_wide_shapes(row) == wide])]
+    groups = [[row for row in new if flags_for(row) == flags] for flags in set(map(flags_for, new))]
+    work = [batch for group in groups for batch in batches(group)]
     with concurrent.futures.ThreadPoolExecutor(2) as pool:
         list(pool.map(lambda batch: record(batch, cutlass, cuda), work))
     Path(path).write_text("".join(json.dumps(row) + "\n" for row in rows))

@@ -1,0 +1,53 @@
+#include "core/base/examples.hpp"
+#include "core/lang/evaluator.hpp"
+#include "tests/bench/bench.hpp"
+
+#include <fmt/core.h>
+
+namespace warplens {
+namespace {
+
+/// The traits example again and again, each time in its own namespace and with other sizes.
+std::string headerOf(std::int64_t lines) {
+    const std::vector<Example> examples = builtInExamples();
+    const std::string traits(std::ranges::find(examples, "A traits header", &Example::title)->source);
+    const std::string body = traits.substr(0, traits.rfind("print("));
+    std::string header;
+    int copies = 0;
+    for (; std::ranges::count(header, '\n') < lines; ++copies) {
+        header += fmt::format("namespace k{} {{\n{}using Used = Traits<{}, {}>;\n}}\n", copies, body,
+                              32 * (1 + copies % 8), 64 * (1 + copies / 8));
+    }
+    return header + fmt::format("k{}::Used::ReadQ\n", copies - 1);
+}
+
+template <class Work>
+double medianOf(const Work& work) {
+    std::vector<double> times(31);
+    std::ranges::generate(times, [&] { return millisecondsOf(work); });
+    return quantile(times);
+}
+
+} // namespace
+
+void reportHeaders() {
+    const Catalogue catalogue;
+    fmt::print("A header of traits, from text to values\n\n{:>7} {:>7} {:>13} {:>15} {:>21}\n", "lines", "names",
+               "subject, ms", "all names, ms", "a line vs first row");
+    double firstPerLine = 0;
+    for (const std::int64_t lines : {2000, 8000, 32000}) {
+        const std::string header = headerOf(lines);
+        const double subject = medianOf([&] { static_cast<void>(evaluate(header, catalogue)); });
+        std::int64_t names = 0;
+        const double all = medianOf([&] {
+            names = std::ranges::count_if(Evaluator(header, catalogue).outline().names,
+                                          [](const NamedValue& named) { return named.value.has_value(); });
+        });
+        const double perLine = all / static_cast<double>(lines);
+        firstPerLine = firstPerLine == 0 ? perLine : firstPerLine;
+        fmt::print("{:>7} {:>7} {:>13.1f} {:>15.1f} {:>21.2f}\n", std::ranges::count(header, '\n'), names, subject, all,
+                   perLine / firstPerLine);
+    }
+}
+
+} // namespace warplens

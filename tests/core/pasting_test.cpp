@@ -1,0 +1,227 @@
+// Whole sources: what has a value, what has none and why, and what is refused. reference_test.cpp has CuTe's answers.
+
+#include "core/base/examples.hpp"
+#include "core/base/text.hpp"
+#include "core/editing/name_at.hpp"
+#include "tests/support/catch.hpp"
+#include "tests/support/data.hpp"
+#include "tests/support/inputs.hpp"
+
+#include <algorithm>
+
+namespace warplens {
+namespace {
+
+const std::string traits = R"(#pragma once
+template <int kRows, int kCols = 8>
+struct Traits {
+    static constexpr int kPadded = kCols + 1;
+    using Row = Layout<Shape<Int<kCols>>>;
+    using Tile = Layout<Shape<Int<kRows>, Int<kCols>>, Stride<Int<kPadded>, _1>>;
+};)";
+
+std::string printed(const std::string& source, const EvaluationOptions& options = {}) {
+    return toString(evaluate(source, catalogue(), options).subject);
+}
+
+/// `name=summary` for each name, and then `[field]` for each field, with a `!` if it is needed.
+std::string listed(const std::string& source, const EvaluationOptions& options = {}) {
+    const Outline outline = Evaluator(source, catalogue(), options).outline();
+    std::vector<std::string> lines;
+    for (const NamedValue& named : outline.names) {
+        lines.push_back(named.name + "=" + summaryOf(named));
+    }
+    for (const Field& field : outline.fields) {
+        lines.push_back("[" + field.name + (field.isNeeded ? "!]" : "]"));
+    }
+    return join(lines, " ");
+}
+
+std::string repeated(std::string_view text, int times) {
+    std::string all;
+    for (int time = 0; time < times; ++time) {
+        all += text;
+    }
+    return all;
+}
+
+std::string asUtf16(std::string_view latin1, bool isBigEndian) {
+    std::string bytes = isBigEndian ? "\xFE\xFF" : "\xFF\xFE";
+    for (const char letter : latin1) {
+        bytes += isBigEndian ? std::string{'\0', letter} : std::string{letter, '\0'};
+    }
+    return bytes;
+}
+
+std::string withLineEnds(std::string_view text, std::string_view ending) {
+    std::string changed;
+    for (const char letter : text) {
+        changed += letter == '\n' ? ending : std::string_view(&letter, 1);
+    }
+    return changed;
+}
+
+} // namespace
+
+TEST_CASE("a template parameter without a value costs only what depends on it, and -D supplies it") {
+    CHECK(listed(traits) == "Traits::kPadded=9 Traits::Row=(_8):(_1) Traits::Tile=needs kRows [kRows!] [kCols]");
+    const Diagnostic why = errorOf([] { return printed(traits); });
+    CHECK(why.message == "the template parameter 'kRows' of Traits has no value");
+    CHECK_CONTAINS(why.hint, "-D kRows=");
+    CHECK(printed(traits, {.definitions = {"kRows=4"}}) == "(_4,_8):(_9,_1)");
+    CHECK(printed(traits, {.definitions = {"kRows=2*kCols", "kCols=3"}}) == "(_6,_3):(_4,_1)");
+    CHECK(printed(traits, {.select = "Traits<2,5>::Tile"}) == "(_2,_5):(_6,_1)");
+    CHECK(printed(traits, {.select = "Row"}) == "(_8):(_1)");
+}
+
+TEST_CASE("a statement that is not understood leaves no stale value behind") {
+    const auto [source, expected] = GENERATE(table<std::string, std::string>({
+        {"int n = 4; n = mystery(1); auto a = make_layout(n); auto b = _2{};", "a=unknown name 'mystery' b=_2"},
+        {"int n = 4; if (flag) { n = 8; } auto a = make_layout(n);", "a=needs flag"},
+        {"int n = 4; for (int i = 0; i < count; ++i) n *= 2; auto a = n;", "a=needs count"},
+        {"int n = 4; n = @@@; auto a = n; auto b = 3;", "b=3"},
+        {"n = 4\nif flag:\n    n = 8\na = cute.make_layout(n)", "a=needs flag"},
+        {"void f(Params* p) { auto a = make_layout(p->rows); }", "a=needs p.rows"},
+        {"int n = 4; switch (k) { case 1: n = 8; break; } auto a = n;", "a=needs k"},
+        {"int n = 4; switch (1) { case 1: n = 8; case 2: n = 9; } auto a = n;", "a=a switch is followed only if"},
+        {"auto t = make_tma_copy(SM90_TMA_LOAD{}, g, s); auto b = _2{};", "b=_2"},
+    }));
+    CAPTURE(source);
+    CHECK_CONTAINS(listed(source), expected);
+    CHECK_FALSE(contains(listed(source), "a=4"));
+}
+
+TEST_CASE("__CUDA_ARCH__ is a field, and a branch that was chosen without it carries a warning") {
+    const std::string source = "#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800\nusing K = _16;\n#else\n"
+                               "using K = _8;\n#endif\nusing Other = _2;\nusing L = Layout<K>;";
+    const Evaluation onHost = evaluate(source, catalogue());
+    CHECK(toString(onHost.subject) == "_8:_1");
+    REQUIRE(onHost.warnings.size() == 1);
+    CHECK_CONTAINS(onHost.warnings[0].message, "__CUDA_ARCH__ has no value");
+    CHECK_CONTAINS(listed(source), "[__CUDA_ARCH__]");
+    CHECK(evaluate(source, catalogue(), {.select = "Other"}).warnings.empty());
+
+    const Evaluation onHopper = evaluate(source, catalogue(), {.definitions = {"__CUDA_ARCH__=900"}});
+    CHECK(toString(onHopper.subject) == "_16:_1");
+    CHECK(onHopper.warnings.empty());
+}
+
+TEST_CASE("macros that are no expressions do no harm, whatever their names") {
+    CHECK(listed("#define A_NAME_THAT_IS_TOO_LONG_FOR_A_SMALL_STRING do { } while (0)\n#define N 4\n") == "N=4");
+}
+
+TEST_CASE("a false static_assert stops the subject, with its message") {
+    const std::string source =
+        "template <int N> struct T { static_assert(N % 2 == 0, \"even\"); using L = Int<N>; };\n";
+    CHECK(printed(source + "T<4>::L") == "_4");
+    CHECK(errorOf([&] { return printed(source + "T<3>::L"); }).message == "this static_assert fails: even");
+}
+
+TEST_CASE("only what depends on threadIdx.x follows the thread") {
+    const std::string source = "int lane = threadIdx.x % 32; auto l = make_layout(4);";
+    const EvaluationOptions options{.definitions = {"threadIdx.x=37"}, .select = "lane"};
+    CHECK(printed(source, options) == "5");
+    CHECK(evaluate(source, catalogue(), options).followsThread);
+    CHECK_FALSE(evaluate(source, catalogue()).followsThread);
+}
+
+TEST_CASE("the dialect is detected, and can be overridden") {
+    const auto dialectOf = [](const std::string& source) { return Evaluator(source, catalogue()).outline().dialect; };
+    CHECK(dialectOf(traits) == Dialect::Cpp);
+    CHECK(dialectOf("    l = cute.make_layout((4, 8), stride=(8, 1))") == Dialect::Python);
+    CHECK(dialectOf("tCrA : ptr[16b](0x7ffe00) o (_4,_8):(_8,_1)") == Dialect::Printed);
+    CHECK(printed("make_layout(8)") == "8:_1");
+    CHECK(printed("make_layout(8)", {.dialect = Dialect::Python}) == "_8:_1");
+}
+
+TEST_CASE("every pasted case gives its clean result however the file was saved") {
+    for (const Row& row : rowsOf("pasted.jsonl")) {
+        const std::string& clean = row.at("input");
+        if (row.contains("error") || std::ranges::any_of(clean, [](char byte) { return byte < 0 || byte == '\r'; })) {
+            continue;
+        }
+        CAPTURE(clean);
+        const bool isPython = Evaluator(clean, catalogue()).outline().language == Language::Python;
+        const std::string commented = (isPython ? "# Gr\xF6\xDF"
+                                                  "e\n"
+                                                : "// Gr\xF6\xDF"
+                                                  "e\n") +
+                                      clean;
+        const std::string windows = withLineEnds(commented, "\r\n");
+        for (const std::string& bytes : {"\xEF\xBB\xBF" + clean, withLineEnds(clean, "\r"), commented, windows,
+                                         asUtf16(windows, false), asUtf16(commented, true)}) {
+            CHECK(printed(decodeText(bytes)) == row.at("expect"));
+        }
+    }
+}
+
+TEST_CASE("what runs away or overflows is refused, with its cause") {
+    const auto [source, cause] = GENERATE(table<std::string, std::string>({
+        {"constexpr int f(int n) { return f(n + 1); }\nf(0)", "nested deeper than the limit of 256"},
+        {"template <int N> struct S { using T = typename S<N + 1>::T; };\nS<0>::T", "nested deeper"},
+        {"template <int N> struct S : S<N + 1> {};\nS<0>::T", "nested deeper"},
+        {"def f(n):\n    return f(n + 1)\nf(0)", "nested deeper"},
+        {"constexpr int f(int n) { return n < 1 ? 1 : f(n - 1) + f(n - 1); }\nf(60)", "steps"},
+        {"constexpr int f() { int n = 0; while (true) { n = 1; } return n; }\nf()", "steps"},
+        {"#define A(x) x x\nint n = " + repeated("A(", 40) + "1" + repeated(")", 40) + ";", "macros expand past"},
+        {"constexpr int n = 1 << 20;\nconstexpr int m = n * n;", "overflows"},
+        {"n = 2 ** 40\ncute.make_layout((n, n, 2))", "overflow"},
+        {"Int<9223372036854775807>{} + _1{}", "overflow"},
+        {"99999999999999999999", "64"},
+        {repeated("namespace a {", 300), "nested deeper"},
+        {"void f() " + repeated("{", 300), "nested deeper"},
+        {"x = cute.size(" + repeated("[", 300), "nested deeper"},
+        {repeated("// padding\n", 400'000), "4 MiB"},
+    }));
+    CAPTURE(source.substr(0, 80));
+    CHECK_CONTAINS(errorOf([&text = source] { return printed(text); }).message, cause);
+}
+
+TEST_CASE("a long chain of names is no recursion") {
+    std::string source = "constexpr int n0 = 0;\n";
+    for (int link = 1; link <= 3000; ++link) {
+        source += "constexpr int n" + std::to_string(link) + " = n" + std::to_string(link - 1) + " + 1;\n";
+    }
+    CHECK(printed(source) == "3000");
+}
+
+TEST_CASE("any beginning of a source is read without a fault") {
+    for (const Example& example : builtInExamples()) {
+        const std::string whole(example.source);
+        for (std::size_t length = 0; length < whole.size(); length += 3) {
+            const std::string part = whole.substr(0, length);
+            const Diagnostic why = errorOf([&] { return listed(part) + printed(part); });
+            CHECK(why.span.value_or(Span()).end <= length + 1);
+        }
+    }
+}
+
+TEST_CASE("a layout that is an atom's operand is offered as that") {
+    const std::string source =
+        "auto x = cute::make_layout(cute::make_shape (cute::make_shape (4,8),cute::make_shape (2,2,2)),\n"
+        "    cute::make_stride(cute::make_stride(32,1), cute::make_stride(16,8,128)));\n"
+        "cute::print_latex(x);";
+    const Figure table = figureOf(source);
+    CHECK(table.grids.at(0).extent == Extent{32, 8});
+    REQUIRE_FALSE(table.offers.empty());
+    CHECK(table.offers[0].operand == "A");
+    const Figure operand = figureOf(source, {.tile = table.offers[0].tile});
+    const Figure atom = figureOf(f16Atom);
+    for (std::int32_t thread = 0; thread < 32; ++thread) {
+        CHECK(operand.grids.at(0).ownership()->indicesOf(thread) == atom.grids.at(0).ownership()->indicesOf(thread));
+    }
+    CHECK(figureOf(replaced(source, "16,8,128", "8,16,256")).offers.empty());
+}
+
+TEST_CASE("the caret means the name as it was last set") {
+    const std::string source = "auto a = make_layout(4);\nauto b = a;\na = make_layout(8);\nint n = 3;\nprint(a);";
+    const Outline outline = Evaluator(source, catalogue()).outline();
+    const auto at = [&](const char* text) { return nameToDrawAt(outline, source, source.find(text)).value_or("stay"); };
+    CHECK(at("a;") == "a#1");
+    CHECK(at("b =") == "b");
+    CHECK(at("a);") == "a");
+    CHECK(at("n = 3") == "stay");
+    CHECK(at("print").empty());
+}
+
+} // namespace warplens
