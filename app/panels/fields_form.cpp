@@ -78,7 +78,8 @@ void FieldsForm::refresh() {
             row = m_rows.insert(row, makeRow(field.name));
             m_form->addRow(row->label, row->field);
         }
-        row->field->setPlaceholderText(field.isNeeded ? tr("needed") : QString::fromStdString(field.fallback));
+        const QString otherwise = field.fallback.empty() ? tr("no value") : QString::fromStdString(field.fallback);
+        row->field->setPlaceholderText(field.isNeeded ? tr("needed") : otherwise);
         if (row->field->property("needed").toBool() != field.isNeeded) {
             row->field->setProperty("needed", field.isNeeded);
             row->field->style()->polish(row->field);

@@ -37,8 +37,9 @@ QTabBar::tab:hover { color: @ink; }
 QTabBar::tab:selected { color: @ink; border-bottom-color: @accent; }
 QTextBrowser, QPlainTextEdit, QTableView { border: none; background: @paper; }
 QHeaderView::section { background: @paper; color: @muted; border: none; border-bottom: 1px solid @rule; padding: 2px 3px; }
-QTreeView#atoms { border: none; background: @panel; }
+QTreeView#atoms, QTreeView#names { border: none; background: @panel; }
 QTreeView#atoms::item { padding: 2px 0; }
+QTreeView#names::item { padding: 1px 0; }
 QListView#differences, QTreeView#completions, QLabel#preview { border: 1px solid @edge; }
 QLineEdit#search, QLineEdit#focus, QLineEdit#tile, QLineEdit#target { border: 1px solid @edge; border-radius: 4px; padding: 3px; }
 QLineEdit#search:focus, QLineEdit#focus:focus, QLineEdit#tile:focus, QLineEdit#target:focus { border-color: @accent; }

@@ -76,7 +76,7 @@ bool isMnMajor(const Value& major) {
 
 std::string widestSwizzleFor(bool isMnMajor, std::int64_t extent, const ElementType& type) {
     const std::int64_t bits = checkedProduct(extent, type.bits);
-    for (const int bytes : {128, 64, 32, 16}) {
+    for (const std::int64_t bytes : {128, 64, 32, 16}) {
         if (bits % (bytes * 8) == 0) {
             return fmt::format("{}_{}", isMnMajor ? "MN" : "K", bytes == 16 ? "INTER" : fmt::format("SW{}", bytes));
         }

@@ -90,9 +90,8 @@ Value inSharedMemory(Call& call, std::size_t layoutAt, std::size_t swizzleAt, st
 Value makePointer(Call& call) {
     Iterator pointer = pointerTo(call.as<ElementType>(0));
     const std::string space = call.isGiven(2) ? toString(call[2]) : "";
-    pointer.kind = space.ends_with("gmem")
-                       ? Iterator::Kind::Global
-                       : (space.ends_with("smem") ? Iterator::Kind::Shared : Iterator::Kind::Pointer);
+    const Iterator::Kind other = space.ends_with("smem") ? Iterator::Kind::Shared : Iterator::Kind::Pointer;
+    pointer.kind = space.ends_with("gmem") ? Iterator::Kind::Global : other;
     return pointer;
 }
 
@@ -116,9 +115,8 @@ Value offsetOf(Call& call) {
 /// An attribute that C++ has under another name.
 template <std::size_t Length>
 struct Spelt {
-    constexpr Spelt(const char (&text)[Length]) {
-        std::copy_n(text, Length, letters.begin());
-    } // NOLINT(*-c-arrays): a literal
+    // NOLINTNEXTLINE(*-c-arrays): a literal
+    constexpr Spelt(const char (&text)[Length]) { std::copy_n(text, Length, letters.begin()); }
     std::array<char, Length> letters{};
 };
 

@@ -22,6 +22,27 @@ bool returnsValue(std::span<const Statement> statements) {
     });
 }
 
+/// The `enable_if`s among the template parameters.
+std::vector<const Node*> conditionsOf(const Signature& signature) {
+    std::vector<const Node*> conditions;
+    for (const Parameter& parameter : signature.templateParameters) {
+        for (const Node* part : {&parameter.type, &parameter.fallback}) {
+            const Node& root = part->kind == NodeKind::Pointer ? part->children.front() : *part;
+            if (holds(pathOf(root), "enable_if")) {
+                conditions.push_back(&root);
+            }
+        }
+    }
+    return conditions;
+}
+
+Routine* methodOf(const Scope& type, std::string_view name) {
+    const Binding* const binding = type.member(name);
+    return binding != nullptr && binding->term && binding->term->callable() != nullptr
+               ? binding->term->callable()->routine
+               : nullptr;
+}
+
 /// The argument for each parameter, where the call has one. Nothing if it has one too many.
 std::optional<std::vector<std::optional<Term>>> matched(std::span<const Parameter> parameters,
                                                         const ArgumentList& arguments) {
@@ -132,13 +153,10 @@ std::optional<int> Interpreter::fit(const Statement& function, const Use& use, S
             return std::nullopt;
         }
     }
-    for (const Parameter& parameter : signature.templateParameters) {
-        for (const Node* condition : {&parameter.type, &parameter.fallback}) {
-            const Node& root = condition->kind == NodeKind::Pointer ? condition->children.front() : *condition;
-            if (holds(pathOf(root), "enable_if") && evaluate(root, now(scope)).failure() != nullptr) {
-                return std::nullopt;
-            }
-        }
+    if (std::ranges::any_of(conditionsOf(signature), [&](const Node* condition) {
+            return evaluate(*condition, now(scope)).failure() != nullptr;
+        })) {
+        return std::nullopt;
     }
     for (std::size_t i = 0; i < std::min(signature.parameters.size(), use.arguments.size()); ++i) {
         const Node& written = signature.parameters[i].type;
@@ -231,38 +249,35 @@ Term Interpreter::call(const Callable& callable, Use& use, Place place) {
     return runBody(*best, *bestScope, false);
 }
 
+Term Interpreter::makeObject(Scope& type, Use& use, Place place) {
+    Scope& object = newScope(Scope::Kind::Object, nullptr);
+    object.description = type.description + "(…)";
+    object.bases = {type};
+    type.self = type.self != nullptr ? type.self : &object;
+    if (Routine* const initialiser = methodOf(type, "__init__")) {
+        const Term outcome = call({initialiser, &object}, use, place);
+        return outcome.failure() != nullptr && outcome.failure()->cause == Failure::Cause::Assertion ? outcome : object;
+    }
+    // A dataclass takes its fields in their order.
+    std::vector<const Binding*> fields;
+    for (const auto& [name, bindings] : type.bindings) {
+        if (bindings.front()->statement != nullptr) {
+            fields.push_back(bindings.front());
+        }
+    }
+    std::ranges::sort(fields, {}, [](const Binding* binding) { return binding->place.time; });
+    for (std::size_t i = 0; i < std::min(fields.size(), use.arguments.size()); ++i) {
+        bind(object, use.arguments.keywords[i].empty() ? fields[i]->name : use.arguments.keywords[i], use[i]);
+    }
+    return object;
+}
+
 Term Interpreter::construct(Scope& type, Use& use, Place place) {
-    const auto method = [&](std::string_view name) {
-        const Binding* const binding = type.member(name);
-        return binding != nullptr && binding->term && binding->term->callable() != nullptr
-                   ? binding->term->callable()->routine
-                   : nullptr;
-    };
     if (type.kind == Scope::Kind::Class) {
-        Scope& object = newScope(Scope::Kind::Object, nullptr);
-        object.description = type.description + "(…)";
-        object.bases = {type};
-        type.self = type.self != nullptr ? type.self : &object;
-        if (Routine* const initialiser = method("__init__")) {
-            const Term outcome = call({initialiser, &object}, use, place);
-            return outcome.failure() != nullptr && outcome.failure()->cause == Failure::Cause::Assertion ? outcome
-                                                                                                         : object;
-        }
-        // A dataclass takes its fields in their order.
-        std::vector<const Binding*> fields;
-        for (const auto& [name, bindings] : type.bindings) {
-            if (bindings.front()->statement != nullptr) {
-                fields.push_back(bindings.front());
-            }
-        }
-        std::ranges::sort(fields, {}, [](const Binding* binding) { return binding->place.time; });
-        for (std::size_t i = 0; i < std::min(fields.size(), use.arguments.size()); ++i) {
-            bind(object, use.arguments.keywords[i].empty() ? fields[i]->name : use.arguments.keywords[i], use[i]);
-        }
-        return object;
+        return makeObject(type, use, place);
     }
     const bool isPython = use.language == Language::Python;
-    if (Routine* const routine = method(isPython ? "__call__" : "operator()");
+    if (Routine* const routine = methodOf(type, isPython ? "__call__" : "operator()");
         routine != nullptr && (isPython || use.arguments.size() > 0)) {
         return call({routine, isPython ? &type : nullptr}, use, place);
     }

@@ -12,6 +12,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ranges>
 
 namespace warplens {
 namespace {
@@ -161,10 +162,12 @@ private:
     }
 
     const Entry* lastEntry() {
-        const std::vector<Entry>& entries = m_interpreter.entries();
-        const auto last =
-            std::find_if(entries.rbegin(), entries.rend(), [&](const Entry& entry) { return !isSteppedOver(entry); });
-        return last != entries.rend() ? &*last : nullptr;
+        for (const Entry& entry : std::views::reverse(m_interpreter.entries())) {
+            if (!isSteppedOver(entry)) {
+                return &entry;
+            }
+        }
+        return nullptr;
     }
 
     /// Null if the subject is an expression of the user's, or if there is none.
@@ -213,8 +216,8 @@ private:
             }
             const auto mentions = std::ranges::count_if(
                 m_program.definitions, [&](const OptionText& other) { return holds(other.text, word); });
-            if (!m_interpreter.hasUsed(definition.name) && !holds(definition.name, "Idx.") &&
-                (isSet || !(holds(m_source, word) || holds(m_select, word) || mentions > 1))) {
+            const bool isMentioned = holds(m_source, word) || holds(m_select, word) || mentions > 1;
+            if (!m_interpreter.hasUsed(definition.name) && !holds(definition.name, "Idx.") && (isSet || !isMentioned)) {
                 warnings.push_back({fmt::format("-D {} has no effect: the source {}", definition.name,
                                                 isSet ? "gives that name a value" : "has no such name")});
             }
@@ -275,10 +278,12 @@ private:
             hints.push_back(isShort ? "" : didYouMean(failure.undeclared, known));
         }
         std::vector<std::string> flags;
+        flags.reserve(failure.missing.size());
         for (const std::string& name : failure.missing) {
             flags.push_back(fmt::format("-D {}=…", name));
         }
-        if (!flags.empty() && !(failure.undeclared.starts_with("SM") && !hints.back().empty())) {
+        const bool isMisspeltAtom = failure.undeclared.starts_with("SM") && !hints.back().empty();
+        if (!flags.empty() && !isMisspeltAtom) {
             hints.push_back(
                 fmt::format("{} with {}", flags.size() > 1 ? "give values" : "give it a value", join(flags, " ")));
         }
@@ -326,6 +331,14 @@ std::string summaryOf(const NamedValue& named) {
     }
     if (copy != nullptr && copy->instruction) {
         return copy->instruction->name;
+    }
+    if (const auto* tiled = named.value->get<TiledMma>()) {
+        return fmt::format("{}×{}×{} MMA, {} threads", tileSize(*tiled, Axis::M).number(),
+                           tileSize(*tiled, Axis::N).number(), tileSize(*tiled, Axis::K).number(),
+                           size(tiled->threads).number());
+    }
+    if (const auto* tiled = named.value->get<TiledCopy>()) {
+        return fmt::format("copy of {}, {} threads", toString(valueOfTiler(tiled->tiler)), size(tiled->tv[0]).number());
     }
     const std::string text = toString(*named.value);
     std::vector<std::string> words;

@@ -77,7 +77,7 @@ Term Interpreter::decide(const Node& condition, Place place) {
 }
 
 Term Interpreter::binary(const Node& node, Place place) {
-    const Term left = evaluate(node.children[0], place);
+    Term left = evaluate(node.children[0], place);
     const bool isLogical = node.op == Operator::And || node.op == Operator::Or;
     if (isLogical && left.failure() == nullptr) {
         const Term isSo = attempt(node.span, [&] { return truth(isTrue(left), node.language); });
@@ -87,7 +87,7 @@ Term Interpreter::binary(const Node& node, Place place) {
         return node.language == Language::Python ? evaluate(node.children[1], place) : decide(node.children[1], place);
     }
     if (isLogical && !m_active.empty()) {
-        return withParts(node, {left}, [&] { return left; }); // The right side may be a recursion that the left ends.
+        return failureAmong({&left, 1}).value_or(left); // The right side may be a recursion that the left ends.
     }
     Term right = evaluate(node.children[1], place);
     if (left.get<Iterator>() != nullptr && right.failure() != nullptr &&
@@ -98,12 +98,12 @@ Term Interpreter::binary(const Node& node, Place place) {
 }
 
 Term Interpreter::conditional(const Node& node, Place place) {
-    const Term condition = decide(node.children[0], place);
+    Term condition = decide(node.children[0], place);
     if (condition.failure() != nullptr) {
         return condition;
     }
     const std::size_t branch = isTrue(condition) ? 1 : 2;
-    const Term chosen = evaluate(node.children[branch], place);
+    Term chosen = evaluate(node.children[branch], place);
     if (m_program.bareIsStatic || node.language == Language::Python || chosen.integer() == nullptr ||
         !chosen.integer()->isStatic()) {
         return chosen;
@@ -119,7 +119,7 @@ Term Interpreter::index(const Node& node, Place place) {
     const Node& inside = node.children[1];
     if (inside.kind == NodeKind::Slice) {
         const std::vector<Term> bounds = argumentsOf(inside.children, place).terms;
-        return items.failure() != nullptr ? withParts(node, {items}, [&] { return items; })
+        return items.failure() != nullptr ? failureAmong({&items, 1}).value_or(items)
                                           : withParts(node, bounds, [&] { return sliced(items, bounds); });
     }
     if (items.get<ElementType>() != nullptr) {
@@ -148,7 +148,7 @@ Term Interpreter::comprehension(const Node& node, Place place) {
                            ? source
                            : attempt(node.children[2].span, [&] { return Term::ofItems(itemsOf(source)); });
     if (items.failure() != nullptr) {
-        return withParts(node, {items}, [&] { return items; });
+        return failureAmong({&items, 1}).value_or(items);
     }
 
     Scope& scope = newScope(Scope::Kind::Block, place.scope);

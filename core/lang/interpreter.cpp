@@ -10,6 +10,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ranges>
 
 namespace warplens {
 namespace {
@@ -236,8 +237,7 @@ std::optional<Term> Interpreter::supplied(std::string_view name) {
         const Scoped busy(binding.isBusy, true);
         const Scoped notes(m_notes, {});
         binding.term =
-            valueOf(*std::find_if(m_program.definitions.rbegin(), m_program.definitions.rend(),
-                                  [&](const OptionText& definition) { return definition.name == binding.name; }));
+            valueOf(*std::ranges::find(std::views::reverse(m_program.definitions), binding.name, &OptionText::name));
         binding.notes = m_notes;
     }
     for (const std::uint32_t index : binding.notes) {

@@ -103,6 +103,8 @@ private:
 
     // Names: references.cpp
     [[nodiscard]] Term reference(const Node& callee, const Node* call, Place place);
+    [[nodiscard]] Term chosenType(std::span<const Node> inAngles, Use& use, Place place);
+    [[nodiscard]] Term resolved(const Node& callee, Use& use, Place place);
     [[nodiscard]] Term named(const Node& name, Use& use, Place place);
     [[nodiscard]] Term member(const Node& node, Use& use, Place place);
     [[nodiscard]] Term memberOfScope(Scope& owner, const Node& node, Use& use, Place place);
@@ -136,6 +138,7 @@ private:
     void assign(const Statement& statement, const Node& target, const Term& term, Scope& scope);
     void assignPart(const Statement& statement, const Node& target, const Term& term, Scope& scope);
     void define(const Statement& statement, Scope& scope);
+    void defineRecord(const Statement& statement, Scope& scope);
     void check(const Statement& statement, Scope& scope);
     void enter(const Statement& statement, Scope& scope);
 
@@ -157,6 +160,7 @@ private:
     [[nodiscard]] Term runBody(const Statement& function, Scope& scope, bool isSurvey);
     [[nodiscard]] Scope& scopeFor(const Callable& callable, const Statement& definition, Place caller);
     [[nodiscard]] Term construct(Scope& type, Use& use, Place place);
+    [[nodiscard]] Term makeObject(Scope& type, Use& use, Place place);
     [[nodiscard]] Term superOf(Place place);
 
     // Templates: templates.cpp

@@ -75,7 +75,7 @@ Value valueOfPrinted(const Node& node, PrintedReader& reader) {
     if (node.kind == NodeKind::Mnemonic) {
         Call call{.surroundings = &reader.surroundings};
         Value atom = valueOfEntry(reader.surroundings.catalogue.require(node.text), call);
-        for (Diagnostic& warning : call.warnings) {
+        for (const Diagnostic& warning : call.warnings) {
             reader.warnings.push_back({warning.message, warning.hint, node.span});
         }
         return atom;

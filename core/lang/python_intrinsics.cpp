@@ -9,6 +9,7 @@
 #include <array>
 #include <bit>
 #include <cmath>
+#include <numbers>
 
 namespace warplens {
 namespace {
@@ -79,7 +80,7 @@ Term extreme(Use& use) {
 }
 
 Term logarithm(Use& use) {
-    const double base = use.name == "log2" ? 2 : (use.arguments.size() > 1 ? realOf(use[1]) : std::exp(1));
+    const double base = use.arguments.size() > 1 ? realOf(use[1]) : std::numbers::e;
     if (realOf(use[0]) <= 0) {
         throw InputError("only a positive number has a logarithm");
     }
@@ -121,7 +122,7 @@ Term isInstance(Use& use) {
     if (name == "Layout" || name == "ComposedLayout") {
         return truth(layout != nullptr && layout->swizzling.has_value() == (name != "Layout"), python);
     }
-    if (name != "Tensor" && !isSameType(use[1], *findElementType("s32"))) {
+    if (name != "Tensor" && (use[1].get<ElementType>() == nullptr || use[1].get<ElementType>()->name != "s32")) {
         throw InputError("isinstance is understood only for int, tuple, Layout, ComposedLayout and Tensor");
     }
     return truth(name == "Tensor" ? use[0].get<Tensor>() != nullptr

@@ -42,6 +42,17 @@ Term Interpreter::missing(const std::string& name, Span span, const std::string&
     return supplied(name).value_or(Failure{{message, {}, span}, Failure::Cause::Missing, {name}, name});
 }
 
+/// Of the two types of a `conditional_t`, only the one that is chosen need exist.
+Term Interpreter::chosenType(std::span<const Node> inAngles, Use& use, Place place) {
+    Term type = decide(inAngles[0], place);
+    if (type.failure() == nullptr) {
+        type = evaluate(inAngles[isTrue(type) ? 1 : 2], place);
+    }
+    use.hasAngles = false;
+    return use.name == "conditional" && type.failure() == nullptr ? Term::ofItems({type}, Sequence::Kind::Trait)
+                                                                  : applied(type, true, use, place);
+}
+
 Term Interpreter::reference(const Node& callee, const Node* call, Place place) {
     const bool isNamed = callee.kind == NodeKind::Name || callee.kind == NodeKind::Member;
     Use use{.name = callee.text,
@@ -53,15 +64,11 @@ Term Interpreter::reference(const Node& callee, const Node* call, Place place) {
             .isCalled = call != nullptr};
     const std::span<const Node> inAngles =
         isNamed ? std::span(callee.children).subspan(callee.kind == NodeKind::Member ? 1 : 0) : std::span<const Node>();
+    const std::span<const Node> inParentheses =
+        call != nullptr ? std::span(call->children).subspan(1) : std::span<const Node>();
     if (inAngles.size() == 3 && isAmong(use.name, "conditional conditional_t")) {
-        // Only the type that is chosen need exist.
-        const Term condition = decide(inAngles[0], place);
-        const Term type =
-            condition.failure() != nullptr ? condition : evaluate(inAngles[isTrue(condition) ? 1 : 2], place);
-        use.hasAngles = false;
-        use.arguments = argumentsOf(call != nullptr ? std::span(call->children).subspan(1) : inAngles.first(0), place);
-        return use.name == "conditional" && type.failure() == nullptr ? Term::ofItems({type}, Sequence::Kind::Trait)
-                                                                      : applied(type, true, use, place);
+        use.arguments = argumentsOf(inParentheses, place);
+        return chosenType(inAngles, use, place);
     }
     if (inAngles.size() > 1 && isAmong(use.name, "MMA_Traits MMA_Atom") && m_traits.empty()) {
         // `MMA_Traits<Operation, arguments…>` is another way to write `Operation<arguments…>`.
@@ -72,13 +79,12 @@ Term Interpreter::reference(const Node& callee, const Node* call, Place place) {
     }
     use.templateArguments = argumentsOf(inAngles, place);
     if (call != nullptr) {
-        use.arguments = argumentsOf(std::span(call->children).subspan(1), place);
+        use.arguments = argumentsOf(inParentheses, place);
         step(use.span, costOfCall);
     }
-    for (std::size_t i = 0;
-         m_program.hasStaticMark && call != nullptr && i + 1 < call->children.size() && i < use.arguments.size(); ++i) {
+    for (std::size_t i = 0; m_program.hasStaticMark && i < std::min(inParentheses.size(), use.arguments.size()); ++i) {
         const auto* const layout = use[i].get<ComposedLayout>();
-        if (call->children[i + 1].kind == NodeKind::Layout && layout != nullptr && !hasStaticInteger(layout->layout)) {
+        if (inParentheses[i].kind == NodeKind::Layout && layout != nullptr && !hasStaticInteger(layout->layout)) {
             note({"these integers are dynamic, because the text marks its static ones with '_'",
                   "write _8 for a static 8", use.arguments.spans[i]});
         }
@@ -87,15 +93,20 @@ Term Interpreter::reference(const Node& callee, const Node* call, Place place) {
     if (!m_traits.empty() && holdsAtom.size() > 0 && takesAtom(use.name)) {
         holdsAtom.terms[0] = asAtom(holdsAtom.terms[0], use.name == "Copy_Atom", holdsAtom.spans[0]);
     }
-    Term term = !isNamed
-                    ? applied(evaluate(callee, place),
-                              callee.kind == NodeKind::Call && callee.children.front().text == "decltype", use, place)
-                    : (callee.kind == NodeKind::Name ? named(callee, use, place) : member(callee, use, place));
+    Term term = resolved(callee, use, place);
     for (Diagnostic& warning : use.warnings) {
         warning.span = use.span;
         note(std::move(warning));
     }
     return term;
+}
+
+Term Interpreter::resolved(const Node& callee, Use& use, Place place) {
+    if (callee.kind == NodeKind::Name || callee.kind == NodeKind::Member) {
+        return callee.kind == NodeKind::Name ? named(callee, use, place) : member(callee, use, place);
+    }
+    const bool isType = callee.kind == NodeKind::Call && callee.children.front().text == "decltype";
+    return applied(evaluate(callee, place), isType, use, place);
 }
 
 Term Interpreter::applied(const Term& head, bool isType, Use& use, Place place) {
@@ -205,7 +216,7 @@ Term Interpreter::member(const Node& node, Use& use, Place place) {
     }
     Failure longer{.path = failure->path + (node.isScoped ? "::" : ".") + node.text,
                    .isModule = failure->isModule || isOfModule(use)};
-    const Term term = undeclared(std::move(longer), use, place);
+    Term term = undeclared(std::move(longer), use, place);
     const bool needsOwner =
         use.isCalled || isAmong(use.name, "width value type layout shape stride outer inner iterator");
     if (term.failure() == nullptr || term.failure()->path.empty() || failure->isModule || !needsOwner) {

@@ -1,6 +1,7 @@
 #include "core/lang/scope.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <unordered_set>
 
 namespace warplens {
@@ -31,9 +32,9 @@ Binding* Scope::member(std::string_view name, Time time) const {
         if (Binding* const binding = scope != this ? own(*scope, name, endOfTime) : nullptr) {
             return binding;
         }
-        for (auto base = scope->bases.rbegin(); base != scope->bases.rend(); ++base) {
-            if (base->scope() != nullptr && seen.insert(base->scope()).second) {
-                waiting.push_back(base->scope());
+        for (const Term& base : std::views::reverse(scope->bases)) {
+            if (base.scope() != nullptr && seen.insert(base.scope()).second) {
+                waiting.push_back(base.scope());
             }
         }
     }

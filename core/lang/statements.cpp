@@ -253,24 +253,31 @@ void Interpreter::assignPart(const Statement& statement, const Node& target, con
     }
 }
 
-void Interpreter::define(const Statement& statement, Scope& scope) {
+void Interpreter::defineRecord(const Statement& statement, Scope& scope) {
     const std::string& name = statement.target.text;
     const bool isPython = statement.target.language == Language::Python;
+    Scope& record = newScope(isPython ? Scope::Kind::Class : Scope::Kind::Struct, &scope);
+    record.isListed = scope.isListed;
+    if (!name.empty()) {
+        record.label += name + (isPython ? "." : "::");
+    }
+    record.description = name;
+    bind(scope, name, record);
+    fill(statement, record);
+    if (isPython && scope.isListed) {
+        m_unsurveyed.emplace_back(record, &statement);
+    }
+}
+
+void Interpreter::define(const Statement& statement, Scope& scope) {
     if (statement.kind == StatementKind::Record && !statement.signature->isTemplate) {
-        if (statement.isAside) {
-            return;
-        }
-        Scope& record = newScope(isPython ? Scope::Kind::Class : Scope::Kind::Struct, &scope);
-        record.isListed = scope.isListed;
-        record.label += name.empty() ? "" : name + (isPython ? "." : "::");
-        record.description = name;
-        bind(scope, name, record);
-        fill(statement, record);
-        if (isPython && scope.isListed) {
-            m_unsurveyed.emplace_back(record, &statement);
+        if (!statement.isAside) {
+            defineRecord(statement, scope);
         }
         return;
     }
+    const std::string& name = statement.target.text;
+    const bool isPython = statement.target.language == Language::Python;
     const Binding* const earlier = isPython || !scope.bindings.contains(name) ? nullptr : scope.member(name);
     Routine* routine = earlier != nullptr && earlier->term && earlier->term->callable() != nullptr
                            ? earlier->term->callable()->routine

@@ -33,6 +33,7 @@ void Interpreter::survey(const Callable& callable, const Statement& definition) 
     m_entered.emplace(&definition, &scope);
     const std::string outerLabel = scope.label;
     scope.label += name + (definition.target.language == Language::Python ? "." : "::");
+    const Scoped depth(m_depth, m_depth + 1);
     Frame frame{.isBinding = false};
     const Scoped current(m_frame, &frame);
     static_cast<void>(guarded(definition.span, [&]() -> Term {

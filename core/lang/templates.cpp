@@ -60,6 +60,21 @@ std::string describe(const std::string& name, std::span<const Term> arguments) {
     return name + "<" + join(words, ", ") + ">";
 }
 
+/// The template that is no specialisation: its definition, or else a declaration. Null if the source has neither.
+const Statement* primaryOf(const Routine& routine) {
+    const Statement* primary = nullptr;
+    for (const Statement* definition : routine.definitions) {
+        primary = !definition->target.hasAngles && (primary == nullptr || !definition->isAside) ? definition : primary;
+    }
+    return primary;
+}
+
+bool isMoreSpecial(const Statement& candidate, const Statement* chosen) {
+    return candidate.target.hasAngles &&
+           (chosen == nullptr || !chosen->target.hasAngles ||
+            candidate.signature->templateParameters.size() < chosen->signature->templateParameters.size());
+}
+
 /// Only where the words for the arguments say all that there is to them.
 bool isCacheable(const Term& argument) {
     return argument.get<IntTuple>() != nullptr || argument.get<ElementType>() != nullptr ||
@@ -131,7 +146,8 @@ Term Interpreter::specialise(const Statement& candidate, std::span<const Term> a
             return areNumbers ? operate(Operator::Equal, patterns[i], arguments[i], Language::Cpp)
                               : truth(isSameType(patterns[i], arguments[i]), Language::Cpp);
         });
-        if (isSame.failure() != nullptr || !(isTrue(isSame) || (isFree && arguments[i].failure() != nullptr))) {
+        const bool fitsAnyhow = isFree && arguments[i].failure() != nullptr;
+        if (isSame.failure() != nullptr || (!isTrue(isSame) && !fitsAnyhow)) {
             return isSame;
         }
     }
@@ -150,10 +166,7 @@ void Interpreter::fill(const Statement& record, Scope& scope) {
 
 Term Interpreter::instantiate(const Callable& callable, Use& use, Place place) {
     const Routine& routine = *callable.routine;
-    const Statement* chosen = nullptr;
-    for (const Statement* definition : routine.definitions) {
-        chosen = !definition->target.hasAngles && (chosen == nullptr || !definition->isAside) ? definition : chosen;
-    }
+    const Statement* chosen = primaryOf(routine);
     if (const auto surveyed = m_entered.find(chosen); !use.hasAngles && surveyed != m_entered.end()) {
         return *surveyed->second;
     }
@@ -175,10 +188,7 @@ Term Interpreter::instantiate(const Callable& callable, Use& use, Place place) {
         return known->second;
     }
     for (const Statement* candidate : routine.definitions) {
-        const bool isCloser =
-            chosen == nullptr || !chosen->target.hasAngles ||
-            candidate->signature->templateParameters.size() < chosen->signature->templateParameters.size();
-        if (candidate->target.hasAngles && isCloser) {
+        if (isMoreSpecial(*candidate, chosen)) {
             Scope& inner = scopeFor(callable, *candidate, place);
             const Term isMatch = specialise(*candidate, arguments, inner);
             if (isMatch.failure() != nullptr) {

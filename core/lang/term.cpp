@@ -177,10 +177,8 @@ bool isTrue(const Term& term) {
 
 std::string toString(const Term& term) {
     if (const Sequence* sequence = term.sequence()) {
-        std::vector<std::string> items;
-        for (const Term& item : sequence->items) {
-            items.push_back(toString(item));
-        }
+        std::vector<std::string> items(sequence->items.size());
+        std::ranges::transform(sequence->items, items.begin(), [](const Term& item) { return toString(item); });
         return "(" + join(items, ", ") + ")";
     }
     if (term.real() != nullptr || term.text() != nullptr) {

@@ -10,6 +10,13 @@ namespace {
 
 constexpr Language cpp = Language::Cpp;
 
+/// From after a kernel's `<<<` up to its arguments.
+void skipLaunch(TokenStream& tokens) {
+    while (!tokens.atEnd() && !(tokens.saw(">", 1) && tokens.saw(">", 3) && tokens.sees("("))) {
+        tokens.take();
+    }
+}
+
 } // namespace
 
 CppExpressions::CppExpressions(TokenStream& stream, const CppLookahead& lookahead, bool isProgram,
@@ -165,9 +172,7 @@ Node CppExpressions::postfix(Node operand) {
                 operand = suffixed({NodeKind::Pointer}, std::move(operand));
             }
         } else if (tokens.accept("<<<")) {
-            while (!tokens.atEnd() && !(tokens.saw(">", 1) && tokens.saw(">", 3) && tokens.sees("("))) {
-                tokens.take();
-            }
+            skipLaunch(tokens);
         } else {
             break;
         }

@@ -18,6 +18,16 @@ bool seesSetName(const TokenStream& tokens, bool isFirst) {
            (isFirst && tokens.sees(":", 1));
 }
 
+/// What changes in the parentheses ahead changes for what follows, as in `f(i++)`.
+void addSteppedNames(const TokenStream& tokens, std::vector<Node>& names) {
+    const std::size_t end = tokens.sees("(") ? tokens.afterBrackets(0).value_or(0) : 0;
+    for (std::size_t at = 1; at < end; ++at) {
+        if (tokens.sees(TokenKind::Name, at) && (tokens.seesAny("++ --", at - 1) || tokens.seesAny("++ --", at + 1))) {
+            names.push_back(nameOf(tokens.peek(at)));
+        }
+    }
+}
+
 } // namespace
 
 std::vector<Node> skipCppStatement(TokenStream& tokens, std::size_t position) {
@@ -38,14 +48,7 @@ std::vector<Node> skipCppStatement(TokenStream& tokens, std::size_t position) {
         const bool isBody = tokens.sees("{") && !tokens.sees("}", 1) ? tokens.sawAny(") const noexcept }")
                                                                      : tokens.sees("{") && tokens.saw(")", 1);
         if (tokens.seesAny("{ (") && tokens.afterBrackets(0)) {
-            // What changes in parentheses changes for what follows, as in `f(i++)`.
-            const std::size_t end = tokens.sees("(") ? tokens.afterBrackets(0).value_or(0) : 0;
-            for (std::size_t at = 1; at < end; ++at) {
-                if (tokens.sees(TokenKind::Name, at) &&
-                    (tokens.seesAny("++ --", at - 1) || tokens.seesAny("++ --", at + 1))) {
-                    names.push_back(nameOf(tokens.peek(at)));
-                }
-            }
+            addSteppedNames(tokens, names);
             tokens.skipBrackets();
         } else {
             tokens.take();

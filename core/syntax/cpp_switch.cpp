@@ -3,6 +3,7 @@
 #include "core/syntax/cpp_parser.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 namespace warplens {
 namespace {
@@ -51,12 +52,14 @@ Statement chainOf(std::vector<Arm> arms, Span span) {
         }
         return undecided;
     }
-    std::ranges::stable_partition(arms, [](const Arm& arm) { return !arm.isDefault; });
+    if (const auto fallback = std::ranges::find(arms, true, &Arm::isDefault); fallback != arms.end()) {
+        std::rotate(fallback, fallback + 1, arms.end());
+    }
     Statement chain{StatementKind::Block, span};
-    for (auto arm = arms.rbegin(); arm != arms.rend(); ++arm) {
-        Statement link{arm->isDefault ? StatementKind::Block : StatementKind::If, span};
-        link.value = std::move(arm->condition);
-        link.body = std::move(arm->body);
+    for (Arm& arm : std::views::reverse(arms)) {
+        Statement link{arm.isDefault ? StatementKind::Block : StatementKind::If, span};
+        link.value = std::move(arm.condition);
+        link.body = std::move(arm.body);
         link.otherwise.push_back(std::move(chain));
         chain = std::move(link);
     }

@@ -92,7 +92,8 @@ private:
             m_indent = 0;
             skip(1);
         } else if (first == ' ' || first == '`' || (first >= '\t' && first <= '\r')) {
-            m_indent += m_startsLine ? (first == '\t' ? 8 - m_indent % 8 : 1) : 0;
+            const std::uint32_t width = first == '\t' ? 8 - m_indent % 8 : 1;
+            m_indent += m_startsLine ? width : 0;
             skip(1);
         } else if (m_rest.starts_with(isPython() ? "#" : "//")) {
             skip(m_rest.find('\n'));

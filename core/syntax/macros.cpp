@@ -31,6 +31,17 @@ std::size_t readArguments(std::span<const Token> tokens, std::size_t most, std::
     return 0;
 }
 
+/// Puts what a macro has made where its use stood.
+void placeAt(const Token& use, std::span<Token> made) {
+    for (Token& token : made) {
+        const bool isFirst = &token == made.data();
+        token.startsLine = isFirst && use.startsLine;
+        token.isSpaced = isFirst ? use.isSpaced : token.isSpaced;
+        token.indent = use.indent;
+        token.assumption = std::max(token.assumption, use.assumption);
+    }
+}
+
 } // namespace
 
 void Macros::define(std::span<const Token> line) {
@@ -41,7 +52,7 @@ void Macros::define(std::span<const Token> line) {
     std::size_t at = 1;
     if (at < line.size() && line[at].is("(") && !line[at].isSpaced) {
         std::vector<std::string_view> parameters;
-        while (++at < line.size() && !line[at].is(")")) {
+        for (++at; at < line.size() && !line[at].is(")"); ++at) {
             if (!line[at].is(",")) {
                 parameters.push_back(line[at].is("...") ? rest : line[at].text);
             }
@@ -121,12 +132,7 @@ void Macros::expand(std::span<const Token> tokens, std::vector<Token>& out) {
         m_active.push_back(use.text);
         expand(body, out);
         m_active.pop_back();
-        for (std::size_t made = first; made < out.size(); ++made) {
-            out[made].startsLine = made == first && use.startsLine;
-            out[made].isSpaced = made == first ? use.isSpaced : out[made].isSpaced;
-            out[made].indent = use.indent;
-            out[made].assumption = std::max(out[made].assumption, use.assumption);
-        }
+        placeAt(use, std::span(out).subspan(first));
     }
 }
 

@@ -98,7 +98,7 @@ private:
         return m_texts.emplace_back(m_optionTexts.emplace_back(option.text.substr(from)), option.span.begin);
     }
 
-    std::vector<Statement> python(const CleanText& text, bool readsPrinted) {
+    static std::vector<Statement> python(const CleanText& text, bool readsPrinted) {
         std::vector<Token> tokens = tokenize(text, text.text(), Language::Python);
         makeStaticByLine(tokens);
         TokenStream stream(tokens);

@@ -73,12 +73,10 @@ bool Preprocessor::holds(std::span<const Token> condition, Assumption& assumed) 
     m_macros.expand(plain, expanded);
     std::vector<Token> numbers;
     for (const Token& token : expanded) {
-        if (token.kind != TokenKind::Name || token.is("and") || token.is("or") || token.is("not")) {
+        if (token.kind != TokenKind::Name || isAmong(token.text, "and or not true false")) {
             numbers.push_back(token);
         } else if (const auto given = m_supplied.find(token.text); given != m_supplied.end()) {
             numbers.insert(numbers.end(), given->second.begin(), given->second.end());
-        } else if (token.is("true") || token.is("false")) {
-            numbers.push_back(token);
         } else {
             numbers.push_back(
                 numberLike(token, isDefined(token.text, assumed) && token.is("__cplusplus") ? 201703 : 0));

@@ -85,13 +85,19 @@ Statement skipProse(TokenStream& tokens) {
     return {.kind = StatementKind::Prose, .span = span};
 }
 
+/// True if the value that far ahead is the stride of a named shape, or an operand.
+bool isPartOfCode(const TokenStream& tokens, std::size_t start, const CppLookahead& lookahead) {
+    const bool isStride = start == 2 && tokens.sees(":", 1) && lookahead.isVariable(tokens.peek().text) &&
+                          !tokens.sees(":", tokens.afterBrackets(2).value_or(3)) && tokens.sees("(", 2);
+    return isStride || (start > 0 && (tokens.seesAny("+ * / % , .", start - 1) ||
+                                      (tokens.sees("-", start - 1) && !tokens.sees(TokenKind::Name))));
+}
+
+} // namespace
+
 std::optional<Statement> parsePrintedLine(TokenStream& tokens, CppExpressions& expressions, CppLookahead& lookahead) {
     const std::optional<std::size_t> start = findValue(tokens);
-    const bool isShapeOfLayout = start == 2 && tokens.sees(":", 1) && lookahead.isVariable(tokens.peek().text) &&
-                                 !tokens.sees(":", tokens.afterBrackets(2).value_or(3)) && tokens.sees("(", 2);
-    const bool isOperand = start > 0 && (tokens.seesAny("+ * / % , .", *start - 1) ||
-                                         (tokens.sees("-", *start - 1) && !tokens.sees(TokenKind::Name)));
-    if (!start || isShapeOfLayout || isOperand) {
+    if (!start || isPartOfCode(tokens, *start, lookahead)) {
         return std::nullopt;
     }
     const std::size_t begin = tokens.peek().span.begin;

@@ -54,7 +54,7 @@ private:
     /// What stands before the `=` of a statement, if that much is understood.
     Node assignedTarget() {
         try {
-            Node target = m_expressions.expressions();
+            const Node target = m_expressions.expressions();
             return m_tokens.seesAny("= :") || takeCompoundAssignment(m_tokens, python) ? target : Node();
         } catch (const InputError&) {
             return {};

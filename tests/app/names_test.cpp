@@ -32,6 +32,8 @@ void clickName(const WindowDriver& driver, const QString& name) {
 
 void clickWord(const WindowDriver& driver, const std::string& word) {
     auto& editor = driver.widget<QPlainTextEdit>("source");
+    driver.window().activateWindow();
+    REQUIRE(QTest::qWaitForWindowActive(&driver.window()));
     QTextCursor cursor(editor.document());
     cursor.setPosition(static_cast<int>(driver.workspace().source().find(word)) + 1);
     QTest::mouseClick(editor.viewport(), Qt::LeftButton, {}, editor.cursorRect(cursor).center());
