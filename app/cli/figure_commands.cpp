@@ -33,6 +33,16 @@ std::shared_ptr<const Figure> pinnedFigure(const Invocation& invocation, const R
     }
 }
 
+void addNew(std::vector<Diagnostic>& warnings, std::span<const Diagnostic> more) {
+    constexpr std::size_t mostWarnings = 20;
+    for (const Diagnostic& warning : more) {
+        if (warnings.size() < mostWarnings &&
+            std::ranges::count(warnings, warning.message, &Diagnostic::message) == 0) {
+            warnings.push_back(warning);
+        }
+    }
+}
+
 Picture pictureOf(const Invocation& invocation) {
     const Arguments& arguments = invocation.arguments;
     const Document& document = invocation.input.document;
@@ -70,22 +80,33 @@ Picture pictureOf(const Invocation& invocation) {
 
 ExitCode runEval(const Invocation& invocation) {
     Evaluator evaluator(invocation.recipe().source, invocation.catalogue, invocation.recipe().options);
-    const Outline outline = invocation.arguments.all ? evaluator.outline() : Outline();
+    if (!invocation.arguments.all) {
+        const Evaluation evaluation = evaluator.subject();
+        invocation.warn(evaluation.warnings);
+        std::cout << toString(evaluation.subject) << '\n';
+        return ExitCode::Done;
+    }
+    const Outline outline = evaluator.outline();
+    std::vector<Diagnostic> warnings;
     for (const NamedValue& named : outline.names) {
         std::cout << named.name
                   << (named.value ? " = " + toString(*named.value) : " has no value: " + printable(summaryOf(named)))
                   << '\n';
+        addNew(warnings, named.warnings);
     }
-    // A name's lack of a value is part of the list.
-    if (outline.subject && !outline.names[*outline.subject].value) {
+    // Within a header or a function, a lack of a value is part of the list.
+    const bool isNested = !outline.lastStatement || outline.lastStatement->end < outline.end;
+    if (outline.subject ? !outline.names[*outline.subject].value
+                        : isNested && !outline.names.empty() && invocation.recipe().options.select.empty()) {
         evaluator.requireSound();
-        return ExitCode::Done;
+    } else {
+        const Evaluation evaluation = evaluator.subject();
+        addNew(warnings, evaluation.warnings);
+        if (!outline.subject || *outline.subject + 1 < outline.names.size()) {
+            std::cout << toString(evaluation.subject) << '\n';
+        }
     }
-    const Evaluation evaluation = evaluator.subject();
-    invocation.warn(evaluation.warnings);
-    if (!outline.subject || *outline.subject + 1 < outline.names.size()) {
-        std::cout << toString(evaluation.subject) << '\n';
-    }
+    invocation.warn(warnings);
     return ExitCode::Done;
 }
 

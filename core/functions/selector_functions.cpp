@@ -85,6 +85,14 @@ Value selectLayout(Call& call) {
     return atomNamed(fmt::format("Layout_{}_Atom", kind), {type}, call);
 }
 
+/// True if that mode of a stride starts with a static 1.
+Value isMajor(Call& call) {
+    const Value& given = call.has(0) ? call[0] : call.templateArgument(1);
+    const IntTuple stride = hasLayout(given) ? asLayout(given).stride() : given.as<IntTuple>();
+    const std::vector<Integer> leaves = stride[call.templateMode(0)].leaves();
+    return Integer::dynamic(!leaves.empty() && leaves.front().isStatic(1) ? 1 : 0);
+}
+
 /// `shape` is ((m, k), repeats of m, repeats of k, stages…), as `partition_shape_A` gives it.
 Value tileToMmaShape(Call& call) {
     const IntTuple& shape = call.tuple(1);
@@ -99,6 +107,8 @@ Value tileToMmaShape(Call& call) {
 constexpr auto functions = std::to_array<Function>({
     {"ss_op_selector rs_op_selector ss_op_selector_sparse rs_op_selector_sparse", "", selectOperation},
     {"ss_smem_selector rs_smem_selector sm100_smem_selector", "", selectLayout},
+    {"is_major", "[stride]", isMajor},
+
     {"tile_to_mma_shape", "atom, mma_tile_shape, [order]", tileToMmaShape},
 });
 

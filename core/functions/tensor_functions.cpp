@@ -98,6 +98,13 @@ constexpr auto functions = std::to_array<Function>({
     {"make_rmem_ptr", "pointer", pointerInto<Kind::Pointer>},
     {"make_tmem_ptr", "[address]", pointerInto<Kind::TensorMemory>},
     {"recast_ptr", "pointer", [](Call& call) -> Value { return typed(call, call.as<Iterator>(0)); }},
+    {"raw_pointer_cast", "pointer",
+     [](Call& call) -> Value {
+         Iterator raw = call.as<Iterator>(0);
+         raw.kind = Kind::Pointer;
+         raw.swizzle.reset();
+         return raw;
+     }},
     {"gmem_ptr smem_ptr rmem_ptr", "",
      [](Call& call) { return call.forward("make_" + std::string(call.name), {call.templateArgument(0)}); }},
     {"ViewEngine", "pointer", [](Call& call) -> Value { return call.as<Iterator>(0); }},

@@ -142,6 +142,7 @@ std::optional<std::pair<std::string_view, std::string>> findOperandLayout(std::s
         {"ALayout_64x8", "SM90_64x8x8_F32TF32TF32_RS_TN"},
         {"ALayout_64x16", "SM90_64x8x16_F16F16F16_RS"},
         {"ALayout_64x32", "SM90_64x8x32_S32S8S8_RS_TN"},
+        {"ALayout_64x64", "GMMA_64x8x64_S32S8S8_RS_TN"},
         {"SM80_16x8_Row", "SM80_16x8x8_F16F16F16F16_TN"},
         {"SM80_8x8_Row", "SM80_8x8x16_S32S8S8S32_TN"},
     });

@@ -14,7 +14,8 @@ bool carriesState(std::span<const Statement> statements) {
     return std::ranges::any_of(statements, [](const Statement& statement) {
         const bool appends =
             statement.value.kind == NodeKind::Call && statement.value.children.front().text == "append";
-        const bool assigns = statement.kind == StatementKind::Assignment && statement.target.kind != NodeKind::Call;
+        const bool assigns = statement.kind == StatementKind::Change ||
+                             (statement.kind == StatementKind::Assignment && statement.target.kind != NodeKind::Call);
         const bool isHeader = statement.kind == StatementKind::While;
         return assigns || appends || statement.kind == StatementKind::Return || carriesState(statement.body) ||
                (!isHeader && carriesState(statement.otherwise));
@@ -109,6 +110,8 @@ Interpreter::Flow Interpreter::leave(const Statement& statement, Scope& scope) {
 /// Enters the loop for its first round alone.
 void Interpreter::once(const Statement& statement, const Term& doubt, Scope& scope) {
     const Scoped exit(m_frame->exit, std::nullopt);
+    const Time start = m_clock;
+    const std::size_t listed = m_entries.size();
     tentatively(doubt, [&] {
         if (statement.kind == StatementKind::ForEach) {
             const Term items = eagerly(statement.value, scope);
@@ -120,6 +123,11 @@ void Interpreter::once(const Statement& statement, const Term& doubt, Scope& sco
         block(statement.body, scope);
         execute(statement.otherwise, scope);
     });
+    for (Entry& entry : std::span(m_entries).subspan(listed)) {
+        const Binding& binding = *entry.binding;
+        entry.isSuperseded = binding.place.scope->bindings.contains(binding.name) &&
+                             binding.place.scope->bindings.at(binding.name).front()->place.time < start;
+    }
 }
 
 Interpreter::Flow Interpreter::repeat(const Statement& statement, Scope& scope) {
@@ -158,9 +166,10 @@ Interpreter::Flow Interpreter::loop(const Statement& statement, Scope& scope) {
         statement.kind == StatementKind::While && statement.target.isAbsent() && carriesState(statement.otherwise);
     Flow flow = Flow::Next;
     if (!m_frame->runsLoops || m_frame->doubt || !(isCounter || carriesState(statement.body))) {
-        m_frame->exit = Failure{{"this loop is not run, so what it changes has no value after it",
-                                 {},
-                                 Span{statement.span.begin, statement.span.begin + 3}}};
+        m_frame->exit =
+            Failure{{"this loop is entered only once, so what it changes has no value after it",
+                     "loops are run where their bounds are known, except in a function that returns nothing",
+                     Span{statement.span.begin, statement.span.begin + 3}}};
     } else if (!scope.isListed || m_isLooping) {
         flow = repeat(statement, scope);
     } else if (Term outcome =

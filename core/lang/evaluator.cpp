@@ -34,10 +34,10 @@ std::vector<std::string> uniqueNames(std::span<const Entry> entries) {
                                                                               : entry.scope->label + entry.name);
         ++counts[names.back()].first;
     }
-    for (std::string& name : names) {
-        auto& [all, seen] = counts[name];
-        if (++seen < all && !name.empty()) {
-            name += fmt::format("#{}", seen);
+    for (std::size_t i = 0; i < names.size(); ++i) {
+        auto& [all, seen] = counts[names[i]];
+        if ((++seen < all || entries[i].isSuperseded) && !names[i].empty()) {
+            names[i] += fmt::format("#{}", seen);
         }
     }
     return names;
@@ -78,7 +78,7 @@ public:
         if (entry == nullptr && m_select.empty()) {
             failForLackOfSubject();
         }
-        Interpreter::Answer answer = answerFor(entry);
+        const Interpreter::Answer answer = answerFor(entry);
         if (answer.term.failure() != nullptr) {
             fail(*answer.term.failure());
         }
@@ -88,10 +88,7 @@ public:
             evaluation.subjectSpan = statement->value.isAbsent() ? entry->nameSpan : statement->value.span;
             warnOfProseAfter(*statement, evaluation.warnings);
         }
-        for (Diagnostic& warning : answer.warnings) {
-            warning.span = warning.span && warning.span->begin <= m_source.size() ? warning.span : std::nullopt;
-            evaluation.warnings.push_back(std::move(warning));
-        }
+        std::ranges::move(withinSource(answer.warnings), std::back_inserter(evaluation.warnings));
         warnOfIdleDefinitions(evaluation.warnings);
         return evaluation;
     }
@@ -114,13 +111,14 @@ public:
             if (m_names[i].empty()) {
                 continue;
             }
-            const Term term = m_interpreter.answer(entries[i]).term;
+            const auto [term, warnings, followsThread] = m_interpreter.answer(entries[i]);
             NamedValue named{m_names[i], entries[i].nameSpan};
             if (const Failure* failure = term.failure()) {
                 named.whyNot = located(failure->diagnostic);
                 named.missing = failure->missing;
             } else {
                 named.value = presented(term);
+                named.warnings = withinSource(warnings);
             }
             // A macro that is no constant, or a namespace under another name.
             if (!named.value && entries[i].isAside) {
@@ -145,6 +143,13 @@ public:
     }
 
 private:
+    [[nodiscard]] std::vector<Diagnostic> withinSource(std::vector<Diagnostic> warnings) const {
+        for (Diagnostic& warning : warnings) {
+            warning.span = warning.span && warning.span->begin <= m_source.size() ? warning.span : std::nullopt;
+        }
+        return warnings;
+    }
+
     Interpreter::Answer answerFor(const Entry* subject) {
         return subject != nullptr ? m_interpreter.answer(*subject) : m_interpreter.answer(m_program.selection);
     }
@@ -286,6 +291,9 @@ private:
         if (!flags.empty() && !isMisspeltAtom) {
             hints.push_back(
                 fmt::format("{} with {}", flags.size() > 1 ? "give values" : "give it a value", join(flags, " ")));
+        }
+        if (flags.empty() && !isMisspeltAtom && !failure.undeclared.empty() && m_interpreter.entries().size() > 1) {
+            hints.emplace_back("give what rests on it a value with -D NAME=…");
         }
         std::erase(hints, "");
         return join(hints, " Or ");

@@ -45,6 +45,7 @@ struct NamedValue {
     std::optional<Value> value;
     Diagnostic whyNot; ///< If it has no value.
     std::vector<std::string> missing;
+    std::vector<Diagnostic> warnings; ///< What its value rests on.
 };
 
 /// The value on one line, or why there is none.

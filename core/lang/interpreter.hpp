@@ -18,7 +18,8 @@ struct Entry {
     Binding* binding = nullptr;
     const Scope* scope = nullptr;
     bool isAside = false;
-    bool isOutermost = false; ///< Its statement is inside no other.
+    bool isOutermost = false;  ///< Its statement is inside no other.
+    bool isSuperseded = false; ///< It has its value of a loop's first round, and the loop goes on to change it.
 };
 
 /// Runs a program as far as its values can be known without running it.
@@ -139,6 +140,7 @@ private:
     void assignPart(const Statement& statement, const Node& target, const Term& term, Scope& scope);
     void define(const Statement& statement, Scope& scope);
     void defineRecord(const Statement& statement, Scope& scope);
+    void forget(const Statement& statement, Scope& scope);
     void check(const Statement& statement, Scope& scope);
     void enter(const Statement& statement, Scope& scope);
 

@@ -77,7 +77,7 @@ void supplyPointer(Use& use) {
     const bool takesPointer =
         use.name.ends_with("mem_ptr") || isAmong(use.name, "make_tensor recast_ptr get_tensor allocate_tensor");
     if (takesPointer && use.arguments.size() > 0 && use[0].failure() != nullptr &&
-        use[0].failure()->cause == Failure::Cause::Missing &&
+        (use[0].failure()->cause == Failure::Cause::Missing || use.name.ends_with("_ptr")) &&
         (use.name != "make_tensor" || use.templateArguments.size() == 0)) {
         // A swizzle on byte addresses says where the pointer is.
         const auto* const layout = use.arguments.size() > 1 ? use[1].get<ComposedLayout>() : nullptr;
@@ -138,7 +138,7 @@ bool isLibraryFunction(std::string_view name, Language language) {
 
 bool isLibraryNamespace(std::string_view name, Language language) {
     if (language == Language::Python) {
-        return isAmong(name, "cute cutlass math nvgpu warp warpgroup cpasync tcgen05 torch functools") ||
+        return isAmong(name, "cute cutlass math nvgpu warp warpgroup cpasync tcgen05 torch functools argparse") ||
                holds(name, "utils") || name.ends_with("helpers");
     }
     return isAmong(
@@ -179,6 +179,12 @@ Term useMember(const Term& owner, Span ownerSpan, Use& use) {
     return attempt(use.span, [&]() -> Term {
         if (const auto* tag = owner.get<Symbol>(); tag != nullptr && findFunction(use.name, use.language) == nullptr) {
             return memberOfTag(*tag, use.name);
+        }
+        if (const auto* pointer = owner.get<Iterator>(); pointer != nullptr && use.name == "get") {
+            // The pointer inside: without its swizzle if it has one, and else without its address space.
+            Iterator inner = *pointer;
+            inner.kind = std::exchange(inner.swizzle, std::nullopt) ? inner.kind : Iterator::Kind::Pointer;
+            return inner;
         }
         const bool isOfTerms = use.language == Language::Python && isAmong(use.name, "bit_length get index");
         if (!isOfTerms && findFunction(use.name, use.language) == nullptr) {

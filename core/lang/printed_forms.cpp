@@ -20,6 +20,7 @@ Value valueOfAddress(const Node& address, const Evaluate& evaluate) {
     const std::int64_t bits = address.children.front().number.value();
     Iterator iterator{kinds.contains(address.text) ? kinds.at(address.text) : Kind::Pointer,
                       static_cast<int>(std::clamp<std::int64_t>(bits, 1, 4096))};
+    iterator.elementName = findElementType(address.children.front().text).value_or(ElementType()).name;
     if (address.children.size() > 1) {
         const auto swizzle = evaluate(address.children.back()).as<Swizzle>();
         const std::int64_t periodBytes = std::int64_t{1}

@@ -130,6 +130,18 @@ Term isInstance(Use& use) {
                  python);
 }
 
+/// What one block may use: the multiprocessor's shared memory, less the kilobyte that the driver keeps.
+Term sharedCapacity(Use& use) {
+    constexpr auto kilobytes = std::to_array<std::pair<std::string_view, std::int64_t>>(
+        {{"sm_80", 163}, {"sm_86 sm_89 sm_120", 99}, {"sm_90 sm_100 sm_103", 227}});
+    for (const auto& [targets, capacity] : kilobytes) {
+        if (use[0].text() != nullptr && isAmong(*use[0].text(), targets)) {
+            return Integer::fixed(capacity * 1024);
+        }
+    }
+    throw InputError("the shared memory of " + toString(use[0]) + " is not known");
+}
+
 constexpr auto intrinsics = std::to_array<Intrinsic>({
     {"const_expr assume make_warp_uniform", 0, 1, [](Use& use) { return use[0]; }, true},
     {"int trunc", 0, 1, [](Use& use) { return whole(use[0], std::trunc); }},
@@ -166,6 +178,7 @@ constexpr auto intrinsics = std::to_array<Intrinsic>({
     {"enumerate", 0, 1, enumerated},
     {"get", 0, 2, get},
     {"index", 0, 2, indexOf},
+    {"get_smem_capacity_in_bytes", 0, 1, sharedCapacity},
     {"isinstance", 0, 2, isInstance, true},
 });
 

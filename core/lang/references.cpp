@@ -230,8 +230,11 @@ Term Interpreter::indexOfLaunch(const std::string& name, Span span) {
         noteThread();
     }
     m_defaults.emplace(name, "0");
-    if (std::optional<Term> given = supplied(name)) {
-        return *given;
+    if (const std::optional<Term> given = supplied(name)) {
+        // No compiler knows a thread's index, even where a bare integer is static.
+        return given->integer() != nullptr && given->integer()->isStatic()
+                   ? Integer::dynamic(given->integer()->number())
+                   : *given;
     }
     note({name + " is taken as 0", name == "threadIdx.x" ? "select a thread to follow another" : "", span});
     return Integer::dynamic(0);
@@ -253,6 +256,9 @@ std::optional<Term> Interpreter::ofLaunch(std::string_view path, const Use& use)
         }
         return Term::ofItems(std::move(indices));
     }
+    if (isAmong(use.name, "block_idx_in_cluster block_rank_in_cluster")) {
+        return indexOfLaunch("cluster_rank", use.span);
+    }
     const bool isLane = isAmong(use.name, "lane_idx canonical_lane_idx");
     if (!isLane && !isAmong(use.name, "warp_idx canonical_warp_idx canonical_warp_idx_sync canonical_warp_group_idx")) {
         return std::nullopt;
@@ -264,12 +270,16 @@ std::optional<Term> Interpreter::ofLaunch(std::string_view path, const Use& use)
 
 /// From outside, a name inside a struct or a function may go without its qualifier.
 std::optional<Term> Interpreter::fromInside(const std::string& path, Span span) {
+    const bool isOption = span.begin > m_source.size();
     const auto found = m_inside.find(path);
     if (found == m_inside.end()) {
-        return std::nullopt;
+        const auto hasIt = [&](const Scope& scope) {
+            return scope.kind == Scope::Kind::Namespace && scope.member(path) != nullptr;
+        };
+        const auto holder = isOption ? std::ranges::find_if(m_scopes, hasIt) : m_scopes.end();
+        return holder != m_scopes.end() ? std::optional(force(*holder->member(path))) : std::nullopt;
     }
     const Entry& entry = *found->second.back();
-    const bool isOption = span.begin > m_source.size();
     if (!isOption && (span.begin < entry.statement->span.end || entry.scope->kind == Scope::Kind::Block)) {
         return std::nullopt;
     }
@@ -323,8 +333,8 @@ Term Interpreter::undeclared(Failure unknown, Use& use, Place place) {
     unknown.isModule = isQualified ? unknown.isModule : isLibraryNamespace(path, use.language);
     unknown.cause = Failure::Cause::Missing;
     unknown.undeclared = use.name;
-    unknown.diagnostic = {fmt::format("unknown name '{}'", shortened(path, 100)), std::string(whyNotModelled(use.name)),
-                          use.nameSpan};
+    unknown.diagnostic = {fmt::format("unknown name '{}'", shortened(path.substr(path.starts_with('.') ? 1 : 0), 100)),
+                          std::string(whyNotModelled(use.name)), use.nameSpan};
     if (const auto hidden = m_program.hiddenNames.find(use.name); hidden != m_program.hiddenNames.end()) {
         unknown.missing = m_program.assumptions[hidden->second].macros;
         unknown.diagnostic.message =

@@ -45,6 +45,13 @@ std::vector<Term> unpacked(const Term& term, std::size_t count, std::size_t star
     return items;
 }
 
+/// `tensor.data() = pointer`. Where a pointer points is not part of any layout, so it need not be known.
+Tensor withPointer(Tensor tensor, const Term& pointer) {
+    tensor.iterator.position =
+        pointer.get<Iterator>() != nullptr ? pointer.get<Iterator>()->position : Integer::unknown();
+    return tensor;
+}
+
 Term withItem(const Term& items, const Term& index, const Term& item) {
     std::vector<Term> all = itemsOf(items);
     const std::int64_t given = asInteger(asValue(index)).value();
@@ -113,6 +120,9 @@ Interpreter::Flow Interpreter::execute(const Statement& statement, Scope& scope)
     case StatementKind::Function:
         define(statement, scope);
         break;
+    case StatementKind::Change:
+        forget(statement, scope);
+        break;
     case StatementKind::Prose:
         break;
     }
@@ -127,7 +137,9 @@ Term Interpreter::eagerly(const Node& node, Scope& scope) {
 
 void Interpreter::list(const Statement& statement, const Node& target, Binding& binding, const Scope& scope) {
     const std::string name = pathOf(target);
-    if (!scope.isListed || &statement == &m_unlisted || &statement == &m_copied ||
+    const bool isLoopStep =
+        statement.isAside && statement.kind == StatementKind::Assignment && target.kind == NodeKind::Name;
+    if (!scope.isListed || isLoopStep || &statement == &m_unlisted || &statement == &m_copied ||
         (name == "_" && target.language == Language::Python)) {
         return;
     }
@@ -243,6 +255,12 @@ void Interpreter::assignPart(const Statement& statement, const Node& target, con
             assign(m_copied, whole, *object, scope);
         }
         list(statement, target, bind(*object, target.text, term, &statement), scope);
+    } else if (whole.kind == NodeKind::Member && whole.text == "data" && owner.get<Iterator>() != nullptr) {
+        const Node& name = whole.children.front();
+        const Term tensor = eagerly(name, scope);
+        if (target.kind == NodeKind::Call && tensor.get<Tensor>() != nullptr) {
+            assign(statement, name, withPointer(*tensor.get<Tensor>(), term), scope);
+        }
     } else if (owner.failure() == nullptr && owner.get<Tensor>() == nullptr && owner.get<Iterator>() == nullptr) {
         const Term index = target.kind == NodeKind::Index
                                ? eagerly(target.children[1], scope)
@@ -294,6 +312,19 @@ void Interpreter::define(const Statement& statement, Scope& scope) {
     }
     if (scope.isListed && !statement.isAside && scope.kind != Scope::Kind::Class) {
         m_unsurveyed.emplace_back(Callable{routine}, &statement);
+    }
+}
+
+/// In C++ only numbers are forgotten: a tensor's layout is part of its type.
+void Interpreter::forget(const Statement& statement, Scope& scope) {
+    const Node& target = statement.target;
+    if (lookUp(rootOf(target).text, now(scope)) == nullptr) {
+        return;
+    }
+    const Term term = eagerly(target, scope);
+    const bool isNumber = term.real() != nullptr || (term.integer() != nullptr && !term.integer()->isStatic());
+    if (target.language == Language::Python ? isTuple(term) : isNumber) {
+        assign(m_copied, target, eagerly(statement.value, scope), scope);
     }
 }
 

@@ -74,6 +74,7 @@ Node CppParser::pointersTo(Node type) {
 
 Parameter CppParser::parameter(bool isOfTemplate) {
     Parameter parsed;
+    const bool isConstant = m_tokens.sees("const");
     if (isOfTemplate && m_tokens.accept("template")) {
         static_cast<void>(parameters(true));
     }
@@ -83,6 +84,7 @@ Parameter CppParser::parameter(bool isOfTemplate) {
         skipSpecifiers();
         parsed.type = pointersTo(m_expressions.type());
     }
+    parsed.isReference = m_tokens.saw("&", 1) && !isConstant && !m_tokens.saw("const", 2);
     parsed.isPack = m_tokens.accept("...");
     if (m_tokens.sees(TokenKind::Name)) {
         if (!parsed.type.isAbsent()) {
@@ -290,6 +292,7 @@ void CppParser::declarators(Statements& out, Signature signature) {
     const Node base = m_expressions.type();
     do {
         Node type = pointersTo(base);
+        const bool isReference = m_tokens.saw("&", 1);
         const std::string_view word = m_tokens.peek().text;
         Node name = declaredName();
         if (seesFunction()) {
@@ -297,6 +300,7 @@ void CppParser::declarators(Statements& out, Signature signature) {
             return;
         }
         out.push_back(variable(std::move(type), name.kind == NodeKind::Tuple ? name : lastNameOf(name)));
+        m_changes.declare(out.back(), isReference);
         if (signature.isTemplate) {
             m_lookahead.declareTemplate(word);
             out.back().signature = shared(signature);

@@ -10,6 +10,19 @@ namespace {
 
 constexpr Language cpp = Language::Cpp;
 
+/// Pointers are opaque, so an address stands for what it is taken of.
+Node addressOf(Node operand) {
+    if (operand.kind != NodeKind::Index) {
+        operand.isAddress = true;
+        return operand;
+    }
+    // The length of a row of `a[i][j]` is not known.
+    Node& array = operand.children[0];
+    const bool isRow = array.kind == NodeKind::Index;
+    return binaryNode(Operator::Add, cpp, isRow ? addressOf(std::move(array)) : std::move(array),
+                      isRow ? numberNode(Integer::unknown(), operand.span) : std::move(operand.children[1]));
+}
+
 /// From after a kernel's `<<<` up to its arguments.
 void skipLaunch(TokenStream& tokens) {
     while (!tokens.atEnd() && !(tokens.saw(">", 1) && tokens.saw(">", 3) && tokens.sees("("))) {
@@ -58,7 +71,8 @@ std::optional<ExpressionParser::Infix> CppExpressions::nextInfix() const {
     const bool closesAngles = enclosure.isAngles && tokens.sees(">") && found->op != Operator::GreaterOrEqual;
     const bool mayStartLine = m_isProgram ? !tokens.seesAny("- * &") : tokens.seesAny("+ * / %");
     const bool isArrow = !m_isProgram && tokens.sees("<") && tokens.seesAny("- --", 1) && !tokens.peek(1).isSpaced;
-    return closesAngles || isArrow || !(continues() || mayStartLine) ? std::nullopt : found;
+    const bool isWord = !m_isProgram && !enclosure.isOpen && hasMetLayout() && tokens.seesAny("and or");
+    return closesAngles || isArrow || isWord || !(continues() || mayStartLine) ? std::nullopt : found;
 }
 
 Node CppExpressions::chain() {
@@ -110,12 +124,14 @@ Node CppExpressions::unary() {
     Nesting nesting(tokens);
     nesting.deepen();
     const Token& sign = tokens.take();
+    const bool isUnsigned =
+        tokens.sees(TokenKind::Number) && (tokens.peek().text.ends_with('u') || tokens.peek().text.ends_with('U'));
     Node operand = unary();
-    if (sign.is("&") && operand.kind == NodeKind::Index) {
-        return binaryNode(Operator::Add, cpp, std::move(operand.children[0]), std::move(operand.children[1]));
-    }
     if (sign.is("&") || sign.is("+")) {
-        return operand; // Pointers are opaque, so an address stands for what it is taken of.
+        return sign.is("+") ? operand : addressOf(std::move(operand));
+    }
+    if (isUnsigned && sign.is("~") && operand.kind == NodeKind::Number) {
+        return numberNode(Integer::dynamic(operand.number.value() ^ UINT32_MAX), tokens.spanFrom(sign.span.begin));
     }
     if (sign.is("*")) {
         return brokenNode({"there is no memory behind this pointer"}, tokens.spanFrom(sign.span.begin));
@@ -154,9 +170,9 @@ Node CppExpressions::member(Node owner) {
 Node CppExpressions::postfix(Node operand) {
     Nesting nesting(tokens);
     while (operand.kind != NodeKind::Mnemonic && (tokens.sees(TokenKind::Symbol) || tokens.seesAny(qualifiers))) {
-        const bool isCallable =
-            operand.kind != NodeKind::Number && (m_isProgram || enclosure.isOpen || !tokens.peek().isSpaced ||
-                                                 operand.kind == NodeKind::Name || operand.kind == NodeKind::Member);
+        const bool isCallable = operand.kind != NodeKind::Number && !seesNextLayout() &&
+                                (m_isProgram || enclosure.isOpen || !tokens.peek().isSpaced ||
+                                 operand.kind == NodeKind::Name || operand.kind == NodeKind::Member);
         if (continues() && (tokens.sees("{") || (isCallable && tokens.sees("(")))) {
             operand = call(std::move(operand));
         } else if (isCallable && continues() && tokens.sees("[")) {
@@ -179,6 +195,12 @@ Node CppExpressions::postfix(Node operand) {
         nesting.deepen();
     }
     return operand;
+}
+
+/// A layout that was printed straight after another.
+bool CppExpressions::seesNextLayout() const {
+    return !m_isProgram && !enclosure.isOpen && hasMetLayout() && tokens.sees("(") &&
+           tokens.sees(":", tokens.afterBrackets(0).value_or(0));
 }
 
 /// A full stop after a layout that a sentence quotes.

@@ -54,6 +54,7 @@ private:
     [[nodiscard]] bool seesTypeSuffix() const;
     [[nodiscard]] bool continues() const;
     [[nodiscard]] bool standsAlone() const;
+    [[nodiscard]] bool seesNextLayout() const;
 
     const CppLookahead& m_lookahead;
     bool m_isProgram;

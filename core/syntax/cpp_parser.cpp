@@ -72,6 +72,9 @@ void CppParser::statement(Statements& out) {
         // The parts of a body speak for themselves.
         out[made].assumption = m_tokens.assumptionIn(start, out[made].body.empty() ? m_tokens.position() : start + 1);
     }
+    for (std::size_t made = first, end = out.size(); made < end; ++made) {
+        std::ranges::move(m_changes.after(out[made]), std::back_inserter(out));
+    }
 }
 
 void CppParser::endStatement() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/syntax/cpp_changes.hpp"
 #include "core/syntax/cpp_expressions.hpp"
 
 #include <span>
@@ -63,6 +64,7 @@ private:
     Options m_options;
     CppLookahead m_lookahead{m_tokens};
     CppExpressions m_expressions;
+    HiddenChanges m_changes;
     bool m_isInRecord = false;
     bool m_isNested = false;
 };

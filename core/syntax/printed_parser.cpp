@@ -75,16 +75,6 @@ Node takeLabel(TokenStream& tokens, std::size_t count) {
     return label;
 }
 
-} // namespace
-
-Statement skipProse(TokenStream& tokens) {
-    tokens.countStatement(true);
-    const std::size_t begin = tokens.take().span.begin;
-    tokens.skipLine();
-    const Span span = tokens.spanFrom(begin);
-    return {.kind = StatementKind::Prose, .span = span};
-}
-
 /// True if the value that far ahead is the stride of a named shape, or an operand.
 bool isPartOfCode(const TokenStream& tokens, std::size_t start, const CppLookahead& lookahead) {
     const bool isStride = start == 2 && tokens.sees(":", 1) && lookahead.isVariable(tokens.peek().text) &&
@@ -94,6 +84,14 @@ bool isPartOfCode(const TokenStream& tokens, std::size_t start, const CppLookahe
 }
 
 } // namespace
+
+Statement skipProse(TokenStream& tokens) {
+    tokens.countStatement(true);
+    const std::size_t begin = tokens.take().span.begin;
+    tokens.skipLine();
+    const Span span = tokens.spanFrom(begin);
+    return {.kind = StatementKind::Prose, .span = span};
+}
 
 std::optional<Statement> parsePrintedLine(TokenStream& tokens, CppExpressions& expressions, CppLookahead& lookahead) {
     const std::optional<std::size_t> start = findValue(tokens);
@@ -114,7 +112,8 @@ std::optional<Statement> parsePrintedLine(TokenStream& tokens, CppExpressions& e
             0, [&] { return seesBlock(tokens) ? parseBlock(tokens, expressions) : expressions.expression(); });
         // A note is set off from the value. Anything else there is a slip.
         const bool hasNote = tokens.peek().isSpaced ? !tokens.seesAny(") ] > : o") : tokens.seesAny(", ; : .");
-        if (!tokens.peek().startsLine && !hasNote) {
+        const bool runsOn = !tokens.peek().isSpaced && findValue(tokens); // `print` adds no line end.
+        if (!tokens.peek().startsLine && !hasNote && !runsOn) {
             tokens.fail("the end of the statement");
         }
     } catch (const LimitError&) {

@@ -49,7 +49,10 @@ Node dslPointer(TokenStream& tokens, const std::function<Node()>& inner) {
         node.number = tokens.sees(TokenKind::Number) ? tokens.peek().number : Integer();
         tokens.skip(2);
     }
-    node.children.push_back(widthOfDslType(tokens.expect(TokenKind::Name, "the type of an element")));
+    const Token& type = tokens.expect(TokenKind::Name, "the type of an element");
+    node.children.push_back(widthOfDslType(type));
+    // The DSL's f8E4M3FN is PTX's e4m3. Its i8 may be signed or not, and so keeps only its width.
+    node.children.back().text = type.text.starts_with("f8") ? type.text.substr(2, 4) : type.text;
     while (tokens.accept(",")) {
         if (tokens.seesAny("gmem smem rmem tmem")) {
             node.text = tokens.sees("tmem") ? "tmem_" : std::string(tokens.peek().text) + "_ptr";

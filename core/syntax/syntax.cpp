@@ -63,9 +63,18 @@ const Node& rootOf(const Node& node) {
     return isLink ? rootOf(node.children.front()) : node;
 }
 
+Statement changeOf(const Node& target, Span cause) {
+    const Node why = brokenNode({"this may change '" + pathOf(target) + "' in a way that is not followed"}, cause);
+    return {.kind = StatementKind::Change, .span = cause, .target = target, .value = why, .isAside = true};
+}
+
 Statement expressionStatement(Node value) {
     const std::string function = value.kind == NodeKind::Call ? value.children.front().text : "";
     const bool draws = isAmong(function, "print_latex print_layout print_svg print_tensor print_latex_tv");
+    if (value.language == Language::Python && isAmong(function, "reverse sort pop insert remove clear") &&
+        value.children.front().kind == NodeKind::Member && !isAmong(rootOf(value).text, "cute cutlass")) {
+        return changeOf(value.children.front().children.front(), value.span);
+    }
     Statement statement{.span = value.span};
     std::vector<const Node*> printed;
     if (draws || isAmong(function, "print printf")) {

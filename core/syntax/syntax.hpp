@@ -48,7 +48,7 @@ enum class NodeKind : std::uint8_t {
     Cast,          ///< `(children[0]) children[1]`
     Lambda,        ///< `lambda`; `text` is "&" if it captures by reference.
     Pointer,       ///< `children[0]*`, a pointer type.
-    Address,       ///< `text[16b](…)`, a printed pointer: `number` is the address; `children`, width and swizzle.
+    Address,       ///< `text[16b](…)`, a printed pointer: `number` is the address; `children`, type and swizzle.
     Mixed,         ///< `M_0|(64&448)=64`, a printed offset: `children` are its dynamic bits and its value.
     Chain,         ///< `children[0] o children[1] o …`
     Block,         ///< What CuTe prints for an atom: `text` is the title, `children` are Fields.
@@ -100,6 +100,7 @@ struct Node {
     Language language = Language::Cpp;
     bool hasAngles = false; ///< A name or member with `<…>`, even an empty one.
     bool isScoped = false;  ///< A member after `::`.
+    bool isAddress = false; ///< `&` stood before it.
     std::shared_ptr<const Statement> lambda;
 
     [[nodiscard]] bool isAbsent() const { return kind == NodeKind::Absent; }
@@ -111,6 +112,7 @@ struct Parameter {
     Node type;
     Node fallback; ///< Its default.
     bool isPack = false;
+    bool isReference = false; ///< One through which the function can change its argument.
 };
 
 /// What stands before the body of a function, a struct or any template.
@@ -140,6 +142,7 @@ enum class StatementKind : std::uint8_t {
     Import,    ///< `target` is the module whose path is `value.text`.
     Record,    ///< A struct or class `target`, whose template arguments make it a specialisation.
     Function,  ///< `type target(…) body`
+    Change,    ///< Something that is not followed may change `target`, and `value` says so.
     Prose,     ///< A line of words.
 };
 
@@ -205,6 +208,8 @@ template <class... Children>
 [[nodiscard]] std::string pathOf(const Node& node);
 /// The name that a chain of members, calls and indices starts from; any other node itself.
 [[nodiscard]] const Node& rootOf(const Node& node);
+
+[[nodiscard]] Statement changeOf(const Node& target, Span cause);
 
 /// `value` as a statement. `print("a", x)` stands for `x`, and what is done only for its effect is an aside.
 [[nodiscard]] Statement expressionStatement(Node value);

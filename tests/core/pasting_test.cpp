@@ -71,6 +71,7 @@ TEST_CASE("a template parameter without a value costs only what depends on it, a
     CHECK(printed(traits, {.definitions = {"kRows=4"}}) == "(_4,_8):(_9,_1)");
     CHECK(printed(traits, {.definitions = {"kRows=2*kCols", "kCols=3"}}) == "(_6,_3):(_4,_1)");
     CHECK(printed(traits, {.select = "Traits<2,5>::Tile"}) == "(_2,_5):(_6,_1)");
+    CHECK(printed("namespace flash {\n" + traits + "}", {.select = "Traits<2,5>::Tile"}) == "(_2,_5):(_6,_1)");
     CHECK(printed(traits, {.select = "Row"}) == "(_8):(_1)");
 }
 
@@ -84,6 +85,14 @@ TEST_CASE("a statement that is not understood leaves no stale value behind") {
         {"void f(Params* p) { auto a = make_layout(p->rows); }", "a=needs p.rows"},
         {"int n = 4; switch (k) { case 1: n = 8; break; } auto a = n;", "a=needs k"},
         {"int n = 4; switch (1) { case 1: n = 8; case 2: n = 9; } auto a = n;", "a=a switch is followed only if"},
+        {"int n = 4; cudaDeviceGetAttribute(&n, 1, 0); auto a = n;", "a=this may change 'n'"},
+        {"void grow(int& x) { x *= 2; }\nint n = 4; grow(n); auto a = n;", "a=this may change 'n'"},
+        {"void look(const int& x) {}\nint n = 5; look(n); auto a = n;", "a=5"},
+        {"int n = 4; int& r = n; r = 16; auto a = n;", "a=this may change 'n'"},
+        {"int n = 4, m = 8; std::swap(n, m); auto a = n;", "a=this may change 'n'"},
+        {"int n = 4; for_each(range, [&](auto i) { if (i) n += 2; }); auto a = n;", "a=this may change 'n'"},
+        {"s = [4, 8]\ns.reverse()\na = cute.size(s, mode=[0])", "a=this may change 's'"},
+        {"void k(int m) { int a = 0; for (int i = 0; i < m; ++i) { a = a + 4; } }", "k::a#2=4"},
         {"auto t = make_tma_copy(SM90_TMA_LOAD{}, g, s); auto b = _2{};", "b=_2"},
     }));
     CAPTURE(source);
@@ -121,6 +130,7 @@ TEST_CASE("only what depends on threadIdx.x follows the thread") {
     const std::string source = "int lane = threadIdx.x % 32; auto l = make_layout(4);";
     const EvaluationOptions options{.definitions = {"threadIdx.x=37"}, .select = "lane"};
     CHECK(printed(source, options) == "5");
+    CHECK(printed("tidx, _, _ = cute.arch.thread_idx()\nlane = tidx % 32", options) == "5");
     CHECK(evaluate(source, catalogue(), options).followsThread);
     CHECK_FALSE(evaluate(source, catalogue()).followsThread);
 }
