@@ -36,6 +36,11 @@ std::vector<const Node*> conditionsOf(const Signature& signature) {
     return conditions;
 }
 
+/// A static integer must be converted to be a plain one.
+int closenessToNumber(const Term& argument) {
+    return argument.integer() != nullptr && argument.integer()->isStatic() ? -1 : 1;
+}
+
 Routine* methodOf(const Scope& type, std::string_view name) {
     const Binding* const binding = type.member(name);
     return binding != nullptr && binding->term && binding->term->callable() != nullptr
@@ -167,7 +172,7 @@ std::optional<int> Interpreter::fit(const Statement& function, const Use& use, S
             if (use[i].integer() == nullptr && use[i].real() == nullptr) {
                 return std::nullopt;
             }
-            closeness += use[i].integer() != nullptr && use[i].integer()->isStatic() ? -1 : 1;
+            closeness += closenessToNumber(use[i]);
         } else if (type.failure() == nullptr) {
             if (attempt({}, [&] { return truth(isSameType(type, use[i]), Language::Cpp); }).integer()->number() == 0) {
                 return std::nullopt;
