@@ -57,9 +57,23 @@ void addWorkerOptions(CLI::App& command, Arguments& arguments) {
         .add_option("--worker", arguments.worker,
                     "Starts the worker, e.g. 'ssh gpubox warplens-probe'; it gets no shell")
         ->type_name("CMD");
-    addOptional(command, "--timeout", arguments.timeoutSeconds, "Give up on the worker after this long (default 120)")
+    addOptional(command, "--timeout", arguments.timeoutSeconds,
+                "Wait this long for each answer of the worker (default 120)")
         ->type_name("SECONDS")
         ->check(between(0.001, 1e6));
+    command.add_option("--device", arguments.device, "Which of the worker's GPUs, as doctor lists them (default 0)")
+        ->type_name("N")
+        ->check(CLI::Range(0, 1023));
+}
+
+void addRouteOptions(CLI::App& command, Arguments& arguments) {
+    command
+        .add_option("--smem", arguments.route.layouts, "Verify through this shared-memory layout; twice for A and B")
+        ->type_name("EXPR")
+        ->allow_extra_args(false);
+    command.add_option("--copy", arguments.route.copies, "A tiled copy into that layout, or from it into registers")
+        ->type_name("EXPR")
+        ->allow_extra_args(false);
 }
 
 CLI::Option* addAtomOption(CLI::App& command, Arguments& arguments) {
@@ -86,6 +100,7 @@ void addViewOptions(CLI::App& command, Arguments& arguments) {
         ->type_name("THREADS");
     addOptional(command, "--against", arguments.against, "Mark the cells that differ from this input's")
         ->type_name("INPUT");
+    addRouteOptions(command, arguments);
     addWorkerOptions(command, arguments);
 }
 
@@ -124,10 +139,11 @@ void addCommands(CLI::App& app, Arguments& arguments) {
     CLI::App& atoms = add(Command::Atoms, "atoms", "List or search the catalogue");
     atoms.add_option("WORDS", arguments.words, "Words that must all occur in an atom's name or instruction");
 
-    CLI::App& verify = add(Command::Verify, "verify", "Measure an atom's layouts on a GPU");
+    CLI::App& verify = add(Command::Verify, "verify", "Measure an MMA, a copy or a wgmma layout on a GPU");
     CLI::Option* const input = addInput(verify, arguments);
     CLI::Option* const atom = addAtomOption(verify, arguments);
-    verify.add_flag("--all", arguments.all, "Every atom that has a probe")->excludes(input, atom);
+    verify.add_flag("--all", arguments.all, "Every atom of the catalogue")->excludes(input, atom);
+    addRouteOptions(verify, arguments);
     addWorkerOptions(verify, arguments);
     CLI::Option* const record =
         verify.add_option("--record", arguments.record, "Save the measurements")->type_name("FILE");

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/document/route.hpp"
 #include "core/figure/view.hpp"
-#include "core/lang/evaluator.hpp"
 
 #include <cstdint>
 #include <optional>
@@ -45,8 +45,10 @@ struct Arguments {
     bool verify = false;
     bool recorded = false;
     std::string record;
+    RouteText route;
     std::string worker;
     std::optional<double> timeoutSeconds;
+    int device = 0;
 
     std::vector<std::string> words;
 };

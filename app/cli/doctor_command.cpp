@@ -2,7 +2,7 @@
 #include "app/cli/invocation.hpp"
 #include "app/process/toolkit.hpp"
 #include "core/base/text.hpp"
-#include "gpu/probes/recording.hpp"
+#include "gpu/verify/recording.hpp"
 
 #include <fmt/core.h>
 
@@ -40,8 +40,9 @@ void reportGpus(const Invocation& invocation) {
     } else {
         report("driver", "supports CUDA " + greeting.cudaVersion);
     }
-    for (const Device& device : greeting.devices) {
-        report("GPU", fmt::format("{} (sm_{})", device.name, device.sm));
+    for (std::size_t number = 0; number < greeting.devices.size(); ++number) {
+        report(fmt::format("GPU {}", number),
+               fmt::format("{} (sm_{})", greeting.devices[number].name, greeting.devices[number].sm));
     }
     if (!greeting.problem.empty()) {
         reportMissing("GPU", greeting.cudaVersion.empty() ? "none can be used without a driver" : greeting.problem,
@@ -65,7 +66,7 @@ ExitCode runDoctor(const Invocation& invocation) {
     reportTool("ptxas", findToolkitProgram("ptxas"), "cuda-nvcc-tools");
     reportTool("nvdisasm", findToolkitProgram("nvdisasm"), "cuda-nvdisasm");
     for (const Recording& recording : builtInRecordings()) {
-        report("recordings", counted(std::ssize(recording.wirings), "instruction") + " from " + recording.device);
+        report("recordings", counted(std::ssize(recording.entries), "probe") + " from " + recording.device);
     }
     return ExitCode::Done;
 }

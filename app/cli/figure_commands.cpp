@@ -7,7 +7,7 @@
 #include "core/figure/json_output.hpp"
 #include "core/figure/selection.hpp"
 #include "core/figure/text_output.hpp"
-#include "gpu/probes/verification.hpp"
+#include "gpu/verify/verification.hpp"
 
 #include <iostream>
 

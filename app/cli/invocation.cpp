@@ -28,6 +28,9 @@ void Invocation::readInputs() {
     overlay(options.select, given.select);
     overlay(document.recipe.tile, arguments.tile);
     overlay(document.recipe.atom, arguments.atom);
+    if (arguments.route != RouteText()) {
+        document.recipe.route = arguments.route;
+    }
     if (!arguments.slice.empty()) {
         document.recipe.slice = parseSlice(arguments.slice);
     }
@@ -58,7 +61,7 @@ Figure Invocation::figureOf(const Evaluation& evaluation, const Recipe& recipe) 
 }
 
 WorkerOptions Invocation::workerOptions() const {
-    return {arguments.worker, arguments.timeoutSeconds.value_or(WorkerOptions().timeoutSeconds)};
+    return {arguments.worker, arguments.timeoutSeconds.value_or(WorkerOptions().timeoutSeconds), arguments.device};
 }
 
 Selection Invocation::selectionIn(const Figure& figure, bool followsThread) const {

@@ -1,61 +1,66 @@
 #include "app/document/verifier.hpp"
 
-#include "gpu/probes/verification.hpp"
-
 namespace warplens {
 namespace {
 
-Verdict measureOrRecall(const Claim& claim, const WorkerOptions& options, const std::stop_token& cancellation) {
-    Verdict verdict;
+struct Outcome {
+    std::shared_ptr<const Verification> withEvidence;
+    std::string whyNotMeasured;
+};
+
+Outcome measureOrRecall(const Claim& claim, WarmWorker& worker, const WorkerOptions& options,
+                        const std::stop_token& cancellation) {
+    Outcome outcome;
+    const auto keep = [&](Verification verification) {
+        if (verification.verdicts.front().evidence) {
+            verification.recording.entries.clear();
+            outcome.withEvidence = std::make_shared<const Verification>(std::move(verification));
+        }
+    };
     try {
-        WorkerProcess worker(options, cancellation);
-        verdict = verifyOnGpu({&claim, 1}, worker).verdicts.front();
-    } catch (const std::runtime_error& error) {
-        verdict.whyNot = error.what();
+        Verification measured = worker.verify({&claim, 1}, options, cancellation);
+        outcome.whyNotMeasured = measured.verdicts.front().whyNot;
+        keep(std::move(measured));
+    } catch (const std::exception& error) {
+        outcome.whyNotMeasured = error.what();
     }
-    if (!verdict.evidence) {
-        verdict.evidence = verifyByRecordings({&claim, 1}, builtInRecordings()).verdicts.front().evidence;
+    if (!outcome.withEvidence && !cancellation.stop_requested()) {
+        keep(verifyByRecordings({&claim, 1}, builtInRecordings()));
     }
-    return verdict;
+    return outcome;
 }
 
 } // namespace
 
-Verifier::Verifier(Workspace& workspace, WorkerOptions options)
-    : m_workspace(workspace), m_options(std::move(options)) {
+Verifier::Verifier(Workspace& workspace, GpuSession& session) : m_workspace(workspace), m_session(session) {
     connect(&workspace, &Workspace::subjectChanged, this, [this] { settle({}); });
 }
 
 Verifier::~Verifier() {
     m_run.request_stop();
-    m_threads.waitForDone();
 }
 
 void Verifier::start() {
     Q_EMIT started();
     m_workspace.setEvidence(std::nullopt);
-    try {
-        const Claim claim = m_workspace.claim();
-        m_run.request_stop();
-        m_run = {};
-        m_threads.start([this, claim, run = m_run.get_token()] {
-            const Verdict verdict = measureOrRecall(claim, m_options, run);
-            QMetaObject::invokeMethod(this, [this, verdict, run] {
-                if (!run.stop_requested()) {
-                    m_workspace.setEvidence(verdict.evidence);
-                    settle(verdict.whyNot);
-                }
-            });
-        });
-    } catch (const InputError& error) {
-        settle(describe(error.diagnostic()));
-        return;
-    } catch (const GpuError& error) {
-        settle(error.what());
+    const Prospect prospect = m_workspace.prospect();
+    if (!prospect.claim) {
+        settle(prospect.whyNot);
         return;
     }
+    m_run = {};
+    m_session.submit(this, m_run.get_token(),
+                     [this, claim = prospect.claim, options = m_session.options(),
+                      run = m_run.get_token()](WarmWorker& worker, const GpuSession::Reply& reply) {
+                         reply([this, outcome = measureOrRecall(*claim, worker, options, run)] {
+                             m_workspace.setEvidence(
+                                 outcome.withEvidence ? outcome.withEvidence->verdicts.front().evidence : std::nullopt);
+                             settle(outcome.whyNotMeasured, outcome.withEvidence);
+                         });
+                     });
     m_isRunning = true;
     m_whyNot.clear();
+    m_result.reset();
     Q_EMIT changed();
 }
 
@@ -67,10 +72,11 @@ void Verifier::toggle() {
     }
 }
 
-void Verifier::settle(std::string whyNot) {
+void Verifier::settle(std::string whyNot, std::shared_ptr<const Verification> result) {
     m_run.request_stop();
     m_isRunning = false;
     m_whyNot = std::move(whyNot);
+    m_result = std::move(result);
     Q_EMIT changed();
 }
 

@@ -1,13 +1,11 @@
 #pragma once
 
+#include "app/document/gpu_session.hpp"
 #include "app/document/workspace.hpp"
-#include "app/process/worker_process.hpp"
 
 #include <QObject>
-#include <QThreadPool>
 
 #include <stop_token>
-#include <string>
 
 namespace warplens {
 
@@ -17,7 +15,7 @@ class Verifier : public QObject {
     Q_OBJECT
 
 public:
-    Verifier(Workspace& workspace, WorkerOptions options);
+    Verifier(Workspace& workspace, GpuSession& session);
     Verifier(const Verifier&) = delete;
     Verifier& operator=(const Verifier&) = delete;
     ~Verifier() override;
@@ -28,6 +26,8 @@ public:
     [[nodiscard]] bool isRunning() const { return m_isRunning; }
     /// Why the last run measured nothing; empty if it did, or if there was none.
     [[nodiscard]] const std::string& whyNot() const { return m_whyNot; }
+    /// Of the figure that is shown. Null unless there is evidence.
+    [[nodiscard]] const std::shared_ptr<const Verification>& result() const { return m_result; }
 
 Q_SIGNALS:
     void started();
@@ -36,14 +36,14 @@ Q_SIGNALS:
 private:
     void start();
     /// Ends the current run, whose answer is dropped if it still comes.
-    void settle(std::string whyNot);
+    void settle(std::string whyNot, std::shared_ptr<const Verification> result = {});
 
     Workspace& m_workspace;
-    WorkerOptions m_options;
+    GpuSession& m_session;
     bool m_isRunning = false;
     std::string m_whyNot;
+    std::shared_ptr<const Verification> m_result;
     std::stop_source m_run;
-    QThreadPool m_threads;
 };
 
 } // namespace warplens

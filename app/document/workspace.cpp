@@ -24,6 +24,7 @@ struct Workspace::Job {
     Change change = Change::Choice;
     Reading live;
     Reading pinned;
+    Prospect prospect;
     std::shared_ptr<const Comparison> ofLive;
     std::shared_ptr<const Comparison> ofPinned;
     std::stop_source cancellation;
@@ -32,6 +33,7 @@ struct Workspace::Job {
     void run(const Recipe& recipe, const std::optional<Recipe>& pinnedRecipe, const Catalogue& catalogue) {
         const CancellationScope scope(cancellation.get_token());
         live = reread(std::move(live), recipe, change, catalogue);
+        prospect = prospectOf(live, catalogue);
         if (!pinnedRecipe) {
             pinned = {};
         } else if (!pinned.figure || pinned.recipe != *pinnedRecipe) {
@@ -144,6 +146,11 @@ void Workspace::chooseAtom(std::string name) {
     refresh(Change::Choice);
 }
 
+void Workspace::setRoute(RouteText route) {
+    m_recipe.route = std::move(route);
+    refresh(Change::Choice);
+}
+
 void Workspace::setPinned(bool isPinned) {
     m_pinnedRecipe = isPinned && hasCells() ? std::optional(m_reading.recipe) : std::nullopt;
     if (m_pinnedRecipe) {
@@ -243,27 +250,6 @@ Document Workspace::documentOfFigure() const {
     return {m_reading.recipe, m_view.colourBy, m_view.palette, m_focus, m_view.selection, m_viewpoint, m_pinnedRecipe};
 }
 
-Claim Workspace::claim() const {
-    if (isBusy()) {
-        throw InputError("the source is still being evaluated");
-    }
-    if (error() || !m_reading.subject) {
-        throw InputError(error() && !m_reading.isPictureless ? "the source has an error" : "the source has no figure");
-    }
-    if (!m_reading.candidates.empty() && m_recipe.atom.empty()) {
-        throw InputError("no atom has these layouts", "choose the instruction to check them against");
-    }
-    return claimOf(*m_reading.subject, m_recipe.atom, m_catalogue);
-}
-
-bool Workspace::hasClaim() const {
-    try {
-        return !claim().atom.empty();
-    } catch (const std::runtime_error&) {
-        return false;
-    }
-}
-
 void Workspace::refresh(Change change) {
     if (m_job) {
         m_job->cancellation.request_stop();
@@ -298,6 +284,9 @@ void Workspace::settle() {
     const std::shared_ptr<Job> job = std::exchange(m_job, nullptr);
     const Reading before = std::exchange(m_reading, std::move(job->live));
     m_pinned = std::move(job->pinned);
+    // A broken edit leaves the last figure, and so its evidence.
+    job->prospect.routeIdentity = error() ? m_prospect.routeIdentity : job->prospect.routeIdentity;
+    const bool isNewRoute = std::exchange(m_prospect, job->prospect).routeIdentity != job->prospect.routeIdentity;
     m_view.comparison = job->ofLive;
     m_pinnedComparison = job->ofPinned;
     m_recipe.options.select = m_reading.select;
@@ -318,7 +307,7 @@ void Workspace::settle() {
         }
     }
     applyFocus();
-    if (m_reading.identity != before.identity) {
+    if (m_reading.identity != before.identity || isNewRoute) {
         m_view.evidence.reset();
         Q_EMIT subjectChanged();
     }

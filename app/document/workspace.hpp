@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/document/document.hpp"
-#include "gpu/probes/claim.hpp"
+#include "gpu/verify/prospect.hpp"
 
 #include <QObject>
 #include <QThreadPool>
@@ -48,6 +48,7 @@ public:
     void setSlice(std::vector<std::int64_t> slice);
     /// Names the instruction behind a printed block.
     void chooseAtom(std::string name);
+    void setRoute(RouteText route);
     /// Keeps the present figure beside the live one, or lets go of it.
     void setPinned(bool isPinned);
 
@@ -89,9 +90,10 @@ public:
     /// What an export carries: the text that the figure was made from.
     [[nodiscard]] Document documentOfFigure() const;
 
-    /// What the verify button would check. Throws InputError, with the reason, if there is nothing.
-    [[nodiscard]] Claim claim() const;
-    [[nodiscard]] bool hasClaim() const;
+    /// What the verify button would check.
+    [[nodiscard]] Prospect prospect() const {
+        return isBusy() ? Prospect{.whyNot = "the source is still being evaluated"} : m_prospect;
+    }
 
 Q_SIGNALS:
     void sourceChanged();
@@ -118,6 +120,7 @@ private:
     const Catalogue& m_catalogue;
     Recipe m_recipe;
     Reading m_reading;
+    Prospect m_prospect;
     std::optional<Recipe> m_pinnedRecipe;
     Reading m_pinned;
     std::shared_ptr<const Comparison> m_pinnedComparison;

@@ -122,7 +122,7 @@ void FigureBar::refresh() {
     m_pin->setChecked(m_workspace.isPinned());
     m_pin->setEnabled(m_workspace.hasCells() || m_workspace.isPinned());
     m_export->setEnabled(m_workspace.hasCells());
-    m_verify->setEnabled(m_verifier.isRunning() || m_workspace.hasClaim());
+    m_verify->setEnabled(m_verifier.isRunning() || m_workspace.prospect().claim != nullptr);
 }
 
 } // namespace warplens

@@ -2,6 +2,7 @@
 
 #include "app/canvas/fonts.hpp"
 #include "app/document/verifier.hpp"
+#include "app/panels/route_button.hpp"
 #include "app/window/appearance.hpp"
 #include "core/drawing/colours.hpp"
 #include "core/figure/inspection.hpp"
@@ -22,13 +23,9 @@ QString line(std::string_view text, Rgb colour, Font face = Font::Regular) {
 }
 
 std::string prospects(const Workspace& workspace) {
-    try {
-        return "Verify on GPU runs " + workspace.claim().atom + " to check it.";
-    } catch (const InputError& error) {
-        return "It cannot be verified: " + describe(error.diagnostic()) + ".";
-    } catch (const GpuError& error) {
-        return std::string("It cannot be verified: ") + error.what() + ".";
-    }
+    const Prospect prospect = workspace.prospect();
+    return prospect.claim ? "Verify on GPU runs " + prospect.claim->atom + " to check it."
+                          : "It cannot be verified: " + prospect.whyNot + ".";
 }
 
 QString verdictHtml(const Verifier& verifier, const Workspace& workspace) {
@@ -80,6 +77,7 @@ GpuPanel::GpuPanel(Workspace& workspace, const Verifier& verifier)
     layout->setContentsMargins(10, 0, 10, 8);
     layout->setSpacing(4);
     layout->addWidget(m_instruction);
+    layout->addWidget(new RouteButton(workspace));
     layout->addWidget(m_verdict);
     layout->addWidget(m_progress);
     layout->addWidget(m_differences);
@@ -137,7 +135,9 @@ void GpuPanel::showDifferences() {
     const std::optional<Evidence>& evidence = m_workspace.view().evidence;
     m_differences->clear();
     if (evidence) {
-        for (const Difference& difference : evidence->differences) {
+        constexpr std::size_t mostListed = 2000;
+        for (const Difference& difference :
+             std::span(evidence->differences).first(std::min(evidence->differences.size(), mostListed))) {
             m_differences->addItem(QString::fromStdString(describe(*m_workspace.figure(), difference)));
         }
     }

@@ -1,5 +1,6 @@
 #include "app/process/worker_process.hpp"
 
+#include "app/process/process_tree.hpp"
 #include "core/base/diagnostic.hpp"
 #include "core/base/text.hpp"
 
@@ -7,6 +8,7 @@
 #include <QStandardPaths>
 #include <fmt/core.h>
 
+#include <csignal>
 #include <exception>
 #include <utility>
 
@@ -67,7 +69,9 @@ WorkerProcess::WorkerProcess(const WorkerOptions& options, std::stop_token cance
       m_cancellation(std::move(cancellation)) {
     QStringList words = workerCommand(options.command);
     const QString program = words.takeFirst();
+    tieToThisProgram(m_process);
     m_process.start(program, words);
+    m_processId = m_process.processId();
     if (!m_process.waitForStarted()) {
         throw GpuError(fmt::format("the worker '{}' could not be started ({})", program.toStdString(),
                                    m_process.errorString().toStdString()));
@@ -80,10 +84,25 @@ WorkerProcess::~WorkerProcess() {
     if (!m_hasFailed && std::uncaught_exceptions() == 0) {
         m_process.waitForFinished(2000);
     }
-    m_process.terminate();
+    const std::vector<qint64> left = m_processId > 0 ? treeOf(m_processId) : std::vector<qint64>();
+    signalAll(left, SIGTERM);
     m_process.waitForFinished(300);
-    m_process.kill();
+    signalAll(left, SIGKILL);
     m_process.waitForFinished(2000);
+}
+
+void WorkerProcess::startRun(double timeoutSeconds, std::stop_token cancellation) {
+    m_timeoutSeconds = timeoutSeconds;
+    m_cancellation = std::move(cancellation);
+}
+
+void WorkerProcess::expectAnswer() {
+    m_deadline.setRemainingTime(static_cast<qint64>(m_timeoutSeconds * 1000));
+}
+
+bool WorkerProcess::isRunning() {
+    m_process.waitForFinished(0);
+    return m_process.state() == QProcess::Running;
 }
 
 void WorkerProcess::write(std::span<const char> bytes) {
@@ -99,7 +118,7 @@ std::size_t WorkerProcess::read(std::span<char> into) {
             fail("the run was cancelled");
         }
         if (m_deadline.hasExpired()) {
-            fail(fmt::format("the worker did not finish within {:g} s", m_timeoutSeconds));
+            fail(fmt::format("the worker did not answer within {:g} s", m_timeoutSeconds));
         }
         if (m_process.bytesAvailable() > 0) {
             return static_cast<std::size_t>(m_process.read(into.data(), std::ssize(into)));

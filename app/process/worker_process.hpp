@@ -12,15 +12,18 @@
 namespace warplens {
 
 struct WorkerOptions {
-    std::string command; ///< Empty for the warplens-probe beside this program, or else on PATH.
-    double timeoutSeconds = 120;
+    std::string command;         ///< Empty for the warplens-probe beside this program, or else on PATH.
+    double timeoutSeconds = 120; ///< For each of its answers.
+    int device = 0;
+
+    bool operator==(const WorkerOptions&) const = default;
 };
 
 /// Splits at spaces, honouring quotes and backslashes as a shell would. Nothing is expanded.
 [[nodiscard]] std::vector<std::string> splitWords(std::string_view command);
 
 /// A running worker, used from the thread that started it. Throws GpuError if it cannot be started, fails, outlasts
-/// its time or is cancelled. The process ends with this object.
+/// its time or is cancelled. The process, and all that it started, ends with this object.
 class WorkerProcess final : public Channel {
 public:
     explicit WorkerProcess(const WorkerOptions& options, std::stop_token cancellation = {});
@@ -30,12 +33,19 @@ public:
 
     void write(std::span<const char> bytes) override;
     std::size_t read(std::span<char> into) override;
+    void expectAnswer() override;
+
+    void startRun(double timeoutSeconds, std::stop_token cancellation);
+    [[nodiscard]] bool isRunning();
+    /// It will be ended without waiting for its work.
+    void giveUp() { m_hasFailed = true; }
 
 private:
     [[noreturn]] void fail(const std::string& what);
     void collectErrorOutput();
 
     QProcess m_process;
+    qint64 m_processId = 0;
     QDeadlineTimer m_deadline;
     double m_timeoutSeconds;
     std::stop_token m_cancellation;

@@ -14,6 +14,8 @@
 #include "app/window/menus.hpp"
 #include "app/window/tab.hpp"
 #include "app/window/tabs.hpp"
+#include "app/window/verify_all_dialog.hpp"
+#include "app/window/worker_dialog.hpp"
 
 #include <QCloseEvent>
 #include <QDockWidget>
@@ -43,9 +45,11 @@ void bringForward(QDockWidget& dock) {
 
 MainWindow::MainWindow(const Catalogue& catalogue, Preferences& preferences, WorkerOptions workerOptions,
                        std::optional<Theme> theme)
-    : m_preferences(preferences), m_chosenTheme(theme ? theme : storedTheme(preferences)) {
+    : m_catalogue(catalogue), m_preferences(preferences),
+      m_session(std::make_unique<GpuSession>(preferences, std::move(workerOptions))),
+      m_chosenTheme(theme ? theme : storedTheme(preferences)) {
     applyTheme(); // Before there are widgets to restyle.
-    m_tabs = new Tabs(catalogue, preferences, std::move(workerOptions));
+    m_tabs = new Tabs(catalogue, preferences, *m_session);
     applyTheme();
     setCentralWidget(m_tabs);
     setAcceptDrops(true);
@@ -185,6 +189,26 @@ void MainWindow::showBuilder() {
 void MainWindow::showNames() {
     bringForward(*m_namesDock);
     m_tabs->current().names()->takeFocus();
+}
+
+void MainWindow::chooseWorker() {
+    WorkerDialog(*m_session, this).exec();
+}
+
+void MainWindow::verifyAll() {
+    VerifyAllDialog(*m_session, m_catalogue, this).exec();
+}
+
+void MainWindow::saveReport() {
+    Tab& tab = m_tabs->current();
+    // Held here, since the file may be reloaded while the user is asked.
+    const std::shared_ptr<const Verification> result = tab.verifier().result();
+    const std::shared_ptr<const Figure> figure = tab.workspace().figure();
+    if (result) {
+        warplens::saveReport(this, *result, figure.get());
+    } else {
+        statusBar()->showMessage(tr("There is no report until the figure has been verified."));
+    }
 }
 
 void MainWindow::exportFigure() {

@@ -11,6 +11,7 @@ class QStackedWidget;
 namespace warplens {
 
 class AtomList;
+class GpuSession;
 class Preferences;
 class Tab;
 class Tabs;
@@ -43,6 +44,9 @@ public:
     void searchAtoms();
     void showBuilder();
     void showNames();
+    void chooseWorker();
+    void verifyAll();
+    void saveReport();
     void exportFigure();
     /// The whole figure on white paper, without asking.
     void copyFigure(Format format);
@@ -60,7 +64,9 @@ private:
     void showCurrentTab();
     void showState();
 
+    const Catalogue& m_catalogue;
     Preferences& m_preferences;
+    std::unique_ptr<GpuSession> m_session;
     std::optional<Theme> m_chosenTheme;
     Tabs* m_tabs = nullptr;
     AtomList* m_atoms = nullptr;

@@ -228,7 +228,11 @@ void addMenus(MainWindow& window) {
     addEditMenu(menu("&Edit"), window);
     addViewMenu(menu("&View"), window);
     addGoMenu(menu("&Go"), window);
-    menu("G&PU").add(tr("&Verify or Cancel"), {{"F5"}}, [](Tab& tab) { tab.verifier().toggle(); });
+    const Menu gpu = menu("G&PU");
+    gpu.add(tr("&Verify or Cancel"), {{"F5"}}, [](Tab& tab) { tab.verifier().toggle(); });
+    gpu.add(tr("Save &Report…"), {}, [&](Tab&) { window.saveReport(); });
+    gpu.add(tr("Verify &All Atoms…"), {}, [&](Tab&) { window.verifyAll(); });
+    gpu.add(tr("&Worker and Device…"), {}, [&](Tab&) { window.chooseWorker(); });
     const Menu help = menu("&Help");
     help.add(tr("&Mouse and Keys"), {{"F1"}}, [&](Tab&) { showControls(&window); });
     help.add(tr("&About warplens"), {}, [&](Tab&) { showAbout(&window); });

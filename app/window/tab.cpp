@@ -28,8 +28,8 @@ QVBoxLayout* columnIn(QWidget* widget) {
 
 } // namespace
 
-Tab::Tab(const Catalogue& catalogue, const Vocabulary& vocabulary, WorkerOptions workerOptions)
-    : m_workspace(catalogue), m_verifier(m_workspace, std::move(workerOptions)), m_file(m_workspace),
+Tab::Tab(const Catalogue& catalogue, const Vocabulary& vocabulary, GpuSession& session)
+    : m_workspace(catalogue), m_verifier(m_workspace, session), m_file(m_workspace),
       m_source(new SourcePane(m_workspace, vocabulary)), m_bar(new FigureBar(m_workspace, m_verifier)),
       m_figures(new FigureArea(m_workspace)), m_registers(new RegisterPane(m_workspace)) {
     auto* const lower = new QWidget;

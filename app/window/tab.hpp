@@ -23,7 +23,7 @@ class Tab : public QWidget {
     Q_OBJECT
 
 public:
-    Tab(const Catalogue& catalogue, const Vocabulary& vocabulary, WorkerOptions workerOptions);
+    Tab(const Catalogue& catalogue, const Vocabulary& vocabulary, GpuSession& session);
     Tab(const Tab&) = delete;
     Tab& operator=(const Tab&) = delete;
     ~Tab() override;

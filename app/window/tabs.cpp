@@ -18,9 +18,9 @@ constexpr int keepingMilliseconds = 1000;
 
 } // namespace
 
-Tabs::Tabs(const Catalogue& catalogue, Preferences& preferences, WorkerOptions workerOptions)
-    : m_catalogue(catalogue), m_preferences(preferences), m_workerOptions(std::move(workerOptions)),
-      m_vocabulary(catalogue), m_recovery(preferences.recoveryFolder()) {
+Tabs::Tabs(const Catalogue& catalogue, Preferences& preferences, GpuSession& session)
+    : m_catalogue(catalogue), m_preferences(preferences), m_session(session), m_vocabulary(catalogue),
+      m_recovery(preferences.recoveryFolder()) {
     setAccessibleName(tr("Documents"));
     tabBar()->setAccessibleName(tr("Documents"));
 
@@ -56,7 +56,7 @@ Tab& Tabs::at(int index) const {
 }
 
 Tab& Tabs::addEmpty() {
-    auto* const tab = new Tab(m_catalogue, m_vocabulary, m_workerOptions);
+    auto* const tab = new Tab(m_catalogue, m_vocabulary, m_session);
     tab->workspace().setTheme(m_theme);
     Q_EMIT added(tab);
     setCurrentIndex(addTab(tab, {}));

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "app/document/recovery.hpp"
-#include "app/process/worker_process.hpp"
 #include "core/document/containers.hpp"
 #include "core/editing/vocabulary.hpp"
 
@@ -10,6 +9,7 @@
 
 namespace warplens {
 
+class GpuSession;
 class Preferences;
 class Tab;
 
@@ -18,7 +18,7 @@ class Tabs : public QTabWidget {
     Q_OBJECT
 
 public:
-    Tabs(const Catalogue& catalogue, Preferences& preferences, WorkerOptions workerOptions);
+    Tabs(const Catalogue& catalogue, Preferences& preferences, GpuSession& session);
     Tabs(const Tabs&) = delete;
     Tabs& operator=(const Tabs&) = delete;
     ~Tabs() override;
@@ -62,7 +62,7 @@ private:
 
     const Catalogue& m_catalogue;
     Preferences& m_preferences;
-    WorkerOptions m_workerOptions;
+    GpuSession& m_session;
     Vocabulary m_vocabulary;
     Theme m_theme = Theme::Light;
     Recovery m_recovery;

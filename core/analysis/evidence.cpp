@@ -6,11 +6,17 @@
 
 namespace warplens {
 
+std::string toString(Evidence::Source source) {
+    return source == Evidence::Source::MeasuredNow ? "Measured now" : "Recorded earlier";
+}
+
 std::string summary(const Evidence& evidence) {
-    const bool isFresh = evidence.source == Evidence::Source::MeasuredNow;
-    const std::string origin = fmt::format("{} on {}", isFresh ? "Measured now" : "Recorded earlier", evidence.device);
+    const std::string origin = fmt::format("{} on {}", toString(evidence.source), evidence.device);
+    if (!evidence.matches && evidence.differences.empty()) {
+        return origin + ": some values are no cell of the tile";
+    }
     if (!evidence.matches) {
-        return fmt::format("{}: the hardware disagrees on {}", origin,
+        return fmt::format("{}: the hardware disagrees on {}{}", origin, evidence.hasMore ? "more than " : "",
                            counted(std::ssize(evidence.differences), "cell"));
     }
     if (!evidence.renamed.empty()) {
@@ -20,14 +26,27 @@ std::string summary(const Evidence& evidence) {
 }
 
 std::string caveat(const Evidence& evidence) {
-    std::string text = "The probe sees which registers meet, so it fixes a layout only up to renaming rows, columns "
-                       "or k: the instruction itself cannot tell.";
+    std::string text = evidence.scope;
     if (!evidence.renamed.empty()) {
         text += fmt::format(" These layouts order {} differently from {}. That works if every operand is loaded in "
                             "the same order.",
                             join(evidence.renamed, " and "), evidence.atom);
     }
     return text;
+}
+
+std::string toString(const Difference& difference) {
+    if (!difference.numbers) {
+        return fmt::format("claimed {}, measured {}", toString(difference.claimed), toString(difference.measured));
+    }
+    const auto [kind, claimed, measured] = *difference.numbers;
+    if (kind == Numbers::Kind::Product) {
+        return fmt::format("the product is {}, and the GPU got {}", claimed.value_or(0), measured.value_or(0));
+    }
+    const auto place = [](const std::optional<std::int64_t>& byte) {
+        return byte ? fmt::format("byte {}", *byte) : "no byte";
+    };
+    return fmt::format("claimed at {}, read from {}", place(claimed), place(measured));
 }
 
 std::string toString(std::span<const Owner> owners) {

@@ -16,30 +16,50 @@ struct CellRef {
     bool operator==(const CellRef&) const = default;
 };
 
-/// A cell whose owners on the GPU are not the claimed ones.
+/// What a cell comes to where that is no owner: the byte of shared memory that it is read from, or its product.
+struct Numbers {
+    enum class Kind : std::uint8_t { Byte, Product };
+
+    Kind kind = Kind::Byte;
+    std::optional<std::int64_t> claimed;
+    std::optional<std::int64_t> measured;
+};
+
+/// A cell that on the GPU is not as claimed.
 struct Difference {
     CellRef where;
     std::vector<Owner> claimed;
     std::vector<Owner> measured;
+    std::optional<Numbers> numbers; ///< In place of the owners.
 };
 
 /// What a GPU said about a claim. Only a measurement makes one of these.
 struct Evidence {
     enum class Source : std::uint8_t { MeasuredNow, RecordedEarlier };
 
+    static constexpr std::size_t mostDifferences = 65536;
+
     Source source = Source::RecordedEarlier;
     std::string device;
-    std::string atom; ///< The atom that the claim was checked against.
+    std::string atom;  ///< The atom that the claim was checked against.
+    std::string scope; ///< What a match proves.
     bool matches = false;
     std::vector<std::string> renamed; ///< The axes that agree only after renaming.
     std::vector<Difference> differences;
+    bool hasMore = false; ///< There are more differences than are kept.
 };
+
+/// "Measured now" or "Recorded earlier".
+[[nodiscard]] std::string toString(Evidence::Source source);
 
 /// One sentence: where the evidence is from and what it says.
 [[nodiscard]] std::string summary(const Evidence& evidence);
 
 /// What a match does and does not prove.
 [[nodiscard]] std::string caveat(const Evidence& evidence);
+
+/// "claimed T0 V2, measured T0 V4".
+[[nodiscard]] std::string toString(const Difference& difference);
 
 /// "T0 V2", "T0 V2, T1 V2" or "nobody".
 [[nodiscard]] std::string toString(std::span<const Owner> owners);

@@ -30,6 +30,8 @@ Json jsonOf(const Recipe& recipe) {
     addUnlessEmpty("tile", recipe.tile);
     addUnlessEmpty("slice", recipe.slice);
     addUnlessEmpty("atom", recipe.atom);
+    addUnlessEmpty("smem", recipe.route.layouts);
+    addUnlessEmpty("copies", recipe.route.copies);
     return json;
 }
 
@@ -124,8 +126,12 @@ Recipe recipeOf(const Member& json) {
     if (const std::optional<Member> dialect = json.find("dialect")) {
         recipe.options.dialect = dialectNames.parse(dialect->text());
     }
-    for (const Member& definition : json.itemsOf("defines")) {
-        recipe.options.definitions.push_back(definition.text());
+    for (const auto& [key, texts] : {std::pair("defines", &recipe.options.definitions),
+                                     {"smem", &recipe.route.layouts},
+                                     {"copies", &recipe.route.copies}}) {
+        for (const Member& item : json.itemsOf(key)) {
+            texts->push_back(item.text());
+        }
     }
     for (const Member& coordinate : json.itemsOf("slice")) {
         recipe.slice.push_back(coordinate.count(std::numeric_limits<std::int64_t>::max()));

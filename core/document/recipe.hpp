@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/document/route.hpp"
 #include "core/figure/figure.hpp"
-#include "core/lang/evaluator.hpp"
 
 #include <memory>
 #include <optional>
@@ -17,6 +17,7 @@ struct Recipe {
     std::string tile;                ///< Such as "16x8", to read a layout as thread/value.
     std::vector<std::int64_t> slice; ///< Coordinates for a layout's modes past the second.
     std::string atom;                ///< The instruction behind a printed block.
+    RouteText route;
 
     bool operator==(const Recipe&) const = default;
 };

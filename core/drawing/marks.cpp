@@ -26,25 +26,31 @@ void drawTicks(Surface& surface, const Scene& scene, Rgb colour) {
     surface.strokeSegments(strokes, colour, std::max(0.85 * unit, scene.pixel()));
 }
 
-std::string brief(std::span<const Owner> owners) {
+std::string brief(const Difference& difference, bool isMeasured) {
+    if (const std::optional<Numbers>& numbers = difference.numbers) {
+        const std::optional<std::int64_t> number = isMeasured ? numbers->measured : numbers->claimed;
+        return number ? std::to_string(*number) : "none";
+    }
+    const std::span<const Owner> owners = isMeasured ? difference.measured : difference.claimed;
     if (owners.empty()) {
         return "none";
     }
     return toString(owners.first(1)) + (owners.size() > 1 ? fmt::format("+{}", owners.size() - 1) : "");
 }
 
-void drawDifferences(Surface& surface, const Scene& scene, std::vector<Difference> differences) {
+void drawDifferences(Surface& surface, const Scene& scene, std::span<const Difference> all) {
     const Colours& colours = scene.colours();
-    std::erase_if(differences, [&](const Difference& difference) {
-        return !scene.view.shows(difference.where.grid) ||
-               !rectOf(scene.figure, scene.arrangement, difference.where).meets(scene.visible);
+    std::vector<std::reference_wrapper<const Difference>> differences;
+    std::ranges::copy_if(all, std::back_inserter(differences), [&](const Difference& difference) {
+        return scene.view.shows(difference.where.grid) &&
+               rectOf(scene.figure, scene.arrangement, difference.where).meets(scene.visible);
     });
     std::vector<Rect> rects;
     double widestEms = 0;
     for (const Difference& difference : differences) {
         rects.push_back(rectOf(scene.figure, scene.arrangement, difference.where));
-        widestEms = std::max({widestEms, textWidth(brief(difference.claimed), 1, Font::Regular),
-                              textWidth(brief(difference.measured), 1, Font::Bold)});
+        widestEms = std::max({widestEms, textWidth(brief(difference, false), 1, Font::Regular),
+                              textWidth(brief(difference, true), 1, Font::Bold)});
     }
     const Size cell = scene.arrangement.cell;
     const double size = std::min({20.0, 0.9 * cell.width / widestEms, cell.height / 2.45});
@@ -62,9 +68,9 @@ void drawDifferences(Surface& surface, const Scene& scene, std::vector<Differenc
             continue;
         }
 
-        surface.drawText({x, baselineFor(y - 0.54 * size, size)}, brief(differences[i].claimed),
+        surface.drawText({x, baselineFor(y - 0.54 * size, size)}, brief(differences[i], false),
                          {size, colours.softInk, Font::Regular, Align::Centre});
-        surface.drawText({x, baselineFor(y + 0.54 * size, size)}, brief(differences[i].measured),
+        surface.drawText({x, baselineFor(y + 0.54 * size, size)}, brief(differences[i], true),
                          {size, colours.wrong, Font::Bold, Align::Centre});
     }
     surface.strokeSegments(strokes, colours.wrong, std::max(thin, 0.08 * cell.height));

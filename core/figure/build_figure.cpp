@@ -67,10 +67,9 @@ Figure ofThread(Figure figure, const Integer& thread) {
 }
 
 void requireApplicable(const FigureOptions& options, const Value& value) {
-    const bool isMma =
-        value.get<MmaAtom>() != nullptr || value.get<TiledMma>() != nullptr || value.get<ThreadMma>() != nullptr;
-    if (!options.atom.empty() && !isMma) {
-        throw InputError("an atom can be named only for an MMA, but this is " + kindOf(value));
+    if (!options.atom.empty() &&
+        (!hasPicture(value) || hasLayout(value) || isShape(value) || value.get<Swizzle>() != nullptr)) {
+        throw InputError("an atom can be named only for an MMA or a copy, but this is " + kindOf(value));
     }
     const bool isSliced = std::ranges::any_of(options.slice, [](std::int64_t at) { return at != 0; });
     if (isSliced && (options.tile || !(hasLayout(value) || isShape(value)))) {

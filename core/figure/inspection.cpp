@@ -131,8 +131,9 @@ Inspection inspect(const Figure& figure, const View& view) {
         const std::vector<Difference>& differences = view.evidence->differences;
         const auto found = std::ranges::find(differences, *selection.cell, &Difference::where);
         if (found != differences.end()) {
-            inspection.remarks.push_back(fmt::format("The hardware disagrees: on {} this cell belongs to {}.",
-                                                     view.evidence->device, toString(found->measured)));
+            inspection.remarks.push_back(
+                fmt::format("The hardware disagrees: on {} {}.", view.evidence->device,
+                            found->numbers ? toString(*found) : "this cell belongs to " + toString(found->measured)));
         }
     }
     return inspection;
@@ -161,8 +162,7 @@ std::string statusLine(const Figure& figure, const Selection& selection) {
 }
 
 std::string describe(const Figure& figure, const Difference& difference) {
-    return fmt::format("{}: claimed {}, measured {}", cellName(figure, difference.where), toString(difference.claimed),
-                       toString(difference.measured));
+    return fmt::format("{}: {}", cellName(figure, difference.where), toString(difference));
 }
 
 std::string toString(const Chain& chain) {

@@ -1,5 +1,6 @@
 #include "core/figure/layout_figure.hpp"
 
+#include "core/analysis/descriptor.hpp"
 #include "core/base/text.hpp"
 
 #include <fmt/core.h>
@@ -72,6 +73,19 @@ void addInputs(Figure& figure, const Derivation& derivation) {
     figure.notes.push_back({"Inputs", join(lines, "\n")});
 }
 
+void noteDescriptor(Figure& figure, const Tensor& tensor) {
+    try {
+        if (const std::optional<WgmmaTile> operand = asWgmmaTile(tensor)) {
+            figure.notes.push_back({"The wgmma descriptor", explainDescriptor(*operand)});
+        }
+    } catch (const InputError& error) {
+        // Only a layout with a swizzle on bytes was surely meant for wgmma.
+        if (tensor.layout.swizzling && tensor.layout.swizzling->elementBits > 0) {
+            figure.notes.push_back({"No wgmma descriptor reads this", describe(error.diagnostic())});
+        }
+    }
+}
+
 } // namespace
 
 std::vector<std::int64_t> sliceExtents(const Value& value) {
@@ -121,6 +135,7 @@ Figure offsetsFigure(const Value& value, std::span<const std::int64_t> slice) {
                          toString(swizzling->swizzle), toString(swizzling->onElements())),
              "calling this layout in CuTe gives other offsets"});
     }
+    noteDescriptor(figure, tensor);
     return figure;
 }
 

@@ -1,6 +1,6 @@
 #include "gpu/probes/mma_probe.hpp"
 
-#include "core/base/text.hpp"
+#include "gpu/probes/elements.hpp"
 
 #include <fmt/core.h>
 
@@ -11,18 +11,6 @@
 
 namespace warplens {
 namespace {
-
-static_assert(std::endian::native == std::endian::little, "buffers are exchanged in the GPU's byte order");
-
-/// Sets element `slot` of zeroed `bytes`. Elements are packed from the low bits up, as in registers.
-void put(Bytes& bytes, std::size_t slot, const ElementType& type, std::uint64_t pattern) {
-    const std::size_t bit = slot * type.bits;
-    if (type.bits >= 8) {
-        std::memcpy(&bytes[bit / 8], &pattern, type.bits / 8);
-    } else {
-        bytes[bit / 8] = static_cast<char>(static_cast<unsigned char>(bytes[bit / 8]) | pattern << (bit % 8));
-    }
-}
 
 double fromHalf(std::uint64_t bits) {
     const auto exponent = static_cast<int>(bits >> 10U & 0x1FU);
@@ -58,49 +46,18 @@ private:
     bool m_isInteger;
 };
 
-/// The PTX for one operand's registers.
-struct Fragment {
-    std::string declaration;
-    std::string list;
-    std::string transfer;
-};
-
-/// `%pointer` is moved to this lane's part of pattern number `pattern`; then the registers are loaded or stored.
-Fragment fragmentOf(char name, std::string_view pattern, int registerBits, std::size_t laneBytes) {
-    const std::size_t count = laneBytes * 8 / registerBits;
-    const std::string type = registerBits == 64 ? "f64" : "b32";
-    Fragment fragment{fmt::format("    .reg .{} %{}<{}>;\n", type, name, count)};
-    fragment.transfer = fmt::format("    ld.param.u64 %pointer, [{}];\n"
-                                    "    cvta.to.global.u64 %pointer, %pointer;\n"
-                                    "    mad.lo.u32 %index, {}, 32, %lane;\n"
-                                    "    mad.wide.u32 %pointer, %index, {}, %pointer;\n",
-                                    name, pattern, laneBytes);
-    std::vector<std::string> registers;
-    for (std::size_t i = 0; i < count; ++i) {
-        registers.push_back(fmt::format("%{}{}", name, i));
-        const std::string address = fmt::format("[%pointer+{}]", i * registerBits / 8);
-        fragment.transfer += name == 'd' ? fmt::format("    st.global.{} {}, {};\n", type, address, registers.back())
-                                         : fmt::format("    ld.global.{} {}, {};\n", type, registers.back(), address);
-    }
-    fragment.list = "{" + join(registers, ", ") + "}";
-    return fragment;
-}
-
 } // namespace
 
-MmaProbe::MmaProbe(MmaInstruction instruction, const PerOperand<std::int32_t>& valuesPerLane)
-    : m_instruction(std::move(instruction)), m_valuesPerLane(valuesPerLane) {}
-
 PerOperand<std::int32_t> MmaProbe::slots() const {
-    PerOperand<std::int32_t> counts = m_valuesPerLane;
-    for (std::int32_t& count : counts.items) {
-        count *= lanesPerWarp;
+    PerOperand<std::int32_t> counts{};
+    for (const Operand operand : mmaOperands) {
+        counts[operand] = static_cast<std::int32_t>(m_operation.values(operand) * lanesPerWarp);
     }
     return counts;
 }
 
 std::size_t MmaProbe::fragmentBytes(Operand operand) const {
-    return static_cast<std::size_t>(slots()[operand]) * m_instruction.types[operand].bits / 8;
+    return static_cast<std::size_t>(slots()[operand]) * m_operation.type(operand).bits / 8;
 }
 
 std::int32_t MmaProbe::patternsOfB() const {
@@ -108,39 +65,31 @@ std::int32_t MmaProbe::patternsOfB() const {
 }
 
 std::string MmaProbe::ptx() const {
-    const auto fragment = [&](char name, Operand operand, std::string_view pattern) {
-        return fragmentOf(name, pattern, m_instruction.types[operand].registerBits,
-                          fragmentBytes(operand) / lanesPerWarp);
+    Kernel kernel;
+    const Word lane = kernel.variable("%tid.x");
+    const Word patternOfA = kernel.variable("%ctaid.x");
+    const Word patternOfB = kernel.variable("%ctaid.y");
+    const auto nextFragment = [&](Operand operand, const Word& slot) {
+        const Pointer buffer = kernel.nextBuffer();
+        return buffer + slot * m_operation.storedBytes(operand);
     };
-    const Fragment a = fragment('a', Operand::A, "%patternA");
-    const Fragment b = fragment('b', Operand::B, "%patternB");
-    const Fragment c = fragment('c', Operand::C, "0");
-    const Fragment d = fragment('d', Operand::C, "%run");
-    return fmt::format(".version {}\n.target sm_{}\n.address_size 64\n\n"
-                       ".visible .entry probe(.param .u64 a, .param .u64 b, .param .u64 c, .param .u64 d)\n{{\n"
-                       "    .reg .u32 %lane, %patternA, %patternB, %run, %index;\n"
-                       "    .reg .u64 %pointer;\n{}\n"
-                       "    mov.u32 %lane, %tid.x;\n"
-                       "    mov.u32 %patternA, %ctaid.x;\n"
-                       "    mov.u32 %patternB, %ctaid.y;\n"
-                       "    mov.u32 %run, %nctaid.y;\n"
-                       "    mad.lo.u32 %run, %patternA, %run, %patternB;\n\n{}\n"
-                       "    {} {}, {}, {}, {};\n\n{}"
-                       "    ret;\n}}\n",
-                       m_instruction.ptxVersion, m_instruction.minimumSm,
-                       a.declaration + b.declaration + c.declaration + d.declaration,
-                       a.transfer + b.transfer + c.transfer, m_instruction.ptx, d.list, a.list, b.list, c.list,
-                       d.transfer);
+    const Pointer a = nextFragment(Operand::A, patternOfA * lanesPerWarp + lane);
+    const Pointer b = nextFragment(Operand::B, patternOfB * lanesPerWarp + lane);
+    const Pointer c = nextFragment(Operand::C, lane);
+    const Pointer d = nextFragment(Operand::C, (patternOfA * patternsOfB() + patternOfB) * lanesPerWarp + lane);
+    copyBytes(c, d, m_operation.storedBytes(Operand::C));
+    m_operation.issue({{a, b, d}}, 0);
+    return kernel.finish(target(), lanesPerWarp);
 }
 
 /// A different number in every slot of C. Each is exact in f16, and so survives any internal rounding.
 Bytes MmaProbe::distinctAccumulators() const {
-    const ElementType& type = m_instruction.types[Operand::C];
+    const ElementType& type = m_operation.type(Operand::C);
     const unsigned fractionBits = type.bits == 64 ? 52 : 23;
     const unsigned shift = type.one == 1 || type.bits == 16 ? 0 : fractionBits - 10;
     Bytes bytes(fragmentBytes(Operand::C));
     for (std::int32_t slot = 0; slot < slots()[Operand::C]; ++slot) {
-        put(bytes, slot, type, type.one + (static_cast<std::uint64_t>(slot) << shift));
+        putElement(bytes, slot, type.bits, type.one + (static_cast<std::uint64_t>(slot) << shift));
     }
     return bytes;
 }
@@ -149,18 +98,18 @@ Job MmaProbe::job() const {
     const auto slotsOfA = static_cast<std::uint32_t>(slots()[Operand::A]);
     const auto slotsOfB = static_cast<std::uint32_t>(slots()[Operand::B]);
     const auto patterns = static_cast<std::uint32_t>(patternsOfB());
-    const ElementType& typeA = m_instruction.types[Operand::A];
-    const ElementType& typeB = m_instruction.types[Operand::B];
+    const ElementType& typeA = m_operation.type(Operand::A);
+    const ElementType& typeB = m_operation.type(Operand::B);
 
     Bytes a((slotsOfA + 1) * fragmentBytes(Operand::A));
     for (std::size_t slot = 0; slot < slotsOfA; ++slot) {
-        put(a, (slot + 1) * slotsOfA + slot, typeA, typeA.one);
+        putElement(a, static_cast<std::int64_t>((slot + 1) * slotsOfA + slot), typeA.bits, typeA.one);
     }
     Bytes b(patterns * fragmentBytes(Operand::B));
     for (std::size_t pattern = 0; pattern < patterns; ++pattern) {
         for (std::size_t slot = 0; slot < slotsOfB; ++slot) {
             if (pattern == 0 || (slot >> (pattern - 1) & 1U) != 0) {
-                put(b, pattern * slotsOfB + slot, typeB, typeB.one);
+                putElement(b, static_cast<std::int64_t>(pattern * slotsOfB + slot), typeB.bits, typeB.one);
             }
         }
     }
@@ -180,17 +129,14 @@ Job MmaProbe::job() const {
     return job;
 }
 
-std::vector<Meeting> MmaProbe::decode(const std::vector<Bytes>& buffers) const {
+std::vector<Meeting> MmaProbe::meetingsIn(const std::vector<Bytes>& buffers) const {
     const PerOperand<std::int32_t> count = slots();
     const std::size_t patterns = patternsOfB();
     const std::size_t slotsOfD = count[Operand::C];
-    if (buffers.size() != 2 || buffers[0].size() != fragmentBytes(Operand::C) * (count[Operand::A] + 1) * patterns) {
-        throw GpuError("the worker returned buffers of the wrong size");
-    }
     if (buffers[1] != distinctAccumulators()) {
         throw GpuError("the GPU did not carry each slot of C to the same slot of D");
     }
-    const Accumulators output(buffers[0], m_instruction.types[Operand::C]);
+    const Accumulators output(buffers[0], m_operation.type(Operand::C));
     std::vector<Meeting> meetings;
     for (std::int32_t a = 0; a < count[Operand::A]; ++a) {
         for (std::size_t d = 0; d < slotsOfD; ++d) {

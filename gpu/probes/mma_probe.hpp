@@ -1,8 +1,7 @@
 #pragma once
 
-#include "core/atoms/mma_atom.hpp"
+#include "gpu/kernels/mma_operation.hpp"
 #include "gpu/probes/wiring.hpp"
-#include "gpu/protocol/job.hpp"
 
 #include <string>
 #include <vector>
@@ -15,26 +14,30 @@ namespace warplens {
 /// a pattern of A (all zeros, then each slot alone set to 1) and a pattern of B (all ones, then each bit of the slot
 /// numbers). With B all ones, the slots of D that change show where that slot of A goes. The bit patterns then spell
 /// the number of the slot of B that it met there. A last run checks that each slot of C goes to the same slot of D.
-class MmaProbe {
+///
+/// Tables: those of measurementOf(Wiring).
+class MmaProbe final : public Probe {
 public:
-    MmaProbe(MmaInstruction instruction, const PerOperand<std::int32_t>& valuesPerLane);
+    explicit MmaProbe(MmaOperation operation) : m_operation(std::move(operation)) {}
 
-    [[nodiscard]] const MmaInstruction& instruction() const { return m_instruction; }
+    [[nodiscard]] std::string key() const override { return m_operation.instruction().ptx; }
+    [[nodiscard]] Target target() const override { return m_operation.target(); }
+    [[nodiscard]] Job job() const override;
+    [[nodiscard]] Measurement decode(const std::vector<Bytes>& buffers) const override {
+        return measurementOf(wiringOf(meetingsIn(buffers), slots()));
+    }
+
     [[nodiscard]] PerOperand<std::int32_t> slots() const;
-
-    [[nodiscard]] std::string ptx() const;
-    [[nodiscard]] Job job() const;
-
-    /// Sorted by slot of A, then of D. Throws GpuError if `buffers` cannot be the job's result.
-    [[nodiscard]] std::vector<Meeting> decode(const std::vector<Bytes>& buffers) const;
+    /// Sorted by slot of A, then of D. Throws as decode().
+    [[nodiscard]] std::vector<Meeting> meetingsIn(const std::vector<Bytes>& buffers) const;
 
 private:
+    [[nodiscard]] std::string ptx() const;
     [[nodiscard]] std::size_t fragmentBytes(Operand operand) const;
     [[nodiscard]] std::int32_t patternsOfB() const;
     [[nodiscard]] Bytes distinctAccumulators() const;
 
-    MmaInstruction m_instruction;
-    PerOperand<std::int32_t> m_valuesPerLane;
+    MmaOperation m_operation;
 };
 
 } // namespace warplens

@@ -45,6 +45,10 @@ private:
     std::vector<std::int32_t> m_parent;
 };
 
+std::string tableName(Operand operand, Axis axis) {
+    return toString(operand) + ' ' + toString(axis);
+}
+
 bool hasOneSlotPerCell(const SlotLines& lines) {
     std::vector<std::int64_t> cells(lines.row.size());
     std::ranges::transform(lines.row, lines.col, cells.begin(),
@@ -84,6 +88,24 @@ Wiring wiringOf(std::span<const Meeting> meetings, const PerOperand<std::int32_t
     if (meetings.empty() || !std::ranges::all_of(wiring.items, hasOneSlotPerCell) ||
         meetingsOfWholeProducts(wiring) != std::ssize(meetings)) {
         throw GpuError("what the GPU computed is not a matrix product");
+    }
+    return wiring;
+}
+
+Measurement measurementOf(const Wiring& wiring) {
+    Measurement measurement;
+    for (const Operand operand : mmaOperands) {
+        measurement[tableName(operand, rowAxis(operand))] = wiring[operand].row;
+        measurement[tableName(operand, columnAxis(operand))] = wiring[operand].col;
+    }
+    return measurement;
+}
+
+Wiring wiringIn(const Measurement& measurement) {
+    Wiring wiring;
+    for (const Operand operand : mmaOperands) {
+        wiring[operand].row = measurement.at(tableName(operand, rowAxis(operand)));
+        wiring[operand].col = measurement.at(tableName(operand, columnAxis(operand)));
     }
     return wiring;
 }

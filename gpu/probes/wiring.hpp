@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/atoms/mma_atom.hpp"
+#include "gpu/probes/probe.hpp"
 
 #include <cstdint>
 #include <span>
@@ -33,5 +34,9 @@ using Wiring = PerOperand<SlotLines>;
 
 /// Throws GpuError unless `meetings`, which are distinct, are exactly those of one or more whole matrix products.
 [[nodiscard]] Wiring wiringOf(std::span<const Meeting> meetings, const PerOperand<std::int32_t>& slots);
+
+/// As the tables "A m", "A k", "B n", "B k", "C m" and "C n", and back.
+[[nodiscard]] Measurement measurementOf(const Wiring& wiring);
+[[nodiscard]] Wiring wiringIn(const Measurement& measurement);
 
 } // namespace warplens

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <numeric>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -21,6 +22,9 @@ struct Buffer {
     Bytes contents; ///< Empty for a buffer that starts as zeros.
     bool isReturned = false;
 
+    [[nodiscard]] static Buffer holding(Bytes contents) { return {contents.size(), std::move(contents)}; }
+    [[nodiscard]] static Buffer returned(std::size_t sizeBytes) { return {sizeBytes, {}, true}; }
+
     bool operator==(const Buffer&) const = default;
 };
 
@@ -29,6 +33,7 @@ struct Launch {
     std::array<std::uint32_t, 3> grid{1, 1, 1};
     std::array<std::uint32_t, 3> block{1, 1, 1};
     std::vector<std::size_t> arguments; ///< Buffers, by their place in the job.
+    std::uint32_t sharedBytes = 0;
 
     bool operator==(const Launch&) const = default;
 };
@@ -38,6 +43,26 @@ struct Job {
     std::string ptx;
     std::vector<Buffer> buffers;
     std::vector<Launch> launches;
+    int device = 0; ///< By its place in the Greeting.
+
+    /// Adds a launch of the kernel `probe`, in one dimension.
+    void launchOnAllBuffers(std::int64_t blocks, std::int64_t threads, std::int64_t sharedBytes) {
+        Launch& launch = launches.emplace_back(
+            Launch{"probe", {static_cast<std::uint32_t>(blocks), 1, 1}, {static_cast<std::uint32_t>(threads), 1, 1}});
+        launch.arguments.resize(buffers.size());
+        std::iota(launch.arguments.begin(), launch.arguments.end(), 0);
+        launch.sharedBytes = static_cast<std::uint32_t>(sharedBytes);
+    }
+
+    [[nodiscard]] std::vector<std::size_t> returnedBytes() const {
+        std::vector<std::size_t> sizes;
+        for (const Buffer& buffer : buffers) {
+            if (buffer.isReturned) {
+                sizes.push_back(buffer.sizeBytes);
+            }
+        }
+        return sizes;
+    }
 
     bool operator==(const Job&) const = default;
 };
@@ -59,7 +84,7 @@ struct Device {
     bool operator==(const Device&) const = default;
 };
 
-/// What the worker found when it started. It runs jobs on the first device.
+/// What the worker found when it started.
 struct Greeting {
     std::string cudaVersion; ///< The newest that the driver supports; empty without a driver.
     std::vector<Device> devices;

@@ -35,17 +35,20 @@ auto decoded(const std::string& line, const Decode& decode) {
 
 } // namespace
 
+void Wire::announce() {
+    m_channel.write(std::string(signature) + std::to_string(protocolVersion) + '\n');
+}
+
 void Wire::send(const Greeting& greeting) {
     Json devices = Json::array();
     for (const Device& device : greeting.devices) {
         devices.push_back({{"name", device.name}, {"sm", device.sm}});
     }
-    m_channel.write(std::string(signature) + std::to_string(protocolVersion) + '\n' +
-                    lineOf({{"cuda", greeting.cudaVersion}, {"devices", devices}, {"problem", greeting.problem}}));
+    m_channel.write(lineOf({{"cuda", greeting.cudaVersion}, {"devices", devices}, {"problem", greeting.problem}}));
 }
 
 void Wire::send(const Job& job) {
-    Json json{{"ptx", job.ptx}, {"buffers", Json::array()}, {"launches", Json::array()}};
+    Json json{{"ptx", job.ptx}, {"device", job.device}, {"buffers", Json::array()}, {"launches", Json::array()}};
     for (const Buffer& buffer : job.buffers) {
         json["buffers"].push_back(
             {{"bytes", buffer.sizeBytes}, {"sent", !buffer.contents.empty()}, {"returned", buffer.isReturned}});
@@ -54,7 +57,8 @@ void Wire::send(const Job& job) {
         json["launches"].push_back({{"kernel", launch.kernel},
                                     {"grid", launch.grid},
                                     {"block", launch.block},
-                                    {"arguments", launch.arguments}});
+                                    {"arguments", launch.arguments},
+                                    {"shared", launch.sharedBytes}});
     }
     m_channel.write(lineOf(json));
     for (const Buffer& buffer : job.buffers) {
@@ -74,6 +78,7 @@ void Wire::send(const JobResult& result) {
 }
 
 Greeting Wire::receiveGreeting() {
+    m_channel.expectAnswer();
     std::string line;
     for (std::size_t skipped = 0; line.find(signature) == std::string::npos; skipped += line.size() + 1) {
         const std::optional<std::string> next = skipped < longestBanner ? readLine() : std::nullopt;
@@ -83,6 +88,9 @@ Greeting Wire::receiveGreeting() {
         line = *next;
     }
     const std::string version = line.substr(line.find(signature) + signature.size());
+    if (version.ends_with('\r')) {
+        throw GpuError("the worker has a terminal, which would garble its output; leave out ssh's -t or srun's --pty");
+    }
     if (version != std::to_string(protocolVersion)) {
         throw GpuError("the worker speaks protocol " + version.substr(0, 20) + " but this program speaks " +
                        std::to_string(protocolVersion) + "; use the warplens-probe that was built with it");
@@ -102,7 +110,7 @@ std::optional<Job> Wire::receiveJob() {
         return std::nullopt;
     }
     return decoded(*line, [&](const Json& json) {
-        Job job{json.at("ptx").get<std::string>()};
+        Job job{.ptx = json.at("ptx").get<std::string>(), .device = json.at("device").get<int>()};
         for (const Json& buffer : json.at("buffers")) {
             const auto bytes = buffer.at("bytes").get<std::size_t>();
             job.buffers.push_back(
@@ -114,12 +122,14 @@ std::optional<Job> Wire::receiveJob() {
             entry.at("grid").get_to(launch.grid);
             entry.at("block").get_to(launch.block);
             entry.at("arguments").get_to(launch.arguments);
+            entry.at("shared").get_to(launch.sharedBytes);
         }
         return job;
     });
 }
 
 JobResult Wire::receiveResult() {
+    m_channel.expectAnswer();
     return decoded(requireLine(), [&](const Json& json) {
         // An unknown status counts as the last one, a failure.
         const auto status =

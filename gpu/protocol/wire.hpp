@@ -8,7 +8,7 @@
 
 namespace warplens {
 
-inline constexpr int protocolVersion = 1;
+inline constexpr int protocolVersion = 2;
 
 /// A two-way byte stream to the other program.
 class Channel {
@@ -22,11 +22,14 @@ public:
     virtual void write(std::span<const char> bytes) = 0;
     /// Waits for at least one byte. Gives 0 at the end of the stream.
     [[nodiscard]] virtual std::size_t read(std::span<char> into) = 0;
+
+    /// The reads that follow are of a new answer from the worker, which gets its own time.
+    virtual void expectAnswer() {}
 };
 
 /// The worker's protocol, for both of its ends.
 ///
-/// The worker begins with the line `warplens-probe protocol 1`; anything before it, such as a login banner, is
+/// The worker begins with the line `warplens-probe protocol 2`; anything before it, such as a login banner, is
 /// skipped. Each message after that is one line of JSON, followed by the raw bytes of the buffers that it announces.
 /// The worker sends a Greeting, then one JobResult for each Job until its input ends.
 ///
@@ -35,6 +38,8 @@ class Wire {
 public:
     explicit Wire(Channel& channel) : m_channel(channel) {}
 
+    /// The first line.
+    void announce();
     void send(const Greeting& greeting);
     void send(const Job& job);
     void send(const JobResult& result);

@@ -31,6 +31,7 @@ Driver Driver::open() {
     load(driver.moduleLoadDataEx, "cuModuleLoadDataEx");
     load(driver.moduleUnload, "cuModuleUnload");
     load(driver.moduleGetFunction, "cuModuleGetFunction");
+    load(driver.funcSetAttribute, "cuFuncSetAttribute");
     load(driver.memAlloc, "cuMemAlloc_v2");
     load(driver.memFree, "cuMemFree_v2");
     load(driver.memsetD8, "cuMemsetD8_v2");

@@ -30,6 +30,7 @@ struct Driver {
     decltype(&cuModuleLoadDataEx) moduleLoadDataEx;
     decltype(&cuModuleUnload) moduleUnload;
     decltype(&cuModuleGetFunction) moduleGetFunction;
+    decltype(&cuFuncSetAttribute) funcSetAttribute;
     decltype(&cuMemAlloc_v2) memAlloc;
     decltype(&cuMemFree_v2) memFree;
     decltype(&cuMemsetD8_v2) memsetD8;

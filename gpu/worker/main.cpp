@@ -4,11 +4,15 @@
 #include "gpu/protocol/wire.hpp"
 #include "gpu/worker/runner.hpp"
 
+#include <fcntl.h>
+#include <poll.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <cstdio>
+#include <cstdlib>
 #include <system_error>
+#include <thread>
 
 namespace warplens {
 namespace {
@@ -39,10 +43,22 @@ private:
     }
 };
 
+/// No signal comes through ssh. Without this, a worker whose kernel hangs would outlive its connection.
+void exitOnceNobodyListens() {
+    pollfd output{.fd = STDOUT_FILENO};
+    while (poll(&output, 1, -1) < 0 && errno == EINTR) {
+    }
+    std::_Exit(3);
+}
+
 void serve() {
+    constexpr int pipeBytes = 1 << 20;
+    fcntl(STDOUT_FILENO, F_SETPIPE_SZ, pipeBytes); // Large results then take fewer turns. It may not be a pipe.
     StandardStreams streams;
     Wire wire(streams);
-    const Runner runner;
+    wire.announce();
+    std::thread(exitOnceNobodyListens).detach();
+    Runner runner;
     wire.send(runner.greeting());
     while (const std::optional<Job> job = wire.receiveJob()) {
         wire.send(runner.run(*job));

@@ -8,7 +8,7 @@ namespace {
 /// What one job holds on the device.
 class DeviceJob {
 public:
-    explicit DeviceJob(const Driver& driver) : m_driver(driver) {}
+    DeviceJob(const Driver& driver, CUmodule module) : m_driver(driver), m_module(module) {}
     DeviceJob(const DeviceJob&) = delete;
     DeviceJob& operator=(const DeviceJob&) = delete;
 
@@ -16,25 +16,6 @@ public:
         for (const CUdeviceptr pointer : m_pointers) {
             m_driver.memFree(pointer);
         }
-        if (m_module != nullptr) {
-            m_driver.moduleUnload(m_module);
-        }
-    }
-
-    /// False if the driver is older than the PTX.
-    bool compile(const std::string& ptx) {
-        std::array<char, 4096> log{};
-        std::array options{CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
-        // NOLINTNEXTLINE(performance-no-int-to-ptr): the driver takes this number in a pointer's place
-        std::array<void*, 2> values{log.data(), reinterpret_cast<void*>(log.size() - 1)};
-        const CUresult result =
-            m_driver.moduleLoadDataEx(&m_module, ptx.c_str(), options.size(), options.data(), values.data());
-        if (result == CUDA_ERROR_UNSUPPORTED_PTX_VERSION) {
-            return false;
-        }
-        m_driver.check(result,
-                       log[0] == 0 ? "compiling the probe" : "compiling the probe (" + std::string(log.data()) + ")");
-        return true;
     }
 
     void upload(const Buffer& buffer) {
@@ -56,9 +37,15 @@ public:
             }
             arguments.push_back(&m_pointers[buffer]);
         }
-        const auto& [kernel, grid, block, buffers] = launch;
-        m_driver.check(m_driver.launchKernel(function, grid[0], grid[1], grid[2], block[0], block[1], block[2], 0,
-                                             nullptr, arguments.data(), nullptr),
+        const auto& [kernel, grid, block, buffers, sharedBytes] = launch;
+        constexpr std::uint32_t usualSharedBytes = 48 * 1024;
+        if (sharedBytes > usualSharedBytes) {
+            m_driver.check(m_driver.funcSetAttribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                                                     static_cast<int>(sharedBytes)),
+                           "asking for " + std::to_string(sharedBytes / 1024) + " KiB of shared memory");
+        }
+        m_driver.check(m_driver.launchKernel(function, grid[0], grid[1], grid[2], block[0], block[1], block[2],
+                                             sharedBytes, nullptr, arguments.data(), nullptr),
                        "launching the probe");
     }
 
@@ -70,7 +57,7 @@ public:
 
 private:
     const Driver& m_driver;
-    CUmodule m_module = nullptr;
+    CUmodule m_module;
     std::vector<CUdeviceptr> m_pointers;
 };
 
@@ -110,26 +97,62 @@ void Runner::start() {
     if (count == 0) {
         throw GpuError("the NVIDIA driver sees no GPU");
     }
-    CUdevice device = 0;
-    for (int ordinal = count - 1; ordinal >= 0; --ordinal) {
+    for (int ordinal = 0; ordinal < count; ++ordinal) {
+        CUdevice device = 0;
         m_driver.check(m_driver.deviceGet(&device, ordinal), "opening a GPU");
-        m_greeting.devices.insert(m_greeting.devices.begin(), describe(m_driver, device));
+        m_greeting.devices.push_back(describe(m_driver, device));
     }
-    CUcontext context = nullptr;
-    m_driver.check(m_driver.devicePrimaryCtxRetain(&context, device), "opening the GPU");
+}
+
+void Runner::open(int device) {
+    CUcontext& context = m_contexts[device];
+    if (context == nullptr) {
+        CUdevice handle = 0;
+        m_driver.check(m_driver.deviceGet(&handle, device), "opening the GPU");
+        m_driver.check(m_driver.devicePrimaryCtxRetain(&context, handle), "opening the GPU");
+    }
     m_driver.check(m_driver.ctxSetCurrent(context), "opening the GPU");
 }
 
-JobResult Runner::run(const Job& job) const {
+CUmodule Runner::compile(const Job& job) {
+    constexpr std::size_t mostKept = 32;
+    for (const auto& [device, ptx, module] : m_compiled) {
+        if (device == job.device && ptx == job.ptx) {
+            return module;
+        }
+    }
+    std::array<char, 4096> log{};
+    std::array options{CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): the driver takes this number in a pointer's place
+    std::array<void*, 2> values{log.data(), reinterpret_cast<void*>(log.size() - 1)};
+    CUmodule module = nullptr;
+    const CUresult result =
+        m_driver.moduleLoadDataEx(&module, job.ptx.c_str(), options.size(), options.data(), values.data());
+    if (result == CUDA_ERROR_UNSUPPORTED_PTX_VERSION) {
+        return nullptr;
+    }
+    m_driver.check(result,
+                   log[0] == 0 ? "compiling the probe" : "compiling the probe (" + std::string(log.data()) + ")");
+    m_compiled.push_back({job.device, job.ptx, module});
+    if (m_compiled.size() > mostKept) {
+        m_driver.moduleUnload(m_compiled.front().module);
+        m_compiled.pop_front();
+    }
+    return module;
+}
+
+JobResult Runner::run(const Job& job) {
     if (!m_greeting.problem.empty()) {
         return {JobResult::Status::Failed, m_greeting.problem};
     }
     try {
-        DeviceJob onDevice(m_driver);
-        if (!onDevice.compile(job.ptx)) {
+        open(job.device);
+        CUmodule module = compile(job);
+        if (module == nullptr) {
             return {JobResult::Status::Unsupported,
                     "the driver (CUDA " + m_greeting.cudaVersion + ") is too old for this instruction"};
         }
+        DeviceJob onDevice(m_driver, module);
         for (const Buffer& buffer : job.buffers) {
             onDevice.upload(buffer);
         }

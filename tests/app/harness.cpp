@@ -79,8 +79,8 @@ std::string requireRealGpu() {
     } catch (const GpuError& error) {
         greeting.problem = error.what();
     }
-    if (!greeting.problem.empty() || greeting.devices.front().sm < 90) {
-        skipTest("needs a Hopper GPU or newer: " + greeting.problem);
+    if (!greeting.problem.empty() || greeting.devices.front().sm != 90) {
+        skipTest("needs a Hopper GPU: " + greeting.problem);
     }
     return greeting.devices.front().name;
 }

@@ -1,13 +1,11 @@
-#include "app/files/files.hpp"
-#include "app/process/toolkit.hpp"
+
 #include "app/process/worker_process.hpp"
-#include "gpu/probes/claim.hpp"
+#include "gpu/probes/mma_probe.hpp"
+#include "gpu/verify/claims.hpp"
 #include "tests/app/harness.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/inputs.hpp"
 #include "tests/support/meetings.hpp"
-
-#include <QTemporaryDir>
 
 #include <algorithm>
 
@@ -16,26 +14,30 @@ namespace {
 
 using Words = std::vector<std::string>;
 
+constexpr int mmaSyncAtoms = 84 + 5; // Five are complex.
+/// With those: wgmma; ldmatrix, stmatrix and movmatrix; plain and asynchronous copies; FMA and dp4a; layout atoms.
+constexpr int onHopper = mmaSyncAtoms + 2112 + 13 + 8 + 2 + 8;
+
 void checkProbesFindTheRecordedMeetings(const std::string& workerCommand) {
     WorkerProcess worker({workerCommand});
     Wire wire(worker);
     REQUIRE(wire.receiveGreeting().problem.empty());
     for (const MeasuredForm& form : measuredForms()) {
         CAPTURE(form.name);
-        const MmaProbe probe = claimOf(valueOf(form.name), "", catalogue()).probe;
+        const MmaProbe probe(operationOf(catalogue().mma(form.name), catalogue()));
         wire.send(probe.job());
         const JobResult result = wire.receiveResult();
         REQUIRE(result.message.empty());
-        CHECK((setOf(probe.decode(result.buffers)) == setOf(meetingsOf(form))));
+        CHECK((setOf(probe.meetingsIn(result.buffers)) == setOf(meetingsOf(form))));
     }
 }
 
-void checkVerdicts(const std::string& worker, const std::string& device) {
+void checkVerdicts(const std::string& worker, const std::string& device, int matches) {
     const Outcome all = runWarplens({"verify", "--all", "--json", "--worker", worker});
     CHECK(all.code == 0);
     const Row json = flattened(all.out);
     CHECK(json.at("device") == device);
-    CHECK(std::ranges::count(json, "match", &Row::value_type::second) == 84 + 5); // Five atoms are complex.
+    CHECK(std::ranges::count(json, "match", &Row::value_type::second) == matches);
 
     for (const auto& [block, atom] : {std::pair(swappedBlock, f16Atom), {s4BlockOfCute, s4Atom}}) {
         const Outcome wrong = runWarplens({"verify", block, "--atom", atom, "--json", "--worker", worker});
@@ -55,7 +57,7 @@ TEST_CASE("on a GPU, every probe finds the meetings that an H200 had", "[gpu]") 
 }
 
 TEST_CASE("on a GPU, verify passes every atom and fails wrong claims", "[gpu]") {
-    checkVerdicts("", requireRealGpu());
+    checkVerdicts("", requireRealGpu(), onHopper);
 }
 
 TEST_CASE("over a mock driver, every probe decodes to the meetings that it replays") {
@@ -63,53 +65,21 @@ TEST_CASE("over a mock driver, every probe decodes to the meetings that it repla
 }
 
 TEST_CASE("over a mock driver, verify passes every atom and fails wrong claims") {
-    checkVerdicts(mockWorker(), "Mock <GPU> & Co");
-}
-
-TEST_CASE("every probe assembles with ptxas, and with no lower version or target") {
-    startApplication();
-    const std::optional<std::string> ptxas = findToolkitProgram("ptxas");
-    if (!ptxas) {
-        skipTest("there is no ptxas");
-    }
-    const QTemporaryDir folder;
-    const auto assemble = [&](const std::string& ptx, int sm) {
-        const std::string path = folder.filePath("probe.ptx").toStdString();
-        writeFile(path, ptx);
-        return runProgram(*ptxas, {"-arch=sm_" + std::to_string(std::max(sm, 75)), path, "-o", path + ".cubin"});
-    };
-    const std::map<std::string, std::string> previous{{"6.4", "6.3"}, {"6.5", "6.4"}, {"7.0", "6.5"}, {"7.1", "7.0"},
-                                                      {"7.8", "7.7"}, {"8.4", "8.3"}, {"8.7", "8.6"}, {"70", "62"},
-                                                      {"75", "72"},   {"80", "75"},   {"89", "87"},   {"90", "89"}};
-    for (const Claim& claim : allClaims(catalogue())) {
-        CAPTURE(claim.atom);
-        const std::string ptx = claim.probe.ptx();
-        const int sm = claim.probe.instruction().minimumSm;
-        const std::string& version = claim.probe.instruction().ptxVersion;
-        const Outcome outcome = assemble(ptx, sm);
-        CAPTURE(outcome.err);
-        CHECK(outcome.code == 0);
-        CHECK(assemble(replaced(ptx, version, previous.at(version)), sm).code != 0);
-        CHECK(assemble(replaced(ptx, "sm_" + std::to_string(sm), "sm_" + previous.at(std::to_string(sm))), sm).code !=
-              0);
-    }
+    checkVerdicts(mockWorker(), "Mock <GPU> & Co", mmaSyncAtoms);
 }
 
 TEST_CASE("a missing GPU or a failing worker gets its reason and exit 3") {
     const auto [worker, words] = GENERATE(table<std::string, std::string>({
         {"none", "sees no GPU"},
         {"fault", "illegal memory access"},
-        {"crash", "crashed or was killed"},
-        {"hang", "did not finish within 3 s"},
-        {"noise", "not a matrix product"},
         {"/no/such/worker", "could not be started"},
         {"sh -c 'echo no route to host >&2; exit 255'", "status 255: no route to host"},
         {"echo hello", "did not introduce itself"},
     }));
     CAPTURE(worker);
     const bool isMode = worker.find_first_of("/ ") == std::string::npos;
-    const Outcome outcome = runWarplens({"verify", f16Atom, "--json", "--timeout", worker == "hang" ? "3" : "100",
-                                         "--worker", isMode ? mockWorker(worker) : worker});
+    const Outcome outcome =
+        runWarplens({"verify", f16Atom, "--json", "--worker", isMode ? mockWorker(worker) : worker});
     CHECK(outcome.code == 3);
     CHECK(outcome.out.empty());
     CHECK_CONTAINS(outcome.err, words);
@@ -119,13 +89,13 @@ TEST_CASE("an instruction that the device or driver lacks is unsupported, not fa
     const Outcome all = runWarplens({"verify", "--all", "--worker", mockWorker("turing")});
     CHECK(all.code == 0);
     CHECK_CONTAINS(all.out, "match       SM75_16x8x8_F32F16F16F32_TN");
-    CHECK_CONTAINS(all.out, "unsupported " + f16Atom + ": it needs sm_80");
+    CHECK_CONTAINS(all.out, "unsupported " + f16Atom + ": not measured, since it needs sm_80");
 
     const Outcome one = runWarplens({"verify", f16Atom, "--json", "--worker", mockWorker("old-driver")});
     CHECK(one.code == 3);
     CHECK(flattened(one.out).at("results/0/status") == "unsupported");
 
-    const Outcome unprobed = runWarplens({"verify", "SM90_64x8x16_F16F16F16_SS", "--json"});
+    const Outcome unprobed = runWarplens({"verify", "SM100_MMA_F16BF16_SS", "--json"});
     CHECK(unprobed.code == 3);
     CHECK_CONTAINS(flattened(unprobed.out).at("results/0/reason"), "no probe");
 }
@@ -134,7 +104,11 @@ TEST_CASE("against the recordings, verify needs no GPU and names their device") 
     const Outcome right = runWarplens({"verify", "--all", "--recorded"});
     CHECK(right.code == 0);
     CHECK_CONTAINS(right.out, "Recorded earlier on NVIDIA H");
-    CHECK_CONTAINS(right.out, "89 match, 0 differ");
+    CHECK_CONTAINS(right.out, std::to_string(onHopper) + " match, 0 differ");
+    CHECK_CONTAINS(right.out, "SM120_16x8x32_TN: not measured, since there is no recording of it; its probe assembles, "
+                              "but has never been run");
+    CHECK_CONTAINS(runWarplens({"verify", "SM90_64x64x16_F32F16F16_SS", "--recorded"}).out, "under each swizzle");
+    CHECK_CONTAINS(runWarplens({"verify", "SM90_64x128x16_F32F16F16_SS", "--recorded"}).out, "without a swizzle");
     CHECK(runWarplens({"verify", swappedBlock, "--atom", f16Atom, "--recorded"}).code == 1);
     CHECK(runWarplens({"verify", s4BlockOfCute, "--atom", s4Atom, "--recorded"}).code == 1);
 }

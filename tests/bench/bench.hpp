@@ -33,6 +33,7 @@ void reportStart(const std::string& folder);
 // These need a QApplication.
 void reportKeystrokes();
 void reportFrames();
+void reportVerification();
 
 void reportOwners();
 void reportHeaders();

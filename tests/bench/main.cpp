@@ -36,10 +36,12 @@ int main(int argc, char** argv) {
                                                                            {"keys", withQt(reportKeystrokes)},
                                                                            {"frames", withQt(reportFrames)},
                                                                            {"owners", reportOwners},
-                                                                           {"header", reportHeaders}};
+                                                                           {"header", reportHeaders},
+                                                                           {"verify", withQt(reportVerification)}};
     for (const std::string& name : wanted) {
         if (std::ranges::none_of(parts, [&](const auto& part) { return part.first == name; })) {
-            fmt::print(stderr, "error: '{}' is not a part; choose png, latex, start, keys, frames, owners or header\n",
+            fmt::print(stderr,
+                       "error: '{}' is not a part; choose png, latex, start, keys, frames, owners, header or verify\n",
                        name);
             return 2;
         }

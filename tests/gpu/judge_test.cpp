@@ -1,6 +1,6 @@
 #include "core/layout/flat_layout.hpp"
-#include "gpu/probes/judge.hpp"
-#include "gpu/probes/verification.hpp"
+#include "gpu/verify/judge.hpp"
+#include "gpu/verify/verification.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/inputs.hpp"
 #include "tests/support/meetings.hpp"
@@ -59,21 +59,21 @@ Layout withBitStrides(const Layout& layout, const Change& change) {
 } // namespace
 
 TEST_CASE("every atom matches what an H200 did, and so do the built-in recordings") {
-    const std::vector<Recording> recordings = builtInRecordings();
+    const std::vector<Recording>& recordings = builtInRecordings();
     REQUIRE_FALSE(recordings.empty());
     const std::vector<MeasuredForm> forms = measuredForms();
     CHECK(forms.size() == 84);
     for (const MeasuredForm& form : forms) {
         CAPTURE(form.name);
         const Claim claim = claimOf(valueOf(form.name), "", catalogue());
-        CHECK(claim.probe.slots() == slotsOf(form));
-        const Wiring wiring = wiringOf(meetingsOf(form), slotsOf(form));
-        const Evidence evidence = judge(claim, wiring, Evidence::Source::RecordedEarlier, "H200");
+        const Measurement measurement = measurementOf(wiringOf(meetingsOf(form), slotsOf(form)));
+        Evidence evidence{.matches = true};
+        claim.checks.at(0).judge(measurement, evidence);
         CHECK(evidence.matches);
         CHECK(evidence.renamed.empty());
-        CHECK(recordings.front().wirings.at(form.ptx) == wiring);
+        CHECK((recordings.front().find(form.ptx) == measurement));
     }
-    CHECK(recordingFromJson(toJson(recordings.front())) == recordings.front());
+    CHECK(recordingFromJson(recordingToJson(recordings.front())) == recordings.front());
 }
 
 TEST_CASE("swapping two value strides of A fails in the two quarters that changed places") {
@@ -81,7 +81,7 @@ TEST_CASE("swapping two value strides of A fails in the two quarters that change
     CHECK_FALSE(evidence.matches);
     CHECK(evidence.source == Evidence::Source::RecordedEarlier);
     CHECK(evidence.differences.size() == 128);
-    for (const auto& [where, claimed, measured] : evidence.differences) {
+    for (const auto& [where, claimed, measured, numbers] : evidence.differences) {
         CHECK(where.grid == 0);
         CHECK((where.cell.row < 8) != (where.cell.col < 8));
         CHECK(claimed.at(0).thread == measured.at(0).thread);
@@ -128,24 +128,26 @@ TEST_CASE("a claim matches exactly when it predicts the measured meetings") {
     std::map<bool, int> outcomes;
     for (int round = 0; round < 300; ++round) {
         // Exchange two coordinate bits of one axis, in each operand that has it or in only some.
-        Claim claim = claimOf(valueOf(form.name), "", catalogue());
+        const MmaLayouts catalogued = catalogue().mma(form.name).layouts;
+        MmaLayouts claimed = catalogued;
         const Axis axis = mmaAxes[random() % 3];
         const std::int64_t first = 1 << random() % 3;
         const std::int64_t second = 1 << random() % 3;
         for (const Operand operand : mmaOperands) {
             if ((rowAxis(operand) == axis || columnAxis(operand) == axis) && random() % 3 != 0) {
-                const std::int64_t unit = rowAxis(operand) == axis ? 1 : claim.claimed.shape[rowAxis(operand)];
-                claim.claimed.tv[operand] = withBitStrides(claim.claimed.tv[operand], [&](std::int64_t stride) {
+                const std::int64_t unit = rowAxis(operand) == axis ? 1 : claimed.shape[rowAxis(operand)];
+                claimed.tv[operand] = withBitStrides(claimed.tv[operand], [&](std::int64_t stride) {
                     return stride == first * unit || stride == second * unit ? (first + second) * unit - stride
                                                                              : stride;
                 });
             }
         }
-        CAPTURE(toString(MmaAtom{claim.claimed}));
-        const Evidence evidence = judge(claim, wiring, Evidence::Source::RecordedEarlier, "H200");
-        CHECK(evidence.matches == (predictedBy(claim.claimed) == measured));
+        CAPTURE(toString(MmaAtom{claimed}));
+        Evidence evidence{.matches = true};
+        judgeWiring(placementsInWarp(claimed), placementsInWarp(catalogued), wiring, evidence);
+        CHECK(evidence.matches == (predictedBy(claimed) == measured));
         CHECK(evidence.matches == evidence.differences.empty());
-        CHECK(evidence.renamed.empty() == (!evidence.matches || sameOwnership(claim.claimed, claim.catalogued)));
+        CHECK(evidence.renamed.empty() == (!evidence.matches || sameOwnership(claimed, catalogued)));
         ++outcomes[evidence.matches];
     }
     CHECK(outcomes[true] > 50);

@@ -25,10 +25,12 @@ public:
 
 TEST_CASE("messages arrive as they were sent, after any banner") {
     const Greeting greeting{"13.0", {{"A \"GPU\"", 90}}, ""};
-    const Job job{"line\nline", {{3, {'\n', 0, 'x'}}, {64, {}, true}}, {{"probe", {2, 3, 1}, {32, 1, 1}, {1, 0}}}};
+    const Job job{
+        "line\nline", {{3, {'\n', 0, 'x'}}, {64, {}, true}}, {{"probe", {2, 3, 1}, {32, 1, 1}, {1, 0}, 4096}}, 1};
     const JobResult result{JobResult::Status::Unsupported, "why", {{'\n', '{'}, {}}};
     Loopback channel("Welcome to gpubox\nLast login: ");
     Wire wire(channel);
+    wire.announce();
     wire.send(greeting);
     wire.send(job);
     wire.send(result);
@@ -39,7 +41,7 @@ TEST_CASE("messages arrive as they were sent, after any banner") {
 }
 
 TEST_CASE("a broken stream gives an error that says how") {
-    const std::string start = "warplens-probe protocol 1\n"
+    const std::string start = "warplens-probe protocol 2\n"
                               R"({"cuda":"","devices":[],"problem":""})"
                               "\n";
     const auto [bytes, words] = GENERATE_REF(table<std::string, std::string>({

@@ -1,7 +1,8 @@
 // A stand-in for libcuda.so.1, so that the real worker and the whole verify path run without a GPU. It executes an
 // mma.sync by the meetings recorded on an H200, and knows nothing of the catalogue.
 //
-// MOCK_GPU in the environment picks a fault: none, turing, old-driver, hang, crash, fault or noise.
+// MOCK_GPU in the environment picks a machine or a fault: none, turing, two (a Hopper and a Turing), old-driver,
+// old-kernel-module, out-of-memory, hang, crash, fault or noise. To any other kernel it answers that it is too old.
 
 #include "tests/support/data.hpp"
 
@@ -130,18 +131,21 @@ unsigned char* hostPointer(CUdeviceptr pointer) {
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name, readability-named-parameter): cuda.h has the names
 
 CUresult cuInit(unsigned) {
+    if (mode("old-kernel-module")) {
+        return CUDA_ERROR_SYSTEM_DRIVER_MISMATCH;
+    }
     return mode("none") ? CUDA_ERROR_NO_DEVICE : CUDA_SUCCESS;
 }
 CUresult cuDriverGetVersion(int* version) {
     *version = 13000;
     return CUDA_SUCCESS;
 }
-CUresult cuGetErrorString(CUresult, const char** text) {
-    *text = "an illegal memory access was encountered";
+CUresult cuGetErrorString(CUresult result, const char** text) {
+    *text = result == CUDA_ERROR_OUT_OF_MEMORY ? "out of memory" : "an illegal memory access was encountered";
     return CUDA_SUCCESS;
 }
 CUresult cuDeviceGetCount(int* count) {
-    *count = 1;
+    *count = mode("two") ? 2 : 1;
     return CUDA_SUCCESS;
 }
 CUresult cuDeviceGet(CUdevice* device, int ordinal) {
@@ -153,8 +157,8 @@ CUresult cuDeviceGetName(char* name, int length, CUdevice) {
     return CUDA_SUCCESS;
 }
 
-CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice) {
-    const int sm = mode("turing") ? 75 : 90;
+CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice device) {
+    const int sm = mode("turing") || device == 1 ? 75 : 90;
     *value = attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR ? sm / 10 : sm % 10;
     return CUDA_SUCCESS;
 }
@@ -178,7 +182,8 @@ CUresult cuCtxSynchronize() {
 
 CUresult cuModuleLoadDataEx(CUmodule* module, const void* image, unsigned, CUjit_option*, void**) {
     static const std::vector<MeasuredForm> forms = warplens::measuredForms();
-    if (mode("old-driver")) {
+    // The kernel of a whole product has more parameters than the blind probe's four.
+    if (mode("old-driver") || std::strstr(static_cast<const char*>(image), "buffer4") != nullptr) {
         return CUDA_ERROR_UNSUPPORTED_PTX_VERSION;
     }
     for (const MeasuredForm& form : forms) {
@@ -187,7 +192,11 @@ CUresult cuModuleLoadDataEx(CUmodule* module, const void* image, unsigned, CUjit
             return CUDA_SUCCESS;
         }
     }
-    return CUDA_ERROR_INVALID_PTX;
+    return CUDA_ERROR_UNSUPPORTED_PTX_VERSION;
+}
+
+CUresult cuFuncSetAttribute(CUfunction, CUfunction_attribute, int) {
+    return CUDA_SUCCESS;
 }
 
 CUresult cuModuleUnload(CUmodule module) {
@@ -199,6 +208,9 @@ CUresult cuModuleGetFunction(CUfunction* function, CUmodule module, const char*)
     return CUDA_SUCCESS;
 }
 CUresult cuMemAlloc(CUdeviceptr* pointer, std::size_t bytes) {
+    if (mode("out-of-memory")) {
+        return CUDA_ERROR_OUT_OF_MEMORY;
+    }
     *pointer = std::bit_cast<CUdeviceptr>(new unsigned char[bytes]);
     return CUDA_SUCCESS;
 }

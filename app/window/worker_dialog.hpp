@@ -1,0 +1,37 @@
+#pragma once
+
+#include "app/document/gpu_session.hpp"
+
+#include <QDialog>
+
+class QComboBox;
+class QLabel;
+class QLineEdit;
+class QSpinBox;
+
+namespace warplens {
+
+/// Where the probes run: the worker's command, its GPU, and how long to wait for it.
+class WorkerDialog : public QDialog {
+public:
+    WorkerDialog(GpuSession& session, QWidget* parent);
+    WorkerDialog(const WorkerDialog&) = delete;
+    WorkerDialog& operator=(const WorkerDialog&) = delete;
+    ~WorkerDialog() override;
+
+    void accept() override;
+
+private:
+    [[nodiscard]] WorkerOptions options() const;
+    void findDevices();
+    void showGreeting(const Greeting& greeting);
+
+    GpuSession& m_session;
+    QLineEdit* m_command;
+    QComboBox* m_device;
+    QSpinBox* m_timeout;
+    QLabel* m_status;
+    std::stop_source m_search;
+};
+
+} // namespace warplens

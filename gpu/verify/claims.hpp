@@ -1,0 +1,32 @@
+#pragma once
+
+#include "core/analysis/descriptor.hpp"
+#include "gpu/kernels/mma_operation.hpp"
+#include "gpu/verify/claim.hpp"
+
+namespace warplens {
+
+// The claim of each kind of value. `behind` is the catalogue's atom that it is about. These throw NoProbe and
+// InputError.
+
+/// The arrangements of shared memory under which a wgmma is checked.
+enum class Modes : std::uint8_t {
+    Plain,    ///< No swizzle, in the atom's majors.
+    Swizzles, ///< Each swizzle.
+    All,      ///< Each swizzle, and for 16-bit operands both majors.
+};
+
+[[nodiscard]] Claim mmaClaim(const MmaLayouts& claimed, const MmaAtom& behind, Modes modes, const Catalogue& catalogue);
+[[nodiscard]] Claim sharedLayoutClaim(const Value& layout, const WgmmaTile& operand, const Catalogue& catalogue);
+[[nodiscard]] Claim matmulClaim(const TiledMma& mma, const MmaAtom& behind, const Route& route,
+                                const Catalogue& catalogue);
+[[nodiscard]] Claim copyClaim(const CopyAtom& claimed, const CopyInstruction& behind);
+[[nodiscard]] Claim tiledCopyClaim(const TiledCopy& copy, const CopyInstruction& behind, const Route& route);
+
+/// For a complex atom, the real instruction that it repeats.
+[[nodiscard]] MmaOperation operationOf(const MmaAtom& behind, const Catalogue& catalogue);
+
+/// `chosen` unless that is empty, else the atom's own, else the first with the same layouts.
+[[nodiscard]] CopyInstruction instructionOf(const CopyAtom& atom, std::string_view chosen, const Catalogue& catalogue);
+
+} // namespace warplens

@@ -1,0 +1,168 @@
+// The claim of a TiledMMA, and the way of its operands through shared memory.
+
+#include "core/base/text.hpp"
+#include "gpu/kernels/no_probe.hpp"
+#include "gpu/probes/matmul_probe.hpp"
+#include "gpu/verify/claims.hpp"
+#include "gpu/verify/judge.hpp"
+
+#include <fmt/core.h>
+
+namespace warplens {
+namespace {
+
+using enum Operand;
+
+/// The copies of a route, sorted by what they are for.
+struct Roles {
+    std::vector<TiledMover> writers;
+    PerOperand<std::optional<TiledMover>> readers;
+};
+
+/// The operand that a copy loads into registers: the one whose layout it has. A matrix load is for some operand in any
+/// case, and the GPU will tell that it is wrong for it.
+std::optional<Operand> operandReadBy(const TiledMover& copy, const TiledMma& mma, const MmaOperation& operation,
+                                     const Roles& roles) {
+    std::optional<Operand> ofSameTile;
+    for (const Operand operand : {B, A}) {
+        const Extent tile{tileSize(mma, rowAxis(operand)).value(), tileSize(mma, Axis::K).value()};
+        if (copy.operation().kind() == CopyOperation::Kind::Async || operation.isShared(operand) ||
+            roles.readers[operand] || copy.tile() != tile) {
+            continue;
+        }
+        const bool isSame = copy.tv(Side::Destination) == FlatLayout(cuteThreadValueLayout(mma, operand));
+        if (isSame) {
+            return operand;
+        }
+        ofSameTile = operand;
+    }
+    if (copy.operation().threads() > 1 && !ofSameTile) {
+        throw InputError("this copy into registers has the tile of neither A nor B",
+                         "make it with make_tiled_copy_A or make_tiled_copy_B");
+    }
+    return copy.operation().threads() > 1 ? ofSameTile : std::nullopt;
+}
+
+Roles rolesOf(const Route& route, const TiledMma& mma, const MmaOperation& operation, const Catalogue& catalogue) {
+    Roles roles;
+    for (const Value& value : route.copies) {
+        const TiledCopy& copy = asTiledCopy(value);
+        const TiledMover mover(copy, CopyOperation(instructionOf(copy.atom, {}, catalogue), copy.atom));
+        if (!mover.operation().isAddressed(Side::Source) || mover.elementBits() != operation.type(A).bits) {
+            throw InputError(
+                fmt::format("each copy must load the MMA's {}-bit elements from memory, unlike {} on {} bits",
+                            operation.type(A).bits, mover.operation().description(), mover.elementBits()));
+        }
+        if (toString(copy.tiler) != toString(shapeOf(copy.tiler))) {
+            throw NoProbe("a copy whose tiler has strides cannot be part of a product");
+        }
+        if (const std::optional<Operand> operand = operandReadBy(mover, mma, operation, roles)) {
+            roles.readers[*operand] = mover;
+        } else {
+            roles.writers.push_back(mover);
+        }
+    }
+    return roles;
+}
+
+/// Of two layouts or two writers the first is A's; one serves both. With one layout and one reader, only that reader's
+/// operand goes through shared memory.
+PerOperand<std::optional<Staging>> stagingsOf(const Route& route, const TiledMma& mma, const MmaOperation& operation,
+                                              const Catalogue& catalogue) {
+    const Roles roles = rolesOf(route, mma, operation, catalogue);
+    if (route.layouts.size() > 2 || roles.writers.size() > 2) {
+        throw InputError("A and B each take one shared-memory layout, one copy into it and one out of it");
+    }
+    if (route.layouts.empty() && !route.copies.empty()) {
+        throw InputError("a copy needs a shared-memory layout to go through");
+    }
+    PerOperand<std::optional<Staging>> stagings;
+    for (const Operand operand : {A, B}) {
+        const bool isLeftOut =
+            route.layouts.size() == 1 && !roles.readers[operand] && roles.readers[operand == A ? B : A];
+        if (route.layouts.empty() || isLeftOut) {
+            continue;
+        }
+        const auto own = [operand](const auto& list) { return operand == A ? list.front() : list.back(); };
+        const MemoryTile shared(asTensor(own(route.layouts)), operation.type(operand).bits);
+        stagings[operand] = {shared, roles.writers.empty() ? std::nullopt : std::optional(own(roles.writers)),
+                             roles.readers[operand]};
+    }
+    return stagings;
+}
+
+/// What follows the operand's name in a sentence. Empty for one that went straight into registers.
+std::string wayOf(const MatmulPlan& plan, Operand operand) {
+    const std::optional<Staging>& staging = plan.operands[operand].staging;
+    const bool isShared = plan.operation.isShared(operand);
+    if (!staging) {
+        return isShared ? "went into shared memory atom by atom, and not by a layout of yours" : "";
+    }
+    const auto by = [](const std::optional<TiledMover>& copy, std::string_view otherwise) {
+        return copy ? copy->operation().name() : otherwise;
+    };
+    return fmt::format("went into your shared-memory layout by {}, and out by {}", by(staging->writer, "single stores"),
+                       by(staging->reader, isShared ? "descriptors" : "single loads"));
+}
+
+std::string scopeOf(const MatmulPlan& plan) {
+    const auto [m, n] = plan.operands[C].whole;
+    std::string scope = fmt::format("A {}×{}×{} product of random integers equals the CPU's exactly. Beyond the atom's "
+                                    "blind probe, that shows that the warps, permutations and repeats take every term "
+                                    "once. This kernel is told the layouts: they work, and others might too.",
+                                    m, n, plan.operands[A].whole.cols);
+    if (wayOf(plan, A) == wayOf(plan, B) && !wayOf(plan, A).empty()) {
+        return fmt::format("{} A and B {}.", scope, wayOf(plan, A));
+    }
+    for (const Operand operand : {A, B}) {
+        scope += wayOf(plan, operand).empty() ? "" : fmt::format(" {} {}.", toString(operand), wayOf(plan, operand));
+    }
+    return scope;
+}
+
+void judgeProduct(const MatmulProbe& probe, const Table& excess, Evidence& evidence) {
+    if (std::ranges::all_of(excess, [](std::int32_t entry) { return entry == 0; })) {
+        return;
+    }
+    const OperandPlan& c = probe.plan().operands[C];
+    const Table right = probe.product();
+    for (std::int64_t index = 0; index < std::ssize(right); ++index) {
+        if (const Cell cell = c.whole.cellAt(index); excess.at(index) != 0) {
+            const Numbers numbers{Numbers::Kind::Product, right[index], std::int64_t{right[index]} + excess[index]};
+            addDifference(evidence,
+                          {.where = {static_cast<std::size_t>(C), {cell.row % c.tile.rows, cell.col % c.tile.cols}},
+                           .numbers = numbers});
+        }
+    }
+}
+
+} // namespace
+
+Claim matmulClaim(const TiledMma& mma, const MmaAtom& behind, const Route& route, const Catalogue& catalogue) {
+    const MmaOperation operation = operationOf(behind, catalogue);
+    const auto probe =
+        std::make_shared<const MatmulProbe>(MatmulPlan(mma, operation, stagingsOf(route, mma, operation, catalogue)));
+    const auto judge = [probe, mma](const Measurement& measurement, Evidence& evidence) {
+        for (const Operand operand : mmaOperands) {
+            if (!probe->plan().operation.isShared(operand)) {
+                const Ownership claimed(probe->plan().operands[operand].tile,
+                                        partitionedThreadValueLayout(mma, operand), mma.threads);
+                judgeOwners(claimed, measurement.at(toString(operand)), static_cast<std::size_t>(operand), evidence);
+            }
+        }
+        judgeProduct(*probe, measurement.at("excess"), evidence);
+    };
+    Claim claim{.checks = {Check{probe, judge}}, .scope = scopeOf(probe->plan())};
+    if (operation.threads() > 1 && !sameOwnership(mma.atom.layouts, behind.layouts)) {
+        // A product cannot tell that the atom's layouts are a renaming of the catalogue's.
+        const Check blind = mmaClaim(mma.atom.layouts, behind, Modes::Plain, catalogue).checks.front();
+        claim.checks.push_back({blind.probe, [blind](const Measurement& measurement, Evidence& evidence) {
+                                    Evidence ofAtom{.matches = true};
+                                    blind.judge(measurement, ofAtom);
+                                    evidence.renamed = ofAtom.renamed;
+                                }});
+    }
+    return claim;
+}
+
+} // namespace warplens

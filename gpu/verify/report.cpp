@@ -1,0 +1,113 @@
+#include "gpu/verify/report.hpp"
+
+#include "core/base/text.hpp"
+#include "core/figure/inspection.hpp"
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+namespace warplens {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+Json ownersJson(const std::vector<Owner>& owners) {
+    Json list = Json::array();
+    for (const Owner& owner : owners) {
+        list.push_back({owner.thread, owner.value});
+    }
+    return list;
+}
+
+Json differenceJson(const Difference& difference, const Figure* figure) {
+    const auto& [where, claimed, measured, numbers] = difference;
+    Json json;
+    json["grid"] = figure != nullptr ? figure->grids.at(where.grid).name : std::to_string(where.grid);
+    json["row"] = where.cell.row;
+    json["col"] = where.cell.col;
+    json["claimed"] = ownersJson(claimed);
+    json["measured"] = ownersJson(measured);
+    if (numbers) {
+        const std::string kind = numbers->kind == Numbers::Kind::Byte ? "_byte" : "_product";
+        json["claimed" + kind] = numbers->claimed ? Json(*numbers->claimed) : Json();
+        json["measured" + kind] = numbers->measured ? Json(*numbers->measured) : Json();
+    }
+    return json;
+}
+
+Json verdictJson(const Verdict& verdict, const Figure* figure) {
+    Json json{{"name", verdict.atom}, {"status", statusOf(verdict)}, {"renamed", Json::array()}};
+    if (!verdict.evidence) {
+        json["reason"] = verdict.whyNot;
+        return json;
+    }
+    json["renamed"] = verdict.evidence->renamed;
+    if (figure != nullptr && verdict.evidence->matches) {
+        json["proves"] = caveat(*verdict.evidence);
+    }
+    for (const Difference& difference : figure != nullptr ? verdict.evidence->differences : std::vector<Difference>()) {
+        json["differences"].push_back(differenceJson(difference, figure));
+    }
+    return json;
+}
+
+std::string textOfOne(const Verdict& verdict, const Figure& figure, std::size_t mostDifferences) {
+    std::string text = fmt::format("{}  {}\n", statusOf(verdict), verdict.atom);
+    if (!verdict.evidence) {
+        return text + "Not measured: " + printable(verdict.whyNot) + '\n';
+    }
+    const Evidence& evidence = *verdict.evidence;
+    text += printable(summary(evidence)) + '\n';
+    const std::size_t listed = std::min(evidence.differences.size(), mostDifferences);
+    for (const Difference& difference : std::span(evidence.differences).first(listed)) {
+        text += fmt::format("  {}\n", describe(figure, difference));
+    }
+    if (listed < evidence.differences.size()) {
+        text += fmt::format("  and {} more; --json lists them\n", evidence.differences.size() - listed);
+    }
+    return evidence.matches ? text + caveat(evidence) + '\n' : text;
+}
+
+} // namespace
+
+std::string_view statusOf(const Verdict& verdict) {
+    if (!verdict.evidence) {
+        return "unsupported";
+    }
+    return verdict.evidence->matches ? "match" : "mismatch";
+}
+
+std::int64_t countOf(std::span<const Verdict> verdicts, std::string_view status) {
+    return std::ranges::count(verdicts, status, statusOf);
+}
+
+std::string tallyOf(std::span<const Verdict> verdicts) {
+    return fmt::format("{} match, {} differ, {} not measured", countOf(verdicts, "match"),
+                       countOf(verdicts, "mismatch"), countOf(verdicts, "unsupported"));
+}
+
+std::string textReport(const Verification& verification, const Figure* figure, std::size_t mostDifferences) {
+    if (figure != nullptr) {
+        return textOfOne(verification.verdicts.front(), *figure, mostDifferences);
+    }
+    std::string text;
+    for (const Verdict& verdict : verification.verdicts) {
+        text += fmt::format("{:12}{}{}\n", statusOf(verdict), verdict.atom,
+                            verdict.evidence ? "" : ": not measured, since " + printable(verdict.whyNot));
+    }
+    return text + fmt::format("{} on {}: {}\n", toString(verification.source), printable(verification.recording.device),
+                              tallyOf(verification.verdicts));
+}
+
+std::string jsonReport(const Verification& verification, const Figure* figure) {
+    Json json;
+    json["device"] = verification.recording.device;
+    json["source"] = verification.source == Evidence::Source::MeasuredNow ? "measured" : "recorded";
+    json["results"] = Json::array();
+    for (const Verdict& verdict : verification.verdicts) {
+        json["results"].push_back(verdictJson(verdict, figure));
+    }
+    return json.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+} // namespace warplens

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "core/figure/figure.hpp"
+#include "gpu/verify/verification.hpp"
+
+namespace warplens {
+
+/// "match", "mismatch" or "unsupported".
+[[nodiscard]] std::string_view statusOf(const Verdict& verdict);
+[[nodiscard]] std::int64_t countOf(std::span<const Verdict> verdicts, std::string_view status);
+
+/// "89 match, 0 differ, 3 not measured".
+[[nodiscard]] std::string tallyOf(std::span<const Verdict> verdicts);
+
+// `figure` is the one that a single verdict is about. Without it, the verdicts are those of the catalogue.
+
+/// Of a single verdict it lists at most `mostDifferences` cells.
+[[nodiscard]] std::string textReport(const Verification& verification, const Figure* figure,
+                                     std::size_t mostDifferences);
+/// As `docs/command-line.md` describes it.
+[[nodiscard]] std::string jsonReport(const Verification& verification, const Figure* figure);
+
+} // namespace warplens

@@ -1,0 +1,170 @@
+#include "gpu/verify/verification.hpp"
+
+#include "core/base/text.hpp"
+#include "gpu/verify/judge.hpp"
+
+#include <fmt/core.h>
+
+#include <deque>
+#include <set>
+
+namespace warplens {
+namespace {
+
+/// Jobs go out ahead, so that the worker compiles the next ones while this side decodes the last.
+constexpr std::size_t mostJobsAhead = 32;
+
+template <class WhyNot>
+Verdict verdictOf(const Claim& claim, const Recording& recording, Evidence::Source source, const WhyNot& whyNot) {
+    if (claim.checks.empty()) {
+        return {claim.atom, std::nullopt, claim.whyNot};
+    }
+    Evidence evidence{
+        .source = source, .device = recording.device, .atom = claim.atom, .scope = claim.scope, .matches = true};
+    for (const auto& [probe, judge] : claim.checks) {
+        const std::optional<Measurement> measurement = recording.find(probe->key());
+        if (!measurement && claim.lesser && source == Evidence::Source::RecordedEarlier) {
+            Claim lesser = *claim.lesser;
+            lesser.atom = claim.atom;
+            return verdictOf(lesser, recording, source, whyNot);
+        }
+        if (!measurement) {
+            return {claim.atom, std::nullopt, whyNot(*probe)};
+        }
+        judge(*measurement, evidence);
+    }
+    tidy(evidence);
+    return {claim.atom, std::move(evidence)};
+}
+
+std::string untriedRemark(const Target& target) {
+    return target.sm >= 100 ? "; its probe assembles, but has never been run" : "";
+}
+
+/// Sends each distinct probe once, and records the results in that order.
+class Run {
+public:
+    Run(std::span<const Claim> claims, Connection& worker, int device)
+        : m_wire(worker.wire), m_deviceNumber(device), m_device(worker.greeting.devices[device]),
+          m_recording{m_device.name, worker.greeting.cudaVersion} {
+        std::set<std::string> keys;
+        for (const Claim& claim : claims) {
+            for (const Check& check : claim.checks) {
+                if (check.probe->target().runsOn(m_device.sm) && keys.insert(check.probe->key()).second) {
+                    m_waiting.push_back(check.probe.get());
+                }
+            }
+        }
+    }
+
+    [[nodiscard]] Verdict verdictOn(const Claim& claim) {
+        for (const Check& check : claim.checks) {
+            const std::string key = check.probe->key();
+            while (check.probe->target().runsOn(m_device.sm) && !m_recording.entries.contains(key) &&
+                   !m_refusals.contains(key)) {
+                advance(claim.atom);
+            }
+        }
+        return verdictOf(claim, m_recording, Evidence::Source::MeasuredNow, [&](const Probe& probe) {
+            const Target target = probe.target();
+            return target.runsOn(m_device.sm) ? m_refusals.at(probe.key())
+                                              : fmt::format("it needs {}, and {} is sm_{}{}", target.name(),
+                                                            m_device.name, m_device.sm, untriedRemark(target));
+        });
+    }
+
+    [[nodiscard]] Recording& recording() { return m_recording; }
+
+private:
+    struct Sent {
+        const Probe* probe;
+        std::vector<std::size_t> returnedBytes;
+    };
+
+    void advance(const std::string& atom) {
+        for (; !m_waiting.empty() && m_sent.size() < mostJobsAhead; m_waiting.pop_front()) {
+            Job job = m_waiting.front()->job();
+            job.device = m_deviceNumber;
+            m_wire.send(job);
+            m_sent.push_back({m_waiting.front(), job.returnedBytes()});
+        }
+        const Sent sent = std::move(m_sent.front());
+        m_sent.pop_front();
+        const JobResult result = m_wire.receiveResult();
+        if (result.status == JobResult::Status::Failed) {
+            throw GpuError(atom + ": " + result.message);
+        }
+        if (result.status == JobResult::Status::Unsupported) {
+            m_refusals[sent.probe->key()] = result.message;
+        } else if (std::ranges::equal(result.buffers, sent.returnedBytes, {}, &Bytes::size)) {
+            m_recording.add(sent.probe->key(), decoded(*sent.probe, result, atom));
+        } else {
+            throw GpuError("the worker returned buffers of the wrong size");
+        }
+    }
+
+    static Measurement decoded(const Probe& probe, const JobResult& result, const std::string& atom) {
+        try {
+            return probe.decode(result.buffers);
+        } catch (const GpuError& error) {
+            throw GpuError(atom + ": " + error.what());
+        }
+    }
+
+    Wire& m_wire;
+    int m_deviceNumber;
+    Device m_device;
+    Recording m_recording;
+    std::map<std::string, std::string> m_refusals;
+    std::deque<const Probe*> m_waiting;
+    std::deque<Sent> m_sent;
+};
+
+} // namespace
+
+std::vector<Claim> allClaims(const Catalogue& catalogue) {
+    std::vector<Claim> claims;
+    for (const CatalogueEntry& entry : catalogue.entries()) {
+        claims.push_back(claimOf(entry, catalogue));
+    }
+    return claims;
+}
+
+Verification verifyOnGpu(std::span<const Claim> claims, Connection& worker, int device, const Progress& progress) {
+    const Greeting& greeting = worker.greeting;
+    if (!greeting.problem.empty() || greeting.devices.empty()) {
+        throw GpuError(greeting.problem.empty() ? "the worker sees no GPU" : greeting.problem);
+    }
+    if (device < 0 || device >= std::ssize(greeting.devices)) {
+        throw GpuError(fmt::format("there is no GPU {}: the worker sees {}, numbered from 0", device,
+                                   counted(std::ssize(greeting.devices), "GPU")));
+    }
+    Run run(claims, worker, device);
+    Verification verification;
+    for (const Claim& claim : claims) {
+        verification.verdicts.push_back(run.verdictOn(claim));
+        if (progress) {
+            progress(verification.verdicts.back());
+        }
+    }
+    verification.recording = std::move(run.recording());
+    return verification;
+}
+
+Verification verifyByRecordings(std::span<const Claim> claims, std::span<const Recording> recordings) {
+    const auto best = std::ranges::max_element(recordings, {}, [&](const Recording& recording) {
+        return std::ranges::count_if(claims, [&](const Claim& claim) {
+            return !claim.checks.empty() && recording.entries.contains(claim.checks.front().probe->key());
+        });
+    });
+    Verification verification{best == recordings.end() ? Recording() : *best, {}, Evidence::Source::RecordedEarlier};
+    for (const Claim& claim : claims) {
+        verification.verdicts.push_back(
+            verdictOf(claim, verification.recording, verification.source, [](const Probe& probe) {
+                return "there is no recording of it" + untriedRemark(probe.target());
+            }));
+    }
+    return verification;
+}
+
+} // namespace warplens
