@@ -61,7 +61,7 @@ void addWorkerOptions(CLI::App& command, Arguments& arguments) {
                 "Wait this long for each answer of the worker (default 120)")
         ->type_name("SECONDS")
         ->check(between(0.001, 1e6));
-    command.add_option("--device", arguments.device, "Which of the worker's GPUs, as doctor lists them (default 0)")
+    addOptional(command, "--device", arguments.device, "Which of the worker's GPUs, as doctor lists them (default 0)")
         ->type_name("N")
         ->check(CLI::Range(0, 1023));
 }
@@ -142,8 +142,9 @@ void addCommands(CLI::App& app, Arguments& arguments) {
     CLI::App& verify = add(Command::Verify, "verify", "Measure an MMA, a copy or a wgmma layout on a GPU");
     CLI::Option* const input = addInput(verify, arguments);
     CLI::Option* const atom = addAtomOption(verify, arguments);
-    verify.add_flag("--all", arguments.all, "Every atom of the catalogue")->excludes(input, atom);
     addRouteOptions(verify, arguments);
+    verify.add_flag("--all", arguments.all, "Every atom of the catalogue")
+        ->excludes(input, atom, verify.get_option("--smem"), verify.get_option("--copy"));
     addWorkerOptions(verify, arguments);
     CLI::Option* const record =
         verify.add_option("--record", arguments.record, "Save the measurements")->type_name("FILE");

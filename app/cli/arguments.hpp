@@ -48,7 +48,7 @@ struct Arguments {
     RouteText route;
     std::string worker;
     std::optional<double> timeoutSeconds;
-    int device = 0;
+    std::optional<int> device;
 
     std::vector<std::string> words;
 };

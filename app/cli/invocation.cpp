@@ -60,8 +60,11 @@ Figure Invocation::figureOf(const Evaluation& evaluation, const Recipe& recipe) 
         catalogue);
 }
 
-WorkerOptions Invocation::workerOptions() const {
-    return {arguments.worker, arguments.timeoutSeconds.value_or(WorkerOptions().timeoutSeconds), arguments.device};
+WorkerOptions Invocation::workerOptions(const WorkerOptions& stored) const {
+    // Another worker has other GPUs.
+    const bool isStored = arguments.worker.empty();
+    return {isStored ? stored.command : arguments.worker, arguments.timeoutSeconds.value_or(stored.timeoutSeconds),
+            arguments.device.value_or(isStored ? stored.device : 0)};
 }
 
 Selection Invocation::selectionIn(const Figure& figure, bool followsThread) const {

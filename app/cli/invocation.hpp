@@ -23,7 +23,8 @@ struct Invocation {
     [[nodiscard]] Evaluation evaluateInput() const;
     /// Unlike the window, this refuses choices that do not apply.
     [[nodiscard]] Figure figureOf(const Evaluation& evaluation, const Recipe& recipe) const;
-    [[nodiscard]] WorkerOptions workerOptions() const;
+    /// Those of the command line, laid over `stored`.
+    [[nodiscard]] WorkerOptions workerOptions(const WorkerOptions& stored = {}) const;
     /// From `--at` and `--thread`, else from the document. Throws InputError if the figure has no such cell or thread.
     [[nodiscard]] Selection selectionIn(const Figure& figure, bool followsThread) const;
 

@@ -1,6 +1,7 @@
 #include "app/canvas/pixel_surface.hpp"
 #include "app/cli/commands.hpp"
 #include "app/cli/invocation.hpp"
+#include "app/document/gpu_session.hpp"
 #include "app/document/preferences.hpp"
 #include "app/files/files.hpp"
 #include "app/window/main_window.hpp"
@@ -55,7 +56,8 @@ ExitCode runWindow(const Invocation& invocation) {
     const bool isScreenshot = !arguments.screenshot.empty();
     // A screenshot neither depends on the user's settings nor takes over their unsaved work.
     Preferences preferences = isScreenshot ? Preferences() : Preferences::ofUser();
-    MainWindow window(invocation.catalogue, preferences, invocation.workerOptions(), arguments.theme);
+    MainWindow window(invocation.catalogue, preferences, invocation.workerOptions(storedWorkerOptions(preferences)),
+                      arguments.theme);
     window.tabs().recover();
     if (arguments.input || window.tabs().count() == 0) {
         openInput(window.tabs(), invocation);

@@ -9,7 +9,9 @@ namespace {
 
 constexpr std::chrono::minutes longestIdle(5);
 
-WorkerOptions storedOptions(const Preferences& preferences) {
+} // namespace
+
+WorkerOptions storedWorkerOptions(const Preferences& preferences) {
     WorkerOptions options{preferences.value("worker/command").toString().toStdString()};
     const double seconds = preferences.value("worker/timeout").toDouble();
     options.timeoutSeconds = seconds >= 1 && seconds <= 1e6 ? seconds : options.timeoutSeconds;
@@ -17,10 +19,8 @@ WorkerOptions storedOptions(const Preferences& preferences) {
     return options;
 }
 
-} // namespace
-
-GpuSession::GpuSession(Preferences& preferences, WorkerOptions given)
-    : m_preferences(preferences), m_options(given == WorkerOptions() ? storedOptions(preferences) : std::move(given)) {
+GpuSession::GpuSession(Preferences& preferences, WorkerOptions options)
+    : m_preferences(preferences), m_options(std::move(options)) {
     // The worker's process belongs to the thread that started it.
     m_thread.setMaxThreadCount(1);
     m_thread.setExpiryTimeout(-1);

@@ -11,6 +11,9 @@ namespace warplens {
 
 class Preferences;
 
+/// What setOptions() last kept.
+[[nodiscard]] WorkerOptions storedWorkerOptions(const Preferences& preferences);
+
 /// The window's one worker, on a thread of its own, and the user's choice of it. Tasks take turns.
 /// The worker is let go after a while without one, since it holds a GPU or a Slurm allocation.
 class GpuSession : public QObject {
@@ -20,8 +23,7 @@ public:
     /// Must not throw.
     using Task = std::function<void(WarmWorker& worker, const Reply& reply)>;
 
-    /// If the command line gave any options, those hold in place of the stored ones.
-    GpuSession(Preferences& preferences, WorkerOptions given);
+    GpuSession(Preferences& preferences, WorkerOptions options);
     GpuSession(const GpuSession&) = delete;
     GpuSession& operator=(const GpuSession&) = delete;
     /// Waits for the tasks, which their owners must have cancelled.

@@ -2,6 +2,7 @@
 
 #include "app/canvas/fonts.hpp"
 #include "app/document/workspace.hpp"
+#include "app/window/appearance.hpp"
 #include "core/base/text.hpp"
 #include "core/base/words.hpp"
 
@@ -23,7 +24,7 @@ std::vector<std::string> namesOnOffer(const Reading& reading, std::vector<std::s
 }
 
 QString literal(std::string_view text) {
-    return QString::fromStdString(shortened(text, 80)).replace('&', "&&");
+    return toMenuText(QString::fromStdString(shortened(text, 80)));
 }
 
 } // namespace

@@ -7,10 +7,33 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
-#include <map>
 
 namespace warplens {
+namespace {
+
+struct Process {
+    Descendant self;
+    qint64 parent = 0;
+    qint64 group = 0;
+};
+
+std::vector<Process> allProcesses() {
+    std::vector<Process> all;
+    for (const QString& entry : QDir("/proc").entryList({"[1-9]*"}, QDir::Dirs, QDir::Unsorted)) {
+        QFile file("/proc/" + entry + "/stat");
+        const QByteArray stat = file.open(QIODevice::ReadOnly) ? file.readAll() : QByteArray();
+        // From the state on, as proc(5) lists them.
+        const QList<QByteArray> fields = stat.mid(stat.lastIndexOf(')') + 2).split(' ');
+        all.push_back({{entry.toLongLong(), fields.value(19).toLongLong()},
+                       fields.value(1).toLongLong(),
+                       fields.value(2).toLongLong()});
+    }
+    return all;
+}
+
+} // namespace
 
 void tieToThisProgram(QProcess& process) {
     process.setChildProcessModifier([] {
@@ -21,30 +44,32 @@ void tieToThisProgram(QProcess& process) {
     });
 }
 
-std::vector<qint64> treeOf(qint64 processId) {
-    std::multimap<qint64, qint64> children;
-    bool leadsGroup = false;
-    std::vector<qint64> tree;
-    for (const QString& entry : QDir("/proc").entryList({"[1-9]*"}, QDir::Dirs, QDir::Unsorted)) {
-        QFile file("/proc/" + entry + "/stat");
-        const QByteArray stat = file.open(QIODevice::ReadOnly) ? file.readAll() : QByteArray();
-        // After the name come the state, the parent and the group.
-        const QList<QByteArray> fields = stat.mid(stat.lastIndexOf(')') + 2).split(' ');
-        children.emplace(fields.value(1).toLongLong(), entry.toLongLong());
-        leadsGroup = leadsGroup || fields.value(2).toLongLong() == processId;
-        if (entry.toLongLong() == processId && fields.value(1).toLongLong() == getpid()) {
-            tree.push_back(processId);
+std::vector<Descendant> descendantsOf(qint64 processId, const std::vector<Descendant>& known) {
+    const std::vector<Process> all = allProcesses();
+    std::vector<Descendant> tree;
+    for (const Process& process : all) {
+        if ((process.self.id == processId && process.parent == getpid()) ||
+            std::ranges::count(known, process.self) > 0) {
+            tree.push_back(process.self);
         }
     }
     for (std::size_t next = 0; next < tree.size(); ++next) {
-        for (auto [child, end] = children.equal_range(tree[next]); child != end; ++child) {
-            tree.push_back(child->second);
+        for (const Process& process : all) {
+            if (process.parent == tree[next].id && std::ranges::count(tree, process.self) == 0) {
+                tree.push_back(process.self);
+            }
         }
     }
-    if (leadsGroup && processId > 1) {
-        tree.push_back(-processId);
-    }
     return tree;
+}
+
+std::vector<qint64> treeOf(qint64 processId, const std::vector<Descendant>& known) {
+    std::vector<qint64> ids;
+    std::ranges::transform(descendantsOf(processId, known), std::back_inserter(ids), &Descendant::id);
+    if (processId > 1 && std::ranges::count(allProcesses(), processId, &Process::group) > 0) {
+        ids.push_back(-processId);
+    }
+    return ids;
 }
 
 void signalAll(const std::vector<qint64>& processIds, int signal) {

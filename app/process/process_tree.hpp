@@ -10,9 +10,19 @@ namespace warplens {
 /// own; with one it must not, since ssh asks for passwords there.
 void tieToThisProgram(QProcess& process);
 
-/// The process and all that it has started, as far as they can still be found: its descendants, and as a negative
-/// number its process group, if it leads one.
-[[nodiscard]] std::vector<qint64> treeOf(qint64 processId);
+/// A process. Its start tells it from a later one with the same number.
+struct Descendant {
+    qint64 id = 0;
+    qint64 startTicks = 0;
+
+    bool operator==(const Descendant&) const = default;
+};
+
+/// The child `processId` and all that it has started. Those of `known` count as well, even if their parent has died.
+[[nodiscard]] std::vector<Descendant> descendantsOf(qint64 processId, const std::vector<Descendant>& known = {});
+
+/// Their numbers, and as a negative number the child's process group, if it leads one.
+[[nodiscard]] std::vector<qint64> treeOf(qint64 processId, const std::vector<Descendant>& known);
 
 void signalAll(const std::vector<qint64>& processIds, int signal);
 

@@ -1,6 +1,5 @@
 #include "app/process/worker_process.hpp"
 
-#include "app/process/process_tree.hpp"
 #include "core/base/diagnostic.hpp"
 #include "core/base/text.hpp"
 
@@ -84,7 +83,7 @@ WorkerProcess::~WorkerProcess() {
     if (!m_hasFailed && std::uncaught_exceptions() == 0) {
         m_process.waitForFinished(2000);
     }
-    const std::vector<qint64> left = m_processId > 0 ? treeOf(m_processId) : std::vector<qint64>();
+    const std::vector<qint64> left = m_processId > 0 ? treeOf(m_processId, m_descendants) : std::vector<qint64>();
     signalAll(left, SIGTERM);
     m_process.waitForFinished(300);
     signalAll(left, SIGKILL);
@@ -121,6 +120,9 @@ std::size_t WorkerProcess::read(std::span<char> into) {
             fail(fmt::format("the worker did not answer within {:g} s", m_timeoutSeconds));
         }
         if (m_process.bytesAvailable() > 0) {
+            if (m_descendants.empty()) {
+                m_descendants = descendantsOf(m_processId);
+            }
             return static_cast<std::size_t>(m_process.read(into.data(), std::ssize(into)));
         }
         if (m_process.state() == QProcess::NotRunning) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/process/process_tree.hpp"
 #include "gpu/protocol/wire.hpp"
 
 #include <QDeadlineTimer>
@@ -46,6 +47,7 @@ private:
 
     QProcess m_process;
     qint64 m_processId = 0;
+    std::vector<Descendant> m_descendants; ///< When it first answered. If it dies, nothing else leads to them.
     QDeadlineTimer m_deadline;
     double m_timeoutSeconds;
     std::stop_token m_cancellation;

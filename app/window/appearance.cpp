@@ -45,7 +45,7 @@ QLineEdit#search, QLineEdit#focus, QLineEdit#tile, QLineEdit#target { border: 1p
 QLineEdit#search:focus, QLineEdit#focus:focus, QLineEdit#tile:focus, QLineEdit#target:focus { border-color: @accent; }
 QPushButton { padding: 4px 12px; border: 1px solid @edge; border-radius: 4px; background: @paper; }
 QPushButton:hover, QPushButton:focus { border-color: @accent; }
-QPushButton#route { text-align: left; }
+QPushButton#route { text-align: left; padding-left: 10px; }
 QPushButton#route::menu-indicator { subcontrol-position: right center; right: 6px; }
 QPushButton:checked { border-color: @accent; background: @chosen; }
 QPushButton:disabled { color: @faint; border-color: @rule; }

@@ -22,7 +22,7 @@ WorkerDialog::WorkerDialog(GpuSession& session, QWidget* parent)
     m_command->setPlaceholderText(tr("This machine"));
     QLabel* const help = plainLabel("workerHelp");
     help->setProperty("quiet", true);
-    help->setText(tr("To measure elsewhere, copy warplens-probe there and start it with, say,\n"
+    help->setText(tr("Copy warplens-probe to another machine to measure there:\n"
                      "ssh gpubox ./warplens-probe\nssh cluster srun -u --gpus=1 ./warplens-probe"));
     m_device->setObjectName("device");
     m_device->setAccessibleName(tr("GPU"));

@@ -113,15 +113,18 @@ std::optional<WgmmaTile> asWgmmaTile(const Tensor& tensor) {
         return std::nullopt;
     }
     const std::int64_t depth = 8 * wgmmaDepthBytes / bits;
-    const MemoryTile tile = MemoryTile(tensor, bits).repeatedTo({1, depth});
+    const MemoryTile given(tensor, bits);
+    const MemoryTile tile = given.stages().size() == 1 ? given.repeatedTo({1, depth}) : given;
     const auto [rows, cols] = tile.extent();
-    if (rows % linesPerBlock != 0 || cols % depth != 0 || tile.bytes(true) > fieldLimit) {
+    if (rows % linesPerBlock != 0 || cols % depth != 0 || rows * cols > fieldLimit || tile.bytes(true) > fieldLimit) {
         throw InputError(
             fmt::format("wgmma reads multiples of 8 rows and {} columns within 256 KiB, and this is {}×{} in {} KiB",
                         depth, rows, cols, tile.bytes(true) / 1024));
     }
     std::int64_t height = 256;
-    while (rows % height != 0) {
+    // A part that is followed by another must end where a block does.
+    const std::int64_t blockRows = tile.across()(1) == 1 ? linesPerBlock : 8 * lineBytesOf(tile) / bits;
+    while (height > linesPerBlock && height != rows && (rows % height != 0 || height % blockRows != 0)) {
         height -= linesPerBlock;
     }
     return WgmmaTile{tile, {height, depth}};
@@ -129,8 +132,16 @@ std::optional<WgmmaTile> asWgmmaTile(const Tensor& tensor) {
 
 std::string explainDescriptor(const WgmmaTile& operand) {
     constexpr std::size_t mostSteps = 8;
+    constexpr std::int64_t mostStages = 16;
     const auto& [tile, part] = operand;
     const Descriptor first = descriptorOf(tile, {}, part);
+    const Extent parts{tile.extent().rows / part.rows, tile.extent().cols / part.cols};
+    for (std::int64_t index = 1; index < parts.rows * parts.cols * std::min(tile.stages().size(), mostStages);
+         ++index) {
+        const Cell at = parts.cellAt(index % (parts.rows * parts.cols));
+        static_cast<void>(descriptorOf(tile, {at.row * part.rows, at.col * part.cols}, part,
+                                       tile.stages()(index / (parts.rows * parts.cols))));
+    }
     std::vector<std::string> starts;
     for (std::int64_t k = 0; k < tile.extent().cols && starts.size() <= mostSteps; k += part.cols) {
         starts.push_back(starts.size() == mostSteps ? "…"

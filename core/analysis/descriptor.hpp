@@ -41,7 +41,7 @@ inline constexpr std::int64_t wgmmaDepthBytes = 32;
 
 /// A layout as an operand of wgmma.
 struct WgmmaTile {
-    MemoryTile tile; ///< Repeated along K if the layout is too narrow for an instruction.
+    MemoryTile tile; ///< Repeated along K if the layout has no stages and is too narrow for an instruction.
     Extent part;     ///< What one instruction reads: as many rows as it can.
 };
 
@@ -49,7 +49,8 @@ struct WgmmaTile {
 /// Throws InputError if it has, but no instruction fits its shape.
 [[nodiscard]] std::optional<WgmmaTile> asWgmmaTile(const Tensor& tensor);
 
-/// The fields for the tile's first part, and the start of each step along K. One a line. Throws as descriptorOf.
+/// The fields for the tile's first part, and the start of each step along K. One a line.
+/// Throws as descriptorOf, for any part of the first 16 stages.
 [[nodiscard]] std::string explainDescriptor(const WgmmaTile& operand);
 
 } // namespace warplens

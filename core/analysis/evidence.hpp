@@ -33,6 +33,24 @@ struct Difference {
     std::optional<Numbers> numbers; ///< In place of the owners.
 };
 
+/// One warp's instruction on shared memory.
+struct InstructionRef {
+    std::size_t layout = 0; ///< 0 for the layout that was given, and from 1 on its fixes.
+    std::size_t copy = 0;
+    std::size_t instruction = 0;
+
+    bool operator==(const InstructionRef&) const = default;
+};
+
+/// The wavefronts of such an instruction.
+struct Timing {
+    InstructionRef which;
+    int predicted = 0;
+    double measured = 0; ///< Clock cycles, of which a wavefront takes one.
+
+    [[nodiscard]] bool agrees() const { return measured > predicted - 0.5 && measured < predicted + 0.5; }
+};
+
 /// What a GPU said about a claim. Only a measurement makes one of these.
 struct Evidence {
     enum class Source : std::uint8_t { MeasuredNow, RecordedEarlier };
@@ -46,7 +64,8 @@ struct Evidence {
     bool matches = false;
     std::vector<std::string> renamed; ///< The axes that agree only after renaming.
     std::vector<Difference> differences;
-    bool hasMore = false; ///< There are more differences than are kept.
+    bool hasMore = false;        ///< There are more differences than are kept.
+    std::vector<Timing> timings; ///< For a claim about banks, in place of differences.
 };
 
 /// "Measured now" or "Recorded earlier".

@@ -22,12 +22,12 @@ template <class Visit>
 void Ownership::forEachInside(const Visit& visit) const {
     const std::int64_t cells = m_extent.rows * m_extent.cols;
     // Threads run fastest: together they cover one compact patch, so a large tile is swept once and not once a thread.
-    for (std::size_t v = 0; v < m_valueIndices.size(); ++v) {
+    for (std::int64_t v = 0; v < m_values; ++v) {
         if (v % 64 == 0) {
             throwIfCancelled();
         }
-        for (std::size_t t = 0; t < m_threads.size(); ++t) {
-            const std::int64_t index = m_threadIndices[t] + m_valueIndices[v];
+        for (std::int64_t t = 0; t < std::ssize(m_threads); ++t) {
+            const std::int64_t index = indexAt(t, v);
             if (index >= 0 && index < cells) {
                 visit(index, Owner{m_threads[t], static_cast<std::int32_t>(v)});
             }
@@ -54,9 +54,20 @@ Ownership::Ownership(Extent extent, const Layout& tv, const Layout& threadIds) :
         m_threadIndices.push_back(index);
     }
     m_valueIndices = FlatLayout(tv[1]).offsets();
+    m_values = std::ssize(m_valueIndices);
+    sortByCell();
+}
 
-    // A counting sort by cell. While it is filled, m_starts[i + 1] moves from the start of cell i to its end.
-    m_starts.assign(extent.rows * extent.cols + 1, 0);
+Ownership::Ownership(Extent extent, std::vector<std::int32_t> threads, std::vector<std::int64_t> indices)
+    : m_extent(extent), m_threads(std::move(threads)), m_listed(std::move(indices)),
+      m_values(std::ssize(m_listed) / std::ssize(m_threads)) {
+    requireListable(extent);
+    sortByCell();
+}
+
+/// A counting sort. While it is filled, m_starts[i + 1] moves from the start of cell i to its end.
+void Ownership::sortByCell() {
+    m_starts.assign(m_extent.rows * m_extent.cols + 1, 0);
     forEachInside([&](std::int64_t index, Owner) { ++m_starts[index + 1]; });
     std::uint32_t total = 0;
     for (std::uint32_t& slot : std::span(m_starts).subspan(1)) {
@@ -79,16 +90,15 @@ std::vector<std::int64_t> Ownership::indicesOf(std::int32_t thread) const {
     if (found == m_threads.end() || *found != thread) {
         return {};
     }
-    std::vector<std::int64_t> indices = m_valueIndices;
-    for (std::int64_t& index : indices) {
-        index += m_threadIndices[found - m_threads.begin()];
+    std::vector<std::int64_t> indices(m_values);
+    for (std::int64_t value = 0; value < m_values; ++value) {
+        indices[value] = indexAt(found - m_threads.begin(), value);
     }
     return indices;
 }
 
 std::int64_t Ownership::indexOf(Owner owner) const {
-    return m_threadIndices[std::ranges::lower_bound(m_threads, owner.thread) - m_threads.begin()] +
-           m_valueIndices[owner.value];
+    return indexAt(std::ranges::lower_bound(m_threads, owner.thread) - m_threads.begin(), owner.value);
 }
 
 std::optional<Cell> Ownership::cellAt(std::int64_t index) const {

@@ -55,6 +55,9 @@ class Ownership {
 public:
     /// `threadIds` gives the `threadIdx` of each thread of `tv`, whose rank is 2. Throws InputError past the limits.
     Ownership(Extent extent, const Layout& tv, const Layout& threadIds);
+    /// For owners that follow no layout. `indices` has equally many for each of the ascending `threads`, one thread
+    /// after the other.
+    Ownership(Extent extent, std::vector<std::int32_t> threads, std::vector<std::int64_t> indices);
 
     [[nodiscard]] Extent extent() const { return m_extent; }
 
@@ -72,7 +75,7 @@ public:
 
     /// Ascending.
     [[nodiscard]] std::span<const std::int32_t> threads() const { return m_threads; }
-    [[nodiscard]] std::int64_t valuesPerThread() const { return std::ssize(m_valueIndices); }
+    [[nodiscard]] std::int64_t valuesPerThread() const { return m_values; }
     [[nodiscard]] std::int64_t unownedCells() const { return m_unownedCells; }
     [[nodiscard]] std::int64_t fewestOwners() const { return m_fewestOwners; }
     [[nodiscard]] std::int64_t mostOwners() const { return m_mostOwners; }
@@ -83,11 +86,18 @@ public:
 private:
     template <class Visit>
     void forEachInside(const Visit& visit) const;
+    void sortByCell();
+    /// `thread` is a place in m_threads.
+    [[nodiscard]] std::int64_t indexAt(std::int64_t thread, std::int64_t value) const {
+        return m_listed.empty() ? m_threadIndices[thread] + m_valueIndices[value] : m_listed[thread * m_values + value];
+    }
 
     Extent m_extent;
     std::vector<std::int32_t> m_threads;
     std::vector<std::int64_t> m_threadIndices; ///< An index is a thread's part plus a value's part.
     std::vector<std::int64_t> m_valueIndices;
+    std::vector<std::int64_t> m_listed; ///< In place of those two parts.
+    std::int64_t m_values = 0;
     std::vector<std::uint32_t> m_starts; ///< Where each cell's owners begin in m_owners.
     std::vector<Owner> m_owners;
     std::int64_t m_unownedCells = 0;

@@ -29,6 +29,8 @@ struct CopyInstruction {
     Storage source = Storage::Registers;
     Storage destination = Storage::Registers;
     std::optional<Erratum> erratum;
+    /// Not 0 for a copy of single elements, which CuTe joins into vectors of up to this width where the layouts allow.
+    std::int64_t autoVectorBits = 0;
 };
 
 /// An atom from the catalogue, or a printed block, which names no instruction.

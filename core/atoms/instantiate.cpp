@@ -119,7 +119,8 @@ CopyAtom copyAtomOf(const CatalogueEntry& entry, std::span<const std::string> ar
                         .rowBits = record.has("row") ? record.number("row") : 0,
                         .source = storageOf(record, "S"),
                         .destination = storageOf(record, "D"),
-                        .erratum = erratumOf(record)},
+                        .erratum = erratumOf(record),
+                        .autoVectorBits = record.has("BITS") ? record.number("BITS") : 0},
                        record.type("type"));
 }
 

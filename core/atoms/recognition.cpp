@@ -96,7 +96,7 @@ std::vector<KnownOperand> operandsWithLayout(const Layout& layout, const Catalog
     // The threads of an MMA are never numbered along a single stride.
     if (layout.rank() != 2 || !isPlain || !size(layout).isKnown() ||
         (threads != 8 && threads != 32 && threads != 128) || layout.shape()[0].isLeaf() ||
-        size(layout).value() > 64 * 256) {
+        size(layout).value() > std::int64_t{64} * 256) {
         return found;
     }
     const FlatLayout flat(layout);

@@ -6,9 +6,13 @@
 #include "core/algebra/recast.hpp"
 #include "core/algebra/tiling.hpp"
 #include "core/base/diagnostic.hpp"
+#include "core/base/text.hpp"
 #include "core/layout/rearrange.hpp"
 
 #include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
 
 namespace warplens {
 namespace {
@@ -25,6 +29,39 @@ Layout shareOut(const TiledCopy& copy, Side side, const Layout& tiles) {
     const Integer whole;
     const Layout tv = coalesce(onSide.rearranged(zip<Integer>), IntTuple::of(whole, IntTuple::of(whole, whole)));
     return slice(Tiler::of(underscores(2), underscore()), withFirstMode(tiles, tv));
+}
+
+/// "ldmatrix.x4.trans" for a matrix instruction, else the atom's name.
+std::string shortNameOf(const CopyAtom& atom) {
+    if (!atom.instruction) {
+        return "the copy atom";
+    }
+    const std::vector<std::string_view> parts = split(atom.instruction->ptx, ".");
+    if (parts.empty() || (parts.front() != "ldmatrix" && parts.front() != "stmatrix")) {
+        return atom.instruction->name;
+    }
+    std::string name(parts.front());
+    for (const std::string_view kept : {"x1", "x2", "x4", "trans"}) {
+        name += std::ranges::count(parts, kept) > 0 ? fmt::format(".{}", kept) : "";
+    }
+    return name;
+}
+
+void requireValuesFor(const CopyAtom& atom, const TiledMma& mma, Operand operand, std::int64_t given) {
+    const std::int64_t needed = size(atom.layouts.reference.shape()[1]).value();
+    if (given % needed == 0) {
+        return;
+    }
+    const auto widened = [&](Axis axis) {
+        return fmt::format("{} to {}", "MNK"[static_cast<std::size_t>(axis)],
+                           checkedProduct(tileSize(mma, axis).value(), needed / std::gcd(needed, given)));
+    };
+    const bool prefersRows = operand != Operand::C;
+    throw InputError(fmt::format("{} needs {}{} values; {} has {}", shortNameOf(atom),
+                                 given > needed ? "a multiple of " : "", needed, toString(operand), given),
+                     fmt::format("widen {} or {} in the TiledMMA's tile, or choose a narrower atom",
+                                 widened(prefersRows ? rowAxis(operand) : columnAxis(operand)),
+                                 widened(prefersRows ? columnAxis(operand) : rowAxis(operand))));
 }
 
 } // namespace
@@ -53,10 +90,20 @@ TiledCopy tiledCopyOfBlocks(CopyAtom atom, const Layout& threads, const Layout& 
     return makeTiledCopy(std::move(atom), tv, tilerOf(sizeOfEach(owners.shape())));
 }
 
-TiledCopy smallestTiledCopy(CopyAtom atom, const Layout& tv, const IntTuple& tile) {
+TiledCopy tiledCopyFor(CopyAtom atom, const TiledMma& mma, Operand operand) {
+    const Layout tv = cuteThreadValueLayout(mma, operand);
+    requireValuesFor(atom, mma, operand, size(tv.shape()[1]).value());
+    TiledCopy copy = makeTiledCopy(std::move(atom), tv, tilerOf(tileShape(mma, operand)));
+    copy.purpose = std::make_shared<const CopyPurpose>(CopyPurpose{mma, operand});
+    return copy;
+}
+
+TiledCopy smallestTiledCopy(CopyAtom atom, const TiledMma& mma) {
+    const Layout tv = cuteThreadValueLayout(mma, Operand::C);
+    const IntTuple tile = tileShape(mma, Operand::C);
     const Integer values = size(atom.layouts.source.shape()[1]);
     if (values.value() > size(tv.shape()[1]).value()) {
-        return makeTiledCopy(std::move(atom), tv, tilerOf(tile)); // Which refuses, and says what is missing.
+        return tiledCopyFor(std::move(atom), mma, Operand::C); // Which refuses, and says what is missing.
     }
     const Layout firstValues = composition(tv, Layout(IntTuple::of(size(tv.shape()[0]), values)));
     // The rows, and the columns, that those values touch.
@@ -65,8 +112,10 @@ TiledCopy smallestTiledCopy(CopyAtom atom, const Layout& tv, const IntTuple& til
             composition(Layout(tile, IntTuple::of(Integer::fixed(perRow), Integer::fixed(perColumn))), firstValues)));
     };
     const Tiler tiler = Tiler::of(touched(1, 0), touched(0, 1));
-    return makeTiledCopy(std::move(atom), composition(leftInverse(composition(Layout(tile), tiler)), firstValues),
-                         tiler);
+    TiledCopy copy =
+        makeTiledCopy(std::move(atom), composition(leftInverse(composition(Layout(tile), tiler)), firstValues), tiler);
+    copy.purpose = std::make_shared<const CopyPurpose>(CopyPurpose{mma, Operand::C});
+    return copy;
 }
 
 Layout threadsAndFragments(const TiledCopy& copy, Side side, const Layout& layout) {

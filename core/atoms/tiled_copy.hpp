@@ -1,17 +1,25 @@
 #pragma once
 
-#include "core/algebra/tensor.hpp"
 #include "core/atoms/copy_atom.hpp"
+#include "core/atoms/tiled_mma.hpp"
 
+#include <memory>
 #include <string>
 
 namespace warplens {
+
+/// The operand that a copy was made for, as by `make_tiled_copy_A`.
+struct CopyPurpose {
+    TiledMma mma;
+    Operand operand = Operand::A;
+};
 
 /// A tile of elements, shared out among threads that move them with one copy atom.
 struct TiledCopy {
     CopyAtom atom;
     Layout tv; ///< (thread, value) to an index of the tile, on the atom's reference side.
     Tiler tiler;
+    std::shared_ptr<const CopyPurpose> purpose; ///< May be null.
 };
 
 /// CuTe's ThrCopy.
@@ -26,8 +34,11 @@ struct ThreadCopy {
 /// `threads` and `values` map a place to a number. Each thread gets a block that is shaped like `values`.
 [[nodiscard]] TiledCopy tiledCopyOfBlocks(CopyAtom atom, const Layout& threads, const Layout& values);
 
-/// CuTe's `make_tiled_copy_C_atom`: the smallest tiling, for one instruction a thread, of a tile laid out by `tv`.
-[[nodiscard]] TiledCopy smallestTiledCopy(CopyAtom atom, const Layout& tv, const IntTuple& tile);
+/// CuTe's `make_tiled_copy_A/B/C`. Throws InputError, with a tile that would do, if a thread has too few values.
+[[nodiscard]] TiledCopy tiledCopyFor(CopyAtom atom, const TiledMma& mma, Operand operand);
+
+/// CuTe's `make_tiled_copy_C_atom`: the smallest tiling of C, for one instruction a thread.
+[[nodiscard]] TiledCopy smallestTiledCopy(CopyAtom atom, const TiledMma& mma);
 
 /// CuTe's `tidfrg_S/D`: `layout` as (thread, (value in the atom, atom), (tiles…)).
 [[nodiscard]] Layout threadsAndFragments(const TiledCopy& copy, Side side, const Layout& layout);

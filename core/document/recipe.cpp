@@ -27,8 +27,11 @@ std::string nameInPlaceOfLast(const Outline& outline) {
         !outline.names[*outline.subject].missing.empty()) {
         return {};
     }
-    const auto last = std::find_if(outline.names.rbegin(), outline.names.rend(), isWorthDrawing);
-    return last != outline.names.rend() ? last->name : "";
+    std::string last;
+    for (const NamedValue& named : outline.names) {
+        last = isWorthDrawing(named) ? named.name : last;
+    }
+    return last;
 }
 
 /// In a window, the way to give a name a value is its field.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/document/route.hpp"
+#include "core/document/study.hpp"
 #include "core/figure/figure.hpp"
 
 #include <memory>
@@ -18,6 +19,7 @@ struct Recipe {
     std::vector<std::int64_t> slice; ///< Coordinates for a layout's modes past the second.
     std::string atom;                ///< The instruction behind a printed block.
     RouteText route;
+    Study study;
 
     bool operator==(const Recipe&) const = default;
 };
@@ -29,7 +31,8 @@ struct Reading {
     bool isPictureless = false;
     std::shared_ptr<const Figure> figure; ///< While there is an error, the last good one.
     Recipe recipe;                        ///< That figure's, with only the choices that applied to it.
-    std::optional<Value> subject;
+    std::optional<Value> subject;         ///< Absent for a study.
+    Findings findings;
     std::string identity; ///< Equal for two figures that make the same claim.
 
     std::shared_ptr<const Outline> outline; ///< Of the latest text, even if that has no figure.

@@ -9,6 +9,7 @@
 #include "core/figure/view.hpp"
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <variant>
@@ -27,6 +28,9 @@ struct ValueMode {
     std::string name;
     std::int64_t extent = 1;
 };
+
+/// How a cell is singled out: with a dot, or with a frame.
+enum class Mark : std::uint8_t { None, Mild, Severe };
 
 /// One matrix of a figure, in CuTe's coordinates.
 struct Grid {
@@ -47,7 +51,13 @@ struct Grid {
     /// For an input of the figure's last grid: from an index of that to an index of this.
     std::optional<FlatLayout> indexOfResult;
     bool isShaded = true; ///< False for offsets that are not on the scale of the figure's colours.
+    Cell origin;          ///< What its first cell is called, if it is a part of something larger.
+    /// It shows what one instruction touches: cells without an owner are the rule, and a label is only the thread.
+    bool isFootprint = false;
+    std::vector<Mark> marks;    ///< By index, or empty.
+    std::string registerPrefix; ///< Where its registers are not called after its name.
 
+    [[nodiscard]] Mark markOf(Cell cell) const { return marks.empty() ? Mark::None : marks[extent.indexOf(cell)]; }
     [[nodiscard]] const Ownership* ownership() const { return std::get_if<Ownership>(&content); }
     [[nodiscard]] const OffsetTable* offsets() const { return std::get_if<OffsetTable>(&content); }
     [[nodiscard]] std::optional<Storage> memory() const {
@@ -68,12 +78,16 @@ struct Offer {
     Extent tile;
 };
 
+class Guide;
+
 /// The one description behind the canvas, every export and the JSON.
 struct Figure {
     enum class Form : std::uint8_t {
         SideBySide,
         Copy,    ///< Source and destination, side by side.
         Product, ///< The grids are A, B and C: A left of C, and B above it.
+        Banks,   ///< A warp's lanes, a part of a tile, and the banks. Its threads are lanes.
+        Way,     ///< The places that an element passes, two in a row.
     };
 
     std::string title;
@@ -88,6 +102,9 @@ struct Figure {
     std::vector<Offer> offers;
     std::vector<Note> notes;
     std::vector<Diagnostic> warnings;
+    std::shared_ptr<const Guide> guide;        ///< Null unless cells are linked and explained in a way of their own.
+    std::optional<InstructionRef> instruction; ///< The one whose banks are drawn.
+    Focus emphasis;                            ///< Unless it is empty, other threads are dimmed.
 };
 
 /// "shared memory" or "tensor memory".

@@ -1,5 +1,6 @@
 #include "core/figure/selection.hpp"
 
+#include "core/base/ranges.hpp"
 #include "core/base/text.hpp"
 
 #include <fmt/core.h>
@@ -14,22 +15,9 @@ std::span<const std::int32_t> threadsOf(const Figure& figure) {
     return owned == figure.grids.end() ? std::span<const std::int32_t>() : owned->ownership()->threads();
 }
 
-/// "0–3, 16–19".
-std::string rangesText(std::span<const std::int32_t> numbers) {
-    std::vector<std::string> ranges;
-    for (std::size_t first = 0, last = 0; first < numbers.size(); first = ++last) {
-        while (last + 1 < numbers.size() && numbers[last + 1] == numbers[last] + 1) {
-            ++last;
-        }
-        ranges.push_back(first == last ? std::to_string(numbers[first])
-                                       : fmt::format("{}–{}", numbers[first], numbers[last]));
-    }
-    return shortened(join(ranges, ", "), 80);
-}
-
 std::string threadsHint(const Figure& figure) {
     return threadsOf(figure).empty() ? "this figure has no threads; a tile reads a layout as thread/value"
-                                     : "the threads are " + rangesText(threadsOf(figure));
+                                     : "the threads are " + shortened(rangesText(threadsOf(figure)), 80);
 }
 
 } // namespace

@@ -49,7 +49,7 @@ Value forOperand(Call& call) {
     if (operand == Operand::C) {
         call.warn(checkLayoutOfC(mma));
     }
-    return makeTiledCopy(call.as<CopyAtom>(0), cuteThreadValueLayout(mma, operand), tilerOf(tileShape(mma, operand)));
+    return tiledCopyFor(call.as<CopyAtom>(0), mma, operand);
 }
 
 template <Side side>
@@ -111,11 +111,7 @@ constexpr auto functions = std::to_array<Function>({
     {"make_tiled_copy_B", "atom, mma", forOperand<Operand::B>},
     {"make_tiled_copy_C", "atom, mma", forOperand<Operand::C>},
     {"make_tiled_copy_C_atom", "atom, mma",
-     [](Call& call) -> Value {
-         const TiledMma& mma = call.read(1, asTiledMma);
-         return smallestTiledCopy(call.as<CopyAtom>(0), cuteThreadValueLayout(mma, Operand::C),
-                                  tileShape(mma, Operand::C));
-     }},
+     [](Call& call) -> Value { return smallestTiledCopy(call.as<CopyAtom>(0), call.read(1, asTiledMma)); }},
     {"make_tiled_copy_S", "atom, copy", forSide<Side::Source>},
     {"make_tiled_copy_D", "atom, copy", forSide<Side::Destination>},
     {"Tiler_MN", "copy", [](Call& call) { return valueOfTiler(copyOf(call).tiler); }},

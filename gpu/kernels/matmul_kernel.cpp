@@ -145,7 +145,7 @@ private:
         const MemoryTile& layout = staging != nullptr ? staging->shared : own.global;
         const int bits = m_operation.type(operand).bits;
         if (reader != nullptr) {
-            m_kernel.repeat(reader->calls(), [&](const Word& call) {
+            m_kernel.repeat(isBelow(m_tid, reader->threads()) * reader->calls(), [&](const Word& call) {
                 const Pointer from = memory + reader->addressOf(Side::Source, layout, m_tid, call, site.origin);
                 reader->operation().issue(from, m_copied + call * reader->operation().bytes(Side::Destination));
             });

@@ -133,8 +133,8 @@ void checkStaging(const MatmulPlan& plan, Operand operand, const Staging& stagin
         writer->requireAligned(Side::Destination, staging.shared, own.whole);
     }
     if (const std::optional<TiledMover>& reader = staging.reader) {
-        if (reader->threads() != plan.blockThreads || reader->tile() != own.tile ||
-            reader->values(Side::Destination) != plan.values(operand)) {
+        if ((reader->threads() + warpSize - 1) / warpSize * warpSize != plan.blockThreads ||
+            reader->tile() != own.tile || reader->values(Side::Destination) != plan.values(operand)) {
             throw InputError(fmt::format("the copy into registers must have the TiledMMA's threads, and its tile of {}",
                                          toString(operand)),
                              "make it with make_tiled_copy_" + toString(operand));

@@ -14,6 +14,8 @@ namespace warplens {
 namespace {
 
 constexpr std::int64_t mostValues = std::int64_t{1} << 20;
+/// More addresses than shared memory has.
+constexpr std::int64_t mostChecked = std::int64_t{1} << 20;
 
 Extent extentOf(const TiledCopy& copy) {
     const IntTuple tile = shapeOf(copy.tiler);
@@ -59,12 +61,15 @@ Word TiledMover::addressOf(Side side, const MemoryTile& memory, const Word& thre
 
 void TiledMover::requireAligned(Side side, const MemoryTile& memory, Extent covered) const {
     const Extent copies{covered.rows / m_tile.rows, covered.cols / m_tile.cols};
-    for (std::int64_t i = 0; i < m_threads * calls() * copies.rows * copies.cols; ++i) {
+    const std::int64_t perStage = m_threads * calls() * copies.rows * copies.cols;
+    for (std::int64_t step = 0; step < std::min(perStage * memory.stages().size(), mostChecked); ++step) {
+        const std::int64_t i = step % perStage;
         const std::int64_t thread = i % m_threads;
         const Cell first = m_tile.cellAt(tv(side)(thread + i / m_threads % calls() * valuesPerCall(side) * m_threads));
         const Cell copy = copies.cellAt(i / m_threads / calls());
         const Cell cell{first.row + copy.row * m_tile.rows, first.col + copy.col * m_tile.cols};
-        if (const std::int64_t offset = memory.offsetOf(cell); offset % valuesPerCall(side) != 0) {
+        const std::int64_t offset = memory.swizzled(memory.stages()(step / perStage) + memory.unswizzledOffsetOf(cell));
+        if (offset % valuesPerCall(side) != 0) {
             throw InputError(
                 fmt::format("{} would fault: thread {} gives it ({},{}) at offset {}, which is no multiple of {}",
                             m_operation.description(), thread, cell.row, cell.col, offset, valuesPerCall(side)),

@@ -32,7 +32,7 @@ public:
     [[nodiscard]] Word addressOf(Side side, const MemoryTile& memory, const Word& thread, const Word& call,
                                  const Position& origin) const;
 
-    /// Throws InputError if a GPU would fault on an address, in any copy of the tile within `covered`.
+    /// Throws InputError if a GPU would fault on an address, in any stage and any copy of the tile within `covered`.
     void requireAligned(Side side, const MemoryTile& memory, Extent covered) const;
     /// The row-major or column-major layout of `extent` in which each instruction's values lie side by side, if any.
     [[nodiscard]] std::optional<MemoryTile> denseTile(Extent extent) const;

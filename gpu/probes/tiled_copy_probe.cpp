@@ -30,7 +30,7 @@ TiledCopyProbe::TiledCopyProbe(TiledMover mover, MemoryTile memory)
     }
     for (const Side side : copySides) {
         if (m_mover.operation().isAddressed(side)) {
-            m_mover.requireAligned(side, m_memory, tile);
+            m_mover.requireAligned(side, m_memory, m_memory.extent());
         }
     }
 }

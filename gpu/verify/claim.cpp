@@ -1,5 +1,6 @@
 #include "gpu/verify/claim.hpp"
 
+#include "core/atoms/copy_recognition.hpp"
 #include "core/atoms/instantiate.hpp"
 #include "core/atoms/recognition.hpp"
 #include "gpu/kernels/no_probe.hpp"

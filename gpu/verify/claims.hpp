@@ -26,7 +26,4 @@ enum class Modes : std::uint8_t {
 /// For a complex atom, the real instruction that it repeats.
 [[nodiscard]] MmaOperation operationOf(const MmaAtom& behind, const Catalogue& catalogue);
 
-/// `chosen` unless that is empty, else the atom's own, else the first with the same layouts.
-[[nodiscard]] CopyInstruction instructionOf(const CopyAtom& atom, std::string_view chosen, const Catalogue& catalogue);
-
 } // namespace warplens

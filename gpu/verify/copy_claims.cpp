@@ -1,6 +1,5 @@
 // Claims about one copying instruction, and about a TiledCopy.
 
-#include "core/atoms/instantiate.hpp"
 #include "core/figure/copy_figure.hpp"
 #include "gpu/kernels/no_probe.hpp"
 #include "gpu/probes/copy_probe.hpp"
@@ -12,35 +11,6 @@
 
 namespace warplens {
 namespace {
-
-/// Whether `instruction` has the atom's numbers of threads and of bits.
-bool hasSizesOf(const CopyInstruction& instruction, const CopyAtom& atom) {
-    const std::int64_t threads = size(instruction.inBits.threadIds).value();
-    return threads == size(atom.layouts.threadIds).value() && std::ranges::all_of(copySides, [&](Side side) {
-               const std::int64_t bits = checkedProduct(size(atom.layouts.of(side)).value(), atom.valueBits);
-               return threads == 1 || size(instruction.inBits.of(side)).value() == bits;
-           });
-}
-
-bool hasLayoutsOf(const CopyInstruction& instruction, const CopyAtom& atom) {
-    if (size(instruction.inBits.threadIds).value() == 1) {
-        return true;
-    }
-    try {
-        const CopyLayouts layouts = copyAtomFor(instruction, {.bits = atom.valueBits}).layouts;
-        return std::ranges::all_of(
-            copySides, [&](Side side) { return FlatLayout(layouts.of(side)) == FlatLayout(atom.layouts.of(side)); });
-    } catch (const InputError&) {
-        return false; // It would tear such elements apart.
-    }
-}
-
-CopyInstruction instructionOf(const CatalogueEntry& entry) {
-    if (const std::optional<CopyInstruction> instruction = copyAtomOf(entry).instruction) {
-        return *instruction;
-    }
-    throw std::logic_error("an atom of the catalogue has no instruction");
-}
 
 /// The value of the source that all of a value of the destination came from, as `lane * values + value`.
 std::int64_t originOf(std::int64_t slot, int bits, const Table& sourceOfByte) {
@@ -75,34 +45,12 @@ void judgeCopy(const CopyAtom& claimed, Side judged, const Table& sourceOfByte, 
     judgeOwners(*grid.ownership(), indices, static_cast<std::size_t>(judged), evidence);
 }
 
-} // namespace
-
-CopyInstruction instructionOf(const CopyAtom& atom, std::string_view chosen, const Catalogue& catalogue) {
-    if (!chosen.empty()) {
-        const CatalogueEntry& entry = catalogue.require(chosen);
-        if (entry.kind != AtomKind::Copy || !hasSizesOf(instructionOf(entry), atom)) {
-            throw InputError(entry.name + " is no copy with this atom's numbers of threads and values");
-        }
-        return instructionOf(entry);
-    }
-    if (atom.instruction) {
-        return *atom.instruction;
-    }
-    std::string closest;
-    for (const CatalogueEntry& entry : catalogue.entries()) {
-        if (entry.kind != AtomKind::Copy || entry.record.number("sm") >= 100) {
-            continue;
-        }
-        if (const CopyInstruction instruction = instructionOf(entry); hasSizesOf(instruction, atom)) {
-            if (hasLayoutsOf(instruction, atom)) {
-                return instruction;
-            }
-            closest = closest.empty() ? "one of its sizes is --atom " + entry.name : closest;
-        }
-    }
-    throw InputError(
-        "no copy atom up to SM90 has these layouts, so the instruction to check them against must be named", closest);
+std::string wideningRemark(const CopyInstruction& instruction, const CopyAtom& atom) {
+    return instruction.autoVectorBits > atom.valueBits ? " It moved single elements, which CuTe may join into vectors."
+                                                       : "";
 }
+
+} // namespace
 
 Claim copyClaim(const CopyAtom& claimed, const CopyInstruction& behind) {
     const CopyOperation operation(behind, claimed);
@@ -114,7 +62,8 @@ Claim copyClaim(const CopyAtom& claimed, const CopyInstruction& behind) {
     };
     Claim claim{.checks = {Check{std::make_shared<const CopyProbe>(operation), judge}},
                 .scope = "Every byte carried its own number, and the probe was told no layout. Each element arrived "
-                         "where the figure has it."};
+                         "where the figure has it." +
+                         wideningRemark(behind, claimed)};
     if (operation.threads() > 1 && operation.bytes(Side::Source) != operation.bytes(Side::Destination)) {
         claim.scope += " The instruction ignores the addresses of the higher lanes, which are drawn as CuTe has them.";
     }
@@ -134,11 +83,12 @@ Claim tiledCopyClaim(const TiledCopy& copy, const CopyInstruction& behind, const
             judgeOwners(*figure.grids[grid].ownership(), measurement.at(figure.grids[grid].name), grid, evidence);
         }
     };
+    const bool isPart = memory->extent() != mover.tile() || memory->stages().size() > 1;
     return {.checks = {Check{std::make_shared<const TiledCopyProbe>(mover, *memory), judge}},
-            .scope = fmt::format(
-                "Each thread gave the instruction only the first address of each vector, in a tile laid out as {}, "
-                "and got the elements that the figure gives it.",
-                memory->description())};
+            .scope = fmt::format("Each thread gave the instruction only the first address of each vector, in {} {}, "
+                                 "and got the elements that the figure gives it.{}",
+                                 isPart ? "the first tile of" : "a tile laid out as", memory->description(),
+                                 wideningRemark(behind, copy.atom))};
 }
 
 } // namespace warplens

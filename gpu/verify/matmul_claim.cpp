@@ -1,5 +1,6 @@
 // The claim of a TiledMMA, and the way of its operands through shared memory.
 
+#include "core/atoms/copy_recognition.hpp"
 #include "core/base/text.hpp"
 #include "gpu/kernels/no_probe.hpp"
 #include "gpu/probes/matmul_probe.hpp"
@@ -19,12 +20,12 @@ struct Roles {
     PerOperand<std::optional<TiledMover>> readers;
 };
 
-/// The operand that a copy loads into registers: the one whose layout it has. A matrix load is for some operand in any
-/// case, and the GPU will tell that it is wrong for it.
+/// The operand that a copy without a purpose loads into registers: the one whose layout it has. A matrix load is for
+/// some operand in any case, and the GPU will tell that it is wrong for it.
 std::optional<Operand> operandReadBy(const TiledMover& copy, const TiledMma& mma, const MmaOperation& operation,
                                      const Roles& roles) {
     std::optional<Operand> ofSameTile;
-    for (const Operand operand : {B, A}) {
+    for (const Operand operand : {A, B}) {
         const Extent tile{tileSize(mma, rowAxis(operand)).value(), tileSize(mma, Axis::K).value()};
         if (copy.operation().kind() == CopyOperation::Kind::Async || operation.isShared(operand) ||
             roles.readers[operand] || copy.tile() != tile) {
@@ -34,13 +35,27 @@ std::optional<Operand> operandReadBy(const TiledMover& copy, const TiledMma& mma
         if (isSame) {
             return operand;
         }
-        ofSameTile = operand;
+        ofSameTile = ofSameTile.value_or(operand);
     }
     if (copy.operation().threads() > 1 && !ofSameTile) {
         throw InputError("this copy into registers has the tile of neither A nor B",
                          "make it with make_tiled_copy_A or make_tiled_copy_B");
     }
     return copy.operation().threads() > 1 ? ofSameTile : std::nullopt;
+}
+
+Operand requireReadable(Operand operand, const MmaOperation& operation, const Roles& roles) {
+    if (operand == C) {
+        throw InputError("a copy that was made for C is no part of the way of A or B");
+    }
+    if (operation.isShared(operand)) {
+        throw InputError(
+            fmt::format("wgmma reads {} by descriptors, and takes no copy of it into registers", toString(operand)));
+    }
+    if (roles.readers[operand]) {
+        throw InputError(fmt::format("two of the copies load {} into registers", toString(operand)));
+    }
+    return operand;
 }
 
 Roles rolesOf(const Route& route, const TiledMma& mma, const MmaOperation& operation, const Catalogue& catalogue) {
@@ -56,7 +71,9 @@ Roles rolesOf(const Route& route, const TiledMma& mma, const MmaOperation& opera
         if (toString(copy.tiler) != toString(shapeOf(copy.tiler))) {
             throw NoProbe("a copy whose tiler has strides cannot be part of a product");
         }
-        if (const std::optional<Operand> operand = operandReadBy(mover, mma, operation, roles)) {
+        if (copy.purpose && mover.operation().kind() != CopyOperation::Kind::Async) {
+            roles.readers[requireReadable(copy.purpose->operand, operation, roles)] = mover;
+        } else if (const std::optional<Operand> operand = operandReadBy(mover, mma, operation, roles)) {
             roles.readers[*operand] = mover;
         } else {
             roles.writers.push_back(mover);
@@ -88,6 +105,9 @@ PerOperand<std::optional<Staging>> stagingsOf(const Route& route, const TiledMma
         stagings[operand] = {shared, roles.writers.empty() ? std::nullopt : std::optional(own(roles.writers)),
                              roles.readers[operand]};
     }
+    if (roles.writers.size() == 2 && !(stagings[A] && stagings[B])) {
+        throw InputError("two of the copies fill shared memory, but only one operand goes through it");
+    }
     return stagings;
 }
 
@@ -101,7 +121,9 @@ std::string wayOf(const MatmulPlan& plan, Operand operand) {
     const auto by = [](const std::optional<TiledMover>& copy, std::string_view otherwise) {
         return copy ? copy->operation().name() : otherwise;
     };
-    return fmt::format("went into your shared-memory layout by {}, and out by {}", by(staging->writer, "single stores"),
+    return fmt::format("went into {}your shared-memory layout by {}, and out by {}",
+                       staging->shared.stages().size() > 1 ? "the first stage of " : "",
+                       by(staging->writer, "single stores"),
                        by(staging->reader, isShared ? "descriptors" : "single loads"));
 }
 

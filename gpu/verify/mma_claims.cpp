@@ -1,6 +1,7 @@
 // Claims about one multiplying instruction, and about where wgmma reads shared memory.
 
 #include "core/atoms/instantiate.hpp"
+#include "core/base/text.hpp"
 #include "core/figure/layout_figure.hpp"
 #include "core/layout/rearrange.hpp"
 #include "gpu/probes/mma_probe.hpp"
@@ -96,6 +97,27 @@ Part canonicalPart(const MmaOperation& operation, const MmaLayouts& layouts, Ope
     return {atom.repeatedTo(storedExtentOf(operation, layouts, operand))};
 }
 
+void requireSharedByAll(const MmaOperation& operation, const MmaLayouts& claimed) {
+    for (const Operand operand : {Operand::A, Operand::B}) {
+        const FlatLayout threads(claimed.tv[operand][0]);
+        if (operation.isShared(operand) && (threads.lowest() != 0 || threads.highest() != 0)) {
+            throw InputError(fmt::format("{} reads {} from shared memory, so its layout must have the thread stride 0",
+                                         operation.instruction().name, toString(operand)));
+        }
+    }
+}
+
+std::string majorsOf(const MmaOperation& operation) {
+    std::vector<std::string> majors;
+    for (const Operand operand : {Operand::A, Operand::B}) {
+        if (operation.isShared(operand)) {
+            majors.push_back(
+                fmt::format("{} {}-major", toString(operand), operation.instruction().isMnMajor[operand] ? "MN" : "K"));
+        }
+    }
+    return join(majors, " and ");
+}
+
 Claim wgmmaClaim(const MmaOperation& operation, const MmaLayouts& claimed, const MmaLayouts& catalogued, Modes modes,
                  const Catalogue& catalogue) {
     Claim claim{.scope = std::string(upToRenaming)};
@@ -109,9 +131,10 @@ Claim wgmmaClaim(const MmaOperation& operation, const MmaLayouts& claimed, const
             claim.checks.push_back(wgmmaCheck(operation, claimed, catalogued, partOf(Operand::A), partOf(Operand::B)));
         }
     }
-    claim.scope +=
-        fmt::format(" In shared memory each element was read from the byte at which CuTe's layout atoms put it, {}.",
-                    modes == Modes::Plain ? "without a swizzle" : "under each swizzle");
+    claim.scope += fmt::format(
+        " In shared memory each element was read from the byte at which CuTe's layout atoms put it, {}, with {}.",
+        modes == Modes::Plain ? "without a swizzle" : "under each swizzle",
+        turns ? "both majors" : majorsOf(operation));
     claim.scope += operation.instruction().isSparse ? " Which thread holds which metadata was not measured." : "";
     return claim;
 }
@@ -139,6 +162,7 @@ Claim mmaClaim(const MmaLayouts& claimed, const MmaAtom& behind, Modes modes, co
     const std::int64_t lanes = std::max<std::int64_t>(operation.threads(), warpSize);
     static_cast<void>(lanesOfProducts(claimed.threadIds, lanes));
     if (operation.isWgmma()) {
+        requireSharedByAll(operation, claimed);
         Claim claim = wgmmaClaim(operation, claimed, behind.layouts, modes, catalogue);
         if (modes == Modes::Swizzles) {
             claim.lesser =

@@ -103,6 +103,9 @@ std::string jsonReport(const Verification& verification, const Figure* figure) {
     Json json;
     json["device"] = verification.recording.device;
     json["source"] = verification.source == Evidence::Source::MeasuredNow ? "measured" : "recorded";
+    if (verification.recording.device.empty()) {
+        json["source"] = "none";
+    }
     json["results"] = Json::array();
     for (const Verdict& verdict : verification.verdicts) {
         json["results"].push_back(verdictJson(verdict, figure));

@@ -23,7 +23,9 @@ WindowDriver::WindowDriver(const std::string& workerCommand, const QString& home
     if (!home.isEmpty()) {
         m_preferences = Preferences(home + "/settings.ini", home + "/recovery");
     }
-    m_window = std::make_unique<MainWindow>(catalogue(), m_preferences, WorkerOptions{workerCommand});
+    m_window = std::make_unique<MainWindow>(catalogue(), m_preferences,
+                                            workerCommand.empty() ? storedWorkerOptions(m_preferences)
+                                                                  : WorkerOptions{workerCommand});
     tabs().recover();
     if (tabs().count() == 0) {
         tabs().add({{{builtInExamples().front().source}}});

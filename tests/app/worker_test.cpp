@@ -152,6 +152,16 @@ TEST_CASE("each fault gets its reason, leaves no process behind, and the next ru
     }
 }
 
+TEST_CASE("on a terminal too, what a crashed worker has started is ended") {
+    const ScriptedWorker scripted;
+    scripted.write("trap '' HUP; sleep 600 >&- 2>&- & echo banner; sleep 2; kill -9 $$");
+    const std::string verify =
+        fmt::format("'{}/warplens' verify {} --worker '{}'", QCoreApplication::applicationDirPath().toStdString(),
+                    f16Atom, scripted.command());
+    CHECK_CONTAINS(runProgram("script", {"-qec", verify, "/dev/null"}).out, "crashed or was killed");
+    CHECK(scripted.leavesNothing());
+}
+
 TEST_CASE("a warm worker serves the next run, on any of its GPUs, and is replaced if it has died") {
     const ScriptedWorker scripted;
     const std::string ids = scripted.folder() + "/ids";

@@ -42,6 +42,9 @@ TEST_CASE("a layout's figure says what its descriptor is, or why there is none")
     CHECK_CONTAINS(noteOn("Sw<3,4,3> o smem_ptr[16b](unset) o (_64,_64):(_72,_1)"),
                    "looks for (1,0) 128 bytes after (0,0)");
     CHECK(noteOn("Sw<3,3,3> o _0 o (_64,_64):(_72,_1)").empty());
+    CHECK_CONTAINS(noteOn("Sw<3,4,3> o smem_ptr[16b](unset) o (_64,_64,_2):(_64,_1,_4100)"), "this needs 8200");
+    CHECK_CONTAINS(noteOn("tile_to_shape(GMMA::Layout_K_INTER_Atom<half_t>{}, Shape<_64,_8,_2>{})"), "this is 64×8");
+    CHECK_CONTAINS(noteOn("tile_to_shape(GMMA::Layout_MN_SW128_Atom<half_t>{}, Shape<_320,_16>{})"), "For 64×16");
 }
 
 TEST_CASE("what wgmma read under one swizzle or major refutes the layout of every other") {
@@ -67,6 +70,10 @@ TEST_CASE("a route that does not fit is refused before it can fault") {
     const auto [route, words] = GENERATE(table<RouteText, std::string>({
         {{{"Layout<Shape<_64,_64>, Stride<_68,_1>>{}"}, {"readA"}}, "at offset 68, which is no multiple of 8"},
         {{{"Layout<Shape<_48,_64>>{}"}}, "48×64, which is no multiple of the TiledMMA's 32×16"},
+        {{{"Layout<Shape<_64,_64,_2>, Stride<_64,_1,Int<4100>>>{}"}, {"readA"}}, "at offset 4100"},
+        {{{"smem"}, {"readA", "readA"}}, "two of the copies load A"},
+        {{{"smem"}, {"load", "load", "readA"}}, "only one operand goes through"},
+        {{{"smem"}, {"make_tiled_copy_C(Copy_Atom<DefaultCopy, half_t>{}, mma)"}}, "made for C"},
         {{{}, {"load"}}, "needs a shared-memory layout"},
         {{{"smem", "Layout<Shape<_64,_32>>{}"}}, "differ in K"},
         {{{"load"}}, "'load' is a tiled copy, and no layout"},
@@ -75,6 +82,12 @@ TEST_CASE("a route that does not fit is refused before it can fault") {
     }));
     const ProbeCase wrong{false, stagedSource, "", route};
     CHECK_CONTAINS(describe(errorOf([&] { return wrong.claim(); })), words);
+}
+
+TEST_CASE("a claim that threads own wgmma's operand in shared memory is refused") {
+    const std::string atom = "SM90_64x16x16_F32F16F16_RS";
+    const ProbeCase wrong{false, replaced(toString(valueOf(atom)), "(_0,(_1,_16))", "(_1,(_1,_16))"), atom};
+    CHECK_CONTAINS(describe(errorOf([&] { return wrong.claim(); })), "must have the thread stride 0");
 }
 
 TEST_CASE("what no block can run is not measured, and says why") {

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "core/base/names.hpp"
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace warplens {
+
+struct Handover;
+struct MemoryReport;
+
+/// A question about several of a source's values. Its answer is drawn in place of the subject.
+/// Values are given as names or expressions.
+struct Study {
+    enum class Kind : std::uint8_t { None, Banks, Way, Handover };
+
+    Kind kind = Kind::None;
+
+    // For banks and the way.
+    std::string smem;
+    std::string gmem;
+    std::vector<std::string> copies;
+    bool seeksFixes = false;
+    std::size_t preview = 0;                ///< From 1, the fix that is drawn in place of `smem`.
+    std::optional<std::size_t> copy;        ///< By default the one with the worst conflict.
+    std::optional<std::size_t> instruction; ///< By default that copy's worst.
+    std::optional<std::size_t> phase;       ///< By default all.
+
+    // For a handover, each as NAME:OPERAND.
+    std::string from;
+    std::string to;
+
+    bool operator==(const Study&) const = default;
+};
+
+inline constexpr Names<Study::Kind, 4> studyNames{"a view", {"figure", "banks", "way", "compare"}};
+
+/// The answer to a study.
+struct Findings {
+    std::shared_ptr<const MemoryReport> memory;
+    std::shared_ptr<const Handover> handover;
+    std::string identity; ///< Equal for two studies with the same answer.
+};
+
+} // namespace warplens
