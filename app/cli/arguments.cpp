@@ -68,12 +68,45 @@ void addWorkerOptions(CLI::App& command, Arguments& arguments) {
 
 void addRouteOptions(CLI::App& command, Arguments& arguments) {
     command
-        .add_option("--smem", arguments.route.layouts, "Verify through this shared-memory layout; twice for A and B")
+        .add_option("--smem", arguments.route.layouts, "A shared-memory layout; to verify an MMA, twice for A and B")
         ->type_name("EXPR")
         ->allow_extra_args(false);
-    command.add_option("--copy", arguments.route.copies, "A tiled copy into that layout, or from it into registers")
+    command.add_option("--copy", arguments.route.copies, "A tiled copy into that layout, or out of it")
         ->type_name("EXPR")
         ->allow_extra_args(false);
+}
+
+void addMemoryOptions(CLI::App& command, Arguments& arguments) {
+    addRouteOptions(command, arguments);
+    command.add_option("--gmem", arguments.study.gmem, "The tile's layout in global memory")->type_name("EXPR");
+    command.add_flag("--fix", arguments.study.seeksFixes, "Search swizzles and paddings that suit all the copies");
+}
+
+void addHandoverOptions(CLI::App& command, Arguments& arguments) {
+    command.add_option("--from", arguments.study.from, "The fragment that has the elements, such as qk:C")
+        ->type_name("NAME:OPERAND");
+    command.add_option("--to", arguments.study.to, "The fragment that needs them, such as pv:A")
+        ->type_name("NAME:OPERAND");
+}
+
+void addBanksOptions(CLI::App& command, Arguments& arguments) {
+    CLI::Option* const input = addInput(command, arguments);
+    addMemoryOptions(command, arguments);
+    CLI::Option* const operation =
+        command
+            .add_option("--op", arguments.operation, "One instruction: ld, st, ldmatrix.x1/x2/x4 or stmatrix.x1/x2/x4")
+            ->type_name("OP")
+            ->excludes(input);
+    for (const char* other : {"--smem", "--copy", "--gmem", "--fix"}) {
+        operation->excludes(other);
+    }
+    addOptional(command, "--bytes", arguments.bytes, "Its bytes a lane")->type_name("N")->needs(operation);
+    operation->needs(
+        command.add_option("--addresses", arguments.addresses, "Each lane's byte address; -1 for an inactive lane")
+            ->type_name("A0,...,A31")
+            ->needs(operation));
+    command.add_flag("--verify", arguments.verify, "Time the same addresses on a GPU");
+    addWorkerOptions(command, arguments);
 }
 
 CLI::Option* addAtomOption(CLI::App& command, Arguments& arguments) {
@@ -100,7 +133,14 @@ void addViewOptions(CLI::App& command, Arguments& arguments) {
         ->type_name("THREADS");
     addOptional(command, "--against", arguments.against, "Mark the cells that differ from this input's")
         ->type_name("INPUT");
-    addRouteOptions(command, arguments);
+    addChoice(command, "--view", arguments.view, studyNames, "Draw banks, an element's way or a comparison");
+    addMemoryOptions(command, arguments);
+    command.add_option("--preview", arguments.study.preview, "Draw this fix, from 1, in place of --smem")
+        ->type_name("N")
+        ->check(CLI::Range(0, 99));
+    command.add_option("--step", arguments.step, "Which copy, warp, instruction and phase, each from 0")
+        ->type_name("C,W,I,P");
+    addHandoverOptions(command, arguments);
     addWorkerOptions(command, arguments);
 }
 
@@ -150,9 +190,18 @@ void addCommands(CLI::App& app, Arguments& arguments) {
         verify.add_option("--record", arguments.record, "Save the measurements")->type_name("FILE");
     addRecordedFlag(verify, arguments)->excludes(record);
 
+    CLI::App& banks =
+        add(Command::Banks, "banks", "Count the bank conflicts of copies or of one instruction, and fix them");
+    addBanksOptions(banks, arguments);
+
+    CLI::App& compare = add(Command::Compare, "compare", "Say what it takes to turn one fragment into another");
+    addInput(compare, arguments)->required();
+    addHandoverOptions(compare, arguments);
+    addOptional(compare, "--thread", arguments.thread, "Map this thread's registers")->type_name("T");
+
     addWorkerOptions(add(Command::Doctor, "doctor", "Say what was found, and how to get what was not"), arguments);
 
-    for (CLI::App* command : {&show, &atoms, &verify}) {
+    for (CLI::App* command : {&show, &atoms, &verify, &banks, &compare}) {
         command->add_flag("--json", arguments.json, "Print JSON");
     }
 }
@@ -166,8 +215,8 @@ std::variant<Arguments, ExitCode> parseArguments(int argc, const char* const* ar
     app.require_subcommand(0, 1);
     app.failure_message([&](const CLI::App*, const CLI::Error& error) {
         // A misspelt command is taken for INPUT, and what follows it gets the blame.
-        constexpr auto commands =
-            std::to_array<std::string_view>({"eval", "show", "export", "atoms", "verify", "doctor"});
+        constexpr auto commands = std::to_array<std::string_view>(
+            {"eval", "show", "export", "atoms", "verify", "banks", "compare", "doctor"});
         const std::string suggestion = argc > 1 && app.get_subcommands().empty() ? didYouMean(argv[1], commands) : "";
         return suggestion.empty() ? fmt::format("error: {}; `warplens --help` shows the usage\n", error.what())
                                   : fmt::format("error: '{}' is not a command; {}\n", argv[1], suggestion);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/document/route.hpp"
+#include "core/document/study.hpp"
 #include "core/figure/view.hpp"
 
 #include <cstdint>
@@ -13,7 +14,7 @@ namespace warplens {
 
 enum class ExitCode : std::uint8_t { Done = 0, CheckFailed = 1, BadInput = 2, Missing = 3 };
 
-enum class Command : std::uint8_t { Window, Eval, Show, Export, Atoms, Verify, Doctor };
+enum class Command : std::uint8_t { Window, Eval, Show, Export, Atoms, Verify, Banks, Compare, Doctor };
 
 /// The command line, parsed. Each command reads the members that `docs/command-line.md` lists for it.
 struct Arguments {
@@ -49,6 +50,13 @@ struct Arguments {
     std::string worker;
     std::optional<double> timeoutSeconds;
     std::optional<int> device;
+
+    std::optional<Study::Kind> view;
+    Study study; ///< Its layout in shared memory and its copies are in `route`.
+    std::string step;
+    std::string operation;
+    std::optional<std::int64_t> bytes;
+    std::string addresses;
 
     std::vector<std::string> words;
 };

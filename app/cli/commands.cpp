@@ -54,6 +54,10 @@ ExitCode dispatch(const Invocation& invocation) {
         return runAtoms(invocation);
     case Command::Verify:
         return runVerify(invocation);
+    case Command::Banks:
+        return runBanks(invocation);
+    case Command::Compare:
+        return runCompare(invocation);
     case Command::Doctor:
         return runDoctor(invocation);
     case Command::Window:

@@ -4,8 +4,9 @@
 
 namespace warplens {
 
+struct Claim;
+struct Drawing;
 struct Invocation;
-struct Verification;
 
 /// The whole program: parses the arguments, runs the command, and turns errors into messages and exit codes.
 [[nodiscard]] ExitCode runCommandLine(int argc, char** argv);
@@ -17,9 +18,12 @@ struct Verification;
 [[nodiscard]] ExitCode runExport(const Invocation& invocation);
 [[nodiscard]] ExitCode runAtoms(const Invocation& invocation);
 [[nodiscard]] ExitCode runVerify(const Invocation& invocation);
+[[nodiscard]] ExitCode runBanks(const Invocation& invocation);
+[[nodiscard]] ExitCode runCompare(const Invocation& invocation);
 [[nodiscard]] ExitCode runDoctor(const Invocation& invocation);
 
-/// Measures the input's claim or, with `--recorded`, checks it against the recordings.
-[[nodiscard]] Verification judgeSubject(const Invocation& invocation, const Value& subject);
+[[nodiscard]] Claim claimOf(const Invocation& invocation, const Drawing& drawing);
+/// Measures the claim or, with `--recorded`, checks it against the recordings. Throws GpuError if neither can be done.
+[[nodiscard]] Evidence evidenceFor(const Invocation& invocation, const Claim& claim);
 
 } // namespace warplens

@@ -7,7 +7,7 @@
 #include "core/figure/json_output.hpp"
 #include "core/figure/selection.hpp"
 #include "core/figure/text_output.hpp"
-#include "gpu/verify/verification.hpp"
+#include "gpu/verify/claim.hpp"
 
 #include <iostream>
 
@@ -25,8 +25,7 @@ struct Picture {
 
 std::shared_ptr<const Figure> pinnedFigure(const Invocation& invocation, const Recipe& recipe) {
     try {
-        return std::make_shared<const Figure>(
-            invocation.figureOf(evaluate(recipe.source, invocation.catalogue, recipe.options), recipe));
+        return invocation.draw(recipe).figure;
     } catch (const InputError& error) {
         // Its span would point into the wrong text.
         throw InputError("in the figure to compare against: " + error.diagnostic().message, error.diagnostic().hint);
@@ -46,20 +45,21 @@ void addNew(std::vector<Diagnostic>& warnings, std::span<const Diagnostic> more)
 Picture pictureOf(const Invocation& invocation) {
     const Arguments& arguments = invocation.arguments;
     const Document& document = invocation.input.document;
-    const Evaluation evaluation = invocation.evaluateInput();
-    const auto figure = std::make_shared<const Figure>(invocation.figureOf(evaluation, document.recipe));
+    const Drawing drawing = invocation.draw(document.recipe);
+    const std::shared_ptr<const Figure>& figure = drawing.figure;
     if (figure->grids.empty()) {
         throw InputError(figure->subtitle, "`warplens eval` prints it, and with --all the names that --select takes");
     }
     if (arguments.focus) {
         requireFocus(*figure, document.focus);
     }
-    Picture picture{figure,
-                    {.colourBy = document.colourBy,
-                     .selection = invocation.selectionIn(*figure, evaluation.followsThread),
-                     .focus = hasThreadIn(*figure, document.focus) ? document.focus : Focus(),
-                     .palette = document.palette,
-                     .theme = arguments.theme.value_or(Theme::Light)}};
+    Picture picture{
+        figure,
+        {.colourBy = document.colourBy,
+         .selection = invocation.selectionIn(*figure, drawing.evaluation && drawing.evaluation->followsThread),
+         .focus = hasThreadIn(*figure, document.focus) ? document.focus : Focus(),
+         .palette = document.palette,
+         .theme = arguments.theme.value_or(Theme::Light)}};
     if (document.pinned) {
         picture.view.comparison =
             std::make_shared<const Comparison>(figure, pinnedFigure(invocation, *document.pinned),
@@ -67,11 +67,7 @@ Picture pictureOf(const Invocation& invocation) {
     }
     invocation.warn(figure->warnings);
     if (arguments.verify || arguments.recorded) {
-        const Verdict verdict = judgeSubject(invocation, evaluation.subject).verdicts.front();
-        if (!verdict.evidence) {
-            throw GpuError(verdict.whyNot);
-        }
-        picture.view.evidence = verdict.evidence;
+        picture.view.evidence = evidenceFor(invocation, claimOf(invocation, drawing));
     }
     return picture;
 }

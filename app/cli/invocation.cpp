@@ -1,12 +1,60 @@
 #include "app/cli/invocation.hpp"
 
 #include "app/files/files.hpp"
+#include "core/document/study_steps.hpp"
 #include "core/figure/build_figure.hpp"
 #include "core/figure/selection.hpp"
 
 #include <iostream>
 
 namespace warplens {
+
+namespace {
+
+void overlay(std::string& saved, const std::string& given) {
+    saved = given.empty() ? saved : given;
+}
+
+Study::Kind viewOf(const Arguments& arguments, Study::Kind saved) {
+    const Study& given = arguments.study;
+    if (arguments.command == Command::Banks) {
+        return Study::Kind::Banks;
+    }
+    if (arguments.command == Command::Compare || !given.from.empty() || !given.to.empty()) {
+        return arguments.view.value_or(Study::Kind::Handover);
+    }
+    const bool isAboutMemory = given.seeksFixes || given.preview > 0 || !given.gmem.empty() || !arguments.step.empty();
+    if (isAboutMemory && saved != Study::Kind::Way) {
+        return arguments.view.value_or(Study::Kind::Banks);
+    }
+    return arguments.view.value_or(arguments.evaluation.select.empty() ? saved : Study::Kind::None);
+}
+
+/// `--smem` and `--copy` are a study's if there is one, and otherwise the route of a verification.
+void overlayStudy(Recipe& recipe, const Arguments& arguments) {
+    Study& study = recipe.study;
+    const auto& [layouts, copies] = arguments.route;
+    study.kind = viewOf(arguments, study.kind);
+    if (study.kind == Study::Kind::None) {
+        recipe.route = arguments.route != RouteText() ? arguments.route : recipe.route;
+        return;
+    }
+    if (layouts.size() > 1) {
+        throw InputError("banks are counted on one shared-memory layout at a time");
+    }
+    overlay(study.smem, layouts.empty() ? "" : layouts.front());
+    overlay(study.gmem, arguments.study.gmem);
+    overlay(study.from, arguments.study.from);
+    overlay(study.to, arguments.study.to);
+    study.copies = copies.empty() ? study.copies : copies;
+    study.preview = arguments.study.preview > 0 ? arguments.study.preview : study.preview;
+    study.seeksFixes = study.seeksFixes || arguments.study.seeksFixes || study.preview > 0;
+    if (!arguments.step.empty()) {
+        parseStep(study, arguments.step);
+    }
+}
+
+} // namespace
 
 void Invocation::readInputs() {
     if (arguments.input) {
@@ -16,7 +64,7 @@ void Invocation::readInputs() {
             throw InputError("the picture would overwrite its own input", "give it another name");
         }
     }
-    const auto overlay = [](std::string& saved, const std::string& given) { saved = given.empty() ? saved : given; };
+
     Document& document = input.document;
     EvaluationOptions& options = document.recipe.options;
     const EvaluationOptions& given = arguments.evaluation;
@@ -28,9 +76,7 @@ void Invocation::readInputs() {
     overlay(options.select, given.select);
     overlay(document.recipe.tile, arguments.tile);
     overlay(document.recipe.atom, arguments.atom);
-    if (arguments.route != RouteText()) {
-        document.recipe.route = arguments.route;
-    }
+    overlayStudy(document.recipe, arguments);
     if (!arguments.slice.empty()) {
         document.recipe.slice = parseSlice(arguments.slice);
     }
@@ -49,15 +95,34 @@ void Invocation::readInputs() {
     }
 }
 
-Evaluation Invocation::evaluateInput() const {
-    return evaluate(recipe().source, catalogue, recipe().options);
+Findings Invocation::findingsOf(const Recipe& recipe) const {
+    const Study& study = recipe.study;
+    if (study.kind == Study::Kind::Handover && (study.from.empty() || study.to.empty())) {
+        throw InputError("a comparison needs --from and --to");
+    }
+    if (study.kind != Study::Kind::Handover && (study.copies.empty() || (study.smem.empty() && study.gmem.empty()))) {
+        throw InputError("this needs a layout and a copy", "give --smem and at least one --copy");
+    }
+    return warplens::findingsOf(study, recipe.source, recipe.options, catalogue);
 }
 
-Figure Invocation::figureOf(const Evaluation& evaluation, const Recipe& recipe) const {
-    return buildFigure(
-        evaluation,
-        {recipe.tile.empty() ? std::nullopt : std::optional(parseTile(recipe.tile)), recipe.atom, recipe.slice},
-        catalogue);
+Drawing Invocation::draw(const Recipe& recipe) const {
+    if (recipe.study.kind == Study::Kind::None) {
+        Evaluation evaluation = evaluate(recipe.source, catalogue, recipe.options);
+        const FigureOptions options{recipe.tile.empty() ? std::nullopt : std::optional(parseTile(recipe.tile)),
+                                    recipe.atom, recipe.slice};
+        auto figure = std::make_shared<const Figure>(buildFigure(evaluation, options, catalogue));
+        return {std::move(figure), std::move(evaluation)};
+    }
+    Findings findings = findingsOf(recipe);
+    Study study = recipe.study;
+    auto figure = std::make_shared<const Figure>(figureOf(findings, study, catalogue));
+    if (study != recipe.study) {
+        throw InputError(study.preview != recipe.study.preview ? "there is no such fix to preview"
+                                                               : "there is no such step",
+                         "`warplens banks` lists the fixes, and with --json each copy's warps and instructions");
+    }
+    return {std::move(figure), std::nullopt, std::move(findings)};
 }
 
 WorkerOptions Invocation::workerOptions(const WorkerOptions& stored) const {

@@ -10,6 +10,13 @@
 
 namespace warplens {
 
+/// A figure, and what it was made from: a value, or the findings of a study.
+struct Drawing {
+    std::shared_ptr<const Figure> figure;
+    std::optional<Evaluation> evaluation;
+    Findings findings;
+};
+
 /// What every command starts from, and the steps that several of them share.
 struct Invocation {
     Arguments arguments;
@@ -20,9 +27,9 @@ struct Invocation {
     void readInputs();
 
     [[nodiscard]] const Recipe& recipe() const { return input.document.recipe; }
-    [[nodiscard]] Evaluation evaluateInput() const;
-    /// Unlike the window, this refuses choices that do not apply.
-    [[nodiscard]] Figure figureOf(const Evaluation& evaluation, const Recipe& recipe) const;
+    /// Unlike the window, this refuses choices that do not apply, and guesses nothing.
+    [[nodiscard]] Drawing draw(const Recipe& recipe) const;
+    [[nodiscard]] Findings findingsOf(const Recipe& recipe) const;
     /// Those of the command line, laid over `stored`.
     [[nodiscard]] WorkerOptions workerOptions(const WorkerOptions& stored = {}) const;
     /// From `--at` and `--thread`, else from the document. Throws InputError if the figure has no such cell or thread.

@@ -3,6 +3,7 @@
 #include "app/files/files.hpp"
 #include "app/process/warm_worker.hpp"
 #include "gpu/verify/report.hpp"
+#include "gpu/verify/timing_claim.hpp"
 
 #include <fmt/core.h>
 
@@ -37,24 +38,41 @@ Verification judgeClaims(const Invocation& invocation, std::span<const Claim> cl
 
 } // namespace
 
-Verification judgeSubject(const Invocation& invocation, const Value& subject) {
+Claim claimOf(const Invocation& invocation, const Drawing& drawing) {
+    if (drawing.findings.memory) {
+        return timingClaim(*drawing.findings.memory);
+    }
+    if (!drawing.evaluation) {
+        throw InputError("a comparison runs nothing", "verify each of its two MMAs, with --select");
+    }
     const Recipe& recipe = invocation.recipe();
     const Route route = evaluateRoute(recipe.route, recipe.source, recipe.options, invocation.catalogue);
-    const Claim claim = claimOf(subject, recipe.atom, invocation.catalogue, route);
-    return judgeClaims(invocation, {&claim, 1});
+    return claimOf(drawing.evaluation->subject, recipe.atom, invocation.catalogue, route);
+}
+
+Evidence evidenceFor(const Invocation& invocation, const Claim& claim) {
+    if (claim.checks.empty()) {
+        throw GpuError(claim.whyNot);
+    }
+    Verdict verdict = judgeClaims(invocation, {&claim, 1}).verdicts.front();
+    if (!verdict.evidence) {
+        throw GpuError(verdict.whyNot);
+    }
+    return std::move(*verdict.evidence);
 }
 
 ExitCode runVerify(const Invocation& invocation) {
     const Arguments& arguments = invocation.arguments;
     Verification verification;
-    std::unique_ptr<const Figure> figure;
+    std::shared_ptr<const Figure> figure;
     if (arguments.all) {
         verification = judgeClaims(invocation, allClaims(invocation.catalogue));
     } else if (arguments.input) {
-        const Evaluation evaluation = invocation.evaluateInput();
-        figure = std::make_unique<const Figure>(invocation.figureOf(evaluation, invocation.recipe()));
+        const Drawing drawing = invocation.draw(invocation.recipe());
+        figure = drawing.figure;
         invocation.warn(figure->warnings);
-        verification = judgeSubject(invocation, evaluation.subject);
+        const Claim claim = claimOf(invocation, drawing);
+        verification = judgeClaims(invocation, {&claim, 1});
     } else {
         throw InputError("verify needs an INPUT or --all");
     }

@@ -86,7 +86,7 @@ void Workspace::setSource(std::string source, std::optional<std::size_t> caret) 
 }
 
 void Workspace::chooseName(const std::string& name) {
-    if (name != m_recipe.options.select) {
+    if (std::exchange(m_recipe.study.kind, Study::Kind::None) != Study::Kind::None || name != m_recipe.options.select) {
         m_recipe.options.select = name;
         m_recipe.tile.clear();
         refresh(Change::Edit);
@@ -94,7 +94,7 @@ void Workspace::chooseName(const std::string& name) {
 }
 
 void Workspace::pointAt(std::size_t caret) {
-    if (m_reading.outline) {
+    if (m_reading.outline && m_recipe.study.kind == Study::Kind::None) {
         if (const std::optional<std::string> name = nameToDrawAt(*m_reading.outline, source(), caret)) {
             chooseName(*name);
         }
@@ -148,6 +148,11 @@ void Workspace::chooseAtom(std::string name) {
 
 void Workspace::setRoute(RouteText route) {
     m_recipe.route = std::move(route);
+    refresh(Change::Choice);
+}
+
+void Workspace::setStudy(Study study) {
+    m_recipe.study = std::move(study);
     refresh(Change::Choice);
 }
 
@@ -290,6 +295,7 @@ void Workspace::settle() {
     m_view.comparison = job->ofLive;
     m_pinnedComparison = job->ofPinned;
     m_recipe.options.select = m_reading.select;
+    m_recipe.study = m_reading.study;
     if (figure() && !error()) {
         m_recipe.atom = m_reading.recipe.atom;
         m_recipe.slice = m_reading.recipe.slice;
@@ -298,6 +304,9 @@ void Workspace::settle() {
             m_viewpoint = place->viewpoint;
         } else if (!before.figure || !haveSameGrids(*before.figure, *figure())) {
             m_viewpoint.reset();
+        }
+        if (before.figure && job->change != Change::Opened && before.recipe.study.kind != m_recipe.study.kind) {
+            m_view.selection = {};
         }
         m_view.selection = carriedOver(m_view.selection, *figure());
         const bool isNewSlice =

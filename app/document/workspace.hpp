@@ -32,9 +32,9 @@ public:
     /// An edit: the choices made for the earlier text stay, as far as they still apply.
     /// Typing in the last statement, as `caret` tells, goes back to drawing that.
     void setSource(std::string source, std::optional<std::size_t> caret = {});
-    /// Draws one of the source's names, or with "" its last statement.
+    /// Draws one of the source's names, or with "" its last statement. That ends a study.
     void chooseName(const std::string& name);
-    /// The caret was put at that byte of the source.
+    /// The caret was put at that byte of the source. A study stays.
     void pointAt(std::size_t caret);
     /// Gives a value to a name that the source leaves open; a blank one takes it away.
     void define(const std::string& name, const std::string& value);
@@ -49,6 +49,7 @@ public:
     /// Names the instruction behind a printed block.
     void chooseAtom(std::string name);
     void setRoute(RouteText route);
+    void setStudy(Study study);
     /// Keeps the present figure beside the live one, or lets go of it.
     void setPinned(bool isPinned);
 

@@ -18,6 +18,7 @@ namespace warplens {
 namespace {
 
 constexpr int sourceRole = Qt::UserRole;
+constexpr int viewRole = sourceRole + 1;
 
 QStandardItem* addHeading(QStandardItemModel& model, const QString& title) {
     auto* const heading = new QStandardItem(title);
@@ -66,7 +67,7 @@ AtomList::AtomList(const Catalogue& catalogue)
     const auto choose = [this](const QModelIndex& index) {
         if (const QVariant source = index.data(sourceRole); source.isValid()) {
             const QScopedValueRollback guard(m_isChoosing, true);
-            Q_EMIT chosen(source.toString());
+            Q_EMIT chosen(source.toString(), static_cast<Study::Kind>(index.data(viewRole).toInt()));
         }
     };
     connect(m_tree, &QTreeView::expanded, this, &AtomList::fillGroup);
@@ -95,7 +96,8 @@ void AtomList::fill() {
     if (query.empty()) {
         heading = addHeading(*m_model, tr("Examples"));
         for (const Example& example : builtInExamples()) {
-            addRow(*heading, example.title, example.source);
+            addRow(*heading, example.title, example.source)
+                ->setData(static_cast<int>(studyNames.parse(example.view)), viewRole);
         }
     }
     for (const CatalogueEntry& entry : m_catalogue.entries()) {

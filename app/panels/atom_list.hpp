@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/document/study.hpp"
+
 #include <QWidget>
 
 class QLineEdit;
@@ -22,7 +24,7 @@ public:
     void follow(const std::string& source);
 
 Q_SIGNALS:
-    void chosen(const QString& source);
+    void chosen(const QString& source, Study::Kind view);
 
 private:
     void fill();

@@ -3,6 +3,7 @@
 #include "app/document/verifier.hpp"
 #include "app/panels/offer_bar.hpp"
 #include "app/panels/slicer.hpp"
+#include "app/panels/stepper.hpp"
 #include "app/window/appearance.hpp"
 #include "core/figure/selection.hpp"
 
@@ -56,6 +57,7 @@ FigureBar::FigureBar(Workspace& workspace, Verifier& verifier)
     column->addLayout(m_row);
     column->addWidget(m_focusProblem);
     column->addWidget(new OfferBar(workspace));
+    column->addWidget(new Stepper(workspace));
     m_row->setContentsMargins(10, 5, 8, 5);
     m_row->setSpacing(8);
     addField(tr("TV tile"), m_tile);

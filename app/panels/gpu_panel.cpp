@@ -41,8 +41,11 @@ QString verdictHtml(const Verifier& verifier, const Workspace& workspace) {
         html += line("Computed, not measured", colours.ink, Font::Bold) + line(prospects(workspace), colours.softInk);
     }
     if (evidence) {
+        const std::string timing = timingLine(*workspace.figure(), workspace.view());
         html += line(summary(*evidence) + ".", colours.of(*evidence), Font::Bold) +
-                line("Checked against " + evidence->atom + "." + (evidence->matches ? " " + caveat(*evidence) : ""),
+                (timing.empty() ? QString() : line(timing, colours.ink)) +
+                line((evidence->timings.empty() ? "Checked against " : "Timed ") + evidence->atom + "." +
+                         (evidence->matches ? " " + caveat(*evidence) : ""),
                      colours.softInk);
     }
     return html;

@@ -8,7 +8,7 @@
 namespace warplens {
 
 void RegisterModel::show(std::shared_ptr<const Figure> figure, std::size_t grid, std::optional<std::int32_t> thread) {
-    if (!figure || !thread || grid >= figure->grids.size() || figure->grids[grid].ownership() == nullptr) {
+    if (!figure || !thread || grid >= figure->grids.size() || !hasValuesOf(figure->grids[grid], *thread)) {
         figure = nullptr;
     }
     if (figure == m_figure && (!figure || (grid == m_grid && thread == m_thread))) {

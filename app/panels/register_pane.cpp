@@ -144,7 +144,7 @@ void RegisterPane::showGrids() {
             std::ranges::find_if(grids, [](const Grid& grid) { return !grid.memory() && !grid.indexOfResult; });
         m_grids->setCurrentIndex(first != grids.end() ? static_cast<int>(first - grids.begin()) : 0);
     }
-    setVisible(!std::ranges::all_of(grids, [](const Grid& grid) { return grid.memory().has_value(); }));
+    setVisible(!std::ranges::all_of(grids, [](const Grid& grid) { return grid.memory() || grid.isFootprint; }));
 }
 
 void RegisterPane::refresh() {

@@ -40,7 +40,7 @@ QHeaderView::section { background: @paper; color: @muted; border: none; border-b
 QTreeView#atoms, QTreeView#names { border: none; background: @panel; }
 QTreeView#atoms::item { padding: 2px 0; }
 QTreeView#names::item { padding: 1px 0; }
-QListView#differences, QTreeView#completions, QLabel#preview { border: 1px solid @edge; }
+QListView#differences, QTreeView[short="true"], QTreeView#completions, QLabel#preview { border: 1px solid @edge; }
 QLineEdit#search, QLineEdit#focus, QLineEdit#tile, QLineEdit#target { border: 1px solid @edge; border-radius: 4px; padding: 3px; }
 QLineEdit#search:focus, QLineEdit#focus:focus, QLineEdit#tile:focus, QLineEdit#target:focus { border-color: @accent; }
 QPushButton { padding: 4px 12px; border: 1px solid @edge; border-radius: 4px; background: @paper; }

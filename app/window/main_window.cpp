@@ -7,6 +7,7 @@
 #include "app/panels/builder_form.hpp"
 #include "app/panels/figure_bar.hpp"
 #include "app/panels/gpu_panel.hpp"
+#include "app/panels/memory_pane.hpp"
 #include "app/panels/names_pane.hpp"
 #include "app/panels/zoom_bar.hpp"
 #include "app/window/appearance.hpp"
@@ -60,9 +61,11 @@ MainWindow::MainWindow(const Catalogue& catalogue, Preferences& preferences, Wor
     m_inspectors = new QStackedWidget;
     m_gpuPanels = new QStackedWidget;
     m_namePanes = new QStackedWidget;
+    m_memoryPanes = new QStackedWidget;
     m_atomsDock = makeDock(tr("Atoms"), "atomsDock", m_atoms);
     m_builderDock = makeDock(tr("Build"), "builderDock", builder);
     m_namesDock = makeDock(tr("Names"), "namesDock", m_namePanes);
+    m_memoryDock = makeDock(tr("Memory"), "memoryDock", m_memoryPanes);
     m_inspectorDock = makeDock(tr("Inspector"), "inspectorDock", m_inspectors);
     m_gpuDock = makeDock(tr("GPU"), "gpuDock", m_gpuPanels);
     resetDocks();
@@ -87,7 +90,7 @@ MainWindow::MainWindow(const Catalogue& catalogue, Preferences& preferences, Wor
             builder->prepare();
         }
     });
-    connect(builder, &BuilderForm::written, m_tabs, &Tabs::showSource);
+    connect(builder, &BuilderForm::written, m_tabs, [this](const QString& source) { m_tabs->showSource(source); });
 }
 
 MainWindow::~MainWindow() {
@@ -110,7 +113,9 @@ void MainWindow::resetDocks() {
         dock->show();
     }
     tabifyDockWidget(m_atomsDock, m_builderDock);
+    tabifyDockWidget(m_namesDock, m_memoryDock);
     m_atomsDock->raise();
+    m_namesDock->raise();
     resizeDocks({m_atomsDock, m_inspectorDock}, {264, 344}, Qt::Horizontal);
     resizeDocks({m_atomsDock, m_namesDock}, {450, 550}, Qt::Vertical);
     shrinkGpuDock();
@@ -133,6 +138,9 @@ void MainWindow::restoreLayout() {
         setWindowState(fitting == preferredSize ? Qt::WindowNoState : Qt::WindowMaximized);
     }
     restoreState(m_preferences.value("window/docks").toByteArray());
+    if (m_tabs->count() > 0 && m_tabs->current().workspace().recipe().study.kind != Study::Kind::None) {
+        bringForward(*m_memoryDock);
+    }
 }
 
 void MainWindow::chooseTheme(std::optional<Theme> theme) {
@@ -153,6 +161,8 @@ void MainWindow::adopt(Tab* tab) {
     m_inspectors->addWidget(tab->inspector());
     m_gpuPanels->addWidget(tab->gpuPanel());
     m_namePanes->addWidget(tab->names());
+    m_memoryPanes->addWidget(tab->memory());
+    connect(tab->memory(), &MemoryPane::needed, this, [this] { bringForward(*m_memoryDock); });
     connect(tab->gpuPanel(), &GpuPanel::heightChanged, this, &MainWindow::shrinkGpuDock, Qt::QueuedConnection);
     connect(&tab->bar(), &FigureBar::exportRequested, this, &MainWindow::exportFigure);
     connect(&tab->verifier(), &Verifier::started, this, [this] { bringForward(*m_gpuDock); });
@@ -163,6 +173,7 @@ void MainWindow::showCurrentTab() {
     m_inspectors->setCurrentWidget(tab.inspector());
     m_gpuPanels->setCurrentWidget(tab.gpuPanel());
     m_namePanes->setCurrentWidget(tab.names());
+    m_memoryPanes->setCurrentWidget(tab.memory());
     m_zoom->follow(tab.canvas());
     statusBar()->clearMessage();
 }
@@ -189,6 +200,11 @@ void MainWindow::showBuilder() {
 void MainWindow::showNames() {
     bringForward(*m_namesDock);
     m_tabs->current().names()->takeFocus();
+}
+
+void MainWindow::showMemory() {
+    bringForward(*m_memoryDock);
+    m_tabs->current().memory()->setFocus();
 }
 
 void MainWindow::chooseWorker() {

@@ -30,7 +30,7 @@ public:
     [[nodiscard]] Tabs& tabs() const { return *m_tabs; }
     [[nodiscard]] Preferences& preferences() const { return m_preferences; }
     [[nodiscard]] QList<QDockWidget*> docks() const {
-        return {m_atomsDock, m_builderDock, m_namesDock, m_inspectorDock, m_gpuDock};
+        return {m_atomsDock, m_builderDock, m_namesDock, m_memoryDock, m_inspectorDock, m_gpuDock};
     }
 
     /// The size and the docks of the last run, or those that suit the screen.
@@ -44,6 +44,7 @@ public:
     void searchAtoms();
     void showBuilder();
     void showNames();
+    void showMemory();
     void chooseWorker();
     void verifyAll();
     void saveReport();
@@ -73,9 +74,11 @@ private:
     QStackedWidget* m_inspectors = nullptr;
     QStackedWidget* m_gpuPanels = nullptr;
     QStackedWidget* m_namePanes = nullptr;
+    QStackedWidget* m_memoryPanes = nullptr;
     QDockWidget* m_atomsDock = nullptr;
     QDockWidget* m_builderDock = nullptr;
     QDockWidget* m_namesDock = nullptr;
+    QDockWidget* m_memoryDock = nullptr;
     QDockWidget* m_inspectorDock = nullptr;
     QDockWidget* m_gpuDock = nullptr;
     QLabel* m_busy = nullptr;

@@ -209,6 +209,7 @@ void addGoMenu(const Menu& menu, MainWindow& window) {
         [](Tab& tab) { return hasCells(tab) && lastThread(*tab.workspace().figure()) >= 0; });
     menu.add(tr("Search &Atoms"), {QKeySequence::Find}, [&](Tab&) { window.searchAtoms(); });
     menu.add(tr("&Names in the Source"), {{"Ctrl+J"}}, [&](Tab&) { window.showNames(); });
+    menu.add(tr("&Memory: Banks, Way, Compare"), {{"Ctrl+M"}}, [&](Tab&) { window.showMemory(); });
     menu.add(tr("Between &Source and Figure"), {{"F6"}}, [&](Tab& tab) {
         (window.focusWidget() == &tab.canvas() ? static_cast<QWidget&>(tab.editor()) : tab.canvas()).setFocus();
     });

@@ -7,6 +7,7 @@
 #include "app/panels/figure_bar.hpp"
 #include "app/panels/gpu_panel.hpp"
 #include "app/panels/inspector.hpp"
+#include "app/panels/memory_pane.hpp"
 #include "app/panels/names_pane.hpp"
 #include "app/panels/register_pane.hpp"
 #include "app/window/appearance.hpp"
@@ -64,6 +65,7 @@ Tab::~Tab() {
     delete m_inspector;
     delete m_gpuPanel;
     delete m_names;
+    delete m_memory;
     qDeleteAll(findChildren<QWidget*>(Qt::FindDirectChildrenOnly));
 }
 
@@ -109,6 +111,9 @@ void Tab::makeSidePanes() {
     m_names = names;
     connect(names, &NamesPane::chosen, &editor(), &SourceEditor::reveal);
 
+    m_memory = new MemoryPane(m_workspace);
+    connect(memory(), &MemoryPane::reported, this, &Tab::reported);
+
     auto* const gpuPanel = new GpuPanel(m_workspace, m_verifier);
     m_gpuPanel = gpuPanel;
     connect(gpuPanel, &GpuPanel::differenceChosen, this, [this](const CellRef& cell) {
@@ -127,6 +132,10 @@ GpuPanel* Tab::gpuPanel() const {
 
 NamesPane* Tab::names() const {
     return static_cast<NamesPane*>(m_names.get());
+}
+
+MemoryPane* Tab::memory() const {
+    return static_cast<MemoryPane*>(m_memory.get());
 }
 
 Canvas& Tab::canvas() const {

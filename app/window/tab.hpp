@@ -12,6 +12,7 @@ class Canvas;
 class FigureArea;
 class FigureBar;
 class GpuPanel;
+class MemoryPane;
 class NamesPane;
 class RegisterPane;
 class SourceEditor;
@@ -36,10 +37,11 @@ public:
     [[nodiscard]] Canvas& canvas() const;
     [[nodiscard]] FigureBar& bar() const { return *m_bar; }
     [[nodiscard]] RegisterPane& registers() const { return *m_registers; }
-    /// These three go wherever the window puts them, and are deleted with the tab.
+    /// These four go wherever the window puts them, and are deleted with the tab.
     [[nodiscard]] QWidget* inspector() const { return m_inspector; }
     [[nodiscard]] GpuPanel* gpuPanel() const;
     [[nodiscard]] NamesPane* names() const;
+    [[nodiscard]] MemoryPane* memory() const;
 
     /// Selects `target` and brings it into view.
     void goTo(const Selection& target);
@@ -62,6 +64,7 @@ private:
     QPointer<QWidget> m_inspector;
     QPointer<QWidget> m_gpuPanel;
     QPointer<QWidget> m_names;
+    QPointer<QWidget> m_memory;
 };
 
 } // namespace warplens

@@ -115,24 +115,26 @@ void Tabs::askToOpen() {
     }
 }
 
-void Tabs::showSource(const QString& source) {
+void Tabs::showSource(const QString& source, Study::Kind view) {
+    Recipe recipe{source.toStdString()};
+    recipe.study.kind = view;
     if (!current().file().path().isEmpty()) {
         QWidget* const asking = window()->focusWidget();
         const Document document = current().workspace().document();
         add().workspace().open(
-            {{source.toStdString()}, document.colourBy, document.palette, document.focus, {}, {}, document.pinned});
+            {std::move(recipe), document.colourBy, document.palette, document.focus, {}, {}, document.pinned});
         if (asking != nullptr) {
             asking->setFocus();
         }
     } else {
-        current().workspace().replaceRecipe({source.toStdString()});
+        current().workspace().replaceRecipe(std::move(recipe));
     }
 }
 
-void Tabs::showStockSource(const QString& source) {
+void Tabs::showStockSource(const QString& source, Study::Kind view) {
     // Text that was typed stays only an Undo away, so closing its tab must still ask.
     const bool isAtStake = current().file().path().isEmpty() && current().file().isModified();
-    showSource(source);
+    showSource(source, view);
     if (!isAtStake && !current().workspace().isPinned()) {
         current().file().markClean();
     }

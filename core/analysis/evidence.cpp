@@ -4,7 +4,21 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace warplens {
+
+const Timing* timingOf(const Evidence* evidence, const InstructionRef& which) {
+    if (evidence == nullptr) {
+        return nullptr;
+    }
+    const auto found = std::ranges::find(evidence->timings, which, &Timing::which);
+    return found != evidence->timings.end() ? &*found : nullptr;
+}
+
+std::string toString(const Timing& timing) {
+    return fmt::format("{:.1f} wavefronts measured, {} predicted", timing.measured, timing.predicted);
+}
 
 std::string toString(Evidence::Source source) {
     return source == Evidence::Source::MeasuredNow ? "Measured now" : "Recorded earlier";
@@ -12,6 +26,11 @@ std::string toString(Evidence::Source source) {
 
 std::string summary(const Evidence& evidence) {
     const std::string origin = fmt::format("{} on {}", toString(evidence.source), evidence.device);
+    if (!evidence.timings.empty()) {
+        return fmt::format("{}: the wavefronts are as predicted for {} of {}", origin,
+                           std::ranges::count_if(evidence.timings, &Timing::agrees),
+                           counted(std::ssize(evidence.timings), "instruction"));
+    }
     if (!evidence.matches && evidence.differences.empty()) {
         return origin + ": some values are no cell of the tile";
     }

@@ -68,6 +68,12 @@ struct Evidence {
     std::vector<Timing> timings; ///< For a claim about banks, in place of differences.
 };
 
+/// Null if there is no evidence, or that instruction was not timed.
+[[nodiscard]] const Timing* timingOf(const Evidence* evidence, const InstructionRef& which);
+
+/// "32.0 wavefronts measured, 32 predicted".
+[[nodiscard]] std::string toString(const Timing& timing);
+
 /// "Measured now" or "Recorded earlier".
 [[nodiscard]] std::string toString(Evidence::Source source);
 

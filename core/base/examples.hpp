@@ -8,6 +8,7 @@ namespace warplens {
 struct Example {
     std::string title;
     std::string source;
+    std::string view; ///< "banks" for a file called `NAME.banks.txt`, and by default "figure".
 };
 
 /// The files of `resources/examples/`, whose first line is a comment with the title. The window opens on the first.

@@ -15,6 +15,29 @@ using Json = nlohmann::ordered_json;
 constexpr std::int64_t anyCount = std::numeric_limits<std::int32_t>::max();
 constexpr int deepestNesting = 32;
 
+constexpr auto studyTexts = std::to_array<std::pair<const char*, std::string Study::*>>(
+    {{"smem", &Study::smem}, {"gmem", &Study::gmem}, {"from", &Study::from}, {"to", &Study::to}});
+constexpr auto studySteps = std::to_array<std::pair<const char*, std::optional<std::size_t> Study::*>>(
+    {{"copy", &Study::copy}, {"warp", &Study::warp}, {"instruction", &Study::instruction}, {"phase", &Study::phase}});
+
+Json jsonOf(const Study& study) {
+    Json json{{"view", studyNames[study.kind]},
+              {"copies", study.copies},
+              {"fix", study.seeksFixes},
+              {"preview", study.preview}};
+    for (const auto& [key, member] : studyTexts) {
+        if (!(study.*member).empty()) {
+            json[key] = study.*member;
+        }
+    }
+    for (const auto& [key, member] : studySteps) {
+        if (const std::optional<std::size_t>& step = study.*member) {
+            json[key] = *step;
+        }
+    }
+    return json;
+}
+
 Json jsonOf(const Recipe& recipe) {
     Json json{{"source", recipe.source}};
     const auto addUnlessEmpty = [&](const char* key, const auto& value) {
@@ -32,6 +55,9 @@ Json jsonOf(const Recipe& recipe) {
     addUnlessEmpty("atom", recipe.atom);
     addUnlessEmpty("smem", recipe.route.layouts);
     addUnlessEmpty("copies", recipe.route.copies);
+    if (recipe.study != Study()) {
+        json["study"] = jsonOf(recipe.study);
+    }
     return json;
 }
 
@@ -82,6 +108,11 @@ public:
         return found ? found->text() : std::string(fallback);
     }
 
+    [[nodiscard]] bool flag() const {
+        require(m_json->is_boolean(), "true or false");
+        return m_json->get<bool>();
+    }
+
     [[nodiscard]] double number(double lowest, double highest) const {
         require(m_json->is_number() && m_json->get<double>() >= lowest && m_json->get<double>() <= highest,
                 fmt::format("a number from {:g} to {:g}", lowest, highest));
@@ -118,6 +149,28 @@ private:
     std::string m_path;
 };
 
+Study studyOf(const Member& json) {
+    Study study{studyNames.parse(json["view"].text())};
+    for (const auto& [key, member] : studyTexts) {
+        study.*member = json.textOr(key);
+    }
+    for (const auto& [key, member] : studySteps) {
+        if (const std::optional<Member> step = json.find(key)) {
+            study.*member = step->count();
+        }
+    }
+    for (const Member& copy : json.itemsOf("copies")) {
+        study.copies.push_back(copy.text());
+    }
+    if (const std::optional<Member> fix = json.find("fix")) {
+        study.seeksFixes = fix->flag();
+    }
+    if (const std::optional<Member> preview = json.find("preview")) {
+        study.preview = preview->count();
+    }
+    return study;
+}
+
 Recipe recipeOf(const Member& json) {
     Recipe recipe{.source = withPlainLineEnds(json["source"].text()),
                   .options = EvaluationOptions{.select = json.textOr("select")},
@@ -135,6 +188,9 @@ Recipe recipeOf(const Member& json) {
     }
     for (const Member& coordinate : json.itemsOf("slice")) {
         recipe.slice.push_back(coordinate.count(std::numeric_limits<std::int64_t>::max()));
+    }
+    if (const std::optional<Member> study = json.find("study")) {
+        recipe.study = studyOf(*study);
     }
     return recipe;
 }

@@ -3,6 +3,8 @@
 #include "core/atoms/recognition.hpp"
 #include "core/base/cancellation.hpp"
 #include "core/base/text.hpp"
+#include "core/document/study_choices.hpp"
+#include "core/document/study_steps.hpp"
 #include "core/figure/build_figure.hpp"
 #include "core/figure/layout_figure.hpp"
 
@@ -53,13 +55,10 @@ std::string nameInPlaceOfLast(const Outline& outline) {
 }
 
 /// Sets the reading's outline, and the recipe's `select` to what is drawn.
-Evaluation evaluateWithOutline(Reading& reading, Recipe& recipe, Change change, const Catalogue& catalogue) {
-    const std::shared_ptr<const Outline> before = std::exchange(reading.outline, nullptr);
+void readOutline(Reading& reading, Recipe& recipe, Change change, const Outline* before, Evaluator& evaluator) {
     std::string& select = recipe.options.select;
-    reading.select = select;
-    Evaluator evaluator(recipe.source, catalogue, recipe.options);
     Outline outline = evaluator.outline();
-    if (change == Change::Edit && before && lists(*before, select) && !lists(outline, select)) {
+    if (change == Change::Edit && before != nullptr && lists(*before, select) && !lists(outline, select)) {
         reading.select = select = "";
         evaluator.choose(select);
         outline = evaluator.outline();
@@ -69,16 +68,30 @@ Evaluation evaluateWithOutline(Reading& reading, Recipe& recipe, Change change, 
         select.empty() && outline.endsInside && outline.subject ? outline.names[*outline.subject].name : select;
     reading.outline = std::make_shared<const Outline>(std::move(outline));
     evaluator.choose(select);
+}
+
+Evaluation subjectOf(Evaluator& evaluator, const Outline& outline) {
     try {
         return evaluator.subject();
     } catch (const InputError& error) {
-        throwForFields(error, *reading.outline);
+        throwForFields(error, outline);
     }
 }
 
+/// The findings stay even if they have no figure, since one of their fixes may be the way out.
+void readStudy(Reading& reading, Recipe recipe, const Findings& before, const Catalogue& catalogue) {
+    reading.candidates.clear();
+    reading.acceptsTile = false;
+    reading.findings = findingsOf(recipe.study, recipe.source, recipe.options, catalogue, before);
+    reading.figure = std::make_shared<const Figure>(figureOf(reading.findings, recipe.study, catalogue));
+    reading.sliceExtents.clear();
+    reading.identity = reading.findings.identity;
+    reading.subject.reset();
+    reading.recipe = std::move(recipe);
+}
+
 /// The choices on offer follow the source even if the figure then fails, since one of them may be the cause.
-void read(Reading& reading, Recipe recipe, Change change, const Catalogue& catalogue) {
-    Evaluation evaluation = evaluateWithOutline(reading, recipe, change, catalogue);
+void readSubject(Reading& reading, Recipe recipe, Evaluation evaluation, Change change, const Catalogue& catalogue) {
     const auto* const atom = evaluation.subject.get<MmaAtom>();
     const Recognition recognition =
         atom != nullptr && !atom->instruction ? recognise(atom->layouts, catalogue) : Recognition();
@@ -112,11 +125,28 @@ void read(Reading& reading, Recipe recipe, Change change, const Catalogue& catal
     reading.recipe = std::move(recipe);
 }
 
+void read(Reading& reading, Recipe recipe, Change change, const Catalogue& catalogue) {
+    const std::shared_ptr<const Outline> outline = std::exchange(reading.outline, nullptr);
+    const Findings findings = std::exchange(reading.findings, {});
+    reading.select = recipe.options.select;
+    reading.study = recipe.study;
+    const std::string source = recipe.source; // The evaluator outlives the recipe.
+    Evaluator evaluator(source, catalogue, recipe.options);
+    readOutline(reading, recipe, change, outline.get(), evaluator);
+    if (recipe.study.kind == Study::Kind::None) {
+        readSubject(reading, std::move(recipe), subjectOf(evaluator, *reading.outline), change, catalogue);
+    } else {
+        reading.study = recipe.study = withGuesses(std::move(recipe.study), *reading.outline);
+        readStudy(reading, std::move(recipe), findings, catalogue);
+        reading.study = reading.recipe.study;
+    }
+}
+
 } // namespace
 
 Reading reread(Reading previous, Recipe recipe, Change change, const Catalogue& catalogue) {
-    if (trimmed(recipe.source).empty() && !previous.figure) {
-        return {}; // Nothing has been typed yet, which is no mistake.
+    if (trimmed(recipe.source).empty() && !previous.figure && recipe.study.kind == Study::Kind::None) {
+        return {.study = recipe.study}; // Nothing has been typed yet, which is no mistake.
     }
     try {
         previous.isPictureless = false;

@@ -38,6 +38,7 @@ struct Reading {
     std::shared_ptr<const Outline> outline; ///< Of the latest text, even if that has no figure.
     std::string subjectName;                ///< Which of its names is drawn, or would be. Empty for the last statement.
     std::string select;                     ///< The recipe's, unless an edit has taken that name away.
+    Study study;                            ///< The recipe's, with guesses for what it left open.
 
     bool acceptsTile = false;
     std::vector<std::int64_t> sliceExtents; ///< The sizes of the modes that can be sliced.

@@ -14,33 +14,49 @@ bool isRouteCopy(const Value& value) {
     return value.get<TiledCopy>() != nullptr || value.get<ThreadCopy>() != nullptr;
 }
 
-Route evaluateRoute(const RouteText& text, std::string_view source, EvaluationOptions options,
+std::string_view operandsOf(const Value& value) {
+    if (value.get<MmaAtom>() != nullptr || value.get<TiledMma>() != nullptr || value.get<ThreadMma>() != nullptr) {
+        return "ABC";
+    }
+    return isRouteCopy(value) || value.get<CopyAtom>() != nullptr ? "SD" : "";
+}
+
+Evaluation evaluatePart(const std::string& expression, const Expectation& expected, std::string_view source,
+                        EvaluationOptions options, const Catalogue& catalogue) {
+    const std::string name = expression.empty() ? "the last statement" : "'" + shortened(expression, 80) + "'";
+    options.select = expression;
+    const auto evaluated = [&] {
+        try {
+            return evaluate(source, catalogue, options);
+        } catch (const InputError& error) {
+            throw InputError(fmt::format("for the {} {}: {}", expected.kind, expression.empty() ? "in " + name : name,
+                                         error.diagnostic().message),
+                             error.diagnostic().hint);
+        }
+    };
+    Evaluation evaluation = evaluated();
+    if (!expected.fits(evaluation.subject)) {
+        throw InputError(fmt::format("{} is {}, and no {}", name, kindOf(evaluation.subject), expected.kind));
+    }
+    return evaluation;
+}
+
+Route evaluateRoute(const RouteText& text, std::string_view source, const EvaluationOptions& options,
                     const Catalogue& catalogue) {
     constexpr std::size_t mostParts = 6;
     if (text.layouts.size() + text.copies.size() > mostParts) {
         throw InputError("A and B each take one shared-memory layout, one copy into it and one out of it");
     }
-    const auto valuesOf = [&](const std::vector<std::string>& expressions, std::string_view kind,
-                              bool (*fits)(const Value&)) {
+    const auto valuesOf = [&](const std::vector<std::string>& expressions, const Expectation& expected) {
         std::vector<Value> values;
+        values.reserve(expressions.size());
         for (const std::string& expression : expressions) {
-            options.select = expression;
-            try {
-                values.push_back(evaluate(source, catalogue, options).subject);
-            } catch (const InputError& error) {
-                throw InputError(
-                    fmt::format("for the {} '{}': {}", kind, shortened(expression, 80), error.diagnostic().message),
-                    error.diagnostic().hint);
-            }
-            if (!fits(values.back())) {
-                throw InputError(
-                    fmt::format("'{}' is {}, and no {}", shortened(expression, 80), kindOf(values.back()), kind));
-            }
+            values.push_back(evaluatePart(expression, expected, source, options, catalogue).subject);
         }
         return values;
     };
-    return {valuesOf(text.layouts, "layout of rows and columns", isRouteLayout),
-            valuesOf(text.copies, "tiled copy", isRouteCopy)};
+    return {valuesOf(text.layouts, {"layout of rows and columns", isRouteLayout}),
+            valuesOf(text.copies, {"tiled copy", isRouteCopy})};
 }
 
 } // namespace warplens

@@ -24,8 +24,21 @@ struct Route {
 [[nodiscard]] bool isRouteLayout(const Value& value);
 [[nodiscard]] bool isRouteCopy(const Value& value);
 
+/// "ABC" for an MMA, "SD" for a copy, and otherwise nothing.
+[[nodiscard]] std::string_view operandsOf(const Value& value);
+
+/// What an expression is meant to be.
+struct Expectation {
+    std::string_view kind; ///< "tiled copy".
+    bool (*fits)(const Value&);
+};
+
+/// With the source's names in scope; "" is its subject. Throws InputError, without a span.
+[[nodiscard]] Evaluation evaluatePart(const std::string& expression, const Expectation& expected,
+                                      std::string_view source, EvaluationOptions options, const Catalogue& catalogue);
+
 /// Each is evaluated with the source's names in scope. Throws InputError, without a span.
-[[nodiscard]] Route evaluateRoute(const RouteText& text, std::string_view source, EvaluationOptions options,
+[[nodiscard]] Route evaluateRoute(const RouteText& text, std::string_view source, const EvaluationOptions& options,
                                   const Catalogue& catalogue);
 
 } // namespace warplens

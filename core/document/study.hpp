@@ -27,13 +27,19 @@ struct Study {
     bool seeksFixes = false;
     std::size_t preview = 0;                ///< From 1, the fix that is drawn in place of `smem`.
     std::optional<std::size_t> copy;        ///< By default the one with the worst conflict.
-    std::optional<std::size_t> instruction; ///< By default that copy's worst.
+    std::optional<std::size_t> warp;        ///< Without one, that copy's worst instruction is drawn.
+    std::optional<std::size_t> instruction; ///< Of that warp.
     std::optional<std::size_t> phase;       ///< By default all.
 
     // For a handover, each as NAME:OPERAND.
     std::string from;
     std::string to;
 
+    /// To that copy's worst instruction.
+    void goTo(std::optional<std::size_t> newCopy) {
+        copy = newCopy;
+        warp = instruction = phase = std::nullopt;
+    }
     bool operator==(const Study&) const = default;
 };
 

@@ -22,7 +22,7 @@ double cellAspect(const Figure& figure, const View& view) {
     constexpr std::int64_t mostWideColumns = 40;
     std::int64_t columns = 0;
     for (const Grid& grid : figure.grids) {
-        if (grid.offsets() != nullptr && !grid.offsets()->holdsCoordinates()) {
+        if (grid.isFootprint || (grid.offsets() != nullptr && !grid.offsets()->holdsCoordinates())) {
             return 1;
         }
         const bool isAboveAnother = figure.form == Figure::Form::Product && grid.isTransposed;
@@ -92,6 +92,54 @@ Size placeRow(Arrangement& arrangement, std::span<const Block> blocks, bool isLa
     return {};
 }
 
+/// `places` has each block's row and column in a table. If the last is at the top, it spans all rows.
+void placeTable(Arrangement& arrangement, std::span<const Block> blocks, std::span<const Cell> places) {
+    std::vector<double> rulers(blocks.size());
+    std::vector<double> widths(blocks.size());
+    std::vector<double> heights(blocks.size());
+    for (std::size_t i = 0; i < blocks.size(); ++i) {
+        const auto [row, col] = places[i];
+        rulers[col] = std::max(rulers[col], blocks[i].ruler);
+        widths[col] = std::max(widths[col], blocks[i].width);
+        if (col == 0 || places.back().row > 0) {
+            heights[row] = std::max(heights[row], std::ceil(blocks[i].cells.height));
+        }
+    }
+    Size reach;
+    for (std::size_t i = 0; i < blocks.size(); ++i) {
+        const auto [row, col] = places[i];
+        Point at{margin + rulers[col], margin + above};
+        for (std::int64_t before = 0; before < std::max(row, col); ++before) {
+            at.x += before < col ? rulers[before] + widths[before] + gap : 0;
+            at.y += before < row ? heights[before] + gap + above : 0;
+        }
+        arrangement.grids.push_back(placed(blocks[i], at.x, at.y));
+        reach = {std::max(reach.width, at.x + blocks[i].width),
+                 std::max(reach.height, at.y + std::ceil(blocks[i].cells.height))};
+    }
+    arrangement.bounds = {0, 0, reach.width + margin, reach.height + margin};
+}
+
+/// The lanes above the tile. The banks go beside them or below, whichever is nearer to the shape of a screen.
+std::vector<Cell> placesOfBanks(const Figure& figure) {
+    constexpr std::int64_t titleRows = 3;
+    const Extent lanes = figure.grids[0].extent;
+    const Extent tile = figure.grids[1].extent;
+    const Extent banks = figure.grids[2].extent;
+    const Extent left{lanes.rows + titleRows + tile.rows, std::max(lanes.cols, tile.cols)};
+    const std::int64_t beside = std::max(2 * std::max(left.rows, banks.rows), left.cols + banks.cols + titleRows);
+    const std::int64_t below = std::max(2 * (left.rows + titleRows + banks.rows), std::max(left.cols, banks.cols));
+    return {{0, 0}, {1, 0}, beside <= below ? Cell{0, 1} : Cell{2, 0}};
+}
+
+std::vector<Cell> placesInPairs(std::int64_t count) {
+    std::vector<Cell> places(count);
+    for (std::int64_t i = 0; i < count; ++i) {
+        places[i] = {i / 2, i % 2};
+    }
+    return places;
+}
+
 bool isTooWideForOneRow(const Figure& figure) {
     Extent all;
     for (const Grid& grid : figure.grids) {
@@ -113,6 +161,11 @@ Size placeGrids(Arrangement& arrangement, const Figure& figure, const View& view
         placeRow(arrangement, blocks, false);
         arrangement.grids.resize(figure.grids.size());
         std::swap(arrangement.grids.front(), arrangement.grids[*view.onlyGrid]);
+        return {};
+    }
+    if (figure.form == Figure::Form::Banks || figure.form == Figure::Form::Way) {
+        placeTable(arrangement, blocks,
+                   figure.form == Figure::Form::Banks ? placesOfBanks(figure) : placesInPairs(std::ssize(blocks)));
         return {};
     }
     return figure.form == Figure::Form::Product ? placeProduct(arrangement, blocks)
@@ -249,7 +302,8 @@ Arrangement arrangeToFit(const Figure& figure, const View& view, Size room, doub
 }
 
 double rowRulerWidth(const Grid& grid) {
-    return std::ceil(textWidth(std::to_string(drawnExtent(grid).rows - 1), chrome::rulerSize, Font::Regular));
+    return std::ceil(
+        textWidth(std::to_string(grid.origin.row + drawnExtent(grid).rows - 1), chrome::rulerSize, Font::Regular));
 }
 
 std::string captionOf(const Grid& grid) {

@@ -45,7 +45,7 @@ public:
                               {m_index, m_scene.arrangement.colourBy, log2StepFor(m_scene, m_cell.height),
                                log2StepFor(m_scene, m_cell.width),
                                isStriped ? log2Ceiling(stripeWidth / m_scene.arrangement.cellSide()) : -1,
-                               !m_isMarkable && hasMiscountedCells(m_grid)});
+                               !m_isMarkable && (hasMiscountedCells(m_grid) || !m_grid.marks.empty())});
         Raster raster = rasterOf(sampler);
         Outlines outlines = outlinesOf(m_scene, m_index);
         // Under the names of blocks, fine lines are only noise.
@@ -65,6 +65,7 @@ public:
         }
         if (m_isMarkable) {
             markUnownedAndMiscounted();
+            drawMarks();
             markDifferent(raster, sampler.colouring());
         }
         drawLabels(m_surface, m_scene, sampler, raster);
@@ -176,7 +177,8 @@ private:
     /// A slash for a cell with no owner, and a frame for one with too few or too many.
     void markUnownedAndMiscounted() {
         const Ownership* const ownership = m_grid.ownership();
-        if (ownership == nullptr || (ownership->unownedCells() == 0 && !hasMiscountedCells(m_grid))) {
+        if (ownership == nullptr || m_grid.isFootprint ||
+            (ownership->unownedCells() == 0 && !hasMiscountedCells(m_grid))) {
             return;
         }
         std::vector<Segment> slashes;
@@ -193,6 +195,26 @@ private:
         m_surface.strokeSegments(slashes, m_colours.faint, std::min(1.0, m_cell.height / 7));
         m_surface.frameRects(frames, m_colours.miscounted,
                              std::max(std::min(0.05 * m_cell.height, 2.0), m_scene.pixel()));
+    }
+
+    void drawMarks() {
+        if (m_grid.marks.empty()) {
+            return;
+        }
+        const double side =
+            std::clamp(0.16 * m_scene.arrangement.cellSide(), 2 * m_scene.pixel(), 7.0 + 2 * m_scene.pixel());
+        std::vector<Rect> dots;
+        std::vector<Rect> frames;
+        m_scene.forEachVisibleCell(m_index, [&](Cell cell, const Rect& rect) {
+            if (m_grid.markOf(cell) == Mark::Mild) {
+                dots.push_back({rect.right() - 1.5 * side, rect.y + side / 2, side, side});
+            } else if (m_grid.markOf(cell) == Mark::Severe) {
+                frames.push_back(rect);
+            }
+        });
+        m_surface.fillRects(dots, coloursOf(Theme::Light).ink); // The cells are pale in either theme.
+        m_surface.frameRects(frames, m_colours.miscounted,
+                             std::max(std::min(0.08 * m_cell.height, 2.0), m_scene.pixel()));
     }
 
     /// A dot in the corner, so that dimming is not all that tells a difference.

@@ -48,6 +48,9 @@ std::string labelsExplained(const Figure& figure, Detail detail, ColourBy by) {
     if (lastThread(figure) < 0) {
         return figure.grids.back().offsets()->holdsCoordinates() ? "Labels are coordinates." : "Labels are offsets.";
     }
+    if (figure.form == Figure::Form::Banks) {
+        return "Labels are lanes.";
+    }
     if (detail == Detail::Registers) {
         return by == ColourBy::Offset ? "T is the thread, V its value, # its offset."
                                       : "T is the thread, V its value, then its register.";
@@ -197,7 +200,9 @@ Legend Colouring::ownerLegend() const {
     const bool lacksRegisters = m_by == ColourBy::Register && !m_figure.grids.back().type;
     Legend legend{fmt::format("{}{}", colourByNames[lacksRegisters ? ColourBy::ValueIndex : m_by],
                               lastKey >= cycle ? fmt::format(" mod {}", cycle) : "")};
-    if (m_by == ColourBy::Thread && lastKey >= warpSize) {
+    if (m_by == ColourBy::Thread && m_figure.form == Figure::Form::Banks) {
+        legend.caption = "lane";
+    } else if (m_by == ColourBy::Thread && lastKey >= warpSize) {
         legend.caption = "lane (T mod 32)";
     }
     for (std::int32_t key = 0; key <= std::min(lastKey, cycle - 1); ++key) {

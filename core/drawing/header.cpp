@@ -2,6 +2,7 @@
 
 #include "core/base/text.hpp"
 #include "core/figure/comparison.hpp"
+#include "core/figure/inspection.hpp"
 #include "core/figure/selection.hpp"
 
 #include <algorithm>
@@ -117,7 +118,8 @@ Header layOutHeader(const Figure& figure, const View& view, const Legend& legend
     if (view.evidence) {
         header.area.height += 10;
         addParagraph(header, summary(*view.evidence), {12, colours.of(*view.evidence), Font::Bold}, width);
-        if (!view.evidence->matches) {
+        addParagraph(header, timingLine(figure, view), {12, colours.ink, Font::Bold}, width);
+        if (!view.evidence->matches && view.evidence->timings.empty()) {
             addParagraph(header, "Where it fits, a red cell shows the claim above the measurement.", small, width);
         }
     }

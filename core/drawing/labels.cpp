@@ -44,6 +44,10 @@ public:
             }
             offer(Form::Offset, 1.1 * widest, 2.6);
             offer(Form::Offset, widest, 1.7);
+        } else if (m_grid.isFootprint) {
+            const std::int64_t others = m_grid.ownership()->mostOwners() - 1;
+            offer(Form::Lane, emsOf(others > 0 ? fmt::format("31+{}", others) : "31"), 1.7);
+            offer(Form::Lane, emsOf("31"), 1.4);
         } else if (scene.arrangement.detail >= Detail::Lanes) {
             chooseOwnerForm();
         }
@@ -65,6 +69,7 @@ private:
         Lines,   ///< "T3 V1" for each owner, one under the other.
         Stacked, ///< "T3" above "V1".
         Thread,  ///< "T3" of the first owner, and how many more there are.
+        Lane,    ///< The same without the letter.
     };
 
     void offer(Form form, double widthEms, double heightEms, bool hasFootnote = false) {
@@ -138,7 +143,11 @@ private:
             return;
         }
         const Tag thread('T', owners.front().thread);
-        if (m_form == Form::Lines) {
+        if (m_form == Form::Lane) {
+            const std::string all = fmt::format("{}+{}", owners.front().thread, owners.size() - 1);
+            write(x, y, owners.size() > 1 && emsOf(all) * m_size <= rect.width ? all : thread.text().substr(1), ink,
+                  Font::Regular);
+        } else if (m_form == Form::Lines) {
             drawLines(cell, owners, rect);
         } else if (m_form == Form::Stacked) {
             const double top = y - (m_hasFootnote ? 1.12 : 0.56) * m_size;

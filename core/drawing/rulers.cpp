@@ -79,11 +79,12 @@ private:
         const TextStyle style{chrome::rulerSize, m_colours.muted, Font::Regular, Align::Right};
         const double height = m_scene.arrangement.cell.height;
         const std::int64_t step = rulerStep(height, style.size + 4);
-        for (std::int64_t row = m_window.first.row / step * step; m_extent.rows > 1 && row < m_window.end.row;
-             row += step) {
+        const bool isNumbered = m_extent.rows > 1 || m_grid.isFootprint;
+        for (std::int64_t row = m_window.first.row / step * step; isNumbered && row < m_window.end.row; row += step) {
             const double y = m_area.y + (static_cast<double>(row) + 0.5) * height;
             if (m_corner.y == m_area.y || y > m_corner.y + style.size / 2) {
-                m_surface.drawText({m_corner.x - 6, baselineFor(y, style.size)}, std::to_string(row), style);
+                m_surface.drawText({m_corner.x - 6, baselineFor(y, style.size)},
+                                   std::to_string(m_grid.origin.row + row), style);
             }
         }
     }
@@ -92,10 +93,10 @@ private:
     void drawColumnNumbers(double from) {
         const TextStyle style{chrome::rulerSize, m_colours.muted, Font::Regular, Align::Centre};
         const double width = m_scene.arrangement.cell.width;
-        const double widest = textWidth(std::to_string(m_extent.cols - 1), style.size, style.font);
+        const double widest = textWidth(std::to_string(m_grid.origin.col + m_extent.cols - 1), style.size, style.font);
         const std::int64_t step = rulerStep(width, widest + 7);
         for (std::int64_t col = m_window.first.col / step * step; col < m_window.end.col; col += step) {
-            const std::string number = std::to_string(col);
+            const std::string number = std::to_string(m_grid.origin.col + col);
             const double x = m_area.x + (static_cast<double>(col) + 0.5) * width;
             if (x - textWidth(number, style.size, style.font) / 2 >= from) {
                 m_surface.drawText({x, m_corner.y - 5}, number, style);

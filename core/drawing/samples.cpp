@@ -28,7 +28,7 @@ Swatch dimmedIf(bool isDimmed, Swatch swatch) {
 } // namespace
 
 Sampler::Sampler(const Figure& figure, const View& view, Sampling sampling)
-    : m_view(view), m_grid(figure.grids[sampling.grid]), m_sampling(sampling),
+    : m_view(view), m_grid(figure.grids[sampling.grid]), m_emphasis(figure.emphasis), m_sampling(sampling),
       m_colouring(figure, view, sampling.colourBy),
       m_comparison(view.comparison && view.comparison->hasDifferences() ? view.comparison.get() : nullptr),
       m_hasFocus(!view.focus.empty() && view.focus.onlyThread() != view.selection.thread.value_or(-1)) {
@@ -39,7 +39,10 @@ Sampler::Sampler(const Figure& figure, const View& view, Sampling sampling)
 }
 
 bool Sampler::isLit(Owner owner) const {
-    return m_hasFocus ? m_view.focus.contains(owner.thread) : m_litThread.value_or(owner.thread) == owner.thread;
+    if (!m_hasFocus && !m_litThread) {
+        return m_emphasis.empty() || m_emphasis.contains(owner.thread);
+    }
+    return m_hasFocus ? m_view.focus.contains(owner.thread) : m_litThread == owner.thread;
 }
 
 bool Sampler::isLeftOut(Cell cell) const {
@@ -53,7 +56,7 @@ Swatch Sampler::ofOwner(Cell cell, Owner owner) const {
 }
 
 Swatch Sampler::ofOwners(Cell cell) const {
-    if (m_sampling.isTooFine && isMiscounted(m_grid, cell)) {
+    if (m_sampling.isTooFine && (isMiscounted(m_grid, cell) || m_grid.markOf(cell) == Mark::Severe)) {
         return swatches::miscounted;
     }
     const std::span<const Owner> owners = m_grid.ownership()->ownersOf(cell);

@@ -51,6 +51,7 @@ private:
 
     const View& m_view;
     const Grid& m_grid;
+    const Focus& m_emphasis;
     Sampling m_sampling;
     Colouring m_colouring;
     const Comparison* m_comparison; ///< Null unless it dims something.

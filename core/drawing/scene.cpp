@@ -10,12 +10,23 @@
 namespace warplens {
 namespace {
 
+/// Timing measures no owners, only how many wavefronts there are.
+bool confirms(const Evidence& evidence, const Figure& figure, std::size_t grid) {
+    if (evidence.timings.empty()) {
+        return evidence.matches;
+    }
+    const Timing* const timing = figure.instruction ? timingOf(&evidence, *figure.instruction) : nullptr;
+    return timing != nullptr && timing->agrees() && grid + 1 == figure.grids.size();
+}
+
 void drawFrame(Surface& surface, const Scene& scene, std::size_t grid) {
     const Colours& colours = scene.colours();
     const std::optional<Evidence>& evidence = scene.view.evidence;
     const Ownership* const ownership = scene.figure.grids[grid].ownership();
-    Rgb frame = ownership != nullptr && ownership->valuesOutside() > 0 ? colours.miscounted : colours.softInk;
-    frame = evidence && evidence->matches ? colours.of(*evidence) : frame;
+    const bool isOverrun =
+        ownership != nullptr && ownership->valuesOutside() > 0 && !scene.figure.grids[grid].isFootprint;
+    Rgb frame = isOverrun ? colours.miscounted : colours.softInk;
+    frame = evidence && confirms(*evidence, scene.figure, grid) ? colours.of(*evidence) : frame;
     const double width = frame == colours.softInk ? 1 : 2;
     surface.frameRect(scene.clipped(scene.arrangement.grids[grid]).grown(width), frame, width);
 }
@@ -61,7 +72,7 @@ void drawFigure(Surface& surface, const Scene& scene) {
             drawFrame(surface, scene, grid);
         }
     }
-    if (scene.view.evidence) {
+    if (scene.view.evidence && scene.view.evidence->timings.empty()) {
         drawEvidence(surface, scene, *scene.view.evidence);
     }
     drawHighlight(surface, scene, scene.view.selection);

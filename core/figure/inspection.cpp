@@ -2,6 +2,7 @@
 
 #include "core/base/text.hpp"
 #include "core/figure/comparison.hpp"
+#include "core/figure/guide.hpp"
 #include "core/figure/registers.hpp"
 #include "core/figure/selection.hpp"
 
@@ -15,7 +16,12 @@ namespace {
 constexpr std::size_t mostChains = 256;
 
 std::string coordinateText(const Grid& grid, Cell cell) {
-    return fmt::format("({} {}, {} {})", grid.rowAxis, cell.row, grid.colAxis, cell.col);
+    return fmt::format("({} {}, {} {})", grid.rowAxis, grid.origin.row + cell.row, grid.colAxis,
+                       grid.origin.col + cell.col);
+}
+
+std::string threadTitle(const Figure& figure, std::int32_t thread) {
+    return fmt::format("{} {}", figure.form == Figure::Form::Banks ? "Lane" : "Thread", thread);
 }
 
 /// "MMA 3, MMA_M 1, MMA_K 0".
@@ -119,9 +125,12 @@ Inspection inspect(const Figure& figure, const View& view) {
     Inspection inspection;
     const Selection& selection = view.selection;
     if (selection.thread) {
-        inspection.heading = fmt::format("Thread {}", *selection.thread);
+        inspection.heading = threadTitle(figure, *selection.thread);
     }
-    if (selection.cell) {
+    if (selection.cell && figure.guide) {
+        inspection = figure.guide->explain(figure, *selection.cell);
+        inspection.heading = cellName(figure, *selection.cell);
+    } else if (selection.cell) {
         inspectCell(inspection, figure, *selection.cell);
     }
     if (selection.cell && view.comparison && view.comparison->differs(*selection.cell)) {
@@ -146,19 +155,27 @@ std::string cellName(const Figure& figure, const CellRef& ref) {
 
 std::string statusLine(const Figure& figure, const Selection& selection) {
     if (!selection.cell) {
-        return selection.thread ? fmt::format("Thread {} holds {}", *selection.thread,
+        return selection.thread ? fmt::format("{} holds {}", threadTitle(figure, *selection.thread),
                                               counted(std::ssize(cellsOf(figure, *selection.thread)), "cell"))
                                 : std::string();
     }
     const Inspection inspection = inspect(figure, {.selection = {selection.cell, std::nullopt}});
     const Ownership* const ownership = figure.grids[selection.cell->grid].ownership();
-    if (inspection.chains.empty() && ownership == nullptr) {
+    if (inspection.chains.empty() && (ownership == nullptr || figure.guide)) {
         return inspection.heading + ":  " + inspection.remarks.front();
     }
-    if (inspection.chains.size() == 1) {
+    if (inspection.chains.size() == 1 || figure.guide) {
         return inspection.heading + ":  " + toString(inspection.chains.front());
     }
     return inspection.heading + ":  held by " + toString(ownership->ownersOf(selection.cell->cell));
+}
+
+std::string timingLine(const Figure& figure, const View& view) {
+    if (!figure.instruction || !view.evidence) {
+        return {};
+    }
+    const Timing* const timing = timingOf(&*view.evidence, *figure.instruction);
+    return timing != nullptr ? fmt::format("This one: {}.", toString(*timing)) : "This one was not timed.";
 }
 
 std::string describe(const Figure& figure, const Difference& difference) {

@@ -32,6 +32,9 @@ struct Inspection {
 /// One line about what is under the cursor; empty for an empty selection.
 [[nodiscard]] std::string statusLine(const Figure& figure, const Selection& selection);
 
+/// What the GPU measured for the instruction that is drawn. Empty without one, or without timings.
+[[nodiscard]] std::string timingLine(const Figure& figure, const View& view);
+
 /// "A (m 8, k 0): claimed T0 V4, measured T0 V2".
 [[nodiscard]] std::string describe(const Figure& figure, const Difference& difference);
 

@@ -39,6 +39,9 @@ void appendCell(std::string& text, const Grid& grid, Cell cell) {
 
 void writeGrid(std::ostream& out, const Grid& grid) {
     Json head{{"name", grid.name}, {"rows", grid.extent.rows}, {"cols", grid.extent.cols}};
+    if (grid.origin != Cell()) {
+        head["origin"] = {grid.origin.row, grid.origin.col};
+    }
     for (const Formula& step : grid.formulas.steps) {
         head["formulas"].push_back(toString(step));
     }

@@ -4,6 +4,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace warplens {
 namespace {
 
@@ -12,7 +14,7 @@ std::int64_t lastRegisterOf(const ElementType& type, std::int64_t value) {
 }
 
 std::string registerName(const Grid& grid, const ElementType& type, std::int64_t value) {
-    const std::string letter = lowercase(grid.name);
+    const std::string letter = grid.registerPrefix.empty() ? lowercase(grid.name) : grid.registerPrefix;
     const std::int64_t first = registerOf(grid, value);
     const std::int64_t last = lastRegisterOf(type, value);
     return last > first ? fmt::format("{0}{1}–{0}{2}", letter, first, last) : letter + std::to_string(first);
@@ -43,6 +45,11 @@ std::string registerLabel(const Grid& grid, const ElementType& type, std::int64_
         label += fmt::format("[{}:{}]", low + type.bits - 1, low);
     }
     return label;
+}
+
+bool hasValuesOf(const Grid& grid, std::int32_t thread) {
+    return grid.ownership() != nullptr && !grid.isFootprint &&
+           std::ranges::binary_search(grid.ownership()->threads(), thread);
 }
 
 std::vector<std::string> valueColumns(const Grid& grid) {

@@ -26,6 +26,8 @@ struct RegisterPlace {
 /// Short enough for a cell: "c3", "a1.lo", "a1[15:8]".
 [[nodiscard]] std::string registerLabel(const Grid& grid, const ElementType& type, std::int64_t value);
 
+/// True if there is a table of that thread's values.
+[[nodiscard]] bool hasValuesOf(const Grid& grid, std::int32_t thread);
 /// The columns of a table of a thread's values.
 [[nodiscard]] std::vector<std::string> valueColumns(const Grid& grid);
 /// One row of that table, for a grid of owners that has this owner.

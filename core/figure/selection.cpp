@@ -2,6 +2,7 @@
 
 #include "core/base/ranges.hpp"
 #include "core/base/text.hpp"
+#include "core/figure/guide.hpp"
 
 #include <fmt/core.h>
 
@@ -10,9 +11,15 @@
 namespace warplens {
 namespace {
 
+/// Those of the grid that has the most.
 std::span<const std::int32_t> threadsOf(const Figure& figure) {
-    const auto owned = std::ranges::find_if(figure.grids, &Grid::ownership);
-    return owned == figure.grids.end() ? std::span<const std::int32_t>() : owned->ownership()->threads();
+    std::span<const std::int32_t> most;
+    for (const Grid& grid : figure.grids) {
+        if (grid.ownership() != nullptr && grid.ownership()->threads().size() > most.size()) {
+            most = grid.ownership()->threads();
+        }
+    }
+    return most;
 }
 
 std::string threadsHint(const Figure& figure) {
@@ -57,15 +64,15 @@ CellRef parseCell(const Figure& figure, std::string_view text) {
     if (!row || !col) {
         throw InputError(fmt::format("'{}' is not a cell", shortened(text, 40)), "write it like A:8,9");
     }
-    const CellRef ref{gridNamed(figure, colon == std::string_view::npos ? "" : trimmed(text.substr(0, colon))),
-                      {*row, *col}};
-    const Grid& grid = figure.grids[ref.grid];
-    if (!grid.extent.contains(ref.cell)) {
+    const std::size_t index = gridNamed(figure, colon == std::string_view::npos ? "" : trimmed(text.substr(0, colon)));
+    const Grid& grid = figure.grids[index];
+    const auto [top, left] = grid.origin;
+    if (*row < top || *col < left || !grid.extent.contains({*row - top, *col - left})) {
         throw InputError(fmt::format("{} has no cell ({},{})", grid.name, *row, *col),
-                         fmt::format("{} runs from 0 to {} and {} from 0 to {}", grid.rowAxis, grid.extent.rows - 1,
-                                     grid.colAxis, grid.extent.cols - 1));
+                         fmt::format("{} runs from {} to {} and {} from {} to {}", grid.rowAxis, top,
+                                     top + grid.extent.rows - 1, grid.colAxis, left, left + grid.extent.cols - 1));
     }
-    return ref;
+    return {index, {*row - top, *col - left}};
 }
 
 bool hasThread(const Figure& figure, std::int64_t thread) {
@@ -117,6 +124,9 @@ std::vector<CellRef> cellsOf(const Figure& figure, std::int32_t thread) {
 }
 
 std::vector<CellRef> cellsLinkedTo(const Figure& figure, const CellRef& ref) {
+    if (figure.guide) {
+        return figure.guide->linksOf(figure, ref);
+    }
     if (figure.form == Figure::Form::Copy) {
         return {{1 - ref.grid, ref.cell}};
     }

@@ -22,7 +22,8 @@ std::string cellText(const Grid& grid, Cell cell, const Focus& focus) {
     std::size_t count = 0;
     for (const Owner& owner : grid.ownership()->ownersOf(cell)) {
         if ((focus.empty() || focus.contains(owner.thread)) && ++count <= mostOwners) {
-            text += fmt::format("{}T{}V{}", count > 1 ? "/" : "", owner.thread, owner.value);
+            text += count > 1 ? "/" : "";
+            text += grid.isFootprint ? std::to_string(owner.thread) : fmt::format("T{}V{}", owner.thread, owner.value);
         }
     }
     if (count > mostOwners) {
@@ -34,7 +35,8 @@ std::string cellText(const Grid& grid, Cell cell, const Focus& focus) {
 void writeGrid(std::ostream& out, const Figure& figure, const View& view, std::size_t number) {
     const Grid& grid = figure.grids[number];
     const Selection& selection = view.selection;
-    const Focus focus = selection.thread && !selection.cell ? Focus(std::to_string(*selection.thread)) : view.focus;
+    const Focus& wanted = view.focus.empty() ? figure.emphasis : view.focus;
+    const Focus focus = selection.thread && !selection.cell ? Focus(std::to_string(*selection.thread)) : wanted;
     const auto textOf = [&](Cell cell) {
         return (view.comparison && view.comparison->differs({number, cell}) ? "*" : "") + cellText(grid, cell, focus);
     };
@@ -44,18 +46,18 @@ void writeGrid(std::ostream& out, const Figure& figure, const View& view, std::s
         out << "in " << memoryName(*memory) << '\n';
         return;
     }
-    std::size_t width = std::to_string(cols - 1).size();
+    std::size_t width = std::to_string(grid.origin.col + cols - 1).size();
     for (std::int64_t index = 0; index < rows * cols; ++index) {
         width = std::max(width, textOf(grid.extent.cellAt(index)).size());
     }
     const std::string corner = grid.rowAxis + "\\" + grid.colAxis;
-    const std::size_t margin = std::max(corner.size(), std::to_string(rows - 1).size());
+    const std::size_t margin = std::max(corner.size(), std::to_string(grid.origin.row + rows - 1).size());
     out << fmt::format("{:>{}}", corner, margin);
     for (std::int64_t col = 0; col < cols; ++col) {
-        out << fmt::format(" {:>{}}", col, width);
+        out << fmt::format(" {:>{}}", grid.origin.col + col, width);
     }
     for (std::int64_t row = 0; row < rows; ++row) {
-        std::string line = fmt::format("\n{:>{}}", row, margin);
+        std::string line = fmt::format("\n{:>{}}", grid.origin.row + row, margin);
         for (std::int64_t col = 0; col < cols; ++col) {
             line += fmt::format(" {:>{}}", textOf({row, col}), width);
         }
@@ -116,6 +118,9 @@ void writeText(std::ostream& out, const Figure& figure, const View& view) {
         requireListable(grid.extent);
     }
     out << figure.title << '\n' << figure.subtitle << '\n';
+    if (figure.guide) {
+        out << figure.key.front() << '\n';
+    }
     for (const auto& [atom, operand, tile] : figure.offers) {
         out << fmt::format("This is the thread/value layout of {} in {}. --tile {}x{} shows it as that operand.\n",
                            operand, atom, tile.rows, tile.cols);
@@ -128,7 +133,7 @@ void writeText(std::ostream& out, const Figure& figure, const View& view) {
     }
     writeInspection(out, inspect(figure, view));
     for (const Grid& grid : figure.grids) {
-        if (view.selection.thread && grid.ownership() != nullptr) {
+        if (view.selection.thread && hasValuesOf(grid, *view.selection.thread)) {
             writeValues(out, grid, *view.selection.thread);
         }
     }
@@ -137,6 +142,9 @@ void writeText(std::ostream& out, const Figure& figure, const View& view) {
     }
     if (view.evidence) {
         out << '\n' << summary(*view.evidence) << '\n';
+        if (const std::string line = timingLine(figure, view); !line.empty()) {
+            out << "  " << line << '\n';
+        }
         for (const Difference& difference : view.evidence->differences) {
             out << "  " << describe(figure, difference) << '\n';
         }

@@ -2,10 +2,19 @@
 
 #include "core/base/cancellation.hpp"
 #include "gpu/verify/claim.hpp"
+#include "gpu/verify/timing_claim.hpp"
 
 namespace warplens {
 
 Prospect prospectOf(const Reading& reading, const Catalogue& catalogue) {
+    if (!reading.error && reading.findings.memory) {
+        Claim claim = timingClaim(*reading.findings.memory);
+        return claim.checks.empty() ? Prospect{.whyNot = claim.whyNot}
+                                    : Prospect{std::make_shared<const Claim>(std::move(claim))};
+    }
+    if (!reading.error && reading.findings.handover) {
+        return {.whyNot = "a comparison runs nothing; verify each of its two MMAs under Figure"};
+    }
     if (reading.error || !reading.subject) {
         return {.whyNot =
                     reading.error && !reading.isPictureless ? "the source has an error" : "the source has no figure"};

@@ -45,6 +45,13 @@ Json verdictJson(const Verdict& verdict, const Figure* figure) {
     if (figure != nullptr && verdict.evidence->matches) {
         json["proves"] = caveat(*verdict.evidence);
     }
+    for (const auto& [which, predicted, measured] : verdict.evidence->timings) {
+        json["timings"].push_back({{"layout", which.layout},
+                                   {"copy", which.copy},
+                                   {"instruction", which.instruction},
+                                   {"predicted", predicted},
+                                   {"measured", measured}});
+    }
     for (const Difference& difference : figure != nullptr ? verdict.evidence->differences : std::vector<Difference>()) {
         json["differences"].push_back(differenceJson(difference, figure));
     }

@@ -1,0 +1,64 @@
+#include "app/cli/commands.hpp"
+#include "app/cli/invocation.hpp"
+#include "core/document/study_steps.hpp"
+#include "core/memory/output.hpp"
+#include "gpu/verify/timing_claim.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <iostream>
+
+namespace warplens {
+namespace {
+
+/// `subject` is one instruction or a report.
+template <class Subject, class MakeClaim>
+ExitCode printBanks(const Invocation& invocation, const Subject& subject, const MakeClaim& makeClaim) {
+    const auto print = [&](const Evidence* evidence) {
+        std::cout << (invocation.arguments.json ? jsonOf(subject, evidence) : textOf(subject, evidence));
+    };
+    if (!invocation.arguments.verify) {
+        print(nullptr);
+        return ExitCode::Done;
+    }
+    const Evidence evidence = evidenceFor(invocation, makeClaim());
+    print(&evidence);
+    return evidence.matches ? ExitCode::Done : ExitCode::CheckFailed;
+}
+
+} // namespace
+
+ExitCode runBanks(const Invocation& invocation) {
+    const Arguments& arguments = invocation.arguments;
+    if (!arguments.input) {
+        if (arguments.operation.empty()) {
+            throw InputError("banks needs an INPUT with --smem and --copy, or --op with --addresses");
+        }
+        const WarpAccess access = parseAccess(arguments.operation, arguments.bytes, arguments.addresses);
+        return printBanks(invocation, access, [&] { return timingClaim({&access, 1}); });
+    }
+    const Findings findings = invocation.findingsOf(invocation.recipe());
+    const MemoryReport& report = *findings.memory;
+    requireWholeVectors(report, 0);
+    invocation.warn(report.warnings);
+    return printBanks(invocation, report, [&] { return timingClaim(report); });
+}
+
+ExitCode runCompare(const Invocation& invocation) {
+    const Findings findings = invocation.findingsOf(invocation.recipe());
+    const Handover& handover = *findings.handover;
+    std::optional<std::int32_t> thread;
+    if (const std::optional<std::int64_t> asked = invocation.arguments.thread) {
+        const Ownership* const receivers = handover.to.ownership();
+        if (receivers == nullptr || !std::ranges::binary_search(receivers->threads(), *asked)) {
+            throw InputError(fmt::format("{} has no thread {}", handover.toName, *asked));
+        }
+        thread = static_cast<std::int32_t>(*asked);
+    }
+    invocation.warn(handover.warnings);
+    std::cout << (invocation.arguments.json ? jsonOf(handover, thread) : textOf(handover, thread));
+    return ExitCode::Done;
+}
+
+} // namespace warplens

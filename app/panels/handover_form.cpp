@@ -1,0 +1,77 @@
+#include "app/panels/handover_form.hpp"
+
+#include "app/canvas/fonts.hpp"
+#include "app/document/workspace.hpp"
+#include "app/panels/expression_box.hpp"
+#include "app/panels/short_list.hpp"
+#include "app/window/appearance.hpp"
+#include "core/document/study_choices.hpp"
+#include "core/memory/handover.hpp"
+
+#include <QFormLayout>
+#include <QLabel>
+
+namespace warplens {
+namespace {
+
+auto setterOf(Workspace& workspace, std::string Study::* member) {
+    return [&workspace, member](std::string text) {
+        Study study = workspace.recipe().study;
+        study.*member = std::move(text);
+        workspace.setStudy(std::move(study));
+    };
+}
+
+} // namespace
+
+HandoverForm::HandoverForm(Workspace& workspace)
+    : m_workspace(workspace), m_from(new ExpressionBox("from", tr("From"), setterOf(workspace, &Study::from))),
+      m_to(new ExpressionBox("to", tr("To"), setterOf(workspace, &Study::to))),
+      m_verdict(plainLabel("handoverVerdict")), m_explanation(plainLabel("handoverExplanation")),
+      m_mapTitle(plainLabel("mapTitle")), m_map(new ShortList("map", tr("Map of registers"), 16)) {
+    m_verdict->setFont(embeddedFont(Font::Bold, 13));
+    m_mapTitle->setProperty("quiet", true);
+    m_map->setSelectionMode(QAbstractItemView::NoSelection);
+    auto* const fields = new QFormLayout;
+    fields->setVerticalSpacing(4);
+    fields->addRow(tr("From"), m_from);
+    fields->addRow(tr("To"), m_to);
+    auto* const column = new QVBoxLayout(this);
+    column->setContentsMargins({});
+    column->addLayout(fields);
+    for (QWidget* widget : std::initializer_list<QWidget*>{m_verdict, m_explanation, m_mapTitle, m_map}) {
+        column->addWidget(widget);
+    }
+}
+
+void HandoverForm::refresh() {
+    constexpr std::size_t mostListed = 512;
+    const Reading& reading = m_workspace.reading();
+    const std::vector<std::string> operands =
+        reading.outline ? operandsIn(*reading.outline) : std::vector<std::string>();
+    m_from->offer(operands, reading.study.from);
+    m_to->offer(operands, reading.study.to);
+    const Handover* const handover = reading.findings.handover.get();
+    m_verdict->setVisible(handover != nullptr);
+    if (handover == nullptr) {
+        m_explanation->setText(tr("Choose an operand of each of two MMAs, such as an accumulator and the next A."));
+        m_mapTitle->clear();
+        m_map->setRowCount(0);
+        return;
+    }
+    m_verdict->setText(QString::fromStdString(std::string(reachNames[handover->verdict()])));
+    m_explanation->setText(QString::fromStdString(explanationOf(*handover)));
+    const std::optional<std::int32_t> thread = m_workspace.view().selection.thread;
+    const std::vector<Move> moves = handover->moves(thread);
+    const QString title = thread ? tr("The registers of T%1").arg(*thread) : tr("Each thread's registers");
+    m_mapTitle->setText(moves.empty() ? QString() : title);
+    m_map->setRowCount(std::min(moves.size(), mostListed));
+    for (std::size_t row = 0; row < std::min(moves.size(), mostListed); ++row) {
+        m_map->setRow(row,
+                      valueName(handover->to, moves[row].value) + " ← " +
+                          sourceText(*handover, moves[row], thread.has_value()),
+                      meansOf(moves[row].reach));
+    }
+}
+
+} // namespace warplens

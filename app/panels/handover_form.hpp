@@ -1,0 +1,30 @@
+#pragma once
+
+#include <QWidget>
+
+class QLabel;
+
+namespace warplens {
+
+class ExpressionBox;
+class ShortList;
+class Workspace;
+
+/// Chooses two fragments to compare, and shows the verdict and the map of registers.
+class HandoverForm : public QWidget {
+public:
+    explicit HandoverForm(Workspace& workspace);
+
+    void refresh();
+
+private:
+    Workspace& m_workspace;
+    ExpressionBox* m_from;
+    ExpressionBox* m_to;
+    QLabel* m_verdict;
+    QLabel* m_explanation;
+    QLabel* m_mapTitle;
+    ShortList* m_map;
+};
+
+} // namespace warplens

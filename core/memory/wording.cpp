@@ -1,0 +1,128 @@
+#include "core/memory/wording.hpp"
+
+#include "core/base/text.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+namespace warplens {
+namespace {
+
+std::string tallyText(const Tally& tally, const Traffic& traffic, std::string_view unit) {
+    const std::string all = counted(static_cast<std::int64_t>(traffic.instructions()), "instruction");
+    if (tally.excessive == 0) {
+        return fmt::format("{}. In all, {} for {}.", costText(tally.worst, unit), tally.total.actual, all);
+    }
+    return fmt::format("at worst {}. Over the ideal in {} of {}, with {} for {} in all.", costText(tally.worst, unit),
+                       tally.excessive, all, tally.total.actual, tally.total.ideal);
+}
+
+std::string vectorText(const Usage& usage, std::string_view memory) {
+    const WidestVector& widest = usage.widest;
+    return fmt::format("Widest vector in {} memory: {}{}{}.", memory, sizeText(widest.bits),
+                       widest.limit.empty() ? "" : ", since ", widest.limit);
+}
+
+constexpr int torn = 1000;
+
+/// Of the worst instruction.
+int waysOf(const MemoryReport& report, std::size_t layout, std::size_t copy) {
+    if (layout == 0 && !report.usageOf(copy).fits()) {
+        return torn;
+    }
+    return scheduleOf(report.accessOf({layout, copy, report.tallyOf(layout, copy).worstInstruction})).ways();
+}
+
+Rating ratingOf(int ways) {
+    if (ways == torn) {
+        return {"does not fit", true};
+    }
+    return {ways > 1 ? fmt::format("{}-way", ways) : "no conflict", ways > 1};
+}
+
+} // namespace
+
+Rating ratingOf(const MemoryReport& report, std::size_t layout, std::size_t copy) {
+    if (!report.shared) {
+        return {};
+    }
+    const auto [text, isBad] = ratingOf(waysOf(report, layout, copy));
+    return {fmt::format("{}, {}", report.copies[copy].isWriter ? "writes" : "reads", text), isBad};
+}
+
+Rating ratingOf(const MemoryReport& report, std::size_t layout) {
+    int ways = 0;
+    for (std::size_t copy = 0; copy < report.copies.size(); ++copy) {
+        ways = std::max(ways, waysOf(report, layout, copy));
+    }
+    Rating rating = ratingOf(ways);
+    if (const Fix* const fix = report.fix(layout)) {
+        rating.text = fmt::format("{}{:+} bytes", rating.isBad ? rating.text + ", " : "", fix->extraBytes);
+    }
+    return rating;
+}
+
+std::string conflictText(const Schedule& schedule) {
+    return schedule.ways() > 1 ? fmt::format("{}-way conflict", schedule.ways()) : "no conflict";
+}
+
+std::string costText(Cost cost, std::string_view unit) {
+    return counted(cost.actual, unit) +
+           (cost.excess() > 0 ? fmt::format(" where {} would do", cost.ideal) : ", the ideal");
+}
+
+std::string instructionText(const Traffic& traffic, std::size_t instruction) {
+    return fmt::format("warp {}, instruction {}", instruction / traffic.instructionsPerWarp(),
+                       instruction % traffic.instructionsPerWarp());
+}
+
+std::string outcomeOf(const Fix& fix) {
+    std::int64_t ideal = 0;
+    for (const Tally& tally : fix.tallies) {
+        ideal += tally.total.ideal;
+    }
+    const std::string bytes = counted(std::abs(fix.extraBytes), fix.extraBytes < 0 ? "fewer byte" : "extra byte");
+    return fmt::format("{}, {}",
+                       fix.isConflictFree() ? "no conflict" : costText({fix.wavefronts(), ideal}, "wavefront"),
+                       fix.extraBytes == 0 ? "no extra bytes" : bytes);
+}
+
+std::string remarkOn(const FixSearch& search) {
+    if (!search.obstacle.empty()) {
+        return "No swizzle or padding is conflict-free. " + search.obstacle;
+    }
+    return search.fixes.empty() ? "There is nothing to fix: the layout is conflict-free." : "";
+}
+
+std::vector<std::string> factsOf(const MemoryReport& report, std::size_t layout, std::size_t copy) {
+    const CopyReport& own = report.copies[copy];
+    std::vector<std::string> facts;
+    if (const std::optional<Usage>& usage = own.shared) {
+        if (usage->fits() || layout > 0) {
+            facts.push_back("Shared memory: " + tallyText(report.tallyOf(layout, copy), usage->traffic, "wavefront"));
+        }
+        if (layout == 0) {
+            facts.push_back(vectorText(*usage, "shared"));
+        }
+    }
+    if (const std::optional<Usage>& usage = own.global) {
+        facts.push_back("Global memory: " +
+                        (usage->fits() ? tallyText(usage->tally, usage->traffic, "sector")
+                                       : fmt::format("it does not fit, since it needs {} side by side and aligned.",
+                                                     counted(usage->traffic.width(), "value"))));
+        facts.push_back(vectorText(*usage, "global"));
+    }
+    return facts;
+}
+
+std::vector<std::string> collisionLines(const WarpAccess& access) {
+    std::vector<std::string> lines;
+    for (const Collision& collision : collisionsOf(access)) {
+        lines.push_back(fmt::format("Phase {}: {}.", collision.phase, toString(collision)));
+    }
+    return lines;
+}
+
+} // namespace warplens
