@@ -1,5 +1,6 @@
 #include "app/panels/banks_form.hpp"
 
+#include "app/canvas/fonts.hpp"
 #include "app/document/workspace.hpp"
 #include "app/panels/expression_box.hpp"
 #include "app/panels/short_list.hpp"
@@ -50,6 +51,8 @@ BanksForm::BanksForm(Workspace& workspace)
     m_copyCpp->setObjectName("copyCpp");
     m_copyPython->setObjectName("copyPython");
     m_facts->setProperty("quiet", true);
+    m_facts->setFont(embeddedFont(Font::Regular, 12));
+    m_remark->setFont(embeddedFont(Font::Regular, 12));
 
     auto* const fields = new QFormLayout;
     fields->setVerticalSpacing(4);
@@ -137,7 +140,7 @@ void BanksForm::showCopies(const MemoryReport* report) {
     }
     const QString hint = names.empty() ? tr("Give a name to a layout and to a tiled copy in the source.")
                                        : tr("Tick the copy that writes the tile, and those that read it.");
-    m_facts->setText(report != nullptr ? QString::fromStdString(join(factsOf(*report, study.preview, drawn), "\n"))
+    m_facts->setText(report != nullptr ? QString::fromStdString(join(factsOf(*report, study.preview, drawn), " "))
                                        : hint);
 }
 

@@ -112,7 +112,7 @@ void FigureBar::editFocus() {
 void FigureBar::refresh() {
     const bool hasThreads = m_workspace.figure() && lastThread(*m_workspace.figure()) >= 0;
     m_colour->setCurrentIndex(static_cast<int>(m_workspace.view().colourBy));
-    m_colour->parentWidget()->setVisible(hasThreads);
+    m_colour->parentWidget()->setVisible(hasThreads && m_workspace.figure()->form != Figure::Form::Banks);
     showText(*m_focus, m_workspace.focusText());
     m_focus->parentWidget()->setVisible(hasThreads);
     // Half of a focus is no mistake while it is being typed.

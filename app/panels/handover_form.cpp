@@ -27,9 +27,11 @@ auto setterOf(Workspace& workspace, std::string Study::* member) {
 HandoverForm::HandoverForm(Workspace& workspace)
     : m_workspace(workspace), m_from(new ExpressionBox("from", tr("From"), setterOf(workspace, &Study::from))),
       m_to(new ExpressionBox("to", tr("To"), setterOf(workspace, &Study::to))),
-      m_verdict(plainLabel("handoverVerdict")), m_explanation(plainLabel("handoverExplanation")),
-      m_mapTitle(plainLabel("mapTitle")), m_map(new ShortList("map", tr("Map of registers"), 16)) {
+      m_verdict(plainLabel("handoverVerdict")), m_hint(plainLabel("handoverHint")), m_mapTitle(plainLabel("mapTitle")),
+      m_map(new ShortList("map", tr("Map of registers"), 16)) {
     m_verdict->setFont(embeddedFont(Font::Bold, 13));
+    m_hint->setText(tr("Choose an operand of each of two MMAs, such as an accumulator and the next A."));
+    m_hint->setProperty("quiet", true);
     m_mapTitle->setProperty("quiet", true);
     m_map->setSelectionMode(QAbstractItemView::NoSelection);
     auto* const fields = new QFormLayout;
@@ -39,7 +41,7 @@ HandoverForm::HandoverForm(Workspace& workspace)
     auto* const column = new QVBoxLayout(this);
     column->setContentsMargins({});
     column->addLayout(fields);
-    for (QWidget* widget : std::initializer_list<QWidget*>{m_verdict, m_explanation, m_mapTitle, m_map}) {
+    for (QWidget* widget : std::initializer_list<QWidget*>{m_verdict, m_hint, m_mapTitle, m_map}) {
         column->addWidget(widget);
     }
 }
@@ -53,14 +55,15 @@ void HandoverForm::refresh() {
     m_to->offer(operands, reading.study.to);
     const Handover* const handover = reading.findings.handover.get();
     m_verdict->setVisible(handover != nullptr);
+    m_hint->setVisible(handover == nullptr);
     if (handover == nullptr) {
-        m_explanation->setText(tr("Choose an operand of each of two MMAs, such as an accumulator and the next A."));
+
         m_mapTitle->clear();
         m_map->setRowCount(0);
         return;
     }
     m_verdict->setText(QString::fromStdString(std::string(reachNames[handover->verdict()])));
-    m_explanation->setText(QString::fromStdString(explanationOf(*handover)));
+
     const std::optional<std::int32_t> thread = m_workspace.view().selection.thread;
     const std::vector<Move> moves = handover->moves(thread);
     const QString title = thread ? tr("The registers of T%1").arg(*thread) : tr("Each thread's registers");

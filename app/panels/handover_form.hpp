@@ -22,7 +22,7 @@ private:
     ExpressionBox* m_from;
     ExpressionBox* m_to;
     QLabel* m_verdict;
-    QLabel* m_explanation;
+    QLabel* m_hint;
     QLabel* m_mapTitle;
     ShortList* m_map;
 };

@@ -1,6 +1,5 @@
 #include "app/panels/memory_pane.hpp"
 
-#include "app/canvas/fonts.hpp"
 #include "app/document/workspace.hpp"
 #include "app/panels/banks_form.hpp"
 #include "app/panels/handover_form.hpp"
@@ -35,7 +34,7 @@ MemoryPane::MemoryPane(Workspace& workspace)
     auto* const formColumn = new QVBoxLayout(forms);
     formColumn->setContentsMargins(8, 4, 6, 4);
     for (QWidget* form : std::initializer_list<QWidget*>{m_introduction, m_banks, m_handover}) {
-        form->setFont(embeddedFont(Font::Regular, 12));
+
         formColumn->addWidget(form);
     }
     formColumn->addStretch(1);

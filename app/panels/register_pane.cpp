@@ -174,6 +174,7 @@ void RegisterPane::showGrid() {
     m_formulas->setText(lines.join(""));
     m_formulas->setVisible(!lines.isEmpty());
     m_copy->setEnabled(!lines.isEmpty());
+    m_copy->setVisible(!m_figure->guide);
     const std::optional<Storage> memory = grid.memory();
     m_explanation->setText(QString::fromStdString(
         memory ? grid.name + " is in " + memoryName(*memory) + ", so no thread holds it." : grid.formulas.explanation));

@@ -1,5 +1,6 @@
 #include "app/panels/short_list.hpp"
 
+#include "app/canvas/fonts.hpp"
 #include "app/window/appearance.hpp"
 
 #include <QHeaderView>
@@ -15,6 +16,7 @@ ShortList::ShortList(const char* name, const QString& label, int mostRows) : m_m
     setObjectName(name);
     setAccessibleName(label);
     setProperty("short", true);
+    setFont(embeddedFont(Font::Regular, 12));
     setColumnCount(2);
     setHeaderHidden(true);
     setRootIsDecorated(false);

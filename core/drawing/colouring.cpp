@@ -48,9 +48,7 @@ std::string labelsExplained(const Figure& figure, Detail detail, ColourBy by) {
     if (lastThread(figure) < 0) {
         return figure.grids.back().offsets()->holdsCoordinates() ? "Labels are coordinates." : "Labels are offsets.";
     }
-    if (figure.form == Figure::Form::Banks) {
-        return "Labels are lanes.";
-    }
+
     if (detail == Detail::Registers) {
         return by == ColourBy::Offset ? "T is the thread, V its value, # its offset."
                                       : "T is the thread, V its value, then its register.";
@@ -64,10 +62,11 @@ ColourBy resolve(ColourBy wish, const Figure& figure, Detail detail) {
     if (lastThread(figure) < 0) {
         return ColourBy::Offset;
     }
-    if (wish != ColourBy::Auto) {
+    if (wish != ColourBy::Auto && figure.form != Figure::Form::Banks) {
         return wish;
     }
-    return detail < Detail::Lanes ? ColourBy::Warp : ColourBy::Thread;
+    // Within a warp's colour, a swizzle would not show.
+    return detail < Detail::Lanes && figure.form != Figure::Form::Way ? ColourBy::Warp : ColourBy::Thread;
 }
 
 Colouring::Colouring(const Figure& figure, const View& view, ColourBy by) : m_figure(figure), m_view(view), m_by(by) {
@@ -200,9 +199,7 @@ Legend Colouring::ownerLegend() const {
     const bool lacksRegisters = m_by == ColourBy::Register && !m_figure.grids.back().type;
     Legend legend{fmt::format("{}{}", colourByNames[lacksRegisters ? ColourBy::ValueIndex : m_by],
                               lastKey >= cycle ? fmt::format(" mod {}", cycle) : "")};
-    if (m_by == ColourBy::Thread && m_figure.form == Figure::Form::Banks) {
-        legend.caption = "lane";
-    } else if (m_by == ColourBy::Thread && lastKey >= warpSize) {
+    if (m_by == ColourBy::Thread && lastKey >= warpSize) {
         legend.caption = "lane (T mod 32)";
     }
     for (std::int32_t key = 0; key <= std::min(lastKey, cycle - 1); ++key) {
@@ -217,7 +214,8 @@ Legend Colouring::ownerLegend() const {
 }
 
 Legend Colouring::legend(Detail detail) const {
-    if (std::ranges::all_of(m_figure.grids, [](const Grid& grid) { return grid.memory().has_value(); })) {
+    // The grid of lanes is a legend itself.
+    if (std::ranges::all_of(m_figure.grids, [](const Grid& grid) { return grid.memory() || grid.isFootprint; })) {
         return {};
     }
     Legend legend = m_by == ColourBy::Offset ? offsetLegend() : ownerLegend();

@@ -99,7 +99,7 @@ Header layOutHeader(const Figure& figure, const View& view, const Legend& legend
     width = std::max(width, narrowestHeaderOf(figure));
     addParagraph(header, figure.title, title, width);
     addParagraph(header, shortened(figure.subtitle, longestSubtitle), subtitle, width);
-    header.area.height += 10;
+    header.area.height += legend.entries.empty() ? 2 : 10;
     addLegend(header, view, legend, width);
     header.area.height += figure.key.empty() ? 0 : 3;
     // Two figures side by side need the room for their cells.

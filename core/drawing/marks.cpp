@@ -124,7 +124,8 @@ void drawHighlight(Surface& surface, const Scene& scene, const Selection& select
             surface.frameRect(scene.clipped(rect), colour, width);
         }
     };
-    if (selection.thread && arrangement.cellPx() >= 4) {
+    const bool isOfElement = followsElement(scene.figure, selection);
+    if (selection.thread && arrangement.cellPx() >= 4 && !isOfElement) {
         std::vector<Rect> rects;
         for (std::size_t grid = 0; grid < scene.figure.grids.size(); ++grid) {
             addVisibleCellsOf(rects, scene, grid, *selection.thread);
@@ -139,9 +140,10 @@ void drawHighlight(Surface& surface, const Scene& scene, const Selection& select
         std::vector<CellRef> linked = cellsLinkedTo(scene.figure, *selection.cell);
         linked.resize(std::min(linked.size(), mostLinksShown));
         for (const CellRef& ref : linked) {
-            frame({ref.grid, ref.cell, ref.cell}, scene.colours().accent, 3);
+            frame({ref.grid, ref.cell, ref.cell}, scene.colours().accent, 3, isOfElement ? 4 : 1);
         }
-        frame({selection.cell->grid, selection.cell->cell, selection.cell->cell}, scene.colours().ink, 3, 2);
+        frame({selection.cell->grid, selection.cell->cell, selection.cell->cell}, scene.colours().ink, 3,
+              isOfElement ? 4 : 2);
     }
 }
 

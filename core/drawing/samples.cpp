@@ -32,7 +32,7 @@ Sampler::Sampler(const Figure& figure, const View& view, Sampling sampling)
       m_colouring(figure, view, sampling.colourBy),
       m_comparison(view.comparison && view.comparison->hasDifferences() ? view.comparison.get() : nullptr),
       m_hasFocus(!view.focus.empty() && view.focus.onlyThread() != view.selection.thread.value_or(-1)) {
-    if (!m_hasFocus && (m_comparison == nullptr || !view.focus.empty())) {
+    if (!m_hasFocus && (m_comparison == nullptr || !view.focus.empty()) && !followsElement(figure, view.selection)) {
         m_litThread = view.selection.thread;
         m_litRegions = view.selection.cell ? inputsOf(figure, *view.selection.cell) : std::vector<Region>();
     }

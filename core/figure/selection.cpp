@@ -157,6 +157,10 @@ std::vector<CellRef> cellsLinkedTo(const Figure& figure, const CellRef& ref) {
     return linked;
 }
 
+bool followsElement(const Figure& figure, const Selection& selection) {
+    return figure.form == Figure::Form::Way && selection.cell;
+}
+
 bool isMiscounted(const Grid& grid, Cell cell) {
     return grid.expectedOwners > 0 && std::ssize(grid.ownership()->ownersOf(cell)) != grid.expectedOwners;
 }

@@ -52,6 +52,9 @@ void requireFocus(const Figure& figure, const Focus& focus);
 /// The cells that stand for the same element as `ref`: on the other side of a copy, or in a result and its inputs.
 [[nodiscard]] std::vector<CellRef> cellsLinkedTo(const Figure& figure, const CellRef& ref);
 
+/// True if the selection is about an element that passes from thread to thread, and not about one of those.
+[[nodiscard]] bool followsElement(const Figure& figure, const Selection& selection);
+
 /// True if the cell has not as many owners as its grid expects.
 [[nodiscard]] bool isMiscounted(const Grid& grid, Cell cell);
 [[nodiscard]] bool hasMiscountedCells(const Grid& grid);

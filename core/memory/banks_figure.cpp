@@ -169,7 +169,7 @@ private:
                               [&](std::int32_t lane, std::int64_t word) {
                                   return Cell{m_schedule.wavefront[lane], banksOf(m_access, lane)[word]};
                               });
-        for (std::size_t phase = 1; phase < m_schedule.phases.size(); ++phase) {
+        for (std::size_t phase = 1; !m_collisions.empty() && phase < m_schedule.phases.size(); ++phase) {
             grid.blocks.rows.push_back({m_schedule.phases[phase].firstWavefront, Border::Warp});
         }
         return grid;
@@ -191,11 +191,9 @@ std::string collisionsKey(const WarpAccess& access, std::optional<std::size_t> p
     if (collisions.empty()) {
         return "A row of Banks is one wavefront.";
     }
-    return fmt::format("In phase {}, {}{}. Colliding lanes have an orange frame.", collisions.front().phase,
+    return fmt::format("Orange frames the lanes that collide: in phase {}, {}{}.", collisions.front().phase,
                        toString(collisions.front()),
-                       collisions.size() > 1 ? ", and there " + std::string(collisions.size() > 2 ? "are " : "is ") +
-                                                   counted(std::ssize(collisions) - 1, "more collision")
-                                             : "");
+                       collisions.size() > 1 ? fmt::format(" (1 of {} collisions)", collisions.size()) : "");
 }
 
 } // namespace
@@ -214,7 +212,7 @@ Figure banksFigure(const MemoryReport& report, InstructionRef which, std::option
                   .threads = warpSize,
                   .key = {fmt::format("In {}: {}.", instructionText(traffic, which.instruction),
                                       costText(schedule.cost(), "wavefront")),
-                          collisionsKey(guide->access(), phase)},
+                          collisionsKey(guide->access(), phase), "Labels are lanes."},
                   .guide = guide,
                   .instruction = which};
     if (phase) {
@@ -224,7 +222,7 @@ Figure banksFigure(const MemoryReport& report, InstructionRef which, std::option
     if (const std::vector<std::string> lines = collisionLines(guide->access()); !lines.empty()) {
         figure.notes.push_back({"Colliding lanes", join(lines, "\n")});
     }
-    figure.notes.push_back({"The whole copy", join(factsOf(report, which.layout, which.copy), "\n")});
+
     figure.notes.push_back({"Phases and wavefronts",
                             "A warp's instruction is served in phases, each for a group of lanes. A bank gives one "
                             "4-byte word in a wavefront, so a phase takes as many wavefronts as its busiest bank has "

@@ -1,5 +1,6 @@
 #include "core/memory/handover_figure.hpp"
 
+#include "core/base/text.hpp"
 #include "core/figure/guide.hpp"
 
 #include <fmt/core.h>
@@ -50,12 +51,13 @@ private:
 } // namespace
 
 Figure handoverFigure(const std::shared_ptr<const Handover>& handover) {
-    constexpr auto titles = std::to_array({"Same thread", "Needs a shuffle", "Needs shared memory"});
-    Figure figure{.title = titles[static_cast<std::size_t>(handover->verdict())],
-                  .subtitle = fmt::format("from {} to {}", handover->fromName, handover->toName),
+    constexpr auto titles = std::to_array({"same thread", "needs a shuffle", "needs shared memory"});
+    Figure figure{.title =
+                      fmt::format("{} to {}: {}", shortened(handover->fromName, 24), shortened(handover->toName, 24),
+                                  titles[static_cast<std::size_t>(handover->verdict())]),
+                  .subtitle = fmt::format("both repeated to {}×{}", handover->to.extent.rows, handover->to.extent.cols),
                   .grids = {handover->from, handover->to},
-                  .key = {countsText(*handover)},
-                  .notes = {Note{"The verdict", explanationOf(*handover)}},
+                  .key = {explanationOf(*handover) + " " + countsText(*handover)},
                   .guide = std::make_shared<const HandoverGuide>(handover)};
     for (const Grid& grid : figure.grids) {
         figure.threads =

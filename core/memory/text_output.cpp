@@ -25,8 +25,8 @@ std::string copyText(const MemoryReport& report, std::size_t index, const Eviden
         const WarpAccess access = report.accessOf(worst);
         heading += fmt::format(" {}: {}", copy.isWriter ? "writes" : "reads", conflictText(scheduleOf(access)));
         if (usage->tally.excessive > 0) {
-            body += fmt::format("  The worst is {}:\n{}", instructionText(usage->traffic, worst.instruction),
-                                indented(collisionLines(access), 4));
+            body += fmt::format("  The worst is {}: {}.\n{}", instructionText(usage->traffic, worst.instruction),
+                                costText(usage->tally.worst, "wavefront"), indented(collisionLines(access), 4));
         }
         if (const Timing* const timing = timingOf(evidence, worst)) {
             body += fmt::format("  On the GPU: {}.\n", toString(*timing));

@@ -18,8 +18,12 @@ std::optional<Owner> firstMisplaced(const Traffic& traffic, const OffsetOf& offs
             const std::optional<Cell> cell = traffic.cellOf(thread, value);
             const std::optional<Cell> first = traffic.cellOf(thread, value - place);
             if (cell.has_value() != first.has_value() ||
-                (cell && first && (offsetOf(*first) % width != 0 || offsetOf(*cell) != offsetOf(*first) + place))) {
+                (cell && first && offsetOf(*cell) != offsetOf(*first) + place)) {
                 return Owner{thread, value};
+            }
+            // Asked last, since values that lie apart are the likelier cause.
+            if (first && place == width - 1 && offsetOf(*first) % width != 0) {
+                return Owner{thread, static_cast<std::int32_t>(value - place)};
             }
         }
     }

@@ -5,7 +5,6 @@
 #include "core/figure/mma_figure.hpp"
 #include "core/figure/registers.hpp"
 #include "core/figure/repeated_grid.hpp"
-#include "core/memory/wording.hpp"
 
 #include <fmt/core.h>
 
@@ -57,7 +56,10 @@ public:
         if (!element) {
             return {.remarks = {"This is padding, or an element outside the part of the tile that is drawn."}};
         }
-        Chain chain{{"coordinate", fmt::format("(row {}, col {})", element->row, element->col)}};
+        Chain chain;
+        if (figure.grids[ref.grid].name == sharedName) {
+            chain.push_back({"coordinate", fmt::format("(row {}, col {})", element->row, element->col)});
+        }
         for (const Grid& grid : figure.grids) {
             chain.push_back(stepIn(grid, *element));
         }
@@ -173,8 +175,6 @@ Figure wayFigure(const MemoryReport& report, std::size_t layout, std::size_t cop
             figure.grids.insert(figure.grids.end(), end.begin(), end.end());
         }
         figure.threads = std::max(figure.threads, size(part->copy.tv.shape()[0]).value());
-        figure.notes.push_back({fmt::format("{} {}", part->name, part->isWriter ? "writes" : "reads"),
-                                join(factsOf(report, layout, part - report.copies.data()), "\n")});
     }
     if (tile != whole) {
         figure.key.push_back(fmt::format("This is the first {}×{} of {}×{}, after which the copies repeat.", tile.rows,

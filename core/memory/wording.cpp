@@ -10,13 +10,10 @@
 namespace warplens {
 namespace {
 
-std::string tallyText(const Tally& tally, const Traffic& traffic, std::string_view unit) {
-    const std::string all = counted(static_cast<std::int64_t>(traffic.instructions()), "instruction");
-    if (tally.excessive == 0) {
-        return fmt::format("{}. In all, {} for {}.", costText(tally.worst, unit), tally.total.actual, all);
-    }
-    return fmt::format("at worst {}. Over the ideal in {} of {}, with {} for {} in all.", costText(tally.worst, unit),
-                       tally.excessive, all, tally.total.actual, tally.total.ideal);
+std::string wavefrontsText(const Tally& tally, const Traffic& traffic) {
+    return fmt::format("{}{}; in all, {}.", counted(static_cast<std::int64_t>(traffic.instructions()), "instruction"),
+                       tally.excessive > 0 ? fmt::format(", {} with a conflict", tally.excessive) : "",
+                       costText(tally.total, "wavefront"));
 }
 
 std::string vectorText(const Usage& usage, std::string_view memory) {
@@ -101,7 +98,7 @@ std::vector<std::string> factsOf(const MemoryReport& report, std::size_t layout,
     std::vector<std::string> facts;
     if (const std::optional<Usage>& usage = own.shared) {
         if (usage->fits() || layout > 0) {
-            facts.push_back("Shared memory: " + tallyText(report.tallyOf(layout, copy), usage->traffic, "wavefront"));
+            facts.push_back("Shared memory: " + wavefrontsText(report.tallyOf(layout, copy), usage->traffic));
         }
         if (layout == 0) {
             facts.push_back(vectorText(*usage, "shared"));
@@ -109,9 +106,10 @@ std::vector<std::string> factsOf(const MemoryReport& report, std::size_t layout,
     }
     if (const std::optional<Usage>& usage = own.global) {
         facts.push_back("Global memory: " +
-                        (usage->fits() ? tallyText(usage->tally, usage->traffic, "sector")
-                                       : fmt::format("it does not fit, since it needs {} side by side and aligned.",
-                                                     counted(usage->traffic.width(), "value"))));
+                        (usage->fits()
+                             ? fmt::format("a request takes at most {}.", costText(usage->tally.worst, "sector"))
+                             : fmt::format("it does not fit, since it needs {} side by side and aligned.",
+                                           counted(usage->traffic.width(), "value"))));
         facts.push_back(vectorText(*usage, "global"));
     }
     return facts;

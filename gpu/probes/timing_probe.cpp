@@ -41,6 +41,14 @@ void issue(Kernel& kernel, const AccessKind& kind, const Word& address, const Wo
     }
 }
 
+/// A plain barrier lets a warp pass while its accesses are still queued. This one waits for a load that is behind them.
+void finishAll(Kernel& kernel, const Word& address, const Word& sum) {
+    issue(kernel, {}, address & ~std::int64_t{3}, sum);
+    const std::string isOdd = kernel.newRegister("pred");
+    kernel.write(fmt::format("setp.eq.u32 {}, {}, 1", isOdd, (sum & 1).text));
+    kernel.write(fmt::format("bar.red.popc.u32 {}, 0, {}", sum.text, isOdd));
+}
+
 /// The cycles of one try. `zeros` come from memory: the matrix instructions cannot be volatile, so the compiler must
 /// not know that their addresses are alike.
 Word timeOnce(Kernel& kernel, const AccessKind& kind, const Word& address, std::span<const Word> zeros,
@@ -59,7 +67,7 @@ Word timeOnce(Kernel& kernel, const AccessKind& kind, const Word& address, std::
             issue(kernel, kind, kind.matrices > 0 ? each + nothing : each, sum);
         }
     });
-    kernel.barrier();
+    finishAll(kernel, address, sum);
     Word cycles = kernel.variable("%clock");
     kernel.write(fmt::format("sub.u32 {0}, {0}, {1}", cycles.text, start.text));
     return cycles;
@@ -128,7 +136,7 @@ Job TimingProbe::job() const {
     Job job{ptxFor(kind(), target())};
     job.buffers = {Buffer::holding(bytesOf(settings)), Buffer::holding(bytesOf(table)),
                    Buffer::returned(4 * m_accesses.size()), Buffer{4 * mostThreads}};
-    job.launchOnAllBuffers(1, mostThreads, std::ranges::max(table) + kind().bytes + Kernel::sharedAlignment);
+    job.launchOnAllBuffers(1, mostThreads, std::ranges::max(table) + widestVectorBytes + Kernel::sharedAlignment);
     return job;
 }
 

@@ -19,7 +19,7 @@ public:
         ++m_offered;
         if (!access.isFullWarp()) {
             m_whyNot = "timing cannot count the wavefronts of a warp with inactive lanes";
-        } else if (std::ranges::max(access.addresses) > mostSharedBytes - access.kind.bytes) {
+        } else if (std::ranges::max(access.addresses) > mostSharedBytes - widestVectorBytes) {
             m_whyNot = fmt::format("an address lies past the {} KB of a block's shared memory", mostSharedBytes / 1024);
         } else if (m_patterns.size() >= mostPatterns && !m_patterns.contains(access)) {
             m_whyNot = fmt::format("one run times {} different ones", mostPatterns);
@@ -31,7 +31,7 @@ public:
 
     /// So that it is among those that are timed.
     void reserve(const WarpAccess& access) {
-        if (access.isFullWarp() && std::ranges::max(access.addresses) <= mostSharedBytes - access.kind.bytes) {
+        if (access.isFullWarp() && std::ranges::max(access.addresses) <= mostSharedBytes - widestVectorBytes) {
             m_patterns[access];
         }
     }

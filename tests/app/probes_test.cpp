@@ -3,6 +3,7 @@
 #include "app/files/files.hpp"
 #include "app/process/toolkit.hpp"
 #include "app/process/warm_worker.hpp"
+#include "gpu/probes/timing_probe.hpp"
 #include "gpu/verify/report.hpp"
 #include "tests/app/harness.hpp"
 #include "tests/support/catch.hpp"
@@ -131,6 +132,16 @@ TEST_CASE("every instruction's probe assembles with ptxas, and with no lower ver
         }
     }
     CHECK(seen.size() > 180);
+}
+
+TEST_CASE("the timing of every kind of access assembles with ptxas") {
+    const Assembler assembler;
+    for (const bool isStore : {false, true}) {
+        for (const auto& [bytes, matrices] :
+             {std::pair(1, 0), {2, 0}, {4, 0}, {8, 0}, {16, 0}, {16, 1}, {16, 2}, {16, 4}}) {
+            assembler.checkLowestTarget(TimingProbe({WarpAccess{{isStore, bytes, matrices}}}));
+        }
+    }
 }
 
 TEST_CASE("the probes of SM120's plain mma.sync assemble for all its types") {

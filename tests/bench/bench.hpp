@@ -37,5 +37,6 @@ void reportVerification();
 
 void reportOwners();
 void reportHeaders();
+void reportFixes();
 
 } // namespace warplens

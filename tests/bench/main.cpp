@@ -37,12 +37,14 @@ int main(int argc, char** argv) {
                                                                            {"frames", withQt(reportFrames)},
                                                                            {"owners", reportOwners},
                                                                            {"header", reportHeaders},
+                                                                           {"fixes", reportFixes},
                                                                            {"verify", withQt(reportVerification)}};
     for (const std::string& name : wanted) {
         if (std::ranges::none_of(parts, [&](const auto& part) { return part.first == name; })) {
-            fmt::print(stderr,
-                       "error: '{}' is not a part; choose png, latex, start, keys, frames, owners, header or verify\n",
-                       name);
+            fmt::print(
+                stderr,
+                "error: '{}' is not a part; choose png, latex, start, keys, frames, owners, header, fixes or verify\n",
+                name);
             return 2;
         }
     }

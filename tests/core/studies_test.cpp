@@ -1,0 +1,164 @@
+// The figures of banks, of an element's way and of a comparison, and their place in a document.
+
+#include "core/document/document.hpp"
+#include "core/figure/inspection.hpp"
+#include "core/figure/selection.hpp"
+#include "core/memory/handover.hpp"
+#include "tests/support/catch.hpp"
+#include "tests/support/studies.hpp"
+
+namespace warplens {
+namespace {
+
+using Texts = std::vector<std::string>;
+
+Texts linksOf(const Figure& figure, const std::string& cell) {
+    Texts names;
+    for (const CellRef& ref : cellsLinkedTo(figure, parseCell(figure, cell))) {
+        names.push_back(cellName(figure, ref));
+    }
+    return names;
+}
+
+std::string lineAt(const Figure& figure, const std::string& cell) {
+    return statusLine(figure, {parseCell(figure, cell)});
+}
+
+Texts gridsOf(const Figure& figure) {
+    Texts names(figure.grids.size());
+    std::ranges::transform(figure.grids, names.begin(), &Grid::name);
+    return names;
+}
+
+Handover handoverOf(const std::string& source, const std::string& from = "C", const std::string& to = "A") {
+    return *findingsOf({.kind = Study::Kind::Handover, .from = from, .to = to}, source, {}, catalogue()).handover;
+}
+
+std::string onWarps(const std::string& warps) {
+    return "make_tiled_mma(" + f16Atom + "{}, Layout<Shape<" + warps + ">>{})";
+}
+
+} // namespace
+
+TEST_CASE("the banks view opens on the worst instruction, and links a lane, its elements and its banks") {
+    const Figure figure = figureOf(banksOn("sA"));
+    CHECK(figure.title == "s2r: 8-way conflict");
+    CHECK(gridsOf(figure) == Texts{"Lanes", "Tile", "Banks"});
+    // Lane 21 gives the row 5 of the third matrix, which starts at column 8.
+    CHECK(lineAt(figure, "Tile:5,11") == "Tile (row 5, col 11):  lane 21 (T21 V3) → (row 5, col 11) → byte 662 (offset "
+                                         "331) → bank 5 → wavefront 21 (phase 2)");
+    CHECK(linksOf(figure, "Tile:5,11").back() == "Banks (wavefront 21, bank 5)");
+    const Texts ofWord = linksOf(figure, "Banks:21,5");
+    CHECK(Texts(ofWord.end() - 2, ofWord.end()) == Texts{"Tile (row 5, col 10)", "Tile (row 5, col 11)"});
+    CHECK(linksOf(figure, "Lanes:2,5").size() == 8);
+    CHECK(inspect(figure, {.selection = {parseCell(figure, "Lanes:2,5")}}).remarks ==
+          Texts{"A conflict: lanes 16–23 need 8 different words in each of banks 4–7."});
+    CHECK_CONTAINS(lineAt(figure, "Banks:0,31"), "idle");
+}
+
+TEST_CASE("a step goes to another part of the tile, and a phase dims the other lanes") {
+    Study study = banksOn("sA");
+    parseStep(study, "1,1,5,2");
+    const Figure figure = figureOf(study);
+    // Warp 1 has rows 16–31 of each 32, and four instructions go down before one goes across.
+    CHECK(figure.grids[1].origin == Cell{48, 16});
+    CHECK_CONTAINS(lineAt(figure, "Tile:48,16"), "lane 0 (T32 V40)");
+    CHECK(figure.emphasis.description() == "threads 16–23");
+    CHECK_CONTAINS(errorOf([&] { return parseCell(figure, "Tile:0,0"); }).hint, "row runs from 48 to 63");
+    CHECK_CONTAINS(errorOf([&] {
+                       parseStep(study, "1,x");
+                       return 0;
+                   }).message,
+                   "is not a step");
+}
+
+TEST_CASE("a warp without an active lane still has a picture") {
+    Study study = banksOn("(2,64):(64,1)", {"g2s"});
+    parseStep(study, "0,3");
+    const Figure figure = figureOf(study);
+    CHECK_CONTAINS(figure.warnings.front().hint, "inactive");
+    CHECK_CONTAINS(lineAt(figure, "Lanes:0,0"), "takes no part");
+}
+
+TEST_CASE("an element's way leads from global memory to the operand") {
+    Study study = banksOn(swizzledTile);
+    study.kind = Study::Kind::Way;
+    study.gmem = "(128,64):(4096,1)";
+    const Figure figure = figureOf(study);
+    CHECK(gridsOf(figure) == Texts{"Global", "Shared", "Registers", "A"});
+    // Row 9 has its second chunk of 8 at place 1 ^ 1, and by the PTX ISA (m 9, k 10) is a3's low half in lane 5.
+    CHECK(lineAt(figure, "Global:9,10") ==
+          "Global (row 9, col 10):  global offset 36874 (moved by T73 V2) → shared byte 1156 (bank 1) → "
+          "registers T5 V6, T69 V6 → operand A T5 V6, T69 V6 (register a3.lo)");
+    CHECK(linksOf(figure, "Shared:9,2") ==
+          Texts{"Global (row 9, col 10)", "Registers (row 9, col 10)", "A (m 9, k 10)"});
+}
+
+TEST_CASE("an epilogue's way leads from the accumulator to global memory, past the padding") {
+    Study study = banksOn("(32,64):(72,1)", {"make_tiled_copy_C(Copy_Atom<SM90_U32x2_STSM_N, half_t>{}, mma)", "out"});
+    study.kind = Study::Kind::Way;
+    const Figure figure =
+        figureOf(study, conflictSource + "auto out = make_tiled_copy(Copy_Atom<UniversalCopy<uint128_t>, half_t>{}, "
+                                         "Layout<Shape<_16,_8>, Stride<_8,_1>>{}, Layout<Shape<_1,_8>>{});");
+    CHECK(gridsOf(figure) == Texts{"C", "Source", "Shared", "Global"});
+    CHECK_CONTAINS(lineAt(figure, "Shared:1,0"), "padding");
+    CHECK(linksOf(figure, "Shared:1,8").front() == "C (m 1, n 0)");
+}
+
+TEST_CASE("whether an accumulator can be the next A depends on the warps and the atom") {
+    const Handover stacked = handoverOf(onWarps("_4,_1,_1"));
+    CHECK(stacked.verdict() == Reach::SameThread);
+    CHECK(stacked.moves().size() == 8);
+    for (const Move& move : stacked.moves()) {
+        CHECK(move.values == std::vector{move.value});
+    }
+
+    // Each warp needs all 16 columns of its rows, and has 8.
+    const Handover square = handoverOf(onWarps("_2,_2,_1"));
+    CHECK(square.verdict() == Reach::SharedMemory);
+    CHECK(square.counts == std::array<std::int64_t, 3>{512, 0, 512});
+
+    // Lane t of a quad has columns 2t and 2t + 1, and needs t and t + 4.
+    const Handover tf32 = handoverOf("SM80_16x8x8_F32TF32TF32F32_TN");
+    CHECK(tf32.verdict() == Reach::Shuffle);
+    CHECK(tf32.counts == std::array<std::int64_t, 3>{32, 96, 0});
+    CHECK(sourceText(tf32, tf32.moves(1).front(), true) == "c1 of T0");
+    CHECK(tf32.to.markOf({0, 0}) == Mark::None);
+    CHECK(tf32.to.markOf({0, 1}) == Mark::Mild);
+}
+
+TEST_CASE("a comparison knows wgmma's operands, split K and copies") {
+    const std::string hopper = "struct T { using Qk = SM90_64x64x16_F32F16F16_SS<GMMA::Major::K, GMMA::Major::K>; };\n"
+                               "using Pv = SM90_64x32x16_F32F16F16_RS<GMMA::Major::K, GMMA::Major::MN>;";
+    CHECK(handoverOf(hopper, "T::Qk:C", "Pv:A").verdict() == Reach::SameThread);
+    CHECK(handoverOf(hopper, "Pv:C", "T::Qk:A").verdict() == Reach::SharedMemory);
+    CHECK_CONTAINS(handoverOf(onWarps("_1,_1,_2")).warnings.front().message, "partial sums");
+    CHECK(handoverOf(conflictSource, "s2r:D", "mma:A").verdict() == Reach::SameThread);
+    CHECK_CONTAINS(errorOf([&] { return handoverOf(hopper, "T::Qk", "Pv:A"); }).message, "names no operand");
+    CHECK_CONTAINS(errorOf([&] { return handoverOf(hopper, "Pv:D", "Pv:A"); }).hint, "A, B, C");
+    CHECK_CONTAINS(errorOf([&] { return handoverOf(conflictSource, "sA:C", "mma:A"); }).message, "no MMA or copy");
+}
+
+TEST_CASE("a study is guessed from the source's names, outlives an edit, and is saved") {
+    Recipe recipe{conflictSource};
+    recipe.study.kind = Study::Kind::Banks;
+    const Reading guessed = reread({}, recipe, Change::Opened, catalogue());
+    CHECK(guessed.study == banksOn("sA"));
+
+    recipe.study = {
+        Study::Kind::Banks, "sA", "(128,64):(64,1)", {"g2s", "s2r"}, true, 2, 1, 3, 99, 1, "mma:C", "mma:A"};
+    const Reading stepped = reread(guessed, recipe, Change::Choice, catalogue());
+    CHECK(stepped.study.instruction == 15);
+    CHECK(parseDocument(toJson({stepped.recipe})).recipe == stepped.recipe);
+
+    recipe.source += "// a remark";
+    CHECK(reread(stepped, recipe, Change::Edit, catalogue()).findings.memory == stepped.findings.memory);
+    recipe.source = replaced(recipe.source, "Stride<_64,_1>", "Stride<Int<68>,_1>");
+    recipe.study.preview = 0;
+    const Reading torn = reread(stepped, recipe, Change::Edit, catalogue());
+    CHECK(torn.figure == stepped.figure);
+    CHECK_CONTAINS(torn.error.value().hint, "it fits " + swizzledTile);
+    CHECK(torn.findings.memory->layouts() > 1);
+}
+
+} // namespace warplens

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "core/document/study_steps.hpp"
+#include "core/memory/memory_report.hpp"
+#include "tests/support/data.hpp"
+#include "tests/support/inputs.hpp"
+
+namespace warplens {
+
+/// A row-major tile of halves, written by 16-byte `cp.async` with 8 threads a row and read by `ldmatrix.x4`.
+inline const std::string conflictSource = R"(auto sA = Layout<Shape<_128,_64>, Stride<_64,_1>>{};
+auto g2s = make_tiled_copy(Copy_Atom<SM80_CP_ASYNC_CACHEGLOBAL<uint128_t>, half_t>{},
+                           Layout<Shape<_16,_8>, Stride<_8,_1>>{}, Layout<Shape<_1,_8>>{});
+auto mma = make_tiled_mma(SM80_16x8x16_F32F16F16F32_TN{}, Layout<Shape<_2,_2,_1>>{});
+auto s2r = make_tiled_copy_A(Copy_Atom<SM75_U32x4_LDSM_N, half_t>{}, mma);
+)";
+inline const std::string swizzledTile = "Sw<3,3,3> o _0 o (_128,_64):(_64,_1)";
+
+[[nodiscard]] inline Study banksOn(const std::string& smem, const std::vector<std::string>& copies = {"g2s", "s2r"},
+                                   bool seeksFixes = false) {
+    return {Study::Kind::Banks, smem, "", copies, seeksFixes};
+}
+
+[[nodiscard]] inline MemoryReport reportOf(const Study& study, const std::string& source = conflictSource) {
+    return *findingsOf(study, source, {}, catalogue()).memory;
+}
+
+[[nodiscard]] inline Figure figureOf(Study study, const std::string& source = conflictSource) {
+    return figureOf(findingsOf(study, source, {}, catalogue()), study, catalogue());
+}
+
+/// The access of a row of `banks.jsonl`.
+[[nodiscard]] inline WarpAccess accessOf(const Row& row) {
+    std::string addresses;
+    for (int lane = 0; lane < warpSize; ++lane) {
+        addresses += row.at("addresses/" + std::to_string(lane)) + ",";
+    }
+    return parseAccess(row.at("op"), std::stoll(row.at("bytes")), addresses);
+}
+
+} // namespace warplens
