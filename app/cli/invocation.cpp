@@ -5,6 +5,8 @@
 #include "core/figure/build_figure.hpp"
 #include "core/figure/selection.hpp"
 
+#include <fmt/core.h>
+
 #include <iostream>
 
 namespace warplens {
@@ -51,6 +53,22 @@ void overlayStudy(Recipe& recipe, const Arguments& arguments) {
     study.seeksFixes = study.seeksFixes || arguments.study.seeksFixes || study.preview > 0;
     if (!arguments.step.empty()) {
         parseStep(study, arguments.step);
+    }
+}
+
+/// `drawn` has been cut down to what there is.
+void requireSameSteps(const Study& asked, const Study& drawn) {
+    if (asked.preview != drawn.preview) {
+        throw InputError(fmt::format("there is no fix {}", asked.preview), "`warplens banks --fix` lists them");
+    }
+    for (const auto& [name, step] : {std::pair("copy", &Study::copy),
+                                     {"warp", &Study::warp},
+                                     {"instruction", &Study::instruction},
+                                     {"phase", &Study::phase}}) {
+        if (asked.*step != drawn.*step) {
+            throw InputError(fmt::format("there is no {} {}", name, (asked.*step).value_or(0)),
+                             fmt::format("they run from 0 to {}", (drawn.*step).value_or(0)));
+        }
     }
 }
 
@@ -101,7 +119,8 @@ Findings Invocation::findingsOf(const Recipe& recipe) const {
         throw InputError("a comparison needs --from and --to");
     }
     if (study.kind != Study::Kind::Handover && (study.copies.empty() || (study.smem.empty() && study.gmem.empty()))) {
-        throw InputError("this needs a layout and a copy", "give --smem and at least one --copy");
+        throw InputError("this needs a layout and a copy",
+                         "give --smem and at least one --copy; --copy '' is the last statement");
     }
     return warplens::findingsOf(study, recipe.source, recipe.options, catalogue);
 }
@@ -117,11 +136,7 @@ Drawing Invocation::draw(const Recipe& recipe) const {
     Findings findings = findingsOf(recipe);
     Study study = recipe.study;
     auto figure = std::make_shared<const Figure>(figureOf(findings, study, catalogue));
-    if (study != recipe.study) {
-        throw InputError(study.preview != recipe.study.preview ? "there is no such fix to preview"
-                                                               : "there is no such step",
-                         "`warplens banks` lists the fixes, and with --json each copy's warps and instructions");
-    }
+    requireSameSteps(recipe.study, study);
     return {std::move(figure), std::nullopt, std::move(findings)};
 }
 

@@ -83,8 +83,12 @@ void BanksForm::connectControls() {
             change([copy = found - copies.begin()](Study& study) { study.goTo(copy); });
         }
     });
-    connect(m_search, &QPushButton::clicked, this,
-            [this](bool isOn) { change([=](Study& study) { study.seeksFixes = isOn; }); });
+    connect(m_search, &QPushButton::clicked, this, [this](bool isOn) {
+        change([=](Study& study) {
+            study.seeksFixes = isOn;
+            study.preview = isOn ? 1 : 0;
+        });
+    });
     connect(m_fixes, &QTreeWidget::currentItemChanged, this, [this] {
         change([row = std::max(0, m_fixes->currentIndex().row())](Study& study) { study.preview = row; });
     });

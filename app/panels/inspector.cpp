@@ -36,7 +36,9 @@ QString inspectorHtml(const Figure& figure, const View& view) {
     if (view.selection.empty()) {
         html += paragraph("small", figure.subtitle);
     }
-    if (view.selection.empty() && !figure.grids.empty()) {
+    if (view.selection.empty() && figure.guide) {
+        html += paragraph("body", "Click a cell to follow it through the other grids.");
+    } else if (view.selection.empty() && !figure.grids.empty()) {
         html += paragraph("body", lastThread(figure) >= 0 ? "Click a cell to follow it from thread to address, or a "
                                                             "thread in the legend to see all that it holds."
                                                           : "Click a cell to see what it stands for.");

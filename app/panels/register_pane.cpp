@@ -144,7 +144,6 @@ void RegisterPane::showGrids() {
             std::ranges::find_if(grids, [](const Grid& grid) { return !grid.memory() && !grid.indexOfResult; });
         m_grids->setCurrentIndex(first != grids.end() ? static_cast<int>(first - grids.begin()) : 0);
     }
-    setVisible(!std::ranges::all_of(grids, [](const Grid& grid) { return grid.memory() || grid.isFootprint; }));
 }
 
 void RegisterPane::refresh() {
@@ -158,6 +157,11 @@ void RegisterPane::refresh() {
         m_grids->setCurrentIndex(static_cast<int>(selection.cell->grid));
     }
     showGrid();
+    // A study has no formulas, so it has nothing to show here without a thread.
+    const auto isBare = [&](const Grid& grid) {
+        return grid.memory() || grid.isFootprint || (m_figure->guide && !selection.thread);
+    };
+    setVisible(m_figure && !std::ranges::all_of(m_figure->grids, isBare));
 }
 
 void RegisterPane::showGrid() {

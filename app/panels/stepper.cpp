@@ -17,7 +17,7 @@ namespace {
 void showStep(QSpinBox& box, int value, std::size_t count) {
     const QSignalBlocker blocker(box);
     box.setMaximum(static_cast<int>(count) - 1);
-    box.setSuffix(QSpinBox::tr(" of %1").arg(count));
+    box.setSuffix(QString(" / %1").arg(box.maximum()));
     box.setValue(value);
 }
 
@@ -85,7 +85,7 @@ void Stepper::refresh() {
         m_copy->addItem(QString::fromStdString(shortened(unqualified(copy.name), 22)));
     }
     m_copy->setCurrentIndex(static_cast<int>(which->copy));
-    const Traffic& traffic = report.usageOf(which->copy).traffic;
+    const Traffic& traffic = report.trafficOf(which->layout, which->copy);
     const std::size_t perWarp = traffic.instructionsPerWarp();
     showStep(*m_warp, static_cast<int>(which->instruction / perWarp), traffic.warps());
     showStep(*m_instruction, static_cast<int>(which->instruction % perWarp), perWarp);

@@ -57,6 +57,7 @@ QToolButton[flat="true"]:hover, QToolButton[flat="true"]:focus, QWidget#caption 
 QWidget#caption QToolButton:focus { border-color: @accent; }
 QToolButton[flat="true"]:checked { background: @chosen; color: @ink; }
 QCheckBox::indicator:unchecked { width: 12px; height: 12px; border: 1px solid @faint; background: @paper; }
+QTreeView[short="true"]::indicator:unchecked { width: 12px; height: 12px; border: 1px solid @faint; background: @paper; }
 QWidget#caption { border-top: 1px solid @rule; border-bottom: 1px solid @rule; }
 QWidget#registerPane { background: @paper; border-top: 1px solid @rule; }
 QWidget#notice, QLabel[severity="note"] { background: @chosen; }

@@ -131,6 +131,17 @@ void MainWindow::shrinkGpuDock() {
     }
 }
 
+void MainWindow::raiseMemoryDock() {
+    constexpr int comfortableHeight = 440;
+    bringForward(*m_memoryDock);
+    // Later, since a dock that was behind another has no size yet.
+    QTimer::singleShot(0, this, [this] {
+        if (m_memoryDock->height() < comfortableHeight) {
+            resizeDocks({m_memoryDock}, {comfortableHeight}, Qt::Vertical);
+        }
+    });
+}
+
 void MainWindow::restoreLayout() {
     if (!restoreGeometry(m_preferences.value("window/geometry").toByteArray())) {
         const QSize fitting = preferredSize.boundedTo(screen()->availableSize() * 0.96);
@@ -139,7 +150,7 @@ void MainWindow::restoreLayout() {
     }
     restoreState(m_preferences.value("window/docks").toByteArray());
     if (m_tabs->count() > 0 && m_tabs->current().workspace().recipe().study.kind != Study::Kind::None) {
-        bringForward(*m_memoryDock);
+        raiseMemoryDock();
     }
 }
 
@@ -162,7 +173,7 @@ void MainWindow::adopt(Tab* tab) {
     m_gpuPanels->addWidget(tab->gpuPanel());
     m_namePanes->addWidget(tab->names());
     m_memoryPanes->addWidget(tab->memory());
-    connect(tab->memory(), &MemoryPane::needed, this, [this] { bringForward(*m_memoryDock); });
+    connect(tab->memory(), &MemoryPane::needed, this, [this] { raiseMemoryDock(); });
     connect(tab->gpuPanel(), &GpuPanel::heightChanged, this, &MainWindow::shrinkGpuDock, Qt::QueuedConnection);
     connect(&tab->bar(), &FigureBar::exportRequested, this, &MainWindow::exportFigure);
     connect(&tab->verifier(), &Verifier::started, this, [this] { bringForward(*m_gpuDock); });

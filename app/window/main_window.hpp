@@ -60,6 +60,7 @@ protected:
 private:
     [[nodiscard]] QDockWidget* makeDock(const QString& title, const char* name, QWidget* contents);
     void shrinkGpuDock();
+    void raiseMemoryDock();
     void applyTheme();
     void adopt(Tab* tab);
     void showCurrentTab();

@@ -10,7 +10,7 @@
 namespace warplens {
 namespace {
 
-constexpr std::int64_t mostElements = std::int64_t{1} << 28;
+constexpr std::int64_t mostElements = std::int64_t{1} << MemoryTile::usualLog2Reach;
 
 Layout line(std::int64_t extent, std::int64_t stride) {
     return {Integer::fixed(extent), Integer::fixed(stride)};
@@ -21,13 +21,15 @@ std::int64_t spanOf(std::int64_t mask) {
     return std::int64_t{1} << std::min(62, static_cast<int>(std::bit_width(static_cast<std::uint64_t>(mask))));
 }
 
-const Layout& matrixOf(const Tensor& tensor) {
+const Layout& matrixOf(const Tensor& tensor, int log2Reach) {
     const Layout& layout = tensor.layout.layout;
     if (layout.rank() < 2) {
         throw InputError("a tile in memory has rows and columns, but this layout has one mode: " + toString(layout));
     }
-    if (const FlatLayout flat(layout); flat.lowest() < 0 || std::max(flat.highest(), flat.size()) > mostElements) {
-        throw InputError("a tile in memory must have offsets from 0 to 2^28, unlike " + toString(layout));
+    if (const FlatLayout flat(layout);
+        flat.lowest() < 0 || std::max(flat.highest(), flat.size()) > std::int64_t{1} << log2Reach) {
+        throw InputError(
+            fmt::format("a tile in memory must have offsets from 0 to 2^{}, unlike {}", log2Reach, toString(layout)));
     }
     return layout;
 }
@@ -40,8 +42,8 @@ Layout stagesOf(const Layout& layout) {
 
 } // namespace
 
-MemoryTile::MemoryTile(const Tensor& tensor, int elementBits)
-    : m_layout(matrixOf(tensor)), m_down(m_layout[0]), m_across(m_layout[1]), m_stages(stagesOf(m_layout)),
+MemoryTile::MemoryTile(const Tensor& tensor, int elementBits, int log2Reach)
+    : m_layout(matrixOf(tensor, log2Reach)), m_down(m_layout[0]), m_across(m_layout[1]), m_stages(stagesOf(m_layout)),
       m_elementBits(elementBits) {
     std::optional<Swizzling> swizzling = tensor.layout.swizzling;
     if (const std::optional<Swizzle>& onBytes = tensor.iterator.swizzle) {

@@ -13,9 +13,11 @@ namespace warplens {
 /// Offsets are in elements, from a start at which the swizzle's pattern begins.
 class MemoryTile {
 public:
+    static constexpr int usualLog2Reach = 28;
+
     /// Further modes are stages. Throws InputError if the tensor has no two modes, is meant for elements of another
-    /// width, or reaches below its start or past 2^28 elements.
-    MemoryTile(const Tensor& tensor, int elementBits);
+    /// width, or reaches below its start or past 2^log2Reach elements.
+    MemoryTile(const Tensor& tensor, int elementBits, int log2Reach = usualLog2Reach);
     [[nodiscard]] static MemoryTile dense(Extent extent, bool isRowMajor, int elementBits);
 
     /// Copies of this tile, as `tile_to_shape` lays them, that cover at least `extent`.

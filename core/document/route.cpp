@@ -29,9 +29,13 @@ Evaluation evaluatePart(const std::string& expression, const Expectation& expect
         try {
             return evaluate(source, catalogue, options);
         } catch (const InputError& error) {
-            throw InputError(fmt::format("for the {} {}: {}", expected.kind, expression.empty() ? "in " + name : name,
-                                         error.diagnostic().message),
-                             error.diagnostic().hint);
+            // The evaluator takes the expression for that of --select.
+            std::string_view message = error.diagnostic().message;
+            const std::string selection = "in --select " + name + ": ";
+            message.remove_prefix(message.starts_with(selection) ? selection.size() : 0);
+            throw InputError(
+                fmt::format("for the {} {}: {}", expected.kind, expression.empty() ? "in " + name : name, message),
+                error.diagnostic().hint);
         }
     };
     Evaluation evaluation = evaluated();

@@ -43,7 +43,9 @@ private:
         std::string text = toString(value);
         if (isRouteCopy(value)) {
             const TiledCopy& copy = asTiledCopy(value);
-            text += copy.atom.instruction ? copy.atom.instruction->name : "";
+            text += copy.atom.instruction
+                        ? copy.atom.instruction->name + std::to_string(copy.atom.instruction->autoVectorBits)
+                        : "";
             if (const std::shared_ptr<const CopyPurpose>& purpose = copy.purpose) {
                 text += toString(purpose->operand) + toString(purpose->mma) + ofMma(purpose->mma.atom);
             }
@@ -105,7 +107,8 @@ Findings memoryFindings(const Study& study, Parts& parts, const Catalogue& catal
         question.global = asTensor(parts.valueOf(study.gmem, {"global-memory layout", hasLayout}));
     }
     for (const std::string& copy : study.copies) {
-        question.copies.emplace_back(copy, asTiledCopy(parts.valueOf(copy, {"tiled copy", isRouteCopy})));
+        question.copies.emplace_back(copy.empty() ? "the copy" : copy,
+                                     asTiledCopy(parts.valueOf(copy, {"tiled copy", isRouteCopy})));
     }
     parts.identity += study.seeksFixes ? "fixes" : "";
     if (before.memory && before.identity == parts.identity) {
@@ -130,7 +133,7 @@ Figure memoryFigure(const MemoryReport& report, Study& study, const Catalogue& c
     if (study.kind == Study::Kind::Way) {
         return wayFigure(report, study.preview, copy, catalogue);
     }
-    const Traffic& traffic = report.usageOf(copy).traffic;
+    const Traffic& traffic = report.trafficOf(study.preview, copy);
     cutDown(study.warp, traffic.warps());
     cutDown(study.instruction, traffic.instructionsPerWarp());
     InstructionRef which{study.preview, copy, report.tallyOf(study.preview, copy).worstInstruction};
@@ -146,7 +149,8 @@ Figure memoryFigure(const MemoryReport& report, Study& study, const Catalogue& c
 Findings findingsOf(const Study& study, std::string_view source, const EvaluationOptions& options,
                     const Catalogue& catalogue, const Findings& before) {
     Parts parts(source, options, catalogue);
-    return (study.kind == Study::Kind::Handover ? handoverFindings : memoryFindings)(study, parts, catalogue, before);
+    return study.kind == Study::Kind::Handover ? handoverFindings(study, parts, catalogue, before)
+                                               : memoryFindings(study, parts, catalogue, before);
 }
 
 void requireWholeVectors(const MemoryReport& report, std::size_t preview) {

@@ -20,9 +20,13 @@ constexpr double tiniestCell = 1e-12;
 /// A small figure of owners or coordinates has wide cells, which hold "T31 V7" on one line. Any other has square ones.
 double cellAspect(const Figure& figure, const View& view) {
     constexpr std::int64_t mostWideColumns = 40;
+    if (figure.form == Figure::Form::Banks) {
+        return figure.grids.back().extent.rows > 16 ? 1.25
+                                                    : 1; // So many wavefronts leave low cells, too narrow for a lane.
+    }
     std::int64_t columns = 0;
     for (const Grid& grid : figure.grids) {
-        if (grid.isFootprint || (grid.offsets() != nullptr && !grid.offsets()->holdsCoordinates())) {
+        if (grid.offsets() != nullptr && !grid.offsets()->holdsCoordinates()) {
             return 1;
         }
         const bool isAboveAnother = figure.form == Figure::Form::Product && grid.isTransposed;
@@ -128,7 +132,7 @@ std::vector<Cell> placesOfBanks(const Figure& figure) {
     const Extent banks = figure.grids[2].extent;
     const Extent left{lanes.rows + titleRows + tile.rows, std::max(lanes.cols, tile.cols)};
     const std::int64_t beside = std::max(2 * std::max(left.rows, banks.rows), left.cols + banks.cols + titleRows);
-    const std::int64_t below = std::max(2 * (left.rows + titleRows + banks.rows), std::max(left.cols, banks.cols));
+    const std::int64_t below = std::max({2 * (left.rows + titleRows + banks.rows), left.cols, banks.cols});
     return {{0, 0}, {1, 0}, beside <= below ? Cell{0, 1} : Cell{2, 0}};
 }
 

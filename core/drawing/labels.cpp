@@ -47,7 +47,7 @@ public:
         } else if (m_grid.isFootprint) {
             const std::int64_t others = m_grid.ownership()->mostOwners() - 1;
             offer(Form::Lane, emsOf(others > 0 ? fmt::format("31+{}", others) : "31"), 1.7);
-            offer(Form::Lane, emsOf("31"), 1.4);
+            offer(Form::Lane, emsOf("31"), 1.1);
         } else if (scene.arrangement.detail >= Detail::Lanes) {
             chooseOwnerForm();
         }

@@ -132,7 +132,11 @@ Value copyAtom(Call& call) {
     }
     const std::int64_t bits = call.isGiven(2) ? call.integer(2).value() : 0;
     const Value moved = call.forward("uint_bit_t", {}, {fixed(bits > 0 ? bits : type.bits)});
-    return call.forward("Copy_Atom", {atomNamed(operation->name, {moved}, call), type});
+    CopyAtom atom = call.forward("Copy_Atom", {atomNamed(operation->name, {moved}, call), type}).as<CopyAtom>();
+    if (bits <= 0 && operation->name == "UniversalCopy" && atom.instruction) {
+        atom.instruction->autoVectorBits = 128; // Without a width, the DSL vectorizes as far as it can.
+    }
+    return atom;
 }
 
 Value storeOperation(Call& call) {

@@ -200,19 +200,20 @@ std::string collisionsKey(const WarpAccess& access, std::optional<std::size_t> p
 
 Figure banksFigure(const MemoryReport& report, InstructionRef which, std::optional<std::size_t> phase) {
     const CopyReport& copy = report.copies[which.copy];
-    const Traffic& traffic = report.usageOf(which.copy).traffic;
+    const Traffic& traffic = report.trafficOf(which.layout, which.copy);
     const auto guide = std::make_shared<const BanksGuide>(traffic, which.instruction,
                                                           Offsets(report.tileOf(which.layout), traffic.window()));
     const Schedule& schedule = guide->schedule();
     Figure figure{.title = fmt::format("{}: {}", shortened(copy.name, 48), conflictText(schedule)),
-                  .subtitle = fmt::format("{} {} {}", copy.instruction, copy.isWriter ? "to" : "from",
-                                          report.textOf(which.layout)),
+                  .subtitle = fmt::format(
+                      "{} {} {}", which.layout > 0 && copy.widened ? toString(traffic.kind()) : copy.instruction,
+                      copy.isWriter ? "to" : "from", report.textOf(which.layout)),
                   .form = Figure::Form::Banks,
                   .grids = guide->grids(),
                   .threads = warpSize,
                   .key = {fmt::format("In {}: {}.", instructionText(traffic, which.instruction),
                                       costText(schedule.cost(), "wavefront")),
-                          collisionsKey(guide->access(), phase), "Labels are lanes."},
+                          collisionsKey(guide->access(), phase), "Colours and numbers are lanes."},
                   .guide = guide,
                   .instruction = which};
     if (phase) {

@@ -7,7 +7,8 @@
 namespace warplens {
 
 /// A layout with one mode counts as a column.
-[[nodiscard]] MemoryTile memoryTileOf(const Tensor& tensor, int elementBits);
+[[nodiscard]] MemoryTile memoryTileOf(const Tensor& tensor, int elementBits,
+                                      int log2Reach = MemoryTile::usualLog2Reach);
 
 /// Another layout for the same tile, in which every copy's vectors are whole and aligned.
 struct Fix {
@@ -20,17 +21,21 @@ struct Fix {
     [[nodiscard]] bool isConflictFree() const;
 };
 
-struct NamedTraffic {
+struct SearchedCopy {
     std::string name;
-    const Traffic* traffic;
+    const TiledCopy* copy = nullptr;
+    const Traffic* traffic = nullptr; ///< With the vectors that a fix must keep whole.
+    std::optional<Tally> present;     ///< On the given layout, unless it does not fit that.
 };
 
 struct FixSearch {
     std::vector<Fix> fixes; ///< By wavefronts, then by extra bytes. Only those that are better than the given layout.
     std::string obstacle;   ///< What is in the way, if neither that nor any of them is conflict-free.
+    bool isOfBytesOnly = false; ///< The fixes save bytes, and no wavefronts.
 };
 
-/// Tries swizzles and paddings of `given`, and both together if neither will do. There is at least one copy.
-[[nodiscard]] FixSearch searchFixes(const Tensor& given, std::span<const NamedTraffic> copies);
+/// Tries swizzles and paddings of `given`, then strips if those cost bytes, and swizzled paddings as a last resort.
+/// There is at least one copy.
+[[nodiscard]] FixSearch searchFixes(const Tensor& given, std::span<const SearchedCopy> copies);
 
 } // namespace warplens

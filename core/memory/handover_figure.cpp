@@ -67,7 +67,7 @@ Figure handoverFigure(const std::shared_ptr<const Handover>& handover) {
         figure.key.emplace_back("A dot marks an element from another lane.");
     }
     if (handover->counts[2] > 0 && !handover->to.marks.empty()) {
-        figure.key.emplace_back("Orange marks an element from outside the warp.");
+        figure.key.emplace_back("Orange marks an element that some warp needs and lacks.");
     }
     return figure;
 }

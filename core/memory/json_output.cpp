@@ -32,7 +32,7 @@ Json banksJson(const MemoryReport& report, std::size_t layout, std::size_t copy,
     const Tally& tally = report.tallyOf(layout, copy);
     const InstructionRef worst{layout, copy, tally.worstInstruction};
     const WarpAccess access = report.accessOf(worst);
-    const std::size_t perWarp = report.usageOf(copy).traffic.instructionsPerWarp();
+    const std::size_t perWarp = report.trafficOf(layout, copy).instructionsPerWarp();
     Json json = accessJson(access, timingOf(evidence, worst));
     json["worst"] = {{"warp", worst.instruction / perWarp},
                      {"instruction", worst.instruction % perWarp},

@@ -1,72 +1,19 @@
 #include "core/memory/memory_report.hpp"
 
-#include "core/atoms/copy_recognition.hpp"
 #include "core/base/text.hpp"
+#include "core/layout/rearrange.hpp"
+#include "core/memory/candidates.hpp"
+#include "core/memory/mover.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <bit>
 
 namespace warplens {
 namespace {
 
 constexpr std::size_t mostCopies = 16;
-
-/// What kind of instruction a copy has.
-struct Mover {
-    AccessKind kind;
-    bool isAsync = false;
-    bool isPlain = false; ///< A load or a store: nothing says which side is in shared memory.
-    std::int64_t autoVectorBits = 0;
-};
-
-Mover moverOf(const std::string& name, const CopyAtom& atom, const Catalogue& catalogue) {
-    const bool isOneThread = size(atom.layouts.threadIds).value() == 1;
-    const auto bitsOf = [&](Side side) {
-        return checkedProduct(size(atom.layouts.of(side).shape()[1]).value(), atom.valueBits);
-    };
-    if (!std::has_single_bit(static_cast<unsigned>(atom.valueBits)) || atom.valueBits > 8 * widestVectorBytes) {
-        throw InputError(fmt::format("{} moves elements of {} bits, which have no addresses", name, atom.valueBits));
-    }
-    std::string ptx = atom.instruction ? atom.instruction->ptx : "ld, st";
-    if (!isOneThread) {
-        ptx = instructionOf(atom, {}, catalogue).ptx;
-    }
-    if (const bool isStore = ptx.starts_with("stmatrix");
-        (isStore || ptx.starts_with("ldmatrix")) && ptx.ends_with(".b16")) {
-        const auto matrices = static_cast<int>(bitsOf(isStore ? Side::Source : Side::Destination) / 32);
-        return {{isStore, static_cast<int>(widestVectorBytes), matrices}};
-    }
-    const std::int64_t bits = bitsOf(Side::Source);
-    if (!isOneThread || bits > 8 * widestVectorBytes || !std::has_single_bit(static_cast<std::uint64_t>(bits)) ||
-        bits != bitsOf(Side::Destination)) {
-        throw InputError(fmt::format("the bank model does not cover the instruction of {}", name),
-                         "it covers loads and stores of 1 to 16 bytes, cp.async, and ldmatrix and stmatrix on b16");
-    }
-    const bool isAsync = ptx.starts_with("cp.async");
-    return {{isAsync, static_cast<int>(std::max<std::int64_t>(1, bits / 8))},
-            isAsync,
-            !isAsync,
-            atom.instruction ? atom.instruction->autoVectorBits : 0};
-}
-
-/// A plain copy writes if it was made for C, and reads if it was made for A or B or takes an element twice. Of the
-/// others the first writes, unless there is a writer already.
-void assignRoles(std::span<const std::pair<std::string, TiledCopy>> copies, std::span<Mover> movers) {
-    std::vector<Mover*> open;
-    for (std::size_t i = 0; i < copies.size(); ++i) {
-        const TiledCopy& copy = copies[i].second;
-        if (movers[i].isPlain && copy.purpose) {
-            movers[i].kind.isStore = copy.purpose->operand == Operand::C;
-        } else if (movers[i].isPlain && size(copy.tv).value() <= size(shapeOf(copy.tiler)).value()) {
-            open.push_back(&movers[i]);
-        }
-    }
-    if (!open.empty() && std::ranges::none_of(movers, [](const Mover& mover) { return mover.kind.isStore; })) {
-        open.front()->kind.isStore = true;
-    }
-}
+constexpr int globalLog2Reach = 48;
 
 Usage usageOn(const MemoryTile& tile, Window window, const TiledCopy& copy, Side side, const Mover& mover) {
     Traffic traffic(copy, side, window, mover.kind);
@@ -82,24 +29,111 @@ Window cornerOf(const MemoryTile& tile, const TiledCopy& copy) {
     return {{std::min(tile.extent().rows, tiles * period.rows), std::min(tile.extent().cols, tiles * period.cols)}};
 }
 
-void finish(CopyReport& report, const Mover& mover, const MemoryReport& whole) {
-    std::int64_t joined = mover.autoVectorBits / report.copy.atom.valueBits;
-    for (const std::optional<Usage>* usage : {&report.shared, &report.global}) {
-        joined = usage->has_value() ? std::min(joined, (*usage)->widest.values) : joined;
+/// CuTe joins elements only where it knows at compile time that they are neighbours.
+bool hasStaticRun(const std::optional<Tensor>& tensor) {
+    return !tensor || std::ranges::any_of(flatModes(tensor->layout.layout), [](const Mode& mode) {
+        return mode.stride.isStatic(1) && mode.extent.isStatic() && mode.extent.value() > 1;
+    });
+}
+
+/// Gives an auto-vectorizing copy the vectors that the given layouts allow, and those that a fix can allow.
+void joinVectors(CopyReport& report, const Mover& mover, const MemoryQuestion& question) {
+    const int bits = report.copy.atom.valueBits;
+    std::int64_t values = mover.autoVectorBits / bits;
+    if (report.global) {
+        values = hasStaticRun(question.global) ? std::min(values, report.global->widest.values) : 1;
     }
-    const auto count = [&](std::optional<Usage>& usage, const std::optional<MemoryTile>& tile, auto cost) {
+    if (values <= 1) {
+        return;
+    }
+    if (report.shared && question.shared) {
+        Traffic& traffic = report.shared->traffic;
+        const std::vector<Base> packed = stripsOf(allStatic(question.shared->layout.layout), 1, 0);
+        const std::int64_t possible = std::min(
+            values, packed.empty()
+                        ? 1
+                        : widestVector(traffic, memoryTileOf({Iterator(), ComposedLayout{packed.front().layout}}, bits))
+                              .values);
+        values = hasStaticRun(question.shared) ? std::min(values, report.shared->widest.values) : 1;
+        traffic.setWidth(values);
+        if (possible > values) {
+            report.widened.emplace(traffic).setWidth(possible);
+        }
+    }
+    if (report.global) {
+        report.global->traffic.setWidth(values);
+    }
+}
+
+void count(CopyReport& report, const Mover& mover, const MemoryReport& whole) {
+    const auto tally = [&](std::optional<Usage>& usage, const std::optional<MemoryTile>& tile, auto cost) {
         if (usage && tile) {
-            usage->traffic.setWidth(std::max(joined, usage->traffic.width()));
             usage->tally = tallyOf(usage->traffic, Offsets(*tile, usage->traffic.window()), cost);
             const AccessKind& kind = usage->traffic.kind();
             const std::string_view verb = mover.isAsync ? "cp.async" : "ld/st";
-            const bool isNamedByKind = !mover.isAsync && whole.shared;
-            report.instruction =
-                isNamedByKind ? toString(kind) : fmt::format("{} of {}", verb, counted(kind.bytes, "byte"));
+            report.instruction = !mover.isAsync && whole.shared
+                                     ? toString(kind)
+                                     : fmt::format("{} of {}", verb, counted(kind.bytes, "byte"));
         }
     };
-    count(report.global, whole.global, sectorsOf);
-    count(report.shared, whole.shared, costOf);
+    tally(report.global, whole.global, sectorsOf);
+    tally(report.shared, whole.shared, costOf);
+    report.instruction += mover.transposes ? ".trans" : "";
+}
+
+/// A kernel may read a tile through a transposed view, as attention does with V.
+void tryTransposed(MemoryReport& report, const MemoryTile& tile, std::span<const Mover> movers) {
+    const auto fits = [](const CopyReport& copy) { return copy.shared && copy.shared->fits(); };
+    for (std::size_t i = 0; i < movers.size() && std::ranges::any_of(report.copies, fits); ++i) {
+        CopyReport& own = report.copies[i];
+        if (movers[i].kind.matrices == 0 || fits(own)) {
+            continue;
+        }
+        Usage usage = usageOn(tile, {tile.extent(), tile.stages().size(), true}, own.copy,
+                              own.isWriter ? Side::Destination : Side::Source, movers[i]);
+        if (usage.fits() && !usage.traffic.overhangs()) {
+            own.shared = std::move(usage);
+            report.warnings.push_back({own.name + " fits only a transposed view of the layout, and is counted on that",
+                                       movers[i].transposes
+                                           ? "without such a view, use the atom that does not transpose"
+                                           : "without such a view, use the atom that transposes"});
+        }
+    }
+}
+
+void warnOfSurprises(MemoryReport& report, const Tensor& shared, std::span<const Mover> movers) {
+    const Traffic& first = report.usageOf(0).traffic;
+    if (std::ranges::any_of(report.copies, &CopyReport::isWriter) &&
+        Offsets(report.tileOf(0), first.window()).overlap()) {
+        report.warnings.push_back({"elements of the layout share an address, so writing one overwrites another"});
+    }
+    const IntTuple& start = shared.iterator.position;
+    if (start.isLeaf() && start.leaf().isKnown() &&
+        start.leaf().number() % (8 * widestVectorBytes / first.elementBits()) != 0) {
+        report.warnings.push_back({"the tensor starts off a multiple of 16 bytes, so a wide access may fault",
+                                   "it is counted as if it started at 0"});
+    }
+    for (std::size_t i = 0; i < movers.size(); ++i) {
+        const Usage& usage = report.usageOf(i);
+        if (!report.copies[i].copy.atom.instruction && usage.traffic.width() == 1 && usage.widest.values > 1) {
+            report.warnings.push_back({report.copies[i].name + " is counted one element at a time",
+                                       "a printed copy does not say whether it vectorizes itself; its source does"});
+        }
+    }
+}
+
+void addFixes(MemoryReport& report, const Tensor& shared) {
+    std::vector<SearchedCopy> copies(report.copies.size());
+    for (std::size_t i = 0; i < copies.size(); ++i) {
+        const Usage& usage = report.usageOf(i);
+        copies[i] = {shortened(report.copies[i].name, 48), &report.copies[i].copy, &report.trafficOf(1, i),
+                     usage.fits() ? std::optional(usage.tally) : std::nullopt};
+    }
+    const FixSearch& search = report.search.emplace(searchFixes(shared, copies));
+    const std::optional<Swizzling>& swizzling = shared.layout.swizzling;
+    if (!search.fixes.empty() && (shared.iterator.swizzle || (swizzling && swizzling->elementBits > 0))) {
+        report.warnings.push_back({"the fixes suit these copies only", "wgmma and TMA take only their own swizzles"});
+    }
 }
 
 void checkOverhang(const CopyReport& report, std::vector<Diagnostic>& warnings) {
@@ -154,8 +188,14 @@ void addCopies(MemoryReport& report, const MemoryQuestion& question, std::span<c
         if (const std::optional<MemoryTile>& tile = report.global; tile && own.touchesGlobal) {
             own.global = usageOn(*tile, cornerOf(*tile, copy), copy, Side::Source, mover);
         }
-        checkOverhang(own, report.warnings);
-        finish(own, mover, report);
+        joinVectors(own, mover, question);
+    }
+    if (report.shared) {
+        tryTransposed(report, *report.shared, movers);
+    }
+    for (std::size_t i = 0; i < movers.size(); ++i) {
+        checkOverhang(report.copies[i], report.warnings);
+        count(report.copies[i], movers[i], report);
     }
 }
 
@@ -176,12 +216,17 @@ const Usage& MemoryReport::usageOf(std::size_t copy) const {
     return *usage;
 }
 
+const Traffic& MemoryReport::trafficOf(std::size_t layout, std::size_t copy) const {
+    const std::optional<Traffic>& widened = copies[copy].widened;
+    return layout > 0 && widened ? *widened : usageOf(copy).traffic;
+}
+
 const Tally& MemoryReport::tallyOf(std::size_t layout, std::size_t copy) const {
     return fix(layout) != nullptr ? fix(layout)->tallies[copy] : usageOf(copy).tally;
 }
 
 WarpAccess MemoryReport::accessOf(const InstructionRef& which) const {
-    const Traffic& traffic = usageOf(which.copy).traffic;
+    const Traffic& traffic = trafficOf(which.layout, which.copy);
     return traffic.accessOf(which.instruction, Offsets(tileOf(which.layout), traffic.window()));
 }
 
@@ -209,12 +254,7 @@ void requireCopyCount(std::size_t copies) {
 
 MemoryReport reportOn(const MemoryQuestion& question, const Catalogue& catalogue) {
     requireAnswerable(question);
-    std::vector<Mover> movers;
-    movers.reserve(question.copies.size());
-    for (const auto& [name, copy] : question.copies) {
-        movers.push_back(moverOf(name, copy.atom, catalogue));
-    }
-    assignRoles(question.copies, movers);
+    const std::vector<Mover> movers = moversOf(question.copies, catalogue);
     const int bits = question.copies.front().second.atom.valueBits;
     MemoryReport report;
     if (question.shared) {
@@ -223,7 +263,7 @@ MemoryReport reportOn(const MemoryQuestion& question, const Catalogue& catalogue
         report.sharedText = (onBytes ? toString(*onBytes) + " on bytes o " : "") + toString(question.shared->layout);
     }
     if (question.global) {
-        report.global = memoryTileOf(*question.global, bits);
+        report.global = memoryTileOf(*question.global, bits, globalLog2Reach);
     }
     addCopies(report, question, movers);
     if (report.global && std::ranges::none_of(report.copies, &CopyReport::touchesGlobal)) {
@@ -232,17 +272,11 @@ MemoryReport reportOn(const MemoryQuestion& question, const Catalogue& catalogue
     if (const std::string misfit = report.misfit(true); !misfit.empty()) {
         report.warnings.push_back({misfit});
     }
+    if (question.shared) {
+        warnOfSurprises(report, *question.shared, movers);
+    }
     if (question.seeksFixes && question.shared) {
-        std::vector<NamedTraffic> traffic(report.copies.size());
-        for (std::size_t copy = 0; copy < traffic.size(); ++copy) {
-            traffic[copy] = {report.copies[copy].name, &report.usageOf(copy).traffic};
-        }
-        const FixSearch& search = report.search.emplace(searchFixes(*question.shared, traffic));
-        const std::optional<Swizzling>& swizzling = question.shared->layout.swizzling;
-        if (!search.fixes.empty() && (question.shared->iterator.swizzle || (swizzling && swizzling->elementBits > 0))) {
-            report.warnings.push_back(
-                {"the fixes suit these copies only", "wgmma and TMA take only their own swizzles"});
-        }
+        addFixes(report, *question.shared);
     }
     return report;
 }

@@ -26,6 +26,7 @@ struct CopyReport {
     bool touchesGlobal = false;
     std::optional<Usage> shared;
     std::optional<Usage> global;
+    std::optional<Traffic> widened; ///< On the fixes, if an auto-vectorizing copy has wider vectors there.
 };
 
 struct MemoryQuestion {
@@ -53,6 +54,7 @@ struct MemoryReport {
     // These throw InputError if there is no layout in shared memory.
     [[nodiscard]] MemoryTile tileOf(std::size_t layout) const;
     [[nodiscard]] const Usage& usageOf(std::size_t copy) const;
+    [[nodiscard]] const Traffic& trafficOf(std::size_t layout, std::size_t copy) const;
     [[nodiscard]] const Tally& tallyOf(std::size_t layout, std::size_t copy) const;
     [[nodiscard]] WarpAccess accessOf(const InstructionRef& which) const;
     /// As CuTe prints it.

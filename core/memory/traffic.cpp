@@ -70,15 +70,25 @@ std::int64_t Offsets::highest() const {
     return highest;
 }
 
-Extent periodOf(const TiledCopy& copy) {
-    return {periodAlong(copy.tiler, 0), periodAlong(copy.tiler, 1)};
+bool Offsets::overlap() const {
+    std::vector<std::int64_t> all;
+    all.reserve(m_ofRow.size() * m_ofCol.size());
+    for (const std::int64_t ofRow : m_ofRow) {
+        std::ranges::transform(m_ofCol, std::back_inserter(all), [=](std::int64_t ofCol) { return ofRow + ofCol; });
+    }
+    std::ranges::sort(all);
+    return std::ranges::adjacent_find(all) != all.end();
+}
+
+Extent periodOf(const TiledCopy& copy, bool isTransposed) {
+    return {periodAlong(copy.tiler, isTransposed ? 1 : 0), periodAlong(copy.tiler, isTransposed ? 0 : 1)};
 }
 
 Traffic::Traffic(const TiledCopy& copy, Side side, Window window, AccessKind kind)
     : m_window(window), m_kind(kind), m_elementBits(copy.atom.valueBits), m_threads(size(copy.tv.shape()[0]).value()),
       m_width(size(copy.atom.layouts.of(side).shape()[1]).value()) {
     requireStudiable(window);
-    const auto [rows, cols] = window.extent;
+    const auto [rows, cols] = window.isTransposed ? Extent{window.extent.cols, window.extent.rows} : window.extent;
     // A tiler that is no tuple runs through the whole matrix, and not down its first mode.
     const Extent period = copy.tiler.isLeaf() ? Extent{1, 1} : periodOf(copy);
     const Extent covered{roundedUp(rows, period.rows), roundedUp(cols, period.cols)};
@@ -96,9 +106,9 @@ Traffic::Traffic(const TiledCopy& copy, Side side, Window window, AccessKind kin
         for (const std::int64_t first : ofThread) {
             const auto [row, across] = covered.cellAt(first + ofValue);
             const std::int64_t stage = across / covered.cols;
-            const Cell cell{row, across % covered.cols};
+            const Cell cell = window.isTransposed ? Cell{across % covered.cols, row} : Cell{row, across % covered.cols};
             const bool isInside = first + ofValue >= 0 && window.extent.contains(cell) && stage < window.stages;
-            m_cells.emplace_back(isInside ? row : -1, isInside ? cell.col + stage * cols : 0);
+            m_cells.emplace_back(isInside ? cell.row : -1, isInside ? cell.col + stage * window.extent.cols : 0);
         }
     }
 }

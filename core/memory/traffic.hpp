@@ -10,6 +10,7 @@ namespace warplens {
 struct Window {
     Extent extent;
     std::int64_t stages = 1;
+    bool isTransposed = false; ///< A copy sees it with rows and columns exchanged.
 };
 
 /// Throws InputError for a window of more elements than shared memory holds.
@@ -27,6 +28,8 @@ public:
     void setSwizzle(const std::optional<Swizzle>& swizzle) { m_swizzle = swizzle; }
     /// After the swizzle.
     [[nodiscard]] std::int64_t highest() const;
+    /// True if two cells have the same offset.
+    [[nodiscard]] bool overlap() const;
 
 private:
     std::vector<std::int64_t> m_ofRow;
@@ -35,7 +38,7 @@ private:
 };
 
 /// The rows and columns after which a copy repeats.
-[[nodiscard]] Extent periodOf(const TiledCopy& copy);
+[[nodiscard]] Extent periodOf(const TiledCopy& copy, bool isTransposed = false);
 
 /// The cells of a window that each thread of a copy has on one side, as `partition_S` or `partition_D` gives them,
 /// and the instructions that move them. Instructions are counted through warp 0, then warp 1, and so on.
@@ -45,6 +48,7 @@ public:
     Traffic(const TiledCopy& copy, Side side, Window window, AccessKind kind = {});
 
     [[nodiscard]] Window window() const { return m_window; }
+    [[nodiscard]] bool isTransposed() const { return m_window.isTransposed; }
     [[nodiscard]] const AccessKind& kind() const { return m_kind; }
     [[nodiscard]] int elementBits() const { return m_elementBits; }
     [[nodiscard]] std::int64_t threads() const { return m_threads; }

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstdlib>
 
 namespace warplens {
@@ -51,8 +52,8 @@ std::vector<Digit> digitsOf(const MemoryTile& tile, Window window, Cell cell) {
     return digits;
 }
 
-void blameStart(WidestVector& vector, std::span<const Digit> digits, Owner owner, std::int64_t offset) {
-    const std::int64_t width = 2 * vector.values;
+void blameStart(WidestVector& vector, std::int64_t width, std::span<const Digit> digits, Owner owner,
+                std::int64_t offset) {
     for (const auto& [mode, stride, coordinate] : digits) {
         if (stride != 1 && coordinate * stride % width != 0) {
             vector.stride = stride;
@@ -79,7 +80,7 @@ void blameStep(WidestVector& vector, const MemoryTile& tile, Window window, Owne
 }
 
 void blame(WidestVector& vector, const Traffic& traffic, const MemoryTile& tile, const Offsets& offsets) {
-    const std::int64_t width = 2 * vector.values;
+    const std::int64_t width = std::max(2 * vector.values, traffic.width());
     const std::optional<Owner> owner =
         firstMisplaced(traffic, [&](Cell cell) { return offsets.unswizzled(cell); }, width);
     if (!owner) {
@@ -94,7 +95,7 @@ void blame(WidestVector& vector, const Traffic& traffic, const MemoryTile& tile,
     if (!cell || !before) {
         vector.limit = "the layout ends inside a thread's values";
     } else if (isFirst) {
-        blameStart(vector, digitsOf(tile, traffic.window(), *cell), *owner, offsets.unswizzled(*cell));
+        blameStart(vector, width, digitsOf(tile, traffic.window(), *cell), *owner, offsets.unswizzled(*cell));
     } else {
         blameStep(vector, tile, traffic.window(), *owner, *before, *cell);
     }

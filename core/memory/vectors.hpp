@@ -11,7 +11,7 @@ namespace warplens {
 struct WidestVector {
     std::int64_t values = 1;
     std::int64_t bits = 0;
-    std::string limit;                  ///< Why not twice that. Empty at 16 bytes, the most that a lane moves.
+    std::string limit; ///< Why not twice that, or what its atom needs. Empty at 16 bytes, the most that a lane moves.
     std::optional<std::int64_t> stride; ///< The layout's stride that is to blame, if one is.
 };
 

@@ -72,12 +72,12 @@ private:
         return {m_offsets(element) / perLine(), m_offsets(element) % perLine()};
     }
     [[nodiscard]] Cell cellIn(const Grid& grid, Cell element) const {
-        return grid.name == sharedName ? placeOf(element) : element;
+        return grid.name == sharedName ? placeOf(element) : flipped(grid, element);
     }
 
     [[nodiscard]] std::optional<Cell> elementAt(const Figure& figure, const CellRef& ref) const {
         if (figure.grids[ref.grid].name != sharedName) {
-            return ref.cell;
+            return flipped(figure.grids[ref.grid], ref.cell);
         }
         const std::int64_t index = m_elements[m_lines.indexOf(ref.cell)];
         return index < 0 ? std::nullopt : std::optional(m_tile.cellAt(index));
@@ -119,10 +119,15 @@ const CopyReport* partOf(const MemoryReport& report, std::size_t chosen, bool is
     return first != report.copies.end() ? &*first : nullptr;
 }
 
+Window windowOf(const CopyReport& copy, Extent tile) {
+    return {tile, 1, copy.shared && copy.shared->traffic.isTransposed()};
+}
+
 Extent partToDraw(Extent whole, std::span<const CopyReport* const> copies) {
     Extent common{1, 1};
     for (const CopyReport* copy : copies) {
-        common = commonTileOf(common, copy->copy.tiler.isLeaf() ? whole : periodOf(copy->copy));
+        common = commonTileOf(
+            common, copy->copy.tiler.isLeaf() ? whole : periodOf(copy->copy, windowOf(*copy, whole).isTransposed));
     }
     return {std::min(common.rows, whole.rows), std::min(common.cols, whole.cols)};
 }
@@ -140,10 +145,13 @@ std::vector<Grid> farEndOf(const CopyReport& copy, Extent tile, const Catalogue&
     const std::string_view verb = copy.isWriter ? "taken" : "filled";
     std::vector<Grid> grids{
         gridOf(copy.touchesGlobal ? globalName : inRegisters, fmt::format("{} by {}", verb, copy.instruction),
-               Traffic(copy.copy, copy.isWriter ? Side::Source : Side::Destination, {tile}).ownership())};
+               Traffic(copy.copy, copy.isWriter ? Side::Source : Side::Destination, windowOf(copy, tile)).ownership())};
     if (const std::shared_ptr<const CopyPurpose>& purpose = copy.copy.purpose) {
         const Figure mma = mmaFigure(purpose->mma, {}, catalogue);
-        Grid& operand = grids.emplace_back(repeatedOver(mma.grids[static_cast<std::size_t>(purpose->operand)], tile));
+        const bool isTransposed = windowOf(copy, tile).isTransposed;
+        Grid& operand = grids.emplace_back(repeatedOver(mma.grids[static_cast<std::size_t>(purpose->operand)],
+                                                        isTransposed ? Extent{tile.cols, tile.rows} : tile));
+        operand.isTransposed = isTransposed;
         operand.caption = "the MMA's operand";
     }
     return grids;
@@ -163,7 +171,8 @@ Figure wayFigure(const MemoryReport& report, std::size_t layout, std::size_t cop
     const CopyReport& first = *copies.front();
     figure.grids = {gridOf(
         sharedName, first.isWriter ? "as written" : "as read",
-        guide->inShared(Traffic(first.copy, first.isWriter ? Side::Destination : Side::Source, {tile}).ownership()))};
+        guide->inShared(Traffic(first.copy, first.isWriter ? Side::Destination : Side::Source, windowOf(first, tile))
+                            .ownership()))};
     figure.grids.front().rowAxis = "line";
     figure.grids.front().colAxis = "place";
     figure.key = {"A row of Shared is 128 bytes, one word of each bank."};

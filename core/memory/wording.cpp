@@ -56,7 +56,7 @@ Rating ratingOf(const MemoryReport& report, std::size_t layout) {
     }
     Rating rating = ratingOf(ways);
     if (const Fix* const fix = report.fix(layout)) {
-        rating.text = fmt::format("{}{:+} bytes", rating.isBad ? rating.text + ", " : "", fix->extraBytes);
+        rating.text += fix->extraBytes != 0 ? fmt::format(", {:+} B", fix->extraBytes) : "";
     }
     return rating;
 }
@@ -87,6 +87,9 @@ std::string outcomeOf(const Fix& fix) {
 }
 
 std::string remarkOn(const FixSearch& search) {
+    if (search.isOfBytesOnly) {
+        return "The layout is conflict-free, but can be smaller.";
+    }
     if (!search.obstacle.empty()) {
         return "No swizzle or padding is conflict-free. " + search.obstacle;
     }
@@ -98,7 +101,8 @@ std::vector<std::string> factsOf(const MemoryReport& report, std::size_t layout,
     std::vector<std::string> facts;
     if (const std::optional<Usage>& usage = own.shared) {
         if (usage->fits() || layout > 0) {
-            facts.push_back("Shared memory: " + wavefrontsText(report.tallyOf(layout, copy), usage->traffic));
+            facts.push_back("Shared memory: " +
+                            wavefrontsText(report.tallyOf(layout, copy), report.trafficOf(layout, copy)));
         }
         if (layout == 0) {
             facts.push_back(vectorText(*usage, "shared"));

@@ -21,12 +21,12 @@ struct Rating {
 
 /// Of one copy: "reads, 8-way".
 [[nodiscard]] Rating ratingOf(const MemoryReport& report, std::size_t layout, std::size_t copy);
-/// Of all the copies together: "8-way", or for a fix without a conflict "+2032 bytes".
+/// Of all the copies together: "8-way", "no conflict, +2032 B".
 [[nodiscard]] Rating ratingOf(const MemoryReport& report, std::size_t layout);
 
 /// "no conflict, no extra bytes".
 [[nodiscard]] std::string outcomeOf(const Fix& fix);
-/// What to say where a search has no fix to offer, or none without a conflict. Otherwise empty.
+/// Empty where a search has simply removed a conflict.
 [[nodiscard]] std::string remarkOn(const FixSearch& search);
 
 /// All that is known of a copy, a sentence each: its banks, its sectors and its vectors.

@@ -111,7 +111,7 @@ Claim timingClaim(const MemoryReport& report) {
         plan.reserve(report.accessOf({layout, copy, report.tallyOf(layout, copy).worstInstruction}));
     });
     forEachCopy([&](std::size_t layout, std::size_t copy) {
-        const Traffic& traffic = report.usageOf(copy).traffic;
+        const Traffic& traffic = report.trafficOf(layout, copy);
         const Offsets offsets(report.tileOf(layout), traffic.window());
         for (std::size_t instruction = 0; instruction < traffic.instructions(); ++instruction) {
             plan.add({layout, copy, instruction}, traffic.accessOf(instruction, offsets));

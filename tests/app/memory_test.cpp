@@ -158,7 +158,7 @@ TEST_CASE("an exported study opens as that study") {
                    "from " + swizzledTile + "\nIn warp 1, instruction 2: 4 wavefronts");
     CHECK_CONTAINS(runWarplens({"banks", path}).out, "reads: 8-way conflict");
     CHECK_CONTAINS(runWarplens({"show", path, "--select", "mma"}).out, "Tiled MMA");
-    CHECK_CONTAINS(runWarplens({"show", path, "--step", "0,4"}).err, "there is no such step");
+    CHECK_CONTAINS(runWarplens({"show", path, "--step", "0,4"}).err, "there is no warp 4; they run from 0 to 3");
 }
 
 TEST_CASE("in the window, a conflict is stepped through, fixed, and the fix copied") {
@@ -177,6 +177,7 @@ TEST_CASE("in the window, a conflict is stepped through, fixed, and the fix copi
     CHECK(driver.workspace().figure()->grids[1].origin == Cell{32, 0});
 
     driver.click("findFix");
+    CHECK_CONTAINS(driver.workspace().figure()->subtitle, swizzledTile);
     clickRow(driver, "fixes", 2, 60);
     CHECK(title() == "s2r: no conflict");
     driver.click("copyPython");

@@ -177,6 +177,30 @@ TEST_CASE("a transpose gets the textbook's padding of one, unless a vector is in
     CHECK(mixed.fixes.front().tallies[1].worst == Cost{4, 1});
 }
 
+TEST_CASE("where CuTe cannot slice a swizzle over the given strides, the tile is cut into strips") {
+    const std::string fourARow = copyOf("SM80_CP_ASYNC_CACHEGLOBAL<uint128_t>, half_t", "(32,4):(4,1)", "(1,8):(8,1)");
+    // The first text is compiled in addresses.jsonl.
+    for (const auto& [smem, fix] : {std::pair("(128,96):(96,1)", "(_128,(_32,_3)):(_32,(_1,_4096))"),
+                                    {"(128,128):(128,1)", "(_128,(_32,_4)):(_32,(_1,_4096))"}}) {
+        const Study study = banksOn(smem, {fourARow, "s2r"}, true);
+        const MemoryReport report = reportOf(study);
+        CHECK(report.textOf(1) == std::string("Sw<2,3,3> o _0 o ") + fix);
+        CHECK(report.fix(1)->isConflictFree());
+        checkFix(*report.fix(1), study);
+    }
+}
+
+TEST_CASE("a tile may be read through a transposed view, with a warning") {
+    const std::string readV = "make_tiled_copy_B(Copy_Atom<SM75_U16x4_LDSM_T, half_t>{}, mma)";
+    const MemoryReport both = reportOf(banksOn("sA", {"g2s", readV}, true));
+    CHECK_CONTAINS(both.warnings.front().message, "transposed view");
+    CHECK(both.copies[1].instruction == "ldmatrix.x2.trans");
+    CHECK(both.tallyOf(0, 1).total == reportOf(banksOn("(64,128):(1,64)", {readV})).tallyOf(0, 0).total);
+    CHECK(both.textOf(1) == swizzledTile);
+    CHECK_FALSE(reportOf(banksOn("sA", {readV})).misfit(false).empty());
+    CHECK_CONTAINS(reportOf(banksOn("(128,64):(32,1)")).warnings.front().message, "share an address");
+}
+
 TEST_CASE("a request's sectors are those that its addresses touch") {
     CHECK(globalUsageOf("(4096,4096):(4096,1)", alongARow).tally.worst == Cost{4, 4});
     CHECK(globalUsageOf("(4096,4096):(4096,1)", downAColumn).tally.worst == Cost{32, 4});
@@ -202,6 +226,13 @@ TEST_CASE("an auto-vectorizing copy takes the widest vector that the layout allo
         copyOf("AutoVectorizingCopyWithAssumedAlignment<128>, float", "(4,8):(8,1)", "(1,4):(4,1)");
     CHECK(reportOf(banksOn("(32,32):(32,1)", {copy})).copies.front().instruction == "st of 16 bytes");
     CHECK(reportOf(banksOn("(32,32):(34,1)", {copy})).copies.front().instruction == "st of 8 bytes");
+    CHECK(reportOf(banksOn("make_layout(make_shape(32, 32), make_stride(32, 1))", {"c"}),
+                   conflictSource + "auto c = make_tiled_copy(Copy_Atom<AutoVectorizingCopy, float>{}, "
+                                    "Layout<Shape<_4,_8>, Stride<_8,_1>>{}, Layout<Shape<_1,_4>>{});")
+              .copies.front()
+              .instruction == "st of 4 bytes");
+    const Study study = banksOn("(32,32):(33,1)", {copy}, true);
+    checkFix(reportOf(study).search.value().fixes.at(0), study);
 }
 
 TEST_CASE("what does not fit says what it needs") {
@@ -210,7 +241,7 @@ TEST_CASE("what does not fit says what it needs") {
     });
     CHECK_CONTAINS(describe(narrow), "ldmatrix.x4 needs 8 values; B has 4; widen N to 16");
     const auto messageFor = [](const Study& study) { return describe(errorOf([&] { return figureOf(study); })); };
-    CHECK_CONTAINS(messageFor(banksOn("(128,64):(68,1)")), "the stride 68 of mode 0 is no multiple of 8");
+    CHECK_CONTAINS(messageFor(banksOn("(128,64):(65,1)")), "the stride 65 of mode 0 is no multiple of 8");
     CHECK_CONTAINS(messageFor(banksOn("(8,64):(64,1)")), "no multiple of s2r's 32×16");
     CHECK_CONTAINS(messageFor(banksOn("sA", {"g2s", alongARow})), "a tile has one type");
     CHECK_CONTAINS(messageFor(banksOn("sA", {"mma"})), "'mma' is a tiled MMA, and no tiled copy");
