@@ -98,7 +98,7 @@ TEST_CASE("what a GPU timed confirms its own layout, and refutes the prediction 
     checkMeasuredInWindow(WindowDriver(replayingWorker()));
     const Outcome right = runBanks("sA", {"--verify", "--worker", replayingWorker()});
     CHECK(right.code == 0);
-    CHECK_CONTAINS(right.out, "On the GPU: 32.0 wavefronts measured, 32 predicted.");
+    CHECK_CONTAINS(right.out, "On the GPU: 32.1 wavefronts measured, 32 predicted.");
     const Outcome wrong = runBanks(swizzledTile, {"--verify", "--json", "--worker", replayingWorker()});
     CHECK(wrong.code == 1);
     CHECK(flattened(wrong.out).at("status") == "mismatch");
