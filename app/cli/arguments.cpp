@@ -151,6 +151,25 @@ void addFigureOptions(CLI::App& command, Arguments& arguments) {
     addRecordedFlag(command, arguments)->excludes(verify);
 }
 
+void addTraceOptions(CLI::App& command, Arguments& arguments) {
+    const auto addList = [&](const char* flag, std::vector<std::string>& list, const char* form, const char* help) {
+        command.add_option(flag, list, help)->type_name(form)->allow_extra_args(false);
+    };
+    addOptional(command, "FILE", arguments.input, "CUDA source, host code and all; - for standard input")->required();
+    command.add_option("--kernel", arguments.kernel, "Which, if there are several; a template with its arguments")
+        ->type_name("NAME");
+    command.add_option("--grid", arguments.grid, "The blocks")->type_name("X,Y,Z")->required();
+    command.add_option("--block", arguments.block, "The threads of a block")->type_name("X,Y,Z")->required();
+    command.add_option("--shared-bytes", arguments.sharedBytes, "Dynamic shared memory")->type_name("N");
+    addList("--arg", arguments.kernelArguments, "[NAME=]VALUE", "A number, or a buffer such as float[8,8]");
+    addList("-D", arguments.evaluation.definitions, "NAME=VALUE", "Define a macro");
+    addList("-I", arguments.includeFolders, "FOLDER", "Look for headers here too");
+    addOptional(command, "--max-steps", arguments.maxSteps, "Take a block for endless after so many instructions")
+        ->type_name("N")
+        ->check(between(1, 1e12));
+    command.add_flag("--accesses", arguments.listsAccesses, "List every access");
+}
+
 void addCommands(CLI::App& app, Arguments& arguments) {
     const auto add = [&](Command command, const std::string& name, const std::string& help) -> CLI::App& {
         return *app.add_subcommand(name, help)->callback([&arguments, command] { arguments.command = command; });
@@ -199,9 +218,12 @@ void addCommands(CLI::App& app, Arguments& arguments) {
     addHandoverOptions(compare, arguments);
     addOptional(compare, "--thread", arguments.thread, "Map this thread's registers")->type_name("T");
 
+    CLI::App& trace = add(Command::Trace, "trace", "Run a CUDA kernel on the CPU, and find its races and bad accesses");
+    addTraceOptions(trace, arguments);
+
     addWorkerOptions(add(Command::Doctor, "doctor", "Say what was found, and how to get what was not"), arguments);
 
-    for (CLI::App* command : {&show, &atoms, &verify, &banks, &compare}) {
+    for (CLI::App* command : {&show, &atoms, &verify, &banks, &compare, &trace}) {
         command->add_flag("--json", arguments.json, "Print JSON");
     }
 }
@@ -216,7 +238,7 @@ std::variant<Arguments, ExitCode> parseArguments(int argc, const char* const* ar
     app.failure_message([&](const CLI::App*, const CLI::Error& error) {
         // A misspelt command is taken for INPUT, and what follows it gets the blame.
         constexpr auto commands = std::to_array<std::string_view>(
-            {"eval", "show", "export", "atoms", "verify", "banks", "compare", "doctor"});
+            {"eval", "show", "export", "atoms", "verify", "banks", "compare", "trace", "doctor"});
         const std::string suggestion = argc > 1 && app.get_subcommands().empty() ? didYouMean(argv[1], commands) : "";
         return suggestion.empty() ? fmt::format("error: {}; `warplens --help` shows the usage\n", error.what())
                                   : fmt::format("error: '{}' is not a command; {}\n", argv[1], suggestion);

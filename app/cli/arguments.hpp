@@ -14,7 +14,7 @@ namespace warplens {
 
 enum class ExitCode : std::uint8_t { Done = 0, CheckFailed = 1, BadInput = 2, Missing = 3 };
 
-enum class Command : std::uint8_t { Window, Eval, Show, Export, Atoms, Verify, Banks, Compare, Doctor };
+enum class Command : std::uint8_t { Window, Eval, Show, Export, Atoms, Verify, Banks, Compare, Trace, Doctor };
 
 /// The command line, parsed. Each command reads the members that `docs/command-line.md` lists for it.
 struct Arguments {
@@ -57,6 +57,15 @@ struct Arguments {
     std::string operation;
     std::optional<std::int64_t> bytes;
     std::string addresses;
+
+    std::string kernel;
+    std::string grid;
+    std::string block;
+    std::int64_t sharedBytes = 0;
+    std::vector<std::string> kernelArguments;
+    std::vector<std::string> includeFolders;
+    std::optional<std::int64_t> maxSteps;
+    bool listsAccesses = false;
 
     std::vector<std::string> words;
 };

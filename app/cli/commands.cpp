@@ -2,6 +2,7 @@
 
 #include "app/cli/invocation.hpp"
 #include "app/export/export_figure.hpp"
+#include "app/process/kernel_compiler.hpp"
 #include "core/base/text.hpp"
 
 #include <QApplication>
@@ -58,6 +59,8 @@ ExitCode dispatch(const Invocation& invocation) {
         return runBanks(invocation);
     case Command::Compare:
         return runCompare(invocation);
+    case Command::Trace:
+        return runTrace(invocation);
     case Command::Doctor:
         return runDoctor(invocation);
     case Command::Window:
@@ -69,6 +72,9 @@ ExitCode dispatch(const Invocation& invocation) {
 } // namespace
 
 ExitCode runCommandLine(int argc, char** argv) {
+    if (argc == 3 && argv[1] == KernelCompiler::childFlag) {
+        return static_cast<ExitCode>(KernelCompiler::serve(argv[2]));
+    }
     std::variant<Arguments, ExitCode> parsed = parseArguments(argc, argv);
     if (const auto* code = std::get_if<ExitCode>(&parsed)) {
         return *code;
@@ -94,7 +100,8 @@ ExitCode runCommandLine(int argc, char** argv) {
         std::cerr << render(error.diagnostic(), "error", invocation.recipe().source);
         return ExitCode::BadInput;
     } catch (const GpuError& error) {
-        std::cerr << "error: not measured: " << printable(error.what()) << '\n';
+        std::cerr << (arguments.command == Command::Trace ? "error: " : "error: not measured: ")
+                  << printable(error.what()) << '\n';
         if (arguments.command == Command::Verify) {
             std::cerr << "  `warplens doctor` says what is missing; --recorded checks against an earlier measurement\n";
         }

@@ -31,23 +31,40 @@ std::optional<std::string> findToolkitProgram(const std::string& name) {
     return std::nullopt;
 }
 
-std::optional<std::string> describeNvrtc() {
-    QStringList candidates;
-    for (const QString& folder : toolkitFolders({"lib64", "lib"})) {
-        for (const QFileInfo& file : QDir(folder).entryInfoList({"libnvrtc.so*"}, QDir::Files)) {
-            candidates.append(file.filePath());
+std::vector<std::string> toolkitIncludeFolders() {
+    for (const QString& folder :
+         toolkitFolders({"include", "targets/x86_64-linux/include", "targets/sbsa-linux/include"})) {
+        if (QFileInfo::exists(folder + "/cuda_fp16.h")) {
+            return {folder.toStdString(), folder.toStdString() + "/cccl"};
         }
     }
-    candidates.append({"libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so.11.2"});
-    for (const QString& candidate : candidates) {
-        const auto version = reinterpret_cast<int (*)(int*, int*)>(QLibrary::resolve(candidate, "nvrtcVersion"));
-        int major = 0;
-        int minor = 0;
-        if (version != nullptr && version(&major, &minor) == 0) {
-            return fmt::format("{}.{} ({})", major, minor, candidate.toStdString());
+    return {};
+}
+
+std::optional<std::string> findNvrtc() {
+    for (const QString& folder : toolkitFolders({"lib64", "lib"})) {
+        if (const QFileInfoList files = QDir(folder).entryInfoList({"libnvrtc.so.*"}, QDir::Files); !files.isEmpty()) {
+            return files.front().filePath().toStdString();
+        }
+    }
+    for (const char* const name : {"libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so.11.2"}) {
+        if (QLibrary::resolve(name, "nvrtcVersion") != nullptr) {
+            return name;
         }
     }
     return std::nullopt;
+}
+
+std::optional<std::string> describeNvrtc() {
+    const std::string file = findNvrtc().value_or("");
+    const auto version =
+        reinterpret_cast<int (*)(int*, int*)>(QLibrary::resolve(QString::fromStdString(file), "nvrtcVersion"));
+    int major = 0;
+    int minor = 0;
+    if (version == nullptr || version(&major, &minor) != 0) {
+        return std::nullopt;
+    }
+    return fmt::format("{}.{} ({})", major, minor, file);
 }
 
 } // namespace warplens

@@ -2,12 +2,19 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace warplens {
 
 /// The path of a CUDA Toolkit program: from PATH, `CUDA_HOME`, `CUDA_PATH`, the toolkit of the build, or
 /// /usr/local/cuda.
 [[nodiscard]] std::optional<std::string> findToolkitProgram(const std::string& name);
+
+/// Those of the first such toolkit that has headers.
+[[nodiscard]] std::vector<std::string> toolkitIncludeFolders();
+
+/// NVRTC's file, without loading it if it is in such a toolkit.
+[[nodiscard]] std::optional<std::string> findNvrtc();
 
 /// The version and file of NVRTC, looked for in the same toolkits and then wherever the system keeps libraries.
 [[nodiscard]] std::optional<std::string> describeNvrtc();

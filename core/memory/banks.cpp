@@ -11,7 +11,6 @@
 #include <bit>
 #include <map>
 #include <numeric>
-#include <set>
 
 namespace warplens {
 namespace {
@@ -184,15 +183,16 @@ std::string toString(const Collision& collision) {
 
 Cost sectorsOf(const WarpAccess& access) {
     constexpr std::int64_t sectorBytes = 32;
-    std::set<std::int64_t> addresses;
-    std::set<std::int64_t> sectors;
-    for (int lane = 0; lane < warpSize; ++lane) {
-        if (access.isActive(lane)) {
-            addresses.insert(access.addresses[lane]);
-            sectors.insert(access.addresses[lane] / sectorBytes);
-        }
+    std::array<std::int64_t, warpSize> sorted = access.addresses;
+    std::ranges::sort(sorted);
+    std::int64_t addresses = 0;
+    std::int64_t sectors = 0;
+    for (std::int64_t before = inactive; const std::int64_t address : sorted) {
+        addresses += address != before ? 1 : 0;
+        sectors += address != before && (before == inactive || address / sectorBytes != before / sectorBytes) ? 1 : 0;
+        before = address;
     }
-    return {std::ssize(sectors), (std::ssize(addresses) * access.kind.bytes + sectorBytes - 1) / sectorBytes};
+    return {sectors, (addresses * access.kind.bytes + sectorBytes - 1) / sectorBytes};
 }
 
 } // namespace warplens

@@ -27,7 +27,7 @@ Grid sideOf(const Grid& grid, const std::string& title, const char* name, Extent
 
 void sortUnique(std::vector<std::int32_t>& numbers) {
     std::ranges::sort(numbers);
-    numbers.erase(std::unique(numbers.begin(), numbers.end()), numbers.end());
+    numbers.erase(std::ranges::unique(numbers).begin(), numbers.end());
 }
 
 } // namespace

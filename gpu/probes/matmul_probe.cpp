@@ -56,10 +56,10 @@ Job MatmulProbe::job() const {
         const Table numbers = numbersOf(operand);
         const NamePlanes names = namesOf(operand);
         Bytes bytes(planes() * own.global.bytes());
-        for (std::int64_t index = 0; index < own.cells(); ++index) {
-            const std::int64_t offset = own.global.offsetOf(own.whole.cellAt(index));
-            putElement(bytes, offset, type.bits, patternOf(numbers[index], type));
-            names.put(bytes, 8 * own.global.bytes() / type.bits, offset, index, 1);
+        for (std::int64_t name = 0; name < own.cells(); ++name) {
+            const std::int64_t index = own.global.offsetOf(own.whole.cellAt(name));
+            putElement(bytes, index, type.bits, patternOf(numbers[name], type));
+            names.put(bytes, 8 * own.global.bytes() / type.bits, index, name, 1);
         }
         job.buffers.push_back(Buffer::holding(std::move(bytes)));
     }

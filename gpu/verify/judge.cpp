@@ -232,7 +232,9 @@ void tidy(Evidence& evidence) {
     std::map<std::tuple<std::size_t, std::int64_t, std::int64_t>, Difference> byCell;
     for (Difference& difference : evidence.differences) {
         const auto [grid, cell] = difference.where;
-        byCell.try_emplace({grid, cell.row, cell.col}, std::move(difference));
+        if (const auto [entry, isNew] = byCell.try_emplace({grid, cell.row, cell.col}); isNew) {
+            entry->second = std::move(difference);
+        }
     }
     evidence.differences.clear();
     for (auto& [cell, difference] : byCell) {

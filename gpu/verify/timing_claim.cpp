@@ -39,7 +39,7 @@ public:
     [[nodiscard]] Claim claim() const {
         Claim claim{.scope = "The GPU repeated each with the same addresses, and a wavefront takes one clock cycle. A "
                              "cp.async is timed as a store of its width."};
-        std::vector<std::string> kinds;
+
         for (auto first = m_patterns.begin(); first != m_patterns.end();) {
             const AccessKind kind = first->first.kind;
             const auto end =

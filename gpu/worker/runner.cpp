@@ -116,9 +116,9 @@ void Runner::open(int device) {
 
 CUmodule Runner::compile(const Job& job) {
     constexpr std::size_t mostKept = 32;
-    for (const auto& [device, ptx, module] : m_compiled) {
-        if (device == job.device && ptx == job.ptx) {
-            return module;
+    for (const auto& compiled : m_compiled) {
+        if (compiled.device == job.device && compiled.ptx == job.ptx) {
+            return compiled.module;
         }
     }
     std::array<char, 4096> log{};

@@ -1,0 +1,267 @@
+#include "core/trace/arguments.hpp"
+
+#include "core/base/text.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <cstring>
+#include <random>
+
+namespace warplens::trace {
+namespace {
+
+std::optional<ptx::Type> numberTypeNamed(std::string_view name) {
+    constexpr auto names = std::to_array<std::pair<std::string_view, std::string_view>>(
+        {{"f32", "float"},
+         {"f64", "double"},
+         {"f16", "half,__half,half_t"},
+         {"bf16", "bfloat16,nv_bfloat16,__nv_bfloat16,bfloat16_t"},
+         {"e4m3", "__nv_fp8_e4m3"},
+         {"e5m2", "__nv_fp8_e5m2"},
+         {"s8", "char,signed char,int8_t"},
+         {"u8", "bool,uchar,unsigned char,uint8_t"},
+         {"s16", "short,int16_t"},
+         {"u16", "ushort,unsigned short,uint16_t"},
+         {"s32", "int,int32_t"},
+         {"u32", "unsigned,uint,unsigned int,uint32_t"},
+         {"s64", "long,long long,longlong,int64_t,ptrdiff_t"},
+         {"u64", "ulong,unsigned long,unsigned long long,ulonglong,uint64_t,size_t"}});
+    name.remove_prefix(name.starts_with("std::") ? 5 : 0);
+    for (const auto& [own, spellings] : names) {
+        if (name == own || std::ranges::count(split(spellings, ","), name) > 0) {
+            return ptx::typeNamed(own);
+        }
+    }
+    return std::nullopt;
+}
+
+/// A number, a vector such as `float4`, or the structure that the parameter points at.
+ptx::SourceType elementNamed(std::string_view name, const ptx::Field& pointer) {
+    const bool isVector = !numberTypeNamed(name) && !name.empty() && name.back() >= '2' && name.back() <= '4';
+    const std::optional<ptx::Type> number = numberTypeNamed(isVector ? name.substr(0, name.size() - 1) : name);
+    if (!number && pointer.target && pointer.target->spelling == name && !pointer.target->fields.empty()) {
+        return *pointer.target;
+    }
+    if (!number) {
+        throw InputError(fmt::format("'{}' is no type of a buffer", shortened(name, 40)),
+                         "use float, double, half, bfloat16, int, uint8_t, float4 or the like");
+    }
+    ptx::SourceType type{std::string(name)};
+    for (int i = 0; i < (isVector ? name.back() - '0' : 1); ++i) {
+        type.fields.push_back({type.elementBytes, *number});
+        type.elementBytes += number->bits / 8;
+    }
+    return type;
+}
+
+Bits integerOf(std::string_view text, ptx::Type type) {
+    const bool isNegative = text.starts_with('-');
+    std::string_view digits = text.substr(isNegative ? 1 : 0);
+    const bool isHex = digits.starts_with("0x");
+    digits = digits.substr(0, digits.find_last_not_of("ul") + 1).substr(isHex ? 2 : 0);
+    Bits magnitude = 0;
+    const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), magnitude, isHex ? 16 : 10);
+    const Bits value = isNegative ? 0 - magnitude : magnitude;
+    const bool isNegativeInType = type.isSigned() && value >> 63 != 0;
+    if (error != std::errc() || end != digits.data() + digits.size() || type.extended(value) != value ||
+        isNegativeInType != (isNegative && magnitude > 0)) {
+        throw InputError(fmt::format("'{}' is no {}signed integer of {} bits", shortened(text, 40),
+                                     type.isSigned() ? "" : "un", type.bits));
+    }
+    return value;
+}
+
+Bits numberOf(std::string_view given, ptx::Type type) {
+    const std::string lower = lowercase(trimmed(given));
+    std::string_view text = std::string_view(lower).substr(lower.starts_with('+') ? 1 : 0);
+    if (text == "true" || text == "false") {
+        return type.fromDouble(text == "true" ? 1 : 0);
+    }
+    if (!type.isFloat()) {
+        return integerOf(text, type);
+    }
+    text.remove_suffix(text.ends_with('f') && !text.ends_with("inf") ? 1 : 0);
+    double number = 0;
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+    if (error != std::errc() || end != text.data() + text.size()) {
+        throw InputError(fmt::format("'{}' is no number", shortened(given, 40)));
+    }
+    return type.fromDouble(number);
+}
+
+void put(std::vector<std::uint8_t>& bytes, std::int64_t offset, ptx::Type type, Bits value) {
+    if (offset >= 0 && offset + type.bits / 8 <= std::ssize(bytes)) {
+        std::memcpy(bytes.data() + offset, &value, type.bits / 8);
+    }
+}
+
+/// `rule` is empty, "iota", "random", or numbers that repeat.
+void fill(Array& array, std::string_view rule) {
+    const std::vector<std::string_view> listed = split(rule, ", \t\r\n{}[]");
+    std::seed_seq seed(array.name.begin(), array.name.end());
+    std::mt19937 random(seed);
+    array.contents.resize(array.bytes);
+    for (std::size_t i = 0; i < array.numbers(); ++i) {
+        const ptx::Field& field = array.fieldOf(i);
+        Bits value = 0;
+        if (listed.empty()) {
+            value = array.type.spelling == "bool" ? 1 : field.type.fromDouble(static_cast<double>(i % 7 + 1));
+        } else if (rule == "iota") {
+            value = field.type.isFloat() ? field.type.fromDouble(static_cast<double>(i)) : i;
+        } else if (rule == "random") {
+            value = field.type.isFloat() ? field.type.fromDouble(std::ldexp(static_cast<double>(random() % 256), -8))
+                                         : random() % 100;
+        } else {
+            value = numberOf(listed[i % listed.size()], field.type);
+        }
+        put(array.contents, array.offsetOf(i), field.type, field.isPointer ? 0 : value);
+    }
+}
+
+/// "float[8,8]" or "float[8][8]", and after a colon or an equals sign its contents.
+Array bufferOf(std::string name, std::string_view text, const ptx::Field& pointer, std::int64_t room) {
+    const std::size_t open = text.find('[');
+    const std::size_t end = std::min(text.find_first_of(":=", open), text.size());
+    Array array{std::move(name), Space::Global, elementNamed(trimmed(text.substr(0, open)), pointer)};
+    array.bytes = array.type.elementBytes;
+    for (const std::string_view word : split(text.substr(open, end - open), "[], ")) {
+        const std::int64_t length = parseNumber(word).value_or(0);
+        if (length < 1) {
+            throw InputError(fmt::format("'{}' is no length", shortened(word, 40)), "write a buffer like float[8,8]");
+        }
+        if (length > room / array.bytes) {
+            throw InputError(fmt::format("the buffers are past the limit of {} MiB", mostBufferBytes >> 20),
+                             "trace a smaller problem");
+        }
+        array.bytes *= array.type.shape.emplace_back(length);
+    }
+    if (array.type.shape.empty() || !trimmed(text.substr(0, end)).ends_with(']')) {
+        throw InputError(fmt::format("'{}' is no buffer", shortened(text, 40)), "write it like float[8,8]");
+    }
+    fill(array, trimmed(text.substr(std::min(end + 1, text.size()))));
+    return array;
+}
+
+/// The values of "{1, float[2,2]}", at any depth of braces.
+std::vector<std::string_view> membersIn(std::string_view text) {
+    std::vector<std::string_view> members;
+    std::size_t start = 0;
+    bool isInBrackets = false;
+    for (std::size_t at = 0; at <= text.size(); ++at) {
+        const char character = at < text.size() ? text[at] : ',';
+        isInBrackets = character == '[' || (isInBrackets && character != ']');
+        if (character == '{' || character == '}' || (character == ',' && !isInBrackets)) {
+            members.push_back(trimmed(text.substr(start, at - start)));
+            start = at + 1;
+        }
+    }
+    std::erase(members, "");
+    return members;
+}
+
+void bindField(Setup& setup, const std::string& name, const ptx::Field& field, std::string_view text) {
+    Parameter& parameter = setup.parameters.back();
+    const bool isBuffer = text.find('[') != std::string_view::npos;
+    if (!field.isPointer && isBuffer) {
+        throw InputError(fmt::format("it takes a number of type {}, and no buffer", field.spelling));
+    }
+    if (!field.isPointer) {
+        put(parameter.bytes, field.offset, field.type, numberOf(text, field.type));
+    } else if (isBuffer && field.offset + 8 <= std::ssize(parameter.bytes)) {
+        std::int64_t room = mostBufferBytes;
+        std::ranges::for_each(setup.arrays, [&](const Array& array) { room -= array.bytes; });
+        parameter.pointers.push_back({field.offset, setup.arrays.size()});
+        setup.arrays.push_back(bufferOf(name, text, field, room));
+    } else if (text != "null" && text != "nullptr" && text != "0") {
+        throw InputError(fmt::format("it takes a buffer, not '{}'", shortened(text, 40)),
+                         fmt::format("write {}[8,8], or null",
+                                     field.spelling == "void" || field.spelling.empty() ? "float" : field.spelling));
+    }
+}
+
+void bindOne(Setup& setup, const ptx::SourceName& source, std::int64_t bytes, std::string_view text) {
+    setup.parameters.push_back({std::vector<std::uint8_t>(bytes)});
+    std::vector<ptx::Field> fields = source.type.fields;
+    if (source.type.elementBytes == 0) {
+        // There is only the size, and the argument's own form.
+        const bool isFraction = text.find('.') != std::string_view::npos;
+        const ptx::Type number =
+            ptx::typeNamed(fmt::format("{}{}", isFraction ? 'f' : 's', 8 * bytes)).value_or(ptx::Type());
+        fields = {{0, number, bytes == 8 && text.find('[') != std::string_view::npos, "integer"}};
+    }
+    const std::vector<std::string_view> members = text.starts_with('{') ? membersIn(text) : std::vector{text};
+    if (members.size() != fields.size()) {
+        throw InputError(fmt::format("{} has {}, and this has {}", source.type.spelling,
+                                     counted(std::ssize(fields), "member"), members.size()),
+                         "write a structure like {4, 0.5, float[16]}");
+    }
+    for (std::size_t i = 0; i < fields.size(); ++i) {
+        bindField(setup, fields[i].path.empty() ? source.name : source.name + '.' + fields[i].path, fields[i],
+                  members[i]);
+    }
+}
+
+std::string signatureOf(std::span<const ptx::SourceName> parameters) {
+    std::vector<std::string> parts;
+    parts.reserve(parameters.size());
+    for (const auto& [name, type] : parameters) {
+        parts.emplace_back(trimmed(type.spelling + ' ' + name));
+    }
+    return "the kernel takes (" + join(parts, ", ") + ")";
+}
+
+/// For each parameter, its text. Those without a name fill the places that are left.
+std::vector<std::string_view> inOrder(std::span<const std::string> arguments,
+                                      std::span<const ptx::SourceName> parameters) {
+    std::vector<std::string_view> texts(parameters.size());
+    std::vector<std::string_view> unnamed;
+    for (const std::string& argument : arguments) {
+        const std::size_t equals = argument.find_first_of("=[{");
+        if (equals == std::string::npos || argument[equals] != '=') {
+            unnamed.push_back(trimmed(argument));
+            continue;
+        }
+        const std::string_view name = trimmed(std::string_view(argument).substr(0, equals));
+        const auto place =
+            static_cast<std::size_t>(std::ranges::find(parameters, name, &ptx::SourceName::name) - parameters.begin());
+        if (place == texts.size() || !texts[place].empty()) {
+            throw InputError(
+                fmt::format("{} '{}'", place == texts.size() ? "there is no parameter" : "there are two arguments for",
+                            shortened(name, 40)),
+                signatureOf(parameters));
+        }
+        texts[place] = trimmed(std::string_view(argument).substr(equals + 1));
+    }
+    auto next = unnamed.begin();
+    for (std::size_t i = 0; i < texts.size(); ++i) {
+        texts[i] = texts[i].empty() && next != unnamed.end() ? *next++ : texts[i];
+        if (texts[i].empty()) {
+            throw InputError("there is no argument for " + parameters[i].name, signatureOf(parameters));
+        }
+    }
+    if (next != unnamed.end()) {
+        throw InputError(fmt::format("the argument '{}' is one too many", shortened(*next, 40)),
+                         signatureOf(parameters));
+    }
+    return texts;
+}
+
+} // namespace
+
+void bindArguments(Setup& setup, const ptx::Function& kernel, std::span<const ptx::SourceName> parameters) {
+    constexpr std::int64_t largestParameter = 32768;
+    const std::vector<std::string_view> texts = inOrder(setup.launch.arguments, parameters);
+    for (std::size_t i = 0; i < texts.size(); ++i) {
+        try {
+            bindOne(setup, parameters[i], std::min(kernel.parameters[i].bytes, largestParameter), texts[i]);
+        } catch (const InputError& error) {
+            throw InputError(fmt::format("for {}: {}", parameters[i].name, error.diagnostic().message),
+                             error.diagnostic().hint);
+        }
+    }
+}
+
+} // namespace warplens::trace

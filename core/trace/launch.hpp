@@ -1,0 +1,50 @@
+#pragma once
+
+#include "core/trace/trace.hpp"
+
+namespace warplens::trace {
+
+inline constexpr std::int64_t defaultMaxSteps = std::int64_t{1} << 24;
+
+/// As the user gives it.
+struct Launch {
+    Dim3 grid;
+    Dim3 block;
+    std::int64_t sharedBytes = 0;
+    std::vector<std::string> arguments;      ///< Each `[NAME=]VALUE`.
+    std::int64_t maxSteps = defaultMaxSteps; ///< The instructions that one block's warps may execute together.
+};
+
+/// Reads "4,2" or "4x2". Throws InputError.
+[[nodiscard]] Dim3 parseDim3(std::string_view text);
+
+/// The bytes of one of a kernel's parameters.
+struct Parameter {
+    struct Pointer {
+        std::int64_t offset = 0;
+        std::size_t array = 0;
+    };
+
+    std::vector<std::uint8_t> bytes;
+    std::vector<Pointer> pointers; ///< Where the addresses of buffers belong.
+};
+
+/// A launch, checked against its kernel.
+struct Setup {
+    Launch launch;
+    std::size_t kernel = 0; ///< In the module's functions.
+    std::vector<Parameter> parameters;
+    std::vector<Array> arrays;                ///< As in a Trace, with their first contents.
+    std::vector<std::size_t> arrayOfVariable; ///< For those of the module's variables that the kernel reaches.
+    std::int64_t sharedBytes = 0;             ///< Static and dynamic together.
+};
+
+/// The parameters' names and types. Without debug data they are called `arg0` and so on, and have no fields.
+[[nodiscard]] std::vector<ptx::SourceName> parametersOf(const ptx::Function& kernel, const ptx::DebugInfo& info);
+
+/// `info` may be that of another compilation of the same source. Throws InputError for arguments that do not fit, and
+/// for a launch past the limits.
+[[nodiscard]] Setup setUp(const ptx::Module& module, std::string_view kernel, const ptx::DebugInfo& info,
+                          const Launch& launch);
+
+} // namespace warplens::trace

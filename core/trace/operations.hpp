@@ -1,0 +1,36 @@
+#pragma once
+
+#include "core/trace/machine.hpp"
+
+namespace warplens::trace {
+
+/// What a lane gets from a shuffle, a vote or the like.
+struct Outcome {
+    Bits value = 0;
+    bool predicate = false;
+};
+
+/// `members` are those of the lane's mask that are still running.
+using Exchange = std::function<Outcome(int lane, Mask members, const std::array<Offering, warpSize>& offerings)>;
+
+/// An instruction, made ready to run.
+struct Operation {
+    enum class Kind : std::uint8_t { Undecoded, Plain, WholeWarp, AmongLanes, Barrier, Branch, Call, Return, Exit };
+
+    Kind kind = Kind::Undecoded;
+    Handler run;
+    Exchange exchange; ///< Null for `bar.warp.sync`.
+};
+
+/// The source has this before each `return` of the kernel, which would otherwise look like a skipped barrier.
+inline constexpr std::string_view returnMarker = "pmevent 15;";
+
+/// Throws ptx::Unsupported.
+[[nodiscard]] Operation decode(const ptx::Instruction& instruction, const Catalogue& catalogue);
+
+// Its parts. Each gives null for an instruction that is not of its kind.
+[[nodiscard]] Handler memoryOperation(const ptx::Opcode& opcode);
+[[nodiscard]] Handler matrixOperation(const ptx::Opcode& opcode, const Catalogue& catalogue);
+[[nodiscard]] Exchange exchangeOf(const ptx::Opcode& opcode);
+
+} // namespace warplens::trace

@@ -1,0 +1,150 @@
+#include "core/trace/ordering.hpp"
+
+#include <algorithm>
+
+namespace warplens::trace {
+namespace {
+
+constexpr std::uint32_t blockKey = 1U << 31U;
+constexpr std::size_t longestList = 2048;
+
+Time timeOf(const Knowledge& knowledge, std::uint32_t key) {
+    const auto found = std::ranges::lower_bound(knowledge.times, std::pair(key, Time{0}));
+    return std::max(knowledge.ofAll, found != knowledge.times.end() && found->first == key ? found->second : 0);
+}
+
+Bits keyOfCopy(Time started, std::uint32_t thread) {
+    return Bits{started} << 10U | thread;
+}
+
+} // namespace
+
+Known joined(const Known& one, const Known& other) {
+    if (!one || !other || one == other) {
+        return one ? one : other;
+    }
+    std::vector<std::pair<std::uint32_t, Time>> all;
+    std::ranges::merge(one->times, other->times, std::back_inserter(all));
+    Knowledge both{std::max(one->ofAll, other->ofAll)};
+    for (std::size_t i = 0; i < all.size(); ++i) {
+        if ((i + 1 == all.size() || all[i + 1].first != all[i].first) && all[i].second > both.ofAll) {
+            both.times.push_back(all[i]);
+        }
+    }
+    if (both.times.size() > longestList) {
+        both = {std::ranges::max(both.times, {}, [](const auto& entry) { return entry.second; }).second};
+    }
+    return std::make_shared<const Knowledge>(std::move(both));
+}
+
+void Ordering::startBlock(std::uint32_t block, std::size_t threads) {
+    m_block = block;
+    m_barrier = 0;
+    m_threads.assign((threads + warpSize - 1) / warpSize * warpSize, {});
+    m_completions.clear();
+}
+
+bool Ordering::isBeforeOtherwise(Stamp earlier, std::uint32_t thread) const {
+    const ThreadId id = earlier.id();
+    if (earlier.isAsync) {
+        const auto completion = m_completions.find(keyOfCopy(earlier.time, id.thread));
+        return completion != m_completions.end() && isBefore({completion->second, earlier.thread}, thread);
+    }
+    const Thread& own = m_threads[thread];
+    if (id.block == m_block && id.thread / warpSize == thread / warpSize &&
+        earlier.time <= own.ofLanes[id.thread % warpSize]) {
+        return true;
+    }
+    return own.learnt &&
+           earlier.time <= std::max(timeOf(*own.learnt, earlier.thread), timeOf(*own.learnt, blockKey | id.block));
+}
+
+void Ordering::syncBlock(Time now) {
+    m_barrier = now;
+    Known all;
+    for (std::size_t thread = 0; thread < m_threads.size(); ++thread) {
+        if (thread == 0 || m_threads[thread].learnt != m_threads[thread - 1].learnt) {
+            all = joined(all, m_threads[thread].learnt);
+        }
+    }
+    for (Thread& thread : m_threads) {
+        thread.learnt = all;
+    }
+}
+
+void Ordering::syncLanes(std::uint32_t warp, Mask lanes, Time now) {
+    const std::span<Thread> threads = std::span(m_threads).subspan(std::size_t{warp} * warpSize, warpSize);
+    std::array<Time, warpSize> ofLanes{};
+    Known learnt;
+    forEachLane(lanes, [&](int lane) {
+        std::ranges::transform(ofLanes, threads[lane].ofLanes, ofLanes.begin(), std::ranges::max);
+        ofLanes[lane] = now;
+        learnt = joined(learnt, threads[lane].learnt);
+    });
+    forEachLane(lanes, [&](int lane) {
+        threads[lane].ofLanes = ofLanes;
+        threads[lane].learnt = learnt;
+    });
+}
+
+Known Ordering::knowledgeOf(std::uint32_t warp, Mask lanes, Time now) const {
+    std::array<Time, warpSize> ofLanes{};
+    Known learnt;
+    forEachLane(lanes, [&](int lane) {
+        const Thread& thread = m_threads[warp * warpSize + lane];
+        std::ranges::transform(ofLanes, thread.ofLanes, ofLanes.begin(), std::ranges::max);
+        ofLanes[lane] = now;
+        learnt = joined(learnt, thread.learnt);
+    });
+    Knowledge own;
+    for (std::uint32_t lane = 0; lane < ofLanes.size(); ++lane) {
+        if (ofLanes[lane] > m_barrier) {
+            own.times.emplace_back(std::uint32_t{stampOf(warp * warpSize + lane, 0).thread}, ofLanes[lane]);
+        }
+    }
+    own.times.emplace_back(blockKey | m_block, m_barrier);
+    return joined(learnt, std::make_shared<const Knowledge>(std::move(own)));
+}
+
+void Ordering::learn(std::uint32_t warp, Mask lanes, const Known& known) {
+    Known before;
+    Known after = known;
+    forEachLane(lanes, [&](int lane) {
+        Known& learnt = m_threads[warp * warpSize + lane].learnt;
+        if (learnt != before) {
+            before = learnt;
+            after = joined(learnt, known);
+        }
+        learnt = after;
+    });
+}
+
+void Ordering::fence(std::uint32_t warp, Mask lanes, Time now) {
+    forEachLane(lanes,
+                [&](int lane) { m_threads[warp * warpSize + lane].fenced = knowledgeOf(warp, Mask{1} << lane, now); });
+}
+
+/// A reader needs no fence of its own here. CUDA's own samples have none.
+void Ordering::meet(std::uint32_t thread, Bits address, Op op) {
+    Thread& own = m_threads[thread];
+    if (const auto released = m_released.find(address);
+        op != Op::Write && released != m_released.end() && own.lastMet != released->second) {
+        own.lastMet = released->second;
+        own.learnt = joined(own.learnt, released->second);
+    }
+    if (op != Op::Read && own.fenced) {
+        Known& released = m_released[address];
+        released = joined(released, own.fenced);
+    }
+}
+
+void Ordering::awaitCopies(std::uint32_t thread, std::uint32_t groupsLeft, Time now) {
+    Thread& own = m_threads[thread];
+    auto copy = own.copies.begin();
+    for (; copy != own.copies.end() && std::int64_t{copy->group} + groupsLeft < own.groups; ++copy) {
+        m_completions[keyOfCopy(copy->started, thread)] = now;
+    }
+    own.copies.erase(own.copies.begin(), copy);
+}
+
+} // namespace warplens::trace

@@ -1,0 +1,132 @@
+#include "core/trace/report.hpp"
+
+#include "core/base/text.hpp"
+#include "core/memory/wording.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <ostream>
+
+namespace warplens::trace {
+namespace {
+
+void writeArray(std::ostream& out, const Array& array, const Reuse& reuse) {
+    constexpr std::size_t mostShown = 8;
+    std::string shape;
+    for (const std::int64_t length : array.type.shape) {
+        shape += fmt::format("[{}]", length);
+    }
+
+    out << fmt::format("  {} {} {}{}: {}, {}", spaceName(array.space), array.type.spelling, array.name, shape,
+                       counted(reuse.reads, "read"), counted(reuse.writes, "write"));
+    if (reuse.reads > reuse.elementsRead) {
+        out << fmt::format("; an element that is read is read {:.3g} times",
+                           static_cast<double>(reuse.reads) / static_cast<double>(reuse.elementsRead));
+    }
+    std::vector<std::string> values(
+        array.space == Space::Global && reuse.writes > 0 ? std::min(array.numbers(), mostShown) : 0);
+    for (std::size_t i = 0; i < values.size(); ++i) {
+        values[i] = numberText(array, i);
+    }
+    out << (values.empty()
+                ? "\n"
+                : fmt::format("\n    now {}{}\n", join(values, ", "), array.numbers() > mostShown ? ", …" : ""));
+}
+
+} // namespace
+
+std::vector<LineCost> costsOf(const Trace& trace) {
+    std::map<std::tuple<std::int32_t, std::uint8_t, Op>, LineCost> byLine;
+    for (const Access& access : trace.accesses) {
+        const Array& array = trace.arrays[access.array];
+        const bool isShared = array.space == Space::Shared;
+        if (access.isWarpWide || array.space == Space::Constant ||
+            (isShared && (access.op == Op::Atomic || access.bytes > widestVectorBytes))) {
+            continue;
+        }
+        WarpAccess lanes{{access.op != Op::Read, access.bytes, access.matrices}};
+        lanes.addresses.fill(inactive);
+        trace.forEachLaneOf(access, [&](std::uint32_t thread, std::uint32_t offset) {
+            lanes.addresses[thread % warpSize] = array.sharedOffset + offset;
+        });
+        const Cost one = isShared ? costOf(lanes) : sectorsOf(lanes);
+        LineCost& sum = byLine[{access.line, access.array, access.op}];
+        sum = {access.line, array.name,       array.space,
+               access.op,   sum.requests + 1, {sum.cost.actual + one.actual, sum.cost.ideal + one.ideal}};
+    }
+    std::vector<LineCost> costs(byLine.size());
+    std::ranges::transform(byLine, costs.begin(), [](const auto& entry) { return entry.second; });
+    return costs;
+}
+
+std::vector<Reuse> reuseOf(const Trace& trace) {
+    std::vector<Reuse> all(trace.arrays.size());
+    std::vector<std::vector<std::uint32_t>> readers(trace.arrays.size()); ///< In shared memory the last block, from 1.
+    for (const Access& access : trace.accesses) {
+        const Array& array = trace.arrays[access.array];
+        Reuse& reuse = all[access.array];
+        std::vector<std::uint32_t>& lastReader = readers[access.array];
+        lastReader.resize(array.elements() + 1);
+        const std::uint32_t reader = array.space == Space::Shared ? access.block + 1 : 1;
+        trace.forEachLaneOf(access, [&](std::uint32_t, std::uint32_t offset) {
+            const auto [first, last] = elementsAt(array, access, offset);
+            (access.op == Op::Read ? reuse.reads : reuse.writes) += last - first + 1;
+            for (std::int64_t element = first; access.op == Op::Read && element <= last; ++element) {
+                reuse.elementsRead += std::exchange(lastReader[element], reader) != reader ? 1 : 0;
+            }
+        });
+    }
+    return all;
+}
+
+std::string numberText(const Array& array, std::size_t number) {
+    const ptx::Type type = array.fieldOf(number).type;
+    const Bits bits = type.extended(array.bitsOf(number));
+    if (type.isFloat()) {
+        return fmt::format("{}", type.toDouble(bits));
+    }
+    return type.isSigned() ? std::to_string(static_cast<std::int64_t>(bits)) : std::to_string(bits);
+}
+
+void writeText(std::ostream& out, const Report& report, bool listsAccesses) {
+    const Trace& trace = report.trace;
+    out << fmt::format("{}: {} of {}{}\n\n", printable(report.kernel), counted(trace.grid.count(), "block"),
+                       counted(trace.block.count(), "thread"), trace.isComplete ? "" : ", stopped by a finding");
+    out << (trace.findings.empty() ? "No findings.\n" : "Findings\n");
+    for (const Finding& finding : trace.findings) {
+        out << fmt::format("  line {}, {}: {}{}\n", finding.line, findingNames[finding.kind],
+                           printable(finding.message),
+                           finding.count > 1 ? fmt::format(" (and {} more like it)", finding.count - 1) : "");
+    }
+    for (const std::string& note : trace.notes) {
+        out << "  " << printable(note) << '\n';
+    }
+    out << "\nArrays\n";
+    const std::vector<Reuse> reuse = reuseOf(trace);
+    for (std::size_t i = 0; i < reuse.size(); ++i) {
+        if (!trace.arrays[i].isInternal) {
+            writeArray(out, trace.arrays[i], reuse[i]);
+        }
+    }
+    out << (report.costs.empty() ? "" : "\nCosts, as written in the optimized PTX\n");
+    for (const auto& [line, array, space, op, requests, cost] : report.costs) {
+        out << fmt::format("  line {}, {} {}: {}, {}\n", line, opNames[op], array, counted(requests, "request"),
+                           costText(cost, space == Space::Shared ? "wavefront" : "sector"));
+    }
+    for (std::size_t i = 0; listsAccesses && i < trace.accesses.size(); ++i) {
+        const Access& access = trace.accesses[i];
+        out << (i == 0 ? "\nAccesses\n" : "");
+        trace.forEachLaneOf(access, [&](std::uint32_t thread, std::uint32_t offset) {
+            const Array& array = trace.arrays[access.array];
+            const auto [first, last] = elementsAt(array, access, offset);
+            out << fmt::format("  line {}: {}{}, {} {}{}\n", access.line, access.isWarpWide ? "the warp of " : "",
+                               trace.nameOf({access.block, access.isWarpWide ? thread / warpSize * warpSize : thread}),
+                               opNames[access.op], array.nameAt(offset),
+                               last > first ? fmt::format(" and the next {}", last - first) : "");
+        });
+    }
+}
+
+} // namespace warplens::trace

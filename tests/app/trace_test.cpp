@@ -1,0 +1,223 @@
+// `warplens trace`, from CUDA source through NVRTC and the interpreter.
+
+#include "app/files/files.hpp"
+#include "app/process/toolkit.hpp"
+#include "core/base/text.hpp"
+#include "tests/app/harness.hpp"
+#include "tests/support/catch.hpp"
+#include "tests/support/data.hpp"
+
+#include <QTemporaryDir>
+
+#include <cmath>
+#include <set>
+
+namespace warplens {
+namespace {
+
+using Texts = std::vector<std::string>;
+
+Outcome runTrace(Texts arguments, const std::string& source = {}) {
+    if (!findNvrtc()) {
+        skipTest("there is no NVRTC");
+    }
+    arguments.insert(arguments.begin(), "trace");
+    return runWarplens(arguments, source);
+}
+
+/// `body` as 2 blocks of 64 threads, with the buffers `data` and `flags`.
+Outcome traceBody(const std::string& body, const Texts& more = {"--json"}) {
+    Texts arguments{"-",     "--grid",         "2",           "--block", "64", "--arg", "int[128]",
+                    "--arg", "flags=int[4]:0", "--max-steps", "200000"};
+    arguments.insert(arguments.end(), more.begin(), more.end());
+    return runTrace(arguments, "__global__ void k(int* data, int* flags) {\n"
+                               "__shared__ int s[64]; int t = threadIdx.x, g = 64 * blockIdx.x + t;\n" +
+                                   body + "\n}");
+}
+
+Texts listIn(const Row& row, const std::string& prefix, const std::string& suffix = {}) {
+    Texts items;
+    const auto keyOf = [&] {
+        return std::string(prefix).append("/").append(std::to_string(items.size())).append(suffix);
+    };
+    while (row.contains(keyOf())) {
+        items.push_back(row.at(keyOf()));
+    }
+    return items;
+}
+
+std::string kindsIn(const Texts& findings) {
+    const std::set<std::string> kinds(findings.begin(), findings.end());
+    return join(Texts(kinds.begin(), kinds.end()), " ");
+}
+
+Texts argumentsOf(const Row& row) {
+    Texts arguments{sourcePath("tests/data/kernels/" + row.at("file")),
+                    "--kernel",
+                    row.at("kernel"),
+                    "--grid",
+                    join(listIn(row, "grid"), ","),
+                    "--block",
+                    join(listIn(row, "block"), ","),
+                    "--shared-bytes",
+                    row.at("shared_bytes"),
+                    "--max-steps",
+                    "1000000",
+                    "--json"};
+    for (const std::string& argument : listIn(row, "args")) {
+        arguments.insert(arguments.end(), {"--arg", argument});
+    }
+    if (row.contains("defines/TILE")) {
+        arguments.push_back("-DTILE=" + row.at("defines/TILE"));
+    }
+    return arguments;
+}
+
+double weightedSumOf(const Texts& values) {
+    double sum = 0;
+    for (std::size_t i = 0; i < values.size(); ++i) {
+        sum += std::stod(values[i]) * static_cast<double>(i + 1);
+    }
+    return sum;
+}
+
+/// The places in a thread's numbers at which some thread differs by more than `tolerance`.
+std::set<std::size_t> placesThatDiffer(const Texts& values, const std::string& recorded, double tolerance) {
+    const std::vector<std::string_view> expected = split(recorded, " ");
+    REQUIRE(values.size() == expected.size());
+    std::set<std::size_t> places;
+    for (std::size_t i = 0; i < values.size(); ++i) {
+        const double number = std::stod(std::string(expected[i]));
+        if (std::isfinite(number)
+                ? std::abs(std::strtod(values[i].c_str(), nullptr) - number) > tolerance * std::abs(number)
+                : values[i] != "null") {
+            places.insert(i % 24);
+        }
+    }
+    return places;
+}
+
+} // namespace
+
+TEST_CASE("each reference kernel gives its findings, no others, and the sums that a GPU gave") {
+    for (const Row& row : rowsOf("kernels.jsonl")) {
+        const Outcome outcome = runTrace(argumentsOf(row));
+        CAPTURE(row.at("file"), outcome.err);
+        CHECK(outcome.code == (row.contains("findings/0") ? 1 : 0));
+        const Row json = flattened(outcome.out);
+        CHECK(kindsIn(listIn(json, "findings", "/kind")) == kindsIn(listIn(row, "findings")));
+        const Texts sums = listIn(row, "weighted_sums");
+        for (std::size_t i = 0; i < sums.size(); ++i) {
+            CHECK(
+                std::abs(weightedSumOf(listIn(json, "buffers/" + std::to_string(i) + "/values")) / std::stod(sums[i]) -
+                         1) < 1e-6);
+        }
+    }
+}
+
+TEST_CASE("the interpreter computes what a GPU computed") {
+    for (const Row& row : rowsOf("instructions.jsonl")) {
+        const Outcome outcome =
+            runTrace({sourcePath("tests/data/kernels/instructions.cu"), "--kernel", row.at("kernel"), "--grid", "2",
+                      "--block", "64", "--arg", "double[128,24]:0", "--json"});
+        CAPTURE(row.at("kernel"), outcome.err);
+        CHECK(outcome.code == 0);
+        // libm builds on approximate instructions. All else is exact to the recording's 11 digits.
+        CHECK(placesThatDiffer(listIn(flattened(outcome.out), "buffers/0/values"), row.at("values"),
+                               row.at("kernel") == "floats" ? 1e-6 : 1e-10) == std::set<std::size_t>());
+    }
+}
+
+TEST_CASE("what orders two accesses, and what does not") {
+    const auto [why, body, kinds] = GENERATE(table<std::string, std::string, std::string>({
+        {"a missing barrier is a race, and no unwritten read", "s[t] = t; data[g] = s[63 - t];", "race"},
+        {"__syncwarp orders only its warp", "s[t] = t; __syncwarp(); data[g] = s[t ^ 32];", "race"},
+        {"and only its mask", "s[t] = t; __syncwarp(t % 32 < 16 ? 0xFFFF : 0xFFFF0000); data[g] = s[t ^ 16];", "race"},
+        {"it may be called in two branches",
+         "s[t] = t; if (t % 2) __syncwarp(); else __syncwarp(); data[g] = s[t ^ 1];", ""},
+        {"bytes of one word are apart", "((char*)data)[g] = t;", ""},
+        {"a read that follows atomics needs a barrier",
+         "atomicAdd(flags + blockIdx.x, 1); if (t == 63) data[g] = flags[blockIdx.x];", "race"},
+        {"all may write the same value", "flags[0] = 1;", ""},
+        {"the last block may read what the others fenced",
+         "data[g] = t; __threadfence(); __syncthreads(); if (t == 0 && atomicAdd(flags, 1) == 1) flags[1] = data[5] + "
+         "data[69];",
+         ""},
+        {"but not without the fence",
+         "data[g] = t; __syncthreads(); if (t == 0 && atomicAdd(flags, 1) == 1) flags[1] = data[5] + data[69];",
+         "race"},
+        {"a named barrier orders a producer and a consumer",
+         R"(if (t < 32) { s[t] = t; asm volatile("bar.arrive 1, 64;"); } else { asm volatile("bar.sync 1, 64;"); data[g] = s[t - 32]; })",
+         ""},
+        {"a thread may return before a barrier", "if (t >= 40) return; s[t] = t; __syncthreads(); data[g] = s[39 - t];",
+         ""},
+        {"but not skip it", "if (t < 40) __syncthreads();", "barrier-divergence"},
+        {"one barrier in a function has a call stack",
+         "auto wait = [] { __syncthreads(); }; if (t < 32) wait(); else wait();", "barrier-divergence"},
+        {"a shuffle and a barrier wait for each other", "if (t < 16) t = __shfl_sync(~0u, t, 0); __syncthreads();",
+         "barrier-divergence"},
+        {"an unsigned index wraps around", "s[threadIdx.x - 1] = t;", "out-of-bounds"},
+        {"no pointer leads out of the interpreter",
+         "*(int*)(0x7F0000000000 + 4ull * t) = 1; int own[2]; own[9999 + t] = 1;", "out-of-bounds"},
+        {"a vector must be aligned", "if (g == 0) *(int2*)(data + 1) = {1, 2};", "misaligned"},
+        {"a histogram must start from zero", "atomicAdd(s + t % 4, 1);", "uninitialized-read"},
+        {"a flag that nobody sets", "while (atomicAdd(flags, 0) == 0) {}", "step-limit"},
+        {"an assertion", "assert(t < 63);", "assertion"},
+    }));
+    const Outcome outcome = traceBody(body);
+    CAPTURE(why, outcome.err);
+    CHECK(kindsIn(listIn(flattened(outcome.out), "findings", "/kind")) == kinds);
+}
+
+TEST_CASE("a trace says who touched what, what it cost, and how often it was read") {
+    const Row json = flattened(
+        traceBody("s[t] = data[g]; __syncthreads();\ndata[g] = s[t % 2 * 32];", {"--json", "--accesses"}).out);
+    CHECK(json.at("accesses/17/array") + json.at("accesses/17/op") + json.at("accesses/17/line") == "dataread3");
+    CHECK(json.at("accesses/17/index") == json.at("accesses/17/thread/0"));
+    CHECK(listIn(json, "accesses", "/line").size() == std::size_t{4} * 128);
+    CHECK(listIn(json, "arrays", "/elements_read") == Texts{"128", "0", "4"});
+    const std::string text = traceBody("s[t] = data[g]; __syncthreads();\ndata[g] = s[t % 2 * 32];", {}).out;
+    CHECK_CONTAINS(text, "line 3, read data: 4 requests, 16 sectors, the ideal");
+    CHECK_CONTAINS(text, "line 4, read s: 4 requests, 8 wavefronts where 4 would do");
+}
+
+TEST_CASE("a whole program is traced as it is, with its header, however it was saved") {
+    const QTemporaryDir folder;
+    const std::string path = folder.filePath("a b.cu").toStdString();
+    writeFile(folder.filePath("matrix.h").toStdString(),
+              "#pragma once\n#include <iostream>\n#include <helper_cuda.h>\n"
+              "typedef struct { int width; float* cells; } Matrix;\n"
+              "struct Scale { float by; __device__ float operator()(float x) const { return by * x; }\n"
+              "  void print() const { std::cout << by; } };\n");
+    writeFile(path, "\xEF\xBB\xBF#include \"matrix.h\"\r\n#include <vector>\r\nusing std::vector;\r\n"
+                    "float sum(const vector<float>& all) { return all[0]; } // }\r\n"
+                    "template <int N> __global__ void scale(Matrix m, Scale f) { float sum = N; m.cells[threadIdx.x] = "
+                    "f(m.cells[threadIdx.x]) + sum; }\r\n"
+                    "int main() { const char* s = R\"({)\"; scale<10><<<1, 2>>>({}, {}); }\r\n");
+    const Outcome outcome =
+        runTrace({path, "--grid", "1", "--block", "2", "--arg", "f=0.5", "--arg", "{2, float[2]}", "--json"});
+    CAPTURE(outcome.err);
+    const Row json = flattened(outcome.out);
+    CHECK(json.at("kernel") + ' ' + json.at("buffers/0/name") == "scale<10> m.cells");
+    CHECK(listIn(json, "buffers/0/values") == Texts{"10.5", "11"});
+}
+
+TEST_CASE("a launch that cannot be traced is refused with its cause") {
+    const auto [body, more, words] = GENERATE(table<std::string, Texts, std::string>({
+        {"data[g] = SIZE;", Texts(), R"(line 3: identifier "SIZE" is undefined)"},
+        {R"(if (t == 99) asm volatile("wgmma.fence.sync.aligned;"); asm volatile("mov.u32 %0, %%pm0;" : "=r"(t));)",
+         Texts(), "line 3: the instruction 'mov.u32"},
+        {"", Texts{"--arg", "7"}, "the kernel takes (int* data, int* flags)"},
+        {"", Texts{"--arg", "data=int[99999,99999]"}, "one too many"},
+        {"", Texts{"--kernel", "other"}, "--kernel takes k"},
+        {"", Texts{"--shared-bytes", "999999"}, "bytes of shared memory"},
+    }));
+    const Outcome outcome = traceBody(body, more);
+    CHECK(outcome.code == 2);
+    CHECK_CONTAINS(outcome.err, words);
+    const std::string empty = "__global__ void k(float* a) {}";
+    CHECK_CONTAINS(runTrace({"-", "--grid", "1", "--block", "1", "--arg", "float[99999,99999]"}, empty).err,
+                   "past the limit of 64 MiB");
+}
+
+} // namespace warplens
