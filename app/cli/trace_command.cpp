@@ -69,8 +69,8 @@ ExitCode runTrace(const Invocation& invocation) {
     try {
         if (report.trace.isComplete) {
             const compiler::Compiled optimized = optimizer.finish(source.text);
-            report.costs = costsOf(run(optimized.module, setUp(optimized.module, optimized.symbol, info, launch),
-                                       invocation.catalogue, {.checksRaces = false}));
+            addOptimized(report, run(optimized.module, setUp(optimized.module, optimized.symbol, info, launch),
+                                     invocation.catalogue, {.checksRaces = false}));
         }
     } catch (const InputError& error) {
         report.trace.note(fmt::format("There are no costs, since in the optimized code {}.", error.what()));

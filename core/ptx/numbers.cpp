@@ -24,6 +24,10 @@ int paddingOf(const Type& type) {
     return type.bits - 1 - type.exponentBits - type.fractionBits;
 }
 
+Bits signBitOf(const Type& type) {
+    return onesOf(type.bits) ^ onesOf(type.bits - 1);
+}
+
 double decodeFloat(const Type& type, Bits value) {
     const Bits magnitude = (value & onesOf(type.bits - 1)) >> paddingOf(type);
     const Bits fraction = magnitude & onesOf(type.fractionBits);
@@ -34,7 +38,7 @@ double decodeFloat(const Type& type, Bits value) {
     if (exponent == 2 * bias + 1 && (hasInfinity(type) || fraction == onesOf(type.fractionBits))) {
         number = fraction == 0 ? HUGE_VAL : std::numeric_limits<double>::quiet_NaN();
     }
-    return (value >> (type.bits - 1) & 1) != 0 ? -number : number;
+    return (value & signBitOf(type)) != 0 ? -number : number;
 }
 
 Bits encodeFloat(const Type& type, double number, Rounding rounding, bool staysFinite) {
@@ -54,7 +58,7 @@ Bits encodeFloat(const Type& type, double number, Rounding rounding, bool staysF
             staysFinite || rounding == Rounding::ToZero || rounding == (isNegative ? Rounding::Up : Rounding::Down);
     }
     magnitude = std::min(magnitude, staysFinite ? infinity - 1 : infinity);
-    return magnitude << paddingOf(type) | Bits{isNegative ? 1U : 0U} << (type.bits - 1);
+    return magnitude << paddingOf(type) | (isNegative ? signBitOf(type) : 0);
 }
 
 Bits encodeInteger(const Type& type, double number) {

@@ -155,7 +155,7 @@ private:
 
     std::vector<Slot> readParameters() {
         std::vector<Slot> slots;
-        for (bool isOpen = m_tokens.accept("("); isOpen && !m_tokens.accept(")"); m_tokens.accept(",")) {
+        for (const bool isOpen = m_tokens.accept("("); isOpen && !m_tokens.accept(")"); m_tokens.accept(",")) {
             const std::size_t start = m_tokens.position();
             m_tokens.expect(".param");
             Declaration declaration(m_tokens);

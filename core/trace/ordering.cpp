@@ -40,6 +40,7 @@ Known joined(const Known& one, const Known& other) {
 void Ordering::startBlock(std::uint32_t block, std::size_t threads) {
     m_block = block;
     m_barrier = 0;
+    m_hasFenced = false;
     m_threads.assign((threads + warpSize - 1) / warpSize * warpSize, {});
     m_completions.clear();
 }
@@ -67,8 +68,11 @@ void Ordering::syncBlock(Time now) {
             all = joined(all, m_threads[thread].learnt);
         }
     }
+    // After the others' fences and a barrier, one thread may signal for its whole block.
+    const Known fenced = std::exchange(m_hasFenced, false) ? joined(all, knowledgeOf(0, 0, now)) : nullptr;
     for (Thread& thread : m_threads) {
         thread.learnt = all;
+        thread.fenced = fenced ? fenced : thread.fenced;
     }
 }
 
@@ -120,6 +124,7 @@ void Ordering::learn(std::uint32_t warp, Mask lanes, const Known& known) {
 }
 
 void Ordering::fence(std::uint32_t warp, Mask lanes, Time now) {
+    m_hasFenced = true;
     forEachLane(lanes,
                 [&](int lane) { m_threads[warp * warpSize + lane].fenced = knowledgeOf(warp, Mask{1} << lane, now); });
 }

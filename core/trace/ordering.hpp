@@ -88,6 +88,7 @@ private:
 
     std::uint32_t m_block = 0;
     Time m_barrier = 0;
+    bool m_hasFenced = false; ///< Some thread has, since that barrier.
     std::vector<Thread> m_threads;
     std::unordered_map<Bits, Known> m_released;   ///< By address.
     std::unordered_map<Bits, Time> m_completions; ///< By a copy's start and thread.

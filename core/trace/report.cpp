@@ -28,11 +28,26 @@ void writeArray(std::ostream& out, const Array& array, const Reuse& reuse) {
     std::vector<std::string> values(
         array.space == Space::Global && reuse.writes > 0 ? std::min(array.numbers(), mostShown) : 0);
     for (std::size_t i = 0; i < values.size(); ++i) {
-        values[i] = numberText(array, i);
+        const ptx::Type type = array.fieldOf(i).type;
+        values[i] = type.isFloat() ? fmt::format("{:.7g}", type.toDouble(array.bitsOf(i))) : numberText(array, i);
     }
     out << (values.empty()
                 ? "\n"
                 : fmt::format("\n    now {}{}\n", join(values, ", "), array.numbers() > mostShown ? ", …" : ""));
+}
+
+void writeAccesses(std::ostream& out, const Trace& trace) {
+    out << "\nAccesses\n";
+    for (const Access& access : trace.accesses) {
+        const Array& array = trace.arrays[access.array];
+        trace.forEachLaneOf(access, [&](std::uint32_t thread, std::uint32_t offset) {
+            const auto [first, last] = elementsAt(array, access, offset);
+            out << fmt::format("  line {}: {}{}, {} {}{}\n", access.line, access.isWarpWide ? "the warp of " : "",
+                               trace.nameOf({access.block, access.isWarpWide ? thread / warpSize * warpSize : thread}),
+                               opNames[access.op], array.nameAt(offset),
+                               last > first ? fmt::format(" and the next {}", last - first) : "");
+        });
+    }
 }
 
 } // namespace
@@ -59,6 +74,19 @@ std::vector<LineCost> costsOf(const Trace& trace) {
     std::vector<LineCost> costs(byLine.size());
     std::ranges::transform(byLine, costs.begin(), [](const auto& entry) { return entry.second; });
     return costs;
+}
+
+void addOptimized(Report& report, const Trace& optimized) {
+    report.costs = costsOf(optimized);
+    for (Finding finding : optimized.findings) {
+        if (finding.kind == Finding::Kind::Misaligned && finding.array) {
+            const std::vector<Array>& arrays = report.trace.arrays;
+            const auto same = std::ranges::find(arrays, optimized.arrays[*finding.array].name, &Array::name);
+            finding.array = same != arrays.end() ? std::optional<std::size_t>(same - arrays.begin()) : std::nullopt;
+            finding.access = 0;
+            report.trace.report(finding, [&] { return finding.message; });
+        }
+    }
 }
 
 std::vector<Reuse> reuseOf(const Trace& trace) {
@@ -115,17 +143,8 @@ void writeText(std::ostream& out, const Report& report, bool listsAccesses) {
         out << fmt::format("  line {}, {} {}: {}, {}\n", line, opNames[op], array, counted(requests, "request"),
                            costText(cost, space == Space::Shared ? "wavefront" : "sector"));
     }
-    for (std::size_t i = 0; listsAccesses && i < trace.accesses.size(); ++i) {
-        const Access& access = trace.accesses[i];
-        out << (i == 0 ? "\nAccesses\n" : "");
-        trace.forEachLaneOf(access, [&](std::uint32_t thread, std::uint32_t offset) {
-            const Array& array = trace.arrays[access.array];
-            const auto [first, last] = elementsAt(array, access, offset);
-            out << fmt::format("  line {}: {}{}, {} {}{}\n", access.line, access.isWarpWide ? "the warp of " : "",
-                               trace.nameOf({access.block, access.isWarpWide ? thread / warpSize * warpSize : thread}),
-                               opNames[access.op], array.nameAt(offset),
-                               last > first ? fmt::format(" and the next {}", last - first) : "");
-        });
+    if (listsAccesses) {
+        writeAccesses(out, trace);
     }
 }
 

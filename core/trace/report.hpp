@@ -36,6 +36,9 @@ struct Report {
     std::vector<LineCost> costs; ///< From the optimized code.
 };
 
+/// Takes the costs from a run of the optimized code, and its misaligned vectors, which the other has in pieces.
+void addOptimized(Report& report, const Trace& optimized);
+
 // `docs/tracing.md` describes both.
 void writeText(std::ostream& out, const Report& report, bool listsAccesses);
 void writeJson(std::ostream& out, const Report& report, bool listsAccesses);

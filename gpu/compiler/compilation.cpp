@@ -169,16 +169,23 @@ Compiled compiledFrom(Answer answer, const Request& request, std::string_view so
     const auto first =
         std::ranges::find_if(lines, [](std::string_view line) { return line.find("error") != std::string_view::npos; });
     const std::string_view line = first != lines.end() ? *first : "the compiler failed, and did not say why";
-    const std::string message = shortened(trimmed(line.substr(std::min(line.find("error: "), line.size()))), 400);
-    if (line.starts_with(mainName) && !message.empty()) {
-        const std::int64_t number = parseNumber(line.substr(0, line.find(')')).substr(mainName.size() + 1)).value_or(1);
+    constexpr std::string_view label = "error: ";
+    const std::size_t start = line.find(label);
+    const std::string message =
+        shortened(start == std::string_view::npos ? line : line.substr(start + label.size()), 400);
+    if (line.starts_with(mainName) || line.starts_with("At end of source")) {
+        const std::string_view place = line.substr(0, line.find(')'));
+        const std::int64_t number =
+            parseNumber(place.substr(place.find('(') + 1)).value_or(std::ranges::count(trimmed(source), '\n') + 1);
         throw InputError(
-            spanOfLine(source, number), message.substr(std::string_view("error: ").size()),
+            spanOfLine(source, number), message,
             message.ends_with("is undefined") ? "-D NAME=VALUE defines a macro, and -I adds a folder of headers" : "");
     }
     if (line.starts_with("__nv_name_map")) {
         throw InputError(fmt::format("'{}' names no one kernel: {}", shortened(request.kernel, 80), message),
-                         "a template needs its arguments, as in --kernel 'sum<float, 256>'");
+                         message.find("template") != std::string::npos
+                             ? "give its arguments, as in --kernel 'sum<float, 256>'"
+                             : "");
     }
     throw InputError(shortened(line, 400));
 }

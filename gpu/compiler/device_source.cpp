@@ -179,8 +179,9 @@ private:
             return;
         }
         Declaration declarators = statement.front();
-        const auto lastAngle = std::find(declarators.tokens.rbegin(), declarators.tokens.rend(), ">");
-        declarators.tokens = TokenSpan(lastAngle.base(), declarators.tokens.end());
+        while (std::ranges::count(declarators.tokens, ">") > 0) {
+            declarators.tokens = declarators.tokens.subspan(1); // Past the arguments of a template.
+        }
         for (const std::string_view name : declarators.names()) {
             m_insertions[placeOf(declarators.tokens.back()) + 1] +=
                 fmt::format(" {{ auto* volatile {0}{1} = &{1}; }}", ptx::shapePrefix, name);

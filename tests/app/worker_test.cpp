@@ -183,7 +183,7 @@ TEST_CASE("through ssh a banner does no harm, and a hung worker ends with its co
     const auto verify = [&](const std::string& ssh, const char* seconds) {
         return runWarplens({"verify", f16Atom, "--json", "--timeout", seconds, "--worker", ssh + scripted.command()});
     };
-    scripted.write("printf 'Welcome to gpubox\\n{\"quota\": 1}\\nLast login: '; " + mockWorker());
+    scripted.write(R"(printf 'Welcome to gpubox\n{"quota": 1}\nLast login: '; )" + mockWorker());
     const Outcome outcome = verify(server.ssh(), "100");
     CAPTURE(outcome.err);
     CHECK(outcome.code == 0);

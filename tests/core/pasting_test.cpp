@@ -28,6 +28,7 @@ std::string printed(const std::string& source, const EvaluationOptions& options 
 std::string listed(const std::string& source, const EvaluationOptions& options = {}) {
     const Outline outline = Evaluator(source, catalogue(), options).outline();
     std::vector<std::string> lines;
+    lines.reserve(outline.names.size() + outline.fields.size());
     for (const NamedValue& named : outline.names) {
         lines.push_back(named.name + "=" + summaryOf(named));
     }
