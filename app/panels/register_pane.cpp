@@ -152,9 +152,10 @@ void RegisterPane::refresh() {
         showGrids();
     }
     const Selection& selection = m_workspace.view().selection;
-    if (std::exchange(m_shown, selection) != selection && selection.cell) {
+    const bool isNew = std::exchange(m_shown, selection) != selection;
+    if (const std::optional<CellRef> cell = selection.cell; isNew && cell) {
         const QSignalBlocker blocker(m_grids);
-        m_grids->setCurrentIndex(static_cast<int>(selection.cell->grid));
+        m_grids->setCurrentIndex(static_cast<int>(cell->grid));
     }
     showGrid();
     // A study has no formulas, so it has nothing to show here without a thread.

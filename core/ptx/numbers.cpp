@@ -11,8 +11,9 @@
 namespace warplens::ptx {
 namespace {
 
+/// From 1 to 64.
 Bits onesOf(int count) {
-    return count >= 64 ? ~Bits{0} : (Bits{1} << count) - 1;
+    return ~Bits{0} >> (64 - count);
 }
 
 /// e4m3 spends its top exponent on numbers, but for one NaN.
@@ -125,7 +126,7 @@ std::optional<Type> typeNamed(std::string_view name) {
         return std::nullopt;
     }
     const std::int64_t bits = parseNumber(name.substr(1)).value_or(0);
-    if (bits < 1 || bits > 64 || !std::has_single_bit(static_cast<Bits>(bits))) {
+    if (bits < (name.front() == 's' ? 2 : 1) || bits > 64 || !std::has_single_bit(static_cast<Bits>(bits))) {
         return std::nullopt;
     }
     return Type{name.front() == 's' ? Kind::Signed : Kind::Unsigned, static_cast<int>(bits), count};

@@ -165,7 +165,9 @@ TEST_CASE("the kernels of tiled MMAs and copies assemble") {
         CAPTURE(one.source);
         if (const Claim claim = one.claim(); !claim.checks.empty()) {
             const Probe& probe = *claim.checks.front().probe;
-            CHECK(assembler.objection(probe.job().ptx, probe.target()) == std::string());
+            const std::string objection = assembler.objection(probe.job().ptx, probe.target());
+            CAPTURE(objection);
+            CHECK(objection.empty());
         }
     }
 }

@@ -123,8 +123,11 @@ TEST_CASE("the interpreter computes what a GPU computed") {
         CAPTURE(row.at("kernel"), outcome.err);
         CHECK(outcome.code == 0);
         // libm builds on approximate instructions. All else is exact to the recording's 11 digits.
-        CHECK(placesThatDiffer(listIn(flattened(outcome.out), "buffers/0/values"), row.at("values"),
-                               row.at("kernel") == "floats" ? 1e-6 : 1e-10) == std::set<std::size_t>());
+        const std::set<std::size_t> places =
+            placesThatDiffer(listIn(flattened(outcome.out), "buffers/0/values"), row.at("values"),
+                             row.at("kernel") == "floats" ? 1e-6 : 1e-10);
+        CAPTURE(places);
+        CHECK(places.empty());
     }
 }
 
