@@ -6,7 +6,7 @@
 #include "core/document/study_steps.hpp"
 #include "core/figure/build_figure.hpp"
 #include "core/figure/selection.hpp"
-#include "core/replay/trace_figure.hpp"
+#include "core/kernel/replay/trace_figure.hpp"
 
 #include <fmt/core.h>
 

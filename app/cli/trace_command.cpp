@@ -1,7 +1,7 @@
 #include "app/cli/commands.hpp"
 #include "app/cli/trace_options.hpp"
 #include "core/base/text.hpp"
-#include "core/trace/report.hpp"
+#include "core/kernel/output/reports.hpp"
 #include "gpu/tracing/trace_claim.hpp"
 
 #include <iostream>

@@ -2,8 +2,8 @@
 
 #include "app/files/files.hpp"
 #include "core/base/text.hpp"
-#include "core/replay/timeline.hpp"
-#include "core/trace/arguments.hpp"
+#include "core/kernel/replay/timeline.hpp"
+#include "core/kernel/trace/arguments.hpp"
 
 #include <QScopeGuard>
 #include <fmt/core.h>

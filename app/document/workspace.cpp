@@ -6,7 +6,7 @@
 #include "core/editing/name_at.hpp"
 #include "core/figure/comparison.hpp"
 #include "core/figure/selection.hpp"
-#include "core/replay/trace_figure.hpp"
+#include "core/kernel/replay/trace_figure.hpp"
 #include "gpu/tracing/trace_claim.hpp"
 #include "gpu/tracing/trace_reading.hpp"
 

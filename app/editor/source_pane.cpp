@@ -4,7 +4,7 @@
 #include "app/editor/source_editor.hpp"
 #include "app/panels/findings_list.hpp"
 #include "app/window/appearance.hpp"
-#include "core/replay/trace_figure.hpp"
+#include "core/kernel/replay/trace_figure.hpp"
 
 #include <QLabel>
 #include <QScopedValueRollback>

@@ -2,7 +2,7 @@
 
 #include "app/canvas/fonts.hpp"
 #include "app/document/workspace.hpp"
-#include "core/trace/report.hpp"
+#include "core/kernel/trace/report.hpp"
 
 namespace warplens {
 

@@ -3,7 +3,7 @@
 #include "app/document/workspace.hpp"
 #include "app/window/appearance.hpp"
 #include "core/base/text.hpp"
-#include "core/trace/form.hpp"
+#include "core/kernel/trace/form.hpp"
 
 #include <QAbstractItemView>
 #include <QCheckBox>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/document/trace_plan.hpp"
+#include "core/kernel/trace/trace_plan.hpp"
 
 #include <QWidget>
 

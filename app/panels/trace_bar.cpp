@@ -2,7 +2,7 @@
 
 #include "app/document/workspace.hpp"
 #include "core/base/text.hpp"
-#include "core/replay/sheets.hpp"
+#include "core/kernel/replay/sheets.hpp"
 
 #include <QCheckBox>
 #include <QComboBox>

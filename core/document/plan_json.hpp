@@ -3,7 +3,7 @@
 // A document's "trace".
 
 #include "core/document/member.hpp"
-#include "core/document/trace_plan.hpp"
+#include "core/kernel/trace/trace_plan.hpp"
 
 namespace warplens {
 

@@ -2,7 +2,7 @@
 
 #include "core/document/route.hpp"
 #include "core/document/study.hpp"
-#include "core/document/trace_plan.hpp"
+#include "core/kernel/trace/trace_plan.hpp"
 #include "core/figure/figure.hpp"
 
 #include <memory>

@@ -4,7 +4,7 @@
 #include "core/base/text.hpp"
 #include "core/document/member.hpp"
 #include "core/figure/selection.hpp"
-#include "core/replay/timeline.hpp"
+#include "core/kernel/replay/timeline.hpp"
 
 namespace warplens {
 namespace {

@@ -2,8 +2,8 @@
 
 #include "core/base/text.hpp"
 #include "core/figure/inspection.hpp"
-#include "core/replay/graph.hpp"
-#include "core/replay/timeline.hpp"
+#include "core/kernel/replay/graph.hpp"
+#include "core/kernel/replay/timeline.hpp"
 
 #include <fmt/core.h>
 

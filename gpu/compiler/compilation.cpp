@@ -2,7 +2,7 @@
 
 #include "core/base/text.hpp"
 #include "core/base/words.hpp"
-#include "core/trace/launch.hpp"
+#include "core/kernel/trace/launch.hpp"
 #include "gpu/compiler/declarations.hpp"
 #include "gpu/compiler/source_tokens.hpp"
 

@@ -2,7 +2,7 @@
 
 // From a user's file to what NVRTC is asked, and from its answer to a module.
 
-#include "core/ptx/module.hpp"
+#include "core/kernel/ptx/module.hpp"
 #include "gpu/compiler/device_source.hpp"
 
 #include <functional>

@@ -2,8 +2,8 @@
 
 #include "core/base/text.hpp"
 #include "core/base/words.hpp"
-#include "core/ptx/debug_info.hpp"
-#include "core/trace/operations.hpp"
+#include "core/kernel/ptx/debug_info.hpp"
+#include "core/kernel/trace/launch.hpp"
 #include "gpu/compiler/declarations.hpp"
 #include "gpu/compiler/locals.hpp"
 #include "gpu/compiler/source_tokens.hpp"

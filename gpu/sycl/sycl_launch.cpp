@@ -3,7 +3,7 @@
 #include "core/base/resources.hpp"
 #include "core/base/text.hpp"
 #include "core/base/words.hpp"
-#include "core/trace/arguments.hpp"
+#include "core/kernel/trace/arguments.hpp"
 
 #include <fmt/ranges.h>
 

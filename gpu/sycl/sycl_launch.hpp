@@ -2,8 +2,8 @@
 
 // A SYCL kernel and its captures, as a CUDA kernel and its launch.
 
-#include "core/trace/form.hpp"
-#include "core/trace/report.hpp"
+#include "core/kernel/trace/form.hpp"
+#include "core/kernel/trace/report.hpp"
 #include "gpu/compiler/compilation.hpp"
 #include "gpu/sycl/sycl_program.hpp"
 

@@ -1,6 +1,6 @@
 #include "gpu/tracing/certainties.hpp"
 
-#include "core/trace/interpreter.hpp"
+#include "core/kernel/run/interpreter.hpp"
 
 #include <cmath>
 

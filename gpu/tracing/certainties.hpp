@@ -2,7 +2,7 @@
 
 // What of a trace a GPU must reproduce, and how closely.
 
-#include "core/trace/report.hpp"
+#include "core/kernel/trace/report.hpp"
 
 namespace warplens {
 

@@ -2,7 +2,7 @@
 
 #include "core/base/text.hpp"
 #include "core/base/words.hpp"
-#include "core/ptx/opcode.hpp"
+#include "core/kernel/ptx/opcode.hpp"
 
 #include <fmt/ranges.h>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/trace/launch.hpp"
+#include "core/kernel/trace/launch.hpp"
 
 namespace warplens {
 

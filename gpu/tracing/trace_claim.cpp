@@ -1,7 +1,7 @@
 #include "gpu/tracing/trace_claim.hpp"
 
 #include "core/base/text.hpp"
-#include "core/trace/report.hpp"
+#include "core/kernel/trace/report.hpp"
 #include "gpu/tracing/certainties.hpp"
 #include "gpu/tracing/logging.hpp"
 

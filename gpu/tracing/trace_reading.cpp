@@ -2,8 +2,8 @@
 
 #include "core/base/cancellation.hpp"
 #include "core/base/words.hpp"
-#include "core/replay/trace_figure.hpp"
-#include "core/trace/form.hpp"
+#include "core/kernel/replay/trace_figure.hpp"
+#include "core/kernel/trace/form.hpp"
 #include "gpu/protocol/job.hpp"
 
 #include <atomic>

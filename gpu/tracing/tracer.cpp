@@ -3,9 +3,9 @@
 #include "core/base/cancellation.hpp"
 #include "core/base/text.hpp"
 #include "core/base/words.hpp"
-#include "core/trace/form.hpp"
-#include "core/trace/interpreter.hpp"
-#include "core/trace/report.hpp"
+#include "core/kernel/trace/form.hpp"
+#include "core/kernel/run/interpreter.hpp"
+#include "core/kernel/trace/report.hpp"
 #include "gpu/sycl/sycl_launch.hpp"
 #include "gpu/tracing/user_source.hpp"
 

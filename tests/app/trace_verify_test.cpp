@@ -3,7 +3,7 @@
 #include "app/process/kernel_compiler.hpp"
 #include "app/process/warm_worker.hpp"
 #include "core/base/text.hpp"
-#include "core/trace/report.hpp"
+#include "core/kernel/trace/report.hpp"
 #include "gpu/tracing/trace_claim.hpp"
 #include "tests/app/kernels.hpp"
 #include "tests/support/catch.hpp"

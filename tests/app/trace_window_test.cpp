@@ -5,7 +5,7 @@
 #include "core/base/examples.hpp"
 #include "core/base/words.hpp"
 #include "core/figure/inspection.hpp"
-#include "core/trace/report.hpp"
+#include "core/kernel/trace/report.hpp"
 #include "tests/app/kernels.hpp"
 #include "tests/app/window_driver.hpp"
 #include "tests/support/catch.hpp"

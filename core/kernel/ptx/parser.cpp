@@ -1,0 +1,395 @@
+#include "core/base/cancellation.hpp"
+#include "core/base/text.hpp"
+#include "core/kernel/ptx/declaration.hpp"
+
+#include <cxxabi.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <map>
+#include <memory>
+#include <unordered_map>
+
+namespace warplens::ptx {
+namespace {
+
+constexpr std::int64_t mostRegisters = std::int64_t{1} << 20;
+constexpr std::int64_t largestFrame = std::int64_t{1} << 40;
+
+using Scope = std::unordered_map<std::string, Term>;
+
+std::optional<Space> variableSpaceOf(std::string_view word) {
+    for (const auto& [name, space] :
+         {std::pair(".global", Space::Global), {".const", Space::Constant}, {".shared", Space::Shared}}) {
+        if (word == name) {
+            return space;
+        }
+    }
+    return std::nullopt;
+}
+
+void append(std::vector<std::uint8_t>& bytes, Bits value, std::int64_t count) {
+    for (std::int64_t i = 0; i < count; ++i) {
+        bytes.push_back(static_cast<std::uint8_t>(i < 8 ? value >> 8 * i : 0));
+    }
+}
+
+/// The number that the `.file` directives, which come last, give to the main file.
+std::int64_t numberOfFile(std::string_view text, std::string_view name) {
+    for (std::size_t at = text.find(".file"); at != std::string_view::npos; at = text.find(".file", at + 1)) {
+        Tokens tokens(text.substr(at));
+        if (tokens.take() == ".file" && constantOf(tokens.peek(), false)) {
+            const std::int64_t number = tokens.takeInteger();
+            if (tokens.peek().ends_with(std::string(name) + '"')) {
+                return number;
+            }
+        }
+    }
+    return -1;
+}
+
+class Parser {
+public:
+    Parser(Module& module, std::string_view mainFile)
+        : m_module(module), m_tokens(module.text), m_mainFile(numberOfFile(module.text, mainFile)), m_scopes(1) {}
+
+    void parse() {
+        for (std::size_t start = m_tokens.position(); !m_tokens.peek().empty();) {
+            throwIfCancelled();
+            const std::string_view word = m_tokens.take();
+            if (word == ".visible" || word == ".extern" || word == ".weak" || word == ".common") {
+                continue;
+            }
+            if (word == ".entry" || word == ".func") {
+                readFunction(start, word == ".entry");
+            } else if (const std::optional<Space> space = variableSpaceOf(word)) {
+                readVariables(start, *space);
+            } else if (word == ".section") {
+                readSection();
+            } else {
+                while (m_tokens.isOnSameLine()) {
+                    m_tokens.take();
+                }
+                m_module.headerEnd = word == ".address_size" ? m_tokens.takenEnd() : m_module.headerEnd;
+            }
+            start = m_tokens.position();
+        }
+    }
+
+private:
+    /// A name that is not known yet, which may be a label further on in its scope.
+    struct Pending {
+        std::size_t instruction;
+        std::size_t argument;
+    };
+
+    void readSection() {
+        const std::string_view name = m_tokens.take();
+        std::vector<std::uint8_t> bytes;
+        m_tokens.expect("{");
+        for (std::int64_t width = 1; !m_tokens.accept("}");) {
+            const std::string_view word = m_tokens.take();
+            if (word.starts_with(".b")) {
+                width = std::min<std::int64_t>(parseNumber(word.substr(2)).value_or(8) / 8, sizeof(Bits));
+            } else if (word == "+") {
+                m_tokens.take();
+            } else if (word != ",") {
+                append(bytes, constantOf(word, false).value_or(Term()).value, width);
+            }
+        }
+        if (name == ".debug_info" || name == ".debug_abbrev") {
+            (name == ".debug_info" ? m_module.debugInfo : m_module.debugAbbreviations) = std::move(bytes);
+        }
+    }
+
+    void readInitialiser(Variable& variable, std::int64_t elementBytes) {
+        for (int depth = 0; depth > 0 || (m_tokens.peek() != ";" && m_tokens.peek() != ",");) {
+            const std::string_view word = m_tokens.peek();
+            if (word == "{" || word == "}" || word == "," || word == "generic" || word == "(" || word == ")") {
+                depth += static_cast<int>(word == "{") - static_cast<int>(word == "}");
+                m_tokens.take();
+                continue;
+            }
+            Term term = readTerm();
+            if (term.kind == Term::Kind::Variable || term.kind == Term::Kind::Function) {
+                m_tokens.accept(")");
+                term.value += m_tokens.accept("+") ? m_tokens.takeInteger() : 0;
+                variable.pointers.push_back({std::ssize(variable.contents), term});
+            }
+            // `0xFF00(name)` is a byte of an address, in a packed structure.
+            if (m_tokens.peek() == "(") {
+                m_tokens.fail("a packed pointer is not supported");
+            }
+            append(variable.contents, term.value, elementBytes);
+        }
+    }
+
+    void readVariables(std::size_t start, Space space) {
+        Declaration declaration(m_tokens);
+        do {
+            declaration.readName(m_tokens);
+            Variable variable{std::string(declaration.name), space, declaration.bytes, declaration.alignment};
+            m_scopes.back()[variable.name] = {.kind = Term::Kind::Variable,
+                                              .index = static_cast<std::uint32_t>(m_module.variables.size())};
+            if (m_tokens.accept("=")) {
+                readInitialiser(variable, declaration.elementBytes);
+            }
+            variable.bytes = std::max(variable.bytes, std::ssize(variable.contents));
+            variable.text = {start, m_tokens.position() + 1};
+            variable.isInFunction = m_scopes.size() > 1;
+            m_module.variables.push_back(std::move(variable));
+        } while (m_tokens.accept(","));
+        m_tokens.expect(";");
+    }
+
+    Slot readSlot(Declaration& declaration, std::size_t start) {
+        declaration.readName(m_tokens);
+        const std::int64_t offset =
+            (m_frameTop + declaration.alignment - 1) / declaration.alignment * declaration.alignment;
+        m_frameTop = offset + std::min(declaration.bytes, largestFrame);
+        m_function.frameBytes = std::max(m_function.frameBytes, m_frameTop);
+        m_scopes.back()[std::string(declaration.name)] = {.kind = Term::Kind::InFrame,
+                                                          .value = static_cast<Bits>(offset)};
+        return {offset, declaration.bytes, {start, m_tokens.takenEnd()}};
+    }
+
+    std::vector<Slot> readParameters() {
+        std::vector<Slot> slots;
+        for (const bool isOpen = m_tokens.accept("("); isOpen && !m_tokens.accept(")"); m_tokens.accept(",")) {
+            const std::size_t start = m_tokens.position();
+            m_tokens.expect(".param");
+            Declaration declaration(m_tokens);
+            slots.push_back(readSlot(declaration, start));
+        }
+        return slots;
+    }
+
+    void readRegisters() {
+        const Declaration declaration(m_tokens);
+        const auto add = [&](std::string name) {
+            m_scopes.back()[std::move(name)] = {
+                .kind = Term::Kind::Register,
+                .bits = static_cast<std::uint8_t>(std::min<std::int64_t>(64, 8 * declaration.elementBytes)),
+                .index = m_registerTop++};
+            m_function.registers = std::max(m_function.registers, m_registerTop);
+        };
+        do {
+            const std::string name(m_tokens.take());
+            if (!m_tokens.accept("<")) {
+                add(name);
+                continue;
+            }
+            const std::int64_t count = m_tokens.takeInteger();
+            if (count > mostRegisters - m_registerTop) {
+                m_tokens.fail("there are too many registers");
+            }
+            for (std::int64_t number = 0; number < count; ++number) {
+                add(name + std::to_string(number));
+            }
+            m_tokens.expect(">");
+        } while (m_tokens.accept(","));
+        m_tokens.expect(";");
+    }
+
+    void readFunction(std::size_t start, bool isKernel) {
+        m_function = {.isKernel = isKernel};
+        m_frameTop = 0;
+        m_registerTop = 1;
+        m_line = 0;
+        m_scopes.emplace_back();
+        m_function.results = readParameters();
+        m_function.name = m_tokens.take();
+        m_function.parameters = readParameters();
+        const auto [known, isNew] = m_scopes.front().try_emplace(
+            m_function.name,
+            Term{.kind = Term::Kind::Function, .index = static_cast<std::uint32_t>(m_module.functions.size())});
+        const std::uint32_t index = known->second.index;
+        if (isNew) {
+            m_module.functions.emplace_back();
+        }
+        while (m_tokens.peek() != "{" && m_tokens.peek() != ";") {
+            // nvcc gives the whole count as the first of three.
+            if (m_tokens.take() == ".maxntid") {
+                m_function.mostThreads = parseNumber(m_tokens.take());
+            }
+        }
+        m_function.head = {start, m_tokens.position()};
+        m_function.hasBody = m_tokens.take() == "{";
+        if (m_function.hasBody) {
+            readBlock();
+            m_function.instructions.push_back({"ret"});
+        }
+        m_scopes.pop_back();
+        if (!m_module.functions.at(index).hasBody) {
+            m_module.functions[index] = std::move(m_function);
+        }
+    }
+
+    /// After its brace.
+    void readBlock() {
+        constexpr std::size_t deepest = 64;
+        if (m_scopes.size() > deepest) {
+            m_tokens.fail("blocks are nested too deeply");
+        }
+        const std::pair outer(m_frameTop, m_registerTop);
+        const std::size_t firstPending = m_pending.size();
+        m_scopes.emplace_back();
+        while (!m_tokens.accept("}")) {
+            readStatement();
+        }
+        const auto isResolved = [&](Pending pending) {
+            Term& term = m_function.instructions[pending.instruction].arguments[pending.argument].terms.front();
+            const auto label = m_scopes.back().find(m_function.names[term.index]);
+            term = label != m_scopes.back().end() ? label->second : term;
+            return label != m_scopes.back().end();
+        };
+        m_pending.erase(
+            std::remove_if(m_pending.begin() + static_cast<std::ptrdiff_t>(firstPending), m_pending.end(), isResolved),
+            m_pending.end());
+        m_scopes.pop_back();
+        if (m_scopes.size() == 2) {
+            m_pending.clear();
+        }
+        std::tie(m_frameTop, m_registerTop) = outer;
+    }
+
+    void readLocation() {
+        const auto readPlace = [&] {
+            const std::int64_t file = m_tokens.takeInteger();
+            const std::int64_t line = m_tokens.takeInteger();
+            return std::array{file, line, m_tokens.takeInteger()};
+        };
+        const std::array place = readPlace();
+        std::int32_t line = 0;
+        while (m_tokens.isOnSameLine()) {
+            line = m_tokens.take() == "inlined_at" ? m_lineAt[readPlace()] : line;
+        }
+        line = place[0] == m_mainFile ? static_cast<std::int32_t>(place[1]) : line;
+        m_lineAt[place] = line;
+        m_line = line > 0 ? line : m_line; // Unoptimized code does not say where a function was inlined.
+    }
+
+    void readStatement() {
+        const std::size_t start = m_tokens.position();
+        const std::string_view word = m_tokens.take();
+        if (word == "{") {
+            readBlock();
+        } else if (word == ".reg" || word.starts_with(".reg.")) {
+            m_tokens.resumeAt(start + std::string_view(".reg").size());
+            readRegisters();
+        } else if (word == ".local" || word == ".param") {
+            Declaration declaration(m_tokens);
+            do {
+                readSlot(declaration, start);
+            } while (m_tokens.accept(","));
+        } else if (const std::optional<Space> space = variableSpaceOf(word)) {
+            readVariables(start, *space);
+        } else if (word == ".loc") {
+            readLocation();
+        } else if (word.starts_with('.')) {
+            m_tokens.skipPast(";");
+        } else if (m_tokens.accept(":")) {
+            m_scopes.back()[std::string(word)] = {.kind = Term::Kind::Label,
+                                                  .index = static_cast<std::uint32_t>(m_function.instructions.size())};
+        } else if (word != ";") {
+            readInstruction(start, word);
+        }
+    }
+
+    void readInstruction(std::size_t start, std::string_view word) {
+        Instruction instruction{.line = m_line};
+        if (word == "@") {
+            instruction.guard = readTerm();
+            word = m_tokens.take();
+        }
+        instruction.opcode = word;
+        while (m_tokens.peek().starts_with('.')) {
+            instruction.opcode += m_tokens.take();
+        }
+        for (; !m_tokens.accept(";"); m_tokens.accept(",")) {
+            const Argument& argument = instruction.arguments.emplace_back(readArgument());
+            if (argument.terms.size() == 1 && argument.terms.front().kind == Term::Kind::Name) {
+                m_pending.push_back({m_function.instructions.size(), instruction.arguments.size() - 1});
+            }
+        }
+        instruction.text = {start, m_tokens.takenEnd()};
+        m_function.instructions.push_back(std::move(instruction));
+    }
+
+    Argument readArgument() {
+        const std::size_t bracket = std::string_view("[({").find(m_tokens.peek());
+        Argument argument{.isAddress = bracket == 0, .isList = bracket == 1};
+        if (bracket == std::string_view::npos) {
+            argument.text.begin = m_tokens.position();
+            do {
+                argument.terms.push_back(readTerm());
+            } while (m_tokens.accept("|"));
+            argument.text.end = m_tokens.takenEnd();
+            return argument;
+        }
+        m_tokens.take();
+        argument.text.begin = m_tokens.position();
+        for (; m_tokens.peek() != std::string_view("])}").substr(bracket, 1); m_tokens.accept(",")) {
+            // A tensor's or a texture's address has a vector in it.
+            if (!m_tokens.accept("{") && !m_tokens.accept("}")) {
+                argument.terms.push_back(readTerm());
+            }
+        }
+        argument.text.end = m_tokens.takenEnd();
+        m_tokens.take();
+        return argument;
+    }
+
+    Term readTerm() {
+        const bool isNegated = m_tokens.accept("!");
+        const bool isNegative = m_tokens.accept("-");
+        const std::string_view word = m_tokens.take();
+        Term term = constantOf(word, isNegative).value_or(Term());
+        if (term.kind == Term::Kind::Nothing && word != "_") {
+            term = lookUp(std::string(word));
+        }
+        term.isNegated = isNegated;
+        while (m_tokens.accept("+") || m_tokens.peek() == "-") {
+            term.value += m_tokens.takeInteger();
+        }
+        return term;
+    }
+
+    Term lookUp(std::string name) {
+        for (std::size_t scope = m_scopes.size(); scope-- > 0;) {
+            if (const auto found = m_scopes[scope].find(name); found != m_scopes[scope].end()) {
+                return found->second;
+            }
+        }
+        m_function.names.push_back(std::move(name));
+        return {.kind = Term::Kind::Name, .index = static_cast<std::uint32_t>(m_function.names.size() - 1)};
+    }
+
+    Module& m_module;
+    Tokens m_tokens;
+    std::int64_t m_mainFile;
+    std::vector<Scope> m_scopes;
+    std::map<std::array<std::int64_t, 3>, std::int32_t> m_lineAt;
+
+    Function m_function;
+    std::vector<Pending> m_pending;
+    std::int64_t m_frameTop = 0;
+    std::uint32_t m_registerTop = 1;
+    std::int32_t m_line = 0;
+};
+
+} // namespace
+
+Module parseModule(std::string text, std::string_view mainFile) {
+    Module module{std::move(text)};
+    Parser(module, mainFile).parse();
+    return module;
+}
+
+std::string demangled(const std::string& name) {
+    const std::unique_ptr<char, decltype(&std::free)> plain(
+        name.starts_with("_Z") ? abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr) : nullptr, &std::free);
+    return plain ? plain.get() : name;
+}
+
+} // namespace warplens::ptx

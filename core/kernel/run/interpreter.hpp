@@ -1,0 +1,29 @@
+#pragma once
+
+#include "core/kernel/trace/launch.hpp"
+
+#include <functional>
+
+namespace warplens {
+class Catalogue;
+}
+
+namespace warplens::trace {
+
+class Provenance;
+
+struct RunOptions {
+    bool checksRaces = true;
+    /// Blocks, warps and lanes take their turns from the last to the first, which shows what depends on their order.
+    bool isReversed = false;
+    std::function<void(std::int64_t blocksDone)> progress;
+    std::optional<std::int64_t> onlyBlock;
+    Provenance* provenance = nullptr; ///< Gets where the written values came from. It needs `onlyBlock`.
+};
+
+/// Runs the blocks one after the other, and within one the warps from barrier to barrier. Throws InputError for an
+/// instruction that is not supported and for a run past the limits, and Cancelled.
+[[nodiscard]] Trace run(const ptx::Module& module, const Setup& setup, const Catalogue& catalogue,
+                        const RunOptions& options = {});
+
+} // namespace warplens::trace

@@ -1,0 +1,248 @@
+#include "core/kernel/trace/launch.hpp"
+
+#include "core/base/text.hpp"
+#include "core/base/words.hpp"
+#include "core/kernel/trace/arguments.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+namespace warplens::trace {
+namespace {
+
+constexpr std::int64_t mostThreadsInBlock = 1024;
+constexpr std::int64_t mostBlocks = std::int64_t{1} << 19;
+constexpr std::int64_t mostThreads = std::int64_t{1} << 22;
+constexpr std::int64_t mostSharedBytes = 227 * std::int64_t{1024};
+constexpr std::int64_t mostStaticBytes = 48 * std::int64_t{1024};
+constexpr std::int64_t reservedBytes = 1024;
+constexpr std::size_t mostArrays = 250;
+
+void requireWithinLimits(const Launch& launch, const ptx::Function& kernel) {
+    if (launch.block.count() > mostThreadsInBlock || launch.block.sides[2] > 64) {
+        throw InputError(fmt::format("a block of {} threads cannot be launched", launch.block.count()),
+                         "a block has at most 1024, and 64 along z");
+    }
+    if (kernel.mostThreads && launch.block.count() > *kernel.mostThreads) {
+        throw InputError(fmt::format("a block of {} threads cannot be launched", launch.block.count()),
+                         fmt::format("the kernel's __launch_bounds__ allow {}", *kernel.mostThreads));
+    }
+    if (launch.wording.syclRank == 0 && std::max(launch.grid.sides[1], launch.grid.sides[2]) > 65535) {
+        throw InputError("this grid cannot be launched", "it has at most 65535 blocks along y and z");
+    }
+    if (launch.grid.count() > mostBlocks || launch.grid.count() * launch.block.count() > mostThreads) {
+        throw InputError(fmt::format("{} blocks of {} threads are past the limit of {} threads or {} blocks",
+                                     launch.grid.count(), launch.block.count(), mostThreads, mostBlocks),
+                         "trace a smaller problem: a few blocks show the same pattern");
+    }
+    if (launch.sharedBytes < 0 || launch.sharedBytes > mostSharedBytes) {
+        throw InputError(fmt::format("a block has from 0 to {} bytes of shared memory, not {}", mostSharedBytes,
+                                     launch.sharedBytes));
+    }
+}
+
+/// The variables that the kernel, or anything that it calls or points at, names.
+std::set<std::uint32_t> variablesReached(const ptx::Module& module, std::size_t kernel) {
+    std::set<std::uint32_t> variables;
+    std::set<std::uint32_t> functions;
+    std::vector<ptx::Term> waiting{{.kind = ptx::Term::Kind::Function, .index = static_cast<std::uint32_t>(kernel)}};
+    while (!waiting.empty()) {
+        const ptx::Term term = waiting.back();
+        waiting.pop_back();
+        if (term.kind == ptx::Term::Kind::Variable && variables.insert(term.index).second) {
+            std::ranges::transform(module.variables[term.index].pointers, std::back_inserter(waiting),
+                                   &ptx::Variable::Pointer::target);
+        }
+        if (term.kind == ptx::Term::Kind::Function && functions.insert(term.index).second) {
+            for (const ptx::Instruction& instruction : module.functions[term.index].instructions) {
+                for (const ptx::Argument& argument : instruction.arguments) {
+                    waiting.insert(waiting.end(), argument.terms.begin(), argument.terms.end());
+                }
+            }
+        }
+    }
+    return variables;
+}
+
+std::int64_t knownElementsOf(const ptx::SourceType& type) {
+    std::int64_t count = 1;
+    for (const std::int64_t length : type.shape) {
+        count = std::min(count * std::max<std::int64_t>(length, 1), mostBufferBytes + 1);
+    }
+    return count;
+}
+
+/// A variable that the source does not describe is shown in units of its alignment.
+Array arrayOf(const ptx::Variable& variable, std::int64_t bytes, const ptx::DebugInfo& info) {
+    const std::string full = ptx::demangled(variable.name);
+    Array array{
+        .name = full.substr(full.rfind(':') + 1), .space = variable.space, .bytes = bytes, .symbol = variable.name};
+    array.isInternal = variable.space == Space::Shared
+                           ? array.name.starts_with("__warplens")
+                           : holds(full, "$") || full.starts_with("__") || full.starts_with("vtable");
+    const auto described = std::ranges::find_if(info.variables, [&](const ptx::SourceName& source) {
+        return source.name == array.name && source.type.elementBytes > 0 &&
+               (variable.bytes == 0 || knownElementsOf(source.type) * source.type.elementBytes == bytes);
+    });
+    if (described != info.variables.end()) {
+        array.type = described->type;
+    } else {
+        const std::int64_t unit = std::min<std::int64_t>(variable.alignment, 4);
+        array.type = {fmt::format("{}-byte word", unit), {0}, unit};
+    }
+    std::vector<std::int64_t>& shape = array.type.shape;
+    std::ranges::replace(shape, 0, 1);
+    if (!shape.empty()) {
+        shape.front() = 1;
+        shape.front() = bytes / (knownElementsOf(array.type) * array.type.elementBytes);
+    }
+    return array;
+}
+
+/// A variable keeps what an earlier launch left in it.
+void initialise(Array& array, const ptx::Variable& variable, std::span<const Array> earlier) {
+    const auto before = std::ranges::find_if(
+        earlier, [&](const Array& other) { return !other.isInternal && other.symbol == array.symbol; });
+    array.contents = before != earlier.end() && variable.pointers.empty() ? before->contents : variable.contents;
+    array.contents.resize(array.bytes);
+}
+
+/// All `extern __shared__` arrays are one, behind the others.
+void addVariables(Setup& setup, const ptx::Module& module, const ptx::DebugInfo& info, std::span<const Array> earlier) {
+    const std::set<std::uint32_t> reached = variablesReached(module, setup.kernel);
+    setup.arrayOfVariable.resize(module.variables.size());
+    std::optional<std::size_t> dynamic;
+    std::int64_t dynamicAlignment = 16;
+    std::int64_t globalBytes = 0;
+    const auto placeInShared = [&](Array& array, std::int64_t alignment) {
+        array.sharedOffset = (setup.sharedBytes + alignment - 1) / alignment * alignment;
+        setup.sharedBytes = array.sharedOffset + array.bytes;
+    };
+    for (const std::uint32_t index : reached) {
+        const ptx::Variable& variable = module.variables[index];
+        const bool isDynamic = variable.space == Space::Shared && variable.bytes == 0;
+        globalBytes += std::min(variable.bytes, mostBufferBytes + 1);
+        if (globalBytes > mostBufferBytes) {
+            throw InputError(fmt::format("the kernel's variables are past the limit of {} MiB", mostBufferBytes >> 20));
+        }
+        setup.arrayOfVariable[index] = isDynamic && dynamic ? *dynamic : setup.arrays.size();
+        if (!isDynamic || !dynamic) {
+            setup.arrays.push_back(arrayOf(variable, isDynamic ? setup.launch.sharedBytes : variable.bytes, info));
+        }
+        if (variable.space != Space::Shared) {
+            initialise(setup.arrays.back(), variable, earlier);
+        }
+        if (isDynamic) {
+            dynamic = setup.arrayOfVariable[index];
+            dynamicAlignment = std::max(dynamicAlignment, variable.alignment);
+        } else if (variable.space == Space::Shared) {
+            placeInShared(setup.arrays.back(), variable.alignment);
+        }
+    }
+    if (setup.sharedBytes > mostStaticBytes && setup.launch.wording.syclRank == 0) {
+        setup.notes.push_back(fmt::format("The static shared arrays take {} bytes, and ptxas allows {}. More than that "
+                                          "must be dynamic.",
+                                          setup.sharedBytes, mostStaticBytes));
+    }
+    if (dynamic) {
+        placeInShared(setup.arrays[*dynamic], dynamicAlignment);
+    }
+}
+
+void finish(Setup& setup) {
+    if (setup.arrays.size() > mostArrays) {
+        throw InputError(fmt::format("{} arrays are past the limit of {}", setup.arrays.size(), mostArrays));
+    }
+    if (setup.sharedBytes > mostSharedBytes) {
+        throw InputError(fmt::format("{} bytes of shared memory are more than a block has, which is {}",
+                                     setup.sharedBytes, mostSharedBytes));
+    }
+    // The last array is what the driver sets aside, where cooperative groups keep theirs.
+    setup.arrays.push_back({.name = "reserved",
+                            .space = Space::Shared,
+                            .type = {"char", {reservedBytes}, 1},
+                            .bytes = reservedBytes,
+                            .symbol = "%reserved",
+                            .isInternal = true,
+                            .sharedOffset = (setup.sharedBytes + 15) / 16 * 16});
+    setup.sharedBytes = setup.arrays.back().sharedOffset + reservedBytes;
+}
+
+} // namespace
+
+Dim3 parseDim3(std::string_view text) {
+    const std::vector<std::string_view> words = split(text, ",xX() ");
+    Dim3 size;
+    for (std::size_t i = 0; i < std::max<std::size_t>(1, words.size()); ++i) {
+        const std::int64_t side = i < std::min(words.size(), size.sides.size()) ? parseNumber(words[i]).value_or(0) : 0;
+        if (side < 1 || side > std::int64_t{1} << 20) {
+            throw InputError(fmt::format("'{}' is not the size of a grid or a block", shortened(text, 40)),
+                             "write up to three numbers from 1 to 1048576, such as 4,4,1");
+        }
+        size.sides[i] = side;
+    }
+    return size;
+}
+
+std::vector<ptx::SourceName> parametersOf(const ptx::Function& kernel, const ptx::DebugInfo& info) {
+    const auto found = info.parameters.find(kernel.name);
+    std::vector<ptx::SourceName> parameters =
+        found != info.parameters.end() ? found->second : std::vector<ptx::SourceName>();
+    parameters.resize(parameters.size() == kernel.parameters.size() ? parameters.size() : 0);
+    parameters.resize(kernel.parameters.size());
+    for (std::size_t i = 0; i < parameters.size(); ++i) {
+        parameters[i].name = parameters[i].name.empty() ? fmt::format("arg{}", i) : parameters[i].name;
+    }
+    return parameters;
+}
+
+std::vector<Array> variablesOf(const ptx::Module& module, std::size_t kernel, const ptx::DebugInfo& info) {
+    std::vector<Array> arrays;
+    for (const std::uint32_t index : variablesReached(module, kernel)) {
+        arrays.push_back(arrayOf(module.variables[index], module.variables[index].bytes, info));
+    }
+    return arrays;
+}
+
+std::size_t kernelNamed(const ptx::Module& module, std::string_view symbol) {
+    const auto function = std::ranges::find(module.functions, symbol, &ptx::Function::name);
+    if (function == module.functions.end() || !function->isKernel || !function->hasBody) {
+        throw InputError(fmt::format("{} is no kernel", ptx::demangled(std::string(symbol))),
+                         "a kernel is a __global__ function");
+    }
+    return function - module.functions.begin();
+}
+
+Setup setUp(const ptx::Module& module, std::size_t kernel, const ptx::DebugInfo& info, const Launch& launch,
+            std::span<const Array> earlier) {
+    requireWithinLimits(launch, module.functions[kernel]);
+    Setup setup{launch, kernel};
+    const std::vector<ptx::SourceName> parameters = parametersOf(module.functions[kernel], info);
+    const SortedArguments sorted = sortedArguments(launch.arguments, parameters, variablesOf(module, kernel, info));
+    bindArguments(setup, module.functions[kernel], parameters, sorted, earlier);
+    addVariables(setup, module, info, earlier);
+    fillVariables(setup, sorted);
+    for (const Array& array : setup.arrays) {
+        if (array.space == Space::Constant && !array.isInternal && !sorted.ofVariables.contains(array.name) &&
+            std::ranges::count(array.contents, 0) == array.bytes) {
+            setup.notes.push_back(fmt::format(
+                "The constant {0} is all zeros, since host code is not run. An argument such as {0}=1,2,1 fills it.",
+                array.name));
+        }
+    }
+    finish(setup);
+    return setup;
+}
+
+Setup carriedOver(const Setup& setup, const ptx::Module& module, std::size_t kernel, const ptx::DebugInfo& info) {
+    Setup other{setup.launch, kernel, setup.parameters};
+    std::ranges::copy_if(setup.arrays, std::back_inserter(other.arrays),
+                         [](const Array& array) { return array.symbol.empty(); });
+    addVariables(other, module, info, setup.arrays);
+    finish(other);
+    return other;
+}
+
+} // namespace warplens::trace

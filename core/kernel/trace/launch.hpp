@@ -1,0 +1,65 @@
+#pragma once
+
+#include "core/kernel/trace/trace_plan.hpp"
+#include "core/kernel/trace/trace.hpp"
+
+namespace warplens::trace {
+
+/// The source has this before each `return` of the kernel, which would otherwise look like a skipped barrier.
+inline constexpr std::string_view returnMarker = "pmevent 15;";
+
+/// As the user gives it.
+struct Launch {
+    Dim3 grid;
+    Dim3 block;
+    std::int64_t sharedBytes = 0;
+    std::vector<std::string> arguments; ///< Each `[NAME=]VALUE`.
+    std::int64_t maxSteps =
+        TracePlan::defaultMaxSteps; ///< The instructions that one block's warps may execute together.
+    Wording wording;
+};
+
+/// Reads "4,2" or "4x2". Throws InputError.
+[[nodiscard]] Dim3 parseDim3(std::string_view text);
+
+/// The bytes of one of a kernel's parameters.
+struct Parameter {
+    struct Pointer {
+        std::int64_t offset = 0;
+        std::size_t array = 0;
+    };
+
+    std::vector<std::uint8_t> bytes;
+    std::vector<Pointer> pointers; ///< Where the addresses of buffers belong.
+};
+
+/// A launch, checked against its kernel.
+struct Setup {
+    Launch launch;
+    std::size_t kernel = 0; ///< In the module's functions.
+    std::vector<Parameter> parameters;
+    std::vector<Array> arrays;                ///< As in a Trace, with their first contents.
+    std::vector<std::size_t> arrayOfVariable; ///< For those of the module's variables that the kernel reaches.
+    std::int64_t sharedBytes = 0;             ///< Static and dynamic together.
+    std::vector<std::string> notes;           ///< On what may not be meant.
+};
+
+/// The parameters' names and types. Without debug data they are called `arg0` and so on, and have no fields.
+[[nodiscard]] std::vector<ptx::SourceName> parametersOf(const ptx::Function& kernel, const ptx::DebugInfo& info);
+
+/// The shared, global and constant variables that the kernel reaches, without contents.
+[[nodiscard]] std::vector<Array> variablesOf(const ptx::Module& module, std::size_t kernel, const ptx::DebugInfo& info);
+
+/// Its place in the module's functions. Throws InputError.
+[[nodiscard]] std::size_t kernelNamed(const ptx::Module& module, std::string_view symbol);
+
+/// `earlier` are the buffers and variables as the launches before this one left them. Throws InputError for arguments
+/// that do not fit, and for a launch past the limits.
+[[nodiscard]] Setup setUp(const ptx::Module& module, std::size_t kernel, const ptx::DebugInfo& info,
+                          const Launch& launch, std::span<const Array> earlier = {});
+
+/// `setup` for another compilation of the same source. `info` is that of the first.
+[[nodiscard]] Setup carriedOver(const Setup& setup, const ptx::Module& module, std::size_t kernel,
+                                const ptx::DebugInfo& info);
+
+} // namespace warplens::trace

@@ -1,0 +1,87 @@
+#include "core/kernel/trace/trace.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstring>
+
+namespace warplens::trace {
+namespace {
+
+constexpr std::size_t mostFindings = 64;
+
+std::int64_t floorDiv(std::int64_t number, std::int64_t by) {
+    return (number < 0 ? number - by + 1 : number) / by;
+}
+
+} // namespace
+
+std::string Array::nameAt(std::int64_t offset) const {
+    std::int64_t index = floorDiv(offset, type.elementBytes);
+    std::string subscripts;
+    for (std::size_t mode = type.shape.size(); mode > 1; --mode) {
+        const std::int64_t outer = floorDiv(index, type.shape[mode - 1]);
+        subscripts.insert(0, fmt::format("[{}]", index - outer * type.shape[mode - 1]));
+        index = outer;
+    }
+    return type.shape.empty() && index == 0 ? name : fmt::format("{}[{}]{}", name, index, subscripts);
+}
+
+Bits Array::bitsOf(std::size_t number) const {
+    Bits value = 0;
+    std::memcpy(&value, contents.data() + offsetOf(number), fieldOf(number).type.bits / 8);
+    return value;
+}
+
+std::string Array::typeText() const {
+    std::string text = type.spelling;
+    for (const std::int64_t length : type.shape) {
+        text += fmt::format("[{}]", length);
+    }
+    return text;
+}
+
+std::string_view Wording::of(Space space) const {
+    constexpr auto names = std::to_array({"generic", "global", "constant", "shared", "local", "parameter"});
+    return syclRank > 0 && space == Space::Shared ? "local" : names[static_cast<std::size_t>(space)];
+}
+
+std::string Wording::coordinatesOf(const Dim3& size, std::int64_t number) const {
+    std::string text;
+    const std::size_t rank = syclRank > 0 ? syclRank : size.rank();
+    for (std::size_t i = 0; i < rank; ++i) {
+        text += fmt::format("{}{}", i > 0 ? "," : "", size.placeOf(number)[syclRank > 0 ? rank - 1 - i : i]);
+    }
+    return text;
+}
+
+std::string Wording::placeOf(const Dim3& size, std::int64_t number) const {
+    const std::string text = coordinatesOf(size, number);
+    return text.find(',') != std::string::npos ? '(' + text + ')' : text;
+}
+
+std::string Trace::nameOf(ThreadId id) const {
+    const std::string own = fmt::format("{} {}", wording.thread(), wording.placeOf(block, id.thread));
+    return grid.count() > 1 ? fmt::format("{} of {} {}", own, wording.block(), wording.placeOf(grid, id.block)) : own;
+}
+
+void Trace::note(std::string text) {
+    if (notes.size() < mostFindings && std::ranges::count(notes, text) == 0) {
+        notes.push_back(std::move(text));
+    }
+}
+
+bool Trace::isNew(const Finding& finding) {
+    std::size_t ofKind = 0;
+    for (Finding& known : findings) {
+        if (known.kind == finding.kind && known.array == finding.array &&
+            std::minmax(known.line, known.otherLine) == std::minmax(finding.line, finding.otherLine)) {
+            ++known.count;
+            return false;
+        }
+        ofKind += known.kind == finding.kind ? 1 : 0;
+    }
+    return ofKind < mostFindings;
+}
+
+} // namespace warplens::trace

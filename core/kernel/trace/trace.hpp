@@ -1,0 +1,194 @@
+#pragma once
+
+// What one launch of a kernel did, as the interpreter saw it.
+
+#include "core/analysis/ownership.hpp"
+#include "core/base/names.hpp"
+#include "core/kernel/ptx/debug_info.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <deque>
+#include <utility>
+
+namespace warplens::trace {
+
+using ptx::Bits;
+using ptx::Space;
+
+/// A bit for each lane of a warp.
+using Mask = std::uint32_t;
+
+template <class Visit>
+void forEachLane(Mask lanes, const Visit& visit) {
+    for (; lanes != 0; lanes &= lanes - 1) {
+        visit(std::countr_zero(lanes));
+    }
+}
+
+template <class Test>
+[[nodiscard]] Mask lanesWhere(Mask among, const Test& test) {
+    Mask lanes = 0;
+    forEachLane(among, [&](int lane) { lanes |= test(lane) ? Mask{1} << lane : 0; });
+    return lanes;
+}
+
+struct Dim3 {
+    std::array<std::int64_t, 3> sides{1, 1, 1};
+
+    [[nodiscard]] std::int64_t count() const { return sides[0] * sides[1] * sides[2]; }
+    /// x runs fastest.
+    [[nodiscard]] std::array<std::int64_t, 3> placeOf(std::int64_t number) const {
+        return {number % sides[0], number / sides[0] % sides[1], number / sides[0] / sides[1]};
+    }
+    /// Up to the last side that is longer than 1, and at least 1.
+    [[nodiscard]] std::size_t rank() const { return sides[2] > 1 ? 3 : 1 + static_cast<std::size_t>(sides[1] > 1); }
+
+    bool operator==(const Dim3&) const = default;
+};
+
+/// A buffer that was passed, or a variable in shared, global or constant memory.
+struct Array {
+    std::string name;
+    Space space = Space::Global;
+    ptx::SourceType type; ///< Its shape is row-major, and has no unknown length.
+    std::int64_t bytes = 0;
+    std::vector<std::uint8_t> contents; ///< Empty in shared memory.
+    std::string symbol;                 ///< In the PTX. Empty for a buffer.
+    bool isInternal = false;            ///< The compiler's own, such as a string or a table of libm.
+    std::int64_t sharedOffset = 0;      ///< Within the block's shared memory.
+    std::string buffer;                 ///< For a buffer, the name that it had in the launch that made it.
+    std::size_t bufferNumber = 0;       ///< Which is the same in all launches.
+
+    [[nodiscard]] std::int64_t elements() const { return bytes / type.elementBytes; }
+    /// "tile[3][17]" for the element at that byte, which may lie outside.
+    [[nodiscard]] std::string nameAt(std::int64_t offset) const;
+    /// "float[8][8]".
+    [[nodiscard]] std::string typeText() const;
+    /// Every number in it, in order.
+    [[nodiscard]] std::size_t numbers() const { return elements() * type.fields.size(); }
+    [[nodiscard]] const ptx::Field& fieldOf(std::size_t number) const {
+        return type.fields[number % type.fields.size()];
+    }
+    [[nodiscard]] std::int64_t offsetOf(std::size_t number) const {
+        return static_cast<std::int64_t>(number / type.fields.size()) * type.elementBytes + fieldOf(number).offset;
+    }
+    [[nodiscard]] Bits bitsOf(std::size_t number) const;
+};
+
+enum class Op : std::uint8_t { Read, Write, Atomic };
+inline constexpr Names<Op, 3> opNames{"an access", {"read", "write", "atomic"}};
+inline constexpr Names<Op, 3> opVerbs{"an access", {"reads", "writes", "atomically updates"}};
+
+/// One instruction of one warp on one array.
+struct Access {
+    std::uint32_t block = 0;
+    std::uint32_t firstOffset = 0; ///< In Trace::offsets, where its lanes follow each other.
+    Mask lanes = 0;
+    std::int32_t line = 0;
+    std::uint32_t barriers = 0;     ///< That its block has passed.
+    std::uint32_t site = 0;         ///< Equal for two executions of one instruction through the same calls.
+    std::uint32_t firstWritten = 0; ///< In Trace::written, unless it is a read.
+    std::uint8_t warp = 0;
+    std::uint8_t array = 0;
+    Op op = Op::Read;
+    std::uint8_t bytes = 0;
+    std::uint8_t matrices = 0; ///< For `ldmatrix` and `stmatrix`.
+    bool isWarpWide = false;   ///< As with `wmma`, PTX does not say which lane takes which element.
+    bool continues = false;    ///< It is a further part of the instruction before it.
+
+    bool operator==(const Access&) const = default;
+};
+
+struct BarrierPassed {
+    std::uint32_t block = 0;
+    std::int32_t line = 0;
+};
+
+/// The words for a launch. SYCL's last dimension is CUDA's x.
+struct Wording {
+    std::size_t syclRank = 0; ///< 0 for CUDA.
+
+    [[nodiscard]] std::string_view thread() const { return syclRank > 0 ? "work-item" : "thread"; }
+    [[nodiscard]] std::string_view warp() const { return syclRank > 0 ? "sub-group" : "warp"; }
+    [[nodiscard]] std::string_view block() const { return syclRank > 0 ? "work-group" : "block"; }
+    [[nodiscard]] std::string_view of(Space space) const;
+    /// "1,2", with only the dimensions that there are.
+    [[nodiscard]] std::string coordinatesOf(const Dim3& size, std::int64_t number) const;
+    /// "(1,2)" or "7".
+    [[nodiscard]] std::string placeOf(const Dim3& size, std::int64_t number) const;
+};
+
+struct ThreadId {
+    std::uint32_t block = 0;
+    std::uint32_t thread = 0;
+};
+
+struct Finding {
+    enum class Kind : std::uint8_t {
+        Race,
+        UninitializedRead,
+        OutOfBounds,
+        BarrierDivergence,
+        StepLimit,
+        Misaligned,
+        Assertion
+    };
+
+    Kind kind = Kind::Race;
+    std::int32_t line = 0;
+    std::string message;
+    ThreadId thread;
+    std::optional<ThreadId> other; ///< The one that it races with, or waits apart from.
+    std::int32_t otherLine = 0;
+    std::optional<std::size_t> array;
+    std::int64_t index = 0; ///< Of the element.
+    std::size_t access = 0; ///< The place in Trace::accesses at which it happened.
+    std::int64_t count = 1; ///< Of its kind, on these lines and this array.
+};
+
+inline constexpr Names<Finding::Kind, 7> findingNames{
+    "a finding",
+    {"race", "uninitialized-read", "out-of-bounds", "barrier-divergence", "step-limit", "misaligned", "assertion"}};
+
+struct Trace {
+    Dim3 grid;
+    Dim3 block;
+    std::vector<Array> arrays;   ///< The buffers come first, in the order of the arguments. Contents are after the run.
+    std::deque<Access> accesses; ///< In the order in which they ran.
+    std::deque<std::uint32_t> offsets; ///< In bytes.
+    std::deque<std::uint8_t>
+        written; ///< What each lane of a write or an atomic left in memory. A reversed run has none.
+    std::deque<BarrierPassed> barriers;
+    std::string printed; ///< By `printf`.
+    Wording wording;
+    std::vector<Finding> findings;
+    std::vector<std::string> notes; ///< What is legal, but worth knowing.
+    bool isComplete = true;         ///< False if a finding ended the run.
+
+    /// Calls `visit(thread in its block, offset)` for each lane.
+    template <class Visit>
+    void forEachLaneOf(const Access& access, const Visit& visit) const {
+        auto offset = offsets.begin() + access.firstOffset;
+        forEachLane(access.lanes,
+                    [&](int lane) { visit(static_cast<std::uint32_t>(access.warp * warpSize + lane), *offset++); });
+    }
+
+    /// "thread (1,2) of block 3", with only the dimensions that the launch has.
+    [[nodiscard]] std::string nameOf(ThreadId id) const;
+    /// Adds it, or counts it with its like. `describe` gives the message, and is called only for a new one.
+    template <class Describe>
+    void report(Finding finding, const Describe& describe) {
+        if (isNew(finding)) {
+            finding.message = describe();
+            findings.push_back(std::move(finding));
+        }
+    }
+    void note(std::string text);
+
+private:
+    [[nodiscard]] bool isNew(const Finding& finding);
+};
+
+} // namespace warplens::trace
