@@ -44,6 +44,18 @@ CLI::Option* addOptional(CLI::App& command, const std::string& flag, std::option
     return command.add_option_function<T>(flag, [&target](const T& value) { target = value; }, help);
 }
 
+void addArchitecture(CLI::App& command, Arguments& arguments) {
+    const auto read = [&arguments](const std::string& text) {
+        try {
+            arguments.architecture = parseArchitecture(text);
+        } catch (const InputError& error) {
+            throw CLI::ValidationError("--arch", describe(error.diagnostic()));
+        }
+    };
+    command.add_option_function<std::string>("--arch", read, "Read and compile the source for this GPU (default 90a)")
+        ->type_name("SM");
+}
+
 CLI::Option* addInput(CLI::App& command, Arguments& arguments) {
     command
         .add_option("--select", arguments.evaluation.select,
@@ -53,6 +65,7 @@ CLI::Option* addInput(CLI::App& command, Arguments& arguments) {
         ->type_name("NAME=VALUE")
         ->allow_extra_args(false);
     addChoice(command, "--dialect", arguments.evaluation.dialect, dialectNames, "Override the detected dialect");
+    addArchitecture(command, arguments);
     return addOptional(command, "INPUT", arguments.input,
                        "A source, document or exported picture, - for standard input, or the text itself");
 }
@@ -139,10 +152,6 @@ void addLaunchOptions(CLI::App& command, Arguments& arguments) {
     addOptional(command, "--max-steps", arguments.maxSteps, "Take a block for endless after so many instructions")
         ->type_name("N")
         ->check(between(1, 1e12));
-    addOptional(command, "--arch", arguments.architecture, "Compile a kernel for this architecture (default 90)")
-        ->type_name("SM")
-        ->transform([](const std::string& text) { return text.substr(text.find('_') + 1); })
-        ->check(between(50, 999));
     addOptional(command, "--launch", arguments.launchNumber, "Which of a document's launches, from 1")
         ->type_name("N")
         ->check(between(1, TracePlan::mostLaunches));
@@ -162,6 +171,7 @@ void addTraceOptions(CLI::App& command, Arguments& arguments) {
     addOptional(command, "FILE", arguments.input, "A program, host code and all, or a document; - for standard input")
         ->required();
     addLaunchOptions(command, arguments);
+    addArchitecture(command, arguments);
     command.add_option("-D", arguments.evaluation.definitions, "Define a macro")
         ->type_name("NAME=VALUE")
         ->allow_extra_args(false);

@@ -2,8 +2,8 @@
 
 #include "core/document/route.hpp"
 #include "core/document/study.hpp"
-#include "core/kernel/trace/trace_plan.hpp"
 #include "core/figure/view.hpp"
+#include "core/kernel/trace/trace_plan.hpp"
 
 #include <cstdint>
 #include <optional>
@@ -62,7 +62,7 @@ struct Arguments {
     LaunchText launch;
     std::vector<std::string> includeFolders;
     std::optional<std::int64_t> maxSteps;
-    std::optional<int> architecture;
+    std::optional<Architecture> architecture;
     bool listsAccesses = false;
     std::optional<std::size_t> launchNumber; ///< From 1.
     std::string inBlock;

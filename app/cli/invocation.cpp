@@ -116,6 +116,7 @@ void Invocation::readInputs() {
     const EvaluationOptions& given = arguments.evaluation;
     options.dialect = given.dialect ? given.dialect : options.dialect;
     options.definitions.insert(options.definitions.end(), given.definitions.begin(), given.definitions.end());
+    options.architecture = arguments.architecture.value_or(options.architecture);
     overlay(options.select, given.select);
     overlay(document.recipe.tile, arguments.tile);
     overlay(document.recipe.atom, arguments.atom);

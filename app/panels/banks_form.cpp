@@ -167,8 +167,7 @@ void BanksForm::showFixes(const MemoryReport* report) {
             m_fixes->setCurrentItem(&item);
         }
     }
-    m_remark->setText(report != nullptr && report->search ? QString::fromStdString(remarkOn(*report->search))
-                                                          : QString());
+    m_remark->setText(report != nullptr ? QString::fromStdString(remarkOn(*report)) : QString());
     m_remark->setVisible(!m_remark->text().isEmpty());
     m_copyCpp->setVisible(hasFixes);
     m_copyPython->setVisible(hasFixes);

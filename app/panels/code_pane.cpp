@@ -130,7 +130,7 @@ void CodePane::refresh() {
     }
     m_probe->setVisible(!m_workspace.isTracing());
     const QVariant sm = m_architecture->currentData();
-    const CodeOptions options{sm.isValid() ? std::optional(sm.toInt()) : std::nullopt,
+    const CodeOptions options{sm.isValid() ? std::optional(Architecture::portable(sm.toInt())) : std::nullopt,
                               m_probe->isChecked() && !m_workspace.isTracing()};
     const std::string asked = reading.identity + QString(" %1 %2 %3")
                                                      .arg(sm.toInt())

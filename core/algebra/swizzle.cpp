@@ -134,7 +134,18 @@ Swizzle Swizzle::widened(int log2Factor) const {
     return {std::max(0, m_bits + std::min(0, base)), std::max(0, base), m_shift};
 }
 
+void Swizzling::requireWidth() const {
+    if (lacksWidth) {
+        throw InputError(
+            fmt::format("the Python DSL applies {} to byte addresses, and the width of the elements is not known",
+                        toString(swizzle)),
+            fmt::format("give it with -D {}=16, or 8 to apply the swizzle to the offsets as they are",
+                        elementBitsName));
+    }
+}
+
 Swizzle Swizzling::onElements() const {
+    requireWidth();
     return elementBits == 0 ? swizzle : swizzle.widened(exactLog2(elementBits) - 3);
 }
 
@@ -155,6 +166,7 @@ Slice sliceAndOffset(const ComposedLayout& composed, const Tiler& coord) {
     if (dice(coord, coord).rank() == 0) {
         return {composed.with(slice(coord, composed.layout)), offset};
     }
+    composed.swizzling->requireWidth();
     return sliceSwizzled(composed.layout, *composed.swizzling, coord);
 }
 
@@ -212,7 +224,7 @@ std::string toString(const ComposedLayout& composed) {
     if (!composed.swizzling) {
         return toString(composed.layout);
     }
-    const auto& [swizzle, offset, elementBits] = *composed.swizzling;
+    const auto& [swizzle, offset, elementBits, lacksWidth] = *composed.swizzling;
     return fmt::format("{} o {} o {}", toString(swizzle),
                        elementBits == 0 ? toString(offset) : fmt::format("smem_ptr[{}b](unset)", elementBits),
                        toString(composed.layout));

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 
 namespace warplens {
 
@@ -43,13 +44,20 @@ struct MixedOffset {
     std::int64_t dynamicMask = 0;
 };
 
+/// The name under which the user tells the width that a swizzle on bytes lacks.
+inline constexpr std::string_view elementBitsName = "element_bits";
+
 /// What stands before a layout in `Sw<3,3,3> o _0 o …` or `Sw<3,4,3> o smem_ptr[16b](unset) o …`.
 struct Swizzling {
     Swizzle swizzle;
     MixedOffset offset;
     int elementBits = 0; ///< Not 0 if the swizzle is meant for the byte addresses of such elements.
+    /// It is meant for byte addresses, but the width of the elements has not been told.
+    bool lacksWidth = false;
 
-    /// The swizzle that the hardware applies to element offsets.
+    /// Throws InputError, which asks for the width, if it lacks that.
+    void requireWidth() const;
+    /// The swizzle that the hardware applies to element offsets. Throws InputError if it lacks the width.
     [[nodiscard]] Swizzle onElements() const;
 };
 

@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include <array>
+#include <utility>
 
 namespace warplens {
 namespace {
@@ -39,6 +40,9 @@ std::string addressText(const Iterator& iterator) {
 } // namespace
 
 Tensor makeTensor(Iterator iterator, const ComposedLayout& layout) {
+    if (layout.swizzling && layout.swizzling->lacksWidth && iterator.elementBits != 0) {
+        return withElementBits({iterator, layout}, iterator.elementBits);
+    }
     if (!layout.swizzling || layout.swizzling->elementBits == 0) {
         return {std::move(iterator), layout};
     }
@@ -52,6 +56,28 @@ Tensor makeTensor(Iterator iterator, const ComposedLayout& layout) {
         iterator.swizzle = layout.swizzling->swizzle;
     }
     return {std::move(iterator), {layout.layout}};
+}
+
+std::optional<Swizzling> swizzlingOf(const Iterator& pointer) {
+    return pointer.swizzle
+               ? std::optional(Swizzling{*pointer.swizzle, {}, pointer.elementBits, pointer.elementBits == 0})
+               : std::nullopt;
+}
+
+bool lacksWidth(const Tensor& tensor) {
+    return (tensor.iterator.swizzle && tensor.iterator.elementBits == 0) ||
+           (tensor.layout.swizzling && tensor.layout.swizzling->lacksWidth);
+}
+
+Tensor withElementBits(Tensor tensor, int bits) {
+    if (lacksWidth(tensor)) {
+        tensor.iterator.kind = Iterator::Kind::Shared;
+        tensor.iterator.elementBits = bits;
+        if (const std::optional<Swizzling> swizzling = std::exchange(tensor.layout.swizzling, std::nullopt)) {
+            tensor.iterator.swizzle = swizzling->swizzle;
+        }
+    }
+    return tensor;
 }
 
 Tensor identityTensor(const IntTuple& shape) {

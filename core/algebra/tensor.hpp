@@ -26,7 +26,7 @@ struct Iterator {
     int elementBits = 0;            ///< 0 when the type is not known.
     IntTuple position = Integer();  ///< In elements from null, or a coordinate.
     std::optional<Swizzle> swizzle; ///< Applied to the byte address.
-    std::string_view elementName;   ///< As PTX spells the type, where more than its width is known.
+    std::string_view elementName;   ///< As findElementType() takes it, where more than its width is known.
 };
 
 struct Tensor {
@@ -38,6 +38,14 @@ struct Tensor {
 
 /// A swizzle that is meant for bytes moves from the layout to the pointer, as it does in CuTe.
 [[nodiscard]] Tensor makeTensor(Iterator iterator, const ComposedLayout& layout);
+
+/// The swizzle of the tensor's pointer, if it has one.
+[[nodiscard]] std::optional<Swizzling> swizzlingOf(const Iterator& pointer);
+
+/// True if a swizzle on bytes, be it in the layout or in the pointer, lacks the width of the elements.
+[[nodiscard]] bool lacksWidth(const Tensor& tensor);
+/// Gives such a swizzle that width, and moves it to the pointer. Any other tensor stays as it is.
+[[nodiscard]] Tensor withElementBits(Tensor tensor, int bits);
 
 /// Each element is its own coordinate.
 [[nodiscard]] Tensor identityTensor(const IntTuple& shape);

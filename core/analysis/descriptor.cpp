@@ -103,6 +103,9 @@ Descriptor descriptorOf(const MemoryTile& tile, Cell first, Extent part, std::in
 
 std::optional<WgmmaTile> asWgmmaTile(const Tensor& tensor) {
     const std::optional<Swizzling>& swizzling = tensor.layout.swizzling;
+    if (const std::optional<Swizzling> any = swizzling ? swizzling : swizzlingOf(tensor.iterator)) {
+        any->requireWidth();
+    }
     int bits = tensor.iterator.swizzle ? tensor.iterator.elementBits : 0;
     if (swizzling && swizzling->elementBits == 0 && swizzling->swizzle.shift() == 3 && swizzling->swizzle.base() <= 4) {
         bits = 128 >> swizzling->swizzle.base();

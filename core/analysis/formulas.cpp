@@ -204,9 +204,12 @@ Formulas ownerFormulas(Extent extent, const Layout& tv, const Layout& threadIds,
 }
 
 Formulas offsetFormulas(const OffsetTable& table, bool isLine) {
+    const char* const unit = table.holdsDescriptors()
+                                 ? "The offset is added to the descriptor, and counts units of 16 bytes."
+                                 : "The offset is in elements.";
     Formulas formulas{.parameters = isLine ? std::vector<std::string>{"i"} : std::vector<std::string>{"row", "col"},
-                      .explanation = table.holdsCoordinates() ? "The parts of the coordinate, from left to right."
-                                                              : "The offset is in elements.",
+                      .explanation =
+                          table.holdsCoordinates() ? "The parts of the coordinate, from left to right." : unit,
                       .needs64Bits = isPastInt(0, std::max(table.extent().rows, table.extent().cols) / 2)};
     for (const auto& [down, across, inner, outer] : table.components()) {
         Digits digits = digitsOf(down, isLine ? "i" : "row", 0);

@@ -45,10 +45,8 @@ Layout stagesOf(const Layout& layout) {
 MemoryTile::MemoryTile(const Tensor& tensor, int elementBits, int log2Reach)
     : m_layout(matrixOf(tensor, log2Reach)), m_down(m_layout[0]), m_across(m_layout[1]), m_stages(stagesOf(m_layout)),
       m_elementBits(elementBits) {
-    std::optional<Swizzling> swizzling = tensor.layout.swizzling;
-    if (const std::optional<Swizzle>& onBytes = tensor.iterator.swizzle) {
-        swizzling = Swizzling{*onBytes, {}, tensor.iterator.elementBits};
-    }
+    const std::optional<Swizzling> onBytes = swizzlingOf(withElementBits(tensor, elementBits).iterator);
+    const std::optional<Swizzling>& swizzling = onBytes ? onBytes : tensor.layout.swizzling;
     if (!swizzling) {
         return;
     }

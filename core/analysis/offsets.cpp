@@ -45,7 +45,9 @@ std::optional<Swizzle> ifEffective(const Swizzle& swizzle) {
 } // namespace
 
 OffsetTable::OffsetTable(const Tensor& tensor, std::span<const std::int64_t> slice)
-    : m_form(formOf(tensor)), m_elementBits(tensor.iterator.elementBits) {
+    : m_form(formOf(tensor)), m_elementBits(tensor.iterator.elementBits),
+      m_holdsDescriptors(tensor.iterator.kind >= Iterator::Kind::GmmaDescriptor) {
+    m_elementBits = m_holdsDescriptors ? 128 : m_elementBits;
     const Layout& whole = tensor.layout.layout;
     std::int64_t swizzleOffset = 0;
     if (const std::optional<Swizzling>& swizzling = tensor.layout.swizzling) {
@@ -53,8 +55,8 @@ OffsetTable::OffsetTable(const Tensor& tensor, std::span<const std::int64_t> sli
         m_elementBits = std::max(m_elementBits, swizzling->elementBits);
         swizzleOffset = swizzling->offset.value;
     }
-    if (tensor.iterator.swizzle) {
-        m_pointerSwizzle = ifEffective(Swizzling{*tensor.iterator.swizzle, {}, m_elementBits}.onElements());
+    if (const std::optional<Swizzling> onBytes = swizzlingOf(tensor.iterator)) {
+        m_pointerSwizzle = ifEffective(onBytes->onElements());
     }
     for (std::size_t index = 0; index < std::max<std::size_t>(1, m_form.leaves().size()); ++index) {
         const Layout layout(whole.shape(), whole.stride().map([&](const Integer& stride) {

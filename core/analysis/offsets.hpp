@@ -49,6 +49,8 @@ public:
     [[nodiscard]] std::int64_t highest() const;
 
     [[nodiscard]] bool holdsCoordinates() const { return !m_form.isLeaf(); }
+    /// The offsets are then added to a shared-memory descriptor, whose address counts in units of 16 bytes.
+    [[nodiscard]] bool holdsDescriptors() const { return m_holdsDescriptors; }
     /// "17", or "(3,4)" for a coordinate.
     [[nodiscard]] std::string labelOf(Cell cell) const;
     [[nodiscard]] std::string widestLabel() const;
@@ -70,6 +72,7 @@ private:
     std::optional<Swizzle> m_layoutSwizzle;
     std::optional<Swizzle> m_pointerSwizzle;
     int m_elementBits = 0;
+    bool m_holdsDescriptors = false;
     std::int64_t m_firstIndex = 0;
 };
 

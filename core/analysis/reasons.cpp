@@ -151,8 +151,9 @@ Reasons reasonsFor(const TiledMma& mma) {
     for (const Axis axis : mmaAxes) {
         const std::int64_t extent = mma.atom.layouts.shape[axis];
         const std::int64_t atoms = atomsAlong(mma, axis);
-        const Integer repeats = ceilDiv(tileSize(mma, axis), Integer::fixed(checkedProduct(extent, atoms)));
-        reasons.push_back({letterOf(axis), sizeText(tileSize(mma, axis)),
+        const Integer period = Integer::fixed(periodAlong(mma, axis));
+        const Integer repeats = ceilDiv(period, Integer::fixed(checkedProduct(extent, atoms)));
+        reasons.push_back({letterOf(axis), sizeText(period),
                            fmt::format("{} an atom × {} × {} (MMA_{})", extent, counted(atoms, "atom"),
                                        counted(repeats.value(), "repeat"), letterOf(axis))});
     }

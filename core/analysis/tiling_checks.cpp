@@ -35,13 +35,13 @@ std::vector<Diagnostic> checkTiling(const TiledMma& mma) {
     std::vector<Diagnostic> warnings;
     for (const Axis axis : mmaAxes) {
         const Tiler permutation = permutationAlong(mma, axis);
-        if (permutation.isLeaf()) {
+        const std::int64_t tile = periodAlong(mma, axis);
+        if (permutation.isLeaf() && tile == tileSize(mma, axis).value()) {
             if (const auto warning =
                     checkBijection(layoutOf(permutation.leaf()), "along " + toString(axis) + ", the permutation")) {
                 warnings.push_back(*warning);
             }
         }
-        const std::int64_t tile = tileSize(mma, axis).value();
         const std::int64_t covered = checkedProduct(mma.atom.layouts.shape[axis], atomsAlong(mma, axis));
         if (tile % covered != 0) {
             warnings.push_back({fmt::format("along {}, the tile of {} is {} the {} covered by {} of {}", toString(axis),
@@ -53,8 +53,19 @@ std::vector<Diagnostic> checkTiling(const TiledMma& mma) {
     return warnings;
 }
 
+std::optional<std::string> describeGaps(const TiledMma& mma) {
+    for (const Axis axis : mmaAxes) {
+        if (const std::int64_t tile = tileSize(mma, axis).value(); periodAlong(mma, axis) != tile) {
+            return fmt::format(
+                "Along {}, tile_size is {}, but the permutation {} leaves gaps, which a partition fills up to {}",
+                toString(axis), tile, toString(permutationAlong(mma, axis)), periodAlong(mma, axis));
+        }
+    }
+    return std::nullopt;
+}
+
 std::optional<Diagnostic> checkLayoutOfC(const TiledMma& mma) {
-    if (atomsAlong(mma, Axis::K) == 1 || !checkTiling(mma).empty()) {
+    if (atomsAlong(mma, Axis::K) == 1 || describeGaps(mma) || !checkTiling(mma).empty()) {
         return std::nullopt;
     }
     const FlatLayout ids(mma.threads);

@@ -17,4 +17,7 @@ namespace warplens {
 /// A warning if CuTe's `get_layoutC_TV` is not what `partition_C` does.
 [[nodiscard]] std::optional<Diagnostic> checkLayoutOfC(const TiledMma& mma);
 
+/// A sentence, without its full stop, on the first permutation that has gaps. Nothing if none has.
+[[nodiscard]] std::optional<std::string> describeGaps(const TiledMma& mma);
+
 } // namespace warplens

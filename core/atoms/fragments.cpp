@@ -15,14 +15,79 @@ Layout fixedLayout(std::int64_t extent, std::int64_t stride) {
     return {Integer::fixed(extent), Integer::fixed(stride)};
 }
 
+/// Throws unless a descriptor can describe `part`, one atom's matrix in units of 16 bytes.
+///
+/// The matrix is made of blocks of 8 lines. A line is as wide as the swizzle, or 16 bytes without one, and the lines of
+/// a block follow each other. The descriptor has room for one further stride along each mode.
+void requireCanonical(const Layout& part, const std::optional<Swizzle>& swizzle, bool isMnMajor, bool isUmma) {
+    const Swizzle pattern = swizzle.value_or(Swizzle(0, 4, 3));
+    const bool hasWideUnits = isUmma && isMnMajor && pattern.bits() == 2 && pattern.base() == 5 && pattern.shift() == 2;
+    const std::string hint = fmt::format("tile one of the {}::Layout_{}_…_Atom layouts with tile_to_shape",
+                                         isUmma ? "UMMA" : "GMMA", isMnMajor ? "MN" : "K");
+    const auto refuse = [&](const std::string& why) {
+        return InputError(fmt::format("no {}-major descriptor reads this tensor: {}", isMnMajor ? "MN" : "K", why),
+                          hint);
+    };
+    if (!hasWideUnits && (pattern.bits() > 3 || pattern.base() != 4 || pattern.shift() != 3)) {
+        throw refuse(toString(pattern) + " is none of the instruction's swizzles");
+    }
+    const std::int64_t width = hasWideUnits ? 8 : std::int64_t{1} << pattern.bits();
+    const std::int64_t lines = hasWideUnits ? 4 : 8;
+    const std::size_t alongLine = isMnMajor ? 0 : 1;
+    const std::string found = fmt::format("in units of 16 bytes, one instruction's part is {}", toString(part));
+    if (part.rank() != 2 || (!isMnMajor && !size(part[1]).isStatic(2) && !size(part[1]).isStatic(4) && !isUmma)) {
+        throw refuse(fmt::format("mode {} needs the static stride 1; {}", alongLine, found));
+    }
+    for (const std::size_t mode : {1 - alongLine, alongLine}) {
+        const std::int64_t acrossLine = isMnMajor ? width : 2;
+        const Layout blocks = divide(part[mode], tilerOf(Integer::fixed(mode == alongLine ? acrossLine : lines)));
+        const IntTuple& strides = blocks.stride();
+        if (!strides[0].isLeaf() || !strides[1].isLeaf() || !strides[0].leaf().isStatic() ||
+            !strides[1].leaf().isStatic()) {
+            throw refuse(
+                fmt::format("mode {} needs one static stride within a block and one between blocks; {}", mode, found));
+        }
+        const std::int64_t stride = strides[0].leaf().value();
+        if (mode != alongLine && stride != width) {
+            throw refuse(
+                fmt::format("{} swizzle, neighbours along mode {} must be {} bytes apart, and these are {}; {}",
+                            width == 1 ? "without a" : "with this", mode, 16 * width, 16 * stride, found));
+        }
+        if (mode == alongLine && width > 1 && stride != 1) {
+            throw refuse(fmt::format("mode {} must be contiguous within a line of the swizzle; {}", mode, found));
+        }
+    }
+}
+
 /// One descriptor stands for a whole atom, and descriptors count in units of 16 bytes.
-Tensor descriptorsOf(const Tensor& partition, bool isUmma) {
+Tensor descriptorsOf(const MmaAtom& atom, Operand operand, const Tensor& partition) {
     if (partition.iterator.kind != Iterator::Kind::Shared) {
         throw InputError("this instruction reads the operand from shared memory, but the tensor is at " +
                              toString(partition.iterator),
                          "make it with make_smem_ptr");
     }
+    if (const std::optional<Swizzling>& swizzling = partition.layout.swizzling) {
+        throw InputError(
+            fmt::format(
+                "a descriptor needs its swizzle in the pointer, on byte addresses, but {} is in this tensor's layout",
+                toString(swizzling->swizzle)),
+            "in C++, tile one of the GMMA or UMMA layout atoms; in the DSL, pass layout.outer and "
+            "swizzle=layout.inner");
+    }
+    const bool isUmma = storageOf(atom, Operand::C) == Storage::Tensor;
     std::vector<Layout> modes = recast(partition, 128).layout.layout.modes();
+    if (const std::optional<MmaInstruction>& instruction = atom.instruction) {
+        const ElementType& wanted = instruction->types[operand];
+        const ElementType given = findElementType(partition.iterator.elementName).value_or(wanted);
+        if (wanted.bits >= 16 &&
+            (partition.iterator.elementBits != wanted.bits || (wanted.bits == 16 && given.name != wanted.name))) {
+            throw InputError(fmt::format("the instruction takes {} for {}, but the tensor's elements are {}",
+                                         wanted.cppName, toString(operand),
+                                         given == wanted ? fmt::format("{} bits wide", partition.iterator.elementBits)
+                                                         : std::string(given.cppName)));
+        }
+        requireCanonical(modes.front(), partition.iterator.swizzle, instruction->isMnMajor[operand], isUmma);
+    }
     modes.front() = unitLayout();
     return {{isUmma ? Iterator::Kind::UmmaDescriptor : Iterator::Kind::GmmaDescriptor}, {concatenate(modes)}};
 }
@@ -70,7 +135,7 @@ Tensor makeFragment(const MmaAtom& atom, Operand operand, const Tensor& partitio
     }
     switch (storageOf(atom, operand)) {
     case Storage::Shared:
-        return descriptorsOf(partition, storageOf(atom, Operand::C) == Storage::Tensor);
+        return descriptorsOf(atom, operand, partition);
     case Storage::Tensor:
         return tensorMemoryFor(atom, operand, bits == 0 ? 32 : std::max(bits, 8), layout.shape());
     case Storage::Registers:

@@ -9,6 +9,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace warplens {
 namespace {
 
@@ -45,7 +47,8 @@ Layout shareOut(const TiledMma& mma, Operand operand, const Layout& permuted) {
 
 /// CuTe cannot partition by a permutation whose modes overlap. Taken at its word, it still shows what is wrong with it.
 Layout permutedTile(const TiledMma& mma, Operand operand) {
-    const Layout tile(tileShape(mma, operand));
+    const Layout tile(IntTuple::of(Integer::fixed(periodAlong(mma, rowAxis(operand))),
+                                   Integer::fixed(periodAlong(mma, columnAxis(operand)))));
     try {
         return divide(tile, permutationsOf(mma, operand));
     } catch (const InputError&) {
@@ -81,6 +84,22 @@ Integer tileSize(const TiledMma& mma, Axis axis) {
 
 IntTuple tileShape(const TiledMma& mma, Operand operand) {
     return IntTuple::of(tileSize(mma, rowAxis(operand)), tileSize(mma, columnAxis(operand)));
+}
+
+std::int64_t periodAlong(const TiledMma& mma, Axis axis) {
+    const std::int64_t tile = tileSize(mma, axis).value();
+    const Tiler permutation = permutationAlong(mma, axis);
+    std::vector<Mode> modes = permutation.isLeaf() ? flatModes(layoutOf(permutation.leaf())) : std::vector<Mode>();
+    std::erase_if(modes, [](const Mode& mode) { return mode.extent.number() == 1; });
+    std::ranges::sort(modes, {}, [](const Mode& mode) { return mode.stride.number(); });
+    std::int64_t period = 1;
+    for (const auto& [extent, stride] : modes) {
+        if (stride.value() < period || stride.value() % period != 0) {
+            return tile; // No number of copies covers each element once.
+        }
+        period = checkedProduct(extent.value(), stride.value());
+    }
+    return std::max(tile, period);
 }
 
 Layout threadsAndFragments(const TiledMma& mma, Operand operand, const Layout& layout) {

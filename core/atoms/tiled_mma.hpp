@@ -32,6 +32,9 @@ struct ThreadMma {
 [[nodiscard]] Tiler permutationAlong(const TiledMma& mma, Axis axis);
 [[nodiscard]] Integer tileSize(const TiledMma& mma, Axis axis);
 [[nodiscard]] IntTuple tileShape(const TiledMma& mma, Operand operand);
+/// The extent after which the threads' pattern repeats. That is the tile's size, unless the permutation has gaps, which
+/// CuTe fills with further copies of it: `(2,4):(1,4)` has the size 8 and the period 16.
+[[nodiscard]] std::int64_t periodAlong(const TiledMma& mma, Axis axis);
 
 /// CuTe's `thrfrg_A/B/C`: `layout` as ((thread of the atom, (atom down, atom across)), (value, (repeats…))).
 [[nodiscard]] Layout threadsAndFragments(const TiledMma& mma, Operand operand, const Layout& layout);
@@ -39,7 +42,7 @@ struct ThreadMma {
 /// CuTe's `get_layoutA/B/C_TV`. For C it is wrong where there are several atoms along both N and K.
 [[nodiscard]] Layout cuteThreadValueLayout(const TiledMma& mma, Operand operand);
 
-/// (thread, value) to an index of the tile, as `partition_A/B/C` has it and so as the hardware does it.
+/// (thread, value) to an index of one period, as `partition_A/B/C` has it and so as the hardware does it.
 /// Threads are counted through `mma.threads`, which gives their `threadIdx`.
 [[nodiscard]] Layout partitionedThreadValueLayout(const TiledMma& mma, Operand operand);
 

@@ -46,6 +46,9 @@ Json jsonOf(const Recipe& recipe) {
     if (recipe.options.dialect) {
         json["dialect"] = dialectNames[*recipe.options.dialect];
     }
+    if (recipe.options.architecture != Architecture()) {
+        json["arch"] = toString(recipe.options.architecture);
+    }
     addUnlessEmpty("defines", recipe.options.definitions);
     addUnlessEmpty("select", recipe.options.select);
     addUnlessEmpty("tile", recipe.tile);
@@ -107,6 +110,7 @@ Recipe recipeOf(const Member& json) {
     if (const std::optional<Member> dialect = json.find("dialect")) {
         recipe.options.dialect = dialectNames.parse(dialect->text());
     }
+    recipe.options.architecture = json.architectureOr("arch", {});
     recipe.options.definitions = json.textsOf("defines");
     recipe.route = {json.textsOf("smem"), json.textsOf("copies")};
     if (const std::optional<Member> plan = json.find("trace")) {

@@ -2,6 +2,7 @@
 
 #include "core/base/diagnostic.hpp"
 #include "core/base/json.hpp"
+#include "core/hardware/architecture.hpp"
 
 #include <fmt/core.h>
 
@@ -73,6 +74,15 @@ public:
             texts.push_back(item.text());
         }
         return texts;
+    }
+
+    /// A text such as "90a", or a number such as 90.
+    [[nodiscard]] Architecture architectureOr(const std::string& key, Architecture fallback) const {
+        const std::optional<Member> found = find(key);
+        if (!found) {
+            return fallback;
+        }
+        return parseArchitecture(found->m_json->is_string() ? found->text() : std::to_string(found->count()));
     }
 
     [[nodiscard]] std::int64_t countOr(const std::string& key, std::int64_t fallback,

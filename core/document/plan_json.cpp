@@ -50,7 +50,7 @@ TracePlace placeOf(const Member& json) {
 } // namespace
 
 Json planJsonOf(const TracePlan& plan) {
-    Json json{{"launches", Json::array()}, {"arch", plan.architecture}, {"max_steps", plan.maxSteps}};
+    Json json{{"launches", Json::array()}, {"arch", toString(plan.architecture)}, {"max_steps", plan.maxSteps}};
     for (const LaunchText& launch : plan.launches) {
         json["launches"].push_back(launchJsonOf(launch));
     }
@@ -76,7 +76,7 @@ TracePlan planOf(const Member& json) {
     TracePlan plan{.includeFolders = json.textsOf("include"),
                    .maxSteps =
                        std::max<std::int64_t>(1, json.countOr("max_steps", TracePlan::defaultMaxSteps, mostSteps)),
-                   .architecture = static_cast<int>(json.countOr("arch", TracePlan::defaultArchitecture, 999))};
+                   .architecture = json.architectureOr("arch", {})};
     for (const Member& launch : json.itemsOf("launches")) {
         plan.launches.push_back(launchOf(launch));
     }

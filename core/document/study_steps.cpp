@@ -41,6 +41,9 @@ private:
     static std::string identityOf(const Value& value) {
         const auto ofMma = [](const MmaAtom& atom) { return atom.instruction ? atom.instruction->name : ""; };
         std::string text = toString(value);
+        if (hasLayout(value)) {
+            text += toString(asTensor(value)) + (lacksWidth(asTensor(value)) ? " on bytes" : "");
+        }
         if (isRouteCopy(value)) {
             const TiledCopy& copy = asTiledCopy(value);
             text += copy.atom.instruction
@@ -114,7 +117,7 @@ Findings memoryFindings(const Study& study, Parts& parts, const Catalogue& catal
     if (before.memory && before.identity == parts.identity) {
         return before;
     }
-    auto report = std::make_shared<MemoryReport>(reportOn(question, catalogue));
+    auto report = std::make_shared<MemoryReport>(reportOn(std::move(question), catalogue));
     for (const Diagnostic& warning : parts.warnings) {
         report->warnings.push_back({warning.message, warning.hint});
     }

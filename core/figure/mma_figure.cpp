@@ -156,7 +156,7 @@ Figure mmaFigure(const MmaAtom& atom, std::string_view chosen, const Catalogue& 
 Figure mmaFigure(const TiledMma& mma, std::string_view chosen, const Catalogue& catalogue) {
     const MmaAtom atom = identified(mma.atom, instructionBehind(mma.atom, chosen, catalogue));
     const auto perAxis = [](const auto& of) { return PerAxis<std::int64_t>{{of(Axis::M), of(Axis::N), of(Axis::K)}}; };
-    const auto tile = perAxis([&](Axis axis) { return tileSize(mma, axis).value(); });
+    const auto tile = perAxis([&](Axis axis) { return periodAlong(mma, axis); });
     const auto atoms = perAxis([&](Axis axis) { return atomsAlong(mma, axis); });
     Figure figure{.title = "Tiled MMA " + shapeText(tile),
                   .subtitle = fmt::format("{} of {}", shapeText(atoms),
@@ -186,6 +186,9 @@ Figure mmaFigure(const TiledMma& mma, std::string_view chosen, const Catalogue& 
         figure.warnings.push_back(*warning);
     }
     noteMemory(figure, atom);
+    if (const std::optional<std::string> gaps = describeGaps(mma)) {
+        figure.notes.push_back({"A permutation with gaps", *gaps + ". The picture covers all of that."});
+    }
     if (FlatLayout(mma.threads).highest() >= figure.threads) {
         figure.notes.push_back({"Not every lane takes part",
                                 "The picture has only the lanes that do. CuTe's TV layouts span the others "

@@ -2,6 +2,7 @@
 
 #include "core/atoms/catalogue.hpp"
 #include "core/base/diagnostic.hpp"
+#include "core/hardware/architecture.hpp"
 #include "core/lang/value.hpp"
 #include "core/syntax/dialect.hpp"
 
@@ -18,6 +19,7 @@ struct EvaluationOptions {
     std::optional<Dialect> dialect;       ///< Detected when absent.
     std::vector<std::string> definitions; ///< `NAME=VALUE`, for names that the source gives no value.
     std::string select;                   ///< A name or an expression to take in place of the last statement.
+    Architecture architecture;            ///< C++ is read as the compiler's device pass for it reads it.
 
     bool operator==(const EvaluationOptions&) const = default;
 };
@@ -66,7 +68,8 @@ struct Outline {
     Language language = Language::Cpp;
     std::vector<NamedValue> names; ///< In the order of the source.
     std::vector<Field> fields;
-    std::optional<std::size_t> subject; ///< Which of the names that is, if any.
+    std::vector<Diagnostic> faultyCopies; ///< The calls of `copy` that CuTe would not compile.
+    std::optional<std::size_t> subject;   ///< Which of the names that is, if any.
     std::optional<Span> lastStatement;
     /// The last statement only happens to end a struct or a function, and was not put there to be drawn.
     bool endsInside = false;

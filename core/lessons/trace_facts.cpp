@@ -90,7 +90,7 @@ Fact launchFact(std::string_view name, const std::string& argument, const Timeli
                               {"barrier-before", timeline.lineOfBarrier(step.barriers)},
                               {"barrier-after", timeline.lineOfBarrier(step.barriers + 1)},
                               {"findings", std::ssize(trace.findings)},
-                              {"architecture", timeline.sequence().plan.architecture},
+                              {"architecture", timeline.sequence().plan.architecture.sm},
                               {"launches", std::ssize(timeline.sequence().launches)},
                               {"edges", std::ssize(graph.edges)},
                               {"copies-in", copies(true, false)},

@@ -1,6 +1,7 @@
 #include "core/base/json.hpp"
 #include "core/memory/layout_source.hpp"
 #include "core/memory/output.hpp"
+#include "core/memory/wording.hpp"
 
 #include <cmath>
 
@@ -117,6 +118,9 @@ std::string jsonOf(const MemoryReport& report, const Evidence* evidence) {
     }
     if (report.search && !report.search->obstacle.empty()) {
         json["obstacle"] = report.search->obstacle;
+    }
+    if (const std::string coverage = coverageOf(report); !coverage.empty()) {
+        json["not_checked"] = coverage;
     }
     json["warnings"] = warningsJson(report.warnings);
     addEvidence(json, evidence);

@@ -1,5 +1,6 @@
 #include "core/memory/memory_report.hpp"
 
+#include "core/atoms/copy_checks.hpp"
 #include "core/base/text.hpp"
 #include "core/layout/rearrange.hpp"
 #include "core/memory/candidates.hpp"
@@ -15,10 +16,32 @@ namespace {
 constexpr std::size_t mostCopies = 16;
 constexpr int globalLog2Reach = 48;
 
-Usage usageOn(const MemoryTile& tile, Window window, const TiledCopy& copy, Side side, const Mover& mover) {
+/// What CuTe says to a partition of `tensor` and a copy of it, which addresses alone do not show.
+std::string refusalOf(const TiledCopy& copy, Side side, const Tensor& tensor, bool isTransposed) {
+    std::vector<Layout> modes = padded(tensor.layout.layout, std::max<std::size_t>(2, copy.tiler.rank())).modes();
+    if (isTransposed) {
+        std::swap(modes[0], modes[1]);
+    }
+    std::optional<Tensor> part;
+    try {
+        part = partition({copy, Integer::dynamic(0)}, side, {Iterator(), {concatenate(modes)}});
+    } catch (const InputError& error) {
+        return fmt::format("it cannot partition the layout by the copy's tile {}: {}", toString(copy.tiler),
+                           error.diagnostic().message);
+    }
+    return faultOfVectors(copy.atom, side, *part).value_or("");
+}
+
+Usage usageOn(const Tensor& tensor, const MemoryTile& tile, Window window, const TiledCopy& copy, Side side,
+              const Mover& mover) {
     Traffic traffic(copy, side, window, mover.kind);
     WidestVector widest = widestVector(traffic, tile);
-    return {std::move(traffic), std::move(widest)};
+    Usage usage{std::move(traffic), std::move(widest)};
+    usage.refusal = usage.fits() ? refusalOf(copy, side, tensor, window.isTransposed) : "";
+    if (!usage.refusal.empty()) {
+        usage.widest = {1, copy.atom.valueBits, "CuTe does not compile the copy: " + usage.refusal};
+    }
+    return usage;
 }
 
 /// Costs repeat within a few tiles, and a matrix in global memory may be huge.
@@ -82,14 +105,14 @@ void count(CopyReport& report, const Mover& mover, const MemoryReport& whole) {
 }
 
 /// A kernel may read a tile through a transposed view, as attention does with V.
-void tryTransposed(MemoryReport& report, const MemoryTile& tile, std::span<const Mover> movers) {
+void tryTransposed(MemoryReport& report, const Tensor& shared, const MemoryTile& tile, std::span<const Mover> movers) {
     const auto fits = [](const CopyReport& copy) { return copy.shared && copy.shared->fits(); };
     for (std::size_t i = 0; i < movers.size() && std::ranges::any_of(report.copies, fits); ++i) {
         CopyReport& own = report.copies[i];
         if (movers[i].kind.matrices == 0 || fits(own)) {
             continue;
         }
-        Usage usage = usageOn(tile, {tile.extent(), tile.stages().size(), true}, own.copy,
+        Usage usage = usageOn(shared, tile, {tile.extent(), tile.stages().size(), true}, own.copy,
                               own.isWriter ? Side::Destination : Side::Source, movers[i]);
         if (usage.fits() && !usage.traffic.overhangs()) {
             own.shared = std::move(usage);
@@ -181,17 +204,17 @@ void addCopies(MemoryReport& report, const MemoryQuestion& question, std::span<c
         CopyReport& own = report.copies.emplace_back(CopyReport{name, copy, {}, mover.kind.isStore});
         own.touchesGlobal = mover.isAsync || !report.shared ||
                             (mover.isPlain && !copy.purpose && (own.isWriter || isFilledFromRegisters));
-        if (const std::optional<MemoryTile>& tile = report.shared) {
-            own.shared = usageOn(*tile, {tile->extent(), tile->stages().size()}, copy,
+        if (const std::optional<MemoryTile>& tile = report.shared; tile && question.shared) {
+            own.shared = usageOn(*question.shared, *tile, {tile->extent(), tile->stages().size()}, copy,
                                  own.isWriter ? Side::Destination : Side::Source, mover);
         }
-        if (const std::optional<MemoryTile>& tile = report.global; tile && own.touchesGlobal) {
-            own.global = usageOn(*tile, cornerOf(*tile, copy), copy, Side::Source, mover);
+        if (const std::optional<MemoryTile>& tile = report.global; tile && question.global && own.touchesGlobal) {
+            own.global = usageOn(*question.global, *tile, cornerOf(*tile, copy), copy, Side::Source, mover);
         }
         joinVectors(own, mover, question);
     }
-    if (report.shared) {
-        tryTransposed(report, *report.shared, movers);
+    if (report.shared && question.shared) {
+        tryTransposed(report, *question.shared, *report.shared, movers);
     }
     for (std::size_t i = 0; i < movers.size(); ++i) {
         checkOverhang(report.copies[i], report.warnings);
@@ -237,6 +260,10 @@ std::string MemoryReport::textOf(std::size_t layout) const {
 std::string MemoryReport::misfit(bool inGlobal) const {
     for (const CopyReport& copy : copies) {
         if (const std::optional<Usage>& usage = inGlobal ? copy.global : copy.shared; usage && !usage->fits()) {
+            if (!usage->refusal.empty()) {
+                return fmt::format("CuTe does not compile {} ({}) on the layout in {} memory: {}", copy.name,
+                                   copy.instruction, inGlobal ? "global" : "shared", usage->refusal);
+            }
             return fmt::format("{} ({}) needs {} side by side and aligned, but {} memory allows {}: {}", copy.name,
                                copy.instruction, counted(usage->traffic.width(), "value"),
                                inGlobal ? "global" : "shared", usage->widest.values, usage->widest.limit);
@@ -252,12 +279,13 @@ void requireCopyCount(std::size_t copies) {
     }
 }
 
-MemoryReport reportOn(const MemoryQuestion& question, const Catalogue& catalogue) {
+MemoryReport reportOn(MemoryQuestion question, const Catalogue& catalogue) {
     requireAnswerable(question);
     const std::vector<Mover> movers = moversOf(question.copies, catalogue);
     const int bits = question.copies.front().second.atom.valueBits;
     MemoryReport report;
     if (question.shared) {
+        question.shared = withElementBits(*question.shared, bits);
         report.shared = memoryTileOf(*question.shared, bits);
         const std::optional<Swizzle>& onBytes = question.shared->iterator.swizzle;
         report.sharedText = (onBytes ? toString(*onBytes) + " on bytes o " : "") + toString(question.shared->layout);

@@ -12,10 +12,11 @@ namespace warplens {
 struct Usage {
     Traffic traffic;
     WidestVector widest;
-    Tally tally; ///< Of wavefronts or sectors. Without meaning unless it fits.
+    Tally tally;         ///< Of wavefronts or sectors. Without meaning unless it fits.
+    std::string refusal; ///< Why CuTe does not compile the copy, although its addresses would do. Empty if it does.
 
-    /// False if the layout tears or misaligns the instruction's vectors.
-    [[nodiscard]] bool fits() const { return widest.values >= traffic.width(); }
+    /// False if the layout tears or misaligns the instruction's vectors, or CuTe refuses it.
+    [[nodiscard]] bool fits() const { return refusal.empty() && widest.values >= traffic.width(); }
 };
 
 struct CopyReport {
@@ -67,6 +68,6 @@ struct MemoryReport {
 void requireCopyCount(std::size_t copies);
 
 /// Throws InputError for a copy that does not go with the layouts at all. One whose vectors do not fit is reported.
-[[nodiscard]] MemoryReport reportOn(const MemoryQuestion& question, const Catalogue& catalogue);
+[[nodiscard]] MemoryReport reportOn(MemoryQuestion question, const Catalogue& catalogue);
 
 } // namespace warplens

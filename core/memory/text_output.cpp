@@ -67,9 +67,9 @@ std::string textOf(const MemoryReport& report, const Evidence* evidence) {
     for (std::size_t copy = 0; copy < report.copies.size(); ++copy) {
         text += (copy > 0 ? "\n" : "") + copyText(report, copy, evidence);
     }
+    const std::string remark = remarkOn(report);
+    text += remark.empty() ? "" : '\n' + printable(remark) + '\n';
     if (const std::optional<FixSearch>& search = report.search) {
-        const std::string remark = remarkOn(*search);
-        text += remark.empty() ? "" : '\n' + printable(remark) + '\n';
         text += search->fixes.empty() ? "" : "\nFixes, the best first\n";
         for (std::size_t i = 0; i < search->fixes.size(); ++i) {
             text += fixText(report, i + 1, search->fixes[i], evidence);

@@ -86,14 +86,37 @@ std::string outcomeOf(const Fix& fix) {
                        fix.extraBytes == 0 ? "no extra bytes" : bytes);
 }
 
-std::string remarkOn(const FixSearch& search) {
-    if (search.isOfBytesOnly) {
-        return "The layout is conflict-free, but can be smaller.";
+std::string coverageOf(const MemoryReport& report) {
+    const auto writers = std::ranges::count_if(report.copies, &CopyReport::isWriter);
+    if (!report.shared || (writers > 0 && writers < std::ssize(report.copies))) {
+        return {};
     }
-    if (!search.obstacle.empty()) {
-        return "No swizzle or padding is conflict-free. " + search.obstacle;
+    return writers > 0 ? "No copy that reads the layout was given, so its reads were not checked. Conflicts are most "
+                         "often there."
+                       : "No copy that writes the layout was given, so its writes were not checked.";
+}
+
+std::string remarkOn(const MemoryReport& report) {
+    std::vector<std::string> names;
+    for (const CopyReport& copy : report.copies) {
+        names.push_back(shortened(copy.name, 48));
     }
-    return search.fixes.empty() ? "There is nothing to fix: the layout is conflict-free." : "";
+    const std::string allClear =
+        fmt::format("{} {} no bank conflict on this layout", join(names, " and "), names.size() > 1 ? "have" : "has");
+    const std::string coverage = coverageOf(report);
+    std::vector<std::string> sentences;
+    if (const std::optional<FixSearch>& search = report.search; search && search->isOfBytesOnly) {
+        sentences.push_back(allClear + ", but it can be smaller.");
+    } else if (search && !search->obstacle.empty()) {
+        sentences.push_back("No swizzle or padding is conflict-free. " + search->obstacle);
+    } else if (search && search->fixes.empty() && report.misfit(false).empty()) {
+        const bool isAll = coverage.empty() && report.misfit(true).empty();
+        sentences.push_back(isAll ? "There is nothing to fix: " + allClear + "." : allClear + ".");
+    }
+    if (!coverage.empty()) {
+        sentences.push_back(coverage);
+    }
+    return join(sentences, " ");
 }
 
 std::vector<std::string> factsOf(const MemoryReport& report, std::size_t layout, std::size_t copy) {

@@ -26,8 +26,10 @@ struct Rating {
 
 /// "no conflict, no extra bytes".
 [[nodiscard]] std::string outcomeOf(const Fix& fix);
-/// Empty where a search has simply removed a conflict.
-[[nodiscard]] std::string remarkOn(const FixSearch& search);
+/// Says which accesses to shared memory were not checked, if no reader or no writer was given. Otherwise empty.
+[[nodiscard]] std::string coverageOf(const MemoryReport& report);
+/// That, and what the list of fixes does not tell by itself. May be empty.
+[[nodiscard]] std::string remarkOn(const MemoryReport& report);
 
 /// All that is known of a copy, a sentence each: its banks, its sectors and its vectors.
 [[nodiscard]] std::vector<std::string> factsOf(const MemoryReport& report, std::size_t layout, std::size_t copy);

@@ -82,13 +82,14 @@ void fill(Listing& listing, const Make& make) {
     }
 }
 
-std::string architectureFor(const Target& target, std::optional<int> wanted) {
-    const int sm =
-        wanted.value_or(target.runsOn(TracePlan::defaultArchitecture) ? TracePlan::defaultArchitecture : target.sm);
-    if (!target.runsOn(sm)) {
+std::string architectureFor(const Target& target, std::optional<Architecture> wanted) {
+    const int usual = Architecture().sm;
+    Architecture chosen = wanted.value_or(Architecture::portable(target.runsOn(usual) ? usual : target.sm));
+    if (!target.runsOn(chosen.sm)) {
         throw InputError(fmt::format("this instruction needs {}{}", target.name(), target.isExact ? "" : " or later"));
     }
-    return Target{.sm = sm, .isExact = target.isExact}.name();
+    chosen.features = target.isExact ? Architecture::Features::Specific : chosen.features;
+    return "sm_" + toString(chosen);
 }
 
 void addCompiled(Code& code, compiler::Request request, const CodeOptions& options, const CodeTools& tools) {
@@ -151,8 +152,9 @@ Code codeOf(const Recipe& recipe, const CodeOptions& options, const CodeTools& t
         if (options.isOfProbe) {
             throw InputError("a traced kernel is its own probe");
         }
-        const int sm = options.architecture.value_or(recipe.plan.architecture);
-        code.architecture = Target{.sm = sm, .isExact = sm == 90 && holds(recipe.source, "wgmma")}.name();
+        const Architecture wanted = options.architecture.value_or(recipe.plan.architecture);
+        code.architecture =
+            architectureFor({.sm = wanted.sm, .isExact = wanted.sm == 90 && holds(recipe.source, "wgmma")}, wanted);
         code[Stage::Cuda] = cudaListing(recipe.source);
         request = requestOfKernel(recipe, code.name);
     } else {

@@ -3,6 +3,7 @@
 // The code behind a kernel, an atom or a probe, at each stage on its way to the GPU.
 
 #include "core/document/recipe.hpp"
+#include "core/hardware/architecture.hpp"
 #include "gpu/compiler/compilation.hpp"
 
 namespace warplens {
@@ -27,9 +28,9 @@ struct Code {
 };
 
 struct CodeOptions {
-    std::optional<int> architecture; ///< By default a trace's, or else 90 if that has the instruction.
-    bool isOfProbe = false;          ///< The PTX that a verification would run, in place of a kernel around the atom.
-    Stage last = Stage::Sass;        ///< Later ones are left empty.
+    std::optional<Architecture> architecture; ///< By default a trace's, or else 90 if that has the instruction.
+    bool isOfProbe = false;   ///< The PTX that a verification would run, in place of a kernel around the atom.
+    Stage last = Stage::Sass; ///< Later ones are left empty.
 };
 
 /// Each throws GpuError if its program is missing or fails, and Cancelled.

@@ -32,7 +32,7 @@ void requireMultiple(Extent whole, Extent part, Operand operand, std::string_vie
 PerAxis<std::int64_t> problemOf(const TiledMma& mma, const Stagings& stagings) {
     PerAxis<std::int64_t> problem{};
     for (const Axis axis : mmaAxes) {
-        problem[axis] = tileSize(mma, axis).value();
+        problem[axis] = periodAlong(mma, axis);
     }
     const Extent tile{problem[Axis::N], problem[Axis::K]};
     const std::optional<Staging>& a = stagings[Operand::A];
@@ -77,7 +77,7 @@ OperandPlan planOf(const TiledMma& mma, const MmaOperation& operation, Operand o
     const IntTuple repeats = tv.shape()[1][1];
     const Extent whole{problem[rowAxis(operand)], problem[columnAxis(operand)]};
     const MemoryTile global = globalTileOf(whole, operation.type(operand).bits, stagings[operand], operand);
-    const Extent tile{tileSize(mma, rowAxis(operand)).value(), tileSize(mma, columnAxis(operand)).value()};
+    const Extent tile{periodAlong(mma, rowAxis(operand)), periodAlong(mma, columnAxis(operand))};
     const Extent count{size(repeats[0]).value(), size(repeats[1]).value()};
     const FlatLayout flat(tv);
     if (std::max({flat.size(), flat.highest(), -flat.lowest()}) > 16 * mostCells) {

@@ -56,7 +56,7 @@ public:
 
     [[nodiscard]] std::string key() const override { return fmt::format("launch {}", m_number); }
     [[nodiscard]] bool isRecorded() const override { return false; }
-    [[nodiscard]] Target target() const override { return {.sm = m_sequence->plan.architecture}; }
+    [[nodiscard]] Target target() const override { return {.sm = m_sequence->plan.architecture.sm}; }
 
     [[nodiscard]] Job job() const override {
         Job job{m_logging.ptx()};
@@ -177,11 +177,13 @@ bool haveSameAccesses(const Report& one, const Report& other) {
     return digestsOf(one.trace) == digestsOf(other.trace);
 }
 
-/// A GPU can run the PTX of an earlier architecture. For a later one the source is traced again.
+/// A GPU can run the PTX of its own architecture, and the portable PTX of an earlier one. Otherwise the source is
+/// traced again.
 Claim claimOn(const Device& device, std::shared_ptr<const Sequence> sequence, const Tracer& tracer, Claim claim) {
-    if (device.sm < sequence->plan.architecture) {
+    const Architecture traced = sequence->plan.architecture;
+    if (traced.features == Architecture::Features::Portable ? device.sm < traced.sm : device.sm != traced.sm) {
         TracePlan plan = sequence->plan;
-        plan.architecture = device.sm;
+        plan.architecture = Architecture::portable(device.sm);
         try {
             const std::shared_ptr<const Sequence> shown =
                 std::exchange(sequence, tracer.trace(sequence->source, sequence->definitions, plan));

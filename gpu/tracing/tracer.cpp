@@ -3,8 +3,8 @@
 #include "core/base/cancellation.hpp"
 #include "core/base/text.hpp"
 #include "core/base/words.hpp"
-#include "core/kernel/trace/form.hpp"
 #include "core/kernel/run/interpreter.hpp"
+#include "core/kernel/trace/form.hpp"
 #include "core/kernel/trace/report.hpp"
 #include "gpu/sycl/sycl_launch.hpp"
 #include "gpu/tracing/user_source.hpp"
@@ -22,7 +22,7 @@ using namespace trace;
 compiler::Compiled compiled(const Tracer& tracer, compiler::Request request, const Sequence& sequence,
                             const char* debugData) {
     request.options.insert(request.options.end(),
-                           {fmt::format("-arch=compute_{}", sequence.plan.architecture), debugData});
+                           {fmt::format("-arch=compute_{}", toString(sequence.plan.architecture)), debugData});
     return compiledFrom(tracer.compile(request), request, sequence.source);
 }
 

@@ -26,7 +26,7 @@ std::optional<Operand> operandReadBy(const TiledMover& copy, const TiledMma& mma
                                      const Roles& roles) {
     std::optional<Operand> ofSameTile;
     for (const Operand operand : {A, B}) {
-        const Extent tile{tileSize(mma, rowAxis(operand)).value(), tileSize(mma, Axis::K).value()};
+        const Extent tile{periodAlong(mma, rowAxis(operand)), periodAlong(mma, Axis::K)};
         if (copy.operation().kind() == CopyOperation::Kind::Async || operation.isShared(operand) ||
             roles.readers[operand] || copy.tile() != tile) {
             continue;

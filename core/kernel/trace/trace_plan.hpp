@@ -3,6 +3,7 @@
 // What to trace, and which part of it to draw, as the user gives it. `docs/tracing.md` has the notation.
 
 #include "core/base/names.hpp"
+#include "core/hardware/architecture.hpp"
 
 #include <cstdint>
 #include <map>
@@ -49,7 +50,6 @@ inline constexpr Names<TracePlace::Subject, 3> subjectNames{"a picture of a trac
 
 struct TracePlan {
     static constexpr std::int64_t defaultMaxSteps = std::int64_t{1} << 24;
-    static constexpr int defaultArchitecture = 90;
     static constexpr std::size_t mostLaunches = 32;
 
     std::vector<LaunchText> launches; ///< In order, over the same buffers.
@@ -57,7 +57,7 @@ struct TracePlan {
     std::map<std::string, std::string> headers; ///< The user's own, by the name that includes them.
     std::string folder;                         ///< Of the source. Its headers come before those. It is not saved.
     std::int64_t maxSteps = defaultMaxSteps;
-    int architecture = defaultArchitecture;
+    Architecture architecture;
     TracePlace place;
 
     bool operator==(const TracePlan&) const = default;
