@@ -85,7 +85,7 @@ ExitCode runEval(const Invocation& invocation) {
         return ExitCode::Done;
     }
     const Outline outline = evaluator.outline();
-    std::vector<Diagnostic> warnings;
+    std::vector<Diagnostic> warnings = outline.faultyCopies;
     for (const NamedValue& named : outline.names) {
         std::cout << named.name
                   << (named.value ? " = " + toString(*named.value) : " has no value: " + printable(summaryOf(named)))

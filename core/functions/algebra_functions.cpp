@@ -7,6 +7,7 @@
 #include "core/functions/layout_functions.hpp"
 #include "core/layout/rearrange.hpp"
 
+#include <algorithm>
 #include <array>
 
 namespace warplens {
@@ -83,9 +84,24 @@ Value inverted(Call& call, Layout (*invert)(const Layout&)) {
                               : Value(inverse);
 }
 
+/// False for two tensors that a copy would convert between, or that have no memory.
+bool mayShareVectors(const Call& call) {
+    const auto* const one = call[0].get<Tensor>();
+    const auto* const other = call[1].get<Tensor>();
+    if (one == nullptr || other == nullptr) {
+        return true;
+    }
+    const Iterator& a = one->iterator;
+    const Iterator& b = other->iterator;
+    const bool areNamed = !a.elementName.empty() && !b.elementName.empty();
+    return std::max(a.kind, b.kind) < Iterator::Kind::Coordinate &&
+           (areNamed ? a.elementName == b.elementName
+                     : a.elementBits == b.elementBits || std::min(a.elementBits, b.elementBits) == 0);
+}
+
 /// A swizzle leaves runs of 2^base elements whole, and no longer ones.
 Layout commonLayout(const Call& call) {
-    Layout common = maxCommonLayout(call.inner(0), call.inner(1));
+    Layout common = mayShareVectors(call) ? maxCommonLayout(call.inner(0), call.inner(1)) : unitLayout();
     for (const Value& argument : call.arguments) {
         if (const std::optional<Swizzling>& swizzling = asComposed(argument).swizzling) {
             const Integer run = Integer::fixed(std::int64_t{1} << swizzling->swizzle.base());
@@ -93,6 +109,17 @@ Layout commonLayout(const Call& call) {
         }
     }
     return common;
+}
+
+/// One swizzle on both sides moves the same elements to the same places.
+Value commonVector(Call& call) {
+    const std::optional<Swizzling>& one = call.read(0, asComposed).swizzling;
+    const std::optional<Swizzling>& other = call.read(1, asComposed).swizzling;
+    if (!mayShareVectors(call)) {
+        return Integer::fixed(0);
+    }
+    const bool areAlike = one && other && toString(one->swizzle) == toString(other->swizzle);
+    return size(areAlike ? maxCommonLayout(call.inner(0), call.inner(1)) : commonLayout(call));
 }
 
 constexpr auto functions = std::to_array<Function>({
@@ -105,6 +132,7 @@ constexpr auto functions = std::to_array<Function>({
      }},
     {"filter", "layout, [profile]",
      [](Call& call) {
+         requireNoSwizzle(call);
          return withLayout(call[0], coalesce(filterZeros(call.inner(0)), call.has(1) ? call.tuple(1) : Integer()));
      }},
     {"filter_zeros", "layout", [](Call& call) { return withLayout(call[0], filterZeros(call.inner(0))); }},
@@ -124,7 +152,7 @@ constexpr auto functions = std::to_array<Function>({
          return inverted(call, leftInverse);
      }},
     {"max_common_layout", "a, b", [](Call& call) -> Value { return commonLayout(call); }},
-    {"max_common_vector", "a, b", [](Call& call) -> Value { return size(commonLayout(call)); }},
+    {"max_common_vector", "a, b", commonVector},
     {"logical_divide", "layout, tiler", divided<Grouping::Logical>},
     {"zipped_divide", "layout, tiler", divided<Grouping::Zipped>},
     {"tiled_divide", "layout, tiler", divided<Grouping::Tiled>},

@@ -49,6 +49,9 @@ Value forOperand(Call& call) {
     if (operand == Operand::C) {
         call.warn(checkLayoutOfC(mma));
     }
+    if (const std::optional<std::string> gaps = describeGaps(mma)) {
+        call.warn(Diagnostic{"this copy's tile is only the MMA's tile_size. " + *gaps});
+    }
     return tiledCopyFor(call.as<CopyAtom>(0), mma, operand);
 }
 
@@ -70,14 +73,14 @@ Value threadSlice(Call& call) {
 }
 
 Value explained(const Call& call, const Tensor& result, Reasons reasons) {
-    return (call[1].get<Tensor>() != nullptr ? Value(result) : Value(result.layout))
+    return (call[1].get<Tensor>() != nullptr || result.iterator.swizzle ? Value(result) : Value(result.layout))
         .from({.reasons = std::move(reasons)});
 }
 
 template <Side side>
 Value partitioned(Call& call) {
     const auto& thread = call.as<ThreadCopy>(0);
-    const Tensor part = partition(thread, side, call.tensor(1));
+    const Tensor part = partition(thread, side, withElementBits(call.tensor(1), thread.copy.atom.valueBits));
     return explained(call, part, reasonsForPartition(thread.copy, call.inner(1).shape(), part.layout.layout.shape()));
 }
 

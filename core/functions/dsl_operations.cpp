@@ -1,5 +1,7 @@
 // The Python DSL's operations, which stand for atoms of the catalogue, and its helpers for Hopper and Blackwell.
 
+#include "core/algebra/coalesce.hpp"
+#include "core/algebra/inverse.hpp"
 #include "core/base/text.hpp"
 #include "core/base/words.hpp"
 #include "core/functions/atom_values.hpp"
@@ -7,6 +9,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 
 namespace warplens {
@@ -141,9 +144,10 @@ Value copyAtom(Call& call) {
 
 Value storeOperation(Call& call) {
     const auto type = call.as<ElementType>(1);
-    return call.forward("Copy_Atom", {type.bits == 16 ? matrixCopy(call, false, isColumnMajor(call, 0), 4)
-                                                      : atomNamed("UniversalCopy", {type}, call),
-                                      type});
+    const Value operation =
+        type.bits == 16 ? matrixCopy(call, false, isColumnMajor(call, 0), 4) : Symbol{"UniversalCopy"};
+    call.arguments = {operation, type};
+    return copyAtom(call);
 }
 
 Value layoutAtom(Call& call, std::string_view kind, const ElementType& type) {
@@ -157,18 +161,24 @@ Value staged(Call& call, bool isMn, const IntTuple& tile, const ElementType& typ
                         {atom, tupleOf({tile[0], tile[1], stages}), isMn ? numbers({1, 0, 2}) : numbers({0, 1, 2})});
 }
 
+/// Unlike C++, the DSL coalesces each mode of the result.
+Value tiledToMma(Call& call, std::vector<Value> arguments) {
+    const Value shape = arguments.at(1);
+    return call.forward("coalesce", {call.forward("tile_to_mma_shape", std::move(arguments)), shape});
+}
+
 Value blackwellLayout(Call& call, Operand operand, const IntTuple& tile) {
     const TiledMma& mma = call.read(0, asTiledMma);
     if (!mma.atom.instruction) {
         throw InputError("a printed block does not say which mode of its operands is major");
     }
-    const bool isMn = mma.atom.instruction->isMnMajor[operand];
+    const bool isMn = call.isGiven(4) ? call.integer(4).value() == 0 : mma.atom.instruction->isMnMajor[operand];
     const IntTuple part = partitionShape(mma, operand, tile);
     const Value atom =
         call.forward("sm100_smem_selector", {},
                      {majorTag(isMn), call[2], size(part[0][0]) * size(part[1]), size(part[0][1]) * size(part[2])});
-    return call.forward("tile_to_mma_shape", {atom, call.forward("append", {part, call[3]}),
-                                              isMn ? numbers({2, 1, 3}) : numbers({1, 2, 3})});
+    return tiledToMma(call,
+                      {atom, call.forward("append", {part, call[3]}), isMn ? numbers({2, 1, 3}) : numbers({1, 2, 3})});
 }
 
 Value operandLayout(Call& call) {
@@ -181,17 +191,32 @@ Value operandLayout(Call& call) {
                : blackwellLayout(call, operand, tile);
 }
 
+/// The extent of one side of an epilogue's tile that is contiguous in it. Blackwell's sides may be layouts.
+std::int64_t contiguousExtent(const Tiler& side) {
+    const auto* const layout = side.isLeaf() ? std::get_if<Layout>(&side.leaf()) : nullptr;
+    return (layout != nullptr ? size(rightInverse(*layout)) : size(shapeOf(side))).value();
+}
+
+/// Hopper's and Blackwell's helpers have this one name, and differ for MN-major elements of 32 bits.
 Value epilogueLayout(Call& call) {
     const bool isMn = isColumnMajor(call, 1);
-    const IntTuple tile = call.read(2, asShape);
+    const IntTuple tile = sizeOfEach(call.read(2, asShape));
     const auto type = call.as<ElementType>(0);
-    if (!call.isGiven(4) && !call.isGiven(5)) {
-        return staged(call, isMn, tile, type, call[3]);
+    std::string kind = widestSwizzleFor(isMn, contiguousExtent(call.tiler(2)[isMn ? 0 : 1]), type);
+    const bool isOfHopper =
+        holds(call.path, "hopper") || holds(call.path, "sm90") || call.isGiven(4) || call.isGiven(5);
+    if (kind == "MN_SW128" && type.bits == 32 && !isOfHopper) {
+        if (!holds(call.path, "blackwell") && !holds(call.path, "sm100") && !call.path.starts_with(".cutlass.utils.") &&
+            !call.path.starts_with("cutlass.utils.")) {
+            throw InputError(
+                "Hopper's and Blackwell's make_smem_layout_epi differ here, and it is not clear which one this is",
+                "add the import of its module");
+        }
+        kind = "MN_SW128_32B";
     }
     const Value usualOrder = isMn ? numbers({1, 0, 2}) : numbers({0, 1, 2});
     return call.forward("tile_to_shape",
-                        {layoutAtom(call, widestSwizzleFor(isMn, size(tile[isMn ? 0 : 1]).value(), type), type),
-                         call.isGiven(4) ? call[4] : tupleOf({tile[0], tile[1], call[3]}),
+                        {layoutAtom(call, kind, type), call.isGiven(4) ? call[4] : tupleOf({tile[0], tile[1], call[3]}),
                          call.isGiven(5) ? call[5] : usualOrder});
 }
 
@@ -205,9 +230,9 @@ Value epilogueTile(Call& call) {
 
 Value orderOfTensor(Call& call) {
     const Layout& layout = call.inner(1);
-    for (const std::size_t mode : {1U, 0U}) {
-        const Integer first = layout.stride()[mode].leaves().front();
-        if (first.isKnown() && first.number() == 1) {
+    for (const std::size_t mode : {0U, 1U}) {
+        if (std::ranges::any_of(flatModes(layout[mode]),
+                                [](const Mode& part) { return part.stride.isStatic(1) && !part.extent.isStatic(1); })) {
             return Symbol{mode == 1 ? "LayoutEnum::ROW_MAJOR" : "LayoutEnum::COL_MAJOR"};
         }
     }
@@ -249,10 +274,11 @@ constexpr auto functions = std::to_array<Function>({
          return Symbol{"SmemLayoutAtomKind::" +
                        widestSwizzleFor(isColumnMajor(call, 0), call.integer(2).value(), call.as<ElementType>(1))};
      }},
-    {"make_smem_layout_a make_smem_layout_b", "a_layout|b_layout|tiled_mma, mma_tiler_mnk, a_dtype|b_dtype, num_stages",
-     operandLayout},
+    {"make_smem_layout_a make_smem_layout_b",
+     "a_layout|b_layout|tiled_mma, mma_tiler_mnk, a_dtype|b_dtype, num_stages, [is_k_major]", operandLayout},
     {"make_smem_layout_epi", "epi_dtype, epi_layout, epi_tile, epi_stage, [smem_trg_shape], [smem_order]",
      epilogueLayout},
+    {"tile_to_mma_shape", "atom, mma_tile_shape, [order]", [](Call& call) { return tiledToMma(call, call.arguments); }},
     {"compute_tile_shape_or_override", "tile_shape_mnk, element_type, [is_cooperative], [epi_tile_override]",
      epilogueTile},
     {"from_tensor", "LayoutEnum, tensor", orderOfTensor},

@@ -1,6 +1,7 @@
 #include "core/functions/function.hpp"
 
 #include "core/base/text.hpp"
+#include "core/base/words.hpp"
 
 #include <fmt/core.h>
 
@@ -154,6 +155,11 @@ void Call::warn(const std::optional<Diagnostic>& warning) {
 const Function* findFunction(std::string_view name, Language language) {
     const std::span<const Overload> overloads = overloadsOf(name, language);
     return overloads.empty() ? nullptr : overloads.front().function;
+}
+
+bool isDslHelper(std::string_view name) {
+    return std::ranges::any_of(dslOperations(),
+                               [&](const Function& function) { return isAmong(name, function.names); });
 }
 
 std::vector<std::string_view> functionNames() {

@@ -16,6 +16,7 @@ namespace warplens {
 struct Surroundings {
     const Catalogue& catalogue;
     bool hasExtendedShapes = false; ///< CUTE_SM90_EXTENDED_MMA_SHAPES_ENABLED is defined.
+    int elementBits = 0; ///< What the user has given for a swizzle on bytes that lacks the width of its elements.
 };
 
 /// One use of a function. `x.f(y)` and `X::f` are `f(x, y)` and `f(X)`.
@@ -28,6 +29,7 @@ struct Call {
     std::vector<std::string_view> keywords; ///< Of the arguments, if any has one; empty for those that go by position.
     const Surroundings* surroundings = nullptr;
     std::vector<Diagnostic> warnings;
+    std::string_view path; ///< In Python, the name with the modules that it was reached through.
 
     [[nodiscard]] bool has(std::size_t index) const { return index < arguments.size(); }
     /// As `has`, but Python's None counts as left out.
@@ -90,6 +92,8 @@ struct Function {
 [[nodiscard]] std::span<const Function> dslOperations();
 
 [[nodiscard]] const Function* findFunction(std::string_view name, Language language);
+/// True for the functions that the DSL has in its `utils` or beside its operations.
+[[nodiscard]] bool isDslHelper(std::string_view name);
 [[nodiscard]] std::vector<std::string_view> functionNames();
 
 /// Applies the function that the call names, which must exist, after checking its arguments' number and keywords.

@@ -116,7 +116,11 @@ constexpr auto functions = std::to_array<Function>({
     {"make_layout Layout", "shape, more...", makeLayout},
     {"make_ordered_layout", "shape, order", [](Call& call) -> Value { return orderedLayout(call.tuple(0), call[1]); }},
     {"make_identity_layout", "shape", [](Call& call) -> Value { return identityLayout(call.tuple(0)); }},
-    {"make_layout_like", "layout", [](Call& call) -> Value { return layoutLike(call.inner(0)); }},
+    {"make_layout_like", "layout",
+     [](Call& call) -> Value {
+         requireNoSwizzle(call);
+         return layoutLike(call.inner(0));
+     }},
     {"compact_col_major", "shape", [](Call& call) -> Value { return compactStrides(call.tuple(0)); }},
     {"compact_row_major", "shape", [](Call& call) -> Value { return compactStridesFromRight(call.tuple(0)); }},
     {"crd2idx", "coord, shape, [stride]",
@@ -155,6 +159,13 @@ constexpr auto functions = std::to_array<Function>({
 });
 
 } // namespace
+
+void requireNoSwizzle(const Call& call) {
+    if (const auto* composed = call[0].get<ComposedLayout>(); composed != nullptr && composed->swizzling) {
+        throw InputError(call.spans[0], fmt::format("CuTe's {} does not make a layout of a swizzled one", call.name),
+                         "apply it to get_nonswizzle_portion of the layout, and compose the swizzle with the result");
+    }
+}
 
 Layout orderedLayout(const IntTuple& shape, const Value& order) {
     const auto* const tag = order.get<Symbol>();

@@ -37,6 +37,16 @@ Value make(Call& call) {
         atoms = hasLayout(call[1]) ? call.layout(1) : Layout(call.tuple(1));
     }
     TiledMma mma = makeTiledMma(call.as<MmaAtom>(0), atoms, call.has(2) ? call.tiler(2) : underscores(3));
+    if (!tileSize(mma, Axis::M).isStatic() || !tileSize(mma, Axis::N).isStatic() ||
+        !tileSize(mma, Axis::K).isStatic()) {
+        throw InputError(fmt::format("a TiledMMA's tile must be static, and {} is not", toString(mma.permutation)),
+                         "write Tile<_32,_32,_16>{} or Int<N>{}");
+    }
+    if (call.has(2) && hasLayout(call[2]) && call.inner(2).rank() == 3) {
+        call.warn(Diagnostic{"CuTe takes this layout as a permutation of M alone",
+                             "before CUTLASS 3.4 this argument was a layout of values; now it is the whole tile, as in "
+                             "Tile<_32,_32,_16>"});
+    }
     call.warn(checkBijection(atoms, "the layout of atoms"));
     std::ranges::move(checkTiling(mma), std::back_inserter(call.warnings));
     return mma;
@@ -47,6 +57,9 @@ Value threadValue(Call& call) {
     const TiledMma& mma = mmaOf(call);
     if (operand == Operand::C) {
         call.warn(checkLayoutOfC(mma));
+    }
+    if (const std::optional<std::string> gaps = describeGaps(mma)) {
+        call.warn(Diagnostic{"this layout covers only the tile's size. " + *gaps});
     }
     if (cosize(mma.threads) != size(mma.threads)) {
         call.warn(
@@ -59,8 +72,11 @@ Value threadValue(Call& call) {
 template <Operand operand>
 Value partitioned(Call& call) {
     const auto& thread = call.as<ThreadMma>(0);
-    const Tensor part = partition(thread, operand, call.tensor(1));
-    return (call[1].get<Tensor>() != nullptr ? Value(part) : Value(part.layout))
+    const std::optional<MmaInstruction>& instruction = thread.mma.atom.instruction;
+    const Tensor part =
+        partition(thread, operand,
+                  instruction ? withElementBits(call.tensor(1), instruction->types[operand].bits) : call.tensor(1));
+    return (call[1].get<Tensor>() != nullptr || part.iterator.swizzle ? Value(part) : Value(part.layout))
         .from({.reasons = reasonsForPartition(thread.mma, operand, call.inner(1).shape(), part.layout.layout.shape())});
 }
 

@@ -106,7 +106,10 @@ constexpr auto functions = std::to_array<Function>({
     {"uint_bit_t uint_bit", "", [](Call& call) { return unsignedType(call.templateNumber(0)); }},
     {"uint_byte_t uint_byte", "", [](Call& call) { return unsignedType(checkedProduct(call.templateNumber(0), 8)); }},
     {"sizeof_bits sizeof_bits_v", "",
-     [](Call& call) -> Value { return Integer::dynamic(call.templateArgument(0).as<ElementType>().bits); }},
+     [](Call& call) -> Value {
+         const auto& type = call.templateArgument(0).as<ElementType>();
+         return Integer::dynamic(type.cppName == "bool" ? 1 : type.bits);
+     }},
     {"complex", "", complexType},
     {"value_type element_type dtype ValType", "tensor", valueType},
     {"num_bits num_base num_shft", "swizzle", swizzleField},

@@ -19,16 +19,26 @@ Iterator typed(const Call& call, Iterator pointer) {
     if (!call.templateArguments.empty()) {
         const auto& type = call.templateArgument(0).as<ElementType>();
         pointer.elementBits = type.bits;
-        pointer.elementName = type.name;
+        pointer.elementName = pointerTo(type).elementName;
     }
     return pointer;
+}
+
+/// The same address, counted in the elements of that type.
+Iterator retyped(const Call& call, const Iterator& pointer) {
+    Iterator other = typed(call, pointer);
+    if (pointer.elementBits != 0 && other.elementBits != pointer.elementBits && pointer.position.isLeaf()) {
+        other.position =
+            size(pointer.position) * Integer::fixed(pointer.elementBits) / Integer::fixed(other.elementBits);
+    }
+    return other;
 }
 
 template <Kind kind>
 Value pointerInto(Call& call) {
     Iterator pointer = call.has(0) && call[0].get<IntTuple>() == nullptr ? call.as<Iterator>(0) : Iterator();
     pointer.kind = kind;
-    return typed(call, pointer);
+    return retyped(call, pointer);
 }
 
 Value makeTensorFrom(Call& call) {
@@ -86,8 +96,9 @@ Value domainOffset(Call& call) {
 
 Value withSwizzleInLayout(Call& call) {
     Tensor tensor = call.as<Tensor>(0);
-    if (const std::optional<Swizzle> swizzle = std::exchange(tensor.iterator.swizzle, std::nullopt)) {
-        tensor.layout.swizzling = Swizzling{Swizzling{*swizzle, {}, tensor.iterator.elementBits}.onElements()};
+    if (const std::optional<Swizzling> onBytes = swizzlingOf(tensor.iterator)) {
+        tensor.iterator.swizzle.reset();
+        tensor.layout.swizzling = Swizzling{onBytes->onElements()};
     }
     return tensor;
 }
@@ -97,7 +108,7 @@ constexpr auto functions = std::to_array<Function>({
     {"make_smem_ptr", "pointer", pointerInto<Kind::Shared>},
     {"make_rmem_ptr", "pointer", pointerInto<Kind::Pointer>},
     {"make_tmem_ptr", "[address]", pointerInto<Kind::TensorMemory>},
-    {"recast_ptr", "pointer", [](Call& call) -> Value { return typed(call, call.as<Iterator>(0)); }},
+    {"recast_ptr", "pointer", [](Call& call) -> Value { return retyped(call, call.as<Iterator>(0)); }},
     {"raw_pointer_cast", "pointer",
      [](Call& call) -> Value {
          Iterator raw = call.as<Iterator>(0);

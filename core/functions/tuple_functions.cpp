@@ -1,6 +1,6 @@
 // Tuples, and moving modes around. Those that only move modes take a tuple, a layout or a tensor.
 
-#include "core/functions/function.hpp"
+#include "core/functions/layout_functions.hpp"
 #include "core/layout/coordinates.hpp"
 #include "core/layout/rearrange.hpp"
 
@@ -60,6 +60,7 @@ Value withRange(const Call& call, bool isGrouped) {
 }
 
 Value extended(const Call& call, bool atEnd) {
+    requireNoSwizzle(call);
     return rearranged(
         call[0], call.has(1) ? call[1] : Value(unitLayout()), [&](const Tiler& tree, const Tiler& filler) {
             const std::size_t rank = call.templateArguments.empty() ? tree.rank() + 1 : call.templateMode(0);
@@ -88,15 +89,26 @@ Value basisElement(const Call& call, std::size_t first, Integer scale) {
     return scale;
 }
 
-Value shapeDiv(Call& call) {
-    const IntTuple counts = ceilDiv(call.tuple(0), call.tuple(1));
-    const Integer whole = size(call.tuple(0));
-    const Integer divisor = size(call.tuple(1));
-    if (whole.isStatic() && divisor.isStatic() && !(size(counts) * divisor).isStatic(whole.value()) &&
-        !(divisor % whole).isStatic(0)) {
-        throw InputError(fmt::format("{} does not divide {}", toString(call[1]), toString(call[0])));
+/// Unlike `ceil_div`, of each two static numbers that meet one must divide the other.
+IntTuple shapeDiv(const IntTuple& shape, const IntTuple& divisor) {
+    if (shape.isLeaf()) {
+        const Integer extent = shape.leaf();
+        const Integer by = size(divisor);
+        if (extent.isStatic() && by.isStatic() && !(extent % by).isStatic(0) && !(by % extent).isStatic(0)) {
+            throw InputError(fmt::format("neither of {} and {} divides the other", extent.number(), by.number()));
+        }
+        return (extent + by - Integer::fixed(1)) / by;
     }
-    return counts;
+    if (!divisor.isLeaf() && divisor.rank() != shape.rank()) {
+        throw InputError(fmt::format("{} and {} have different ranks", toString(shape), toString(divisor)));
+    }
+    IntTuple::Modes quotients;
+    IntTuple rest = divisor;
+    for (std::size_t mode = 0; mode < shape.rank(); ++mode) {
+        quotients.push_back(shapeDiv(shape[mode], divisor.isLeaf() ? rest : divisor[mode]));
+        rest = divisor.isLeaf() ? shapeDiv(rest, shape[mode]) : rest;
+    }
+    return IntTuple(std::move(quotients));
 }
 
 Value fixedCount(std::size_t count) {
@@ -109,7 +121,7 @@ constexpr auto functions = std::to_array<Function>({
     {"E", "modes...", [](Call& call) { return basisElement(call, 0, Integer::fixed(1)); }},
     {"ScaledBasis", "scale, modes...", [](Call& call) { return basisElement(call, 1, call.integer(0)); }},
     {"print print_latex print_layout print_svg print_tensor", "x", [](Call& call) { return call[0]; }},
-    {"shape_div", "a, b", shapeDiv},
+    {"shape_div", "a, b", [](Call& call) -> Value { return shapeDiv(call.tuple(0), call.tuple(1)); }},
     {"size product", "x", sizeOf},
     {"product_each", "shape", [](Call& call) -> Value { return sizeOfEach(call.tuple(0)); }},
     {"rank", "x", [](Call& call) { return fixedCount(treeOf(modeOf(call)).rank()); }},
@@ -128,6 +140,7 @@ constexpr auto functions = std::to_array<Function>({
     {"group group_modes", "x", [](Call& call) { return withRange(call, true); }},
     {"select", "x",
      [](Call& call) {
+         requireNoSwizzle(call);
          return rearranged(call, [&](const Tiler& tree) {
              Tiler::Modes chosen{tree[call.templateMode(0)]};
              while (chosen.size() < call.templateArguments.size()) {

@@ -3,6 +3,7 @@
 #include "core/base/text.hpp"
 #include "core/base/words.hpp"
 #include "core/functions/atom_values.hpp"
+#include "core/lang/cpp_types.hpp"
 
 #include <fmt/core.h>
 
@@ -50,27 +51,32 @@ constexpr auto families = std::to_array<Alias>({
 });
 
 constexpr auto typeAliases = std::to_array<Alias>({
-    {"half __half nv_half Float16 float16", "f16"},
-    {"nv_bfloat16 __nv_bfloat16 BFloat16 bfloat16", "bf16"},
+    {"half nv_half __nv_half", "__half"},
+    {"half2 nv_half2", "__half2"},
+    {"nv_bfloat16", "__nv_bfloat16"},
+    {"nv_bfloat162", "__nv_bfloat162"},
+    {"Boolean", "bool"},
+    {"Float16 float16", "f16"},
+    {"BFloat16 bfloat16", "bf16"},
     {"Float32 float32", "f32"},
     {"TFloat32", "tf32"},
     {"Float64 float64", "f64"},
-    {"__nv_fp8_e4m3 Float8E4M3FN Float8E4M3", "e4m3"},
-    {"__nv_fp8_e5m2 Float8E5M2", "e5m2"},
+    {"Float8E4M3FN Float8E4M3", "e4m3"},
+    {"Float8E5M2", "e5m2"},
     {"Float4E2M1FN", "e2m1"},
     {"Float6E2M3FN", "e2m3"},
     {"Float6E3M2FN", "e3m2"},
     {"Float8E8M0FNU", "ue8m0"},
     {"Int4", "s4"},
-    {"char Int8", "s8"},
+    {"Int8", "s8"},
     {"Uint8", "u8"},
     {"short Int16", "s16"},
     {"Uint16", "u16"},
     {"int signed Int32", "s32"},
-    {"unsigned uint Uint32 half2 __half2", "u32"},
-    {"long ptrdiff_t Int64", "s64"},
-    {"size_t uintptr_t Uint64 float2 int2 uint2", "u64"},
-    {"Int128 Uint128 float4 int4 uint4 double2", "u128"},
+    {"unsigned uint Uint32", "u32"},
+    {"long ptrdiff_t intptr_t ssize_t Int64", "s64"},
+    {"size_t uintptr_t Uint64", "u64"},
+    {"Int128 Uint128", "u128"},
 });
 
 constexpr auto constants = std::to_array<Alias>({
@@ -97,9 +103,6 @@ std::optional<Value> plainValue(std::string_view name) {
     if (isAmong(name, "nullptr NULL DescriptorIterator")) {
         return Iterator{name.starts_with('D') ? Iterator::Kind::GmmaDescriptor : Iterator::Kind::Pointer};
     }
-    if (name == "bool" || name == "Boolean") {
-        return ElementType{"u8", "bool", 8};
-    }
     if (const Alias* constant = findAlias(constants, name)) {
         const bool isStatic = constant->meaning.starts_with('_');
         const std::int64_t number = parseNumber(constant->meaning.substr(isStatic ? 1 : 0)).value_or(0);
@@ -112,6 +115,9 @@ std::optional<Value> plainValue(std::string_view name) {
         return Symbol{std::string(family->names.substr(0, family->names.find(' ')))};
     }
     const Alias* const alias = findAlias(typeAliases, name);
+    if (const std::optional<ElementType> type = findCudaType(alias != nullptr ? alias->meaning : name)) {
+        return *type;
+    }
     for (const ElementType& type : elementTypes()) {
         if (alias != nullptr ? type.name == alias->meaning : type.cppName == name) {
             return type;

@@ -3,6 +3,8 @@
 #include "core/base/scoped.hpp"
 #include "core/base/text.hpp"
 #include "core/base/words.hpp"
+#include "core/lang/containers.hpp"
+#include "core/lang/cpp_types.hpp"
 #include "core/lang/interpreter.hpp"
 #include "core/lang/operators.hpp"
 
@@ -36,9 +38,29 @@ std::vector<const Node*> conditionsOf(const Signature& signature) {
     return conditions;
 }
 
-/// A static integer must be converted to be a plain one.
-int closenessToNumber(const Term& argument) {
-    return argument.integer() != nullptr && argument.integer()->isStatic() ? -1 : 1;
+/// A number that needs no conversion fits better than a template's parameter does, and any other worse.
+int closenessToNumber(const Term& argument, const ElementType& type) {
+    const bool isOfUnknownType =
+        argument.real() == nullptr && argument.numberType() == NumberType::Unspecified && type.one == 1;
+    return arithmeticTypeOf(argument) == type || (isOfUnknownType && !argument.integer()->isStatic()) ? 1 : -1;
+}
+
+/// The fields of a dataclass in their order, those of its bases first.
+void addFields(const Scope& type, std::vector<std::string_view>& names) {
+    for (const Term& base : type.bases) {
+        if (base.scope() != nullptr) {
+            addFields(*base.scope(), names);
+        }
+    }
+    std::vector<const Binding*> fields;
+    for (const auto& [name, bindings] : type.bindings) {
+        if (bindings.front()->statement != nullptr && bindings.front()->statement->isField &&
+            std::ranges::count(names, name) == 0) {
+            fields.push_back(bindings.front());
+        }
+    }
+    std::ranges::sort(fields, {}, [](const Binding* binding) { return binding->place.time; });
+    std::ranges::transform(fields, std::back_inserter(names), &Binding::name);
 }
 
 Routine* methodOf(const Scope& type, std::string_view name) {
@@ -54,7 +76,9 @@ std::optional<std::vector<std::optional<Term>>> matched(std::span<const Paramete
     std::vector<std::optional<Term>> given(parameters.size());
     const auto pack =
         static_cast<std::size_t>(std::ranges::find(parameters, true, &Parameter::isPack) - parameters.begin());
+    const bool takesKeywords = !parameters.empty() && parameters.back().takesKeywords;
     std::vector<Term> rest;
+    std::vector<Term> entries;
     for (std::size_t i = 0; i < arguments.size(); ++i) {
         const std::string_view keyword = arguments.keywords[i];
         const auto named =
@@ -62,8 +86,10 @@ std::optional<std::vector<std::optional<Term>>> matched(std::span<const Paramete
         if (!keyword.empty()) {
             if (named < given.size()) {
                 given[named] = arguments.terms[i];
+            } else {
+                entries.insert(entries.end(), {Term::ofText(std::string(keyword)), arguments.terms[i]});
             }
-        } else if (i < pack) {
+        } else if (i < pack && !parameters[i].takesKeywords) {
             given[i] = arguments.terms[i];
         } else if (pack < given.size()) {
             rest.push_back(arguments.terms[i]);
@@ -74,6 +100,9 @@ std::optional<std::vector<std::optional<Term>>> matched(std::span<const Paramete
     if (pack < given.size()) {
         given[pack] = attempt({}, [&] { return Term::ofItems(std::move(rest)); });
     }
+    if (takesKeywords) {
+        given.back() = attempt({}, [&] { return dictionaryOf(entries); });
+    }
     return given;
 }
 
@@ -83,10 +112,30 @@ Scope& Interpreter::scopeFor(const Callable& callable, const Statement& definiti
     const Routine& routine = *callable.routine;
     Scope& scope = newScope(definition.kind == StatementKind::Record ? Scope::Kind::Struct : Scope::Kind::Function,
                             routine.place.scope);
-    scope.parentTime = routine.seesCaller ? caller.time : routine.place.time;
+    scope.parentTime = routine.place.time;
+    scope.routine = &routine;
+    // A call that is worked out on demand reads the outer variables as they were in its turn.
+    Time called = caller.time;
+    for (const Scope* inner = caller.scope; inner != nullptr && inner != routine.place.scope; inner = inner->parent) {
+        called = std::min(called, inner->valueTime.value_or(endOfTime));
+    }
+    if (routine.copiesVariables || called < caller.time || routine.place.scope->created < m_writableFrom) {
+        scope.valueTime = routine.copiesVariables ? routine.place.time : called;
+    }
     scope.description = definition.target.text;
     scope.self = callable.self;
     return scope;
+}
+
+Routine& Interpreter::newRoutine(const Statement& definition, Place place) {
+    const bool isPython = definition.target.language == Language::Python;
+    Routine& routine = m_routines.emplace_back(Routine{.place = {place.scope, isPython ? endOfTime : place.time}});
+    for (const Parameter& one : isPython ? std::span(definition.signature->parameters) : std::span<const Parameter>()) {
+        if (!one.fallback.isAbsent()) {
+            routine.defaults.emplace_back(&one, attempt(one.span, [&] { return evaluate(one.fallback, place); }));
+        }
+    }
+    return routine;
 }
 
 Term Interpreter::parameter(const Parameter& parameter, const Statement& owner, const Term* given, Scope& scope,
@@ -106,8 +155,12 @@ Term Interpreter::parameter(const Parameter& parameter, const Statement& owner, 
                        fmt::format("the {}parameter '{}' of {} has no value", isOfTemplate ? "template " : "",
                                    parameter.name, owner.target.text));
     }
-    Term value =
-        typed(given != nullptr ? *given : evaluate(parameter.fallback, now(scope)), parameter.type, now(scope));
+    const auto fallback = [&] {
+        const auto found =
+            std::ranges::find(scope.routine->defaults, &parameter, &std::pair<const Parameter*, Term>::first);
+        return found != scope.routine->defaults.end() ? found->second : evaluate(parameter.fallback, now(scope));
+    };
+    Term value = typed(given != nullptr ? allocated(*given) : fallback(), parameter.type, now(scope));
     if (isSurvey && !parameter.name.empty() && parameter.type.kind != NodeKind::Pointer && value.scope() == nullptr &&
         value.callable() == nullptr) {
         const Span span = parameter.fallback.span;
@@ -120,12 +173,12 @@ Term Interpreter::parameter(const Parameter& parameter, const Statement& owner, 
 
 void Interpreter::bindParameters(const Statement& function, const Use& use, Scope& scope, bool isSurvey) {
     const std::vector<Parameter>& parameters = function.signature->parameters;
-    const auto given = (isSurvey ? std::nullopt : matched(parameters, use.arguments))
+    const auto given = (isSurvey && use.arguments.size() == 0 ? std::nullopt : matched(parameters, use.arguments))
                            .value_or(std::vector<std::optional<Term>>(parameters.size()));
     Deduced deduced;
     for (std::size_t i = 0; i < parameters.size(); ++i) {
         if (const std::optional<Term>& term = given[i]) {
-            deduce(parameters[i].type, *term, function.signature->templateParameters, deduced);
+            deduce(parameters[i].type, term->with(Qualifiers()), function.signature->templateParameters, deduced);
         }
     }
     if (!function.target.hasAngles) {
@@ -136,7 +189,7 @@ void Interpreter::bindParameters(const Statement& function, const Use& use, Scop
     }
     for (std::size_t i = 0; i < parameters.size(); ++i) {
         const std::optional<Term>& term = given[i];
-        const bool isSelf = i == 0 && scope.self != nullptr;
+        const bool isSelf = i == 0 && scope.self != nullptr && !(parameters[i].isPack && term);
         Term value =
             isSelf ? *scope.self : parameter(parameters[i], function, term ? &*term : nullptr, scope, isSurvey);
         // A parameter of a static type, such as `Shape<_8,_4> shape`, has but one value.
@@ -144,7 +197,7 @@ void Interpreter::bindParameters(const Statement& function, const Use& use, Scop
             const Term type = evaluate(parameters[i].type, now(scope));
             value = type.value() != nullptr && type.get<ElementType>() == nullptr ? type : value;
         }
-        bind(scope, parameters[i].name, std::move(value));
+        bind(scope, parameters[i].name, std::move(value)).qualifiers = parameters[i].qualifiers;
     }
 }
 
@@ -172,9 +225,14 @@ std::optional<int> Interpreter::fit(const Statement& function, const Use& use, S
             if (use[i].integer() == nullptr && use[i].real() == nullptr) {
                 return std::nullopt;
             }
-            closeness += closenessToNumber(use[i]);
+            closeness += closenessToNumber(use[i], *type.get<ElementType>());
         } else if (type.failure() == nullptr) {
-            if (attempt({}, [&] { return truth(isSameType(type, use[i]), Language::Cpp); }).integer()->number() == 0) {
+            if (attempt({},
+                        [&] {
+                            return truth(isSameType(type.with(Qualifiers()), use[i].with(Qualifiers())), Language::Cpp);
+                        })
+                    .integer()
+                    ->number() == 0) {
                 return std::nullopt;
             }
             closeness += 2;
@@ -187,12 +245,31 @@ std::optional<int> Interpreter::fit(const Statement& function, const Use& use, S
 }
 
 Term Interpreter::runBody(const Statement& function, Scope& scope, bool isSurvey) {
-    Frame frame{.runsLoops = returnsValue(function.body) || (!isSurvey && function.target.text == "__init__"),
+    Frame frame{.runsLoops = returnsValue(function.body) ||
+                             (!isSurvey && isAmong(function.target.text, "__init__ __post_init__")),
                 .isBinding = scope.isListed && (isSurvey ? m_program.language == Language::Cpp && !scope.isGeneric
                                                          : m_frame->isBinding && !m_frame->doubt)};
     const Scoped current(m_frame, &frame);
     const Scoped looping(m_isLooping, m_isLooping && !scope.isListed);
-    execute(function.body, scope);
+    std::vector<Write> writes;
+    {
+        const Scoped log(m_writes, &writes);
+        execute(function.body, scope);
+    }
+    for (const Write& write : writes) {
+        if (write.scope->created >= scope.created) {
+            continue;
+        }
+        if (m_writes != nullptr) {
+            m_writes->push_back(write);
+        }
+        // What it changed outside itself after it may have returned is in doubt.
+        if (!isSurvey && write.time > frame.mayHaveReturned.value_or(endOfTime)) {
+            bind(*write.scope, write.name, frame.result,
+                 write.previous != nullptr ? write.previous->statement : nullptr)
+                .isHidden = true;
+        }
+    }
     if (scope.assertion) {
         return *scope.assertion;
     }
@@ -201,14 +278,16 @@ Term Interpreter::runBody(const Statement& function, Scope& scope, bool isSurvey
 
 Term Interpreter::call(const Callable& callable, Use& use, Place place) {
     const Routine& routine = *callable.routine;
+    ++m_calls;
     if (callable.self != nullptr) {
         use.arguments.addFirst(*callable.self, use.nameSpan);
     }
     std::vector<const Statement*> candidates;
     std::ranges::copy_if(routine.definitions, std::back_inserter(candidates), [&](const Statement* function) {
         const std::vector<Parameter>& parameters = function->signature->parameters;
-        const auto required = std::ranges::count_if(
-            parameters, [](const Parameter& one) { return one.fallback.isAbsent() && !one.isPack; });
+        const auto required = std::ranges::count_if(parameters, [](const Parameter& one) {
+            return one.fallback.isAbsent() && !one.isPack && !one.takesKeywords;
+        });
         return !function->isAside && matched(parameters, use.arguments) &&
                (routine.definitions.size() == 1 || std::ssize(use.arguments.terms) >= required);
     });
@@ -225,11 +304,13 @@ Term Interpreter::call(const Callable& callable, Use& use, Place place) {
     std::optional<int> closest;
     bool isTied = false;
     const Entering entering(m_active, routine.definitions.front());
+    const auto mayBeListed = [&](const Statement& function) {
+        return m_isInTurn && place.scope->isListed && routine.place.scope->isListed &&
+               (use.language == Language::Python || !returnsValue(function.body));
+    };
     for (const Statement* function : candidates) {
         Scope& scope = scopeFor(callable, *function, place);
-        scope.isListed = m_isInTurn && place.scope->isListed && routine.place.scope->isListed &&
-                         !m_entered.contains(function) &&
-                         (use.language == Language::Python || !returnsValue(function->body));
+        scope.isListed = mayBeListed(*function) && !m_entered.contains(function);
         bindParameters(*function, use, scope, false);
         const std::optional<int> closeness = candidates.size() == 1 ? 0 : fit(*function, use, scope);
         isTied = closeness == closest || (isTied && closeness < closest);
@@ -247,6 +328,9 @@ Term Interpreter::call(const Callable& callable, Use& use, Place place) {
         return failureAmong(use.arguments.terms)
             .value_or(Failure{{fmt::format(fmt::runtime(why), routine.name()), {}, use.span}});
     }
+    if (mayBeListed(*best) && !noteUse(*best, *bestScope, use.arguments)) {
+        bestScope->isListed = false;
+    }
     if (bestScope->isListed) {
         m_entered.emplace(best, bestScope);
         bestScope->label += best->target.text + (use.language == Language::Python ? "." : "::");
@@ -255,6 +339,10 @@ Term Interpreter::call(const Callable& callable, Use& use, Place place) {
 }
 
 Term Interpreter::makeObject(Scope& type, Use& use, Place place) {
+    ++m_calls;
+    if (type.isStorage) {
+        return type;
+    }
     Scope& object = newScope(Scope::Kind::Object, nullptr);
     object.description = type.description + "(…)";
     object.bases = {type};
@@ -263,16 +351,15 @@ Term Interpreter::makeObject(Scope& type, Use& use, Place place) {
         const Term outcome = call({initialiser, &object}, use, place);
         return outcome.failure() != nullptr && outcome.failure()->cause == Failure::Cause::Assertion ? outcome : object;
     }
-    // A dataclass takes its fields in their order.
-    std::vector<const Binding*> fields;
-    for (const auto& [name, bindings] : type.bindings) {
-        if (bindings.front()->statement != nullptr) {
-            fields.push_back(bindings.front());
-        }
-    }
-    std::ranges::sort(fields, {}, [](const Binding* binding) { return binding->place.time; });
+    std::vector<std::string_view> fields;
+    addFields(type, fields);
     for (std::size_t i = 0; i < std::min(fields.size(), use.arguments.size()); ++i) {
-        bind(object, use.arguments.keywords[i].empty() ? fields[i]->name : use.arguments.keywords[i], use[i]);
+        bind(object, use.arguments.keywords[i].empty() ? fields[i] : use.arguments.keywords[i], use[i]);
+    }
+    if (Routine* const finisher = methodOf(type, "__post_init__")) {
+        use.arguments = {};
+        const Term outcome = call({finisher, &object}, use, place);
+        return outcome.failure() != nullptr && outcome.failure()->cause == Failure::Cause::Assertion ? outcome : object;
     }
     return object;
 }

@@ -1,6 +1,7 @@
 // Branches and loops, including those whose condition is not known.
 
 #include "core/base/scoped.hpp"
+#include "core/base/words.hpp"
 #include "core/lang/interpreter.hpp"
 #include "core/lang/operators.hpp"
 
@@ -12,8 +13,8 @@ namespace {
 /// True if running `statements` again and again can change what follows them.
 bool carriesState(std::span<const Statement> statements) {
     return std::ranges::any_of(statements, [](const Statement& statement) {
-        const bool appends =
-            statement.value.kind == NodeKind::Call && statement.value.children.front().text == "append";
+        const bool appends = statement.value.kind == NodeKind::Call &&
+                             isAmong(statement.value.children.front().text, "append extend insert pop setattr");
         const bool assigns = statement.kind == StatementKind::Change ||
                              (statement.kind == StatementKind::Assignment && statement.target.kind != NodeKind::Call);
         const bool isHeader = statement.kind == StatementKind::While;
@@ -49,10 +50,12 @@ void Interpreter::tentatively(const std::optional<Term>& doubt, const std::funct
             continue;
         }
         const Statement* const declaration = write.previous != nullptr ? write.previous->statement : nullptr;
-        if (doubt) {
-            bind(*write.scope, write.name, doubt, declaration);
-        } else if (write.previous != nullptr) {
-            bind(*write.scope, write.name, guarded({}, [&] { return force(*write.previous); }), declaration);
+        if (doubt || write.previous != nullptr) {
+            const Scoped notes(m_notes, m_notes);
+            Binding& binding = bind(*write.scope, write.name,
+                                    doubt ? doubt : guarded({}, [&] { return force(*write.previous); }), declaration);
+            binding.qualifiers = write.previous != nullptr ? write.previous->qualifiers : Qualifiers();
+            binding.isHidden = write.previous != nullptr && write.previous->isHidden;
         } else {
             write.scope->bindings.erase(write.name);
         }
@@ -69,6 +72,8 @@ Interpreter::Flow Interpreter::branch(const Statement& statement, Scope& scope) 
         for (const std::vector<Statement>* statements : {&statement.body, &statement.otherwise}) {
             tentatively(std::nullopt, [&] {
                 const Scoped inDoubt(m_frame->doubt, condition);
+                const Scoped discarded(m_frame->mayBeDiscarded, m_frame->mayBeDiscarded || statement.isStatic ||
+                                                                    m_program.language == Language::Python);
                 block(*statements, scope);
                 std::ranges::copy(*m_writes, std::back_inserter(changed));
             });
@@ -103,6 +108,7 @@ Interpreter::Flow Interpreter::leave(const Statement& statement, Scope& scope) {
     }
     if (!m_frame->result && (doubt || !m_frame->doubt) && !(doubt && m_frame->isOutermost)) {
         m_frame->result = doubt.value_or(result);
+        m_frame->mayHaveReturned = doubt ? std::optional(m_clock) : std::nullopt;
     }
     return Flow::Return;
 }

@@ -19,28 +19,13 @@ namespace {
 
 /// What is not one of CuTe's values can still be printed.
 Value presented(const Term& term) {
-    return term.value() != nullptr ? *term.value() : Symbol{toString(term), kindOf(term)};
+    const bool isPastSigned =
+        term.integer() != nullptr && term.integer()->number() < 0 && wrapsAround(term.numberType());
+    return term.value() != nullptr && !isPastSigned ? *term.value() : Symbol{toString(term), kindOf(term)};
 }
 
 std::string_view nameOf(std::string_view definition) {
     return trimmed(definition.substr(0, definition.find('=')));
-}
-
-std::vector<std::string> uniqueNames(std::span<const Entry> entries) {
-    std::vector<std::string> names;
-    std::unordered_map<std::string, std::pair<int, int>> counts; // All, and those so far.
-    for (const Entry& entry : entries) {
-        names.push_back(entry.name.empty() || entry.name.starts_with("self.") ? entry.name
-                                                                              : entry.scope->label + entry.name);
-        ++counts[names.back()].first;
-    }
-    for (std::size_t i = 0; i < names.size(); ++i) {
-        auto& [all, seen] = counts[names[i]];
-        if ((++seen < all || entries[i].isSuperseded) && !names[i].empty()) {
-            names[i] += fmt::format("#{}", seen);
-        }
-    }
-    return names;
 }
 
 } // namespace
@@ -49,10 +34,10 @@ class Evaluator::State {
 public:
     State(std::string_view source, const Catalogue& catalogue, const EvaluationOptions& options)
         : m_source(source), m_catalogue(catalogue), m_select(trimmed(options.select)),
-          m_program(parse(source, options.dialect, options.definitions, m_select)),
+          m_program(parse(source, options.dialect, options.definitions, m_select, options.architecture)),
           m_interpreter(m_program, source, catalogue) {
         m_interpreter.run();
-        m_names = uniqueNames(m_interpreter.entries());
+        std::ranges::transform(m_interpreter.entries(), std::back_inserter(m_names), &Entry::listedName);
     }
 
     void choose(const std::string& name) {
@@ -74,6 +59,11 @@ public:
 
     Evaluation subject() {
         requireSound();
+        // A copy that does not compile stops the program, but a name that is asked for helps to find out why.
+        if (m_select.empty() && !faultyCopies().empty()) {
+            fail(
+                {{faultyCopies().front().message, "choose a name to look at its layout", faultyCopies().front().span}});
+        }
         const Entry* const entry = subjectEntry();
         if (entry == nullptr && m_select.empty()) {
             failForLackOfSubject();
@@ -89,6 +79,7 @@ public:
             warnOfProseAfter(*statement, evaluation.warnings);
         }
         std::ranges::move(withinSource(answer.warnings), std::back_inserter(evaluation.warnings));
+        std::ranges::copy(faultyCopies(), std::back_inserter(evaluation.warnings));
         warnOfIdleDefinitions(evaluation.warnings);
         return evaluation;
     }
@@ -97,6 +88,7 @@ public:
         Outline outline{m_program.dialect, m_program.language};
         const std::vector<Entry>& entries = m_interpreter.entries();
         const Entry* const subject = subjectEntry();
+        outline.faultyCopies = faultyCopies();
         if (const Entry* last = lastEntry()) {
             outline.lastStatement = last->statement->span;
             outline.end = m_program.statements.back().span.end;
@@ -106,6 +98,7 @@ public:
             const Term term = answerFor(subject).term;
             addFields(outline.fields, term.failure() != nullptr ? term.failure()->missing : std::vector<std::string>(),
                       true);
+            addWidthField(outline.fields, term, true);
         }
         for (std::size_t i = 0; i < entries.size(); ++i) {
             if (m_names[i].empty()) {
@@ -125,6 +118,7 @@ public:
                 continue;
             }
             addFields(outline.fields, named.missing, false);
+            addWidthField(outline.fields, term, false);
             outline.subject = &entries[i] == subject ? std::optional(outline.names.size()) : outline.subject;
             outline.names.push_back(std::move(named));
         }
@@ -143,6 +137,10 @@ public:
     }
 
 private:
+    const std::vector<Diagnostic>& faultyCopies() {
+        return m_faultyCopies ? *m_faultyCopies : m_faultyCopies.emplace(m_interpreter.faultyCopies());
+    }
+
     [[nodiscard]] std::vector<Diagnostic> withinSource(std::vector<Diagnostic> warnings) const {
         for (Diagnostic& warning : warnings) {
             warning.span = warning.span && warning.span->begin <= m_source.size() ? warning.span : std::nullopt;
@@ -214,7 +212,7 @@ private:
     void warnOfIdleDefinitions(std::vector<Diagnostic>& warnings) {
         for (const OptionText& definition : m_program.definitions) {
             const std::string_view word = unqualified(definition.name);
-            bool isSet = m_program.macroNames.contains(word);
+            bool isSet = m_program.macroNames.contains(word) || m_interpreter.hasOverruled(definition.name);
             for (const Entry& entry : m_interpreter.entries()) {
                 isSet =
                     (entry.name == definition.name && m_interpreter.answer(entry).term.failure() == nullptr) || isSet;
@@ -243,7 +241,18 @@ private:
         }
     }
 
+    static void addWidthField(std::vector<Field>& fields, const Term& term, bool isNeeded) {
+        if (term.value() != nullptr && hasLayout(*term.value()) && lacksWidth(asTensor(*term.value()))) {
+            addFields(fields, std::vector{std::string(elementBitsName)}, isNeeded);
+        }
+    }
+
     void addOptionalFields(std::vector<Field>& fields) const {
+        if (holds(m_source, "__CUDA_ARCH__")) {
+            addFields(fields, std::vector<std::string>{"__CUDA_ARCH__"}, false,
+                      std::to_string(10 * m_program.architecture.sm));
+        }
+        addFields(fields, std::vector(m_program.undefinedMacros.begin(), m_program.undefinedMacros.end()), false);
         for (const auto& [name, fallback] : m_interpreter.defaults()) {
             addFields(fields, {&name, 1}, false, fallback);
         }
@@ -311,6 +320,7 @@ private:
     Program m_program;
     Interpreter m_interpreter;
     std::vector<std::string> m_names; ///< One for each entry.
+    std::optional<std::vector<Diagnostic>> m_faultyCopies;
 };
 
 std::string definitionOf(const EvaluationOptions& options, std::string_view name) {

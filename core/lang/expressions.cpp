@@ -2,12 +2,14 @@
 
 #include "core/base/scoped.hpp"
 #include "core/lang/builtin_names.hpp"
+#include "core/lang/cpp_types.hpp"
 #include "core/lang/interpreter.hpp"
 #include "core/lang/operators.hpp"
 #include "core/lang/printed_forms.hpp"
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <charconv>
 
 namespace warplens {
@@ -31,7 +33,12 @@ Term layoutOf(const Node& node, const std::vector<Term>& parts) {
 Term realOf(const Node& node) {
     double real = 0;
     std::from_chars(node.text.data(), node.text.data() + node.text.size(), real);
-    return Term::ofReal(real);
+    const bool isFloat = node.text.ends_with('f') || node.text.ends_with('F');
+    return isFloat ? Term::ofReal(static_cast<float>(real)).with(NumberType::Float) : Term::ofReal(real);
+}
+
+bool hasCall(const Node& node) {
+    return node.kind == NodeKind::Call || node.hasAngles || std::ranges::any_of(node.children, hasCall);
 }
 
 /// Leaves the parts of a printed form when one has no value.
@@ -45,24 +52,41 @@ struct PartFailed : std::exception {
 Term Interpreter::evaluate(const Node& node, Place place) {
     const Scoped depth(m_depth, m_depth + 1);
     step(node.span);
-    return dispatch(node, place);
+    Term term = allocated(dispatch(node, place));
+    return node.qualifiers == Qualifiers() ? term : term.with(term.qualifiers() | node.qualifiers);
+}
+
+void Interpreter::addSplat(ArgumentList& arguments, const Node& splat, Place place) {
+    const Term items = evaluate(splat.children.front(), place);
+    if (splat.text == "**" && isSequenceOf(items, Sequence::Kind::Dictionary)) {
+        const std::vector<Term>& entries = items.sequence()->items;
+        for (std::size_t key = 0; key < entries.size(); key += 2) {
+            step(splat.span);
+            arguments.add(entries[key + 1], splat.span,
+                          m_madeNames.emplace_back(entries[key].text() != nullptr ? *entries[key].text() : "?"));
+        }
+        return;
+    }
+    const Term checked =
+        items.failure() != nullptr ? items : attempt(splat.span, [&] { return Term::ofItems(itemsOf(items)); });
+    if (checked.failure() != nullptr) {
+        arguments.lost = arguments.lost ? arguments.lost : failureAmong({&checked, 1});
+    }
+    for (Term& item : checked.failure() != nullptr ? std::vector{checked} : itemsOf(checked)) {
+        step(splat.span);
+        arguments.add(std::move(item), splat.span);
+    }
 }
 
 ArgumentList Interpreter::argumentsOf(std::span<const Node> nodes, Place place) {
     ArgumentList arguments;
     for (const Node& node : nodes) {
-        if (node.kind != NodeKind::Splat) {
-            const bool isKeyword = node.kind == NodeKind::Keyword;
-            const Node& value = isKeyword ? node.children.front() : node;
+        const bool isKeyword = node.kind == NodeKind::Keyword;
+        const Node& value = isKeyword ? node.children.front() : node;
+        if (node.kind == NodeKind::Splat) {
+            addSplat(arguments, node, place);
+        } else {
             arguments.add(evaluate(value, place), value.span, isKeyword ? std::string_view(node.text) : "");
-            continue;
-        }
-        const Term items = evaluate(node.children.front(), place);
-        const Term checked =
-            items.failure() != nullptr ? items : attempt(node.span, [&] { return Term::ofItems(itemsOf(items)); });
-        for (Term& item : checked.failure() != nullptr ? std::vector{checked} : itemsOf(checked)) {
-            step(node.span);
-            arguments.add(std::move(item), node.span);
         }
     }
     return arguments;
@@ -104,14 +128,28 @@ Term Interpreter::conditional(const Node& node, Place place) {
     }
     const std::size_t branch = isTrue(condition) ? 1 : 2;
     Term chosen = evaluate(node.children[branch], place);
-    if (m_program.bareIsStatic || node.language == Language::Python || chosen.integer() == nullptr ||
-        !chosen.integer()->isStatic()) {
+    if (m_program.bareIsStatic || node.language == Language::Python ||
+        (chosen.integer() == nullptr && chosen.real() == nullptr)) {
         return chosen;
     }
-    // Two static integers that differ have `int` as their common type.
+    // The result has the type that both branches convert to. The other one may be a recursion that the condition ends.
     const Scoped notes(m_notes, {});
-    const bool isSame = m_active.empty() && isSameType(chosen, evaluate(node.children[3 - branch], place));
-    return isSame ? chosen : Integer(chosen.integer()->number(), Integer::Kind::Dynamic, chosen.integer()->basis());
+    const Node& skipped = node.children[3 - branch];
+    const Term other =
+        m_active.empty() || !hasCall(skipped) ? onDemand([&] { return evaluate(skipped, place); }) : Failure();
+    const Integer* const number = chosen.integer();
+    if (number != nullptr && (!number->isKnown() || (other.integer() != nullptr && *number == *other.integer()))) {
+        return chosen;
+    }
+    if (number != nullptr && number->isStatic()) {
+        chosen = Integer(number->number(), Integer::Kind::Dynamic, number->basis());
+    }
+    const bool isConverted = other.real() != nullptr
+                                 ? chosen.numberType() != NumberType::Unspecified || chosen.real() == nullptr
+                                 : chosen.real() == nullptr && other.integer() != nullptr &&
+                                       other.numberType() != NumberType::Unspecified &&
+                                       commonType(chosen.numberType(), other.numberType()) == other.numberType();
+    return isConverted ? attempt(node.span, [&] { return converted(chosen, other); }) : chosen;
 }
 
 Term Interpreter::index(const Node& node, Place place) {
@@ -160,10 +198,43 @@ Term Interpreter::comprehension(const Node& node, Place place) {
             return isKept;
         }
         if (isTrue(isKept)) {
-            std::ranges::move(argumentsOf({node.children.data(), 1}, now(scope)).terms, std::back_inserter(results));
+            ArgumentList made = argumentsOf({node.children.data(), 1}, now(scope));
+            if (made.lost) {
+                return *made.lost;
+            }
+            std::ranges::move(made.terms, std::back_inserter(results));
         }
     }
-    return attempt(node.span, [&] { return Term::ofItems(std::move(results)); });
+    return attempt(node.span, [&] {
+        return Term::ofItems(std::move(results), node.text == "[" ? Sequence::Kind::List : Sequence::Kind::Tuple);
+    });
+}
+
+Term Interpreter::collection(const Node& node, Place place) {
+    ArgumentList items = argumentsOf(node.children, place);
+    const bool isList = node.kind == NodeKind::List && node.language == Language::Python;
+    const Sequence::Kind other = isList ? Sequence::Kind::List : Sequence::Kind::Tuple;
+    return items.lost.value_or(attempt(node.span, [&] {
+        return Term::ofItems(std::move(items.terms), node.kind == NodeKind::Set ? Sequence::Kind::Set : other);
+    }));
+}
+
+Term Interpreter::lambda(const Node& node, Place place) {
+    const ArgumentList copies = argumentsOf(node.children, place);
+    if (copies.size() > 0) {
+        Scope& own = newScope(Scope::Kind::Block, place.scope);
+        own.parentTime = place.time;
+        own.isListed = place.scope->isListed;
+        own.valueTime = node.text == "&" ? std::nullopt : own.parentTime;
+        for (std::size_t i = 0; i < copies.size(); ++i) {
+            bind(own, copies.keywords[i], copies.terms[i]);
+        }
+        place = now(own);
+    }
+    Routine& routine = newRoutine(*node.lambda, place);
+    routine.definitions = {node.lambda.get()};
+    routine.copiesVariables = node.language == Language::Cpp && node.text != "&" && copies.size() == 0;
+    return Callable{&routine};
 }
 
 Term Interpreter::printed(const Node& node, Place place) {
@@ -199,18 +270,24 @@ Term Interpreter::typed(const Term& term, const Node& type, Place place) {
 }
 
 Term Interpreter::dispatch(const Node& node, Place place) {
-    const auto parts = [&] { return argumentsOf(node.children, place).terms; };
     switch (node.kind) {
     case NodeKind::Absent:
         return underscore();
     case NodeKind::Broken:
         return Failure{{node.text, node.children.front().text, node.span}};
     case NodeKind::Number:
-        return node.number;
+        return Term(node.number).with(node.numberType);
     case NodeKind::Real:
         return realOf(node);
     case NodeKind::String:
-        return Term::ofText(node.text);
+        return node.children.empty() ? Term::ofText(node.text)
+                                     : Failure{{"the text of an f-string is not worked out", {}, node.span}};
+    case NodeKind::Dereference:
+        return Failure{{"there is no memory behind this pointer", {}, node.span}};
+    case NodeKind::Comma:
+        note({"in C++ this is the comma operator, so it is only its last operand",
+              "for a tuple, write make_shape(…) or make_coord(…)", node.span});
+        return evaluate(node.children.back(), place);
     case NodeKind::Name:
     case NodeKind::Member:
         return reference(node, nullptr, place);
@@ -219,19 +296,11 @@ Term Interpreter::dispatch(const Node& node, Place place) {
     case NodeKind::Group:
         return evaluate(node.children.front(), place);
     case NodeKind::Tuple:
-    case NodeKind::List: {
-        std::vector<Term> items = parts();
-        return attempt(node.span, [&] { return Term::ofItems(std::move(items)); });
-    }
-    case NodeKind::Dictionary: {
-        std::vector<Term> items;
-        for (const Node& entry : node.children) {
-            const auto pair =
-                entry.kind == NodeKind::Slice ? std::span(entry.children).first(2) : std::span<const Node>();
-            std::ranges::move(argumentsOf(pair, place).terms, std::back_inserter(items));
-        }
-        return attempt(node.span, [&] { return Term::ofItems(std::move(items), Sequence::Kind::Dictionary); });
-    }
+    case NodeKind::List:
+    case NodeKind::Set:
+        return collection(node, place);
+    case NodeKind::Dictionary:
+        return dictionary(node, place);
     case NodeKind::Comprehension:
         return comprehension(node, place);
     case NodeKind::Layout:
@@ -239,7 +308,7 @@ Term Interpreter::dispatch(const Node& node, Place place) {
     case NodeKind::Index:
         return index(node, place);
     case NodeKind::Unary: {
-        const std::vector<Term> operand = parts();
+        const std::vector<Term> operand{evaluate(node.children.front(), place)};
         return withParts(node, operand, [&] { return operate(node.op, operand.front(), node.language); });
     }
     case NodeKind::Binary:
@@ -254,13 +323,11 @@ Term Interpreter::dispatch(const Node& node, Place place) {
         return member ? *member : typed(operand, node.children[0], place);
     }
     case NodeKind::Lambda:
-        return Callable{
-            &m_routines.emplace_back(Routine{{node.lambda.get()},
-                                             {place.scope, node.language == Language::Python ? endOfTime : place.time},
-                                             node.text == "&"})};
+        return lambda(node, place);
     case NodeKind::Pointer: {
         const Term element = evaluate(node.children.front(), place);
-        return element.get<ElementType>() != nullptr ? pointerTo(*element.get<ElementType>()) : Iterator();
+        const std::optional<ElementType> type = arithmeticTypeOf(element);
+        return Term(type ? pointerTo(*type) : Iterator()).with(element.qualifiers());
     }
     case NodeKind::Mnemonic:
     case NodeKind::Address:

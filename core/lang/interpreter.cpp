@@ -6,6 +6,7 @@
 #include "core/base/scoped.hpp"
 #include "core/base/text.hpp"
 #include "core/base/words.hpp"
+#include "core/lang/cpp_types.hpp"
 
 #include <fmt/core.h>
 
@@ -22,13 +23,24 @@ constexpr std::size_t mostNotes = 32;
 constexpr std::uint32_t threadNote = 0;
 
 Diagnostic warningOf(const Assumption& assumption) {
-    const bool isArchitecture = std::ranges::count(assumption.macros, "__CUDA_ARCH__") > 0;
-    return {fmt::format("{} {} no value, so this is decided as {} would", join(assumption.macros, " and "),
-                        assumption.macros.size() > 1 ? "have" : "has",
-                        isArchitecture ? "the host's compiler" : "a compiler"),
-            isArchitecture ? "for Hopper, give -D __CUDA_ARCH__=900"
-                           : fmt::format("give -D {}=1 to define it", assumption.macros.front()),
-            assumption.span};
+    if (!assumption.doubt.empty()) {
+        return {assumption.doubt,
+                assumption.macros.empty()
+                    ? ""
+                    : fmt::format("give it a value, or the word undefined, with -D {}=…", assumption.macros.front()),
+                assumption.span};
+    }
+    return {fmt::format("{} {} no value, so this is decided as a compiler would", join(assumption.macros, " and "),
+                        assumption.macros.size() > 1 ? "have" : "has"),
+            fmt::format("give -D {}=1 to define it", assumption.macros.front()), assumption.span};
+}
+
+/// A later binding of the entry's name that no statement beside it makes, or else its own.
+Binding& latestOf(const Entry& entry) {
+    const Binding& own = *entry.binding;
+    Binding* const latest =
+        own.name.empty() || holds(entry.listedName, "#") ? nullptr : own.place.scope->member(own.name);
+    return latest != nullptr && latest->isHidden && latest->place.time > own.place.time ? *latest : *entry.binding;
 }
 
 } // namespace
@@ -50,6 +62,9 @@ Interpreter::Interpreter(const Program& program, std::string_view source, const 
 }
 
 void Interpreter::run() {
+    if (const std::optional<Term> bits = supplied(elementBitsName); bits && bits->integer() != nullptr) {
+        m_surroundings.elementBits = static_cast<int>(std::clamp<std::int64_t>(bits->integer()->number(), 0, 128));
+    }
     execute(m_program.statements, m_global);
     for (const Statement& macro : m_program.macros) {
         Scope& own = newScope(Scope::Kind::Block, &m_global);
@@ -64,7 +79,21 @@ void Interpreter::run() {
                          entry.binding->place.time);
     };
     std::ranges::sort(m_entries, {}, position);
-    for (const Entry& entry : m_entries) {
+    nameEntries();
+}
+
+void Interpreter::nameEntries() {
+    std::unordered_map<std::string, std::pair<int, int>> counts; // All, and those so far.
+    for (Entry& entry : m_entries) {
+        entry.listedName =
+            entry.name.empty() || entry.name.starts_with("self.") ? entry.name : entry.scope->label + entry.name;
+        ++counts[entry.listedName].first;
+    }
+    for (Entry& entry : m_entries) {
+        auto& [all, seen] = counts[entry.listedName];
+        if ((++seen < all || entry.isSuperseded) && !entry.name.empty()) {
+            entry.listedName += fmt::format("#{}", seen);
+        }
         if (entry.scope != &m_global || holds(entry.name, ".")) {
             m_inside[entry.name].push_back(&entry);
             if (holds(entry.name, ".")) {
@@ -96,7 +125,9 @@ Term Interpreter::guarded(Span span, const std::function<Term()>& work) {
 }
 
 void Interpreter::note(std::uint32_t index) {
-    if ((m_notes.size() < mostNotes || index == threadNote) && std::ranges::count(m_notes, index) == 0) {
+    const bool isEssential =
+        index == threadNote || (index < m_program.assumptions.size() && !m_program.assumptions[index].doubt.empty());
+    if (m_notes.size() < (isEssential ? 2 * mostNotes : mostNotes) && std::ranges::count(m_notes, index) == 0) {
         m_notes.push_back(index);
     }
 }
@@ -128,7 +159,7 @@ Binding& Interpreter::bind(Scope& scope, std::string_view name, std::optional<Te
     if (!name.empty()) {
         std::vector<Binding*>& history = scope.bindings[name];
         if (m_writes != nullptr) {
-            m_writes->push_back({&scope, name, history.empty() ? nullptr : history.back()});
+            m_writes->push_back({&scope, name, history.empty() ? nullptr : history.back(), m_clock});
         }
         history.push_back(&binding);
     }
@@ -153,13 +184,24 @@ Term Interpreter::compute(Binding& binding) {
         note(statement.assumption);
     }
     if (!statement.value.isAbsent()) {
-        return typed(evaluate(statement.value, binding.place), statement.type, binding.place);
+        const Term value = evaluate(statement.value, binding.place);
+        // `int n{}` is 0. Any other type stands for its value.
+        const auto* const type =
+            statement.value.kind == NodeKind::Call && statement.value.children.size() == 1 && !statement.namesType
+                ? value.get<ElementType>()
+                : nullptr;
+        const bool isZero = type != nullptr && statement.kind == StatementKind::Declaration &&
+                            statement.target.language == Language::Cpp &&
+                            statement.value.children.front().kind == NodeKind::Name &&
+                            (numberTypeNamed(type->cppName) != NumberType::Unspecified || type->cppName == "double");
+        return typed(isZero ? converted(Integer::dynamic(0), value) : value, statement.type, binding.place);
     }
     // Without a value, a variable is what its type says, unless that is a number's.
     const std::string name(binding.name);
     Term type = statement.type.isAbsent() ? ElementType() : evaluate(statement.type, binding.place);
     if (statement.type.kind == NodeKind::Pointer) {
-        return type.failure() != nullptr ? Iterator() : type;
+        return (type.failure() != nullptr ? Iterator() : type)
+            .with(Qualifiers{.isArray = statement.qualifiers.isArray});
     }
     const bool isUnknownType =
         type.failure() != nullptr && type.failure()->missing.size() <= 1 && !type.failure()->path.empty();
@@ -167,6 +209,14 @@ Term Interpreter::compute(Binding& binding) {
         return missing(name, statement.target.span, fmt::format("'{}' is declared without a value", name));
     }
     return type;
+}
+
+Term Interpreter::onDemand(const std::function<Term()>& work) {
+    const Scoped inTurn(m_isInTurn, false);
+    const Scoped writable(m_writableFrom, m_clock);
+    const Scoped lost(m_lostWrite, std::nullopt);
+    Term term = work();
+    return m_lostWrite.value_or(std::move(term));
 }
 
 Term Interpreter::force(Binding& binding) {
@@ -182,10 +232,9 @@ Term Interpreter::force(Binding& binding) {
     if (!binding.term) {
         const Scoped busy(binding.isBusy, true);
         const Scoped demands(m_demands, m_demands + 1);
-        const Scoped inTurn(m_isInTurn, false);
         const Scoped notes(m_notes, binding.notes);
         try {
-            binding.term = compute(binding);
+            binding.term = onDemand([&] { return compute(binding); });
         } catch (const LimitError& error) {
             binding.term = failed(error, binding.statement->span);
             throw;
@@ -209,17 +258,18 @@ Term Interpreter::valueOf(const OptionText& option) {
     if (option.statements.empty() || option.statements.back().value.isAbsent()) {
         return Failure{{"this is no expression", {}, option.span}};
     }
-    Scope& scope = newScope(Scope::Kind::Block, &m_global);
     Frame frame;
     const Scoped current(m_frame, &frame);
-    const Scoped inTurn(m_isInTurn, false);
-    execute(std::span(option.statements).first(option.statements.size() - 1), scope);
-    return evaluate(option.statements.back().value, {&scope});
+    return onDemand([&] {
+        Scope& scope = newScope(Scope::Kind::Block, &m_global);
+        execute(std::span(option.statements).first(option.statements.size() - 1), scope);
+        return evaluate(option.statements.back().value, {&scope});
+    });
 }
 
-std::optional<Term> Interpreter::supplied(std::string_view name) {
+Binding* Interpreter::definitionFor(std::string_view name) {
     if (m_definitions.empty()) {
-        return std::nullopt;
+        return nullptr;
     }
     // `kHeadDim` also supplies `Traits::kHeadDim`, `self.kHeadDim` and the parameter `kHeadDim_`.
     auto found = m_definitions.find(name);
@@ -228,16 +278,23 @@ std::optional<Term> Interpreter::supplied(std::string_view name) {
         found != m_definitions.end() || holds(name, "Idx.") || holds(name, "Dim.") ? found : m_definitions.find(last);
     found = found != m_definitions.end() || !last.ends_with('_') ? found
                                                                  : m_definitions.find(last.substr(0, last.size() - 1));
-    if (found == m_definitions.end() || found->second.isBusy) {
+    return found != m_definitions.end() ? &found->second : nullptr;
+}
+
+std::optional<Term> Interpreter::supplied(std::string_view name) {
+    Binding* const found = definitionFor(name);
+    if (found == nullptr || found->isBusy) {
         return std::nullopt;
     }
-    Binding& binding = found->second;
+    Binding& binding = *found;
     m_used.insert(binding.name);
     if (!binding.term) {
         const Scoped busy(binding.isBusy, true);
         const Scoped notes(m_notes, {});
-        binding.term =
+        const Term term =
             valueOf(*std::ranges::find(std::views::reverse(m_program.definitions), binding.name, &OptionText::name));
+        // A plain number does not say what type the name has.
+        binding.term = term.numberType() == NumberType::Int ? term.with(NumberType::Unspecified) : term;
         binding.notes = m_notes;
     }
     for (const std::uint32_t index : binding.notes) {
@@ -253,10 +310,13 @@ Interpreter::Answer Interpreter::answerOf(const std::function<Term()>& work) {
         if (term.scope() != nullptr && term.scope()->description.starts_with("MMA_Traits<")) {
             return asAtom(term, false, {});
         }
-        return term.sequence() != nullptr ? failureAmong({&term, 1}).value_or(term) : term;
+        return term.sequence() != nullptr ? failureAmong({&term, 1}).value_or(snapshotOf(term)) : snapshotOf(term);
     })};
     for (const std::uint32_t index : m_notes) {
         found.followsThread = found.followsThread || index == threadNote;
+        if (index < m_program.assumptions.size() && !m_program.assumptions[index].doubt.empty()) {
+            return {Failure{m_warnings[index], Failure::Cause::Missing, m_program.assumptions[index].macros}};
+        }
         if (index != threadNote) {
             found.warnings.push_back(m_warnings[index]);
         }
@@ -270,7 +330,17 @@ Interpreter::Answer Interpreter::answer(const Entry& entry) {
             return {*scope->assertion};
         }
     }
-    return answerOf([&] { return force(*entry.binding); });
+    return answerOf([&] {
+        for (const Scope* scope = entry.scope; scope != nullptr; scope = scope->parent) {
+            if (const auto remark = m_remarks.find(scope); remark != m_remarks.end()) {
+                note(remark->second);
+            }
+        }
+        if (const auto hidden = m_program.hiddenChanges.find(entry.name); hidden != m_program.hiddenChanges.end()) {
+            note(hidden->second);
+        }
+        return force(latestOf(entry));
+    });
 }
 
 Interpreter::Answer Interpreter::answer(const OptionText& option) {

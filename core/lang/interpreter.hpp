@@ -20,6 +20,7 @@ struct Entry {
     bool isAside = false;
     bool isOutermost = false;  ///< Its statement is inside no other.
     bool isSuperseded = false; ///< It has its value of a loop's first round, and the loop goes on to change it.
+    std::string listedName;    ///< With its scope's label, and with `#1`, `#2`… on all but the last of one name.
 };
 
 /// Runs a program as far as its values can be known without running it.
@@ -42,6 +43,10 @@ public:
     [[nodiscard]] const std::map<std::string, std::string>& defaults() const { return m_defaults; }
     /// Of the definitions that have been evaluated so far.
     [[nodiscard]] bool hasUsed(std::string_view definition) const { return m_used.contains(definition); }
+    /// True if a call has given a parameter of that name another value than its definition has.
+    [[nodiscard]] bool hasOverruled(std::string_view definition) const { return m_overruled.contains(definition); }
+    /// Why CuTe would not compile each call of `copy` that it would not.
+    [[nodiscard]] std::vector<Diagnostic> faultyCopies();
 
     struct Answer {
         Term term;
@@ -60,14 +65,25 @@ private:
         bool runsLoops = true; ///< Else a loop is entered once, for its names.
         bool isBinding = true; ///< A false assertion in it would stop a compiler.
         bool isOutermost = false;
-        std::optional<Term> doubt; ///< Why it is not known whether the statements that are running would.
-        std::optional<Term> exit;  ///< Why it is not known whether the innermost loop goes on.
+        std::optional<Term> doubt;           ///< Why it is not known whether the statements that are running would.
+        std::optional<Term> exit;            ///< Why it is not known whether the innermost loop goes on.
+        std::optional<Time> mayHaveReturned; ///< Since when it is not known whether the function still runs.
+        bool mayBeDiscarded = false;         ///< The statements that are running may not even be compiled.
     };
 
     struct Write {
         Scope* scope;
         std::string_view name;
         Binding* previous;
+        Time time;
+    };
+
+    /// The arguments that the source gives a template or a function in one place.
+    struct Instantiation {
+        std::string description; ///< `kernel<16>`
+        std::vector<Term> templateArguments;
+        ArgumentList arguments;
+        bool fitsDefinitions = true; ///< No `-D` gives one of its parameters another value.
     };
 
     /// Counts a function or a template as being entered, for as long as it lives.
@@ -101,21 +117,42 @@ private:
     [[nodiscard]] Term compute(Binding& binding);
     void catchUp(const Binding& binding);
     [[nodiscard]] Term valueOf(const OptionText& option);
+    [[nodiscard]] Term onDemand(const std::function<Term()>& work);
+    [[nodiscard]] Binding* definitionFor(std::string_view name);
+    void nameEntries();
 
     // Names: references.cpp
     [[nodiscard]] Term reference(const Node& callee, const Node* call, Place place);
+    [[nodiscard]] Term finish(const Node& callee, std::span<const Node> inParentheses, Use& use, Place place);
     [[nodiscard]] Term chosenType(std::span<const Node> inAngles, Use& use, Place place);
     [[nodiscard]] Term resolved(const Node& callee, Use& use, Place place);
     [[nodiscard]] Term named(const Node& name, Use& use, Place place);
     [[nodiscard]] Term member(const Node& node, Use& use, Place place);
     [[nodiscard]] Term memberOfScope(Scope& owner, const Node& node, Use& use, Place place);
     [[nodiscard]] Term undeclared(Failure unknown, Use& use, Place place);
-    [[nodiscard]] std::optional<Term> ofLaunch(std::string_view path, const Use& use);
-    [[nodiscard]] Term indexOfLaunch(const std::string& name, Span span);
+    [[nodiscard]] std::optional<Term> listedAs(const Node& name, Place place);
     [[nodiscard]] std::optional<Term> fromInside(const std::string& path, Span span);
     [[nodiscard]] std::optional<Term> supplied(std::string_view name);
     [[nodiscard]] Term missing(const std::string& name, Span span, const std::string& message);
     [[nodiscard]] Term applied(const Term& head, bool isType, Use& use, Place place);
+
+    // The thread and the block that the source is read for: launch_values.cpp
+    [[nodiscard]] std::optional<Term> ofLaunch(std::string_view path, const Use& use);
+    [[nodiscard]] Term indexOfLaunch(const std::string& name, Span span, Language language, bool isSilent = false);
+    [[nodiscard]] Term shuffled(const Node& call, const Use& use, Place place);
+    [[nodiscard]] bool isWarpUniform(const Node& node, Place place);
+
+    // Python's lists, dictionaries, attributes and decorators: python_objects.cpp
+    [[nodiscard]] Term allocated(Term term);
+    void refill(const Container& container, const Term& contents, Span span);
+    [[nodiscard]] Term callOnContainer(const Term& owner, const Use& use);
+    [[nodiscard]] Term dictionary(const Node& node, Place place);
+    void doubtArguments(const Use& use);
+    [[nodiscard]] Term setAttribute(const Use& use);
+    void doubtAttributes(const Term& owner, Span cause);
+    void remove(const Statement& statement, Scope& scope);
+    void declareOuter(const Statement& statement, Scope& scope);
+    void decorate(const Statement& statement, Term term, Scope& scope);
 
     // Expressions: expressions.cpp
     [[nodiscard]] Term evaluate(const Node& node, Place place);
@@ -124,6 +161,9 @@ private:
     [[nodiscard]] Term decide(const Node& condition, Place place);
     [[nodiscard]] Term binary(const Node& node, Place place);
     [[nodiscard]] Term conditional(const Node& node, Place place);
+    [[nodiscard]] Term collection(const Node& node, Place place);
+    [[nodiscard]] Term lambda(const Node& node, Place place);
+    void addSplat(ArgumentList& arguments, const Node& splat, Place place);
     [[nodiscard]] Term index(const Node& node, Place place);
     [[nodiscard]] Term comprehension(const Node& node, Place place);
     [[nodiscard]] Term printed(const Node& node, Place place);
@@ -136,13 +176,19 @@ private:
     void list(const Statement& statement, const Node& target, Binding& binding, const Scope& scope);
     void mention(const Statement& statement, Scope& scope);
     void declare(const Statement& statement, Scope& scope);
-    void assign(const Statement& statement, const Node& target, const Term& term, Scope& scope);
-    void assignPart(const Statement& statement, const Node& target, const Term& term, Scope& scope);
     void define(const Statement& statement, Scope& scope);
     void defineRecord(const Statement& statement, Scope& scope);
-    void forget(const Statement& statement, Scope& scope);
     void check(const Statement& statement, Scope& scope);
     void enter(const Statement& statement, Scope& scope);
+
+    // Changing what a name holds: assignments.cpp
+    void assign(const Statement& statement, Scope& scope);
+    void assign(const Statement& statement, const Node& target, const Term& term, Scope& scope);
+    void assignName(const Statement& statement, const Node& target, const Term& term, Scope& scope);
+    void assignMember(const Statement& statement, const Node& target, const Term& owner, const Term& term,
+                      Scope& scope);
+    void assignPart(const Statement& statement, const Node& target, const Term& term, Scope& scope);
+    void forget(const Statement& statement, Scope& scope);
 
     // Branches and loops: control.cpp
     Flow block(std::span<const Statement> statements, Scope& scope);
@@ -161,6 +207,7 @@ private:
                                  bool isSurvey);
     [[nodiscard]] Term runBody(const Statement& function, Scope& scope, bool isSurvey);
     [[nodiscard]] Scope& scopeFor(const Callable& callable, const Statement& definition, Place caller);
+    [[nodiscard]] Routine& newRoutine(const Statement& definition, Place place);
     [[nodiscard]] Term construct(Scope& type, Use& use, Place place);
     [[nodiscard]] Term makeObject(Scope& type, Use& use, Place place);
     [[nodiscard]] Term superOf(Place place);
@@ -173,7 +220,9 @@ private:
     void fill(const Statement& record, Scope& scope);
     [[nodiscard]] Term asAtom(const Term& term, bool isCopy, Span span);
 
-    // What is never used: survey.cpp
+    // Which use of a template or a function is listed, and what is never used: survey.cpp
+    bool noteUse(const Statement& definition, Scope& scope, const ArgumentList& arguments);
+    void remarkOnOtherUses();
     void survey();
     void survey(const Callable& callable, const Statement& definition);
     void surveyClass(Scope& type, const Statement& definition);
@@ -194,8 +243,14 @@ private:
     Time m_clock = 0;
     Frame m_outermost{.isOutermost = true};
     Frame* m_frame = &m_outermost;
-    bool m_isInTurn = true;   ///< False while a value is computed on demand, when calls must have no effects.
-    bool m_isLooping = false; ///< A listed loop is running, whose statements share one allowance of steps.
+    bool m_isInTurn = true;  ///< False while a value is computed on demand, when calls must have no effects.
+    Time m_writableFrom = 0; ///< They may then change only the scopes that were made since.
+    std::optional<Term>
+        m_lostWrite;         ///< Why that value cannot be trusted: its computation would have changed an older one.
+    std::size_t m_calls = 0; ///< Of the source's functions, so far.
+    bool m_hasForeignImport = false; ///< All the names of a module that is not CUTLASS's were imported.
+    bool m_hasDslImport = false;     ///< And all those of one that is.
+    bool m_isLooping = false;        ///< A listed loop is running, whose statements share one allowance of steps.
     std::vector<Write>* m_writes = nullptr;
     std::vector<const Statement*> m_active; ///< The functions and templates being entered.
 
@@ -203,7 +258,11 @@ private:
     std::set<std::string_view> m_used;
     std::map<std::string, std::string> m_defaults;
     std::map<std::pair<const Routine*, std::string>, Term> m_instances;
-    std::map<const Statement*, std::vector<Term>> m_firstArguments;
+    std::set<std::string_view> m_overruled;
+    std::map<const Statement*, std::vector<Instantiation>> m_uses;
+    std::map<const Scope*, Diagnostic> m_remarks; ///< On all the names of a scope.
+    std::vector<std::pair<const Node*, Place>> m_copies;
+    std::deque<std::string> m_madeNames;           ///< Of attributes and keywords that come from strings.
     std::map<std::string_view, Callable> m_traits; ///< The source's specialisations of MMA_Traits and Copy_Traits.
     std::vector<std::pair<Term, const Statement*>> m_unsurveyed;
     std::map<const Statement*, Scope*> m_entered;
@@ -223,8 +282,11 @@ private:
     std::size_t m_caughtUp = 0;
 };
 
-/// Adds to `deduced` what the template parameters in `pattern` must be for it to be the type of `term`.
-void deduce(const Node& pattern, const Term& term, std::span<const Parameter> parameters,
+/// Adds to `deduced` what the template parameters in `pattern` must be for it to be the type of `given`.
+void deduce(const Node& pattern, const Term& given, std::span<const Parameter> parameters,
             std::map<std::string_view, Term>& deduced);
+
+/// `name<arguments…>`
+[[nodiscard]] std::string describe(const std::string& name, std::span<const Term> arguments);
 
 } // namespace warplens

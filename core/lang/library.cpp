@@ -4,6 +4,7 @@
 #include "core/base/text.hpp"
 #include "core/base/words.hpp"
 #include "core/lang/builtin_names.hpp"
+#include "core/lang/cpp_types.hpp"
 #include "core/lang/operators.hpp"
 
 #include <fmt/core.h>
@@ -44,8 +45,9 @@ std::optional<Term> failureIn(const Use& use) {
 /// In `<>` every integer is a constant, whatever the dialect.
 Value constant(const Term& term) {
     const Integer* const number = term.integer();
+    const Value value = asValue(term);
     return number != nullptr && number->isKnown() ? Integer(number->number(), Integer::Kind::Static, number->basis())
-                                                  : asValue(term);
+                                                  : value;
 }
 
 void addArguments(Call& call, const ArgumentList& arguments, bool areConstants) {
@@ -58,7 +60,7 @@ void addArguments(Call& call, const ArgumentList& arguments, bool areConstants) 
 }
 
 Call callFor(const Use& use) {
-    Call call{.name = use.name, .surroundings = use.surroundings};
+    Call call{.name = use.name, .surroundings = use.surroundings, .path = use.path};
     for (std::size_t i = 0; i < use.templateArguments.size(); ++i) {
         call.templateArguments.push_back(
             at(use.templateArguments.spans[i], [&] { return constant(use.templateArguments.terms[i]); }));
@@ -66,10 +68,29 @@ Call callFor(const Use& use) {
     return call;
 }
 
+/// CuTe's values do not carry C++'s integer types, so the result's is worked out from the arguments.
+NumberType numberTypeOfResult(const Use& use) {
+    std::vector<Term> operands = use.arguments.terms;
+    for (const Term& type :
+         isAmong(use.name, "Shape Stride Coord tuple") ? use.templateArguments.terms : std::vector<Term>()) {
+        operands.push_back(type.get<ElementType>() != nullptr ? converted(Integer::fixed(0), type) : type);
+    }
+    const NumberType shared = sharedNumberType(operands);
+    const auto isNegative = [](const Term& term) { return term.integer() != nullptr && term.integer()->number() < 0; };
+    if (shared == NumberType::EitherSign && isAmong(use.name, "min max ceil_div round_up") &&
+        std::ranges::any_of(operands, isNegative)) {
+        throw InputError("a negative number meets one that may be unsigned here", "cast them to one type");
+    }
+    if (isAmong(use.name, "get min max ceil_div round_up make_shape make_stride make_coord Shape Stride Coord tuple")) {
+        return shared;
+    }
+    return wrapsAround(shared) || shared == NumberType::EitherSign ? NumberType::EitherSign : NumberType::Unspecified;
+}
+
 Term finished(Value value, Call& call, Use& use) {
     requireModest(value);
     std::ranges::move(call.warnings, std::back_inserter(use.warnings));
-    return value;
+    return Term(std::move(value)).with(numberTypeOfResult(use));
 }
 
 /// A pointer is opaque and needs no declaration, so a name that is missing will do for one.
@@ -114,6 +135,10 @@ Term callIntrinsic(const Intrinsic& intrinsic, Use& use) {
             lacksTemplate ? counted(static_cast<std::int64_t>(intrinsic.templateArguments), "template argument")
                           : counted(static_cast<std::int64_t>(intrinsic.arguments), "argument")));
     }
+    if (use.arguments.size() > intrinsic.maxArguments) {
+        throw InputError(fmt::format("{} is understood only with {}", use.name,
+                                     counted(static_cast<std::int64_t>(intrinsic.maxArguments), "argument")));
+    }
     const std::optional<Term> failure = intrinsic.takesFailures ? std::nullopt : failureIn(use);
     return failure ? *failure : intrinsic.apply(use);
 }
@@ -145,6 +170,26 @@ bool isLibraryNamespace(std::string_view name, Language language) {
         name, "cute cutlass std cuda detail GMMA UMMA SM90 SM100 SM103 SM120 SPARSE BLOCKSCALED TMEM LOAD STORE UTCCP");
 }
 
+bool isPythonBuiltin(std::string_view name) {
+    return isAmong(name, "abs gcd lcm") || (findIntrinsic(name, Language::Python) != nullptr && name != "get");
+}
+
+bool mayBeOfLibrary(std::string_view path, const Use& use) {
+    const bool isImported = path.starts_with('.');
+    const std::string_view inside = path.substr(isImported ? 1 : 0);
+    const std::string_view package = inside.substr(0, inside.find('.'));
+    if (use.language != Language::Python || (!isImported && package == inside) || isAmong(package, "cutlass cute")) {
+        return true;
+    }
+    if (isAmong(package, "math torch functools argparse")) {
+        const bool isFunction = isLibraryFunction(unqualified(path), use.language) && (use.isCalled || isImported);
+        return !isFunction || (package == "math" && isPythonBuiltin(unqualified(path)));
+    }
+    // A fragment's `utils` may be CUTLASS's or its own, but CUTLASS's has only the helpers.
+    const bool isOfHelpers = holds(package, "utils") || package.ends_with("helpers");
+    return !isImported && (!isOfHelpers || isDslHelper(use.name) || findFunction(use.name, use.language) == nullptr);
+}
+
 std::optional<Term> useLibrary(Use& use) {
     const bool isApplied = use.isCalled || use.hasAngles;
     if (const Intrinsic* intrinsic = isApplied ? findIntrinsic(use.name, use.language) : nullptr) {
@@ -169,7 +214,8 @@ std::optional<Term> useLibrary(Use& use) {
 Term useMember(const Term& owner, Span ownerSpan, Use& use) {
     const Sequence* const trait = owner.sequence();
     if (use.name == "type" && use.language == Language::Cpp) {
-        return trait != nullptr && trait->kind == Sequence::Kind::Trait ? trait->items.front() : owner;
+        return trait != nullptr && trait->kind == Sequence::Kind::Trait ? trait->items.front()
+                                                                        : owner.with(Qualifiers());
     }
     // What the DSL printed is followed by its own attributes, in a text that has no other sign of Python.
     use.language =
@@ -213,13 +259,16 @@ Term useValue(const Term& value, bool isType, Use& use) {
         return *failure;
     }
     return attempt(use.span, [&]() -> Term {
-        if (value.get<ElementType>() != nullptr) {
+        if (value.get<ElementType>() != nullptr || (isType && arithmeticTypeOf(value))) {
             return converted(use[0], value);
         }
         Call call{
             .name = use.name, .arguments = {asValue(value)}, .spans = {use.nameSpan}, .surroundings = use.surroundings};
         addArguments(call, use.arguments, false);
-        return finished(isType ? construct(call) : subscript(call), call, use);
+        const Term result = finished(isType ? construct(call) : subscript(call), call, use);
+        return value.numberType() == NumberType::Unspecified
+                   ? result
+                   : result.with(sharedNumberType(std::vector{value, result}));
     });
 }
 

@@ -10,6 +10,7 @@ struct ArgumentList {
     std::vector<Term> terms;
     std::vector<Span> spans;
     std::vector<std::string_view> keywords; ///< Empty for one that goes by position.
+    std::optional<Term> lost;               ///< Why not even their number is known, as after `*unknown`.
 
     void add(Term term, Span span, std::string_view keyword = {});
     void addFirst(Term term, Span span);
@@ -28,6 +29,7 @@ struct Use {
     ArgumentList templateArguments;
     ArgumentList arguments;
     std::vector<Diagnostic> warnings;
+    std::string path; ///< The name with the modules that it was reached through, if it is the libraries'.
 
     [[nodiscard]] const Term& operator[](std::size_t index) const { return arguments.terms[index]; }
 };
@@ -37,6 +39,12 @@ struct Use {
 [[nodiscard]] bool isLibraryFunction(std::string_view name, Language language);
 /// True for `cute`, `std`, `GMMA`, `warpgroup`, `sm90_utils` and the like.
 [[nodiscard]] bool isLibraryNamespace(std::string_view name, Language language);
+
+/// False if `path`, an undeclared name with its modules, leads into a Python package that is not CUTLASS's, so that a
+/// function there only happens to share its name with one of CuTe's. An imported module's path starts with a full stop.
+[[nodiscard]] bool mayBeOfLibrary(std::string_view path, const Use& use);
+/// True for Python's own functions, and those of `math`.
+[[nodiscard]] bool isPythonBuiltin(std::string_view name);
 
 /// The function, constant, type or atom that `use` names, applied. Nothing if there is none.
 [[nodiscard]] std::optional<Term> useLibrary(Use& use);
@@ -52,6 +60,7 @@ struct Intrinsic {
     std::size_t arguments = 0;
     Term (*apply)(Use& use) = nullptr;
     bool takesFailures = false;
+    std::size_t maxArguments = maxLeaves;
 };
 
 [[nodiscard]] std::span<const Intrinsic> cppIntrinsics();

@@ -1,6 +1,7 @@
 #include "core/lang/operators.hpp"
 
 #include "core/functions/function.hpp"
+#include "core/lang/cpp_types.hpp"
 #include "core/lang/scope.hpp"
 #include "core/layout/coordinates.hpp"
 #include "core/syntax/arithmetic.hpp"
@@ -46,34 +47,45 @@ Term ofReals(Operator op, double left, double right, Language language) {
     }
 }
 
-/// Unlike types, numbers are equal whether they are static or not.
-bool isEqual(const Term& left, const Term& right) {
-    if (isNumber(left) && isNumber(right)) {
-        return left.real() != nullptr || right.real() != nullptr
-                   ? realOf(left) == realOf(right)
-                   : left.integer()->basis() == right.integer()->basis() &&
-                         left.integer()->withBasis({}).value() == right.integer()->withBasis({}).value();
+/// The DSL's unsigned integers are not followed, so they are refused where their sign would matter.
+Term ofIntegers(Operator op, const Term& left, const Term& right, Language language) {
+    const auto typed = [&](const Term& term) -> TypedInteger {
+        const bool mayBeUnsigned = wrapsAround(term.numberType()) || term.numberType() == NumberType::EitherSign;
+        const NumberType inPython = mayBeUnsigned ? NumberType::EitherSign : NumberType::Unspecified;
+        return {*term.integer(), language == Language::Cpp ? term.numberType() : inPython};
+    };
+    const auto [number, type] = calculate(op, typed(left), typed(right));
+    return Term(number).with(type);
+}
+
+bool isIn(const Term& item, const Term& collection) {
+    if (isSequenceOf(collection, Sequence::Kind::Dictionary)) {
+        return itemAt(collection, item).has_value();
     }
-    if (isTuple(left) && isTuple(right)) {
-        return std::ranges::equal(itemsOf(left), itemsOf(right), isEqual);
+    return std::ranges::any_of(collection.sequence() != nullptr ? collection.sequence()->items : itemsOf(collection),
+                               [&](const Term& other) { return isEqual(item, other); });
+}
+
+bool isIdentical(const Term& left, const Term& right) {
+    if (left.container() != nullptr && right.container() != nullptr) {
+        return left.container()->cell == right.container()->cell;
     }
-    const auto* const one = left.get<ComposedLayout>();
-    const auto* const other = right.get<ComposedLayout>();
-    if (one != nullptr && other != nullptr && !one->swizzling && !other->swizzling) {
-        return isEqual(one->layout.shape(), other->layout.shape()) &&
-               isEqual(one->layout.stride(), other->layout.stride());
-    }
-    if (left.get<Iterator>() != nullptr && right.get<Iterator>() != nullptr) {
-        throw InputError("pointers are opaque, so they cannot be compared");
-    }
-    return isSameType(left, right);
+    return left.scope() != nullptr ? left.scope() == right.scope() : isEqual(left, right);
+}
+
+Sequence::Kind kindOfItems(const Term& term) {
+    return isSequenceOf(term, Sequence::Kind::List) ? Sequence::Kind::List : Sequence::Kind::Tuple;
 }
 
 Term ofTuples(Operator op, const Term& left, const Term& right) {
     std::vector<Term> items = itemsOf(isTuple(left) ? left : right);
+    const Sequence::Kind kind = kindOfItems(isTuple(left) ? left : right);
     if (op == Operator::Add) {
         std::ranges::copy(itemsOf(isTuple(left) ? right : left), std::back_inserter(items));
-        return Term::ofItems(std::move(items));
+        if (kindOfItems(right) != kind) {
+            throw InputError("a list and a tuple cannot be added");
+        }
+        return Term::ofItems(std::move(items), kind);
     }
     const std::int64_t times =
         std::min(asInteger(asValue(isTuple(left) ? right : left)).value(), std::int64_t{maxLeaves + 1});
@@ -81,44 +93,26 @@ Term ofTuples(Operator op, const Term& left, const Term& right) {
     for (std::int64_t time = 0; time < times && repeated.size() <= maxLeaves; ++time) {
         std::ranges::copy(items, std::back_inserter(repeated));
     }
-    return Term::ofItems(std::move(repeated));
-}
-
-Term asIntegerType(const Term& term, const ElementType& type) {
-    if (type.cppName == "bool") {
-        return Integer::dynamic(isTrue(term) ? 1 : 0);
-    }
-    const Integer number = term.real() != nullptr ? Integer::dynamic(truncated(*term.real())) : *term.integer();
-    if (!number.isKnown() || !number.basis().empty()) {
-        return term;
-    }
-    const std::int64_t values = std::int64_t{1} << std::min(type.bits, 62);
-    if (type.bits < 64 && type.name.starts_with('u')) {
-        return Integer::dynamic(number.value() & (values - 1));
-    }
-    if (type.bits < 64 && (number.value() < -values / 2 || number.value() >= values / 2)) {
-        throw InputError(fmt::format("{} overflows a {}-bit integer", number.value(), type.bits));
-    }
-    return Integer::dynamic(number.value());
+    return Term::ofItems(std::move(repeated), kind);
 }
 
 } // namespace
 
 Term truth(bool isSo, Language language) {
-    return Integer(isSo ? 1 : 0, language == Language::Python ? Integer::Kind::Static : Integer::Kind::Dynamic);
+    return Term(Integer(isSo ? 1 : 0, language == Language::Python ? Integer::Kind::Static : Integer::Kind::Dynamic))
+        .with(NumberType::Bool);
 }
 
 Term operate(Operator op, const Term& left, const Term& right, Language language) {
     if (op == Operator::In || op == Operator::NotIn) {
-        const bool isKeyed = right.sequence() != nullptr && right.sequence()->kind == Sequence::Kind::Dictionary;
-        const bool isThere =
-            isKeyed ? itemAt(right, left).has_value()
-                    : std::ranges::any_of(itemsOf(right), [&](const Term& item) { return isEqual(left, item); });
-        return truth(isThere == (op == Operator::In), language);
+        return truth(isIn(left, right) == (op == Operator::In), language);
+    }
+    if (op == Operator::Is || op == Operator::IsNot) {
+        return truth(isIdentical(left, right) == (op == Operator::Is), language);
     }
     const bool isNegativePower = op == Operator::Power && right.integer() != nullptr && right.integer()->number() < 0;
     if (left.integer() != nullptr && right.integer() != nullptr && op != Operator::RealDivide && !isNegativePower) {
-        return calculate(op, *left.integer(), *right.integer());
+        return ofIntegers(op, left, right, language);
     }
     if (op == Operator::Equal || op == Operator::Unequal) {
         return truth(isEqual(left, right) == (op == Operator::Equal), language);
@@ -135,7 +129,12 @@ Term operate(Operator op, const Term& left, const Term& right, Language language
         return ofTuples(op, left, right);
     }
     const double first = realOf(left);
-    return ofReals(op, first, realOf(right), language);
+    const Term result = ofReals(op, first, realOf(right), language);
+    const auto isDouble = [](const Term& term) {
+        return term.real() != nullptr && term.numberType() != NumberType::Float;
+    };
+    const bool isFloat = result.real() != nullptr && language == Language::Cpp && !isDouble(left) && !isDouble(right);
+    return isFloat ? converted(result, left.real() != nullptr ? left : right) : result;
 }
 
 Term operate(Operator op, const Term& operand, Language language) {
@@ -143,48 +142,46 @@ Term operate(Operator op, const Term& operand, Language language) {
         return truth(!isTrue(operand), language);
     }
     if (op == Operator::Negate && operand.real() != nullptr) {
-        return Term::ofReal(-*operand.real());
+        return Term::ofReal(-*operand.real()).with(operand.numberType());
     }
-    return calculate(op, asInteger(asValue(operand)));
+    const Integer number = operand.integer() != nullptr ? *operand.integer() : asInteger(asValue(operand));
+    const auto [result, type] = calculate(op, TypedInteger{number, operand.numberType()});
+    return Term(result).with(type);
 }
 
-Term converted(const Term& term, const Term& type) {
-    if (const auto* pointer = type.get<Iterator>()) {
-        const auto* const given = term.get<Iterator>();
-        return given != nullptr && given->elementName == pointer->elementName ? term : type;
+bool isEqual(const Term& left, const Term& right) {
+    if (isNumber(left) && isNumber(right)) {
+        return left.real() != nullptr || right.real() != nullptr
+                   ? realOf(left) == realOf(right)
+                   : left.integer()->basis() == right.integer()->basis() &&
+                         left.integer()->withBasis({}).value() == right.integer()->withBasis({}).value();
     }
-    const auto* const element = type.get<ElementType>();
-    if (element == nullptr || !isNumber(term)) {
-        return term;
+    if (isTuple(left) && isTuple(right)) {
+        return kindOfItems(left) == kindOfItems(right) && std::ranges::equal(itemsOf(left), itemsOf(right), isEqual);
     }
-    return element->one == 1 ? asIntegerType(term, *element) : Term::ofReal(realOf(term));
-}
-
-bool isSameType(const Term& left, const Term& right) {
-    if (left.failure() != nullptr || right.failure() != nullptr) {
-        return left.failure() != nullptr && right.failure() != nullptr && !left.failure()->path.empty() &&
-               left.failure()->path == right.failure()->path;
+    const auto* const one = left.get<ComposedLayout>();
+    const auto* const other = right.get<ComposedLayout>();
+    if (one != nullptr && other != nullptr && !one->swizzling && !other->swizzling) {
+        return isEqual(one->layout.shape(), other->layout.shape()) &&
+               isEqual(one->layout.stride(), other->layout.stride());
     }
-    const auto* const one = left.get<ElementType>();
-    const auto* const other = right.get<ElementType>();
-    if (one != nullptr && other != nullptr && one->bits == other->bits && (one->name.empty() || other->name.empty())) {
-        throw InputError(fmt::format("of this element type only the width, {} bits, is known", one->bits));
+    if (left.get<Iterator>() != nullptr && right.get<Iterator>() != nullptr) {
+        throw InputError("pointers are opaque, so they cannot be compared");
     }
-    // Two instructions may have the same layouts.
-    const auto instructionOf = [](const Term& term) -> std::string {
-        const auto* const mma = term.get<MmaAtom>();
-        const auto* const copy = term.get<CopyAtom>();
-        if (mma != nullptr && mma->instruction) {
-            return mma->instruction->name;
-        }
-        return copy != nullptr && copy->instruction ? copy->instruction->name : "";
+    const auto isOpaque = [](const Term& term) {
+        return (term.sequence() != nullptr && !isTuple(term)) ||
+               (term.scope() != nullptr && term.scope()->kind == Scope::Kind::Object);
     };
-    return kindOf(left) == kindOf(right) && toString(left) == toString(right) &&
-           instructionOf(left) == instructionOf(right);
+    if (isOpaque(left) && isOpaque(right) && (left.scope() == nullptr || left.scope() != right.scope())) {
+        throw InputError("comparing objects, sets or dictionaries is not understood");
+    }
+    const bool areTypes = left.get<ElementType>() != nullptr && right.get<ElementType>() != nullptr;
+    return areTypes ? isSameType(left, right) : identityOf(left) == identityOf(right);
 }
 
 std::optional<Term> itemAt(const Term& items, const Term& index) {
-    if (const Sequence* entries = items.sequence(); entries != nullptr && entries->kind == Sequence::Kind::Dictionary) {
+    if (isSequenceOf(items, Sequence::Kind::Dictionary)) {
+        const Sequence* const entries = items.sequence();
         for (std::size_t key = 0; key < entries->items.size(); key += 2) {
             if (isEqual(entries->items[key], index)) {
                 return entries->items[key + 1];
@@ -222,7 +219,7 @@ Term sliced(const Term& items, std::span<const Term> bounds) {
     for (std::int64_t at = bound(bounds[0], step < 0); step > 0 ? at < end : at > end; at += step) {
         part.push_back(all[static_cast<std::size_t>(at)]);
     }
-    return Term::ofItems(std::move(part));
+    return Term::ofItems(std::move(part), kindOfItems(items));
 }
 
 } // namespace warplens

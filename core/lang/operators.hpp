@@ -14,12 +14,8 @@ namespace warplens {
 /// A truth, which is static in Python as every integer is.
 [[nodiscard]] Term truth(bool isSo, Language language);
 
-/// `term` as a variable of `type` holds it. Only arithmetic and pointer types change anything.
-/// `term` may be a failure: a pointer is opaque, and so needs no value.
-[[nodiscard]] Term converted(const Term& term, const Term& type);
-
-/// Whether two terms are the same type in C++. Two undeclared names are if they are spelt alike.
-[[nodiscard]] bool isSameType(const Term& left, const Term& right);
+/// Python's `==`. Unlike types, numbers are equal whether they are static or not.
+[[nodiscard]] bool isEqual(const Term& left, const Term& right);
 
 /// `items[index]` of a tuple, a dictionary, a layout or a tensor.
 [[nodiscard]] std::optional<Term> itemAt(const Term& items, const Term& index);

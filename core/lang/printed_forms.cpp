@@ -31,8 +31,16 @@ Value valueOfAddress(const Node& address, const Evaluate& evaluate) {
     return iterator;
 }
 
+/// The DSL prints a swizzle that is meant for bytes as it prints one on elements. Those of TMA and the descriptors
+/// are meant for bytes.
+Swizzling printedByDsl(const Swizzle& swizzle, std::int64_t offset, int elementBits) {
+    const bool isOnBytes = offset == 0 && ((swizzle.base() == 4 && swizzle.shift() == 3 && swizzle.bits() > 0) ||
+                                           (swizzle.base() == 5 && swizzle.shift() == 2 && swizzle.bits() == 2));
+    return {swizzle, {offset}, isOnBytes ? elementBits : 0, isOnBytes && elementBits == 0};
+}
+
 /// `[pointer o] [swizzle o offset o] layout`.
-Value valueOfChain(const Node& chain, const Evaluate& evaluate) {
+Value valueOfChain(const Node& chain, const Evaluate& evaluate, int elementBits) {
     std::span<const Node> links = chain.children;
     const auto read = [&](const Node& node, const auto& reader) {
         return at(node.span, [&] { return reader(evaluate(node)); });
@@ -47,6 +55,8 @@ Value valueOfChain(const Node& chain, const Evaluate& evaluate) {
                 Swizzling{swizzle, {offset.children[1].number.value(), offset.children[0].number.value()}};
         } else if (offset.kind == NodeKind::Address) {
             composed.swizzling = Swizzling{swizzle, {}, evaluate(offset).as<Iterator>().elementBits};
+        } else if (links.size() == 2 && links.front().text == "S") {
+            composed.swizzling = printedByDsl(swizzle, read(offset, asInteger).value(), elementBits);
         } else {
             composed.swizzling = Swizzling{swizzle, {read(offset, asInteger).value()}};
         }
@@ -84,7 +94,8 @@ Value valueOfPrinted(const Node& node, PrintedReader& reader) {
     if (node.kind == NodeKind::Block) {
         return valueOfBlock(node, reader);
     }
-    return node.kind == NodeKind::Chain ? valueOfChain(node, reader.evaluate) : valueOfAddress(node, reader.evaluate);
+    return node.kind == NodeKind::Chain ? valueOfChain(node, reader.evaluate, reader.surroundings.elementBits)
+                                        : valueOfAddress(node, reader.evaluate);
 }
 
 } // namespace warplens

@@ -30,6 +30,10 @@ Term whole(const Term& term, double (*round)(double)) {
 
 Term range(Use& use) {
     const auto positional = static_cast<std::size_t>(std::ranges::count(use.arguments.keywords, std::string_view()));
+    if (std::ranges::any_of(use.arguments.keywords,
+                            [](std::string_view word) { return isAmong(word, "start stop step"); })) {
+        throw InputError("a range is understood only with its bounds and its step in their places");
+    }
     const std::int64_t end = numberOf(use[positional > 1 ? 1 : 0]);
     const std::int64_t step = positional > 2 ? numberOf(use[2]) : 1;
     std::vector<Term> items;
@@ -89,7 +93,7 @@ Term logarithm(Use& use) {
 
 /// `dictionary.get(key, otherwise)`, or the DSL's `cute.get(x, mode=[…])`.
 Term get(Use& use) {
-    if (use[0].sequence() != nullptr) {
+    if (isSequenceOf(use[0], Sequence::Kind::Dictionary)) {
         return itemAt(use[0], use[1]).value_or(use.arguments.size() > 2 ? use[2] : underscore());
     }
     Call call{.name = "get",
@@ -97,6 +101,11 @@ Term get(Use& use) {
               .spans = {use.arguments.spans[0], use.arguments.spans[1]},
               .surroundings = use.surroundings};
     return invoke(call, python);
+}
+
+Term length(Use& use) {
+    const bool isKeyed = isSequenceOf(use[0], Sequence::Kind::Dictionary);
+    return Integer::fixed(isKeyed ? std::ssize(use[0].sequence()->items) / 2 : std::ssize(itemsOf(use[0])));
 }
 
 Term indexOf(Use& use) {
@@ -117,7 +126,7 @@ Term isInstance(Use& use) {
         return use[0];
     }
     if (name == "tuple" || name == "list") {
-        return truth(isTuple(use[0]), python);
+        return truth(isTuple(use[0]) && isSequenceOf(use[0], Sequence::Kind::List) == (name == "list"), python);
     }
     if (name == "Layout" || name == "ComposedLayout") {
         return truth(layout != nullptr && layout->swizzling.has_value() == (name != "Layout"), python);
@@ -133,7 +142,7 @@ Term isInstance(Use& use) {
 /// What one block may use: the multiprocessor's shared memory, less the kilobyte that the driver keeps.
 Term sharedCapacity(Use& use) {
     constexpr auto kilobytes = std::to_array<std::pair<std::string_view, std::int64_t>>(
-        {{"sm_80", 163}, {"sm_86 sm_89 sm_120", 99}, {"sm_90 sm_100 sm_103", 227}});
+        {{"sm_80 sm_87", 163}, {"sm_86 sm_89 sm_120 sm_121", 99}, {"sm_90 sm_100 sm_101 sm_103 sm_110", 227}});
     for (const auto& [targets, capacity] : kilobytes) {
         if (use[0].text() != nullptr && isAmong(*use[0].text(), targets)) {
             return Integer::fixed(capacity * 1024);
@@ -147,12 +156,12 @@ constexpr auto intrinsics = std::to_array<Intrinsic>({
     {"int trunc", 0, 1, [](Use& use) { return whole(use[0], std::trunc); }},
     {"floor", 0, 1, [](Use& use) { return whole(use[0], std::floor); }},
     {"ceil", 0, 1, [](Use& use) { return whole(use[0], std::ceil); }},
-    {"round", 0, 1, [](Use& use) { return whole(use[0], std::nearbyint); }},
+    {"round", 0, 1, [](Use& use) { return whole(use[0], std::nearbyint); }, false, 1},
     {"float", 0, 1, [](Use& use) { return Term::ofReal(realOf(use[0])); }},
     {"bool", 0, 1, [](Use& use) { return truth(isTrue(use[0]), python); }},
     {"log log2", 0, 1, logarithm},
     {"sqrt", 0, 1, [](Use& use) { return Term::ofReal(std::sqrt(realOf(use[0]))); }},
-    {"pow", 0, 2, [](Use& use) { return operate(Operator::Power, use[0], use[1], python); }},
+    {"pow", 0, 2, [](Use& use) { return operate(Operator::Power, use[0], use[1], python); }, false, 2},
     {"divmod", 0, 2,
      [](Use& use) {
          return Term::ofItems({operate(Operator::FloorDivide, use[0], use[1], python),
@@ -168,16 +177,22 @@ constexpr auto intrinsics = std::to_array<Intrinsic>({
     {"prod", 0, 1, [](Use& use) { return folded(use, Operator::Multiply, 1); }},
     {"all", 0, 1, [](Use& use) { return truth(std::ranges::all_of(itemsOf(use[0]), isTrue), python); }},
     {"any", 0, 1, [](Use& use) { return truth(std::ranges::any_of(itemsOf(use[0]), isTrue), python); }},
-    {"len", 0, 1, [](Use& use) -> Term { return Integer::fixed(std::ssize(itemsOf(use[0]))); }},
+    {"len", 0, 1, length},
     {"tuple list", 0, 0,
-     [](Use& use) { return Term::ofItems(use.arguments.size() > 0 ? itemsOf(use[0]) : std::vector<Term>()); }},
+     [](Use& use) {
+         return Term::ofItems(use.arguments.size() > 0 ? itemsOf(use[0]) : std::vector<Term>(),
+                              use.name == "list" ? Sequence::Kind::List : Sequence::Kind::Tuple);
+     }},
     {"range range_constexpr range_dynamic", 0, 1, range},
     {"reversed", 0, 1,
-     [](Use& use) { return sliced(use[0], std::vector<Term>{underscore(), underscore(), Integer::fixed(-1)}); }},
+     [](Use& use) {
+         return sliced(Term::ofItems(itemsOf(use[0])),
+                       std::vector<Term>{underscore(), underscore(), Integer::fixed(-1)});
+     }},
     {"zip", 0, 1, [](Use& use) { return zipped(use.arguments.terms); }},
     {"enumerate", 0, 1, enumerated},
     {"get", 0, 2, get},
-    {"index", 0, 2, indexOf},
+    {"index", 0, 2, indexOf, false, 2},
     {"get_smem_capacity_in_bytes", 0, 1, sharedCapacity},
     {"isinstance", 0, 2, isInstance, true},
 });

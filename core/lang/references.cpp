@@ -5,6 +5,7 @@
 #include "core/base/words.hpp"
 #include "core/lang/builtin_names.hpp"
 #include "core/lang/interpreter.hpp"
+#include "core/syntax/predefined_macros.hpp"
 
 #include <fmt/core.h>
 
@@ -34,6 +35,15 @@ bool isOfModule(const Use& use) {
 bool hasStaticInteger(const Layout& layout) {
     return std::ranges::any_of(flatModes(layout),
                                [](const Mode& mode) { return mode.extent.isStatic() || mode.stride.isStatic(); });
+}
+
+/// Those of `decltype(operand)`.
+Qualifiers qualifiersOfDecltype(const Node& operand, Place place) {
+    const Binding* const variable = operand.kind == NodeKind::Name ? lookUp(operand.text, place) : nullptr;
+    const bool mayBeReference =
+        operand.kind == NodeKind::Member || operand.kind == NodeKind::Index ||
+        (operand.kind == NodeKind::Call && isAmong(operand.children.front().text, "get declval move forward"));
+    return variable != nullptr ? variable->qualifiers : Qualifiers{.areUncertain = mayBeReference};
 }
 
 } // namespace
@@ -82,6 +92,21 @@ Term Interpreter::reference(const Node& callee, const Node* call, Place place) {
         use.arguments = argumentsOf(inParentheses, place);
         step(use.span, costOfCall);
     }
+    if (const std::optional<Term> lost = use.arguments.lost ? use.arguments.lost : use.templateArguments.lost) {
+        return *lost;
+    }
+    if (use.language == Language::Cpp && use.name == "decltype" && inParentheses.size() == 1 &&
+        use.arguments.size() == 1) {
+        return use[0].with(qualifiersOfDecltype(inParentheses.front(), place));
+    }
+    if (use.name == "__shfl_sync" && inParentheses.size() >= 3 && use.arguments.size() >= 3) {
+        return shuffled(*call, use, place);
+    }
+    return finish(callee, inParentheses, use, place);
+}
+
+/// The rest of reference(), once the arguments have values.
+Term Interpreter::finish(const Node& callee, std::span<const Node> inParentheses, Use& use, Place place) {
     for (std::size_t i = 0; m_program.hasStaticMark && i < std::min(inParentheses.size(), use.arguments.size()); ++i) {
         const auto* const layout = use[i].get<ComposedLayout>();
         if (inParentheses[i].kind == NodeKind::Layout && layout != nullptr && !hasStaticInteger(layout->layout)) {
@@ -93,7 +118,12 @@ Term Interpreter::reference(const Node& callee, const Node* call, Place place) {
     if (!m_traits.empty() && holdsAtom.size() > 0 && takesAtom(use.name)) {
         holdsAtom.terms[0] = asAtom(holdsAtom.terms[0], use.name == "Copy_Atom", holdsAtom.spans[0]);
     }
+    const std::size_t calls = m_calls;
     Term term = resolved(callee, use, place);
+    if (const Failure* failure = term.failure(); use.language == Language::Python && use.isCalled &&
+                                                 failure != nullptr && !failure->isModule && m_calls == calls) {
+        doubtArguments(use);
+    }
     for (Diagnostic& warning : use.warnings) {
         warning.span = use.span;
         note(std::move(warning));
@@ -102,6 +132,10 @@ Term Interpreter::reference(const Node& callee, const Node* call, Place place) {
 }
 
 Term Interpreter::resolved(const Node& callee, Use& use, Place place) {
+    if (const std::optional<Term> listed =
+            callee.span.begin > m_source.size() ? listedAs(callee, place) : std::nullopt) {
+        return applied(*listed, false, use, place);
+    }
     if (callee.kind == NodeKind::Name || callee.kind == NodeKind::Member) {
         return callee.kind == NodeKind::Name ? named(callee, use, place) : member(callee, use, place);
     }
@@ -131,6 +165,7 @@ Term Interpreter::applied(const Term& head, bool isType, Use& use, Place place) 
     if (const Failure* alias = head.failure(); alias != nullptr && alias->isModule && !alias->path.empty()) {
         // `f = cute.make_layout`, and then `f(…)`.
         use.name = unqualified(alias->path);
+        use.path = alias->path;
         return useLibrary(use).value_or(head);
     }
     return useValue(head, isType, use);
@@ -139,6 +174,9 @@ Term Interpreter::applied(const Term& head, bool isType, Use& use, Place place) 
 Term Interpreter::named(const Node& name, Use& use, Place place) {
     if (Binding* const binding = lookUp(name.text, place)) {
         const Term head = force(*binding);
+        if (const auto hidden = m_program.hiddenChanges.find(name.text); hidden != m_program.hiddenChanges.end()) {
+            note(hidden->second);
+        }
         // A variable may have taken a function's name, as `size` does in `int size = size<0>(a) * size<1>(a);`.
         if (head.callable() != nullptr || !use.hasAngles || !isLibraryFunction(name.text, name.language)) {
             return applied(head, binding->statement != nullptr && binding->statement->namesType, use, place);
@@ -147,7 +185,19 @@ Term Interpreter::named(const Node& name, Use& use, Place place) {
     if (name.language == Language::Python && isAmong(name.text, "super __name__")) {
         return name.text == "super" ? superOf(place) : Term::ofText("__main__");
     }
-    return undeclared({.path = name.text, .isModule = true}, use, place);
+    if (name.language == Language::Python && use.isCalled && isAmong(name.text, "setattr delattr vars")) {
+        return setAttribute(use);
+    }
+    if (const std::optional<PredefinedMacro> macro =
+            name.text.starts_with("__CUDA") && !m_program.undefinedMacros.contains(name.text)
+                ? predefinedMacro(name.text, m_program.architecture)
+                : std::nullopt;
+        macro && macro->isDefined) {
+        return supplied(name.text).value_or(Integer::dynamic(macro->value));
+    }
+    const bool mayBeForeign = m_hasForeignImport && !m_hasDslImport &&
+                              findFunction(name.text, name.language) != nullptr && !isPythonBuiltin(name.text);
+    return undeclared({.path = name.text, .isModule = !mayBeForeign}, use, place);
 }
 
 Term Interpreter::memberOfScope(Scope& owner, const Node& node, Use& use, Place place) {
@@ -196,7 +246,13 @@ Term Interpreter::member(const Node& node, Use& use, Place place) {
         owner = instantiate(*owner.callable(), bare, place);
     }
     if (Scope* const scope = owner.scope()) {
+        if (node.text == "__dict__" || node.text == "__setattr__") {
+            doubtAttributes(owner, node.span);
+        }
         return memberOfScope(*scope, node, use, place);
+    }
+    if (owner.container() != nullptr && owner.failure() == nullptr && use.isCalled && !isAmong(use.name, "get index")) {
+        return callOnContainer(owner, use);
     }
     if (const std::string path = pathOf(ownerNode); owner.get<Iterator>() != nullptr && !path.empty() &&
                                                     !isLibraryFunction(use.name, use.language) && !use.isCalled) {
@@ -209,6 +265,9 @@ Term Interpreter::member(const Node& node, Use& use, Place place) {
     }
     if (failure->cause == Failure::Cause::Missing && isAmong(use.name, "get_tensor allocate_tensor")) {
         return useMember(owner, ownerNode.span, use);
+    }
+    if (use.name == "allocate" && use.arguments.size() > 0 && use[0].scope() != nullptr && use[0].scope()->isStorage) {
+        return use[0];
     }
     if (failure->path.empty()) {
         // Such as `mA.element_type`, for an `mA` that could not be made.
@@ -225,47 +284,26 @@ Term Interpreter::member(const Node& node, Use& use, Place place) {
     return failureAmong({&owner, 1}).value_or(owner);
 }
 
-Term Interpreter::indexOfLaunch(const std::string& name, Span span) {
-    if (name == "threadIdx.x") {
-        noteThread();
-    }
-    m_defaults.emplace(name, "0");
-    if (const std::optional<Term> given = supplied(name)) {
-        // No compiler knows a thread's index, even where a bare integer is static.
-        return given->integer() != nullptr && given->integer()->isStatic()
-                   ? Integer::dynamic(given->integer()->number())
-                   : *given;
-    }
-    note({name + " is taken as 0", name == "threadIdx.x" ? "select a thread to follow another" : "", span});
-    return Integer::dynamic(0);
-}
-
-std::optional<Term> Interpreter::ofLaunch(std::string_view path, const Use& use) {
-    if (path.size() > 9 && isAmong(path, "threadIdx.x threadIdx.y threadIdx.z blockIdx.x blockIdx.y blockIdx.z")) {
-        return indexOfLaunch(std::string(path), use.span);
-    }
-    if (!use.isCalled) {
+/// In an option, a name as it is listed: `tile#1`, or a name inside a function.
+std::optional<Term> Interpreter::listedAs(const Node& name, Place place) {
+    const bool isNumbered = holds(name.text, "#");
+    const Node& root = rootOf(name);
+    const Binding* const owner = name.kind == NodeKind::Member && !root.hasAngles ? lookUp(root.text, place) : nullptr;
+    const Callable* const function = owner != nullptr && owner->term ? owner->term->callable() : nullptr;
+    if (!isNumbered &&
+        (function == nullptr || function->routine->definitions.front()->kind != StatementKind::Function)) {
         return std::nullopt;
     }
-    if (isAmong(use.name, "thread_idx block_idx")) {
-        // Hardly any kernel uses y or z of a thread's index, so those are 0 without a word.
-        const std::string name = use.name == "thread_idx" ? "threadIdx." : "blockIdx.";
-        std::vector<Term> indices{indexOfLaunch(name + "x", use.span)};
-        for (const char* axis : {"y", "z"}) {
-            indices.push_back(supplied(name + axis).value_or(Integer::dynamic(0)));
+    const std::string path = pathOf(name);
+    auto entry = std::ranges::find(m_entries, path, &Entry::listedName);
+    if (entry == m_entries.end() && isNumbered) {
+        const auto isMeant = [&](const Entry& other) { return unqualified(other.listedName) == path; };
+        if (std::ranges::count_if(m_entries, isMeant) != 1) {
+            return Failure{{fmt::format("no name is listed as '{}'", shortened(path, 100)), {}, name.span}};
         }
-        return Term::ofItems(std::move(indices));
+        entry = std::ranges::find_if(m_entries, isMeant);
     }
-    if (isAmong(use.name, "block_idx_in_cluster block_rank_in_cluster")) {
-        return indexOfLaunch("cluster_rank", use.span);
-    }
-    const bool isLane = isAmong(use.name, "lane_idx canonical_lane_idx");
-    if (!isLane && !isAmong(use.name, "warp_idx canonical_warp_idx canonical_warp_idx_sync canonical_warp_group_idx")) {
-        return std::nullopt;
-    }
-    const Term thread = indexOfLaunch("threadIdx.x", use.span);
-    const Integer lanes = Integer::dynamic(holds(use.name, "group") ? 128 : 32);
-    return thread.integer() == nullptr ? thread : Term(isLane ? *thread.integer() % lanes : *thread.integer() / lanes);
+    return entry != m_entries.end() ? std::optional(force(*entry->binding)) : std::nullopt;
 }
 
 /// From outside, a name inside a struct or a function may go without its qualifier.
@@ -299,7 +337,10 @@ Term Interpreter::undeclared(Failure unknown, Use& use, Place place) {
     const std::string& path = unknown.path;
     const bool isQualified = path.size() > use.name.size();
     const bool isApplied = use.isCalled || use.hasAngles;
-    if (std::optional<Term> index = ofLaunch(path, use)) {
+    const bool isForeign = !mayBeOfLibrary(path, use);
+    unknown.isModule = unknown.isModule && !isForeign;
+    use.path = use.language == Language::Python ? path : "";
+    if (std::optional<Term> index = isForeign ? std::nullopt : ofLaunch(path, use)) {
         return *index;
     }
     const bool isLibrarys = unknown.isModule && (isQualified ? isBuiltinName(use.name, m_surroundings.catalogue) ||
@@ -308,7 +349,7 @@ Term Interpreter::undeclared(Failure unknown, Use& use, Place place) {
     if (const std::optional<Term> given = isLibrarys ? std::nullopt : supplied(path)) {
         return applied(*given, false, use, place);
     }
-    if (use.name == "compile" && use.arguments.size() > 0 && use[0].failure() == nullptr) {
+    if (use.name == "compile" && !isForeign && use.arguments.size() > 0 && use[0].failure() == nullptr) {
         // `cute.compile(f, arguments…)` traces that call.
         Use traced = use;
         traced.arguments = {};
@@ -333,15 +374,20 @@ Term Interpreter::undeclared(Failure unknown, Use& use, Place place) {
     unknown.isModule = isQualified ? unknown.isModule : isLibraryNamespace(path, use.language);
     unknown.cause = Failure::Cause::Missing;
     unknown.undeclared = use.name;
-    unknown.diagnostic = {fmt::format("unknown name '{}'", shortened(path.substr(path.starts_with('.') ? 1 : 0), 100)),
-                          std::string(whyNotModelled(use.name)), use.nameSpan};
+    unknown.diagnostic = {
+        fmt::format("unknown name '{}'", shortened(path.substr(path.starts_with('.') ? 1 : 0), 100)),
+        std::string(isForeign && use.isCalled
+                        ? "its module is not CUTLASS's, and imports are not read; paste the function above"
+                        : whyNotModelled(use.name)),
+        use.nameSpan};
     if (const auto hidden = m_program.hiddenNames.find(use.name); hidden != m_program.hiddenNames.end()) {
         unknown.missing = m_program.assumptions[hidden->second].macros;
         unknown.diagnostic.message =
-            fmt::format("'{}' is defined only under an #if that needs {}", use.name, join(unknown.missing, " and "));
+            fmt::format("'{}' is defined only under an #if that {}", use.name,
+                        unknown.missing.empty() ? "is not understood" : "needs " + join(unknown.missing, " and "));
         unknown.undeclared.clear();
     } else if (!unknown.isModule && !use.hasAngles && (!use.isCalled || use.arguments.size() == 0)) {
-        unknown.missing = {path};
+        unknown.missing = {std::string(path.starts_with('.') ? unqualified(path) : path)};
     }
     return unknown;
 }

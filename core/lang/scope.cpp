@@ -43,16 +43,26 @@ Binding* Scope::member(std::string_view name, Time time) const {
 
 Binding* lookUp(std::string_view name, Place place) {
     const Scope* around = nullptr;
+    Time valueTime = place.time;
     for (const Scope* scope = place.scope; scope != nullptr; scope = scope->parent) {
-        if (Binding* const binding = scope->member(name, place.time)) {
-            return binding;
+        const auto outer = std::ranges::find(scope->outerNames, name, &std::pair<std::string_view, Scope*>::first);
+        if (outer != scope->outerNames.end()) {
+            return outer->second->member(name);
+        }
+        // A method does not see the names of its Python class.
+        const bool isSkipped = around != nullptr && scope->kind == Scope::Kind::Class;
+        if (Binding* const binding = isSkipped ? nullptr : scope->member(name, place.time)) {
+            // The variable is the one that was declared before the function, with the value that it has at the call.
+            Binding* const latest = valueTime > place.time ? own(*scope, name, valueTime) : nullptr;
+            return latest != nullptr && latest->statement == binding->statement ? latest : binding;
         }
         around = around == nullptr && scope->kind == Scope::Kind::Function ? scope->parent : around;
         place.time = scope->parentTime.value_or(place.time);
+        valueTime = std::min(valueTime, scope->valueTime.value_or(endOfTime));
     }
     // A function may call one that is defined further down.
     for (; around != nullptr; around = around->parent) {
-        if (Binding* const binding = around->member(name);
+        if (Binding* const binding = around->kind == Scope::Kind::Class ? nullptr : around->member(name);
             binding != nullptr && binding->term && binding->term->callable() != nullptr) {
             return binding;
         }

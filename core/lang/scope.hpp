@@ -31,16 +31,23 @@ struct Binding {
     std::optional<Term> term;
     Notes notes;
     bool isBusy = false;
+    bool isHidden = false; ///< No statement beside the name makes it: a call or an alias has changed the value.
+    Qualifiers qualifiers;
 };
 
 struct Scope {
-    enum class Kind : std::uint8_t { Global, Namespace, Block, Function, Struct, Class, Object };
+    enum class Kind : std::uint8_t { Global, Namespace, Block, Function, Struct, Class, Object, Container };
 
     Kind kind = Kind::Global;
     Scope* parent = nullptr;
     std::optional<Time> parentTime; ///< When a function's or a template's body sees the scopes around it.
+    std::optional<Time> valueTime;  ///< When it reads the variables that it sees there, if not as it runs.
     Time created = 0;
-    bool isListed = false;   ///< Its names are those that the user sees.
+    const Routine* routine = nullptr; ///< That it is a call or an instance of.
+    bool isAnItem = false;            ///< A container that is in another, or in a tuple.
+    bool isStorage = false;           ///< A `cute.struct`, whose objects all have its members.
+    std::vector<std::pair<std::string_view, Scope*>> outerNames; ///< By Python's `global` and `nonlocal`.
+    bool isListed = false;                                       ///< Its names are those that the user sees.
     bool isGeneric = false;  ///< It is, or lies in, a template that was entered without a use.
     std::string label;       ///< `Traits::`, put before those names.
     std::string description; ///< `Traits<64, half_t>`
@@ -61,7 +68,8 @@ struct Scope {
 struct Routine {
     std::vector<const Statement*> definitions;
     Place place;
-    bool seesCaller = false; ///< A lambda that captures by reference.
+    bool copiesVariables = false;                            ///< A lambda that captures by value.
+    std::vector<std::pair<const Parameter*, Term>> defaults; ///< Python works them out where it meets the definition.
 
     [[nodiscard]] const std::string& name() const { return definitions.front()->target.text; }
 };

@@ -1,5 +1,6 @@
 // Statements that bind names.
 
+#include "core/atoms/copy_checks.hpp"
 #include "core/base/scoped.hpp"
 #include "core/base/text.hpp"
 #include "core/base/words.hpp"
@@ -13,53 +14,17 @@
 namespace warplens {
 namespace {
 
-/// The scope in which an assignment to `name` binds: that of its declaration, if the function that is running has one.
-Scope& homeOf(std::string_view name, Scope& scope, bool leavesFunction) {
-    for (Scope* outer = &scope; outer != nullptr; outer = outer->parent) {
-        if (outer->bindings.contains(name)) {
-            return *outer;
-        }
-        if (outer->kind == Scope::Kind::Function && !leavesFunction) {
-            break;
-        }
-    }
-    Scope* home = &scope;
-    while (home->kind == Scope::Kind::Block && home->isListed && home->parent != nullptr) {
-        home = home->parent;
-    }
-    return *home;
-}
+constexpr std::size_t maxCheckedCopies = 1024;
 
-/// `items` as `count` terms, of which the one at `starred`, if there is one, takes all that are left over.
-std::vector<Term> unpacked(const Term& term, std::size_t count, std::size_t starred) {
-    std::vector<Term> items = itemsOf(term);
-    if (starred < count && items.size() + 1 >= count) {
-        const auto first = items.begin() + static_cast<std::ptrdiff_t>(starred);
-        const auto last = items.end() - static_cast<std::ptrdiff_t>(count - starred - 1);
-        Term rest = Term::ofItems({first, last});
-        items.insert(items.erase(first, last), std::move(rest));
-    }
-    if (items.size() != count) {
-        throw InputError(fmt::format("{} values cannot be unpacked into {} names", items.size(), count));
-    }
-    return items;
-}
-
-/// `tensor.data() = pointer`. Where a pointer points is not part of any layout, so it need not be known.
-Tensor withPointer(Tensor tensor, const Term& pointer) {
-    tensor.iterator.position =
-        pointer.get<Iterator>() != nullptr ? pointer.get<Iterator>()->position : Integer::unknown();
-    return tensor;
-}
-
-Term withItem(const Term& items, const Term& index, const Term& item) {
-    std::vector<Term> all = itemsOf(items);
-    const std::int64_t given = asInteger(asValue(index)).value();
-    if (!itemAt(items, index)) {
-        throw InputError(fmt::format("there is no item {} to assign to", given));
-    }
-    all[static_cast<std::size_t>(given < 0 ? given + std::ssize(all) : given)] = item;
-    return Term::ofItems(std::move(all));
+/// CuTe's own `copy`, with an atom and two tensors.
+bool isCopyOfCute(const Node& call) {
+    const Node& callee = call.children.front();
+    const std::string path = pathOf(callee);
+    const auto positional =
+        std::ranges::count_if(call.children, [](const Node& part) { return part.kind != NodeKind::Keyword; });
+    return !callee.hasAngles &&
+           (isAmong(path, "copy cute::copy cute.copy") ? positional == 4
+                                                       : isAmong(path, "copy_if cute::copy_if") && positional == 5);
 }
 
 } // namespace
@@ -95,7 +60,7 @@ Interpreter::Flow Interpreter::execute(const Statement& statement, Scope& scope)
         declare(statement, scope);
         break;
     case StatementKind::Assignment:
-        assign(statement, statement.target, eagerly(statement.value, scope), scope);
+        assign(statement, scope);
         break;
     case StatementKind::Assertion:
         check(statement, scope);
@@ -122,6 +87,12 @@ Interpreter::Flow Interpreter::execute(const Statement& statement, Scope& scope)
         break;
     case StatementKind::Change:
         forget(statement, scope);
+        break;
+    case StatementKind::Delete:
+        remove(statement, scope);
+        break;
+    case StatementKind::Global:
+        declareOuter(statement, scope);
         break;
     case StatementKind::Prose:
         break;
@@ -160,26 +131,46 @@ void Interpreter::mention(const Statement& statement, Scope& scope) {
     const Node& root = rootOf(value);
     const Binding* const callee = value.kind == NodeKind::Call ? lookUp(root.text, now(scope)) : nullptr;
     const bool callsSource = callee != nullptr && callee->term && callee->term->callable() != nullptr;
-    if (value.kind == NodeKind::Call && value.children.size() == 2 &&
-        isAmong(value.children[0].text, "append extend") && value.children[0].kind == NodeKind::Member &&
-        value.language == Language::Python && lookUp(root.text, now(scope)) != nullptr &&
-        !isLibraryNamespace(root.text, Language::Python)) {
-        const Node& target = value.children[0].children[0];
-        const Term items = eagerly(target, scope);
-        const Term added = eagerly(value.children[1], scope);
-        const auto longer = [&] {
-            return operate(Operator::Add, items, value.children[0].text == "append" ? Term::ofItems({added}) : added,
-                           value.language);
-        };
-        assign(statement, target, items.failure() != nullptr ? items : attempt(value.span, longer), scope);
-    } else if (callsSource || (value.kind == NodeKind::Call && value.language == Language::Python)) {
+    if (value.kind == NodeKind::Call && scope.isListed && !callsSource && !m_frame->mayBeDiscarded &&
+        isCopyOfCute(value) && std::ranges::count(m_copies, &value, &std::pair<const Node*, Place>::first) == 0 &&
+        m_copies.size() < maxCheckedCopies) {
+        m_copies.emplace_back(&value, now(scope));
+    }
+    if (callsSource || (m_program.language == Language::Python && !value.isAbsent())) {
+        // A later change of a list does not reach back to this statement.
         const Term result = eagerly(value, scope);
-        if (!result.isNone()) {
-            list(statement, statement.target, bind(scope, {}, result, &statement), scope);
+        if (!result.isNone() || value.kind != NodeKind::Call) {
+            list(statement, statement.target,
+                 bind(scope, {}, attempt(value.span, [&] { return snapshotOf(result); }), &statement), scope);
         }
     } else if (scope.isListed && !value.isAbsent()) {
         list(statement, statement.target, bind(scope, {}, {}, &statement), scope);
     }
+}
+
+std::vector<Diagnostic> Interpreter::faultyCopies() {
+    std::vector<Diagnostic> faults;
+    for (const auto& [call, place] : m_copies) {
+        const std::size_t source = call->children.front().text == "copy_if" ? 3 : 2;
+        const auto argument = [&, node = call, at = place](std::size_t index) {
+            return answerOf([&] { return onDemand([&] { return evaluate(node->children[index], at); }); }).term;
+        };
+        const Term mover = argument(1);
+        const bool isTiled = mover.get<TiledCopy>() != nullptr || mover.get<ThreadCopy>() != nullptr;
+        const CopyAtom* const atom = isTiled ? &asTiledCopy(*mover.value()).atom : mover.get<CopyAtom>();
+        const Term from = atom != nullptr ? argument(source) : mover;
+        const Term to = atom != nullptr ? argument(source + 1) : mover;
+        std::optional<std::string> fault;
+        if (mover.get<ThreadCopy>() != nullptr && call->language == Language::Cpp) {
+            fault = "it takes the tiled copy, and not one thread's slice of it";
+        } else if (from.get<Tensor>() != nullptr && to.get<Tensor>() != nullptr && atom != nullptr) {
+            fault = faultOfCopy(*atom, *from.get<Tensor>(), *to.get<Tensor>());
+        }
+        if (fault) {
+            faults.push_back({"CuTe does not compile this copy: " + *fault, {}, call->span});
+        }
+    }
+    return faults;
 }
 
 void Interpreter::declare(const Statement& statement, Scope& scope) {
@@ -192,12 +183,13 @@ void Interpreter::declare(const Statement& statement, Scope& scope) {
         return;
     }
     Binding& binding = bind(scope, statement.target.text, {}, &statement);
+    binding.qualifiers = statement.qualifiers;
     const bool isStorage =
         statement.isAside && (statement.value.isAbsent() || statement.value.kind == NodeKind::Member);
     if (!isStorage) {
         list(statement, statement.target, binding, scope);
     }
-    if (statement.value.kind == NodeKind::Lambda) {
+    if (statement.value.kind == NodeKind::Lambda || (statement.isField && !statement.type.isAbsent())) {
         static_cast<void>(force(binding));
     }
     // A compiler would instantiate the source's template here, and check its assertions.
@@ -209,65 +201,6 @@ void Interpreter::declare(const Statement& statement, Scope& scope) {
             !m_frame->doubt && !m_fatal) {
             m_fatal = term;
         }
-    }
-}
-
-void Interpreter::assign(const Statement& statement, const Node& target, const Term& term, Scope& scope) {
-    if (target.kind == NodeKind::Name) {
-        const bool isOwn = statement.kind != StatementKind::Assignment || target.language == Language::Python;
-        Scope& home = isOwn ? scope : homeOf(target.text, scope, m_isInTurn);
-        // A variable keeps the type that it was declared with.
-        const Binding* const old = isOwn ? nullptr : home.member(target.text);
-        const Statement* const declaration = old != nullptr && old->statement != nullptr ? old->statement : &statement;
-        list(statement, target, bind(home, target.text, typed(term, declaration->type, now(scope)), declaration),
-             scope);
-    } else if (target.kind == NodeKind::Group || target.kind == NodeKind::Splat) {
-        assign(statement, target.children.front(), term, scope);
-    } else if (target.kind == NodeKind::Tuple || target.kind == NodeKind::List) {
-        const std::vector<Node>& names = target.children;
-        const auto starred =
-            static_cast<std::size_t>(std::ranges::find(names, NodeKind::Splat, &Node::kind) - names.begin());
-        const Term items =
-            term.failure() != nullptr
-                ? failureAmong({&term, 1}).value_or(term)
-                : attempt(target.span, [&] { return Term::ofItems(unpacked(term, names.size(), starred)); });
-        const std::vector<Term> parts = items.failure() != nullptr ? std::vector(names.size(), items) : itemsOf(items);
-        for (std::size_t i = 0; i < names.size(); ++i) {
-            assign(statement, names[i], parts[i], scope);
-        }
-    } else if (!target.children.empty()) {
-        assignPart(statement, target, term, scope);
-    }
-}
-
-void Interpreter::assignPart(const Statement& statement, const Node& target, const Term& term, Scope& scope) {
-    const Node& whole = target.kind == NodeKind::Call && target.children.front().text == "get"
-                            ? target.children.back()
-                            : target.children.front();
-    const Term owner = eagerly(whole, scope);
-    if (target.kind == NodeKind::Member && (owner.scope() != nullptr || owner.failure() != nullptr)) {
-        Scope* object = owner.scope();
-        // A C++ struct is a value, so it is copied. An object that the fragment does not declare comes to be here.
-        if (object == nullptr || target.language == Language::Cpp) {
-            object = &newScope(Scope::Kind::Object, nullptr);
-            object->description = pathOf(whole);
-            object->bases = {owner};
-            assign(m_copied, whole, *object, scope);
-        }
-        list(statement, target, bind(*object, target.text, term, &statement), scope);
-    } else if (whole.kind == NodeKind::Member && whole.text == "data" && owner.get<Iterator>() != nullptr) {
-        const Node& name = whole.children.front();
-        const Term tensor = eagerly(name, scope);
-        if (target.kind == NodeKind::Call && tensor.get<Tensor>() != nullptr) {
-            assign(statement, name, withPointer(*tensor.get<Tensor>(), term), scope);
-        }
-    } else if (owner.failure() == nullptr && owner.get<Tensor>() == nullptr && owner.get<Iterator>() == nullptr) {
-        const Term index = target.kind == NodeKind::Index
-                               ? eagerly(target.children[1], scope)
-                               : Failure{{"this assignment to a part is not understood", {}, target.span}};
-        assign(statement, whole,
-               index.failure() != nullptr ? index : attempt(target.span, [&] { return withItem(owner, index, term); }),
-               scope);
     }
 }
 
@@ -285,6 +218,7 @@ void Interpreter::defineRecord(const Statement& statement, Scope& scope) {
     if (isPython && scope.isListed) {
         m_unsurveyed.emplace_back(record, &statement);
     }
+    decorate(statement, record, scope);
 }
 
 void Interpreter::define(const Statement& statement, Scope& scope) {
@@ -301,7 +235,7 @@ void Interpreter::define(const Statement& statement, Scope& scope) {
                            ? earlier->term->callable()->routine
                            : nullptr;
     if (routine == nullptr || (routine->definitions.front()->kind != statement.kind)) {
-        routine = &m_routines.emplace_back();
+        routine = &newRoutine(statement, now(scope));
         bind(scope, name, Callable{routine});
     }
     routine->definitions.push_back(&statement);
@@ -313,19 +247,7 @@ void Interpreter::define(const Statement& statement, Scope& scope) {
     if (scope.isListed && !statement.isAside && scope.kind != Scope::Kind::Class) {
         m_unsurveyed.emplace_back(Callable{routine}, &statement);
     }
-}
-
-/// In C++ only numbers are forgotten: a tensor's layout is part of its type.
-void Interpreter::forget(const Statement& statement, Scope& scope) {
-    const Node& target = statement.target;
-    if (lookUp(rootOf(target).text, now(scope)) == nullptr) {
-        return;
-    }
-    const Term term = eagerly(target, scope);
-    const bool isNumber = term.real() != nullptr || (term.integer() != nullptr && !term.integer()->isStatic());
-    if (target.language == Language::Python ? isTuple(term) : isNumber) {
-        assign(m_copied, target, eagerly(statement.value, scope), scope);
-    }
+    decorate(statement, Callable{routine}, scope);
 }
 
 void Interpreter::check(const Statement& statement, Scope& scope) {
@@ -366,7 +288,12 @@ void Interpreter::enter(const Statement& statement, Scope& scope) {
                 .span = statement.span,
                 .language = Language::Python,
                 .surroundings = &m_surroundings};
-        bind(scope, name, undeclared({.path = "." + statement.value.text, .isModule = true}, use, now(scope)));
+        const std::string path = "." + statement.value.text;
+        if (name == "*") {
+            (path.starts_with(".cutlass") || path.starts_with(".cute.") ? m_hasDslImport : m_hasForeignImport) = true;
+        } else {
+            bind(scope, name, undeclared({.path = path, .isModule = true}, use, now(scope)));
+        }
     } else if (statement.kind == StatementKind::Using) {
         if (const Term used = eagerly(statement.value, scope); used.scope() != nullptr) {
             scope.bases.insert(scope.bases.begin(), used);

@@ -1,25 +1,93 @@
-// Entering the templates and functions that the program does not use, so that their names have values too.
+// Choosing the use of a template or a function whose names are listed, and entering those that the program does not
+// use, so that their names have values too.
 
 #include "core/base/scoped.hpp"
+#include "core/base/text.hpp"
 #include "core/base/words.hpp"
 #include "core/lang/interpreter.hpp"
+#include "core/lang/operators.hpp"
+
+#include <fmt/core.h>
 
 #include <algorithm>
 
 namespace warplens {
 
-/// The last comes first, since it may call or derive from those above it, and so give them their arguments.
-void Interpreter::survey() {
-    while (!m_unsurveyed.empty()) {
-        const auto [term, statement] = m_unsurveyed.back();
-        m_unsurveyed.pop_back();
-        const Scoped notes(m_notes, {});
-        if (Scope* const type = term.scope()) {
-            surveyClass(*type, *statement);
-        } else {
-            survey(*term.callable(), *statement);
+/// `scope` has the definition's parameters. False if the user has given one of them another value, so that this use is
+/// not the one to list. A method's parameters cannot be replaced, since other methods may have seen its object.
+bool Interpreter::noteUse(const Statement& definition, Scope& scope, const ArgumentList& arguments) {
+    constexpr std::size_t maxUses = 64;
+    const Signature& signature = *definition.signature;
+    Instantiation use{.arguments = arguments};
+    const auto compare = [&](const Parameter& parameter, bool isReplaceable) {
+        const Binding* const bound = scope.member(parameter.name);
+        Term given = bound != nullptr && bound->term ? *bound->term : Failure();
+        const Binding* const wanted = definitionFor(parameter.name);
+        if (wanted != nullptr && !isReplaceable && given.failure() == nullptr) {
+            m_overruled.insert(wanted->name);
+        } else if (const std::optional<Term> value =
+                       wanted != nullptr && given.failure() == nullptr ? supplied(parameter.name) : std::nullopt) {
+            const Term isSame = attempt({}, [&] { return truth(isEqual(given, *value), Language::Cpp); });
+            use.fitsDefinitions = use.fitsDefinitions && isSame.failure() == nullptr && isTrue(isSame);
+        }
+        return given;
+    };
+    for (const Parameter& parameter : signature.templateParameters) {
+        const Term given = compare(parameter, true);
+        std::ranges::copy(parameter.isPack && isTuple(given) ? itemsOf(given) : std::vector{given},
+                          std::back_inserter(use.templateArguments));
+    }
+    for (const Parameter& parameter : signature.parameters) {
+        compare(parameter, scope.self == nullptr);
+    }
+    const bool fits = use.fitsDefinitions;
+    std::vector<Instantiation>& uses = m_uses[&definition];
+    if (uses.size() < maxUses || (fits && std::ranges::none_of(uses, &Instantiation::fitsDefinitions))) {
+        use.description = describe(definition.target.text, use.templateArguments);
+        if (std::ranges::count(uses, use.description, &Instantiation::description) == 0) {
+            uses.push_back(std::move(use));
         }
     }
+    return fits;
+}
+
+/// Where a template has several uses and the user has chosen none, its names say which one they are of.
+void Interpreter::remarkOnOtherUses() {
+    for (const auto& [definition, uses] : m_uses) {
+        const auto entered = m_entered.find(definition);
+        const std::vector<Parameter>& parameters = definition->signature->templateParameters;
+        if (uses.size() < 2 || entered == m_entered.end() || failureAmong(uses[0].templateArguments) ||
+            std::ranges::any_of(parameters, [&](const Parameter& one) { return definitionFor(one.name) != nullptr; })) {
+            continue;
+        }
+        const auto differs = [](const Term& one, const Term& other) { return toString(one) != toString(other); };
+        const auto first =
+            std::ranges::mismatch(uses[0].templateArguments, uses[1].templateArguments, std::not_fn(differs)).in1;
+        const auto index = std::min<std::size_t>(first - uses[0].templateArguments.begin(), parameters.size() - 1);
+        m_defaults.emplace(parameters[index].name, first != uses[0].templateArguments.end() ? toString(*first) : "");
+        m_remarks[entered->second] = {
+            fmt::format("these are the names of {}, and the source also uses {}", shortened(uses[0].description, 80),
+                        shortened(uses[1].description, 80)),
+            fmt::format("choose another with -D {}=…", parameters[index].name), definition->target.span};
+    }
+}
+
+/// The last comes first, since it may call or derive from those above it, and so give them their arguments. What they
+/// change outside themselves is undone, since the program does not run them.
+void Interpreter::survey() {
+    tentatively(std::nullopt, [&] {
+        while (!m_unsurveyed.empty()) {
+            const auto [term, statement] = m_unsurveyed.back();
+            m_unsurveyed.pop_back();
+            const Scoped notes(m_notes, {});
+            if (Scope* const type = term.scope()) {
+                surveyClass(*type, *statement);
+            } else {
+                survey(*term.callable(), *statement);
+            }
+        }
+    });
+    remarkOnOtherUses();
 }
 
 void Interpreter::survey(const Callable& callable, const Statement& definition) {
@@ -37,15 +105,20 @@ void Interpreter::survey(const Callable& callable, const Statement& definition) 
     Frame frame{.isBinding = false};
     const Scoped current(m_frame, &frame);
     static_cast<void>(guarded(definition.span, [&]() -> Term {
+        // What the source uses is shown with the arguments of its first use that fits the user's definitions.
+        const std::vector<Instantiation>& uses = m_uses[&definition];
+        const auto fitting = std::ranges::find_if(uses, &Instantiation::fitsDefinitions);
+        const Instantiation first = uses.empty() ? Instantiation() : *(fitting != uses.end() ? fitting : uses.begin());
         if (definition.kind == StatementKind::Function) {
             const Entering entering(m_active, &definition);
-            bindParameters(definition, {.surroundings = &m_surroundings}, scope, true);
+            bindParameters(definition,
+                           {.surroundings = &m_surroundings,
+                            .templateArguments = {first.templateArguments},
+                            .arguments = first.arguments},
+                           scope, true);
             return runBody(definition, scope, true);
         }
-        // A template that the source uses is shown with the arguments of its first use.
-        const auto first = m_firstArguments.find(&definition);
-        bindTemplate(definition, first != m_firstArguments.end() ? first->second : std::vector<Term>(), {}, scope,
-                     true);
+        bindTemplate(definition, first.templateArguments, {}, scope, true);
         if (definition.kind == StatementKind::Record) {
             scope.description = name + "<…>";
             fill(definition, scope);
@@ -78,7 +151,9 @@ void Interpreter::surveyClass(Scope& type, const Statement& definition) {
         }
     }
     const auto enterMethod = [&](std::string_view name, const Statement* method) {
-        const Binding* const binding = type.member(name);
+        // A decorator may have replaced the method since.
+        const auto own = type.bindings.find(name);
+        const Binding* const binding = own != type.bindings.end() ? own->second.front() : type.member(name);
         if (const Callable* callable = binding != nullptr && binding->term ? binding->term->callable() : nullptr) {
             method = method != nullptr ? method : callable->routine->definitions.front();
             survey({callable->routine, method->signature->takesSelf ? type.self : nullptr}, *method);

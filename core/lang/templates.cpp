@@ -3,6 +3,7 @@
 #include "core/base/scoped.hpp"
 #include "core/base/text.hpp"
 #include "core/base/words.hpp"
+#include "core/lang/cpp_types.hpp"
 #include "core/lang/interpreter.hpp"
 #include "core/lang/operators.hpp"
 #include "core/lang/printed_forms.hpp"
@@ -50,16 +51,6 @@ void deduceEach(std::span<const Node> patterns, std::span<const Term> terms, std
     }
 }
 
-std::string describe(const std::string& name, std::span<const Term> arguments) {
-    std::vector<std::string> words;
-    for (const Term& argument : arguments) {
-        const Failure* const failure = argument.failure();
-        words.push_back(failure != nullptr && !failure->path.empty() ? failure->path
-                                                                     : shortened(toString(argument), 2000));
-    }
-    return name + "<" + join(words, ", ") + ">";
-}
-
 /// The template that is no specialisation: its definition, or else a declaration. Null if the source has neither.
 const Statement* primaryOf(const Routine& routine) {
     const Statement* primary = nullptr;
@@ -77,17 +68,40 @@ bool isMoreSpecial(const Statement& candidate, const Statement* chosen) {
 
 /// Only where the words for the arguments say all that there is to them.
 bool isCacheable(const Term& argument) {
-    return argument.get<IntTuple>() != nullptr || argument.get<ElementType>() != nullptr ||
-           argument.get<Symbol>() != nullptr;
+    return !argument.qualifiers().areUncertain &&
+           (argument.get<IntTuple>() != nullptr || argument.get<ElementType>() != nullptr ||
+            argument.get<Symbol>() != nullptr);
 }
 
 } // namespace
 
-void deduce(const Node& pattern, const Term& term, std::span<const Parameter> parameters,
+std::string describe(const std::string& name, std::span<const Term> arguments) {
+    std::vector<std::string> words;
+    for (const Term& argument : arguments) {
+        const Failure* const failure = argument.failure();
+        const Qualifiers& qualifiers = argument.qualifiers();
+        const auto* const pointer = argument.get<Iterator>();
+        words.push_back(fmt::format(
+            "{}{}{}{}{}", qualifiers.isConst ? "const " : "", qualifiers.isVolatile ? "volatile " : "",
+            pointer != nullptr ? pointer->elementName : "",
+            failure != nullptr && !failure->path.empty() ? failure->path : shortened(toString(argument), 2000),
+            qualifiers.isReference ? "&" : ""));
+    }
+    return name + "<" + join(words, ", ") + ">";
+}
+
+void deduce(const Node& pattern, const Term& given, std::span<const Parameter> parameters,
             std::map<std::string_view, Term>& deduced) {
+    // What the pattern spells out is not part of its parameter.
+    Qualifiers left = given.qualifiers();
+    left.isConst = left.isConst && !pattern.qualifiers.isConst;
+    left.isVolatile = left.isVolatile && !pattern.qualifiers.isVolatile;
+    left.isReference = left.isReference && !pattern.qualifiers.isReference;
+    const Term term = given.with(left);
     if (pattern.kind == NodeKind::Pointer && term.get<Iterator>() != nullptr) {
-        deduce(pattern.children.front(), attempt(pattern.span, [&] { return elementTypeOf(*term.get<Iterator>()); }),
-               parameters, deduced);
+        deduce(pattern.children.front(),
+               attempt(pattern.span, [&] { return elementTypeOf(*term.get<Iterator>()); }).with(left), parameters,
+               deduced);
     } else if (pattern.hasAngles) {
         const auto inAngles = std::span(pattern.children).subspan(pattern.kind == NodeKind::Member ? 1 : 0);
         deduceEach(inAngles, templateArgumentsOf(term, pattern.text), parameters, deduced);
@@ -201,7 +215,7 @@ Term Interpreter::instantiate(const Callable& callable, Use& use, Place place) {
         return useLibrary(use).value_or(Failure{{"the source does not define " + key.second, {}, use.nameSpan}});
     }
     if (!failureAmong(arguments) && !chosen->target.hasAngles && use.hasAngles) {
-        m_firstArguments.emplace(chosen, arguments);
+        noteUse(*chosen, *scope, {});
     }
     if (chosen->kind == StatementKind::Declaration) {
         return typed(evaluate(chosen->value, now(*scope)), chosen->type, now(*scope));

@@ -47,6 +47,11 @@ void collectFailures(std::span<const Term> terms, std::vector<const Failure*>& f
     }
 }
 
+/// An unsigned integer of 2^63 or more.
+bool isPastSigned(const Term& term) {
+    return term.integer() != nullptr && term.integer()->number() < 0 && wrapsAround(term.numberType());
+}
+
 } // namespace
 
 void requireModest(const Value& value) {
@@ -67,12 +72,15 @@ Term Term::ofItems(std::vector<Term> items, Sequence::Kind kind) {
         Tiler::Modes modes;
         std::size_t leaves = 0;
         for (const Term& item : items) {
-            count(modes.emplace_back(asTiler(*item.value())), 1, leaves);
+            count(modes.emplace_back(asTiler(asValue(item))), 1, leaves);
         }
-        return valueOfTiler(Tiler(std::move(modes)));
+        return Term(valueOfTiler(Tiler(std::move(modes)))).with(sharedNumberType(items));
     }
     Sequence sequence{kind, std::move(items)};
     for (const Term& item : sequence.items) {
+        if (const Container* container = item.container()) {
+            container->cell->isAnItem = true;
+        }
         const Sequence* const inner = item.sequence();
         sequence.weight += inner != nullptr ? inner->weight : 1;
         sequence.depth = std::max(sequence.depth, inner != nullptr ? inner->depth + 1 : 1);
@@ -83,8 +91,26 @@ Term Term::ofItems(std::vector<Term> items, Sequence::Kind kind) {
     return Term(Content(std::make_shared<const Sequence>(std::move(sequence))));
 }
 
+const Term& Term::contents() const {
+    const std::optional<Term>* const bound =
+        container() != nullptr ? &container()->cell->member(Container::contentsName)->term : nullptr;
+    return bound != nullptr && *bound ? **bound : *this;
+}
+
+Term Term::with(NumberType type) const {
+    Term copy = *this;
+    copy.m_numberType = integer() != nullptr && integer()->isStatic() ? NumberType::Unspecified : type;
+    return copy;
+}
+
+Term Term::with(const Qualifiers& qualifiers) const {
+    Term copy = *this;
+    copy.m_qualifiers = qualifiers;
+    return copy;
+}
+
 const Sequence* Term::sequence() const {
-    const auto* const held = std::get_if<std::shared_ptr<const Sequence>>(&m_held);
+    const auto* const held = std::get_if<std::shared_ptr<const Sequence>>(&contents().m_held);
     return held != nullptr ? held->get() : nullptr;
 }
 
@@ -94,7 +120,7 @@ Scope* Term::scope() const {
 }
 
 const Failure* Term::failure() const {
-    const auto* const held = std::get_if<std::shared_ptr<const Failure>>(&m_held);
+    const auto* const held = std::get_if<std::shared_ptr<const Failure>>(&contents().m_held);
     return held != nullptr ? held->get() : nullptr;
 }
 
@@ -132,15 +158,48 @@ Term failed(const InputError& error, Span otherwise) {
     return Failure{std::move(diagnostic)};
 }
 
-const Value& asValue(const Term& term) {
-    if (term.value() == nullptr) {
+Term snapshotOf(const Term& term) {
+    const Sequence* const sequence = term.sequence();
+    if (sequence == nullptr) {
+        return term.failure() != nullptr ? *term.failure() : term;
+    }
+    std::vector<Term> items;
+    std::ranges::transform(sequence->items, std::back_inserter(items), snapshotOf);
+    return Term::ofItems(std::move(items),
+                         sequence->kind == Sequence::Kind::List ? Sequence::Kind::Tuple : sequence->kind);
+}
+
+NumberType sharedNumberType(std::span<const Term> terms) {
+    std::optional<NumberType> shared;
+    bool mayBeUnsigned = false;
+    for (const Term& term : terms) {
+        const NumberType type = promoted(term.numberType());
+        if (type != NumberType::Unspecified || (term.integer() != nullptr && !term.integer()->isStatic())) {
+            shared = shared.value_or(type) == type ? type : NumberType::Unspecified;
+            mayBeUnsigned = mayBeUnsigned || wrapsAround(type) || type == NumberType::EitherSign;
+        }
+    }
+    return mayBeUnsigned && shared == NumberType::Unspecified ? NumberType::EitherSign
+                                                              : shared.value_or(NumberType::Unspecified);
+}
+
+Value asValue(const Term& term) {
+    if (isPastSigned(term)) {
+        throw InputError(toString(term) + " overflows a signed 64-bit integer");
+    }
+    const Term plain = term.sequence() != nullptr ? snapshotOf(term) : term;
+    if (plain.value() == nullptr) {
         throw InputError("expected an integer, a layout or another of CuTe's values, found " + kindOf(term));
     }
-    return *term.value();
+    return *plain.value();
+}
+
+bool isSequenceOf(const Term& term, Sequence::Kind kind) {
+    return term.sequence() != nullptr && term.sequence()->kind == kind;
 }
 
 std::vector<Term> itemsOf(const Term& term) {
-    if (term.sequence() != nullptr && term.sequence()->kind == Sequence::Kind::Tuple) {
+    if (term.sequence() != nullptr && isTuple(term)) {
         return term.sequence()->items;
     }
     std::vector<Term> items;
@@ -152,13 +211,15 @@ std::vector<Term> itemsOf(const Term& term) {
         throw InputError("expected a tuple, found " + kindOf(term));
     }
     const Tiler tuple = asTiler(*term.value());
-    std::ranges::transform(tuple.modes(), std::back_inserter(items), valueOfTiler);
+    std::ranges::transform(tuple.modes(), std::back_inserter(items),
+                           [&](const Tiler& mode) { return Term(valueOfTiler(mode)).with(term.numberType()); });
     return items;
 }
 
 bool isTuple(const Term& term) {
     const bool isOfCute = term.get<IntTuple>() != nullptr || term.get<Tiler>() != nullptr;
-    return term.sequence() != nullptr || (isOfCute && term.integer() == nullptr && !term.isNone());
+    return isSequenceOf(term, Sequence::Kind::Tuple) || isSequenceOf(term, Sequence::Kind::List) ||
+           (isOfCute && term.integer() == nullptr && !term.isNone());
 }
 
 bool isTrue(const Term& term) {
@@ -170,6 +231,14 @@ bool isTrue(const Term& term) {
     }
     if (term.get<Iterator>() != nullptr) {
         throw InputError("whether a pointer is null is not known");
+    }
+    if (const Sequence* sequence = term.sequence()) {
+        return !sequence->items.empty();
+    }
+    const Scope* const object = term.scope();
+    if (term.failure() != nullptr ||
+        (object != nullptr && (object->member("__bool__") != nullptr || object->member("__len__") != nullptr))) {
+        throw InputError("whether this is true is not known");
     }
     const auto* const tuple = term.get<IntTuple>();
     return !term.isNone() && (tuple == nullptr || tuple->rank() > 0);
@@ -187,6 +256,9 @@ std::string toString(const Term& term) {
     if (term.scope() != nullptr || term.callable() != nullptr) {
         return term.scope() != nullptr ? term.scope()->description : term.callable()->routine->name();
     }
+    if (isPastSigned(term)) {
+        return std::to_string(static_cast<std::uint64_t>(term.integer()->number()));
+    }
     return term.value() != nullptr ? toString(*term.value()) : "?";
 }
 
@@ -199,6 +271,9 @@ std::string kindOf(const Term& term) {
     }
     if (term.scope() != nullptr || term.callable() != nullptr) {
         return term.scope() != nullptr ? "a struct or an object" : "a function or a template";
+    }
+    if (term.sequence() != nullptr && !isTuple(term)) {
+        return isSequenceOf(term, Sequence::Kind::Trait) ? "a trait" : "a set or a dictionary";
     }
     return "a list that is not all integers and layouts";
 }

@@ -2,6 +2,7 @@
 
 #include "core/base/diagnostic.hpp"
 #include "core/lang/value.hpp"
+#include "core/syntax/syntax.hpp"
 
 #include <memory>
 #include <span>
@@ -31,6 +32,8 @@ struct Failure {
 struct Sequence {
     enum class Kind : std::uint8_t {
         Tuple,
+        List,
+        Set,
         Dictionary, ///< Keys and values take turns.
         Trait,      ///< `std::conditional<…>`, whose `::type` is the one item.
     };
@@ -39,6 +42,13 @@ struct Sequence {
     std::vector<Term> items;
     std::size_t weight = 1; ///< Items at every level.
     int depth = 1;
+};
+
+/// A Python list, set or dictionary. All its names see a change of it, so its items are bound in a scope of its own.
+struct Container {
+    static constexpr std::string_view contentsName = "[]";
+
+    Scope* cell = nullptr;
 };
 
 /// A function or a template of the source.
@@ -55,6 +65,7 @@ public:
         requires std::constructible_from<Value, T>
     Term(T value) : m_held(Value(std::move(value))) {}
     Term(Callable callable) : m_held(callable) {}
+    Term(Container container) : m_held(container) {}
     Term(Scope& scope) : m_held(&scope) {}
     Term(Failure failure);
 
@@ -63,7 +74,9 @@ public:
     /// A CuTe tuple if the items make one. Throws InputError past the limits on a value.
     [[nodiscard]] static Term ofItems(std::vector<Term> items, Sequence::Kind kind = Sequence::Kind::Tuple);
 
-    // Each is null if the term is something else.
+    // Each is null if the term is something else. A container is also the sequence that it holds now, or the failure
+    // that has left that in doubt.
+    [[nodiscard]] const Container* container() const { return std::get_if<Container>(&m_held); }
     [[nodiscard]] const Value* value() const { return std::get_if<Value>(&m_held); }
     [[nodiscard]] const double* real() const { return std::get_if<double>(&m_held); }
     [[nodiscard]] const std::string* text() const { return std::get_if<std::string>(&m_held); }
@@ -79,13 +92,24 @@ public:
     /// Python's `None`, which is CuTe's `_`.
     [[nodiscard]] bool isNone() const;
 
+    /// C++'s type of a number, or of the run-time integers in a tuple or a layout.
+    [[nodiscard]] NumberType numberType() const { return m_numberType; }
+    [[nodiscard]] Term with(NumberType type) const;
+    /// They matter only where the term stands for a type.
+    [[nodiscard]] const Qualifiers& qualifiers() const { return m_qualifiers; }
+    [[nodiscard]] Term with(const Qualifiers& qualifiers) const;
+
 private:
-    using Content = std::variant<Value, double, std::string, Callable, Scope*, std::shared_ptr<const Sequence>,
-                                 std::shared_ptr<const Failure>>;
+    using Content = std::variant<Value, double, std::string, Callable, Container, Scope*,
+                                 std::shared_ptr<const Sequence>, std::shared_ptr<const Failure>>;
 
     explicit Term(Content held) : m_held(std::move(held)) {}
 
+    [[nodiscard]] const Term& contents() const;
+
     Content m_held;
+    NumberType m_numberType = NumberType::Unspecified;
+    Qualifiers m_qualifiers;
 };
 
 /// The first failure among `terms` or their items, with all their missing names. Nothing if there is none.
@@ -102,10 +126,17 @@ template <class Work>
     }
 }
 
+/// Also for a list.
 [[nodiscard]] bool isTuple(const Term& term);
+[[nodiscard]] bool isSequenceOf(const Term& term, Sequence::Kind kind);
+/// A copy in which no later change of a container shows.
+[[nodiscard]] Term snapshotOf(const Term& term);
+/// The type that the run-time integers among `terms` share. EitherSign if they differ and one is unsigned.
+[[nodiscard]] NumberType sharedNumberType(std::span<const Term> terms);
 
 // These throw InputError if the term cannot be seen that way.
-[[nodiscard]] const Value& asValue(const Term& term);
+/// A list is taken as the tuple of its items.
+[[nodiscard]] Value asValue(const Term& term);
 [[nodiscard]] std::vector<Term> itemsOf(const Term& term);
 [[nodiscard]] bool isTrue(const Term& term);
 

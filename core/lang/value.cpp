@@ -1,6 +1,7 @@
 #include "core/lang/value.hpp"
 
 #include "core/base/diagnostic.hpp"
+#include "core/lang/cpp_types.hpp"
 
 #include <fmt/core.h>
 
@@ -186,7 +187,7 @@ bool hasLayout(const Value& value) {
 }
 
 Iterator pointerTo(const ElementType& type) {
-    return {.elementBits = type.bits, .elementName = type.name};
+    return {.elementBits = type.bits, .elementName = findCudaType(type.cppName) ? type.cppName : type.name};
 }
 
 ElementType elementTypeOf(const Iterator& pointer) {
@@ -194,7 +195,8 @@ ElementType elementTypeOf(const Iterator& pointer) {
         throw InputError("the type of this tensor's elements is not known",
                          "give its pointer one, as in make_smem_ptr<half_t>(p)");
     }
-    return findElementType(pointer.elementName).value_or(ElementType{.bits = pointer.elementBits, .one = 0});
+    return findCudaType(pointer.elementName)
+        .value_or(findElementType(pointer.elementName).value_or(ElementType{.bits = pointer.elementBits, .one = 0}));
 }
 
 Value withLayout(const Value& value, Layout layout) {

@@ -9,11 +9,20 @@ namespace warplens {
 [[nodiscard]] Integer calculate(Operator op, const Integer& left, const Integer& right);
 [[nodiscard]] Integer calculate(Operator op, const Integer& operand);
 
+struct TypedInteger {
+    Integer number;
+    NumberType type = NumberType::Unspecified;
+};
+
+/// The same with C++'s conversions: unsigned arithmetic wraps around, and signed overflow throws InputError.
+[[nodiscard]] TypedInteger calculate(Operator op, const TypedInteger& left, const TypedInteger& right);
+[[nodiscard]] TypedInteger calculate(Operator op, const TypedInteger& operand);
+
 /// Without its fraction. Throws InputError if that is no 64-bit integer.
 [[nodiscard]] std::int64_t truncated(double real);
 
 [[nodiscard]] constexpr bool isComparison(Operator op) {
-    return op >= Operator::Less && op <= Operator::NotIn;
+    return op >= Operator::Less && op <= Operator::IsNot;
 }
 
 /// For the six comparisons of order and equality.

@@ -17,6 +17,8 @@ public:
     explicit CleanText(std::string_view source, std::size_t base = 0);
 
     [[nodiscard]] std::string_view text() const { return m_text; }
+    /// True for the text of an option, which lies past the source.
+    [[nodiscard]] bool isOption() const { return m_base > 0; }
     /// Without their line ends. Like `part` below, they view text().
     [[nodiscard]] std::vector<std::string_view> lines() const;
     [[nodiscard]] Span spanOf(std::string_view part) const;

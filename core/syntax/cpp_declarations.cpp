@@ -1,6 +1,10 @@
 // The declarations of C++: aliases, variables, functions, structs, and templates of any of them.
 
+#include "core/base/words.hpp"
 #include "core/syntax/cpp_parser.hpp"
+
+#include <algorithm>
+#include <set>
 
 namespace warplens {
 namespace {
@@ -21,11 +25,62 @@ Node lastNameOf(const Node& qualified) {
     return name;
 }
 
+/// What a constructor leaves in the data members is not known, whatever they are declared with. `assigned` may have the
+/// members of a base.
+void leaveToConstructor(std::vector<Statement>& members, Span constructor, std::span<const Node> assigned) {
+    const Node unknown =
+        brokenNode({"this constructor may set the member, and constructors are not followed"}, constructor);
+    std::set<std::string> declared;
+    for (Statement& member : members) {
+        declared.insert(member.target.text);
+        if (member.kind == StatementKind::Declaration && !member.isStatic && !member.namesType && !member.isAside) {
+            member.value = unknown;
+        }
+    }
+    for (const Node& name : assigned) {
+        if (declared.insert(name.text).second) {
+            members.push_back({.kind = StatementKind::Declaration,
+                               .span = name.span,
+                               .target = name,
+                               .value = unknown,
+                               .isAside = true});
+        }
+    }
+}
+
+/// Each number of an array's initialiser takes the type of the elements.
+void convertItems(Node& list, const Node& type) {
+    for (Node& item : list.children) {
+        if (item.kind == NodeKind::List) {
+            convertItems(item, type);
+        } else if (item.kind != NodeKind::Splat) {
+            const Span span = item.span;
+            item = nodeOf(NodeKind::Cast, Language::Cpp, type, std::move(item));
+            item.span = span;
+        }
+    }
+}
+
 } // namespace
 
-void CppParser::skipSpecifiers() {
+CppParser::Specifiers CppParser::skipSpecifiers() {
+    Specifiers found;
     for (std::size_t length = m_lookahead.specifierLength(); length > 0; length = m_lookahead.specifierLength()) {
+        found = {found.qualifiers | qualifiersOf(m_tokens.peek()), found.isStatic || m_tokens.sees("static")};
         m_tokens.skip(length);
+    }
+    return found;
+}
+
+/// Steps over a constructor, a destructor or a conversion, and notes what a constructor may set.
+void CppParser::constructor() {
+    const std::size_t start = m_tokens.position();
+    const Token& name = m_tokens.peek();
+    const bool isWritten = name.text == m_record.name && !m_tokens.sees("=", m_tokens.afterBrackets(1).value_or(0));
+    static_cast<void>(skipCppStatement(m_tokens, start + 1));
+    if (isWritten) {
+        m_record.constructor = name.span;
+        std::ranges::move(variablesChangedSince(start, m_tokens), std::back_inserter(m_record.assigned));
     }
 }
 
@@ -37,7 +92,7 @@ bool CppParser::declaration(Statements& out) {
         std::ranges::move(parameters(true), std::back_inserter(signature.templateParameters));
     }
     const std::size_t start = m_tokens.position();
-    skipSpecifiers();
+    const Specifiers specifiers = skipSpecifiers();
     const bool isRecord = m_tokens.seesAny("struct class union") && !m_tokens.seesAny("* &", 2);
     const bool isConstructor =
         m_isInRecord && (m_tokens.seesAny("~ operator") || (m_tokens.sees("(", 1) && !m_tokens.sees("decltype")));
@@ -50,9 +105,9 @@ bool CppParser::declaration(Statements& out) {
     } else if (isRecord) {
         out.push_back(record(std::move(signature)));
     } else if (isConstructor || m_tokens.seesAny("template concept")) {
-        static_cast<void>(skipCppStatement(m_tokens, m_tokens.position() + 1));
+        constructor();
     } else if (m_lookahead.seesDeclaration()) {
-        declarators(out, std::move(signature));
+        declarators(out, std::move(signature), specifiers);
     } else {
         if (signature.isTemplate) {
             m_tokens.fail("what the template declares");
@@ -62,8 +117,9 @@ bool CppParser::declaration(Statements& out) {
     return true;
 }
 
-Node CppParser::pointersTo(Node type) {
+Node CppParser::pointersTo(Node type, Qualifiers& found) {
     while (m_tokens.seesAny("* & &&") || m_lookahead.specifierLength() > 0) {
+        found = found | qualifiersOf(m_tokens.peek());
         if (m_tokens.sees("*") && type.kind != NodeKind::Pointer) {
             type = nodeOf(NodeKind::Pointer, Language::Cpp, std::move(type));
         }
@@ -74,17 +130,15 @@ Node CppParser::pointersTo(Node type) {
 
 Parameter CppParser::parameter(bool isOfTemplate) {
     Parameter parsed;
-    const bool isConstant = m_tokens.sees("const");
     if (isOfTemplate && m_tokens.accept("template")) {
         static_cast<void>(parameters(true));
     }
     if (isOfTemplate && m_tokens.seesAny("typename class") && !m_tokens.seesAny(":: <", 2)) {
         m_tokens.take();
     } else if (!m_tokens.sees("...")) {
-        skipSpecifiers();
-        parsed.type = pointersTo(m_expressions.type());
+        parsed.qualifiers = skipSpecifiers().qualifiers;
+        parsed.type = pointersTo(m_expressions.type(), parsed.qualifiers);
     }
-    parsed.isReference = m_tokens.saw("&", 1) && !isConstant && !m_tokens.saw("const", 2);
     parsed.isPack = m_tokens.accept("...");
     if (m_tokens.sees(TokenKind::Name)) {
         if (!parsed.type.isAbsent()) {
@@ -122,7 +176,9 @@ std::vector<Parameter> CppParser::parameters(bool isOfTemplate) {
 void CppParser::alias(Statements& out, Signature signature) {
     Statement parsed{.kind = StatementKind::Declaration, .namesType = true};
     if (m_tokens.take().is("typedef")) {
-        parsed.value = pointersTo(m_expressions.type());
+        Qualifiers found = qualifiersOf(m_tokens.peek());
+        parsed.value = pointersTo(m_expressions.type(), found);
+        parsed.value.qualifiers = found;
         parsed.target = m_expressions.name();
     } else if (m_tokens.accept("namespace")) {
         parsed = {.kind = StatementKind::Using, .value = m_expressions.type()};
@@ -187,7 +243,12 @@ Statement CppParser::record(Signature signature) {
     parsed.signature = shared(std::move(signature));
     parsed.isAside = !m_tokens.sees("{");
     if (!parsed.isAside) {
+        const Scoped outer(m_record, {.name = parsed.target.text});
+        const Scoped inFunction(m_isInFunction, false);
         parsed.body = braces(true);
+        if (m_record.constructor) {
+            leaveToConstructor(parsed.body, *m_record.constructor, m_record.assigned);
+        }
     }
     // What it declares after its body is storage.
     while (!m_tokens.peek().startsLine && !m_tokens.seesAny("; }")) {
@@ -201,20 +262,21 @@ void CppParser::enumeration(Statements& out) {
     const bool isScoped = m_tokens.accept("class") || m_tokens.accept("struct");
     Statement parsed{StatementKind::Namespace};
     parsed.target = m_tokens.sees(TokenKind::Name) ? m_expressions.name() : Node();
-    if (m_tokens.accept(":")) {
-        static_cast<void>(m_expressions.type());
-    }
+    const Node underlying = m_tokens.accept(":") ? m_expressions.type() : Node();
     m_tokens.expect("{", "and the names of the enumeration");
-    Node next = numberNode(Integer::dynamic(0), m_tokens.peek().span);
+    Node zero = numberNode(Integer::dynamic(0), m_tokens.peek().span);
+    zero.numberType = NumberType::Int;
+    Node next = zero;
     while (m_tokens.sees(TokenKind::Name)) {
         m_lookahead.declareVariable(m_tokens.peek().text);
         const Node name = m_expressions.name();
         Node value = m_tokens.accept("=") ? m_expressions.expression() : next;
+        zero.span = value.span; // Adding it turns a static integer into a plain one.
         parsed.body.push_back({.kind = StatementKind::Declaration,
                                .span = m_tokens.spanFrom(name.span.begin),
                                .target = name,
-                               .type = {NodeKind::Name, name.span, "int64_t"},
-                               .value = std::move(value),
+                               .type = underlying,
+                               .value = binaryNode(Operator::Add, Language::Cpp, std::move(value), zero),
                                .isAside = true});
         next = binaryNode(Operator::Add, Language::Cpp, name, numberNode(Integer::dynamic(1), name.span));
         m_tokens.accept(",");
@@ -280,6 +342,12 @@ Statement CppParser::variable(Node type, Node name) {
         parsed.value = m_expressions.expression();
     }
     parsed.isAside = parsed.value.isAbsent() && (m_isNested || isArray);
+    if (isList && parsed.value.kind == NodeKind::List && (isArray || !type.children.empty())) {
+        convertItems(parsed.value,
+                     isArray ? type
+                             : type.children[type.children.size() - std::min<std::size_t>(2, type.children.size())]);
+    }
+    parsed.qualifiers.isArray = isArray;
     if (isArray) {
         parsed.type = parsed.value.isAbsent() ? nodeOf(NodeKind::Pointer, Language::Cpp, std::move(type)) : Node();
     } else {
@@ -288,11 +356,12 @@ Statement CppParser::variable(Node type, Node name) {
     return parsed;
 }
 
-void CppParser::declarators(Statements& out, Signature signature) {
+void CppParser::declarators(Statements& out, Signature signature, Specifiers specifiers) {
     const Node base = m_expressions.type();
+    const Specifiers trailing = skipSpecifiers();
     do {
-        Node type = pointersTo(base);
-        const bool isReference = m_tokens.saw("&", 1);
+        Qualifiers found = specifiers.qualifiers | trailing.qualifiers;
+        Node type = pointersTo(base, found);
         const std::string_view word = m_tokens.peek().text;
         Node name = declaredName();
         if (seesFunction()) {
@@ -300,7 +369,13 @@ void CppParser::declarators(Statements& out, Signature signature) {
             return;
         }
         out.push_back(variable(std::move(type), name.kind == NodeKind::Tuple ? name : lastNameOf(name)));
-        m_changes.declare(out.back(), isReference);
+        Statement& declared = out.back();
+        declared.qualifiers = declared.qualifiers | found;
+        declared.isStatic = specifiers.isStatic || trailing.isStatic;
+        if (declared.isStatic && m_isInFunction && !found.isConst && !declared.value.isAbsent()) {
+            declared.value = brokenNode({"a static variable keeps its value between calls, which is not followed"},
+                                        declared.target.span);
+        }
         if (signature.isTemplate) {
             m_lookahead.declareTemplate(word);
             out.back().signature = shared(signature);
@@ -330,26 +405,69 @@ Statement CppParser::function(Node type, Node name, Signature signature) {
     parsed.signature = shared(std::move(signature));
     parsed.isAside = !m_tokens.sees("{");
     if (!parsed.isAside) {
+        const Scoped inFunction(m_isInFunction, true);
+        const Scoped aliases(m_changes.aliases(), m_changes.aliases());
         parsed.body = braces(false);
     }
     return parsed;
 }
 
+/// A lambda sees outer variables either all as they were when it was made, or all as they are. One that captures in
+/// both ways does the latter, and keeps its own copies. `end` is the position after its body.
+void CppParser::captures(Node& lambda, std::size_t end) {
+    std::set<std::string_view> named;
+    bool copiesTheRest = false;
+    const auto copy = [&](const Node& name, Node value) {
+        lambda.children.push_back({NodeKind::Keyword, name.span, name.text, {}, {std::move(value)}});
+    };
+    for (m_tokens.take(); !m_tokens.accept("]"); m_tokens.accept(",")) {
+        const bool isByReference = m_tokens.accept("&");
+        lambda.text = isByReference ? "&" : lambda.text;
+        if (m_tokens.sees(TokenKind::Name) && !m_tokens.sees("this")) {
+            named.insert(m_tokens.peek().text);
+            const Node name = m_expressions.name();
+            if (const bool isNew = m_tokens.accept("="); isNew || !isByReference) {
+                copy(name, isNew ? m_expressions.expression() : name);
+            }
+        } else if (!isByReference) {
+            copiesTheRest = m_tokens.take().is("=") || copiesTheRest;
+        }
+    }
+    for (; copiesTheRest && lambda.text == "&" && m_tokens.position() < end; m_tokens.take()) {
+        const Token& token = m_tokens.peek();
+        if (m_lookahead.isVariable(token.text) && named.insert(token.text).second) {
+            const Node name{NodeKind::Name, token.span, std::string(token.text)};
+            copy(name, name);
+        }
+    }
+}
+
 Node CppParser::lambda() {
-    Node node{NodeKind::Lambda, m_tokens.peek().span, m_tokens.sees("&", 1) ? "&" : ""};
+    Node node{NodeKind::Lambda, m_tokens.peek().span};
+    const std::size_t start = m_tokens.position();
     const std::size_t afterCaptures = m_tokens.afterBrackets(0).value_or(0);
     if (!m_tokens.seesAny("( { < constexpr mutable __device__", afterCaptures)) {
         m_tokens.fail("a number, a name or '('");
     }
     m_tokens.skip(afterCaptures);
+    const bool isMutable = m_tokens.sees("mutable") || m_tokens.sees("mutable", m_tokens.afterBrackets(0).value_or(0));
     skipSpecifiers();
     Signature signature;
     if (m_tokens.sees("<")) {
         signature.templateParameters = parameters(true);
     }
-    node.lambda =
-        std::make_shared<const Statement>(function({}, {NodeKind::Name, node.span, "lambda"}, std::move(signature)));
+    Statement body = function({}, {NodeKind::Name, node.span, "lambda"}, std::move(signature));
     node.span = m_tokens.spanFrom(node.span.begin);
+    if (isMutable) {
+        const Node why =
+            brokenNode({"a mutable lambda keeps its state between calls, which is not followed"}, node.span);
+        body.body = {{.kind = StatementKind::If, .span = node.span, .value = why, .body = std::move(body.body)}};
+    }
+    node.lambda = std::make_shared<const Statement>(std::move(body));
+    const std::size_t end = m_tokens.position();
+    m_tokens.rewind(start);
+    captures(node, end);
+    m_tokens.rewind(end);
     return node;
 }
 

@@ -3,6 +3,7 @@
 #include "core/base/words.hpp"
 #include "core/syntax/printed_pointers.hpp"
 
+#include <algorithm>
 #include <array>
 
 namespace warplens {
@@ -19,8 +20,10 @@ Node addressOf(Node operand) {
     // The length of a row of `a[i][j]` is not known.
     Node& array = operand.children[0];
     const bool isRow = array.kind == NodeKind::Index;
-    return binaryNode(Operator::Add, cpp, isRow ? addressOf(std::move(array)) : std::move(array),
-                      isRow ? numberNode(Integer::unknown(), operand.span) : std::move(operand.children[1]));
+    Node address = binaryNode(Operator::Add, cpp, isRow ? addressOf(std::move(array)) : std::move(array),
+                              isRow ? numberNode(Integer::unknown(), operand.span) : std::move(operand.children[1]));
+    address.isAddress = true;
+    return address;
 }
 
 /// From after a kernel's `<<<` up to its arguments.
@@ -32,10 +35,17 @@ void skipLaunch(TokenStream& tokens) {
 
 } // namespace
 
+Qualifiers qualifiersOf(const Token& token) {
+    return {.isConst = token.is("const") || token.is("constexpr"),
+            .isVolatile = token.is("volatile"),
+            .isReference = token.is("&"),
+            .areUncertain = token.is("&&")};
+}
+
 CppExpressions::CppExpressions(TokenStream& stream, const CppLookahead& lookahead, bool isProgram,
-                               std::function<Node()> lambda)
+                               std::function<Node()> lambda, Commas commas)
     : ExpressionParser(stream, cpp, {.allowsColon = true}), m_lookahead(lookahead), m_isProgram(isProgram),
-      m_lambda(std::move(lambda)) {}
+      m_lambda(std::move(lambda)), m_commas(commas) {}
 
 bool CppExpressions::continues() const {
     return enclosure.isOpen || !tokens.peek().startsLine || (m_isProgram && tokens.peek().indent > m_indent);
@@ -119,22 +129,25 @@ Node CppExpressions::item() {
 
 Node CppExpressions::unary() {
     if (!tokens.sees(TokenKind::Symbol) ? !tokens.sees("not") : !tokens.seesAny("- + ! ~ & *")) {
-        return postfix(primary());
+        Qualifiers leading;
+        for (std::size_t ahead = 0; tokens.seesAny(qualifiers, ahead); ++ahead) {
+            leading = leading | qualifiersOf(tokens.peek(ahead));
+        }
+        Node node = postfix(primary());
+        node.qualifiers = node.qualifiers | leading;
+        return node;
     }
     Nesting nesting(tokens);
     nesting.deepen();
     const Token& sign = tokens.take();
-    const bool isUnsigned =
-        tokens.sees(TokenKind::Number) && (tokens.peek().text.ends_with('u') || tokens.peek().text.ends_with('U'));
     Node operand = unary();
     if (sign.is("&") || sign.is("+")) {
         return sign.is("+") ? operand : addressOf(std::move(operand));
     }
-    if (isUnsigned && sign.is("~") && operand.kind == NodeKind::Number) {
-        return numberNode(Integer::dynamic(operand.number.value() ^ UINT32_MAX), tokens.spanFrom(sign.span.begin));
-    }
     if (sign.is("*")) {
-        return brokenNode({"there is no memory behind this pointer"}, tokens.spanFrom(sign.span.begin));
+        Node pointee = nodeOf(NodeKind::Dereference, cpp, std::move(operand));
+        pointee.span.begin = sign.span.begin;
+        return pointee;
     }
     const Operator other = sign.is("~") ? Operator::Complement : Operator::Not;
     return prefixed(sign.is("-") ? Operator::Negate : other, sign, std::move(operand));
@@ -149,8 +162,20 @@ bool CppExpressions::seesTypeSuffix() const {
     return end > 0 && tokens.seesAny("> ) , ;", end);
 }
 
+Node CppExpressions::withTypeSuffix(Node type) {
+    const Token& suffix = tokens.take();
+    if (suffix.is("*")) {
+        return suffixed({NodeKind::Pointer}, std::move(type));
+    }
+    // A pointer's qualifiers are those of what it points at, so those of the pointer itself have no place.
+    const bool isOfPointer = type.kind == NodeKind::Pointer && suffix.kind == TokenKind::Name;
+    type.qualifiers = type.qualifiers | (isOfPointer ? Qualifiers{.areUncertain = true} : qualifiersOf(suffix));
+    return type;
+}
+
 Node CppExpressions::call(Node callee) {
     Node outer{NodeKind::Call, {}, std::string(tokens.peek().text)};
+    const Scoped inMaker(m_isInMaker, isAmong(callee.text, "make_shape make_stride make_coord make_tile make_step"));
     outer.children = list(outer.text == "(" ? ")" : "}", {.isOpen = true, .allowsColon = true});
     return suffixed(std::move(outer), std::move(callee));
 }
@@ -184,9 +209,7 @@ Node CppExpressions::postfix(Node operand) {
                                          (isCallable || tokens.sees(".")) && !standsAlone())) {
             operand = member(std::move(operand));
         } else if (seesTypeSuffix()) {
-            if (tokens.take().is("*")) {
-                operand = suffixed({NodeKind::Pointer}, std::move(operand));
-            }
+            operand = withTypeSuffix(std::move(operand));
         } else if (tokens.accept("<<<")) {
             skipLaunch(tokens);
         } else {
@@ -232,12 +255,15 @@ Node CppExpressions::arithmeticType() {
         words.append(" ").append(tokens.take().text);
     }
     node.span = tokens.spanFrom(node.span.begin);
-    if (words != node.text && !holds(words, "double")) {
+    const bool isUnsigned = isAmong("unsigned", words);
+    if (holds(words, "double")) {
+        node.text = isAmong("long", words) ? "long double" : "double";
+    } else if (words.find("long") != words.rfind("long")) {
+        node.text = isUnsigned ? "unsigned long long" : "long long";
+    } else if (words != node.text) {
         const std::string_view narrow = isAmong("short", words) ? "16" : "32";
         const std::string_view wide = isAmong("long", words) ? "64" : narrow;
-        node.text = std::string(isAmong("unsigned", words) ? "uint" : "int")
-                        .append(isAmong("char", words) ? "8" : wide)
-                        .append("_t");
+        node.text = std::string(isUnsigned ? "uint" : "int").append(isAmong("char", words) ? "8" : wide).append("_t");
     }
     return node;
 }
@@ -276,7 +302,9 @@ Node CppExpressions::primary() {
     case TokenKind::Name:
         if (tokens.seesAny("true false")) {
             const Token& truth = tokens.take();
-            return numberNode(Integer::dynamic(truth.is("true") ? 1 : 0), truth.span);
+            Node node = numberNode(Integer::dynamic(truth.is("true") ? 1 : 0), truth.span);
+            node.numberType = NumberType::Bool;
+            return node;
         }
         if (seesDslTensor(tokens)) {
             return parseDslTensor(tokens, [&] {
@@ -305,8 +333,9 @@ Node CppExpressions::primary() {
 
 /// After `(type)`: `(half_t*)pointer`, or `(int)8` as nvcc writes it.
 bool CppExpressions::seesCastOf(const Node& type) const {
-    const bool isSurelyType =
-        type.kind == NodeKind::Pointer || isAmong(type.text, typeWords) || type.text.ends_with("_t");
+    const bool isSurelyType = type.kind == NodeKind::Pointer ||
+                              isAmong(type.text.substr(type.text.rfind(' ') + 1), typeWords) ||
+                              type.text.ends_with("_t");
     if (!continues() || (!isSurelyType && type.kind != NodeKind::Name && type.kind != NodeKind::Member)) {
         return false;
     }
@@ -321,6 +350,13 @@ Node CppExpressions::parenthesised() {
     Node tuple{NodeKind::Tuple};
     tuple.children = list(")", {.isOpen = true, .allowsColon = true});
     tuple.span = tokens.spanFrom(begin);
+    const bool hasBraces = std::ranges::any_of(
+        tuple.children, [](const Node& item) { return item.kind == NodeKind::Call && item.text == "{"; });
+    if (tuple.children.size() > 1 &&
+        (m_commas == Commas::Everywhere || (m_isInMaker && (hasBraces || m_commas == Commas::InMakers)))) {
+        tuple.kind = NodeKind::Comma;
+        return tuple;
+    }
     if (tuple.children.size() != 1 || tokens.saw(",", 2)) {
         m_hasMetTuple = true;
         return withTuples(std::move(tuple));

@@ -8,6 +8,13 @@
 
 namespace warplens {
 
+/// Where `(a, b)` holds C++'s comma operator, and so is no tuple. In `make_shape((_8{}, _3{}))` it always does.
+enum class Commas : std::uint8_t {
+    Nowhere,
+    InMakers, ///< In the arguments of `make_shape` and its like.
+    Everywhere,
+};
+
 /// C++ expressions and types, which are parsed alike, and among them the notation that CuTe prints:
 ///
 ///     expression  chain ['?' expression ':' expression]
@@ -17,7 +24,8 @@ namespace warplens {
 class CppExpressions : public ExpressionParser {
 public:
     /// In a program, `(8)` is 8. In loose text it is a tuple, and marks the text as printed.
-    CppExpressions(TokenStream& stream, const CppLookahead& lookahead, bool isProgram, std::function<Node()> lambda);
+    CppExpressions(TokenStream& stream, const CppLookahead& lookahead, bool isProgram, std::function<Node()> lambda,
+                   Commas commas = Commas::Nowhere);
 
     [[nodiscard]] Node expression() override;
     /// An expression in which `:` is not a layout's.
@@ -46,6 +54,7 @@ private:
 
     [[nodiscard]] Node chain();
     [[nodiscard]] Node postfix(Node operand);
+    [[nodiscard]] Node withTypeSuffix(Node type);
     [[nodiscard]] Node member(Node owner);
     [[nodiscard]] Node primary();
     [[nodiscard]] Node arithmeticType();
@@ -59,8 +68,13 @@ private:
     const CppLookahead& m_lookahead;
     bool m_isProgram;
     std::function<Node()> m_lambda;
+    Commas m_commas;
+    bool m_isInMaker = false;
     std::uint32_t m_indent = 0;
     bool m_hasMetTuple = false;
 };
+
+/// What `const`, `constexpr`, `volatile`, `&` or `&&` adds to a type. Any other token adds nothing.
+[[nodiscard]] Qualifiers qualifiersOf(const Token& token);
 
 } // namespace warplens

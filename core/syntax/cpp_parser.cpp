@@ -10,7 +10,7 @@ namespace warplens {
 
 CppParser::CppParser(TokenStream& tokens, const Options& options)
     : m_tokens(tokens), m_options(options),
-      m_expressions(tokens, m_lookahead, options.isProgram, [this] { return lambda(); }) {
+      m_expressions(tokens, m_lookahead, options.isProgram, [this] { return lambda(); }, options.commas) {
     for (const std::string_view name : options.variables) {
         m_lookahead.declareVariable(name);
     }
@@ -46,6 +46,7 @@ void CppParser::statement(Statements& out) {
     const std::size_t start = m_tokens.position();
     const std::size_t begin = m_tokens.peek().span.begin;
     const std::size_t first = out.size();
+    const Scoped unparsed(m_unparsedChanges, {});
     m_tokens.countStatement(true);
     try {
         m_expressions.inStatement(m_tokens.peek().indent, [&] { dispatch(out); });
@@ -67,7 +68,11 @@ void CppParser::statement(Statements& out) {
             out.push_back({.value = broken, .isAside = m_isNested});
         }
         addEffectsOfSkipped(out, m_tokens, start, broken, Language::Cpp);
+        for (const Node& name : variablesChangedSince(start, m_tokens)) {
+            out.push_back(changeOf(name, broken.span));
+        }
     }
+    out.insert(out.begin() + static_cast<std::ptrdiff_t>(first), m_unparsedChanges.begin(), m_unparsedChanges.end());
     for (std::size_t made = first; made < out.size(); ++made) {
         out[made].span = m_tokens.spanFrom(begin);
         // The parts of a body speak for themselves.
@@ -97,7 +102,7 @@ void CppParser::dispatch(Statements& out) {
         out.push_back(assertion());
     } else if (m_tokens.seesAny("asm __asm__") || m_tokens.sees(TokenKind::String) ||
                m_tokens.sees(TokenKind::Mnemonic)) {
-        out.push_back(instruction());
+        instruction(out);
     } else if (!control(out) && !declaration(out) && !control(out)) { // A loop may follow a macro such as CUTE_UNROLL.
         out.push_back(simple());
         endStatement();
@@ -147,6 +152,9 @@ Node CppParser::parenthesisedCondition() {
         m_tokens.countStatement(false);
         m_tokens.rewind(start);
         m_tokens.skipBrackets();
+        for (const Node& name : variablesChangedSince(start, m_tokens)) {
+            m_unparsedChanges.push_back(changeOf(name, name.span));
+        }
         return brokenNode(error.diagnostic(), {});
     }
 }
@@ -155,7 +163,7 @@ Statement CppParser::branch() {
     Statement parsed{StatementKind::If};
     const Token& word = m_tokens.take();
     if (word.is("if")) {
-        m_tokens.accept("constexpr");
+        parsed.isStatic = m_tokens.accept("constexpr");
         parsed.value = parenthesisedCondition();
     } else if (word.is("else")) {
         parsed.value = brokenNode({"the text starts after the condition of this branch"}, word.span);
@@ -176,7 +184,7 @@ Statement CppParser::forLoop() {
     m_tokens.expect("(", "after 'for'");
     const std::size_t start = m_tokens.position();
     if (m_lookahead.seesDeclaration()) {
-        static_cast<void>(pointersTo(m_expressions.type()));
+        static_cast<void>(pointersTo(m_expressions.type(), loop.qualifiers));
         loop.target = declaredName();
     }
     if (m_tokens.accept(":")) {
@@ -245,16 +253,23 @@ Statement CppParser::assertion() {
 }
 
 /// A PTX instruction with any operands, bare or in `asm volatile("…" …);`, stands for its mnemonic.
-Statement CppParser::instruction() {
+void CppParser::instruction(Statements& out) {
     const Token& first = m_tokens.peek();
     if (first.kind == TokenKind::Mnemonic && !m_tokens.sees("{", 1)) {
         m_tokens.take();
         m_tokens.skipLine();
-        return {.value = {NodeKind::Mnemonic, first.span, std::string(first.text)}};
+        out.push_back({.value = {NodeKind::Mnemonic, first.span, std::string(first.text)}});
+        return;
     }
     Node found;
     while (!m_tokens.atEnd() && !m_tokens.accept(";")) {
         const Token& token = m_tokens.take();
+        const bool isOutput =
+            token.kind == TokenKind::String && (token.text.starts_with('=') || token.text.starts_with('+'));
+        if (isOutput && m_tokens.sees("(") && m_tokens.sees(TokenKind::Name, 1)) {
+            out.push_back(
+                changeOf({NodeKind::Name, m_tokens.peek(1).span, std::string(m_tokens.peek(1).text)}, first.span));
+        }
         const std::string_view mnemonic = leadingMnemonic(trimmed(token.text));
         if (found.isAbsent() && !mnemonic.empty()) {
             found = {NodeKind::Mnemonic, token.span, std::string(mnemonic)};
@@ -262,7 +277,7 @@ Statement CppParser::instruction() {
     }
     const Node none =
         brokenNode({"this text has no instruction that is in the catalogue"}, m_tokens.spanFrom(first.span.begin));
-    return {.value = found.isAbsent() ? none : found, .isAside = found.isAbsent()};
+    out.push_back({.value = found.isAbsent() ? none : found, .isAside = found.isAbsent()});
 }
 
 Statement CppParser::simple() {
@@ -302,7 +317,8 @@ Statement CppParser::simple() {
 Node parseCppExpression(std::span<const Token> tokens) {
     TokenStream stream(tokens);
     const CppLookahead lookahead(stream);
-    CppExpressions expressions(stream, lookahead, true, [&]() -> Node { stream.fail("a constant"); });
+    CppExpressions expressions(
+        stream, lookahead, true, [&]() -> Node { stream.fail("a constant"); }, Commas::Everywhere);
     Node node = expressions.expression();
     if (!stream.atEnd()) {
         stream.fail("the end of the expression");

@@ -17,6 +17,7 @@ public:
         bool isProgram = false;    ///< As in Signs.
         bool readsPrinted = false; ///< Lines of a log may stand between the statements.
         std::vector<std::string_view> variables;
+        Commas commas = Commas::Nowhere;
     };
 
     CppParser(TokenStream& tokens, const Options& options);
@@ -24,6 +25,7 @@ public:
     [[nodiscard]] std::vector<Statement> run();
     /// True once it has met a `shape:stride` or a bare tuple.
     [[nodiscard]] bool hasMetPrinted() const;
+    [[nodiscard]] bool hasMetLayout() const { return m_expressions.hasMetLayout(); }
 
 private:
     using Statements = std::vector<Statement>;
@@ -39,39 +41,58 @@ private:
     [[nodiscard]] Statement switchStatement();
     [[nodiscard]] Statement forLoop();
     [[nodiscard]] Statement assertion();
-    [[nodiscard]] Statement instruction();
+    void instruction(Statements& out);
     [[nodiscard]] Statement simple();
     void endStatement();
 
     // Declarations
     [[nodiscard]] bool declaration(Statements& out);
-    void skipSpecifiers();
+    /// What stands before a declaration's type, and changes what it declares.
+    struct Specifiers {
+        Qualifiers qualifiers;
+        bool isStatic = false;
+    };
+
+    Specifiers skipSpecifiers();
+    void constructor();
     [[nodiscard]] Parameter parameter(bool isOfTemplate);
     [[nodiscard]] std::vector<Parameter> parameters(bool isOfTemplate);
     void alias(Statements& out, Signature signature);
     [[nodiscard]] Statement scope();
     [[nodiscard]] Statement record(Signature signature);
     void enumeration(Statements& out);
-    void declarators(Statements& out, Signature signature);
+    void declarators(Statements& out, Signature signature, Specifiers specifiers);
     [[nodiscard]] Node declaredName();
-    [[nodiscard]] Node pointersTo(Node type);
+    [[nodiscard]] Node pointersTo(Node type, Qualifiers& found);
     [[nodiscard]] bool seesFunction() const;
     [[nodiscard]] Statement variable(Node type, Node name);
     [[nodiscard]] Statement function(Node type, Node name, Signature signature);
     [[nodiscard]] Node lambda();
+    void captures(Node& lambda, std::size_t end);
 
     TokenStream& m_tokens;
     Options m_options;
     CppLookahead m_lookahead{m_tokens};
     CppExpressions m_expressions;
     HiddenChanges m_changes;
+    Statements m_unparsedChanges; ///< What a condition that was not understood may change.
+    /// Of the struct that is being parsed.
+    struct {
+        std::string name;
+        std::optional<Span> constructor;
+        std::vector<Node> assigned; ///< By its constructors.
+    } m_record;
     bool m_isInRecord = false;
+    bool m_isInFunction = false;
     bool m_isNested = false;
 };
 
 /// Takes the statement ahead, which could not be parsed, up to its end or at least past `position`.
 /// Gives the names that it seems to set.
 [[nodiscard]] std::vector<Node> skipCppStatement(TokenStream& tokens, std::size_t position);
+
+/// The variables that the tokens from `start` up to those ahead assign to, step or take the address of.
+[[nodiscard]] std::vector<Node> variablesChangedSince(std::size_t start, TokenStream& tokens);
 
 /// Of the statement from `start` that was just stepped over, in C++ or Python. If it has a body, adds what that may do:
 /// change names, and return.

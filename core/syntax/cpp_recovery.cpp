@@ -18,14 +18,13 @@ bool seesSetName(const TokenStream& tokens, bool isFirst) {
            (isFirst && tokens.sees(":", 1));
 }
 
-/// What changes in the parentheses ahead changes for what follows, as in `f(i++)`.
-void addSteppedNames(const TokenStream& tokens, std::vector<Node>& names) {
-    const std::size_t end = tokens.sees("(") ? tokens.afterBrackets(0).value_or(0) : 0;
-    for (std::size_t at = 1; at < end; ++at) {
-        if (tokens.sees(TokenKind::Name, at) && (tokens.seesAny("++ --", at - 1) || tokens.seesAny("++ --", at + 1))) {
-            names.push_back(nameOf(tokens.peek(at)));
-        }
+/// How far ahead the token after `name.member[index]->other` is, if the name is next.
+std::size_t afterPath(const TokenStream& tokens) {
+    std::size_t end = 1;
+    while (tokens.seesAny(". ->", end) || (tokens.sees("[", end) && tokens.afterBrackets(end))) {
+        end = tokens.afterBrackets(end).value_or(end + 2);
     }
+    return end;
 }
 
 } // namespace
@@ -48,13 +47,32 @@ std::vector<Node> skipCppStatement(TokenStream& tokens, std::size_t position) {
         const bool isBody = tokens.sees("{") && !tokens.sees("}", 1) ? tokens.sawAny(") const noexcept }")
                                                                      : tokens.sees("{") && tokens.saw(")", 1);
         if (tokens.seesAny("{ (") && tokens.afterBrackets(0)) {
-            addSteppedNames(tokens, names);
             tokens.skipBrackets();
         } else {
             tokens.take();
         }
         if (isBody) {
             break;
+        }
+    }
+    return names;
+}
+
+std::vector<Node> variablesChangedSince(std::size_t start, TokenStream& tokens) {
+    std::vector<Node> names;
+    const std::size_t end = tokens.position();
+    for (tokens.rewind(start); tokens.position() < end; tokens.take()) {
+        if (!tokens.sees(TokenKind::Name) || tokens.sawAny(". -> ::")) {
+            continue;
+        }
+        std::size_t next = afterPath(tokens);
+        next += tokens.sees(")", next) && tokens.sawAny("( *") ? 1 : 0; // As in `(*p)++` and `get<0>(t) = 1`.
+        const bool isShiftedInPlace =
+            tokens.sees(">", next) && tokens.sees(">", next + 1) && tokens.sees("=", next + 2);
+        const bool isAddressed = tokens.saw("&", 1) && (tokens.saw("(", 2) || tokens.saw(",", 2) || tokens.saw("=", 2));
+        if (tokens.seesAny("= += -= *= /= %= &= |= ^= <<= ++ --", next) || tokens.sawAny("++ --") || isShiftedInPlace ||
+            isAddressed) {
+            names.push_back(nameOf(tokens.peek()));
         }
     }
     return names;
@@ -67,10 +85,10 @@ void addEffectsOfSkipped(std::vector<Statement>& out, TokenStream& tokens, std::
     const std::size_t end = tokens.position();
     tokens.rewind(start);
     Statement doubtful{.kind = StatementKind::If, .value = broken, .isAside = true};
-    const bool hasBody = tokens.seesAny("if for while do switch case return");
+    const bool hasBody = tokens.seesAny("if for while do switch case return goto");
     bool returns = false;
     while (hasBody && tokens.position() < end) {
-        returns = returns || tokens.sees("return");
+        returns = returns || tokens.seesAny("return goto");
         if (seesSetName(tokens, false)) {
             doubtful.body.push_back({change, tokens.peek().span, nameOf(tokens.peek()), {}, broken});
         }

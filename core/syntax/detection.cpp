@@ -33,10 +33,13 @@ bool seesProgram(const TokenStream& tokens) {
            ((tokens.sees("template") && tokens.sees("<", 1)) || (tokens.sees("using") && tokens.sees("=", 2)) ||
             (tokens.seesAny("struct namespace") && tokens.seesAny("{ :", 2)) ||
             tokens.seesAny("constexpr typedef static_assert __global__ __device__") ||
-            (tokens.seesAny("int void") && tokens.sees(TokenKind::Name, 1) && tokens.seesAny("= (", 2)));
+            (tokens.sees("using") && tokens.sees("namespace", 1)) ||
+            ((tokens.seesAny("int void unsigned long bool") || tokens.peek().text.ends_with("_t")) &&
+             tokens.sees(TokenKind::Name, 1) && tokens.seesAny("= (", 2)));
 }
 
-bool seesPrintedForm(const TokenStream& tokens) {
+/// `isInConditional` says that a `?` stands earlier on the line, with spaces around it, so that `1 : 2` is no layout.
+bool seesPrintedForm(const TokenStream& tokens, bool isInConditional) {
     const Token& token = tokens.peek();
     if (token.kind == TokenKind::String) {
         return holds(token.text, "):(");
@@ -44,8 +47,9 @@ bool seesPrintedForm(const TokenStream& tokens) {
     if (token.kind == TokenKind::Name) {
         return seesBlock(tokens);
     }
-    return tokens.sees(":", 1) && ((token.is(")") && tokens.sees("(", 2)) ||
-                                   (token.kind == TokenKind::Number && tokens.sees(TokenKind::Number, 2)));
+    return tokens.sees(":", 1) && !(isInConditional && tokens.peek(1).isSpaced) &&
+           ((token.is(")") && tokens.sees("(", 2)) ||
+            (token.kind == TokenKind::Number && tokens.sees(TokenKind::Number, 2)));
 }
 
 /// `n // 8` alone: what follows the slashes is a number or a name that stands before them, and not words.
@@ -72,6 +76,7 @@ Language Signs::language(Language otherwise) const {
 
 Signs signsIn(std::string_view text, std::span<const Token> tokens) {
     Signs signs;
+    bool isInConditional = false;
     for (TokenStream stream(tokens); !stream.atEnd();) {
         const bool isProgram = seesProgram(stream);
         signs.isProgram = signs.isProgram || isProgram;
@@ -82,7 +87,10 @@ Signs signsIn(std::string_view text, std::span<const Token> tokens) {
             continue;
         }
         signs.hasCode = true;
-        signs.hasPrintedForms = signs.hasPrintedForms || (!signs.isProgram && seesPrintedForm(stream));
+        isInConditional =
+            (isInConditional && !stream.peek().startsLine) ||
+            (stream.sees("?") && stream.peek().isSpaced && stream.peek(1).isSpaced && !stream.saw(",", 1));
+        signs.hasPrintedForms = signs.hasPrintedForms || (!signs.isProgram && seesPrintedForm(stream, isInConditional));
         signs.ofPython += seesPython(stream) ? 2 : 0;
         const bool isCpp = stream.sees("::") || (stream.sees("{") && stream.sees("}", 1)) ||
                            (stream.sees(";") && stream.peek(1).startsLine) ||

@@ -59,7 +59,7 @@ std::optional<Operator> takeCompoundAssignment(TokenStream& tokens, Language lan
 }
 
 Node withTuples(Node node) {
-    if (node.kind == NodeKind::Group || node.kind == NodeKind::Tuple) {
+    if (node.kind == NodeKind::Group || node.kind == NodeKind::Tuple || node.kind == NodeKind::Comma) {
         node.kind = NodeKind::Tuple;
         for (Node& child : node.children) {
             child = withTuples(std::move(child));
@@ -137,13 +137,18 @@ std::vector<Node> ExpressionParser::list(std::string_view close, Enclosure insid
 
 Node ExpressionParser::integer() {
     const std::size_t begin = tokens.peek().span.begin;
+    const Token& literal = tokens.peek();
     Integer number = tokens.sees("?") ? unknown(tokens) : tokens.take().number;
     while (tokens.sees("@") && !tokens.peek().startsLine) {
         tokens.take();
         const Token& mode = tokens.expect(TokenKind::Number, "the number of a mode");
         number = number.withBasis(at(mode.span, [&] { return number.basis().inside(mode.number.value()); }));
     }
-    return numberNode(number, tokens.spanFrom(begin));
+    Node node = numberNode(number, tokens.spanFrom(begin));
+    if (number.kind() == Integer::Kind::Dynamic && number.basis().empty()) {
+        node.numberType = typeOfLiteral(literal.text, number.value());
+    }
+    return node;
 }
 
 Node ExpressionParser::leaf(NodeKind kind) {
@@ -152,8 +157,11 @@ Node ExpressionParser::leaf(NodeKind kind) {
 }
 
 Node ExpressionParser::prefixed(Operator op, const Token& sign, Node operand) const {
-    if (op == Operator::Negate && operand.kind == NodeKind::Number) {
-        return numberNode(-operand.number, {sign.span.begin, operand.span.end});
+    if (op == Operator::Negate && operand.kind == NodeKind::Number && !wrapsAround(operand.numberType)) {
+        operand.number = -operand.number;
+        operand.numberType = promoted(operand.numberType);
+        operand.span.begin = sign.span.begin;
+        return operand;
     }
     Node node = nodeOf(NodeKind::Unary, m_language, std::move(operand));
     node.op = op;

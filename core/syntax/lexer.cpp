@@ -149,7 +149,10 @@ private:
                    !mnemonic.empty()) {
             emit(TokenKind::Mnemonic, mnemonic.size());
         } else {
-            emit(TokenKind::Name, word.size());
+            // An option may name one of several values of a name, as in `tile#1`.
+            const bool isNumbered =
+                m_text.isOption() && next == "#" && word.size() + 1 < m_rest.size() && isDigit(m_rest[word.size() + 1]);
+            emit(TokenKind::Name, isNumbered ? wordEnd(m_rest, word.size() + 1) : word.size());
         }
     }
 

@@ -12,6 +12,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <utility>
 
 namespace warplens {
 namespace {
@@ -36,7 +37,9 @@ void makeStaticByLine(std::span<Token> tokens) {
 /// The source and its options, which share the preprocessor and the rule for bare integers.
 class Reader {
 public:
-    Reader(std::string_view source, std::optional<Dialect> dialect) : m_chosen(dialect), m_nextBase(source.size() + 1) {
+    Reader(std::string_view source, std::optional<Dialect> dialect, const Architecture& architecture)
+        : m_chosen(dialect), m_nextBase(source.size() + 1) {
+        m_program.architecture = architecture;
         CleanText& text = m_texts.emplace_back(source);
         removeDebris(text);
         lex(text);
@@ -66,6 +69,15 @@ public:
         const auto isPart = [](char letter) { return isNameCharacter(letter) || letter == '.' || letter == ':'; };
         if (sign == std::string::npos || name.empty() || !std::ranges::all_of(name, isPart)) {
             throw InputError(fmt::format("-D takes NAME=VALUE, but got '{}'", shortened(definition, 80)));
+        }
+        const std::string_view value = trimmed(std::string_view(definition).substr(sign + 1));
+        if (value == "undefined") {
+            m_program.undefinedMacros.emplace(name);
+            return;
+        }
+        if (const std::int64_t sm = name == "__CUDA_ARCH__" ? parseNumber(value).value_or(0) / 10 : 0;
+            sm > 0 && sm < 1000 && sm != m_program.architecture.sm) {
+            m_program.architecture = Architecture::portable(static_cast<int>(sm));
         }
         const CleanText& text =
             addText(m_program.definitions.emplace_back(OptionText{"-D", definition, {}, std::string(name)}), sign + 1);
@@ -111,17 +123,24 @@ private:
         m_program.bareIsStatic = true;
     }
 
-    /// Whether bare integers are static shows only once the text has been parsed, so printed text is parsed twice.
-    std::vector<Statement> cpp(std::vector<Token> tokens, const Signs& signs, bool& bareIsStatic, bool& isPrinted) {
+    /// Whether bare integers are static, and whether a bare tuple is one, shows only once the text has been parsed. So
+    /// printed text is parsed again.
+    std::vector<Statement> cpp(std::vector<Token> tokens, const Signs& signs, Commas commas, bool& bareIsStatic,
+                               bool& isPrinted) {
         const bool isMarked = hasStaticMark(tokens);
+        bool hasLayout = false;
         const auto once = [&] {
             TokenStream stream(tokens);
-            CppParser parser(stream, {signs.isProgram, signs.hasPrintedForms, m_variables});
+            CppParser parser(stream, {signs.isProgram, signs.hasPrintedForms, m_variables, commas});
             std::vector<Statement> statements = parser.run();
             isPrinted = parser.hasMetPrinted() || (signs.hasPrintedForms && !signs.isProgram);
+            hasLayout = parser.hasMetLayout();
             return statements;
         };
         std::vector<Statement> statements = once();
+        if (hasLayout && std::exchange(commas, Commas::Nowhere) != Commas::Nowhere) {
+            statements = once();
+        }
         const Dialect dialect = m_chosen.value_or(isPrinted ? Dialect::Printed : Dialect::Cpp);
         bareIsStatic = !isMarked && (bareIsStatic || dialect != Dialect::Cpp);
         if (!bareIsStatic) {
@@ -136,7 +155,12 @@ private:
         m_tokens = {};
         m_program.hasStaticMark = hasStaticMark(tokens);
         bool isPrinted = false;
-        m_program.statements = cpp(std::move(tokens), m_signs, m_program.bareIsStatic, isPrinted);
+        const bool declares = std::ranges::any_of(tokens, [](const Token& token) { return token.is("auto"); });
+        Commas commas = declares && !m_chosen ? Commas::InMakers : Commas::Nowhere;
+        commas = m_chosen.value_or(m_signs.isProgram ? Dialect::Cpp : Dialect::Printed) == Dialect::Cpp
+                     ? Commas::Everywhere
+                     : commas;
+        m_program.statements = cpp(std::move(tokens), m_signs, commas, m_program.bareIsStatic, isPrinted);
         m_program.dialect = isPrinted ? Dialect::Printed : Dialect::Cpp;
         for (const Macro& macro : m_preprocessor.constants()) {
             try {
@@ -161,7 +185,7 @@ private:
         }
         bool bareIsStatic = m_program.bareIsStatic;
         bool isPrinted = false;
-        return cpp(m_preprocessor.run(tokens), signs, bareIsStatic, isPrinted);
+        return cpp(m_preprocessor.run(tokens), signs, Commas::Nowhere, bareIsStatic, isPrinted);
     }
 
     std::optional<Dialect> m_chosen;
@@ -179,8 +203,8 @@ private:
 } // namespace
 
 Program parse(std::string_view source, std::optional<Dialect> dialect, std::span<const std::string> definitions,
-              std::string_view selection) {
-    Reader reader(source, dialect);
+              std::string_view selection, const Architecture& architecture) {
+    Reader reader(source, dialect, architecture);
     for (const std::string& definition : definitions) {
         reader.addDefinition(definition);
     }

@@ -5,6 +5,8 @@
 #include "core/syntax/arithmetic.hpp"
 #include "core/syntax/cpp_parser.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 namespace warplens {
@@ -12,24 +14,26 @@ namespace {
 
 Token numberLike(Token token, std::int64_t value) {
     token.kind = TokenKind::Number;
+    token.text = "0"; // No suffix of the name may give it a type.
     token.number = Integer::dynamic(value);
     return token;
 }
 
-Integer folded(const Node& node) {
+/// In a condition every integer has 64 bits.
+TypedInteger folded(const Node& node) {
     const std::vector<Node>& parts = node.children;
     switch (node.kind) {
     case NodeKind::Number:
-        return node.number;
+        return {node.number, wrapsAround(node.numberType) ? NumberType::UnsignedLong : NumberType::Long};
     case NodeKind::Group:
         return folded(parts[0]);
     case NodeKind::Unary:
         return calculate(node.op, folded(parts[0]));
     case NodeKind::Conditional:
-        return folded(parts[folded(parts[0]).value() != 0 ? 1 : 2]);
+        return folded(parts[folded(parts[0]).number.value() != 0 ? 1 : 2]);
     case NodeKind::Binary: {
-        const Integer left = folded(parts[0]);
-        const bool isSettled = node.op == (left.value() == 0 ? Operator::And : Operator::Or);
+        const TypedInteger left = folded(parts[0]);
+        const bool isSettled = node.op == (left.number.value() == 0 ? Operator::And : Operator::Or);
         return calculate(node.op, left, isSettled ? left : folded(parts[1]));
     }
     default:
@@ -38,9 +42,28 @@ Integer folded(const Node& node) {
 }
 
 /// True for `#ifndef X` before `#define X`: an include guard, or a default.
-bool isGuard(const Assumption& assumed, std::span<const Token> following) {
+bool definesIt(const Assumption& assumed, std::span<const Token> following) {
     return assumed.macros.size() == 1 && following.size() > 2 && following[1].is("define") &&
            following[2].text == assumed.macros.front();
+}
+
+/// True if that `#define` gives a value, which a header may have given otherwise.
+bool definesDefault(std::span<const Token> following) {
+    const std::vector<std::string_view> words = split(following[2].text, "_");
+    const bool isGuard = !words.empty() && isAmong(words.back(), "H HPP CUH INCLUDED");
+    return following.size() > 3 && !following[3].startsLine && following[3].isSpaced && !isGuard;
+}
+
+/// True for a header of C, C++, CUDA or a well-known library, which leaves the user's own macros alone.
+bool isOfLibrary(std::string_view header) {
+    const std::string_view folder = holds(header, "/") ? header.substr(0, header.find('/')) : "";
+    return !holds(header, ".") || header.starts_with("cuda") || header.starts_with("cublas") ||
+           header.starts_with("curand") ||
+           isAmong(folder, "cute cutlass cub thrust cooperative_groups torch ATen c10 pybind11 sys sycl CL") ||
+           isAmong(
+               header,
+               "assert.h ctype.h errno.h float.h inttypes.h limits.h math.h stdarg.h stdbool.h stddef.h stdint.h "
+               "stdio.h stdlib.h string.h time.h unistd.h omp.h mma.h cooperative_groups.h device_launch_parameters.h");
 }
 
 } // namespace
@@ -50,12 +73,22 @@ void Preprocessor::supply(std::string_view name, std::vector<Token> value) {
     m_supplied.insert_or_assign(name, std::move(value));
 }
 
+std::optional<PredefinedMacro> Preprocessor::predefined(std::string_view name) const {
+    if (m_undefined.contains(name) || m_program.undefinedMacros.contains(name)) {
+        return PredefinedMacro();
+    }
+    return predefinedMacro(name, m_program.architecture);
+}
+
 bool Preprocessor::isDefined(std::string_view name, Assumption& assumed) const {
-    const bool isKnown = m_macros.all().contains(name) || m_supplied.contains(name) || name == "__cplusplus";
-    if (!isKnown && std::ranges::count(assumed.macros, name) == 0) {
+    if (m_macros.all().contains(name) || (m_supplied.contains(name) && !m_undefined.contains(name))) {
+        return true;
+    }
+    const std::optional<PredefinedMacro> known = predefined(name);
+    if (!known && std::ranges::count(assumed.macros, name) == 0) {
         assumed.macros.emplace_back(name);
     }
-    return isKnown;
+    return known && known->isDefined;
 }
 
 bool Preprocessor::holds(std::span<const Token> condition, Assumption& assumed) {
@@ -78,12 +111,12 @@ bool Preprocessor::holds(std::span<const Token> condition, Assumption& assumed) 
         } else if (const auto given = m_supplied.find(token.text); given != m_supplied.end()) {
             numbers.insert(numbers.end(), given->second.begin(), given->second.end());
         } else {
-            numbers.push_back(
-                numberLike(token, isDefined(token.text, assumed) && token.is("__cplusplus") ? 201703 : 0));
+            numbers.push_back(numberLike(
+                token, isDefined(token.text, assumed) ? predefined(token.text).value_or(PredefinedMacro()).value : 0));
         }
     }
     numbers.push_back({.span = assumed.span, .startsLine = true});
-    return folded(parseCppExpression(numbers)).value() != 0;
+    return folded(parseCppExpression(numbers)).number.value() != 0;
 }
 
 void Preprocessor::choose(std::span<const Token> line, std::span<const Token> following) {
@@ -98,17 +131,44 @@ void Preprocessor::choose(std::span<const Token> line, std::span<const Token> fo
         } catch (const LimitError&) {
             throw;
         } catch (const InputError& error) {
-            m_program.warnings.push_back(
-                {"this condition is taken as false: " + error.diagnostic().message, {}, assumed.span});
+            assumed.doubt = "this condition is not understood: " + error.diagnostic().message;
         }
     }
-    Branch& branch = m_branches.back();
-    if (!assumed.macros.empty() && !isGuard(assumed, following) && m_program.assumptions.size() < UINT16_MAX) {
-        branch.assumption = static_cast<std::uint16_t>(m_program.assumptions.size());
+    assume(std::move(assumed), following);
+    m_branches.back().isLive = isTaken;
+    m_branches.back().isSettled = isTaken;
+}
+
+void Preprocessor::assume(Assumption assumed, std::span<const Token> following) {
+    const bool isDefault = definesIt(assumed, following);
+    if (assumed.doubt.empty() && (!isDefault || definesDefault(following))) {
+        const auto ofLibrary = std::ranges::find_if(assumed.macros, [](const std::string& macro) {
+            return macro.starts_with("CUTE_ARCH_") || macro.starts_with("CUTLASS_ARCH_");
+        });
+        if (ofLibrary != assumed.macros.end()) {
+            assumed.doubt = fmt::format("whether CuTe defines {} for sm_{} is not known", *ofLibrary,
+                                        toString(m_program.architecture));
+        } else if (!assumed.macros.empty() && !m_unreadHeader.empty()) {
+            assumed.doubt =
+                fmt::format("{} may define {}, and headers are not read", m_unreadHeader, join(assumed.macros, " or "));
+        }
+    }
+    const bool isMade = !assumed.doubt.empty() || (!assumed.macros.empty() && !isDefault);
+    const bool isInDoubtAlready = !m_program.assumptions[assumption()].doubt.empty();
+    if (isMade && !(isInDoubtAlready && assumed.doubt.empty()) && m_program.assumptions.size() < UINT16_MAX) {
+        m_branches.back().assumption = static_cast<std::uint16_t>(m_program.assumptions.size());
         m_program.assumptions.push_back(std::move(assumed));
     }
-    branch.isLive = isTaken;
-    branch.isSettled = isTaken;
+}
+
+void Preprocessor::include(std::span<const Token> line) {
+    std::string header;
+    for (const Token& token : line.subspan(2)) {
+        header += token.is("<") || token.is(">") ? "" : token.text;
+    }
+    if (m_unreadHeader.empty() && !isOfLibrary(header)) {
+        m_unreadHeader = printable(shortened(header, 80));
+    }
 }
 
 void Preprocessor::directive(std::span<const Token> line, std::span<const Token> following) {
@@ -135,8 +195,12 @@ void Preprocessor::directive(std::span<const Token> line, std::span<const Token>
         }
     } else if (word == "define" && line.size() > 2 && assumption() != 0) {
         m_program.hiddenNames.emplace(line[2].text, assumption());
+        m_macros.restOn(line[2].text, assumption());
+    } else if (word == "include" && isLive()) {
+        include(line);
     } else if (word == "undef" && isLive() && line.size() > 2) {
         m_macros.undefine(line[2].text);
+        m_undefined.insert(line[2].text);
     } else if (word == "error" && isLive()) {
         m_program.warnings.push_back(
             {"a compiler would stop at this #error", {}, Span{line[0].span.begin, line.back().span.end}});
@@ -153,6 +217,10 @@ void Preprocessor::code(std::span<const Token> tokens, std::vector<Token>& out) 
         return;
     }
     for (std::size_t at = 1; assumption() != 0 && at < tokens.size(); ++at) {
+        const bool startsStatement = at == 1 || isAmong(tokens[at - 2].text, "; { } ) else");
+        if (startsStatement && isAmong(tokens[at].text, "= += -= *= /= %= &= |= ^= <<= ++ --")) {
+            m_program.hiddenChanges.emplace(tokens[at - 1].text, assumption());
+        }
         if (tokens[at].is("=") || tokens[at - 1].is("struct")) {
             m_program.hiddenNames.emplace(tokens[tokens[at].is("=") ? at - 1 : at].text, assumption());
         }

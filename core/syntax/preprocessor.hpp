@@ -1,14 +1,16 @@
 #pragma once
 
 #include "core/syntax/macros.hpp"
+#include "core/syntax/predefined_macros.hpp"
 #include "core/syntax/syntax.hpp"
 
 namespace warplens {
 
 /// Follows `#if` and expands `#define`. Other directives, `#include` among them, are stepped over.
 ///
-/// A `-D` counts as a macro in conditions alone, since in code it may name a template parameter. A macro without a
-/// value is 0, as for a compiler; the tokens that were chosen on that ground carry an Assumption.
+/// A `-D` counts as a macro in conditions alone, since in code it may name a template parameter. So do the macros of
+/// nvcc's device pass. Any other macro without a value is 0, as for a compiler; the tokens that were chosen on that
+/// ground carry an Assumption, which is in doubt if a header may have defined the macro.
 class Preprocessor {
 public:
     /// Assumptions, hidden names and warnings go to `program`.
@@ -33,6 +35,9 @@ private:
     void code(std::span<const Token> tokens, std::vector<Token>& out);
     void directive(std::span<const Token> line, std::span<const Token> following);
     void choose(std::span<const Token> line, std::span<const Token> following);
+    void include(std::span<const Token> line);
+    void assume(Assumption assumed, std::span<const Token> following);
+    [[nodiscard]] std::optional<PredefinedMacro> predefined(std::string_view name) const;
     [[nodiscard]] bool isDefined(std::string_view name, Assumption& assumed) const;
     [[nodiscard]] bool holds(std::span<const Token> condition, Assumption& assumed);
 
@@ -40,6 +45,8 @@ private:
     Macros m_macros;
     std::map<std::string_view, std::vector<Token>> m_supplied;
     std::vector<Branch> m_branches;
+    std::set<std::string_view> m_undefined; ///< By `#undef`.
+    std::string m_unreadHeader;             ///< The first of the user's own that was included.
 };
 
 } // namespace warplens

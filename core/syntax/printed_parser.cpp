@@ -43,6 +43,17 @@ bool seesValue(const TokenStream& tokens, std::size_t at) {
            seesBlock(tokens, at);
 }
 
+/// How far ahead the title of a block is, if one ends this line. Any text may stand before it.
+std::optional<std::size_t> findTitle(const TokenStream& tokens, std::size_t from) {
+    constexpr std::size_t longestLabel = 64;
+    for (std::size_t at = from + 1; at < from + longestLabel && !tokens.peek(at).startsLine; ++at) {
+        if (seesBlock(tokens, at) && !tokens.sees(":", at + 1)) {
+            return at;
+        }
+    }
+    return std::nullopt;
+}
+
 /// How far ahead the first printed value of this line is.
 std::optional<std::size_t> findValue(const TokenStream& tokens) {
     for (std::size_t at = 0; at == 0 || !tokens.peek(at).startsLine; ++at) {
@@ -53,7 +64,7 @@ std::optional<std::size_t> findValue(const TokenStream& tokens) {
                             (at == 0 && tokens.seesAny("if elif while for using template def"));
         const std::optional<std::size_t> end = tokens.afterBrackets(at);
         if (isCode || (!end && tokens.seesAny("( [", at)) || (tokens.sees("<", at) && !tokens.peek(at).isSpaced)) {
-            break;
+            return findTitle(tokens, at);
         }
         at = end.value_or(at + 1) - 1;
     }
@@ -63,7 +74,9 @@ std::optional<std::size_t> findValue(const TokenStream& tokens) {
 /// Takes the `count` tokens before a value. Of a label with several words, the last telling one is the name.
 Node takeLabel(TokenStream& tokens, std::size_t count) {
     Node label;
-    const bool isLabelled = count > 1 && tokens.seesAny(": =", count - 1);
+    // A format's placeholder may be left in, as in `mma = {} Tiled MMA`.
+    const std::size_t placeholder = count > 3 && tokens.sees("{", count - 2) && tokens.sees("}", count - 1) ? 2 : 0;
+    const bool isLabelled = count > 1 && tokens.seesAny(": =", count - placeholder - 1);
     for (std::size_t at = 0; isLabelled && at < count; at = tokens.afterBrackets(at).value_or(at + 1)) {
         const Token& token = tokens.peek(at);
         const bool isGeneric = isAmong(lowercase(token.text), "layout tensor shape type value of is the");

@@ -26,7 +26,7 @@ std::optional<ExpressionParser::Infix> PythonExpressions::nextInfix() const {
         {"and", Operator::And, 2},
         {"==", Operator::Equal, comparing},
         {"!=", Operator::Unequal, comparing},
-        {"is", Operator::Equal, comparing},
+        {"is", Operator::Is, comparing},
         {"in", Operator::In, comparing},
         {"not", Operator::NotIn, comparing, 2},
         {"<", Operator::Less, comparing},
@@ -48,8 +48,7 @@ std::optional<ExpressionParser::Infix> PythonExpressions::nextInfix() const {
     if (!enclosure.isOpen && tokens.peek().startsLine) {
         return std::nullopt;
     }
-    return tokens.sees("is") && tokens.sees("not", 1) ? Infix{"is", Operator::Unequal, comparing, 2}
-                                                      : infixAmong(table);
+    return tokens.sees("is") && tokens.sees("not", 1) ? Infix{"is", Operator::IsNot, comparing, 2} : infixAmong(table);
 }
 
 Node PythonExpressions::combine(Operator op, Node left, Node right) {
@@ -82,7 +81,13 @@ Node PythonExpressions::expression() {
 }
 
 Node PythonExpressions::starred() {
-    return tokens.accept("*") || tokens.accept("**") ? nodeOf(NodeKind::Splat, python, infix(0)) : expression();
+    if (!tokens.seesAny("* **")) {
+        return expression();
+    }
+    const std::string stars(tokens.take().text);
+    Node splat = nodeOf(NodeKind::Splat, python, infix(0));
+    splat.text = stars;
+    return splat;
 }
 
 Node PythonExpressions::expressions() {
@@ -112,7 +117,7 @@ std::vector<Parameter> PythonExpressions::parameters(std::string_view close) {
     std::vector<Parameter> list;
     while (!tokens.accept(close)) {
         Parameter parsed{.isPack = tokens.accept("*")};
-        const bool takesKeywords = tokens.accept("**") || tokens.accept("/");
+        parsed.takesKeywords = tokens.accept("**") || tokens.accept("/");
         if (!tokens.seesAny(", )")) {
             parsed.span = tokens.peek().span;
             parsed.name = tokens.expect(TokenKind::Name, "a parameter").text;
@@ -123,7 +128,7 @@ std::vector<Parameter> PythonExpressions::parameters(std::string_view close) {
         if (tokens.accept("=")) {
             parsed.fallback = expression();
         }
-        if (!parsed.name.empty() && !takesKeywords) {
+        if (!parsed.name.empty()) {
             list.push_back(std::move(parsed));
         }
         if (!tokens.sees(close)) {
@@ -267,11 +272,17 @@ Node PythonExpressions::bracketed() {
     node.children = list(open.is("(") ? ")" : close, {.isOpen = true, .allowsColon = open.is("(")});
     node.span = tokens.spanFrom(open.span.begin);
     const NodeKind first = node.children.empty() ? NodeKind::Absent : node.children.front().kind;
-    if (first == NodeKind::Comprehension) {
+    if (first == NodeKind::Comprehension && !open.is("{")) {
+        node.children.front().text = open.text;
         return std::move(node.children.front());
     }
-    if (open.is("{") && (first == NodeKind::Slice || first == NodeKind::Absent)) {
-        node.kind = NodeKind::Dictionary;
+    if (first == NodeKind::Comprehension) {
+        return brokenNode({"a comprehension is understood only for a list or a tuple"}, node.span);
+    }
+    if (open.is("{")) {
+        const bool hasKeys =
+            first == NodeKind::Slice || first == NodeKind::Absent || node.children.front().text == "**";
+        node.kind = hasKeys ? NodeKind::Dictionary : NodeKind::Set;
     } else if (open.is("(") && node.children.size() == 1 && !tokens.saw(",", 2)) {
         node.kind = NodeKind::Group;
     }

@@ -1,5 +1,6 @@
 #include "core/syntax/python_parser.hpp"
 
+#include "core/base/words.hpp"
 #include "core/syntax/cpp_parser.hpp"
 #include "core/syntax/printed_parser.hpp"
 #include "core/syntax/python_expressions.hpp"
@@ -8,6 +9,20 @@ namespace warplens {
 namespace {
 
 constexpr Language python = Language::Python;
+
+Node nameOf(const Token& token) {
+    return {.kind = NodeKind::Name, .span = token.span, .text = std::string(token.text), .language = python};
+}
+
+/// The T of an annotation that has `MemRange[T, size]` in it. Null if it has none.
+const Node* elementOfMemRange(const Node& annotation) {
+    if (annotation.kind != NodeKind::Index || annotation.children[1].kind != NodeKind::Tuple ||
+        annotation.children[1].children.empty()) {
+        return nullptr;
+    }
+    const Node& first = annotation.children[1].children.front();
+    return annotation.children[0].text == "MemRange" ? &first : elementOfMemRange(first);
+}
 
 class PythonParser {
 public:
@@ -50,10 +65,34 @@ private:
             if (out.back().kind == StatementKind::Expression) {
                 addEffectsOfSkipped(out, m_tokens, start, broken, Language::Python);
             }
+            if (out.back().kind != StatementKind::Prose) {
+                doubtWhatItMentions(out, first, start, broken);
+            }
         }
         for (std::size_t made = first; made < out.size(); ++made) {
             out[made].span = m_tokens.spanFrom(begin);
         }
+    }
+
+    /// A statement that was not understood may change any list that it names, and set a name with `:=`.
+    /// That goes into `out` at `first`.
+    void doubtWhatItMentions(Statements& out, std::size_t first, std::size_t start, const Node& broken) {
+        const std::size_t end = m_tokens.position();
+        Statements effects;
+        m_tokens.rewind(start);
+        for (const std::size_t head = m_tokens.seesAny("def class @") ? start : end; m_tokens.position() < head;
+             m_tokens.take()) {
+            if (m_tokens.sees(TokenKind::Name) && m_tokens.sees(":", 1) && m_tokens.sees("=", 2)) {
+                effects.push_back({.kind = StatementKind::Assignment,
+                                   .target = nameOf(m_tokens.peek()),
+                                   .value = broken,
+                                   .isAside = true});
+            } else if (m_tokens.sees(TokenKind::Name) && !m_tokens.saw(".", 1)) {
+                effects.push_back(changeOf(nameOf(m_tokens.peek()), broken.span));
+            }
+        }
+        m_tokens.rewind(end);
+        out.insert(out.begin() + static_cast<std::ptrdiff_t>(first), effects.begin(), effects.end());
     }
 
     /// What stands before the `=` of a statement, if that much is understood.
@@ -138,7 +177,7 @@ private:
     Statement definition() {
         Signature signature;
         while (m_tokens.accept("@")) {
-            const std::string decorator = m_expressions.expression().text;
+            const std::string decorator = signature.decorators.emplace_back(m_expressions.expression()).text;
             signature.takesSelf = signature.takesSelf && decorator != "staticmethod";
             signature.isProperty = signature.isProperty || decorator.ends_with("property");
         }
@@ -148,9 +187,7 @@ private:
         const Token& word = m_tokens.take();
         Statement parsed{word.is("def") ? StatementKind::Function : StatementKind::Record};
         if (word.is("def")) {
-            const Token& name = m_tokens.expect(TokenKind::Name, "a name");
-            parsed.target = {
-                .kind = NodeKind::Name, .span = name.span, .text = std::string(name.text), .language = python};
+            parsed.target = nameOf(m_tokens.expect(TokenKind::Name, "a name"));
             m_tokens.expect("(", "and the parameters");
             signature.parameters = m_expressions.parameters(")");
             if (m_tokens.accept("->")) {
@@ -201,7 +238,30 @@ private:
                 break;
             }
         }
-        m_tokens.accept(isOpen ? ")" : "*");
+        if (const Token& last = m_tokens.peek(); m_tokens.accept(isOpen ? ")" : "*") && !isOpen) {
+            out.push_back({.kind = StatementKind::Import,
+                           .target = nameOf(last),
+                           .value = {.kind = NodeKind::String, .span = last.span, .text = package + "*"}});
+        }
+    }
+
+    /// `with`, or one clause of a `try`. Whether an `except` runs is not known.
+    void guardedBlock(Statements& out) {
+        const Token& word = m_tokens.peek();
+        while (!m_tokens.atEnd() && !m_tokens.sees(":")) {
+            if (m_tokens.saw("as", 1) && m_tokens.sees(TokenKind::Name)) {
+                out.push_back({.kind = StatementKind::Delete, .target = nameOf(m_tokens.peek()), .isAside = true});
+            }
+            m_tokens.skipBrackets();
+        }
+        Statements statements = body(word.indent);
+        if (word.is("except")) {
+            out.push_back({.kind = StatementKind::If,
+                           .value = brokenNode({"exceptions are not followed"}, word.span),
+                           .body = std::move(statements)});
+        } else {
+            std::ranges::move(statements, std::back_inserter(out));
+        }
     }
 
     bool compound(Statements& out) {
@@ -218,13 +278,7 @@ private:
         } else if (m_tokens.accept("while")) {
             out.push_back({.kind = StatementKind::While, .value = m_expressions.expression(), .body = body(indent)});
         } else if (m_tokens.seesAny("with try finally except")) {
-            const bool runs = !m_tokens.sees("except");
-            while (!m_tokens.atEnd() && !m_tokens.sees(":")) {
-                m_tokens.skipBrackets();
-            }
-            Statements statements = body(indent);
-            std::ranges::move(statements.begin(), runs ? statements.end() : statements.begin(),
-                              std::back_inserter(out));
+            guardedBlock(out);
         } else {
             return false;
         }
@@ -234,26 +288,49 @@ private:
     void assignment(Statements& out) {
         std::vector<Node> parts{m_expressions.expressions()};
         const bool isAnnotated = !m_tokens.peek().startsLine && m_tokens.accept(":");
-        if (isAnnotated) {
-            static_cast<void>(m_expressions.expression());
-        }
-        if (const std::optional<Operator> op = takeCompoundAssignment(m_tokens, python)) {
+        const Node annotation = isAnnotated ? m_expressions.expression() : Node();
+        const std::optional<Operator> op = takeCompoundAssignment(m_tokens, python);
+        if (op) {
             parts.push_back(binaryNode(*op, python, parts.front(), m_expressions.expressions()));
         }
         while (m_tokens.accept("=")) {
             parts.push_back(m_expressions.expressions());
         }
-        if (parts.size() == 1) {
-            out.push_back(
-                isAnnotated
-                    ? Statement{.kind = StatementKind::Declaration, .target = std::move(parts.front()), .isAside = true}
-                    : expressionStatement(std::move(parts.front())));
+        if (parts.size() > 1 && parts.back().kind == NodeKind::Comprehension && parts.back().text == "(" &&
+            parts.front().kind == NodeKind::Name) {
+            parts.back() =
+                brokenNode({"a generator is used up as it is read, which is not followed", "make it a tuple or a list"},
+                           parts.back().span);
+        }
+        if (parts.size() == 1 && isAnnotated) {
+            const Node* const element = elementOfMemRange(annotation);
+            out.push_back({.kind = StatementKind::Declaration,
+                           .target = std::move(parts.front()),
+                           .type = element != nullptr ? nodeOf(NodeKind::Pointer, python, *element) : Node(),
+                           .isAside = true,
+                           .isField = true});
+        } else if (parts.size() == 1) {
+            out.push_back(expressionStatement(std::move(parts.front())));
         }
         for (std::size_t part = parts.size() - 1; part > 0; --part) {
             out.push_back({.kind = StatementKind::Assignment,
                            .target = parts[part - 1],
                            .value = std::move(parts[part]),
-                           .isAside = parts[part - 1].kind == NodeKind::Index});
+                           .isAside = parts[part - 1].kind == NodeKind::Index,
+                           .isInPlace = op.has_value(),
+                           .isField = isAnnotated});
+        }
+    }
+
+    /// `del`, `global` or `nonlocal`, which is a statement for each of its targets.
+    void forEachTarget(Statements& out) {
+        const Token& word = m_tokens.take();
+        Node all = m_expressions.expressions();
+        for (Node& target : all.kind == NodeKind::Tuple ? std::span(all.children) : std::span(&all, 1)) {
+            out.push_back({.kind = word.is("del") ? StatementKind::Delete : StatementKind::Global,
+                           .target = std::move(target),
+                           .value = word.is("nonlocal") ? nameOf(word) : Node(),
+                           .isAside = true});
         }
     }
 
@@ -282,10 +359,9 @@ private:
             out.push_back({.kind = StatementKind::Assertion,
                            .type = error.children.empty() ? Node() : error.children.back(),
                            .value = std::move(never)});
-        } else if (m_tokens.seesAny("pass del global nonlocal")) {
-            m_tokens.take();
-            static_cast<void>(rest());
-        } else {
+        } else if (m_tokens.seesAny("del global nonlocal")) {
+            forEachTarget(out);
+        } else if (!m_tokens.accept("pass")) {
             assignment(out);
         }
         if (!m_tokens.accept(";") && !m_tokens.peek().startsLine) {

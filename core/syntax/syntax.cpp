@@ -36,6 +36,11 @@ bool writesToStream(const Node& node) {
 
 } // namespace
 
+Qualifiers operator|(const Qualifiers& left, const Qualifiers& right) {
+    return {left.isConst || right.isConst, left.isVolatile || right.isVolatile, left.isReference || right.isReference,
+            left.isArray || right.isArray, left.areUncertain || right.areUncertain};
+}
+
 Node numberNode(Integer number, Span span) {
     return {.kind = NodeKind::Number, .span = span, .number = number};
 }
@@ -66,18 +71,19 @@ const Node& rootOf(const Node& node) {
     return *root;
 }
 
-Statement changeOf(const Node& target, Span cause) {
+Statement changeOf(const Node& target, Span cause, bool reachesParts) {
     const Node why = brokenNode({"this may change '" + pathOf(target) + "' in a way that is not followed"}, cause);
-    return {.kind = StatementKind::Change, .span = cause, .target = target, .value = why, .isAside = true};
+    return {.kind = StatementKind::Change,
+            .span = cause,
+            .target = target,
+            .value = why,
+            .isAside = true,
+            .reachesParts = reachesParts};
 }
 
 Statement expressionStatement(Node value) {
     const std::string function = value.kind == NodeKind::Call ? value.children.front().text : "";
     const bool draws = isAmong(function, "print_latex print_layout print_svg print_tensor print_latex_tv");
-    if (value.language == Language::Python && isAmong(function, "reverse sort pop insert remove clear") &&
-        value.children.front().kind == NodeKind::Member && !isAmong(rootOf(value).text, "cute cutlass")) {
-        return changeOf(value.children.front().children.front(), value.span);
-    }
     Statement statement{.span = value.span};
     std::vector<const Node*> printed;
     if (draws || isAmong(function, "print printf")) {

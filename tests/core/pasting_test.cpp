@@ -92,7 +92,12 @@ TEST_CASE("a statement that is not understood leaves no stale value behind") {
         {"int n = 4; int& r = n; r = 16; auto a = n;", "a=this may change 'n'"},
         {"int n = 4, m = 8; std::swap(n, m); auto a = n;", "a=this may change 'n'"},
         {"int n = 4; for_each(range, [&](auto i) { if (i) n += 2; }); auto a = n;", "a=this may change 'n'"},
-        {"s = [4, 8]\ns.reverse()\na = cute.size(s, mode=[0])", "a=this may change 's'"},
+        {"s = [4, 2]\ns.sort()\na = cute.size(s, mode=[0])", "a=a list's sort is not understood"},
+        {"int n = 4; asm(\"mov.u32 %0, %%laneid;\" : \"=r\"(n)); auto a = n;", "a=this may change 'n'"},
+        {"int n = 4; std::cin >> n; auto a = n;", "a=this may change 'n'"},
+        {"def f(m=4):\n    return m\na = f(*given)", "a=needs given"},
+        {"from kit import cached\n@cached\ndef f():\n    return 4\na = cute.size(f())",
+         "a=what this decorator makes of f"},
         {"void k(int m) { int a = 0; for (int i = 0; i < m; ++i) { a = a + 4; } }", "k::a#2=4"},
         {"auto t = make_tma_copy(SM90_TMA_LOAD{}, g, s); auto b = _2{};", "b=_2"},
     }));
@@ -101,19 +106,79 @@ TEST_CASE("a statement that is not understood leaves no stale value behind") {
     CHECK_FALSE(contains(listed(source), "a=4"));
 }
 
-TEST_CASE("__CUDA_ARCH__ is a field, and a branch that was chosen without it carries a warning") {
-    const std::string source = "#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800\nusing K = _16;\n#else\n"
-                               "using K = _8;\n#endif\nusing Other = _2;\nusing L = Layout<K>;";
-    const Evaluation onHost = evaluate(source, catalogue());
-    CHECK(toString(onHost.subject) == "_8:_1");
-    REQUIRE(onHost.warnings.size() == 1);
-    CHECK_CONTAINS(onHost.warnings[0].message, "__CUDA_ARCH__ has no value");
-    CHECK_CONTAINS(listed(source), "[__CUDA_ARCH__]");
-    CHECK(evaluate(source, catalogue(), {.select = "Other"}).warnings.empty());
-
-    const Evaluation onHopper = evaluate(source, catalogue(), {.definitions = {"__CUDA_ARCH__=900"}});
-    CHECK(toString(onHopper.subject) == "_16:_1");
+TEST_CASE("a source is read as the device pass for an architecture reads it") {
+    const std::string source =
+        "#if defined(__CUDA_ARCH_FEAT_SM90_ALL)\nusing K = _32;\n#elif defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800\n"
+        "using K = _16;\n#else\nusing K = _8;\n#endif\nusing L = Layout<K>;";
+    const Evaluation onHopper = evaluate(source, catalogue());
+    CHECK(toString(onHopper.subject) == "_32:_1");
     CHECK(onHopper.warnings.empty());
+    CHECK_CONTAINS(listed(source), "[__CUDA_ARCH__]");
+    CHECK(printed(source, {.architecture = parseArchitecture("90")}) == "_16:_1");
+    CHECK(printed(source, {.architecture = parseArchitecture("sm_75")}) == "_8:_1");
+    CHECK(printed(source, {.definitions = {"__CUDA_ARCH__=800"}}) == "_16:_1");
+    CHECK(printed("Int<__CUDA_ARCH__>{}", {.architecture = parseArchitecture("100a")}) == "_1000");
+    CHECK_CONTAINS(errorOf([] { return parseArchitecture("80a"); }).message, "not an architecture");
+}
+
+TEST_CASE("a macro that an unread header may define is asked for") {
+    const std::string body = GENERATE(as<std::string>(), "#ifndef ROWS\n#define ROWS 8\n#endif\nint n = ROWS;",
+                                      "int n = 8;\n#ifdef ROWS\nn = ROWS;\n#endif\nn",
+                                      "#if ROWS > 8\nint n = ROWS;\n#else\nint n = 8;\n#endif");
+    CAPTURE(body);
+    const std::string source = "#include \"config.h\"\n" + body;
+    CHECK_CONTAINS(errorOf([&] { return printed(source); }).message, "config.h may define ROWS");
+    CHECK(printed(source, {.definitions = {"ROWS=64"}}) == "64");
+    CHECK(printed(source, {.definitions = {"ROWS=undefined"}}) == "8");
+    CHECK(printed("#include <cute/tensor.hpp>\n#include <vector>\n" + body) == "8");
+}
+
+TEST_CASE("a definition chooses among the uses of a template, and without it the choice is told") {
+    const std::string source = GENERATE(as<std::string>(),
+                                        "template <int W, int H> void k() { auto tile = Shape<Int<W>, Int<H>>{}; "
+                                        "}\nvoid run() { k<16, 2>(); k<64, 8>(); }",
+                                        "template <int W, int H> struct k { using tile = Shape<Int<W>, Int<H>>; "
+                                        "};\nusing A = k<16, 2>;\nusing B = k<64, 8>;");
+    CAPTURE(source);
+    const Evaluation first = evaluate(source, catalogue(), {.select = "k::tile"});
+    CHECK(toString(first.subject) == "(_16,_2)");
+    REQUIRE(first.warnings.size() == 1);
+    CHECK_CONTAINS(first.warnings[0].message, "also uses k<64, 8>");
+    CHECK(printed(source, {.definitions = {"W=64"}, .select = "k::tile"}) == "(_64,_8)");
+    CHECK(printed(source, {.definitions = {"W=32"}, .select = "k::tile"}) == "(_32,_2)");
+}
+
+TEST_CASE("a name that is selected has the value that aliases and calls have left it") {
+    CHECK(printed("n = 2\ndef f():\n    global n\n    n = 4\nf()\ncute.size(8)", {.select = "n"}) == "_4");
+    CHECK_CONTAINS(
+        errorOf([] { return printed("int n = 2; int* p = &n; *p = 4; int m = 1;", {.select = "n"}); }).message,
+        "may change 'n'");
+}
+
+TEST_CASE("a shuffle has a value only where it is the thread's own") {
+    const auto of = [](const std::string& value) {
+        return listed("int a = __shfl_sync(~0u, " + value + ", 0);", {.definitions = {"threadIdx.x=37"}});
+    };
+    CHECK_CONTAINS(of("threadIdx.x / 32"), "a=1");
+    CHECK_CONTAINS(of("threadIdx.x"), "a=this takes a value from another lane");
+}
+
+TEST_CASE("a function of another Python module is not taken for CuTe's") {
+    const std::string call =
+        GENERATE(as<std::string>(), "from kit import flatten\nflatten", "from . import shapes\nshapes.flatten",
+                 "from kit import *\nflatten", "import torch\ntorch.flatten", "layout_utils.flatten");
+    CAPTURE(call);
+    CHECK_CONTAINS(errorOf([&] { return printed(call + "(cute.make_layout(((2, 3), 4)))"); }).message, "unknown name");
+}
+
+TEST_CASE("a swizzle on bytes takes the width of its elements from a copy, or asks for it") {
+    const std::string printedByDsl = "s = S<3,4,3> o 0 o (8,64):(64,1)\n";
+    CHECK_CONTAINS(errorOf([&] { return figureOf(printedByDsl); }).hint, "element_bits");
+    CHECK_CONTAINS(listed(printedByDsl), "[element_bits!]");
+    CHECK(printed(printedByDsl, {.definitions = {"element_bits=16"}}) ==
+          "Sw<3,4,3> o smem_ptr[16b](unset) o (_8,_64):(_64,_1)");
+    const std::string copy = "make_tiled_copy(Copy_Atom<UniversalCopy<uint128_t>, half_t>{}, (8,8):(8,1), (1,8):(0,1))";
+    CHECK_CONTAINS(printed(printedByDsl + copy + ".get_slice(0).partition_S(s)"), "Sw<3,4,3>_smem_ptr[16b]");
 }
 
 TEST_CASE("macros that are no expressions do no harm, whatever their names") {

@@ -30,11 +30,14 @@ void checkRow(const Row& row) {
             options.definitions.emplace_back(definition);
         }
     }
+    if (row.contains("dialect") && row.at("dialect") == "python" && !row.contains("id")) {
+        options.dialect = Dialect::Python;
+    }
     const std::string answer = printed(input, options);
     CAPTURE(answer);
     if (row.contains("error")) {
         CHECK_CONTAINS(answer, "error: ");
-    } else {
+    } else if (!row.contains("may_refuse") || !answer.starts_with("error: ")) {
         CHECK((answer == row.at("expect")) != row.contains("deviation"));
     }
 }
@@ -65,6 +68,22 @@ TEST_CASE("dynamic integers, basis strides, slices, partitions and fragments giv
     const std::vector<Row> rows = rowsOf("expressions.jsonl");
     CHECK(rows.size() > 500);
     std::ranges::for_each(rows, checkRow);
+}
+
+TEST_CASE("C++ and Python mean what g++ and python3 make of them, or are refused") {
+    for (const char* const file : {"cpp-semantics.jsonl", "python-semantics.jsonl"}) {
+        const std::vector<Row> rows = rowsOf(file);
+        CHECK(rows.size() >= 60);
+        std::ranges::for_each(rows, checkRow);
+    }
+}
+
+TEST_CASE("a copy is refused exactly where CuTe does not compile it") {
+    for (const Row& row : rowsOf("copies.jsonl")) {
+        CAPTURE(row.at("input"));
+        CHECK_CONTAINS(printed(row.at("input")),
+                       row.contains("error") ? "CuTe does not compile this copy" : row.at("expect"));
+    }
 }
 
 TEST_CASE("pasted C++, Python and printed output give CuTe's answers") {

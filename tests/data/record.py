@@ -84,6 +84,18 @@ def record(rows: list[dict[str, str]], cutlass: str, cuda: str) -> None:
         rows = [row for row in rows if "error" not in row]
 
 
+def run_python(row: dict[str, str]) -> None:
+    """Runs a row of plain Python, and writes the value of its last line as CuTe writes static integers."""
+
+    def printed(value: int | tuple) -> str:
+        return f"({','.join(map(printed, value))})" if isinstance(value, tuple) else f"_{value}"
+
+    statements, _, subject = row["input"].rpartition("\n")
+    names = {"__name__": "__main__"}
+    exec(statements, names)
+    row["expect"] = printed(eval(subject, names))
+
+
 def batches(rows: list[dict[str, str]]) -> list[list[dict[str, str]]]:
     size = max(20, min(len(rows) // 2 + 1, 40_000 * len(rows) // (1 + sum(len(source_of(row)) for row in rows))))
     return [rows[first : first + size] for first in range(0, len(rows), size)]
@@ -93,6 +105,10 @@ def main() -> None:
     cutlass, cuda, path = sys.argv[1:]
     rows = [json.loads(line) for line in Path(path).read_text().splitlines()]
     new = [row for row in rows if "expect" not in row and "error" not in row]
+    for row in new:
+        if row.get("dialect") == "python" and "cpp" not in row:
+            run_python(row)
+    new = [row for row in new if "expect" not in row]
     groups = [[row for row in new if flags_for(row) == flags] for flags in set(map(flags_for, new))]
     work = [batch for group in groups for batch in batches(group)]
     with concurrent.futures.ThreadPoolExecutor(2) as pool:
