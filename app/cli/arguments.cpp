@@ -56,6 +56,10 @@ void addArchitecture(CLI::App& command, Arguments& arguments) {
         ->type_name("SM");
 }
 
+void addTrustFlag(CLI::App& command, Arguments& arguments) {
+    command.add_flag("--trust", arguments.isTrusted, "Let a document or picture read any file, and start nvcc");
+}
+
 CLI::Option* addInput(CLI::App& command, Arguments& arguments) {
     command
         .add_option("--select", arguments.evaluation.select,
@@ -66,6 +70,7 @@ CLI::Option* addInput(CLI::App& command, Arguments& arguments) {
         ->allow_extra_args(false);
     addChoice(command, "--dialect", arguments.evaluation.dialect, dialectNames, "Override the detected dialect");
     addArchitecture(command, arguments);
+    addTrustFlag(command, arguments);
     return addOptional(command, "INPUT", arguments.input,
                        "A source, document or exported picture, - for standard input, or the text itself");
 }
@@ -135,10 +140,13 @@ CLI::Option* addRecordedFlag(CLI::App& command, Arguments& arguments) {
     return command.add_flag("--recorded", arguments.recorded, "Check against the built-in recordings, without a GPU");
 }
 
+void addIncludeOption(CLI::App& command, Arguments& arguments) {
+    command.add_option("-I", arguments.includeFolders, "Look for a kernel's headers here too, even for a document")
+        ->type_name("FOLDER")
+        ->allow_extra_args(false);
+}
+
 void addLaunchOptions(CLI::App& command, Arguments& arguments) {
-    const auto addList = [&](const char* flag, std::vector<std::string>& list, const char* form, const char* help) {
-        command.add_option(flag, list, help)->type_name(form)->allow_extra_args(false);
-    };
     LaunchText& launch = arguments.launch;
     command.add_option("--kernel", launch.kernel, "Which kernel, if there are several; a template with its arguments")
         ->type_name("NAME");
@@ -147,8 +155,10 @@ void addLaunchOptions(CLI::App& command, Arguments& arguments) {
     command.add_option("--global", launch.global, "SYCL's global range, in its order")->type_name("I,J,K");
     command.add_option("--local", launch.local, "SYCL's local range")->type_name("I,J,K");
     addOptional(command, "--shared-bytes", launch.sharedBytes, "Dynamic shared memory")->type_name("N");
-    addList("--arg", launch.arguments, "[NAME=]VALUE", "A number, or a buffer such as float[8,8]");
-    addList("-I", arguments.includeFolders, "FOLDER", "Look for a kernel's headers here too");
+    command.add_option("--arg", launch.arguments, "A number, or a buffer such as float[8,8]")
+        ->type_name("[NAME=]VALUE")
+        ->allow_extra_args(false);
+    addIncludeOption(command, arguments);
     addOptional(command, "--max-steps", arguments.maxSteps, "Take a block for endless after so many instructions")
         ->type_name("N")
         ->check(between(1, 1e12));
@@ -175,6 +185,7 @@ void addTraceOptions(CLI::App& command, Arguments& arguments) {
     command.add_option("-D", arguments.evaluation.definitions, "Define a macro")
         ->type_name("NAME=VALUE")
         ->allow_extra_args(false);
+    addTrustFlag(command, arguments);
     command.add_flag("--accesses", arguments.listsAccesses, "List every access");
     command.add_flag("--verify", arguments.verify, "Run it on a GPU too, and compare addresses and buffers");
     addWorkerOptions(command, arguments);
@@ -242,7 +253,8 @@ void addCommands(CLI::App& app, Arguments& arguments) {
     exporter.add_option("--part", arguments.part, "One grid, such as A, or 'visible' for a document's saved view")
         ->type_name("PART");
     exporter.add_flag("--fragment", arguments.isFragment, "LaTeX to \\input, in place of a document");
-    exporter.add_flag("--no-source", arguments.omitsSource, "Leave the source out of a PNG or SVG");
+    exporter.add_flag("--source,!--no-source", arguments.embedsSource,
+                      "Put the source into a PNG or SVG, and list what went in; or leave it out, as by default");
 
     CLI::App& atoms = add(Command::Atoms, "atoms", "List or search the catalogue");
     atoms.add_option("WORDS", arguments.words, "Words that must all occur in an atom's name or instruction");
@@ -251,6 +263,7 @@ void addCommands(CLI::App& app, Arguments& arguments) {
     CLI::Option* const input = addInput(verify, arguments);
     CLI::Option* const atom = addAtomOption(verify, arguments);
     addRouteOptions(verify, arguments);
+    addIncludeOption(verify, arguments);
     verify.add_flag("--all", arguments.all, "Every atom of the catalogue")
         ->excludes(input, atom, verify.get_option("--smem"), verify.get_option("--copy"));
     addWorkerOptions(verify, arguments);

@@ -21,6 +21,7 @@ enum class Command : std::uint8_t { Window, Eval, Show, Export, Atoms, Verify, B
 struct Arguments {
     Command command = Command::Window;
     std::optional<std::string> input;
+    bool isTrusted = false;
     EvaluationOptions evaluation;
     bool all = false;
     bool json = false;
@@ -41,7 +42,7 @@ struct Arguments {
     double scale = 1;
     std::string part;
     bool isFragment = false;
-    bool omitsSource = false;
+    bool embedsSource = false;
     std::string screenshot;
 
     bool verify = false;

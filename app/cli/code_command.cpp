@@ -9,8 +9,12 @@ namespace warplens {
 ExitCode runCode(const Invocation& invocation) {
     const Arguments& arguments = invocation.arguments;
     const Stage stage = stageNames.parse(arguments.stage);
-    const Listing listing = codeOf(invocation.recipe(), {arguments.architecture, arguments.isOfProbe, stage},
-                                   installedCodeTools(), invocation.catalogue)[stage];
+    const Code code = codeOf(invocation.recipe(), {arguments.architecture, arguments.isOfProbe, stage},
+                             installedCodeTools(), invocation.catalogue);
+    for (const std::string& note : code.notes) {
+        std::cerr << "note: " << note << '\n';
+    }
+    const Listing& listing = code[stage];
     if (listing.lacksTool) {
         throw GpuError(listing.whyNot);
     }

@@ -3,18 +3,23 @@
 #include "app/cli/invocation.hpp"
 #include "app/export/export_figure.hpp"
 #include "app/files/standard_output.hpp"
+#include "app/process/janitor.hpp"
 #include "app/process/kernel_compiler.hpp"
 #include "core/base/stack.hpp"
 #include "core/base/text.hpp"
 
 #include <QApplication>
 
+#include <cstdlib>
 #include <filesystem>
 #include <iostream>
 #include <memory>
 
 namespace warplens {
 namespace {
+
+constexpr std::string_view commandsNeedNoDisplay =
+    "The commands need none, for example:\n  warplens show SM80_16x8x16_F16F16F16F16_TN\n";
 
 bool hasDisplay() {
     return !qEnvironmentVariableIsEmpty("DISPLAY") || !qEnvironmentVariableIsEmpty("WAYLAND_DISPLAY") ||
@@ -26,6 +31,38 @@ void reportOnlyFailures(QtMsgType type, const QMessageLogContext& /*context*/, c
     if (type == QtCriticalMsg || type == QtFatalMsg) {
         std::cerr << "error: " << message.toStdString() << '\n';
     }
+}
+
+/// Qt aborts if it cannot use the display, after some lines about its plugins.
+void exitWithoutDisplay(QtMsgType type, const QMessageLogContext& /*context*/, const QString& message) {
+    if (type != QtFatalMsg) {
+        std::cerr << message.toStdString() << '\n';
+    } else {
+        std::cerr << (qEnvironmentVariableIsEmpty("WAYLAND_DISPLAY")
+                          ? "error: the display cannot be opened.\n"
+                          : "error: the Wayland display cannot be opened. It needs Qt's plugin (Debian: qt6-wayland), "
+                            "or XWayland and DISPLAY.\n")
+                  << commandsNeedNoDisplay;
+        std::_Exit(static_cast<int>(ExitCode::Missing));
+    }
+}
+
+std::unique_ptr<QApplication> startWidgets(bool isScreenshot, int& argc, char** argv) {
+    // Qt tries each in turn. Left to itself it goes by XDG_SESSION_TYPE, which a container or a service lacks.
+    const bool isOnlyWayland = qEnvironmentVariableIsEmpty("DISPLAY");
+    if (qEnvironmentVariableIsEmpty("QT_QPA_PLATFORM") && (isOnlyWayland || isScreenshot)) {
+        qputenv("QT_QPA_PLATFORM", QByteArray(isOnlyWayland ? "wayland" : "xcb") + (isScreenshot ? ";offscreen" : ""));
+    }
+    QGuiApplication::setDesktopFileName("warplens");
+    const QtMessageHandler quiet = [](QtMsgType type, const QMessageLogContext& context, const QString& message) {
+        if (type == QtFatalMsg) {
+            exitWithoutDisplay(type, context, message);
+        }
+    };
+    const QtMessageHandler usual = qInstallMessageHandler(isScreenshot ? quiet : exitWithoutDisplay);
+    auto application = std::make_unique<QApplication>(argc, argv);
+    qInstallMessageHandler(isScreenshot ? reportOnlyFailures : usual);
+    return application;
 }
 
 /// Fontconfig complains where it has no configuration, so the archive brings one.
@@ -53,8 +90,7 @@ std::unique_ptr<QCoreApplication> startQt(const Arguments& arguments, int& argc,
     }
     configureFontsOfBareServer();
     if (arguments.command == Command::Window) {
-        QGuiApplication::setDesktopFileName("warplens");
-        return std::make_unique<QApplication>(argc, argv);
+        return startWidgets(!arguments.screenshot.empty(), argc, argv);
     }
     return drawsText ? std::make_unique<QGuiApplication>(argc, argv) : std::make_unique<QCoreApplication>(argc, argv);
 }
@@ -90,8 +126,7 @@ ExitCode dispatch(const Invocation& invocation) {
 ExitCode run(Invocation& invocation, char** argv) {
     const Arguments& arguments = invocation.arguments;
     if (arguments.command == Command::Window && arguments.screenshot.empty() && !hasDisplay()) {
-        std::cerr << "error: there is no display to open the window on. The commands need none, for example:\n"
-                     "  warplens show SM80_16x8x16_F16F16F16F16_TN\n";
+        std::cerr << "error: there is no display to open the window on. " << commandsNeedNoDisplay;
         return ExitCode::Missing;
     }
     int qtArgumentCount = 1; // Qt is not to see the user's text, which might look like one of its options.
@@ -107,12 +142,17 @@ ExitCode runCommandLine(int argc, char** argv) {
     if (argc == 3 && argv[1] == compilerChildFlag) {
         return static_cast<ExitCode>(serveAsCompiler(argv[2]));
     }
+    if (argc == 5 && argv[1] == janitorFlag) {
+        serveAsJanitor(argv[2], parseNumber(argv[3]).value_or(0), argv[4]);
+        return ExitCode::Done;
+    }
     surviveFailedWrites();
+    const TextStream errors(std::cerr, stderr);
     reserveStacks();
     Invocation invocation;
     const Arguments& arguments = invocation.arguments;
     try {
-        const CheckedStandardOutput output;
+        const TextStream output(std::cout, stdout);
         std::variant<Arguments, ExitCode> parsed = parseArguments(argc, argv);
         if (auto* const given = std::get_if<Arguments>(&parsed)) {
             invocation.arguments = std::move(*given);

@@ -1,15 +1,18 @@
 #include "app/cli/commands.hpp"
 #include "app/cli/invocation.hpp"
 #include "app/export/export_figure.hpp"
-#include "app/files/files.hpp"
+#include "app/files/standard_output.hpp"
 #include "core/base/text.hpp"
+#include "core/document/embedding.hpp"
 #include "core/figure/comparison.hpp"
 #include "core/figure/json_output.hpp"
 #include "core/figure/selection.hpp"
 #include "core/figure/text_output.hpp"
+#include "core/kernel/replay/trace_figure.hpp"
 #include "gpu/verify/claim.hpp"
 
 #include <iostream>
+#include <set>
 
 namespace warplens {
 namespace {
@@ -18,29 +21,44 @@ struct Picture {
     std::shared_ptr<const Figure> figure;
     View view;
     std::optional<TracePlan> plan; ///< Of a trace, with its headers and the place that is drawn.
+    std::optional<TracePlan> pinnedPlan;
+    std::vector<std::string> findings; ///< Of a trace.
 
     [[nodiscard]] ExitCode exitCode() const {
         return view.evidence && !view.evidence->matches ? ExitCode::CheckFailed : ExitCode::Done;
     }
 };
 
-std::shared_ptr<const Figure> pinnedFigure(const Invocation& invocation, const Recipe& recipe) {
+Drawing pinnedDrawing(const Invocation& invocation, const Recipe& recipe) {
     try {
-        return invocation.draw(recipe).figure;
+        return invocation.draw(recipe);
     } catch (const InputError& error) {
         // Its span would point into the wrong text.
         throw InputError("in the figure to compare against: " + error.diagnostic().message, error.diagnostic().hint);
     }
 }
 
-void addNew(std::vector<Diagnostic>& warnings, std::span<const Diagnostic> more) {
-    constexpr std::size_t mostWarnings = 20;
-    for (const Diagnostic& warning : more) {
-        if (warnings.size() < mostWarnings &&
-            std::ranges::count(warnings, warning.message, &Diagnostic::message) == 0) {
-            warnings.push_back(warning);
-        }
+/// Each message once, and of very many the first.
+void warnOnce(const Invocation& invocation, std::vector<Diagnostic> warnings) {
+    constexpr std::size_t maxWarnings = 20;
+    std::set<std::string> said;
+    std::erase_if(warnings, [&](const Diagnostic& warning) { return !said.insert(warning.message).second; });
+    if (const std::size_t count = warnings.size(); count > maxWarnings) {
+        warnings.resize(maxWarnings);
+        warnings.push_back({"and " + counted(static_cast<std::int64_t>(count - maxWarnings), "more warning"),
+                            "--select NAME gives those of one name"});
     }
+    invocation.warn(warnings);
+}
+
+/// What `--source` puts into the picture.
+Document embeddedIn(const Picture& picture, Document document) {
+    document.selection = picture.view.selection;
+    document.recipe.plan = picture.plan.value_or(document.recipe.plan);
+    if (document.pinned) {
+        document.pinned->plan = picture.pinnedPlan.value_or(document.pinned->plan);
+    }
+    return forEmbedding(std::move(document));
 }
 
 Picture pictureOf(const Invocation& invocation) {
@@ -62,10 +80,14 @@ Picture pictureOf(const Invocation& invocation) {
          .palette = document.palette,
          .theme = arguments.theme.value_or(Theme::Light)}};
     picture.plan = drawing.plan;
+    if (drawing.findings.trace) {
+        picture.findings = trace::findingLinesOf(*drawing.findings.trace);
+    }
     if (document.pinned) {
-        picture.view.comparison =
-            std::make_shared<const Comparison>(figure, pinnedFigure(invocation, *document.pinned),
-                                               arguments.against ? "the other figure" : "the pinned figure");
+        const Drawing pinned = pinnedDrawing(invocation, *document.pinned);
+        picture.pinnedPlan = pinned.plan;
+        picture.view.comparison = std::make_shared<const Comparison>(
+            figure, pinned.figure, arguments.against ? "the other figure" : "the pinned figure");
     }
     invocation.warn(figure->warnings);
     if (arguments.verify || arguments.recorded) {
@@ -90,7 +112,7 @@ ExitCode runEval(const Invocation& invocation) {
         std::cout << named.name
                   << (named.value ? " = " + toString(*named.value) : " has no value: " + printable(summaryOf(named)))
                   << '\n';
-        addNew(warnings, named.warnings);
+        warnings.insert(warnings.end(), named.warnings.begin(), named.warnings.end());
     }
     // Within a header or a function, a lack of a value is part of the list.
     const bool isNested = !outline.lastStatement || outline.lastStatement->end < outline.end;
@@ -99,19 +121,19 @@ ExitCode runEval(const Invocation& invocation) {
         evaluator.requireSound();
     } else {
         const Evaluation evaluation = evaluator.subject();
-        addNew(warnings, evaluation.warnings);
+        warnings.insert(warnings.end(), evaluation.warnings.begin(), evaluation.warnings.end());
         if (!outline.subject || *outline.subject + 1 < outline.names.size()) {
             std::cout << toString(evaluation.subject) << '\n';
         }
     }
-    invocation.warn(warnings);
+    warnOnce(invocation, std::move(warnings));
     return ExitCode::Done;
 }
 
 ExitCode runShow(const Invocation& invocation) {
     const Picture picture = pictureOf(invocation);
     (invocation.arguments.json ? writeJson : writeText)(std::cout, *picture.figure, picture.view);
-    return picture.exitCode();
+    return picture.findings.empty() ? picture.exitCode() : ExitCode::CheckFailed;
 }
 
 ExitCode runExport(const Invocation& invocation) {
@@ -127,19 +149,24 @@ ExitCode runExport(const Invocation& invocation) {
     } else if (!arguments.part.empty()) {
         picture.view.onlyGrid = gridNamed(*picture.figure, arguments.part);
     }
-    if (!arguments.omitsSource) {
-        options.document = invocation.input.document;
-        options.document->selection = picture.view.selection;
-        options.document->recipe.plan = picture.plan.value_or(options.document->recipe.plan);
+    if (arguments.embedsSource && canCarrySource(options.format)) {
+        options.document = embeddedIn(picture, invocation.input.document);
     }
     const auto [bytes, remark] = exportFigure(*picture.figure, picture.view, options);
     if (!remark.empty()) {
         std::cerr << "note: " << remark << '\n';
     }
-    if (arguments.output == "-") {
-        std::cout << bytes;
-    } else {
-        writeFile(arguments.output, bytes);
+    arguments.output == "-" ? printBytes(bytes) : Invocation::writeResult(arguments.output, bytes);
+    for (const std::string& finding : picture.findings) {
+        std::cerr << "warning: " << finding << '\n';
+    }
+    if (options.document) {
+        std::cerr << "note: whoever gets this picture can read\n";
+        for (const std::string& line : inventoryOf(*options.document)) {
+            std::cerr << "  " << printable(line) << '\n';
+        }
+    } else if (arguments.embedsSource) {
+        std::cerr << "note: only a PNG or SVG can carry the source, so this file has none\n";
     }
     return picture.exitCode();
 }

@@ -2,6 +2,7 @@
 
 #include "app/cli/trace_options.hpp"
 #include "app/files/files.hpp"
+#include "app/files/inputs.hpp"
 #include "app/process/kernel_compiler.hpp"
 #include "core/document/study_steps.hpp"
 #include "core/figure/build_figure.hpp"
@@ -10,6 +11,7 @@
 
 #include <fmt/core.h>
 
+#include <filesystem>
 #include <iostream>
 
 namespace warplens {
@@ -104,13 +106,8 @@ Drawing drawingOfSubject(const Recipe& recipe, const Catalogue& catalogue) {
 
 void Invocation::readInputs() {
     if (arguments.input) {
-        input = openInput(*arguments.input);
-        if (input.container != Container::Picture &&
-            (isSameFile(*arguments.input, arguments.output) || isSameFile(*arguments.input, arguments.screenshot))) {
-            throw InputError("the picture would overwrite its own input", "give it another name");
-        }
+        input = openInput(*arguments.input, arguments.isTrusted);
     }
-
     Document& document = input.document;
     EvaluationOptions& options = document.recipe.options;
     const EvaluationOptions& given = arguments.evaluation;
@@ -138,12 +135,23 @@ void Invocation::readInputs() {
         document.focus = Focus(*arguments.focus);
     }
     if (arguments.against) {
-        Opened other = openInput(*arguments.against);
+        Opened other = openInput(*arguments.against, arguments.isTrusted);
         if (other.container == Container::Source) {
             other.document.recipe.tile = document.recipe.tile;
             other.document.recipe.options.definitions = options.definitions;
         }
         document.pinned = std::move(other.document.recipe);
+        input.isPinnedForeign = true;
+    }
+    for (const std::string& folder : arguments.includeFolders) {
+        document.recipe.plan.access.allowedFolders.push_back(std::filesystem::absolute(folder));
+        if (document.pinned) {
+            document.pinned->plan.access.allowedFolders.push_back(std::filesystem::absolute(folder));
+        }
+    }
+    // Headers come later, but this much need not wait for a long measurement.
+    for (const std::string& output : {arguments.output, arguments.screenshot, arguments.record}) {
+        requireNotAnInput(output == "-" ? "" : output);
     }
 }
 
@@ -179,7 +187,7 @@ Drawing Invocation::draw(const Recipe& recipe) const {
 }
 
 Tracer Invocation::tracer() const {
-    return {catalogue, compileKernel};
+    return {.catalogue = catalogue, .compile = compileKernel, .readText = readText};
 }
 
 WorkerOptions Invocation::workerOptions(const WorkerOptions& stored) const {
@@ -200,6 +208,11 @@ Selection Invocation::selectionIn(const Figure& figure, bool followsThread) cons
         selection.thread = static_cast<std::int32_t>(*arguments.thread);
     }
     return selection.empty() ? Selection{{}, figure.sliceThread} : selection;
+}
+
+void Invocation::writeResult(const std::string& path, std::string_view bytes) {
+    requireNotAnInput(path);
+    writeFile(path, bytes);
 }
 
 void Invocation::warn(std::span<const Diagnostic> warnings) const {

@@ -40,6 +40,9 @@ struct Invocation {
     [[nodiscard]] Selection selectionIn(const Figure& figure, bool followsThread) const;
 
     void warn(std::span<const Diagnostic> warnings) const;
+
+    /// The one way in which a command writes a file. Throws InputError, also if that is a file which it has read.
+    static void writeResult(const std::string& path, std::string_view bytes);
 };
 
 } // namespace warplens

@@ -1,6 +1,6 @@
 #include "app/cli/trace_options.hpp"
 
-#include "app/files/files.hpp"
+#include "app/files/standard_output.hpp"
 #include "core/base/text.hpp"
 #include "core/kernel/replay/timeline.hpp"
 #include "core/kernel/trace/arguments.hpp"
@@ -12,7 +12,6 @@
 
 #include <chrono>
 #include <filesystem>
-#include <iostream>
 
 namespace warplens {
 namespace {
@@ -69,9 +68,6 @@ void overlayPlan(TracePlan& plan, const Arguments& arguments) {
     for (const std::string& folder : arguments.includeFolders) {
         plan.includeFolders.push_back(std::filesystem::absolute(folder));
     }
-    if (arguments.input && plan.headers.empty()) {
-        plan.folder = namesFile(*arguments.input) ? std::filesystem::absolute(*arguments.input).parent_path() : ".";
-    }
     plan.maxSteps = arguments.maxSteps.value_or(plan.maxSteps);
     plan.architecture = arguments.architecture.value_or(plan.architecture);
     place.reach = arguments.reach.value_or(place.reach);
@@ -96,11 +92,15 @@ std::shared_ptr<const trace::Sequence> traceOf(const Invocation& invocation, con
                        isTerminal = isatty(STDERR_FILENO) != 0](double share) mutable {
         if (isTerminal && Clock::now() > next) {
             next = Clock::now() + std::chrono::milliseconds(200);
-            std::cerr << fmt::format("{:.0f}% traced\r", 100 * share);
+            showProgress(fmt::format("{:.0f}% traced", 100 * share));
             hasShown = true;
         }
     };
-    const auto clearing = qScopeGuard([&] { std::cerr << (hasShown ? "\033[K" : ""); });
+    const auto clearing = qScopeGuard([&] {
+        if (hasShown) {
+            showProgress("");
+        }
+    });
     return tracer.trace(recipe.source, recipe.options.definitions, recipe.plan);
 }
 

@@ -1,6 +1,6 @@
 #include "app/cli/commands.hpp"
 #include "app/cli/invocation.hpp"
-#include "app/files/files.hpp"
+#include "app/files/standard_output.hpp"
 #include "app/process/warm_worker.hpp"
 #include "gpu/tracing/trace_claim.hpp"
 #include "gpu/verify/report.hpp"
@@ -22,7 +22,7 @@ Progress progressOver(std::size_t total) {
     return [total, done = std::size_t{0}, isTerminal = isatty(STDERR_FILENO) != 0](const Verdict&) mutable {
         ++done;
         if (isTerminal) {
-            std::cerr << (done < total ? fmt::format("\r{} of {} atoms", done, total) : "\r\033[K");
+            showProgress(done < total ? fmt::format("{} of {} atoms", done, total) : "");
         } else if (10 * done / total != 10 * (done - 1) / total) {
             std::cerr << fmt::format("{} of {} atoms\n", done, total);
         }
@@ -82,8 +82,10 @@ ExitCode runVerify(const Invocation& invocation) {
     }
     std::cout << (arguments.json ? jsonReport(verification, figure.get())
                                  : textReport(verification, figure.get(), mostDifferencesListed));
-    if (!arguments.record.empty()) {
-        writeFile(arguments.record, recordingToJson(verification.recording));
+    if (!arguments.record.empty() && verification.recording.entries.empty()) {
+        std::cerr << fmt::format("note: there is no measurement to record, so '{}' was left alone\n", arguments.record);
+    } else if (!arguments.record.empty()) {
+        Invocation::writeResult(arguments.record, recordingToJson(verification.recording));
     }
     if (countOf(verification.verdicts, "mismatch") > 0) {
         return ExitCode::CheckFailed;

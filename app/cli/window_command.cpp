@@ -60,7 +60,7 @@ void saveScreenshot(MainWindow& window, const std::string& path) {
         QApplication::processEvents();
     }
     const QImage image = window.grab().toImage().convertToFormat(QImage::Format_RGB32);
-    writeFile(path, encodePng({image.width(), pixelsOf(image)}));
+    Invocation::writeResult(path, encodePng({image.width(), pixelsOf(image)}));
     if (const std::optional<Diagnostic>& error = workspace.error()) {
         throw error->span ? InputError(*error->span, error->message, error->hint)
                           : InputError(error->message, error->hint);

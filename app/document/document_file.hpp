@@ -8,6 +8,8 @@
 
 namespace warplens {
 
+class Preferences;
+struct UnsavedWork;
 class Workspace;
 
 /// Ties a workspace to a file: knows what is unsaved, saves it, and follows the file when it changes on disk.
@@ -17,12 +19,15 @@ class DocumentFile : public QObject {
     Q_OBJECT
 
 public:
-    explicit DocumentFile(Workspace& workspace);
+    DocumentFile(Workspace& workspace, Preferences& preferences);
 
-    /// Opens `opened`, which came from `path`, or from no file if that is empty.
+    /// Opens `opened`, which came from `path`, or from no file if that is empty. It stays confined unless the user has
+    /// saved or trusted these very bytes.
     void adopt(const Opened& opened, const QString& path);
     /// Opens work that was never saved to `path`.
-    void recover(const Document& document, const QString& path);
+    void recover(const UnsavedWork& work);
+    /// Ends the confinement, now and whenever the file is opened unchanged.
+    void trust();
     /// Takes the present state as nothing that would be missed.
     void markClean();
 
@@ -38,6 +43,8 @@ public:
     /// The file's name, or else the figure's.
     [[nodiscard]] QString title() const;
 
+    /// What a crash would lose.
+    [[nodiscard]] UnsavedWork unsavedWork() const;
     /// Something about the file that the user should know; mostly empty.
     [[nodiscard]] const QString& notice() const { return m_notice; }
     [[nodiscard]] bool offersReload() const { return m_offersReload; }
@@ -47,7 +54,8 @@ Q_SIGNALS:
     void changed();
 
 private:
-    void open(Document document);
+    /// With the plan as the user gave it, without guesses and headers.
+    [[nodiscard]] Document asTyped() const;
     void follow(const QString& path);
     void look();
     void notify(const QString& notice, bool offersReload = false);
@@ -55,10 +63,11 @@ private:
     [[nodiscard]] Document essenceOf(Document document) const;
 
     Workspace& m_workspace;
+    Preferences& m_preferences;
     QString m_path;
     Container m_container = Container::Source;
     std::optional<Document> m_clean; ///< Absent if nothing on disk has this work.
-    std::size_t m_hashOnDisk = 0;
+    QString m_hashOnDisk;            ///< Empty while the file is gone.
     QString m_notice;
     bool m_offersReload = false;
     QFileSystemWatcher m_watcher;

@@ -25,12 +25,11 @@ void Preferences::setValue(const QString& key, const QVariant& value) {
     }
 }
 
-void Preferences::addRecentFile(const QString& path) {
-    constexpr qsizetype mostRecentFiles = 10;
-    QStringList paths = recentFiles();
-    paths.removeAll(path);
-    paths.prepend(path);
-    setValue("recent", paths.mid(0, mostRecentFiles));
+void Preferences::remember(const QString& key, const QString& item, qsizetype maxItems) {
+    QStringList items = value(key).toStringList();
+    items.removeAll(item);
+    items.prepend(item);
+    setValue(key, items.mid(0, maxItems));
 }
 
 } // namespace warplens

@@ -22,12 +22,19 @@ public:
 
     /// The latest first.
     [[nodiscard]] QStringList recentFiles() const { return value("recent").toStringList(); }
-    void addRecentFile(const QString& path);
+    void addRecentFile(const QString& path) { remember("recent", path, 10); }
     void clearRecentFiles() { setValue("recent", QStringList()); }
+
+    /// By the SHA-256 of a document's bytes. The latest few hundred are remembered.
+    [[nodiscard]] bool trusts(const QString& hash) const { return value("trusted").toStringList().contains(hash); }
+    void addTrusted(const QString& hash) { remember("trusted", hash, 500); }
 
     [[nodiscard]] const QString& recoveryFolder() const { return m_recoveryFolder; }
 
 private:
+    /// Puts `item` first in a list.
+    void remember(const QString& key, const QString& item, qsizetype maxItems);
+
     std::unique_ptr<QSettings> m_settings;
     QVariantMap m_unsaved;
     QString m_recoveryFolder;

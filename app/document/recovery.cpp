@@ -20,12 +20,14 @@ QString documentIn(const QString& folder, std::size_t number) {
 void removeCopy(const QString& document) {
     QFile::remove(document);
     QFile::remove(document + ".path");
+    QFile::remove(document + ".trusted");
 }
 
 std::optional<UnsavedWork> workIn(const QString& document) {
     try {
         return UnsavedWork{parseDocument(readBytes(document.toStdString())),
-                           QString::fromStdString(readBytes((document + ".path").toStdString()))};
+                           QString::fromStdString(readBytes((document + ".path").toStdString())),
+                           QFile::exists(document + ".trusted")};
     } catch (const InputError&) {
         return std::nullopt;
     }
@@ -90,10 +92,15 @@ void Recovery::keep(const std::vector<UnsavedWork>& work) {
     for (std::size_t number = 0; number < work.size(); ++number) {
         const std::string json = toJson(work[number].document);
         const std::string path = work[number].path.toStdString();
-        if (m_kept[number] != json + path) {
-            writeFile((documentIn(m_folder, number) + ".path").toStdString(), path);
-            writeFile(documentIn(m_folder, number).toStdString(), json);
-            m_kept[number] = json + path;
+        const std::string all = json + path + (work[number].isTrusted ? "1" : "0");
+        if (const QString file = documentIn(m_folder, number); m_kept[number] != all) {
+            QFile::remove(file + ".trusted");
+            writeFile((file + ".path").toStdString(), path);
+            writeFile(file.toStdString(), json);
+            if (work[number].isTrusted) {
+                writeFile((file + ".trusted").toStdString(), "");
+            }
+            m_kept[number] = all;
         }
     }
     for (; m_kept.size() > work.size(); m_kept.pop_back()) {

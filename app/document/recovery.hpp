@@ -13,6 +13,7 @@ namespace warplens {
 struct UnsavedWork {
     Document document;
     QString path; ///< The file that it belongs to, if any.
+    bool isTrusted = false;
 };
 
 /// Keeps copies of unsaved work in a folder of this window's own, which a lock marks as being in use.

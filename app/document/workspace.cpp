@@ -1,5 +1,6 @@
 #include "app/document/workspace.hpp"
 
+#include "app/files/files.hpp"
 #include "app/process/kernel_compiler.hpp"
 #include "core/base/cancellation.hpp"
 #include "core/base/text.hpp"
@@ -29,6 +30,7 @@ struct Workspace::Job {
     Change change = Change::Choice;
     Reading live;
     Reading pinned;
+    std::optional<Recipe> pinnedAsAsked; ///< What `pinned` is the reading of.
     Prospect prospect;
     std::shared_ptr<const Comparison> ofLive;
     std::shared_ptr<const Comparison> ofPinned;
@@ -36,6 +38,8 @@ struct Workspace::Job {
     std::binary_semaphore done{0};
 
     std::atomic<double> progress = -1;
+    HeaderLog headers;
+    HeaderLog pinnedHeaders;
     std::optional<std::size_t> finding;
 
     [[nodiscard]] Reading read(Reading previous, const Recipe& recipe, Change why, const Tracer& tracer) const {
@@ -47,18 +51,22 @@ struct Workspace::Job {
     void run(const Recipe& recipe, const std::optional<Recipe>& pinnedRecipe, const Catalogue& catalogue) {
         const CancellationScope scope(cancellation.get_token());
         const Findings before = live.error ? Findings() : live.findings;
-        live = read(std::move(live), recipe, change,
-                    {catalogue, compileKernel, true, [this](double share) { progress = share; }});
+        Tracer tracer = headers.tracer(catalogue);
+        tracer.progress = [this](double share) { progress = share; };
+        live = read(std::move(live), recipe, change, tracer);
         if (live.error || live.findings.identity.empty() || live.findings.identity != before.identity ||
             live.findings.memory != before.memory) {
-            prospect = live.findings.trace && !live.error ? prospectOf(live.findings.trace, {catalogue, compileKernel})
-                                                          : prospectOf(live, catalogue);
+            prospect = live.findings.trace && !live.error
+                           ? prospectOf(live.findings.trace,
+                                        {.catalogue = catalogue, .compile = compileKernel, .readText = readText})
+                           : prospectOf(live, catalogue);
         }
         if (!pinnedRecipe) {
             pinned = {};
-        } else if (!pinned.figure || pinned.recipe != *pinnedRecipe) {
-            pinned = read({}, *pinnedRecipe, Change::Opened, {catalogue, compileKernel, true});
+        } else if (!pinned.figure || pinnedAsAsked != pinnedRecipe) {
+            pinned = read({}, *pinnedRecipe, Change::Opened, pinnedHeaders.tracer(catalogue));
         }
+        pinnedAsAsked = pinnedRecipe;
         if (live.figure && pinned.figure) {
             ofLive = std::make_shared<const Comparison>(live.figure, pinned.figure, "the pinned figure");
             ofPinned = std::make_shared<const Comparison>(pinned.figure, live.figure, "the live figure");
@@ -71,6 +79,10 @@ Workspace::Workspace(const Catalogue& catalogue) : m_catalogue(catalogue) {
     m_pause.setSingleShot(true);
     m_pause.setInterval(typingPause);
     connect(&m_pause, &QTimer::timeout, this, &Workspace::viewRested);
+    connect(&m_headers, &HeaderWatcher::changed, this, [this] {
+        m_areHeadersStale = true;
+        refresh(Change::Choice);
+    });
 }
 
 Workspace::~Workspace() {
@@ -86,6 +98,7 @@ void Workspace::open(Document document) {
     m_focus = document.focus;
     m_focusText = m_focus.text();
     m_pinnedRecipe = std::move(document.pinned);
+    m_unknownMembers = std::move(document.unknownMembers);
     m_openedAt = {document.selection, document.viewpoint};
     m_recipe = std::move(document.recipe);
     if (m_recipe.study == Study() && m_recipe.plan.launches.empty() && m_recipe.options.select.empty() &&
@@ -160,7 +173,27 @@ void Workspace::followThread() {
 }
 
 void Workspace::replaceRecipe(Recipe recipe) {
-    open({std::move(recipe), m_view.colourBy, m_view.palette, m_focus, {}, {}, m_pinnedRecipe});
+    // Undo brings the earlier text back, so what confined that stays.
+    if (m_recipe.plan.access.isConfined) {
+        recipe.plan.access = m_recipe.plan.access;
+    }
+    // The pinned figure of a plain source goes back to following the headers beside it.
+    if (recipe.plan.included && recipe.plan.access == m_recipe.plan.access && m_recipe.plan.headers.empty()) {
+        recipe.plan.headers.clear();
+    }
+    open({std::move(recipe), m_view.colourBy, m_view.palette, m_focus, {}, {}, m_pinnedRecipe, m_unknownMembers});
+}
+
+void Workspace::trust() {
+    m_recipe.plan.access.isConfined = false;
+    if (m_pinnedRecipe) {
+        m_pinnedRecipe->plan.access.isConfined = false;
+    }
+    refresh(Change::Choice);
+}
+
+bool Workspace::isConfined() const {
+    return m_recipe.plan.access.isConfined || (m_pinnedRecipe && m_pinnedRecipe->plan.access.isConfined);
 }
 
 void Workspace::setTile(std::string tile) {
@@ -227,6 +260,7 @@ void Workspace::setPinned(bool isPinned) {
     m_pinnedRecipe = isPinned && hasCells() ? std::optional(m_reading.recipe) : std::nullopt;
     if (m_pinnedRecipe) {
         m_pinned = m_reading;
+        m_pinnedAsAsked = m_pinnedRecipe;
         m_pinned.error.reset();
         m_pinnedComparison.reset();
         m_view.comparison.reset();
@@ -309,6 +343,11 @@ Document Workspace::document() const {
     Document document = documentOfFigure();
     if (isBusy() || error() || !figure()) {
         document.recipe = m_recipe;
+        // A half-typed kernel keeps the headers of its last trace.
+        if (m_reading.recipe.plan.access == m_recipe.plan.access) {
+            document.recipe.plan.headers.insert(m_reading.recipe.plan.headers.begin(),
+                                                m_reading.recipe.plan.headers.end());
+        }
     }
     document.recipe.options.select = m_recipe.options.select;
     if (m_openedAt) {
@@ -319,7 +358,12 @@ Document Workspace::document() const {
 }
 
 Document Workspace::documentOfFigure() const {
-    return {m_reading.recipe, m_view.colourBy, m_view.palette, m_focus, m_view.selection, m_viewpoint, m_pinnedRecipe};
+    Document document{m_reading.recipe, m_view.colourBy, m_view.palette, m_focus,
+                      m_view.selection, m_viewpoint,     m_pinnedRecipe, m_unknownMembers};
+    if (document.pinned && m_pinnedAsAsked == m_pinnedRecipe) {
+        document.pinned->plan.included = m_pinned.recipe.plan.included;
+    }
+    return document;
 }
 
 void Workspace::refresh(Change change, std::optional<std::size_t> finding) {
@@ -334,6 +378,11 @@ void Workspace::refresh(Change change, std::optional<std::size_t> finding) {
     m_job->live = m_reading;
     m_job->prospect = m_prospect;
     m_job->pinned = m_pinned;
+    m_job->pinnedAsAsked = m_pinnedAsAsked;
+    if (m_areHeadersStale) {
+        m_job->live.findings.trace.reset();
+        m_job->live.findings.timeline.reset();
+    }
     m_threads.clear();
     m_threads.start([this, job = m_job, recipe = m_recipe, pinnedRecipe = m_pinnedRecipe] {
         try {
@@ -389,6 +438,15 @@ void Workspace::settle() {
     const std::shared_ptr<Job> job = std::exchange(m_job, nullptr);
     const Reading before = std::exchange(m_reading, std::move(job->live));
     m_pinned = std::move(job->pinned);
+    m_pinnedAsAsked = std::move(job->pinnedAsAsked);
+    m_areHeadersStale = false;
+    if (job->headers.wasUsed() || !isTracing()) {
+        m_headers.watch(job->headers.stamps());
+        m_needsTrust = job->headers.needsTrust();
+    }
+    if (job->pinnedHeaders.wasUsed() || !isPinned()) {
+        m_pinnedNeedsTrust = job->pinnedHeaders.needsTrust();
+    }
     // A broken edit leaves the last figure, and so its evidence.
     job->prospect.routeIdentity = error() ? m_prospect.routeIdentity : job->prospect.routeIdentity;
     const bool isNewRoute = std::exchange(m_prospect, job->prospect).routeIdentity != job->prospect.routeIdentity;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/document/header_watcher.hpp"
 #include "core/document/document.hpp"
 #include "gpu/verify/prospect.hpp"
 
@@ -58,6 +59,8 @@ public:
     void showFinding(std::size_t launch, std::size_t finding);
     /// Gives up the work that is under way, and says so as the error.
     void cancel();
+    /// Lets a document that was confined read any file, and start nvcc.
+    void trust();
     /// Keeps the present figure beside the live one, or lets go of it.
     void setPinned(bool isPinned);
 
@@ -86,6 +89,12 @@ public:
     /// While there is an error, the last good figure. Null until there has been one.
     [[nodiscard]] const std::shared_ptr<const Figure>& figure() const { return m_reading.figure; }
     [[nodiscard]] bool hasCells() const { return figure() && !figure()->grids.empty(); }
+    /// True while the source or the pinned one may read only what its document carries.
+    [[nodiscard]] bool isConfined() const;
+    /// True if that may be why a trace has failed or lacks a header.
+    [[nodiscard]] bool needsTrust() const { return isConfined() && (m_needsTrust || m_pinnedNeedsTrust); }
+    /// Where the trace has looked for the user's headers.
+    [[nodiscard]] QStringList headerFiles() const { return m_headers.files(); }
     /// True if the source uses `threadIdx.x`.
     [[nodiscard]] bool followsThread() const;
     [[nodiscard]] const View& view() const { return m_view; }
@@ -140,6 +149,7 @@ private:
     Prospect m_prospect;
     std::optional<Recipe> m_pinnedRecipe;
     Reading m_pinned;
+    std::optional<Recipe> m_pinnedAsAsked; ///< What that is the reading of.
     std::shared_ptr<const Comparison> m_pinnedComparison;
 
     View m_view;
@@ -154,6 +164,12 @@ private:
         std::optional<Viewpoint> viewpoint;
     };
     std::optional<Place> m_openedAt;
+    std::string m_unknownMembers;
+    HeaderWatcher m_headers;
+    bool m_areHeadersStale = false;
+    bool m_needsTrust = false;
+    bool m_pinnedNeedsTrust = false;
+
     std::shared_ptr<Job> m_job;
     bool m_wasCancelled = false;
     QTimer m_pause;

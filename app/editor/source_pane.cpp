@@ -117,6 +117,14 @@ void SourcePane::showProblems() {
             spans.push_back(*problem.span);
         }
     }
+    if (problems.size() > mostWarningsShown) {
+        lines.back() += tr(" (and %1 more; point here to read them)").arg(problems.size() - mostWarningsShown);
+    }
+    QStringList all;
+    for (const Diagnostic& problem : problems.size() > mostWarningsShown ? problems : std::vector<Diagnostic>()) {
+        all.append(toToolTip(QString::fromStdString(describe(problem))));
+    }
+    m_problems->setToolTip(all.join(QString()));
     const Colours& colours = coloursOf(m_workspace.view().theme);
     const Rgb colour = m_workspace.error() ? colours.wrong : colours.warning;
     m_editor->underline(spans, QColor::fromRgb(colour), QColor::fromRgb(colours.faded(colour, 0.88)));

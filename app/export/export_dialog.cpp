@@ -6,6 +6,9 @@
 #include "app/files/files.hpp"
 #include "app/window/appearance.hpp"
 #include "app/window/dialogs.hpp"
+#include "core/base/display.hpp"
+#include "core/base/text.hpp"
+#include "core/document/embedding.hpp"
 
 #include <QCheckBox>
 #include <QComboBox>
@@ -19,18 +22,21 @@ namespace warplens {
 namespace {
 
 constexpr QSize previewSize(520, 420);
+constexpr int sideWidthPx = 270;
 constexpr int fragmentRow = 4; ///< In the list of formats, after those of Format.
 constexpr int wholePart = -1;  ///< Any other part is a grid's number.
 constexpr int visiblePart = -2;
 
 } // namespace
 
-ExportDialog::ExportDialog(const Workspace& workspace, Preferences& preferences, QString name, QWidget* parent)
-    : QDialog(parent), m_figure(workspace.figure()), m_view(workspace.view()), m_document(workspace.documentOfFigure()),
-      m_preferences(preferences), m_name(std::move(name)), m_format(new QComboBox), m_part(new QComboBox),
-      m_scale(new QDoubleSpinBox), m_hasSource(new QCheckBox(tr("Include the source"))),
-      m_hasSelection(new QCheckBox(tr("Show the selection"))), m_isOnWhite(new QCheckBox(tr("On white paper"))),
-      m_preview(new QLabel), m_size(plainLabel("size")), m_problem(plainLabel("exportProblem")) {
+ExportDialog::ExportDialog(const Workspace& workspace, Preferences& preferences, const QString& path, QWidget* parent)
+    : QDialog(parent), m_figure(workspace.figure()), m_view(workspace.view()),
+      m_document(forEmbedding(workspace.documentOfFigure())), m_preferences(preferences),
+      m_name(path.isEmpty() ? "figure" : QFileInfo(path).completeBaseName()), m_inputs(workspace.headerFiles() << path),
+      m_format(new QComboBox), m_part(new QComboBox), m_scale(new QDoubleSpinBox),
+      m_hasSource(new QCheckBox(tr("Include the source"))), m_hasSelection(new QCheckBox(tr("Show the selection"))),
+      m_isOnWhite(new QCheckBox(tr("On white paper"))), m_inventory(plainLabel("inventory")), m_preview(new QLabel),
+      m_size(plainLabel("size")), m_problem(plainLabel("exportProblem")) {
     setWindowTitle(tr("Export Figure"));
     m_preview->setObjectName("preview");
     m_preview->setAccessibleName(tr("Preview"));
@@ -60,7 +66,7 @@ ExportDialog::ExportDialog(const Workspace& workspace, Preferences& preferences,
     side->addWidget(m_problem);
     side->addStretch();
     side->addLayout(buttons);
-    side->addStrut(270);
+    side->addStrut(sideWidthPx);
     auto* const layout = new QHBoxLayout(this);
     layout->setSpacing(14);
     layout->setSizeConstraint(QLayout::SetFixedSize);
@@ -91,15 +97,23 @@ void ExportDialog::addFields(QFormLayout& form) {
     m_scale->setValue(1);
     m_scale->setKeyboardTracking(false);
     m_hasSource->setObjectName("hasSource");
-    m_hasSource->setChecked(!m_preferences.value("export/omitsSource").toBool());
-    m_hasSource->setToolTip(tr("Opening the picture in warplens then restores this view.\nWhoever gets the picture can "
-                               "read all of the source."));
+    // It is not remembered, lest the next picture carry another source unnoticed.
+    m_hasSource->setToolTip(tr("Opening the picture in warplens then restores this view."));
+    constexpr std::size_t maxListed = 12;
+    const std::vector<std::string> inventory = inventoryOf(m_document);
+    m_inventory->setText(tr("Whoever gets the picture can read:\n• %1")
+                             .arg(QString::fromStdString(join(abridged(inventory, maxListed), "\n• "))));
+    m_inventory->setToolTip(toToolTip(QString::fromStdString(join(inventory, "; "))));
+    m_inventory->setProperty("severity", "warning");
+    m_inventory->setContentsMargins(6, 4, 6, 4);
+    m_inventory->setFixedWidth(sideWidthPx);
     m_hasSelection->setChecked(true);
     m_isOnWhite->setChecked(true);
     form.addRow(tr("&Format"), m_format);
     form.addRow(tr("&Part"), m_part);
     form.addRow(tr("&Scale"), m_scale);
     form.addRow(m_hasSource);
+    form.addRow(m_inventory);
     form.addRow(m_hasSelection);
     form.addRow(m_isOnWhite);
 
@@ -110,6 +124,7 @@ void ExportDialog::addFields(QFormLayout& form) {
         m_document.selection = isShown ? m_view.selection : Selection();
         refresh();
     });
+    connect(m_hasSource, &QCheckBox::toggled, this, &ExportDialog::refresh);
     connect(m_isOnWhite, &QCheckBox::toggled, this, &ExportDialog::refresh);
 }
 
@@ -128,13 +143,16 @@ ExportOptions ExportDialog::options() const {
     return {isFragment ? Format::Latex : static_cast<Format>(m_format->currentIndex()),
             {m_scale->value(), m_part->currentData().toInt() == visiblePart ? m_document.viewpoint : std::nullopt},
             isFragment ? LatexForm::Fragment : LatexForm::Standalone,
-            m_hasSource->isChecked() ? std::optional(m_document) : std::nullopt};
+            m_hasSource->isChecked() && canCarrySource(static_cast<Format>(m_format->currentIndex()))
+                ? std::optional(m_document)
+                : std::nullopt};
 }
 
 void ExportDialog::refresh() {
     const ExportOptions chosen = options();
     const View shown = view();
-    m_hasSource->setEnabled(chosen.format == Format::Png || chosen.format == Format::Svg);
+    m_hasSource->setEnabled(canCarrySource(chosen.format));
+    m_inventory->setVisible(chosen.document.has_value());
     const Page page(*m_figure, shown, mediumOf(chosen.format), chosen.page);
     const QSizeF units(page.size().width, page.size().height);
     const double ratio = devicePixelRatioF();
@@ -173,7 +191,6 @@ void ExportDialog::save() {
 
 void ExportDialog::deliver(const QString& path) {
     m_preferences.setValue("export/format", m_format->currentIndex());
-    m_preferences.setValue("export/omitsSource", !m_hasSource->isChecked());
     try {
         const WaitCursor waiting;
         ExportOptions chosen = options();
@@ -186,6 +203,7 @@ void ExportDialog::deliver(const QString& path) {
         if (path.isEmpty()) {
             copyToClipboard(bytes, chosen.format);
         } else {
+            requireNoneOf(m_inputs, path);
             writeFile(path.toStdString(), bytes);
         }
         m_outcome =

@@ -18,8 +18,8 @@ class Workspace;
 /// Asks what to export and how, shows it, and saves or copies it. The figure is the one there was when it opened.
 class ExportDialog : public QDialog {
 public:
-    /// `name` is offered for the file, without its ending.
-    ExportDialog(const Workspace& workspace, Preferences& preferences, QString name, QWidget* parent);
+    /// `path` is the file that the figure came from, if any.
+    ExportDialog(const Workspace& workspace, Preferences& preferences, const QString& path, QWidget* parent);
 
     /// What was done, for the status bar.
     [[nodiscard]] const QString& outcome() const { return m_outcome; }
@@ -38,6 +38,7 @@ private:
     Document m_document;
     Preferences& m_preferences;
     QString m_name;
+    QStringList m_inputs; ///< The files that an export must not replace.
     QString m_outcome;
     QComboBox* m_format;
     QComboBox* m_part;
@@ -45,6 +46,7 @@ private:
     QCheckBox* m_hasSource;
     QCheckBox* m_hasSelection;
     QCheckBox* m_isOnWhite;
+    QLabel* m_inventory;
     QLabel* m_preview;
     QLabel* m_size;
     QLabel* m_problem;

@@ -21,6 +21,10 @@ inline constexpr Names<Format, 4> formatNames{"a format", {"png", "svg", "pdf", 
     return format == Format::Png || format == Format::Pdf;
 }
 
+[[nodiscard]] constexpr bool canCarrySource(Format format) {
+    return format == Format::Png || format == Format::Svg;
+}
+
 [[nodiscard]] constexpr Medium mediumOf(Format format) {
     constexpr std::array media{Medium::Pixels, Medium::Vectors, Medium::Vectors, Medium::Latex};
     return media[static_cast<std::size_t>(format)];

@@ -1,15 +1,19 @@
 #include "app/files/files.hpp"
 
+#include "app/files/inputs.hpp"
 #include "core/base/diagnostic.hpp"
+#include "core/base/png.hpp"
 #include "core/base/text.hpp"
 
 #include <QFile>
 #include <QFileInfo>
 #include <QRegularExpression>
 #include <QSaveFile>
+#include <QTextStream>
 #include <fmt/core.h>
 
 #include <cstdio>
+#include <filesystem>
 
 namespace warplens {
 namespace {
@@ -32,6 +36,7 @@ std::string readBytes(const std::string& path) {
     if (!(path == "-" ? file.open(stdin, QIODevice::ReadOnly) : file.open(QIODevice::ReadOnly))) {
         throwFileError("read", path, file);
     }
+    noteInput(path == "-" ? "/dev/stdin" : path);
     // One byte past the limit is enough to refuse it, however large the file is.
     std::string bytes;
     while (bytes.size() <= maxFileBytes) {
@@ -47,18 +52,38 @@ std::string readBytes(const std::string& path) {
     return bytes;
 }
 
+std::string decodeText(std::string_view bytes) {
+    const std::string text =
+        QTextStream(QByteArray::fromRawData(bytes.data(), std::ssize(bytes))).readAll().toStdString();
+    if (text.find('\0') != std::string::npos) {
+        throw InputError("the input is binary data, not text", "text is UTF-8, or starts with a byte-order mark");
+    }
+    return withPlainLineEnds(text);
+}
+
+std::string readText(const std::string& path) {
+    const std::string bytes = readBytes(path);
+    requireSourceSize(bytes.size());
+    return decodeText(bytes);
+}
+
+Opened openBytes(std::string_view bytes, std::string_view name) {
+    requireFileSize(bytes.size());
+    return isPng(bytes) ? openPng(bytes) : openText(decodeText(bytes), name);
+}
+
 bool namesFile(const std::string& argument) {
     const QString name = QString::fromStdString(argument);
     return argument != "-" && (QFileInfo::exists(name) || looksLikePath(name));
 }
 
-Opened openInput(const std::string& argument) {
-    return argument == "-" || namesFile(argument) ? openBytes(readBytes(argument), argument) : openBytes(argument);
-}
-
-bool isSameFile(const std::string& one, const std::string& other) {
-    const QFileInfo file(QString::fromStdString(one));
-    return file.isFile() && file == QFileInfo(QString::fromStdString(other));
+Opened openInput(const std::string& argument, bool isTrusted) {
+    const bool isFile = namesFile(argument);
+    Opened opened = isFile || argument == "-" ? openBytes(readBytes(argument), argument) : openBytes(argument);
+    // Not cleaned of `..`, which after a link leads elsewhere.
+    const std::filesystem::path folder = std::filesystem::absolute(isFile ? argument : "-").parent_path();
+    grantAccess(opened, folder, isTrusted);
+    return opened;
 }
 
 void writeFile(const std::string& path, std::string_view bytes) {

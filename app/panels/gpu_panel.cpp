@@ -4,6 +4,7 @@
 #include "app/document/verifier.hpp"
 #include "app/panels/route_button.hpp"
 #include "app/window/appearance.hpp"
+#include "core/base/display.hpp"
 #include "core/base/text.hpp"
 #include "core/drawing/colours.hpp"
 #include "core/figure/inspection.hpp"
@@ -35,9 +36,7 @@ std::string prospects(const Workspace& workspace) {
 std::string detailsOf(const Evidence& evidence) {
     constexpr std::size_t mostListed = 3;
     if (evidence.ofTrace) {
-        const std::span<const std::string> mismatches = evidence.ofTrace->mismatches;
-        return evidence.matches ? evidence.scope
-                                : join(mismatches.first(std::min(mismatches.size(), mostListed)), "\n");
+        return evidence.matches ? evidence.scope : join(abridged(evidence.ofTrace->mismatches, mostListed), "\n");
     }
     return (evidence.timings.empty() ? "Checked against " : "Timed ") + evidence.atom + "." +
            (evidence.matches ? " " + caveat(evidence) : "");
@@ -155,6 +154,11 @@ void GpuPanel::showDifferences() {
         for (const Difference& difference :
              std::span(evidence->differences).first(std::min(evidence->differences.size(), mostListed))) {
             m_differences->addItem(QString::fromStdString(describe(*m_workspace.figure(), difference)));
+        }
+        if (evidence->differences.size() > mostListed) {
+            m_differences->addItem(
+                tr("and %1 more; Save Report lists them").arg(evidence->differences.size() - mostListed));
+            m_differences->item(mostListed)->setFlags(Qt::NoItemFlags);
         }
     }
     m_differences->setVisible(m_differences->count() > 0);

@@ -67,7 +67,8 @@ void HandoverForm::refresh() {
     const std::optional<std::int32_t> thread = m_workspace.view().selection.thread;
     const std::vector<Move> moves = handover->moves(thread);
     const QString title = thread ? tr("The registers of T%1").arg(*thread) : tr("Each thread's registers");
-    m_mapTitle->setText(moves.empty() ? QString() : title);
+    const QString cut = moves.size() > mostListed ? tr(", the first %1 of %2").arg(mostListed).arg(moves.size()) : "";
+    m_mapTitle->setText(moves.empty() ? QString() : title + cut);
     m_map->setRowCount(std::min(moves.size(), mostListed));
     for (std::size_t row = 0; row < std::min(moves.size(), mostListed); ++row) {
         m_map->setRow(row,

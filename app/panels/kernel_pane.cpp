@@ -13,6 +13,8 @@
 #include <QLineEdit>
 #include <QToolButton>
 
+#include <filesystem>
+
 namespace warplens {
 namespace {
 
@@ -191,7 +193,13 @@ void KernelPane::apply() {
         }
     }
     plan.place.step = isOtherKernel ? 0 : plan.place.step;
-    plan.includeFolders = piecesOf(take(*m_folders), ":");
+    // A folder that the user types is thereby allowed, unlike one that a document brought.
+    const std::vector<std::string> before = std::exchange(plan.includeFolders, piecesOf(take(*m_folders), ":"));
+    for (const std::string& folder : plan.includeFolders) {
+        if (std::ranges::count(before, folder) == 0) {
+            plan.access.allowedFolders.push_back(std::filesystem::absolute(folder));
+        }
+    }
     m_workspace.setPlan(std::move(plan), m_definitions->isModified() ? trace::definitionsIn(take(*m_definitions))
                                                                      : m_workspace.recipe().options.definitions);
 }

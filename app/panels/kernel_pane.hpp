@@ -26,6 +26,9 @@ class KernelPane : public QWidget {
 public:
     explicit KernelPane(Workspace& workspace);
 
+    /// Takes what has been typed into the fields, as leaving one does.
+    void apply();
+
 Q_SIGNALS:
     /// A trace has begun.
     void needed();
@@ -35,7 +38,7 @@ private:
                                       const QString& tip) const;
     [[nodiscard]] QWidget* makeLaunchRow();
     void changeLaunches(bool adds);
-    void apply();
+
     void refresh();
     void showLaunch(const trace::Form& form);
     void showQuestions(const trace::LaunchForm& launch);

@@ -102,6 +102,7 @@ void LessonBar::goTo(std::size_t step) {
         document.recipe.options.definitions = edited.options.definitions;
         document.recipe.plan.launches = edited.plan.launches;
     }
+    document.recipe.plan.access = m_workspace.recipe().plan.access; // Undo brings the earlier text back.
     document.palette = m_workspace.view().palette;
     const bool wasUntouched = !keepsEdits || m_workspace.source() == next.document.recipe.source;
     m_step = step;

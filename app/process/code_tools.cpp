@@ -1,5 +1,6 @@
 #include "app/process/code_tools.hpp"
 
+#include "app/files/files.hpp"
 #include "app/process/kernel_compiler.hpp"
 #include "app/process/run_tool.hpp"
 #include "app/process/toolkit.hpp"
@@ -26,7 +27,7 @@ std::string transformed(const std::string& name, std::string_view package, std::
     if (!output.succeeded) {
         throw GpuError(fmt::format("{} failed: {}", name, shortened(output.err, 300)));
     }
-    return std::move(output.out);
+    return std::move(writesFile ? output.result : output.out);
 }
 
 } // namespace
@@ -37,7 +38,8 @@ CodeTools installedCodeTools() {
                 return transformed("ptxas", "cuda-nvcc-tools", {"-arch=" + architecture, "-lineinfo", "-o", "out"},
                                    ptx);
             },
-            [](const std::string& cubin) { return transformed("nvdisasm", "cuda-nvdisasm", {"-c", "-gi"}, cubin); }};
+            [](const std::string& cubin) { return transformed("nvdisasm", "cuda-nvdisasm", {"-c", "-gi"}, cubin); },
+            readText};
 }
 
 } // namespace warplens

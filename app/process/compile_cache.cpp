@@ -2,13 +2,16 @@
 
 #include "app/files/files.hpp"
 #include "core/base/diagnostic.hpp"
+#include "gpu/compiler/nvrtc.hpp"
 
 #include <QCache>
+#include <QCoreApplication>
 #include <QCryptographicHash>
 #include <QDateTime>
-#include <QDirIterator>
+#include <QDir>
 #include <QStandardPaths>
 
+#include <algorithm>
 #include <mutex>
 
 namespace warplens {
@@ -16,7 +19,7 @@ namespace {
 
 constexpr std::chrono::seconds slow(2);
 constexpr qsizetype mostFiles = 32;
-constexpr qsizetype mostWatched = 20'000;
+constexpr QCryptographicHash::Algorithm algorithm = QCryptographicHash::Sha256;
 
 struct Memory {
     std::mutex mutex;
@@ -33,48 +36,61 @@ QDir cacheFolder() {
 }
 
 QByteArray stampOf(const QFileInfo& file) {
-    return (file.absoluteFilePath() + QString::number(file.lastModified().toMSecsSinceEpoch())).toUtf8();
+    return (file.canonicalFilePath() + QString::number(file.lastModified().toMSecsSinceEpoch())).toUtf8();
+}
+
+/// An entry starts with this, so that it serves only whole and under its own key.
+QByteArray checksumOf(const QString& key, const QByteArray& contents) {
+    return QCryptographicHash::hash(key.toUtf8() + contents, algorithm);
+}
+
+std::optional<compiler::Answer> inMemory(const QString& key) {
+    const std::scoped_lock lock(memory().mutex);
+    const compiler::Answer* const answer = memory().answers.object(key);
+    return answer != nullptr ? std::optional(*answer) : std::nullopt;
+}
+
+std::optional<compiler::Answer> onDisk(const QString& key) {
+    QFile file(cacheFolder().filePath(key));
+    if (!file.open(QIODevice::ReadOnly)) {
+        return std::nullopt;
+    }
+    const QByteArray checksum = file.read(QCryptographicHash::hashLength(algorithm));
+    const QByteArray contents = file.readAll();
+    return checksum == checksumOf(key, contents) ? std::optional(compiler::decodeAnswer(contents.toStdString()))
+                                                 : std::nullopt;
+}
+
+bool isCurrent(const compiler::Lookup& lookup) {
+    return lookup.path.empty() || compiler::digestOfFile(lookup.path) == lookup.digest;
 }
 
 } // namespace
 
-CompileCache::CompileCache(const compiler::Request& request, const std::string& library) {
-    QCryptographicHash hash(QCryptographicHash::Sha256);
+CompileCache::CompileCache(const compiler::Request& request, const std::vector<std::string>& toolkitFiles) {
+    QCryptographicHash hash(algorithm);
     hash.addData(QByteArray::fromStdString(encoded(request)));
-    hash.addData(stampOf(QFileInfo(QString::fromStdString(library))));
-    qsizetype watched = 0;
-    for (const std::string& option : request.options) {
-        if (!option.starts_with("-I")) {
-            continue;
-        }
-        for (QDirIterator files(QString::fromStdString(option.substr(2)), QDir::Files, QDirIterator::Subdirectories);
-             files.hasNext();) {
-            hash.addData(stampOf(files.nextFileInfo()));
-            if (++watched > mostWatched) {
-                return;
-            }
-        }
+    hash.addData(QCoreApplication::applicationVersion().toUtf8());
+    for (const std::string& file : toolkitFiles) {
+        hash.addData(stampOf(QFileInfo(QString::fromStdString(file))));
     }
     m_key = hash.result().toHex();
 }
 
 std::optional<compiler::Answer> CompileCache::find() const {
-    const std::scoped_lock lock(memory().mutex);
-    if (const compiler::Answer* const answer = memory().answers.object(m_key)) {
-        return *answer;
+    std::optional<compiler::Answer> answer = inMemory(m_key);
+    if (!answer) {
+        answer = onDisk(m_key);
     }
-    QFile file(cacheFolder().filePath(m_key));
-    try {
-        return !m_key.isEmpty() && file.open(QIODevice::ReadOnly)
-                   ? std::optional(compiler::decodeAnswer(file.readAll().toStdString()))
-                   : std::nullopt;
-    } catch (const InputError&) {
-        return std::nullopt;
+    if (answer && std::ranges::all_of(answer->lookups, isCurrent)) {
+        return answer;
     }
+    cacheFolder().remove(m_key);
+    return std::nullopt;
 }
 
 void CompileCache::keep(const compiler::Answer& answer, std::chrono::milliseconds taken) const {
-    if (m_key.isEmpty() || answer.ptx.empty()) {
+    if (answer.ptx.empty()) {
         return;
     }
     const std::scoped_lock lock(memory().mutex);
@@ -83,8 +99,10 @@ void CompileCache::keep(const compiler::Answer& answer, std::chrono::millisecond
     if (taken <= slow || !folder.mkpath(".")) {
         return;
     }
+    QFile::setPermissions(folder.path(), QFile::ReadOwner | QFile::WriteOwner | QFile::ExeOwner);
     try {
-        writeFile(folder.filePath(m_key).toStdString(), encoded(answer));
+        const QByteArray contents = QByteArray::fromStdString(encoded(answer));
+        writeFile(folder.filePath(m_key).toStdString(), (checksumOf(m_key, contents) + contents).toStdString());
     } catch (const InputError&) {
         return; // It will just be compiled again.
     }

@@ -17,6 +17,7 @@ struct Process {
     Descendant self;
     qint64 parent = 0;
     qint64 group = 0;
+    qint64 session = 0;
 };
 
 std::vector<Process> allProcesses() {
@@ -28,7 +29,8 @@ std::vector<Process> allProcesses() {
         const QList<QByteArray> fields = stat.mid(stat.lastIndexOf(')') + 2).split(' ');
         all.push_back({{entry.toLongLong(), fields.value(19).toLongLong()},
                        fields.value(1).toLongLong(),
-                       fields.value(2).toLongLong()});
+                       fields.value(2).toLongLong(),
+                       fields.value(3).toLongLong()});
     }
     return all;
 }
@@ -70,6 +72,18 @@ std::vector<qint64> treeOf(qint64 processId, const std::vector<Descendant>& know
         ids.push_back(-processId);
     }
     return ids;
+}
+
+std::vector<Descendant> markedProcesses(const std::string& variable, const std::vector<qint64>& sessions,
+                                        std::vector<Descendant> known) {
+    for (const Process& process : allProcesses()) {
+        QFile environment(QString("/proc/%1/environ").arg(process.self.id));
+        if (std::ranges::count(sessions, process.session) > 0 && environment.open(QIODevice::ReadOnly) &&
+            environment.readAll().contains(variable.c_str())) {
+            known.push_back(process.self);
+        }
+    }
+    return descendantsOf(0, known);
 }
 
 void signalAll(const std::vector<qint64>& processIds, int signal) {

@@ -1,6 +1,7 @@
 #include "app/process/run_tool.hpp"
 
 #include "app/files/files.hpp"
+#include "app/process/janitor.hpp"
 #include "core/base/cancellation.hpp"
 #include "gpu/protocol/job.hpp"
 
@@ -42,15 +43,19 @@ ToolOutput runTool(const ToolCall& call) {
     for (const std::string& argument : call.arguments) {
         arguments.append(QString::fromStdString(argument));
     }
+    std::optional<Janitor> janitor;
     std::optional<QTemporaryDir> folder;
     if (!call.files.empty()) {
-        moveInto(process, folder.emplace(), call.files);
+        folder.emplace();
+        janitor.emplace(folder->path());
+        moveInto(process, *folder, call.files);
     }
     process.setChildProcessModifier([] {
         setpgid(0, 0);
         prctl(PR_SET_PDEATHSIG, SIGKILL);
     });
-    process.start(QString::fromStdString(call.program), arguments);
+    const QString program = QString::fromStdString(call.program);
+    janitor ? janitor->start(process, program, arguments) : process.start(program, arguments);
     const auto ending = qScopeGuard([&] {
         if (process.processId() > 0) {
             kill(-static_cast<pid_t>(process.processId()), SIGKILL);
@@ -73,7 +78,7 @@ ToolOutput runTool(const ToolCall& call) {
                       process.readAllStandardError().trimmed().toStdString()};
     output.err = output.err.empty() && !output.succeeded ? process.errorString().toStdString() : output.err;
     if (output.succeeded && folder && !call.result.empty()) {
-        output.out = readBytes(folder->filePath(QString::fromStdString(call.result)).toStdString());
+        output.result = readBytes(folder->filePath(QString::fromStdString(call.result)).toStdString());
     }
     return output;
 }

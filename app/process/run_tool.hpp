@@ -11,8 +11,8 @@ struct ToolCall {
     std::string program;
     std::vector<std::string> arguments;
     std::string input;
-    std::map<std::string, std::string> files; ///< If there are any, it runs in a temporary folder that has them.
-    std::string result;                       ///< A file there that stands for its standard output.
+    std::map<std::string, std::string> files; ///< With any, it runs in a temporary folder, and under a Janitor.
+    std::string result;                       ///< A file that it writes there.
     std::chrono::seconds longestWait{180};
 };
 
@@ -20,6 +20,7 @@ struct ToolOutput {
     bool succeeded = false;
     std::string out;
     std::string err; ///< Never empty after a failure.
+    std::string result;
 };
 
 /// Waits for a compiler or the like. Throws Cancelled, or GpuError after the longest wait, having ended all that it

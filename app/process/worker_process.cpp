@@ -1,5 +1,6 @@
 #include "app/process/worker_process.hpp"
 
+#include "app/files/inputs.hpp"
 #include "core/base/diagnostic.hpp"
 #include "core/base/text.hpp"
 
@@ -67,9 +68,10 @@ WorkerProcess::WorkerProcess(const WorkerOptions& options, std::stop_token cance
     : m_deadline(static_cast<qint64>(options.timeoutSeconds * 1000)), m_timeoutSeconds(options.timeoutSeconds),
       m_cancellation(std::move(cancellation)) {
     QStringList words = workerCommand(options.command);
+    std::ranges::for_each(words, [](const QString& word) { noteInput(word.toStdString()); });
     const QString program = words.takeFirst();
     tieToThisProgram(m_process);
-    m_process.start(program, words);
+    m_janitor.start(m_process, program, words);
     m_processId = m_process.processId();
     if (!m_process.waitForStarted()) {
         throw GpuError(fmt::format("the worker '{}' could not be started ({})", program.toStdString(),

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/process/janitor.hpp"
 #include "app/process/process_tree.hpp"
 #include "gpu/protocol/wire.hpp"
 
@@ -45,6 +46,7 @@ private:
     [[noreturn]] void fail(const std::string& what);
     void collectErrorOutput();
 
+    Janitor m_janitor;
     QProcess m_process;
     qint64 m_processId = 0;
     std::vector<Descendant> m_descendants; ///< When it first answered. If it dies, nothing else leads to them.

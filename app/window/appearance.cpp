@@ -64,7 +64,7 @@ QWidget#caption { border-top: 1px solid @rule; border-bottom: 1px solid @rule; }
 QWidget#registerPane { background: @paper; border-top: 1px solid @rule; }
 QListView#findings { color: @wrong; background: @wrongTint; border: none; }
 QListView#findings::item { padding: 1px 6px; }
-QWidget#notice, QWidget#lesson, QLabel[severity="note"] { background: @chosen; }
+QWidget#notice, QWidget#trustBar, QWidget#lesson, QLabel[severity="note"] { background: @chosen; }
 QLineEdit[needed="true"] { border-color: @warning; background: @warningTint; }
 QLabel[quiet="true"] { color: @muted; }
 QLabel[severity="error"] { color: @wrong; background: @wrongTint; }

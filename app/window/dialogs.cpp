@@ -1,5 +1,6 @@
 #include "app/window/dialogs.hpp"
 
+#include "app/files/inputs.hpp"
 #include "app/window/appearance.hpp"
 #include "core/figure/navigation.hpp"
 
@@ -49,6 +50,14 @@ QString askWhereToSave(QWidget* parent, const QString& title, const QString& sug
     dialog.setDefaultSuffix(ending);
     dialog.selectFile(suggested.fileName());
     return dialog.exec() == QDialog::Accepted ? dialog.selectedFiles().value(0) : QString();
+}
+
+void requireNoneOf(const QStringList& inputs, const QString& output) {
+    for (const QString& input : inputs) {
+        if (isSameFile(output.toStdString(), input.toStdString())) {
+            throw InputError("that would replace a file which the figure is made from", "choose another name");
+        }
+    }
 }
 
 Unsaved askAboutUnsaved(QWidget* parent, const QString& name) {

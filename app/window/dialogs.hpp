@@ -37,4 +37,7 @@ enum class Unsaved : std::uint8_t { Save, Discard, Cancel };
 void showControls(QWidget* parent);
 void showAbout(QWidget* parent);
 
+/// Throws InputError if `output` is one of the files that a figure is made from.
+void requireNoneOf(const QStringList& inputs, const QString& output);
+
 } // namespace warplens

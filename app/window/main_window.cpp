@@ -3,6 +3,7 @@
 #include "app/document/preferences.hpp"
 #include "app/export/clipboard.hpp"
 #include "app/export/export_dialog.hpp"
+#include "app/files/files.hpp"
 #include "app/panels/atom_list.hpp"
 #include "app/panels/builder_form.hpp"
 #include "app/panels/figure_bar.hpp"
@@ -274,7 +275,7 @@ void MainWindow::saveReport() {
     const std::shared_ptr<const Verification> result = tab.verifier().result();
     const std::shared_ptr<const Figure> figure = tab.workspace().figure();
     if (result) {
-        warplens::saveReport(this, *result, figure.get());
+        warplens::saveReport(this, *result, figure.get(), tab.workspace().headerFiles() << tab.file().path());
     } else {
         statusBar()->showMessage(tr("There is no report until the figure has been verified."));
     }
@@ -283,9 +284,7 @@ void MainWindow::saveReport() {
 void MainWindow::exportFigure() {
     Tab& tab = m_tabs->current();
     if (tab.workspace().hasCells()) {
-        const QString& path = tab.file().path();
-        ExportDialog dialog(tab.workspace(), m_preferences,
-                            path.isEmpty() ? "figure" : QFileInfo(path).completeBaseName(), this);
+        ExportDialog dialog(tab.workspace(), m_preferences, tab.file().path(), this);
         dialog.exec();
         statusBar()->showMessage(dialog.outcome());
     }
@@ -297,13 +296,8 @@ void MainWindow::copyFigure(Format format) {
         const WaitCursor waiting;
         View view = workspace.view();
         view.theme = Theme::Light;
-        const bool omitsSource = m_preferences.value("export/omitsSource").toBool();
         const auto [bytes, remark] =
-            warplens::exportFigure(*workspace.figure(), view,
-                                   {format,
-                                    {},
-                                    LatexForm::Fragment,
-                                    omitsSource ? std::nullopt : std::optional(workspace.documentOfFigure())});
+            warplens::exportFigure(*workspace.figure(), view, {format, {}, LatexForm::Fragment});
         copyToClipboard(bytes, format);
         statusBar()->showMessage(tr("Copied the figure. %1").arg(QString::fromStdString(remark)));
     }
@@ -335,7 +329,9 @@ void MainWindow::dropEvent(QDropEvent* event) {
         }
         try {
             if (urls.isEmpty()) {
-                m_tabs->add(openBytes(text.toStdString()));
+                Opened opened = openBytes(text.toStdString());
+                grantAccess(opened, "", false);
+                m_tabs->add(opened);
             }
         } catch (const InputError& error) {
             complain(this, tr("Could not open the dropped text"), error);

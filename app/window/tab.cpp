@@ -32,9 +32,9 @@ QVBoxLayout* columnIn(QWidget* widget) {
 
 } // namespace
 
-Tab::Tab(const Catalogue& catalogue, const Vocabulary& vocabulary, GpuSession& session)
+Tab::Tab(const Catalogue& catalogue, const Vocabulary& vocabulary, GpuSession& session, Preferences& preferences)
     : m_catalogue(catalogue), m_vocabulary(vocabulary), m_workspace(catalogue), m_verifier(m_workspace, session),
-      m_file(m_workspace), m_source(new SourcePane(m_workspace, vocabulary)),
+      m_file(m_workspace, preferences), m_source(new SourcePane(m_workspace, vocabulary)),
       m_bar(new FigureBar(m_workspace, m_verifier)), m_figures(new FigureArea(m_workspace)),
       m_registers(new RegisterPane(m_workspace)), m_lesson(new LessonBar(m_workspace, catalogue)) {
     auto* const lower = new QWidget;
@@ -58,6 +58,7 @@ Tab::Tab(const Catalogue& catalogue, const Vocabulary& vocabulary, GpuSession& s
     connect(split, &QSplitter::splitterMoved, split, [fitting] { disconnect(fitting); });
     QVBoxLayout* const column = columnIn(this);
     column->addWidget(makeNotice());
+    column->addWidget(makeTrustBar());
     column->addWidget(m_lesson);
     connect(m_lesson, &LessonBar::inputReplaced, &m_file, &DocumentFile::markClean);
     column->addWidget(split, 1);
@@ -100,6 +101,24 @@ QWidget* Tab::makeNotice() {
         notice->setVisible(!m_file.notice().isEmpty());
     });
     return notice;
+}
+
+QWidget* Tab::makeTrustBar() {
+    auto* const bar = new QWidget;
+    bar->setObjectName("trustBar");
+    QLabel* const text = plainLabel("trustText");
+    text->setText(tr("This document needs more than it carries. If you trust it, it can read any of your files into "
+                     "its figure, and start nvcc."));
+    auto* const trust = new QPushButton(tr("Trust This Document"));
+    trust->setObjectName("trust");
+    auto* const row = new QHBoxLayout(bar);
+    row->setContentsMargins(10, 4, 8, 4);
+    row->addWidget(text, 1);
+    row->addWidget(trust);
+    bar->hide();
+    connect(trust, &QPushButton::clicked, &m_file, &DocumentFile::trust);
+    connect(&m_workspace, &Workspace::busyChanged, bar, [this, bar] { bar->setVisible(m_workspace.needsTrust()); });
+    return bar;
 }
 
 void Tab::makeSidePanes() {

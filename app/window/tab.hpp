@@ -26,7 +26,7 @@ class Tab : public QWidget {
     Q_OBJECT
 
 public:
-    Tab(const Catalogue& catalogue, const Vocabulary& vocabulary, GpuSession& session);
+    Tab(const Catalogue& catalogue, const Vocabulary& vocabulary, GpuSession& session, Preferences& preferences);
     Tab(const Tab&) = delete;
     Tab& operator=(const Tab&) = delete;
     ~Tab() override;
@@ -58,6 +58,7 @@ Q_SIGNALS:
 
 private:
     [[nodiscard]] QWidget* makeNotice();
+    [[nodiscard]] QWidget* makeTrustBar();
     void makeSidePanes();
 
     const Catalogue& m_catalogue;

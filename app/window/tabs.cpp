@@ -2,6 +2,7 @@
 
 #include "app/document/preferences.hpp"
 #include "app/files/files.hpp"
+#include "app/panels/kernel_pane.hpp"
 #include "app/window/appearance.hpp"
 #include "app/window/dialogs.hpp"
 #include "app/window/tab.hpp"
@@ -56,7 +57,7 @@ Tab& Tabs::at(int index) const {
 }
 
 Tab& Tabs::addEmpty() {
-    auto* const tab = new Tab(m_catalogue, m_vocabulary, m_session);
+    auto* const tab = new Tab(m_catalogue, m_vocabulary, m_session, m_preferences);
     tab->workspace().setTheme(m_theme);
     Q_EMIT added(tab);
     setCurrentIndex(addTab(tab, {}));
@@ -77,8 +78,8 @@ Tab& Tabs::add(const Opened& opened, const QString& path) {
 }
 
 void Tabs::recover() {
-    for (const auto& [document, path] : m_recovery.takeOver()) {
-        addEmpty().file().recover(document, path);
+    for (const UnsavedWork& work : m_recovery.takeOver()) {
+        addEmpty().file().recover(work);
     }
 }
 
@@ -91,11 +92,12 @@ void Tabs::openFile(const QString& path) {
         }
     }
     try {
-        if (const QFileInfo file(path); file.exists() && !file.isFile()) {
+        const QFileInfo file(path);
+        if (file.exists() && !file.isFile()) {
             throw InputError("it is not an ordinary file");
         }
-        const Opened opened =
-            openBytes(readBytes(QFileInfo(path).absoluteFilePath().toStdString()), path.toStdString());
+        Opened opened = openBytes(readBytes(file.absoluteFilePath().toStdString()), path.toStdString());
+        grantAccess(opened, file.absolutePath().toStdString(), false);
         const bool replacesBlank = current().file().path().isEmpty() && current().workspace().source().empty();
         const int previous = currentIndex();
         add(opened, path);
@@ -158,6 +160,7 @@ bool Tabs::saveAs(Tab& tab) {
 }
 
 bool Tabs::write(Tab& tab, const QString& path) {
+    tab.kernel()->apply();
     try {
         tab.file().save(path);
     } catch (const InputError& error) {
@@ -171,6 +174,7 @@ bool Tabs::write(Tab& tab, const QString& path) {
 }
 
 bool Tabs::mayDiscard(Tab& tab) {
+    tab.kernel()->apply(); // A field counts even if the caret is still in it.
     if (!tab.file().isModified()) {
         return true;
     }
@@ -231,7 +235,7 @@ void Tabs::keepUnsaved() {
     std::vector<UnsavedWork> work;
     for (int index = 0; index < count(); ++index) {
         if (Tab& tab = at(index); tab.file().isModified()) {
-            work.push_back({tab.workspace().document(), tab.file().path()});
+            work.push_back(tab.file().unsavedWork());
         }
     }
     try {

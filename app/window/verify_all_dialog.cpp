@@ -16,11 +16,12 @@
 
 namespace warplens {
 
-void saveReport(QWidget* parent, const Verification& verification, const Figure* figure) {
+void saveReport(QWidget* parent, const Verification& verification, const Figure* figure, const QStringList& inputs) {
     const QString path = askWhereToSave(parent, QObject::tr("Save Report"), "report",
                                         QObject::tr("Text, or JSON if named .json"), "txt");
     try {
         if (!path.isEmpty()) {
+            requireNoneOf(inputs, path);
             writeFile(path.toStdString(), path.endsWith(".json") ? jsonReport(verification, figure)
                                                                  : textReport(verification, figure, SIZE_MAX));
         }

@@ -14,7 +14,8 @@ namespace warplens {
 struct Figure;
 
 /// Asks for a file, and writes the report as JSON or text, by its ending. `figure` is as for textReport.
-void saveReport(QWidget* parent, const Verification& verification, const Figure* figure);
+void saveReport(QWidget* parent, const Verification& verification, const Figure* figure,
+                const QStringList& inputs = {});
 
 /// Verifies the whole catalogue, from when it opens until it is done or closed.
 class VerifyAllDialog : public QDialog {

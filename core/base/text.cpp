@@ -1,6 +1,7 @@
 #include "core/base/text.hpp"
 
 #include "core/base/diagnostic.hpp"
+#include "core/base/display.hpp"
 
 #include <fmt/core.h>
 
@@ -8,77 +9,11 @@
 #include <charconv>
 
 namespace warplens {
-namespace {
-
-void appendUtf8(std::string& out, char32_t code) {
-    if (code < 0x80) {
-        out += static_cast<char>(code);
-        return;
-    }
-    const unsigned following = 1U + (code >= 0x800 ? 1U : 0U) + (code >= 0x10000 ? 1U : 0U);
-    out += static_cast<char>((0xFF80U >> following) | (code >> (6 * following)));
-    for (unsigned i = following; i-- > 0;) {
-        out += static_cast<char>(0x80U | ((code >> (6 * i)) & 0x3FU));
-    }
-}
-
-std::string fromUtf16(std::string_view bytes, bool isBigEndian) {
-    const auto unitAt = [&](std::size_t i) -> char32_t {
-        const auto first = static_cast<unsigned char>(bytes[i]);
-        const auto second = static_cast<unsigned char>(bytes[i + 1]);
-        return isBigEndian ? first * 256U + second : second * 256U + first;
-    };
-    std::string out;
-    for (std::size_t i = 0; i + 1 < bytes.size(); i += 2) {
-        char32_t code = unitAt(i);
-        if (code >> 10U == 0x36 && i + 3 < bytes.size() && unitAt(i + 2) >> 10U == 0x37) {
-            i += 2;
-            code = 0x10000 + ((code & 0x3FFU) << 10U) + (unitAt(i) & 0x3FFU);
-        } else if (code >> 11U == 0x1B) {
-            code = 0xFFFD;
-        }
-        appendUtf8(out, code);
-    }
-    return out;
-}
-
-/// Keeps valid UTF-8 and reads each stray byte as Latin-1.
-std::string fromBytes(std::string_view bytes) {
-    std::string out;
-    out.reserve(bytes.size());
-    while (!bytes.empty()) {
-        const Character next = firstCharacter(bytes).value_or(Character{static_cast<unsigned char>(bytes[0]), 1});
-        appendUtf8(out, next.code);
-        bytes.remove_prefix(next.bytes);
-    }
-    return out;
-}
-
-std::string toUtf8(std::string_view bytes) {
-    // Without a mark, UTF-16 shows in the zero half of its first character.
-    if (bytes.starts_with("\xFF\xFE") || (bytes.size() > 1 && bytes[0] != 0 && bytes[1] == 0)) {
-        return fromUtf16(bytes, false);
-    }
-    if (bytes.starts_with("\xFE\xFF") || (bytes.size() > 1 && bytes[0] == 0 && bytes[1] != 0)) {
-        return fromUtf16(bytes, true);
-    }
-    return fromBytes(bytes);
-}
-
-} // namespace
 
 void requireSourceSize(std::size_t bytes) {
     if (bytes > maxSourceBytes) {
         throw InputError("the input is larger than the limit of 4 MiB");
     }
-}
-
-std::string decodeText(std::string_view bytes) {
-    const std::string text = toUtf8(bytes);
-    if (text.find('\0') != std::string::npos) {
-        throw InputError("the input is binary data, not text");
-    }
-    return withPlainLineEnds(std::string_view(text).substr(text.starts_with("\xEF\xBB\xBF") ? 3 : 0));
 }
 
 std::string withPlainLineEnds(std::string_view text) {
@@ -122,8 +57,13 @@ std::int64_t lineAt(std::string_view text, std::size_t offset) {
 }
 
 std::string printable(std::string_view text) {
-    std::string out(text);
-    std::ranges::replace_if(out, [](unsigned char byte) { return byte < 0x20 || byte == 0x7F; }, ' ');
+    std::string out;
+    out.reserve(text.size());
+    while (!text.empty()) {
+        const auto [code, bytes] = firstCharacter(text).value_or(Character{});
+        out += isControl(code) ? " " : text.substr(0, bytes);
+        text.remove_prefix(bytes);
+    }
     return out;
 }
 

@@ -15,7 +15,7 @@ constexpr std::string_view element = "warplens:document";
 
 [[noreturn]] void refuseBarePicture() {
     throw InputError("this picture carries no source",
-                     "only a PNG or SVG that warplens exported with its source can be opened");
+                     "only a PNG or SVG that warplens exported with its source (--source) can be opened");
 }
 
 /// A drawing program that saves the SVG again may have escaped the quotes.
@@ -55,16 +55,15 @@ void requireFileSize(std::size_t bytes) {
     }
 }
 
-Opened openBytes(std::string_view bytes, std::string_view name) {
-    requireFileSize(bytes.size());
-    if (isPng(bytes)) {
-        const std::optional<std::string> json = textInPng(bytes, pngKeyword, maxFileBytes);
-        if (!json) {
-            refuseBarePicture();
-        }
-        return {parseDocument(*json), Container::Picture};
+Opened openPng(std::string_view bytes) {
+    const std::optional<std::string> json = textInPng(bytes, pngKeyword, maxFileBytes);
+    if (!json) {
+        refuseBarePicture();
     }
-    std::string text = decodeText(bytes);
+    return {parseDocument(*json), Container::Picture};
+}
+
+Opened openText(std::string text, std::string_view name) {
     const std::string_view start = trimmed(text);
     if (start.starts_with("<svg") || start.starts_with("<?xml") || lowercase(name).ends_with(".svg")) {
         return {documentInSvg(text), Container::Picture};
@@ -73,8 +72,16 @@ Opened openBytes(std::string_view bytes, std::string_view name) {
     if (isJsonObject || lowercase(name).ends_with(".warplens")) {
         return {parseDocument(text), Container::Document};
     }
-    requireSourceSize(bytes.size());
+    requireSourceSize(text.size());
     return {{{std::move(text)}}};
+}
+
+void grantAccess(Opened& opened, const std::string& folder, bool isTrusted) {
+    const FileAccess access{folder, opened.container != Container::Source && !isTrusted};
+    opened.document.recipe.plan.access = access;
+    if (opened.document.pinned) {
+        opened.document.pinned->plan.access = access;
+    }
 }
 
 std::string svgMetadataOf(const Document& document) {

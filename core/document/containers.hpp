@@ -21,10 +21,17 @@ enum class Container : std::uint8_t { Source, Document, Picture };
 struct Opened {
     Document document;
     Container container = Container::Source;
+    bool isPinnedForeign = false; ///< The pinned figure was put there from another file.
 };
 
-/// Goes by the contents, and by the ending of `name` where those leave doubt. Throws InputError.
-[[nodiscard]] Opened openBytes(std::string_view bytes, std::string_view name = {});
+// These throw InputError.
+[[nodiscard]] Opened openPng(std::string_view bytes);
+/// Goes by the contents, and by the ending of `name` where those leave doubt.
+[[nodiscard]] Opened openText(std::string text, std::string_view name = {});
+
+/// Says what `opened` may read, having come from a file in `folder`, or from none if that is empty. Plain source is the
+/// user's own, and all else is confined unless `isTrusted`.
+void grantAccess(Opened& opened, const std::string& folder, bool isTrusted);
 
 /// The element that carries a document in an SVG.
 [[nodiscard]] std::string svgMetadataOf(const Document& document);

@@ -36,7 +36,21 @@ Json studyJsonOf(const Study& study) {
     return json;
 }
 
-Json jsonOf(const Recipe& recipe) {
+/// The selected cell, the zoom and the pinned figure take their unknown members with them when they go.
+void restore(Json& json, const Json& unknown, std::string_view parent = {}) {
+    for (const auto& [key, value] : unknown.get_ref<const Json::object_t&>()) {
+        if (const auto known = json.find(key); known != json.end()) {
+            if (known->is_object() && value.is_object()) {
+                restore(*known, value, key);
+            }
+        } else if (parent == "view" ? key != "cell" && key != "zoom" : !parent.empty() || key != "pinned") {
+            json[key] = value;
+        }
+    }
+}
+
+/// `unknown` has the recipe's unknown members.
+Json jsonOf(const Recipe& recipe, const Json& unknown) {
     Json json{{"source", recipe.source}};
     const auto addUnlessEmpty = [&](const char* key, const auto& value) {
         if (!value.empty()) {
@@ -56,10 +70,13 @@ Json jsonOf(const Recipe& recipe) {
     addUnlessEmpty("atom", recipe.atom);
     addUnlessEmpty("smem", recipe.route.layouts);
     addUnlessEmpty("copies", recipe.route.copies);
-    if (recipe.study != Study() || !recipe.plan.launches.empty()) {
+    const TracePlan& plan = recipe.plan;
+    const bool hasPlan =
+        !plan.launches.empty() || !plan.headers.empty() || !plan.includeFolders.empty() || unknown.contains("trace");
+    if (recipe.study != Study() || hasPlan || unknown.contains("study")) {
         json["study"] = studyJsonOf(recipe.study);
     }
-    if (!recipe.plan.launches.empty()) {
+    if (hasPlan) {
         json["trace"] = planJsonOf(recipe.plan);
     }
     return json;
@@ -184,11 +201,13 @@ void requireKnownVersion(std::int64_t version) {
 
 std::string toJson(const Document& document, JsonStyle style) {
     Json json{{"format", "warplens"}, {"version", documentVersion}};
-    json.update(jsonOf(document.recipe));
+    const Json unknown = document.unknownMembers.empty() ? Json::object() : Json::parse(document.unknownMembers);
+    json.update(jsonOf(document.recipe, unknown));
     json["view"] = viewJsonOf(document);
     if (document.pinned) {
-        json["pinned"] = jsonOf(*document.pinned);
+        json["pinned"] = jsonOf(*document.pinned, unknown.value("pinned", Json::object()));
     }
+    restore(json, unknown);
     const bool isEmbedded = style == JsonStyle::Embedded;
     return json.dump(isEmbedded ? -1 : 2, ' ', isEmbedded, Json::error_handler_t::replace) + (isEmbedded ? "" : "\n");
 }
@@ -206,6 +225,10 @@ Document parseDocument(std::string_view json) {
     }
     if (const std::optional<Member> pinned = root.find("pinned")) {
         document.pinned = recipeOf(*pinned);
+    }
+    static_cast<void>(root.find("format"));
+    if (const Json unknown = root.unknownMembers(); !unknown.empty()) {
+        document.unknownMembers = dumped(unknown);
     }
     return document;
 }

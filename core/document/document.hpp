@@ -19,6 +19,8 @@ struct Document {
     Selection selection;
     std::optional<Viewpoint> viewpoint;
     std::optional<Recipe> pinned;
+    /// What another program or a later release put into the file, as a JSON object, or empty. Saving puts it back.
+    std::string unknownMembers;
 
     bool operator==(const Document&) const = default;
 };

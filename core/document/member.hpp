@@ -7,6 +7,8 @@
 #include <fmt/core.h>
 
 #include <limits>
+#include <memory>
+#include <unordered_set>
 
 namespace warplens {
 
@@ -15,12 +17,31 @@ inline constexpr std::int64_t anyCount = std::numeric_limits<std::int32_t>::max(
 /// A value of a document, which knows its place there for error messages.
 class Member {
 public:
-    Member(const Json& json, std::string path) : m_json(&json), m_path(std::move(path)) {}
+    Member(const Json& json, std::string path) : Member(json, std::move(path), std::make_shared<Known>()) {}
 
     [[nodiscard]] std::optional<Member> find(const std::string& key) const {
         require(m_json->is_object(), "an object");
         const auto found = m_json->find(key);
-        return found == m_json->end() || found->is_null() ? std::nullopt : std::optional(Member(*found, pathOf(key)));
+        if (found == m_json->end()) {
+            return std::nullopt;
+        }
+        m_known->insert(&*found);
+        return found->is_null() ? std::nullopt : std::optional(Member(*found, pathOf(key), m_known));
+    }
+
+    /// The members of this object that nobody has asked for, and those of the objects in it. Lists are left out.
+    [[nodiscard]] Json unknownMembers() const {
+        Json unknown = Json::object();
+        for (const auto& [key, value] : m_json->get_ref<const Json::object_t&>()) {
+            if (!m_known->contains(&value)) {
+                unknown[key] = value;
+            } else if (value.is_object()) {
+                if (Json inner = Member(value, {}, m_known).unknownMembers(); !inner.empty()) {
+                    unknown[key] = std::move(inner);
+                }
+            }
+        }
+        return unknown;
     }
 
     [[nodiscard]] Member operator[](const std::string& key) const {
@@ -62,7 +83,7 @@ public:
         if (const std::optional<Member> list = find(key)) {
             list->require(list->m_json->is_array(), "a list");
             for (const Json& item : *list->m_json) {
-                items.emplace_back(item, fmt::format("{}[{}]", list->m_path, items.size()));
+                items.push_back({item, fmt::format("{}[{}]", list->m_path, items.size()), m_known});
             }
         }
         return items;
@@ -92,6 +113,11 @@ public:
     }
 
 private:
+    using Known = std::unordered_set<const Json*>;
+
+    Member(const Json& json, std::string path, std::shared_ptr<Known> known)
+        : m_json(&json), m_path(std::move(path)), m_known(std::move(known)) {}
+
     [[nodiscard]] std::string pathOf(const std::string& key) const { return m_path.empty() ? key : m_path + '.' + key; }
 
     void require(bool holds, std::string_view what) const {
@@ -102,6 +128,7 @@ private:
 
     const Json* m_json;
     std::string m_path;
+    std::shared_ptr<Known> m_known; ///< The values that were asked for, in all of the document.
 };
 
 } // namespace warplens

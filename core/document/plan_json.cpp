@@ -11,7 +11,7 @@ constexpr auto launchTexts =
                                                                       {"local", &LaunchText::local}});
 
 Json launchJsonOf(const LaunchText& launch) {
-    Json json = Json::object();
+    Json json = launch.unknownMembers.empty() ? Json::object() : Json::parse(launch.unknownMembers);
     for (const auto& [key, member] : launchTexts) {
         if (!(launch.*member).empty()) {
             json[key] = launch.*member;
@@ -31,6 +31,9 @@ LaunchText launchOf(const Member& json) {
     }
     if (const std::optional<Member> bytes = json.find("shared_bytes")) {
         launch.sharedBytes = bytes->count();
+    }
+    if (const Json unknown = json.unknownMembers(); !unknown.empty()) {
+        launch.unknownMembers = dumped(unknown);
     }
     return launch;
 }
@@ -59,6 +62,9 @@ Json planJsonOf(const TracePlan& plan) {
     }
     for (const auto& [name, text] : plan.headers) {
         json["headers"].push_back({{"name", name}, {"text", text}});
+        if (const auto unknown = plan.unknownOfHeaders.find(name); unknown != plan.unknownOfHeaders.end()) {
+            json["headers"].back().update(Json::parse(unknown->second));
+        }
     }
     const TracePlace& place = plan.place;
     json["place"] = {{"launch", place.launch},
@@ -81,7 +87,11 @@ TracePlan planOf(const Member& json) {
         plan.launches.push_back(launchOf(launch));
     }
     for (const Member& header : json.itemsOf("headers")) {
-        plan.headers[header["name"].text()] = header["text"].text();
+        const std::string name = header["name"].text();
+        plan.headers[name] = header["text"].text();
+        if (const Json unknown = header.unknownMembers(); !unknown.empty()) {
+            plan.unknownOfHeaders[name] = dumped(unknown);
+        }
     }
     if (const std::optional<Member> place = json.find("place")) {
         plan.place = placeOf(*place);

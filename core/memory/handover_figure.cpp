@@ -31,6 +31,10 @@ public:
                      stepOf("to", m_handover->to, receiver)});
             }
         }
+        if (receivers.size() > mostChains) {
+            inspection.remarks.push_back(
+                fmt::format("These are {} of its {} receivers.", mostChains, receivers.size()));
+        }
         if (inspection.chains.empty()) {
             const bool isUnwanted = ownership != nullptr && receivers.empty();
             inspection.remarks.push_back(isUnwanted ? "No thread needs this element." : explanationOf(*m_handover));

@@ -92,7 +92,8 @@ std::string architectureFor(const Target& target, std::optional<Architecture> wa
     return "sm_" + toString(chosen);
 }
 
-void addCompiled(Code& code, compiler::Request request, const CodeOptions& options, const CodeTools& tools) {
+compiler::Answer addCompiled(Code& code, compiler::Request request, const CodeOptions& options,
+                             const CodeTools& tools) {
     request.options.insert(request.options.end(), {"-arch=" + code.architecture, "-lineinfo"});
     compiler::Answer answer;
     fill(code[Stage::Ptx], [&] {
@@ -106,11 +107,11 @@ void addCompiled(Code& code, compiler::Request request, const CodeOptions& optio
                 tools.disassemble(answer.cubin.empty() ? tools.assemble(answer.ptx, code.architecture) : answer.cubin));
         });
     }
+    return answer;
 }
 
-compiler::Request requestOfKernel(const Recipe& recipe, std::string& name) {
-    TracePlan plan = recipe.plan;
-    const compiler::Source source = userSourceOf(recipe.source, recipe.options.definitions, plan);
+compiler::Request requestOfKernel(const Recipe& recipe, const compiler::Source& source, std::string& name) {
+    const TracePlan& plan = recipe.plan;
     LaunchText launch =
         plan.launches.empty() ? LaunchText() : plan.launches[std::min(plan.place.launch, plan.launches.size() - 1)];
     if (!compiler::isSycl(recipe.source)) {
@@ -133,7 +134,8 @@ Code codeOfProbe(const Claim& claim, const CodeOptions& options, const CodeTools
     const Probe& probe = *claim.checks.front().probe;
     Code code{"the probe of " + claim.atom, architectureFor(probe.target(), options.architecture)};
     code[Stage::Cuda].whyNot = "a probe is written in PTX";
-    const std::string ptx = probe.job().ptx;
+    const std::string ptx =
+        probe.target().retargeted(probe.job().ptx, options.architecture ? options.architecture->sm : probe.target().sm);
     for (const std::string_view line : split(ptx, "\n")) {
         addLine(code[Stage::Ptx], line, 0);
     }
@@ -148,6 +150,7 @@ Code codeOfProbe(const Claim& claim, const CodeOptions& options, const CodeTools
 Code codeOf(const Recipe& recipe, const CodeOptions& options, const CodeTools& tools, const Catalogue& catalogue) {
     Code code;
     compiler::Request request;
+    std::optional<UserSource> user;
     if (recipe.study.kind == Study::Kind::Trace) {
         if (options.isOfProbe) {
             throw InputError("a traced kernel is its own probe");
@@ -156,7 +159,8 @@ Code codeOf(const Recipe& recipe, const CodeOptions& options, const CodeTools& t
         code.architecture =
             architectureFor({.sm = wanted.sm, .isExact = wanted.sm == 90 && holds(recipe.source, "wgmma")}, wanted);
         code[Stage::Cuda] = cudaListing(recipe.source);
-        request = requestOfKernel(recipe, code.name);
+        user.emplace(recipe.source, recipe.options.definitions, recipe.plan, tools.readText);
+        request = requestOfKernel(recipe, user->source(), code.name);
     } else {
         const Value subject = evaluate(recipe.source, catalogue, recipe.options).subject;
         if (options.isOfProbe) {
@@ -170,7 +174,8 @@ Code codeOf(const Recipe& recipe, const CodeOptions& options, const CodeTools& t
         request = compiler::requestFor({{{std::string(compiler::mainName), kernel.source}}}, "");
     }
     if (options.last != Stage::Cuda) {
-        addCompiled(code, std::move(request), options, tools);
+        const compiler::Answer answer = addCompiled(code, std::move(request), options, tools);
+        code.notes = user ? user->account(answer) : code.notes;
     }
     return code;
 }

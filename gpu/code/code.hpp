@@ -22,6 +22,7 @@ struct Code {
     std::string name;
     std::string architecture; ///< "sm_90a".
     std::array<Listing, 3> listings;
+    std::vector<std::string> notes; ///< Of missing headers, and definitions that the source overrides.
 
     [[nodiscard]] const Listing& operator[](Stage stage) const { return listings[static_cast<std::size_t>(stage)]; }
     [[nodiscard]] Listing& operator[](Stage stage) { return listings[static_cast<std::size_t>(stage)]; }
@@ -38,6 +39,7 @@ struct CodeTools {
     compiler::Compile compile;
     std::function<std::string(const std::string& ptx, const std::string& architecture)> assemble;
     std::function<std::string(const std::string& cubin)> disassemble; ///< With the lines of the source.
+    ReadText readText;
 };
 
 /// Of the launch that a trace's recipe draws, or else of its subject. It is optimized code. Throws InputError and

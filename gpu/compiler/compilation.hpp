@@ -2,6 +2,7 @@
 
 // From a user's file to what NVRTC is asked, and from its answer to a module.
 
+#include "core/base/file_access.hpp"
 #include "core/kernel/ptx/module.hpp"
 #include "gpu/compiler/device_source.hpp"
 
@@ -12,34 +13,47 @@ namespace warplens::compiler {
 inline constexpr std::string_view mainName = "warplens-source.cu";
 inline constexpr std::string_view preludeName = "warplens-prelude.h";
 
+/// Where the compiler finds the stand-ins for headers that the user does not supply. It is no folder on disk.
+inline constexpr std::string_view stubFolder = "/warplens-stubs";
+
+/// A header's name is its path from the main file's folder, or an absolute one.
 struct Source {
     std::vector<SourceFile> files;    ///< The user's own, the main one first.
-    std::vector<std::string> missing; ///< The other headers that they include.
+    std::vector<std::string> missing; ///< The other headers that they include, as they spell them.
+    std::vector<SourceFile> spare;    ///< Those of a document that only a macro could lead to.
     std::vector<std::string> definitions;
     std::vector<std::string> includeFolders;
+    FileAccess access;
     bool isSingleSource = false; ///< As for devicePartOf().
 };
 
-/// The user's header of that name, as included from the header `from` or, if that is empty, from the main file.
-using ReadHeader = std::function<std::optional<std::string>(const std::string& name, const std::string& from)>;
-
-/// So many are searched for further headers. The compiler finds the rest in the include folders.
-inline constexpr std::size_t mostHeaders = 128;
-
-/// Without definitions and folders.
-[[nodiscard]] Source sourceWithHeaders(std::string text, const ReadHeader& readHeader);
-
 struct Request {
-    std::vector<SourceFile> files; ///< The first is compiled.
+    std::vector<SourceFile> files; ///< The first is compiled. The others come before those on disk.
     std::vector<std::string> options;
     std::string kernel;
+    FileAccess access;
 };
+
+/// A file that the compiler looked for.
+struct Lookup {
+    enum class Outcome : std::uint8_t { Absent, Found, Read };
+
+    std::string name; ///< As the compiler spelt it.
+    Outcome outcome = Outcome::Absent;
+    std::string path;   ///< Where it was looked for on disk. Empty for a file of the request.
+    std::string digest; ///< Of what was at that path.
+    bool isOfToolkit = false;
+};
+
+/// Equal for equal contents. Empty if there is no ordinary file at `path`.
+[[nodiscard]] std::string digestOfFile(const std::string& path);
 
 struct Answer {
     std::string ptx; ///< Empty if it failed.
     std::string log;
     std::string symbol; ///< The kernel's. Empty if the compiler did not say.
     std::string cubin;  ///< From NVRTC, for an `sm_` architecture.
+    std::vector<Lookup> lookups;
 };
 
 /// Throws GpuError if there is no compiler, or it dies or hangs, and Cancelled.
@@ -60,13 +74,18 @@ struct Compiled {
 /// Throws InputError with the compiler's first error, and its line of `source`.
 [[nodiscard]] Compiled compiledFrom(Answer answer, const Request& request, std::string_view source);
 
-/// Calls the NVRTC in `library`, which a compiler's crash or endless loop takes with it: this is for a child process.
-[[nodiscard]] Answer compileHere(const std::string& library, const Request& request);
+/// The line of a compiler's log that has its first error. Empty if there is none.
+[[nodiscard]] std::string_view firstErrorIn(std::string_view log);
 
-// What goes to that process and comes back. Decoding throws InputError.
-[[nodiscard]] std::string encoded(const Request& request);
-[[nodiscard]] std::string encoded(const Answer& answer);
-[[nodiscard]] Request decodeRequest(std::string_view bytes);
-[[nodiscard]] Answer decodeAnswer(std::string_view bytes);
+/// The headers that were included but not found, apart from those of the system and the toolkit.
+[[nodiscard]] std::vector<std::string> missingHeadersIn(const Answer& answer);
+
+/// True if the request is confined, and that may be why it failed or lacks a header.
+[[nodiscard]] bool needsTrust(const Request& request, const Answer& answer);
+
+/// What to tell a user then.
+inline constexpr std::string_view trustHint =
+    "a document reads only the headers that it carries, and starts no nvcc, until you trust it (--trust) or allow a "
+    "folder (-I)";
 
 } // namespace warplens::compiler

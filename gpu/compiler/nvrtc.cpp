@@ -1,5 +1,8 @@
+#include "gpu/compiler/nvrtc.hpp"
+
 #include "core/base/text.hpp"
-#include "gpu/compiler/compilation.hpp"
+#include "gpu/compiler/file_calls.hpp"
+#include "gpu/compiler/served_files.hpp"
 
 #include <fmt/core.h>
 
@@ -20,6 +23,8 @@ public:
         const std::string name = fmt::format("libnvrtc-builtins.so.{}.{}", m_version.first, m_version.second);
         dlopen(std::filesystem::path(path).replace_filename(name).c_str(), RTLD_NOW);
     }
+
+    [[nodiscard]] void* handle() const { return m_library; }
 
     /// To reach it, NVRTC starts the GPU's driver, on whose health a trace must not depend.
     [[nodiscard]] bool hasCache() const { return m_version >= std::pair(12, 9); }
@@ -48,23 +53,26 @@ private:
     std::pair<int, int> m_version;
 };
 
-/// Each string ends in a zero byte, which none contains.
+/// Each string follows its length and a colon.
 std::string packed(const std::vector<std::string>& strings) {
     std::string bytes;
     for (const std::string& each : strings) {
-        bytes.append(each.substr(0, each.find('\0'))).push_back('\0');
+        bytes.append(std::to_string(each.size())).append(":").append(each);
     }
     return bytes;
 }
 
-std::vector<std::string> unpacked(std::string_view bytes, std::size_t fewest) {
+/// There must be at least `fewest`.
+std::vector<std::string> unpacked(std::string_view bytes, std::size_t fewest = 0) {
     std::vector<std::string> strings;
-    for (std::size_t end = bytes.find('\0'); end != std::string_view::npos; end = bytes.find('\0')) {
-        strings.emplace_back(bytes.substr(0, end));
-        bytes.remove_prefix(end + 1);
-    }
-    if (strings.size() < fewest) {
-        throw InputError("the compiler's message is cut off");
+    while (!bytes.empty() || strings.size() < fewest) {
+        const std::size_t colon = bytes.find(':');
+        const auto length = static_cast<std::size_t>(parseNumber(bytes.substr(0, colon)).value_or(-1));
+        if (colon == std::string_view::npos || length >= bytes.size() - colon) {
+            throw InputError("the compiler's message is cut off");
+        }
+        strings.emplace_back(bytes.substr(colon + 1, length));
+        bytes.remove_prefix(colon + 1 + length);
     }
     return strings;
 }
@@ -73,53 +81,69 @@ std::vector<std::string> unpacked(std::string_view bytes, std::size_t fewest) {
 
 Answer compileHere(const std::string& library, const Request& request) {
     const Nvrtc nvrtc(library);
-    std::vector<const char*> names(request.files.size());
-    std::vector<const char*> texts(request.files.size());
+    ServedFiles files(request);
+    const RedirectedFileCalls redirected(nvrtc.handle(), files);
     std::vector<const char*> options(request.options.size());
-    std::ranges::transform(request.files, names.begin(), [](const SourceFile& file) { return file.name.c_str(); });
-    std::ranges::transform(request.files, texts.begin(), [](const SourceFile& file) { return file.text.c_str(); });
     std::ranges::transform(request.options, options.begin(), [](const std::string& option) { return option.c_str(); });
     if (nvrtc.hasCache()) {
         options.push_back("--no-cache");
     }
     void* program = nullptr;
-    nvrtc.call("nvrtcCreateProgram", &program, texts.front(), names.front(), static_cast<int>(names.size()) - 1,
-               texts.data() + 1, names.data() + 1);
+    const std::string source = files.mainText();
+    nvrtc.call("nvrtcCreateProgram", &program, source.c_str(), request.files.front().name.c_str(), 0, nullptr, nullptr);
     nvrtc.call("nvrtcAddNameExpression", program, request.kernel.c_str());
     const char* symbol = nullptr;
     const bool succeeds =
         nvrtc.call("nvrtcCompileProgram", program, static_cast<int>(options.size()), options.data()) &&
         nvrtc.call("nvrtcGetLoweredName", program, request.kernel.c_str(), &symbol) && symbol != nullptr;
-    return {succeeds ? nvrtc.bytes(program, "nvrtcGetPTX") : "", nvrtc.bytes(program, "nvrtcGetProgramLog"),
-            succeeds ? symbol : "", succeeds ? nvrtc.bytes(program, "nvrtcGetCUBIN") : ""};
+    const auto textOf = [&](const char* getter) {
+        const std::string text = nvrtc.bytes(program, getter);
+        return text.substr(0, text.find('\0'));
+    };
+    return {succeeds ? textOf("nvrtcGetPTX") : "", textOf("nvrtcGetProgramLog"), succeeds ? symbol : "",
+            succeeds ? nvrtc.bytes(program, "nvrtcGetCUBIN") : "", files.lookups()};
 }
 
 std::string encoded(const Request& request) {
-    std::vector<std::string> strings{request.kernel, join(request.options, "\n")};
+    const FileAccess& access = request.access;
+    std::vector<std::string> strings{request.kernel, packed(request.options), access.folder,
+                                     access.isConfined ? "confined" : "", packed(access.allowedFolders)};
     for (const SourceFile& file : request.files) {
-        strings.insert(strings.end(), {file.name, file.text});
+        strings.push_back(packed({file.name, file.text}));
     }
     return packed(strings);
 }
 
-std::string encoded(const Answer& answer) {
-    return packed({answer.ptx, answer.log, answer.symbol}) + answer.cubin;
-}
-
 Request decodeRequest(std::string_view bytes) {
-    const std::vector<std::string> strings = unpacked(bytes, 4);
-    const std::vector<std::string_view> options = split(strings[1], "\n");
-    Request request{{}, std::vector<std::string>(options.begin(), options.end()), strings[0]};
-    for (std::size_t at = 2; at + 1 < strings.size(); at += 2) {
-        request.files.push_back({strings[at], strings[at + 1]});
+    constexpr std::size_t firstFile = 5;
+    const std::vector<std::string> strings = unpacked(bytes, firstFile + 1);
+    Request request{{}, unpacked(strings[1]), strings[0], {strings[2], !strings[3].empty(), unpacked(strings[4])}};
+    for (const std::string& file : std::span(strings).subspan(firstFile)) {
+        std::vector<std::string> parts = unpacked(file, 2);
+        request.files.push_back({std::move(parts[0]), std::move(parts[1])});
     }
     return request;
 }
 
+std::string encoded(const Answer& answer) {
+    std::vector<std::string> strings{answer.ptx, answer.log, answer.symbol, answer.cubin};
+    for (const auto& [name, outcome, path, digest, isOfToolkit] : answer.lookups) {
+        strings.push_back(
+            packed({name, std::to_string(static_cast<int>(outcome)), path, digest, isOfToolkit ? "toolkit" : ""}));
+    }
+    return packed(strings);
+}
+
 Answer decodeAnswer(std::string_view bytes) {
-    std::vector<std::string> strings = unpacked(bytes, 3);
-    const std::size_t texts = strings[0].size() + strings[1].size() + strings[2].size() + 3;
-    return {std::move(strings[0]), std::move(strings[1]), std::move(strings[2]), std::string(bytes.substr(texts))};
+    constexpr std::size_t firstLookup = 4;
+    std::vector<std::string> strings = unpacked(bytes, firstLookup);
+    Answer answer{std::move(strings[0]), std::move(strings[1]), std::move(strings[2]), std::move(strings[3])};
+    for (const std::string& lookup : std::span(strings).subspan(firstLookup)) {
+        const std::vector<std::string> parts = unpacked(lookup, 5);
+        answer.lookups.push_back({parts[0], static_cast<Lookup::Outcome>(parseNumber(parts[1]).value_or(0)), parts[2],
+                                  parts[3], !parts[4].empty()});
+    }
+    return answer;
 }
 
 } // namespace warplens::compiler

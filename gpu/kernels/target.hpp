@@ -7,7 +7,8 @@
 namespace warplens {
 
 inline constexpr std::int64_t mostThreads = 1024;
-/// What a block may have on Hopper, less the room for aligning it.
+/// No probe is planned past this, which with the room for aligning it is what the largest GPUs give a block. A run
+/// holds each job against its own device.
 inline constexpr std::int64_t mostSharedBytes = 226 * std::int64_t{1024};
 
 /// The least that a kernel needs of the driver and the device.
@@ -17,7 +18,18 @@ struct Target {
     bool isExact = false; ///< The instruction is of that architecture alone, as wgmma is of sm_90a.
 
     [[nodiscard]] std::string name() const { return "sm_" + std::to_string(sm) + (isExact ? "a" : ""); }
-    [[nodiscard]] bool runsOn(int deviceSm) const { return isExact ? deviceSm == sm : deviceSm >= sm; }
+    [[nodiscard]] bool runsOn(int deviceSm) const {
+        return isExact ? deviceSm == sm || (sm == 120 && deviceSm == 121) : deviceSm >= sm;
+    }
+
+    /// `ptx`, which is for this target, for a device that it runs on. sm_121 has sm_120a's instructions, but takes them
+    /// only under its own name, from PTX 8.8 on.
+    [[nodiscard]] std::string retargeted(std::string ptx, int deviceSm) const {
+        const auto headOf = [](const Target& one) { return ".version " + one.ptxVersion + "\n.target " + one.name(); };
+        return isExact && deviceSm != sm && ptx.starts_with(headOf(*this))
+                   ? ptx.replace(0, headOf(*this).size(), headOf(with({"8.8", deviceSm})))
+                   : ptx;
+    }
 
     /// What a kernel needs that has the instructions of both.
     [[nodiscard]] Target with(const Target& other) const {

@@ -19,21 +19,42 @@ namespace {
 
 using namespace trace;
 
-compiler::Compiled compiled(const Tracer& tracer, compiler::Request request, const Sequence& sequence,
-                            const char* debugData) {
-    request.options.insert(request.options.end(),
-                           {fmt::format("-arch=compute_{}", toString(sequence.plan.architecture)), debugData});
-    return compiledFrom(tracer.compile(request), request, sequence.source);
+/// NVRTC runs ptxas for an `sm_` architecture, and not for a `compute_` one.
+compiler::Request withTarget(compiler::Request request, const Sequence& sequence, const char* debugData,
+                             bool assembles = false) {
+    request.options.insert(
+        request.options.end(),
+        {fmt::format("-arch={}_{}", assembles ? "sm" : "compute", toString(sequence.plan.architecture)), debugData});
+    request.options.insert(request.options.end(), assembles ? 1 : 0, "-Xptxas=-O0");
+    return request;
 }
 
-/// The optimized code, compiled and run on another thread for its costs. It ends with this object.
+/// What the compiler writes itself, ptxas accepts, unless it is too large.
+bool mayHaveInlinePtx(const compiler::Source& source) {
+    return !source.includeFolders.empty() || !source.spare.empty() ||
+           std::ranges::any_of(source.files, [](const compiler::SourceFile& file) {
+               return holds(file.text, "asm") || holds(file.text, "cuda_pipeline") || holds(file.text, "cuda/");
+           });
+}
+
+bool hasLargeVariables(const ptx::Module& module) {
+    constexpr std::int64_t alwaysAllowedBytes = 48 * std::int64_t{1024};
+    std::int64_t bytes = 0;
+    for (const ptx::Variable& variable : module.variables) {
+        bytes += variable.space == Space::Shared || variable.space == Space::Constant ? variable.bytes : 0;
+    }
+    return bytes > alwaysAllowedBytes;
+}
+
+/// The optimized code, which is what nvcc would build. On another thread it is compiled, put before ptxas if that might
+/// refuse it, and run for its costs. It ends with this object.
 class OptimizedRun {
 public:
-    OptimizedRun(const Tracer& tracer, const compiler::Request& request, const Sequence& sequence)
-        : m_thread([&, start = m_start.get_future()](const std::stop_token& stop) mutable {
+    OptimizedRun(const Tracer& tracer, const compiler::Request& request, const Sequence& sequence, bool assembles)
+        : m_thread([&, assembles, start = m_start.get_future()](const std::stop_token& stop) mutable {
               const CancellationScope scope(stop);
               try {
-                  const auto [module, kernel] = compiled(tracer, request, sequence, "-lineinfo");
+                  const auto [module, kernel] = compiled(tracer, request, sequence, assembles);
                   if (const auto [setup, info] = start.get(); setup != nullptr) {
                       m_result.set_value(run(module, carriedOver(*setup, module, kernel, info), tracer.catalogue,
                                              {.checksRaces = false}));
@@ -42,6 +63,7 @@ public:
                   m_result.set_exception(std::current_exception());
               }
           }) {}
+
     OptimizedRun(const OptimizedRun&) = delete;
     OptimizedRun& operator=(const OptimizedRun&) = delete;
     ~OptimizedRun() { m_start = {}; }
@@ -49,10 +71,15 @@ public:
     /// `setup` must outlive this object.
     void start(const Setup& setup, const ptx::DebugInfo& info) { m_start.set_value({&setup, info}); }
 
+    /// Throws InputError if ptxas does not accept the code.
+    void requireAccepted() {
+        std::future<void> accepted = m_accepted.get_future();
+        waitFor(accepted);
+        accepted.get();
+    }
+
     void addTo(Report& report) {
-        while (m_future.wait_for(std::chrono::milliseconds(10)) != std::future_status::ready) {
-            throwIfCancelled();
-        }
+        waitFor(m_future);
         try {
             addOptimized(report, m_future.get());
         } catch (const InputError& error) {
@@ -61,6 +88,36 @@ public:
     }
 
 private:
+    template <class Result>
+    static void waitFor(const std::future<Result>& future) {
+        while (future.wait_for(std::chrono::milliseconds(10)) != std::future_status::ready) {
+            throwIfCancelled();
+        }
+    }
+
+    /// Settles `m_accepted`, however it ends.
+    compiler::Compiled compiled(const Tracer& tracer, const compiler::Request& request, const Sequence& sequence,
+                                bool assembles) {
+        bool isRefused = false;
+        const auto compile = [&](bool withPtxas) {
+            compiler::Answer answer = tracer.compile(withTarget(request, sequence, "-lineinfo", withPtxas));
+            isRefused = answer.ptx.empty() && compiler::firstErrorIn(answer.log).starts_with("ptxas");
+            return compiledFrom(std::move(answer), request, sequence.source);
+        };
+        try {
+            compiler::Compiled code = compile(assembles);
+            if (!assembles && hasLargeVariables(code.module)) {
+                code = compile(true);
+            }
+            m_accepted.set_value();
+            return code;
+        } catch (...) {
+            isRefused ? m_accepted.set_exception(std::current_exception()) : m_accepted.set_value();
+            throw;
+        }
+    }
+
+    std::promise<void> m_accepted;
     std::promise<std::pair<const Setup*, ptx::DebugInfo>> m_start;
     std::promise<Trace> m_result;
     std::future<Trace> m_future = m_result.get_future();
@@ -84,7 +141,7 @@ class SequenceRun {
 public:
     SequenceRun(const Tracer& tracer, Sequence& sequence, Form& form)
         : m_tracer(tracer), m_sequence(sequence), m_form(form),
-          m_source(userSourceOf(sequence.source, sequence.definitions, sequence.plan)) {
+          m_user(sequence.source, sequence.definitions, sequence.plan, tracer.readText), m_source(m_user.source()) {
         form = {kernelsIn(m_source.files), compiler::isSycl(sequence.source)};
         if (form.isSycl) {
             m_sycl = std::make_unique<const compiler::SyclProgram>(sequence.source, sequence.definitions);
@@ -104,11 +161,16 @@ public:
         if (m_tracer.guesses && !isKnown(text.kernel) && !m_form.kernels.empty()) {
             text.kernel = m_form.kernels[std::min(number, m_form.kernels.size() - 1)];
         }
+        std::string unknownMembers = text.unknownMembers;
         compiler::PreparedLaunch prepared = m_sycl ? prepareSycl(text) : prepareCuda(text);
+        text.unknownMembers = std::move(unknownMembers);
         Report& report =
             m_sequence.launches.emplace_back(Report{.kernel = text.kernel, .declared = std::move(prepared.declared)});
-        OptimizedRun optimized(m_tracer, prepared.request, m_sequence);
-        auto [module, kernel] = compiled(m_tracer, prepared.request, m_sequence, "-G");
+        OptimizedRun optimized(m_tracer, prepared.request, m_sequence, mayHaveInlinePtx(m_source));
+        compiler::Answer answer = m_tracer.compile(withTarget(prepared.request, m_sequence, "-G"));
+        const std::vector<std::string> notes = answer.ptx.empty() ? std::vector<std::string>() : m_user.account(answer);
+        auto [module, kernel] = compiledFrom(std::move(answer), prepared.request, m_sequence.source);
+        m_user.complete(m_sequence.plan);
         report.module = std::move(module);
         const ptx::DebugInfo info = debugInfoOf(report.module);
         Launch& launch = prepared.launch;
@@ -125,7 +187,7 @@ public:
         launch.maxSteps = m_sequence.plan.maxSteps;
         report.setup = setUp(report.module, kernel, info, launch, m_sequence.memory);
         nameBuffers(report);
-        noteMissingHeaders(report.setup);
+        report.setup.notes.insert(report.setup.notes.end(), notes.begin(), notes.end());
         optimized.start(report.setup, info);
         report.trace =
             run(report.module, report.setup, m_tracer.catalogue, {.progress = [&](std::int64_t blocks) {
@@ -136,6 +198,7 @@ public:
                     }
                 }});
         report.reuse = reuseOf(report.trace);
+        optimized.requireAccepted();
         if (report.trace.isComplete) {
             optimized.addTo(report);
         }
@@ -171,15 +234,6 @@ private:
         return syclLaunchOf(*m_sycl, m_source, text, m_sequence.memory);
     }
 
-    void noteMissingHeaders(Setup& setup) const {
-        for (const auto& [name, isQuoted] : compiler::includesOf(m_sequence.source)) {
-            if (isQuoted && std::ranges::count(m_source.missing, name) > 0) {
-                setup.notes.push_back(
-                    fmt::format("The header {} was not found, and counts as empty.", shortened(name, 80)));
-            }
-        }
-    }
-
     /// Among several launches a new buffer goes by SYCL's name for it, since accessors often share theirs.
     void nameBuffers(Report& report) const {
         for (Array& array : report.setup.arrays) {
@@ -197,7 +251,8 @@ private:
     const Tracer& m_tracer;
     Sequence& m_sequence;
     Form& m_form;
-    compiler::Source m_source;
+    UserSource m_user;
+    const compiler::Source& m_source;
     std::unique_ptr<const compiler::SyclProgram> m_sycl;
 };
 

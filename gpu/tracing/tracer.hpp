@@ -19,6 +19,7 @@ struct Tracer {
     compiler::Compile compile; ///< It is called from two threads at once.
     bool guesses = false;      ///< Otherwise a blank in the plan is an error.
     std::function<void(double share)> progress;
+    ReadText readText; ///< Without it, headers on disk reach the compiler as they are, and no document gets them.
 
     /// `form` gets as much as was learnt, even if this throws: InputError, GpuError if the compiler fails, or
     /// Cancelled.

@@ -63,6 +63,7 @@ TEST_CASE("a saved document opens with its source, view and pinned figure, and i
     Document opened = driver.workspace().document();
     CHECK(opened.viewpoint.value().col == saved.viewpoint.value().col);
     opened.viewpoint = saved.viewpoint; // The canvas has another size now.
+    opened.recipe.plan.access = opened.pinned.value().plan.access = {};
     CHECK(opened == saved);
     CHECK(opened.pinned.value().source == f16Block);
     CHECK(driver.tabs().count() == 2);

@@ -6,10 +6,12 @@
 #include "tests/support/inputs.hpp"
 
 #include <QApplication>
+#include <QCheckBox>
 #include <QClipboard>
 #include <QComboBox>
 #include <QDoubleSpinBox>
 #include <QImage>
+#include <QLabel>
 #include <QMimeData>
 #include <QPushButton>
 #include <QTemporaryDir>
@@ -148,19 +150,23 @@ TEST_CASE("cells that become an image have the same colours in every format") {
     }
 }
 
-TEST_CASE("a PNG and an SVG carry their source and view, unless asked not to") {
+TEST_CASE("a PNG and an SVG carry their source and view only if asked to") {
     const QTemporaryDir folder;
     const QString name = GENERATE(as<QString>{}, "figure.png", "figure.svg");
     const std::string source = "// <é> & \"--\"\n(32,N):(1,32)";
     const QString path = exported(
-        folder, name, {source, "-D", "N=4", "--tile", "16x8", "--focus", "4-7", "--colour", "value", "--at", "3,2"});
+        folder, name,
+        {source, "-D", "N=4", "--tile", "16x8", "--focus", "4-7", "--colour", "value", "--at", "3,2", "--source"});
     const Document document = openInput(path.toStdString()).document;
     CHECK(document.recipe.source == source);
     CHECK(document.focus.text() == "4-7");
-    CHECK(contentsOf(exported(folder, "again-" + name, {path.toStdString()})) == contentsOf(path));
+    CHECK(contentsOf(exported(folder, "again-" + name, {path.toStdString(), "--source"})) == contentsOf(path));
 
-    const QString bare = exported(folder, name, {f16Atom, "--no-source"});
-    CHECK_CONTAINS(runWarplens({"show", bare.toStdString()}).err, "carries no source");
+    for (const Words& arguments :
+         {Words{source, "-D", "N=4"}, {f16Atom, "--source", "--no-source"}, {path.toStdString()}}) {
+        const QString bare = exported(folder, "bare-" + name, arguments);
+        CHECK_CONTAINS(runWarplens({"show", bare.toStdString()}).err, "carries no source");
+    }
 }
 
 TEST_CASE("the export dialog saves the visible part at the chosen scale") {
@@ -171,6 +177,11 @@ TEST_CASE("the export dialog saves the visible part at the chosen scale") {
     const auto fillIn = [](QWidget& dialog) {
         dialog.findChild<QComboBox*>("part")->setCurrentText("the visible part");
         dialog.findChild<QDoubleSpinBox*>("scale")->setValue(0.5);
+        const auto& inventory = *dialog.findChild<QLabel*>("inventory");
+        CHECK(inventory.isHidden());
+        dialog.findChild<QCheckBox*>("hasSource")->click();
+        CHECK_FALSE(inventory.isHidden());
+        CHECK_CONTAINS(inventory.text().toStdString(), "the source, comments too");
         dialog.findChild<QPushButton*>("save")->click();
     };
     withDialogs([&] { driver.click("export"); }, {fillIn, naming(folder.filePath("notes"))});
@@ -196,8 +207,10 @@ TEST_CASE("the figure is copied as an image, as SVG and as TikZ") {
     driver.choose("Copy Figure as Image");
     CHECK(clipboard.image().width() > 1500);
     driver.choose("Copy Figure as SVG");
+    const std::string svg = clipboard.mimeData()->data("image/svg+xml").toStdString();
+    CHECK_CONTAINS(errorOf([&] { return openBytes(svg); }).message, "carries no source");
     // The source of the picture, and not the broken text that has followed it.
-    CHECK(openBytes(clipboard.mimeData()->data("image/svg+xml").toStdString()).document.recipe.source == f16Atom);
+    CHECK(driver.workspace().documentOfFigure().recipe.source == f16Atom);
     driver.choose("Copy Figure as TikZ");
     CHECK(clipboard.text().contains("\\begin{tikzpicture}"));
     CHECK_FALSE(clipboard.text().contains("\\documentclass"));

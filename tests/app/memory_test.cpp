@@ -94,7 +94,7 @@ TEST_CASE("what a GPU timed confirms its own layout, and refutes the prediction 
     checkMeasuredInWindow(WindowDriver(replaying("timing-output.gz")));
     const Outcome right = runBanks("sA", {"--verify", "--worker", replaying("timing-output.gz")});
     CHECK(right.code == 0);
-    CHECK_CONTAINS(right.out, "On the GPU: 32.1 wavefronts measured, 32 predicted.");
+    CHECK_CONTAINS(right.out, "On the GPU: 31.9 wavefronts measured, 32 predicted.");
     const Outcome wrong = runBanks(swizzledTile, {"--verify", "--json", "--worker", replaying("timing-output.gz")});
     CHECK(wrong.code == 1);
     CHECK(flattened(wrong.out).at("status") == "mismatch");
@@ -148,7 +148,7 @@ TEST_CASE("an exported study opens as that study") {
     const QTemporaryDir folder;
     const std::string path = folder.filePath("banks.svg").toStdString();
     CHECK(runWarplens({"export", conflictSource, "--smem", "sA", "--copy", "s2r", "--preview", "1", "--step", "0,1,2",
-                       "-o", path})
+                       "--source", "-o", path})
               .code == 0);
     CHECK_CONTAINS(runWarplens({"show", path}).out,
                    "from " + swizzledTile + "\nIn warp 1, instruction 2: 4 wavefronts");

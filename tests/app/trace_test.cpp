@@ -121,7 +121,8 @@ TEST_CASE("what orders two accesses, and what does not") {
          "if (t % 32 >= 16) { __syncwarp(); data[g] = s[t - 16]; } else { __syncwarp(0xFFFF); s[t] = t; __syncwarp(); "
          "}",
          ""},
-        {"a barrier counts whole warps", R"(asm volatile("bar.sync 1, 48;");)", "barrier-divergence"},
+        {"a barrier counts whole warps", R"(asm volatile("bar.sync 1, %0;" :: "r"(48 + *flags));)",
+         "barrier-divergence"},
         {"a part of a copy is aligned as the whole is",
          R"(if (g == 0) asm volatile("cp.async.ca.shared.global [%0], [%1], 16, 4;" :: "r"(unsigned(__cvta_generic_to_shared(s))), "l"(data + 1));)",
          "misaligned"},

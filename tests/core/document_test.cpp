@@ -33,29 +33,41 @@ TEST_CASE("a document comes back whole from its file, a PNG and an SVG") {
     const std::string png = encodePng({2, pixels, 0, pngKeyword, toJson(document, JsonStyle::Embedded)});
     std::string resaved = "<?xml version='1.0'?>\n<svg>" + svgMetadataOf(document) + "</svg>";
     resaved = replaced(resaved, R"("format")", "&quot;format&quot;");
-    CHECK(openBytes(toJson(document)).document == document);
-    CHECK(openBytes(toJson(document)).container == Container::Document);
-    CHECK(openBytes(png).document == document);
-    CHECK(openBytes(resaved).document == document);
-    CHECK(openBytes(resaved).container == Container::Picture);
+    CHECK(openText(toJson(document)).document == document);
+    CHECK(openText(toJson(document)).container == Container::Document);
+    CHECK(openPng(png).document == document);
+    CHECK(openText(resaved).document == document);
+    CHECK(openText(resaved).container == Container::Picture);
 }
 
 TEST_CASE("the document that format version 1 describes opens whole") {
     std::ostringstream bytes;
     bytes << std::ifstream(sourcePath("tests/data/version-1.warplens")).rdbuf();
-    CHECK(openBytes(bytes.str()).document == fullDocument());
+    CHECK(openText(bytes.str()).document == fullDocument());
 }
 
-TEST_CASE("a document opens the same however it was saved again") {
-    const std::string clean = withMembers(R"("source": "a\nb")");
-    std::string wide = "\xFF\xFE";
-    for (const char byte : clean) {
-        wide += {byte, '\0'};
+TEST_CASE("saving keeps unknown members at any depth") {
+    const std::string members =
+        GENERATE(as<std::string>(), R"("later": {"a": [1, {"b": null}]})", R"("study": {"view": "figure", "later": 1})",
+                 R"("trace": {"later": 1})", R"("trace": {"launches": [{}, {"later": 1}], "place": {"later": 2}})",
+                 R"("trace": {"headers": [{"name": "a.h", "text": "", "later": 1}]})",
+                 R"("view": {"later": 1, "cell": {"grid": 0, "row": 0, "col": 0, "later": 2}})",
+                 R"("pinned": {"source": "", "view": 1, "study": {"view": "way", "later": 2}})");
+    const std::string text = withMembers(R"("source": "8:1", )" + members);
+    const Row saved = flattened(toJson(parseDocument(text)));
+    for (const auto& [path, value] : flattened(text)) {
+        CAPTURE(members, path);
+        CHECK((saved.contains(path) ? saved.at(path) == value : !contains(path, "later")));
     }
-    for (const std::string& bytes : {"\xEF\xBB\xBF" + clean, "\r\n" + replaced(clean, ", ", ",\r\n\t") + "\r\n", wide,
-                                     withMembers(R"("later": [1], "view": null, "source": "a\r\nb")")}) {
-        CHECK(openBytes(bytes).document == Document{{"a\nb"}});
-    }
+}
+
+TEST_CASE("a launch takes its unknown members with it, and an unpinned figure too") {
+    Document document = parseDocument(withMembers(
+        R"("source": "", "pinned": {"source": "", "gone": 1}, "trace": {"launches": [{"gone": 1}, {"kept": 2}]})"));
+    document.recipe.plan.launches.erase(document.recipe.plan.launches.begin());
+    document.pinned.reset();
+    CHECK(flattened(toJson(document)).at("trace/launches/0/kept") == "2");
+    CHECK_FALSE(contains(toJson(document), "gone"));
 }
 
 TEST_CASE("a bad document is refused with its cause") {
@@ -75,7 +87,8 @@ TEST_CASE("a bad document is refused with its cause") {
         {encodePng({1, std::vector<std::uint32_t>(1)}), "carries no source"},
         {encodePng({1, std::vector<std::uint32_t>(1), 0, pngKeyword, toJson(fullDocument())}).substr(0, 99), "damaged"},
     }));
-    CHECK_CONTAINS(errorOf([file = bytes] { return openBytes(file, "a.warplens"); }).message, words);
+    CHECK_CONTAINS(
+        errorOf([file = bytes] { return isPng(file) ? openPng(file) : openText(file, "a.warplens"); }).message, words);
 }
 
 TEST_CASE("a half-typed source keeps the last good figure and its recipe") {

@@ -46,22 +46,6 @@ std::string repeated(std::string_view text, int times) {
     return all;
 }
 
-std::string asUtf16(std::string_view latin1, bool isBigEndian) {
-    std::string bytes = isBigEndian ? "\xFE\xFF" : "\xFF\xFE";
-    for (const char letter : latin1) {
-        bytes += isBigEndian ? std::string{'\0', letter} : std::string{letter, '\0'};
-    }
-    return bytes;
-}
-
-std::string withLineEnds(std::string_view text, std::string_view ending) {
-    std::string changed;
-    for (const char letter : text) {
-        changed += letter == '\n' ? ending : std::string_view(&letter, 1);
-    }
-    return changed;
-}
-
 } // namespace
 
 TEST_CASE("a template parameter without a value costs only what depends on it, and -D supplies it") {
@@ -208,27 +192,6 @@ TEST_CASE("the dialect is detected, and can be overridden") {
     CHECK(dialectOf("tCrA : ptr[16b](0x7ffe00) o (_4,_8):(_8,_1)") == Dialect::Printed);
     CHECK(printed("make_layout(8)") == "8:_1");
     CHECK(printed("make_layout(8)", {.dialect = Dialect::Python}) == "_8:_1");
-}
-
-TEST_CASE("every pasted case gives its clean result however the file was saved") {
-    for (const Row& row : rowsOf("pasted.jsonl")) {
-        const std::string& clean = row.at("input");
-        if (row.contains("error") || std::ranges::any_of(clean, [](char byte) { return byte < 0 || byte == '\r'; })) {
-            continue;
-        }
-        CAPTURE(clean);
-        const bool isPython = Evaluator(clean, catalogue()).outline().language == Language::Python;
-        const std::string commented = (isPython ? "# Gr\xF6\xDF"
-                                                  "e\n"
-                                                : "// Gr\xF6\xDF"
-                                                  "e\n") +
-                                      clean;
-        const std::string windows = withLineEnds(commented, "\r\n");
-        for (const std::string& bytes : {"\xEF\xBB\xBF" + clean, withLineEnds(clean, "\r"), commented, windows,
-                                         asUtf16(windows, false), asUtf16(commented, true)}) {
-            CHECK(printed(decodeText(bytes)) == row.at("expect"));
-        }
-    }
 }
 
 TEST_CASE("a statement that is not understood leaves no value that it might have changed") {

@@ -8,27 +8,23 @@
 
 namespace warplens {
 
-using namespace std::string_literals;
-
-TEST_CASE("a file gives the same text however it was saved") {
-    const auto [why, bytes] = GENERATE(table<std::string, std::string>({
-        {"UTF-8", "4:1\n//\xC3\xA9"},
-        {"with a byte-order mark", "\xEF\xBB\xBF"s + "4:1\n//\xC3\xA9"},
-        {"CRLF", "4:1\r\n//\xC3\xA9"},
-        {"CR", "4:1\r//\xC3\xA9"},
-        {"Latin-1", "4:1\n//\xE9"},
-        {"UTF-16LE", "\xFF\xFE"s + "4\0:\0"s + "1\0\r\0\n\0/\0/\0\xE9\0"s},
-        {"UTF-16LE without a mark", "4\0:\0"s + "1\0\n\0/\0/\0\xE9\0"s},
-        {"UTF-16BE", "\xFE\xFF\0"s + "4\0:\0"s + "1\0\n\0/\0/\0\xE9"s},
-    }));
-    CAPTURE(why);
-    CHECK(decodeText(bytes) == "4:1\n//é");
+TEST_CASE("oversized source is refused") {
+    CHECK_CONTAINS(errorOf([] { return openText(std::string(maxSourceBytes + 1, ' ')); }).message, "4 MiB");
+    CHECK(openText(std::string(maxSourceBytes, ' ')).document.recipe.source.size() == maxSourceBytes);
 }
 
-TEST_CASE("binary and oversized input is refused") {
-    CHECK_CONTAINS(errorOf([] { return decodeText("\x89PNG\r\n\x1A\n\0\0\0\r"s); }).message, "binary");
-    CHECK_CONTAINS(errorOf([] { return openBytes(std::string(maxSourceBytes + 1, ' ')); }).message, "4 MiB");
-    CHECK(openBytes(std::string(maxSourceBytes, ' ')).document.recipe.source.size() == maxSourceBytes);
+TEST_CASE("a confined source reads only below the folders that were allowed") {
+    const FileAccess access{"/home/a/doc", true, {"/opt/include/", "/home/a/doc/sub"}};
+    const auto [name, path] = GENERATE(table<std::string, std::string>({
+        {"/opt/include/a/../b.h", "/opt/include/b.h"},
+        {"sub/a.h", "/home/a/doc/sub/a.h"},
+        {"/opt/include/../secret.h", ""},
+        {"/opt/include2/a.h", ""},
+        {"beside.h", ""},
+        {"sub/../../keys.h", ""},
+    }));
+    CHECK(access.pathOf(name).value_or("") == path);
+    CHECK(FileAccess{"/home/a/doc"}.pathOf(name));
 }
 
 TEST_CASE("carets stand under the span, counted in characters") {

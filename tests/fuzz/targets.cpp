@@ -1,5 +1,6 @@
 #include "tests/fuzz/targets.hpp"
 
+#include "core/base/png.hpp"
 #include "core/base/text.hpp"
 #include "core/document/containers.hpp"
 #include "core/drawing/svg.hpp"
@@ -7,6 +8,7 @@
 #include "core/kernel/replay/trace_figure.hpp"
 #include "core/kernel/run/interpreter.hpp"
 #include "gpu/sycl/sycl_launch.hpp"
+#include "gpu/tracing/user_source.hpp"
 #include "gpu/verify/verification.hpp"
 #include "tests/support/inputs.hpp"
 #include "tests/support/loopback.hpp"
@@ -47,13 +49,26 @@ bool isDrawn(const Recipe& recipe) {
     return reading.figure != nullptr;
 }
 
+/// The core is given only valid UTF-8.
+std::string textOf(std::string_view bytes) {
+    for (std::string_view rest = bytes; !rest.empty();) {
+        const Character next = firstCharacter(rest).value_or(Character{});
+        if (next.code == 0) {
+            throw InputError("the input is no text");
+        }
+        rest.remove_prefix(next.bytes);
+    }
+    return withPlainLineEnds(bytes);
+}
+
 bool readSource(std::string_view bytes) {
-    return isDrawn({.source = decodeText(bytes)});
+    return isDrawn({.source = textOf(bytes)});
 }
 
 bool readDocument(std::string_view bytes) {
-    const auto [document, container] = openBytes(bytes);
-    if (container == Container::Source) {
+    const Opened opened = isPng(bytes) ? openPng(bytes) : openText(textOf(bytes));
+    const Document& document = opened.document;
+    if (opened.container == Container::Source) {
         return false;
     }
     const std::string saved = toJson(document);
@@ -92,9 +107,8 @@ bool runPtx(std::string_view bytes) {
 }
 
 bool prepareKernel(std::string_view bytes) {
-    const std::string text = decodeText(bytes);
-    const compiler::Source source =
-        compiler::sourceWithHeaders(text, [](const std::string&, const std::string&) { return std::nullopt; });
+    const std::string text = textOf(bytes);
+    const compiler::Source source = UserSource(text, {}, {}, nullptr).source();
     if (compiler::isSycl(text)) {
         const compiler::SyclProgram program(text, {});
         const LaunchText launch = syclFormFor({.kernel = "1"}, program.kernel("1"), {}).filled;

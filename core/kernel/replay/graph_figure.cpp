@@ -5,6 +5,8 @@
 
 #include <fmt/core.h>
 
+#include <set>
+
 namespace warplens::trace {
 namespace {
 
@@ -174,6 +176,15 @@ Figure graphFigure(const Sequence& sequence) {
             gridOf("Declared", "by the accessors", all.emplace_back(tableOf(sequence, true)), launches));
     }
     figure.grids.push_back(gridOf("Done", "in the trace", all.emplace_back(tableOf(sequence, false)), launches));
+    std::set<std::string> buffers;
+    for (const Report& report : sequence.launches) {
+        std::ranges::transform(usesOf(report), std::inserter(buffers, buffers.end()), &Declared::buffer);
+    }
+    if (buffers.size() > mostBuffers) {
+        figure.key.push_back(
+            fmt::format("Only the first {} of {} buffers have a column.", mostBuffers, buffers.size()));
+        figure.notes.push_back({"Not drawn", figure.key.back()});
+    }
     shelve(figure);
     figure.guide = std::make_shared<const GraphGuide>(std::move(all));
     std::vector<std::string> lines;

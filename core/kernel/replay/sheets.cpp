@@ -1,5 +1,6 @@
 #include "core/kernel/replay/sheets.hpp"
 
+#include "core/base/display.hpp"
 #include "core/base/text.hpp"
 
 #include <fmt/core.h>
@@ -101,6 +102,19 @@ std::vector<Sheet> sheetsOf(const Timeline& timeline, bool showsWhole) {
         return std::pair(trace.arrays[sheet.array].space == Space::Shared, sheet.array);
     });
     return sheets;
+}
+
+std::string omissionsOf(std::span<const Sheet> sheets, const Trace& trace) {
+    std::vector<std::string> names;
+    for (std::size_t index = 0; index < trace.arrays.size(); ++index) {
+        const Array& array = trace.arrays[index];
+        if (!array.isInternal && array.elements() > 0 && std::ranges::count(sheets, index, &Sheet::array) == 0) {
+            names.push_back(array.name);
+        }
+    }
+    return names.empty() ? ""
+                         : fmt::format("Only {} of {} arrays are drawn, and not {}.", sheets.size(),
+                                       sheets.size() + names.size(), join(abridged(names, 8), ", "));
 }
 
 bool hasLargeArrays(const Trace& trace) {

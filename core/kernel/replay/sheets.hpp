@@ -23,6 +23,9 @@ struct Sheet {
 /// Global and constant memory first. They are the same for all steps of the block.
 [[nodiscard]] std::vector<Sheet> sheetsOf(const Timeline& timeline, bool showsWhole);
 
+/// A sentence that names the arrays for which there was no room. Empty if all have a sheet.
+[[nodiscard]] std::string omissionsOf(std::span<const Sheet> sheets, const Trace& trace);
+
 /// True if some array would be cut down.
 [[nodiscard]] bool hasLargeArrays(const Trace& trace);
 

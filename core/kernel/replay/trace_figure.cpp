@@ -67,6 +67,10 @@ public:
         figure.lines.assign(lines.begin(), lines.end());
         figure.subtitle = heading();
         figure.key = {key()};
+        if (const std::string omitted = omissionsOf(sheets, m_trace); !omitted.empty()) {
+            figure.key.push_back(omitted);
+            figure.notes.push_back({"Not drawn", omitted});
+        }
         figure.guide = std::make_shared<const ArraysGuide>(m_timeline, std::move(sheets), m_steps);
         addNotes(figure);
         return figure;
@@ -223,10 +227,29 @@ private:
 } // namespace
 
 Figure figureOf(const std::shared_ptr<const Timeline>& timeline, const TracePlace& place) {
+    Figure figure;
     if (place.subject == TracePlace::Subject::Arrays) {
-        return ArraysFigure(timeline, place).build();
+        figure = ArraysFigure(timeline, place).build();
+    } else {
+        figure =
+            place.subject == TracePlace::Subject::Launch ? launchFigure(timeline) : graphFigure(timeline->sequence());
     }
-    return place.subject == TracePlace::Subject::Launch ? launchFigure(timeline) : graphFigure(timeline->sequence());
+    if (const std::vector<std::string> findings = findingLinesOf(timeline->sequence()); !findings.empty()) {
+        figure.notes.insert(figure.notes.begin(), {"Findings", join(findings, "\n")});
+    }
+    return figure;
+}
+
+std::vector<std::string> findingLinesOf(const Sequence& sequence) {
+    std::vector<std::string> lines;
+    for (std::size_t launch = 0; launch < sequence.launches.size(); ++launch) {
+        for (const Finding& finding : sequence.launches[launch].trace.findings) {
+            lines.push_back(fmt::format("{}line {}: {}",
+                                        sequence.launches.size() > 1 ? fmt::format("launch {}, ", launch + 1) : "",
+                                        finding.line, toString(finding)));
+        }
+    }
+    return lines;
 }
 
 Selection selectionOf(const Figure& figure, const Finding& finding) {

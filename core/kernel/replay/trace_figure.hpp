@@ -20,4 +20,7 @@ struct LineRemark {
 /// The wavefronts and sectors of each line.
 [[nodiscard]] std::vector<LineRemark> remarksOf(const Report& report);
 
+/// "line 12: race: …", for all launches.
+[[nodiscard]] std::vector<std::string> findingLinesOf(const Sequence& sequence);
+
 } // namespace warplens::trace

@@ -142,8 +142,8 @@ void addVariables(Setup& setup, const ptx::Module& module, const ptx::DebugInfo&
         }
     }
     if (setup.sharedBytes > mostStaticBytes && setup.launch.wording.syclRank == 0) {
-        setup.notes.push_back(fmt::format("The static shared arrays take {} bytes, and ptxas allows {}. More than that "
-                                          "must be dynamic.",
+        setup.notes.push_back(fmt::format("The static shared arrays take {} bytes, and ptxas allows {} except for "
+                                          "an architecture such as 90a. Elsewhere, more than that must be dynamic.",
                                           setup.sharedBytes, mostStaticBytes));
     }
     if (dynamic) {

@@ -2,11 +2,13 @@
 
 // What to trace, and which part of it to draw, as the user gives it. `docs/tracing.md` has the notation.
 
+#include "core/base/file_access.hpp"
 #include "core/base/names.hpp"
 #include "core/hardware/architecture.hpp"
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -22,6 +24,7 @@ struct LaunchText {
     std::string local;
     std::optional<std::int64_t> sharedBytes;
     std::vector<std::string> arguments; ///< Each `[NAME=]VALUE`.
+    std::string unknownMembers;         ///< As Document::unknownMembers.
 
     bool operator==(const LaunchText&) const = default;
 };
@@ -48,14 +51,23 @@ inline constexpr Names<TracePlace::Reach, 4> traceReachNames{"a reach", {"line",
 inline constexpr Names<TracePlace::Labels, 3> labelsNames{"a kind of label", {"threads", "values", "reads"}};
 inline constexpr Names<TracePlace::Subject, 3> subjectNames{"a picture of a trace", {"arrays", "launch", "graph"}};
 
+/// The headers that a trace really included, in a form that needs as little of this machine as can be.
+struct IncludedHeaders {
+    std::map<std::string, std::string> headers;
+    std::vector<std::string> includeFolders;
+};
+
 struct TracePlan {
     static constexpr std::int64_t defaultMaxSteps = std::int64_t{1} << 24;
     static constexpr std::size_t mostLaunches = 32;
 
     std::vector<LaunchText> launches; ///< In order, over the same buffers.
     std::vector<std::string> includeFolders;
-    std::map<std::string, std::string> headers; ///< The user's own, by the name that includes them.
-    std::string folder;                         ///< Of the source. Its headers come before those. It is not saved.
+    /// The user's own, by their paths from the source's folder. They come before those on disk.
+    std::map<std::string, std::string> headers;
+    std::map<std::string, std::string> unknownOfHeaders; ///< For some of them, as Document::unknownMembers.
+    FileAccess access;                                   ///< It is not saved.
+    std::shared_ptr<const IncludedHeaders> included;     ///< Null until it has been traced. It is not saved.
     std::int64_t maxSteps = defaultMaxSteps;
     Architecture architecture;
     TracePlace place;
