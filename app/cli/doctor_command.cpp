@@ -41,8 +41,11 @@ void reportGpus(const Invocation& invocation) {
         report("driver", "supports CUDA " + greeting.cudaVersion);
     }
     for (std::size_t number = 0; number < greeting.devices.size(); ++number) {
-        report(fmt::format("GPU {}", number),
-               fmt::format("{} (sm_{})", greeting.devices[number].name, greeting.devices[number].sm));
+        const auto& [name, sm, sharedBytes] = greeting.devices[number];
+        report(
+            fmt::format("GPU {}", number),
+            fmt::format("{} (sm_{}){}", name, sm,
+                        sharedBytes > 0 ? fmt::format(", {} KiB of shared memory per block", sharedBytes / 1024) : ""));
     }
     if (!greeting.problem.empty()) {
         reportMissing("GPU", greeting.cudaVersion.empty() ? "none can be used without a driver" : greeting.problem,

@@ -24,7 +24,7 @@ Outcome measureOrRecall(const Claim& claim, WarmWorker& worker, const WorkerOpti
     } catch (const std::exception& error) {
         outcome.whyNotMeasured = error.what();
     }
-    if (!outcome.withEvidence && !claim.forDevice && !cancellation.stop_requested()) {
+    if (!outcome.withEvidence && !claim.checks.empty() && !cancellation.stop_requested()) {
         keep(verifyByRecordings({&claim, 1}, builtInRecordings()));
     }
     return outcome;

@@ -92,7 +92,7 @@ void WorkerDialog::showGreeting(const Greeting& greeting) {
     }
     const int chosen = m_device->currentData().toInt();
     m_device->clear();
-    for (const auto& [name, sm] : greeting.devices) {
+    for (const auto& [name, sm, sharedBytes] : greeting.devices) {
         m_device->addItem(QString("%1: %3 (sm_%2)").arg(m_device->count()).arg(sm).arg(QString::fromStdString(name)),
                           m_device->count());
     }

@@ -1,5 +1,6 @@
 #include "core/analysis/evidence.hpp"
 
+#include "core/base/display.hpp"
 #include "core/base/text.hpp"
 
 #include <fmt/core.h>
@@ -25,12 +26,13 @@ std::string toString(Evidence::Source source) {
 }
 
 std::string summary(const Evidence& evidence) {
-    const std::string origin = fmt::format("{} on {}", toString(evidence.source), evidence.device);
+    const std::string origin = fmt::format("{} on {}{}", toString(evidence.source), evidence.device,
+                                           evidence.emulation.empty() ? "" : ", where ptxas emulates this instruction");
     if (const std::optional<Evidence::OfTrace>& traced = evidence.ofTrace) {
         const std::string rest = traced->orderDependent.empty()
                                      ? ""
-                                     : fmt::format(", but {} depend on the order in which threads run",
-                                                   shortened(join(traced->orderDependent, " and "), 200));
+                                     : fmt::format(", but {} depend on the order in which threads run, or on a finding",
+                                                   join(abridged(traced->orderDependent, 6), " and "));
         return evidence.matches ? fmt::format("{}: {} addresses and {} final values are as traced{}", origin,
                                               traced->accesses, traced->numbers, rest)
                                 : origin + ": the GPU disagrees with the trace";
@@ -54,7 +56,7 @@ std::string summary(const Evidence& evidence) {
 }
 
 std::string caveat(const Evidence& evidence) {
-    std::string text = evidence.scope;
+    std::string text = evidence.scope + (evidence.emulation.empty() ? "" : " " + evidence.emulation);
     if (!evidence.renamed.empty()) {
         text += fmt::format(" These layouts order {} differently from {}. That works if every operand is loaded in "
                             "the same order.",

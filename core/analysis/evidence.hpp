@@ -46,7 +46,7 @@ struct InstructionRef {
 struct Timing {
     InstructionRef which;
     int predicted = 0;
-    double measured = 0; ///< Clock cycles, of which a wavefront takes one.
+    double measured = 0; ///< Its clock cycles, over those of one wavefront on that GPU.
 
     [[nodiscard]] bool agrees() const { return measured > predicted - 0.5 && measured < predicted + 0.5; }
 };
@@ -59,8 +59,9 @@ struct Evidence {
 
     Source source = Source::RecordedEarlier;
     std::string device;
-    std::string atom;  ///< The atom that the claim was checked against.
-    std::string scope; ///< What a match proves.
+    std::string atom;      ///< The atom that the claim was checked against.
+    std::string scope;     ///< What a match proves.
+    std::string emulation; ///< How ptxas builds the instruction from others, if this GPU lacks it.
     bool matches = false;
     std::vector<std::string> renamed; ///< The axes that agree only after renaming.
     std::vector<Difference> differences;

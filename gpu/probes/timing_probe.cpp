@@ -13,6 +13,7 @@ namespace {
 
 constexpr std::int64_t unrolled = 16;
 constexpr std::int64_t tries = 3;
+constexpr std::array yardstickWays{1, 16, 32};
 
 std::string mnemonicOf(const AccessKind& kind) {
     const std::string_view verb = kind.isStore ? "st" : "ld";
@@ -88,27 +89,47 @@ std::string ptxFor(const AccessKind& kind, const Target& target) {
         zeros.push_back(settings.load(std::ssize(zeros) + 1));
     }
     const Word sum = kernel.variable(thread.text);
-    kernel.repeat(settings.load(0), [&](const Word& access) {
+    const auto measure = [&](const AccessKind& timed, const Word& access) {
         const Word lane = thread % warpSize;
         const Word address = base + table.load(access * warpSize + lane);
         const Word best = kernel.variable("0xFFFFFFFF");
         kernel.repeat(tries, [&](const Word&) {
-            const Word taken = timeOnce(kernel, kind, address, zeros, sum);
+            const Word taken = timeOnce(kernel, timed, address, zeros, sum);
             kernel.write(fmt::format("min.u32 {0}, {0}, {1}", best.text, taken.text));
         });
         kernel.when(isSame(thread, 0), [&] { cycles.store(access, best); });
-    });
+    };
+    const Word count = settings.load(0);
+    kernel.repeat(count, [&](const Word& access) { measure(kind, access); });
+    kernel.repeat(std::ssize(yardstickWays), [&](const Word& number) { measure({}, count + number); });
     sums.store(thread, sum);
     return kernel.finish(target, mostThreads);
 }
 
 } // namespace
 
+Calibration::Calibration(const Measurement& measurement) {
+    const std::span<const std::int32_t> cycles = std::span(measurement.at("cycles")).last(yardstickWays.size());
+    m_cyclesPerWavefront =
+        (cycles[2] - cycles[1]) / double{TimingProbe::repeats} / (yardstickWays[2] - yardstickWays[1]);
+    m_overheadCycles = cycles[2] / double{TimingProbe::repeats} - yardstickWays[2] * m_cyclesPerWavefront;
+    m_floor = wavefrontsIn(cycles[0]);
+}
+
+double Calibration::wavefrontsIn(std::int32_t cycles) const {
+    return (cycles / double{TimingProbe::repeats} - m_overheadCycles) / m_cyclesPerWavefront;
+}
+
 Table TimingProbe::addresses() const {
     Table table;
     for (const WarpAccess& access : m_accesses) {
         for (const std::int64_t address : access.addresses) {
             table.push_back(static_cast<std::int32_t>(std::max<std::int64_t>(address, 0)));
+        }
+    }
+    for (const int ways : yardstickWays) {
+        for (int lane = 0; lane < warpSize; ++lane) {
+            table.push_back(4 * (lane % ways * static_cast<int>(warpSize) + lane / ways));
         }
     }
     return table;
@@ -135,7 +156,7 @@ Job TimingProbe::job() const {
     const Table table = addresses();
     Job job{ptxFor(kind(), target())};
     job.buffers = {Buffer::holding(bytesOf(settings)), Buffer::holding(bytesOf(table)),
-                   Buffer::returned(4 * m_accesses.size()), Buffer{4 * mostThreads}};
+                   Buffer::returned(4 * (m_accesses.size() + yardstickWays.size())), Buffer{4 * mostThreads}};
     job.launchOnAllBuffers(1, mostThreads, std::ranges::max(table) + widestVectorBytes + Kernel::sharedAlignment);
     return job;
 }
@@ -144,6 +165,10 @@ Measurement TimingProbe::decode(const std::vector<Bytes>& buffers) const {
     Table cycles = wordsIn(buffers.front());
     if (std::ranges::min(cycles) <= 0) {
         throw GpuError("the GPU's clock did not run");
+    }
+    if (cycles.back() <= cycles[cycles.size() - 2]) {
+        throw GpuError(
+            "a 32-way conflict took no longer than a 16-way one, so the GPU's clock cannot count wavefronts");
     }
     return {{"cycles", std::move(cycles)}};
 }

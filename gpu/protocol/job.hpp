@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <numeric>
@@ -54,6 +55,11 @@ struct Job {
         launch.sharedBytes = static_cast<std::uint32_t>(sharedBytes);
     }
 
+    /// The most dynamic shared memory that a launch asks for.
+    [[nodiscard]] std::int64_t sharedBytes() const {
+        return launches.empty() ? 0 : std::ranges::max_element(launches, {}, &Launch::sharedBytes)->sharedBytes;
+    }
+
     [[nodiscard]] std::vector<std::size_t> returnedBytes() const {
         std::vector<std::size_t> sizes;
         for (const Buffer& buffer : buffers) {
@@ -83,7 +89,8 @@ struct JobResult {
 
 struct Device {
     std::string name;
-    int sm = 0; ///< Compute capability times ten.
+    int sm = 0;                   ///< Compute capability times ten.
+    std::int64_t sharedBytes = 0; ///< The most that a block may ask for. 0 if the worker did not say.
 
     bool operator==(const Device&) const = default;
 };

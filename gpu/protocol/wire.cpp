@@ -42,7 +42,7 @@ void Wire::announce() {
 void Wire::send(const Greeting& greeting) {
     Json devices = Json::array();
     for (const Device& device : greeting.devices) {
-        devices.push_back({{"name", device.name}, {"sm", device.sm}});
+        devices.push_back({{"name", device.name}, {"sm", device.sm}, {"shared", device.sharedBytes}});
     }
     m_channel.write(lineOf({{"cuda", greeting.cudaVersion}, {"devices", devices}, {"problem", greeting.problem}}));
 }
@@ -99,7 +99,8 @@ Greeting Wire::receiveGreeting() {
     return decoded(requireLine(), [](const Json& json) {
         Greeting greeting{json.at("cuda").get<std::string>(), {}, json.at("problem").get<std::string>()};
         for (const Json& device : json.at("devices")) {
-            greeting.devices.push_back({device.at("name").get<std::string>(), device.at("sm").get<int>()});
+            greeting.devices.push_back({device.at("name").get<std::string>(), device.at("sm").get<int>(),
+                                        device.value("shared", std::int64_t{0})});
         }
         return greeting;
     });

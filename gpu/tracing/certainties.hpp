@@ -29,15 +29,33 @@ void forEachChange(const trace::Trace& trace, const Counts& counts, const Visit&
 /// For each array, a digest of each thread's accesses to it in their order.
 [[nodiscard]] std::vector<ptx::Bits> digestsOf(const trace::Trace& trace);
 
-/// The numbers at which `other` differs by more than approximate instructions and the order of sums explain.
-[[nodiscard]] std::vector<std::size_t> differingNumbers(const trace::Array& traced, const trace::Array& other);
+/// How far a GPU's float may be from the trace's.
+///
+/// Each may differ by 1e-5 of itself, or two units in the last place of a narrower type. An instruction that the
+/// interpreter computes more precisely than a GPU also leaves an error the size of a sum's terms, which matters where
+/// they cancel. Only with such an instruction may a float thus differ by 1e-5 of its buffer's small values. Large ones,
+/// such as the -1e30 of a mask, never count.
+class Tolerance {
+public:
+    explicit Tolerance(const ptx::Module& module);
 
-/// Which arrays have the same addresses, and which buffers the same values, if the threads run in reverse.
+    /// The numbers at which `other` differs by more.
+    [[nodiscard]] std::vector<std::size_t> differingNumbers(const trace::Array& traced,
+                                                            const trace::Array& other) const;
+    /// The rule, as a sentence.
+    [[nodiscard]] std::string text() const;
+
+private:
+    bool m_isApproximate;
+};
+
+/// Which arrays have the same addresses, and which numbers of the buffers the same values, if the threads run in
+/// reverse.
 struct Certainties {
     Certainties(const trace::Report& report, const Catalogue& catalogue);
 
     std::vector<bool> addresses;
-    std::vector<bool> values;
+    std::vector<std::vector<bool>> values; ///< Empty for an array that is no buffer.
 };
 
 } // namespace warplens

@@ -4,6 +4,7 @@
 #include "core/kernel/trace/report.hpp"
 #include "gpu/tracing/certainties.hpp"
 #include "gpu/tracing/logging.hpp"
+#include "gpu/tracing/tainted.hpp"
 
 #include <fmt/core.h>
 
@@ -20,7 +21,7 @@ using trace::Report;
 using trace::Sequence;
 using trace::Trace;
 
-constexpr std::size_t mostMismatches = 16;
+constexpr std::int64_t maxThreadsListed = 8;
 
 /// Each thread's entries, one thread after the other.
 struct Log {
@@ -50,9 +51,9 @@ Bytes bytesOf(const std::vector<Word>& words) {
 class LaunchProbe : public Probe {
 public:
     LaunchProbe(std::shared_ptr<const Sequence> sequence, std::size_t number, const Catalogue& catalogue)
-        : m_sequence(std::move(sequence)), m_number(number), m_report(m_sequence->launches[number]),
-          m_certain(m_report, catalogue), m_logging(m_report.module, m_report.setup, m_certain.addresses),
-          m_log(m_report.trace, m_logging) {}
+        : m_catalogue(catalogue), m_sequence(std::move(sequence)), m_number(number),
+          m_report(m_sequence->launches[number]), m_certain(m_report, catalogue),
+          m_logging(m_report.module, m_report.setup, m_certain.addresses), m_log(m_report.trace, m_logging) {}
 
     [[nodiscard]] std::string key() const override { return fmt::format("launch {}", m_number); }
     [[nodiscard]] bool isRecorded() const override { return false; }
@@ -91,10 +92,11 @@ public:
             evidence.ofTrace ? *evidence.ofTrace : evidence.ofTrace.emplace(Evidence::OfTrace());
         const std::size_t buffers = tables.size() - 2;
         compareLogs(tables.at(std::to_string(buffers)), tables.at(std::to_string(buffers + 1)), result);
+        std::vector<std::vector<bool>> isTainted;
         for (std::size_t i = 0; i < m_report.trace.arrays.size(); ++i) {
             const Array& array = m_report.trace.arrays[i];
-            if (i < buffers && !(m_certain.values[i] && compareBuffer(array, tables.at(std::to_string(i)), result))) {
-                result.orderDependent.push_back("the values of " + array.name);
+            if (i < buffers) {
+                compareBuffer(i, tables.at(std::to_string(i)), isTainted, result);
             }
             if (!m_certain.addresses[i] && !array.isInternal) {
                 result.orderDependent.push_back("the accesses to " + array.name);
@@ -117,13 +119,13 @@ private:
     void compareLogs(const Table& counts, const Table& entries, Evidence::OfTrace& result) const {
         const std::int64_t perBlock = m_report.trace.block.count();
         result.accesses += std::ssize(m_log.entries);
-        for (std::int64_t thread = 0;
-             thread + 1 < std::ssize(m_log.starts) && result.mismatches.size() < mostMismatches / 2; ++thread) {
+        std::int64_t differing = 0;
+        for (std::int64_t thread = 0; thread + 1 < std::ssize(m_log.starts); ++thread) {
             const auto first = m_log.entries.begin() + m_log.starts[thread];
             const std::int32_t expected = m_log.starts[thread + 1] - m_log.starts[thread];
             const auto end = first + std::clamp(counts[thread], 0, expected);
             const auto [mine, theirs] = std::mismatch(first, end, entries.begin() + m_log.starts[thread]);
-            if (mine == end && counts[thread] == expected) {
+            if ((mine == end && counts[thread] == expected) || ++differing > maxThreadsListed) {
                 continue;
             }
             const std::string who = m_report.trace.nameOf(
@@ -133,26 +135,43 @@ private:
                                             : fmt::format("the number of accesses of {}: traced {}, measured {}", who,
                                                           expected, counts[thread]));
         }
+        if (differing > maxThreadsListed) {
+            addMismatch(result, fmt::format("the accesses of {} differ too",
+                                            counted(differing - maxThreadsListed, "more thread")));
+        }
     }
 
-    /// False if it differs, but a finding of the trace explains that.
-    bool compareBuffer(const Array& traced, const Table& words, Evidence::OfTrace& result) const {
+    /// `isTainted` is worked out when a value first differs.
+    void compareBuffer(std::size_t array, const Table& words, std::vector<std::vector<bool>>& isTainted,
+                       Evidence::OfTrace& result) const {
+        const Array& traced = m_report.trace.arrays[array];
         Array measured = traced;
         std::memcpy(measured.contents.data(), words.data(), measured.contents.size());
-        const std::vector<std::size_t> differing = differingNumbers(traced, measured);
-        if (!differing.empty() && !m_report.trace.findings.empty()) {
-            return false;
+        std::vector<std::size_t> differing = Tolerance(m_report.module).differingNumbers(traced, measured);
+        std::int64_t open = std::ranges::count(m_certain.values[array], false);
+        std::erase_if(differing, [&](std::size_t number) { return !m_certain.values[array][number]; });
+        if (!differing.empty() && isTainted.empty()) {
+            isTainted = taintedElementsOf(m_sequence, m_number, m_catalogue);
         }
-        result.numbers += static_cast<std::int64_t>(traced.numbers());
-        if (!differing.empty() && result.mismatches.size() < mostMismatches) {
+        open += static_cast<std::int64_t>(std::erase_if(
+            differing, [&](std::size_t number) { return isTainted[array][number / traced.type.fields.size()]; }));
+
+        const auto all = static_cast<std::int64_t>(traced.numbers());
+        result.numbers += all - open;
+        if (open > 0) {
+            result.orderDependent.push_back(open == all
+                                                ? "the values of " + traced.name
+                                                : fmt::format("{} of the {} values of {}", open, all, traced.name));
+        }
+        if (!differing.empty()) {
             const std::size_t first = differing.front();
             addMismatch(result, fmt::format("{}: traced {}, measured {} ({} of {} values differ)",
                                             traced.nameAt(traced.offsetOf(first)), numberText(traced, first),
                                             numberText(measured, first), differing.size(), traced.numbers()));
         }
-        return true;
     }
 
+    const Catalogue& m_catalogue;
     std::shared_ptr<const Sequence> m_sequence;
     std::size_t m_number;
     const Report& m_report;
@@ -171,6 +190,16 @@ std::string whyNotToLaunch(const Sequence& sequence) {
         }
     }
     return {};
+}
+
+/// The widest of the launches', which has the longest text.
+std::string toleranceOf(const Sequence& sequence) {
+    std::string widest;
+    for (const Report& report : sequence.launches) {
+        const std::string text = Tolerance(report.module).text();
+        widest = text.size() > widest.size() ? text : widest;
+    }
+    return widest;
 }
 
 bool haveSameAccesses(const Report& one, const Report& other) {
@@ -208,8 +237,7 @@ Claim claimOn(const Device& device, std::shared_ptr<const Sequence> sequence, co
 Claim traceClaim(const std::shared_ptr<const Sequence>& sequence, const Tracer& tracer) {
     Claim claim{.atom = sequence->launches.size() > 1 ? fmt::format("{} launches", sequence->launches.size())
                                                       : sequence->launches.front().kernel,
-                .scope =
-                    "The same PTX ran with logging added. Floats may differ by 1e-5 or two units of their last place.",
+                .scope = "The same PTX ran with logging added. " + toleranceOf(*sequence),
                 .whyNot = whyNotToLaunch(*sequence)};
     for (const Report& report : sequence->launches) {
         if (std::ranges::any_of(report.trace.accesses, &Access::isWarpWide) && !claim.scope.ends_with("not logged.")) {

@@ -28,8 +28,11 @@ struct Claim {
     std::string whyNot; ///< Why there are none.
     /// Fewer checks that prove less, for where only those were recorded.
     std::shared_ptr<const Claim> lesser;
-    /// For one whose checks are made only once the device is known. It may take long, and throws Cancelled.
+    /// For one whose checks depend on the device. It may take long, and throws Cancelled.
     std::function<Claim(const Device&)> forDevice;
+    std::string mnemonic; ///< Of the MMA that it runs, if any.
+    /// Why the evidence that its checks left shows nothing, or empty. It may be null.
+    std::function<std::string(const Evidence&)> whyVoid;
 
     [[nodiscard]] bool canRun() const { return !checks.empty() || forDevice; }
 };

@@ -174,7 +174,8 @@ Claim matmulClaim(const TiledMma& mma, const MmaAtom& behind, const Route& route
         }
         judgeProduct(*probe, measurement.at("excess"), evidence);
     };
-    Claim claim{.checks = {Check{probe, judge}}, .scope = scopeOf(probe->plan())};
+    Claim claim{
+        .checks = {Check{probe, judge}}, .scope = scopeOf(probe->plan()), .mnemonic = operation.instruction().ptx};
     if (operation.threads() > 1 && !sameOwnership(mma.atom.layouts, behind.layouts)) {
         // A product cannot tell that the atom's layouts are a renaming of the catalogue's.
         const Check blind = mmaClaim(mma.atom.layouts, behind, Modes::Plain, catalogue).checks.front();

@@ -173,7 +173,9 @@ Claim mmaClaim(const MmaLayouts& claimed, const MmaAtom& behind, Modes modes, co
     const auto judge = [claimed, catalogued = behind.layouts](const Measurement& measurement, Evidence& evidence) {
         judgeWiring(placementsInWarp(claimed), placementsInWarp(catalogued), wiringIn(measurement), evidence);
     };
-    return {.checks = {Check{std::make_shared<const MmaProbe>(operation), judge}}, .scope = std::string(upToRenaming)};
+    return {.checks = {Check{std::make_shared<const MmaProbe>(operation), judge}},
+            .scope = std::string(upToRenaming),
+            .mnemonic = operation.instruction().ptx};
 }
 
 Claim sharedLayoutClaim(const Value& layout, const WgmmaTile& operand, const Catalogue& catalogue) {

@@ -40,13 +40,15 @@ std::string recordingToJson(const Recording& recording) {
         lines.push_back(Json::object({{"probes", keys}, {"tables", entry}}).dump());
     }
     std::ranges::sort(lines);
-    return fmt::format("{{\"device\":{},\"cuda\":{},\"measurements\":[\n{}\n]}}\n", Json(recording.device).dump(),
-                       Json(recording.cudaVersion).dump(), join(lines, ",\n"));
+    return fmt::format("{{\"device\":{},\"sm\":{},\"cuda\":{},\"measurements\":[\n{}\n]}}\n",
+                       Json(recording.device).dump(), recording.sm, Json(recording.cudaVersion).dump(),
+                       join(lines, ",\n"));
 }
 
 Recording recordingFromJson(std::string_view text) {
     const Json json = Json::parse(text);
-    Recording recording{json.at("device").get<std::string>(), json.at("cuda").get<std::string>()};
+    Recording recording{
+        json.at("device").get<std::string>(), json.at("cuda").get<std::string>(), {}, json.value("sm", 0)};
     for (const Json& measurement : json.at("measurements")) {
         for (const Json& key : measurement.at("probes")) {
             measurement.at("tables").get_to(recording.entries[key.get<std::string>()]);

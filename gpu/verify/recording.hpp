@@ -18,6 +18,7 @@ struct Recording {
     std::string device;
     std::string cudaVersion;
     std::map<std::string, Entry> entries; ///< By the probe's key.
+    int sm = 0;                           ///< The device's compute capability times ten.
 
     void add(const std::string& key, const Measurement& measurement);
     [[nodiscard]] std::optional<Measurement> find(const std::string& key) const;

@@ -40,6 +40,9 @@ Json verdictJson(const Verdict& verdict, const Figure* figure) {
         return json;
     }
     json["renamed"] = verdict.evidence->renamed;
+    if (!verdict.evidence->emulation.empty()) {
+        json["emulated"] = verdict.evidence->emulation;
+    }
     if (const std::optional<Evidence::OfTrace>& traced = verdict.evidence->ofTrace) {
         json["mismatches"] = traced->mismatches;
         json["order_dependent"] = traced->orderDependent;
@@ -94,8 +97,12 @@ std::int64_t countOf(std::span<const Verdict> verdicts, std::string_view status)
 }
 
 std::string tallyOf(std::span<const Verdict> verdicts) {
-    return fmt::format("{} match, {} differ, {} not measured", countOf(verdicts, "match"),
-                       countOf(verdicts, "mismatch"), countOf(verdicts, "unsupported"));
+    const auto emulated = std::ranges::count_if(verdicts, [](const Verdict& verdict) {
+        return statusOf(verdict) == "match" && verdict.evidence && !verdict.evidence->emulation.empty();
+    });
+    return fmt::format("{} match, {} differ, {} not measured{}", countOf(verdicts, "match"),
+                       countOf(verdicts, "mismatch"), countOf(verdicts, "unsupported"),
+                       emulated > 0 ? fmt::format("; {} of the matches are of emulated instructions", emulated) : "");
 }
 
 std::string timesLine(const Verification& verification) {
@@ -113,8 +120,10 @@ std::string textReport(const Verification& verification, const Figure* figure, s
     }
     std::string text;
     for (const Verdict& verdict : verification.verdicts) {
-        text += fmt::format("{:12}{}{}\n", statusOf(verdict), verdict.atom,
-                            verdict.evidence ? "" : ": not measured, since " + printable(verdict.whyNot));
+        const bool isEmulated = verdict.evidence && !verdict.evidence->emulation.empty();
+        text += fmt::format("{:12}{}{}{}\n", statusOf(verdict), verdict.atom,
+                            verdict.evidence ? "" : ": not measured, since " + printable(verdict.whyNot),
+                            isEmulated ? ": emulated by ptxas on this GPU" : "");
     }
     return text + fmt::format("{} on {}: {}\n", toString(verification.source), printable(verification.recording.device),
                               tallyOf(verification.verdicts));

@@ -1,11 +1,14 @@
 #include "gpu/verify/timing_claim.hpp"
 
 #include "core/base/cancellation.hpp"
+#include "core/base/text.hpp"
+#include "gpu/kernels/kernel.hpp"
 #include "gpu/probes/timing_probe.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 namespace warplens {
 namespace {
@@ -18,47 +21,83 @@ public:
     void add(const InstructionRef& which, const WarpAccess& access) {
         ++m_offered;
         if (!access.isFullWarp()) {
-            m_whyNot = "timing cannot count the wavefronts of a warp with inactive lanes";
-        } else if (std::ranges::max(access.addresses) > mostSharedBytes - widestVectorBytes) {
-            m_whyNot = fmt::format("an address lies past the {} KB of a block's shared memory", mostSharedBytes / 1024);
+            m_reasons.insert("timing cannot count the wavefronts of a warp with inactive lanes");
         } else if (m_patterns.size() >= mostPatterns && !m_patterns.contains(access)) {
-            m_whyNot = fmt::format("one run times {} different ones", mostPatterns);
+            m_reasons.insert(fmt::format("one run times {} different ones", mostPatterns));
         } else {
             m_patterns[access].push_back(which);
-            ++m_taken;
         }
     }
 
     /// So that it is among those that are timed.
     void reserve(const WarpAccess& access) {
-        if (access.isFullWarp() && std::ranges::max(access.addresses) <= mostSharedBytes - widestVectorBytes) {
+        if (access.isFullWarp()) {
             m_patterns[access];
         }
     }
 
-    [[nodiscard]] Claim claim() const {
-        Claim claim{.scope = "The GPU repeated each with the same addresses, and a wavefront takes one clock cycle. A "
-                             "cp.async is timed as a store of its width."};
-
-        for (auto first = m_patterns.begin(); first != m_patterns.end();) {
-            const AccessKind kind = first->first.kind;
-            const auto end =
-                std::find_if(first, m_patterns.end(), [&](const auto& other) { return other.first.kind != kind; });
-            claim.checks.push_back(checkOf({first, end}));
-            claim.atom += (claim.atom.empty() ? "" : " and ") + toString(kind);
-            first = end;
+    /// For a GPU that has so much shared memory for a block, or with 0 for any.
+    [[nodiscard]] Claim claim(std::int64_t deviceBytes) const {
+        const std::int64_t room = deviceBytes > 0 ? deviceBytes - Kernel::sharedAlignment : mostSharedBytes;
+        std::set<std::string> reasons = m_reasons;
+        std::map<AccessKind, Patterns> byKind;
+        std::size_t taken = 0;
+        for (const auto& [access, instructions] : m_patterns) {
+            if (std::ranges::max(access.addresses) > room - widestVectorBytes) {
+                reasons.insert(fmt::format("an address lies past the {} KB of a block's shared memory", room / 1024));
+            } else {
+                byKind[access.kind].emplace(access, instructions);
+                taken += instructions.size();
+            }
         }
+        Claim claim{.scope =
+                        "The GPU repeated each with the same addresses. The time of a wavefront was measured in "
+                        "the same run, on loads with known conflicts. A cp.async is timed as a store of its width.",
+                    .whyVoid = [](const Evidence& evidence) {
+                        return evidence.timings.empty() ? std::string(tooFast) : std::string();
+                    }};
+        for (auto& [kind, patterns] : byKind) {
+            claim.checks.push_back(checkOf(std::move(patterns)));
+            claim.atom += (claim.atom.empty() ? "" : " and ") + toString(kind);
+        }
+        const std::string why = join(std::vector(reasons.begin(), reasons.end()), ", and ");
         if (claim.checks.empty()) {
-            claim.whyNot = m_whyNot;
-        } else if (m_taken < m_offered) {
-            claim.scope +=
-                fmt::format(" {} of {} instructions were not timed: {}.", m_offered - m_taken, m_offered, m_whyNot);
+            claim.whyNot = why.empty() ? "there is no instruction on shared memory to time" : why;
+        } else if (taken < m_offered) {
+            claim.scope += fmt::format(" {} of {} instructions were not timed: {}.", m_offered - taken, m_offered, why);
         }
         return claim;
     }
 
 private:
     using Patterns = std::map<WarpAccess, std::vector<InstructionRef>>;
+
+    static constexpr std::string_view tooFast =
+        "this GPU issues instructions more slowly than its banks serve so few wavefronts";
+
+    static void judge(const Patterns& patterns, const Measurement& measurement, Evidence& evidence) {
+        const Calibration calibration(measurement);
+        const double leastResolved = calibration.floor() < 1.5 ? 0 : calibration.floor() + 0.5;
+        std::int64_t unresolved = 0;
+        std::size_t next = 0;
+        for (const auto& [access, instructions] : patterns) {
+            Timing timing{{},
+                          static_cast<int>(costOf(access).actual),
+                          calibration.wavefrontsIn(measurement.at("cycles").at(next++))};
+            if (timing.predicted < leastResolved && timing.measured < leastResolved) {
+                unresolved += std::ssize(instructions);
+                continue;
+            }
+            for (const InstructionRef& which : instructions) {
+                timing.which = which;
+                evidence.timings.push_back(timing);
+                evidence.matches = evidence.matches && timing.agrees();
+            }
+        }
+        if (unresolved > 0) {
+            evidence.scope += fmt::format(" {} could not be timed: {}.", counted(unresolved, "instruction"), tooFast);
+        }
+    }
 
     static Check checkOf(Patterns patterns) {
         std::vector<WarpAccess> accesses;
@@ -68,22 +107,24 @@ private:
         }
         return {std::make_shared<const TimingProbe>(std::move(accesses)),
                 [patterns = std::move(patterns)](const Measurement& measurement, Evidence& evidence) {
-                    std::size_t next = 0;
-                    for (const auto& [access, instructions] : patterns) {
-                        const double cycles = measurement.at("cycles").at(next++) / double{TimingProbe::repeats};
-                        for (const InstructionRef& which : instructions) {
-                            evidence.timings.push_back({which, static_cast<int>(costOf(access).actual), cycles});
-                            evidence.matches = evidence.matches && evidence.timings.back().agrees();
-                        }
-                    }
+                    judge(patterns, measurement, evidence);
                 }};
     }
 
     Patterns m_patterns;
     std::size_t m_offered = 0;
-    std::size_t m_taken = 0;
-    std::string m_whyNot = "there is no instruction on shared memory to time";
+    std::set<std::string> m_reasons; ///< Why some were not taken.
 };
+
+Claim claimOf(Plan plan) {
+    Claim claim = plan.claim(0);
+    if (claim.canRun()) {
+        claim.forDevice = [shared = std::make_shared<const Plan>(std::move(plan))](const Device& device) {
+            return shared->claim(device.sharedBytes);
+        };
+    }
+    return claim;
+}
 
 } // namespace
 
@@ -92,7 +133,7 @@ Claim timingClaim(std::span<const WarpAccess> accesses) {
     for (std::size_t i = 0; i < accesses.size(); ++i) {
         plan.add({0, 0, i}, accesses[i]);
     }
-    return plan.claim();
+    return claimOf(std::move(plan));
 }
 
 Claim timingClaim(const MemoryReport& report) {
@@ -117,7 +158,7 @@ Claim timingClaim(const MemoryReport& report) {
             plan.add({layout, copy, instruction}, traffic.accessOf(instruction, offsets));
         }
     });
-    return plan.claim();
+    return claimOf(std::move(plan));
 }
 
 } // namespace warplens

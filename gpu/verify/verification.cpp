@@ -1,10 +1,12 @@
 #include "gpu/verify/verification.hpp"
 
 #include "core/base/text.hpp"
+#include "gpu/kernels/emulation.hpp"
 #include "gpu/verify/judge.hpp"
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <deque>
 #include <set>
 #include <utility>
@@ -37,6 +39,15 @@ Verdict verdictOf(const Claim& claim, const Recording& recording, Evidence::Sour
         }
         judge(*measurement, evidence);
     }
+    if (std::string why = claim.whyVoid ? claim.whyVoid(evidence) : ""; !why.empty()) {
+        return {claim.atom, std::nullopt, std::move(why)};
+    }
+    if (const std::string_view by = emulationOf(claim.mnemonic, recording.sm); !by.empty()) {
+        evidence.emulation =
+            fmt::format("sm_{} has no such instruction, and ptxas emulates it with {}. So this measured "
+                        "what the PTX does here, and not the hardware that it was made for.",
+                        recording.sm, by);
+    }
     tidy(evidence);
     return {claim.atom, std::move(evidence)};
 }
@@ -50,7 +61,7 @@ class Run {
 public:
     Run(std::span<const Claim> claims, Connection& worker, int device)
         : m_wire(worker.wire), m_deviceNumber(device), m_device(worker.greeting.devices[device]),
-          m_recording{m_device.name, worker.greeting.cudaVersion} {
+          m_recording{m_device.name, worker.greeting.cudaVersion, {}, m_device.sm} {
         std::set<std::string> keys;
         for (const Claim& claim : claims) {
             for (const Check& check : claim.checks) {
@@ -93,8 +104,19 @@ private:
         for (; !m_waiting.empty() && m_sent.size() < mostJobsAhead; m_waiting.pop_front()) {
             Job job = m_waiting.front()->job();
             job.device = m_deviceNumber;
+            job.ptx = m_waiting.front()->target().retargeted(std::move(job.ptx), m_device.sm);
+            if (const std::int64_t bytes = job.sharedBytes();
+                m_device.sharedBytes > 0 && bytes > m_device.sharedBytes) {
+                m_refusals[m_waiting.front()->key()] =
+                    fmt::format("it needs {} KiB of shared memory, and a block of {} has {}", (bytes + 1023) / 1024,
+                                m_device.name, m_device.sharedBytes / 1024);
+                continue;
+            }
             m_wire.send(job);
             m_sent.push_back({m_waiting.front(), job.returnedBytes()});
+        }
+        if (m_sent.empty()) {
+            return;
         }
         const Sent sent = std::move(m_sent.front());
         m_sent.pop_front();

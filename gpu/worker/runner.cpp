@@ -72,7 +72,10 @@ Device describe(const Driver& driver, CUdevice device) {
                  "asking the GPU's generation");
     driver.check(driver.deviceGetAttribute(&minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device),
                  "asking the GPU's generation");
-    return {name.data(), 10 * major + minor};
+    int sharedBytes = 0;
+    driver.check(driver.deviceGetAttribute(&sharedBytes, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, device),
+                 "asking the size of shared memory");
+    return {name.data(), 10 * major + minor, sharedBytes};
 }
 
 /// Null if the driver is older than the PTX's `.version`.

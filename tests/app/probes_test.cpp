@@ -1,8 +1,10 @@
 // Every kind of probe: on a GPU, against what a GPU once answered, and through ptxas.
 
 #include "app/files/files.hpp"
+#include "app/process/code_tools.hpp"
 #include "app/process/toolkit.hpp"
 #include "app/process/warm_worker.hpp"
+#include "gpu/kernels/emulation.hpp"
 #include "gpu/probes/timing_probe.hpp"
 #include "gpu/verify/report.hpp"
 #include "tests/app/harness.hpp"
@@ -11,6 +13,7 @@
 #include "tests/support/probe_cases.hpp"
 
 #include <QCoreApplication>
+#include <QRegularExpression>
 #include <QTemporaryDir>
 
 #include <set>
@@ -132,6 +135,32 @@ TEST_CASE("every instruction's probe assembles with ptxas, and with no lower ver
         }
     }
     CHECK(seen.size() > 180);
+}
+
+TEST_CASE("SM120's probes assemble for sm_121") {
+    const Assembler assembler;
+    const Claim claim = claimOf(valueOf("SM120_16x8x32_TN<float_e4m3_t, float_e4m3_t, float>{}"), "", catalogue());
+    const Probe& probe = *claim.checks.at(0).probe;
+    CHECK(probe.target().runsOn(121));
+    CHECK(assembler.objection(probe.target().retargeted(probe.job().ptx, 121), {"8.8", 121, true}).empty());
+}
+
+TEST_CASE("an instruction is called emulated unless its SASS is one MMA of its own shape") {
+    startApplication();
+    if (!findToolkitProgram("nvdisasm") || !findToolkitProgram("ptxas")) {
+        skipTest("there is no nvdisasm");
+    }
+    const CodeTools tools = installedCodeTools();
+    const int sm = GENERATE(89, 90);
+    for (const char* atom : {"SM70_8x8x4_F32F16F16F32_TN", "SM80_16x8x16_F32F16F16F32_TN", "SM80_16x8x32_S32S4U4S32_TN",
+                             "SM80_16x8x32_S32S8U8S32_TN", "SM89_16x8x32_F32E5M2E4M3F32_TN",
+                             "SM80_16x8x128_S32U1U1S32_TN_XORPOPC", "SM80_16x8x128_S32U1U1S32_TN_ANDPOPC"}) {
+        const Claim claim = claimOf(catalogue().require(atom), catalogue());
+        const QString sass = QString::fromStdString(
+            tools.disassemble(tools.assemble(claim.checks.at(0).probe->job().ptx, "sm_" + std::to_string(sm))));
+        CAPTURE(atom, sm);
+        CHECK((sass.count(QRegularExpression(R"( [HIBQ]MMA\.)")) == 1) == emulationOf(claim.mnemonic, sm).empty());
+    }
 }
 
 TEST_CASE("the timing of every kind of access assembles with ptxas") {

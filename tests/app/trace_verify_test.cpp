@@ -9,6 +9,8 @@
 #include "tests/support/catch.hpp"
 #include "tests/support/inputs.hpp"
 
+#include <cstring>
+
 namespace warplens {
 namespace {
 
@@ -38,6 +40,32 @@ void checkTampering(const std::string& worker) {
     CHECK_CONTAINS(join(changed.ofTrace->mismatches, "\n"), "product[0][1]: traced 121.5, measured 121");
 }
 
+/// What is said of the values if a GPU leaves in `out[index]` that number, and all else as traced. `out` is a
+/// `float[64]`, beside a `count` of one, and 32 threads run `body`.
+std::string verdictOnValues(const std::string& body, std::size_t index, float measured) {
+    requireNvrtc();
+    startApplication();
+    const Tracer tracer{catalogue(), compileKernel};
+    const LaunchText launch{.grid = "1", .block = "32", .arguments = {"float[64]:0", "int[1]:0"}};
+    const auto sequence = tracer.trace(
+        "__global__ void k(float* out, int* count) { __shared__ float s[32]; int t = threadIdx.x; " + body + " }", {},
+        {{launch}});
+    const Check check = traceClaim(sequence, tracer).forDevice({"an H100", 90}).checks.at(0);
+    std::vector<Bytes> buffers;
+    for (const std::size_t bytes : check.probe->job().returnedBytes()) {
+        buffers.emplace_back(bytes);
+    }
+    std::ranges::copy(sequence->memory[0].contents, buffers[0].begin());
+    std::ranges::copy(sequence->memory[1].contents, buffers[1].begin());
+    std::memcpy(&buffers[0][index * sizeof measured], &measured, sizeof measured);
+    Evidence evidence;
+    check.judge(check.probe->decode(buffers), evidence);
+    if (contains(join(evidence.ofTrace->mismatches, " "), "values differ")) {
+        return "mismatch";
+    }
+    return contains(join(evidence.ofTrace->orderDependent, " "), "values of out") ? "open" : "match";
+}
+
 Row compaction(const std::string& worker) {
     return flattened(
         runTrace({kernelPath("features.cu"), "--kernel", "compact", "--grid", "8", "--block", "64", "--arg", "int[512]",
@@ -49,6 +77,37 @@ Row compaction(const std::string& worker) {
 
 TEST_CASE("what a GPU logged confirms a trace, and refutes one that was tampered with") {
     checkTampering(replaying("trace-matmul-output.gz"));
+}
+
+TEST_CASE("no large value widens the tolerance of another") {
+    const auto [body, measured, verdict] = GENERATE(table<std::string, float, std::string>({
+        {"out[t] = t == 5 ? -1e30f : 1;", 123456789.0F, "mismatch"},
+        {"out[t] = out[t + 32] = t ? -1e30f : __expf(t);", 1.001F, "mismatch"},
+        {"out[t] = t ? -1e4f : __expf(t);", 1.001F, "mismatch"},
+        {"out[t] = t ? 1 : 1e-9f;", 5e-6F, "mismatch"},
+        {"out[t] = 1;", 1.000001F, "match"},
+        {"out[t] = __expf(t / 32.f) - 1;", 1e-7F, "match"},
+    }));
+    CAPTURE(body);
+    CHECK(verdictOnValues(body, 0, measured) == verdict);
+}
+
+TEST_CASE("a finding excuses only the values that it reaches") {
+    const auto [body, index, verdict] = GENERATE(table<std::string, std::size_t, std::string>({
+        {"*count += 1; out[t] = t;", 3, "mismatch"},
+        {"out[32] = t; out[t] = t;", 3, "mismatch"},
+        {"out[32] = t; out[t] = t;", 32, "open"},
+        {"out[32] += 1; out[t] = t;", 32, "open"},
+        {"out[t] = s[t]; out[t + 32] = t;", 3, "open"},
+        {"out[t] = s[t]; out[t + 32] = t;", 35, "mismatch"},
+        {"if (t < 16) s[t] = 1; out[t] = s[t];", 3, "mismatch"},
+        {"if (t < 16) s[t] = 1; out[t] = s[t];", 20, "open"},
+        {"out[t] = s[t]; __syncthreads(); out[t + 32] = out[31 - t];", 35, "open"},
+        {"out[t] = atomicAdd(count, 1); out[t + 32] = t;", 3, "open"},
+        {"out[t] = atomicAdd(count, 1); out[t + 32] = t;", 35, "mismatch"},
+    }));
+    CAPTURE(body, index);
+    CHECK(verdictOnValues(body, index, 777) == verdict);
 }
 
 TEST_CASE("for an older GPU a kernel is compiled again, and must then make the same accesses") {
