@@ -23,6 +23,7 @@ struct Picture {
     std::optional<TracePlan> plan; ///< Of a trace, with its headers and the place that is drawn.
     std::optional<TracePlan> pinnedPlan;
     std::vector<std::string> findings; ///< Of a trace.
+    std::vector<std::string> notes;    ///< Of how it was set up, such as a header that is missing.
 
     [[nodiscard]] ExitCode exitCode() const {
         return view.evidence && !view.evidence->matches ? ExitCode::CheckFailed : ExitCode::Done;
@@ -82,6 +83,7 @@ Picture pictureOf(const Invocation& invocation) {
     picture.plan = drawing.plan;
     if (drawing.findings.trace) {
         picture.findings = trace::findingLinesOf(*drawing.findings.trace);
+        picture.notes = drawing.findings.timeline->report().setup.notes;
     }
     if (document.pinned) {
         const Drawing pinned = pinnedDrawing(invocation, *document.pinned);
@@ -159,6 +161,9 @@ ExitCode runExport(const Invocation& invocation) {
     arguments.output == "-" ? printBytes(bytes) : Invocation::writeResult(arguments.output, bytes);
     for (const std::string& finding : picture.findings) {
         std::cerr << "warning: " << finding << '\n';
+    }
+    for (const std::string& note : picture.notes) {
+        std::cerr << "note: " << note << '\n';
     }
     if (options.document) {
         std::cerr << "note: whoever gets this picture can read\n";

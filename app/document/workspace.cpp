@@ -444,6 +444,12 @@ void Workspace::settle() {
         m_headers.watch(job->headers.stamps());
         m_needsTrust = job->headers.needsTrust();
     }
+    if (m_reading.error && m_reading.error->hint.ends_with(compiler::trustHint)) {
+        // A window has a button for that.
+        std::string& hint = m_reading.error->hint;
+        hint.replace(hint.size() - compiler::trustHint.size(), std::string::npos, "this document is not trusted");
+        m_needsTrust = true;
+    }
     if (job->pinnedHeaders.wasUsed() || !isPinned()) {
         m_pinnedNeedsTrust = job->pinnedHeaders.needsTrust();
     }

@@ -12,6 +12,7 @@
 
 #include <csignal>
 #include <iostream>
+#include <limits>
 
 namespace warplens {
 namespace {
@@ -48,15 +49,14 @@ void Janitor::start(QProcess& child, const QString& program, const QStringList& 
 
 void serveAsJanitor(const std::string& mark, qint64 session, const QString& folder) {
     prctl(PR_SET_NAME, "lens-janitor"); // So that killing warplens by its name spares it.
-    std::vector<qint64> sessions{session};
-    for (qint64 child = 0; std::cin >> child;) {
-        sessions.push_back(child);
-    }
+    qint64 child = 0;
+    std::cin >> child;
+    std::cin.ignore(std::numeric_limits<std::streamsize>::max()); // Until warplens has ended.
     // Asking first lets ssh and srun clean up at the far end. More rounds catch what was started meanwhile.
     constexpr int rounds = 20;
     std::vector<Descendant> left;
     for (int round = 0; round < rounds; ++round) {
-        left = markedProcesses(markName + ('=' + mark), sessions, left);
+        left = orphansOf(child, session, markName + ('=' + mark), left);
         if (left.empty()) {
             break;
         }

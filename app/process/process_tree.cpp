@@ -74,12 +74,13 @@ std::vector<qint64> treeOf(qint64 processId, const std::vector<Descendant>& know
     return ids;
 }
 
-std::vector<Descendant> markedProcesses(const std::string& variable, const std::vector<qint64>& sessions,
-                                        std::vector<Descendant> known) {
+std::vector<Descendant> orphansOf(qint64 child, qint64 session, const std::string& variable,
+                                  std::vector<Descendant> known) {
     for (const Process& process : allProcesses()) {
         QFile environment(QString("/proc/%1/environ").arg(process.self.id));
-        if (std::ranges::count(sessions, process.session) > 0 && environment.open(QIODevice::ReadOnly) &&
-            environment.readAll().contains(variable.c_str())) {
+        if ((child > 1 && process.group == child) ||
+            ((process.session == session || process.session == child) && environment.open(QIODevice::ReadOnly) &&
+             environment.readAll().contains(variable.c_str()))) {
             known.push_back(process.self);
         }
     }

@@ -24,10 +24,11 @@ struct Descendant {
 /// Their numbers, and as a negative number the child's process group, if it leads one.
 [[nodiscard]] std::vector<qint64> treeOf(qint64 processId, const std::vector<Descendant>& known);
 
-/// The processes of `sessions` whose environment has `variable`, as NAME=VALUE, those of `known`, and all that they
-/// have started. A daemon has a session of its own, and is spared: ssh's shared connection serves other programs too.
-[[nodiscard]] std::vector<Descendant> markedProcesses(const std::string& variable, const std::vector<qint64>& sessions,
-                                                      std::vector<Descendant> known);
+/// What is left of `child` once its parent, of `session`, has died: its process group, those of `known`, those of
+/// either session whose environment has `variable`, as NAME=VALUE, and all that they have started. A daemon has a
+/// session of its own, and is spared: ssh's shared connection serves other programs too.
+[[nodiscard]] std::vector<Descendant> orphansOf(qint64 child, qint64 session, const std::string& variable,
+                                                std::vector<Descendant> known);
 
 void signalAll(const std::vector<qint64>& processIds, int signal);
 

@@ -16,6 +16,13 @@
 namespace warplens::compiler {
 namespace {
 
+/// `hint`, after the names of any headers that are missing.
+std::string hintWith(const std::vector<std::string>& missing, std::string_view hint) {
+    return missing.empty() ? std::string(hint)
+                           : fmt::format("{} {} not found{}{}", shortened(join(abridged(missing, 4), ", "), 300),
+                                         missing.size() > 1 ? "were" : "was", hint.empty() ? "" : "; ", hint);
+}
+
 std::string chosenKernel(const Source& source, const std::string& wanted) {
     const std::vector<std::string> kernels = kernelsIn(source.files);
     const auto bare = [](std::string_view name) { return name.substr(0, name.find('<')); };
@@ -34,7 +41,10 @@ std::string chosenKernel(const Source& source, const std::string& wanted) {
         return wanted;
     }
     if (kernels.empty()) {
-        throw InputError("the source has no __global__ function");
+        std::vector<std::string> missing = source.missing;
+        std::erase_if(missing, isOfSystem);
+        const bool isWithheld = source.access.isConfined && !missing.empty();
+        throw InputError("the source has no __global__ function", hintWith(missing, isWithheld ? trustHint : ""));
     }
     throwForKernelChoice(wanted, kernels);
 }
@@ -95,7 +105,11 @@ Span spanOfLine(std::string_view source, std::int64_t line) {
                              ? "give its arguments, as in --kernel 'sum<float, 256>'"
                              : "");
     }
-    throw InputError(shortened(line, 400));
+    const std::string_view place = trimmed(line.substr(0, start));
+    throw InputError(start == std::string_view::npos || place.empty()
+                         ? message
+                         : fmt::format("in {}: {}", shortened(place.substr(0, place.rfind(':')), 200), message),
+                     hintFor(message, source));
 }
 
 } // namespace
@@ -144,14 +158,8 @@ Compiled compiledFrom(Answer answer, const Request& request, std::string_view so
         throwFirstError(answer.log, request, source);
     } catch (const InputError& error) {
         const auto& [message, hint, span] = error.diagnostic();
-        std::vector<std::string> hints;
-        if (const std::vector<std::string> missing = missingHeadersIn(answer); !missing.empty()) {
-            hints.push_back(fmt::format("{} {} not found", shortened(join(abridged(missing, 4), ", "), 300),
-                                        missing.size() > 1 ? "were" : "was"));
-        }
-        hints.emplace_back(needsTrust(request, answer) ? trustHint : hint);
-        std::erase(hints, "");
-        throw span ? InputError(*span, message, join(hints, "; ")) : InputError(message, join(hints, "; "));
+        const std::string whole = hintWith(missingHeadersIn(answer), needsTrust(request, answer) ? trustHint : hint);
+        throw span ? InputError(*span, message, whole) : InputError(message, whole);
     }
 }
 

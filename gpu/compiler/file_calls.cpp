@@ -11,6 +11,7 @@
 
 #include <bit>
 #include <cstdio>
+#include <cstring>
 #include <mutex>
 #include <utility>
 
@@ -69,12 +70,21 @@ int getVersionedStatus(int /*version*/, const char* name, struct stat* status) {
     return getStatus(name, status);
 }
 
+char* getCurrentFolder(char* buffer, std::size_t bytes) {
+    const std::string folder(ServedFiles::currentFolder);
+    if (buffer == nullptr) {
+        return strdup(folder.c_str());
+    }
+    return bytes > folder.size() ? std::strncpy(buffer, folder.c_str(), bytes) : nullptr;
+}
+
 void* replacementOf(std::string_view function) {
     static const auto replacements = std::to_array<std::pair<std::string_view, void*>>(
         {{"fopen fopen64", reinterpret_cast<void*>(openStream)},
          {"fclose", reinterpret_cast<void*>(closeStream)},
          {"open open64", reinterpret_cast<void*>(openDescriptor)},
          {"access", reinterpret_cast<void*>(testAccess)},
+         {"getcwd", reinterpret_cast<void*>(getCurrentFolder)},
          {"stat stat64 lstat lstat64", reinterpret_cast<void*>(getStatus)},
          {"__xstat __xstat64 __lxstat __lxstat64", reinterpret_cast<void*>(getVersionedStatus)}});
     for (const auto& [names, replacement] : replacements) {

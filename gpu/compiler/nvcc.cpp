@@ -28,6 +28,11 @@ std::vector<std::string> absoluteIncludeFoldersOf(const Request& request) {
     return folders;
 }
 
+/// The dot tells what was found through the source's folder from a toolkit that happens to lie below it.
+std::string besideFolderOf(const Request& request) {
+    return request.access.folder + "/.";
+}
+
 /// nvcc hands its arguments to a shell.
 bool isPlain(const std::string& argument) {
     return argument.find_first_of("$`\"'\\;&|<>(),\n") == std::string::npos;
@@ -85,7 +90,7 @@ std::optional<NvccCall> nvccCallFor(const Request& request) {
     }
     call.arguments.push_back("-I" + own.folder());
     if (const std::string& folder = request.access.folder; !folder.empty() && isPlain(folder)) {
-        call.arguments.push_back("-I" + folder);
+        call.arguments.push_back("-I" + besideFolderOf(request));
     }
     for (const SourceFile& file : request.files) {
         const auto mirror =
@@ -102,13 +107,13 @@ std::optional<NvccCall> nvccCallFor(const Request& request) {
 
 std::vector<Lookup> lookupsIn(std::string_view rule, const NvccCall& call, const Request& request) {
     const std::vector<std::string> folders = absoluteIncludeFoldersOf(request);
-    const std::string& beside = request.access.folder;
+    const std::string beside = besideFolderOf(request);
     std::vector<Lookup> lookups;
     for (const std::string& path : prerequisitesOf(rule)) {
         if (const auto copy = call.names.find(normalPath(path)); copy != call.names.end()) {
             lookups.push_back({copy->second, Lookup::Outcome::Read});
         } else if (path.starts_with('/')) {
-            const bool isBeside = isBelow(path, beside) && beside != "/";
+            const bool isBeside = isBelow(path, beside);
             const bool isOwn =
                 isBeside || std::ranges::count(request.files, path, &SourceFile::name) > 0 ||
                 std::ranges::any_of(folders, [&](const std::string& folder) { return isBelow(path, folder); });

@@ -100,8 +100,8 @@ Answer compileHere(const std::string& library, const Request& request) {
         const std::string text = nvrtc.bytes(program, getter);
         return text.substr(0, text.find('\0'));
     };
-    return {succeeds ? textOf("nvrtcGetPTX") : "", textOf("nvrtcGetProgramLog"), succeeds ? symbol : "",
-            succeeds ? nvrtc.bytes(program, "nvrtcGetCUBIN") : "", files.lookups()};
+    return {succeeds ? textOf("nvrtcGetPTX") : "", ServedFiles::withoutCurrentFolder(textOf("nvrtcGetProgramLog")),
+            succeeds ? symbol : "", succeeds ? nvrtc.bytes(program, "nvrtcGetCUBIN") : "", files.lookups()};
 }
 
 std::string encoded(const Request& request) {

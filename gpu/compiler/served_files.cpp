@@ -51,7 +51,16 @@ ServedFiles::~ServedFiles() {
     }
 }
 
-ServedFiles::Entry& ServedFiles::find(const std::string& name) {
+std::string ServedFiles::withoutCurrentFolder(std::string text) {
+    const std::string prefix = std::string(currentFolder) + '/';
+    for (std::size_t at = text.find(prefix); at != std::string::npos; at = text.find(prefix, at)) {
+        text.erase(at, prefix.size());
+    }
+    return text;
+}
+
+ServedFiles::Entry& ServedFiles::find(const std::string& path) {
+    const std::string name = withoutCurrentFolder(path);
     const auto found = m_entries.find(name);
     return found != m_entries.end() ? found->second : m_entries.emplace(name, entryFor(name)).first->second;
 }

@@ -12,6 +12,12 @@ namespace warplens::compiler {
 /// for is noted, which tells what a result depends on.
 class ServedFiles {
 public:
+    /// The compiler's current folder, which stands for that of the source. Some releases put it before each name.
+    static constexpr std::string_view currentFolder = "/warplens-current";
+
+    /// `text` with the names in it as they are from that folder.
+    [[nodiscard]] static std::string withoutCurrentFolder(std::string text);
+
     explicit ServedFiles(const Request& request);
     ServedFiles(const ServedFiles&) = delete;
     ServedFiles& operator=(const ServedFiles&) = delete;
@@ -23,7 +29,7 @@ public:
     };
 
     /// The entry stays where it is, and the caller notes in it whether the file was read.
-    [[nodiscard]] Entry& find(const std::string& name);
+    [[nodiscard]] Entry& find(const std::string& path);
 
     [[nodiscard]] std::string mainText() const;
     [[nodiscard]] std::vector<Lookup> lookups() const;

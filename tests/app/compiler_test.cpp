@@ -64,10 +64,13 @@ TEST_CASE("macros and types are nvcc's") {
 TEST_CASE("a missing header is named, unless it is the system's or is not reached") {
     const Project project({{"a.h", "#include <tuning/sizes.h>\n#include <vector>\n#if 0\n#include \"dead.h\"\n#endif"},
                            {"fine.cu", "#include \"a.h\"" + kernelStoring("1")},
+                           {"empty.cu", "#include \"kernels.h\""},
                            {"lacking.cu", "#include \"a.h\"" + kernelStoring("SIZE")}});
     CHECK(listIn(flattened(project.run("trace fine.cu").out), "notes") ==
           Texts{"The header tuning/sizes.h was not found, and counts as empty."});
     CHECK_CONTAINS(project.valuesAfter("trace lacking.cu"), "tuning/sizes.h was not found");
+    CHECK_CONTAINS(project.valuesAfter("trace empty.cu"), "kernels.h was not found");
+    CHECK_CONTAINS(project.run(R"(warplens export fine.cu "${launch[@]}" -o a.svg)").err, "tuning/sizes.h");
 }
 
 TEST_CASE("a -D that the source overrides is reported") {
@@ -116,6 +119,22 @@ TEST_CASE("a kept compilation serves only while it is whole and its headers are 
     CHECK(traceAfter("cp -p real/value.h old; sed -i s/1/2/ real/value.h; touch -r old real/value.h") ==
           "2 3 compiled");
     CHECK(traceAfter("sed -i 's/ld[.]param/ld.global/' cache/warplens/kernels/*") == "2 3 compiled");
+}
+
+TEST_CASE("a picture of what nvcc compiled carries the user's headers and no others") {
+    if (!findToolkitProgram("nvcc")) {
+        skipTest("there is no nvcc");
+    }
+    const Project project(
+        {{"k.cu", "#include <numbers>\n#include \"a.h\"\n#include NAME\n#if 0\n#include \"c.h\"\n#endif" +
+                      kernelStoring("std::numbers::pi_v<float>")},
+         {"a.h", "#define NAME \"b.h\"\n"},
+         {"b.h", "// b\n"},
+         {"c.h", "// c\n"}});
+    const QString listed =
+        QString::fromStdString(project.run(R"(warplens export k.cu "${launch[@]}" --source -o a.svg)").err);
+    CHECK_CONTAINS(listed.toStdString(), "  the header a.h (1 line)\n  the header b.h (1 line)\n");
+    CHECK(listed.count("the header") == 2);
 }
 
 TEST_CASE("an open trace follows its headers on disk") {

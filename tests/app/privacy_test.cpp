@@ -198,8 +198,9 @@ TEST_CASE("nothing is left when warplens is killed") {
     const std::string signal = GENERATE(as<std::string>(), "KILL", "TERM");
     const std::string command = GENERATE(as<std::string>(), R"(trace k.cu "${launch[@]}")",
                                          "verify SM80_16x8x16_F16F16F16F16_TN --worker bin/nvcc");
-    const Project project({{"bin/nvcc", "#!/bin/sh\ntrap '' TERM HUP; sleep 100 & echo $! $$ >>$HERE/ids; wait\n"},
-                           {"k.cu", "#include <numbers>" + kernelStoring("std::numbers::pi_v<float>")}});
+    const Project project(
+        {{"bin/nvcc", "#!/bin/sh\ntrap '' TERM HUP; env -i sleep 100 & echo $! $$ >>$HERE/ids; wait\n"},
+         {"k.cu", "#include <numbers>" + kernelStoring("std::numbers::pi_v<float>")}});
     const Outcome outcome =
         project.run("chmod +x bin/nvcc; mkdir tmp; TMPDIR=$PWD/tmp PATH=$PWD/bin:$PATH warplens " + command +
                     " & timeout 60 sh -c 'until [ -s ids ]; do sleep 0.1; done'; kill -" + signal + R"sh( $!

@@ -101,6 +101,14 @@ TEST_CASE("no control character of the user's reaches the terminal") {
 }
 
 TEST_CASE("a list that is cut says so") {
+    std::string mmas;
+    for (int stride = 2; stride < 27; ++stride) {
+        mmas += QString("auto m%1 = make_tiled_mma(SM80_16x8x16_F16F16F16F16_TN{}, Layout<Shape<Int<%1>,_1,_1>, "
+                        "Stride<Int<%1>,_1,_1>>{});\n")
+                    .arg(stride)
+                    .toStdString();
+    }
+    CHECK_CONTAINS(runWarplens({"eval", "--all", mmas}).err, " more warnings");
     requireNvrtc();
     std::string arrays;
     for (int number = 0; number < 30; ++number) {
