@@ -2,7 +2,7 @@ add_library(warplens_protocol STATIC protocol/wire.cpp)
 target_include_directories(warplens_protocol PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(warplens_protocol PRIVATE nlohmann_json::nlohmann_json)
 
-file(GLOB sources CONFIGURE_DEPENDS code/*.cpp compiler/*.cpp kernels/*.cpp probes/*.cpp sycl/*.cpp tracing/*.cpp verify/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS code/*.cpp compiler/*.cpp kernels/*.cpp probes/*.cpp tracing/*.cpp verify/*.cpp)
 add_library(warplens_gpu STATIC ${sources})
 target_link_libraries(warplens_gpu PUBLIC warplens_core warplens_protocol
                                    PRIVATE nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})

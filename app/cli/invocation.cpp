@@ -7,6 +7,7 @@
 #include "core/document/study_steps.hpp"
 #include "core/figure/build_figure.hpp"
 #include "core/figure/selection.hpp"
+#include "core/kernel/frontend/source_file.hpp"
 #include "core/kernel/replay/trace_figure.hpp"
 
 #include <fmt/core.h>
@@ -90,11 +91,11 @@ Drawing drawingOfSubject(const Recipe& recipe, const Catalogue& catalogue) {
         const FigureOptions options{recipe.tile.empty() ? std::nullopt : std::optional(parseTile(recipe.tile)),
                                     recipe.atom, recipe.slice};
         auto figure = std::make_shared<const Figure>(buildFigure(evaluation, options, catalogue));
-        if (!figure->grids.empty() || !compiler::isPlainKernel(recipe.source)) {
+        if (!figure->grids.empty() || !frontend::isPlainKernel(recipe.source)) {
             return {std::move(figure), std::move(evaluation)};
         }
     } catch (const InputError&) {
-        if (!recipe.options.select.empty() || !compiler::isPlainKernel(recipe.source)) {
+        if (!recipe.options.select.empty() || !frontend::isPlainKernel(recipe.source)) {
             throw;
         }
     }
@@ -119,7 +120,7 @@ void Invocation::readInputs() {
     overlay(document.recipe.atom, arguments.atom);
     const bool isOfPlace = !arguments.step.empty() || !arguments.inBlock.empty() || arguments.line || arguments.reach ||
                            arguments.labels || arguments.showsWhole || arguments.thread;
-    if ((arguments.command == Command::Code || isOfPlace) && compiler::isPlainKernel(document.recipe.source)) {
+    if ((arguments.command == Command::Code || isOfPlace) && frontend::isPlainKernel(document.recipe.source)) {
         document.recipe.study.kind = Study::Kind::Trace;
     }
     overlayStudy(document.recipe, arguments);

@@ -7,6 +7,7 @@
 #include "core/editing/name_at.hpp"
 #include "core/figure/comparison.hpp"
 #include "core/figure/selection.hpp"
+#include "core/kernel/frontend/source_file.hpp"
 #include "core/kernel/replay/trace_figure.hpp"
 #include "gpu/tracing/trace_claim.hpp"
 #include "gpu/tracing/trace_reading.hpp"
@@ -102,7 +103,7 @@ void Workspace::open(Document document) {
     m_openedAt = {document.selection, document.viewpoint};
     m_recipe = std::move(document.recipe);
     if (m_recipe.study == Study() && m_recipe.plan.launches.empty() && m_recipe.options.select.empty() &&
-        compiler::isPlainKernel(source())) {
+        frontend::isPlainKernel(source())) {
         m_recipe.study.kind = Study::Kind::Trace;
     }
     Q_EMIT sourceChanged();

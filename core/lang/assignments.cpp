@@ -1,5 +1,6 @@
 // Changing what a name, a member or an item holds.
 
+#include "core/lang/builtin_names.hpp"
 #include "core/lang/containers.hpp"
 #include "core/lang/cpp_types.hpp"
 #include "core/lang/interpreter.hpp"
@@ -78,7 +79,8 @@ bool hasChangeableParts(const Term& term) {
             const Statement* const member = named.second.back()->statement;
             return member != nullptr && !member->isStatic && !member->namesType && !member->value.isAbsent();
         };
-        return std::ranges::any_of(object->bindings, isData) || std::ranges::any_of(object->bases, hasChangeableParts);
+        return object->kind == Scope::Kind::Object || std::ranges::any_of(object->bindings, isData) ||
+               std::ranges::any_of(object->bases, hasChangeableParts);
     }
     return term.sequence() != nullptr || (term.get<IntTuple>() != nullptr && hasRunTimeValue(*term.get<IntTuple>()));
 }
@@ -216,6 +218,12 @@ void Interpreter::forget(const Statement& statement, Scope& scope) {
     if (variable == nullptr || (variable->statement != nullptr && variable->statement->namesType) ||
         (variable->qualifiers.isConst && !variable->qualifiers.isReference) ||
         (variable->term && variable->term->callable() != nullptr)) {
+        return;
+    }
+    const std::string& callee = statement.type.text;
+    if (!callee.empty() &&
+        (isLibraryFunction(callee, Language::Cpp) || isBuiltinName(callee, m_surroundings.catalogue) ||
+         (statement.type.kind == NodeKind::Name && lookUp(callee, now(scope)) != nullptr))) {
         return;
     }
     const Term term = eagerly(target, scope);

@@ -15,7 +15,7 @@ bool carriesState(std::span<const Statement> statements) {
     return std::ranges::any_of(statements, [](const Statement& statement) {
         const bool appends = statement.value.kind == NodeKind::Call &&
                              isAmong(statement.value.children.front().text, "append extend insert pop setattr");
-        const bool assigns = statement.kind == StatementKind::Change ||
+        const bool assigns = (statement.kind == StatementKind::Change && statement.type.isAbsent()) ||
                              (statement.kind == StatementKind::Assignment && statement.target.kind != NodeKind::Call);
         const bool isHeader = statement.kind == StatementKind::While;
         return assigns || appends || statement.kind == StatementKind::Return || carriesState(statement.body) ||
@@ -85,8 +85,8 @@ Interpreter::Flow Interpreter::branch(const Statement& statement, Scope& scope) 
         return Flow::Next;
     }
     const bool isTaken = isTrue(condition);
-    if (scope.isListed && restsOnThread()) {
-        // Other threads take the other branch, so its names are listed too.
+    if (scope.isListed && (restsOnThread() || (m_keepsPlaces && !statement.isStatic))) {
+        // Other threads or other runs take the other branch, so its names are listed too.
         tentatively(std::nullopt, [&] { block(isTaken ? statement.otherwise : statement.body, scope); });
     }
     return block(isTaken ? statement.body : statement.otherwise, scope);

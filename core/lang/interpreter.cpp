@@ -82,6 +82,16 @@ void Interpreter::run() {
     nameEntries();
 }
 
+void Interpreter::runWithPlaces() {
+    m_keepsPlaces = true;
+    run();
+}
+
+std::optional<Place> Interpreter::placeOf(const Statement& statement) const {
+    const auto found = m_places.find(&statement);
+    return found != m_places.end() ? std::optional(found->second) : std::nullopt;
+}
+
 void Interpreter::nameEntries() {
     std::unordered_map<std::string, std::pair<int, int>> counts; // All, and those so far.
     for (Entry& entry : m_entries) {
@@ -255,15 +265,19 @@ Term Interpreter::force(Binding& binding) {
 }
 
 Term Interpreter::valueOf(const OptionText& option) {
-    if (option.statements.empty() || option.statements.back().value.isAbsent()) {
+    std::span<const Statement> statements = option.statements;
+    while (!statements.empty() && statements.back().kind == StatementKind::Change) {
+        statements = statements.first(statements.size() - 1);
+    }
+    if (statements.empty() || statements.back().value.isAbsent()) {
         return Failure{{"this is no expression", {}, option.span}};
     }
     Frame frame;
     const Scoped current(m_frame, &frame);
     return onDemand([&] {
         Scope& scope = newScope(Scope::Kind::Block, &m_global);
-        execute(std::span(option.statements).first(option.statements.size() - 1), scope);
-        return evaluate(option.statements.back().value, {&scope});
+        execute(statements.first(statements.size() - 1), scope);
+        return evaluate(statements.back().value, {&scope});
     });
 }
 
@@ -345,6 +359,10 @@ Interpreter::Answer Interpreter::answer(const Entry& entry) {
 
 Interpreter::Answer Interpreter::answer(const OptionText& option) {
     return answerOf([&] { return valueOf(option); });
+}
+
+Interpreter::Answer Interpreter::answer(const Node& expression, Place place) {
+    return answerOf([&] { return onDemand([&] { return evaluate(expression, place); }); });
 }
 
 bool Interpreter::restsOnThread() const {

@@ -34,6 +34,10 @@ public:
     Interpreter(const Program& program, std::string_view source, const Catalogue& catalogue);
 
     void run();
+    /// As run(), but it also enters each lambda, and notes where each statement first ran.
+    void runWithPlaces();
+    /// Nothing if it never did, as in a discarded `if constexpr`.
+    [[nodiscard]] std::optional<Place> placeOf(const Statement& statement) const;
 
     /// In the order of the source.
     [[nodiscard]] const std::vector<Entry>& entries() const { return m_entries; }
@@ -55,6 +59,7 @@ public:
     };
     [[nodiscard]] Answer answer(const Entry& entry);
     [[nodiscard]] Answer answer(const OptionText& option);
+    [[nodiscard]] Answer answer(const Node& expression, Place place);
 
 private:
     enum class Flow : std::uint8_t { Next, Break, Continue, Return };
@@ -139,6 +144,7 @@ private:
     // The thread and the block that the source is read for: launch_values.cpp
     [[nodiscard]] std::optional<Term> ofLaunch(std::string_view path, const Use& use);
     [[nodiscard]] Term indexOfLaunch(const std::string& name, Span span, Language language, bool isSilent = false);
+    [[nodiscard]] Term dim3(const Use& use, Place place);
     [[nodiscard]] Term shuffled(const Node& call, const Use& use, Place place);
     [[nodiscard]] bool isWarpUniform(const Node& node, Place place);
 
@@ -223,6 +229,7 @@ private:
     // Which use of a template or a function is listed, and what is never used: survey.cpp
     bool noteUse(const Statement& definition, Scope& scope, const ArgumentList& arguments);
     void remarkOnOtherUses();
+    void surveyLambdas(const Node& node, Scope& scope);
     void survey();
     void survey(const Callable& callable, const Statement& definition);
     void surveyClass(Scope& type, const Statement& definition);
@@ -266,6 +273,8 @@ private:
     std::map<std::string_view, Callable> m_traits; ///< The source's specialisations of MMA_Traits and Copy_Traits.
     std::vector<std::pair<Term, const Statement*>> m_unsurveyed;
     std::map<const Statement*, Scope*> m_entered;
+    bool m_keepsPlaces = false;
+    std::unordered_map<const Statement*, Place> m_places;
     std::vector<Entry> m_entries;
     std::unordered_map<const Node*, std::size_t> m_entryOf;
     std::unordered_map<std::string_view, std::vector<const Entry*>> m_inside; ///< Entries below the top, by name.

@@ -2,6 +2,7 @@
 
 #include "core/base/scoped.hpp"
 #include "core/base/words.hpp"
+#include "core/lang/cpp_types.hpp"
 #include "core/lang/interpreter.hpp"
 #include "core/lang/operators.hpp"
 
@@ -79,6 +80,25 @@ std::optional<Term> Interpreter::ofLaunch(std::string_view path, const Use& use)
     const Term thread = indexOfLaunch("threadIdx.x", use.span, use.language);
     const Integer lanes = Integer::dynamic(holds(use.name, "group") ? 4 * lanesPerWarp : lanesPerWarp);
     return thread.integer() == nullptr ? thread : Term(isLane ? *thread.integer() % lanes : *thread.integer() / lanes);
+}
+
+/// CUDA's `dim3`, whose sides are 1 unless they are given.
+Term Interpreter::dim3(const Use& use, Place place) {
+    if (use.arguments.size() == 1 && use[0].integer() == nullptr && use[0].real() == nullptr) {
+        return use[0];
+    }
+    if (use.arguments.size() > 3 || (!use.isCalled && place.scope->kind == Scope::Kind::Struct)) {
+        return Failure{{"the sides of this dim3 are not known", {}, use.span}};
+    }
+    Scope& sides = newScope(Scope::Kind::Object, nullptr);
+    sides.description = "dim3";
+    const Term type = *findElementType("u32");
+    for (std::size_t axis = 0; const std::string_view name : {"x", "y", "z"}) {
+        const Term side = axis < use.arguments.size() ? use[axis] : Integer::dynamic(1);
+        bind(sides, name, attempt(use.span, [&] { return converted(side, type); }));
+        ++axis;
+    }
+    return sides;
 }
 
 /// True if `node` is seen to have one value in all the lanes of a warp.

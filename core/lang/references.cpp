@@ -182,6 +182,9 @@ Term Interpreter::named(const Node& name, Use& use, Place place) {
             return applied(head, binding->statement != nullptr && binding->statement->namesType, use, place);
         }
     }
+    if (name.language == Language::Cpp && name.text == "dim3") {
+        return dim3(use, place);
+    }
     if (name.language == Language::Python && isAmong(name.text, "super __name__")) {
         return name.text == "super" ? superOf(place) : Term::ofText("__main__");
     }

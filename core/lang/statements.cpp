@@ -52,6 +52,9 @@ Interpreter::Flow Interpreter::execute(const Statement& statement, Scope& scope)
     if (!scope.isListed) {
         step(statement.span);
     }
+    if (m_keepsPlaces && m_isInTurn && m_places.try_emplace(&statement, now(scope)).second) {
+        surveyLambdas(statement.value, scope);
+    }
     switch (statement.kind) {
     case StatementKind::Expression:
         mention(statement, scope);
@@ -153,7 +156,7 @@ std::vector<Diagnostic> Interpreter::faultyCopies() {
     for (const auto& [call, place] : m_copies) {
         const std::size_t source = call->children.front().text == "copy_if" ? 3 : 2;
         const auto argument = [&, node = call, at = place](std::size_t index) {
-            return answerOf([&] { return onDemand([&] { return evaluate(node->children[index], at); }); }).term;
+            return answer(node->children[index], at).term;
         };
         const Term mover = argument(1);
         const bool isTiled = mover.get<TiledCopy>() != nullptr || mover.get<ThreadCopy>() != nullptr;

@@ -75,6 +75,9 @@ void Interpreter::remarkOnOtherUses() {
 /// The last comes first, since it may call or derive from those above it, and so give them their arguments. What they
 /// change outside themselves is undone, since the program does not run them.
 void Interpreter::survey() {
+    // A place is wanted with the arguments that the program gives it.
+    std::ranges::stable_partition(m_unsurveyed,
+                                  [&](const auto& one) { return !m_keepsPlaces || one.second->target.text != "main"; });
     tentatively(std::nullopt, [&] {
         while (!m_unsurveyed.empty()) {
             const auto [term, statement] = m_unsurveyed.back();
@@ -88,6 +91,16 @@ void Interpreter::survey() {
         }
     });
     remarkOnOtherUses();
+}
+
+void Interpreter::surveyLambdas(const Node& node, Scope& scope) {
+    if (node.lambda) {
+        const Term made = guarded(node.span, [&] { return lambda(node, now(scope)); });
+        if (made.callable() != nullptr) {
+            tentatively(std::nullopt, [&] { survey(*made.callable(), *node.lambda); });
+        }
+    }
+    std::ranges::for_each(node.children, [&](const Node& part) { surveyLambdas(part, scope); });
 }
 
 void Interpreter::survey(const Callable& callable, const Statement& definition) {

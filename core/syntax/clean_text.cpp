@@ -31,8 +31,15 @@ char plainForm(char32_t code) {
 
 } // namespace
 
-CleanText::CleanText(std::string_view source, std::size_t base) : m_text(source), m_source(source), m_base(base) {
-    requireSourceSize(source.size());
+CleanText::CleanText(std::string_view source, std::size_t base) : CleanText(source, base, true) {}
+
+CleanText CleanText::forCompiler(std::string_view source) {
+    return {source, 0, false};
+}
+
+CleanText::CleanText(std::string_view source, std::size_t base, bool isPasted)
+    : m_text(source), m_source(source), m_base(base) {
+    requireSourceSize(isPasted ? source.size() : 0);
     m_origins.resize(source.size() + 1);
     for (std::size_t at = 0; at <= source.size(); ++at) {
         m_origins[at] = static_cast<std::uint32_t>(at);
@@ -41,7 +48,7 @@ CleanText::CleanText(std::string_view source, std::size_t base) : m_text(source)
         if (source[at] == '\r') {
             m_text[at] = source.substr(at).starts_with("\r\n") ? '\0' : '\n';
         }
-        if (static_cast<unsigned char>(source[at]) < 0x80) {
+        if (static_cast<unsigned char>(source[at]) < 0x80 || (!isPasted && !source.substr(at).starts_with("\u00A0"))) {
             continue;
         }
         const std::optional<Character> character = firstCharacter(source.substr(at));

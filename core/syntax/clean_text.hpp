@@ -15,6 +15,8 @@ class CleanText {
 public:
     /// Spans count from `base`. Throws InputError if `source` is too large or not UTF-8.
     explicit CleanText(std::string_view source, std::size_t base = 0);
+    /// For text that a compiler reads too, in which only line ends and no-break spaces change. It refuses nothing.
+    [[nodiscard]] static CleanText forCompiler(std::string_view source);
 
     [[nodiscard]] std::string_view text() const { return m_text; }
     /// True for the text of an option, which lies past the source.
@@ -29,6 +31,8 @@ public:
     void compact();
 
 private:
+    CleanText(std::string_view source, std::size_t base, bool isPasted);
+
     std::string m_text;
     std::vector<std::uint32_t> m_origins; ///< For each byte, and for the end.
     std::string_view m_source;

@@ -1,5 +1,6 @@
 #include "core/syntax/cpp_changes.hpp"
 
+#include "core/base/text.hpp"
 #include "core/base/words.hpp"
 
 #include <algorithm>
@@ -51,6 +52,22 @@ bool takesAddress(const Node& node) {
                           node.kind == NodeKind::Conditional || node.op == Operator::Add || function.ends_with("_cast");
     return node.isAddress || isAmong(function, "ref tie addressof data begin") ||
            (passesOn && std::ranges::any_of(node.children, takesAddress));
+}
+
+/// False for a call that is known to take its numbers by value, or to leave them alone.
+bool mayTakeReferences(const Node& call) {
+    const Node& callee = call.children.front();
+    const std::string_view name = callee.text;
+    const auto startsIt = [&](std::string_view prefix) { return name.starts_with(prefix); };
+    if (call.text != "(" || name.empty() || isAmong(name, "advance from_chars getline")) {
+        return call.text == "(" && !name.empty();
+    }
+    return !(isAmong(rootOf(callee).text, "std cute sycl thrust cg cooperative_groups") || name.ends_with("_t") ||
+             std::ranges::any_of(split("__ cuda cublas curand atomic malloc mem make_ CUTE_ CUTLASS_ cp_async", " "),
+                                 startsIt) ||
+             isAmong(name, "dim3 range nd_range id buffer vector accessor local_accessor parallel_for resize reserve "
+                           "push_back fill at assert calloc fprintf sprintf abs ceil floor log log2 exp pow copy "
+                           "copy_if gemm clear axpby"));
 }
 
 NameSet declaredBy(const Node& target) {
@@ -175,6 +192,9 @@ void HiddenChanges::addCall(const Node& call, bool isRun, std::vector<Statement>
             addChanges(names, call.span, true, changes);
         } else if (const auto parameter = effects.parameters.find(i - 1); parameter != effects.parameters.end()) {
             addChanges(names, call.span, parameter->second, changes);
+        } else if (known == m_functions.end() && argument.kind == NodeKind::Name && mayTakeReferences(call)) {
+            changes.push_back(changeOf(argument, call.span, false));
+            changes.back().type = {callee.kind, callee.span, callee.text};
         }
         if (argument.kind == NodeKind::Lambda) {
             addChanges(effectsOf(*argument.lambda).outerNames, callee.span, true, changes);
@@ -228,7 +248,7 @@ std::vector<Statement> HiddenChanges::after(const Statement& statement) {
         addChanges(statement.target.kind == NodeKind::Dereference ? written : NameSet(), statement.span, true, changes);
     }
     for (const Statement& change : changes) {
-        written.insert(change.target.text);
+        written.insert(change.type.isAbsent() ? change.target.text : "");
     }
     for (const std::string& name : written) {
         addAliasesOf(name, statement.span, changes);

@@ -64,9 +64,10 @@ void convertItems(Node& list, const Node& type) {
 } // namespace
 
 CppParser::Specifiers CppParser::skipSpecifiers() {
-    Specifiers found;
+    Specifiers found{.begin = m_tokens.peek().span.begin};
     for (std::size_t length = m_lookahead.specifierLength(); length > 0; length = m_lookahead.specifierLength()) {
-        found = {found.qualifiers | qualifiersOf(m_tokens.peek()), found.isStatic || m_tokens.sees("static")};
+        found = {found.qualifiers | qualifiersOf(m_tokens.peek()), found.isStatic || m_tokens.sees("static"),
+                 found.begin};
         m_tokens.skip(length);
     }
     return found;
@@ -359,17 +360,23 @@ Statement CppParser::variable(Node type, Node name) {
 void CppParser::declarators(Statements& out, Signature signature, Specifiers specifiers) {
     const Node base = m_expressions.type();
     const Specifiers trailing = skipSpecifiers();
+    const Span common = m_tokens.spanFrom(specifiers.begin);
     do {
+        const std::size_t begin = m_tokens.peek().span.begin;
         Qualifiers found = specifiers.qualifiers | trailing.qualifiers;
         Node type = pointersTo(base, found);
         const std::string_view word = m_tokens.peek().text;
         Node name = declaredName();
         if (seesFunction()) {
             out.push_back(function(std::move(type), std::move(name), std::move(signature)));
+            out.back().specifiers = common;
+            out.back().declarator = m_tokens.spanFrom(begin);
             return;
         }
         out.push_back(variable(std::move(type), name.kind == NodeKind::Tuple ? name : lastNameOf(name)));
         Statement& declared = out.back();
+        declared.specifiers = common;
+        declared.declarator = m_tokens.spanFrom(begin);
         declared.qualifiers = declared.qualifiers | found;
         declared.isStatic = specifiers.isStatic || trailing.isStatic;
         if (declared.isStatic && m_isInFunction && !found.isConst && !declared.value.isAbsent()) {
@@ -446,7 +453,9 @@ Node CppParser::lambda() {
     Node node{NodeKind::Lambda, m_tokens.peek().span};
     const std::size_t start = m_tokens.position();
     const std::size_t afterCaptures = m_tokens.afterBrackets(0).value_or(0);
-    if (!m_tokens.seesAny("( { < constexpr mutable __device__", afterCaptures)) {
+    const bool hasAttribute = m_tokens.sees("[", afterCaptures) && m_tokens.sees("[", afterCaptures + 1);
+    if (!hasAttribute &&
+        !m_tokens.seesAny("( { < constexpr mutable __device__ __host__ __attribute__", afterCaptures)) {
         m_tokens.fail("a number, a name or '('");
     }
     m_tokens.skip(afterCaptures);
@@ -458,6 +467,7 @@ Node CppParser::lambda() {
     }
     Statement body = function({}, {NodeKind::Name, node.span, "lambda"}, std::move(signature));
     node.span = m_tokens.spanFrom(node.span.begin);
+    body.span = node.span;
     if (isMutable) {
         const Node why =
             brokenNode({"a mutable lambda keeps its state between calls, which is not followed"}, node.span);

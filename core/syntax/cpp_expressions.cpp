@@ -282,7 +282,7 @@ Node CppExpressions::type() {
 }
 
 Node CppExpressions::primary() {
-    while (tokens.seesAny("typename struct ::") || tokens.seesAny(qualifiers)) {
+    while (tokens.seesAny("typename struct class ::") || tokens.seesAny(qualifiers)) {
         tokens.take();
     }
     switch (tokens.peek().kind) {

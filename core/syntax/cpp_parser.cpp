@@ -184,8 +184,12 @@ Statement CppParser::forLoop() {
     m_tokens.expect("(", "after 'for'");
     const std::size_t start = m_tokens.position();
     if (m_lookahead.seesDeclaration()) {
-        static_cast<void>(pointersTo(m_expressions.type(), loop.qualifiers));
+        const std::size_t begin = m_tokens.peek().span.begin;
+        const Node type = m_expressions.type();
+        loop.specifiers = m_tokens.spanFrom(begin);
+        static_cast<void>(pointersTo(type, loop.qualifiers));
         loop.target = declaredName();
+        loop.declarator = m_tokens.spanFrom(loop.specifiers.end);
     }
     if (m_tokens.accept(":")) {
         loop.kind = StatementKind::ForEach;
@@ -193,7 +197,9 @@ Statement CppParser::forLoop() {
     } else {
         m_tokens.rewind(start);
         const Scoped nested(m_isNested, true);
+        const std::size_t begin = m_tokens.peek().span.begin;
         dispatch(block.body);
+        std::ranges::for_each(block.body, [&](Statement& first) { first.span = m_tokens.spanFrom(begin); });
         loop.value = m_tokens.sees(";") ? numberNode(Integer::dynamic(1), loop.span) : m_expressions.expression();
         m_tokens.expect(";", "after the condition");
         while (!m_tokens.sees(")")) {
@@ -206,6 +212,7 @@ Statement CppParser::forLoop() {
         std::ranges::for_each(*header, [](Statement& part) { part.isAside = true; });
     }
     loop.body = body();
+    loop.span = m_tokens.spanFrom(loop.span.begin);
     block.body.push_back(std::move(loop));
     return block;
 }

@@ -51,6 +51,7 @@ private:
     struct Specifiers {
         Qualifiers qualifiers;
         bool isStatic = false;
+        std::size_t begin = 0; ///< In the source.
     };
 
     Specifiers skipSpecifiers();

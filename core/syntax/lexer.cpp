@@ -145,6 +145,8 @@ private:
         const std::string_view next = m_rest.substr(word.size(), 1);
         if ((next == "\"" || next == "'") && isPython() && isAmong(lowercase(word), "f r b u fr rf")) {
             readString(word.size());
+        } else if (next == "\"" && !isPython() && isAmong(word, "R LR uR UR u8R")) {
+            readRawString(word.size() + 1);
         } else if (const std::string_view mnemonic = next == "." && !isPython() ? leadingMnemonic(m_rest) : "";
                    !mnemonic.empty()) {
             emit(TokenKind::Mnemonic, mnemonic.size());
@@ -174,12 +176,25 @@ private:
              word.starts_with('_') ? Integer::fixed(literal.value) : Integer::dynamic(literal.value));
     }
 
+    void readRawString(std::size_t opening) {
+        constexpr std::size_t longestDelimiter = 16;
+        const std::string_view text = m_rest.substr(opening);
+        const std::size_t open = text.substr(0, longestDelimiter + 1).find('(');
+        const std::size_t close = open == nowhere ? open : text.find(fmt::format("){}\"", text.substr(0, open)), open);
+        if (close == nowhere) {
+            giveUp(opening);
+        } else {
+            emit(TokenKind::String, opening + close + open + 2).text = text.substr(open + 1, close - open - 1);
+        }
+    }
+
     void readString(std::size_t prefix) {
         const std::string_view text = m_rest.substr(prefix);
         const bool isLong = text.starts_with(R"(""")") || text.starts_with("'''");
         const std::string_view quote = text.substr(0, isLong ? 3 : 1);
         // In C++ an apostrophe opens one character. Elsewhere it is prose.
-        const std::size_t limit = std::min(quote == "'" && !isPython() ? 4 : nowhere, text.size());
+        const std::size_t longestCharacter = text.starts_with("'\\") ? 12 : 4;
+        const std::size_t limit = std::min(quote == "'" && !isPython() ? longestCharacter : nowhere, text.size());
         std::size_t end = quote.size();
         while (end < limit && !text.substr(end).starts_with(quote) && (isLong || text[end] != '\n')) {
             end += text[end] == '\\' ? 2 : 1;
@@ -189,8 +204,9 @@ private:
             return;
         }
         const bool isFormat = holds(lowercase(m_rest.substr(0, prefix)), "f");
-        emit(isFormat ? TokenKind::Format : TokenKind::String, prefix + end + quote.size()).text =
-            text.substr(quote.size(), end - quote.size());
+        Token& token = emit(isFormat ? TokenKind::Format : TokenKind::String, prefix + end + quote.size());
+        token.text = text.substr(quote.size(), end - quote.size());
+        token.quote = quote.front();
     }
 
     void readSymbol() {

@@ -32,11 +32,14 @@ struct Token {
     bool startsLine = false;
     bool isSpaced = false;        ///< Something stands between it and the token before.
     std::uint16_t assumption = 0; ///< As in Statement.
+    char quote = '"';             ///< Of a string.
 
     [[nodiscard]] bool is(std::string_view word) const {
         return text == word && (kind == TokenKind::Symbol || kind == TokenKind::Name);
     }
 };
+
+using TokenSpan = std::span<const Token>;
 
 /// Splits `part` of `text` into tokens that view it, the last being TokenKind::End. Comments are dropped.
 [[nodiscard]] std::vector<Token> tokenize(const CleanText& text, std::string_view part, Language language);

@@ -1,5 +1,6 @@
 #include "core/syntax/preprocessor.hpp"
 
+#include "core/base/scoped.hpp"
 #include "core/base/text.hpp"
 #include "core/base/words.hpp"
 #include "core/syntax/arithmetic.hpp"
@@ -161,13 +162,23 @@ void Preprocessor::assume(Assumption assumed, std::span<const Token> following) 
     }
 }
 
-void Preprocessor::include(std::span<const Token> line) {
-    std::string header;
-    for (const Token& token : line.subspan(2)) {
-        header += token.is("<") || token.is(">") ? "" : token.text;
-    }
-    if (m_unreadHeader.empty() && !isOfLibrary(header)) {
-        m_unreadHeader = printable(shortened(header, 80));
+void Preprocessor::include(TokenSpan line, std::vector<Token>& out) {
+    constexpr std::size_t maxIncludedTokens = 4'000'000;
+    const std::optional<Include> header = includeOf(line);
+    if (!header || !m_readHeader) {
+        const std::string name = header ? header->name : "the header " + std::string(line.back().text);
+        if (m_unreadHeader.empty() && !(header && isOfLibrary(name))) {
+            m_unreadHeader = printable(shortened(name, 80));
+        }
+    } else if (const TokenSpan tokens = m_readHeader(*header, line);
+               !tokens.empty() && !m_readOnce.contains(tokens.data())) {
+        const Scoped depth(m_depth, m_depth + 1);
+        m_includedTokens += tokens.size();
+        if (m_depth > maxNesting || m_includedTokens > maxIncludedTokens) {
+            throw LimitError(fmt::format("headers are included past the limit of {} tokens or {} levels",
+                                         maxIncludedTokens, maxNesting));
+        }
+        read(tokens, out);
     }
 }
 
@@ -189,6 +200,7 @@ void Preprocessor::directive(std::span<const Token> line, std::span<const Token>
     } else if (word == "define" && isLive()) {
         std::vector<Token> tagged(line.begin() + 2, line.end());
         std::ranges::for_each(tagged, [&](Token& token) { token.assumption = assumption(); });
+        m_hasChangedMacros = m_hasChangedMacros || (line.size() > 2 && m_macros.all().contains(line[2].text));
         m_macros.define(tagged);
         if (!tagged.empty()) {
             m_program.macroNames.emplace(tagged.front().text);
@@ -196,9 +208,8 @@ void Preprocessor::directive(std::span<const Token> line, std::span<const Token>
     } else if (word == "define" && line.size() > 2 && assumption() != 0) {
         m_program.hiddenNames.emplace(line[2].text, assumption());
         m_macros.restOn(line[2].text, assumption());
-    } else if (word == "include" && isLive()) {
-        include(line);
     } else if (word == "undef" && isLive() && line.size() > 2) {
+        m_hasChangedMacros = m_hasChangedMacros || m_macros.all().contains(line[2].text);
         m_macros.undefine(line[2].text);
         m_undefined.insert(line[2].text);
     } else if (word == "error" && isLive()) {
@@ -210,6 +221,7 @@ void Preprocessor::directive(std::span<const Token> line, std::span<const Token>
 void Preprocessor::code(std::span<const Token> tokens, std::vector<Token>& out) {
     if (isLive()) {
         const std::size_t first = out.size();
+        m_kept.insert(tokens.data());
         m_macros.expand(tokens, out);
         for (std::size_t at = first; assumption() != 0 && at < out.size(); ++at) {
             out[at].assumption = assumption();
@@ -227,27 +239,27 @@ void Preprocessor::code(std::span<const Token> tokens, std::vector<Token>& out) 
     }
 }
 
+void Preprocessor::read(TokenSpan tokens, std::vector<Token>& out) {
+    for (const TokenSpan part : partsOf(tokens)) {
+        const std::string_view word = directiveOf(part);
+        if (isCode(part)) {
+            code(part, out);
+        } else if (word == "include" && isLive()) {
+            include(part, out);
+        } else if (word == "pragma" && part.back().is("once") && isLive()) {
+            m_readOnce.insert(tokens.data());
+        } else if (!word.empty()) {
+            directive(part, {part.end(), tokens.end() - 1});
+        }
+    }
+}
+
 std::vector<Token> Preprocessor::run(std::span<const Token> tokens) {
     std::vector<Token> out;
     out.reserve(tokens.size());
-    const Token& last = tokens.back();
-    tokens = tokens.first(tokens.size() - 1);
-    while (!tokens.empty()) {
-        // A `#` that starts no directive starts a comment, as it does in the logs of the Python DSL.
-        const bool isHash = tokens.front().is("#") || tokens.front().is("##");
-        const auto end = std::find_if(tokens.begin() + 1, tokens.end(), [&](const Token& token) {
-            return isHash ? token.startsLine : token.is("#") || token.is("##");
-        });
-        const std::span<const Token> part(tokens.begin(), end);
-        tokens = tokens.subspan(part.size());
-        if (!isHash) {
-            code(part, out);
-        } else if (part.front().startsLine && part.size() > 1) {
-            directive(part, tokens);
-        }
-    }
+    read(tokens, out);
     m_branches.clear();
-    out.push_back(last);
+    out.push_back(tokens.back());
     return out;
 }
 

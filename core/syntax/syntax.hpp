@@ -167,7 +167,8 @@ enum class StatementKind : std::uint8_t {
     Import,    ///< `target` is the module whose path is `value.text`.
     Record,    ///< A struct or class `target`, whose template arguments make it a specialisation.
     Function,  ///< `type target(…) body`
-    Change,    ///< Something that is not followed may change `target`, and `value` says so.
+    Change,    ///< Something that is not followed may change `target`, and `value` says so. A `type` is the
+               ///< undeclared function that it is passed to, which changes nothing if it is the library's.
     Delete,    ///< Python's `del target`.
     Global,    ///< Python's `global target`, or its `nonlocal` if `value` is not absent.
     Prose,     ///< A line of words.
@@ -190,6 +191,8 @@ struct Statement {
     bool isInPlace = false;       ///< An assignment such as `+=`.
     bool isField = false;         ///< A Python name with an annotation, which makes it a field of a dataclass.
     bool reachesParts = false;    ///< A Change that may be one of an item or a member, and not only of a number.
+    Span specifiers;              ///< Of a C++ declaration: the type that all its names share.
+    Span declarator;              ///< And this name's own part, from any `*` to the end of its value.
 };
 
 /// An `#if` that was decided without a value for some macros.

@@ -3,7 +3,7 @@
 #include "core/base/text.hpp"
 #include "core/base/words.hpp"
 #include "gpu/code/atom_kernel.hpp"
-#include "gpu/sycl/sycl_launch.hpp"
+#include "gpu/compiler/kernel_program.hpp"
 #include "gpu/tracing/user_source.hpp"
 #include "gpu/verify/claim.hpp"
 
@@ -110,21 +110,16 @@ compiler::Answer addCompiled(Code& code, compiler::Request request, const CodeOp
     return answer;
 }
 
-compiler::Request requestOfKernel(const Recipe& recipe, const compiler::Source& source, std::string& name) {
-    const TracePlan& plan = recipe.plan;
+compiler::Request requestOfKernel(const TracePlan& plan, const compiler::Source& source, const Catalogue& catalogue,
+                                  std::string& name) {
     LaunchText launch =
         plan.launches.empty() ? LaunchText() : plan.launches[std::min(plan.place.launch, plan.launches.size() - 1)];
-    if (!compiler::isSycl(recipe.source)) {
-        compiler::Request request = requestFor(source, launch.kernel);
-        name = request.kernel;
-        return request;
-    }
     // Nothing has run, so a buffer of an earlier launch is guessed anew.
     std::erase_if(launch.arguments, [](const std::string& argument) { return holds(argument, "@"); });
-    const compiler::SyclProgram program(recipe.source, recipe.options.definitions);
-    launch = syclFormFor(launch, program.kernel(launch.kernel), {}).filled;
+    std::vector<trace::LaunchForm> forms;
+    compiler::Request request = compiler::KernelProgram(source, catalogue).prepare(launch, {}, &forms).request;
     name = launch.kernel;
-    return syclLaunchOf(program, source, launch, {}).request;
+    return request;
 }
 
 Code codeOfProbe(const Claim& claim, const CodeOptions& options, const CodeTools& tools) {
@@ -159,8 +154,10 @@ Code codeOf(const Recipe& recipe, const CodeOptions& options, const CodeTools& t
         code.architecture =
             architectureFor({.sm = wanted.sm, .isExact = wanted.sm == 90 && holds(recipe.source, "wgmma")}, wanted);
         code[Stage::Cuda] = cudaListing(recipe.source);
-        user.emplace(recipe.source, recipe.options.definitions, recipe.plan, tools.readText);
-        request = requestOfKernel(recipe, user->source(), code.name);
+        TracePlan plan = recipe.plan;
+        plan.architecture = parseArchitecture(code.architecture);
+        user.emplace(recipe.source, recipe.options.definitions, plan, tools.readText);
+        request = requestOfKernel(plan, user->source(), catalogue, code.name);
     } else {
         const Value subject = evaluate(recipe.source, catalogue, recipe.options).subject;
         if (options.isOfProbe) {
@@ -171,7 +168,8 @@ Code codeOf(const Recipe& recipe, const CodeOptions& options, const CodeTools& t
         const AtomKernel kernel = atomKernelOf(subject, recipe.atom, catalogue);
         code = {kernel.name, architectureFor(kernel.target, options.architecture)};
         code[Stage::Cuda] = cudaListing(kernel.source);
-        request = compiler::requestFor({{{std::string(compiler::mainName), kernel.source}}}, "");
+        std::string function;
+        request = requestOfKernel({}, {{{std::string(compiler::mainName), kernel.source}}}, catalogue, function);
     }
     if (options.last != Stage::Cuda) {
         const compiler::Answer answer = addCompiled(code, std::move(request), options, tools);

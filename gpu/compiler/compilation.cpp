@@ -3,11 +3,10 @@
 #include "core/base/display.hpp"
 #include "core/base/text.hpp"
 #include "core/base/words.hpp"
+#include "core/kernel/frontend/device_source.hpp"
 #include "core/kernel/trace/launch.hpp"
-#include "gpu/compiler/declarations.hpp"
 #include "gpu/compiler/nvcc.hpp"
 #include "gpu/compiler/prelude.hpp"
-#include "gpu/compiler/source_tokens.hpp"
 
 #include <fmt/core.h>
 
@@ -21,32 +20,6 @@ std::string hintWith(const std::vector<std::string>& missing, std::string_view h
     return missing.empty() ? std::string(hint)
                            : fmt::format("{} {} not found{}{}", shortened(join(abridged(missing, 4), ", "), 300),
                                          missing.size() > 1 ? "were" : "was", hint.empty() ? "" : "; ", hint);
-}
-
-std::string chosenKernel(const Source& source, const std::string& wanted) {
-    const std::vector<std::string> kernels = kernelsIn(source.files);
-    const auto bare = [](std::string_view name) { return name.substr(0, name.find('<')); };
-    for (const std::string& kernel : kernels) {
-        const std::string_view full = bare(kernel);
-        const std::string_view asked = bare(wanted);
-        if (full == asked || full.ends_with("::" + std::string(asked))) {
-            return asked.size() < wanted.size() ? std::string(full) + wanted.substr(asked.size()) : kernel;
-        }
-    }
-    if (wanted.empty() && kernels.size() == 1) {
-        return kernels.front();
-    }
-    // A macro may make it.
-    if (!wanted.empty() && source.files.front().text.find(bare(wanted)) != std::string::npos) {
-        return wanted;
-    }
-    if (kernels.empty()) {
-        std::vector<std::string> missing = source.missing;
-        std::erase_if(missing, isOfSystem);
-        const bool isWithheld = source.access.isConfined && !missing.empty();
-        throw InputError("the source has no __global__ function", hintWith(missing, isWithheld ? trustHint : ""));
-    }
-    throwForKernelChoice(wanted, kernels);
 }
 
 std::string symbolOf(const ptx::Module& module, const std::string& kernel) {
@@ -65,8 +38,7 @@ std::string hintFor(std::string_view message, std::string_view source) {
     if (!message.ends_with("is undefined") || parts.size() < 3) {
         return {};
     }
-    const SourceTokens tokens(source);
-    return std::ranges::count(declarationsIn(tokens.code), parts[1], &Declaration::function) > 0
+    return frontend::declaresFunction(source, parts[1])
                ? "a function that a kernel calls needs __device__"
                : "give it a definition (-D NAME=VALUE), or the folder of its header (-I)";
 }
@@ -114,21 +86,21 @@ Span spanOfLine(std::string_view source, std::int64_t line) {
 
 } // namespace
 
-void throwForKernelChoice(std::string_view wanted, std::span<const std::string> kernels) {
-    throw InputError(wanted.empty() ? "the source has several kernels"
-                                    : fmt::format("there is no kernel '{}'", shortened(wanted, 60)),
-                     "--kernel takes " + shortened(join(kernels, ", "), 300));
+std::string hintOnMissingHeaders(const Source& source) {
+    std::vector<std::string> missing = source.missing;
+    std::erase_if(missing, isOfSystem);
+    return hintWith(missing, source.access.isConfined && !missing.empty() ? trustHint : "");
 }
 
-Request requestFor(const Source& source, const std::string& kernel) {
+Request requestFor(const Source& source, const frontend::TranslationUnit& unit, const std::string& kernel,
+                   bool isSingleSource) {
     Request request{{},
                     {"-std=c++20", "-default-device", "-device-int128", "--pre-include=" + std::string(preludeName)},
-                    chosenKernel(source, kernel),
+                    kernel,
                     source.access};
-    request.files = devicePartOf(source.files, request.kernel, source.isSingleSource);
+    request.files = devicePartOf(unit, kernel, isSingleSource);
     const bool usesStd = std::ranges::any_of(request.files, [](const SourceFile& file) {
-        return file.text.find("std") != std::string::npos &&
-               std::ranges::count(SourceTokens(file.text).code, "std") > 0;
+        return holds(file.text, "std") && frontend::LexedFile(file.text).mentions("std");
     });
     request.files.insert(request.files.end(), source.spare.begin(), source.spare.end());
     for (const std::string& name : source.missing) {

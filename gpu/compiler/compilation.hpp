@@ -3,12 +3,14 @@
 // From a user's file to what NVRTC is asked, and from its answer to a module.
 
 #include "core/base/file_access.hpp"
+#include "core/kernel/frontend/translation_unit.hpp"
 #include "core/kernel/ptx/module.hpp"
-#include "gpu/compiler/device_source.hpp"
 
 #include <functional>
 
 namespace warplens::compiler {
+
+using frontend::SourceFile;
 
 inline constexpr std::string_view mainName = "warplens-source.cu";
 inline constexpr std::string_view preludeName = "warplens-prelude.h";
@@ -24,7 +26,7 @@ struct Source {
     std::vector<std::string> definitions;
     std::vector<std::string> includeFolders;
     FileAccess access;
-    bool isSingleSource = false; ///< As for devicePartOf().
+    Architecture architecture;
 };
 
 struct Request {
@@ -64,12 +66,13 @@ struct Compiled {
     std::size_t kernel = 0; ///< In its functions.
 };
 
-/// The InputError for a `wanted` that is empty or none of `kernels`.
-[[noreturn]] void throwForKernelChoice(std::string_view wanted, std::span<const std::string> kernels);
+/// Names the user's headers that were not found. Empty if all were.
+[[nodiscard]] std::string hintOnMissingHeaders(const Source& source);
 
-/// `kernel` may be empty if there is only one. The request lacks the architecture and the kind of debug data. Throws
-/// InputError if it is not clear which kernel is meant.
-[[nodiscard]] Request requestFor(const Source& source, const std::string& kernel);
+/// For the kernel of that full name in `unit`, which has the source's files. The request lacks the architecture and the
+/// kind of debug data. `isSingleSource` is as for devicePartOf(). Throws InputError.
+[[nodiscard]] Request requestFor(const Source& source, const frontend::TranslationUnit& unit, const std::string& kernel,
+                                 bool isSingleSource = false);
 
 /// Throws InputError with the compiler's first error, and its line of `source`.
 [[nodiscard]] Compiled compiledFrom(Answer answer, const Request& request, std::string_view source);

@@ -3,7 +3,6 @@
 #include "core/base/text.hpp"
 #include "core/base/words.hpp"
 #include "gpu/compiler/compilation.hpp"
-#include "gpu/compiler/source_tokens.hpp"
 
 #include <fmt/core.h>
 
@@ -33,24 +32,21 @@ std::string withPlainRedefinitions(std::string text, std::span<const std::string
     if (definitions.empty() || !holds(text, "undef")) {
         return text;
     }
-    const SourceTokens tokens(text);
-    const std::vector<std::string_view>* undefinition = nullptr;
-    for (const std::vector<std::string_view>& directive : tokens.directives) {
-        const bool isNamed = directive.size() > 1 && std::ranges::count(definitions, directive[1], nameIn) > 0;
-        if (isNamed && directive[0] == "define" && undefinition != nullptr && (*undefinition)[1] == directive[1]) {
-            const auto isBetween = [&](std::string_view token) {
-                return token.data() > undefinition->front().data() && token.data() < directive[0].data();
-            };
+    const std::string original = text;
+    const frontend::LexedFile file(original);
+    TokenSpan undefinition;
+    for (const TokenSpan part : file.parts()) {
+        const std::string_view word = directiveOf(part);
+        const bool isNamed = part.size() > 2 && std::ranges::count(definitions, part[2].text, nameIn) > 0;
+        if (isNamed && word == "define" && !undefinition.empty() && undefinition[2].is(part[2].text)) {
             // A `#` alone is a directive that does nothing.
-            for (const std::string_view token : *undefinition) {
-                std::fill_n(text.begin() + (token.data() - text.data()),
-                            std::ranges::any_of(tokens.code, isBetween) ? 0 : token.size(), ' ');
+            for (const Token& token : undefinition.subspan(1)) {
+                text.replace(token.span.begin, token.span.end - token.span.begin, token.span.end - token.span.begin,
+                             ' ');
             }
         }
-        if (isNamed && directive[0] == "undef") {
-            undefinition = &directive;
-        } else if (directive.empty() || directive[0] != "endif") {
-            undefinition = nullptr;
+        if (word != "endif") {
+            undefinition = isNamed && word == "undef" ? part : TokenSpan();
         }
     }
     return text;

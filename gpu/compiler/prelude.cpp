@@ -1,12 +1,13 @@
 #include "gpu/compiler/prelude.hpp"
 
 #include "core/base/words.hpp"
-#include "gpu/compiler/source_tokens.hpp"
+#include "core/kernel/frontend/source_file.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
+#include <functional>
 #include <optional>
 #include <ranges>
 
@@ -136,12 +137,11 @@ std::string stubOf(std::string_view header, bool usesStd) {
 std::string withMacrosOfNvcc(std::string_view text) {
     std::string renamed;
     std::size_t done = 0;
-    const SourceTokens tokens(text);
-    for (const std::string_view token : std::views::join(tokens.directives)) {
-        if (std::ranges::any_of(macrosOfNvcc, [&](const auto& macro) { return macro.first == token; })) {
-            const auto at = static_cast<std::size_t>(token.data() - text.data());
-            renamed.append(text.substr(done, at - done)).append(renamingPrefix);
-            done = at;
+    const frontend::LexedFile file(text);
+    for (const Token& token : std::views::join(std::views::filter(file.parts(), std::not_fn(isCode)))) {
+        if (std::ranges::any_of(macrosOfNvcc, [&](const auto& macro) { return token.is(macro.first); })) {
+            renamed.append(text.substr(done, token.span.begin - done)).append(renamingPrefix);
+            done = token.span.begin;
         }
     }
     return renamed.append(text.substr(done));

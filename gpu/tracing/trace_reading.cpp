@@ -2,6 +2,7 @@
 
 #include "core/base/cancellation.hpp"
 #include "core/base/words.hpp"
+#include "core/kernel/frontend/source_file.hpp"
 #include "core/kernel/replay/trace_figure.hpp"
 #include "core/kernel/trace/form.hpp"
 #include "gpu/protocol/job.hpp"
@@ -103,9 +104,9 @@ Reading rereadTrace(Reading previous, Recipe recipe, Change change, const Tracer
 
 void followKindOfSource(Recipe& recipe, std::string_view source) {
     Study::Kind& kind = recipe.study.kind;
-    if (kind == Study::Kind::None && compiler::isPlainKernel(source) && !compiler::isPlainKernel(recipe.source)) {
+    if (kind == Study::Kind::None && frontend::isPlainKernel(source) && !frontend::isPlainKernel(recipe.source)) {
         kind = Study::Kind::Trace;
-    } else if (kind == Study::Kind::Trace && compiler::isPlainKernel(recipe.source) && !holds(source, "__global") &&
+    } else if (kind == Study::Kind::Trace && frontend::isPlainKernel(recipe.source) && !holds(source, "__global") &&
                !holds(source, "threadIdx") && !holds(source, "sycl")) {
         kind = Study::Kind::None;
     }

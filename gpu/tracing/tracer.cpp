@@ -6,7 +6,7 @@
 #include "core/kernel/run/interpreter.hpp"
 #include "core/kernel/trace/form.hpp"
 #include "core/kernel/trace/report.hpp"
-#include "gpu/sycl/sycl_launch.hpp"
+#include "gpu/compiler/kernel_program.hpp"
 #include "gpu/tracing/user_source.hpp"
 
 #include <fmt/core.h>
@@ -141,12 +141,10 @@ class SequenceRun {
 public:
     SequenceRun(const Tracer& tracer, Sequence& sequence, Form& form)
         : m_tracer(tracer), m_sequence(sequence), m_form(form),
-          m_user(sequence.source, sequence.definitions, sequence.plan, tracer.readText), m_source(m_user.source()) {
-        form = {kernelsIn(m_source.files), compiler::isSycl(sequence.source)};
-        if (form.isSycl) {
-            m_sycl = std::make_unique<const compiler::SyclProgram>(sequence.source, sequence.definitions);
-            std::ranges::transform(m_sycl->kernels(), std::back_inserter(form.kernels), &compiler::SyclKernel::name);
-        }
+          m_user(sequence.source, sequence.definitions, sequence.plan, tracer.readText), m_source(m_user.source()),
+          m_program(m_source, tracer.catalogue) {
+        // The command line needs no kernel but the one that it traces.
+        form = {tracer.guesses ? m_program.kernels() : std::vector<std::string>(), m_program.isSycl()};
         // A SYCL program says which launches it makes.
         std::vector<LaunchText>& launches = sequence.plan.launches;
         launches.resize(launches.empty()
@@ -162,7 +160,13 @@ public:
             text.kernel = m_form.kernels[std::min(number, m_form.kernels.size() - 1)];
         }
         std::string unknownMembers = text.unknownMembers;
-        compiler::PreparedLaunch prepared = m_sycl ? prepareSycl(text) : prepareCuda(text);
+        if (!m_program.isSycl() && !m_tracer.guesses && (text.grid.empty() || text.block.empty())) {
+            throw InputError(
+                "a launch needs --grid and --block",
+                text.global.empty() ? "" : "--global and --local are for SYCL, and this source has no parallel_for");
+        }
+        compiler::PreparedLaunch prepared =
+            m_program.prepare(text, m_sequence.memory, m_tracer.guesses ? &m_form.launches : nullptr);
         text.unknownMembers = std::move(unknownMembers);
         Report& report =
             m_sequence.launches.emplace_back(Report{.kernel = text.kernel, .declared = std::move(prepared.declared)});
@@ -174,10 +178,9 @@ public:
         report.module = std::move(module);
         const ptx::DebugInfo info = debugInfoOf(report.module);
         Launch& launch = prepared.launch;
-        if (!m_sycl) {
+        if (!m_program.isSycl()) {
             if (m_tracer.guesses) {
-                const auto written =
-                    compiler::FileScope(m_sequence.source, m_sequence.definitions).launchOf(text.kernel);
+                const auto written = m_program.configurationOf(text.kernel);
                 text =
                     m_form.launches.emplace_back(formFor(text, written, report.module, kernel, info, m_sequence.memory))
                         .filled;
@@ -214,26 +217,6 @@ private:
                (std::ranges::count(m_form.kernels, kernel) > 0 || std::ranges::any_of(m_source.files, names));
     }
 
-    [[nodiscard]] compiler::PreparedLaunch prepareCuda(LaunchText& text) const {
-        if (!m_tracer.guesses && (text.grid.empty() || text.block.empty())) {
-            throw InputError(
-                "a launch needs --grid and --block",
-                text.global.empty() ? "" : "--global and --local are for SYCL, and this source has no parallel_for");
-        }
-        compiler::PreparedLaunch prepared{requestFor(m_source, text.kernel)};
-        text.kernel = prepared.request.kernel;
-        return prepared;
-    }
-
-    [[nodiscard]] compiler::PreparedLaunch prepareSycl(LaunchText& text) {
-        const compiler::SyclKernel& kernel = m_sycl->kernel(text.kernel);
-        text.kernel = kernel.name;
-        if (m_tracer.guesses) {
-            text = m_form.launches.emplace_back(syclFormFor(text, kernel, m_sequence.memory)).filled;
-        }
-        return syclLaunchOf(*m_sycl, m_source, text, m_sequence.memory);
-    }
-
     /// Among several launches a new buffer goes by SYCL's name for it, since accessors often share theirs.
     void nameBuffers(Report& report) const {
         for (Array& array : report.setup.arrays) {
@@ -253,7 +236,7 @@ private:
     Form& m_form;
     UserSource m_user;
     const compiler::Source& m_source;
-    std::unique_ptr<const compiler::SyclProgram> m_sycl;
+    compiler::KernelProgram m_program;
 };
 
 } // namespace

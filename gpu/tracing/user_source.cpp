@@ -47,8 +47,9 @@ std::string simplified(const std::string& name, const FileAccess& access) {
 
 UserSource::UserSource(const std::string& text, const std::vector<std::string>& definitions, const TracePlan& plan,
                        ReadText readText)
-    : m_readText(std::move(readText)),
-      m_source{.files = {{std::string(compiler::mainName), text}}, .access = plan.access} {
+    : m_readText(std::move(readText)), m_source{.files = {{std::string(compiler::mainName), text}},
+                                                .access = plan.access,
+                                                .architecture = plan.architecture} {
     for (const auto& [name, header] : plan.headers) {
         m_texts[name] = header;
         m_carried.insert(name);
@@ -85,10 +86,13 @@ UserSource::UserSource(const std::string& text, const std::vector<std::string>& 
 void UserSource::findHeaders() {
     std::vector<SourceFile>& files = m_source.files;
     for (std::size_t file = 0; file < std::min(files.size(), 1 + maxHeaders); ++file) {
-        for (const compiler::Include& include : compiler::includesOf(files[file].text)) {
+        for (const Include& include : frontend::includesOf(files[file].text)) {
             std::optional<std::string> name;
             for (const std::string& place : placesOf(include, files[file].name)) {
                 name = name ? name : nameOf(place);
+            }
+            if (name) {
+                files[file].headers.emplace(include.name, *name);
             }
             if (name && std::ranges::count(files, *name, &SourceFile::name) == 0) {
                 if (const std::optional<std::string>& text = textOf(*name)) {
@@ -102,7 +106,7 @@ void UserSource::findHeaders() {
     }
 }
 
-std::vector<std::string> UserSource::placesOf(const compiler::Include& include, const std::string& from) const {
+std::vector<std::string> UserSource::placesOf(const Include& include, const std::string& from) const {
     // A library for devices has no host code to take out, but a user's own "mma.h" may.
     const bool isOfLibrary = compiler::isForDevice(include.name);
     std::vector<std::string> places;

@@ -32,7 +32,7 @@ public:
 private:
     void findHeaders();
     /// The paths at which the compiler looks for it, in order.
-    [[nodiscard]] std::vector<std::string> placesOf(const compiler::Include& include, const std::string& from) const;
+    [[nodiscard]] std::vector<std::string> placesOf(const Include& include, const std::string& from) const;
     /// The one name of the header at that path, or nothing if there is none.
     [[nodiscard]] std::optional<std::string> nameOf(const std::string& path);
     /// Nothing if it is no text, which matters only if the compiler comes to it.

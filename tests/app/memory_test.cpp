@@ -181,7 +181,7 @@ TEST_CASE("in the window, a conflict is stepped through, fixed, and the fix copi
 
     clickRow(driver, "copies", 1, 8);
     CHECK(title() == "g2s: no conflict");
-    CHECK_CONTAINS(driver.textOf("fixRemark"), "nothing to fix");
+    CHECK_CONTAINS(driver.textOf("fixRemark"), "has no bank conflict");
     QLineEdit* const layout = driver.widget<QComboBox>("smem").lineEdit();
     layout->selectAll();
     QTest::keyClicks(layout, "(128,64):(1,128)\r");

@@ -60,6 +60,10 @@ TEST_CASE("a SYCL kernel sees the host's constants and types as a compiler would
         {branches, "w", "-DOTHER=1", 4},
         {"void f(queue& q, int* d) { auto x = 2.0f;", "10 * (1 / x)", "--arg=x=2", 5},
         {"void f(queue& q, int* d) { auto n = v.size();", "n - 5 > 0", "--arg=n=4", 1},
+        {"float measure(); void f(queue& q, int* d) { auto x = measure();", "10 * (1 / x)", "--arg=x=2", 5},
+        {"void f(queue& q, int* d, unsigned m) { auto n = 2 * m + 1;", "n - 5 > 0", "--arg=n=4", 1},
+        {"void f(queue& q, int* d) { auto x = config.scale;", "10 * (1 / x)", "--arg=x=float(2)", 5},
+        {"const int k = 2; void f(queue& q, int* d) { auto [k, b] = g();", "k", "--arg=k=int(5)", 5},
         {"template <typename T, int N> void f(queue& q, T* d) {", "T(2.5) * N", "-DN=4", 8},
         {"namespace a { const int k = 3; } namespace b { const int k = 7; } void f(queue& q, int* d) {", "a::k + b::k",
          "-DT=1", 10},
@@ -83,6 +87,15 @@ TEST_CASE("a SYCL kernel is spoken of in SYCL's words, and what it cannot have i
           {"h.parallel_for(4, [=](auto i) { p[i] = 0; }); }", "there is no argument for p"}}) {
         CHECK_CONTAINS(runTrace({"-", "--global", "4"}, start + rest).err, words);
     }
+}
+
+TEST_CASE("a SYCL host value of unknown type is refused until its type is given") {
+    const Outcome outcome =
+        runTrace({"-", "--global", "1", "--arg", "d=float[1]", "--arg", "x=2"},
+                 "#include <sycl/sycl.hpp>\nvoid f(sycl::queue& q, float* d) { auto x = config.scale; "
+                 "q.parallel_for(1, [=](auto i) { d[i] = 1 / x; }); }");
+    CHECK(outcome.code == 2);
+    CHECK_CONTAINS(outcome.err, "the source does not tell which type x has");
 }
 
 TEST_CASE("three launches scan across blocks") {

@@ -7,7 +7,7 @@
 #include "core/figure/json_output.hpp"
 #include "core/kernel/replay/trace_figure.hpp"
 #include "core/kernel/run/interpreter.hpp"
-#include "gpu/sycl/sycl_launch.hpp"
+#include "gpu/compiler/kernel_program.hpp"
 #include "gpu/tracing/user_source.hpp"
 #include "gpu/verify/verification.hpp"
 #include "tests/support/inputs.hpp"
@@ -109,16 +109,15 @@ bool runPtx(std::string_view bytes) {
 bool prepareKernel(std::string_view bytes) {
     const std::string text = textOf(bytes);
     const compiler::Source source = UserSource(text, {}, {}, nullptr).source();
-    if (compiler::isSycl(text)) {
-        const compiler::SyclProgram program(text, {});
-        const LaunchText launch = syclFormFor({.kernel = "1"}, program.kernel("1"), {}).filled;
-        return !syclLaunchOf(program, source, launch, {}).request.files.empty();
-    }
-    const std::vector<std::string> kernels = kernelsIn(source.files);
-    const compiler::Request request = requestFor(source, kernels.empty() ? "" : kernels.front());
-    requireLaw(lineAt(request.files.front().text, std::string::npos) == lineAt(text, std::string::npos),
+    compiler::KernelProgram program(source, catalogue());
+    const std::vector<std::string> kernels = program.kernels();
+    LaunchText launch{.kernel = kernels.empty() ? "" : kernels.front()};
+    std::vector<trace::LaunchForm> forms;
+    const compiler::Request request = program.prepare(launch, {}, &forms).request;
+    requireLaw(program.isSycl() ||
+                   lineAt(request.files.front().text, std::string::npos) == lineAt(text, std::string::npos),
                "lines keep their numbers");
-    static_cast<void>(compiler::FileScope(text, {}).launchOf(request.kernel));
+    static_cast<void>(program.configurationOf(launch.kernel));
     return true;
 }
 

@@ -1,6 +1,5 @@
-#include "gpu/sycl/sycl_launch.hpp"
+#include "core/kernel/sycl/sycl_launch.hpp"
 
-#include "core/base/resources.hpp"
 #include "core/base/text.hpp"
 #include "core/base/words.hpp"
 #include "core/kernel/trace/arguments.hpp"
@@ -9,14 +8,14 @@
 
 #include <numeric>
 
-namespace warplens::compiler {
+namespace warplens::frontend {
 namespace {
 
 using Kind = Capture::Kind;
 using Sizes = std::vector<std::int64_t>;
 using trace::Array;
 
-constexpr std::string_view headerName = "warplens-sycl.h";
+constexpr std::string_view kernelName = "warplens_kernel";
 constexpr std::string_view localPrefix = "local:";
 
 bool isBuffer(const Capture& capture) {
@@ -49,49 +48,49 @@ struct Supplied {
         std::vector<ptx::SourceName> needed;
         std::vector<Array> optional;
         for (const Capture& capture : kernel.captures) {
-            if (capture.kind != Kind::Constant && capture.isUsed) {
-                needed.push_back({std::string(capture.local.name)});
+            if (capture.needsArgument()) {
+                needed.push_back({capture.name});
             } else {
-                optional.push_back({std::string(capture.local.name)});
+                optional.push_back({capture.name});
             }
         }
         trace::SortedArguments sorted = sortedArguments(arguments, needed, optional);
         problem = sorted.stray;
         for (std::size_t next = 0; const Capture& capture : kernel.captures) {
-            const bool isNeeded = capture.kind != Kind::Constant && capture.isUsed;
-            texts.emplace_back(&capture, isNeeded ? sorted.ofParameters[next++]
-                                                  : sorted.ofVariables[std::string(capture.local.name)]);
+            const bool isNeeded = capture.needsArgument();
+            texts.emplace_back(&capture, isNeeded ? sorted.ofParameters[next++] : sorted.ofVariables[capture.name]);
         }
     }
 };
 
-bool hasLiteralValue(const Local& local) {
-    return !local.value.empty() && std::ranges::none_of(local.value, isWord);
+/// True for a literal that says which type it has: `2.0f`, `2u`, `true` or `int(2)`.
+bool hasOwnType(std::string_view text) {
+    const bool hasSuffix = holds("uUlL", text.substr(text.size() - 1)) ||
+                           (holds("fF", text.substr(text.size() - 1)) && !holds(lowercase(text), "x"));
+    return hasSuffix || isAmong(text, "true false") || text.ends_with(')');
 }
 
-/// Without qualifiers. `auto` stays, and so follows the argument, only where the source does not tell.
-std::string plainTypeOf(const Local& local) {
-    std::string type;
-    for (const std::string_view token : local.type) {
-        type += isAmong(token, "& const constexpr static") ? "" : std::string(token) + (isWord(token) ? " " : "");
+/// Throws InputError unless `text` is numbers, perhaps in braces or converted to a type.
+void requireNumbers(const std::string& name, std::string_view text) {
+    const std::size_t open = text.find('(');
+    const bool isConverted = open != std::string_view::npos && text.ends_with(')') &&
+                             std::ranges::all_of(text.substr(0, open), isNameCharacter);
+    const std::string_view numbers = isConverted ? text.substr(open + 1, text.size() - open - 2) : text;
+    if (!isAmong(numbers, "true false") &&
+        (numbers.find_first_not_of("0123456789abcdefxulABCDEFXUL+-.,{} ") != std::string_view::npos ||
+         std::ranges::none_of(numbers, isDigit))) {
+        throw InputError(fmt::format("for {}: '{}' is no number", name, shortened(text, 40)));
     }
-    if (type != "auto " || local.value.empty()) {
-        return type;
-    }
-    if (hasLiteralValue(local)) {
-        return fmt::format("decltype({}) ", textOf(local.value));
-    }
-    return textOf(local.value).ends_with("size()") ? "size_t " : type;
 }
 
 std::string guessFor(const Capture& capture, const SyclKernel& kernel, const Sizes& global, const Sizes& local) {
     if (capture.kind == Kind::Scalar) {
-        return hasLiteralValue(capture.local)
-                   ? std::string(textOf(capture.local.value))
-                   : std::to_string(capture.sizes.size() == 1 ? capture.sizes.front() : global.back());
+        const std::string value = capture.value.empty() ? std::to_string(global.back()) : capture.value;
+        const std::string_view type = holds(value, ".") ? "double" : "int";
+        return capture.type.empty() && !hasOwnType(value) ? fmt::format("{}({})", type, value) : value;
     }
     const bool isLocal = capture.kind == Kind::LocalAccessor;
-    const bool isOpen = kernel.typeParameters.contains(capture.element);
+    const bool isOpen = kernel.openTypes.contains(capture.element);
     Sizes sizes = isLocal ? local : global;
     sizes = capture.kind == Kind::Pointer
                 ? Sizes{std::accumulate(sizes.begin(), sizes.end(), std::int64_t{1}, std::multiplies())}
@@ -111,43 +110,37 @@ std::string sharedBuffer(const Capture& capture, const SyclKernel& kernel, std::
     if (std::ranges::count(earlier, capture.storage, &Array::buffer) > 0) {
         return '@' + capture.storage;
     }
-    return &*first < &capture ? '@' + std::string(first->local.name) : "";
+    return &*first < &capture ? '@' + first->name : "";
 }
 
 /// Writes the CUDA kernel that runs the lambda. `#line` gives each piece the place that it came from.
 class KernelWriter {
 public:
-    KernelWriter(const SyclProgram& program, const SyclKernel& kernel, std::span<const Array> earlier)
-        : m_program(program), m_openTypes(kernel.typeParameters) {
+    KernelWriter(const SyclKernel& kernel, std::span<const Array> earlier) : m_openTypes(kernel.openTypes) {
         for (const Array& array : earlier) {
             m_buffers[array.buffer] = {array.type.spelling, array.type.shape};
         }
     }
 
     void add(const Capture& capture, const std::string& text) {
-        const Local& local = capture.local;
-        m_inner += join(capture.conditions, "");
-        m_inner += fmt::format("#line {}\n", m_program.lineOf(local.type.empty() ? local.rest.front() : local.name));
-        if (capture.kind == Kind::Constant && (text.empty() || local.type.empty())) {
-            m_inner += local.type.empty() ? fmt::format("{};\n", textOf(local.rest))
-                                          : fmt::format("{} {} {};\n", textOf(local.type), local.name,
-                                                        local.rest.empty() ? "" : textOf(local.rest));
+        m_inner += fmt::format("#line {}\n", capture.line);
+        if (capture.kind == Kind::Type || (capture.kind == Kind::Constant && text.empty())) {
+            m_inner += capture.declaration + ";\n";
         } else if (capture.kind == Kind::Constant || capture.kind == Kind::Scalar) {
-            addValue(local, text);
+            addValue(capture, text);
         } else {
             addMemory(capture, text);
         }
-        m_inner += join(std::vector<std::string>(capture.conditions.size(), "#endif\n"), "");
     }
 
     [[nodiscard]] std::string finish(const SyclKernel& kernel, std::size_t rank) const {
-        const std::string scope =
-            kernel.scope.empty() ? ""
-                                 : fmt::format("using namespace {};", kernel.scope.substr(0, kernel.scope.size() - 2));
-        return fmt::format("\n#line {0}\n__global__ void warplens_kernel({1}) {{ {2} {3} {{\n{4}#line "
-                           "{0}\nsycl::detail::run<{5}, {6}>({7}); }} }}\n",
-                           m_program.lineOf(kernel.lambda.front()), join(m_parameters, ", "), scope, m_outer, m_inner,
-                           rank, kernel.hasGroups, textOf(kernel.lambda));
+        if (!m_openTypes.empty()) {
+            throw InputError(fmt::format("the template parameter {} has no value", *m_openTypes.begin()),
+                             fmt::format("give it with -D {}=float", *m_openTypes.begin()));
+        }
+        return fmt::format(
+            "\n#line {0}\n__global__ void {1}({2}) {{ {3} {{\n{4}#line {0}\nsycl::detail::run<{5}, {6}>({7}); }} }}\n",
+            kernel.line, kernelName, join(m_parameters, ", "), m_outer, m_inner, rank, kernel.hasGroups, kernel.lambda);
     }
 
     std::vector<std::string> arguments; ///< Of the CUDA kernel.
@@ -158,17 +151,15 @@ private:
         Sizes sizes;
     };
 
-    void addValue(const Local& local, const std::string& text) {
-        if (text != "true" && text != "false" &&
-            (text.find_first_not_of("0123456789abcdefxulABCDEFXUL+-.,{} ") != std::string::npos ||
-             text.find_first_of("0123456789") == std::string::npos)) {
-            throw InputError(fmt::format("for {}: '{}' is no number", local.name, shortened(text, 40)));
+    void addValue(const Capture& capture, const std::string& text) {
+        requireNumbers(capture.name, text);
+        if (capture.type.empty() && !hasOwnType(text)) {
+            throw InputError(fmt::format("the source does not tell which type {} has", capture.name),
+                             fmt::format("give the type too, as in {0}=float({1}) or {0}=int({1})", capture.name,
+                                         shortened(text, 40)));
         }
-        const TokenSpan lengths(local.rest.begin(), local.rest.empty() || local.rest.front() != "["
-                                                        ? local.rest.begin()
-                                                        : std::ranges::find(local.rest, "="));
-        m_inner += fmt::format("const {}{}{} = {};\n", plainTypeOf(local), local.name,
-                               lengths.empty() ? "" : textOf(lengths), text);
+        m_inner += fmt::format("const {} {}{} = {};\n", capture.type.empty() ? "auto" : capture.type, capture.name,
+                               capture.lengths, text);
     }
 
     [[nodiscard]] Shape shapeOf(const Capture& capture, std::string_view text) const {
@@ -185,16 +176,15 @@ private:
         const bool isName = std::ranges::all_of(
             shape.element, [](char one) { return isNameCharacter(one) || one == ' ' || one == ':'; });
         if (shape.sizes.empty() || shape.sizes.size() > 3 || std::ranges::min(shape.sizes) < 1 || !isName) {
-            throw InputError(fmt::format("for {}: '{}' is no buffer of up to three dimensions", capture.local.name,
-                                         shortened(text, 40)),
-                             capture.kind == Kind::LocalAccessor ? "write it like local:float[4,4]"
-                                                                 : "write it like float[8,8]");
+            throw InputError(
+                fmt::format("for {}: '{}' is no buffer of up to three dimensions", capture.name, shortened(text, 40)),
+                capture.kind == Kind::LocalAccessor ? "write it like local:float[4,4]" : "write it like float[8,8]");
         }
         return shape;
     }
 
     void addMemory(const Capture& capture, std::string_view text) {
-        const std::string_view name = capture.local.name;
+        const std::string_view name = capture.name;
         const bool isLocal = text.starts_with(localPrefix);
         if (isLocal && capture.kind != Kind::LocalAccessor) {
             throw InputError(fmt::format("for {}: only a local_accessor takes local memory", name));
@@ -220,8 +210,7 @@ private:
         }
     }
 
-    const SyclProgram& m_program;
-    std::set<std::string_view> m_openTypes; ///< Each becomes the element of the first buffer of that type.
+    std::set<std::string> m_openTypes; ///< Each becomes the element of the first buffer of that type.
     std::map<std::string, Shape> m_buffers;
     std::vector<std::string> m_parameters;
     std::string m_outer;
@@ -229,15 +218,12 @@ private:
 };
 
 trace::Declared declaredBy(const Capture& capture) {
-    const Local& local = capture.local;
-    const bool discards = local.says("discard_write") || local.says("discard_read_write");
-    return {.name = std::string(local.name),
+    return {.name = capture.name,
             .buffer = capture.storage,
             .isUsm = capture.kind == Kind::Pointer,
-            .reads = !local.says("write_only") && !local.says("write") && !local.says("discard_write"),
-            .writes = !local.says("read_only") && !local.says("read") &&
-                      std::ranges::count(firstTemplateArgument(local.type), "const") == 0,
-            .isUninitialised = discards || local.says("no_init"),
+            .reads = capture.reads,
+            .writes = capture.writes,
+            .isUninitialised = capture.isUninitialised,
             .hasHostData = capture.hasHostData};
 }
 
@@ -264,37 +250,6 @@ trace::Launch launchOf(const SyclKernel& kernel, const LaunchText& text) {
     return launch;
 }
 
-Request requestWithHeader(Source source) {
-    // The user's macros come after the header, which has names such as T and N.
-    std::string header(headerResources().front().text);
-    for (const std::string& definition : source.definitions) {
-        const std::size_t equals = definition.find('=');
-        header += fmt::format("\n#define {} {}\n", definition.substr(0, equals),
-                              equals == std::string::npos ? "1" : definition.substr(equals + 1));
-    }
-    // One with a line break stays, to be refused.
-    std::erase_if(source.definitions, [](const std::string& definition) { return !holds(definition, "\n"); });
-    for (const auto& [macro, words] :
-         {std::pair("WARPLENS_USES_HALF", "half"),
-          {"WARPLENS_USES_VECTORS", "float2 float3 float4 double2 double4 int2 int3 int4 uint2 uint4 uchar4"}}) {
-        const auto uses = [names = words](const SourceFile& file) {
-            return std::ranges::any_of(SourceTokens(file.text).code,
-                                       [&](std::string_view word) { return isAmong(word, names); });
-        };
-        if (std::ranges::any_of(source.files, uses)) {
-            source.definitions.emplace_back(macro);
-        }
-    }
-    source.isSingleSource = true;
-    Request request = requestFor(source, "warplens_kernel");
-    request.files.push_back({std::string(headerName), std::move(header)});
-    request.options.push_back("--pre-include=" + std::string(headerName));
-    for (SourceFile& file : request.files) {
-        file.isStub = false; // nvcc could not do better.
-    }
-    return request;
-}
-
 } // namespace
 
 trace::LaunchForm syclFormFor(LaunchText given, const SyclKernel& kernel, std::span<const Array> earlier) {
@@ -309,33 +264,31 @@ trace::LaunchForm syclFormFor(LaunchText given, const SyclKernel& kernel, std::s
     form.filled.local = fmt::format("{}", fmt::join(local, ","));
     form.isGuessed = given.global.empty() || given.local.empty();
     for (const auto& [capture, text] : supplied.texts) {
-        if (!capture->isUsed || (capture->kind == Kind::Constant && text.empty())) {
+        if (!capture->isUsed || (!capture->needsArgument() && text.empty())) {
             continue;
         }
         const std::string shared = sharedBuffer(*capture, kernel, earlier);
         const std::string guess =
-            shared.empty() && capture->kind != Kind::Constant ? guessFor(*capture, kernel, global, local) : shared;
-        form.questions.push_back({std::string(capture->local.name),
-                                  capture->local.type.empty() ? "" : std::string(textOf(capture->local.type)), text,
-                                  guess});
-        form.filled.arguments.push_back(fmt::format("{}={}", capture->local.name, text.empty() ? guess : text));
+            shared.empty() && capture->needsArgument() ? guessFor(*capture, kernel, global, local) : shared;
+        form.questions.push_back(
+            {capture->name, capture->type.starts_with("decltype") ? "auto" : capture->type, text, guess});
+        form.filled.arguments.push_back(fmt::format("{}={}", capture->name, text.empty() ? guess : text));
         form.isGuessed = form.isGuessed || (text.empty() && shared.empty());
     }
     return form;
 }
 
-PreparedLaunch syclLaunchOf(const SyclProgram& program, Source source, const LaunchText& text,
-                            std::span<const Array> earlier) {
-    const SyclKernel& kernel = program.kernel(text.kernel);
-    PreparedLaunch result{.launch = launchOf(kernel, text)};
+SyclLaunch syclLaunchOf(const SyclKernel& kernel, std::string_view source, const LaunchText& text,
+                        std::span<const Array> earlier) {
+    SyclLaunch result{.kernel = kernel.scope + std::string(kernelName), .launch = launchOf(kernel, text)};
     const Supplied supplied(kernel, text.arguments);
-    KernelWriter writer(program, kernel, earlier);
+    KernelWriter writer(kernel, earlier);
     std::vector<std::string> names;
     std::string missing;
     for (const auto& [capture, given] : supplied.texts) {
         const std::string value = given.empty() ? sharedBuffer(*capture, kernel, earlier) : given;
-        const bool isNeeded = capture->isUsed && capture->kind != Kind::Constant;
-        names.insert(names.end(), isNeeded ? 1 : 0, std::string(capture->local.name));
+        const bool isNeeded = capture->needsArgument();
+        names.insert(names.end(), isNeeded ? 1 : 0, capture->name);
         if (isNeeded && value.empty()) {
             missing = missing.empty() ? "there is no argument for " + names.back() : missing;
         } else if (capture->isUsed || !given.empty()) {
@@ -351,9 +304,11 @@ PreparedLaunch syclLaunchOf(const SyclProgram& program, Source source, const Lau
     }
     result.launch.arguments = writer.arguments;
 
-    source.files.front().text += writer.finish(kernel, result.launch.wording.syclRank);
-    result.request = requestWithHeader(std::move(source));
+    // Straight after its host function, names and macros mean what they do there.
+    result.source = fmt::format(
+        "{}{}#line {}\n{}", source.substr(0, kernel.afterHost), writer.finish(kernel, result.launch.wording.syclRank),
+        lineAt(source, std::max<std::size_t>(kernel.afterHost, 1) - 1), source.substr(kernel.afterHost));
     return result;
 }
 
-} // namespace warplens::compiler
+} // namespace warplens::frontend

@@ -1,0 +1,214 @@
+#include "core/kernel/frontend/cuda_program.hpp"
+
+#include "core/base/text.hpp"
+#include "core/base/words.hpp"
+#include "core/kernel/frontend/spelling.hpp"
+#include "core/kernel/frontend/top_level.hpp"
+#include "core/syntax/cpp_parser.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace warplens::frontend {
+namespace {
+
+/// Of a kernel's launches, so many are tried for its template arguments.
+constexpr std::size_t mostLaunchesTried = 32;
+
+std::string_view withoutArguments(std::string_view kernel) {
+    return kernel.substr(0, kernel.find('<'));
+}
+
+/// The length of `<<<`, which an editor may have turned into `<< <`; else 0.
+std::size_t lengthOfChevrons(TokenSpan tokens) {
+    if (tokens.size() > 1 && tokens[0].is("<<") && tokens[1].is("<")) {
+        return 2;
+    }
+    return tokens.front().is("<<<") ? 1 : 0;
+}
+
+/// Up to the `>>>` before the kernel's arguments.
+TokenSpan configurationIn(TokenSpan tokens) {
+    for (std::size_t at = 0; at + 3 < tokens.size() && !tokens[at].is(";"); at = closing(tokens, at) + 1) {
+        if (tokens[at].is(">") && tokens[at + 1].is(">") && tokens[at + 2].is(">") && tokens[at + 3].is("(")) {
+            return tokens.first(at);
+        }
+    }
+    return {};
+}
+
+/// Which of `kernels` the name that ends `tokens` is, looked up from inside `scope`.
+std::string kernelNamed(TokenSpan tokens, std::string scope, std::span<const std::string> kernels) {
+    std::string name(tokens.back().text);
+    for (; tokens.size() > 2 && tokens[tokens.size() - 2].is("::") && tokens[tokens.size() - 3].kind == TokenKind::Name;
+         tokens = tokens.first(tokens.size() - 2)) {
+        name = fmt::format("{}::{}", tokens[tokens.size() - 3].text, name);
+    }
+    while (!scope.empty() && std::ranges::count(kernels, scope + name) == 0) {
+        scope.resize(scope.size() - 2);
+        scope.resize(scope.rfind(':') + 1);
+    }
+    if (std::ranges::count(kernels, scope + name) > 0) {
+        return scope + name;
+    }
+    const auto isIt = [&](const std::string& kernel) { return kernel.ends_with("::" + name); };
+    return std::ranges::count_if(kernels, isIt) == 1 ? *std::ranges::find_if(kernels, isIt) : "";
+}
+
+/// The expressions of a list whose brackets are not among its tokens. None if it is not understood.
+std::vector<Node> itemsOf(TokenSpan list) {
+    std::vector<Token> tokens{{TokenKind::Symbol, "{"}};
+    tokens.insert(tokens.end(), list.begin(), list.end());
+    tokens.insert(tokens.end(), {Token{TokenKind::Symbol, "}"}, Token{.startsLine = true}});
+    try {
+        return parseCppExpression(tokens).children;
+    } catch (const InputError&) {
+        return {};
+    }
+}
+
+/// Of a number or a `dim3`, without the sides of 1 at its end.
+std::vector<std::int64_t> sidesOf(const Term& term) {
+    std::vector<std::int64_t> sides;
+    for (const std::string_view name : {"x", "y", "z"}) {
+        const Binding* const member = term.scope() != nullptr ? term.scope()->member(name) : nullptr;
+        const Integer* const side = (member != nullptr && member->term ? *member->term : term).integer();
+        if (side == nullptr || !side->isKnown() || side->number() < 1) {
+            return {};
+        }
+        sides.push_back(member != nullptr || sides.empty() ? side->number() : 1);
+    }
+    while (sides.size() > 1 && sides.back() == 1) {
+        sides.pop_back();
+    }
+    return sides;
+}
+
+} // namespace
+
+void throwForKernelChoice(std::string_view wanted, std::span<const std::string> kernels) {
+    throw InputError(wanted.empty() ? "the source has several kernels"
+                                    : fmt::format("there is no kernel '{}'", shortened(wanted, 60)),
+                     "--kernel takes " + shortened(join(kernels, ", "), 300));
+}
+
+CudaProgram::CudaProgram(std::span<const SourceFile> files, std::span<const std::string> definitions,
+                         const Architecture& architecture, const Catalogue& catalogue)
+    : m_files(files), m_catalogue(catalogue),
+      m_device(files, definitions, architecture, TranslationUnit::Pass::Device) {
+    std::vector<Declaration> declarations = declarationsIn(m_device.tokens());
+    // The source's own come before those of its headers.
+    std::ranges::stable_partition(
+        declarations, [&](const Declaration& one) { return m_device.originOf(one.tokens.back().span).has_value(); });
+    for (const Declaration& declaration : declarations) {
+        const std::string name = declaration.scope + std::string(declaration.function);
+        const bool hasBody = declaration.tokens.size() >= declaration.head.size() + 2;
+        if (!declaration.function.empty() && hasBody && declaration.has("__global__") &&
+            std::ranges::count(m_kernels, name) == 0) {
+            m_kernels.push_back(name);
+        }
+    }
+    const auto hasText = [&](std::string_view text) {
+        return std::ranges::any_of(files, [&](const SourceFile& file) { return holds(file.text, text); });
+    };
+    if (hasText("__CUDA_ARCH__") && hasText("<<")) {
+        m_hostPass.emplace(files, definitions, architecture, TranslationUnit::Pass::Host);
+    }
+    findLaunches();
+}
+
+void CudaProgram::findLaunches() {
+    for (const Declaration& caller : declarationsIn(hostUnit().tokens())) {
+        const TokenSpan tokens = caller.tokens;
+        for (std::size_t at = 1; at < tokens.size(); ++at) {
+            const std::size_t chevrons = lengthOfChevrons(tokens.subspan(at));
+            if (const std::size_t end = chevrons > 0 ? beforeTemplateArguments(tokens, at) : 0; end > 0) {
+                m_launches.push_back({kernelNamed(tokens.first(end), caller.scope, m_kernels),
+                                      tokens.subspan(end - 1, at - end + 1),
+                                      configurationIn(tokens.subspan(at + chevrons))});
+            }
+        }
+    }
+}
+
+HostCode& CudaProgram::host() {
+    return m_host ? *m_host : m_host.emplace(hostUnit(), m_catalogue);
+}
+
+std::optional<std::string> CudaProgram::instanceOf(const Launch& launch) {
+    const Token& name = launch.callee.front();
+    if (launch.callee.size() == 1) {
+        return launch.kernel;
+    }
+    if (!hostUnit().doubtOn(name).empty()) {
+        return std::nullopt;
+    }
+    if (!host().placeOf(name.span.begin)) {
+        return "";
+    }
+    const std::optional<std::string> arguments = templateArgumentsAtFileScope(launch.callee, hostUnit(), host());
+    return arguments ? std::optional(launch.kernel + *arguments) : std::nullopt;
+}
+
+std::string CudaProgram::withArguments(const std::string& kernel) {
+    for (std::size_t tried = 0; const Launch& launch : m_launches) {
+        if (launch.kernel == kernel && ++tried <= mostLaunchesTried) {
+            if (const std::optional<std::string> instance = instanceOf(launch); instance != "") {
+                return instance.value_or(kernel);
+            }
+        }
+    }
+    return kernel;
+}
+
+std::vector<std::string> CudaProgram::kernels() {
+    std::vector<std::string> names;
+    std::ranges::transform(m_kernels, std::back_inserter(names),
+                           [&](const std::string& kernel) { return withArguments(kernel); });
+    return names;
+}
+
+std::string CudaProgram::choose(const std::string& wanted, const std::string& hintIfNone) {
+    const std::string asked(withoutArguments(wanted));
+    auto found = std::ranges::find(m_kernels, asked);
+    if (found == m_kernels.end()) {
+        found = std::ranges::find_if(m_kernels, [&](const std::string& kernel) {
+            return kernel.ends_with("::" + asked) || (wanted.empty() && m_kernels.size() == 1);
+        });
+    }
+    if (found != m_kernels.end()) {
+        return asked.size() < wanted.size() ? *found + wanted.substr(asked.size()) : withArguments(*found);
+    }
+    // It may be in a library's header, or under an `#if` that the compiler decides otherwise.
+    if (!wanted.empty() &&
+        std::ranges::any_of(m_files, [&](const SourceFile& file) { return holds(file.text, unqualified(asked)); })) {
+        return wanted;
+    }
+    if (m_kernels.empty()) {
+        throw InputError("the source has no __global__ function",
+                         m_device.file(0).mentions("__global__") ? std::string(hintOnDeadCode) : hintIfNone);
+    }
+    throwForKernelChoice(wanted, kernels());
+}
+
+std::vector<std::vector<std::int64_t>> CudaProgram::configurationOf(const std::string& kernel) {
+    const Launch* chosen = nullptr;
+    for (std::size_t tried = 0; const Launch& launch : m_launches) {
+        if (launch.kernel == withoutArguments(kernel) && ++tried <= mostLaunchesTried &&
+            host().placeOf(launch.callee.front().span.begin)) {
+            const bool isExact = instanceOf(launch) == kernel;
+            chosen = chosen == nullptr || isExact ? &launch : chosen;
+            if (isExact) {
+                break;
+            }
+        }
+    }
+    std::vector<std::vector<std::int64_t>> sides;
+    for (const Node& argument : chosen != nullptr ? itemsOf(chosen->configuration) : std::vector<Node>()) {
+        sides.push_back(sidesOf(host().valueOf(argument, chosen->callee.front().span.begin)));
+    }
+    return sides;
+}
+
+} // namespace warplens::frontend

@@ -1,0 +1,357 @@
+#include "core/kernel/frontend/host_code.hpp"
+
+#include "core/base/words.hpp"
+#include "core/syntax/cpp_parser.hpp"
+
+#include <algorithm>
+#include <ranges>
+
+namespace warplens::frontend {
+namespace {
+
+using Statements = std::span<const Statement>;
+
+const Node* findIn(const Node& node, const std::function<bool(const Node&)>& matches) {
+    const Node* found = matches(node) ? &node : nullptr;
+    for (auto part = node.children.begin(); found == nullptr && part != node.children.end(); ++part) {
+        found = findIn(*part, matches);
+    }
+    return found;
+}
+
+/// The statements that the parser adds, such as a Change, share the span of the one that caused them.
+const Statement* statementAt(Statements statements, std::size_t position) {
+    const Statement* found = nullptr;
+    for (const Statement& statement : statements) {
+        const bool isOwn = statement.kind != StatementKind::Change && isIn(position, statement.span);
+        found = isOwn && (found == nullptr || isIn(position, statement.declarator)) ? &statement : found;
+    }
+    return found;
+}
+
+void addPath(const Statement& statement, std::size_t position, std::vector<const Statement*>& path) {
+    path.push_back(&statement);
+    const Node* const lambda =
+        findNode(statement, [&](const Node& node) { return node.lambda && isIn(position, node.span); });
+    const Statement* inner = lambda != nullptr ? lambda->lambda.get() : statementAt(statement.body, position);
+    inner = inner != nullptr ? inner : statementAt(statement.otherwise, position);
+    if (inner != nullptr) {
+        addPath(*inner, position, path);
+    }
+}
+
+void index(Statements statements, std::multimap<std::string_view, const Statement*>& named) {
+    for (const Statement& statement : statements) {
+        if (statement.kind == StatementKind::Function || statement.kind == StatementKind::Record) {
+            named.emplace(statement.target.text, &statement);
+        }
+        if (statement.kind == StatementKind::Namespace || statement.kind == StatementKind::Record) {
+            index(statement.body, named);
+        }
+    }
+}
+
+/// Gathers declarations, each with the span in which it is in scope.
+class Gatherer {
+public:
+    Gatherer(const HostCode& host, const TranslationUnit& unit, std::size_t position)
+        : m_host(host), m_unit(unit), m_position(position) {}
+
+    /// Of a namespace: its variables, and the inside of the one declaration that has the position.
+    void addNamespace(Statements statements, Span reach) {
+        for (const Statement& statement : statements) {
+            const bool isAround = isIn(m_position, statement.span) && statement.kind != StatementKind::Change;
+            if (statement.kind == StatementKind::Declaration && !statement.namesType &&
+                statement.span.end <= m_position) {
+                const std::size_t first = locals.size();
+                addDeclared(statement, reach);
+                std::ranges::for_each(std::span(locals).subspan(first), [](Local& local) { local.isGlobal = true; });
+            } else if (isAround && statement.kind == StatementKind::Namespace) {
+                addNamespace(statement.body, reach);
+            } else if (isAround) {
+                addInside(statement, statement.span);
+            }
+        }
+    }
+
+    std::vector<Local> locals;
+
+private:
+    void addVariable(const Statement& statement, const Node& name, Span reach) {
+        Local local{.name = name.text,
+                    .span = name.span,
+                    .reach = reach,
+                    .type = statement.specifiers,
+                    .declarator = statement.declarator,
+                    .statement = &statement};
+        if (statement.specifiers == Span()) {
+            splitUnread(local);
+        } else if (&name == &statement.target && statement.kind == StatementKind::Declaration) {
+            const bool isArray = statement.qualifiers.isArray;
+            local.isPointer = statement.type.kind == NodeKind::Pointer && !isArray;
+            local.typeNode = local.isPointer ? statement.type.children.data() : &statement.type;
+            local.value =
+                statement.value.isAbsent() || statement.value.kind == NodeKind::Broken ? nullptr : &statement.value;
+        } else {
+            local.isPointer = hasAny(m_unit.tokensIn({statement.declarator.begin, name.span.begin}), "*");
+        }
+        locals.push_back(std::move(local));
+    }
+
+    /// Of a declaration whose value was not understood, the first name still has its type before it.
+    void splitUnread(Local& local) const {
+        const TokenSpan all = m_unit.tokensIn(local.statement->span);
+        const TokenSpan before = m_unit.tokensIn({local.statement->span.begin, local.span.begin});
+        const auto pointer = std::ranges::find_if(before, [](const Token& token) { return isAny(token, "* &"); });
+        if (pointer == before.begin() || hasAny(before, "= ( [ struct") || !all.back().is(";")) {
+            local.kind = Local::Kind::Unread;
+            return;
+        }
+        local.type = spanOf({before.begin(), pointer});
+        local.declarator = {local.type.end, all.back().span.begin};
+        local.isPointer = hasAny({pointer, before.end()}, "*");
+    }
+
+    void addType(const Statement& statement, const Node& name, Span reach) {
+        locals.push_back({.kind = Local::Kind::Type,
+                          .name = name.text,
+                          .span = name.isAbsent() ? statement.span : name.span,
+                          .reach = reach,
+                          .declarator = statement.span,
+                          .statement = &statement});
+    }
+
+    /// The names that `statement` itself declares.
+    void addDeclared(const Statement& statement, Span reach) {
+        const StatementKind kind = statement.kind;
+        if (statement.namesType || kind == StatementKind::Record || kind == StatementKind::Namespace ||
+            (kind == StatementKind::Using && m_unit.tokensIn(statement.span).front().is("using"))) {
+            addType(statement, statement.target, reach);
+            for (const Statement& enumerator :
+                 kind == StatementKind::Namespace ? Statements(statement.body) : Statements()) {
+                addType(statement, enumerator.target, reach);
+            }
+        } else if (statement.target.kind == NodeKind::Tuple) {
+            std::ranges::for_each(statement.target.children,
+                                  [&](const Node& name) { addVariable(statement, name, reach); });
+        } else if (kind == StatementKind::Declaration || kind == StatementKind::ForEach ||
+                   kind == StatementKind::Function) {
+            addVariable(statement, statement.target, reach);
+        }
+    }
+
+    /// Each name that stands as it would in a declaration.
+    void addUnread(Span span, std::size_t end) {
+        const TokenSpan tokens = m_unit.tokensIn(span);
+        bool isBinding = false;
+        for (std::size_t at = 1; at + 1 < tokens.size(); ++at) {
+            const Token& before = tokens[at - 1];
+            isBinding = tokens[at].is("[") ? isAny(before, "auto & &&") : isBinding && !before.is("]");
+            const Token& type = isAny(before, "* &") && at > 1 ? tokens[at - 2] : before;
+            const Local* const known = lookUp(locals, type.text, type.span.begin);
+            const bool followsType =
+                type.is(">") || (type.kind == TokenKind::Name && !isAny(type, "return else case new") &&
+                                 (known == nullptr || known->kind != Local::Kind::Variable));
+            const bool isRead = std::ranges::count(locals, tokens[at].span, &Local::span) > 0;
+            if (tokens[at].kind == TokenKind::Name && !isRead &&
+                (isBinding || (followsType && isAny(tokens[at + 1], "= ( { ; , [ ) :")))) {
+                locals.push_back(
+                    {Local::Kind::Unread, std::string(tokens[at].text), tokens[at].span, {tokens[at].span.begin, end}});
+            }
+        }
+    }
+
+    void addParameters(const Signature& signature, Span reach) {
+        for (const auto* parameters : {&signature.templateParameters, &signature.parameters}) {
+            for (const Parameter& one : *parameters) {
+                const bool isPointer = one.type.kind == NodeKind::Pointer;
+                locals.push_back({.kind = parameters == &signature.parameters ? Local::Kind::Variable
+                                                                              : Local::Kind::TemplateParameter,
+                                  .name = one.name,
+                                  .span = one.span,
+                                  .reach = reach,
+                                  .type = one.type.span,
+                                  .declarator = one.span,
+                                  .typeNode = isPointer ? &one.type.children.front() : &one.type,
+                                  .isPointer = isPointer});
+            }
+        }
+    }
+
+    /// A class's members, and those of its bases, are in scope in all of it and in its methods.
+    void addMembers(const Statement& record, Span reach) {
+        if (!m_records.insert(&record).second) {
+            return;
+        }
+        addMembersOfAll(record.signature->bases, reach);
+        for (const Statement& member : record.body) {
+            if (member.kind == StatementKind::Function) {
+                locals.push_back({Local::Kind::Method, member.target.text, member.target.span, reach});
+            } else {
+                addDeclared(member, reach);
+            }
+        }
+    }
+
+    void addMembersOfAll(std::span<const Node> classes, Span reach) {
+        for (const Node& name : classes) {
+            for (const Statement* record : m_host.named(name.text)) {
+                if (record->kind == StatementKind::Record) {
+                    addMembers(*record, reach);
+                }
+            }
+        }
+    }
+
+    void addClass(const Statement& record, Span span) {
+        addMembers(record, span);
+        if (const Statement* member = statementAt(record.body, m_position)) {
+            addInside(*member, member->span);
+        } else if (isIn(m_position, span)) {
+            // A constructor, which the parser steps over.
+            const auto before = std::views::reverse(record.body);
+            const auto last =
+                std::ranges::find_if(before, [&](const Statement& one) { return one.span.end <= m_position; });
+            addUnread({last != before.end() ? last->span.end : span.begin, m_position}, span.end);
+        }
+    }
+
+    void addBlock(Statements statements, std::size_t end) {
+        for (const Statement& statement : statements) {
+            const bool isLoop = statement.kind == StatementKind::ForEach;
+            addDeclared(statement, {std::max(statement.span.begin, statement.declarator.begin),
+                                    isLoop ? statement.span.end : end});
+            if (statement.kind == StatementKind::Assignment ||
+                (statement.kind == StatementKind::Change && statement.type.isAbsent())) {
+                if (const Local* changed = lookUp(locals, rootOf(statement.target).text, statement.target.span.begin)) {
+                    locals[changed - locals.data()].isChanged = true;
+                }
+            }
+            const bool isUnread = statement.value.kind == NodeKind::Broken && statement.kind != StatementKind::Change &&
+                                  statement.specifiers == Span() && statement.body.empty();
+            if (isUnread && std::exchange(m_lastUnread, statement.span) != statement.span) {
+                addUnread(statement.span, end);
+            } else if (statement.kind != StatementKind::Namespace) {
+                addInside(statement, statement.span);
+            }
+        }
+    }
+
+    void addInside(const Statement& statement, Span span) {
+        if (statement.kind == StatementKind::Function) {
+            addMembersOfAll(statement.signature->bases, span);
+        }
+        if (statement.signature) {
+            addParameters(*statement.signature, span);
+        }
+        if (statement.kind == StatementKind::Record) {
+            addClass(statement, span);
+            return;
+        }
+        if (statement.value.kind == NodeKind::Broken) {
+            addUnread({span.begin, statement.body.empty() ? span.end : statement.body.front().span.begin}, span.end);
+        }
+        static_cast<void>(findNode(statement, [&](const Node& node) {
+            if (node.lambda) {
+                addLambda(node);
+            }
+            return false;
+        }));
+        for (const Statements block : {Statements(statement.body), Statements(statement.otherwise)}) {
+            const bool isFirstOfTwo =
+                block.data() == statement.body.data() && statement.kind == StatementKind::If && !block.empty();
+            addBlock(block, isFirstOfTwo ? block.back().span.end : span.end);
+        }
+    }
+
+    void addLambda(const Node& lambda) {
+        for (const Node& copy : lambda.children) {
+            // `[n = size + 1]` declares a name; `[n]` does not.
+            if (const Node& value = copy.children.front(); value.span != copy.span) {
+                locals.push_back({.name = copy.text,
+                                  .span = copy.span,
+                                  .reach = {value.span.end, lambda.span.end},
+                                  .value = &value});
+            }
+        }
+        addInside(*lambda.lambda, lambda.span);
+    }
+
+    const HostCode& m_host;
+    const TranslationUnit& m_unit;
+    std::size_t m_position;
+    std::set<const Statement*> m_records;
+    Span m_lastUnread;
+};
+
+} // namespace
+
+const Node* findNode(const Statement& statement, const std::function<bool(const Node&)>& matches) {
+    const Node* const found = findIn(statement.value, matches);
+    return found != nullptr ? found : findIn(statement.target, matches);
+}
+
+const Local* lookUp(std::span<const Local> locals, std::string_view name, std::size_t position) {
+    const auto found = std::ranges::find_if(locals.rbegin(), locals.rend(), [&](const Local& local) {
+        return isIn(position, local.reach) && local.name == name;
+    });
+    return found != locals.rend() ? &*found : nullptr;
+}
+
+HostCode::HostCode(const TranslationUnit& unit, const Catalogue& catalogue)
+    : m_unit(unit), m_catalogue(catalogue), m_program(unit.program()) {
+    TokenStream stream(unit.tokens());
+    m_program.statements = CppParser(stream, {.isProgram = true, .commas = Commas::Everywhere}).run();
+    index(m_program.statements, m_named);
+}
+
+std::vector<const Statement*> HostCode::pathTo(std::size_t position) const {
+    std::vector<const Statement*> path;
+    if (const Statement* outermost = statementAt(m_program.statements, position)) {
+        addPath(*outermost, position, path);
+    }
+    return path;
+}
+
+std::vector<Local> HostCode::localsAround(std::size_t position) const {
+    Gatherer gatherer(*this, m_unit, position);
+    gatherer.addNamespace(m_program.statements, {0, m_unit.text().size()});
+    return std::move(gatherer.locals);
+}
+
+std::vector<const Statement*> HostCode::named(std::string_view name) const {
+    const auto [first, last] = m_named.equal_range(name);
+    const auto statements = std::views::values(std::ranges::subrange(first, last));
+    return {statements.begin(), statements.end()};
+}
+
+Interpreter& HostCode::interpreter() {
+    if (!m_interpreter) {
+        m_interpreter.emplace(m_program, m_unit.text(), m_catalogue).runWithPlaces();
+    }
+    return *m_interpreter;
+}
+
+std::optional<Place> HostCode::placeOf(std::size_t position) {
+    const std::vector<const Statement*> path = pathTo(position);
+    return path.empty() ? std::nullopt : interpreter().placeOf(*path.back());
+}
+
+Term HostCode::valueOf(const Node& expression, std::size_t position) {
+    const std::vector<Local> locals = localsAround(position);
+    const Node* const unread = findIn(expression, [&](const Node& name) {
+        const Local* const local = name.kind == NodeKind::Name ? lookUp(locals, name.text, position) : nullptr;
+        return local != nullptr && local->kind == Local::Kind::Unread;
+    });
+    const std::optional<Place> place = unread == nullptr ? placeOf(position) : std::nullopt;
+    return place ? interpreter().answer(expression, *place).term : Failure();
+}
+
+std::optional<std::int64_t> HostCode::sizeOf(const Node& expression, std::size_t position) {
+    const Term term = valueOf(expression, position);
+    const Integer* const number = term.integer();
+    return number != nullptr && number->isKnown() && number->number() > 0 ? std::optional(number->number())
+                                                                          : std::nullopt;
+}
+
+} // namespace warplens::frontend
