@@ -9,7 +9,7 @@ std::optional<std::string> FileAccess::pathOf(const std::string& name) const {
     if (name.empty() || (!name.starts_with('/') && folder.empty())) {
         return std::nullopt;
     }
-    const std::string path = std::filesystem::path(folder) / name;
+    std::string path = std::filesystem::path(folder) / name;
     if (!isConfined) {
         return path;
     }

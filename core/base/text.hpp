@@ -12,9 +12,6 @@ namespace warplens {
 
 inline constexpr std::size_t maxSourceBytes = std::size_t{4} << 20;
 
-/// Turns a file's bytes into UTF-8 with `\n` line ends and no byte-order mark.
-/// Reads UTF-8, UTF-16 and, failing those, Latin-1. Refuses binary data.
-[[nodiscard]] std::string decodeText(std::string_view bytes);
 [[nodiscard]] std::string withPlainLineEnds(std::string_view text);
 
 /// Refuses a source of more than maxSourceBytes.
@@ -37,7 +34,7 @@ struct Character {
 /// The line, from 1, that holds the byte at `offset`. Past the end, that is the last one.
 [[nodiscard]] std::int64_t lineAt(std::string_view text, std::size_t offset);
 
-/// `text` with control characters blanked, so that it cannot steer a terminal.
+/// `text` with control characters and stray bytes blanked, so that it cannot steer a terminal.
 [[nodiscard]] std::string printable(std::string_view text);
 
 /// `text` cut to `characters`, with an ellipsis if anything was cut.

@@ -35,14 +35,11 @@ bool concerns(const Finding& finding, Element element, const Timeline& timeline)
 
 void taintByFindings(Flags& isTainted, const Timeline& timeline) {
     for (const Finding& finding : timeline.trace().findings) {
-        if (!finding.array) {
-            continue;
-        }
+        const std::size_t array = finding.array.value_or(0);
         std::optional<std::uint32_t> last;
-        for (const Touch& touch : timeline.touchesOf(*finding.array)) {
-            if (std::exchange(last, touch.index) != touch.index &&
-                concerns(finding, {*finding.array, touch.index}, timeline)) {
-                isTainted[*finding.array][touch.index] = true;
+        for (const Touch& touch : finding.array ? timeline.touchesOf(array) : std::span<const Touch>()) {
+            if (std::exchange(last, touch.index) != touch.index && concerns(finding, {array, touch.index}, timeline)) {
+                isTainted[array][touch.index] = true;
             }
         }
     }

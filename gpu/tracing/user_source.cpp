@@ -123,7 +123,7 @@ std::vector<std::string> UserSource::placesOf(const Include& include, const std:
 }
 
 std::optional<std::string> UserSource::nameOf(const std::string& path) {
-    const std::string name = m_carried.contains(path) ? path : simplified(path, m_source.access);
+    std::string name = m_carried.contains(path) ? path : simplified(path, m_source.access);
     if (m_carried.contains(name)) {
         return name;
     }
