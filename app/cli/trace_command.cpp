@@ -25,7 +25,8 @@ ExitCode runTrace(const Invocation& invocation) {
             std::cerr << "error: not measured: " << printable(error.what()) << '\n';
         }
     }
-    (arguments.json ? trace::writeJson : trace::writeText)(std::cout, *sequence, checked, arguments.listsAccesses);
+    (arguments.json ? trace::writeJson : trace::writeText)(std::cout, *sequence, checked,
+                                                           {arguments.input.value_or("-"), arguments.listsAccesses});
     return code;
 }
 

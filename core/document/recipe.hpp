@@ -2,8 +2,8 @@
 
 #include "core/document/route.hpp"
 #include "core/document/study.hpp"
-#include "core/kernel/trace/trace_plan.hpp"
 #include "core/figure/figure.hpp"
+#include "core/kernel/trace/trace_plan.hpp"
 
 #include <memory>
 #include <optional>

@@ -77,6 +77,11 @@ Flags taintedElementsOf(const std::shared_ptr<const Sequence>& sequence, std::si
     std::int64_t workPerBlock = std::ssize(trace.offsets) + 1;
     for (const Array& array : trace.arrays) {
         isTainted.emplace_back(array.elements() + 1);
+        for (std::int64_t byte = 0; byte < std::ssize(array.undefinedBits); ++byte) {
+            if (array.undefinedBits[byte] != 0) {
+                isTainted.back()[byte / array.type.elementBytes] = true;
+            }
+        }
         workPerBlock += array.bytes;
     }
     auto access = trace.accesses.begin();

@@ -183,10 +183,15 @@ private:
 std::string whyNotToLaunch(const Sequence& sequence) {
     for (const Report& report : sequence.launches) {
         for (const Finding& finding : report.trace.findings) {
-            if (finding.kind != Finding::Kind::Race && finding.kind != Finding::Kind::UninitializedRead) {
+            if (finding.couldHangOrFault) {
                 return fmt::format("the kernel is not launched, since it could hang or fault ({} on line {})",
                                    trace::findingNames[finding.kind], finding.line);
             }
+        }
+        // Even the smallest GPUs have so many multiprocessors.
+        if (constexpr std::int64_t surelyResident = 8; report.trace.blocksAtOnce > surelyResident) {
+            return fmt::format("the kernel is not launched, since it could hang unless {} blocks run at once",
+                               report.trace.blocksAtOnce);
         }
     }
     return {};

@@ -25,6 +25,27 @@
 // A function that comes from a macro must make no call: NVRTC before 12.6 would fail, or drop all debug data.
 #define WARPLENS_EACH_OPERATOR(DO) DO(+) DO(-) DO(*) DO(/) DO(%) DO(&) DO(|) DO(^) DO(<<) DO(>>)
 
+// PTX has no words for some of SYCL's rules, so a `pmevent` before an instruction tells them to the simulator. The
+// numbers are those of its Marker.
+#define WARPLENS_ONLY_ACQUIRES "pmevent 9; "
+#define WARPLENS_ONLY_RELEASES "pmevent 10; "
+#define WARPLENS_GLOBAL_BARRIER "pmevent 11; "
+#define WARPLENS_LOCAL_BARRIER "pmevent 12; "
+#define WARPLENS_WORK_ITEM_SCOPE "pmevent 13; "
+#define WARPLENS_SUB_GROUP_SCOPE "pmevent 14; "
+
+// An instruction in the variable `scope`, and one in the variable `order` as well.
+#define WARPLENS_IN_SCOPE(head, ...) \
+  if (scope >= memory_scope::device) asm volatile(head ".gpu" __VA_ARGS__); \
+  else if (scope == memory_scope::work_group) asm volatile(head ".cta" __VA_ARGS__); \
+  else if (scope == memory_scope::sub_group) asm volatile(WARPLENS_SUB_GROUP_SCOPE head ".cta" __VA_ARGS__); \
+  else asm volatile(WARPLENS_WORK_ITEM_SCOPE head ".cta" __VA_ARGS__);
+#define WARPLENS_IN_ORDER(head, ...) \
+  if (order == memory_order::relaxed) { WARPLENS_IN_SCOPE(head ".relaxed", __VA_ARGS__) } \
+  else if (order == memory_order::acquire) { WARPLENS_IN_SCOPE(head ".acquire", __VA_ARGS__) } \
+  else if (order == memory_order::release) { WARPLENS_IN_SCOPE(head ".release", __VA_ARGS__) } \
+  else { WARPLENS_IN_SCOPE(head ".acq_rel", __VA_ARGS__) }
+
 namespace sycl {
 
 using ::abs, ::acos, ::asin, ::atan, ::atan2, ::cbrt, ::ceil, ::copysign, ::cos, ::cosh, ::erf, ::exp, ::exp10, ::exp2, ::expm1,
@@ -51,10 +72,12 @@ enum class access_mode { read, write, read_write };
 enum class target { device, global_buffer = device, local };
 enum class memory_order { relaxed, acquire, release, acq_rel, seq_cst };
 enum class memory_scope { work_item, sub_group, work_group, device, system };
-inline constexpr auto memory_order_relaxed = memory_order::relaxed, memory_order_acq_rel = memory_order::acq_rel,
+inline constexpr auto memory_order_relaxed = memory_order::relaxed, memory_order_acquire = memory_order::acquire,
+                      memory_order_release = memory_order::release, memory_order_acq_rel = memory_order::acq_rel,
                       memory_order_seq_cst = memory_order::seq_cst;
 inline constexpr auto memory_scope_sub_group = memory_scope::sub_group, memory_scope_work_group = memory_scope::work_group,
-                      memory_scope_device = memory_scope::device, memory_scope_system = memory_scope::system;
+                      memory_scope_device = memory_scope::device, memory_scope_system = memory_scope::system,
+                      memory_scope_work_item = memory_scope::work_item;
 namespace access {
 using mode = access_mode;
 using sycl::target;
@@ -64,7 +87,7 @@ enum class decorated { no, yes, legacy };
 }
 
 template <class T, int N> struct alignas(N == 3 ? 4 * sizeof(T) : N * sizeof(T)) vec {
-  T parts[N == 3 ? 4 : N];
+  T parts[N];
   vec() = default;
   explicit vec(T all) { for (int i = 0; i < N; ++i) parts[i] = all; }
   template <class... A> requires(sizeof...(A) == N && N > 1) vec(A... each) : parts{T(each)...} {}
@@ -191,8 +214,12 @@ template <int N = 1> struct nd_item : detail::in_group<N> {
   group<N> get_group() const { return {}; }
   size_t get_group(int i) const { return detail::along<N>(blockIdx, i); }
   sub_group get_sub_group() const { return {}; }
-  void barrier(access::fence_space = {}) const { __syncthreads(); }
-  void mem_fence(access::fence_space = {}) const { __threadfence(); }
+  void barrier(access::fence_space space = access::fence_space::global_and_local) const {
+    if (space == access::fence_space::local_space) asm volatile(WARPLENS_LOCAL_BARRIER);
+    if (space == access::fence_space::global_space) asm volatile(WARPLENS_GLOBAL_BARRIER);
+    __syncthreads();
+  }
+  void mem_fence(access::fence_space = {}) const { __threadfence_block(); }
 };
 
 template <class T, int N = 1, auto...> struct accessor {
@@ -217,35 +244,103 @@ template <class T, int N = 1, auto...> struct accessor {
 };
 template <class T, int N = 1> using local_accessor = accessor<T, N>;
 
-inline void atomic_fence(memory_order, memory_scope) { __threadfence(); }
+inline void atomic_fence(memory_order order, memory_scope scope) {
+  if (order == memory_order::relaxed) return;
+  if (order == memory_order::acquire) asm volatile(WARPLENS_ONLY_ACQUIRES);
+  if (order == memory_order::release) asm volatile(WARPLENS_ONLY_RELEASES);
+  WARPLENS_IN_SCOPE("fence.sc", ";" ::: "memory")
+}
 
-template <class T, memory_order Order = memory_order::relaxed, auto...> struct atomic_ref {
+// `kind` is the letter of the operation's type in PTX.
+#define WARPLENS_UPDATE(operation, kind) \
+  Word old; \
+  if constexpr (sizeof(T) == 8) { WARPLENS_IN_ORDER("atom", operation kind "64 %0, [%1], %2;" : "=l"(old) : "l"(at), "l"(word) : "memory") } \
+  else { WARPLENS_IN_ORDER("atom", operation kind "32 %0, [%1], %2;" : "=r"(old) : "l"(at), "r"(word) : "memory") } \
+  return bit_cast<T>(old);
+
+template <class T, memory_order Order = memory_order::relaxed, memory_scope Scope = memory_scope::device, auto...>
+struct atomic_ref {
+  using value_type = T;
+  static constexpr memory_order default_read_order = Order == memory_order::acq_rel ? memory_order::acquire : Order;
+  static constexpr memory_order default_write_order = Order == memory_order::acq_rel ? memory_order::release : Order;
+  static constexpr memory_order default_read_modify_write_order = Order;
+  static constexpr memory_scope default_scope = Scope;
+
   explicit atomic_ref(T& place) : at(&place) {}
-  bool compare_exchange_strong(T& expected, T wanted, auto...) const {
-    const T old = swap(expected, wanted);
-    const bool isSame = bits(old) == bits(expected);
-    expected = old;
-    return isSame;
+  T load(memory_order order = default_read_order, memory_scope scope = Scope) const {
+    Word word = start(T(), order, scope);
+    if constexpr (sizeof(T) == 8) {
+      if (order == memory_order::relaxed) { WARPLENS_IN_SCOPE("ld.relaxed", ".b64 %0, [%1];" : "=l"(word) : "l"(at) : "memory") }
+      else { WARPLENS_IN_SCOPE("ld.acquire", ".b64 %0, [%1];" : "=l"(word) : "l"(at) : "memory") }
+    } else {
+      if (order == memory_order::relaxed) { WARPLENS_IN_SCOPE("ld.relaxed", ".b32 %0, [%1];" : "=r"(word) : "l"(at) : "memory") }
+      else { WARPLENS_IN_SCOPE("ld.acquire", ".b32 %0, [%1];" : "=r"(word) : "l"(at) : "memory") }
+    }
+    return bit_cast<T>(word);
   }
-  bool compare_exchange_weak(T& expected, T wanted, auto...) const { return compare_exchange_strong(expected, wanted); }
-  T load(auto...) const { return *(volatile T*)at; }
-  T exchange(T value, auto... order) const { fence(order...); return bit_cast<T>(atomicExch((Word*)at, bits(value))); }
-  void store(T value, auto... order) const { exchange(value, order...); }
-  T fetch_add(T value, auto... order) const {
-    fence(order...);
-    if constexpr (isFloat) return atomicAdd(at, value);
-    else return atomicAdd((Word*)at, value);
+  void store(T value, memory_order order = default_write_order, memory_scope scope = Scope) const {
+    const Word word = start(value, order, scope);
+    if constexpr (sizeof(T) == 8) {
+      if (order == memory_order::relaxed) { WARPLENS_IN_SCOPE("st.relaxed", ".b64 [%0], %1;" :: "l"(at), "l"(word) : "memory") }
+      else { WARPLENS_IN_SCOPE("st.release", ".b64 [%0], %1;" :: "l"(at), "l"(word) : "memory") }
+    } else {
+      if (order == memory_order::relaxed) { WARPLENS_IN_SCOPE("st.relaxed", ".b32 [%0], %1;" :: "l"(at), "r"(word) : "memory") }
+      else { WARPLENS_IN_SCOPE("st.release", ".b32 [%0], %1;" :: "l"(at), "r"(word) : "memory") }
+    }
   }
-  T fetch_sub(T value, auto... order) const { return fetch_add(-value, order...); }
-  T fetch_and(T value, auto...) const { return atomicAnd((Word*)at, value); }
-  T fetch_or(T value, auto...) const { return atomicOr((Word*)at, value); }
-  T fetch_xor(T value, auto...) const { return atomicXor((Word*)at, value); }
-  T fetch_min(T value, auto...) const { T old = load(); while (value < old && !compare_exchange_weak(old, value)) {} return old; }
-  T fetch_max(T value, auto...) const { T old = load(); while (old < value && !compare_exchange_weak(old, value)) {} return old; }
+  bool compare_exchange_strong(T& expected, T wanted, memory_order order = Order, memory_scope scope = Scope) const {
+    const Word guess = bit_cast<Word>(expected), word = start(wanted, order, scope);
+    Word old;
+    if constexpr (sizeof(T) == 8) { WARPLENS_IN_ORDER("atom", ".cas.b64 %0, [%1], %2, %3;" : "=l"(old) : "l"(at), "l"(guess), "l"(word) : "memory") }
+    else { WARPLENS_IN_ORDER("atom", ".cas.b32 %0, [%1], %2, %3;" : "=r"(old) : "l"(at), "r"(guess), "r"(word) : "memory") }
+    expected = bit_cast<T>(old);
+    return old == guess;
+  }
+  // PTX has one order for both outcomes, which must acquire if the failure does.
+  bool compare_exchange_strong(T& expected, T wanted, memory_order success, memory_order failure, memory_scope scope = Scope) const {
+    if (failure != memory_order::relaxed && success == memory_order::relaxed) success = memory_order::acquire;
+    if (failure != memory_order::relaxed && success == memory_order::release) success = memory_order::acq_rel;
+    return compare_exchange_strong(expected, wanted, success, scope);
+  }
+  bool compare_exchange_weak(T& expected, T wanted, auto... how) const { return compare_exchange_strong(expected, wanted, how...); }
+  T exchange(T value, memory_order order = Order, memory_scope scope = Scope) const {
+    const Word word = start(value, order, scope);
+    WARPLENS_UPDATE(".exch", ".b")
+  }
+  T fetch_add(T value, memory_order order = Order, memory_scope scope = Scope) const {
+    const Word word = start(value, order, scope);
+    if constexpr (isFloat) { WARPLENS_UPDATE(".add", ".f") } else { WARPLENS_UPDATE(".add", ".u") }
+  }
+  T fetch_sub(T value, auto... how) const { return fetch_add(-value, how...); }
+  T fetch_and(T value, memory_order order = Order, memory_scope scope = Scope) const {
+    const Word word = start(value, order, scope);
+    WARPLENS_UPDATE(".and", ".b")
+  }
+  T fetch_or(T value, memory_order order = Order, memory_scope scope = Scope) const {
+    const Word word = start(value, order, scope);
+    WARPLENS_UPDATE(".or", ".b")
+  }
+  T fetch_xor(T value, memory_order order = Order, memory_scope scope = Scope) const {
+    const Word word = start(value, order, scope);
+    WARPLENS_UPDATE(".xor", ".b")
+  }
+  T fetch_min(T value, memory_order order = Order, memory_scope scope = Scope) const {
+    const Word word = start(value, order, scope);
+    if constexpr (isFloat) return keep(value, false, order, scope);
+    else if constexpr (T(-1) < 0) { WARPLENS_UPDATE(".min", ".s") } else { WARPLENS_UPDATE(".min", ".u") }
+  }
+  T fetch_max(T value, memory_order order = Order, memory_scope scope = Scope) const {
+    const Word word = start(value, order, scope);
+    if constexpr (isFloat) return keep(value, true, order, scope);
+    else if constexpr (T(-1) < 0) { WARPLENS_UPDATE(".max", ".s") } else { WARPLENS_UPDATE(".max", ".u") }
+  }
   operator T() const { return load(); }
   T operator=(T value) const { store(value); return value; }
   T operator+=(T value) const { return fetch_add(value) + value; }
   T operator-=(T value) const { return fetch_sub(value) - value; }
+  T operator&=(T value) const { return fetch_and(value) & value; }
+  T operator|=(T value) const { return fetch_or(value) | value; }
+  T operator^=(T value) const { return fetch_xor(value) ^ value; }
   T operator++() const { return *this += 1; }
   T operator--() const { return *this -= 1; }
   T operator++(int) const { return fetch_add(1); }
@@ -253,11 +348,19 @@ template <class T, memory_order Order = memory_order::relaxed, auto...> struct a
 
  private:
   static constexpr bool isFloat = T(0.5) != T(0);
-  static auto word() { if constexpr (sizeof(T) == 8) return 0ull; else return 0u; }
-  using Word = decltype(word());
-  static Word bits(T value) { return bit_cast<Word>(value); }
-  static void fence(memory_order order = Order, memory_scope = {}) { if (order != memory_order::relaxed) __threadfence(); }
-  T swap(T expected, T wanted) const { fence(); return bit_cast<T>(atomicCAS((Word*)at, bits(expected), bits(wanted))); }
+  static auto anyWord() { if constexpr (sizeof(T) == 8) return 0ull; else return 0u; }
+  using Word = decltype(anyWord());
+  // A sequentially consistent operation is a fence and then the operation. Gives the operand's bits.
+  static Word start(T operand, memory_order order, memory_scope scope) {
+    if (order == memory_order::seq_cst) atomic_fence(order, scope);
+    return bit_cast<Word>(operand);
+  }
+  // PTX has no atomic minimum or maximum of floats.
+  T keep(T value, bool keepsGreater, memory_order order, memory_scope scope) const {
+    T old = load(memory_order::relaxed, scope);
+    while (!compare_exchange_strong(old, (keepsGreater ? old < value : value < old) ? value : old, order, scope)) {}
+    return old;
+  }
   T* at;
 };
 
@@ -284,8 +387,17 @@ WARPLENS_COMBINER(plus, a + b, 0) WARPLENS_COMBINER(multiplies, a * b, 1)
 WARPLENS_COMBINER(bit_and, a & b, ~T()) WARPLENS_COMBINER(bit_or, a | b, 0) WARPLENS_COMBINER(bit_xor, a ^ b, 0)
 WARPLENS_COMBINER(logical_and, a && b, true) WARPLENS_COMBINER(logical_or, a || b, false)
 
-template <int N> void group_barrier(group<N>, memory_scope = {}) { __syncthreads(); }
-inline void group_barrier(sub_group lanes, memory_scope = {}) { lanes.barrier(); }
+// A barrier with a wider scope than its group releases before it, and acquires after it, in that scope.
+template <int N> void group_barrier(group<N>, memory_scope scope = memory_scope::work_group) {
+  if (scope > memory_scope::work_group) atomic_fence(memory_order::release, scope);
+  __syncthreads();
+  if (scope > memory_scope::work_group) atomic_fence(memory_order::acquire, scope);
+}
+inline void group_barrier(sub_group lanes, memory_scope scope = memory_scope::sub_group) {
+  if (scope > memory_scope::sub_group) atomic_fence(memory_order::release, scope);
+  lanes.barrier();
+  if (scope > memory_scope::sub_group) atomic_fence(memory_order::acquire, scope);
+}
 
 template <class T> T select_from_group(sub_group, T x, size_t lane) { return __shfl_sync(detail::mask(), x, int(lane)); }
 template <class T> T shift_group_left(sub_group, T x, unsigned by = 1) { return __shfl_down_sync(detail::mask(), x, by); }

@@ -52,6 +52,38 @@ TEST_CASE("SYCL's groups, sub-groups and atomics compute what they are defined t
     CHECK(flattened(outcome.out).at("buffers/0/values/79") == std::to_string(last));
 }
 
+TEST_CASE("a SYCL kernel is held to SYCL's barriers, scopes and orders") {
+    const std::string flag = "atomic_ref<int, memory_order::relaxed, memory_scope::device> f(data[0]); ";
+    const auto handOver = [&](const std::string& signal, const std::string& wait) {
+        return flag + "if (i == 0) { data[1] = 7; " + signal + " } if (i == 40) { " + wait + " data[2] = data[1]; }";
+    };
+    const auto [body, kind] = GENERATE_COPY(table<std::string, std::string>({
+        {"data[i] = 1; it.barrier(); if (i % 40 == 0) data[i] = data[i + 39];", ""},
+        {"data[i] = 1; it.barrier(access::fence_space::global_space); if (i % 40 == 0) data[i] = data[i + 39];", ""},
+        {"data[i] = 1; it.barrier(access::fence_space::local_space); if (i % 40 == 0) data[i] = data[i + 39];", "race"},
+        {"if (i % 40 == 3) return; group_barrier(it.get_sub_group());", "barrier-divergence"},
+        {"if (i % 2) data[i] = group_broadcast(it.get_sub_group(), 1, 1);", "undefined"},
+        {flag + "if (i < 32) f.fetch_add(1, memory_order::relaxed, memory_scope::sub_group);", ""},
+        {flag + "if (i < 40) f.fetch_add(1, memory_order::relaxed, memory_scope::sub_group);", "race"},
+        {flag + "f.fetch_max(int(i)); f.fetch_min(3); f |= 8;", ""},
+        {handOver("f.store(1, memory_order::release);", "while (!f.load(memory_order::acquire)) {}"), ""},
+        {handOver("f.store(1, memory_order::release);", "while (!f.load()) {}"), "race"},
+        {handOver("f.store(1);", "while (!f.load(memory_order::acquire)) {}"), "race"},
+        {handOver("atomic_fence(memory_order::release, memory_scope::device); f = 1;",
+                  "while (!f) {} atomic_fence(memory_order::acquire, memory_scope::device);"),
+         ""},
+        {handOver("atomic_fence(memory_order::acquire, memory_scope::device); f = 1;",
+                  "while (!f.load(memory_order::acquire)) {}"),
+         "race"},
+        {handOver("atomic_fence(memory_order::release, memory_scope::work_group); f = 1;",
+                  "while (!f.load(memory_order::acquire)) {}"),
+         "race"},
+    }));
+    const Outcome outcome = traceSycl(body);
+    CAPTURE(body, outcome.err);
+    CHECK(join(listIn(flattened(outcome.out), "findings", "/kind"), " ") == kind);
+}
+
 TEST_CASE("a SYCL kernel sees the host's constants and types as a compiler would") {
     const std::string branches =
         "void f(queue& q, int* d) {\n#ifdef BIG\nconstexpr int w = 64;\n#else\nconstexpr int w = 4;\n#endif\n";

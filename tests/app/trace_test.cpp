@@ -3,6 +3,7 @@
 #include "app/files/files.hpp"
 #include "app/process/toolkit.hpp"
 #include "core/base/text.hpp"
+#include "core/base/words.hpp"
 #include "tests/app/kernels.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/inputs.hpp"
@@ -54,6 +55,21 @@ std::set<std::size_t> placesThatDiffer(const Texts& values, const std::string& r
     return places;
 }
 
+/// Against a row of `wrong-traces.jsonl`, whose buffers may give only their first values.
+void checkTrace(const Row& row, const Row& json) {
+    const std::string kinds = kindsIn(listIn(json, "findings", "/kind"));
+    CHECK(kinds.empty() == !row.contains("findings/0"));
+    for (const std::string& kind : listIn(row, "findings")) {
+        CHECK(isAmong(kind, kinds));
+    }
+    for (int number = 0; const std::string& name : listIn(json, "buffers", "/name")) {
+        const Texts values = listIn(json, "buffers/" + std::to_string(number++) + "/values");
+        for (std::size_t i = 0; const std::string& expected : listIn(row, "buffers/" + name)) {
+            CHECK(std::stod(values.at(i++)) == std::stod(expected));
+        }
+    }
+}
+
 } // namespace
 
 TEST_CASE("each reference kernel gives its findings, no others, and the sums that a GPU gave") {
@@ -78,7 +94,7 @@ TEST_CASE("the interpreter computes what a GPU computed") {
             runTrace({sourcePath("tests/data/kernels/instructions.cu"), "--kernel", row.at("kernel"), "--grid", "2",
                       "--block", "64", "--arg", "double[128,24]:0", "--json"});
         CAPTURE(row.at("kernel"), outcome.err);
-        CHECK(outcome.code == 0);
+        CHECK(outcome.code == (row.at("kernel") == "undefined" ? 1 : 0));
         // libm builds on approximate instructions. All else is exact to the recording's 11 digits.
         const std::set<std::size_t> places =
             placesThatDiffer(listIn(flattened(outcome.out), "buffers/0/values"), row.at("values"),
@@ -141,7 +157,7 @@ TEST_CASE("what orders two accesses, and what does not") {
          "*(int*)(0x7F0000000000 + 4ull * t) = 1; int own[2]; own[9999 + t] = 1;", "out-of-bounds"},
         {"a vector must be aligned", "if (g == 0) *(int2*)(data + 1) = {1, 2};", "misaligned"},
         {"a histogram must start from zero", "atomicAdd(s + t % 4, 1);", "uninitialized-read"},
-        {"a flag that nobody sets", "while (atomicAdd(flags, 0) == 0) {}", "step-limit"},
+        {"a flag that nobody sets", "while (atomicAdd(flags, 0) == 0) {}", "deadlock"},
         {"an assertion", "assert(t < 63);", "assertion"},
     }));
     const Outcome outcome = traceBody(body);
@@ -231,13 +247,38 @@ int main() { using T = int; const int half = side + 4; const int side = 2 * half
     CHECK_CONTAINS(outcome.out, "absent.h was not found");
 }
 
-TEST_CASE("a mask that is too short is noted, and a lost update is not called harmless") {
-    const std::string masked = traceBody("data[g] = __shfl_down_sync(0xffff, t, 1);").out;
-    CHECK_CONTAINS(masked, "a mask that leaves itself out");
-    CHECK_CONTAINS(masked, "a lane that takes no part");
+TEST_CASE("a lost update is not called harmless") {
     const Outcome counted = traceBody("*flags = *flags + 1;");
     CHECK(counted.code == 1);
     CHECK(!contains(counted.out, "no harm"));
+}
+
+TEST_CASE("a report says what its checks cover, which file a finding is in, and how many are not listed") {
+    CHECK_CONTAINS(traceBody("data[g] = t;", {}).out,
+                   "\nNo findings. Checked: races, barriers, bounds, alignment, undefined values. Not checked: other");
+    std::string overruns;
+    for (int line = 0; line < 70; ++line) {
+        overruns += "data[128 + t] = 0;\n";
+    }
+    CHECK_CONTAINS(traceBody(overruns, {}).out, "and 6 more findings");
+    const Row json = flattened(traceBody(overruns).out);
+    CHECK(listIn(json, "findings", "/file") == Texts(64, "-"));
+    CHECK(json.at("unlisted_findings") == "6");
+}
+
+TEST_CASE("each kernel that was once traced wrongly gives its findings and its values") {
+    for (const Row& row : rowsOf("wrong-traces.jsonl")) {
+        Texts arguments = listIn(row, "args");
+        arguments.insert(arguments.begin(), sourcePath("tests/data/wrong-traces/" + row.at("file")));
+        const Outcome outcome = runTrace(arguments);
+        CAPTURE(row.at("id"), outcome.err);
+        CHECK_CONTAINS(outcome.out + outcome.err, row.contains("says") ? row.at("says") : "");
+        if (row.contains("error") || outcome.code == 2) {
+            CHECK((outcome.code == 2 && (row.contains("error") || row.contains("may_refuse"))));
+        } else if (!row.contains("says")) {
+            checkTrace(row, flattened(outcome.out));
+        }
+    }
 }
 
 TEST_CASE("tracing leaves the GPU's driver alone") {

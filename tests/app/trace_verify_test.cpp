@@ -130,8 +130,9 @@ TEST_CASE("a result that depends on the order of atomics is reported as that") {
 }
 
 TEST_CASE("a kernel that would hang or leave its buffers reaches no worker") {
-    for (const std::string body : {"while (*(volatile int*)a > 0) {}", "a[threadIdx.x + 1] = 0;",
-                                   "if (threadIdx.x) __syncthreads();", "a[threadIdx.x] = 0;"}) {
+    for (const std::string body :
+         {"while (*(volatile int*)a > 0) {}", "a[threadIdx.x + 1] = 0;", "if (threadIdx.x) __syncthreads();",
+          "int own[2]; a[own[*a & 1] & 3] = 0;", "*a = __shfl_sync(1, 1, 0);", "a[threadIdx.x] = 0;"}) {
         const Outcome outcome = runTrace({"-", "--grid", "1", "--block", "4", "--arg", "int[4]", "--max-steps", "9999",
                                           "--verify", "--worker", "/no/worker"},
                                          "__global__ void k(int* a) { " + body + " }");

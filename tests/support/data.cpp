@@ -10,21 +10,25 @@
 #include <stdexcept>
 
 namespace warplens {
-namespace {
-
-/// zlib reads plain files too.
-std::vector<std::string> linesOf(const std::string& dataFile) {
+std::string textOfData(const std::string& dataFile) {
     const std::string path = sourcePath("tests/data/" + dataFile);
     gzFile file = gzopen(path.c_str(), "rb");
     if (file == nullptr) {
         throw std::runtime_error("cannot open " + path);
     }
-    std::stringstream text;
+    std::string text;
     std::array<char, 65536> chunk{};
     for (int count = 0; (count = gzread(file, chunk.data(), chunk.size())) > 0;) {
-        text.write(chunk.data(), count);
+        text.append(chunk.data(), count);
     }
     gzclose(file);
+    return text;
+}
+
+namespace {
+
+std::vector<std::string> linesOf(const std::string& dataFile) {
+    std::istringstream text(textOfData(dataFile));
     std::vector<std::string> lines;
     for (std::string line; std::getline(text, line);) {
         lines.push_back(line);

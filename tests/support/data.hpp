@@ -10,6 +10,9 @@ namespace warplens {
 /// The path of a file in the checkout. WARPLENS_SOURCE_DIR in the environment overrides where that is.
 [[nodiscard]] std::string sourcePath(const std::string& relative);
 
+/// The contents of a file in tests/data, which may be gzipped.
+[[nodiscard]] std::string textOfData(const std::string& dataFile);
+
 /// A line of a `.jsonl` file. Nested members are named like `bits/a` and `shape/0`, and numbers become text.
 using Row = std::map<std::string, std::string>;
 

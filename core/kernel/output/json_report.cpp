@@ -1,6 +1,6 @@
 #include "core/base/json.hpp"
-#include "core/kernel/replay/graph.hpp"
 #include "core/kernel/output/reports.hpp"
+#include "core/kernel/replay/graph.hpp"
 
 #include <fmt/core.h>
 
@@ -10,11 +10,12 @@
 namespace warplens::trace {
 namespace {
 
-Json findingJson(const Trace& trace, const Finding& finding) {
+Json findingJson(const Trace& trace, const Finding& finding, const std::string& file) {
     const auto placeOf = [&](ThreadId id) {
         return Json{{"block", trace.grid.placeOf(id.block)}, {"thread", trace.block.placeOf(id.thread)}};
     };
     Json json{{"kind", findingNames[finding.kind]},
+              {"file", finding.line > 0 ? Json(file) : Json()},
               {"line", finding.line},
               {"message", finding.message},
               {"count", finding.count}};
@@ -25,17 +26,22 @@ Json findingJson(const Trace& trace, const Finding& finding) {
     }
     if (finding.other) {
         json["other"] = placeOf(*finding.other);
+        json["other"]["file"] = finding.otherLine > 0 ? Json(file) : Json();
         json["other"]["line"] = finding.otherLine > 0 ? Json(finding.otherLine) : Json();
     }
     return json;
 }
 
-Json headOf(const Report& report) {
+Json headOf(const Report& report, const std::string& file) {
     const Trace& trace = report.trace;
-    Json json{{"kernel", report.kernel}, {"complete", trace.isComplete}, {"findings", Json::array()},
-              {"notes", trace.notes},    {"arrays", Json::array()},      {"costs", Json::array()}};
+    const Coverage coverage = coverageOf(trace);
+    Json json{{"kernel", report.kernel},     {"complete", trace.isComplete},
+              {"findings", Json::array()},   {"unlisted_findings", trace.unlistedFindings.size()},
+              {"checked", coverage.checked}, {"not_checked", coverage.notChecked},
+              {"notes", trace.notes},        {"arrays", Json::array()},
+              {"costs", Json::array()}};
     for (const Finding& finding : trace.findings) {
-        json["findings"].push_back(findingJson(trace, finding));
+        json["findings"].push_back(findingJson(trace, finding, file));
     }
     const std::vector<Reuse>& reuse = report.reuse;
     for (std::size_t i = 0; i < reuse.size(); ++i) {
@@ -70,15 +76,17 @@ Json headOf(const Report& report) {
 }
 
 /// The head of the only launch. Of several, all findings and then each one's head.
-Json headOf(const Sequence& sequence) {
+Json headOf(const Sequence& sequence, const std::string& file) {
     if (sequence.plan.launches.size() == 1) {
-        return headOf(sequence.launches.front());
+        return headOf(sequence.launches.front(), file);
     }
     Json json{{"complete", sequence.launches.back().trace.isComplete},
               {"findings", Json::array()},
+              {"unlisted_findings", 0},
               {"launches", Json::array()}};
     for (const Report& report : sequence.launches) {
-        const Json head = headOf(report);
+        const Json head = headOf(report, file);
+        json["unlisted_findings"] = json["unlisted_findings"].get<std::size_t>() + report.trace.unlistedFindings.size();
         for (Json finding : head["findings"]) {
             finding["launch"] = json["launches"].size();
             json["findings"].push_back(std::move(finding));
@@ -149,8 +157,9 @@ void writeAccesses(std::ostream& out, const Trace& trace, const std::string& lau
 
 } // namespace
 
-void writeJson(std::ostream& out, const Sequence& sequence, const std::optional<Checked>& checked, bool listsAccesses) {
-    Json head = headOf(sequence);
+void writeJson(std::ostream& out, const Sequence& sequence, const std::optional<Checked>& checked,
+               const ReportOptions& options) {
+    Json head = headOf(sequence, options.file);
     if (sequence.launches.front().trace.wording.syclRank > 0) {
         head["graph"] = graphJson(graphOf(sequence));
     }
@@ -165,9 +174,9 @@ void writeJson(std::ostream& out, const Sequence& sequence, const std::optional<
             writeBuffer(out, array);
         }
     }
-    out << (listsAccesses ? R"(],"accesses":[)" : "");
+    out << (options.listsAccesses ? R"(],"accesses":[)" : "");
     std::string_view separator;
-    for (std::size_t i = 0; listsAccesses && i < sequence.launches.size(); ++i) {
+    for (std::size_t i = 0; options.listsAccesses && i < sequence.launches.size(); ++i) {
         writeAccesses(out, sequence.launches[i].trace,
                       sequence.plan.launches.size() > 1 ? fmt::format(R"("launch":{},)", i) : "", separator);
     }

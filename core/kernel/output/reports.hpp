@@ -15,8 +15,15 @@ struct Checked {
     std::string whyNot;
 };
 
+struct ReportOptions {
+    std::string file; ///< That the lines are of, as the user named it.
+    bool listsAccesses = false;
+};
+
 // `docs/tracing.md` describes both.
-void writeText(std::ostream& out, const Sequence& sequence, const std::optional<Checked>& checked, bool listsAccesses);
-void writeJson(std::ostream& out, const Sequence& sequence, const std::optional<Checked>& checked, bool listsAccesses);
+void writeText(std::ostream& out, const Sequence& sequence, const std::optional<Checked>& checked,
+               const ReportOptions& options);
+void writeJson(std::ostream& out, const Sequence& sequence, const std::optional<Checked>& checked,
+               const ReportOptions& options);
 
 } // namespace warplens::trace

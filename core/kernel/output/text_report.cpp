@@ -43,9 +43,13 @@ void writeLaunch(std::ostream& out, const Report& report, bool listsAccesses) {
     out << fmt::format(
         "{}: {} of {}{}\n\n", printable(report.kernel), counted(trace.grid.count(), trace.wording.block()),
         counted(trace.block.count(), trace.wording.thread()), trace.isComplete ? "" : ", stopped by a finding");
-    out << (trace.findings.empty() ? "No findings.\n" : "Findings\n");
+    out << (trace.findings.empty() ? "No findings. " + toString(coverageOf(trace)) + '\n' : "Findings\n");
     for (const Finding& finding : trace.findings) {
         out << fmt::format("  line {}, {}\n", finding.line, printable(toString(finding)));
+    }
+    if (!trace.unlistedFindings.empty()) {
+        out << fmt::format("  … and {} on other lines, past the 64 of a kind that are listed.\n",
+                           counted(std::ssize(trace.unlistedFindings), "more finding"));
     }
     for (const std::string& note : trace.notes) {
         out << "  " << printable(note) << '\n';
@@ -71,11 +75,12 @@ void writeLaunch(std::ostream& out, const Report& report, bool listsAccesses) {
 
 } // namespace
 
-void writeText(std::ostream& out, const Sequence& sequence, const std::optional<Checked>& checked, bool listsAccesses) {
+void writeText(std::ostream& out, const Sequence& sequence, const std::optional<Checked>& checked,
+               const ReportOptions& options) {
     for (std::size_t number = 0; const Report& report : sequence.launches) {
         out << (sequence.plan.launches.size() > 1 ? fmt::format("{}Launch {}, ", number > 0 ? "\n" : "", number + 1)
                                                   : "");
-        writeLaunch(out, report, listsAccesses);
+        writeLaunch(out, report, options.listsAccesses);
         ++number;
     }
     if (const Graph graph = graphOf(sequence);

@@ -29,15 +29,21 @@ enum class Tag : std::uint8_t {
 };
 
 enum class Attribute : std::uint16_t {
+    Location = 0x02,
     Name = 0x03,
     ByteSize = 0x0B,
+    BitOffset = 0x0C,
+    BitSize = 0x0D,
     UpperBound = 0x2F,
+    AbstractOrigin = 0x31,
     Count = 0x37,
     MemberLocation = 0x38,
     Encoding = 0x3E,
     Type = 0x49,
     LinkageName = 0x2007,
 };
+
+constexpr std::size_t mostFields = 256;
 
 class Reader {
 public:
@@ -75,13 +81,21 @@ public:
         return characters;
     }
 
-    /// Of a block, the number after its first operation, which is how a member's offset is written.
+    /// Of an expression that is an address, a constant to add, or both, their sum. 0 for any other.
     Bits block(std::size_t length) {
-        const std::size_t end = m_at + length;
+        constexpr Bits address = 0x03;
         constexpr Bits plusConstant = 0x23;
-        const Bits number = length > 1 && fixed(1) == plusConstant ? leb128() : 0;
-        fixed(end - m_at);
-        return number;
+        const std::size_t start = m_at;
+        fixed(length);
+        Bits sum = 0;
+        for (Reader expression(m_bytes.subspan(start, length)); !expression.isAtEnd();) {
+            const Bits operation = expression.fixed(1);
+            if (operation != address && operation != plusConstant) {
+                return 0;
+            }
+            sum += operation == address ? expression.fixed(8) : expression.leb128();
+        }
+        return sum;
     }
 
     Bits number(Bits form) {
@@ -196,6 +210,16 @@ void readEntries(Entries& entries, const Module& module) {
     }
 }
 
+/// 0 if it is unknown or absurd.
+std::int64_t bytesOf(const SourceType& type) {
+    constexpr std::int64_t maxBytes = std::int64_t{1} << 31;
+    std::int64_t bytes = std::clamp<std::int64_t>(type.elementBytes, 0, maxBytes);
+    for (const std::int64_t length : type.shape) {
+        bytes = std::min(bytes * length, maxBytes);
+    }
+    return bytes < maxBytes ? bytes : 0;
+}
+
 class Types {
 public:
     explicit Types(const Entries& entries) : m_entries(entries) {}
@@ -215,22 +239,22 @@ public:
         return unknown;
     }
 
+    /// Without its fields.
+    [[nodiscard]] SourceType outline(const Entry& type, int depth = 0) const {
+        if (type.tag != Tag::Array || depth > deepest) {
+            const bool isPointer = type.tag == Tag::Pointer || type.tag == Tag::Reference;
+            return {type.name, {}, isPointer ? 8 : type[Attribute::ByteSize]};
+        }
+        return arrayOf(outline(of(type), depth + 1), type);
+    }
+
     [[nodiscard]] SourceType describe(const Entry& type, int depth = 0) const {
         SourceType described{type.name, {}, type[Attribute::ByteSize]};
         if (depth > deepest) {
             return described;
         }
         if (type.tag == Tag::Array) {
-            described = describe(of(type), depth + 1);
-            std::vector<std::int64_t> shape;
-            for (const std::size_t child : type.children) {
-                const Entry& range = m_entries.at(child);
-                const std::int64_t count = range.numbers.contains(Attribute::UpperBound)
-                                               ? range[Attribute::UpperBound] + 1
-                                               : range[Attribute::Count];
-                shape.push_back(count > 0 && count < 0x7FFFFFFF ? count : 0);
-            }
-            described.shape.insert(described.shape.begin(), shape.begin(), shape.end());
+            described = arrayOf(describe(of(type), depth + 1), type);
         } else if (type.tag == Tag::Pointer || type.tag == Tag::Reference) {
             const std::string target = of(type).name;
             described = {target + '*', {}, 8, {Field{0, {Type::Kind::Unsigned, 64}, true, target}}};
@@ -248,7 +272,6 @@ public:
 private:
     static constexpr int deepest = 16;
     static constexpr int behindPointer = 8; ///< From this depth on, pointers are not followed.
-    static constexpr std::size_t mostFields = 256;
 
     static std::optional<Type> numberTypeOf(const Entry& type) {
         for (const auto& [name, ptxName] : {std::pair("__half", "f16"),
@@ -267,12 +290,43 @@ private:
         return typeNamed((encoding == 4 ? "f" : integer) + std::to_string(8 * type[Attribute::ByteSize]));
     }
 
+    [[nodiscard]] SourceType arrayOf(SourceType element, const Entry& array) const {
+        std::vector<std::int64_t> shape;
+        for (const std::size_t child : array.children) {
+            const Entry& range = m_entries.at(child);
+            const std::int64_t count = range.numbers.contains(Attribute::UpperBound) ? range[Attribute::UpperBound] + 1
+                                                                                     : range[Attribute::Count];
+            shape.push_back(count > 0 && count < 0x7FFFFFFF ? count : 0);
+        }
+        element.shape.insert(element.shape.begin(), shape.begin(), shape.end());
+        return element;
+    }
+
+    /// DWARF 2 counts a bit-field's offset from the most significant bit.
+    static Bits valueBitsOf(const Entry& member) {
+        const Bits width = member[Attribute::BitSize];
+        const Bits low = 8 * static_cast<Bits>(member[Attribute::ByteSize]) - member[Attribute::BitOffset] - width;
+        return width > 0 && width < 64 && low < 64 ? ((Bits{1} << width) - 1) << low : ~Bits{0};
+    }
+
+    /// A union is described by its first member, but may have been written through a smaller one.
+    void narrowToMember(SourceType& whole, const Entry& member) const {
+        const std::int64_t bytes = bytesOf(outline(of(member)));
+        for (Field& field : whole.fields) {
+            const std::int64_t covered = std::clamp<std::int64_t>(bytes - field.offset, 0, 8);
+            field.valueBits &= covered < 8 ? (Bits{1} << 8 * covered) - 1 : ~Bits{0};
+        }
+    }
+
     void addMembers(SourceType& whole, const Entry& type, int depth) const {
         for (const std::size_t child : type.children) {
             const Entry& member = m_entries.at(child);
             if ((member.tag != Tag::Member && member.tag != Tag::Inheritance) ||
-                !member.numbers.contains(Attribute::MemberLocation) ||
-                (type.tag == Tag::Union && !whole.fields.empty())) {
+                !member.numbers.contains(Attribute::MemberLocation)) {
+                continue;
+            }
+            if (type.tag == Tag::Union && !whole.fields.empty()) {
+                narrowToMember(whole, member);
                 continue;
             }
             const SourceType part = describe(of(member), depth + 1);
@@ -283,6 +337,7 @@ private:
             for (std::size_t i = 0; i < count * part.fields.size() && whole.fields.size() < mostFields; ++i) {
                 Field& field = whole.fields.emplace_back(part.fields[i % part.fields.size()]);
                 field.path = member.name + (field.path.empty() || member.name.empty() ? "" : ".") + field.path;
+                field.valueBits &= valueBitsOf(member);
                 field.offset += member[Attribute::MemberLocation] +
                                 static_cast<std::int64_t>(i / part.fields.size()) * part.elementBytes;
             }
@@ -292,7 +347,49 @@ private:
     const Entries& m_entries;
 };
 
+/// A variable of an inlined function has its name and its type in the entry of that function.
+std::vector<LocalVariable> localsOf(const Entries& entries, const Types& types) {
+    std::vector<LocalVariable> locals;
+    for (const auto& [offset, entry] : entries) {
+        const Bits location = entry[Attribute::Location];
+        if ((entry.tag != Tag::Variable && entry.tag != Tag::Parameter) || location >> 32U == 0) {
+            continue;
+        }
+        const auto origin = entries.find(entry[Attribute::AbstractOrigin]);
+        const Entry& declared = origin != entries.end() ? origin->second : entry;
+        const SourceType type = types.outline(types.of(declared));
+        if (const std::int64_t bytes = bytesOf(type); bytes > 0) {
+            locals.push_back({static_cast<std::uint32_t>((location >> 32U) - 1),
+                              static_cast<std::int64_t>(location & 0xFFFFFFFF),
+                              bytes,
+                              {declared.name, type}});
+        }
+    }
+    // Of several names for one place, the largest comes last.
+    std::ranges::sort(locals, {}, [](const LocalVariable& local) { return std::tie(local.function, local.offset, local.bytes, local.source.name); });
+    return locals;
+}
+
 } // namespace
+
+std::vector<std::uint8_t> SourceType::padding() const {
+    constexpr std::int64_t maxElementBytes = 1 << 16;
+    if (fields.empty() || elementBytes < 1 || elementBytes > maxElementBytes) {
+        return {};
+    }
+    std::vector<std::uint8_t> unused(elementBytes, 0xFF);
+    for (const Field& field : fields) {
+        for (std::int64_t byte = 0; byte < field.type.bits / 8; ++byte) {
+            if (const Bits at = static_cast<Bits>(field.offset) + byte; at < unused.size()) {
+                unused[at] &= static_cast<std::uint8_t>(~(field.valueBits >> 8 * byte));
+            }
+        }
+    }
+    if (fields.size() >= mostFields) {
+        std::fill(unused.begin() + std::clamp<std::int64_t>(fields.back().offset, 0, elementBytes), unused.end(), 0);
+    }
+    return unused;
+}
 
 std::vector<std::string_view> linesOfCode(std::string_view text) {
     std::vector<std::string_view> lines;
@@ -320,7 +417,7 @@ DebugInfo debugInfoOf(const Module& module) {
         }
     }
     const Types types(entries);
-    DebugInfo info;
+    DebugInfo info{.locals = localsOf(entries, types)};
     for (const auto& [offset, entry] : entries) {
         if (entry.tag == Tag::Variable && entry.name.starts_with(shapePrefix)) {
             info.variables.push_back(

@@ -4,6 +4,7 @@
 
 #include "core/base/diagnostic.hpp"
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -67,9 +68,12 @@ struct Function {
     bool hasBody = false;
     std::vector<Slot> parameters;
     std::vector<Slot> results;
-    std::optional<std::int64_t> mostThreads; ///< Of a block, from `__launch_bounds__`.
+    std::optional<std::int64_t> mostThreads;           ///< Of a block, from `__launch_bounds__`.
+    std::array<std::int64_t, 3> clusterSides{1, 1, 1}; ///< In blocks, from `__cluster_dims__`.
     std::int64_t frameBytes = 0;
-    std::uint32_t registers = 1; ///< The first is the carry flag.
+    std::uint32_t stackPointer = 0; ///< The register `%SP`, or 0 if there is none.
+    Slot depot;                     ///< The array that holds all its local variables, at which `%SP` points.
+    std::uint32_t registers = 1;    ///< The first is the carry flag.
     std::vector<Instruction> instructions;
     std::vector<std::string> names;
     Span head; ///< From its first directive up to the brace.
@@ -98,6 +102,7 @@ struct Module {
     std::vector<Variable> variables;
     std::vector<Function> functions;
     std::vector<std::uint8_t> debugAbbreviations;
+    /// The address of a function's local variables is given as (1 + the function's place) << 32, and any other as 0.
     std::vector<std::uint8_t> debugInfo;
 
     [[nodiscard]] std::string_view textOf(Span span) const {

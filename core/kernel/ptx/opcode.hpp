@@ -32,6 +32,11 @@ private:
 };
 
 /// Thrown for an instruction that the interpreter does not have. Whoever knows the instruction and its line names them.
-class Unsupported : public std::exception {};
+struct Unsupported : std::exception {
+    Unsupported() = default;
+    explicit Unsupported(std::string why) : reason(std::move(why)) {}
+
+    std::string reason; ///< May be empty.
+};
 
 } // namespace warplens::ptx

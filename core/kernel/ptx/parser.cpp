@@ -93,6 +93,9 @@ private:
                 width = std::min<std::int64_t>(parseNumber(word.substr(2)).value_or(8) / 8, sizeof(Bits));
             } else if (word == "+") {
                 m_tokens.take();
+            } else if (const auto depot = word.starts_with('_') ? m_depots.find(word) : m_depots.end();
+                       depot != m_depots.end()) {
+                append(bytes, (Bits{depot->second} + 1) << 32U, width);
             } else if (word != ",") {
                 append(bytes, constantOf(word, false).value_or(Term()).value, width);
             }
@@ -167,6 +170,7 @@ private:
     void readRegisters() {
         const Declaration declaration(m_tokens);
         const auto add = [&](std::string name) {
+            m_function.stackPointer = name == "%SP" ? m_registerTop : m_function.stackPointer;
             m_scopes.back()[std::move(name)] = {
                 .kind = Term::Kind::Register,
                 .bits = static_cast<std::uint8_t>(std::min<std::int64_t>(64, 8 * declaration.elementBytes)),
@@ -191,6 +195,31 @@ private:
         m_tokens.expect(";");
     }
 
+    void readLaunchDirectives() {
+        while (m_tokens.peek() != "{" && m_tokens.peek() != ";") {
+            const std::string_view word = m_tokens.take();
+            // nvcc gives the whole count as the first of three.
+            if (word == ".maxntid") {
+                m_function.mostThreads = parseNumber(m_tokens.take());
+            }
+            for (std::size_t axis = 0; word == ".reqnctapercluster" && axis < 3 && (axis == 0 || m_tokens.accept(","));
+                 ++axis) {
+                m_function.clusterSides[axis] = std::clamp<std::int64_t>(m_tokens.takeInteger(), 1, 1 << 16);
+            }
+        }
+    }
+
+    void readFrameVariables(std::size_t start) {
+        Declaration declaration(m_tokens);
+        do {
+            const Slot slot = readSlot(declaration, start);
+            if (declaration.name.starts_with("__local_depot")) {
+                m_function.depot = {slot.offset, std::min(slot.bytes, largestFrame)};
+                m_depots[declaration.name] = m_functionIndex;
+            }
+        } while (m_tokens.accept(","));
+    }
+
     void readFunction(std::size_t start, bool isKernel) {
         m_function = {.isKernel = isKernel};
         m_frameTop = 0;
@@ -207,12 +236,8 @@ private:
         if (isNew) {
             m_module.functions.emplace_back();
         }
-        while (m_tokens.peek() != "{" && m_tokens.peek() != ";") {
-            // nvcc gives the whole count as the first of three.
-            if (m_tokens.take() == ".maxntid") {
-                m_function.mostThreads = parseNumber(m_tokens.take());
-            }
-        }
+        m_functionIndex = index;
+        readLaunchDirectives();
         m_function.head = {start, m_tokens.position()};
         m_function.hasBody = m_tokens.take() == "{";
         if (m_function.hasBody) {
@@ -278,10 +303,7 @@ private:
             m_tokens.resumeAt(start + std::string_view(".reg").size());
             readRegisters();
         } else if (word == ".local" || word == ".param") {
-            Declaration declaration(m_tokens);
-            do {
-                readSlot(declaration, start);
-            } while (m_tokens.accept(","));
+            readFrameVariables(start);
         } else if (const std::optional<Space> space = variableSpaceOf(word)) {
             readVariables(start, *space);
         } else if (word == ".loc") {
@@ -370,8 +392,10 @@ private:
     std::int64_t m_mainFile;
     std::vector<Scope> m_scopes;
     std::map<std::array<std::int64_t, 3>, std::int32_t> m_lineAt;
+    std::map<std::string_view, std::uint32_t> m_depots; ///< The function that each `__local_depot` belongs to.
 
     Function m_function;
+    std::uint32_t m_functionIndex = 0;
     std::vector<Pending> m_pending;
     std::int64_t m_frameTop = 0;
     std::uint32_t m_registerTop = 1;

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/kernel/trace/trace_plan.hpp"
 #include "core/kernel/trace/trace.hpp"
+#include "core/kernel/trace/trace_plan.hpp"
 
 namespace warplens::trace {
 

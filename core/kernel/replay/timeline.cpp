@@ -122,7 +122,8 @@ void Timeline::follow(const Catalogue& catalogue) {
     const bool isEndless = std::ranges::any_of(trace().findings, [&](const Finding& finding) {
         return finding.kind == Finding::Kind::StepLimit && finding.thread.block <= m_block;
     });
-    if (!m_isWhole || isEndless || m_steps.empty()) {
+    // A block that may have waited for others cannot be run again by itself.
+    if (!m_isWhole || trace().blocksAtOnce > 1 || isEndless || m_steps.empty()) {
         return;
     }
     const Trace again = run(report().module, m_start, catalogue,
@@ -168,7 +169,9 @@ std::string Timeline::valueOf(Element element, std::size_t step, int digits) con
     const Array& array = m_start.arrays[element.array];
     const std::int64_t start = element.index * array.type.elementBytes;
     std::vector<std::uint8_t> bytes(array.type.elementBytes + sizeof(Bits));
-    bool isKnown = start + array.type.elementBytes <= std::ssize(array.contents);
+    // Where blocks ran at once, the log does not say which writes of the others came first.
+    const bool isInterleaved = trace().blocksAtOnce > 1 && report().reuse[element.array].writes > 0;
+    bool isKnown = start + array.type.elementBytes <= std::ssize(array.contents) && !isInterleaved;
     if (isKnown) {
         std::copy_n(array.contents.begin() + start, array.type.elementBytes, bytes.begin());
     }

@@ -1,5 +1,7 @@
 #pragma once
 
+// A run of a launch: the simulator, with the observers that record and check it.
+
 #include "core/kernel/trace/launch.hpp"
 
 #include <functional>
@@ -13,6 +15,7 @@ namespace warplens::trace {
 class Provenance;
 
 struct RunOptions {
+    /// Also undefined values and convergence. Without them, only faults and hangs are found.
     bool checksRaces = true;
     /// Blocks, warps and lanes take their turns from the last to the first, which shows what depends on their order.
     bool isReversed = false;
@@ -21,8 +24,7 @@ struct RunOptions {
     Provenance* provenance = nullptr; ///< Gets where the written values came from. It needs `onlyBlock`.
 };
 
-/// Runs the blocks one after the other, and within one the warps from barrier to barrier. Throws InputError for an
-/// instruction that is not supported and for a run past the limits, and Cancelled.
+/// Throws InputError for an instruction that is not supported and for a run past the limits, and Cancelled.
 [[nodiscard]] Trace run(const ptx::Module& module, const Setup& setup, const Catalogue& catalogue,
                         const RunOptions& options = {});
 

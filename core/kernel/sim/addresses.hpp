@@ -10,8 +10,7 @@ namespace warplens::trace::addresses {
 inline constexpr int log2Slot = 40;
 inline constexpr int log2SharedSlot = 24;
 
-// The slots. That of null has no middle.
-inline constexpr Bits stackSlot = 1;
+// The slots. Null lies in slot 0, which has no middle.
 inline constexpr Bits codeSlot = 2;
 inline constexpr Bits firstArraySlot = 3;
 
@@ -37,6 +36,34 @@ inline constexpr Bits firstArraySlot = 3;
 /// Generic. Its low bits are those of its place in shared memory, on which a swizzle may rely.
 [[nodiscard]] inline Bits of(std::size_t index, const Array& array) {
     return inSlot(firstArraySlot + index, array.sharedOffset);
+}
+
+// An address in local memory is an offset into a thread's stack, with two tags above it: the thread that owns the
+// stack, and the variable that the pointer came from.
+//
+//     bit 62    61 … 48    47 … 36    35 … 0
+//     1         variable   owner      2^35 + offset
+
+inline constexpr int ownerShift = 36;
+inline constexpr int variableShift = 48;
+inline constexpr Bits maxVariableTag = (Bits{1} << 14U) - 1;
+
+/// The start of a thread's stack. Any 4,093 threads in a row get different tags.
+[[nodiscard]] constexpr Bits stackOf(std::int64_t threadOfLaunch) {
+    return Bits{1} << 62U | inSlot(static_cast<Bits>(threadOfLaunch % 4093), 0, ownerShift);
+}
+[[nodiscard]] constexpr bool isLocal(Bits address) {
+    return address >> 62U == 1;
+}
+/// 0 if the variable is not known.
+[[nodiscard]] constexpr Bits variableTagOf(Bits local) {
+    return local >> variableShift & maxVariableTag;
+}
+[[nodiscard]] constexpr bool haveSameOwner(Bits one, Bits other) {
+    return ((one ^ other) >> ownerShift & 0xFFF) == 0;
+}
+[[nodiscard]] constexpr std::int64_t offsetInStack(Bits local) {
+    return offsetOf(local, ownerShift);
 }
 
 } // namespace warplens::trace::addresses

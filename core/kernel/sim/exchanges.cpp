@@ -1,15 +1,71 @@
-#include "core/kernel/ptx/arithmetic.hpp"
-#include "core/kernel/sim/operations.hpp"
+#include "core/kernel/sim/exchanges.hpp"
+
+#include "core/kernel/sim/decoders.hpp"
+#include "core/kernel/sim/observer.hpp"
 
 namespace warplens::trace {
 namespace {
 
-using Offerings = std::array<Offering, warpSize>;
+using State = WarpSplit::State;
+
+/// Its operands are the destination, up to three values, and the mask.
+Operation exchangeOf(const Decoding& decoding, ExchangeRule exchange) {
+    DataFlow flow{.rule = decoding.rule, .targets = decoding.terms(0)};
+    for (std::size_t place = 1; place + 1 < decoding.instruction.arguments.size(); ++place) {
+        flow.sources.push_back(decoding.terms(place).front());
+    }
+    if (flow.sources.size() > Offering().values.size() || flow.targets.size() > 2) {
+        throw ptx::Unsupported("it has too many operands");
+    }
+    return {Operation::Kind::Exchange, {}, std::move(flow), std::move(exchange)};
+}
+
+/// Lanes meet at the same kind of instruction with the same mask, wherever each of them executes it.
+Mask readyLanesOf(const Warp& warp, const WarpSplit& split) {
+    Mask elsewhere = 0;
+    for (const WarpSplit& other : warp.splits) {
+        const bool isAlike = &other != &split && other.state == State::AtExchange &&
+                             other.counter.instruction().opcode == split.counter.instruction().opcode;
+        elsewhere |= isAlike ? other.lanes : 0;
+    }
+    return lanesWhere(split.lanes, [&](int lane) {
+        const Mask members = warp.offerings[lane].members;
+        const Mask awaited = members & warp.live & ~split.lanes;
+        return lanesWhere(awaited & elsewhere, [&](int other) { return warp.offerings[other].members == members; }) ==
+               awaited;
+    });
+}
+
+void synchronize(const Execution& execution) {
+    for (Mask left = execution.lanes; left != 0;) {
+        const int lane = std::countr_zero(left);
+        const Mask members = execution.warp.offerings[lane].members;
+        execution.launch.notify(&Observer::warpSynchronized, execution, members);
+        left &= ~lanesWhere(left, [&](int other) { return execution.warp.offerings[other].members == members; });
+    }
+}
+
+void exchange(const Execution& execution, const Operation& operation) {
+    const Warp& warp = execution.warp;
+    std::array<Outcome, warpSize> outcomes;
+    std::array<Lanes, 2> results{};
+    forEachLane(execution.lanes, [&](int lane) {
+        outcomes[lane] = operation.exchange(lane, warp.offerings[lane].members & warp.live, warp.offerings);
+        results[0][lane] = outcomes[lane].value;
+        results[1][lane] = outcomes[lane].predicate ? 1 : 0;
+    });
+    for (std::size_t part = 0; part < operation.flow.targets.size(); ++part) {
+        execution.write(operation.flow.targets[part], results[part]);
+    }
+    execution.launch.notify(&ValueObserver::exchanged, execution, operation, outcomes);
+}
+
+} // namespace
 
 /// PTX ISA, "shfl.sync". From a lane that takes no part the value is undefined; Hopper gives 0 for one that has left.
-Exchange shuffle(const ptx::Opcode& opcode) {
-    return [mode = opcode.choice({"up", "down", "bfly", "idx"}).value_or(3)](int lane, Mask members,
-                                                                             const Offerings& offerings) {
+Operation decoders::shuffle(const Decoding& decoding) {
+    const std::size_t mode = decoding.opcode.choice({"up", "down", "bfly", "idx"}).value_or(3);
+    return exchangeOf(decoding, [mode](int lane, Mask present, const Offerings& offerings) {
         const auto [value, selector, clamp] = offerings[lane].values;
         const auto distance = static_cast<int>(selector & 31);
         const auto segment = static_cast<int>(clamp >> 8 & 31);
@@ -17,54 +73,76 @@ Exchange shuffle(const ptx::Opcode& opcode) {
         const int source = std::array{lane - distance, lane + distance, lane ^ distance,
                                       (lane & segment) | (distance & ~segment)}[mode];
         if (mode == 0 ? source < bound : source > bound) {
-            return Outcome{value, false};
+            return Outcome{value, false, maskOf(lane)};
         }
-        return Outcome{(members >> source & 1) != 0 ? offerings[source].values[0] : 0, true};
-    };
+        return Outcome{(present & maskOf(source)) != 0 ? offerings[source].values[0] : 0, true, maskOf(source)};
+    });
 }
 
-Exchange vote(const ptx::Opcode& opcode) {
-    return [mode = opcode.choice({"ballot", "all", "any", "uni"}).value_or(0)](int, Mask members,
-                                                                               const Offerings& offerings) {
-        const Mask ayes = lanesWhere(members, [&](int lane) { return (offerings[lane].values[0] & 1) != 0; });
-        const bool holds = std::array{false, ayes == members, ayes != 0, ayes == 0 || ayes == members}[mode];
-        return Outcome{mode == 0 ? ayes : static_cast<Mask>(holds)};
-    };
+Operation decoders::vote(const Decoding& decoding) {
+    const std::size_t mode = decoding.opcode.choice({"ballot", "all", "any", "uni"}).value_or(0);
+    return exchangeOf(decoding, [mode](int, Mask present, const Offerings& offerings) {
+        const Mask ayes = lanesWhere(present, [&](int lane) { return (offerings[lane].values[0] & 1) != 0; });
+        const bool holds = std::array{false, ayes == present, ayes != 0, ayes == 0 || ayes == present}[mode];
+        return Outcome{mode == 0 ? ayes : static_cast<Mask>(holds), false, present};
+    });
 }
 
-Exchange match(const ptx::Opcode& opcode) {
-    return [type = opcode.type(), needsAll = opcode.has("all")](int lane, Mask members, const Offerings& offerings) {
-        const Mask alike = lanesWhere(members, [&](int other) {
+Operation decoders::match(const Decoding& decoding) {
+    return exchangeOf(decoding, [type = decoding.opcode.type(), needsAll = decoding.opcode.has("all")](
+                                    int lane, Mask present, const Offerings& offerings) {
+        const Mask alike = lanesWhere(present, [&](int other) {
             return type.extended(offerings[other].values[0] ^ offerings[lane].values[0]) == 0;
         });
-        return Outcome{needsAll && alike != members ? 0 : alike, alike == members};
-    };
+        return Outcome{needsAll && alike != present ? 0 : alike, alike == present, present};
+    });
 }
 
-Exchange reduction(const ptx::Opcode& opcode) {
-    return [combine = ptx::combinerOf(opcode)](int lane, Mask members, const Offerings& offerings) {
-        Outcome outcome{offerings[lane].values[0]};
-        forEachLane(members & ~(Mask{1} << lane),
-                    [&](int other) { outcome.value = combine({outcome.value, offerings[other].values[0]}); });
-        return outcome;
-    };
+Operation decoders::reduce(const Decoding& decoding) {
+    return exchangeOf(
+        decoding, [combine = ptx::combinerOf(decoding.opcode)](int lane, Mask present, const Offerings& offerings) {
+            Outcome outcome{offerings[lane].values[0], false, present};
+            forEachLane(present & ~maskOf(lane),
+                        [&](int other) { outcome.value = combine({outcome.value, offerings[other].values[0]}); });
+            return outcome;
+        });
 }
 
-} // namespace
+Operation decoders::elect(const Decoding& decoding) {
+    return exchangeOf(decoding, [](int lane, Mask present, const Offerings&) {
+        return Outcome{static_cast<Bits>(std::countr_zero(present)), lane == std::countr_zero(present)};
+    });
+}
 
-Exchange exchangeOf(const ptx::Opcode& opcode) {
-    if (opcode.name() == "elect") {
-        return [](int lane, Mask members, const Offerings&) {
-            return Outcome{static_cast<Bits>(std::countr_zero(members)), lane == std::countr_zero(members)};
-        };
+void offer(const Execution& execution, const Operation& operation) {
+    Offerings& offerings = execution.warp.offerings;
+    const Lanes members = execution.read(execution.term(execution.instruction.arguments.size() - 1));
+    forEachLane(execution.lanes, [&](int lane) { offerings[lane].members = static_cast<Mask>(members[lane]); });
+    for (std::size_t place = 0; place < operation.flow.sources.size(); ++place) {
+        const Lanes values = execution.read(operation.flow.sources[place]);
+        forEachLane(execution.lanes, [&](int lane) { offerings[lane].values[place] = values[lane]; });
     }
-    for (const auto& [name, make] :
-         {std::pair("shfl", &shuffle), {"vote", &vote}, {"match", &match}, {"redux", &reduction}}) {
-        if (opcode.name() == name && opcode.has("sync")) {
-            return make(opcode);
+}
+
+void completeExchanges(LaunchState& launch, Block& block, Warp& warp) {
+    // All are judged before any leaves, since they wait for each other.
+    std::vector<WarpSplit> leaving;
+    for (const WarpSplit& split : warp.splits) {
+        if (const Mask ready = split.state == State::AtExchange ? readyLanesOf(warp, split) : 0) {
+            const auto same = std::ranges::find(leaving, split.counter, &WarpSplit::counter);
+            (same != leaving.end() ? *same : leaving.emplace_back(WarpSplit{0, split.counter})).lanes |= ready;
         }
     }
-    return {};
+    for (const WarpSplit& ready : leaving) {
+        const Execution execution(launch, block, warp, ready.counter, ready.lanes);
+        const Operation& operation = launch.program.operationAt(ready.counter);
+        launch.notify(&Observer::collectiveStarted, execution, operation);
+        operation.exchange ? exchange(execution, operation) : synchronize(execution);
+    }
+    for (const WarpSplit& ready : leaving) {
+        std::ranges::for_each(warp.splits, [&](WarpSplit& split) { split.lanes &= ~ready.lanes; });
+        warp.splits.push_back({ready.lanes, ready.counter.next()});
+    }
 }
 
 } // namespace warplens::trace

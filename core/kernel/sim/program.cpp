@@ -2,182 +2,125 @@
 
 #include "core/kernel/ptx/flow.hpp"
 #include "core/kernel/sim/addresses.hpp"
-#include "core/kernel/sim/runtime_calls.hpp"
-#include "core/kernel/sim/tracker.hpp"
+#include "core/kernel/sim/execution.hpp"
+#include "core/kernel/sim/instruction_table.hpp"
 
 #include <fmt/core.h>
-
-#include <cstring>
 
 namespace warplens::trace {
 namespace {
 
-constexpr std::int64_t mostStackBytes = std::int64_t{1} << 17;
-constexpr std::int64_t mostRegisterBytes = std::int64_t{1} << 29;
-constexpr std::uint32_t deepestCall = 512;
-constexpr std::size_t mostContexts = std::size_t{1} << 20;
+constexpr std::size_t maxContexts = std::size_t{1} << 20;
+constexpr std::int64_t frameAlignment = 16;
 
-/// `call (results), function, (arguments)`, of which the lists may be missing.
-struct CallForm {
-    explicit CallForm(const Execution& execution) : callee(execution.argument(0).isList ? 1 : 0) {
-        const std::vector<ptx::Argument>& all = execution.instruction.arguments;
-        results = callee > 0 ? all.front().terms : results;
-        arguments = callee + 1 < all.size() && all[callee + 1].isList ? all[callee + 1].terms : arguments;
-    }
-
-    std::size_t callee;
-    std::span<const ptx::Term> results;
-    std::span<const ptx::Term> arguments;
-};
-
-/// Between the caller's variables and the callee's slots.
-void pass(const Execution& execution, const Context& caller, std::span<const ptx::Term> variables,
-          const Context& callee, std::span<const ptx::Slot> slots, bool isBack) {
-    if (variables.size() > slots.size()) {
-        throw ptx::Unsupported();
-    }
-    for (std::size_t i = 0; i < variables.size(); ++i) {
-        const std::int64_t own = caller.frameStart + static_cast<std::int64_t>(variables[i].value);
-        const std::int64_t theirs = callee.frameStart + slots[i].offset;
-        if (variables[i].kind != ptx::Term::Kind::InFrame || own < 0 || own + slots[i].bytes > caller.frameEnd) {
-            throw ptx::Unsupported();
-        }
-        forEachLane(execution.lanes, [&](int lane) {
-            std::uint8_t* const stack = execution.warp.stacks[lane].data();
-            std::memcpy(stack + (isBack ? own : theirs), stack + (isBack ? theirs : own), slots[i].bytes);
-        });
-        if (Tracker* const tracker = execution.machine.tracker) {
-            tracker->copyOnStack(execution, isBack ? own : theirs, isBack ? theirs : own, slots[i].bytes);
-        }
-    }
+/// The compiler takes the address of a local variable as `add.u64 d, %SP, offset`.
+std::optional<std::int64_t> offsetFromStackPointer(const ptx::Function& function, const ptx::Instruction& instruction,
+                                                   const DataFlow& flow) {
+    using Kind = ptx::Term::Kind;
+    const bool takesAddress = function.stackPointer != 0 && instruction.opcode == "add.u64" &&
+                              flow.sources.size() == 2 && flow.sources[0].kind == Kind::Register &&
+                              flow.sources[0].index == function.stackPointer && flow.sources[1].kind == Kind::Integer;
+    return takesAddress ? std::optional(static_cast<std::int64_t>(flow.sources[1].value)) : std::nullopt;
 }
 
 } // namespace
 
-Program::Program(Machine& machine) : m_machine(machine), m_code(machine.module.functions.size()) {
-    const auto kernel = static_cast<std::uint32_t>(machine.setup.kernel);
-    m_contexts.push_back({.function = kernel, .frameEnd = machine.module.functions[kernel].frameBytes});
+bool ProgramCounter::isBehind(ProgramCounter other) const {
+    ProgramCounter own = *this;
+    const bool isShallower = own.context->depth < other.context->depth;
+    while (own.context != other.context) {
+        ProgramCounter& deeper = own.context->depth > other.context->depth ? own : other;
+        deeper = {deeper.context->parent, deeper.context->callSite};
+    }
+    const std::vector<std::uint32_t>& ranks = own.context->code->ranks;
+    return own.at == other.at ? isShallower : ranks[own.at] < ranks[other.at];
 }
 
-Program::Code& Program::codeOf(std::uint32_t context) {
-    const std::uint32_t function = m_contexts[context].function;
+Program::Program(const ptx::Module& module, const Setup& setup, const Catalogue& catalogue)
+    : m_module(module), m_setup(setup), m_catalogue(catalogue), m_code(module.functions.size()) {
+    Code& code = codeOf(static_cast<std::uint32_t>(setup.kernel));
+    m_contexts.push_back({.code = &code, .frameEnd = code.function->frameBytes});
+}
+
+Code& Program::codeOf(std::uint32_t function) {
     Code& code = m_code[function];
-    if (code.ranks.empty()) {
-        code.ranks = ptx::ranksOf(m_machine.module.functions[function]);
+    if (code.function == nullptr) {
+        code.function = &m_module.functions[function];
+        code.ranks = ptx::ranksOf(*code.function);
         code.operations.resize(code.ranks.size());
+        std::ranges::transform(code.function->names, std::back_inserter(code.specials), specialRegisterNamed);
     }
     return code;
 }
 
-const Operation& Program::operationAt(const Strand& strand) {
-    Operation& operation = codeOf(strand.context).operations[strand.at];
-    if (operation.kind == Operation::Kind::Undecoded) {
-        operation = decode(instructionAt(strand), m_machine.catalogue);
+const Context& Program::callee(ProgramCounter site, std::uint32_t function, std::int32_t line) {
+    const Context& caller = *site.context;
+    const Bits hash = hashed(hashed(caller.hash, site.at), function);
+    const Context*& known = m_callees[hash];
+    if (known == nullptr) {
+        if (m_contexts.size() >= maxContexts) {
+            throw InputError(fmt::format("the kernel has more than {} different chains of calls", maxContexts),
+                             "trace a shallower recursion");
+        }
+        Code& code = codeOf(function);
+        const std::int64_t start = (caller.frameEnd + frameAlignment - 1) / frameAlignment * frameAlignment;
+        known = &m_contexts.emplace_back(Context{&code, &caller, site.at, caller.depth + 1, caller.endRegister(), start,
+                                                 start + code.function->frameBytes, line, hash});
+    }
+    return *known;
+}
+
+Operation Program::decodeAt(ProgramCounter counter) {
+    Operation operation = decode(counter.instruction(), m_catalogue);
+    const std::optional<std::int64_t> offset =
+        offsetFromStackPointer(counter.context->function(), counter.instruction(), operation.flow);
+    if (const ptx::LocalVariable* const local = offset ? localAt(*counter.context, *offset) : nullptr; offset && local != nullptr) {
+        operation.run = [this, local, pointer = operation.flow.sources[0],
+                         offset = *offset](const Execution& execution) {
+            ptx::Term tagged = pointer;
+            tagged.value += offset + (tagOf(*local, execution.context) << addresses::variableShift);
+            execution.write(execution.term(0), execution.read(tagged));
+        };
     }
     return operation;
 }
 
-bool Program::isBehind(Strand one, Strand other) {
-    const bool isShallower = m_contexts[one.context].depth < m_contexts[other.context].depth;
-    while (one.context != other.context) {
-        Strand& deeper = m_contexts[one.context].depth > m_contexts[other.context].depth ? one : other;
-        deeper.at = m_contexts[deeper.context].callSite;
-        deeper.context = m_contexts[deeper.context].parent;
+const ptx::LocalVariable* Program::localAt(const Context& context, std::int64_t offsetInDepot) const {
+    const auto function = static_cast<std::uint32_t>(context.code - m_code.data());
+    const auto after = std::ranges::upper_bound(
+        m_setup.locals, std::pair(function, offsetInDepot), {},
+        [](const ptx::LocalVariable& local) { return std::pair(local.function, local.offset); });
+    if (after == m_setup.locals.begin()) {
+        return nullptr;
     }
-    const std::vector<std::uint32_t>& ranks = codeOf(one.context).ranks;
-    return one.at == other.at ? isShallower : ranks[one.at] < ranks[other.at];
+    const ptx::LocalVariable& local = *std::prev(after);
+    return local.function == function && offsetInDepot < local.offset + local.bytes ? &local : nullptr;
 }
 
-bool Program::jumpsBack(const Strand& from, std::uint32_t to) {
-    const std::vector<std::uint32_t>& ranks = codeOf(from.context).ranks;
-    return ranks[to] <= ranks[from.at];
+Bits Program::tagOf(const ptx::LocalVariable& local, const Context& context) {
+    const std::int64_t start = context.frameStart + context.function().depot.offset + local.offset;
+    Bits& tag = m_tags[static_cast<Bits>(&local - m_setup.locals.data()) << 32U | start];
+    if (tag == 0 && m_variables.size() < addresses::maxVariableTag) {
+        m_variables.push_back(std::make_unique<const StackVariable>(
+            StackVariable{{local.source.name, Space::Local, local.source.type, local.bytes}, start}));
+        tag = m_variables.size();
+    }
+    return tag;
 }
 
-void Program::makeRoom(Warp& warp, const Context& context) const {
-    const std::size_t registers =
-        std::size_t{context.firstRegister} + m_machine.module.functions[context.function].registers;
-    const auto registerBytes = static_cast<std::int64_t>(registers * sizeof(Bits)) *
-                               std::max<std::int64_t>(warpSize, m_machine.trace.block.count());
-    if (context.frameEnd > mostStackBytes || registerBytes > mostRegisterBytes) {
-        throw InputError(
-            fmt::format("a thread's local variables are past the limit of {} KiB, or a block's registers past {} MiB",
-                        mostStackBytes >> 10, mostRegisterBytes >> 20),
-            "use smaller arrays or a smaller block");
-    }
-    if (warp.registers.size() < registers) {
-        warp.registers.resize(registers);
-    }
-    if (std::ssize(warp.stacks.front()) < context.frameEnd) {
-        std::ranges::for_each(warp.stacks, [&](std::vector<std::uint8_t>& stack) { stack.resize(context.frameEnd); });
-    }
+const StackVariable* Program::variableOf(Bits address) const {
+    const Bits place = addresses::variableTagOf(address) - 1;
+    return place < m_variables.size() ? m_variables[place].get() : nullptr;
 }
 
-void Program::enterKernel(Warp& warp) const {
-    makeRoom(warp, m_contexts.front());
-    const Setup& setup = m_machine.setup;
-    for (std::size_t i = 0; i < setup.parameters.size(); ++i) {
-        std::vector<std::uint8_t> bytes = setup.parameters[i].bytes;
-        for (const auto& [offset, array] : setup.parameters[i].pointers) {
-            const Bits address = addresses::of(array, setup.arrays[array]);
-            std::memcpy(bytes.data() + offset, &address, sizeof address);
-        }
-        for (std::vector<std::uint8_t>& stack : warp.stacks) {
-            std::ranges::copy(bytes, stack.begin() + m_machine.module.functions[setup.kernel].parameters[i].offset);
-        }
+Bits Program::variableTagAt(const Context& context, std::int64_t offset) {
+    const Context* owner = &context;
+    while (owner->parent != nullptr && offset < owner->frameStart) {
+        owner = owner->parent;
     }
-}
-
-Strand Program::enter(const Execution& execution, const Strand& from, std::uint32_t function) {
-    const ptx::Function& callee = m_machine.module.functions[function];
-    if (!callee.hasBody) {
-        callRuntime(execution, callee.name, CallForm(execution).arguments);
-        return {execution.lanes, from.context, from.at + 1};
-    }
-    const Context& caller = execution.context;
-    if (caller.depth >= deepestCall) {
-        execution.halt(Finding::Kind::StepLimit,
-                       fmt::format("is {} calls deep, so the recursion may be endless", deepestCall));
-    }
-    const auto [child, isNew] =
-        m_children.try_emplace({from.context, from.at, function}, static_cast<std::uint32_t>(m_contexts.size()));
-    if (isNew && m_contexts.size() >= mostContexts) {
-        throw InputError(fmt::format("the kernel has more than {} different chains of calls", mostContexts),
-                         "trace a shallower recursion");
-    }
-    if (isNew) {
-        const std::int64_t start = (caller.frameEnd + 15) / 16 * 16;
-        m_contexts.push_back({function, from.context, from.at, caller.depth + 1,
-                              caller.firstRegister + m_machine.module.functions[caller.function].registers, start,
-                              start + callee.frameBytes, execution.line(), child->second});
-    }
-    const Context& context = m_contexts[child->second];
-    makeRoom(execution.warp, context);
-    pass(execution, caller, CallForm(execution).arguments, context, callee.parameters, false);
-    return {execution.lanes, child->second};
-}
-
-std::vector<Strand> Program::call(const Execution& execution, const Strand& from) {
-    const Lanes targets = execution.read(execution.term(CallForm(execution).callee));
-    std::vector<Strand> strands;
-    for (Mask left = execution.lanes; left != 0; left &= ~strands.back().lanes) {
-        const Bits target = targets[std::countr_zero(left)];
-        Execution part = execution;
-        part.lanes = lanesWhere(left, [&](int lane) { return targets[lane] == target; });
-        const auto function = static_cast<Bits>(addresses::offsetOf(target));
-        if (addresses::slotOf(target) != addresses::codeSlot || function >= m_code.size()) {
-            part.halt(Finding::Kind::OutOfBounds, "calls an address that is no function");
-        }
-        strands.push_back(enter(part, from, static_cast<std::uint32_t>(function)));
-    }
-    return strands;
-}
-
-Strand Program::returnFrom(const Execution& execution) const {
-    const Context& callee = execution.context;
-    const Strand site{execution.lanes, callee.parent, callee.callSite};
-    const Execution call = executionOf(execution.warp, site);
-    pass(call, call.context, CallForm(call).results, callee, m_machine.module.functions[callee.function].results, true);
-    return {site.lanes, site.context, site.at + 1};
+    const ptx::LocalVariable* const local =
+        localAt(*owner, offset - owner->frameStart - owner->function().depot.offset);
+    return local != nullptr ? tagOf(*local, *owner) : 0;
 }
 
 } // namespace warplens::trace

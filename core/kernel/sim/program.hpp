@@ -1,50 +1,105 @@
 #pragma once
 
-#include "core/kernel/sim/operations.hpp"
+#include "core/kernel/sim/operation.hpp"
+#include "core/kernel/sim/special_registers.hpp"
+#include "core/kernel/trace/launch.hpp"
+
+#include <unordered_map>
+
+namespace warplens {
+class Catalogue;
+}
 
 namespace warplens::trace {
 
-/// The code of a run: its instructions, decoded when first met, and the tree of its calls.
+/// What the simulator has worked out about one function.
+struct Code {
+    const ptx::Function* function = nullptr;
+    std::vector<Operation> operations;     ///< Each is decoded when it is first executed.
+    std::vector<std::uint32_t> ranks;      ///< Of ptx::ranksOf().
+    std::vector<SpecialRegister> specials; ///< For each of the function's names.
+};
+
+/// A function together with the calls that led to it. Lanes in one context have their registers in the same rows, and
+/// their frames at the same offsets.
+struct Context {
+    Code* code = nullptr;
+    const Context* parent = nullptr;
+    std::uint32_t callSite = 0; ///< An instruction of the parent.
+    std::uint32_t depth = 0;
+    std::uint32_t firstRegister = 0;
+    std::int64_t frameStart = 0;
+    std::int64_t frameEnd = 0;
+    std::int32_t line = 0; ///< Of the innermost of those calls that is in the user's file.
+    Bits hash = 0;         ///< Of the chain of calls. It is the same in every run.
+
+    [[nodiscard]] const ptx::Function& function() const { return *code->function; }
+    [[nodiscard]] std::uint32_t endRegister() const { return firstRegister + function().registers; }
+};
+
+/// Where some lanes are in the program.
+struct ProgramCounter {
+    const Context* context = nullptr;
+    std::uint32_t at = 0;
+
+    [[nodiscard]] const ptx::Instruction& instruction() const { return context->function().instructions[at]; }
+    [[nodiscard]] ProgramCounter next() const { return {context, at + 1}; }
+    /// True if lanes here should run before those at `other`, so that the two can meet.
+    [[nodiscard]] bool isBehind(ProgramCounter other) const;
+
+    bool operator==(const ProgramCounter&) const = default;
+};
+
+/// A local variable of the source in one frame.
+struct StackVariable {
+    Array array; ///< It has no contents.
+    std::int64_t start = 0;
+};
+
+/// The code of a run: its decoded instructions, the tree of its calls, and the local variables that it has met.
 class Program {
 public:
-    explicit Program(Machine& machine);
+    Program(const ptx::Module& module, const Setup& setup, const Catalogue& catalogue);
 
-    /// The reference stays valid.
-    [[nodiscard]] const Context& context(std::uint32_t index) const { return m_contexts[index]; }
-    [[nodiscard]] const ptx::Instruction& instructionAt(const Strand& strand) const {
-        return m_machine.module.functions[m_contexts[strand.context].function].instructions[strand.at];
-    }
+    [[nodiscard]] const Context& kernel() const { return m_contexts.front(); }
+    /// The context that a call at `site` leads to. Throws InputError if there are too many.
+    [[nodiscard]] const Context& callee(ProgramCounter site, std::uint32_t function, std::int32_t line);
+
     /// Throws ptx::Unsupported.
-    [[nodiscard]] const Operation& operationAt(const Strand& strand);
-    /// For all of the strand's lanes.
-    [[nodiscard]] Execution executionOf(Warp& warp, const Strand& strand) const {
-        return {m_machine, warp, m_contexts[strand.context], instructionAt(strand), strand.lanes};
+    [[nodiscard]] const Operation& operationAt(ProgramCounter counter) {
+        Operation& operation = counter.context->code->operations[counter.at];
+        if (operation.kind == Operation::Kind::Undecoded) {
+            operation = decodeAt(counter);
+        }
+        return operation;
     }
 
-    /// True if `one` should run before `other`, so that the two can meet.
-    [[nodiscard]] bool isBehind(Strand one, Strand other);
-    [[nodiscard]] bool jumpsBack(const Strand& from, std::uint32_t to);
-
-    /// Puts the kernel's parameters on the stacks of a warp that starts.
-    void enterKernel(Warp& warp) const;
-    /// The strands that go on from a call: in each function that is called, or behind it for one of the runtime's.
-    [[nodiscard]] std::vector<Strand> call(const Execution& execution, const Strand& from);
-    [[nodiscard]] Strand returnFrom(const Execution& execution) const;
+    /// The variable that a local address came from, or null if that is not known.
+    [[nodiscard]] const StackVariable* variableOf(Bits address) const;
+    /// The tag of the variable at an offset of the stack, in the frame of `context` or of a caller. 0 if there is none.
+    [[nodiscard]] Bits variableTagAt(const Context& context, std::int64_t offset);
 
 private:
-    struct Code {
-        std::vector<Operation> operations;
-        std::vector<std::uint32_t> ranks;
-    };
+    [[nodiscard]] Code& codeOf(std::uint32_t function);
+    [[nodiscard]] Operation decodeAt(ProgramCounter counter);
+    [[nodiscard]] const ptx::LocalVariable* localAt(const Context& context, std::int64_t offsetInDepot) const;
+    /// For an address. 0 once there are too many.
+    [[nodiscard]] Bits tagOf(const ptx::LocalVariable& local, const Context& context);
 
-    [[nodiscard]] Code& codeOf(std::uint32_t context);
-    [[nodiscard]] Strand enter(const Execution& execution, const Strand& from, std::uint32_t function);
-    void makeRoom(Warp& warp, const Context& context) const;
-
-    Machine& m_machine;
+    const ptx::Module& m_module;
+    const Setup& m_setup;
+    const Catalogue& m_catalogue;
     std::vector<Code> m_code;
     std::deque<Context> m_contexts;
-    std::map<std::array<std::uint32_t, 3>, std::uint32_t> m_children; ///< By parent, call site and function.
+    std::unordered_map<Bits, const Context*> m_callees;            ///< By their hash.
+    std::vector<std::unique_ptr<const StackVariable>> m_variables; ///< By their tag, less 1.
+    std::unordered_map<Bits, Bits> m_tags; ///< By a variable's place among the locals, and its start.
 };
+
+/// Mixes `value` into a hash.
+[[nodiscard]] constexpr Bits hashed(Bits hash, Bits value) {
+    hash = (hash ^ value) * 0x9E3779B97F4A7C15U;
+    return (hash ^ hash >> 32U) * 0xD6E8FEB86659FD93U + 1;
+}
 
 } // namespace warplens::trace

@@ -26,7 +26,7 @@ public:
     }
 
     [[nodiscard]] Bits pointerIn(const ptx::Term& argument) const {
-        return numberAt(addresses::inSlot(addresses::stackSlot, m_execution.context.frameStart) + argument.value, 8);
+        return numberAt(addresses::stackOf(0) + m_execution.context.frameStart + argument.value, 8);
     }
 
     [[nodiscard]] std::string textAt(Bits address) const {
@@ -37,11 +37,13 @@ public:
 
 private:
     [[nodiscard]] std::span<const std::uint8_t> from(Bits address) const {
-        const std::vector<Array>& arrays = m_execution.machine.trace.arrays;
+        if (addresses::isLocal(address)) {
+            return m_stack.subspan(std::min<std::size_t>(addresses::offsetInStack(address), m_stack.size()));
+        }
+        const std::vector<Array>& arrays = m_execution.launch.trace.arrays;
         const Bits index = addresses::slotOf(address) - addresses::firstArraySlot;
-        std::span<const std::uint8_t> memory =
+        const std::span<const std::uint8_t> memory =
             index < arrays.size() ? arrays[index].contents : std::span<const std::uint8_t>();
-        memory = addresses::slotOf(address) == addresses::stackSlot ? m_stack : memory;
         return memory.subspan(std::min<std::size_t>(addresses::offsetOf(address), memory.size()));
     }
 
@@ -91,7 +93,7 @@ std::string printed(const Reader& reader, std::span<const ptx::Term> arguments) 
 
 void callRuntime(const Execution& execution, const std::string& name, std::span<const ptx::Term> arguments) {
     if (name == "__assertfail" && !arguments.empty()) {
-        const Reader reader(execution, std::countr_zero(execution.lanes));
+        const Reader reader(execution, execution.firstLane());
         execution.halt(Finding::Kind::Assertion,
                        "fails the assertion " + shortened(reader.textAt(reader.pointerIn(arguments[0])), 100));
     }
@@ -100,7 +102,7 @@ void callRuntime(const Execution& execution, const std::string& name, std::span<
             fmt::format("line {}: the kernel calls {}, which cannot be traced", execution.line(), ptx::demangled(name)),
             "its code is not in the file");
     }
-    Trace& trace = execution.machine.trace;
+    Trace& trace = execution.launch.trace;
     forEachLane(execution.lanes, [&](int lane) {
         if (trace.printed.size() < mostPrinted) {
             trace.printed += printed(Reader(execution, lane), arguments);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/kernel/sim/machine.hpp"
+#include "core/kernel/sim/execution.hpp"
 
 namespace warplens::trace {
 

@@ -2,58 +2,79 @@
 
 #include "core/base/text.hpp"
 #include "core/kernel/sim/addresses.hpp"
-#include "core/kernel/sim/tracker.hpp"
 
-#include <fmt/core.h>
-
-#include <cstring>
+#include <fmt/ranges.h>
 
 namespace warplens::trace {
 namespace {
 
-/// With a constant size, a copy is one instruction.
-void copyBytes(void* to, const void* from, int bytes) {
-    if (bytes == 4) {
-        std::memcpy(to, from, 4);
-    } else {
-        std::memcpy(to, from, bytes);
-    }
-}
-
 bool allows(Space named, Space actual) {
-    const auto family = [](Space space) { return space == Space::Parameter ? Space::Local : space; };
-    return named == Space::Generic || family(named) == actual;
+    return named == Space::Generic || (named == Space::Parameter ? Space::Local : named) == actual;
 }
 
-std::string extentOf(const Array& array) {
+/// "tile[4][0], but tile has 4×4 elements".
+std::string overrunOf(const Array& array, std::int64_t offset) {
     if (array.bytes == 0) {
-        return "it is dynamic, and the launch has no shared bytes";
+        return array.nameAt(offset) + ", but it is dynamic, and the launch has no shared bytes";
     }
-    std::vector<std::string> lengths(array.type.shape.size());
-    std::ranges::transform(array.type.shape, lengths.begin(),
-                           [](std::int64_t length) { return std::to_string(length); });
-    return fmt::format("{} has {}", array.name,
-                       lengths.size() > 1 ? join(lengths, "×") + " elements" : counted(array.elements(), "element"));
+    return fmt::format("{}, but {} has {}", array.nameAt(offset), array.name,
+                       array.type.shape.size() > 1 ? fmt::format("{} elements", fmt::join(array.type.shape, "×"))
+                                                   : counted(array.elements(), "element"));
+}
+
+/// The first byte of an access that is outside an array.
+std::int64_t firstOutside(const Array& array, std::int64_t offset) {
+    return offset < 0 ? offset : std::max(offset, array.bytes);
+}
+
+bool areEqual(const std::uint8_t* one, const std::uint8_t* other, int bytes) {
+    return bytes == 4 ? numberIn(one, 4) == numberIn(other, 4) : std::memcmp(one, other, bytes) == 0;
 }
 
 class Transfer {
 public:
-    Transfer(const Execution& execution, const Request& request, const Lanes& all, Payload& payload)
-        : m_execution(execution), m_machine(execution.machine), m_trace(m_machine.trace), m_request(request),
-          m_addresses(all), m_payload(payload) {}
+    Transfer(const Execution& execution, const Request& request, const Lanes& all, Payload& payload,
+             const Update& update)
+        : m_execution(execution), m_launch(execution.launch), m_request(request), m_addresses(all), m_payload(payload),
+          m_update(update) {}
 
-    /// `lanes` all have an address in `slot`.
-    void run(Bits slot, Mask lanes) {
-        const std::size_t index = slot - addresses::firstArraySlot;
-        if (slot == addresses::stackSlot && allows(m_request.space, Space::Local)) {
-            onStack(lanes);
-        } else if (index < m_trace.arrays.size() && allows(m_request.space, m_trace.arrays[index].space)) {
-            onArray(index, lanes);
+    /// Most of unoptimized code's accesses name a parameter, or add a constant to `%SP`. All lanes then have the same
+    /// offset, and one check serves them. False for any other access.
+    bool runInFrame() {
+        const Context& context = m_execution.context;
+        const ptx::Function& function = context.function();
+        const ptx::Term& base = m_execution.term(m_request.addressArgument);
+        const bool isInDepot = base.kind == ptx::Term::Kind::Register && base.index == function.stackPointer;
+        if ((!isInDepot && base.kind != ptx::Term::Kind::InFrame) || m_request.isWarpWide ||
+            !allows(m_request.space, Space::Local)) {
+            return false;
+        }
+        // A constant index has lost its variable, and so can only be held to all of the function's.
+        const ptx::Slot reach = isInDepot ? function.depot : ptx::Slot{0, function.frameBytes};
+        if (base.value >= static_cast<Bits>(std::max<std::int64_t>(0, reach.bytes - m_request.bytes + 1))) {
+            forEachLane(m_execution.lanes,
+                        [&](int lane) { refuse(lane, [] { return "outside its local variables"; }); });
+            return true;
+        }
+        m_offsets.fill(static_cast<std::uint32_t>(context.frameStart + reach.offset + base.value));
+        onStack(m_execution.lanes);
+        return true;
+    }
+
+    /// `lanes` all have an address in the same array, or all in local memory.
+    void run(Mask lanes) {
+        const Bits address = m_addresses[std::countr_zero(lanes)];
+        const std::size_t index = addresses::slotOf(address) - addresses::firstArraySlot;
+        const std::vector<Array>& arrays = m_launch.trace.arrays;
+        if (addresses::isLocal(address) && allows(m_request.space, Space::Local)) {
+            onStack(lanesWhere(lanes, [&](int lane) { return isInsideStack(lane); }));
+        } else if (index < arrays.size() && allows(m_request.space, arrays[index].space)) {
+            onArray(index, lanesInside(index, lanes));
         } else {
             forEachLane(lanes, [&](int lane) {
-                refuse(lane, {Finding::Kind::OutOfBounds}, [&] {
-                    return slot == 0 ? "through a null pointer"
-                                     : "at an address that is in none of the arrays it can reach";
+                refuse(lane, [&] {
+                    return addresses::slotOf(address) == 0 ? "through a null pointer"
+                                                           : "at an address that is in none of the arrays it can reach";
                 });
             });
         }
@@ -61,152 +82,179 @@ public:
 
 private:
     template <class Describe>
-    void refuse(int lane, Finding finding, const Describe& describe) {
-        finding.line = m_execution.line();
-        finding.thread = {m_machine.block, m_execution.threadOf(lane)};
-        finding.access = m_machine.now();
-        m_trace.report(finding, [&] {
-            return fmt::format("{} {} {}", m_trace.nameOf(finding.thread),
+    void refuse(int lane, const Describe& describe, Finding::Kind kind = Finding::Kind::OutOfBounds,
+                std::optional<std::size_t> array = {}, std::int64_t index = 0) {
+        Finding finding = m_execution.findingOf(kind, lane);
+        finding.array = array;
+        finding.index = index;
+        m_launch.trace.report(finding, [&] {
+            return fmt::format("{} {} {}", m_launch.trace.nameOf(finding.thread),
                                m_request.op == Op::Read ? "reads" : "writes", describe());
         });
         m_payload[lane] = {};
-        if (m_machine.tracker != nullptr) {
-            m_machine.tracker->carried[lane] = {};
-        }
     }
 
-    /// True if a write left the memory as it was.
-    bool move(int lane, std::uint8_t* memory, Space space) {
-        std::uint8_t* const own = m_payload[lane].data();
-        if (m_request.op == Op::Write) {
-            const bool isSame = std::memcmp(memory, own, m_request.bytes) == 0;
-            copyBytes(memory, own, m_request.bytes);
-            return isSame;
-        }
-        copyBytes(own, memory, m_request.bytes);
-        if (m_request.op == Op::Atomic) {
-            m_request.update(lane, memory, space);
+    /// Reports a lane that is not.
+    bool isInsideStack(int lane) {
+        const Bits address = m_addresses[lane];
+        const std::int64_t offset = addresses::offsetInStack(address);
+        const StackVariable* const variable =
+            addresses::variableTagOf(address) != 0 ? m_launch.program.variableOf(address) : nullptr;
+        if (!addresses::haveSameOwner(address, m_execution.warp.stackAddresses[lane])) {
+            refuse(lane, [&] {
+                return fmt::format("through a pointer into the local variables of another {}, which it cannot reach",
+                                   m_launch.trace.wording.thread());
+            });
+        } else if (variable != nullptr &&
+                   (offset < variable->start || offset + m_request.bytes > variable->start + variable->array.bytes)) {
+            refuse(lane,
+                   [&] { return overrunOf(variable->array, firstOutside(variable->array, offset - variable->start)); });
+        } else if (offset < 0 || offset + m_request.bytes > m_execution.context.frameEnd) {
+            refuse(lane, [] { return "outside its local variables"; });
+        } else {
+            m_offsets[lane] = static_cast<std::uint32_t>(offset);
+            return true;
         }
         return false;
     }
 
     void onStack(Mask lanes) {
-        forEachLane(lanes, [&](int lane) {
-            const std::int64_t offset = addresses::offsetOf(m_addresses[lane]);
-            if (offset >= 0 && offset + m_request.bytes <= m_execution.context.frameEnd) {
-                move(lane, m_execution.warp.stacks[lane].data() + offset, Space::Local);
-                if (m_machine.tracker != nullptr) {
-                    m_machine.tracker->moveOnStack(m_execution, m_request, lane, offset);
-                }
-            } else {
-                refuse(lane, {Finding::Kind::OutOfBounds}, [] { return "outside its local variables"; });
-            }
-        });
+        if (lanes == 0) {
+            return;
+        }
+        const std::uint32_t first = m_offsets[std::countr_zero(lanes)];
+        const int bytes = m_request.bytes;
+        std::uint32_t differences = 0;
+        const auto forEachPlace = [&](const auto& visit) {
+            forEachLane(lanes, [&](int lane) {
+                differences |= m_offsets[lane] ^ first;
+                visit(lane, m_execution.warp.stacks[lane].data() + m_offsets[lane]);
+            });
+        };
+        if (m_request.op == Op::Read) {
+            forEachPlace(
+                [&](int lane, const std::uint8_t* memory) { copyBytes(m_payload[lane].data(), memory, bytes); });
+        } else if (m_request.op == Op::Write) {
+            forEachPlace([&](int lane, std::uint8_t* memory) { copyBytes(memory, m_payload[lane].data(), bytes); });
+        } else {
+            forEachPlace([&](int lane, std::uint8_t* memory) { change(lane, memory, Space::Local); });
+        }
+        m_launch.notify(&ValueObserver::stackAccessed,
+                        StackAccess{m_execution, m_request, lanes, m_offsets, differences == 0});
     }
 
     /// Reports the others.
     Mask lanesInside(std::size_t index, Mask lanes) {
-        const Array& array = m_trace.arrays[index];
+        const Array& array = m_launch.trace.arrays[index];
         const auto alignment = static_cast<Bits>(m_request.isWarpWide ? 1 : m_request.bytes & -m_request.bytes);
         const Bits start = addresses::of(index, array);
         const auto room = static_cast<Bits>(std::max<std::int64_t>(0, array.bytes - m_request.bytes + 1));
-        const Mask suspect = lanesWhere(lanes, [&](int lane) {
+        const Mask faulty = lanesWhere(lanes, [&](int lane) {
+            m_offsets[lane] = static_cast<std::uint32_t>(m_addresses[lane] - start);
             return m_addresses[lane] - start >= room || (m_addresses[lane] & (alignment - 1)) != 0;
         });
-        forEachLane(suspect, [&](int lane) {
-            const std::int64_t offset = addresses::offsetOf(m_addresses[lane]) - array.sharedOffset;
-            const bool isInside = offset >= 0 && offset + m_request.bytes <= array.bytes;
-
-            const std::int64_t at = isInside || offset < 0 ? offset : std::max(offset, array.bytes);
-            refuse(lane,
-                   {.kind = isInside ? Finding::Kind::Misaligned : Finding::Kind::OutOfBounds,
-                    .array = index,
-                    .index = at / array.type.elementBytes},
-                   [&] {
-                       return isInside ? fmt::format("{} bytes at {}, which is not aligned to as many", m_request.bytes,
-                                                     array.nameAt(at))
-                                       : fmt::format("{}, but {}", array.nameAt(at), extentOf(array));
-                   });
+        forEachLane(faulty, [&](int lane) {
+            const auto offset = static_cast<std::int64_t>(m_addresses[lane] - start);
+            const bool isInside = m_addresses[lane] - start < room;
+            const std::int64_t at = isInside ? offset : firstOutside(array, offset);
+            const auto describe = [&] {
+                return isInside ? fmt::format("{} bytes at {}, which is not aligned to as many", m_request.bytes,
+                                              array.nameAt(at))
+                                : overrunOf(array, at);
+            };
+            refuse(lane, describe, isInside ? Finding::Kind::Misaligned : Finding::Kind::OutOfBounds, index,
+                   at / array.type.elementBytes);
         });
-        return lanes & ~suspect;
-    }
-
-    void check(int lane, std::int64_t offset, bool changesNothing) {
-        const std::uint32_t thread = m_execution.threadOf(lane);
-        Ordering& ordering = m_machine.ordering;
-        Stamp stamp = ordering.stampOf(thread, m_machine.now());
-        // Without a fence before it, a volatile write is no signal to anyone.
-        stamp.isStrong =
-            m_request.isStrong || (m_request.isVolatile && (m_request.op == Op::Read || ordering.hasFenced(thread)));
-        stamp.isOfBlock = m_request.isOfBlock;
-        stamp.isAsync = m_request.isAsync;
-        if (stamp.isStrong) {
-            ordering.meet(thread, m_addresses[lane], m_request.op);
-        }
-        if (stamp.isAsync) {
-            ordering.startCopy(thread, stamp.time);
-        }
-        if (m_machine.races) {
-            m_machine.races->check(stamp, offset, changesNothing);
-        }
+        return lanes & ~faulty;
     }
 
     void onArray(std::size_t index, Mask lanes) {
-        lanes = lanesInside(index, lanes);
-        Array& array = m_trace.arrays[index];
+        if (lanes == 0) {
+            return;
+        }
+        Array& array = m_launch.trace.arrays[index];
         std::uint8_t* const memory =
-            array.space == Space::Shared ? m_machine.shared.data() + array.sharedOffset : array.contents.data();
-        const auto offsetOf = [&all = m_addresses, start = addresses::of(index, array)](int lane) {
-            return static_cast<std::int64_t>(all[lane] - start);
-        };
-        const bool isLogged = lanes != 0 && !array.isInternal;
-        if (isLogged) {
-            const auto byte = [](auto number) { return static_cast<std::uint8_t>(number); };
-            m_trace.accesses.push_back({m_machine.block, static_cast<std::uint32_t>(m_trace.offsets.size()), lanes,
-                                        m_execution.line(), m_machine.barriers, m_execution.site(),
-                                        static_cast<std::uint32_t>(m_trace.written.size()),
-                                        byte(m_execution.warp.number), byte(index), m_request.op, byte(m_request.bytes),
-                                        byte(m_request.matrices), m_request.isWarpWide, m_request.continues});
-            std::array<std::uint32_t, warpSize> offsets;
-            auto* end = offsets.data();
-            forEachLane(lanes, [&](int lane) { *end++ = static_cast<std::uint32_t>(offsetOf(lane)); });
-            m_trace.offsets.insert(m_trace.offsets.end(), offsets.data(), end);
+            array.space == Space::Shared ? m_execution.block.shared.data() + array.sharedOffset : array.contents.data();
+        Mask unchanged = lanes;
+        if (m_request.op == Op::Read) {
+            forEachLane(lanes, [&, bytes = m_request.bytes](int lane) {
+                copyBytes(m_payload[lane].data(), memory + m_offsets[lane], bytes);
+            });
+        } else {
+            forEachTurn(m_launch, lanes, [&](int lane) {
+                unchanged ^= change(lane, memory + m_offsets[lane], array.space) ? maskOf(lane) : 0;
+            });
         }
-        for (Mask left = lanes; left != 0;) {
-            const int lane = m_machine.isReversed ? warpSize - 1 - std::countl_zero(left) : std::countr_zero(left);
-            left &= ~(Mask{1} << lane);
-            const bool changesNothing = move(lane, memory + offsetOf(lane), array.space);
-            if (isLogged && m_machine.races) {
-                check(lane, offsetOf(lane), changesNothing);
-            }
-            if (isLogged && m_request.op != Op::Read && !m_machine.isReversed) {
-                m_trace.written.insert(m_trace.written.end(), memory + offsetOf(lane),
-                                       memory + offsetOf(lane) + m_request.bytes);
-            }
-            if (m_machine.tracker != nullptr) {
-                m_machine.tracker->moveOnArray(m_machine, m_request, lane, index, offsetOf(lane));
-            }
+        if (unchanged != lanes) {
+            ++m_launch.memoryVersion;
+            m_execution.block.polling.hasProgressed = true;
         }
+        if (m_request.semantics.isStrong && m_request.op != Op::Write && unchanged != 0) {
+            notePoll(memory, array.space, unchanged);
+        }
+        m_launch.notify(&Observer::accessed,
+                        ArrayAccess{m_execution, m_request, index, lanes, m_offsets,
+                                    m_request.op == Op::Atomic ? m_updated : m_payload, unchanged});
+        m_launch.accesses += array.isInternal ? 0 : 1;
+    }
+
+    /// One lane's write or atomic. False if it left the memory as it was.
+    bool change(int lane, std::uint8_t* memory, Space space) {
+        std::uint8_t* const own = m_payload[lane].data();
+        const int bytes = m_request.bytes;
+        if (m_request.op == Op::Write) {
+            const bool isSame = areEqual(memory, own, bytes);
+            copyBytes(memory, own, bytes);
+            return !isSame;
+        }
+        copyBytes(own, memory, bytes);
+        m_update(lane, memory, space);
+        copyBytes(m_updated[lane].data(), memory, bytes);
+        return !areEqual(memory, own, bytes);
+    }
+
+    /// A strong read that changes nothing may be part of a loop that waits.
+    void notePoll(const std::uint8_t* memory, Space space, Mask lanes) {
+        m_execution.warp.hasPolled = true;
+        Polling& polling = m_execution.block.polling;
+        polling.hasPolledGlobal = polling.hasPolledGlobal || space == Space::Global;
+        forEachLane(polling.isWatching ? lanes : 0, [&](int lane) {
+            for (const std::uint8_t& byte : std::span(memory + m_offsets[lane], m_request.bytes)) {
+                polling.hasWatchedMore = polling.watched.try_emplace(&byte, byte).second || polling.hasWatchedMore;
+            }
+        });
     }
 
     const Execution& m_execution;
-    Machine& m_machine;
-    Trace& m_trace;
+    LaunchState& m_launch;
     const Request& m_request;
     const Lanes& m_addresses;
     Payload& m_payload;
+    const Update& m_update;
+    Offsets m_offsets;
+    Payload m_updated; ///< What each lane of an atomic left in memory.
 };
 
 } // namespace
 
-void transfer(const Execution& execution, const Request& request, const Lanes& addresses, Mask lanes,
-              Payload& payload) {
-    Transfer one(execution, request, addresses, payload);
-    while (lanes != 0) {
-        const Bits slot = addresses::slotOf(addresses[std::countr_zero(lanes)]);
-        const Mask alike = lanesWhere(lanes, [&](int lane) { return addresses::slotOf(addresses[lane]) == slot; });
-        one.run(slot, alike);
-        lanes &= ~alike;
+void transfer(const Execution& execution, const Request& request, const Lanes& addresses, Payload& payload,
+              const Update& update) {
+    execution.launch.notify(&ValueObserver::transferring, execution, request);
+    const auto regionOf = [&](int lane) {
+        return addresses::isLocal(addresses[lane]) ? ~Bits{0} : addresses::slotOf(addresses[lane]);
+    };
+    Bits differences = 0;
+    for (const Bits address : addresses) {
+        differences |= address ^ addresses.front();
+    }
+    Transfer one(execution, request, addresses, payload, update);
+    for (Mask left = one.runInFrame() ? 0 : execution.lanes; left != 0;) {
+        const Bits region = regionOf(std::countr_zero(left));
+        const Mask alike = addresses::slotOf(differences) == 0
+                               ? left
+                               : lanesWhere(left, [&](int lane) { return regionOf(lane) == region; });
+        one.run(alike);
+        left &= ~alike;
     }
 }
 

@@ -1,30 +1,43 @@
 #pragma once
 
-#include "core/kernel/sim/machine.hpp"
+#include "core/kernel/sim/observer.hpp"
+
+#include <cstring>
 
 namespace warplens::trace {
 
-/// The bytes that one lane moves.
-using Bytes32 = std::array<std::uint8_t, 32>;
-using Payload = std::array<Bytes32, warpSize>;
+/// What an atomic does to the bytes in memory.
+using Update = std::function<void(int lane, std::uint8_t* memory, Space space)>;
 
-struct Request {
-    Op op = Op::Read;
-    Space space = Space::Generic;
-    int bytes = 4;
-    int matrices = 0;
-    bool isStrong = false;
-    bool isOfBlock = false; ///< Its scope is `.cta`.
-    bool isVolatile = false;
-    bool isAsync = false;
-    bool isWarpWide = false;
-    bool continues = false;
-    /// For an atomic: changes the memory's bytes. Its payload gets the old ones.
-    std::function<void(int lane, std::uint8_t* memory, Space space)> update;
-};
+/// The only way to memory. It moves the bytes of the executing lanes, and tells the observers. A lane that is outside
+/// its array or misaligned is reported, reads zeros and writes nothing. An atomic's payload gets the old bytes.
+void transfer(const Execution& execution, const Request& request, const Lanes& addresses, Payload& payload,
+              const Update& update = {});
 
-/// The only way to memory. It moves the bytes of `lanes`, logs the access and checks it. A lane that is outside its
-/// array is reported, reads zeros and writes nothing.
-void transfer(const Execution& execution, const Request& request, const Lanes& addresses, Mask lanes, Payload& payload);
+// Between an argument's registers and a payload, for the executing lanes.
+void pack(const Execution& execution, const Packing& packing, Payload& payload);
+void unpack(const Execution& execution, const Packing& packing, const Payload& payload);
+
+/// `memcpy`, which takes a single instruction for the usual sizes.
+inline void copyBytes(void* to, const void* from, int bytes) {
+    if (bytes == 4) {
+        std::memcpy(to, from, 4);
+    } else if (bytes == 8) {
+        std::memcpy(to, from, 8);
+    } else {
+        std::memcpy(to, from, bytes);
+    }
+}
+
+/// Up to 8 bytes as an unsigned number.
+[[nodiscard]] inline Bits numberIn(const std::uint8_t* bytes, int count) {
+    if (std::uint32_t word = 0; count == sizeof word) {
+        std::memcpy(&word, bytes, sizeof word);
+        return word;
+    }
+    Bits value = 0;
+    copyBytes(&value, bytes, count);
+    return value;
+}
 
 } // namespace warplens::trace

@@ -303,6 +303,7 @@ SyclLaunch syclLaunchOf(const SyclKernel& kernel, std::string_view source, const
                          "the kernel captures " + (names.empty() ? "nothing" : join(names, ", ")));
     }
     result.launch.arguments = writer.arguments;
+    result.launch.discarded = trace::discardedBuffers(result.declared);
 
     // Straight after its host function, names and macros mean what they do there.
     result.source = fmt::format(

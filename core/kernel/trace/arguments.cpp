@@ -196,6 +196,7 @@ void addBuffer(Setup& setup, const std::string& name, const ptx::Field& field, s
     Array& array = setup.arrays.emplace_back(bufferOf(name, text, field, room));
     array.buffer = name;
     array.bufferNumber = number;
+    array.pointee = field.target;
     const std::optional<ptx::Type> pointed = numberTypeNamed(field.spelling);
     if (const ptx::Type own = array.type.fields.front().type;
         pointed && pointed->bits > 8 && (pointed->bits != own.bits || pointed->exponentBits != own.exponentBits)) {

@@ -18,6 +18,7 @@ constexpr std::int64_t mostThreads = std::int64_t{1} << 22;
 constexpr std::int64_t mostSharedBytes = 227 * std::int64_t{1024};
 constexpr std::int64_t mostStaticBytes = 48 * std::int64_t{1024};
 constexpr std::int64_t reservedBytes = 1024;
+constexpr std::int64_t maxClusterBlocks = 16;
 constexpr std::size_t mostArrays = 250;
 
 void requireWithinLimits(const Launch& launch, const ptx::Function& kernel) {
@@ -151,7 +152,20 @@ void addVariables(Setup& setup, const ptx::Module& module, const ptx::DebugInfo&
     }
 }
 
-void finish(Setup& setup) {
+Dim3 gridOfClusters(const Setup& setup) {
+    Dim3 clusters;
+    std::ranges::transform(setup.launch.grid.sides, setup.cluster.sides, clusters.sides.begin(), std::divides());
+    return clusters;
+}
+
+void finish(Setup& setup, const ptx::Function& kernel) {
+    setup.cluster = {kernel.clusterSides};
+    if (setup.cluster.count() > maxClusterBlocks ||
+        gridOfClusters(setup).count() * setup.cluster.count() != setup.launch.grid.count()) {
+        throw InputError(fmt::format("this grid cannot be launched in the kernel's clusters of {}×{}×{} blocks",
+                                     setup.cluster.sides[0], setup.cluster.sides[1], setup.cluster.sides[2]),
+                         fmt::format("a cluster has at most {}, and its sides divide the grid's", maxClusterBlocks));
+    }
     if (setup.arrays.size() > mostArrays) {
         throw InputError(fmt::format("{} arrays are past the limit of {}", setup.arrays.size(), mostArrays));
     }
@@ -171,6 +185,26 @@ void finish(Setup& setup) {
 }
 
 } // namespace
+
+std::uint32_t Setup::clusterOf(std::uint32_t block) const {
+    const std::array place = launch.grid.placeOf(block);
+    const Dim3 clusters = gridOfClusters(*this);
+    std::int64_t number = 0;
+    for (std::size_t axis = place.size(); axis-- > 0;) {
+        number = number * clusters.sides[axis] + place[axis] / cluster.sides[axis];
+    }
+    return static_cast<std::uint32_t>(number);
+}
+
+std::uint32_t Setup::blockOf(std::uint32_t clusterNumber, std::int64_t rank) const {
+    const std::array outer = gridOfClusters(*this).placeOf(clusterNumber);
+    const std::array inner = cluster.placeOf(rank);
+    std::int64_t number = 0;
+    for (std::size_t axis = outer.size(); axis-- > 0;) {
+        number = number * launch.grid.sides[axis] + outer[axis] * cluster.sides[axis] + inner[axis];
+    }
+    return static_cast<std::uint32_t>(number);
+}
 
 Dim3 parseDim3(std::string_view text) {
     const std::vector<std::string_view> words = split(text, ",xX() ");
@@ -232,7 +266,13 @@ Setup setUp(const ptx::Module& module, std::size_t kernel, const ptx::DebugInfo&
                 array.name));
         }
     }
-    finish(setup);
+    for (Array& array : setup.arrays) {
+        if (array.symbol.empty() && std::ranges::count(launch.discarded, array.name) > 0) {
+            array.undefinedBits.assign(array.contents.size(), 0xFF);
+        }
+    }
+    setup.locals = info.locals;
+    finish(setup, module.functions[kernel]);
     return setup;
 }
 
@@ -241,7 +281,7 @@ Setup carriedOver(const Setup& setup, const ptx::Module& module, std::size_t ker
     std::ranges::copy_if(setup.arrays, std::back_inserter(other.arrays),
                          [](const Array& array) { return array.symbol.empty(); });
     addVariables(other, module, info, setup.arrays);
-    finish(other);
+    finish(other, module.functions[kernel]);
     return other;
 }
 

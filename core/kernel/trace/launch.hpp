@@ -1,11 +1,12 @@
 #pragma once
 
-#include "core/kernel/trace/trace_plan.hpp"
 #include "core/kernel/trace/trace.hpp"
+#include "core/kernel/trace/trace_plan.hpp"
 
 namespace warplens::trace {
 
-/// The source has this before each `return` of the kernel, which would otherwise look like a skipped barrier.
+/// The source has this before each `return` of the kernel, which would otherwise look like a skipped barrier. It is
+/// Marker::Return to the simulator.
 inline constexpr std::string_view returnMarker = "pmevent 15;";
 
 /// As the user gives it.
@@ -17,6 +18,9 @@ struct Launch {
     std::int64_t maxSteps =
         TracePlan::defaultMaxSteps; ///< The instructions that one block's warps may execute together.
     Wording wording;
+    std::vector<std::string> discarded; ///< The buffers that start with undefined contents, as under SYCL's `no_init`.
+
+    [[nodiscard]] bool isSycl() const { return wording.syclRank > 0; }
 };
 
 /// Reads "4,2" or "4x2". Throws InputError.
@@ -42,6 +46,13 @@ struct Setup {
     std::vector<std::size_t> arrayOfVariable; ///< For those of the module's variables that the kernel reaches.
     std::int64_t sharedBytes = 0;             ///< Static and dynamic together.
     std::vector<std::string> notes;           ///< On what may not be meant.
+    std::vector<ptx::LocalVariable> locals;   ///< Empty without debug data.
+    Dim3 cluster;                             ///< In blocks.
+
+    /// Clusters are numbered as blocks are, with x running fastest.
+    [[nodiscard]] std::uint32_t clusterOf(std::uint32_t block) const;
+    /// The number of the block that has `rank` within a cluster.
+    [[nodiscard]] std::uint32_t blockOf(std::uint32_t clusterNumber, std::int64_t rank) const;
 };
 
 /// The parameters' names and types. Without debug data they are called `arg0` and so on, and have no fields.

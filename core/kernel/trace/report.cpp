@@ -34,6 +34,29 @@ std::vector<LineCost> costsOf(const Trace& trace) {
     return costs;
 }
 
+std::vector<std::string> discardedBuffers(std::span<const Declared> declared) {
+    std::vector<std::string> names;
+    for (const Declared& one : declared) {
+        const auto keeps = [&](const Declared& other) { return other.buffer == one.buffer && !other.isUninitialised; };
+        if (std::ranges::none_of(declared, keeps)) {
+            names.push_back(one.name);
+        }
+    }
+    return names;
+}
+
+Coverage coverageOf(const Trace& trace) {
+    Coverage coverage{{"races", "barriers", "bounds", "alignment", "undefined values"},
+                      {"other inputs", "other launch sizes", "whether the results are right"}};
+    if (std::ranges::count(trace.accesses, Op::Atomic, &Access::op) > 0) {
+        coverage.notChecked.insert(coverage.notChecked.end() - 1, "every order of the atomics");
+    }
+    if (!trace.isComplete) {
+        coverage.notChecked.insert(coverage.notChecked.begin(), "all that follows the finding that ended the run");
+    }
+    return coverage;
+}
+
 std::pair<Dim3, std::int64_t> globalPlaceOf(const Trace& trace, ThreadId id) {
     Dim3 all;
     std::int64_t number = 0;
@@ -95,6 +118,10 @@ std::string roundedText(ptx::Type type, Bits bits, int digits) {
 std::string toString(const Finding& finding) {
     return fmt::format("{}: {}{}", findingNames[finding.kind], finding.message,
                        finding.count > 1 ? fmt::format(" (and {} more like it)", finding.count - 1) : "");
+}
+
+std::string toString(const Coverage& coverage) {
+    return fmt::format("Checked: {}. Not checked: {}.", join(coverage.checked, ", "), join(coverage.notChecked, ", "));
 }
 
 std::string toString(const LineCost& cost) {

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/analysis/evidence.hpp"
-#include "core/memory/banks.hpp"
 #include "core/kernel/trace/launch.hpp"
+#include "core/memory/banks.hpp"
 
 namespace warplens::trace {
 
@@ -40,6 +40,17 @@ struct Declared {
     bool hasHostData = false;
 };
 
+/// The accessors whose buffers lose their contents: those for which every accessor of the launch says `no_init`.
+[[nodiscard]] std::vector<std::string> discardedBuffers(std::span<const Declared> declared);
+
+/// What the checks of a trace vouch for, so that an absence of findings is not taken for more.
+struct Coverage {
+    std::vector<std::string> checked;
+    std::vector<std::string> notChecked;
+};
+
+[[nodiscard]] Coverage coverageOf(const Trace& trace);
+
 /// One launch that was traced.
 struct Report {
     std::string kernel;
@@ -73,6 +84,8 @@ struct Sequence {
 
 /// "race: thread 3 reads … (and 7 more like it)".
 [[nodiscard]] std::string toString(const Finding& finding);
+/// "Checked: races, …. Not checked: other inputs, …."
+[[nodiscard]] std::string toString(const Coverage& coverage);
 /// "read tile: 4 requests, 8 wavefronts where 4 would do".
 [[nodiscard]] std::string toString(const LineCost& cost);
 /// "128 reads (2 an element), 0 writes". Only the elements that are read count.

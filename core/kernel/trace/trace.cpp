@@ -27,6 +27,11 @@ std::string Array::nameAt(std::int64_t offset) const {
     return type.shape.empty() && index == 0 ? name : fmt::format("{}[{}]{}", name, index, subscripts);
 }
 
+std::string Array::memberAt(std::int64_t offset) const {
+    const auto field = std::ranges::find(type.fields, offset % type.elementBytes, &ptx::Field::offset);
+    return nameAt(offset) + (field != type.fields.end() && !field->path.empty() ? '.' + field->path : "");
+}
+
 Bits Array::bitsOf(std::size_t number) const {
     Bits value = 0;
     std::memcpy(&value, contents.data() + offsetOf(number), fieldOf(number).type.bits / 8);
@@ -72,16 +77,27 @@ void Trace::note(std::string text) {
 }
 
 bool Trace::isNew(const Finding& finding) {
+    const Finding::Key key = finding.key();
     std::size_t ofKind = 0;
+    Finding* lastOfKind = nullptr;
     for (Finding& known : findings) {
-        if (known.kind == finding.kind && known.array == finding.array &&
-            std::minmax(known.line, known.otherLine) == std::minmax(finding.line, finding.otherLine)) {
-            ++known.count;
+        if (known.kind != finding.kind) {
+            continue;
+        }
+        if (known.key() == key) {
+            known.countWith(finding);
             return false;
         }
-        ofKind += known.kind == finding.kind ? 1 : 0;
+        ++ofKind;
+        lastOfKind = &known;
     }
-    return ofKind < mostFindings;
+    if (ofKind < mostFindings) {
+        return true;
+    }
+    unlistedFindings.insert(key);
+    // An unlisted finding must still keep the kernel from a GPU.
+    lastOfKind->couldHangOrFault = lastOfKind->couldHangOrFault || finding.couldHangOrFault;
+    return false;
 }
 
 } // namespace warplens::trace

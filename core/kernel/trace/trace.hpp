@@ -10,6 +10,7 @@
 #include <array>
 #include <bit>
 #include <deque>
+#include <set>
 #include <utility>
 
 namespace warplens::trace {
@@ -54,16 +55,20 @@ struct Array {
     Space space = Space::Global;
     ptx::SourceType type; ///< Its shape is row-major, and has no unknown length.
     std::int64_t bytes = 0;
-    std::vector<std::uint8_t> contents; ///< Empty in shared memory.
-    std::string symbol;                 ///< In the PTX. Empty for a buffer.
-    bool isInternal = false;            ///< The compiler's own, such as a string or a table of libm.
-    std::int64_t sharedOffset = 0;      ///< Within the block's shared memory.
-    std::string buffer;                 ///< For a buffer, the name that it had in the launch that made it.
-    std::size_t bufferNumber = 0;       ///< Which is the same in all launches.
+    std::vector<std::uint8_t> contents;             ///< Empty in shared memory.
+    std::string symbol;                             ///< In the PTX. Empty for a buffer.
+    bool isInternal = false;                        ///< The compiler's own, such as a string or a table of libm.
+    std::int64_t sharedOffset = 0;                  ///< Within the block's shared memory.
+    std::string buffer;                             ///< For a buffer, the name that it had in the launch that made it.
+    std::size_t bufferNumber = 0;                   ///< Which is the same in all launches.
+    std::shared_ptr<const ptx::SourceType> pointee; ///< For a buffer, what the kernel takes its elements for, if known.
+    std::vector<std::uint8_t> undefinedBits; ///< Beside each byte of `contents`. Empty if all of them are defined.
 
     [[nodiscard]] std::int64_t elements() const { return bytes / type.elementBytes; }
     /// "tile[3][17]" for the element at that byte, which may lie outside.
     [[nodiscard]] std::string nameAt(std::int64_t offset) const;
+    /// "bodies[3].x" where a member starts at that byte, and otherwise the element's name.
+    [[nodiscard]] std::string memberAt(std::int64_t offset) const;
     /// "float[8][8]".
     [[nodiscard]] std::string typeText() const;
     /// Every number in it, in order.
@@ -133,7 +138,9 @@ struct Finding {
         BarrierDivergence,
         StepLimit,
         Misaligned,
-        Assertion
+        Assertion,
+        Undefined,
+        Deadlock
     };
 
     Kind kind = Kind::Race;
@@ -143,29 +150,41 @@ struct Finding {
     std::optional<ThreadId> other; ///< The one that it races with, or waits apart from.
     std::int32_t otherLine = 0;
     std::optional<std::size_t> array;
-    std::int64_t index = 0; ///< Of the element.
-    std::size_t access = 0; ///< The place in Trace::accesses at which it happened.
-    std::int64_t count = 1; ///< Of its kind, on these lines and this array.
+    std::int64_t index = 0;       ///< Of the element.
+    std::size_t access = 0;       ///< The place in Trace::accesses at which it happened.
+    std::int64_t count = 1;       ///< Of its kind, on these lines and this array.
+    bool couldHangOrFault = true; ///< Then the kernel must not be launched on a GPU.
+
+    /// Findings with the same key are counted as one.
+    using Key = std::tuple<Kind, std::optional<std::size_t>, std::int32_t, std::int32_t>;
+    [[nodiscard]] Key key() const { return {kind, array, std::min(line, otherLine), std::max(line, otherLine)}; }
+    void countWith(const Finding& alike) {
+        count += alike.count;
+        couldHangOrFault = couldHangOrFault || alike.couldHangOrFault;
+    }
 };
 
-inline constexpr Names<Finding::Kind, 7> findingNames{
-    "a finding",
-    {"race", "uninitialized-read", "out-of-bounds", "barrier-divergence", "step-limit", "misaligned", "assertion"}};
+inline constexpr Names<Finding::Kind, 9> findingNames{"a finding",
+                                                      {"race", "uninitialized-read", "out-of-bounds",
+                                                       "barrier-divergence", "step-limit", "misaligned", "assertion",
+                                                       "undefined", "deadlock"}};
 
 struct Trace {
     Dim3 grid;
     Dim3 block;
     std::vector<Array> arrays;   ///< The buffers come first, in the order of the arguments. Contents are after the run.
-    std::deque<Access> accesses; ///< In the order in which they ran.
+    std::deque<Access> accesses; ///< Block by block, and within one in the order in which they ran.
     std::deque<std::uint32_t> offsets; ///< In bytes.
     std::deque<std::uint8_t>
         written; ///< What each lane of a write or an atomic left in memory. A reversed run has none.
     std::deque<BarrierPassed> barriers;
     std::string printed; ///< By `printf`.
     Wording wording;
-    std::vector<Finding> findings;
+    std::vector<Finding> findings; ///< The first 64 of each kind.
+    std::set<Finding::Key> unlistedFindings;
     std::vector<std::string> notes; ///< What is legal, but worth knowing.
     bool isComplete = true;         ///< False if a finding ended the run.
+    std::int64_t blocksAtOnce = 1;  ///< How many had to run together, since some waited for others.
 
     /// Calls `visit(thread in its block, offset)` for each lane.
     template <class Visit>

@@ -1,0 +1,96 @@
+#pragma once
+
+#include "core/kernel/checks/happens_before.hpp"
+
+namespace warplens::trace {
+
+/// What some lanes of a warp did to one cell in one instruction.
+struct AccessRecord {
+    Epoch epoch;
+    std::uint32_t site = 0; ///< The race checker's number for the instruction.
+};
+
+/// The shadow memory of one array for the race check: for each cell, the accesses that a later one may race with.
+///
+/// A cell is as large as the narrowest access so far, and exists only on pages that were touched. Its records are
+/// linked lists in one pool, the latest first.
+class AccessHistory {
+public:
+    /// A list, by the place of its first node. 0 is the empty one.
+    using List = std::uint32_t;
+
+    struct Cell {
+        List writes = 0; ///< Atomics too.
+        List reads = 0;
+        Time sameSince = 0;       ///< All writes from then on have left the same value.
+        std::uint32_t origin = 0; ///< Of that value, if origins are followed.
+        /// How many more records may be added before the lists are pruned.
+        std::uint32_t untilPruning : 31 = minRecordsToPrune;
+        bool hasChain : 1 = false; ///< An atomic has taken the place of a write that it was not ordered with.
+    };
+
+    static constexpr std::uint32_t minRecordsToPrune = 16;
+
+    [[nodiscard]] std::uint32_t cellBytes() const { return 1U << m_log2CellBytes; }
+    /// Splits the cells until they have at most 2^log2Bytes each.
+    void refine(int log2Bytes);
+
+    [[nodiscard]] Cell& cellAt(std::uint32_t offset) {
+        const std::uint32_t cell = offset >> m_log2CellBytes;
+        const std::size_t page = cell / cellsInPage;
+        return (page < m_pages.size() && m_pages[page] ? *m_pages[page] : addPage(page))[cell % cellsInPage];
+    }
+
+    /// The list must not be empty.
+    [[nodiscard]] AccessRecord& front(List list) { return nodeAt(list).record; }
+    void push(List& list, const AccessRecord& record) {
+        const List added = m_free != 0 ? std::exchange(m_free, nodeAt(m_free).next) : addNode();
+        nodeAt(added) = {record, std::exchange(list, added)};
+    }
+
+    /// Calls `keeps(record)` for each record in turn, and drops those for which it is false.
+    template <class Keeps>
+    void filter(List& list, const Keeps& keeps) {
+        for (List* link = &list; *link != 0;) {
+            Node& node = nodeAt(*link);
+            if (keeps(node.record)) {
+                link = &node.next;
+            } else {
+                const List dropped = std::exchange(*link, node.next);
+                node.next = std::exchange(m_free, dropped);
+            }
+        }
+    }
+    template <class Visit>
+    void forEach(List list, const Visit& visit) {
+        for (; list != 0; list = nodeAt(list).next) {
+            visit(nodeAt(list).record);
+        }
+    }
+
+    /// Forgets all records, but keeps its memory and its size of cells.
+    void clear();
+
+private:
+    static constexpr std::uint32_t cellsInPage = 64;
+    static constexpr std::uint32_t nodesInChunk = 256;
+
+    struct Node {
+        AccessRecord record;
+        List next = 0;
+    };
+    using Page = std::array<Cell, cellsInPage>;
+
+    [[nodiscard]] Node& nodeAt(List list) { return (*m_chunks[list / nodesInChunk])[list % nodesInChunk]; }
+    [[nodiscard]] List addNode();
+    [[nodiscard]] Page& addPage(std::size_t page);
+    [[nodiscard]] List copyOf(List list);
+
+    int m_log2CellBytes = 4;
+    std::vector<std::unique_ptr<Page>> m_pages;
+    std::vector<std::unique_ptr<std::array<Node, nodesInChunk>>> m_chunks;
+    List m_lastNode = 0;
+    List m_free = 0;
+};
+
+} // namespace warplens::trace

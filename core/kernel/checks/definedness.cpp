@@ -1,0 +1,237 @@
+#include "core/kernel/checks/definedness.hpp"
+
+#include "core/kernel/checks/race_report.hpp"
+#include "core/kernel/checks/taint_rules.hpp"
+#include "core/kernel/sim/addresses.hpp"
+
+#include <fmt/core.h>
+
+namespace warplens::trace {
+
+/// Where an undefined value arose. It fits into a tag, so that following one needs no table.
+struct DefinednessCheck::Source {
+    enum class Kind : std::uint8_t { Variable = 1, LocalArray, Array, Division, Shuffle };
+
+    Kind kind = Kind::Variable;
+    std::int32_t line = 0;
+    Bits object = 0; ///< The place of an array, or the tag of a local variable.
+    Bits offset = 0; ///< In that, or else the absent lane.
+
+    static constexpr int lineBits = 20;
+    static constexpr int objectBits = 14;
+    static constexpr int offsetBits = 27;
+
+    [[nodiscard]] Tag tag() const {
+        const Bits ofLine = static_cast<Bits>(kind) << lineBits | std::min<Bits>(line, lowBits(lineBits));
+        return (ofLine << objectBits | object) << offsetBits | offset;
+    }
+    [[nodiscard]] static Source of(Tag tag) {
+        return {static_cast<Kind>(tag >> (offsetBits + objectBits + lineBits)),
+                static_cast<std::int32_t>(tag >> (offsetBits + objectBits) & lowBits(lineBits)),
+                tag >> offsetBits & lowBits(objectBits), tag & lowBits(offsetBits)};
+    }
+
+    [[nodiscard]] std::string describe(const LaunchState& launch) const {
+        const auto at = static_cast<std::int64_t>(offset);
+        if (kind == Kind::Array) {
+            const Array& array = launch.trace.arrays[object];
+            return fmt::format(fmt::runtime(array.space == Space::Shared
+                                                ? "{} is read, which nothing has written"
+                                                : "{} is read, which has no value after no_init or an undefined write"),
+                               array.memberAt(at));
+        }
+        if (kind == Kind::LocalArray) {
+            const Array& array = launch.program.variableOf(object << addresses::variableShift)->array;
+            const bool isWhole = array.type.shape.empty() && array.bytes > std::int64_t{sizeof(Bits)};
+            return fmt::format("{}{} is read, which nothing has written", isWhole ? "a part of " : "",
+                               array.nameAt(at));
+        }
+        if (kind == Kind::Shuffle) {
+            return fmt::format("a shuffle reads lane {}, a lane that takes no part", offset);
+        }
+        return kind == Kind::Division ? "an integer is divided by zero"
+                                      : "a variable is read that was never given a value";
+    }
+};
+
+namespace {
+
+std::vector<std::uint8_t> paddingOf(const Array& array) {
+    return (array.pointee && array.pointee->fields.size() > 1 ? *array.pointee : array.type).padding();
+}
+
+} // namespace
+
+DefinednessCheck::DefinednessCheck(const Setup& setup) : TaintTracker(true), m_setup(setup) {
+    for (const Array& array : setup.arrays) {
+        m_global.emplace_back(array.undefinedBits);
+        m_padding.push_back(paddingOf(array));
+    }
+}
+
+void DefinednessCheck::blockStarted(const Block& block) {
+    TaintTracker::blockStarted(block);
+    m_shared.resize(std::max(m_shared.size(), block.slot + 1));
+    std::vector<ByteTaints>& shared = m_shared[block.slot];
+    shared.clear();
+    for (const Array& array : m_setup.arrays) {
+        shared.emplace_back(
+            std::vector<std::uint8_t>(array.space == Space::Shared && !array.isInternal ? array.bytes : 0, 0xFF));
+    }
+}
+
+Tag DefinednessCheck::tagOfUnwritten(const Execution& reader, std::optional<std::int64_t> offset) {
+    Program& program = reader.launch.program;
+    if (const Bits variable = offset ? program.variableTagAt(reader.context, *offset) : 0; offset && variable != 0) {
+        const std::int64_t start = program.variableOf(variable << addresses::variableShift)->start;
+        return Source{Source::Kind::LocalArray, reader.line(), variable, static_cast<Bits>(*offset - start)}.tag();
+    }
+    return Source{Source::Kind::Variable, reader.line()}.tag();
+}
+
+Taint DefinednessCheck::taintOfAbsentLane(const Execution& shuffle, int absent) {
+    return {~Bits{0}, Source{Source::Kind::Shuffle, shuffle.line(), 0, static_cast<Bits>(absent)}.tag()};
+}
+
+void DefinednessCheck::executing(const Execution& execution, const Operation& operation) {
+    TaintTracker::executing(execution, operation);
+    const DataFlow& flow = operation.flow;
+    if (flow.rule != DataFlow::Rule::Divides || flow.sources.size() != 2) {
+        return;
+    }
+    const Lanes divisors = execution.read(flow.sources[1]);
+    forEachLane(execution.lanes & ~taintedLanes(execution, flow.targets.front()), [&](int lane) {
+        if ((divisors[lane] & lowBits(flow.partBits)) == 0) {
+            assign(execution, flow.targets.front(), lane,
+                   {~Bits{0}, Source{Source::Kind::Division, execution.line()}.tag()});
+        }
+    });
+}
+
+void DefinednessCheck::used(const Execution& execution, int lane, Use use, Tag tag) {
+    report(execution, lane, tag, true, [use] {
+        return std::array{"lets that value decide a branch", "makes an address of that value",
+                          "calls through that value",
+                          "gives that value to an instruction that synchronizes"}[static_cast<std::size_t>(use)];
+    });
+}
+
+ByteTaints& DefinednessCheck::memoryOf(const ArrayAccess& access) {
+    return m_setup.arrays[access.array].space == Space::Shared ? m_shared[access.execution.block.slot][access.array]
+                                                               : m_global[access.array];
+}
+
+void DefinednessCheck::accessed(const ArrayAccess& access) {
+    ByteTaints& memory = memoryOf(access);
+    const Op op = access.request.op;
+    if (memory.bits().empty() && (op == Op::Read || taintedPayloads() == 0)) {
+        return;
+    }
+    forEachTurn(access.execution.launch, access.lanes, [&](int lane) {
+        const bool givesTaint = op != Op::Read && (taintedPayloads() & maskOf(lane)) != 0;
+        if (op == Op::Write && !givesTaint) {
+            memory.clear(access.offsets[lane], access.request.bytes);
+        } else if (op == Op::Write) {
+            store(access, lane);
+        } else if (givesTaint || !memory.isClean(access.offsets[lane], access.request.bytes)) {
+            op == Op::Read ? load(access, lane) : update(access, lane);
+        }
+    });
+}
+
+void DefinednessCheck::load(const ArrayAccess& access, int lane) {
+    const ByteTaints& memory = memoryOf(access);
+    for (int byte = 0; byte < access.request.bytes; ++byte) {
+        const std::uint32_t offset = access.offsets[lane] + byte;
+        Taint taint = memory.at(offset);
+        taint.tag = taint.tag != 0 ? taint.tag
+                                   : Source{Source::Kind::Array, access.execution.line(), access.array, offset}.tag();
+        setPayloadTaint(lane, byte, taint);
+    }
+}
+
+void DefinednessCheck::store(const ArrayAccess& access, int lane) {
+    ByteTaints& memory = memoryOf(access);
+    const Array& array = m_setup.arrays[access.array];
+    const std::vector<std::uint8_t>& padding = m_padding[access.array];
+    bool mayReport = array.space != Space::Shared;
+    for (int byte = 0; byte < access.request.bytes; ++byte) {
+        const std::uint32_t offset = access.offsets[lane] + byte;
+        const Taint taint = payloadTaint(lane, byte);
+        memory.set(offset, taint);
+        if (mayReport && (taint.bits & ~Bits{padding.empty() ? 0U : padding[offset % padding.size()]}) != 0) {
+            report(access.execution, lane, taint.tag, false,
+                   [&] { return "stores what comes of it in " + array.memberAt(offset); });
+            mayReport = false;
+        }
+    }
+}
+
+/// An exchange is a load and a store. Any other atomic builds on what the memory held, which is a finding at once: the
+/// result may only be read after the launch, or be needed by a loop that never ends.
+void DefinednessCheck::update(const ArrayAccess& access, int lane) {
+    const int bytes = access.request.bytes;
+    const Taint operand = payloadTaint(lane, 0, bytes);
+    std::array<Taint, maxPayloadBytes> given;
+    for (int byte = 0; byte < bytes; ++byte) {
+        given[byte] = payloadTaint(lane, byte);
+    }
+    load(access, lane);
+    const Taint old = payloadTaint(lane, 0, bytes);
+    if (old && !access.request.isExchange) {
+        report(access.execution, lane, old.tag, access.request.isCompareAndSwap,
+               [] { return "updates it atomically"; });
+    }
+    for (int byte = 0; byte < bytes; ++byte) {
+        const Taint result = payloadTaint(lane, byte);
+        setPayloadTaint(lane, byte, operand && !access.request.isExchange ? Taint{0xFF, operand.tag} : given[byte]);
+        given[byte] = result;
+    }
+    store(access, lane);
+    for (int byte = 0; byte < bytes; ++byte) {
+        setPayloadTaint(lane, byte, given[byte]);
+    }
+}
+
+void DefinednessCheck::report(const Execution& execution, int lane, Tag tag, bool couldHangOrFault,
+                              const std::function<std::string()>& describeUse) {
+    const Source source = Source::of(tag);
+    const bool isComputed = source.kind == Source::Kind::Division || source.kind == Source::Kind::Shuffle;
+    Finding finding =
+        execution.findingOf(isComputed ? Finding::Kind::Undefined : Finding::Kind::UninitializedRead, lane);
+    finding.line = source.line;
+    finding.couldHangOrFault = couldHangOrFault;
+    if (source.kind == Source::Kind::Array) {
+        finding.array = source.object;
+        finding.index = static_cast<std::int64_t>(source.offset) / m_setup.arrays[source.object].type.elementBytes;
+    }
+    if (const auto [place, isNew] = m_places.try_emplace(finding.key(), m_findings.size()); !isNew) {
+        m_findings[place->second].countWith(finding);
+        return;
+    }
+    finding.message = fmt::format("{}; {}{} {}", source.describe(execution.launch),
+                                  execution.line() != source.line ? fmt::format("on line {}, ", execution.line()) : "",
+                                  execution.launch.trace.nameOf(finding.thread), describeUse());
+    m_findings.push_back(std::move(finding));
+}
+
+void DefinednessCheck::finish(Trace& trace) const {
+    for (const Finding& finding : m_findings) {
+        const auto race = std::ranges::find_if(trace.findings, [&](const Finding& other) {
+            return finding.array && isRaceOn(other, *finding.array, finding.line);
+        });
+        if (race != trace.findings.end()) {
+            race->couldHangOrFault = race->couldHangOrFault || finding.couldHangOrFault;
+        } else {
+            trace.report(finding, [&] { return finding.message; });
+        }
+    }
+    for (std::size_t index = 0; index < trace.arrays.size(); ++index) {
+        Array& array = trace.arrays[index];
+        const std::vector<std::uint8_t>& bits = m_global[index].bits();
+        array.undefinedBits = m_global[index].isClean(0, bits.size()) ? std::vector<std::uint8_t>() : bits;
+        array.undefinedBits.resize(array.undefinedBits.empty() ? 0 : array.contents.size());
+    }
+}
+
+} // namespace warplens::trace

@@ -1,0 +1,360 @@
+#include "core/kernel/checks/races.hpp"
+
+#include "core/kernel/checks/origins.hpp"
+
+namespace warplens::trace {
+namespace {
+
+using Cell = AccessHistory::Cell;
+
+ThreadId threadOf(ThreadKey key) {
+    return {key >> log2BlockKeys, key & ((1U << log2BlockKeys) - 1)};
+}
+
+AccessSite siteOf(const ArrayAccess& access, bool isStrong) {
+    const Request& request = access.request;
+    return {access.execution.site(),      access.execution.line(), request.op, request.semantics.scope, isStrong,
+            request.semantics.isVolatile, request.isAsync};
+}
+
+} // namespace
+
+/// Checks one access of a warp against the history of its array, lane by lane, and adds it to that.
+class RaceChecker::AccessCheck {
+public:
+    AccessCheck(RaceChecker& checker, const ArrayAccess& access, Time now)
+        : m_checker(checker), m_order(checker.m_order), m_access(access),
+          m_history(checker.historyOf(access.execution.block, access.array)),
+          m_view(m_order.viewpointOf(access.execution)), m_warp(keyOf(access.execution.block, access.execution.warp)),
+          m_now(now), m_isShared(checker.m_setup.arrays[access.array].space == Space::Shared) {
+        auto alignment = static_cast<std::uint32_t>(access.request.bytes);
+        forEachLane(access.lanes, [&](int lane) { alignment |= access.offsets[lane]; });
+        m_history.refine(std::countr_zero(alignment));
+
+        // PTX counts every volatile write as strong. One with no fence before it signals nothing, though, and is how
+        // code from before Volta shares data within a warp. So it races, unless its reader polls.
+        const Semantics& semantics = access.request.semantics;
+        m_strongLanes = semantics.isStrong ? access.lanes : 0;
+        m_strongLanes =
+            semantics.isVolatile && access.request.op == Op::Write ? m_view.fencedLanes(access.lanes) : m_strongLanes;
+        m_weakSite = m_strongLanes != access.lanes ? checker.numberOf(siteOf(access, false)) : 0;
+        m_strongSite = m_strongLanes != 0 ? checker.numberOf(siteOf(access, true)) : 0;
+    }
+
+    void checkLane(int lane) {
+        const Request& request = m_access.request;
+        m_lane = lane;
+        m_record = {
+            {request.isAsync ? Epoch::pending + m_access.execution.warp.copyGroups[lane] : m_now, m_warp, maskOf(lane)},
+            (m_strongLanes & maskOf(lane)) != 0 ? m_strongSite : m_weakSite};
+        const std::uint32_t end = m_access.offsets[lane] + request.bytes;
+        for (m_offset = m_access.offsets[lane]; m_offset < end; m_offset += m_history.cellBytes()) {
+            Cell& cell = m_history.cellAt(m_offset);
+            m_reportedSite.reset();
+            if (request.op != Op::Read) {
+                noteValue(cell);
+                m_history.filter(cell.reads, [&](const AccessRecord& read) { return checkRead(read); });
+            }
+            m_history.filter(cell.writes, [&](const AccessRecord& write) { return checkWrite(cell, write); });
+            remember(cell, request.op == Op::Read ? cell.reads : cell.writes);
+        }
+    }
+
+private:
+    [[nodiscard]] const AccessSite& siteOfRecord(const AccessRecord& record) const {
+        return m_checker.m_sites[record.site];
+    }
+
+    /// In shared memory, what came before the block's last barrier comes before all that is still to happen.
+    [[nodiscard]] bool isSettled(const AccessRecord& record) const {
+        return m_isShared && m_view.isBeforeBarrier(record.epoch);
+    }
+
+    /// The lanes of `record` that are morally strong with a lane of `other`, which is at `thread`.
+    [[nodiscard]] Mask morallyStrongLanes(const AccessRecord& record, const AccessRecord& other,
+                                          ThreadKey thread) const {
+        const AccessSite& one = siteOfRecord(record);
+        const AccessSite& two = siteOfRecord(other);
+        return one.isStrong && two.isStrong ? m_order.lanesInScope(record.epoch, thread, std::min(one.scope, two.scope))
+                                            : 0;
+    }
+
+    [[nodiscard]] Conflict conflictWith(const AccessRecord& earlier, Mask lanes) const {
+        return {{siteOfRecord(earlier), threadOf(earlier.epoch.warp + warpSize - 1 - std::countl_zero(lanes))},
+                {siteOfRecord(m_record), threadOf(m_warp + m_lane)},
+                m_access.array,
+                m_offset,
+                m_access.execution.launch.accesses};
+    }
+
+    /// A run of records of one instruction counts once.
+    void reportRace(const AccessRecord& earlier, Mask lanes) {
+        if (std::exchange(m_reportedSite, earlier.site) != earlier.site) {
+            m_checker.m_report.addRace(conflictWith(earlier, lanes));
+        }
+    }
+
+    void noteValue(Cell& cell) {
+        const OriginTracker* const origins = m_checker.m_options.origins;
+        const std::uint32_t origin = origins != nullptr ? origins->originOfStore(m_lane) : 0;
+        m_repeatsValue = std::exchange(cell.origin, origin) == origin && (m_access.unchanged & maskOf(m_lane)) != 0;
+        cell.sameSince = m_repeatsValue ? cell.sameSince : m_now;
+    }
+
+    /// False if the record is no longer needed.
+    bool checkRead(const AccessRecord& read) {
+        if (isSettled(read)) {
+            return false;
+        }
+        const Mask concurrent = m_view.concurrentLanes(read.epoch, m_lane);
+        if (const Mask racing =
+                concurrent != 0 ? concurrent & ~morallyStrongLanes(read, m_record, m_warp + m_lane) : 0) {
+            reportRace(read, racing);
+        }
+        return true;
+    }
+
+    /// False if the record is no longer needed.
+    bool checkWrite(Cell& cell, const AccessRecord& write) {
+        if (isSettled(write)) {
+            return false;
+        }
+        const Mask concurrent = m_view.concurrentLanes(write.epoch, m_lane);
+        const AccessSite& earlier = siteOfRecord(write);
+        if (!earlier.isStrong) {
+            judgeWrite(cell, write, concurrent);
+            return true;
+        }
+        const Mask strong = morallyStrongLanes(write, m_record, m_warp + m_lane);
+        const AccessSite& own = siteOfRecord(m_record);
+        const Scope widest = m_isShared ? Scope::Block : Scope::Device;
+        Doubts& doubts = m_checker.m_doubts;
+        doubts.hasMixedScopes =
+            doubts.hasMixedScopes || (own.isStrong && std::min(own.scope, widest) != std::min(earlier.scope, widest));
+        doubts.dependsOnSchedule = doubts.dependsOnSchedule || (cell.hasChain && strong == 0);
+        // An atomic observes the write. If all have one scope, whatever races with that write races with the atomic.
+        if (own.op == Op::Atomic && strong == write.epoch.lanes && !m_checker.m_options.keepsObservedWrites) {
+            cell.hasChain = cell.hasChain || concurrent != 0;
+            return false;
+        }
+        judgeWrite(cell, write, unobservedLanes(cell, write, concurrent & ~strong));
+        return true;
+    }
+
+    /// Those of the `lanes` of a strong write that no read or atomic has observed which happens before this access.
+    [[nodiscard]] Mask unobservedLanes(const Cell& cell, const AccessRecord& write, Mask lanes) {
+        const Mask given = lanes;
+        const auto observe = [&](const AccessRecord& reader) {
+            const AccessSite& site = siteOfRecord(reader);
+            const bool mayObserve = site.isStrong && site.op != Op::Write && reader.epoch.time >= write.epoch.time;
+            forEachLane(
+                mayObserve ? reader.epoch.lanes & ~m_view.concurrentLanes(reader.epoch, m_lane) : 0,
+                [&](int lane) { // Within one instruction, a lane observes only those that took their turns before it.
+                    const Mask before = m_access.execution.launch.isReversed ? 0 - maskOf(lane) : maskOf(lane) - 1;
+                    lanes &= ~(morallyStrongLanes(write, reader, reader.epoch.warp + lane) &
+                               (reader.epoch.time > write.epoch.time ? allLanes : before));
+                });
+        };
+        m_history.forEach(lanes != 0 ? cell.reads : 0, observe);
+        m_history.forEach(lanes != 0 ? cell.writes : 0, observe);
+        m_checker.m_doubts.dependsOnSchedule = m_checker.m_doubts.dependsOnSchedule || lanes != given;
+        return lanes;
+    }
+
+    void judgeWrite(const Cell& cell, const AccessRecord& write, Mask racing) {
+        if (racing == 0) {
+            return;
+        }
+        const auto isPlainWrite = [&](const AccessRecord& record) {
+            return siteOfRecord(record).op == Op::Write && !siteOfRecord(record).isAsync;
+        };
+        if (!m_repeatsValue || write.epoch.time < cell.sameSince || !isPlainWrite(write) || !isPlainWrite(m_record)) {
+            reportRace(write, racing);
+        } else if (m_checker.m_options.origins != nullptr) {
+            m_checker.m_report.addHarmless(conflictWith(write, racing));
+        } else {
+            m_checker.m_doubts.hasEqualWrites = true;
+        }
+    }
+
+    void remember(Cell& cell, AccessHistory::List& list) {
+        if (AccessRecord* const last = list != 0 ? &m_history.front(list) : nullptr;
+            last != nullptr && last->site == m_record.site) {
+            Epoch& epoch = last->epoch;
+            if (epoch.warp == m_warp && epoch.time == m_record.epoch.time) {
+                epoch.lanes |= maskOf(m_lane);
+                return;
+            }
+            // Whatever would race with this access races with that one too.
+            if (!siteOfRecord(m_record).isStrong && m_order.isOrphan(epoch)) {
+                return;
+            }
+            if (!siteOfRecord(m_record).isStrong && m_view.concurrentLanes(epoch, m_lane) == 0 &&
+                (m_access.request.op == Op::Read || epoch.time >= cell.sameSince)) {
+                epoch = m_record.epoch;
+                return;
+            }
+        }
+        m_history.push(list, m_record);
+        if (--cell.untilPruning == 0) {
+            const std::uint32_t kept = prune(cell.reads) + prune(cell.writes);
+            cell.untilPruning = std::max(kept, AccessHistory::minRecordsToPrune) & 0x7FFFFFFFU;
+        }
+    }
+
+    /// Keeps for each instruction each thread's latest access, and one orphan. Gives how many records are left.
+    std::uint32_t prune(AccessHistory::List& list) {
+        std::unordered_map<std::uint64_t, Mask> seen;
+        std::uint32_t kept = 0;
+        m_history.filter(list, [&](AccessRecord& record) {
+            Epoch& epoch = record.epoch;
+            const bool isOrphan = m_order.isOrphan(epoch);
+            if (isOrphan || epoch.time < Epoch::pending) {
+                Mask& later = seen[std::uint64_t{record.site} << 32U | (isOrphan ? ~ThreadKey{0} : epoch.warp)];
+                epoch.lanes &= ~std::exchange(later, later | (isOrphan ? allLanes : epoch.lanes));
+            }
+            const bool keeps = epoch.lanes != 0 && !isSettled(record);
+            kept += keeps ? 1 : 0;
+            return keeps;
+        });
+        return kept;
+    }
+
+    RaceChecker& m_checker;
+    const HappensBefore& m_order;
+    const ArrayAccess& m_access;
+    AccessHistory& m_history;
+    HappensBefore::Viewpoint m_view;
+    ThreadKey m_warp;
+    Time m_now;
+    bool m_isShared;
+    Mask m_strongLanes = 0;
+    std::uint32_t m_weakSite = 0;
+    std::uint32_t m_strongSite = 0;
+
+    // Of the lane and the cell at hand.
+    int m_lane = 0;
+    AccessRecord m_record;
+    std::uint32_t m_offset = 0;
+    bool m_repeatsValue = false;
+    std::optional<std::uint32_t> m_reportedSite;
+};
+
+RaceChecker::RaceChecker(const Setup& setup, RaceReport& report, const Options& options)
+    : m_setup(setup), m_report(report), m_options(options), m_order(setup), m_global(setup.arrays.size()) {}
+
+RaceChecker::Doubts RaceChecker::doubts() const {
+    Doubts doubts = m_doubts;
+    doubts.dependsOnSchedule = doubts.dependsOnSchedule || m_order.hasSynchronized();
+    return doubts;
+}
+
+AccessHistory& RaceChecker::historyOf(const Block& block, std::size_t array) {
+    return m_setup.arrays[array].space == Space::Shared ? m_blocks[block.slot].shared[array] : m_global[array];
+}
+
+std::uint32_t RaceChecker::numberOf(const AccessSite& site) {
+    const auto [known, isNew] = m_siteNumbers.try_emplace(site, static_cast<std::uint32_t>(m_sites.size()));
+    if (isNew) {
+        m_sites.push_back(site);
+    }
+    return known->second;
+}
+
+void RaceChecker::blockStarted(const Block& block) {
+    m_blocks.resize(std::max(m_blocks.size(), block.slot + 1));
+    m_blocks[block.slot].shared.resize(m_setup.arrays.size());
+    m_order.startBlock(block);
+}
+
+void RaceChecker::blockFinished(const Block& block) {
+    std::ranges::for_each(m_blocks[block.slot].shared, &AccessHistory::clear);
+    m_blocks[block.slot].copies.clear();
+    m_order.finishBlock(block);
+}
+
+void RaceChecker::accessed(const ArrayAccess& access) {
+    const Request& request = access.request;
+    const Array& array = m_setup.arrays[access.array];
+    const Time now = m_order.tick();
+    std::optional<AccessCheck> check;
+    // The compiler's own arrays synchronize like any other, but are not checked.
+    if (!array.isInternal && array.space != Space::Constant &&
+        array.space == m_options.onlySpace.value_or(array.space)) {
+        check.emplace(*this, access, now);
+        if (request.isAsync) {
+            notePending(access);
+        }
+    }
+    const bool mayPublish = request.semantics.releases || m_order.hasReleased();
+    forEachTurn(access.execution.launch, access.lanes, [&](int lane) {
+        if (request.op != Op::Write && request.semantics.isStrong && mayPublish) {
+            m_order.read(access, lane);
+        }
+        if (check) {
+            check->checkLane(lane);
+        }
+        if (request.op != Op::Read && mayPublish) {
+            m_order.write(access, lane);
+        }
+    });
+}
+
+void RaceChecker::notePending(const ArrayAccess& access) {
+    const Execution& execution = access.execution;
+    std::vector<std::vector<PendingCopy>>& copies = m_blocks[execution.block.slot].copies;
+    copies.resize(execution.block.warps.size() * warpSize);
+    forEachLane(access.lanes, [&](int lane) {
+        copies[execution.threadOf(lane).thread].push_back(
+            {execution.warp.copyGroups[lane], access.array, access.offsets[lane], access.request.bytes});
+    });
+}
+
+/// A completed copy counts as an ordinary access that its thread makes now.
+void RaceChecker::copiesCompleted(const Execution& execution, int lane, std::uint32_t groups) {
+    std::vector<std::vector<PendingCopy>>& ofBlock = m_blocks[execution.block.slot].copies;
+    if (ofBlock.empty()) {
+        return;
+    }
+    std::vector<PendingCopy>& copies = ofBlock[execution.threadOf(lane).thread];
+    const auto end = std::ranges::lower_bound(copies, groups, {}, &PendingCopy::group);
+    const Epoch completion{m_order.tick(), keyOf(execution.block, execution.warp), maskOf(lane)};
+    for (const PendingCopy& copy : std::span(copies.begin(), end)) {
+        AccessHistory& history = historyOf(execution.block, copy.array);
+        for (std::uint32_t offset = copy.offset; offset < copy.offset + copy.bytes; offset += history.cellBytes()) {
+            Cell& cell = history.cellAt(offset);
+            AccessHistory::List& list = m_setup.arrays[copy.array].space == Space::Shared ? cell.writes : cell.reads;
+            std::vector<std::uint32_t> sites;
+            history.filter(list, [&](AccessRecord& record) {
+                Epoch& epoch = record.epoch;
+                if (epoch.time == Epoch::pending + copy.group && epoch.warp == completion.warp &&
+                    (epoch.lanes & completion.lanes) != 0) {
+                    epoch.lanes &= ~completion.lanes;
+                    sites.push_back(record.site);
+                }
+                return epoch.lanes != 0;
+            });
+            std::ranges::for_each(sites, [&](std::uint32_t site) { history.push(list, {completion, site}); });
+        }
+    }
+    copies.erase(copies.begin(), end);
+}
+
+void RaceChecker::fenced(const Execution& execution, const Semantics& fence) {
+    m_order.fence(execution, fence);
+}
+
+void RaceChecker::barrierReached(const Execution& execution, std::size_t number) {
+    m_order.reachBarrier(execution, number);
+}
+
+void RaceChecker::barrierCompleted(const BarrierCompletion& completion) {
+    const std::optional<Space>& onlyOrders = completion.barrier().onlyOrders;
+    m_order.completeBarrier(completion, !onlyOrders || !m_options.onlySpace || onlyOrders == m_options.onlySpace);
+}
+
+void RaceChecker::warpSynchronized(const Execution& execution, Mask lanes) {
+    m_order.synchronizeWarp(execution, lanes);
+}
+
+} // namespace warplens::trace

@@ -1,0 +1,347 @@
+#include "core/kernel/checks/taint_tracker.hpp"
+
+#include "core/kernel/checks/taint_rules.hpp"
+#include "core/kernel/sim/calls.hpp"
+#include "core/kernel/sim/matrix_products.hpp"
+
+namespace warplens::trace {
+namespace {
+
+using ptx::Term;
+using Kind = Operation::Kind;
+using Rule = DataFlow::Rule;
+
+bool isRegister(const Term& term) {
+    return term.kind == Term::Kind::Register;
+}
+
+/// Every bit, if any is tainted.
+Taint spread(Taint taint) {
+    return {taint ? ~Bits{0} : 0, taint.tag};
+}
+
+/// `bits` of it from `shift` on.
+Taint sliceOf(Taint taint, int shift, int bits) {
+    return {taint.bits >> shift & lowBits(bits), taint.tag};
+}
+
+/// Calls `visit(route)` for each number that the executing lanes pack or unpack. Without routes, it leaves out the
+/// lanes that are not among `wantedLanes(register)`.
+template <class Wanted, class Visit>
+void forEachRoute(const Execution& execution, const Packing& packing, const Wanted& wantedLanes, const Visit& visit) {
+    for (const Route& route : packing.routes) {
+        if ((execution.lanes & maskOf(route.lane)) != 0) {
+            visit(route);
+        }
+    }
+    for (int unit = 0; packing.routes.empty() && unit < packing.units; ++unit) {
+        const auto byte = [](int number) { return static_cast<std::uint8_t>(number); };
+        forEachLane(execution.lanes & wantedLanes(unit), [&](int lane) {
+            visit(Route{byte(lane), byte(unit), 0, byte(lane), byte(unit * packing.unitBytes)});
+        });
+    }
+}
+
+} // namespace
+
+Mask TaintTracker::taintedLanes(const Execution& execution, const Term& source) {
+    return isRegister(source) ? taintsOf(execution).registers.lanesOf(execution.rowOf(source)) & execution.lanes : 0;
+}
+
+Taint TaintTracker::taintOf(const Execution& execution, const Term& source, int lane, bool isCopied) {
+    if (!isRegister(source) || (execution.lanes & maskOf(lane)) == 0) {
+        return {};
+    }
+    Taint taint = sliceOf(taintsOf(execution).registers.at(execution.rowOf(source), lane), 0, source.bits);
+    taint.tag = taint && taint.tag == 0 && !isCopied ? tagOfUnwritten(execution, {}) : taint.tag;
+    return taint;
+}
+
+Taint TaintTracker::merged(Taint one, Taint other) {
+    if (!one || !other) {
+        return one ? one : other;
+    }
+    return {one.bits | other.bits, joined(one.tag, other.tag)};
+}
+
+void TaintTracker::assign(const Execution& execution, const Term& target, int lane, Taint taint) {
+    if (isRegister(target)) {
+        taintsOf(execution).registers.set(execution.rowOf(target), lane, sliceOf(taint, 0, target.bits));
+    }
+}
+
+void TaintTracker::clear(const Execution& execution, std::span<const Term> targets) {
+    LaneTaints& registers = taintsOf(execution).registers;
+    for (const Term& target : targets) {
+        if (isRegister(target)) {
+            registers.clear(execution.rowOf(target), execution.lanes);
+        }
+    }
+}
+
+void TaintTracker::checkUse(const Execution& execution, const Term& source, Use use) {
+    forEachLane(taintedLanes(execution, source),
+                [&](int lane) { used(execution, lane, use, taintOf(execution, source, lane).tag); });
+}
+
+void TaintTracker::blockStarted(const Block& block) {
+    m_warps.resize(std::max(m_warps.size(), block.slot + 1));
+    m_warps[block.slot].resize(block.warps.size());
+}
+
+void TaintTracker::frameEntered(const Execution& entry) {
+    WarpTaints& taints = taintsOf(entry);
+    const Context& context = entry.context;
+    taints.registers.reset(context.firstRegister, context.endRegister(), entry.lanes, m_taintsUnwritten);
+    taints.stack.reset(context.parent != nullptr ? context.parent->frameEnd : 0, context.frameEnd, entry.lanes,
+                       m_taintsUnwritten);
+}
+
+void TaintTracker::stackCopied(const Execution& execution, std::int64_t to, std::int64_t from, std::int64_t bytes) {
+    LaneTaints& stack = taintsOf(execution).stack;
+    for (std::int64_t byte = 0; byte < bytes; ++byte) {
+        stack.copy(to + byte, from + byte, execution.lanes);
+    }
+}
+
+void TaintTracker::stackFilled(const Execution& execution, std::int64_t offset, std::int64_t bytes) {
+    taintsOf(execution).stack.reset(offset, offset + bytes, execution.lanes, false);
+}
+
+void TaintTracker::guarding(const Execution& execution) {
+    checkUse(execution, execution.instruction.guard.value_or(Term()), Use::Branch);
+}
+
+void TaintTracker::executing(const Execution& execution, const Operation& operation) {
+    const DataFlow& flow = operation.flow;
+    if (operation.kind == Kind::Exchange) {
+        offer(execution, flow);
+    } else if (!flow.targets.empty()) {
+        const LaneTaints& registers = taintsOf(execution).registers;
+        Mask tainted = 0;
+        for (const Term& source : flow.sources) {
+            tainted |= isRegister(source) ? registers.lanesOf(execution.rowOf(source)) & execution.lanes : 0;
+        }
+        if (tainted == 0) {
+            clear(execution, flow.targets);
+        } else if (flow.product) {
+            multiply(execution, flow);
+        } else {
+            compute(execution, flow, tainted);
+        }
+    } else if (operation.kind == Kind::Call) {
+        checkUse(execution, execution.term(calleeArgumentOf(execution)), Use::Call);
+    } else if (operation.kind == Kind::Barrier) {
+        const std::size_t first = operation.barrier.reduction != BarrierForm::Reduction::None ? 1 : 0;
+        for (std::size_t place = first; place + first < execution.instruction.arguments.size(); ++place) {
+            checkUse(execution, execution.term(place), Use::Synchronization);
+        }
+    }
+}
+
+void TaintTracker::compute(const Execution& execution, const DataFlow& flow, Mask tainted) {
+    std::array<Lanes, ptx::Inputs().size()> scratch;
+    std::array<const Lanes*, scratch.size()> views{};
+    for (std::size_t place = 0; place < flow.sources.size(); ++place) {
+        views[place] = &execution.view(flow.sources[place], scratch[place]);
+    }
+    forEachLane(tainted, [&](int lane) {
+        ptx::Inputs values{};
+        ptx::Inputs bits{};
+        Taint all;
+        for (std::size_t place = 0; place < flow.sources.size(); ++place) {
+            const Taint taint = taintOf(execution, flow.sources[place], lane, flow.rule == Rule::Copies);
+            values[place] = (*views[place])[lane];
+            bits[place] = taint.bits;
+            // The choice that is not taken passes nothing on.
+            const bool isPassedOver =
+                flow.rule == Rule::Selects && flow.sources.size() == 3 && place == ((*views[2])[lane] & 1);
+            all = isPassedOver ? all : merged(all, taint);
+        }
+        for (std::size_t target = 0; target < flow.targets.size(); ++target) {
+            assign(execution, flow.targets[target], lane, {taintedBitsOf(flow, target, values, bits), all.tag});
+        }
+    });
+    clear(execution.only(execution.lanes & ~tainted), flow.targets);
+}
+
+/// An element of D comes from a row of A, a row of B as CuTe has it, and an element of C.
+void TaintTracker::multiply(const Execution& execution, const DataFlow& flow) {
+    const MatrixProduct& product = *flow.product;
+    const auto taintsOfRows = [&](std::size_t argument, std::size_t rows, int laneOffset) {
+        std::vector<Taint> taints(rows);
+        for (std::size_t index = 0; const Holder& at : product.holders[argument]) {
+            Taint& ofRow = taints[index++ % rows];
+            const Taint held = taintOf(execution, execution.term(argument, at.part), at.lane + laneOffset);
+            ofRow = merged(ofRow, sliceOf(held, at.shift, product.types[argument].bits));
+        }
+        return taints;
+    };
+    const std::vector<Holder>& holders = product.holders[MatrixProduct::d];
+    std::vector<std::array<Taint, warpSize>> results(flow.targets.size());
+    for (const int offset : product.laneOffsets) {
+        const std::vector<Taint> a = taintsOfRows(MatrixProduct::a, product.shape[Axis::M], offset);
+        const std::vector<Taint> b = taintsOfRows(MatrixProduct::b, product.shape[Axis::N], offset);
+        const std::vector<Taint> c = taintsOfRows(MatrixProduct::c, holders.size(), offset);
+        for (std::size_t index = 0; index < holders.size(); ++index) {
+            const Holder& at = holders[index];
+            Taint sum = spread(merged(merged(c[index], a[index % a.size()]), b[index / a.size()]));
+            sum.bits = (sum.bits & lowBits(product.types[MatrixProduct::d].bits)) << at.shift;
+            results[at.part][at.lane + offset] = merged(results[at.part][at.lane + offset], sum);
+        }
+    }
+    for (std::size_t part = 0; part < results.size(); ++part) {
+        forEachLane(execution.lanes,
+                    [&](int lane) { assign(execution, flow.targets[part], lane, results[part][lane]); });
+    }
+}
+
+void TaintTracker::offer(const Execution& execution, const DataFlow& flow) {
+    checkUse(execution, execution.term(execution.instruction.arguments.size() - 1), Use::Synchronization);
+    // A shuffle's further sources say which lane is read.
+    for (std::size_t place = 1; place < flow.sources.size(); ++place) {
+        checkUse(execution, flow.sources[place], Use::Address);
+    }
+    WarpTaints& taints = taintsOf(execution);
+    const Mask tainted = flow.sources.empty() ? 0 : taintedLanes(execution, flow.sources.front());
+    taints.taintedOffers = (taints.taintedOffers & ~execution.lanes) | tainted;
+    forEachLane(tainted, [&](int lane) { taints.offered[lane] = taintOf(execution, flow.sources.front(), lane); });
+}
+
+void TaintTracker::exchanged(const Execution& execution, const Operation& operation,
+                             const std::array<Outcome, warpSize>& outcomes) {
+    const WarpTaints& taints = taintsOf(execution);
+    const Rule rule = operation.flow.rule;
+    clear(execution, operation.flow.targets);
+    forEachLane(execution.lanes, [&](int lane) {
+        const Mask present = execution.warp.offerings[lane].members & execution.warp.live;
+        const Mask sources = outcomes[lane].sources;
+        const Mask absent = sources & ~present & ~maskOf(lane);
+        Taint taint = absent != 0 ? taintOfAbsentLane(execution, std::countr_zero(absent)) : Taint();
+        const Mask tainted = sources & ~absent & taints.taintedOffers;
+        forEachLane(tainted, [&](int source) { taint = merged(taint, taints.offered[source]); });
+        if (taint) {
+            taint = rule == Rule::Copies ? taint : spread(taint);
+            taint.bits = rule == Rule::Ballot ? tainted : taint.bits;
+            assign(execution, operation.flow.targets.front(), lane, taint);
+        }
+    });
+}
+
+/// The result of `bar.red` comes from the predicates of all its threads.
+void TaintTracker::barrierCompleted(const BarrierCompletion& completion) {
+    const auto reduces = [](const Execution& execution) {
+        return execution.launch.program.operationAt(execution.counter).barrier.reduction !=
+               BarrierForm::Reduction::None;
+    };
+    Taint all;
+    for (const Execution& waiting : completion.waiting) {
+        const Term& vote = waiting.term(waiting.instruction.arguments.size() - 1);
+        forEachLane(reduces(waiting) ? taintedLanes(waiting, vote) : 0,
+                    [&](int lane) { all = merged(all, taintOf(waiting, vote, lane)); });
+    }
+    for (const Execution& waiting : completion.waiting) {
+        forEachLane(reduces(waiting) ? waiting.lanes : 0,
+                    [&](int lane) { assign(waiting, waiting.term(0), lane, spread(all)); });
+    }
+}
+
+void TaintTracker::setPayloadTaint(int lane, int byte, Taint taint) {
+    taint = sliceOf(taint, 0, 8);
+    if ((m_taintedPayloads & maskOf(lane)) == 0) {
+        if (!taint) {
+            return;
+        }
+        m_taintedPayloads |= maskOf(lane);
+        m_payload[lane] = {};
+    }
+    m_payload[lane][byte] = taint;
+}
+
+Taint TaintTracker::payloadTaint(int lane, int first, int bytes) {
+    Taint all;
+    for (int byte = 0; byte < bytes; ++byte) {
+        const Taint part = payloadTaint(lane, first + byte);
+        const Bits bits = part.bits << 8 * std::min(byte, 7);
+        // The bytes of one number have one tag, which counts once.
+        const bool continues =
+            byte > 0 && payloadTaint(lane, first + byte - 1) && payloadTaint(lane, first + byte - 1).tag == part.tag;
+        all = continues ? Taint{all.bits | bits, all.tag} : merged(all, {bits, part.tag});
+    }
+    return all;
+}
+
+void TaintTracker::packed(const Execution& execution, const Packing& packing) {
+    m_taintedPayloads = 0;
+    const auto sourceOf = [&](std::size_t part) { return execution.term(packing.argument, part); };
+    forEachRoute(
+        execution, packing, [&](int unit) { return taintedLanes(execution, sourceOf(unit)); },
+        [&](const Route& route) {
+            const Taint taint = taintOf(execution, sourceOf(route.part), route.lane);
+            for (int byte = 0; taint && byte < packing.unitBytes; ++byte) {
+                setPayloadTaint(route.payloadLane, route.payloadByte + byte,
+                                sliceOf(taint, 8 * (route.byte + byte), 8));
+            }
+        });
+}
+
+void TaintTracker::transferring(const Execution& execution, const Request& request) {
+    checkUse(execution, execution.term(request.addressArgument), Use::Address);
+    if (request.isWarpWide && execution.instruction.arguments.size() > 2) {
+        checkUse(execution, execution.term(2), Use::Address);
+    }
+    if (request.isCompareAndSwap) {
+        checkUse(execution, execution.term(request.addressArgument + 1), Use::Synchronization);
+    }
+    // The reads of one `cp.async` share a payload.
+    m_taintedPayloads = request.op == Op::Read && !request.isAsync ? 0 : m_taintedPayloads;
+}
+
+void TaintTracker::stackAccessed(const StackAccess& access) {
+    const Execution& execution = access.execution;
+    LaneTaints& stack = taintsOf(execution).stack;
+    const bool isRead = access.request.op != Op::Write;
+    const int bytes = access.request.bytes;
+    Mask lanes = access.lanes;
+    if (access.isUniform) {
+        // Only the lanes with a taint are looked at one by one.
+        const std::size_t start = access.offsets[std::countr_zero(lanes)];
+        Mask tainted = isRead ? 0 : m_taintedPayloads;
+        for (std::size_t offset = start; offset < start + bytes; ++offset) {
+            tainted |= isRead ? stack.lanesOf(offset) : 0;
+            stack.clear(offset, isRead ? 0 : lanes);
+        }
+        lanes &= tainted;
+    }
+    forEachLane(lanes, [&](int lane) {
+        const std::size_t start = access.offsets[lane];
+        for (int byte = 0; byte < bytes; ++byte) {
+            if (!isRead) {
+                stack.set(start + byte, lane, payloadTaint(lane, byte));
+            } else if (Taint taint = stack.at(start + byte, lane)) {
+                taint.tag = taint.tag == 0 ? tagOfUnwritten(execution, start + byte) : taint.tag;
+                setPayloadTaint(lane, byte, taint);
+            }
+        }
+    });
+}
+
+void TaintTracker::unpacked(const Execution& execution, const Packing& packing) {
+    if (!packing.continues) {
+        clear(execution, execution.argument(packing.argument).terms);
+    }
+    if (m_taintedPayloads == 0) {
+        return;
+    }
+    const ptx::Type unit{packing.isSigned ? ptx::Type::Kind::Signed : ptx::Type::Kind::Unsigned, 8 * packing.unitBytes};
+    forEachRoute(
+        execution, packing, [&](int) { return m_taintedPayloads; },
+        [&](const Route& route) {
+            const Term& target = execution.term(packing.argument, route.part);
+            Taint taint = payloadTaint(route.payloadLane, route.payloadByte, packing.unitBytes);
+            taint.bits = unit.extended(taint.bits) << 8U * route.byte;
+            assign(execution, target, route.lane, merged(taintOf(execution, target, route.lane, true), taint));
+        });
+}
+
+} // namespace warplens::trace

@@ -1,0 +1,84 @@
+#pragma once
+
+#include "core/kernel/checks/taint.hpp"
+#include "core/kernel/sim/observer.hpp"
+
+namespace warplens::trace {
+
+/// Keeps a Taint beside each register and each byte of the stacks, and moves it as the values move: through arithmetic,
+/// calls, shuffles and matrix products. A subclass says what taints mean, and what arrays do with them.
+class TaintTracker : public ValueObserver {
+public:
+    void blockStarted(const Block& block) override;
+    void barrierCompleted(const BarrierCompletion& completion) override;
+    void guarding(const Execution& execution) override;
+    void executing(const Execution& execution, const Operation& operation) override;
+    void exchanged(const Execution& execution, const Operation& operation,
+                   const std::array<Outcome, warpSize>& outcomes) override;
+    void packed(const Execution& execution, const Packing& packing) override;
+    void transferring(const Execution& execution, const Request& request) override;
+    void stackAccessed(const StackAccess& access) override;
+    void unpacked(const Execution& execution, const Packing& packing) override;
+    void frameEntered(const Execution& entry) override;
+    void stackCopied(const Execution& execution, std::int64_t to, std::int64_t from, std::int64_t bytes) override;
+    void stackFilled(const Execution& execution, std::int64_t offset, std::int64_t bytes) override;
+
+protected:
+    /// What a value decides, beside other values.
+    enum class Use : std::uint8_t { Branch, Address, Call, Synchronization };
+
+    /// With `taintsUnwritten`, registers and local variables are tainted until they are written.
+    explicit TaintTracker(bool taintsUnwritten) : m_taintsUnwritten(taintsUnwritten) {}
+
+    /// The tag of a value that is computed from two tainted ones.
+    [[nodiscard]] virtual Tag joined(Tag one, Tag other) = 0;
+    /// For bits that were never written, when they are first read: in a register, or at an offset of the stack.
+    [[nodiscard]] virtual Tag tagOfUnwritten(const Execution& /*reader*/, std::optional<std::int64_t> /*offset*/) {
+        return 0;
+    }
+    /// What a shuffle gives from a lane that takes no part.
+    [[nodiscard]] virtual Taint taintOfAbsentLane(const Execution& /*shuffle*/, int /*absent*/) { return {}; }
+    virtual void used(const Execution& /*execution*/, int /*lane*/, Use /*use*/, Tag /*tag*/) {}
+
+    /// Those of the executing lanes in which a register has tainted bits.
+    [[nodiscard]] Mask taintedLanes(const Execution& execution, const ptx::Term& source);
+    void assign(const Execution& execution, const ptx::Term& target, int lane, Taint taint);
+
+    // The taints of the payload's bytes, on their way between registers and memory.
+    [[nodiscard]] Mask taintedPayloads() const { return m_taintedPayloads; }
+    [[nodiscard]] Taint payloadTaint(int lane, int byte) const {
+        return (m_taintedPayloads & maskOf(lane)) != 0 ? m_payload[lane][byte] : Taint();
+    }
+    void setPayloadTaint(int lane, int byte, Taint taint);
+    /// Of several bytes of a lane's payload, as one number. There may be more than 8, of which only the tag tells.
+    [[nodiscard]] Taint payloadTaint(int lane, int first, int bytes);
+
+private:
+    struct WarpTaints {
+        LaneTaints registers;
+        LaneTaints stack;
+        std::array<Taint, warpSize> offered; ///< To an exchange.
+        Mask taintedOffers = 0;
+    };
+
+    [[nodiscard]] WarpTaints& taintsOf(const Execution& execution) {
+        return m_warps[execution.block.slot][execution.warp.number];
+    }
+    /// Unless the value is only copied, bits that were never written get their tag here.
+    [[nodiscard]] Taint taintOf(const Execution& execution, const ptx::Term& source, int lane, bool isCopied = false);
+    /// The bits of both, under a tag for both.
+    [[nodiscard]] Taint merged(Taint one, Taint other);
+    void clear(const Execution& execution, std::span<const ptx::Term> targets);
+    void checkUse(const Execution& execution, const ptx::Term& source, Use use);
+
+    void compute(const Execution& execution, const DataFlow& flow, Mask tainted);
+    void multiply(const Execution& execution, const DataFlow& flow);
+    void offer(const Execution& execution, const DataFlow& flow);
+
+    bool m_taintsUnwritten;
+    std::vector<std::vector<WarpTaints>> m_warps; ///< By slot and warp.
+    Mask m_taintedPayloads = 0;
+    std::array<std::array<Taint, maxPayloadBytes>, warpSize> m_payload;
+};
+
+} // namespace warplens::trace

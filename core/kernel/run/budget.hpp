@@ -1,0 +1,38 @@
+#pragma once
+
+#include "core/kernel/sim/observer.hpp"
+
+namespace warplens::trace {
+
+/// Keeps a run within what its log may hold and its time allows (docs/limits.md), and tells of its progress.
+/// A block that takes half of the log is taken for endless. A launch that is too large throws InputError.
+class Budget : public Observer {
+public:
+    Budget(const LaunchState& launch, std::int64_t blocks, std::function<void(std::int64_t blocksDone)> progress)
+        : m_launch(launch), m_blocks(blocks), m_progress(std::move(progress)) {}
+
+    void blockStarted(const Block& block) override;
+    void blockFinished(const Block& block) override;
+    void accessed(const ArrayAccess& access) override;
+
+private:
+    struct Usage {
+        std::int64_t warpAccesses = 0;
+        std::int64_t laneAccesses = 0;
+        std::int64_t writtenBytes = 0;
+
+        void add(const ArrayAccess& access);
+        /// Of the log's room, where 1 is all of it.
+        [[nodiscard]] double share() const;
+    };
+
+    const LaunchState& m_launch;
+    std::int64_t m_blocks;
+    std::function<void(std::int64_t)> m_progress;
+    std::int64_t m_blocksStarted = 0;
+    std::int64_t m_blocksDone = 0;
+    Usage m_ofLaunch;
+    std::vector<Usage> m_ofBlocks; ///< By slot.
+};
+
+} // namespace warplens::trace

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "core/kernel/sim/state.hpp"
+
+namespace warplens::trace {
+
+/// Simulates the launch with the race check beside its other observers, and adds the races to its trace.
+///
+/// One run decides most launches. Two things take a further one, which records nothing:
+///
+/// - If threads wrote equal values to one cell, the origins of values are followed, which is slow. The same run
+///   keeps every atomic of a cell that is accessed in several scopes.
+/// - If only the order in which threads came to an atomic kept two accesses apart, they run in reverse. That tells the
+///   block with the last ticket from the block with the last index.
+void simulateAndFindRaces(LaunchState& launch, const Catalogue& catalogue, std::optional<std::int64_t> onlyBlock);
+
+} // namespace warplens::trace

@@ -1,0 +1,151 @@
+#include "core/kernel/sim/calls.hpp"
+
+#include "core/kernel/sim/addresses.hpp"
+#include "core/kernel/sim/runtime_calls.hpp"
+#include "core/kernel/sim/transfer.hpp"
+
+#include <fmt/core.h>
+
+namespace warplens::trace {
+namespace {
+
+constexpr std::int64_t maxStackBytes = std::int64_t{1} << 17;
+constexpr std::int64_t maxRegisterBytes = std::int64_t{1} << 29;
+constexpr std::uint32_t maxCallDepth = 512;
+
+/// `call (results), function, (arguments)`, of which the lists may be missing.
+struct CallForm {
+    explicit CallForm(const Execution& execution) : callee(calleeArgumentOf(execution)) {
+        const std::vector<ptx::Argument>& all = execution.instruction.arguments;
+        results = callee > 0 ? all.front().terms : results;
+        arguments = callee + 1 < all.size() && all[callee + 1].isList ? all[callee + 1].terms : arguments;
+    }
+
+    std::size_t callee;
+    std::span<const ptx::Term> results;
+    std::span<const ptx::Term> arguments;
+};
+
+/// The offset in the stack of one of the caller's `.param` variables.
+std::int64_t offsetOf(const ptx::Term& variable, const Context& caller, std::int64_t bytes) {
+    if (variable.kind != ptx::Term::Kind::InFrame || variable.value > static_cast<Bits>(maxStackBytes) ||
+        caller.frameStart + static_cast<std::int64_t>(variable.value) + bytes > caller.frameEnd) {
+        throw ptx::Unsupported("an argument or a result is no .param variable");
+    }
+    return caller.frameStart + static_cast<std::int64_t>(variable.value);
+}
+
+/// Between the caller's variables and the callee's slots. `site` is the call.
+void pass(const Execution& site, std::span<const ptx::Term> variables, const Context& callee,
+          std::span<const ptx::Slot> slots, bool isBack) {
+    if (variables.size() > slots.size()) {
+        throw ptx::Unsupported("it has too many operands");
+    }
+    for (std::size_t i = 0; i < variables.size(); ++i) {
+        const std::int64_t bytes = slots[i].bytes;
+        std::int64_t from = offsetOf(variables[i], site.context, bytes);
+        std::int64_t to = callee.frameStart + slots[i].offset;
+        if (isBack) {
+            std::swap(from, to);
+        }
+        forEachLane(site.lanes, [&](int lane) {
+            std::uint8_t* const stack = site.warp.stacks[lane].data();
+            copyBytes(stack + to, stack + from, static_cast<int>(bytes));
+        });
+        site.launch.notify(&ValueObserver::stackCopied, site, to, from, bytes);
+    }
+}
+
+/// `entry` is at the start of a function.
+void pushFrame(const Execution& entry) {
+    const Context& context = entry.context;
+    Warp& warp = entry.warp;
+    const std::int64_t registerBytes =
+        context.endRegister() * std::int64_t{sizeof(Lanes)} * std::ssize(entry.block.warps);
+    if (context.frameEnd > maxStackBytes || registerBytes > maxRegisterBytes) {
+        throw InputError(
+            fmt::format("a thread's local variables are past the limit of {} KiB, or a block's registers past {} MiB",
+                        maxStackBytes >> 10, maxRegisterBytes >> 20),
+            "use smaller arrays or a smaller block");
+    }
+    if (warp.registers.size() < context.endRegister()) {
+        warp.registers.resize(context.endRegister());
+    }
+    if (std::ssize(warp.stacks.front()) < context.frameEnd) {
+        std::ranges::for_each(warp.stacks, [&](std::vector<std::uint8_t>& stack) { stack.resize(context.frameEnd); });
+    }
+    entry.launch.notify(&ValueObserver::frameEntered, entry);
+}
+
+WarpSplit enter(const Execution& site, std::uint32_t function) {
+    const ptx::Function& callee = site.launch.module.functions[function];
+    const CallForm form(site);
+    if (!callee.hasBody) {
+        callRuntime(site, callee.name, form.arguments);
+        for (std::size_t i = 0; i < std::min(form.results.size(), callee.results.size()); ++i) {
+            const std::int64_t bytes = callee.results[i].bytes;
+            const std::int64_t offset = offsetOf(form.results[i], site.context, bytes);
+            forEachLane(site.lanes, [&](int lane) { std::fill_n(site.warp.stacks[lane].begin() + offset, bytes, 0); });
+            site.launch.notify(&ValueObserver::stackFilled, site, offset, bytes);
+        }
+        return {site.lanes, site.counter.next()};
+    }
+    if (site.context.depth >= maxCallDepth) {
+        site.halt(Finding::Kind::StepLimit,
+                  fmt::format("is {} calls deep, so the recursion may be endless", maxCallDepth));
+    }
+    const ProgramCounter start{&site.launch.program.callee(site.counter, function, site.line())};
+    pushFrame({site.launch, site.block, site.warp, start, site.lanes});
+    pass(site, form.arguments, *start.context, callee.parameters, false);
+    return {site.lanes, start};
+}
+
+} // namespace
+
+std::size_t calleeArgumentOf(const Execution& execution) {
+    return execution.argument(0).isList ? 1 : 0;
+}
+
+void enterKernel(LaunchState& launch, Block& block, Warp& warp) {
+    const Execution entry(launch, block, warp, {&launch.program.kernel()}, warp.live);
+    pushFrame(entry);
+    const Setup& setup = launch.setup;
+    for (std::size_t i = 0; i < setup.parameters.size(); ++i) {
+        std::vector<std::uint8_t> bytes = setup.parameters[i].bytes;
+        for (const auto& [offset, array] : setup.parameters[i].pointers) {
+            const Bits address = addresses::of(array, setup.arrays[array]);
+            std::memcpy(bytes.data() + offset, &address, sizeof address);
+        }
+        const std::int64_t start = entry.context.function().parameters[i].offset;
+        for (std::vector<std::uint8_t>& stack : warp.stacks) {
+            std::ranges::copy(bytes, stack.begin() + start);
+        }
+        launch.notify(&ValueObserver::stackFilled, entry, start, std::ssize(bytes));
+    }
+    warp.splits = {{warp.live, entry.counter}};
+}
+
+std::vector<WarpSplit> call(const Execution& execution) {
+    const Lanes targets = execution.read(execution.term(calleeArgumentOf(execution)));
+    std::vector<WarpSplit> splits;
+    for (Mask left = execution.lanes; left != 0; left &= ~splits.back().lanes) {
+        const Bits target = targets[std::countr_zero(left)];
+        const Execution part = execution.only(lanesWhere(left, [&](int lane) { return targets[lane] == target; }));
+        const auto function = static_cast<Bits>(addresses::offsetOf(target));
+        if (addresses::slotOf(target) != addresses::codeSlot || function >= execution.launch.module.functions.size()) {
+            part.halt(Finding::Kind::OutOfBounds, "calls an address that is no function");
+        }
+        splits.push_back(enter(part, static_cast<std::uint32_t>(function)));
+    }
+    return splits;
+}
+
+WarpSplit returnFrom(const Execution& execution) {
+    const Context& callee = execution.context;
+    const Execution site(execution.launch, execution.block, execution.warp, {callee.parent, callee.callSite},
+                         execution.lanes);
+    pass(site, CallForm(site).results, callee, callee.function().results, true);
+    return {site.lanes, site.counter.next()};
+}
+
+} // namespace warplens::trace

@@ -1,0 +1,90 @@
+#include "core/kernel/sim/deadlocks.hpp"
+
+#include "core/base/text.hpp"
+
+#include <fmt/core.h>
+
+namespace warplens::trace {
+namespace {
+
+using State = WarpSplit::State;
+
+struct Waiting {
+    Execution execution;
+    State state;
+};
+
+std::vector<Waiting> splitsOf(LaunchState& launch, Block& block) {
+    std::vector<Waiting> all;
+    for (Warp& warp : block.warps) {
+        for (const WarpSplit& split : warp.splits) {
+            if (split.lanes != 0) {
+                all.push_back({{launch, block, warp, split.counter, split.lanes}, split.state});
+            }
+        }
+    }
+    return all;
+}
+
+/// The barrier at which the lanes wait, if that has a count of threads.
+const Barrier* countedBarrierOf(const Waiting& waiting) {
+    const Execution& at = waiting.execution;
+    const Barrier& barrier = at.block.barriers[at.warp.barriers[at.firstLane()]];
+    return waiting.state == State::AtBarrier && barrier.expected > 0 ? &barrier : nullptr;
+}
+
+/// "at barrier 1, where 32 of 64 threads have arrived".
+std::string whereOf(const Waiting& waiting) {
+    const Barrier* const barrier = countedBarrierOf(waiting);
+    if (barrier == nullptr) {
+        return "here";
+    }
+    int arrived = 0;
+    std::ranges::for_each(barrier->arrived, [&](Mask lanes) { arrived += std::popcount(lanes); });
+    return fmt::format("at barrier {}, where {} of {} threads have arrived",
+                       barrier - waiting.execution.block.barriers.data(), arrived, barrier->expected);
+}
+
+} // namespace
+
+/// Warps may wait apart at barriers that have a count, so those are a deadlock and no divergence.
+void reportStuckBlock(LaunchState& launch, Block& block) {
+    const std::vector<Waiting> all = splitsOf(launch, block);
+    const auto counted = std::ranges::find_if(all, countedBarrierOf);
+    const Waiting& one = counted != all.end() ? *counted : all.front();
+    const Finding::Kind kind = counted != all.end() ? Finding::Kind::Deadlock : Finding::Kind::BarrierDivergence;
+    const auto apart = std::ranges::find_if(
+        all, [&](const Waiting& other) { return other.execution.counter != one.execution.counter; });
+    if (apart == all.end()) {
+        one.execution.halt(kind, fmt::format("waits {} for threads that never come", whereOf(one)));
+    }
+    Finding finding = one.execution.findingOf(kind, one.execution.firstLane());
+    const ThreadId other = apart->execution.threadOf(apart->execution.firstLane());
+    finding.other = other;
+    finding.otherLine = apart->execution.line();
+    launch.trace.report(finding, [&] {
+        return fmt::format("{} waits {}, but {} waits {}; each needs the other, so neither goes on",
+                           launch.trace.nameOf(finding.thread), whereOf(one), launch.trace.nameOf(other),
+                           finding.line == finding.otherLine ? "at another use of this line"
+                                                             : fmt::format("on line {}", finding.otherLine));
+    });
+    throw Halt();
+}
+
+void reportEndlessPolling(LaunchState& launch, Block& block, std::int64_t runningBlocks, std::int64_t unstartedBlocks) {
+    const std::string_view noun = launch.trace.wording.block();
+    const std::string why =
+        unstartedBlocks > 0
+            ? fmt::format("an H100 holds only {} at once, and all of those wait, so the other {} cannot start",
+                          counted(runningBlocks, noun), unstartedBlocks)
+            : fmt::format("every {} that could change it has left or waits too", launch.trace.wording.thread());
+    busiestLanesOf(launch, block)
+        .halt(Finding::Kind::Deadlock, fmt::format("waits in this loop for memory to change, but {}", why));
+}
+
+Execution busiestLanesOf(LaunchState& launch, Block& block) {
+    const std::vector<Waiting> all = splitsOf(launch, block);
+    return std::ranges::min_element(all, {}, &Waiting::state)->execution;
+}
+
+} // namespace warplens::trace

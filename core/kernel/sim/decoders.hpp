@@ -1,0 +1,67 @@
+#pragma once
+
+// The functions that the rows of the instruction table name. Each may rely on its row's pattern for the modifiers, and
+// throws ptx::Unsupported for operands that it cannot take.
+
+#include "core/kernel/sim/operation.hpp"
+
+namespace warplens {
+class Catalogue;
+}
+
+namespace warplens::trace {
+
+struct Decoding {
+    const ptx::Instruction& instruction;
+    const ptx::Opcode& opcode;
+    const Catalogue& catalogue;
+    DataFlow::Rule rule;
+
+    /// The terms of one argument. Throws ptx::Unsupported if there are none.
+    [[nodiscard]] const std::vector<ptx::Term>& terms(std::size_t place) const;
+};
+
+namespace decoders {
+
+// register_operations.cpp
+[[nodiscard]] Operation arithmetic(const Decoding& decoding);
+[[nodiscard]] Operation move(const Decoding& decoding);
+[[nodiscard]] Operation convertAddress(const Decoding& decoding);
+[[nodiscard]] Operation testAddress(const Decoding& decoding);
+[[nodiscard]] Operation activeMask(const Decoding& decoding);
+
+// common_operations.cpp
+/// A faster handler for what arithmetic() has decoded, or null if there is none.
+[[nodiscard]] Handler wholeWarpLoop(std::string_view opcode, const DataFlow& flow);
+
+// memory_operations.cpp
+[[nodiscard]] Operation load(const Decoding& decoding);
+[[nodiscard]] Operation store(const Decoding& decoding);
+[[nodiscard]] Operation atomic(const Decoding& decoding);
+[[nodiscard]] Operation threadFence(const Decoding& decoding);
+
+// async_copies.cpp
+[[nodiscard]] Operation asyncCopy(const Decoding& decoding);
+[[nodiscard]] Operation asyncGroup(const Decoding& decoding);
+
+// exchanges.cpp
+[[nodiscard]] Operation shuffle(const Decoding& decoding);
+[[nodiscard]] Operation vote(const Decoding& decoding);
+[[nodiscard]] Operation match(const Decoding& decoding);
+[[nodiscard]] Operation reduce(const Decoding& decoding);
+[[nodiscard]] Operation elect(const Decoding& decoding);
+
+// barriers.cpp
+[[nodiscard]] Operation barrier(const Decoding& decoding);
+
+// matrix_copies.cpp
+[[nodiscard]] Operation matrixCopy(const Decoding& decoding);
+[[nodiscard]] Operation matrixTranspose(const Decoding& decoding);
+[[nodiscard]] Operation wmmaCopy(const Decoding& decoding);
+
+// matrix_products.cpp
+[[nodiscard]] Operation mma(const Decoding& decoding);
+[[nodiscard]] Operation wmmaProduct(const Decoding& decoding);
+
+} // namespace decoders
+} // namespace warplens::trace

@@ -1,0 +1,147 @@
+#include "core/kernel/sim/matrix_products.hpp"
+
+#include "core/atoms/catalogue.hpp"
+#include "core/atoms/instantiate.hpp"
+#include "core/kernel/sim/decoders.hpp"
+#include "core/kernel/sim/execution.hpp"
+#include "core/layout/flat_layout.hpp"
+
+namespace warplens::trace {
+namespace {
+
+using ptx::Type;
+using Registers = std::vector<Lanes>;
+
+/// For each argument, the operand that has its shape.
+constexpr std::array operandOf{Operand::C, Operand::A, Operand::B, Operand::C};
+
+Registers registersOf(const Execution& execution, std::size_t argument) {
+    Registers registers;
+    std::ranges::transform(execution.argument(argument).terms, std::back_inserter(registers),
+                           [&](const ptx::Term& term) { return execution.read(term); });
+    return registers;
+}
+
+std::vector<double> numbersOf(const Execution& execution, const MatrixProduct& product, std::size_t argument,
+                              int laneOffset) {
+    const Registers registers = registersOf(execution, argument);
+    const Type type = product.types[argument];
+    const Type raw{Type::Kind::Unsigned, type.bits};
+    std::vector<double> numbers(product.holders[argument].size());
+    std::ranges::transform(product.holders[argument], numbers.begin(), [&](const Holder& at) {
+        return type.toDouble(raw.extended(registers[at.part][at.lane + laneOffset] >> at.shift));
+    });
+    return numbers;
+}
+
+std::vector<double> multiply(const MatrixProduct& product, const std::vector<double>& a, const std::vector<double>& b,
+                             std::vector<double> c) {
+    const auto [rows, cols, depth] = product.shape.items;
+    for (std::int64_t index = 0; index < rows * cols; ++index) {
+        for (std::int64_t k = 0; k < depth; ++k) {
+            const double left = a[index % rows + k * rows];
+            const double right = b[index / rows + k * cols];
+            c[index] += product.isXor ? std::abs(left - right) : left * right;
+        }
+    }
+    return c;
+}
+
+void runProduct(const Execution& execution, const MatrixProduct& product) {
+    const Type type = product.types[MatrixProduct::d];
+    const Type raw{Type::Kind::Unsigned, type.bits};
+    Registers results(execution.argument(MatrixProduct::d).terms.size());
+    for (const int offset : product.laneOffsets) {
+        const std::vector<double> sums = multiply(product, numbersOf(execution, product, MatrixProduct::a, offset),
+                                                  numbersOf(execution, product, MatrixProduct::b, offset),
+                                                  numbersOf(execution, product, MatrixProduct::c, offset));
+        for (std::size_t index = 0; const Holder& at : product.holders[MatrixProduct::d]) {
+            // An integer wraps around unless it saturates.
+            const double sum = sums[index++];
+            const Bits bits = type.isFloat() || product.saturates ? type.fromDouble(sum)
+                                                                  : static_cast<Bits>(static_cast<std::int64_t>(sum));
+            results[at.part][at.lane + offset] |= raw.extended(bits) << at.shift;
+        }
+    }
+    for (std::size_t part = 0; part < results.size(); ++part) {
+        execution.write(execution.term(MatrixProduct::d, part), results[part]);
+    }
+}
+
+Operation operationOf(const Decoding& decoding, MatrixProduct given) {
+    const auto product = std::make_shared<const MatrixProduct>(std::move(given));
+    DataFlow flow{.targets = decoding.terms(MatrixProduct::d), .product = product};
+    for (std::size_t argument = 0; argument < product->holders.size(); ++argument) {
+        const std::vector<ptx::Term>& terms = decoding.terms(argument);
+        if (std::ranges::max(product->holders[argument], {}, &Holder::part).part >= terms.size()) {
+            throw ptx::Unsupported("an operand has too few registers");
+        }
+        flow.sources.insert(flow.sources.end(), terms.begin(), argument > 0 ? terms.end() : terms.begin());
+    }
+    return {Operation::Kind::WholeWarp, [product](const Execution& execution) { runProduct(execution, *product); },
+            flow};
+}
+
+} // namespace
+
+PerAxis<std::int64_t> wmmaShapeOf(const ptx::Opcode& opcode) {
+    constexpr auto shapes = std::to_array<PerAxis<std::int64_t>>(
+        {{{16, 16, 16}}, {{32, 8, 16}}, {{8, 32, 16}}, {{16, 16, 8}}, {{8, 8, 4}}});
+    return shapes[opcode.choice({"m16n16k16", "m32n8k16", "m8n32k16", "m16n16k8", "m8n8k4"}).value_or(0)];
+}
+
+Holder holderOf(std::int64_t lane, std::int64_t value, Type type) {
+    const int perRegister = std::max(1, 32 / type.bits);
+    return {static_cast<int>(lane), static_cast<std::size_t>(value / perRegister),
+            static_cast<int>(value % perRegister) * type.bits};
+}
+
+Operation decoders::mma(const Decoding& decoding) {
+    const ptx::Opcode& opcode = decoding.opcode;
+    std::string mnemonic(opcode.text());
+    if (const std::size_t at = mnemonic.find(".rn"); at != std::string::npos) {
+        mnemonic.erase(at, 3);
+    }
+    const CatalogueEntry* const entry = decoding.catalogue.findInstruction(mnemonic);
+    if (entry == nullptr || entry->kind != AtomKind::Mma) {
+        throw ptx::Unsupported("no atom of the catalogue has it");
+    }
+    const MmaLayouts layouts = mmaAtomOf(*entry).layouts;
+    const FlatLayout laneOf(layouts.threadIds);
+    MatrixProduct product{.shape = layouts.shape,
+                          .types = {opcode.type(0), opcode.type(1), opcode.type(2), opcode.type(3)},
+                          .saturates = opcode.has("satfinite"),
+                          .isXor = opcode.has("xor")};
+    for (std::size_t argument = 0; argument < operandOf.size(); ++argument) {
+        const FlatLayout indexOf(layouts.tv[operandOf[argument]]);
+        product.holders[argument].resize(indexOf.size());
+        for (std::int64_t slot = 0; slot < indexOf.size(); ++slot) {
+            product.holders[argument].at(indexOf(slot)) =
+                holderOf(laneOf(slot % laneOf.size()), slot / laneOf.size(), product.types[argument]);
+        }
+    }
+    if (laneOf.size() < warpSize) {
+        product.laneOffsets = {0, 4, 8, 12};
+    }
+    return operationOf(decoding, std::move(product));
+}
+
+/// PTX does not say which lane holds which element of a wmma fragment. Here element i is value i / 32 of lane i % 32.
+Operation decoders::wmmaProduct(const Decoding& decoding) {
+    const ptx::Opcode& opcode = decoding.opcode;
+    const Type half = ptx::typeNamed("f16").value_or(Type());
+    MatrixProduct product{.shape = wmmaShapeOf(opcode), .saturates = opcode.has("satfinite")};
+    product.types = opcode.typeCount() == 2
+                        ? std::array{opcode.type(0), half, half, opcode.type(1)}
+                        : std::array{opcode.type(0), opcode.type(1), opcode.type(2), opcode.type(3)};
+    for (std::size_t argument = 0; argument < operandOf.size(); ++argument) {
+        const Operand operand = operandOf[argument];
+        const std::int64_t elements = product.shape[rowAxis(operand)] * product.shape[columnAxis(operand)];
+        for (std::int64_t index = 0; index < elements; ++index) {
+            product.holders[argument].push_back(holderOf(index % warpSize, index / warpSize, product.types[argument]));
+        }
+    }
+    return operationOf(decoding, std::move(product));
+}
+
+} // namespace warplens::trace

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "core/atoms/mma_atom.hpp"
+#include "core/kernel/sim/operation.hpp"
+
+namespace warplens::trace {
+
+/// Where an element of a matrix lies in the registers of its operand.
+struct Holder {
+    int lane = 0;
+    std::size_t part = 0; ///< Which register.
+    int shift = 0;        ///< In bits.
+};
+
+/// D = A·B + C, by one warp. The instruction's arguments are D, A, B and C.
+struct MatrixProduct {
+    static constexpr std::size_t d = 0;
+    static constexpr std::size_t a = 1;
+    static constexpr std::size_t b = 2;
+    static constexpr std::size_t c = 3;
+
+    PerAxis<std::int64_t> shape{};
+    std::array<ptx::Type, 4> types;
+    /// For each argument, by an element's column-major index in CuTe's coordinates, in which B is N×K.
+    std::array<std::vector<Holder>, 4> holders;
+    std::vector<int> laneOffsets{0}; ///< An SM70 instruction does four products, each with its own lanes.
+    bool saturates = false;
+    bool isXor = false;
+};
+
+/// M, N and K of a `wmma` instruction.
+[[nodiscard]] PerAxis<std::int64_t> wmmaShapeOf(const ptx::Opcode& opcode);
+
+/// The holder of a lane's `value`th number. Numbers narrower than a register are packed from its low bits up.
+[[nodiscard]] Holder holderOf(std::int64_t lane, std::int64_t value, ptx::Type type);
+
+} // namespace warplens::trace

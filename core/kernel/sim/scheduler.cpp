@@ -1,0 +1,294 @@
+#include "core/kernel/sim/scheduler.hpp"
+
+#include "core/kernel/sim/addresses.hpp"
+#include "core/kernel/sim/barriers.hpp"
+#include "core/kernel/sim/calls.hpp"
+#include "core/kernel/sim/deadlocks.hpp"
+#include "core/kernel/sim/observer.hpp"
+#include "core/kernel/sim/warp_turn.hpp"
+
+#include <fmt/core.h>
+
+#include <list>
+
+namespace warplens::trace {
+namespace {
+
+/// A block is set aside after so many rounds in which it only polled.
+constexpr int idleRoundsToWait = 8;
+/// One that also changes memory while it polls, by counting its tries for instance, is set aside after such a part of
+/// the instructions that it may execute.
+constexpr std::int64_t slicesOfSteps = 16;
+constexpr std::size_t maxResidentBytes = std::size_t{1} << 29;
+
+/// How many blocks an H100 runs at once, by their threads and their shared memory. No other GPU up to it holds more.
+std::int64_t residencyOf(const Setup& setup) {
+    constexpr std::int64_t multiprocessors = 132;
+    constexpr std::int64_t sharedBytes = 228 * std::int64_t{1024};
+    const std::int64_t warps = (setup.launch.block.count() + warpSize - 1) / warpSize;
+    return multiprocessors * std::clamp<std::int64_t>(std::min(64 / warps, sharedBytes / setup.sharedBytes), 1, 32);
+}
+
+std::size_t bytesOf(const Block& block) {
+    std::size_t bytes = block.shared.size();
+    for (const Warp& warp : block.warps) {
+        bytes += sizeof warp + warp.registers.size() * sizeof(Lanes) + warpSize * warp.stacks.front().size();
+    }
+    return bytes;
+}
+
+/// Of all that decides what the block does next, apart from memory.
+Bits digestOf(const Block& block) {
+    const auto digest = [](const auto& items) {
+        return std::hash<std::string_view>()(
+            {reinterpret_cast<const char*>(items.data()), items.size() * sizeof(*items.data())});
+    };
+    Bits hash = 0;
+    for (const Warp& warp : block.warps) {
+        hash = hashed(hash, digest(warp.registers));
+        std::ranges::for_each(warp.stacks, [&](const auto& stack) { hash = hashed(hash, digest(stack)); });
+        for (const WarpSplit& split : warp.splits) {
+            hash = hashed(hashed(hashed(hash, split.lanes), split.counter.context->hash), split.counter.at);
+        }
+    }
+    return hash;
+}
+
+/// Brent's cycle detection over the states of a block. One that comes back to a state, with memory as it was, will go
+/// round for ever.
+class CycleDetector {
+public:
+    void observe(const Block& block, std::int64_t memoryVersion) {
+        if (std::exchange(m_memoryVersion, memoryVersion) != memoryVersion) {
+            m_observed = 0;
+        }
+        const Bits digest = digestOf(block);
+        m_isCycling = m_observed > 0 && digest == m_saved;
+        m_saved = std::has_single_bit(++m_observed) ? digest : m_saved;
+    }
+    [[nodiscard]] bool isCycling(std::int64_t memoryVersion) const {
+        return m_isCycling && m_memoryVersion == memoryVersion;
+    }
+
+private:
+    std::int64_t m_memoryVersion = -1;
+    Bits m_observed = 0;
+    Bits m_saved = 0;
+    bool m_isCycling = false;
+};
+
+class Scheduler {
+public:
+    Scheduler(LaunchState& launch, std::optional<std::int64_t> onlyBlock)
+        : m_launch(launch), m_onlyBlock(onlyBlock), m_residency(residencyOf(launch.setup)),
+          m_clusterSize(onlyBlock ? 1 : launch.setup.cluster.count()),
+          m_clusters(onlyBlock ? 1 : launch.trace.grid.count() / m_clusterSize) {}
+
+    /// After a block was set aside, new ones come first: it may wait for all of them, as at a barrier of the grid.
+    void run() {
+        for (bool hasFinishedOne = false; m_started < m_clusters || !m_resident.empty();) {
+            Block* block = hasFinishedOne || !canStartCluster() ? wokenBlock() : nullptr;
+            if (block == nullptr && canStartCluster()) {
+                block = &startCluster();
+            }
+            hasFinishedOne = block != nullptr ? runBlock(*block) : probeWaitingBlocks();
+        }
+    }
+
+private:
+    /// A block, with what the scheduler remembers of it. Its memory serves one block after the other.
+    struct Slot {
+        Block block;
+        CycleDetector cycles;
+    };
+
+    [[nodiscard]] std::int64_t residentBlocks() const { return std::ssize(m_slots) - std::ssize(m_freeSlots); }
+    [[nodiscard]] bool canStartCluster() const {
+        return m_started < m_clusters && std::ssize(m_resident) < m_residency / m_clusterSize;
+    }
+
+    /// Gives the block of it that runs first.
+    Block& startCluster() {
+        if (!m_slots.empty() && residentBlocks() * bytesOf(m_slots.front().block) > maxResidentBytes) {
+            throw InputError(fmt::format("the launch is too large to trace: {} blocks wait for later ones, and their "
+                                         "registers and local variables are past the limit of {} MiB",
+                                         residentBlocks(), maxResidentBytes >> 20U),
+                             "trace a smaller grid");
+        }
+        const auto inOrder = [&](std::int64_t number, std::int64_t count) {
+            return static_cast<std::uint32_t>(m_launch.isReversed ? count - 1 - number : number);
+        };
+        const std::uint32_t number = inOrder(m_started++, m_clusters);
+        Cluster& cluster = m_resident.emplace_front();
+        for (std::int64_t rank = 0; rank < m_clusterSize; ++rank) {
+            const std::int64_t block =
+                m_onlyBlock.value_or(m_launch.setup.blockOf(number, inOrder(rank, m_clusterSize)));
+            cluster.blocks.push_back(&startBlock(static_cast<std::uint32_t>(block)));
+        }
+        return *cluster.blocks.front();
+    }
+
+    void addSlot() {
+        const Dim3& size = m_launch.trace.block;
+        Block& block = m_slots.emplace_back().block;
+        block.slot = m_slots.size() - 1;
+        block.warps.resize((size.count() + warpSize - 1) / warpSize);
+        for (std::int64_t thread = 0; thread < size.count(); ++thread) {
+            Warp& warp = block.warps[thread / warpSize];
+            const auto lane = static_cast<int>(thread % warpSize);
+            warp.number = static_cast<std::uint32_t>(thread / warpSize);
+            warp.launched |= maskOf(lane);
+            for (std::size_t axis = 0; const std::int64_t index : size.placeOf(thread)) {
+                warp.threadIndices[axis++][lane] = static_cast<std::uint16_t>(index);
+            }
+        }
+        m_freeSlots.push_back(block.slot);
+    }
+
+    Block& startBlock(std::uint32_t number) {
+        if (m_freeSlots.empty()) {
+            addSlot();
+        }
+        Slot& slot = m_slots[m_freeSlots.back()];
+        m_freeSlots.pop_back();
+        slot.cycles = {};
+        Block& block = slot.block;
+        block = {number, m_launch.trace.grid.placeOf(number), block.slot, std::move(block.warps),
+                 std::move(block.shared)};
+        block.shared.assign(m_launch.setup.sharedBytes, 0);
+        m_launch.notify(&Observer::blockStarted, block);
+        for (std::int64_t thread = number * m_launch.trace.block.count(); Warp & warp : block.warps) {
+            warp.live = warp.launched;
+            warp.copyGroups = {};
+            warp.marks = {};
+            warp.hasPolled = false;
+            std::ranges::generate(warp.stackAddresses, [&] { return addresses::stackOf(thread++); });
+            enterKernel(m_launch, block, warp);
+        }
+        return block;
+    }
+
+    void retire(Block& block) {
+        m_launch.notify(&Observer::blockFinished, block);
+        m_freeSlots.push_back(block.slot);
+        const auto cluster = std::ranges::find_if(
+            m_resident, [&](const Cluster& resident) { return std::ranges::count(resident.blocks, &block) > 0; });
+        std::erase(cluster->blocks, &block);
+        if (cluster->blocks.empty()) {
+            m_resident.erase(cluster);
+        }
+    }
+
+    /// A resident block that can go on. Those that started last come first, since earlier ones tend to wait for them.
+    Block* wokenBlock() {
+        const auto hasChanged = [](const auto& watched) { return *watched.first != watched.second; };
+        for (const Cluster& cluster : m_resident) {
+            for (Block* const block : cluster.blocks) {
+                if (block->steps == 0 || std::ranges::any_of(block->polling.watched, hasChanged)) {
+                    block->polling = {};
+                    return block;
+                }
+            }
+        }
+        return nullptr;
+    }
+
+    /// No watched byte has changed, but a loop may end by itself. So each block goes on a little, unless it is known
+    /// to go round for ever. True if one has finished.
+    bool probeWaitingBlocks() {
+        const std::int64_t version = m_launch.memoryVersion;
+        std::vector<Block*> blocks;
+        for (const Cluster& cluster : m_resident) {
+            std::ranges::copy_if(cluster.blocks, std::back_inserter(blocks),
+                                 [&](const Block* block) { return !m_slots[block->slot].cycles.isCycling(version); });
+        }
+        if (blocks.empty()) {
+            reportEndlessPolling(m_launch, *m_resident.back().blocks.front(), residentBlocks(),
+                                 (m_clusters - m_started) * m_clusterSize);
+        }
+        const std::int64_t before = m_launch.steps;
+        bool hasFinishedOne = false;
+        for (Block* const block : blocks) {
+            if (runBlock(*block)) {
+                hasFinishedOne = true;
+            } else {
+                m_slots[block->slot].cycles.observe(*block, m_launch.memoryVersion);
+            }
+        }
+        m_probedSteps = hasFinishedOne ? 0 : m_probedSteps + m_launch.steps - before;
+        requireSteps(*blocks.front(), m_probedSteps);
+        return hasFinishedOne;
+    }
+
+    void requireSteps(Block& block, std::int64_t steps) {
+        if (steps > m_launch.setup.launch.maxSteps && !block.isFinished()) {
+            busiestLanesOf(m_launch, block)
+                .halt(Finding::Kind::StepLimit,
+                      fmt::format("is still running after {} instructions of its block, so this loop may be endless",
+                                  steps));
+        }
+    }
+
+    /// Each warp gets one turn.
+    void runRound(Block& block) {
+        const std::int64_t before = block.steps;
+        for (std::size_t i = 0; i < block.warps.size(); ++i) {
+            takeTurn(m_launch, block, block.warps[m_launch.isReversed ? block.warps.size() - 1 - i : i]);
+            openBarriers(m_launch, block);
+        }
+        requireSteps(block, block.steps);
+        if (block.steps == before &&
+            std::ranges::none_of(block.warps, [&](Warp& warp) { return forceCollectives(m_launch, block, warp); })) {
+            reportStuckBlock(m_launch, block);
+        }
+    }
+
+    /// True if it has finished, and false if it is set aside.
+    bool runBlock(Block& block) {
+        Polling& polling = block.polling;
+        if (block.steps > 0) {
+            m_launch.trace.blocksAtOnce = std::max(m_launch.trace.blocksAtOnce, residentBlocks());
+        }
+        int idleRounds = 0;
+        const std::int64_t sliceEnd = block.steps + m_launch.setup.launch.maxSteps / slicesOfSteps;
+        for (bool isPreempted = false; !block.isFinished();) {
+            if (idleRounds >= idleRoundsToWait || isPreempted) {
+                return false;
+            }
+            runRound(block);
+            isPreempted = polling.hasYielded && polling.hasPolledGlobal && block.steps > sliceEnd;
+            idleRounds =
+                polling.hasProgressed || polling.hasWatchedMore ? 0 : idleRounds + (polling.hasYielded ? 1 : 0);
+            if (polling.hasProgressed) {
+                polling = {};
+            }
+            polling.isWatching = polling.isWatching || polling.hasYielded;
+            polling.hasYielded = polling.hasPolledGlobal = polling.hasWatchedMore = false;
+        }
+        retire(block);
+        return true;
+    }
+
+    LaunchState& m_launch;
+    std::optional<std::int64_t> m_onlyBlock;
+    std::int64_t m_residency;
+    std::int64_t m_clusterSize;
+    std::int64_t m_clusters;
+    std::int64_t m_started = 0;
+    std::int64_t m_probedSteps = 0; ///< Taken while all blocks waited, since the last one finished.
+    std::list<Cluster> m_resident;  ///< The one that started last comes first.
+    std::deque<Slot> m_slots;
+    std::vector<std::size_t> m_freeSlots;
+};
+
+} // namespace
+
+void simulate(LaunchState& launch, std::optional<std::int64_t> onlyBlock) {
+    try {
+        Scheduler(launch, onlyBlock).run();
+    } catch (const Halt&) {
+        launch.trace.isComplete = false;
+    }
+}
+
+} // namespace warplens::trace

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "core/kernel/sim/operation.hpp"
+
+namespace warplens::trace {
+
+/// A read-only register such as `%tid.x` (PTX ISA, "Special Registers").
+struct SpecialRegister {
+    /// Null for a name that is not supported.
+    Bits (*read)(const Execution& execution, int lane, std::size_t axis) = nullptr;
+    bool isUniform = true; ///< All lanes of a warp read the same value.
+    std::size_t axis = 0;
+};
+
+[[nodiscard]] SpecialRegister specialRegisterNamed(std::string_view name);
+
+} // namespace warplens::trace
