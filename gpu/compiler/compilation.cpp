@@ -95,7 +95,8 @@ std::string hintOnMissingHeaders(const Source& source) {
 Request requestFor(const Source& source, const frontend::TranslationUnit& unit, const std::string& kernel,
                    bool isSingleSource) {
     Request request{{},
-                    {"-std=c++20", "-default-device", "-device-int128", "--pre-include=" + std::string(preludeName)},
+                    {"-std=c++20", "-default-device", "-device-int128", "--diag-warn=175",
+                     "--pre-include=" + std::string(preludeName)},
                     kernel,
                     source.access};
     request.files = devicePartOf(unit, kernel, isSingleSource);

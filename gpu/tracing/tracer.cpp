@@ -173,6 +173,7 @@ public:
         OptimizedRun optimized(m_tracer, prepared.request, m_sequence, mayHaveInlinePtx(m_source));
         compiler::Answer answer = m_tracer.compile(withTarget(prepared.request, m_sequence, "-G"));
         const std::vector<std::string> notes = answer.ptx.empty() ? std::vector<std::string>() : m_user.account(answer);
+        const std::string log = answer.log;
         auto [module, kernel] = compiledFrom(std::move(answer), prepared.request, m_sequence.source);
         m_user.complete(m_sequence.plan);
         report.module = std::move(module);
@@ -192,14 +193,15 @@ public:
         nameBuffers(report);
         report.setup.notes.insert(report.setup.notes.end(), notes.begin(), notes.end());
         optimized.start(report.setup, info);
-        report.trace =
-            run(report.module, report.setup, m_tracer.catalogue, {.progress = [&](std::int64_t blocks) {
-                    if (m_tracer.progress) {
-                        m_tracer.progress((static_cast<double>(number) +
-                                           static_cast<double>(blocks) / static_cast<double>(launch.grid.count())) /
-                                          static_cast<double>(m_sequence.plan.launches.size()));
-                    }
-                }});
+        const auto progress = [&](std::int64_t blocks) {
+            if (m_tracer.progress) {
+                m_tracer.progress((static_cast<double>(number) +
+                                   static_cast<double>(blocks) / static_cast<double>(launch.grid.count())) /
+                                  static_cast<double>(m_sequence.plan.launches.size()));
+            }
+        };
+        report.trace = run(report.module, report.setup, m_tracer.catalogue,
+                           {.progress = progress, .compilerLog = log, .mainFile = compiler::mainName});
         report.reuse = reuseOf(report.trace);
         optimized.requireAccepted();
         if (report.trace.isComplete) {

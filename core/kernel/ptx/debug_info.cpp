@@ -366,7 +366,9 @@ std::vector<LocalVariable> localsOf(const Entries& entries, const Types& types) 
         }
     }
     // Of several names for one place, the largest comes last.
-    std::ranges::sort(locals, {}, [](const LocalVariable& local) { return std::tie(local.function, local.offset, local.bytes, local.source.name); });
+    std::ranges::sort(locals, {}, [](const LocalVariable& local) {
+        return std::tie(local.function, local.offset, local.bytes, local.source.name);
+    });
     return locals;
 }
 

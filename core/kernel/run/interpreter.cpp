@@ -2,6 +2,7 @@
 
 #include "core/kernel/checks/convergence.hpp"
 #include "core/kernel/checks/definedness.hpp"
+#include "core/kernel/checks/subscripts.hpp"
 #include "core/kernel/run/budget.hpp"
 #include "core/kernel/run/provenance_tracker.hpp"
 #include "core/kernel/run/race_search.hpp"
@@ -26,6 +27,10 @@ Trace run(const ptx::Module& module, const Setup& setup, const Catalogue& catalo
         launch.add(convergence);
         DefinednessCheck definedness(setup);
         launch.add(definedness);
+        SubscriptCheck subscripts(options.compilerLog, options.mainFile);
+        if (subscripts.hasSuspects()) {
+            launch.add(subscripts);
+        }
         simulateAndFindRaces(launch, catalogue, options.onlyBlock);
         definedness.finish(launch.trace);
     } else {

@@ -22,6 +22,8 @@ struct RunOptions {
     std::function<void(std::int64_t blocksDone)> progress;
     std::optional<std::int64_t> onlyBlock;
     Provenance* provenance = nullptr; ///< Gets where the written values came from. It needs `onlyBlock`.
+    std::string_view compilerLog;     ///< Its warnings tell of constant subscripts that are out of range.
+    std::string_view mainFile;        ///< As that log names it.
 };
 
 /// Throws InputError for an instruction that is not supported and for a run past the limits, and Cancelled.

@@ -145,7 +145,8 @@ public:
     /// The lanes enter a function, whose registers and frame hold nothing yet.
     virtual void frameEntered(const Execution& /*entry*/) {}
     /// An argument or a result is passed, between two offsets of the stack.
-    virtual void stackCopied(const Execution& /*execution*/, std::int64_t /*to*/, std::int64_t /*from*/, std::int64_t /*bytes*/) {}
+    virtual void stackCopied(const Execution& /*execution*/, std::int64_t /*to*/, std::int64_t /*from*/,
+                             std::int64_t /*bytes*/) {}
     /// The launch or the runtime has filled a parameter or a result.
     virtual void stackFilled(const Execution& /*execution*/, std::int64_t /*offset*/, std::int64_t /*bytes*/) {}
 };

@@ -74,7 +74,8 @@ Operation Program::decodeAt(ProgramCounter counter) {
     Operation operation = decode(counter.instruction(), m_catalogue);
     const std::optional<std::int64_t> offset =
         offsetFromStackPointer(counter.context->function(), counter.instruction(), operation.flow);
-    if (const ptx::LocalVariable* const local = offset ? localAt(*counter.context, *offset) : nullptr; offset && local != nullptr) {
+    if (const ptx::LocalVariable* const local = offset ? localAt(*counter.context, *offset) : nullptr;
+        offset && local != nullptr) {
         operation.run = [this, local, pointer = operation.flow.sources[0],
                          offset = *offset](const Execution& execution) {
             ptx::Term tagged = pointer;

@@ -1,0 +1,46 @@
+#include "core/kernel/checks/subscripts.hpp"
+
+#include "core/base/text.hpp"
+#include "core/base/words.hpp"
+#include "core/kernel/sim/addresses.hpp"
+
+#include <fmt/core.h>
+
+namespace warplens::trace {
+
+/// A warning is followed by its line of source, and that by a caret below the array's name.
+SubscriptCheck::SubscriptCheck(std::string_view log, std::string_view mainFile) {
+    const std::vector<std::string_view> lines = split(log, "\n");
+    const std::string place = std::string(mainFile) + '(';
+    for (std::size_t i = 0; i + 2 < lines.size(); ++i) {
+        const std::size_t file = lines[i].find(place);
+        if (file == std::string_view::npos || !lines[i].ends_with("subscript out of range")) {
+            continue;
+        }
+        const std::string_view number = lines[i].substr(file + place.size());
+        const std::string_view source = lines[i + 1].substr(std::min(lines[i + 2].find('^'), lines[i + 1].size()));
+        const std::string name(source.begin(), std::ranges::find_if_not(source, isNameCharacter));
+        if (source.substr(name.size()).starts_with('[')) {
+            m_suspects.push_back({parseNumber(number.substr(0, number.find(')'))).value_or(-1), name});
+        }
+    }
+}
+
+void SubscriptCheck::stackAccessed(const StackAccess& access) {
+    const Execution& execution = access.execution;
+    const auto suspect = std::ranges::find(m_suspects, execution.line(), &Suspect::line);
+    const ptx::Term& base = execution.term(access.request.addressArgument);
+    if (suspect == m_suspects.end() || execution.instruction.line == 0 || base.kind != ptx::Term::Kind::Register ||
+        base.index != execution.context.function().stackPointer) {
+        return;
+    }
+    Program& program = execution.launch.program;
+    const Bits tag = program.variableTagAt(execution.context, access.offsets[std::countr_zero(access.lanes)]);
+    // An access that stays in the array is another one on that line, where the subscript may be in a dead branch.
+    if (tag == 0 || program.variableOf(tag << addresses::variableShift)->array.name != suspect->array) {
+        execution.report(Finding::Kind::OutOfBounds,
+                         fmt::format("indexes {} with a constant that is outside it", suspect->array));
+    }
+}
+
+} // namespace warplens::trace

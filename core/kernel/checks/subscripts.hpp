@@ -1,0 +1,28 @@
+#pragma once
+
+#include "core/kernel/sim/observer.hpp"
+
+namespace warplens::trace {
+
+/// Finds overruns of local arrays by a constant index. The compiler folds `near[4]` into an offset from `%SP`, so the
+/// simulator sees a plain access to the next variable. But the compiler also warns of the subscript, and the two
+/// together show that it was executed.
+class SubscriptCheck : public ValueObserver {
+public:
+    /// Reads the warnings "subscript out of range" about `mainFile` in a compiler's log.
+    SubscriptCheck(std::string_view log, std::string_view mainFile);
+
+    [[nodiscard]] bool hasSuspects() const { return !m_suspects.empty(); }
+
+    void stackAccessed(const StackAccess& access) override;
+
+private:
+    struct Suspect {
+        std::int64_t line = 0;
+        std::string array;
+    };
+
+    std::vector<Suspect> m_suspects;
+};
+
+} // namespace warplens::trace
