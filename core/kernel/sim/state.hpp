@@ -115,14 +115,16 @@ struct LaunchState {
 
     template <class... Parameters, class... Arguments>
     void notify(void (Observer::*event)(Parameters...), const Arguments&... arguments) const {
+        // NOLINTNEXTLINE(misc-const-correctness): the check does not see a call through a member pointer.
         for (Observer* const observer : observers) {
-            std::invoke(event, observer, arguments...);
+            (observer->*event)(arguments...);
         }
     }
     template <class... Parameters, class... Arguments>
     void notify(void (ValueObserver::*event)(Parameters...), const Arguments&... arguments) const {
+        // NOLINTNEXTLINE(misc-const-correctness): the check does not see a call through a member pointer.
         for (ValueObserver* const observer : valueObservers) {
-            std::invoke(event, observer, arguments...);
+            (observer->*event)(arguments...);
         }
     }
 
