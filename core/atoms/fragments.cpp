@@ -17,6 +17,27 @@ Layout fixedLayout(std::int64_t extent, std::int64_t stride) {
 
 /// Throws unless a descriptor can describe `part`, one atom's matrix in units of 16 bytes.
 ///
+/// Why a mode that is cut into blocks of `extent` has other strides than a descriptor can give; or nothing. `width` is
+/// a line's, in units of 16 bytes.
+std::optional<std::string> faultOfMode(const Layout& part, std::size_t mode, std::int64_t extent, bool isAlongLine,
+                                       std::int64_t width) {
+    const Layout blocks = divide(part[mode], tilerOf(Integer::fixed(extent)));
+    const IntTuple& strides = blocks.stride();
+    if (!strides[0].isLeaf() || !strides[1].isLeaf() || !strides[0].leaf().isStatic() ||
+        !strides[1].leaf().isStatic()) {
+        return fmt::format("mode {} needs one static stride within a block and one between blocks", mode);
+    }
+    const std::int64_t stride = strides[0].leaf().value();
+    if (!isAlongLine && stride != width) {
+        return fmt::format("{} swizzle, neighbours along mode {} must be {} bytes apart, and these are {}",
+                           width == 1 ? "without a" : "with this", mode, 16 * width, 16 * stride);
+    }
+    if (isAlongLine && width > 1 && stride != 1) {
+        return fmt::format("mode {} must be contiguous within a line of the swizzle", mode);
+    }
+    return std::nullopt;
+}
+
 /// The matrix is made of blocks of 8 lines. A line is as wide as the swizzle, or 16 bytes without one, and the lines of
 /// a block follow each other. The descriptor has room for one further stride along each mode.
 void requireCanonical(const Layout& part, const std::optional<Swizzle>& swizzle, bool isMnMajor, bool isUmma) {
@@ -40,21 +61,9 @@ void requireCanonical(const Layout& part, const std::optional<Swizzle>& swizzle,
     }
     for (const std::size_t mode : {1 - alongLine, alongLine}) {
         const std::int64_t acrossLine = isMnMajor ? width : 2;
-        const Layout blocks = divide(part[mode], tilerOf(Integer::fixed(mode == alongLine ? acrossLine : lines)));
-        const IntTuple& strides = blocks.stride();
-        if (!strides[0].isLeaf() || !strides[1].isLeaf() || !strides[0].leaf().isStatic() ||
-            !strides[1].leaf().isStatic()) {
-            throw refuse(
-                fmt::format("mode {} needs one static stride within a block and one between blocks; {}", mode, found));
-        }
-        const std::int64_t stride = strides[0].leaf().value();
-        if (mode != alongLine && stride != width) {
-            throw refuse(
-                fmt::format("{} swizzle, neighbours along mode {} must be {} bytes apart, and these are {}; {}",
-                            width == 1 ? "without a" : "with this", mode, 16 * width, 16 * stride, found));
-        }
-        if (mode == alongLine && width > 1 && stride != 1) {
-            throw refuse(fmt::format("mode {} must be contiguous within a line of the swizzle; {}", mode, found));
+        const bool isAlongLine = mode == alongLine;
+        if (const auto fault = faultOfMode(part, mode, isAlongLine ? acrossLine : lines, isAlongLine, width)) {
+            throw refuse(fmt::format("{}; {}", *fault, found));
         }
     }
 }

@@ -65,6 +65,12 @@ bool isRunTimeNumber(const Term& term) {
     return term.real() != nullptr || (term.integer() != nullptr && !term.integer()->isStatic());
 }
 
+/// In C++ an item keeps its type.
+Term asItemOf(const Term& owner, const Term& key, const Term& term, Language language) {
+    const std::optional<Term> before = language == Language::Cpp ? itemAt(owner, key) : std::nullopt;
+    return before && isRunTimeNumber(*before) ? converted(term, *before) : term;
+}
+
 bool hasRunTimeValue(const IntTuple& tuple) {
     return std::ranges::count(tuple.leaves(), Integer::Kind::Dynamic, &Integer::kind) > 0;
 }
@@ -198,10 +204,7 @@ void Interpreter::assignPart(const Statement& statement, const Node& target, con
             target.kind == NodeKind::Index && (target.language == Language::Cpp || owner.container() != nullptr);
         const Term key = isUnderstood ? eagerly(target.children[1], scope)
                                       : Failure{{"this assignment to a part is not understood", {}, target.span}};
-        const auto changed = [&] {
-            const std::optional<Term> before = target.language == Language::Cpp ? itemAt(owner, key) : std::nullopt;
-            return withItem(owner, key, before && isRunTimeNumber(*before) ? converted(term, *before) : term);
-        };
+        const auto changed = [&] { return withItem(owner, key, asItemOf(owner, key, term, target.language)); };
         const Term contents = key.failure() != nullptr ? key : attempt(target.span, changed);
         if (owner.container() != nullptr) {
             refill(*owner.container(), contents, target.span);

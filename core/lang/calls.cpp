@@ -106,6 +106,20 @@ std::optional<std::vector<std::optional<Term>>> matched(std::span<const Paramete
     return given;
 }
 
+/// The overloads that take as many arguments.
+std::vector<const Statement*> candidatesOf(const Routine& routine, const ArgumentList& arguments) {
+    std::vector<const Statement*> candidates;
+    std::ranges::copy_if(routine.definitions, std::back_inserter(candidates), [&](const Statement* function) {
+        const std::vector<Parameter>& parameters = function->signature->parameters;
+        const auto required = std::ranges::count_if(parameters, [](const Parameter& one) {
+            return one.fallback.isAbsent() && !one.isPack && !one.takesKeywords;
+        });
+        return !function->isAside && matched(parameters, arguments) &&
+               (routine.definitions.size() == 1 || std::ssize(arguments.terms) >= required);
+    });
+    return candidates;
+}
+
 } // namespace
 
 Scope& Interpreter::scopeFor(const Callable& callable, const Statement& definition, Place caller) {
@@ -282,15 +296,7 @@ Term Interpreter::call(const Callable& callable, Use& use, Place place) {
     if (callable.self != nullptr) {
         use.arguments.addFirst(*callable.self, use.nameSpan);
     }
-    std::vector<const Statement*> candidates;
-    std::ranges::copy_if(routine.definitions, std::back_inserter(candidates), [&](const Statement* function) {
-        const std::vector<Parameter>& parameters = function->signature->parameters;
-        const auto required = std::ranges::count_if(parameters, [](const Parameter& one) {
-            return one.fallback.isAbsent() && !one.isPack && !one.takesKeywords;
-        });
-        return !function->isAside && matched(parameters, use.arguments) &&
-               (routine.definitions.size() == 1 || std::ssize(use.arguments.terms) >= required);
-    });
+    const std::vector<const Statement*> candidates = candidatesOf(routine, use.arguments);
     if (m_frame->doubt && m_frame->doubt->failure() != nullptr && !candidates.empty() &&
         std::ranges::count(m_active, candidates.front()) > 0) {
         return *m_frame->doubt; // Whether this recursion ends is not known.

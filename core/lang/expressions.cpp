@@ -52,7 +52,7 @@ struct PartFailed : std::exception {
 Term Interpreter::evaluate(const Node& node, Place place) {
     const Scoped depth(m_depth, m_depth + 1);
     step(node.span);
-    Term term = allocated(dispatch(node, place));
+    const Term term = allocated(dispatch(node, place));
     return node.qualifiers == Qualifiers() ? term : term.with(term.qualifiers() | node.qualifiers);
 }
 
@@ -193,7 +193,7 @@ Term Interpreter::comprehension(const Node& node, Place place) {
     std::vector<Term> results;
     for (const Term& item : itemsOf(items)) {
         assign(m_unlisted, node.children[1], item, scope);
-        const Term isKept = node.children[3].isAbsent() ? Integer::fixed(1) : decide(node.children[3], now(scope));
+        Term isKept = node.children[3].isAbsent() ? Integer::fixed(1) : decide(node.children[3], now(scope));
         if (isKept.failure() != nullptr) {
             return isKept;
         }

@@ -92,7 +92,7 @@ Term Interpreter::dim3(const Use& use, Place place) {
     }
     Scope& sides = newScope(Scope::Kind::Object, nullptr);
     sides.description = "dim3";
-    const Term type = *findElementType("u32");
+    const Term type = Term(Integer::dynamic(0)).with(NumberType::Unsigned);
     for (std::size_t axis = 0; const std::string_view name : {"x", "y", "z"}) {
         const Term side = axis < use.arguments.size() ? use[axis] : Integer::dynamic(1);
         bind(sides, name, attempt(use.span, [&] { return converted(side, type); }));

@@ -58,12 +58,12 @@ Term ofIntegers(Operator op, const Term& left, const Term& right, Language langu
     return Term(number).with(type);
 }
 
-bool isIn(const Term& item, const Term& collection) {
+bool isIn(const Term& key, const Term& collection) {
     if (isSequenceOf(collection, Sequence::Kind::Dictionary)) {
-        return itemAt(collection, item).has_value();
+        return itemAt(collection, key).has_value();
     }
     return std::ranges::any_of(collection.sequence() != nullptr ? collection.sequence()->items : itemsOf(collection),
-                               [&](const Term& other) { return isEqual(item, other); });
+                               [&](const Term& other) { return isEqual(key, other); });
 }
 
 bool isIdentical(const Term& left, const Term& right) {

@@ -109,7 +109,7 @@ void Interpreter::doubtAttributes(const Term& owner, Span cause) {
     for (const Scope* scope = owner.scope(); scope != nullptr;
          scope = scope->bases.empty() ? nullptr : scope->bases.front().scope()) {
         for (const auto& [name, history] : scope->bindings) {
-            if (!history.back()->term || history.back()->term->callable() == nullptr) {
+            if (const std::optional<Term>& term = history.back()->term; !term || term->callable() == nullptr) {
                 names.push_back(name);
             }
         }

@@ -46,6 +46,29 @@ Qualifiers qualifiersOfDecltype(const Node& operand, Place place) {
     return variable != nullptr ? variable->qualifiers : Qualifiers{.areUncertain = mayBeReference};
 }
 
+/// `unknown` with the words for a name that nothing declares, and with what the user could define.
+Failure explained(Failure unknown, const Use& use, bool isForeign, const Program& program) {
+    const std::string& path = unknown.path;
+    unknown.cause = Failure::Cause::Missing;
+    unknown.undeclared = use.name;
+    unknown.diagnostic = {
+        fmt::format("unknown name '{}'", shortened(path.substr(path.starts_with('.') ? 1 : 0), 100)),
+        std::string(isForeign && use.isCalled
+                        ? "its module is not CUTLASS's, and imports are not read; paste the function above"
+                        : whyNotModelled(use.name)),
+        use.nameSpan};
+    if (const auto hidden = program.hiddenNames.find(use.name); hidden != program.hiddenNames.end()) {
+        unknown.missing = program.assumptions[hidden->second].macros;
+        unknown.diagnostic.message =
+            fmt::format("'{}' is defined only under an #if that {}", use.name,
+                        unknown.missing.empty() ? "is not understood" : "needs " + join(unknown.missing, " and "));
+        unknown.undeclared.clear();
+    } else if (!unknown.isModule && !use.hasAngles && (!use.isCalled || use.arguments.size() == 0)) {
+        unknown.missing = {std::string(path.starts_with('.') ? unqualified(path) : path)};
+    }
+    return unknown;
+}
+
 } // namespace
 
 Term Interpreter::missing(const std::string& name, Span span, const std::string& message) {
@@ -375,24 +398,7 @@ Term Interpreter::undeclared(Failure unknown, Use& use, Place place) {
         }
     }
     unknown.isModule = isQualified ? unknown.isModule : isLibraryNamespace(path, use.language);
-    unknown.cause = Failure::Cause::Missing;
-    unknown.undeclared = use.name;
-    unknown.diagnostic = {
-        fmt::format("unknown name '{}'", shortened(path.substr(path.starts_with('.') ? 1 : 0), 100)),
-        std::string(isForeign && use.isCalled
-                        ? "its module is not CUTLASS's, and imports are not read; paste the function above"
-                        : whyNotModelled(use.name)),
-        use.nameSpan};
-    if (const auto hidden = m_program.hiddenNames.find(use.name); hidden != m_program.hiddenNames.end()) {
-        unknown.missing = m_program.assumptions[hidden->second].macros;
-        unknown.diagnostic.message =
-            fmt::format("'{}' is defined only under an #if that {}", use.name,
-                        unknown.missing.empty() ? "is not understood" : "needs " + join(unknown.missing, " and "));
-        unknown.undeclared.clear();
-    } else if (!unknown.isModule && !use.hasAngles && (!use.isCalled || use.arguments.size() == 0)) {
-        unknown.missing = {std::string(path.starts_with('.') ? unqualified(path) : path)};
-    }
-    return unknown;
+    return explained(std::move(unknown), use, isForeign, m_program);
 }
 
 } // namespace warplens

@@ -75,9 +75,12 @@ void Interpreter::remarkOnOtherUses() {
 /// The last comes first, since it may call or derive from those above it, and so give them their arguments. What they
 /// change outside themselves is undone, since the program does not run them.
 void Interpreter::survey() {
-    // A place is wanted with the arguments that the program gives it.
-    std::ranges::stable_partition(m_unsurveyed,
-                                  [&](const auto& one) { return !m_keepsPlaces || one.second->target.text != "main"; });
+    // A place is wanted with the arguments that the program gives it, so `main` is entered first.
+    const auto main =
+        std::ranges::find_if(m_unsurveyed, [](const auto& one) { return one.second->target.text == "main"; });
+    if (m_keepsPlaces && main != m_unsurveyed.end()) {
+        std::rotate(main, main + 1, m_unsurveyed.end());
+    }
     tentatively(std::nullopt, [&] {
         while (!m_unsurveyed.empty()) {
             const auto [term, statement] = m_unsurveyed.back();

@@ -98,6 +98,7 @@ std::string coverageOf(const MemoryReport& report) {
 
 std::string remarkOn(const MemoryReport& report) {
     std::vector<std::string> names;
+    names.reserve(report.copies.size());
     for (const CopyReport& copy : report.copies) {
         names.push_back(shortened(copy.name, 48));
     }

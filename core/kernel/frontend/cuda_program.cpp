@@ -99,8 +99,9 @@ CudaProgram::CudaProgram(std::span<const SourceFile> files, std::span<const std:
       m_device(files, definitions, architecture, TranslationUnit::Pass::Device) {
     std::vector<Declaration> declarations = declarationsIn(m_device.tokens());
     // The source's own come before those of its headers.
-    std::ranges::stable_partition(
-        declarations, [&](const Declaration& one) { return m_device.originOf(one.tokens.back().span).has_value(); });
+    std::ranges::sort(declarations, {}, [&](const Declaration& one) {
+        return std::pair(!m_device.originOf(one.tokens.back().span), one.tokens.data());
+    });
     for (const Declaration& declaration : declarations) {
         const std::string name = declaration.scope + std::string(declaration.function);
         const bool hasBody = declaration.tokens.size() >= declaration.head.size() + 2;
@@ -205,7 +206,10 @@ std::vector<std::vector<std::int64_t>> CudaProgram::configurationOf(const std::s
         }
     }
     std::vector<std::vector<std::int64_t>> sides;
-    for (const Node& argument : chosen != nullptr ? itemsOf(chosen->configuration) : std::vector<Node>()) {
+    if (chosen == nullptr) {
+        return sides;
+    }
+    for (const Node& argument : itemsOf(chosen->configuration)) {
         sides.push_back(sidesOf(host().valueOf(argument, chosen->callee.front().span.begin)));
     }
     return sides;

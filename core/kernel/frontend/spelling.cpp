@@ -53,7 +53,8 @@ public:
             const std::optional<std::string> word = token.kind == TokenKind::Name && !isMember
                                                         ? nameAtFileScope(token, place)
                                                         : std::string(textOf(token.span));
-            if (!word || (m_work += word->size()) > 100 * longestSpelling || !m_unit.doubtOn(token).empty()) {
+            m_work += token.text.size();
+            if (!word || m_work > 100 * longestSpelling || !m_unit.doubtOn(token).empty()) {
                 return std::nullopt;
             }
             isAsWritten = isAsWritten && *word == textOf(token.span);

@@ -69,9 +69,13 @@ const Local* LaunchSite::localOf(const Node& node) const {
 }
 
 const Node& LaunchSite::definitionOf(const Node& node) const {
-    const Local* const local = localOf(node);
-    const bool isDefined = local != nullptr && local->value != nullptr && local->value->span.end <= node.span.begin;
-    return isDefined ? definitionOf(*local->value) : node;
+    const Node* definition = &node;
+    for (const Local* local = localOf(node);
+         local != nullptr && local->value != nullptr && local->value->span.end <= definition->span.begin;
+         local = localOf(*definition)) {
+        definition = local->value;
+    }
+    return *definition;
 }
 
 bool LaunchSite::says(const Local& local, std::string_view words) const {
@@ -84,25 +88,29 @@ bool LaunchSite::says(const Node& node, std::string_view words) const {
     return local != nullptr ? says(*local, words) : hasAny(m_unit.tokensIn(node.span), words);
 }
 
-std::vector<std::int64_t> LaunchSite::sizesOf(const Node& node) const {
+std::span<const Node> LaunchSite::extentsOf(const Node& node) const {
     const Node& made = definitionOf(node);
     const Local* const local = localOf(node);
-    const Node* const callee = made.kind == NodeKind::Call ? made.children.data() : nullptr;
-    const Node* const type =
-        local != nullptr && local->typeNode != nullptr && local->typeNode->hasAngles ? local->typeNode : callee;
-    const std::string_view name = type != nullptr ? std::string_view(type->text) : "";
-    if (name == "size" && type->kind == NodeKind::Member) {
-        const std::vector<std::int64_t> sizes = sizesOf(type->children.front());
+    const Node& maker = made.kind == NodeKind::Call ? made.children.front() : made;
+    const Node& type =
+        local != nullptr && local->typeNode != nullptr && local->typeNode->hasAngles ? *local->typeNode : maker;
+    if (type.text == "array" && type.hasAngles && !type.children.empty()) {
+        return std::span(type.children).last(1);
+    }
+    if (type.text == "vector" && made.text == "(" && made.children.size() > 1) {
+        return argumentsOf(made).first(1);
+    }
+    return type.text == "range" || node.kind == NodeKind::List ? argumentsOf(made) : std::span(&node, 1);
+}
+
+std::vector<std::int64_t> LaunchSite::sizesOf(const Node& node) const {
+    const Node& made = definitionOf(node);
+    if (made.kind == NodeKind::Call && made.children.front().kind == NodeKind::Member &&
+        made.children.front().text == "size") {
+        const std::vector<std::int64_t> sizes = sizesOf(made.children.front().children.front());
         return sizes.size() == 1 ? sizes : std::vector<std::int64_t>();
     }
-    std::span<const Node> parts(&node, 1);
-    if (name == "array" && type->hasAngles && !type->children.empty()) {
-        parts = std::span(type->children).last(1);
-    } else if (name == "vector" && made.text == "(" && made.children.size() > 1) {
-        parts = argumentsOf(made).first(1);
-    } else if (name == "range" || node.kind == NodeKind::List) {
-        parts = argumentsOf(made);
-    }
+    const std::span<const Node> parts = extentsOf(node);
     std::vector<std::int64_t> sizes;
     for (const Node& part : parts) {
         const std::optional<std::int64_t> size = m_host.sizeOf(part, part.span.begin);

@@ -59,6 +59,8 @@ public:
 
 private:
     [[nodiscard]] const Local* localOf(const Node& node) const;
+    /// The expressions for the extents of a range, a vector or an array; or else `node` alone.
+    [[nodiscard]] std::span<const Node> extentsOf(const Node& node) const;
     [[nodiscard]] bool says(const Local& local, std::string_view words) const;
     /// The locals that the names in `span` stand for, less those that are declared in it.
     [[nodiscard]] std::vector<const Local*> namedIn(Span span) const;
