@@ -16,7 +16,7 @@ constexpr qsizetype mostBoxes = 6;
 
 } // namespace
 
-Slicer::Slicer(Workspace& workspace, QWidget* parent) : QWidget(parent), m_workspace(workspace) {
+Slicer::Slicer(Workspace& workspace, QWidget* parent) : QWidget(parent), m_workspace(workspace), m_more(new QLabel) {
     auto* const row = new QHBoxLayout(this);
     row->setContentsMargins({});
     row->setSpacing(5);
@@ -30,6 +30,8 @@ Slicer::Slicer(Workspace& workspace, QWidget* parent) : QWidget(parent), m_works
         row->addWidget(box);
         m_boxes.append(box);
     }
+    m_more->setToolTip(tr("Slice the layout in the source to see other parts of these modes"));
+    row->addWidget(m_more);
     refresh();
     connect(&workspace, &Workspace::evaluated, this, &Slicer::refresh);
 }
@@ -47,6 +49,8 @@ void Slicer::refresh() {
             box->setValue(static_cast<int>(m_workspace.figure()->slice[mode]));
         }
     }
+    m_more->setText(tr("and %1 more at 0").arg(std::ssize(extents) - mostBoxes));
+    m_more->setVisible(std::ssize(extents) > mostBoxes);
     setVisible(!extents.empty());
 }
 

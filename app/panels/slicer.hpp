@@ -2,6 +2,7 @@
 
 #include <QWidget>
 
+class QLabel;
 class QSpinBox;
 
 namespace warplens {
@@ -19,6 +20,7 @@ private:
 
     Workspace& m_workspace;
     QList<QSpinBox*> m_boxes;
+    QLabel* m_more; ///< Counts the modes that have no box.
 };
 
 } // namespace warplens

@@ -139,8 +139,7 @@ void Swizzling::requireWidth() const {
         throw InputError(
             fmt::format("the Python DSL applies {} to byte addresses, and the width of the elements is not known",
                         toString(swizzle)),
-            fmt::format("give it with -D {}=16, or 8 to apply the swizzle to the offsets as they are",
-                        elementBitsName));
+            fmt::format("give it, as with -D {0}=16, or in the field of that name", elementBitsName));
     }
 }
 

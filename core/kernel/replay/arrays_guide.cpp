@@ -184,10 +184,15 @@ Inspection ArraysGuide::explain(const Figure& figure, const CellRef& ref) const 
     if (groups.size() > mostLines) {
         remarks.push_back(fmt::format("These are {} of {} steps that touch it.", mostLines, groups.size()));
     }
-    for (const Touch& other : m_timeline->othersOn(*element)) {
+    constexpr std::size_t maxOthers = 6; // The timeline keeps one more.
+    const std::span<const Touch> others = m_timeline->othersOn(*element);
+    for (const Touch& other : others.first(std::min(others.size(), maxOthers))) {
         const Access& access = trace.accesses[other.access];
         remarks.push_back(fmt::format("Elsewhere, {} {} it on line {}.", trace.nameOf({access.block, other.thread}),
                                       opVerbs[access.op], access.line));
+    }
+    if (others.size() > maxOthers) {
+        remarks.emplace_back("Other blocks touch it more often than is listed here.");
     }
     return inspection;
 }

@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::int64_t mostTouches = std::int64_t{1} << 22;
 constexpr std::size_t mostAccesses = std::size_t{1} << 18;
-constexpr std::uint8_t mostOthers = 6;
+constexpr std::uint8_t mostOthers = 7;
 
 template <class Visit>
 void forEachTouch(const Trace& trace, std::size_t place, const Visit& visit) {

@@ -71,8 +71,8 @@ std::string Trace::nameOf(ThreadId id) const {
 }
 
 void Trace::note(std::string text) {
-    if (notes.size() < mostFindings && std::ranges::count(notes, text) == 0) {
-        notes.push_back(std::move(text));
+    if (notes.size() <= mostFindings && std::ranges::count(notes, text) == 0) {
+        notes.push_back(notes.size() < mostFindings ? std::move(text) : "Further notes are left out.");
     }
 }
 
