@@ -71,6 +71,17 @@ Term asItemOf(const Term& owner, const Term& key, const Term& term, Language lan
     return before && isRunTimeNumber(*before) ? converted(term, *before) : term;
 }
 
+/// True for a bit-field, a property, and any attribute of a class with `__setattr__`.
+bool isIntercepted(const Scope& object, std::string_view name) {
+    const Binding* const member = object.member(name);
+    const Statement* const declaration = member != nullptr ? member->statement : nullptr;
+    const bool isDecorated = member != nullptr && declaration == nullptr &&
+                             member->place.scope->kind == Scope::Kind::Class && member->term &&
+                             member->term->failure() != nullptr;
+    return isDecorated || object.member("__setattr__") != nullptr ||
+           (declaration != nullptr && declaration->type.kind == NodeKind::Broken);
+}
+
 bool hasRunTimeValue(const IntTuple& tuple) {
     return std::ranges::count(tuple.leaves(), Integer::Kind::Dynamic, &Integer::kind) > 0;
 }
@@ -175,8 +186,14 @@ void Interpreter::assignMember(const Statement& statement, const Node& target, c
         object != nullptr && target.language == Language::Cpp ? object->member(target.text) : nullptr;
     const Statement* const declaration =
         old != nullptr && old->statement != nullptr && !old->statement->value.isAbsent() ? old->statement : &statement;
-    const Term stored =
-        old != nullptr && old->statement != nullptr ? typed(term, old->statement->type, old->place) : term;
+    Term stored = old != nullptr && old->statement != nullptr ? typed(term, old->statement->type, old->place) : term;
+    if (const std::optional<Term> before = old != nullptr && old->statement == nullptr ? old->term : std::nullopt) {
+        stored = isRunTimeNumber(*before) ? attempt(target.span, [&] { return converted(term, *before); }) : stored;
+    }
+    if (object != nullptr && isIntercepted(*object, target.text)) {
+        stored = Failure{{"what an assignment to this member stores is not followed", {}, target.span}};
+        doubtAttributes(owner, target.span);
+    }
     // A C++ struct is a value, so it is copied. An object that the fragment does not declare comes to be here.
     if (object == nullptr || target.language == Language::Cpp) {
         object = &newScope(Scope::Kind::Object, nullptr);

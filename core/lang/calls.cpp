@@ -192,7 +192,8 @@ void Interpreter::bindParameters(const Statement& function, const Use& use, Scop
     Deduced deduced;
     for (std::size_t i = 0; i < parameters.size(); ++i) {
         if (const std::optional<Term>& term = given[i]) {
-            deduce(parameters[i].type, term->with(Qualifiers()), function.signature->templateParameters, deduced);
+            deduce(parameters[i].type, term->with(Qualifiers{.areUncertain = parameters[i].qualifiers.areUncertain}),
+                   function.signature->templateParameters, deduced);
         }
     }
     if (!function.target.hasAngles) {
@@ -240,13 +241,14 @@ std::optional<int> Interpreter::fit(const Statement& function, const Use& use, S
                 return std::nullopt;
             }
             closeness += closenessToNumber(use[i], *type.get<ElementType>());
+        } else if (type.scope() != nullptr && type.scope()->kind == Scope::Kind::Namespace &&
+                   use[i].integer() != nullptr) {
+            ++closeness; // An enumerator is held as its number, so it fits an `int` as well.
         } else if (type.failure() == nullptr) {
-            if (attempt({},
-                        [&] {
-                            return truth(isSameType(type.with(Qualifiers()), use[i].with(Qualifiers())), Language::Cpp);
-                        })
-                    .integer()
-                    ->number() == 0) {
+            const Term isSame = attempt({}, [&] {
+                return truth(isSameType(type.with(Qualifiers()), use[i].with(Qualifiers())), Language::Cpp);
+            });
+            if (isSame.failure() == nullptr && !isTrue(isSame)) {
                 return std::nullopt;
             }
             closeness += 2;
@@ -334,7 +336,7 @@ Term Interpreter::call(const Callable& callable, Use& use, Place place) {
         return failureAmong(use.arguments.terms)
             .value_or(Failure{{fmt::format(fmt::runtime(why), routine.name()), {}, use.span}});
     }
-    if (mayBeListed(*best) && !noteUse(*best, *bestScope, use.arguments)) {
+    if (mayBeListed(*best) && !noteUse(*best, *bestScope, use.arguments, use.templateArguments.size())) {
         bestScope->isListed = false;
     }
     if (bestScope->isListed) {

@@ -23,6 +23,18 @@ bool carriesState(std::span<const Statement> statements) {
     });
 }
 
+/// True if `items` is a list that has changed `since`, or is an iterator over one.
+bool namesChangedList(const Node& items, Place place, Time since) {
+    if (items.kind == NodeKind::Call) {
+        return isAmong(items.children.front().text, "enumerate zip reversed") &&
+               std::any_of(items.children.begin() + 1, items.children.end(),
+                           [&](const Node& one) { return namesChangedList(one, place, since); });
+    }
+    const Binding* const binding = items.kind == NodeKind::Name ? lookUp(items.text, place) : nullptr;
+    const Container* const list = binding != nullptr && binding->term ? binding->term->container() : nullptr;
+    return list != nullptr && list->cell->member(Container::contentsName)->place.time >= since;
+}
+
 } // namespace
 
 Interpreter::Flow Interpreter::block(std::span<const Statement> statements, Scope& scope) {
@@ -124,7 +136,7 @@ void Interpreter::once(const Statement& statement, const Term& doubt, Scope& sco
             const Term first = items.failure() != nullptr
                                    ? failureAmong({&items, 1}).value_or(items)
                                    : attempt(statement.span, [&] { return itemAt(items, Integer()).value_or(doubt); });
-            assign(m_unlisted, statement.target, first, scope);
+            assign(m_unlisted, statement.target, typed(first, statement.type, now(scope)), scope);
         }
         block(statement.body, scope);
         execute(statement.otherwise, scope);
@@ -144,8 +156,14 @@ Interpreter::Flow Interpreter::repeat(const Statement& statement, Scope& scope) 
                          ? source
                          : attempt(statement.value.span, [&] { return Term::ofItems(itemsOf(source)); });
     const std::vector<Term> items = all.failure() != nullptr ? std::vector<Term>() : itemsOf(all);
+    const Time start = m_clock;
     for (std::size_t round = 0; !m_frame->exit; ++round) {
         step(statement.span);
+        if (isOverItems && round > 0 && namesChangedList(statement.value, now(scope), start)) {
+            m_frame->exit = Failure{
+                {"this loop changes the list that it runs over, which is not followed", {}, statement.value.span}};
+            break;
+        }
         const Term goesOn =
             isOverItems ? truth(round < items.size(), Language::Cpp) : decide(statement.value, now(scope));
         if (const std::optional<Term> failure =
@@ -155,7 +173,7 @@ Interpreter::Flow Interpreter::repeat(const Statement& statement, Scope& scope) 
             break;
         } else {
             if (isOverItems) {
-                assign(m_unlisted, statement.target, items[round], scope);
+                assign(m_unlisted, statement.target, typed(items[round], statement.type, now(scope)), scope);
             }
             const Flow flow = block(statement.body, scope);
             if (flow == Flow::Return || flow == Flow::Break || execute(statement.otherwise, scope) == Flow::Break) {

@@ -128,6 +128,7 @@ constexpr auto intrinsics = std::to_array<Intrinsic>({
     {"is_tuple is_tuple_v", 1, 0, [](Use& use) { return answer(use, isTuple(typeAt(use, 0))); }},
     {"is_layout is_layout_v", 1, 0,
      [](Use& use) { return answer(use, typeAt(use, 0).get<ComposedLayout>() != nullptr); }},
+    {"void_t", 0, 0, [](Use&) -> Term { return Symbol{"void"}; }},
     {"enable_if enable_if_t", 1, 0, enableIf},
     {"remove_cv remove_cv_t remove_const remove_const_t remove_reference remove_reference_t remove_cvref "
      "remove_cvref_t decay decay_t",

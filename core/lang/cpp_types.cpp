@@ -1,6 +1,7 @@
 #include "core/lang/cpp_types.hpp"
 
 #include "core/base/text.hpp"
+#include "core/base/words.hpp"
 #include "core/lang/scope.hpp"
 #include "core/syntax/arithmetic.hpp"
 
@@ -176,6 +177,9 @@ bool isSameType(const Term& left, const Term& right) {
                                   std::min(left.numberType(), right.numberType()) != NumberType::Unspecified;
     if (typeNameOf(left) != typeNameOf(right) || areOtherIntegers) {
         return false;
+    }
+    if (isTuple(left) && left.numberType() != right.numberType() && holds(typeNameOf(left), "?")) {
+        throw InputError("the types of this tuple's integers are not known");
     }
     if (left.qualifiers().areUncertain || right.qualifiers().areUncertain) {
         throw InputError("whether this type is const or a reference is not known", "wrap it in remove_cvref_t");

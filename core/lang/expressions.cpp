@@ -161,7 +161,9 @@ Term Interpreter::index(const Node& node, Place place) {
                                           : withParts(node, bounds, [&] { return sliced(items, bounds); });
     }
     if (items.get<ElementType>() != nullptr) {
-        return Symbol{toString(items) + "[]", "an array type"};
+        return Symbol{
+            fmt::format("{}[{}]", toString(items), inside.isAbsent() ? "" : toString(evaluate(inside, place))),
+            "an array type"};
     }
     const Term key = evaluate(inside, place);
     if (items.get<Tensor>() != nullptr) {
@@ -280,8 +282,9 @@ Term Interpreter::dispatch(const Node& node, Place place) {
     case NodeKind::Real:
         return realOf(node);
     case NodeKind::String:
-        return node.children.empty() ? Term::ofText(node.text)
-                                     : Failure{{"the text of an f-string is not worked out", {}, node.span}};
+        return node.children.empty() && node.text.find_first_of("\\{") == std::string::npos
+                   ? Term::ofText(node.text)
+                   : Failure{{"the text of an f-string or an escape is not worked out", {}, node.span}};
     case NodeKind::Dereference:
         return Failure{{"there is no memory behind this pointer", {}, node.span}};
     case NodeKind::Comma:

@@ -216,7 +216,8 @@ Term Interpreter::compute(Binding& binding) {
     const bool isUnknownType =
         type.failure() != nullptr && type.failure()->missing.size() <= 1 && !type.failure()->path.empty();
     if (type.get<ElementType>() != nullptr || isUnknownType) {
-        return missing(name, statement.target.span, fmt::format("'{}' is declared without a value", name));
+        return typed(missing(name, statement.target.span, fmt::format("'{}' is declared without a value", name)),
+                     statement.type, binding.place);
     }
     return type;
 }

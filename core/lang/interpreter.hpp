@@ -157,6 +157,7 @@ private:
     [[nodiscard]] Term setAttribute(const Use& use);
     void doubtAttributes(const Term& owner, Span cause);
     void remove(const Statement& statement, Scope& scope);
+    void makeEnumerators(const Statement& definition, Scope& type);
     void declareOuter(const Statement& statement, Scope& scope);
     void decorate(const Statement& statement, Term term, Scope& scope);
 
@@ -227,7 +228,7 @@ private:
     [[nodiscard]] Term asAtom(const Term& term, bool isCopy, Span span);
 
     // Which use of a template or a function is listed, and what is never used: survey.cpp
-    bool noteUse(const Statement& definition, Scope& scope, const ArgumentList& arguments);
+    bool noteUse(const Statement& definition, Scope& scope, const ArgumentList& arguments, std::size_t inAngles);
     void remarkOnOtherUses();
     void surveyLambdas(const Node& node, Scope& scope);
     void survey();
@@ -247,7 +248,7 @@ private:
     std::deque<Binding> m_bindings;
     std::deque<Routine> m_routines;
     Scope& m_global;
-    Time m_clock = 0;
+    Time m_clock = 1; ///< The global scope was made at 0.
     Frame m_outermost{.isOutermost = true};
     Frame* m_frame = &m_outermost;
     bool m_isInTurn = true;  ///< False while a value is computed on demand, when calls must have no effects.

@@ -70,6 +70,9 @@ Call callFor(const Use& use) {
 
 /// CuTe's values do not carry C++'s integer types, so the result's is worked out from the arguments.
 NumberType numberTypeOfResult(const Use& use) {
+    if (use.name.starts_with("tuple_size")) {
+        return NumberType::UnsignedLong;
+    }
     std::vector<Term> operands = use.arguments.terms;
     for (const Term& type :
          isAmong(use.name, "Shape Stride Coord tuple") ? use.templateArguments.terms : std::vector<Term>()) {
@@ -116,6 +119,11 @@ Term callFunction(Use& use, bool isMember) {
     supplyPointer(use);
     if (std::optional<Term> failure = failureIn(use)) {
         return *failure;
+    }
+    if (isAmong(use.name, "min max") && use.templateArguments.size() == 1) {
+        for (Term& operand : use.arguments.terms) {
+            operand = converted(operand, use.templateArguments.terms.front());
+        }
     }
     Call call = callFor(use);
     const bool isType = !isMember && isTypeTemplate(use);

@@ -168,6 +168,12 @@ bool isEqual(const Term& left, const Term& right) {
     if (left.get<Iterator>() != nullptr && right.get<Iterator>() != nullptr) {
         throw InputError("pointers are opaque, so they cannot be compared");
     }
+    const auto isEnumerator = [](const Term& term) {
+        return term.scope() != nullptr && term.scope()->member("_value_") != nullptr;
+    };
+    if (isEnumerator(left) || isEnumerator(right)) {
+        return left.scope() == right.scope();
+    }
     const auto isOpaque = [](const Term& term) {
         return (term.sequence() != nullptr && !isTuple(term)) ||
                (term.scope() != nullptr && term.scope()->kind == Scope::Kind::Object);

@@ -62,6 +62,9 @@ void Interpreter::refill(const Container& container, const Term& contents, Span 
 Term Interpreter::callOnContainer(const Term& owner, const Use& use) {
     std::optional<Term> contents;
     Term result = attempt(use.span, [&] {
+        if (!use.isCalled) {
+            throw InputError("a method that is kept for later is not followed");
+        }
         MethodOutcome outcome = callMethod(owner, use);
         contents = std::move(outcome.contents);
         return outcome.result;
@@ -94,7 +97,8 @@ Term Interpreter::dictionary(const Node& node, Place place) {
 
 /// A function that is not known may change the lists that it is given.
 void Interpreter::doubtArguments(const Use& use) {
-    const bool isOfLibrary = isLibraryFunction(use.name, use.language) && mayBeOfLibrary(use.path, use);
+    const bool isOfLibrary =
+        isLibraryFunction(use.name, use.language) && mayBeOfLibrary(use.path, use) && !use.path.starts_with("list.");
     for (const Term& argument :
          isOfLibrary || isAmong(use.name, readers) ? std::span<const Term>() : use.arguments.terms) {
         if (argument.container() != nullptr && argument.failure() == nullptr &&
@@ -119,9 +123,14 @@ void Interpreter::doubtAttributes(const Term& owner, Span cause) {
     }
 }
 
-/// `setattr`, or another function that may change an attribute.
+/// `setattr`, or another function through which an attribute may be changed.
 Term Interpreter::setAttribute(const Use& use) {
     Scope* const object = use.arguments.size() > 0 ? use[0].scope() : nullptr;
+    if (use.name == "type") {
+        const bool isKnown = object != nullptr && object->kind == Scope::Kind::Object && object->bases.size() == 1;
+        return isKnown ? object->bases.front()
+                       : Failure{{"type is understood only for the source's objects", {}, use.span}};
+    }
     if (object != nullptr && use.name == "setattr" && use.arguments.size() == 3 && use[1].text() != nullptr) {
         bind(*object, m_madeNames.emplace_back(*use[1].text()), use[2]).isHidden = true;
         return underscore();
@@ -143,6 +152,30 @@ void Interpreter::remove(const Statement& statement, Scope& scope) {
     } else if (target.kind != NodeKind::Index) {
         assign(m_copied, target,
                Failure{{fmt::format("'{}' has no known value after this", target.text), {}, target.span}}, scope);
+    }
+}
+
+/// The members of an `Enum` are objects, and those with equal values are one.
+void Interpreter::makeEnumerators(const Statement& definition, Scope& type) {
+    std::map<std::string, Scope*> byValue;
+    for (const Statement& member : definition.body) {
+        const std::string& name = member.target.text;
+        Binding* const binding =
+            member.kind == StatementKind::Assignment && !name.starts_with('_') ? type.member(name) : nullptr;
+        if (binding == nullptr) {
+            continue;
+        }
+        const Term value = force(*binding);
+        Scope*& object = byValue[value.failure() != nullptr ? "." + name : toString(value)];
+        if (object == nullptr) {
+            object = &newScope(Scope::Kind::Object, nullptr);
+            object->description = fmt::format("{}.{}", type.description, name);
+            object->bases = {type};
+            bind(*object, "_value_", value);
+            bind(*object, "value", value);
+            bind(*object, "name", Term::ofText(name));
+        }
+        bind(type, name, *object);
     }
 }
 

@@ -37,6 +37,15 @@ bool hasStaticInteger(const Layout& layout) {
                                [](const Mode& mode) { return mode.extent.isStatic() || mode.stride.isStatic(); });
 }
 
+/// A method sees the members as its own `type` declares them.
+bool hidesMembersOf(const Scope& owner, const Scope& type) {
+    const auto isOverridden = [&](const auto& named) {
+        const std::optional<Term>& term = named.second.back()->term;
+        return term && term->callable() != nullptr && type.bindings.contains(named.first);
+    };
+    return &owner != &type && (owner.kind == Scope::Kind::Object || std::ranges::any_of(owner.bindings, isOverridden));
+}
+
 /// Those of `decltype(operand)`.
 Qualifiers qualifiersOfDecltype(const Node& operand, Place place) {
     const Binding* const variable = operand.kind == NodeKind::Name ? lookUp(operand.text, place) : nullptr;
@@ -195,6 +204,8 @@ Term Interpreter::applied(const Term& head, bool isType, Use& use, Place place) 
 }
 
 Term Interpreter::named(const Node& name, Use& use, Place place) {
+    // Python goes from left to right, so a name shows what an earlier call in its expression did.
+    place.time = name.language == Language::Python && m_isInTurn ? std::max(place.time, m_clock) : place.time;
     if (Binding* const binding = lookUp(name.text, place)) {
         const Term head = force(*binding);
         if (const auto hidden = m_program.hiddenChanges.find(name.text); hidden != m_program.hiddenChanges.end()) {
@@ -211,7 +222,10 @@ Term Interpreter::named(const Node& name, Use& use, Place place) {
     if (name.language == Language::Python && isAmong(name.text, "super __name__")) {
         return name.text == "super" ? superOf(place) : Term::ofText("__main__");
     }
-    if (name.language == Language::Python && use.isCalled && isAmong(name.text, "setattr delattr vars")) {
+    if (name.language == Language::Python && use.isCalled && isAmong(name.text, "exec globals")) {
+        doubtAttributes(m_global, use.span);
+    }
+    if (name.language == Language::Python && use.isCalled && isAmong(name.text, "setattr delattr vars type")) {
         return setAttribute(use);
     }
     if (const std::optional<PredefinedMacro> macro =
@@ -242,6 +256,12 @@ Term Interpreter::memberOfScope(Scope& owner, const Node& node, Use& use, Place 
                                 ? self
                                 : nullptr};
             use.isCalled = use.isCalled || signature.isProperty;
+        }
+        if (head.callable() != nullptr && use.isCalled && node.language == Language::Cpp && !node.isScoped &&
+            hidesMembersOf(owner, *binding->place.scope)) {
+            return Failure{{"this method may use a member that was assigned to or overridden, which is not followed",
+                            {},
+                            use.span}};
         }
         return applied(head, binding->statement != nullptr && binding->statement->namesType, use, place);
     }
@@ -277,7 +297,7 @@ Term Interpreter::member(const Node& node, Use& use, Place place) {
         }
         return memberOfScope(*scope, node, use, place);
     }
-    if (owner.container() != nullptr && owner.failure() == nullptr && use.isCalled && !isAmong(use.name, "get index")) {
+    if (owner.container() != nullptr && owner.failure() == nullptr && !isAmong(use.name, "get index")) {
         return callOnContainer(owner, use);
     }
     if (const std::string path = pathOf(ownerNode); owner.get<Iterator>() != nullptr && !path.empty() &&

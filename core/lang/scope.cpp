@@ -17,28 +17,43 @@ Binding* own(const Scope& scope, std::string_view name, Time time) {
     return later == found->second.begin() ? nullptr : *(later - 1);
 }
 
-} // namespace
-
-Binding* Scope::member(std::string_view name, Time time) const {
-    if (Binding* const binding = own(*this, name, time); binding != nullptr || bases.empty()) {
-        return binding;
-    }
-    // Bases may be shared, and namespaces may use each other.
-    std::vector<const Scope*> waiting{this};
-    std::unordered_set<const Scope*> seen{this};
+/// `first` and its bases, depth first. Bases may be shared, and namespaces may use each other.
+std::vector<const Scope*> withBases(const Scope& first) {
+    std::vector<const Scope*> all;
+    std::vector<const Scope*> waiting{&first};
+    std::unordered_set<const Scope*> seen{&first};
     while (!waiting.empty()) {
-        const Scope* const scope = waiting.back();
+        all.push_back(waiting.back());
         waiting.pop_back();
-        if (Binding* const binding = scope != this ? own(*scope, name, endOfTime) : nullptr) {
-            return binding;
-        }
-        for (const Term& base : std::views::reverse(scope->bases)) {
+        for (const Term& base : std::views::reverse(all.back()->bases)) {
             if (base.scope() != nullptr && seen.insert(base.scope()).second) {
                 waiting.push_back(base.scope());
             }
         }
     }
-    return nullptr;
+    return all;
+}
+
+} // namespace
+
+bool Scope::derivesFrom(const Scope& base) const {
+    return std::ranges::count(withBases(*this), &base) > 0;
+}
+
+Binding* Scope::member(std::string_view name, Time time) const {
+    if (Binding* const binding = own(*this, name, time); binding != nullptr || bases.empty()) {
+        return binding;
+    }
+    // Of two classes that have the name, one that derives from the other comes first.
+    Binding* found = nullptr;
+    for (const Scope* scope : withBases(*this)) {
+        Binding* const binding = scope != this ? own(*scope, name, endOfTime) : nullptr;
+        if (binding != nullptr && scope->kind != Kind::Class) {
+            return found != nullptr ? found : binding;
+        }
+        found = binding != nullptr && (found == nullptr || scope->derivesFrom(*found->place.scope)) ? binding : found;
+    }
+    return found;
 }
 
 Binding* lookUp(std::string_view name, Place place) {

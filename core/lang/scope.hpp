@@ -59,6 +59,8 @@ struct Scope {
 
     /// In this scope and its bases.
     [[nodiscard]] Binding* member(std::string_view name, Time time = endOfTime) const;
+    /// Also true for itself.
+    [[nodiscard]] bool derivesFrom(const Scope& base) const;
 };
 
 /// A name as C++ and Python look it up: outwards from `place`. Null if it is not declared.

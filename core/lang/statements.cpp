@@ -216,8 +216,13 @@ void Interpreter::defineRecord(const Statement& statement, Scope& scope) {
         record.label += name + (isPython ? "." : "::");
     }
     record.description = name;
-    bind(scope, name, record);
+    // In Python the name still has its old value while the class is made.
+    bind(scope, isPython ? "" : std::string_view(name), record);
     fill(statement, record);
+    bind(scope, isPython ? std::string_view(name) : "", record);
+    if (isPython && statement.signature->bases.size() == 1 && statement.signature->bases.front().text == "Enum") {
+        makeEnumerators(statement, record);
+    }
     if (isPython && scope.isListed) {
         m_unsurveyed.emplace_back(record, &statement);
     }

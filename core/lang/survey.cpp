@@ -12,10 +12,36 @@
 #include <algorithm>
 
 namespace warplens {
+namespace {
+
+/// Of `count` template arguments, how many come before those that are defaults.
+std::ptrdiff_t withoutDefaults(const Signature& signature, std::size_t count, std::size_t inAngles) {
+    const std::vector<Parameter>& parameters = signature.templateParameters;
+    while (count > inAngles && count <= parameters.size() && !parameters[count - 1].fallback.isAbsent()) {
+        --count;
+    }
+    return static_cast<std::ptrdiff_t>(count);
+}
+
+/// A specialisation goes by its arguments where the template has members of its own.
+std::string labelOf(const Statement& definition, const Routine& routine, std::string_view source) {
+    const auto isPrimary = [](const Statement* other) { return !other->target.hasAngles && !other->body.empty(); };
+    const std::vector<Node>& arguments = definition.target.children;
+    if (definition.kind != StatementKind::Record || !definition.target.hasAngles || arguments.empty() ||
+        std::ranges::none_of(routine.definitions, isPrimary)) {
+        return definition.target.text;
+    }
+    const std::size_t begin = std::min(arguments.front().span.begin, source.size());
+    return fmt::format("{}<{}>", definition.target.text,
+                       shortened(source.substr(begin, arguments.back().span.end - begin), 80));
+}
+
+} // namespace
 
 /// `scope` has the definition's parameters. False if the user has given one of them another value, so that this use is
 /// not the one to list. A method's parameters cannot be replaced, since other methods may have seen its object.
-bool Interpreter::noteUse(const Statement& definition, Scope& scope, const ArgumentList& arguments) {
+bool Interpreter::noteUse(const Statement& definition, Scope& scope, const ArgumentList& arguments,
+                          std::size_t inAngles) {
     constexpr std::size_t maxUses = 64;
     const Signature& signature = *definition.signature;
     Instantiation use{.arguments = arguments};
@@ -45,6 +71,11 @@ bool Interpreter::noteUse(const Statement& definition, Scope& scope, const Argum
     if (uses.size() < maxUses || (fits && std::ranges::none_of(uses, &Instantiation::fitsDefinitions))) {
         use.description = describe(definition.target.text, use.templateArguments);
         if (std::ranges::count(uses, use.description, &Instantiation::description) == 0) {
+            // Where a definition replaces an argument, the defaults are worked out anew.
+            use.templateArguments.erase(use.templateArguments.begin() +
+                                            (fits ? std::ssize(use.templateArguments)
+                                                  : withoutDefaults(signature, use.templateArguments.size(), inAngles)),
+                                        use.templateArguments.end());
             uses.push_back(std::move(use));
         }
     }
@@ -116,7 +147,8 @@ void Interpreter::survey(const Callable& callable, const Statement& definition) 
     scope.isGeneric = scope.isGeneric || definition.signature->isTemplate;
     m_entered.emplace(&definition, &scope);
     const std::string outerLabel = scope.label;
-    scope.label += name + (definition.target.language == Language::Python ? "." : "::");
+    scope.label += labelOf(definition, *callable.routine, m_source) +
+                   (definition.target.language == Language::Python ? "." : "::");
     const Scoped depth(m_depth, m_depth + 1);
     Frame frame{.isBinding = false};
     const Scoped current(m_frame, &frame);

@@ -66,9 +66,15 @@ bool isMoreSpecial(const Statement& candidate, const Statement* chosen) {
             candidate.signature->templateParameters.size() < chosen->signature->templateParameters.size());
 }
 
+/// True if a `void_t` among the `patterns` has no `value` for another reason than a member that is not there.
+bool isUndecided(std::span<const Node> patterns, std::size_t index, const Term& value) {
+    return index < patterns.size() && patterns[index].text == "void_t" && value.failure() != nullptr &&
+           !holds(value.failure()->diagnostic.message, "has no member");
+}
+
 /// Only where the words for the arguments say all that there is to them.
 bool isCacheable(const Term& argument) {
-    return !argument.qualifiers().areUncertain &&
+    return !argument.qualifiers().areUncertain && !wrapsAround(argument.numberType()) &&
            (argument.get<IntTuple>() != nullptr || argument.get<ElementType>() != nullptr ||
             argument.get<Symbol>() != nullptr);
 }
@@ -155,6 +161,9 @@ Term Interpreter::specialise(const Statement& candidate, std::span<const Term> a
             patterns[i].failure() == nullptr) {
             return arguments[i];
         }
+        if (isUndecided(candidate.target.children, i, patterns[i])) {
+            return patterns[i];
+        }
         const bool areNumbers = patterns[i].integer() != nullptr && arguments[i].integer() != nullptr;
         const Term isSame = attempt(candidate.span, [&] {
             return areNumbers ? operate(Operator::Equal, patterns[i], arguments[i], Language::Cpp)
@@ -170,7 +179,10 @@ Term Interpreter::specialise(const Statement& candidate, std::span<const Term> a
 
 void Interpreter::fill(const Statement& record, Scope& scope) {
     for (const Node& base : record.signature->bases) {
-        const Term& term = scope.bases.emplace_back(eagerly(base, scope));
+        const Term given = eagerly(base, scope);
+        const bool isCircular = given.scope() != nullptr && given.scope()->derivesFrom(scope);
+        const Term& term = scope.bases.emplace_back(
+            isCircular ? Failure{{"a class cannot derive from itself", {}, base.span}} : given);
         if (term.scope() != nullptr && !scope.assertion) {
             scope.assertion = term.scope()->assertion;
         }
@@ -198,7 +210,8 @@ Term Interpreter::instantiate(const Callable& callable, Use& use, Place place) {
         }
     }
     const std::pair key(&routine, describe(routine.name(), arguments));
-    if (const auto known = m_instances.find(key); known != m_instances.end() && m_notes.empty()) {
+    const bool isKept = m_notes.empty() && std::ranges::all_of(arguments, isCacheable);
+    if (const auto known = m_instances.find(key); known != m_instances.end() && isKept) {
         return known->second;
     }
     for (const Statement* candidate : routine.definitions) {
@@ -215,7 +228,7 @@ Term Interpreter::instantiate(const Callable& callable, Use& use, Place place) {
         return useLibrary(use).value_or(Failure{{"the source does not define " + key.second, {}, use.nameSpan}});
     }
     if (!failureAmong(arguments) && !chosen->target.hasAngles && use.hasAngles) {
-        noteUse(*chosen, *scope, {});
+        noteUse(*chosen, *scope, {}, use.templateArguments.size());
     }
     if (chosen->kind == StatementKind::Declaration) {
         return typed(evaluate(chosen->value, now(*scope)), chosen->type, now(*scope));
@@ -223,7 +236,7 @@ Term Interpreter::instantiate(const Callable& callable, Use& use, Place place) {
     scope->description = key.second;
     scope->arguments = arguments;
     bind(*scope, chosen->target.text, callable);
-    if (m_notes.empty() && std::ranges::all_of(arguments, isCacheable)) {
+    if (isKept && m_notes.empty()) {
         m_instances.emplace(key, *scope);
     }
     Frame frame{.isBinding = false};

@@ -54,6 +54,16 @@ bool takesAddress(const Node& node) {
            (passesOn && std::ranges::any_of(node.children, takesAddress));
 }
 
+/// By the library's word, or because a template argument is a reference.
+bool changesArgument(const Node& call, std::size_t index) {
+    const Node& callee = call.children.front();
+    const auto isReference = [](const Node& type) { return type.qualifiers.isReference && !type.qualifiers.isConst; };
+    return isAmong(callee.text, "swap tie") || (index == 1 && isAmong(callee.text, "exchange fill clear")) ||
+           (index + 1 == call.children.size() && callee.text == "copy") ||
+           (!callee.text.ends_with("_cast") && callee.text != "forward" &&
+            std::ranges::any_of(callee.children, isReference));
+}
+
 /// False for a call that is known to take its numbers by value, or to leave them alone.
 bool mayTakeReferences(const Node& call) {
     const Node& callee = call.children.front();
@@ -143,7 +153,9 @@ void HiddenChanges::link(const Statement& statement) {
         m_aliases.pointers.erase(name);
     }
     const NameSet sources = storageOf(statement.value);
-    const bool isReference = statement.qualifiers.isReference || statement.qualifiers.areUncertain;
+    const bool isReference =
+        statement.qualifiers.isReference || statement.qualifiers.areUncertain ||
+        (statement.type.kind == NodeKind::Call && statement.type.children.front().text == "decltype");
     const bool isPointer = !sources.empty() && mayPoint(statement.value);
     for (const std::string& name : names) {
         if ((isPointer && !isReference) || (statement.qualifiers.isArray && !statement.value.isAbsent())) {
@@ -188,7 +200,7 @@ void HiddenChanges::addCall(const Node& call, bool isRun, std::vector<Statement>
          ++i) {
         const Node& argument = call.children[i];
         const NameSet names = storageOf(argument);
-        if (mayPoint(argument) || isAmong(callee.text, "swap tie") || (i == 1 && callee.text == "exchange")) {
+        if (mayPoint(argument) || changesArgument(call, i)) {
             addChanges(names, call.span, true, changes);
         } else if (const auto parameter = effects.parameters.find(i - 1); parameter != effects.parameters.end()) {
             addChanges(names, call.span, parameter->second, changes);
@@ -245,7 +257,10 @@ std::vector<Statement> HiddenChanges::after(const Statement& statement) {
         statement.target.kind == NodeKind::Name && m_aliases.pointers.contains(statement.target.text);
     if (statement.kind == StatementKind::Assignment && !movesPointer) {
         written = storageOf(statement.target);
-        addChanges(statement.target.kind == NodeKind::Dereference ? written : NameSet(), statement.span, true, changes);
+        const NodeKind kind = statement.target.kind;
+        const bool isFollowed = kind == NodeKind::Name || kind == NodeKind::Member || kind == NodeKind::Index ||
+                                (kind == NodeKind::Call && statement.target.children.front().text == "data");
+        addChanges(isFollowed ? NameSet() : written, statement.span, true, changes);
     }
     for (const Statement& change : changes) {
         written.insert(change.type.isAbsent() ? change.target.text : "");

@@ -19,6 +19,7 @@ public:
     struct Aliases {
         std::map<std::string, std::set<std::string>> links;
         std::set<std::string> pointers; ///< And arrays, which turn into pointers.
+        std::set<std::string> referenceTypes;
     };
 
     /// A Change for each such name. Functions must pass through here before their calls.

@@ -29,7 +29,7 @@ Node lastNameOf(const Node& qualified) {
 /// members of a base.
 void leaveToConstructor(std::vector<Statement>& members, Span constructor, std::span<const Node> assigned) {
     const Node unknown =
-        brokenNode({"this constructor may set the member, and constructors are not followed"}, constructor);
+        brokenNode({"this may set the member, and constructors and unions are not followed"}, constructor);
     std::set<std::string> declared;
     for (Statement& member : members) {
         declared.insert(member.target.text);
@@ -45,6 +45,17 @@ void leaveToConstructor(std::vector<Statement>& members, Span constructor, std::
                                .value = unknown,
                                .isAside = true});
         }
+    }
+}
+
+/// Takes away the value of a variable whose later changes would not be followed rightly.
+void doubtVariable(Statement& variable, const Node& type, bool isInside) {
+    if (variable.isStatic && isInside) {
+        variable.value = brokenNode({"a static variable keeps its value between calls, which is not followed"},
+                                    variable.target.span);
+    } else if (variable.qualifiers.isArray && isAmong(type.text, "bool short int8_t uint8_t int16_t uint16_t")) {
+        variable.value =
+            brokenNode({"an array of narrow integers is followed only if it is const"}, variable.target.span);
     }
 }
 
@@ -92,6 +103,15 @@ bool CppParser::declaration(Statements& out) {
         signature.isTemplate = true;
         std::ranges::move(parameters(true), std::back_inserter(signature.templateParameters));
     }
+    // A constraint is not worked out, so a call that two overloads could take is refused.
+    const bool isConstrained = signature.isTemplate && m_tokens.sees("requires");
+    while (isConstrained && m_tokens.seesAny("requires && ||")) {
+        m_tokens.take();
+        m_tokens.sees("(") ? m_tokens.skipBrackets() : static_cast<void>(m_expressions.type());
+    }
+    if (isConstrained && m_tokens.seesAny("struct class")) {
+        m_tokens.fail("a function after a constraint");
+    }
     const std::size_t start = m_tokens.position();
     const Specifiers specifiers = skipSpecifiers();
     const bool isRecord = m_tokens.seesAny("struct class union") && !m_tokens.seesAny("* &", 2);
@@ -119,6 +139,7 @@ bool CppParser::declaration(Statements& out) {
 }
 
 Node CppParser::pointersTo(Node type, Qualifiers& found) {
+    found.isReference = found.isReference || m_changes.aliases().referenceTypes.contains(type.text);
     while (m_tokens.seesAny("* & &&") || m_lookahead.specifierLength() > 0) {
         found = found | qualifiersOf(m_tokens.peek());
         if (m_tokens.sees("*") && type.kind != NodeKind::Pointer) {
@@ -200,6 +221,9 @@ void CppParser::alias(Statements& out, Signature signature) {
         parsed.isAside = true;
     }
     endStatement();
+    if (parsed.value.qualifiers.isReference) {
+        m_changes.aliases().referenceTypes.insert(parsed.target.text);
+    }
     out.push_back(std::move(parsed));
 }
 
@@ -226,7 +250,7 @@ Statement CppParser::scope() {
 
 Statement CppParser::record(Signature signature) {
     Statement parsed{StatementKind::Record};
-    m_tokens.take();
+    const Token& word = m_tokens.take();
     skipSpecifiers();
     if (m_tokens.sees(TokenKind::Name)) {
         if (signature.isTemplate) {
@@ -247,8 +271,8 @@ Statement CppParser::record(Signature signature) {
         const Scoped outer(m_record, {.name = parsed.target.text});
         const Scoped inFunction(m_isInFunction, false);
         parsed.body = braces(true);
-        if (m_record.constructor) {
-            leaveToConstructor(parsed.body, *m_record.constructor, m_record.assigned);
+        if (m_record.constructor || word.is("union")) {
+            leaveToConstructor(parsed.body, m_record.constructor.value_or(word.span), m_record.assigned);
         }
     }
     // What it declares after its body is storage.
@@ -330,7 +354,7 @@ Statement CppParser::variable(Node type, Node name) {
         m_tokens.skip(m_tokens.afterBrackets(0).value_or(std::max<std::size_t>(m_lookahead.specifierLength(), 1)));
     }
     if (m_tokens.accept(":")) {
-        static_cast<void>(m_expressions.condition());
+        type = brokenNode({"bit-fields are not followed"}, m_expressions.condition().span);
     }
     const bool isList = isArray || type.text == "array";
     const bool assigns = m_tokens.accept("=");
@@ -348,6 +372,7 @@ Statement CppParser::variable(Node type, Node name) {
                      isArray ? type
                              : type.children[type.children.size() - std::min<std::size_t>(2, type.children.size())]);
     }
+    parsed.value = type.kind == NodeKind::Broken && !parsed.value.isAbsent() ? type : std::move(parsed.value);
     parsed.qualifiers.isArray = isArray;
     if (isArray) {
         parsed.type = parsed.value.isAbsent() ? nodeOf(NodeKind::Pointer, Language::Cpp, std::move(type)) : Node();
@@ -379,9 +404,8 @@ void CppParser::declarators(Statements& out, Signature signature, Specifiers spe
         declared.declarator = m_tokens.spanFrom(begin);
         declared.qualifiers = declared.qualifiers | found;
         declared.isStatic = specifiers.isStatic || trailing.isStatic;
-        if (declared.isStatic && m_isInFunction && !found.isConst && !declared.value.isAbsent()) {
-            declared.value = brokenNode({"a static variable keeps its value between calls, which is not followed"},
-                                        declared.target.span);
+        if (!found.isConst && !declared.value.isAbsent()) {
+            doubtVariable(declared, base, m_isInFunction || m_isInRecord);
         }
         if (signature.isTemplate) {
             m_lookahead.declareTemplate(word);
@@ -435,6 +459,8 @@ void CppParser::captures(Node& lambda, std::size_t end) {
             const Node name = m_expressions.name();
             if (const bool isNew = m_tokens.accept("="); isNew || !isByReference) {
                 copy(name, isNew ? m_expressions.expression() : name);
+                const Node& source = rootOf(lambda.children.back().children.front());
+                m_unparsedChanges.insert(m_unparsedChanges.end(), isByReference ? 1 : 0, changeOf(source, name.span));
             }
         } else if (!isByReference) {
             copiesTheRest = m_tokens.take().is("=") || copiesTheRest;

@@ -7,6 +7,21 @@
 #include "core/syntax/printed_parser.hpp"
 
 namespace warplens {
+namespace {
+
+bool isIn(Span part, Span whole) {
+    return part.begin >= whole.begin && part.end <= whole.end;
+}
+
+bool readsOutsideCalls(const Node& node, std::string_view name) {
+    return node.kind == NodeKind::Name
+               ? node.text == name
+               : node.kind != NodeKind::Call && std::ranges::any_of(node.children, [&](const Node& part) {
+                     return readsOutsideCalls(part, name);
+                 });
+}
+
+} // namespace
 
 CppParser::CppParser(TokenStream& tokens, const Options& options)
     : m_tokens(tokens), m_options(options),
@@ -79,7 +94,14 @@ void CppParser::statement(Statements& out) {
         out[made].assumption = m_tokens.assumptionIn(start, out[made].body.empty() ? m_tokens.position() : start + 1);
     }
     for (std::size_t made = first, end = out.size(); made < end; ++made) {
-        std::ranges::move(m_changes.after(out[made]), std::back_inserter(out));
+        std::vector<Statement> changes = m_changes.after(out[made]);
+        for (const Statement& change : changes) {
+            if (change.reachesParts && isIn(change.span, out[made].value.span) &&
+                readsOutsideCalls(out[made].value, change.target.text)) {
+                out[made].value = change.value;
+            }
+        }
+        std::ranges::move(changes, std::back_inserter(out));
     }
 }
 
@@ -92,6 +114,9 @@ void CppParser::endStatement() {
 void CppParser::dispatch(Statements& out) {
     if (m_tokens.accept(";")) {
         return;
+    }
+    if (m_tokens.sees("goto")) {
+        throw InputError(m_tokens.peek().span, "goto is not followed");
     }
     if (m_tokens.seesAny("public private protected default") && m_tokens.sees(":", 1)) {
         m_tokens.skip(2);
@@ -124,6 +149,7 @@ CppParser::Statements CppParser::braces(bool isRecord) {
 }
 
 CppParser::Statements CppParser::body() {
+    const Scoped inFunction(m_isInFunction, true);
     if (m_tokens.sees("{")) {
         return braces(false);
     }
@@ -187,7 +213,7 @@ Statement CppParser::forLoop() {
         const std::size_t begin = m_tokens.peek().span.begin;
         const Node type = m_expressions.type();
         loop.specifiers = m_tokens.spanFrom(begin);
-        static_cast<void>(pointersTo(type, loop.qualifiers));
+        loop.type = pointersTo(type, loop.qualifiers);
         loop.target = declaredName();
         loop.declarator = m_tokens.spanFrom(loop.specifiers.end);
     }

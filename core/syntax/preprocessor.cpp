@@ -116,6 +116,12 @@ bool Preprocessor::holds(std::span<const Token> condition, Assumption& assumed) 
                 token, isDefined(token.text, assumed) ? predefined(token.text).value_or(PredefinedMacro()).value : 0));
         }
     }
+    for (Token& number : numbers) {
+        // Here only a suffix makes a literal unsigned, and not its base.
+        number.text = number.kind == TokenKind::Number && number.text.find_first_of("uU") == std::string_view::npos
+                          ? "1"
+                          : number.text;
+    }
     numbers.push_back({.span = assumed.span, .startsLine = true});
     return folded(parseCppExpression(numbers)).number.value() != 0;
 }
@@ -248,6 +254,10 @@ void Preprocessor::read(TokenSpan tokens, std::vector<Token>& out) {
             include(part, out);
         } else if (word == "pragma" && part.back().is("once") && isLive()) {
             m_readOnce.insert(tokens.data());
+        } else if (word == "pragma" && part.size() > 4 && part[2].is("pop_macro") &&
+                   m_program.assumptions.size() < UINT16_MAX) {
+            m_macros.restOn(part[4].text, static_cast<std::uint16_t>(m_program.assumptions.size()));
+            m_program.assumptions.push_back({{}, part[2].span, "pop_macro is not followed"});
         } else if (!word.empty()) {
             directive(part, {part.end(), tokens.end() - 1});
         }

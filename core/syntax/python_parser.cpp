@@ -24,6 +24,17 @@ const Node* elementOfMemRange(const Node& annotation) {
     return annotation.children[0].text == "MemRange" ? &first : elementOfMemRange(first);
 }
 
+bool isLazy(const Node& value) {
+    return value.kind == NodeKind::Call
+               ? isAmong(pathOf(value.children.front()), "zip reversed enumerate") ||
+                     (value.children.size() == 1 && isAmong(value.children.front().text, "keys values items"))
+               : value.kind == NodeKind::Comprehension && value.text == "(";
+}
+
+bool isOfInstances(const Node& annotation) {
+    return (annotation.kind == NodeKind::Index ? annotation.children.front() : annotation).text != "ClassVar";
+}
+
 class PythonParser {
 public:
     PythonParser(TokenStream& tokens, const CleanText& text) : m_tokens(tokens), m_expressions(tokens, text) {}
@@ -296,12 +307,16 @@ private:
         while (m_tokens.accept("=")) {
             parts.push_back(m_expressions.expressions());
         }
-        if (parts.size() > 1 && parts.back().kind == NodeKind::Comprehension && parts.back().text == "(" &&
-            parts.front().kind == NodeKind::Name) {
+        if (parts.size() > 1 && isLazy(parts.back()) && parts.front().kind == NodeKind::Name) {
             parts.back() =
-                brokenNode({"a generator is used up as it is read, which is not followed", "make it a tuple or a list"},
+                brokenNode({"a generator, an iterator or a view gives its items as it is read, which is not followed",
+                            "make it a tuple or a list"},
                            parts.back().span);
         }
+        const bool isInitialisable = std::ranges::none_of(parts.back().children, [](const Node& argument) {
+            return argument.kind == NodeKind::Keyword && argument.text == "init" &&
+                   argument.children.front().number.number() == 0;
+        });
         if (parts.size() == 1 && isAnnotated) {
             const Node* const element = elementOfMemRange(annotation);
             out.push_back({.kind = StatementKind::Declaration,
@@ -318,7 +333,7 @@ private:
                            .value = std::move(parts[part]),
                            .isAside = parts[part - 1].kind == NodeKind::Index,
                            .isInPlace = op.has_value(),
-                           .isField = isAnnotated});
+                           .isField = isAnnotated && isOfInstances(annotation) && isInitialisable});
         }
     }
 

@@ -3,10 +3,15 @@
 // From a user's file to what NVRTC is asked, and from its answer to a module.
 
 #include "core/base/file_access.hpp"
-#include "core/kernel/frontend/translation_unit.hpp"
+#include "core/hardware/architecture.hpp"
+#include "core/kernel/frontend/source_file.hpp"
 #include "core/kernel/ptx/module.hpp"
 
 #include <functional>
+
+namespace warplens::frontend {
+class TranslationUnit;
+} // namespace warplens::frontend
 
 namespace warplens::compiler {
 

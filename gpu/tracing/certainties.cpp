@@ -140,10 +140,10 @@ Certainties::Certainties(const Report& report, const Catalogue& catalogue) {
     const std::vector<Array>& arrays = report.setup.arrays;
     const Tolerance tolerance(report.module);
     // The trace under test is no yardstick, or a wrong one would pass as depending on the order.
-    const Trace again = run(report.module, report.setup, catalogue, {.checksRaces = false});
+    const Trace again = run(report.module, report.setup, catalogue, {.runsChecks = false});
     std::optional<Trace> reversed;
     try {
-        reversed = run(report.module, report.setup, catalogue, {.checksRaces = false, .isReversed = true});
+        reversed = run(report.module, report.setup, catalogue, {.runsChecks = false, .isReversed = true});
     } catch (const InputError&) {
         reversed.reset(); // It went a way that cannot be traced.
     }

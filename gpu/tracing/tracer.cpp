@@ -57,7 +57,7 @@ public:
                   const auto [module, kernel] = compiled(tracer, request, sequence, assembles);
                   if (const auto [setup, info] = start.get(); setup != nullptr) {
                       m_result.set_value(run(module, carriedOver(*setup, module, kernel, info), tracer.catalogue,
-                                             {.checksRaces = false}));
+                                             {.runsChecks = false}));
                   }
               } catch (...) {
                   m_result.set_exception(std::current_exception());

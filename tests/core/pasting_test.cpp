@@ -274,4 +274,19 @@ TEST_CASE("the caret means the name as it was last set") {
     CHECK(at("print").empty());
 }
 
+TEST_CASE("a definition reaches the defaults and the members that rest on it") {
+    CHECK(printed(
+              "template <class E, int N = 16 / sizeof(E)> struct T { using L = Layout<Int<N>>; }; using A = T<half_t>;",
+              {.definitions = {"E=float"}, .select = "T::L"}) == "_4:_1");
+    CHECK(printed("template <int N> struct F { static constexpr int v = N * F<N - 1>::v; };\n"
+                  "template <> struct F<0> { static constexpr int v = 1; };",
+                  {.definitions = {"N=5"}, .select = "F::v"}) == "120");
+    CHECK(printed("extern unsigned n; int v = (n - 1) % 7;", {.definitions = {"n=0"}}) == "3");
+}
+
+TEST_CASE("a class may have the name of its base, and cannot derive from itself") {
+    CHECK(printed("class A:\n  n = 4\nclass A(A):\n  m = 2\ncute.make_layout(A().n)") == "_4:_1");
+    CHECK_CONTAINS(printed("struct A : A { int n = 1; }; A a; f(&a); a.m"), "error: ");
+}
+
 } // namespace warplens

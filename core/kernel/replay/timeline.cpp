@@ -127,7 +127,7 @@ void Timeline::follow(const Catalogue& catalogue) {
         return;
     }
     const Trace again = run(report().module, m_start, catalogue,
-                            {.checksRaces = false, .onlyBlock = m_block, .provenance = &m_provenance});
+                            {.runsChecks = false, .onlyBlock = m_block, .provenance = &m_provenance});
     // A kernel that reads the clock may take another way.
     m_knowsSources =
         m_provenance.isWhole() &&

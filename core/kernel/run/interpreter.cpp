@@ -22,7 +22,7 @@ Trace run(const ptx::Module& module, const Setup& setup, const Catalogue& catalo
     if (options.provenance != nullptr) {
         launch.add(provenance.emplace(*options.provenance));
     }
-    if (options.checksRaces) {
+    if (options.runsChecks) {
         ConvergenceCheck convergence;
         launch.add(convergence);
         DefinednessCheck definedness(setup);

@@ -16,7 +16,7 @@ class Provenance;
 
 struct RunOptions {
     /// Also undefined values and convergence. Without them, only faults and hangs are found.
-    bool checksRaces = true;
+    bool runsChecks = true;
     /// Blocks, warps and lanes take their turns from the last to the first, which shows what depends on their order.
     bool isReversed = false;
     std::function<void(std::int64_t blocksDone)> progress;
