@@ -92,6 +92,12 @@ TEST_CASE("a SYCL kernel sees the host's constants and types as a compiler would
         {branches, "w", "-DOTHER=1", 4},
         {"void f(queue& q, int* d) { auto x = 2.0f;", "10 * (1 / x)", "--arg=x=2", 5},
         {"void f(queue& q, int* d) { auto n = v.size();", "n - 5 > 0", "--arg=n=4", 1},
+        {"#define W 8\nvoid f(queue& q, int* d) { constexpr int n = W;\n#undef W\n#define W 4\n", "10 * n + W", "-DT=1",
+         84},
+        {"void f(queue& q, int* d) { const int a = 3, b = 2 * a; [&] { const int a = 10;", "a + b; }); }; h([] { 0",
+         "-DT=1", 16},
+        {"int g = 1; void f(queue& q, int* d) { g = 4; const int n = g;", "n", "--arg=n=4", 4},
+        {"void f(queue& q, int* d) { auto c = 'a';", "sizeof(c) + c", "--arg=c=97", 98},
         {"float measure(); void f(queue& q, int* d) { auto x = measure();", "10 * (1 / x)", "--arg=x=2", 5},
         {"void f(queue& q, int* d, unsigned m) { auto n = 2 * m + 1;", "n - 5 > 0", "--arg=n=4", 1},
         {"void f(queue& q, int* d) { auto x = config.scale;", "10 * (1 / x)", "--arg=x=float(2)", 5},
@@ -116,6 +122,8 @@ TEST_CASE("a SYCL kernel is spoken of in SYCL's words, and what it cannot have i
          {std::pair("h.parallel_for(4, sycl::reduction(p, 0), [=](auto i, auto& r) {}); }",
                     "sycl::reduction is not supported"),
           {"sycl::stream out(9, 9, h); h.single_task([=] { out << 1; }); }", "sycl::stream is not supported"},
+          {"int k = 0; auto g = [=] { return k; }; k = 1; h.single_task([=] { *p = g(); }); }",
+           "k may change after the lambda g"},
           {"h.parallel_for(4, [=](auto i) { p[i] = 0; }); }", "there is no argument for p"}}) {
         CHECK_CONTAINS(runTrace({"-", "--global", "4"}, start + rest).err, words);
     }

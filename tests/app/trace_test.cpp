@@ -252,6 +252,7 @@ int main() { using T = int; const int half = side + 4; const int side = 2 * half
 }
 
 TEST_CASE("a lost update is not called harmless") {
+    CHECK_CONTAINS(traceBody("int slot = *flags; atomicCAS(flags, slot, slot + 1); data[g] = slot;").out, "\"race\"");
     const Outcome counted = traceBody("*flags = *flags + 1;");
     CHECK(counted.code == 1);
     CHECK(!contains(counted.out, "no harm"));

@@ -71,6 +71,8 @@ TEST_CASE("a template takes the arguments of its first launch that is compiled")
          "k<5>"},
         {"void f() { run([&] { constexpr int n = 5; k<n><<<1, 1>>>(); }); }", "k<5>"},
         {"void f() { using T = unsigned long; k<sizeof(T)><<<1, 1>>>(); }", "k<sizeof(unsigned long)>"},
+        {"enum Op { sum, most }; void f() { constexpr auto op = Op::most; k<op><<<1, 1>>>(); }", "k<(Op::most)>"},
+        {"#ifdef __CUDA_ARCH__\n#define N 2\n#else\n#define N 5\n#endif\nvoid f() { k<N><<<1, 1>>>(); }", "k<5>"},
         // Where they are not known, a namesake's are not taken.
         {"constexpr int n = 2; template <int n> void f() { k<n><<<1, 1>>>(); }", "k"},
         {"constexpr int n = 2; struct A { A() { constexpr int n = 5; k<n><<<1, 1>>>(); } };", "k"},

@@ -286,7 +286,7 @@ TEST_CASE("a definition reaches the defaults and the members that rest on it") {
 
 TEST_CASE("a class may have the name of its base, and cannot derive from itself") {
     CHECK(printed("class A:\n  n = 4\nclass A(A):\n  m = 2\ncute.make_layout(A().n)") == "_4:_1");
-    CHECK_CONTAINS(printed("struct A : A { int n = 1; }; A a; f(&a); a.m"), "error: ");
+    CHECK_THROWS_AS(printed("struct A : A { int n = 1; }; A a; f(&a); a.m"), InputError);
 }
 
 } // namespace warplens

@@ -2,7 +2,55 @@
 
 #include "core/base/words.hpp"
 
+#include <span>
+
 namespace warplens::trace {
+namespace {
+
+/// The instruction that receives the result, if the one at `place` is a compare-and-swap or a call of one; else null.
+const ptx::Instruction* receiverOfSwap(const ptx::Module& module, const ptx::Function& function, std::size_t place) {
+    const ptx::Instruction& instruction = function.instructions[place];
+    if (instruction.opcode.starts_with("call") && holds(module.textOf(instruction.text), "atomicCAS")) {
+        const bool isReceived =
+            place + 1 < function.instructions.size() && function.instructions[place + 1].opcode.starts_with("ld.param");
+        return isReceived ? &function.instructions[place + 1] : nullptr;
+    }
+    return instruction.opcode.starts_with("atom") && holds(instruction.opcode, ".cas") ? &instruction : nullptr;
+}
+
+std::vector<int> mentionsOfRegisters(const ptx::Function& function) {
+    std::vector<int> mentions(function.registers);
+    for (const ptx::Instruction& instruction : function.instructions) {
+        for (const ptx::Argument& argument : instruction.arguments) {
+            for (const ptx::Term& term : argument.terms) {
+                if (term.kind == ptx::Term::Kind::Register && term.index < mentions.size()) {
+                    ++mentions[term.index];
+                }
+            }
+        }
+    }
+    return mentions;
+}
+
+} // namespace
+
+TolerantReads::TolerantReads(const ptx::Module& module) {
+    for (const ptx::Function& function :
+         holds(module.text, ".cas") ? std::span(module.functions) : std::span<const ptx::Function>()) {
+        const std::vector<int> mentions = mentionsOfRegisters(function);
+        for (std::size_t place = 0; place < function.instructions.size(); ++place) {
+            const ptx::Instruction* const receiver = receiverOfSwap(module, function, place);
+            if (receiver == nullptr || receiver->arguments.empty() || receiver->arguments.front().terms.empty()) {
+                continue;
+            }
+            const ptx::Term& result = receiver->arguments.front().terms.front();
+            if (result.kind == ptx::Term::Kind::Register && result.index < mentions.size() &&
+                mentions[result.index] == 1) {
+                m_linesOfBlindSwaps.insert(function.instructions[place].line);
+            }
+        }
+    }
+}
 
 bool TolerantReads::mayOccurIn(const ptx::Module& module) {
     const auto has = [&](std::string_view word) { return holds(module.text, word); };
@@ -19,8 +67,9 @@ void TolerantReads::accessed(const ArrayAccess& access) {
     const Request& request = access.request;
     RecentReads& recent = m_recent[access.execution.block.slot][access.execution.warp.number];
     const Bits site = access.execution.site();
+    const bool checksGuess = request.isCompareAndSwap && !m_linesOfBlindSwaps.contains(access.execution.line());
     for (Read& read : recent.ring) {
-        const bool makesTolerant = request.isCompareAndSwap || (request.semantics.isStrong && read.site == site);
+        const bool makesTolerant = checksGuess || (request.semantics.isStrong && read.site == site);
         if (makesTolerant && read.array == access.array && lanesWhere(read.lanes & access.lanes, [&](int lane) {
                                                                return read.offsets[lane] == access.offsets[lane];
                                                            }) != 0) {

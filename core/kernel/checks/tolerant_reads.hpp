@@ -14,6 +14,8 @@ namespace warplens::trace {
 /// It is the instruction that counts, since not every thread gets as far as the swap or has to wait.
 class TolerantReads : public Observer {
 public:
+    explicit TolerantReads(const ptx::Module& module);
+
     /// False if the module has nothing that would make a read tolerant, so that a run need not be observed.
     [[nodiscard]] static bool mayOccurIn(const ptx::Module& module);
 
@@ -38,6 +40,7 @@ private:
 
     std::vector<std::vector<RecentReads>> m_recent; ///< By slot and warp.
     std::unordered_set<Bits> m_sites;
+    std::unordered_set<std::int32_t> m_linesOfBlindSwaps; ///< Nothing looks at their results, so they check no guess.
 };
 
 } // namespace warplens::trace

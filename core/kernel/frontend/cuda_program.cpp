@@ -20,6 +20,17 @@ std::string_view withoutArguments(std::string_view kernel) {
     return kernel.substr(0, kernel.find('<'));
 }
 
+void addKernels(std::span<const Declaration> declarations, std::vector<std::string>& kernels) {
+    for (const Declaration& declaration : declarations) {
+        const std::string name = declaration.scope + std::string(declaration.function);
+        const bool hasBody = declaration.tokens.size() >= declaration.head.size() + 2;
+        if (!declaration.function.empty() && hasBody && declaration.has("__global__") &&
+            std::ranges::count(kernels, name) == 0) {
+            kernels.push_back(name);
+        }
+    }
+}
+
 /// The length of `<<<`, which an editor may have turned into `<< <`; else 0.
 std::size_t lengthOfChevrons(TokenSpan tokens) {
     if (tokens.size() > 1 && tokens[0].is("<<") && tokens[1].is("<")) {
@@ -102,13 +113,12 @@ CudaProgram::CudaProgram(std::span<const SourceFile> files, std::span<const std:
     std::ranges::sort(declarations, {}, [&](const Declaration& one) {
         return std::pair(!m_device.originOf(one.tokens.back().span), one.tokens.data());
     });
-    for (const Declaration& declaration : declarations) {
-        const std::string name = declaration.scope + std::string(declaration.function);
-        const bool hasBody = declaration.tokens.size() >= declaration.head.size() + 2;
-        if (!declaration.function.empty() && hasBody && declaration.has("__global__") &&
-            std::ranges::count(m_kernels, name) == 0) {
-            m_kernels.push_back(name);
-        }
+    addKernels(declarations, m_kernels);
+    // Where only the compiler can decide an `#if`, a kernel may be in any branch.
+    const auto isInDoubt = [](const Assumption& assumption) { return !assumption.doubt.empty(); };
+    const bool mayHaveMore = m_kernels.empty() && std::ranges::any_of(m_device.program().assumptions, isInDoubt);
+    for (std::size_t file = 0; mayHaveMore && file < files.size(); ++file) {
+        addKernels(declarationsIn(allCodeOf(m_device.file(file))), m_kernels);
     }
     const auto hasText = [&](std::string_view text) {
         return std::ranges::any_of(files, [&](const SourceFile& file) { return holds(file.text, text); });

@@ -113,6 +113,8 @@ private:
         case NodeKind::Number:
         case NodeKind::Real:
             return fmt::format("decltype({})", plain(node.span));
+        case NodeKind::String:
+            return m_unit.text().substr(node.span.begin).starts_with('\'') ? Type("char") : std::nullopt;
         case NodeKind::Name: {
             const Local* const local = lookUp(m_locals, node.text, node.span.begin);
             const bool isArray =

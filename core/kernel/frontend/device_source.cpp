@@ -253,10 +253,7 @@ std::vector<SourceFile> devicePartOf(const TranslationUnit& unit, std::string_vi
 
 bool declaresFunction(std::string_view source, std::string_view name) {
     const LexedFile file(source);
-    std::vector<Token> code;
-    for (const TokenSpan part : std::views::filter(file.parts(), isCode)) {
-        code.insert(code.end(), part.begin(), part.end());
-    }
+    const std::vector<Token> code = allCodeOf(file);
     return std::ranges::count(declarationsIn(code), name, &Declaration::function) > 0;
 }
 

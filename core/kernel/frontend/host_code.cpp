@@ -224,7 +224,7 @@ private:
             if (statement.kind == StatementKind::Assignment ||
                 (statement.kind == StatementKind::Change && statement.type.isAbsent())) {
                 if (const Local* changed = lookUp(locals, rootOf(statement.target).text, statement.target.span.begin)) {
-                    locals[changed - locals.data()].isChanged = true;
+                    locals[changed - locals.data()].lastChange = statement.span.begin;
                 }
             }
             const bool isUnread = statement.value.kind == NodeKind::Broken && statement.kind != StatementKind::Change &&

@@ -25,7 +25,7 @@ struct Local {
     const Node* value = nullptr;          ///< That it starts with. A constructor is a call.
     const Statement* statement = nullptr; ///< Null for a parameter.
     bool isPointer = false;
-    bool isChanged = false; ///< It may be, in its function.
+    std::size_t lastChange = 0; ///< Where its function may last change it; or 0.
     bool isGlobal = false;
 };
 

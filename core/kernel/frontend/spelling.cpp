@@ -2,6 +2,7 @@
 
 #include "core/base/words.hpp"
 #include "core/lang/cpp_types.hpp"
+#include "core/syntax/cpp_lookahead.hpp"
 
 #include <fmt/core.h>
 
@@ -27,6 +28,10 @@ std::optional<std::string> spellingOfInteger(std::int64_t number, NumberType typ
     default:
         return std::to_string(number);
     }
+}
+
+bool isArithmetic(const Node& type) {
+    return isAmong(type.text.substr(type.text.rfind(' ') + 1), typeWords) || type.text.ends_with("_t");
 }
 
 /// "a::b::" for a namespace, and nothing for a scope that has no name outside.
@@ -90,11 +95,19 @@ private:
             return spell(tokensOfAlias(*declaration), binding->place);
         }
         const Term value = m_interpreter.answer({NodeKind::Name, name.span, std::string(name.text)}, place).term;
-        // A constant of an enumeration's type is no plain number.
-        if (value.numberType() == NumberType::EitherSign && declaration != nullptr && !declaration->value.isAbsent()) {
-            return spell(m_unit.tokensIn(declaration->value.span), binding->place);
+        const std::optional<std::string> literal =
+            value.integer() != nullptr || isTemplateArgument ? spellingOf(value) : std::nullopt;
+        // A number does not show that it is of an enumeration.
+        if (declaration != nullptr && !declaration->value.isAbsent() && !isArithmetic(declaration->type)) {
+            const std::optional<std::string> source = spell(m_unit.tokensIn(declaration->value.span), binding->place);
+            return source ? "(" + *source + ")" : literal;
         }
-        return value.integer() != nullptr || isTemplateArgument ? spellingOf(value) : std::nullopt;
+        if (isTemplateArgument && literal && local->type != Span() && !isArithmetic(*local->typeNode) &&
+            local->typeNode->text != "auto") {
+            const std::optional<std::string> type = spell(m_unit.tokensIn(local->type), place);
+            return type ? std::optional(fmt::format("{}({})", *type, *literal)) : std::nullopt;
+        }
+        return literal;
     }
 
     /// The type of `using name = type;` or `typedef type name;`, with its qualifiers.

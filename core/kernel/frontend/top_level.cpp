@@ -78,6 +78,14 @@ std::size_t lengthOfOpening(TokenSpan tokens) {
 
 } // namespace
 
+std::vector<Token> allCodeOf(const LexedFile& file) {
+    std::vector<Token> code;
+    for (const TokenSpan part : file.parts()) {
+        code.insert(code.end(), part.begin(), isCode(part) ? part.end() : part.begin());
+    }
+    return code;
+}
+
 std::size_t afterTemplateHead(TokenSpan tokens) {
     std::size_t at = 0;
     while (at + 1 < tokens.size() && tokens[at].is("template") && tokens[at + 1].is("<")) {

@@ -23,6 +23,9 @@ struct Declaration {
 /// Those inside namespaces and `extern "C"` too.
 [[nodiscard]] std::vector<Declaration> declarationsIn(TokenSpan tokens);
 
+/// All of a file but its directives, and so every branch of an `#if`.
+[[nodiscard]] std::vector<Token> allCodeOf(const LexedFile& file);
+
 /// Where a declaration goes on after any `template <…>`.
 [[nodiscard]] std::size_t afterTemplateHead(TokenSpan tokens);
 /// The place of the `<` of the template arguments that end before `end`; or `end`, if there are none.

@@ -38,7 +38,7 @@ bool mayBeOfSystem(std::string_view macro) {
 
 TranslationUnit::TranslationUnit(std::span<const SourceFile> files, std::span<const std::string> definitions,
                                  const Architecture& architecture, Pass pass)
-    : m_files(files), m_bases{0} {
+    : m_files(files), m_bases{0}, m_dependsOnPass(pass == Pass::Host) {
     std::set<std::string_view> templateParameters;
     std::map<std::string_view, std::size_t> indices;
     for (const SourceFile& file : files) {
@@ -147,9 +147,31 @@ std::string_view TranslationUnit::written(Span span) const {
                    : text().substr(span.begin, span.end - span.begin);
 }
 
+std::string TranslationUnit::movable(Span span) const {
+    const std::optional<Span> origin = originOf(span);
+    const auto isLaterChange = [&](TokenSpan part) {
+        return isAmong(directiveOf(part), "define undef") && part.front().span.begin > origin.value_or(Span()).begin;
+    };
+    if (!m_hasChangedMacros || std::ranges::none_of(file(0).parts(), isLaterChange)) {
+        return std::string(written(span));
+    }
+    const std::string_view source = m_files.front().text;
+    std::string moved;
+    std::size_t done = span.begin;
+    std::size_t reached = origin.value_or(Span{source.size()}).begin;
+    for (const Token& token : tokensIn(span)) {
+        const std::size_t next = std::clamp(m_origins[&token - m_tokens.data()].begin, reached, source.size());
+        moved.append(std::ranges::count(source.substr(reached, next - reached), '\n'), '\n');
+        moved.append(m_text, done, token.span.end - done);
+        std::tie(done, reached) = std::pair(token.span.end, next);
+    }
+    return moved;
+}
+
 std::string_view TranslationUnit::lasting(Span span) const {
     const std::string_view asWritten = written(span);
-    const bool isPlain = !m_hasChangedMacros && asWritten.find_first_of("\n/") == std::string_view::npos;
+    const bool isPlain =
+        !m_hasChangedMacros && !m_dependsOnPass && asWritten.find_first_of("\n/") == std::string_view::npos;
     return isPlain ? asWritten : text().substr(span.begin, span.end - span.begin);
 }
 

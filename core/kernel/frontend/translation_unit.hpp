@@ -31,7 +31,9 @@ public:
 
     /// The text that gave these tokens and no others, with its macros and its lines; or else the tokens' own.
     [[nodiscard]] std::string_view written(Span span) const;
-    /// Text that means the same at the end of the source.
+    /// Text with their lines that means the same further down, where a macro may have changed.
+    [[nodiscard]] std::string movable(Span span) const;
+    /// Likewise on one line.
     [[nodiscard]] std::string_view lasting(Span span) const;
     /// Where the tokens stand in the source itself. Nothing if they are from a header.
     [[nodiscard]] std::optional<Span> originOf(Span span) const;
@@ -61,6 +63,7 @@ private:
     std::vector<Span> m_origins; ///< For each token.
     std::set<const Token*> m_kept;
     bool m_hasChangedMacros = false;
+    bool m_dependsOnPass; ///< Its macros may differ from those of the compiler, which makes the device pass.
 };
 
 } // namespace warplens::frontend

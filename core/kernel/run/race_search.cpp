@@ -68,7 +68,7 @@ private:
     const Catalogue& m_catalogue;
     std::optional<std::int64_t> m_onlyBlock;
     RaceReport m_report;
-    TolerantReads m_tolerantReads;
+    TolerantReads m_tolerantReads{m_first.module};
 };
 
 } // namespace

@@ -161,9 +161,10 @@ Kind LaunchSite::kindOf(const Local& local) const {
     }
     const auto varies = [&](const Local* other) {
         const auto index = static_cast<std::size_t>(other - m_locals.data());
-        return index >= m_kinds.size() || m_kinds[index] > Kind::Constant;
+        return index >= m_kinds.size() || m_kinds[index] > Kind::Constant ||
+               (other->isGlobal && !hasAny(m_unit.tokensIn(other->type), "const constexpr"));
     };
-    const bool isFixed = hasAny(type, "const constexpr") || (hasAny(type, "range") && !local.isChanged);
+    const bool isFixed = hasAny(type, "const constexpr") || (hasAny(type, "range") && local.lastChange == 0);
     const bool isDeclared = local.statement != nullptr && local.statement->target.kind == NodeKind::Name &&
                             local.statement->kind == StatementKind::Declaration && !local.statement->value.isAbsent();
     return isFixed && isDeclared && std::ranges::none_of(namedIn(local.declarator), varies) ? Kind::Constant
@@ -206,15 +207,15 @@ Capture LaunchSite::captureOf(const Local& local) const {
     Capture capture{.kind = m_kinds[&local - m_locals.data()], .name = local.name, .storage = local.name};
     capture.line = m_unit.lineOf(local.span);
     if (capture.kind == Kind::Type) {
-        capture.declaration = m_unit.written(local.declarator);
+        capture.declaration = m_unit.movable(local.declarator);
         return capture;
     }
     if (capture.kind == Kind::Constant || capture.kind == Kind::Scalar) {
-        capture.declaration = fmt::format("{} {}", m_unit.written(local.type), m_unit.written(local.declarator));
+        capture.declaration = fmt::format("{} {}", m_unit.movable(local.type), m_unit.movable(local.declarator));
         capture.type = typeOf(local, m_locals, m_unit, m_host).value_or("");
         const TokenSpan rest = m_unit.tokensIn({local.span.end, local.declarator.end});
         for (std::size_t at = 0; at < rest.size() && rest[at].is("["); at = closing(rest, at) + 1) {
-            capture.lengths += m_unit.written(spanOf(rest.subspan(at, closing(rest, at) + 1 - at)));
+            capture.lengths += m_unit.movable(spanOf(rest.subspan(at, closing(rest, at) + 1 - at)));
         }
         return capture;
     }
@@ -264,6 +265,13 @@ std::string LaunchSite::whyNotOf(const Local& local) const {
     }
     if (local.kind == Local::Kind::Method) {
         return fmt::format("a call of a member function, such as {}, is not supported", local.name);
+    }
+    for (const Local* copied :
+         local.value != nullptr && local.value->lambda ? namedIn(local.declarator) : std::vector<const Local*>()) {
+        if (copied->lastChange > local.span.begin) {
+            return fmt::format("{} may change after the lambda {} has captured it, which is not supported",
+                               copied->name, local.name);
+        }
     }
     // After its buffer or its handler may come a range, and then an offset.
     const std::span<const Node> arguments =

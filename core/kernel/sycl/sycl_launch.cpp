@@ -123,6 +123,11 @@ public:
     }
 
     void add(const Capture& capture, const std::string& text) {
+        // A name that hides an earlier one needs a block of its own.
+        if (!m_names.insert(capture.name).second) {
+            m_inner += "{\n";
+            m_closings += '}';
+        }
         m_inner += fmt::format("#line {}\n", capture.line);
         if (capture.kind == Kind::Type || (capture.kind == Kind::Constant && text.empty())) {
             m_inner += capture.declaration + ";\n";
@@ -138,9 +143,10 @@ public:
             throw InputError(fmt::format("the template parameter {} has no value", *m_openTypes.begin()),
                              fmt::format("give it with -D {}=float", *m_openTypes.begin()));
         }
-        return fmt::format(
-            "\n#line {0}\n__global__ void {1}({2}) {{ {3} {{\n{4}#line {0}\nsycl::detail::run<{5}, {6}>({7}); }} }}\n",
-            kernel.line, kernelName, join(m_parameters, ", "), m_outer, m_inner, rank, kernel.hasGroups, kernel.lambda);
+        return fmt::format("\n#line {0}\n__global__ void {1}({2}) {{ {3} {{\n{4}#line {0}\nsycl::detail::run<{5}, "
+                           "{6}>({7}); {8} }} }}\n",
+                           kernel.line, kernelName, join(m_parameters, ", "), m_outer, m_inner, rank, kernel.hasGroups,
+                           kernel.lambda, m_closings);
     }
 
     std::vector<std::string> arguments; ///< Of the CUDA kernel.
@@ -215,6 +221,8 @@ private:
     std::vector<std::string> m_parameters;
     std::string m_outer;
     std::string m_inner;
+    std::set<std::string> m_names;
+    std::string m_closings;
 };
 
 trace::Declared declaredBy(const Capture& capture) {

@@ -134,7 +134,7 @@ SyclKernel SyclProgram::read(const Launch& launch) {
         throw refuse(lambda.span, whyNot);
     }
     SyclKernel kernel{.name = launch.name,
-                      .lambda = std::string(m_unit.written(lambda.span)),
+                      .lambda = m_unit.movable(lambda.span),
                       .line = m_unit.lineOf(lambda.span),
                       .captures = std::move(captures),
                       .openTypes = std::move(openTypes)};
