@@ -46,6 +46,17 @@ bool hidesMembersOf(const Scope& owner, const Scope& type) {
     return &owner != &type && (owner.kind == Scope::Kind::Object || std::ranges::any_of(owner.bindings, isOverridden));
 }
 
+/// An `operator()` without arguments looks like a constructor, and none sees the members that were assigned to.
+bool isUnfollowedCall(const Term& object, const Use& use) {
+    const Scope* const scope = object.scope();
+    return use.language == Language::Cpp && use.isCalled && scope != nullptr &&
+           scope->member("operator()") != nullptr && (use.arguments.size() == 0 || scope->kind == Scope::Kind::Object);
+}
+
+Term unfollowedCall(const Use& use) {
+    return Failure{{"this call of an object is not followed", {}, use.span}};
+}
+
 /// Those of `decltype(operand)`.
 Qualifiers qualifiersOfDecltype(const Node& operand, Place place) {
     const Binding* const variable = operand.kind == NodeKind::Name ? lookUp(operand.text, place) : nullptr;
@@ -172,7 +183,8 @@ Term Interpreter::resolved(const Node& callee, Use& use, Place place) {
         return callee.kind == NodeKind::Name ? named(callee, use, place) : member(callee, use, place);
     }
     const bool isType = callee.kind == NodeKind::Call && callee.children.front().text == "decltype";
-    return applied(evaluate(callee, place), isType, use, place);
+    const Term head = evaluate(callee, place);
+    return !isType && isUnfollowedCall(head, use) ? unfollowedCall(use) : applied(head, isType, use, place);
 }
 
 Term Interpreter::applied(const Term& head, bool isType, Use& use, Place place) {
@@ -208,6 +220,9 @@ Term Interpreter::named(const Node& name, Use& use, Place place) {
     place.time = name.language == Language::Python && m_isInTurn ? std::max(place.time, m_clock) : place.time;
     if (Binding* const binding = lookUp(name.text, place)) {
         const Term head = force(*binding);
+        if (binding->statement != nullptr && !binding->statement->namesType && isUnfollowedCall(head, use)) {
+            return unfollowedCall(use);
+        }
         if (const auto hidden = m_program.hiddenChanges.find(name.text); hidden != m_program.hiddenChanges.end()) {
             note(hidden->second);
         }

@@ -17,6 +17,22 @@ Binding* own(const Scope& scope, std::string_view name, Time time) {
     return later == found->second.begin() ? nullptr : *(later - 1);
 }
 
+bool mentionsAny(const Node& node, std::span<const Parameter> parameters) {
+    return (node.kind == NodeKind::Name && std::ranges::count(parameters, node.text, &Parameter::name) > 0) ||
+           std::ranges::any_of(node.children, [&](const Node& part) { return mentionsAny(part, parameters); });
+}
+
+/// C++ does not look for a bare name in a base that depends on a template parameter.
+bool hasOnlyDependentBases(const Scope& scope) {
+    const auto hasThem = [](const Statement* definition) {
+        const Signature& signature = *definition->signature;
+        return std::ranges::all_of(signature.bases,
+                                   [&](const Node& base) { return mentionsAny(base, signature.templateParameters); });
+    };
+    return scope.kind == Scope::Kind::Struct && scope.routine != nullptr &&
+           std::ranges::all_of(scope.routine->definitions, hasThem);
+}
+
 /// `first` and its bases, depth first. Bases may be shared, and namespaces may use each other.
 std::vector<const Scope*> withBases(const Scope& first) {
     std::vector<const Scope*> all;
@@ -67,6 +83,10 @@ Binding* lookUp(std::string_view name, Place place) {
         // A method does not see the names of its Python class.
         const bool isSkipped = around != nullptr && scope->kind == Scope::Kind::Class;
         if (Binding* const binding = isSkipped ? nullptr : scope->member(name, place.time)) {
+            if (binding->place.scope != scope && hasOnlyDependentBases(*scope)) {
+                Binding* const outside = lookUp(name, {scope->parent, scope->parentTime.value_or(place.time)});
+                return outside != nullptr ? outside : binding;
+            }
             // The variable is the one that was declared before the function, with the value that it has at the call.
             Binding* const latest = valueTime > place.time ? own(*scope, name, valueTime) : nullptr;
             return latest != nullptr && latest->statement == binding->statement ? latest : binding;

@@ -21,6 +21,13 @@ bool readsOutsideCalls(const Node& node, std::string_view name) {
                  });
 }
 
+/// Then one parameter may be a reference to what another changes.
+bool passesTwice(const Node& node, std::string_view name) {
+    const auto isIt = [&](const Node& part) { return part.kind == NodeKind::Name && part.text == name; };
+    return (node.kind == NodeKind::Call && std::ranges::count_if(node.children, isIt) > 1) ||
+           std::ranges::any_of(node.children, [&](const Node& part) { return passesTwice(part, name); });
+}
+
 } // namespace
 
 CppParser::CppParser(TokenStream& tokens, const Options& options)
@@ -97,7 +104,8 @@ void CppParser::statement(Statements& out) {
         std::vector<Statement> changes = m_changes.after(out[made]);
         for (const Statement& change : changes) {
             if (change.reachesParts && isIn(change.span, out[made].value.span) &&
-                readsOutsideCalls(out[made].value, change.target.text)) {
+                (readsOutsideCalls(out[made].value, change.target.text) ||
+                 passesTwice(out[made].value, change.target.text))) {
                 out[made].value = change.value;
             }
         }
@@ -111,12 +119,37 @@ void CppParser::endStatement() {
     }
 }
 
-void CppParser::dispatch(Statements& out) {
-    if (m_tokens.accept(";")) {
-        return;
+/// A `goto` or its label. What is changed between the two has no value after them.
+bool CppParser::jump(Statements& out) {
+    const bool isGoto = m_tokens.sees("goto");
+    if (!isGoto && !(m_tokens.sees(TokenKind::Name) && m_tokens.sees(":", 1))) {
+        return false;
     }
-    if (m_tokens.sees("goto")) {
-        throw InputError(m_tokens.peek().span, "goto is not followed");
+    const Token& label = m_tokens.peek(isGoto ? 1 : 0);
+    const auto [other, isFirst] = m_jumps.try_emplace(label.text, m_tokens.position());
+    const std::size_t position = m_tokens.position();
+    m_tokens.rewind(other->second);
+    const bool isPaired = !isFirst && (isGoto || m_tokens.sees("goto"));
+    m_tokens.rewind(position);
+    if (isPaired) {
+        for (const Node& name : variablesChangedSince(other->second, m_tokens)) {
+            m_unparsedChanges.push_back(changeOf(name, label.span));
+        }
+    }
+    if (isGoto) {
+        const Node why = brokenNode({"goto is not followed"}, label.span);
+        out.push_back({.kind = StatementKind::If,
+                       .value = why,
+                       .body = {{.kind = StatementKind::Return, .span = label.span, .value = why, .isAside = true}},
+                       .isAside = true});
+    }
+    m_tokens.skip(isGoto || isPaired ? 2 : 0);
+    return isGoto || isPaired;
+}
+
+void CppParser::dispatch(Statements& out) {
+    if (m_tokens.accept(";") || jump(out)) {
+        return;
     }
     if (m_tokens.seesAny("public private protected default") && m_tokens.sees(":", 1)) {
         m_tokens.skip(2);

@@ -43,6 +43,7 @@ private:
     [[nodiscard]] Statement assertion();
     void instruction(Statements& out);
     [[nodiscard]] Statement simple();
+    [[nodiscard]] bool jump(Statements& out);
     void endStatement();
 
     // Declarations
@@ -83,6 +84,7 @@ private:
         std::optional<Span> constructor;
         std::vector<Node> assigned; ///< By its constructors.
     } m_record;
+    std::map<std::string_view, std::size_t> m_jumps; ///< Where each label or its `goto` first stood.
     bool m_isInRecord = false;
     bool m_isInFunction = false;
     bool m_isNested = false;

@@ -1,5 +1,6 @@
 #include "core/syntax/python_parser.hpp"
 
+#include "core/base/scoped.hpp"
 #include "core/base/words.hpp"
 #include "core/syntax/cpp_parser.hpp"
 #include "core/syntax/printed_parser.hpp"
@@ -212,7 +213,14 @@ private:
             }
         }
         parsed.signature = std::make_shared<const Signature>(std::move(signature));
+        const Scoped finalReturn(m_finalReturn, {});
         parsed.body = body(word.indent);
+        if (!m_finalReturn.isAbsent()) {
+            parsed.body = {{.kind = StatementKind::If,
+                            .span = m_finalReturn.span,
+                            .value = m_finalReturn,
+                            .body = std::move(parsed.body)}};
+        }
         return parsed;
     }
 
@@ -266,6 +274,9 @@ private:
             m_tokens.skipBrackets();
         }
         Statements statements = body(word.indent);
+        if (word.is("finally") && std::ranges::count(statements, StatementKind::Return, &Statement::kind) > 0) {
+            m_finalReturn = brokenNode({"a return in a finally clause is not followed"}, word.span);
+        }
         if (word.is("except")) {
             out.push_back({.kind = StatementKind::If,
                            .value = brokenNode({"exceptions are not followed"}, word.span),
@@ -386,6 +397,7 @@ private:
 
     TokenStream& m_tokens;
     PythonExpressions m_expressions;
+    Node m_finalReturn; ///< Why the function that is being parsed has no known result, if it has none.
 };
 
 } // namespace
