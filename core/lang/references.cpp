@@ -57,6 +57,14 @@ Term unfollowedCall(const Use& use) {
     return Failure{{"this call of an object is not followed", {}, use.span}};
 }
 
+/// Nothing unless the compiler defines it.
+std::optional<std::int64_t> valueOfCudaMacro(const std::string& name, const Program& program) {
+    const std::optional<PredefinedMacro> macro = name.starts_with("__CUDA") && !program.undefinedMacros.contains(name)
+                                                     ? predefinedMacro(name, program.architecture)
+                                                     : std::nullopt;
+    return macro && macro->isDefined ? std::optional(macro->value) : std::nullopt;
+}
+
 /// Those of `decltype(operand)`.
 Qualifiers qualifiersOfDecltype(const Node& operand, Place place) {
     const Binding* const variable = operand.kind == NodeKind::Name ? lookUp(operand.text, place) : nullptr;
@@ -243,12 +251,8 @@ Term Interpreter::named(const Node& name, Use& use, Place place) {
     if (name.language == Language::Python && use.isCalled && isAmong(name.text, "setattr delattr vars type")) {
         return setAttribute(use);
     }
-    if (const std::optional<PredefinedMacro> macro =
-            name.text.starts_with("__CUDA") && !m_program.undefinedMacros.contains(name.text)
-                ? predefinedMacro(name.text, m_program.architecture)
-                : std::nullopt;
-        macro && macro->isDefined) {
-        return supplied(name.text).value_or(Integer::dynamic(macro->value));
+    if (const std::optional<std::int64_t> value = valueOfCudaMacro(name.text, m_program)) {
+        return supplied(name.text).value_or(Integer::dynamic(*value));
     }
     const bool mayBeForeign = m_hasForeignImport && !m_hasDslImport &&
                               findFunction(name.text, name.language) != nullptr && !isPythonBuiltin(name.text);

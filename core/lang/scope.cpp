@@ -50,6 +50,17 @@ std::vector<const Scope*> withBases(const Scope& first) {
     return all;
 }
 
+/// What a name stands for that was `found` in `scope` or its bases, as they were at `time`.
+Binding* meantBy(Binding& found, const Scope& scope, Time time, Time valueTime) {
+    if (found.place.scope != &scope && hasOnlyDependentBases(scope)) {
+        Binding* const outside = lookUp(found.name, {scope.parent, scope.parentTime.value_or(time)});
+        return outside != nullptr ? outside : &found;
+    }
+    // The variable is the one that was declared before the function, with the value that it has at the call.
+    Binding* const latest = valueTime > time ? own(scope, found.name, valueTime) : nullptr;
+    return latest != nullptr && latest->statement == found.statement ? latest : &found;
+}
+
 } // namespace
 
 bool Scope::derivesFrom(const Scope& base) const {
@@ -83,13 +94,7 @@ Binding* lookUp(std::string_view name, Place place) {
         // A method does not see the names of its Python class.
         const bool isSkipped = around != nullptr && scope->kind == Scope::Kind::Class;
         if (Binding* const binding = isSkipped ? nullptr : scope->member(name, place.time)) {
-            if (binding->place.scope != scope && hasOnlyDependentBases(*scope)) {
-                Binding* const outside = lookUp(name, {scope->parent, scope->parentTime.value_or(place.time)});
-                return outside != nullptr ? outside : binding;
-            }
-            // The variable is the one that was declared before the function, with the value that it has at the call.
-            Binding* const latest = valueTime > place.time ? own(*scope, name, valueTime) : nullptr;
-            return latest != nullptr && latest->statement == binding->statement ? latest : binding;
+            return meantBy(*binding, *scope, place.time, valueTime);
         }
         around = around == nullptr && scope->kind == Scope::Kind::Function ? scope->parent : around;
         place.time = scope->parentTime.value_or(place.time);

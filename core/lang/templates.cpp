@@ -210,8 +210,8 @@ Term Interpreter::instantiate(const Callable& callable, Use& use, Place place) {
         }
     }
     const std::pair key(&routine, describe(routine.name(), arguments));
-    const bool isKept = m_notes.empty() && std::ranges::all_of(arguments, isCacheable);
-    if (const auto known = m_instances.find(key); known != m_instances.end() && isKept) {
+    const bool isKept = std::ranges::all_of(arguments, isCacheable);
+    if (const auto known = m_instances.find(key); isKept && m_notes.empty() && known != m_instances.end()) {
         return known->second;
     }
     for (const Statement* candidate : routine.definitions) {

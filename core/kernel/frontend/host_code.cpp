@@ -271,6 +271,7 @@ private:
                 locals.push_back({.name = copy.text,
                                   .span = copy.span,
                                   .reach = {value.span.end, lambda.span.end},
+                                  .declarator = {copy.span.begin, value.span.end},
                                   .value = &value});
             }
         }

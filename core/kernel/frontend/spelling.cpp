@@ -95,7 +95,7 @@ private:
             return spell(tokensOfAlias(*declaration), binding->place);
         }
         const Term value = m_interpreter.answer({NodeKind::Name, name.span, std::string(name.text)}, place).term;
-        const std::optional<std::string> literal =
+        std::optional<std::string> literal =
             value.integer() != nullptr || isTemplateArgument ? spellingOf(value) : std::nullopt;
         // A number does not show that it is of an enumeration.
         if (declaration != nullptr && !declaration->value.isAbsent() && !isArithmetic(declaration->type)) {

@@ -39,8 +39,9 @@ const Node* makerOf(const Local& local) {
                : nullptr;
 }
 
-bool isMember(const Token& token) {
-    return isAny(*(&token - 1), ". -> ::");
+/// `token` is one of `all`.
+bool isMember(const Token& token, TokenSpan all) {
+    return &token != all.data() && isAny(*(&token - 1), ". -> ::");
 }
 
 } // namespace
@@ -127,8 +128,9 @@ std::vector<const Local*> LaunchSite::namedIn(Span span) const {
     std::vector<const Local*> named;
     for (const Token& token : m_unit.tokensIn(span)) {
         std::span<const Local> outer = m_locals;
-        const Local* local =
-            token.kind == TokenKind::Name && !isMember(token) ? lookUp(outer, token.text, token.span.begin) : nullptr;
+        const Local* local = token.kind == TokenKind::Name && !isMember(token, m_unit.tokens())
+                                 ? lookUp(outer, token.text, token.span.begin)
+                                 : nullptr;
         // What may only seem to be declared inside hides nothing.
         while (local != nullptr && local->kind == Local::Kind::Unread && isIn(local->span.begin, span)) {
             outer = outer.first(local - m_locals.data());
