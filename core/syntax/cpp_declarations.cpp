@@ -50,7 +50,9 @@ void leaveToConstructor(std::vector<Statement>& members, Span constructor, std::
 
 /// Takes away the value of a variable whose later changes would not be followed rightly.
 void doubtVariable(Statement& variable, const Node& type, bool isInside) {
-    if (variable.isStatic && isInside) {
+    if (variable.type.kind == NodeKind::Broken) {
+        variable.value = variable.type;
+    } else if (variable.isStatic && isInside) {
         variable.value = brokenNode({"a static variable keeps its value between calls, which is not followed"},
                                     variable.target.span);
     } else if (variable.qualifiers.isArray && isAmong(type.text, "bool short int8_t uint8_t int16_t uint16_t")) {
@@ -372,7 +374,6 @@ Statement CppParser::variable(Node type, Node name) {
                      isArray ? type
                              : type.children[type.children.size() - std::min<std::size_t>(2, type.children.size())]);
     }
-    parsed.value = type.kind == NodeKind::Broken && !parsed.value.isAbsent() ? type : std::move(parsed.value);
     parsed.qualifiers.isArray = isArray;
     if (isArray) {
         parsed.type = parsed.value.isAbsent() ? nodeOf(NodeKind::Pointer, Language::Cpp, std::move(type)) : Node();
