@@ -249,7 +249,10 @@ std::set<const Local*> LaunchSite::usedBy(const Node& lambda) const {
         }
         // What a copied declaration names is needed. Of any other, the types are.
         const bool isCopied = m_kinds[&local - m_locals.data()] <= Kind::Constant;
-        const std::size_t lengthsEnd = local.value != nullptr ? local.value->span.begin : local.declarator.end;
+        const TokenSpan rest = m_unit.tokensIn({local.span.end, local.declarator.end});
+        const auto value = std::ranges::find_if(rest, [](const Token& token) { return isAny(token, "= {"); });
+        const std::size_t unreadEnd = value != rest.end() ? value->span.begin : local.declarator.end;
+        const std::size_t lengthsEnd = local.value != nullptr ? local.value->span.begin : unreadEnd;
         std::ranges::copy(namedIn(local.type), std::back_inserter(waiting));
         std::ranges::copy(namedIn({local.declarator.begin, isCopied ? local.declarator.end : lengthsEnd}),
                           std::back_inserter(waiting));
