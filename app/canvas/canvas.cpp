@@ -1,8 +1,8 @@
 #include "app/canvas/canvas.hpp"
 
 #include "app/canvas/pixel_surface.hpp"
-#include "core/figure/inspection.hpp"
-#include "core/figure/navigation.hpp"
+#include "core/figure/model/inspection.hpp"
+#include "core/figure/model/navigation.hpp"
 
 #include <QApplication>
 #include <QMouseEvent>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/canvas/glyphs.hpp"
-#include "core/drawing/camera.hpp"
+#include "core/figure/drawing/camera.hpp"
 
 #include <QWidget>
 

@@ -1,10 +1,10 @@
 #include "app/canvas/figure_area.hpp"
 
 #include "app/canvas/canvas.hpp"
-#include "app/document/workspace.hpp"
-#include "app/window/appearance.hpp"
-#include "core/figure/comparison.hpp"
-#include "core/figure/inspection.hpp"
+#include "app/model/workspace.hpp"
+#include "app/widgets/appearance.hpp"
+#include "core/figure/model/comparison.hpp"
+#include "core/figure/model/inspection.hpp"
 
 #include <QHBoxLayout>
 #include <QLabel>

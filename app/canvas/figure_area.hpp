@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/figure/view.hpp"
+#include "core/figure/model/view.hpp"
 
 #include <QSplitter>
 

@@ -1,6 +1,6 @@
 #include "app/canvas/glyphs.hpp"
 
-#include "app/canvas/fonts.hpp"
+#include "app/widgets/fonts.hpp"
 
 #include <QFontMetricsF>
 #include <QImage>

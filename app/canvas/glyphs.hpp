@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/drawing/surface.hpp"
+#include "core/figure/drawing/surface.hpp"
 
 #include <QFont>
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/canvas/pixels.hpp"
-#include "core/drawing/surface.hpp"
+#include "core/figure/drawing/surface.hpp"
 
 #include <vector>
 

@@ -3,7 +3,7 @@
 #include "app/cli/usage.hpp"
 #include "core/base/spelling.hpp"
 #include "core/base/text.hpp"
-#include "core/drawing/page.hpp"
+#include "core/figure/output/page.hpp"
 
 #include <CLI/CLI.hpp>
 #include <fmt/core.h>

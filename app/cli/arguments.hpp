@@ -2,7 +2,7 @@
 
 #include "core/document/route.hpp"
 #include "core/document/study.hpp"
-#include "core/figure/view.hpp"
+#include "core/figure/model/view.hpp"
 #include "core/kernel/trace/trace_plan.hpp"
 
 #include <cstdint>

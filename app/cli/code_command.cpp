@@ -1,6 +1,6 @@
 #include "app/cli/commands.hpp"
 #include "app/cli/invocation.hpp"
-#include "app/process/code_tools.hpp"
+#include "app/platform/process/code_tools.hpp"
 
 #include <iostream>
 

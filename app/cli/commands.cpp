@@ -2,9 +2,9 @@
 
 #include "app/cli/invocation.hpp"
 #include "app/export/export_figure.hpp"
-#include "app/files/standard_output.hpp"
-#include "app/process/janitor.hpp"
-#include "app/process/kernel_compiler.hpp"
+#include "app/platform/files/standard_output.hpp"
+#include "app/platform/process/janitor.hpp"
+#include "app/platform/process/kernel_compiler.hpp"
 #include "core/base/stack.hpp"
 #include "core/base/text.hpp"
 

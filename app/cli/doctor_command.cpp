@@ -1,6 +1,6 @@
 #include "app/cli/commands.hpp"
 #include "app/cli/invocation.hpp"
-#include "app/process/toolkit.hpp"
+#include "app/platform/process/toolkit.hpp"
 #include "core/base/text.hpp"
 #include "gpu/verify/recording.hpp"
 

@@ -1,14 +1,14 @@
 #include "app/cli/invocation.hpp"
 
 #include "app/cli/trace_options.hpp"
-#include "app/files/files.hpp"
-#include "app/files/inputs.hpp"
-#include "app/process/kernel_compiler.hpp"
+#include "app/platform/files/files.hpp"
+#include "app/platform/files/inputs.hpp"
+#include "app/platform/process/kernel_compiler.hpp"
 #include "core/document/study_steps.hpp"
-#include "core/figure/build_figure.hpp"
-#include "core/figure/selection.hpp"
+#include "core/figure/model/selection.hpp"
 #include "core/kernel/frontend/source_file.hpp"
-#include "core/kernel/replay/trace_figure.hpp"
+#include "core/views/trace/trace_figure.hpp"
+#include "core/views/value/build_figure.hpp"
 
 #include <fmt/core.h>
 

@@ -1,10 +1,10 @@
 #pragma once
 
 #include "app/cli/arguments.hpp"
-#include "app/process/worker_process.hpp"
-#include "core/atoms/catalogue.hpp"
+#include "app/platform/process/worker_process.hpp"
+#include "core/cute/atoms/catalogue.hpp"
 #include "core/document/containers.hpp"
-#include "gpu/tracing/tracer.hpp"
+#include "core/kernel/tracer/tracer.hpp"
 
 #include <span>
 #include <string>

@@ -1,7 +1,7 @@
 #include "app/cli/commands.hpp"
 #include "app/cli/invocation.hpp"
 #include "core/document/study_steps.hpp"
-#include "core/memory/output.hpp"
+#include "core/views/banks/output.hpp"
 #include "gpu/verify/timing_claim.hpp"
 
 #include <fmt/core.h>

@@ -1,8 +1,8 @@
 #include "app/cli/commands.hpp"
 #include "app/cli/trace_options.hpp"
 #include "core/base/text.hpp"
-#include "core/kernel/output/reports.hpp"
-#include "gpu/tracing/trace_claim.hpp"
+#include "core/views/trace/reports.hpp"
+#include "gpu/verify/trace_claim.hpp"
 
 #include <iostream>
 

@@ -1,6 +1,6 @@
 #include "app/cli/trace_options.hpp"
 
-#include "app/files/standard_output.hpp"
+#include "app/platform/files/standard_output.hpp"
 #include "core/base/text.hpp"
 #include "core/kernel/replay/timeline.hpp"
 #include "core/kernel/trace/arguments.hpp"

@@ -1,10 +1,10 @@
 #include "app/cli/commands.hpp"
 #include "app/cli/invocation.hpp"
-#include "app/files/standard_output.hpp"
-#include "app/process/warm_worker.hpp"
-#include "gpu/tracing/trace_claim.hpp"
+#include "app/platform/files/standard_output.hpp"
+#include "app/platform/process/warm_worker.hpp"
 #include "gpu/verify/report.hpp"
 #include "gpu/verify/timing_claim.hpp"
+#include "gpu/verify/trace_claim.hpp"
 
 #include <fmt/core.h>
 

@@ -1,6 +1,6 @@
 #include "app/editor/highlighter.hpp"
 
-#include "core/drawing/surface.hpp"
+#include "core/figure/drawing/surface.hpp"
 
 #include <array>
 #include <utility>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/editing/vocabulary.hpp"
-#include "core/figure/view.hpp"
+#include "core/figure/model/view.hpp"
+#include "core/lang/editing/vocabulary.hpp"
 
 #include <QSyntaxHighlighter>
 

@@ -1,6 +1,6 @@
 #include "app/editor/line_margin.hpp"
 
-#include "app/canvas/fonts.hpp"
+#include "app/widgets/fonts.hpp"
 
 #include <QPainter>
 

@@ -1,8 +1,8 @@
 #include "app/editor/source_editor.hpp"
 
-#include "app/canvas/fonts.hpp"
 #include "app/editor/highlighter.hpp"
 #include "app/editor/line_margin.hpp"
+#include "app/widgets/fonts.hpp"
 
 #include <QCompleter>
 #include <QHeaderView>

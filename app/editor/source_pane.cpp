@@ -1,10 +1,10 @@
 #include "app/editor/source_pane.hpp"
 
-#include "app/document/workspace.hpp"
+#include "app/editor/findings_list.hpp"
 #include "app/editor/source_editor.hpp"
-#include "app/panels/findings_list.hpp"
-#include "app/window/appearance.hpp"
-#include "core/kernel/replay/trace_figure.hpp"
+#include "app/model/workspace.hpp"
+#include "app/widgets/appearance.hpp"
+#include "core/views/trace/trace_figure.hpp"
 
 #include <QLabel>
 #include <QScopedValueRollback>

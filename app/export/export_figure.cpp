@@ -5,7 +5,7 @@
 #include "core/base/png.hpp"
 #include "core/base/text.hpp"
 #include "core/document/containers.hpp"
-#include "core/drawing/svg.hpp"
+#include "core/figure/output/svg.hpp"
 
 #include <QFileInfo>
 #include <fmt/core.h>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/document/document.hpp"
-#include "core/drawing/latex.hpp"
+#include "core/figure/output/latex.hpp"
 
 #include <cstdint>
 #include <string>

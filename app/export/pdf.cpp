@@ -1,7 +1,7 @@
 #include "app/export/pdf.hpp"
 
-#include "app/canvas/fonts.hpp"
-#include "core/drawing/vector_surface.hpp"
+#include "app/widgets/fonts.hpp"
+#include "core/figure/output/vector_surface.hpp"
 
 #include <QBuffer>
 #include <QFontMetricsF>

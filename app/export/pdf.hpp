@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/drawing/page.hpp"
+#include "core/figure/output/page.hpp"
 
 #include <string>
 

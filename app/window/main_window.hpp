@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/export/export_figure.hpp"
-#include "app/process/worker_process.hpp"
+#include "app/platform/process/worker_process.hpp"
 
 #include <QMainWindow>
 

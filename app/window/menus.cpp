@@ -1,18 +1,18 @@
 #include "app/window/menus.hpp"
 
 #include "app/canvas/canvas.hpp"
-#include "app/document/preferences.hpp"
 #include "app/editor/source_editor.hpp"
-#include "app/panels/figure_bar.hpp"
-#include "app/panels/register_pane.hpp"
-#include "app/panels/trace_bar.hpp"
-#include "app/window/appearance.hpp"
-#include "app/window/dialogs.hpp"
+#include "app/model/preferences.hpp"
+#include "app/panels/figure/figure_bar.hpp"
+#include "app/panels/inspector/register_pane.hpp"
+#include "app/panels/kernel/trace_bar.hpp"
+#include "app/widgets/appearance.hpp"
+#include "app/widgets/dialogs.hpp"
 #include "app/window/main_window.hpp"
 #include "app/window/tab.hpp"
 #include "app/window/tabs.hpp"
 #include "core/base/text.hpp"
-#include "core/lessons/lesson.hpp"
+#include "core/document/lessons/lesson.hpp"
 
 #include <QActionGroup>
 #include <QApplication>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "app/document/document_file.hpp"
-#include "app/document/verifier.hpp"
+#include "app/model/document_file.hpp"
+#include "app/model/verifier.hpp"
 
 #include <QPointer>
 #include <QWidget>

@@ -1,10 +1,10 @@
 #include "app/window/tabs.hpp"
 
-#include "app/document/preferences.hpp"
-#include "app/files/files.hpp"
-#include "app/panels/kernel_pane.hpp"
-#include "app/window/appearance.hpp"
-#include "app/window/dialogs.hpp"
+#include "app/model/preferences.hpp"
+#include "app/panels/kernel/kernel_pane.hpp"
+#include "app/platform/files/files.hpp"
+#include "app/widgets/appearance.hpp"
+#include "app/widgets/dialogs.hpp"
 #include "app/window/tab.hpp"
 
 #include <QFileDialog>

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "app/document/recovery.hpp"
+#include "app/model/recovery.hpp"
 #include "core/document/containers.hpp"
-#include "core/editing/vocabulary.hpp"
+#include "core/lang/editing/vocabulary.hpp"
 
 #include <QTabWidget>
 #include <QTimer>

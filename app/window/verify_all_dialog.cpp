@@ -1,8 +1,8 @@
 #include "app/window/verify_all_dialog.hpp"
 
-#include "app/files/files.hpp"
-#include "app/window/appearance.hpp"
-#include "app/window/dialogs.hpp"
+#include "app/platform/files/files.hpp"
+#include "app/widgets/appearance.hpp"
+#include "app/widgets/dialogs.hpp"
 #include "core/base/text.hpp"
 #include "gpu/verify/report.hpp"
 

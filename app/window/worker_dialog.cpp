@@ -1,6 +1,6 @@
 #include "app/window/worker_dialog.hpp"
 
-#include "app/window/appearance.hpp"
+#include "app/widgets/appearance.hpp"
 #include "core/base/text.hpp"
 
 #include <QComboBox>

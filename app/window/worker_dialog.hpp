@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/document/gpu_session.hpp"
+#include "app/model/gpu_session.hpp"
 
 #include <QDialog>
 

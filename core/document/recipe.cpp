@@ -1,12 +1,12 @@
 #include "core/document/recipe.hpp"
 
-#include "core/atoms/recognition.hpp"
 #include "core/base/cancellation.hpp"
 #include "core/base/text.hpp"
+#include "core/cute/atoms/recognition.hpp"
 #include "core/document/study_choices.hpp"
 #include "core/document/study_steps.hpp"
-#include "core/figure/build_figure.hpp"
-#include "core/figure/layout_figure.hpp"
+#include "core/views/layout/layout_figure.hpp"
+#include "core/views/value/build_figure.hpp"
 
 #include <fmt/core.h>
 

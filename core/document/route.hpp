@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/lang/evaluator.hpp"
+#include "core/lang/eval/evaluator.hpp"
 
 #include <string>
 #include <vector>

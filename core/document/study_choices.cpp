@@ -3,7 +3,7 @@
 #include "core/base/text.hpp"
 #include "core/base/words.hpp"
 #include "core/document/route.hpp"
-#include "core/memory/memory_report.hpp"
+#include "core/views/banks/memory_report.hpp"
 
 #include <algorithm>
 #include <cctype>

@@ -3,7 +3,7 @@
 // What a source offers for a study.
 
 #include "core/document/study.hpp"
-#include "core/lang/evaluator.hpp"
+#include "core/lang/eval/evaluator.hpp"
 
 namespace warplens {
 

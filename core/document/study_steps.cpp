@@ -3,11 +3,11 @@
 #include "core/base/text.hpp"
 #include "core/document/route.hpp"
 #include "core/document/study_choices.hpp"
-#include "core/figure/build_figure.hpp"
-#include "core/figure/selection.hpp"
-#include "core/memory/banks_figure.hpp"
-#include "core/memory/handover_figure.hpp"
-#include "core/memory/way_figure.hpp"
+#include "core/figure/model/selection.hpp"
+#include "core/views/banks/banks_figure.hpp"
+#include "core/views/compare/handover_figure.hpp"
+#include "core/views/value/build_figure.hpp"
+#include "core/views/way/way_figure.hpp"
 
 #include <fmt/core.h>
 

@@ -3,8 +3,8 @@
 // From a study to its findings, and from those to a figure.
 
 #include "core/document/study.hpp"
-#include "core/figure/figure.hpp"
-#include "core/lang/evaluator.hpp"
+#include "core/figure/model/figure.hpp"
+#include "core/lang/eval/evaluator.hpp"
 
 namespace warplens {
 

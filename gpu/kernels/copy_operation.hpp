@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/atoms/copy_atom.hpp"
+#include "core/cute/atoms/copy_atom.hpp"
 #include "gpu/kernels/kernel.hpp"
 
 namespace warplens {

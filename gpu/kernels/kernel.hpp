@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/analysis/memory_tile.hpp"
+#include "core/cute/analysis/memory_tile.hpp"
 #include "gpu/kernels/target.hpp"
 
 #include <cstdint>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/analysis/descriptor.hpp"
-#include "core/atoms/tiled_mma.hpp"
+#include "core/cute/analysis/descriptor.hpp"
+#include "core/cute/atoms/tiled_mma.hpp"
 #include "gpu/kernels/mma_operation.hpp"
 #include "gpu/kernels/tiled_mover.hpp"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/atoms/mma_atom.hpp"
+#include "core/cute/atoms/mma_atom.hpp"
 #include "gpu/kernels/kernel.hpp"
 
 namespace warplens {

@@ -1,9 +1,9 @@
 #include "gpu/kernels/tiled_mover.hpp"
 
-#include "core/algebra/composition.hpp"
-#include "core/algebra/inverse.hpp"
 #include "core/base/diagnostic.hpp"
-#include "core/layout/rearrange.hpp"
+#include "core/cute/algebra/composition.hpp"
+#include "core/cute/algebra/inverse.hpp"
+#include "core/cute/layout/rearrange.hpp"
 #include "gpu/kernels/no_probe.hpp"
 
 #include <fmt/core.h>

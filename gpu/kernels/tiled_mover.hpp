@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/atoms/tiled_copy.hpp"
+#include "core/cute/atoms/tiled_copy.hpp"
 #include "gpu/kernels/copy_operation.hpp"
 
 namespace warplens {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/memory/banks.hpp"
+#include "core/hardware/banks.hpp"
 #include "gpu/probes/probe.hpp"
 
 namespace warplens {

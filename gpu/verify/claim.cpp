@@ -1,8 +1,8 @@
 #include "gpu/verify/claim.hpp"
 
-#include "core/atoms/copy_recognition.hpp"
-#include "core/atoms/instantiate.hpp"
-#include "core/atoms/recognition.hpp"
+#include "core/cute/atoms/copy_recognition.hpp"
+#include "core/cute/atoms/instantiate.hpp"
+#include "core/cute/atoms/recognition.hpp"
 #include "gpu/kernels/no_probe.hpp"
 #include "gpu/verify/claims.hpp"
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/analysis/evidence.hpp"
-#include "core/atoms/catalogue.hpp"
+#include "core/cute/atoms/catalogue.hpp"
 #include "core/document/route.hpp"
+#include "core/figure/model/evidence.hpp"
 #include "gpu/probes/probe.hpp"
 
 #include <functional>

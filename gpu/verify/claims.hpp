@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/analysis/descriptor.hpp"
+#include "core/cute/analysis/descriptor.hpp"
 #include "gpu/kernels/mma_operation.hpp"
 #include "gpu/verify/claim.hpp"
 

@@ -1,6 +1,6 @@
 // Claims about one copying instruction, and about a TiledCopy.
 
-#include "core/figure/copy_figure.hpp"
+#include "core/views/copy/copy_figure.hpp"
 #include "gpu/kernels/no_probe.hpp"
 #include "gpu/probes/copy_probe.hpp"
 #include "gpu/probes/tiled_copy_probe.hpp"

@@ -1,7 +1,7 @@
 #include "gpu/verify/judge.hpp"
 
 #include "core/base/diagnostic.hpp"
-#include "core/layout/flat_layout.hpp"
+#include "core/cute/layout/flat_layout.hpp"
 
 #include <fmt/core.h>
 

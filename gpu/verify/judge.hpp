@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/analysis/evidence.hpp"
+#include "core/figure/model/evidence.hpp"
 #include "gpu/probes/wiring.hpp"
 
 #include <functional>

@@ -1,7 +1,7 @@
 // The claim of a TiledMMA, and the way of its operands through shared memory.
 
-#include "core/atoms/copy_recognition.hpp"
 #include "core/base/text.hpp"
+#include "core/cute/atoms/copy_recognition.hpp"
 #include "gpu/kernels/no_probe.hpp"
 #include "gpu/probes/matmul_probe.hpp"
 #include "gpu/verify/claims.hpp"

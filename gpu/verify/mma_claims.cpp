@@ -1,9 +1,9 @@
 // Claims about one multiplying instruction, and about where wgmma reads shared memory.
 
-#include "core/atoms/instantiate.hpp"
 #include "core/base/text.hpp"
-#include "core/figure/layout_figure.hpp"
-#include "core/layout/rearrange.hpp"
+#include "core/cute/atoms/instantiate.hpp"
+#include "core/cute/layout/rearrange.hpp"
+#include "core/views/layout/layout_figure.hpp"
 #include "gpu/probes/mma_probe.hpp"
 #include "gpu/probes/wgmma_probe.hpp"
 #include "gpu/verify/claims.hpp"

@@ -2,7 +2,7 @@
 
 #include "core/base/json.hpp"
 #include "core/base/text.hpp"
-#include "core/figure/inspection.hpp"
+#include "core/figure/model/inspection.hpp"
 
 #include <fmt/core.h>
 

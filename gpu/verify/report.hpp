@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/figure/figure.hpp"
+#include "core/figure/model/figure.hpp"
 #include "gpu/verify/verification.hpp"
 
 namespace warplens {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/memory/memory_report.hpp"
+#include "core/views/banks/memory_report.hpp"
 #include "gpu/verify/claim.hpp"
 
 namespace warplens {

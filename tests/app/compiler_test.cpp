@@ -1,6 +1,6 @@
 // A trace is of the program that nvcc would compile.
 
-#include "app/process/toolkit.hpp"
+#include "app/platform/process/toolkit.hpp"
 #include "core/kernel/trace/report.hpp"
 #include "tests/app/project.hpp"
 #include "tests/app/window_driver.hpp"

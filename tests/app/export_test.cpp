@@ -1,5 +1,5 @@
-#include "app/files/files.hpp"
-#include "core/drawing/page.hpp"
+#include "app/platform/files/files.hpp"
+#include "core/figure/output/page.hpp"
 #include "tests/app/harness.hpp"
 #include "tests/app/window_driver.hpp"
 #include "tests/support/catch.hpp"

@@ -1,4 +1,4 @@
-#include "app/files/files.hpp"
+#include "app/platform/files/files.hpp"
 #include "tests/app/harness.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/inputs.hpp"

@@ -1,6 +1,6 @@
 // Verifying in the window: the route, the worker's settings, the whole catalogue and reports.
 
-#include "app/files/files.hpp"
+#include "app/platform/files/files.hpp"
 #include "tests/app/harness.hpp"
 #include "tests/app/window_driver.hpp"
 #include "tests/support/catch.hpp"

@@ -1,6 +1,6 @@
 #include "tests/app/harness.hpp"
 
-#include "app/process/worker_process.hpp"
+#include "app/platform/process/worker_process.hpp"
 #include "tests/support/catch.hpp"
 
 #include <QApplication>

@@ -1,6 +1,6 @@
 #include "tests/app/kernels.hpp"
 
-#include "app/process/toolkit.hpp"
+#include "app/platform/process/toolkit.hpp"
 #include "core/base/text.hpp"
 #include "tests/support/catch.hpp"
 

@@ -1,7 +1,7 @@
 // Each row of docs/limits.md has cases here, which go past it under a cap on CPU time and on memory.
 
-#include "app/process/run_tool.hpp"
-#include "app/process/toolkit.hpp"
+#include "app/platform/process/run_tool.hpp"
+#include "app/platform/process/toolkit.hpp"
 #include "core/base/text.hpp"
 #include "gpu/protocol/job.hpp"
 #include "tests/app/harness.hpp"

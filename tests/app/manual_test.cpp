@@ -1,4 +1,4 @@
-#include "app/files/files.hpp"
+#include "app/platform/files/files.hpp"
 #include "core/base/text.hpp"
 #include "core/base/words.hpp"
 #include "tests/app/kernels.hpp"

@@ -1,7 +1,7 @@
 // `banks` and `compare`, the Memory panel, and timing on a GPU.
 
-#include "app/files/files.hpp"
-#include "app/process/warm_worker.hpp"
+#include "app/platform/files/files.hpp"
+#include "app/platform/process/warm_worker.hpp"
 #include "gpu/verify/timing_claim.hpp"
 #include "tests/app/kernels.hpp"
 #include "tests/app/window_driver.hpp"

@@ -1,5 +1,5 @@
-#include "app/files/files.hpp"
-#include "app/process/toolkit.hpp"
+#include "app/platform/files/files.hpp"
+#include "app/platform/process/toolkit.hpp"
 #include "core/base/text.hpp"
 #include "tests/app/harness.hpp"
 #include "tests/app/manual.hpp"

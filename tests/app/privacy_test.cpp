@@ -1,6 +1,6 @@
 // Nothing leaves, and nothing is read or replaced, unless the user asked.
 
-#include "app/files/files.hpp"
+#include "app/platform/files/files.hpp"
 #include "tests/app/project.hpp"
 #include "tests/app/window_driver.hpp"
 #include "tests/support/catch.hpp"

@@ -1,9 +1,9 @@
 // Every kind of probe: on a GPU, against what a GPU once answered, and through ptxas.
 
-#include "app/files/files.hpp"
-#include "app/process/code_tools.hpp"
-#include "app/process/toolkit.hpp"
-#include "app/process/warm_worker.hpp"
+#include "app/platform/files/files.hpp"
+#include "app/platform/process/code_tools.hpp"
+#include "app/platform/process/toolkit.hpp"
+#include "app/platform/process/warm_worker.hpp"
 #include "gpu/kernels/emulation.hpp"
 #include "gpu/probes/timing_probe.hpp"
 #include "gpu/verify/report.hpp"

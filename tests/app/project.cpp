@@ -1,6 +1,6 @@
 #include "tests/app/project.hpp"
 
-#include "app/files/files.hpp"
+#include "app/platform/files/files.hpp"
 #include "core/base/text.hpp"
 
 namespace warplens {

@@ -1,9 +1,9 @@
 // SYCL programs, several launches, and the code behind a figure.
 
-#include "app/files/files.hpp"
-#include "app/process/toolkit.hpp"
+#include "app/platform/files/files.hpp"
+#include "app/platform/process/toolkit.hpp"
 #include "core/base/text.hpp"
-#include "core/lessons/lesson.hpp"
+#include "core/document/lessons/lesson.hpp"
 #include "tests/app/kernels.hpp"
 #include "tests/support/catch.hpp"
 

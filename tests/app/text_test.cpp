@@ -1,6 +1,6 @@
 // Bytes into text on the way in, and text into bytes that cannot steer a terminal on the way out.
 
-#include "app/files/files.hpp"
+#include "app/platform/files/files.hpp"
 #include "core/base/text.hpp"
 #include "tests/app/kernels.hpp"
 #include "tests/support/catch.hpp"

@@ -1,7 +1,7 @@
 // `warplens trace`, from CUDA source through NVRTC and the interpreter.
 
-#include "app/files/files.hpp"
-#include "app/process/toolkit.hpp"
+#include "app/platform/files/files.hpp"
+#include "app/platform/process/toolkit.hpp"
 #include "core/base/text.hpp"
 #include "core/base/words.hpp"
 #include "tests/app/kernels.hpp"

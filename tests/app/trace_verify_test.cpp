@@ -1,10 +1,10 @@
 // Traces against a GPU, and against what one answered.
 
-#include "app/process/kernel_compiler.hpp"
-#include "app/process/warm_worker.hpp"
+#include "app/platform/process/kernel_compiler.hpp"
+#include "app/platform/process/warm_worker.hpp"
 #include "core/base/text.hpp"
 #include "core/kernel/trace/report.hpp"
-#include "gpu/tracing/trace_claim.hpp"
+#include "gpu/verify/trace_claim.hpp"
 #include "tests/app/kernels.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/inputs.hpp"

@@ -1,10 +1,10 @@
 // Traces and lessons in the real window.
 
 #include "app/editor/source_editor.hpp"
-#include "app/panels/lesson_bar.hpp"
+#include "app/panels/library/lesson_bar.hpp"
 #include "core/base/examples.hpp"
 #include "core/base/words.hpp"
-#include "core/figure/inspection.hpp"
+#include "core/figure/model/inspection.hpp"
 #include "core/kernel/trace/report.hpp"
 #include "tests/app/kernels.hpp"
 #include "tests/app/window_driver.hpp"

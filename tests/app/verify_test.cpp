@@ -1,5 +1,5 @@
 
-#include "app/process/worker_process.hpp"
+#include "app/platform/process/worker_process.hpp"
 #include "gpu/probes/mma_probe.hpp"
 #include "gpu/verify/claims.hpp"
 #include "tests/app/harness.hpp"

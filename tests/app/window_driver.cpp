@@ -1,7 +1,7 @@
 #include "tests/app/window_driver.hpp"
 
-#include "app/panels/gpu_panel.hpp"
-#include "app/panels/kernel_pane.hpp"
+#include "app/panels/gpu/gpu_panel.hpp"
+#include "app/panels/kernel/kernel_pane.hpp"
 #include "core/base/examples.hpp"
 #include "tests/app/harness.hpp"
 #include "tests/support/catch.hpp"

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/canvas/canvas.hpp"
-#include "app/document/preferences.hpp"
+#include "app/model/preferences.hpp"
 #include "app/window/main_window.hpp"
 #include "app/window/tab.hpp"
 #include "app/window/tabs.hpp"

@@ -1,7 +1,7 @@
 // The worker as a process: its faults, and reaching it through ssh.
 
-#include "app/files/files.hpp"
-#include "app/process/warm_worker.hpp"
+#include "app/platform/files/files.hpp"
+#include "app/platform/process/warm_worker.hpp"
 #include "gpu/verify/report.hpp"
 #include "tests/app/harness.hpp"
 #include "tests/support/catch.hpp"

@@ -1,7 +1,7 @@
 // The window as a place to work: moving about, the inspector, pinning, the form and the editor.
 
 #include "app/editor/source_editor.hpp"
-#include "app/panels/register_model.hpp"
+#include "app/panels/inspector/register_model.hpp"
 #include "tests/app/harness.hpp"
 #include "tests/app/window_driver.hpp"
 #include "tests/support/catch.hpp"

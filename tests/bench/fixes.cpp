@@ -1,6 +1,6 @@
 #include "core/base/examples.hpp"
 #include "core/document/study_steps.hpp"
-#include "core/memory/memory_report.hpp"
+#include "core/views/banks/memory_report.hpp"
 #include "tests/bench/bench.hpp"
 
 #include <fmt/core.h>

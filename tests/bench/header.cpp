@@ -1,5 +1,5 @@
 #include "core/base/examples.hpp"
-#include "core/lang/evaluator.hpp"
+#include "core/lang/eval/evaluator.hpp"
 #include "tests/bench/bench.hpp"
 
 #include <fmt/core.h>

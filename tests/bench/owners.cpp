@@ -1,4 +1,4 @@
-#include "core/figure/build_figure.hpp"
+#include "core/views/value/build_figure.hpp"
 #include "tests/bench/bench.hpp"
 
 #include <fmt/core.h>

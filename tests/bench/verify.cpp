@@ -1,4 +1,4 @@
-#include "app/process/warm_worker.hpp"
+#include "app/platform/process/warm_worker.hpp"
 #include "gpu/verify/report.hpp"
 #include "tests/bench/bench.hpp"
 

@@ -1,10 +1,10 @@
 #include "app/canvas/canvas.hpp"
-#include "app/document/preferences.hpp"
 #include "app/editor/source_editor.hpp"
+#include "app/model/preferences.hpp"
 #include "app/window/main_window.hpp"
 #include "app/window/tab.hpp"
 #include "app/window/tabs.hpp"
-#include "core/figure/build_figure.hpp"
+#include "core/views/value/build_figure.hpp"
 #include "tests/bench/bench.hpp"
 
 #include <QApplication>

@@ -1,8 +1,8 @@
 // The bank model, the addresses of copies, vectors, sectors and fixes.
 
-#include "core/figure/repeated_grid.hpp"
-#include "core/figure/selection.hpp"
-#include "core/memory/layout_source.hpp"
+#include "core/figure/model/repeated_grid.hpp"
+#include "core/figure/model/selection.hpp"
+#include "core/views/banks/layout_source.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/studies.hpp"
 

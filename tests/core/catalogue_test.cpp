@@ -1,5 +1,5 @@
-#include "core/atoms/recognition.hpp"
 #include "core/base/examples.hpp"
+#include "core/cute/atoms/recognition.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/data.hpp"
 #include "tests/support/inputs.hpp"

@@ -1,5 +1,5 @@
-#include "core/drawing/latex.hpp"
-#include "core/drawing/svg.hpp"
+#include "core/figure/output/latex.hpp"
+#include "core/figure/output/svg.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/inputs.hpp"
 #include "tests/support/recording_surface.hpp"

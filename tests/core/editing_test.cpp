@@ -1,5 +1,5 @@
-#include "core/editing/source_builder.hpp"
-#include "core/editing/vocabulary.hpp"
+#include "core/lang/editing/source_builder.hpp"
+#include "core/lang/editing/vocabulary.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/inputs.hpp"
 

@@ -1,17 +1,17 @@
 // Each operation's law, on thousands of seeded random layouts.
 
-#include "core/algebra/coalesce.hpp"
-#include "core/algebra/composition.hpp"
-#include "core/algebra/inverse.hpp"
-#include "core/algebra/laws.hpp"
-#include "core/algebra/recast.hpp"
-#include "core/algebra/swizzle.hpp"
-#include "core/algebra/tiling.hpp"
-#include "core/analysis/derivation.hpp"
 #include "core/base/diagnostic.hpp"
-#include "core/layout/coordinates.hpp"
-#include "core/layout/flat_layout.hpp"
-#include "core/layout/rearrange.hpp"
+#include "core/cute/algebra/coalesce.hpp"
+#include "core/cute/algebra/composition.hpp"
+#include "core/cute/algebra/inverse.hpp"
+#include "core/cute/algebra/laws.hpp"
+#include "core/cute/algebra/recast.hpp"
+#include "core/cute/algebra/swizzle.hpp"
+#include "core/cute/algebra/tiling.hpp"
+#include "core/cute/analysis/derivation.hpp"
+#include "core/cute/layout/coordinates.hpp"
+#include "core/cute/layout/flat_layout.hpp"
+#include "core/cute/layout/rearrange.hpp"
 #include "tests/support/catch.hpp"
 
 #include <algorithm>

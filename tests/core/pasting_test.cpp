@@ -2,7 +2,7 @@
 
 #include "core/base/examples.hpp"
 #include "core/base/text.hpp"
-#include "core/editing/name_at.hpp"
+#include "core/lang/editing/name_at.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/data.hpp"
 #include "tests/support/inputs.hpp"

@@ -1,8 +1,8 @@
 // Everything here is compared with what real CuTe printed.
 
-#include "core/atoms/instantiate.hpp"
 #include "core/base/text.hpp"
-#include "core/layout/flat_layout.hpp"
+#include "core/cute/atoms/instantiate.hpp"
+#include "core/cute/layout/flat_layout.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/data.hpp"
 #include "tests/support/inputs.hpp"

@@ -1,9 +1,9 @@
 // The figures of banks, of an element's way and of a comparison, and their place in a document.
 
 #include "core/document/document.hpp"
-#include "core/figure/inspection.hpp"
-#include "core/figure/selection.hpp"
-#include "core/memory/handover.hpp"
+#include "core/figure/model/inspection.hpp"
+#include "core/figure/model/selection.hpp"
+#include "core/views/compare/handover.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/studies.hpp"
 

@@ -1,7 +1,7 @@
-#include "core/figure/comparison.hpp"
-#include "core/figure/navigation.hpp"
-#include "core/figure/registers.hpp"
-#include "core/figure/selection.hpp"
+#include "core/figure/model/comparison.hpp"
+#include "core/figure/model/navigation.hpp"
+#include "core/figure/model/registers.hpp"
+#include "core/figure/model/selection.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/inputs.hpp"
 

@@ -1,5 +1,5 @@
-#include "core/drawing/camera.hpp"
-#include "core/drawing/outlines.hpp"
+#include "core/figure/drawing/camera.hpp"
+#include "core/figure/drawing/outlines.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/inputs.hpp"
 #include "tests/support/recording_surface.hpp"

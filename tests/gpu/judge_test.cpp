@@ -1,4 +1,4 @@
-#include "core/layout/flat_layout.hpp"
+#include "core/cute/layout/flat_layout.hpp"
 #include "gpu/verify/judge.hpp"
 #include "gpu/verify/verification.hpp"
 #include "tests/support/catch.hpp"

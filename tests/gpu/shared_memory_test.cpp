@@ -1,6 +1,6 @@
 // Descriptors, and the probes that start from an address.
 
-#include "core/analysis/descriptor.hpp"
+#include "core/cute/analysis/descriptor.hpp"
 #include "gpu/verify/packing.hpp"
 #include "gpu/verify/verification.hpp"
 #include "tests/support/catch.hpp"

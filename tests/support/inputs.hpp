@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/figure/build_figure.hpp"
-#include "core/lang/evaluator.hpp"
+#include "core/lang/eval/evaluator.hpp"
+#include "core/views/value/build_figure.hpp"
 
 #include <optional>
 #include <string>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/drawing/scene.hpp"
+#include "core/figure/drawing/scene.hpp"
 
 #include <string>
 #include <utility>

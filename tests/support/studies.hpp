@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/document/study_steps.hpp"
-#include "core/memory/memory_report.hpp"
+#include "core/views/banks/memory_report.hpp"
 #include "tests/support/data.hpp"
 #include "tests/support/inputs.hpp"
 

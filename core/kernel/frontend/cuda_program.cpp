@@ -4,7 +4,7 @@
 #include "core/base/words.hpp"
 #include "core/kernel/frontend/spelling.hpp"
 #include "core/kernel/frontend/top_level.hpp"
-#include "core/syntax/cpp_parser.hpp"
+#include "core/lang/syntax/cpp_parser.hpp"
 
 #include <fmt/core.h>
 

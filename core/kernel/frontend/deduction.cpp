@@ -1,7 +1,7 @@
 #include "core/kernel/frontend/deduction.hpp"
 
 #include "core/base/words.hpp"
-#include "core/syntax/cpp_lookahead.hpp"
+#include "core/lang/syntax/cpp_lookahead.hpp"
 
 #include <fmt/core.h>
 

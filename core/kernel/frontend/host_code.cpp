@@ -1,7 +1,7 @@
 #include "core/kernel/frontend/host_code.hpp"
 
 #include "core/base/words.hpp"
-#include "core/syntax/cpp_parser.hpp"
+#include "core/lang/syntax/cpp_parser.hpp"
 
 #include <algorithm>
 #include <ranges>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/syntax/directives.hpp"
+#include "core/lang/source/directives.hpp"
 
 #include <map>
 

@@ -1,8 +1,8 @@
 #include "core/kernel/frontend/spelling.hpp"
 
 #include "core/base/words.hpp"
-#include "core/lang/cpp_types.hpp"
-#include "core/syntax/cpp_lookahead.hpp"
+#include "core/lang/eval/cpp_types.hpp"
+#include "core/lang/syntax/cpp_lookahead.hpp"
 
 #include <fmt/core.h>
 

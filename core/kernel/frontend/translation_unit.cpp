@@ -3,8 +3,8 @@
 #include "core/base/text.hpp"
 #include "core/base/words.hpp"
 #include "core/kernel/frontend/top_level.hpp"
-#include "core/syntax/parser.hpp"
-#include "core/syntax/preprocessor.hpp"
+#include "core/lang/syntax/parser.hpp"
+#include "core/lang/syntax/preprocessor.hpp"
 
 #include <fmt/core.h>
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/kernel/frontend/source_file.hpp"
-#include "core/syntax/syntax.hpp"
+#include "core/lang/syntax/syntax.hpp"
 
 #include <deque>
 

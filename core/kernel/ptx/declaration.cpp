@@ -1,8 +1,8 @@
 #include "core/kernel/ptx/declaration.hpp"
 
 #include "core/base/text.hpp"
+#include "core/cute/layout/integer.hpp"
 #include "core/kernel/ptx/opcode.hpp"
-#include "core/layout/integer.hpp"
 
 #include <algorithm>
 

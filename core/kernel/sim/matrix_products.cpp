@@ -1,10 +1,10 @@
 #include "core/kernel/sim/matrix_products.hpp"
 
-#include "core/atoms/catalogue.hpp"
-#include "core/atoms/instantiate.hpp"
+#include "core/cute/atoms/catalogue.hpp"
+#include "core/cute/atoms/instantiate.hpp"
+#include "core/cute/layout/flat_layout.hpp"
 #include "core/kernel/sim/decoders.hpp"
 #include "core/kernel/sim/execution.hpp"
-#include "core/layout/flat_layout.hpp"
 
 namespace warplens::trace {
 namespace {

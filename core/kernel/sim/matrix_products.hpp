@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/atoms/mma_atom.hpp"
+#include "core/cute/atoms/mma_atom.hpp"
 #include "core/kernel/sim/operation.hpp"
 
 namespace warplens::trace {

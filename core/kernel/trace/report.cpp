@@ -1,7 +1,7 @@
 #include "core/kernel/trace/report.hpp"
 
 #include "core/base/text.hpp"
-#include "core/memory/wording.hpp"
+#include "core/views/banks/wording.hpp"
 
 #include <fmt/core.h>
 

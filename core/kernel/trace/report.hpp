@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/analysis/evidence.hpp"
+#include "core/figure/model/evidence.hpp"
+#include "core/hardware/banks.hpp"
 #include "core/kernel/trace/launch.hpp"
-#include "core/memory/banks.hpp"
 
 namespace warplens::trace {
 

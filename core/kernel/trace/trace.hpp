@@ -2,8 +2,8 @@
 
 // What one launch of a kernel did, as the interpreter saw it.
 
-#include "core/analysis/ownership.hpp"
 #include "core/base/names.hpp"
+#include "core/cute/analysis/ownership.hpp"
 #include "core/kernel/ptx/debug_info.hpp"
 
 #include <algorithm>

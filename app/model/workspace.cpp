@@ -1,0 +1,482 @@
+#include "app/model/workspace.hpp"
+
+#include "app/platform/files/files.hpp"
+#include "app/platform/process/kernel_compiler.hpp"
+#include "core/base/cancellation.hpp"
+#include "core/base/text.hpp"
+#include "core/document/trace_reading.hpp"
+#include "core/figure/model/comparison.hpp"
+#include "core/figure/model/selection.hpp"
+#include "core/kernel/frontend/source_file.hpp"
+#include "core/lang/editing/name_at.hpp"
+#include "core/views/trace/trace_figure.hpp"
+#include "gpu/verify/trace_claim.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <semaphore>
+#include <utility>
+
+namespace warplens {
+namespace {
+
+/// Half a frame.
+constexpr std::chrono::milliseconds longestWait(8);
+constexpr std::chrono::milliseconds typingPause(50);
+
+} // namespace
+
+struct Workspace::Job {
+    Change change = Change::Choice;
+    Reading live;
+    Reading pinned;
+    std::optional<Recipe> pinnedAsAsked; ///< What `pinned` is the reading of.
+    Prospect prospect;
+    std::shared_ptr<const Comparison> ofLive;
+    std::shared_ptr<const Comparison> ofPinned;
+    std::stop_source cancellation;
+    std::binary_semaphore done{0};
+
+    std::atomic<double> progress = -1;
+    HeaderLog headers;
+    HeaderLog pinnedHeaders;
+    std::optional<std::size_t> finding;
+
+    [[nodiscard]] Reading read(Reading previous, const Recipe& recipe, Change why, const Tracer& tracer) const {
+        return recipe.study.kind == Study::Kind::Trace ? rereadTrace(std::move(previous), recipe, why, tracer, finding)
+                                                       : reread(std::move(previous), recipe, why, tracer.catalogue);
+    }
+
+    /// `prospect` starts as that of `live`.
+    void run(const Recipe& recipe, const std::optional<Recipe>& pinnedRecipe, const Catalogue& catalogue) {
+        const CancellationScope scope(cancellation.get_token());
+        const Findings before = live.error ? Findings() : live.findings;
+        Tracer tracer = headers.tracer(catalogue);
+        tracer.progress = [this](double share) { progress = share; };
+        live = read(std::move(live), recipe, change, tracer);
+        if (live.error || live.findings.identity.empty() || live.findings.identity != before.identity ||
+            live.findings.memory != before.memory) {
+            prospect = live.findings.trace && !live.error
+                           ? prospectOf(live.findings.trace,
+                                        {.catalogue = catalogue, .compile = compileKernel, .readText = readText})
+                           : prospectOf(live, catalogue);
+        }
+        if (!pinnedRecipe) {
+            pinned = {};
+        } else if (!pinned.figure || pinnedAsAsked != pinnedRecipe) {
+            pinned = read({}, *pinnedRecipe, Change::Opened, pinnedHeaders.tracer(catalogue));
+        }
+        pinnedAsAsked = pinnedRecipe;
+        if (live.figure && pinned.figure) {
+            ofLive = std::make_shared<const Comparison>(live.figure, pinned.figure, "the pinned figure");
+            ofPinned = std::make_shared<const Comparison>(pinned.figure, live.figure, "the live figure");
+        }
+    }
+};
+
+Workspace::Workspace(const Catalogue& catalogue) : m_catalogue(catalogue) {
+    m_threads.setMaxThreadCount(2); // One for the job that is giving up, and one for its successor.
+    m_pause.setSingleShot(true);
+    m_pause.setInterval(typingPause);
+    connect(&m_pause, &QTimer::timeout, this, &Workspace::viewRested);
+    connect(&m_headers, &HeaderWatcher::changed, this, [this] {
+        m_areHeadersStale = true;
+        refresh(Change::Choice);
+    });
+}
+
+Workspace::~Workspace() {
+    if (m_job) {
+        m_job->cancellation.request_stop();
+    }
+    m_threads.waitForDone();
+}
+
+void Workspace::open(Document document) {
+    m_view.colourBy = document.colourBy;
+    m_view.palette = document.palette;
+    m_focus = document.focus;
+    m_focusText = m_focus.text();
+    m_pinnedRecipe = std::move(document.pinned);
+    m_unknownMembers = std::move(document.unknownMembers);
+    m_openedAt = {document.selection, document.viewpoint};
+    m_recipe = std::move(document.recipe);
+    if (m_recipe.study == Study() && m_recipe.plan.launches.empty() && m_recipe.options.select.empty() &&
+        frontend::isPlainKernel(source())) {
+        m_recipe.study.kind = Study::Kind::Trace;
+    }
+    Q_EMIT sourceChanged();
+    refresh(Change::Opened);
+}
+
+void Workspace::setSource(std::string source, std::optional<std::size_t> caret) {
+    if (source != m_recipe.source) {
+        // The outline is of the text before the edit, so what the edit has added is not counted.
+        const std::size_t added = source.size() - std::min(source.size(), m_recipe.source.size());
+        if (caret && m_reading.outline && isInLastStatement(*m_reading.outline, *caret - std::min(*caret, added))) {
+            m_recipe.options.select.clear();
+        }
+        followKindOfSource(m_recipe, source);
+        m_recipe.source = std::move(source);
+        Q_EMIT sourceChanged();
+        refresh(Change::Edit);
+    }
+}
+
+void Workspace::chooseName(const std::string& name) {
+    if (std::exchange(m_recipe.study.kind, Study::Kind::None) != Study::Kind::None || name != m_recipe.options.select) {
+        m_recipe.options.select = name;
+        m_recipe.tile.clear();
+        refresh(Change::Edit);
+    }
+}
+
+void Workspace::pointAt(std::size_t caret) {
+    if (isTracing() && m_reading.findings.timeline && !error()) {
+        const auto line = static_cast<std::int32_t>(lineAt(source(), caret));
+        if (const std::optional<TracePlace> place =
+                placeOfLine(m_reading.findings.timeline->steps(), m_recipe.plan.place, line)) {
+            setPlace(*place);
+        }
+    }
+    if (m_reading.outline && m_recipe.study.kind == Study::Kind::None) {
+        if (const std::optional<std::string> name = nameToDrawAt(*m_reading.outline, source(), caret)) {
+            chooseName(*name);
+        }
+    }
+}
+
+void Workspace::define(const std::string& name, const std::string& value) {
+    warplens::define(m_recipe.options, name, value);
+    const std::optional<std::int64_t> thread = name == threadName ? parseNumber(value) : std::nullopt;
+    if (thread && figure() && hasThread(*figure(), *thread) && m_view.selection.thread != *thread) {
+        m_view.selection = {std::nullopt, static_cast<std::int32_t>(*thread)};
+    }
+    refresh(Change::Edit);
+}
+
+void Workspace::setDialect(std::optional<Dialect> dialect) {
+    m_recipe.options.dialect = dialect;
+    refresh(Change::Edit);
+}
+
+bool Workspace::followsThread() const {
+    return m_reading.outline && std::ranges::count(m_reading.outline->fields, threadName, &Field::name) > 0;
+}
+
+/// The source keeps the last thread that was selected, also for figures that have no threads to select.
+void Workspace::followThread() {
+    const std::optional<std::int32_t> thread = m_view.selection.thread;
+    if (thread && followsThread() && definitionOf(m_recipe.options, threadName) != std::to_string(*thread)) {
+        define(std::string(threadName), std::to_string(*thread));
+    }
+}
+
+void Workspace::replaceRecipe(Recipe recipe) {
+    // Undo brings the earlier text back, so what confined that stays.
+    if (m_recipe.plan.access.isConfined) {
+        recipe.plan.access = m_recipe.plan.access;
+    }
+    // The pinned figure of a plain source goes back to following the headers beside it.
+    if (recipe.plan.included && recipe.plan.access == m_recipe.plan.access && m_recipe.plan.headers.empty()) {
+        recipe.plan.headers.clear();
+    }
+    open({std::move(recipe), m_view.colourBy, m_view.palette, m_focus, {}, {}, m_pinnedRecipe, m_unknownMembers});
+}
+
+void Workspace::trust() {
+    m_recipe.plan.access.isConfined = false;
+    if (m_pinnedRecipe) {
+        m_pinnedRecipe->plan.access.isConfined = false;
+    }
+    refresh(Change::Choice);
+}
+
+bool Workspace::isConfined() const {
+    return m_recipe.plan.access.isConfined || (m_pinnedRecipe && m_pinnedRecipe->plan.access.isConfined);
+}
+
+void Workspace::setTile(std::string tile) {
+    m_recipe.tile = std::move(tile);
+    refresh(Change::Choice);
+}
+
+void Workspace::setSlice(std::vector<std::int64_t> slice) {
+    m_recipe.slice = std::move(slice);
+    refresh(Change::Choice);
+}
+
+void Workspace::chooseAtom(std::string name) {
+    m_recipe.atom = std::move(name);
+    refresh(Change::Choice);
+}
+
+void Workspace::setRoute(RouteText route) {
+    m_recipe.route = std::move(route);
+    refresh(Change::Choice);
+}
+
+void Workspace::setStudy(Study study) {
+    m_recipe.study = std::move(study);
+    refresh(Change::Choice);
+}
+
+void Workspace::setPlan(TracePlan plan, std::vector<std::string> definitions) {
+    m_recipe.study.kind = Study::Kind::Trace;
+    m_recipe.plan = std::move(plan);
+    m_recipe.options.definitions = std::move(definitions);
+    refresh(Change::Choice);
+}
+
+void Workspace::setPlace(const TracePlace& place) {
+    if (std::exchange(m_recipe.plan.place, place) != place) {
+        refresh(Change::Choice);
+    }
+}
+
+void Workspace::showFinding(std::size_t launch, std::size_t finding) {
+    m_recipe.plan.place.launch = launch;
+    refresh(Change::Choice, finding);
+}
+
+void Workspace::cancel() {
+    if (const std::shared_ptr<Job> job = std::exchange(m_job, nullptr)) {
+        job->cancellation.request_stop();
+        m_reading.error = Diagnostic{"the trace was cancelled", "Trace Again starts it anew"};
+        m_reading.isPictureless = false;
+        m_wasCancelled = true;
+        m_prospect = {.whyNot = "the trace was cancelled"};
+        Q_EMIT busyChanged();
+        Q_EMIT evaluated();
+        announceView();
+    }
+}
+
+std::optional<double> Workspace::progress() const {
+    return m_job && m_job->progress > 0 ? std::optional(m_job->progress.load()) : std::nullopt;
+}
+
+void Workspace::setPinned(bool isPinned) {
+    m_pinnedRecipe = isPinned && hasCells() ? std::optional(m_reading.recipe) : std::nullopt;
+    if (m_pinnedRecipe) {
+        m_pinned = m_reading;
+        m_pinnedAsAsked = m_pinnedRecipe;
+        m_pinned.error.reset();
+        m_pinnedComparison.reset();
+        m_view.comparison.reset();
+    }
+    refresh(Change::Choice);
+}
+
+void Workspace::select(const Selection& selection) {
+    m_view.selection = selection;
+    announceView();
+    followThread();
+}
+
+void Workspace::setFocus(const std::string& text) {
+    m_focusText = text;
+    const std::optional<std::int32_t> before = m_view.focus.onlyThread();
+    applyFocus();
+    if (const std::optional<std::int32_t> thread = m_view.focus.onlyThread();
+        thread || (before && m_view.selection == Selection{{}, before})) {
+        m_view.selection = {std::nullopt, thread};
+    }
+    announceView();
+    followThread();
+}
+
+void Workspace::announceView() {
+    m_pause.stop();
+    Q_EMIT viewChanged();
+    Q_EMIT viewRested();
+}
+
+void Workspace::applyFocus() {
+    m_focusProblem.clear();
+    m_view.focus = {};
+    try {
+        m_focus = Focus(m_focusText);
+    } catch (const InputError& error) {
+        m_focusProblem = describe(error.diagnostic());
+    }
+    if (figure() && lastThread(*figure()) >= 0) {
+        try {
+            requireFocus(*figure(), m_focus);
+            m_view.focus = m_focus;
+        } catch (const InputError& error) {
+            m_focusProblem = m_focusProblem.empty() ? describe(error.diagnostic()) : m_focusProblem;
+        }
+    }
+}
+
+void Workspace::setColourBy(ColourBy colourBy) {
+    m_view.colourBy = colourBy;
+    announceView();
+}
+
+void Workspace::setPalette(Palette palette) {
+    m_view.palette = palette;
+    announceView();
+}
+
+void Workspace::setTheme(Theme theme) {
+    m_view.theme = theme;
+    Q_EMIT themeChanged();
+    announceView();
+}
+
+void Workspace::setEvidence(std::optional<Evidence> evidence) {
+    m_view.evidence = std::move(evidence);
+    announceView();
+}
+
+View Workspace::pinnedView() const {
+    View view = m_view;
+    view.evidence.reset();
+    view.comparison = m_pinnedComparison;
+    view.selection = m_view.comparison ? m_view.comparison->counterpartOf(m_view.selection) : Selection();
+    return view;
+}
+
+Document Workspace::document() const {
+    Document document = documentOfFigure();
+    if (isBusy() || error() || !figure()) {
+        document.recipe = m_recipe;
+        // A half-typed kernel keeps the headers of its last trace.
+        if (m_reading.recipe.plan.access == m_recipe.plan.access) {
+            document.recipe.plan.headers.insert(m_reading.recipe.plan.headers.begin(),
+                                                m_reading.recipe.plan.headers.end());
+        }
+    }
+    document.recipe.options.select = m_recipe.options.select;
+    if (m_openedAt) {
+        document.selection = m_openedAt->selection;
+        document.viewpoint = m_openedAt->viewpoint;
+    }
+    return document;
+}
+
+Document Workspace::documentOfFigure() const {
+    Document document{m_reading.recipe, m_view.colourBy, m_view.palette, m_focus,
+                      m_view.selection, m_viewpoint,     m_pinnedRecipe, m_unknownMembers};
+    if (document.pinned && m_pinnedAsAsked == m_pinnedRecipe) {
+        document.pinned->plan.included = m_pinned.recipe.plan.included;
+    }
+    return document;
+}
+
+void Workspace::refresh(Change change, std::optional<std::size_t> finding) {
+    if (m_job) {
+        m_job->cancellation.request_stop();
+        change = std::max(change, m_job->change);
+    }
+    m_wasCancelled = false;
+    m_job = std::make_shared<Job>();
+    m_job->change = change;
+    m_job->finding = finding;
+    m_job->live = m_reading;
+    m_job->prospect = m_prospect;
+    m_job->pinned = m_pinned;
+    m_job->pinnedAsAsked = m_pinnedAsAsked;
+    if (m_areHeadersStale) {
+        m_job->live.findings.trace.reset();
+        m_job->live.findings.timeline.reset();
+    }
+    m_threads.clear();
+    m_threads.start([this, job = m_job, recipe = m_recipe, pinnedRecipe = m_pinnedRecipe] {
+        try {
+            job->run(recipe, pinnedRecipe, m_catalogue);
+        } catch (const Cancelled&) {
+            return;
+        }
+        job->done.release();
+        QMetaObject::invokeMethod(this, [this, job] {
+            if (job == m_job) {
+                settle();
+            }
+        });
+    });
+    if (m_job->done.try_acquire_for(longestWait)) {
+        settle();
+    } else {
+        Q_EMIT busyChanged();
+    }
+}
+
+void Workspace::takeFigure(const Job& job, const Reading& before) {
+    m_recipe.atom = m_reading.recipe.atom;
+    m_recipe.slice = m_reading.recipe.slice;
+    if (const std::optional<Place> place = std::exchange(m_openedAt, std::nullopt)) {
+        m_view.selection = place->selection;
+        m_viewpoint = place->viewpoint;
+    } else if (!before.figure || !haveSameGrids(*before.figure, *figure())) {
+        m_viewpoint.reset();
+    }
+    if (before.figure && job.change != Change::Opened &&
+        (before.recipe.study.kind != m_recipe.study.kind ||
+         before.recipe.plan.place.subject != m_recipe.plan.place.subject)) {
+        m_view.selection = {};
+    }
+    m_view.selection = carriedOver(m_view.selection, *figure());
+    const bool isNewSlice =
+        job.change == Change::Opened ? m_view.selection.empty() : m_reading.identity != before.identity;
+    if (figure()->sliceThread && isNewSlice && m_view.selection.thread != figure()->sliceThread) {
+        m_view.selection = {std::nullopt, figure()->sliceThread};
+    }
+    if (const std::shared_ptr<const trace::Timeline>& timeline = m_reading.findings.timeline) {
+        m_recipe.plan.place = m_reading.recipe.plan.place;
+        if (job.finding && *job.finding < timeline->trace().findings.size()) {
+            const trace::Finding& finding = timeline->trace().findings[*job.finding];
+            m_view.selection = selectionOf(*figure(), finding);
+            Q_EMIT findingShown(finding.line);
+        }
+    }
+}
+
+void Workspace::settle() {
+    const std::shared_ptr<Job> job = std::exchange(m_job, nullptr);
+    const Reading before = std::exchange(m_reading, std::move(job->live));
+    m_pinned = std::move(job->pinned);
+    m_pinnedAsAsked = std::move(job->pinnedAsAsked);
+    m_areHeadersStale = false;
+    if (job->headers.wasUsed() || !isTracing()) {
+        m_headers.watch(job->headers.stamps());
+        m_needsTrust = job->headers.needsTrust();
+    }
+    if (m_reading.error && m_reading.error->hint.ends_with(compiler::trustHint)) {
+        // A window has a button for that.
+        std::string& hint = m_reading.error->hint;
+        hint.replace(hint.size() - compiler::trustHint.size(), std::string::npos, "this document is not trusted");
+        m_needsTrust = true;
+    }
+    if (job->pinnedHeaders.wasUsed() || !isPinned()) {
+        m_pinnedNeedsTrust = job->pinnedHeaders.needsTrust();
+    }
+    // A broken edit leaves the last figure, and so its evidence.
+    job->prospect.routeIdentity = error() ? m_prospect.routeIdentity : job->prospect.routeIdentity;
+    const bool isNewRoute = std::exchange(m_prospect, job->prospect).routeIdentity != job->prospect.routeIdentity;
+    m_view.comparison = job->ofLive;
+    m_pinnedComparison = job->ofPinned;
+    m_recipe.options.select = m_reading.select;
+    m_recipe.study = m_reading.study;
+    if (figure() && !error()) {
+        takeFigure(*job, before);
+    }
+    applyFocus();
+    if (m_reading.identity != before.identity || isNewRoute) {
+        m_view.evidence.reset();
+        Q_EMIT subjectChanged();
+    }
+    Q_EMIT busyChanged();
+    Q_EMIT evaluated();
+    if (job->change == Change::Edit || isTracing()) {
+        Q_EMIT viewChanged();
+        m_pause.start();
+    } else {
+        announceView();
+    }
+}
+
+} // namespace warplens

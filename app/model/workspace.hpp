@@ -1,0 +1,179 @@
+#pragma once
+
+#include "app/model/header_watcher.hpp"
+#include "core/document/document.hpp"
+#include "gpu/verify/prospect.hpp"
+
+#include <QObject>
+#include <QThreadPool>
+#include <QTimer>
+
+#include <memory>
+#include <optional>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+namespace warplens {
+
+/// What one tab is showing. Widgets change it and follow its signals; they never talk to each other.
+///
+/// A change to the recipe is evaluated on another thread, and cancels the one before it. An answer that comes within a
+/// few milliseconds is taken before the call returns, so that a keystroke and its picture share a frame.
+class Workspace : public QObject {
+    Q_OBJECT
+
+public:
+    explicit Workspace(const Catalogue& catalogue);
+    Workspace(const Workspace&) = delete;
+    Workspace& operator=(const Workspace&) = delete;
+    ~Workspace() override;
+
+    void open(Document document);
+    /// An edit: the choices made for the earlier text stay, as far as they still apply.
+    /// Typing in the last statement, as `caret` tells, goes back to drawing that.
+    void setSource(std::string source, std::optional<std::size_t> caret = {});
+    /// Draws one of the source's names, or with "" its last statement. That ends a study.
+    void chooseName(const std::string& name);
+    /// The caret was put at that byte of the source. A study stays.
+    void pointAt(std::size_t caret);
+    /// Gives a value to a name that the source leaves open; a blank one takes it away.
+    void define(const std::string& name, const std::string& value);
+    /// Nothing stands for the one that is detected.
+    void setDialect(std::optional<Dialect> dialect);
+    /// Other text altogether. Colours, focus and the pinned figure stay.
+    void replaceRecipe(Recipe recipe);
+    /// Such as "16x8"; empty to show a layout's offsets.
+    void setTile(std::string tile);
+    /// Coordinates for a layout's modes past the second. They are cut down to what the layout has.
+    void setSlice(std::vector<std::int64_t> slice);
+    /// Names the instruction behind a printed block.
+    void chooseAtom(std::string name);
+    void setRoute(RouteText route);
+    void setStudy(Study study);
+    /// Traces, in place of any other study. `definitions` replace the recipe's.
+    void setPlan(TracePlan plan, std::vector<std::string> definitions);
+    /// Draws another part of the trace.
+    void setPlace(const TracePlace& place);
+    /// Goes to one of the findings of a launch.
+    void showFinding(std::size_t launch, std::size_t finding);
+    /// Gives up the work that is under way, and says so as the error.
+    void cancel();
+    /// Lets a document that was confined read any file, and start nvcc.
+    void trust();
+    /// Keeps the present figure beside the live one, or lets go of it.
+    void setPinned(bool isPinned);
+
+    void select(const Selection& selection);
+    /// Text that is no focus, or not yet, leaves the last one in force and sets focusProblem().
+    void setFocus(const std::string& text);
+    void setColourBy(ColourBy colourBy);
+    void setPalette(Palette palette);
+    void setTheme(Theme theme);
+    void setEvidence(std::optional<Evidence> evidence);
+    /// Only keeps it: the canvas has moved already.
+    void noteViewpoint(const std::optional<Viewpoint>& viewpoint) { m_viewpoint = viewpoint; }
+
+    [[nodiscard]] const Recipe& recipe() const { return m_recipe; }
+    [[nodiscard]] const std::string& source() const { return m_recipe.source; }
+    [[nodiscard]] bool isBusy() const { return m_job != nullptr; }
+
+    [[nodiscard]] bool isTracing() const { return m_recipe.study.kind == Study::Kind::Trace; }
+    [[nodiscard]] bool wasCancelled() const { return m_wasCancelled; }
+    /// How far the work that is under way has come, from 0 to 1. Nothing while that is not known.
+    [[nodiscard]] std::optional<double> progress() const;
+    [[nodiscard]] bool isAtRest() const { return !isBusy() && !m_pause.isActive(); }
+
+    [[nodiscard]] const Reading& reading() const { return m_reading; }
+    [[nodiscard]] const std::optional<Diagnostic>& error() const { return m_reading.error; }
+    /// While there is an error, the last good figure. Null until there has been one.
+    [[nodiscard]] const std::shared_ptr<const Figure>& figure() const { return m_reading.figure; }
+    [[nodiscard]] bool hasCells() const { return figure() && !figure()->grids.empty(); }
+    /// True while the source or the pinned one may read only what its document carries.
+    [[nodiscard]] bool isConfined() const;
+    /// True if that may be why a trace has failed or lacks a header.
+    [[nodiscard]] bool needsTrust() const { return isConfined() && (m_needsTrust || m_pinnedNeedsTrust); }
+    /// Where the trace has looked for the user's headers.
+    [[nodiscard]] QStringList headerFiles() const { return m_headers.files(); }
+    /// True if the source uses `threadIdx.x`.
+    [[nodiscard]] bool followsThread() const;
+    [[nodiscard]] const View& view() const { return m_view; }
+    [[nodiscard]] const std::optional<Viewpoint>& viewpoint() const { return m_viewpoint; }
+    [[nodiscard]] const std::string& focusText() const { return m_focusText; }
+    [[nodiscard]] const std::string& focusProblem() const { return m_focusProblem; }
+
+    [[nodiscard]] bool isPinned() const { return m_pinnedRecipe.has_value(); }
+    [[nodiscard]] const Reading& pinned() const { return m_pinned; }
+    /// The live view, carried over to the pinned figure.
+    [[nodiscard]] View pinnedView() const;
+
+    /// What to save: the text as it stands.
+    [[nodiscard]] Document document() const;
+    /// What an export carries: the text that the figure was made from.
+    [[nodiscard]] Document documentOfFigure() const;
+
+    /// What the verify button would check.
+    [[nodiscard]] Prospect prospect() const {
+        return isBusy() ? Prospect{.whyNot = "the source is still being evaluated"} : m_prospect;
+    }
+
+Q_SIGNALS:
+    void sourceChanged();
+    void busyChanged();
+    /// The figure, the error or the choices changed.
+    void evaluated();
+    /// The figure now shows something else, so no earlier measurement applies to it.
+    void subjectChanged();
+    void viewChanged();
+    /// Follows viewChanged(), but after an edit or a step of a trace only once those pause. It is for panes of text,
+    /// which take longer to lay out than the figure takes to draw.
+    void viewRested();
+    void themeChanged();
+    /// The selection has gone to a finding on that line of the source.
+    void findingShown(int line);
+
+private:
+    struct Job;
+
+    /// `finding` is one of the launch that the recipe's place names.
+    void refresh(Change change, std::optional<std::size_t> finding = {});
+    void takeFigure(const Job& job, const Reading& before);
+    void settle();
+    void applyFocus();
+    void followThread();
+    void announceView();
+
+    const Catalogue& m_catalogue;
+    Recipe m_recipe;
+    Reading m_reading;
+    Prospect m_prospect;
+    std::optional<Recipe> m_pinnedRecipe;
+    Reading m_pinned;
+    std::optional<Recipe> m_pinnedAsAsked; ///< What that is the reading of.
+    std::shared_ptr<const Comparison> m_pinnedComparison;
+
+    View m_view;
+    std::optional<Viewpoint> m_viewpoint;
+    std::string m_focusText;
+    std::string m_focusProblem;
+    Focus m_focus; ///< The last good one. The view has it only while the figure has one of its threads.
+
+    /// An opened document's, until its figure is there.
+    struct Place {
+        Selection selection;
+        std::optional<Viewpoint> viewpoint;
+    };
+    std::optional<Place> m_openedAt;
+    std::string m_unknownMembers;
+    HeaderWatcher m_headers;
+    bool m_areHeadersStale = false;
+    bool m_needsTrust = false;
+    bool m_pinnedNeedsTrust = false;
+
+    std::shared_ptr<Job> m_job;
+    bool m_wasCancelled = false;
+    QTimer m_pause;
+    QThreadPool m_threads;
+};
+
+} // namespace warplens

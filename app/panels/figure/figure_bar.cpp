@@ -1,0 +1,136 @@
+#include "app/panels/figure/figure_bar.hpp"
+
+#include "app/model/verifier.hpp"
+#include "app/panels/figure/offer_bar.hpp"
+#include "app/panels/figure/slicer.hpp"
+#include "app/panels/kernel/trace_bar.hpp"
+#include "app/panels/memory/stepper.hpp"
+#include "app/widgets/appearance.hpp"
+#include "core/figure/model/selection.hpp"
+
+#include <QComboBox>
+#include <QHBoxLayout>
+#include <QLabel>
+#include <QLineEdit>
+#include <QListView>
+#include <QPushButton>
+
+namespace warplens {
+namespace {
+
+void showText(QLineEdit& field, const std::string& text) {
+    if (field.text().toStdString() != text) {
+        field.setText(QString::fromStdString(text));
+    }
+}
+
+} // namespace
+
+FigureBar::FigureBar(Workspace& workspace, Verifier& verifier)
+    : m_workspace(workspace), m_verifier(verifier), m_row(new QHBoxLayout), m_colour(new QComboBox),
+      m_focus(new QLineEdit), m_tile(new QLineEdit), m_pin(new QPushButton(tr("Pin"))),
+      m_export(new QPushButton(tr("Export…"))), m_verify(new QPushButton(tr("Verify on GPU"))),
+      m_focusProblem(plainLabel("focusProblem")), m_trace(new TraceBar(workspace)) {
+    m_colour->setObjectName("colour");
+    m_colour->setToolTip(tr("Auto colours by warp from afar, and by thread from near"));
+    for (const std::string_view name : colourByNames.words) {
+        m_colour->addItem(QString::fromStdString(std::string(name)));
+    }
+    m_focus->setObjectName("focus");
+    m_focus->setPlaceholderText(tr("0,4-7 or warp 2"));
+    m_focus->setToolTip(tr("Dims all but these threads, warps or lanes: 0,4-7 · warp 2 · lanes 0-3"));
+    m_focus->setClearButtonEnabled(true);
+    m_focus->setMinimumWidth(70);
+    m_tile->setObjectName("tile");
+    m_tile->setPlaceholderText(tr("16x8"));
+    m_tile->setToolTip(tr("Reads the layout as (thread, value) over a tile of this size"));
+    m_tile->setFixedWidth(72);
+    m_pin->setObjectName("pin");
+    m_pin->setCheckable(true);
+    m_pin->setToolTip(tr("Keeps this figure beside the live one, and marks the cells that differ"));
+    m_export->setObjectName("export");
+    m_verify->setObjectName("verify");
+    m_verify->setProperty("primary", true);
+    m_focusProblem->setContentsMargins(10, 4, 10, 4);
+
+    auto* const column = new QVBoxLayout(this);
+    column->setContentsMargins({});
+    column->setSpacing(0);
+    column->addLayout(m_row);
+    column->addWidget(m_focusProblem);
+    column->addWidget(new OfferBar(workspace));
+    column->addWidget(new Stepper(workspace));
+    column->addWidget(m_trace);
+    m_row->setContentsMargins(10, 5, 8, 5);
+    m_row->setSpacing(8);
+    addField(tr("TV tile"), m_tile);
+    m_tile->setAccessibleName(tr("Thread/value tile"));
+    addField(tr("Colour"), m_colour);
+    addField(tr("Focus"), m_focus);
+    m_row->addWidget(new Slicer(workspace, this));
+    m_row->addStretch(1);
+    for (QPushButton* button : {m_pin, m_export, m_verify}) {
+        m_row->addWidget(button);
+    }
+    refresh();
+    connectControls();
+}
+
+void FigureBar::addField(const QString& label, QWidget* control) {
+    auto* const field = new QWidget;
+    auto* const row = new QHBoxLayout(field);
+    row->setContentsMargins({});
+    row->setSpacing(5);
+    row->addWidget(new QLabel(label));
+    row->addWidget(control);
+    control->setAccessibleName(label);
+    m_row->addWidget(field);
+}
+
+void FigureBar::connectControls() {
+    connect(m_colour, &QComboBox::activated, this,
+            [this](int index) { m_workspace.setColourBy(static_cast<ColourBy>(index)); });
+    connect(m_focus, &QLineEdit::textEdited, this,
+            [this](const QString& text) { m_workspace.setFocus(text.toStdString()); });
+    connect(m_focus, &QLineEdit::editingFinished, this, [this] {
+        showProblem(*m_focusProblem, QString::fromStdString(m_workspace.focusProblem()), Severity::Warning);
+    });
+    connect(m_tile, &QLineEdit::textEdited, this,
+            [this](const QString& text) { m_workspace.setTile(text.toStdString()); });
+    connect(m_pin, &QPushButton::clicked, &m_workspace, &Workspace::setPinned);
+    connect(m_export, &QPushButton::clicked, this, &FigureBar::exportRequested);
+    connect(m_verify, &QPushButton::clicked, &m_verifier, &Verifier::toggle);
+    connect(&m_workspace, &Workspace::viewChanged, this, &FigureBar::refresh);
+    connect(&m_verifier, &Verifier::changed, this, [this] {
+        m_verify->setMinimumWidth(m_verifier.isRunning() ? m_verify->width() : 0);
+        m_verify->setText(m_verifier.isRunning() ? tr("Cancel") : tr("Verify on GPU"));
+    });
+}
+
+void FigureBar::editFocus() {
+    m_focus->setFocus();
+    m_focus->selectAll();
+}
+
+void FigureBar::refresh() {
+    const bool hasThreads = m_workspace.figure() && lastThread(*m_workspace.figure()) >= 0;
+    for (int row = static_cast<int>(ColourBy::ValueIndex); row < m_colour->count(); ++row) {
+        qobject_cast<QListView*>(m_colour->view())->setRowHidden(row, m_workspace.isTracing());
+    }
+    m_colour->setCurrentIndex(static_cast<int>(m_workspace.view().colourBy));
+    m_colour->parentWidget()->setVisible(hasThreads && m_workspace.figure()->form != Figure::Form::Banks);
+    showText(*m_focus, m_workspace.focusText());
+    m_focus->parentWidget()->setVisible(hasThreads);
+    // Half of a focus is no mistake while it is being typed.
+    const bool complains = hasThreads && (!m_focus->hasFocus() || m_focusProblem->isVisible());
+    showProblem(*m_focusProblem, complains ? QString::fromStdString(m_workspace.focusProblem()) : QString(),
+                Severity::Warning);
+    showText(*m_tile, m_workspace.recipe().tile);
+    m_tile->parentWidget()->setVisible(m_workspace.reading().acceptsTile);
+    m_pin->setChecked(m_workspace.isPinned());
+    m_pin->setEnabled(m_workspace.hasCells() || m_workspace.isPinned());
+    m_export->setEnabled(m_workspace.hasCells());
+    m_verify->setEnabled(m_verifier.isRunning() || m_workspace.prospect().claim != nullptr);
+}
+
+} // namespace warplens

@@ -1,0 +1,248 @@
+#include "app/panels/kernel/trace_bar.hpp"
+
+#include "app/model/workspace.hpp"
+#include "core/base/text.hpp"
+#include "core/views/trace/sheets.hpp"
+
+#include <QCheckBox>
+#include <QComboBox>
+#include <QHBoxLayout>
+#include <QPainter>
+#include <QProgressBar>
+#include <QPushButton>
+#include <QSlider>
+#include <QSpinBox>
+#include <QToolButton>
+
+namespace warplens {
+namespace {
+
+using Reach = TracePlace::Reach;
+
+enum class Sign : std::uint8_t { Step, ToBarrier, Play, Pause };
+
+/// In a grey that suits both themes.
+QIcon iconOf(Sign sign, bool isForward = true) {
+    const QColor grey(0x74, 0x7F, 0x90);
+    QPixmap pixmap(64, 64);
+    pixmap.fill(Qt::transparent);
+    QPainter painter(&pixmap);
+    painter.setRenderHint(QPainter::Antialiasing);
+    painter.translate(32, 32);
+    painter.scale(isForward ? 4 : -4, 4);
+    painter.setPen(QPen(grey, 1.8, Qt::SolidLine, Qt::RoundCap, Qt::RoundJoin));
+    painter.setBrush(grey);
+    if (sign == Sign::Play) {
+        painter.drawPolygon(QPolygonF({{-3, -4.5}, {4.5, 0}, {-3, 4.5}}));
+    } else if (sign == Sign::Pause) {
+        painter.drawRects(QList<QRectF>{{-3.5, -4.5, 1, 9}, {2.5, -4.5, 1, 9}});
+    } else {
+        painter.translate(sign == Sign::ToBarrier ? -2 : 0, 0);
+        painter.drawPolyline(QPolygonF({{-2, -4.5}, {2.5, 0}, {-2, 4.5}}));
+        painter.drawLines(sign == Sign::ToBarrier ? QList<QLineF>{{6, -5, 6, 5}} : QList<QLineF>());
+    }
+    painter.end();
+    return pixmap;
+}
+
+QHBoxLayout* rowIn(QWidget* widget) {
+    auto* const row = new QHBoxLayout(widget);
+    row->setContentsMargins({});
+    row->setSpacing(5);
+    return row;
+}
+
+void name(QWidget& widget, const char* objectName, const QString& label, const QString& tip = {}) {
+    widget.setObjectName(objectName);
+    widget.setAccessibleName(label);
+    widget.setToolTip(tip.isEmpty() ? label : tip);
+}
+
+} // namespace
+
+TraceBar::TraceBar(Workspace& workspace)
+    : m_workspace(workspace), m_controls(new QWidget), m_waiting(new QWidget), m_progress(new QProgressBar),
+      m_cancel(new QPushButton), m_steps(new QSlider(Qt::Horizontal)), m_subject(new QComboBox),
+      m_launch(new QComboBox), m_block(new QSpinBox), m_reach(new QComboBox), m_labels(new QComboBox),
+      m_whole(new QCheckBox(tr("Whole"))) {
+    setObjectName("traceBar");
+    QHBoxLayout* const controls = rowIn(m_controls);
+    addButtons(*controls);
+    addChoices(*controls);
+    name(*m_progress, "traceProgress", tr("Progress of the trace"));
+    m_cancel->setObjectName("cancelTrace");
+    QHBoxLayout* const waiting = rowIn(m_waiting);
+    waiting->addWidget(m_progress, 1);
+    waiting->addWidget(m_cancel, 0, Qt::AlignRight);
+    QHBoxLayout* const row = rowIn(this);
+    row->setContentsMargins(8, 0, 8, 5);
+    row->addWidget(m_controls);
+    row->addWidget(m_waiting);
+    m_waiting->hide();
+    hide();
+
+    m_player.setInterval(500);
+    m_watcher.setInterval(400);
+    connect(&m_player, &QTimer::timeout, this, [this] {
+        setPlaying(m_workspace.isBusy() ||
+                   step(m_workspace.recipe().plan.place.reach == Reach::Barrier ? Reach::Barrier : Reach::Line, true));
+    });
+    connect(&m_watcher, &QTimer::timeout, this, &TraceBar::showProgress);
+    connect(m_cancel, &QPushButton::clicked, this,
+            [this] { m_workspace.isBusy() ? m_workspace.cancel() : m_workspace.setStudy(m_workspace.recipe().study); });
+    connect(&workspace, &Workspace::evaluated, this, &TraceBar::refresh);
+    connect(&workspace, &Workspace::busyChanged, this, [this] {
+        setVisible(m_workspace.isTracing());
+        if (m_workspace.isBusy() && m_workspace.isTracing()) {
+            m_watcher.start();
+        } else {
+            m_watcher.stop();
+        }
+        if (!m_workspace.isBusy() || !m_waiting->isHidden()) {
+            showProgress();
+        }
+    });
+}
+
+void TraceBar::addButtons(QHBoxLayout& row) {
+    const auto add = [&](const char* objectName, const QString& label, const QIcon& icon) {
+        auto* const button = new QToolButton;
+        name(*button, objectName, label);
+        button->setProperty("flat", true);
+        button->setIcon(icon);
+        button->setAutoRepeat(true);
+        button->setFixedSize(24, 24);
+        row.addWidget(button);
+        return button;
+    };
+    const auto addStep = [&](const char* objectName, const QString& label, Reach reach, bool isForward) {
+        connect(add(objectName, label, iconOf(reach == Reach::Line ? Sign::Step : Sign::ToBarrier, isForward)),
+                &QToolButton::clicked, this, [=, this] {
+                    setPlaying(false);
+                    step(reach, isForward);
+                });
+    };
+    addStep("previousBarrier", tr("Previous barrier (Shift+F7)"), Reach::Barrier, false);
+    addStep("previousLine", tr("Previous line (F7)"), Reach::Line, false);
+    m_play = add("play", tr("Play or pause (F9)"), iconOf(Sign::Play));
+    m_play->setAutoRepeat(false);
+    addStep("nextLine", tr("Next line (F8)"), Reach::Line, true);
+    addStep("nextBarrier", tr("Next barrier (Shift+F8)"), Reach::Barrier, true);
+    connect(m_play, &QToolButton::clicked, this, &TraceBar::togglePlay);
+}
+
+void TraceBar::addChoices(QHBoxLayout& row) {
+    name(*m_steps, "traceStep", tr("Step"));
+    name(*m_launch, "traceLaunch", tr("Launch"));
+    name(*m_block, "traceBlock", tr("Block"), tr("The block's number, with x running fastest"));
+    name(*m_reach, "traceReach", tr("How much is drawn"));
+    name(*m_labels, "traceLabels", tr("What the cells say"));
+    name(*m_whole, "traceWhole", tr("Whole arrays"),
+         tr("Otherwise a large array is cut down to the part that this block touches"));
+    name(*m_subject, "traceSubject", tr("What is drawn"));
+    m_subject->addItems({tr("Arrays"), tr("Launch"), tr("Graph")});
+    m_steps->setMinimumWidth(30);
+    m_block->setWrapping(true);
+    m_block->setKeyboardTracking(false);
+    m_launch->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+    m_reach->addItems({tr("One line"), tr("To a barrier"), tr("Every pass"), tr("All steps")});
+    m_labels->addItems({tr("Threads"), tr("Values"), tr("Reads")});
+    row.addWidget(m_steps, 1);
+    for (QWidget* choice : std::initializer_list<QWidget*>{m_launch, m_block, m_reach, m_labels, m_whole, m_subject}) {
+        choice->setMinimumWidth(40);
+        row.addWidget(choice);
+    }
+    connect(m_steps, &QSlider::valueChanged, this, &TraceBar::apply);
+    connect(m_block, &QSpinBox::valueChanged, this, &TraceBar::apply);
+    connect(m_whole, &QCheckBox::clicked, this, &TraceBar::apply);
+    for (const QComboBox* box : {m_subject, m_launch, m_reach, m_labels}) {
+        connect(box, &QComboBox::activated, this, &TraceBar::apply);
+    }
+}
+
+bool TraceBar::canStep() const {
+    return m_workspace.isTracing() && m_workspace.reading().findings.timeline && !m_workspace.error();
+}
+
+bool TraceBar::step(Reach reach, bool isForward) {
+    const std::optional<TracePlace> next = canStep() ? stepped(m_workspace.reading().findings.timeline->steps(),
+                                                               m_workspace.recipe().plan.place, reach, isForward)
+                                                     : std::nullopt;
+    if (next) {
+        m_workspace.setPlace(*next);
+    }
+    return next.has_value();
+}
+
+void TraceBar::togglePlay() {
+    if (!m_player.isActive() && m_steps->value() == m_steps->maximum()) {
+        m_steps->setValue(0);
+    }
+    setPlaying(!m_player.isActive());
+}
+
+void TraceBar::setPlaying(bool isPlaying) {
+    if (isPlaying != m_player.isActive()) {
+        isPlaying ? m_player.start() : m_player.stop();
+        m_play->setIcon(iconOf(isPlaying ? Sign::Pause : Sign::Play));
+    }
+}
+
+void TraceBar::apply() {
+    TracePlace place = m_workspace.recipe().plan.place;
+    const bool isSameLaunch = std::exchange(place.launch, std::max(0, m_launch->currentIndex())) ==
+                              static_cast<std::size_t>(std::max(0, m_launch->currentIndex()));
+    place.block = isSameLaunch ? m_block->value() : 0;
+    place.step = isSameLaunch ? m_steps->value() : 0;
+    place.reach = static_cast<Reach>(m_reach->currentIndex());
+    place.labels = static_cast<TracePlace::Labels>(m_labels->currentIndex());
+    place.showsWhole = m_whole->isChecked();
+    place.subject = static_cast<TracePlace::Subject>(m_subject->currentIndex());
+    m_workspace.setPlace(place);
+}
+
+void TraceBar::refresh() {
+    setVisible(m_workspace.isTracing());
+    m_controls->setEnabled(canStep());
+    if (!canStep()) {
+        return;
+    }
+    const trace::Timeline& timeline = *m_workspace.reading().findings.timeline;
+    const TracePlace& place = m_workspace.recipe().plan.place;
+    const QSignalBlocker stepsBlocker(m_steps);
+    const QSignalBlocker blockBlocker(m_block);
+    m_steps->setMaximum(std::max(0, static_cast<int>(timeline.steps().size()) - 1));
+    m_steps->setValue(static_cast<int>(place.step));
+    m_block->setPrefix(QString::fromStdString(timeline.trace().wording.syclRank > 0 ? "Group " : "Block "));
+    m_block->setMaximum(static_cast<int>(timeline.trace().grid.count()) - 1);
+    m_block->setValue(static_cast<int>(place.block));
+    m_block->setVisible(m_block->maximum() > 0);
+    const auto launches = static_cast<int>(timeline.sequence().launches.size());
+    for (int launch = m_launch->count(); launch != launches; launch = m_launch->count()) {
+        launch < launches ? m_launch->addItem(tr("Launch %1").arg(launch + 1)) : m_launch->removeItem(launch - 1);
+    }
+    m_launch->setCurrentIndex(static_cast<int>(place.launch));
+    m_launch->setVisible(launches > 1);
+    m_reach->setCurrentIndex(static_cast<int>(place.reach));
+    m_labels->setCurrentIndex(static_cast<int>(place.labels));
+    m_subject->setCurrentIndex(static_cast<int>(place.subject));
+    for (QWidget* ofArrays : std::initializer_list<QWidget*>{m_steps, m_reach, m_labels, m_whole}) {
+        ofArrays->setEnabled(place.subject == TracePlace::Subject::Arrays);
+    }
+    m_whole->setChecked(place.showsWhole);
+    m_whole->setVisible(trace::hasLargeArrays(timeline.trace()));
+}
+
+void TraceBar::showProgress() {
+    const bool isBusy = m_workspace.isBusy();
+    const std::optional<double> share = m_workspace.progress();
+    m_progress->setRange(0, share ? 100 : 0);
+    m_progress->setValue(qRound(100 * share.value_or(0)));
+    m_progress->setVisible(isBusy);
+    m_cancel->setText(isBusy ? tr("Cancel") : tr("Trace Again"));
+    const bool waits = isBusy || m_workspace.wasCancelled();
+    m_controls->setVisible(!waits);
+    m_waiting->setVisible(waits);
+}
+
+} // namespace warplens

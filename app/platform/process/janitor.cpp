@@ -1,0 +1,73 @@
+#include "app/platform/process/janitor.hpp"
+
+#include "app/platform/process/process_tree.hpp"
+
+#include <QCoreApplication>
+#include <QDir>
+#include <QThread>
+#include <QUuid>
+
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <iostream>
+#include <limits>
+
+namespace warplens {
+namespace {
+
+constexpr const char* markName = "WARPLENS_CHILD";
+
+} // namespace
+
+Janitor::Janitor(const QString& folder) : m_mark(QUuid::createUuid().toString(QUuid::Id128)) {
+    // Out of reach of the signals that a terminal or `timeout` sends to a whole group.
+    m_process.setChildProcessModifier([] { setsid(); });
+    m_process.setStandardOutputFile(QProcess::nullDevice());
+    m_process.setStandardErrorFile(QProcess::nullDevice());
+    m_process.start(QCoreApplication::applicationDirPath() + "/warplens",
+                    {QString::fromUtf8(janitorFlag), m_mark, QString::number(getsid(0)), folder});
+}
+
+Janitor::~Janitor() {
+    m_process.kill();
+    m_process.waitForFinished();
+}
+
+void Janitor::start(QProcess& child, const QString& program, const QStringList& arguments) {
+    QProcessEnvironment environment = child.processEnvironment();
+    environment = environment.isEmpty() ? QProcessEnvironment::systemEnvironment() : environment;
+    environment.insert(markName, m_mark);
+    child.setProcessEnvironment(environment);
+    child.start(program, arguments);
+    if (m_process.waitForStarted()) {
+        m_process.write(QByteArray::number(child.processId()) + '\n');
+        m_process.waitForBytesWritten();
+    }
+}
+
+void serveAsJanitor(const std::string& mark, qint64 session, const QString& folder) {
+    prctl(PR_SET_NAME, "lens-janitor"); // So that killing warplens by its name spares it.
+    qint64 child = 0;
+    std::cin >> child;
+    std::cin.ignore(std::numeric_limits<std::streamsize>::max()); // Until warplens has ended.
+    // Asking first lets ssh and srun clean up at the far end. More rounds catch what was started meanwhile.
+    constexpr int rounds = 20;
+    std::vector<Descendant> left;
+    for (int round = 0; round < rounds; ++round) {
+        left = orphansOf(child, session, markName + ('=' + mark), left);
+        if (left.empty()) {
+            break;
+        }
+        for (const Descendant& process : left) {
+            kill(static_cast<pid_t>(process.id), round == 0 ? SIGTERM : SIGKILL);
+        }
+        QThread::msleep(round == 0 ? 200 : 20);
+    }
+    if (!folder.isEmpty()) {
+        QDir(folder).removeRecursively();
+    }
+}
+
+} // namespace warplens

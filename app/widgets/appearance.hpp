@@ -1,0 +1,44 @@
+#pragma once
+
+#include "core/figure/drawing/colours.hpp"
+
+#include <QString>
+
+#include <string_view>
+
+class QLabel;
+class QWidget;
+
+namespace warplens {
+
+/// The desktop's theme, as far as its colours tell.
+[[nodiscard]] Theme systemTheme();
+
+/// Sets the application's style, colours, font and icon.
+void applyAppearance(Theme theme);
+
+/// "#rrggbb".
+[[nodiscard]] QString cssColour(Rgb colour);
+
+/// `text` as rich text that shows exactly it.
+[[nodiscard]] QString toHtml(std::string_view text);
+/// The same for a tooltip, which Qt would otherwise take for rich text if it looked like it.
+[[nodiscard]] QString toToolTip(const QString& text);
+/// The same for a menu or a tab, where an ampersand marks a shortcut.
+[[nodiscard]] QString toMenuText(QString text);
+
+/// Wraps, can be selected, never reads its text as rich text, and does not widen its pane.
+[[nodiscard]] QLabel* plainLabel(const char* name);
+
+/// `contents` takes all the room below `caption`.
+[[nodiscard]] QWidget* captioned(QWidget* caption, QWidget* contents);
+
+/// Scrolls `contents` up and down, without a frame.
+[[nodiscard]] QWidget* scrollerOver(QWidget* contents);
+
+enum class Severity : std::uint8_t { Note, Warning, Error };
+
+/// Colours the label accordingly, or hides it if `text` is empty.
+void showProblem(QLabel& label, const QString& text, Severity severity = Severity::Error);
+
+} // namespace warplens

@@ -1,0 +1,59 @@
+#include "core/cute/atoms/element_type.hpp"
+
+#include "core/base/text.hpp"
+
+#include <array>
+
+namespace warplens {
+namespace {
+
+constexpr auto types = std::to_array<ElementType>({
+    {"b1", "uint1b_t", 1},
+    {"s4", "int4b_t", 4},
+    {"u4", "uint4b_t", 4},
+    {"s8", "int8_t", 8},
+    {"u8", "uint8_t", 8},
+    {"u2", "uint2b_t", 2},
+    {"s16", "int16_t", 16},
+    {"u16", "uint16_t", 16},
+    {"s32", "int32_t", 32},
+    {"u32", "uint32_t", 32},
+    {"s64", "int64_t", 64, 64},
+    {"u64", "uint64_t", 64, 64},
+    {"u128", "uint128_t", 128},
+    {"u256", "uint256_t", 256},
+    {"e2m1", "float_e2m1_t", 4, 32, 0x2},
+    {"e2m3", "float_e2m3_t", 6, 32, 0x8},
+    {"e3m2", "float_e3m2_t", 6, 32, 0xC},
+    {"ue4m3", "float_ue4m3_t", 8, 32, 0x38},
+    {"ue8m0", "float_ue8m0_t", 8, 32, 0x7F},
+    {"e4m3", "float_e4m3_t", 8, 32, 0x38},
+    {"e5m2", "float_e5m2_t", 8, 32, 0x3C},
+    {"f16", "half_t", 16, 32, 0x3C00},
+    {"bf16", "bfloat16_t", 16, 32, 0x3F80},
+    {"tf32", "tfloat32_t", 32, 32, 0x3F80'0000},
+    {"f32", "float", 32, 32, 0x3F80'0000},
+    {"f64", "double", 64, 64, 0x3FF0'0000'0000'0000},
+    // Complex numbers: two floats or doubles, or the three partial sums of Gauss's multiplication.
+    {"c32", "complex<float>", 64, 32, 0x3F80'0000},
+    {"c64", "complex<double>", 128, 64, 0x3FF0'0000'0000'0000},
+    {"gc64", "GaussComplex", 192, 64, 0x3FF0'0000'0000'0000},
+});
+
+} // namespace
+
+std::span<const ElementType> elementTypes() {
+    return types;
+}
+
+std::optional<ElementType> findElementType(std::string_view name) {
+    const std::string lower = lowercase(name);
+    for (const ElementType& type : types) {
+        if (type.name == lower || type.cppName == name) {
+            return type;
+        }
+    }
+    return std::nullopt;
+}
+
+} // namespace warplens

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "core/cute/algebra/swizzle.hpp"
+#include "core/cute/atoms/catalogue.hpp"
+#include "core/cute/atoms/copy_atom.hpp"
+
+#include <span>
+#include <string>
+
+namespace warplens {
+
+// From a catalogue entry to the thing itself. `arguments` are its template arguments: a number in digits, a type by its
+// PTX name, anything else as written. Those that are left out take the values of the entry's example.
+// Each function throws InputError for an argument that the atom does not allow.
+
+[[nodiscard]] MmaAtom mmaAtomOf(const CatalogueEntry& entry, std::span<const std::string> arguments = {});
+
+/// The atom for the instruction's natural type.
+[[nodiscard]] CopyAtom copyAtomOf(const CatalogueEntry& entry, std::span<const std::string> arguments = {});
+
+/// A shared-memory layout atom of wgmma or tcgen05.
+[[nodiscard]] ComposedLayout layoutAtomOf(const CatalogueEntry& entry, std::span<const std::string> arguments = {});
+
+/// True if the template arguments, which have no default in CuTe, decide the atom's layouts.
+[[nodiscard]] bool needsArguments(const CatalogueEntry& entry);
+
+/// The entry as source text that CuTe would accept.
+[[nodiscard]] std::string exampleOf(const CatalogueEntry& entry);
+
+} // namespace warplens

@@ -1,0 +1,108 @@
+#pragma once
+
+#include "core/cute/atoms/element_type.hpp"
+#include "core/cute/layout/layout.hpp"
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+
+namespace warplens {
+
+/// The operands of D = A·B + C. D is laid out like C.
+enum class Operand : std::uint8_t { A, B, C };
+inline constexpr std::array mmaOperands{Operand::A, Operand::B, Operand::C};
+
+enum class Axis : std::uint8_t { M, N, K };
+inline constexpr std::array mmaAxes{Axis::M, Axis::N, Axis::K};
+
+/// Three things, one for each Operand or one for each Axis.
+template <class Key, class T>
+struct Triple {
+    std::array<T, 3> items;
+
+    [[nodiscard]] T& operator[](Key key) { return items[static_cast<std::size_t>(key)]; }
+    [[nodiscard]] const T& operator[](Key key) const { return items[static_cast<std::size_t>(key)]; }
+    bool operator==(const Triple&) const = default;
+};
+template <class T>
+using PerOperand = Triple<Operand, T>;
+template <class T>
+using PerAxis = Triple<Axis, T>;
+
+/// In CuTe's coordinates A is (M,K), B is (N,K) and C is (M,N).
+[[nodiscard]] constexpr Axis rowAxis(Operand operand) {
+    return operand == Operand::B ? Axis::N : Axis::M;
+}
+[[nodiscard]] constexpr Axis columnAxis(Operand operand) {
+    return operand == Operand::C ? Axis::N : Axis::K;
+}
+
+/// "A", "B" or "C".
+[[nodiscard]] std::string toString(Operand operand);
+/// "m", "n" or "k".
+[[nodiscard]] std::string toString(Axis axis);
+
+/// What `cute::print` shows of an MMA atom: who holds what.
+struct MmaLayouts {
+    PerAxis<std::int64_t> shape;
+    Layout threadIds;      ///< CuTe's ThrID: the atom's thread number to the lane that plays it.
+    PerOperand<Layout> tv; ///< (thread, value) to the column-major index of an element of the operand.
+
+    bool operator==(const MmaLayouts&) const = default;
+};
+
+/// Where an instruction finds an operand. No thread owns one that is not in registers.
+enum class Storage : std::uint8_t { Registers, Shared, Tensor };
+
+/// The layout that CuTe 4.3.5 has for an operand, where the hardware disagrees with it.
+struct Erratum {
+    Operand operand = Operand::A;
+    std::string printed;
+    std::string cause;
+
+    bool operator==(const Erratum&) const = default;
+};
+
+/// What the catalogue knows of an atom beyond its layouts.
+struct MmaInstruction {
+    std::string name;
+    std::string ptx;
+    std::string ptxVersion; ///< The lowest `.version` that has the instruction. Empty if there is no probe for it.
+    int minimumSm = 0;      ///< The lowest compute capability that has it, times ten.
+    PerOperand<ElementType> types;
+    PerOperand<Storage> storage{};
+    PerOperand<bool> isMnMajor{}; ///< For A and B in shared memory: as the template arguments say.
+    bool isSparse = false;        ///< Only half of A is stored.
+    std::string issues;           ///< For an atom of several instructions, the name of the atom that it repeats.
+    std::optional<Erratum> erratum;
+
+    bool operator==(const MmaInstruction&) const = default;
+};
+
+/// An atom from the catalogue, or a printed block, which names no instruction.
+struct MmaAtom {
+    MmaLayouts layouts;
+    std::optional<MmaInstruction> instruction;
+};
+
+[[nodiscard]] std::int64_t valuesPerThread(const MmaLayouts& layouts, Operand operand);
+
+/// The instruction's answer if there is one. For a block it follows from the layouts: wgmma gives a whole operand
+/// in shared memory to every thread, and the "threads" of tcgen05 are one or two CTAs.
+[[nodiscard]] Storage storageOf(const MmaAtom& atom, Operand operand);
+
+/// True when both put the same elements in the same lanes and values, however they are spelt.
+[[nodiscard]] bool sameOwnership(const MmaLayouts& left, const MmaLayouts& right);
+
+/// Why `claim` cannot even be a claim about the instruction with the layouts `actual`; nothing if the sizes agree.
+[[nodiscard]] std::optional<std::string> sizeConflict(const MmaLayouts& claim, const MmaLayouts& actual);
+
+/// "16×8×16".
+[[nodiscard]] std::string shapeText(const PerAxis<std::int64_t>& shape);
+
+/// The `MMA_Atom` block, as `cute::print` writes it but without the final newline.
+[[nodiscard]] std::string toString(const MmaAtom& atom);
+
+} // namespace warplens

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "core/base/resources.hpp"
+#include "core/cute/atoms/element_type.hpp"
+#include "core/cute/layout/layout.hpp"
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace warplens {
+
+using Fields = std::map<std::string, std::string, std::less<>>;
+
+/// One atom as the catalogue's files describe it: layers of text fields, the later hiding the earlier.
+/// A field may quote others in braces; `docs/catalogue.md` has the format.
+class Record {
+public:
+    /// This record with one more layer on top.
+    [[nodiscard]] Record with(std::shared_ptr<const Fields> layer) const;
+
+    [[nodiscard]] bool has(std::string_view field) const { return find(field) != nullptr; }
+
+    /// The field with its quotations filled in; empty if there is no such field.
+    [[nodiscard]] std::string text(std::string_view field) const;
+    [[nodiscard]] std::int64_t number(std::string_view field) const;
+    [[nodiscard]] ElementType type(std::string_view field) const;
+    /// The field as a layout of static integers.
+    [[nodiscard]] Layout layout(std::string_view field) const;
+
+private:
+    [[nodiscard]] const std::string* find(std::string_view field) const;
+    [[nodiscard]] std::string quotation(std::string_view inside) const;
+    [[nodiscard]] std::string filled(const std::string& pattern) const;
+
+    struct Link {
+        std::shared_ptr<const Fields> fields;
+        std::shared_ptr<const Link> below;
+    };
+    std::shared_ptr<const Link> m_top;
+};
+
+/// The numbers of a list such as "8 16 32..256/16", where a range is first..last/step.
+[[nodiscard]] std::vector<std::int64_t> numbersIn(std::string_view list);
+
+/// Expands the families in `files` to one record an atom. A malformed file is our mistake: std::logic_error.
+[[nodiscard]] std::vector<Record> expandFamilies(std::span<const Resource> files);
+
+} // namespace warplens

@@ -1,0 +1,227 @@
+#include "core/figure/drawing/colouring.hpp"
+
+#include "core/base/text.hpp"
+#include "core/figure/model/registers.hpp"
+#include "core/figure/model/selection.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
+
+namespace warplens {
+namespace {
+
+constexpr Rgb white = 0xFFFFFF;
+constexpr std::int64_t distinctColours = 32; ///< The swatches below this are numbers; the ramp's follow them.
+constexpr int rampSteps = 48;
+
+/// Paul Tol's "light" scheme, made for labelled cells and for colour-blind readers.
+constexpr auto hues =
+    std::to_array<Rgb>({0x77AADD, 0xEE8866, 0x44BB99, 0xEEDD88, 0xFFAABB, 0xBBCC33, 0x99DDFF, 0xAAAA00});
+constexpr auto tints = std::to_array({0.16, 0.35, 0.53, 0.70});
+
+/// Lightness falls steadily along it, so it reads without colour.
+constexpr auto ramp = std::to_array<Rgb>({0xFFFBE0, 0xD5EEC0, 0x93D5C8, 0x6FA8DC});
+
+/// What CuTe's `print_latex` gives to threads and to offsets, each mod 8.
+constexpr auto classicThreads =
+    std::to_array<Rgb>({0xAFAFFF, 0xAFFFAF, 0xFFFFAF, 0xFFAFAF, 0xD2D2FF, 0xD2FFD2, 0xFFFFD2, 0xFFD2D2});
+constexpr auto classicOffsets =
+    std::to_array<Rgb>({0xFFFFFF, 0x999999, 0xCCCCCC, 0x666666, 0xE6E6E6, 0x808080, 0xB3B3B3, 0x4D4D4D});
+
+Rgb shade(std::size_t hue, std::size_t tint) {
+    return mixed(hues[hue % hues.size()], white, tints[tint % tints.size()]);
+}
+
+std::string labelsExplained(const Figure& figure, Detail detail, ColourBy by) {
+    switch (detail) {
+    case Detail::Warps:
+        return "W is the warp.";
+    case Detail::Atoms:
+        return "W is the warp, and (i,j) the repeat of its atom.";
+    default:
+        break;
+    }
+    if (lastThread(figure) < 0) {
+        return figure.grids.back().offsets()->holdsCoordinates() ? "Labels are coordinates." : "Labels are offsets.";
+    }
+
+    if (detail == Detail::Registers) {
+        return by == ColourBy::Offset ? "T is the thread, V its value, # its offset."
+                                      : "T is the thread, V its value, then its register.";
+    }
+    return "T is the thread, V its value.";
+}
+
+} // namespace
+
+ColourBy resolve(ColourBy wish, const Figure& figure, Detail detail) {
+    if (lastThread(figure) < 0) {
+        return ColourBy::Offset;
+    }
+    const bool knowsValues = figure.form != Figure::Form::Shelves || wish == ColourBy::Thread || wish == ColourBy::Warp;
+    if (wish != ColourBy::Auto && figure.form != Figure::Form::Banks && knowsValues) {
+        return wish;
+    }
+    // Within a warp's colour, a swizzle would not show.
+    return detail < Detail::Lanes && figure.form != Figure::Form::Way ? ColourBy::Warp : ColourBy::Thread;
+}
+
+Colouring::Colouring(const Figure& figure, const View& view, ColourBy by) : m_figure(figure), m_view(view), m_by(by) {
+    if (const OffsetTable* const result = figure.grids.empty() ? nullptr : figure.grids.back().offsets()) {
+        const OffsetTable& first = *figure.grids.front().offsets();
+        m_lowest = std::min(result->lowest(), first.lowest());
+        m_highest = std::max(result->highest(), first.highest());
+        if (const std::optional<Swizzle> swizzle = result->swizzle()) {
+            m_log2Chunk = std::countr_zero(static_cast<std::uint64_t>(swizzle->changedMask()));
+        }
+    }
+    for (const Grid& grid : figure.grids) {
+        if (grid.ownership() != nullptr) {
+            m_highest = std::max(m_highest, grid.extent.rows * grid.extent.cols - 1);
+        }
+    }
+    if (view.palette == Palette::Classic) {
+        m_log2Chunk = 0;
+    }
+    m_stepsPerOffset = rampSteps / std::max(1.0, static_cast<double>(m_highest) - static_cast<double>(m_lowest));
+}
+
+std::int64_t Colouring::keyOf(const Grid& grid, Owner owner) const {
+    switch (m_by) {
+    case ColourBy::Warp:
+        return owner.thread / warpSize;
+    case ColourBy::Register:
+        return registerOf(grid, owner.value);
+    case ColourBy::ValueIndex:
+        return owner.value;
+    case ColourBy::Atom:
+        return grid.atoms.instructionOf(owner);
+    default:
+        return owner.thread;
+    }
+}
+
+Swatch Colouring::ofOwner(const Grid& grid, Cell cell, Owner owner) const {
+    return m_by == ColourBy::Offset ? ofOffset(grid.extent.indexOf(cell))
+                                    : static_cast<Swatch>(keyOf(grid, owner) & (distinctColours - 1));
+}
+
+Swatch Colouring::ofOffset(std::int64_t offset) const {
+    if (m_log2Chunk) {
+        return static_cast<Swatch>(offset >> *m_log2Chunk & 7);
+    }
+    const double step = (static_cast<double>(offset) - static_cast<double>(m_lowest)) * m_stepsPerOffset;
+    return static_cast<Swatch>(distinctColours + static_cast<int>(std::clamp<double>(step + 0.5, 0, rampSteps)));
+}
+
+Rgb Colouring::fullColour(Swatch swatch) const {
+    if (swatch >= distinctColours) {
+        const double along =
+            std::min(1.0, static_cast<double>(swatch - distinctColours) / rampSteps) * (ramp.size() - 1);
+        const std::size_t stop = std::min(static_cast<std::size_t>(along), ramp.size() - 2);
+        return mixed(ramp[stop], ramp[stop + 1], along - static_cast<double>(stop));
+    }
+    if (m_view.palette == Palette::Classic) {
+        return (m_by == ColourBy::Offset ? classicOffsets : classicThreads)[swatch % 8];
+    }
+    return m_by == ColourBy::Thread ? shade(swatch / 4, swatch) : shade(swatch, swatch / hues.size() + 1);
+}
+
+Rgb Colouring::fill(Swatch swatch) const {
+    const Colours& colours = coloursOf(m_view.theme);
+    const bool isDark = m_view.theme == Theme::Dark;
+    if (swatch >= swatches::dimmed) {
+        return colours.faded(fill(static_cast<Swatch>(swatch - swatches::dimmed)), isDark ? 0.8 : 0.76);
+    }
+    if (swatch >= swatches::blank) {
+        return swatch == swatches::blank ? colours.blank : colours.miscounted;
+    }
+    // At full strength the pale tints would glare out of a dark window.
+    return isDark ? colours.faded(fullColour(swatch), 0.16) : fullColour(swatch);
+}
+
+SwatchColours Colouring::fills() const {
+    SwatchColours all{};
+    for (std::size_t swatch = 0; swatch < all.size(); ++swatch) {
+        all[swatch] = fill(static_cast<Swatch>(swatch));
+    }
+    return all;
+}
+
+SwatchColours Colouring::inks() const {
+    SwatchColours all = fills();
+    std::ranges::transform(all, all.begin(), inkOn);
+    std::fill(all.begin() + swatches::dimmed, all.end(),
+              mixed(coloursOf(m_view.theme).faint, coloursOf(m_view.theme).muted, 0.6));
+    return all;
+}
+
+Legend Colouring::offsetLegend() const {
+    const OffsetTable* const table = m_figure.grids.back().offsets();
+    std::string subject = table != nullptr ? "offset" : "offset if column-major";
+    subject = table != nullptr && table->holdsCoordinates() ? "first part" : subject;
+    Legend legend{subject};
+    const auto add = [&](std::int64_t label, std::int64_t offset) {
+        legend.entries.push_back({std::to_string(label), fill(ofOffset(offset))});
+    };
+    if (m_log2Chunk) {
+        const std::int64_t elements = std::int64_t{1} << *m_log2Chunk;
+        const std::int64_t bytes = table != nullptr ? elements * table->elementBits() / 8 : 0;
+        const std::string chunk = "chunk of " + (bytes > 0 ? counted(bytes, "byte") : counted(elements, "element"));
+        legend.caption = (elements > 1 ? chunk : subject) + ", mod 8";
+        for (std::int64_t number = 0; number < 8; ++number) {
+            add(number, number * elements);
+        }
+        return legend;
+    }
+    const double range = static_cast<double>(m_highest) - static_cast<double>(m_lowest);
+    const int steps = static_cast<int>(std::min(range, 7.0));
+    for (int step = 0; step <= steps; ++step) {
+        const std::int64_t offset =
+            step == steps ? m_highest : std::llround(static_cast<double>(m_lowest) + range * step / steps);
+        add(offset, offset);
+    }
+    return legend;
+}
+
+Legend Colouring::ownerLegend() const {
+    std::int64_t lastKey = 0;
+    for (const Grid& grid : m_figure.grids) {
+        if (const Ownership* ownership = grid.ownership()) {
+            const Owner last{lastThread(m_figure), static_cast<std::int32_t>(ownership->valuesPerThread() - 1)};
+            lastKey = std::max(lastKey, keyOf(grid, last));
+        }
+    }
+    const std::int64_t cycle = m_view.palette == Palette::Classic && m_by != ColourBy::Thread ? 8 : distinctColours;
+    const bool lacksRegisters = m_by == ColourBy::Register && !m_figure.grids.back().type;
+    Legend legend{fmt::format("{}{}", colourByNames[lacksRegisters ? ColourBy::ValueIndex : m_by],
+                              lastKey >= cycle ? fmt::format(" mod {}", cycle) : "")};
+    if (m_by == ColourBy::Thread && lastKey >= warpSize) {
+        legend.caption = "lane (T mod 32)";
+    }
+    for (std::int32_t key = 0; key <= std::min(lastKey, cycle - 1); ++key) {
+        LegendEntry entry{std::to_string(key), fill(static_cast<Swatch>(key))};
+        entry.thread = m_by == ColourBy::Thread && hasThread(m_figure, key) ? std::optional(key) : std::nullopt;
+        entry.warp = m_by == ColourBy::Warp ? std::optional(key) : std::nullopt;
+        if (m_by != ColourBy::Thread || entry.thread || lastKey >= warpSize) {
+            legend.entries.push_back(std::move(entry));
+        }
+    }
+    return legend;
+}
+
+Legend Colouring::legend(Detail detail) const {
+    // The grid of lanes is a legend itself.
+    if (std::ranges::all_of(m_figure.grids, [](const Grid& grid) { return grid.memory() || grid.isFootprint; })) {
+        return {};
+    }
+    Legend legend = m_by == ColourBy::Offset ? offsetLegend() : ownerLegend();
+    legend.caption = fmt::format("{} Colour by {}:", labelsExplained(m_figure, detail, m_by), legend.caption);
+    return legend;
+}
+
+} // namespace warplens

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "core/figure/drawing/scene.hpp"
+
+namespace warplens {
+
+/// Ticks every cell of a confirmed claim. Of a wrong one, marks the cells that differ with claim and measurement.
+void drawEvidence(Surface& surface, const Scene& scene, const Evidence& evidence);
+
+/// Outlines `selection`'s cell, its thread's cells and the cells that feed it.
+void drawHighlight(Surface& surface, const Scene& scene, const Selection& selection);
+
+} // namespace warplens

@@ -1,0 +1,150 @@
+#pragma once
+
+#include "core/base/diagnostic.hpp"
+#include "core/cute/analysis/blocks.hpp"
+#include "core/cute/analysis/formulas.hpp"
+#include "core/cute/analysis/offsets.hpp"
+#include "core/cute/analysis/ownership.hpp"
+#include "core/cute/analysis/reasons.hpp"
+#include "core/figure/model/view.hpp"
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace warplens {
+
+/// The lines in a grid without owners: one after every so many rows or columns. The last period is the outermost.
+struct Periods {
+    std::vector<std::int64_t> rows;
+    std::vector<std::int64_t> cols;
+};
+
+/// A named part of a thread's value number, such as MMA_K.
+struct ValueMode {
+    std::string name;
+    std::int64_t extent = 1;
+};
+
+/// How a cell is singled out: with a dot, with a frame, or by being left out.
+enum class Mark : std::uint8_t { None, Mild, Severe, Absent };
+
+/// Texts for the cells, in place of their owners.
+struct Labelling {
+    std::function<std::string(Cell)> textOf;
+    std::string widest; ///< The type is sized for this. A longer text is set smaller.
+};
+
+struct Arrow {
+    CellRef from;
+    CellRef to;
+};
+
+/// One matrix of a figure, in CuTe's coordinates.
+struct Grid {
+    std::string name;
+    Extent extent;
+    std::variant<Storage, Ownership, OffsetTable> content; ///< A Storage is a memory, in which no thread owns a cell.
+    std::string rowAxis = "row";
+    std::string colAxis = "col";
+    bool isTransposed = false; ///< Drawn with its rows running across, as B is.
+    std::string caption;
+    std::optional<ElementType> type; ///< Where known, values can be placed in registers.
+    Periods periods;
+    Blocks blocks;
+    AtomMap atoms; ///< For colours. A copy has these too, though they are not outlined.
+    Formulas formulas;
+    std::vector<ValueMode> valueModes; ///< The first is the values of one atom.
+    std::int64_t expectedOwners = 0;   ///< Unless 0, a cell with another number of owners is marked.
+    /// For an input of the figure's last grid: from an index of that to an index of this.
+    std::optional<FlatLayout> indexOfResult;
+    bool isShaded = true; ///< False for offsets that are not on the scale of the figure's colours.
+    Cell origin;          ///< What its first cell is called, if it is a part of something larger.
+    /// It shows what one instruction touches: cells without an owner are the rule, and a label is only the thread.
+    bool isFootprint = false;
+    std::vector<Mark> marks;    ///< By index, or empty.
+    std::string registerPrefix; ///< Where its registers are not called after its name.
+    std::optional<Labelling> labelling;
+    bool isBare = false;    ///< Its rows and columns have no numbers, and its caption no size.
+    bool startsRow = false; ///< In a figure of shelves.
+
+    [[nodiscard]] Mark markOf(Cell cell) const { return marks.empty() ? Mark::None : marks[extent.indexOf(cell)]; }
+    [[nodiscard]] const Ownership* ownership() const { return std::get_if<Ownership>(&content); }
+    [[nodiscard]] const OffsetTable* offsets() const { return std::get_if<OffsetTable>(&content); }
+    [[nodiscard]] std::optional<Storage> memory() const {
+        const auto* const storage = std::get_if<Storage>(&content);
+        return storage != nullptr ? std::optional(*storage) : std::nullopt;
+    }
+};
+
+struct Note {
+    std::string title;
+    std::string text;
+};
+
+/// Another way to draw a layout: as the thread/value layout that it is in a known atom.
+struct Offer {
+    std::string atom;
+    std::string operand;
+    Extent tile;
+};
+
+class Guide;
+
+/// The one description behind the canvas, every export and the JSON.
+struct Figure {
+    enum class Form : std::uint8_t {
+        SideBySide,
+        Copy,    ///< Source and destination, side by side.
+        Product, ///< The grids are A, B and C: A left of C, and B above it.
+        Banks,   ///< A warp's lanes, a part of a tile, and the banks. Its threads are lanes.
+        Way,     ///< The places that an element passes, two in a row.
+        Shelves, ///< Rows of grids, each begun by one that says so.
+    };
+
+    std::string title;
+    std::string subtitle;
+    Form form = Form::SideBySide;
+    std::vector<Grid> grids; ///< None for a value that has no picture, such as a number.
+    std::int64_t threads = 0;
+    Reasons reasons;
+    std::vector<std::string> key;            ///< Sentences that explain lines and marks.
+    std::vector<std::int64_t> slice;         ///< Where the modes past the second are fixed.
+    std::optional<std::int32_t> sliceThread; ///< The thread that the value is about, if it is one thread's slice.
+    std::vector<Offer> offers;
+    std::vector<Note> notes;
+    std::vector<Diagnostic> warnings;
+    std::shared_ptr<const Guide> guide;        ///< Null unless cells are linked and explained in a way of their own.
+    std::optional<InstructionRef> instruction; ///< The one whose banks are drawn.
+    Focus emphasis;                            ///< Unless it is empty, other threads are dimmed.
+    std::vector<Arrow> arrows;
+    std::vector<std::int32_t> lines; ///< Those of the source that it shows, from 1.
+    double cellAspect = 1;           ///< Of a figure of shelves.
+};
+
+/// "shared memory" or "tensor memory".
+[[nodiscard]] inline std::string memoryName(Storage storage) {
+    return storage == Storage::Shared ? "shared memory" : "tensor memory";
+}
+
+/// A grid's extent as drawn, which for a transposed grid is the other way round.
+[[nodiscard]] inline Extent drawnExtent(const Grid& grid) {
+    return grid.isTransposed ? Extent{grid.extent.cols, grid.extent.rows} : grid.extent;
+}
+
+/// Converts between a grid's own coordinates and drawn ones, either way.
+[[nodiscard]] inline Cell flipped(const Grid& grid, Cell cell) {
+    return grid.isTransposed ? Cell{cell.col, cell.row} : cell;
+}
+
+/// True if a place in one is a place in the other.
+[[nodiscard]] bool haveSameGrids(const Figure& left, const Figure& right);
+
+/// Makes `grid` one of owners, with its formulas and blocks. `tv` and `threadIds` are as for Ownership.
+void assignOwners(Grid& grid, const Layout& tv, const Layout& threadIds, AtomMap outlined = {});
+
+} // namespace warplens

@@ -1,0 +1,80 @@
+#include "core/kernel/compiler/kernel_program.hpp"
+
+#include "core/base/resources.hpp"
+#include "core/base/words.hpp"
+#include "core/kernel/frontend/cuda_program.hpp"
+#include "core/kernel/sycl/sycl_launch.hpp"
+
+#include <fmt/core.h>
+
+namespace warplens::compiler {
+namespace {
+
+/// In the main `text` the kernel has been written as CUDA.
+Request syclRequestFor(Source source, std::string text, const std::string& kernel) {
+    constexpr std::string_view headerName = "warplens-sycl.h";
+    source.files.front().text = std::move(text);
+    const frontend::TranslationUnit unit(source.files, frontend::withMacrosOfSycl(source.definitions),
+                                         source.architecture, frontend::TranslationUnit::Pass::Device);
+    // The user's macros come after the header, which has names such as T and N.
+    std::string header(headerResources().front().text);
+    for (const std::string& definition : source.definitions) {
+        const std::size_t equals = definition.find('=');
+        header += fmt::format("\n#define {} {}\n", definition.substr(0, equals),
+                              equals == std::string::npos ? "1" : definition.substr(equals + 1));
+    }
+    // One with a line break stays, to be refused.
+    std::erase_if(source.definitions, [](const std::string& definition) { return !holds(definition, "\n"); });
+    for (const auto& [macro, words] :
+         {std::pair("WARPLENS_USES_HALF", "half"),
+          {"WARPLENS_USES_VECTORS", "float2 float3 float4 double2 double4 int2 int3 int4 uint2 uint4 uchar4"}}) {
+        source.definitions.insert(source.definitions.end(), frontend::hasAny(unit.tokens(), words) ? 1 : 0, macro);
+    }
+    Request request = requestFor(source, unit, kernel, true);
+    request.files.push_back({std::string(headerName), std::move(header)});
+    request.options.push_back("--pre-include=" + std::string(headerName));
+    for (SourceFile& file : request.files) {
+        file.isStub = false; // nvcc could not do better.
+    }
+    return request;
+}
+
+} // namespace
+
+KernelProgram::KernelProgram(const Source& source, const Catalogue& catalogue) : m_source(source) {
+    if (frontend::isSycl(source.files.front().text)) {
+        m_sycl =
+            std::make_unique<frontend::SyclProgram>(source.files, source.definitions, source.architecture, catalogue);
+    } else {
+        m_cuda =
+            std::make_unique<frontend::CudaProgram>(source.files, source.definitions, source.architecture, catalogue);
+    }
+}
+
+KernelProgram::~KernelProgram() = default;
+
+std::vector<std::string> KernelProgram::kernels() {
+    return m_sycl ? m_sycl->kernels() : m_cuda->kernels();
+}
+
+std::vector<std::vector<std::int64_t>> KernelProgram::configurationOf(const std::string& kernel) {
+    return m_cuda ? m_cuda->configurationOf(kernel) : std::vector<std::vector<std::int64_t>>();
+}
+
+PreparedLaunch KernelProgram::prepare(LaunchText& text, std::span<const trace::Array> earlier,
+                                      std::vector<trace::LaunchForm>* forms) {
+    if (m_cuda) {
+        text.kernel = m_cuda->choose(text.kernel, hintOnMissingHeaders(m_source));
+        return {requestFor(m_source, m_cuda->unit(), text.kernel)};
+    }
+    const frontend::SyclKernel kernel = m_sycl->kernel(text.kernel);
+    text.kernel = kernel.name;
+    if (forms != nullptr) {
+        text = forms->emplace_back(syclFormFor(text, kernel, earlier)).filled;
+    }
+    frontend::SyclLaunch made = syclLaunchOf(kernel, m_source.files.front().text, text, earlier);
+    return {syclRequestFor(m_source, std::move(made.source), made.kernel), std::move(made.launch),
+            std::move(made.declared)};
+}
+
+} // namespace warplens::compiler

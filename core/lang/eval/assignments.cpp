@@ -1,0 +1,259 @@
+// Changing what a name, a member or an item holds.
+
+#include "core/lang/eval/containers.hpp"
+#include "core/lang/eval/cpp_types.hpp"
+#include "core/lang/eval/interpreter.hpp"
+#include "core/lang/eval/operators.hpp"
+#include "core/lang/library/builtin_names.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace warplens {
+namespace {
+
+struct Home {
+    Scope* scope = nullptr;
+    bool isOutsideFunction = false;
+};
+
+/// The scope in which a C++ assignment to `name` binds: that of its declaration, if it has one.
+Home cppHomeOf(std::string_view name, Scope& scope) {
+    bool isOutsideFunction = false;
+    for (Scope* outer = &scope; outer != nullptr; outer = outer->parent) {
+        if (outer->bindings.contains(name)) {
+            return {outer, isOutsideFunction};
+        }
+        isOutsideFunction = isOutsideFunction || outer->kind == Scope::Kind::Function;
+    }
+    Scope* home = &scope;
+    while (home->kind == Scope::Kind::Block && home->isListed && home->parent != nullptr) {
+        home = home->parent;
+    }
+    return {home};
+}
+
+Home pythonHomeOf(std::string_view name, Scope& scope) {
+    const auto outer = std::ranges::find(scope.outerNames, name, &std::pair<std::string_view, Scope*>::first);
+    return outer != scope.outerNames.end() ? Home{outer->second, true} : Home{&scope};
+}
+
+/// `items` as `count` terms, of which the one at `starred`, if there is one, takes all that are left over.
+std::vector<Term> unpacked(const Term& term, std::size_t count, std::size_t starred) {
+    std::vector<Term> items = itemsOf(term);
+    if (starred < count && items.size() + 1 >= count) {
+        const auto first = items.begin() + static_cast<std::ptrdiff_t>(starred);
+        const auto last = items.end() - static_cast<std::ptrdiff_t>(count - starred - 1);
+        Term rest = Term::ofItems({first, last}, Sequence::Kind::List);
+        items.insert(items.erase(first, last), std::move(rest));
+    }
+    if (items.size() != count) {
+        throw InputError(fmt::format("{} values cannot be unpacked into {} names", items.size(), count));
+    }
+    return items;
+}
+
+/// `tensor.data() = pointer`. Where a pointer points is not part of any layout, so it need not be known.
+Tensor withPointer(Tensor tensor, const Term& pointer) {
+    tensor.iterator.position =
+        pointer.get<Iterator>() != nullptr ? pointer.get<Iterator>()->position : Integer::unknown();
+    return tensor;
+}
+
+bool isRunTimeNumber(const Term& term) {
+    return term.real() != nullptr || (term.integer() != nullptr && !term.integer()->isStatic());
+}
+
+/// In C++ an item keeps its type.
+Term asItemOf(const Term& owner, const Term& key, const Term& term, Language language) {
+    const std::optional<Term> before = language == Language::Cpp ? itemAt(owner, key) : std::nullopt;
+    return before && isRunTimeNumber(*before) ? converted(term, *before) : term;
+}
+
+/// True for a bit-field, a property, and any attribute of a class with `__setattr__`.
+bool isIntercepted(const Scope& object, std::string_view name) {
+    const Binding* const member = object.member(name);
+    const Statement* const declaration = member != nullptr ? member->statement : nullptr;
+    const bool isDecorated = member != nullptr && declaration == nullptr &&
+                             member->place.scope->kind == Scope::Kind::Class && member->term &&
+                             member->term->failure() != nullptr;
+    return isDecorated || object.member("__setattr__") != nullptr ||
+           (declaration != nullptr && declaration->type.kind == NodeKind::Broken);
+}
+
+bool hasRunTimeValue(const IntTuple& tuple) {
+    return std::ranges::count(tuple.leaves(), Integer::Kind::Dynamic, &Integer::kind) > 0;
+}
+
+/// True if a C++ value has parts that are not part of its type. A tensor's layout is taken to be.
+bool hasChangeableParts(const Term& term) {
+    if (const auto* layout = term.get<ComposedLayout>()) {
+        return hasRunTimeValue(layout->layout.shape()) || hasRunTimeValue(layout->layout.stride());
+    }
+    if (const Scope* object = term.scope()) {
+        const auto isData = [&](const auto& named) {
+            const Statement* const member = named.second.back()->statement;
+            return member != nullptr && !member->isStatic && !member->namesType && !member->value.isAbsent();
+        };
+        return object->kind == Scope::Kind::Object || std::ranges::any_of(object->bindings, isData) ||
+               std::ranges::any_of(object->bases, hasChangeableParts);
+    }
+    return term.sequence() != nullptr || (term.get<IntTuple>() != nullptr && hasRunTimeValue(*term.get<IntTuple>()));
+}
+
+} // namespace
+
+void Interpreter::assign(const Statement& statement, Scope& scope) {
+    const Node& value = statement.value;
+    const Term target = statement.isInPlace ? eagerly(statement.target, scope) : underscore();
+    if (target.container() == nullptr || target.failure() != nullptr) {
+        assign(statement, statement.target, eagerly(value, scope), scope);
+        return;
+    }
+    // `+=` changes a list for all its names, and takes a tuple too.
+    const Term operand = eagerly(value.children.back(), scope);
+    const auto changed = [&] {
+        const Term right = value.op == Operator::Add ? Term::ofItems(itemsOf(operand), Sequence::Kind::List) : operand;
+        return operate(value.op, target, right, Language::Python);
+    };
+    refill(*target.container(), operand.failure() != nullptr ? operand : attempt(statement.span, changed),
+           statement.span);
+    assign(statement, statement.target, target, scope);
+}
+
+void Interpreter::assignName(const Statement& statement, const Node& target, const Term& term, Scope& scope) {
+    const bool isCppAssignment = statement.kind == StatementKind::Assignment && target.language == Language::Cpp;
+    Home home = isCppAssignment ? cppHomeOf(target.text, scope) : pythonHomeOf(target.text, scope);
+    if (home.isOutsideFunction && home.scope->created < m_writableFrom) {
+        m_lostWrite = Failure{
+            {fmt::format("this changes '{}' in the middle of an expression, which is not followed", target.text),
+             {},
+             target.span}};
+        home = {&scope};
+    }
+    // A variable keeps the type that it was declared with.
+    Binding* const old = isCppAssignment ? home.scope->member(target.text) : nullptr;
+    const Statement* declaration = &statement;
+    if (old != nullptr) {
+        declaration = old->statement != nullptr ? old->statement : &m_unlisted;
+    }
+    Term stored = typed(term, declaration->type, now(scope));
+    const bool isDeduced = declaration->kind == StatementKind::Declaration &&
+                           (declaration->type.isAbsent() || declaration->type.text == "auto");
+    if (old != nullptr && isDeduced && !m_program.bareIsStatic &&
+        (stored.integer() != nullptr || stored.real() != nullptr)) {
+        const Term type = old->term ? *old->term : guarded(target.span, [&] { return force(*old); });
+        stored = isRunTimeNumber(type) ? attempt(target.span, [&] { return converted(stored, type); }) : stored;
+    }
+    Binding& binding = bind(*home.scope, target.text, allocated(std::move(stored)), declaration);
+    binding.isHidden = home.isOutsideFunction || &statement == &m_copied;
+    binding.qualifiers = old != nullptr
+                             ? old->qualifiers
+                             : Qualifiers{.isReference = statement.qualifiers.isReference, .areUncertain = true};
+    list(statement, target, binding, scope);
+}
+
+void Interpreter::assign(const Statement& statement, const Node& target, const Term& term, Scope& scope) {
+    if (target.kind == NodeKind::Name) {
+        assignName(statement, target, term, scope);
+    } else if (target.kind == NodeKind::Group || target.kind == NodeKind::Splat) {
+        assign(statement, target.children.front(), term, scope);
+    } else if (target.kind == NodeKind::Tuple || target.kind == NodeKind::List) {
+        const std::vector<Node>& names = target.children;
+        const auto starred =
+            static_cast<std::size_t>(std::ranges::find(names, NodeKind::Splat, &Node::kind) - names.begin());
+        std::vector<Term> parts;
+        const Term whole =
+            term.failure() != nullptr ? failureAmong({&term, 1}).value_or(term) : attempt(target.span, [&] {
+                parts = unpacked(term, names.size(), starred);
+                return term;
+            });
+        parts.resize(names.size(), whole);
+        for (std::size_t i = 0; i < names.size(); ++i) {
+            assign(statement, names[i], parts[i], scope);
+        }
+    } else if (!target.children.empty() && target.kind != NodeKind::Dereference) {
+        assignPart(statement, target, term, scope);
+    }
+}
+
+void Interpreter::assignMember(const Statement& statement, const Node& target, const Term& owner, const Term& term,
+                               Scope& scope) {
+    const Node& whole = target.children.front();
+    Scope* object = owner.scope();
+    const Binding* const old =
+        object != nullptr && target.language == Language::Cpp ? object->member(target.text) : nullptr;
+    const Statement* const declaration =
+        old != nullptr && old->statement != nullptr && !old->statement->value.isAbsent() ? old->statement : &statement;
+    Term stored = old != nullptr && old->statement != nullptr ? typed(term, old->statement->type, old->place) : term;
+    if (const std::optional<Term> before = old != nullptr && old->statement == nullptr ? old->term : std::nullopt) {
+        stored = isRunTimeNumber(*before) ? attempt(target.span, [&] { return converted(term, *before); }) : stored;
+    }
+    if (object != nullptr && isIntercepted(*object, target.text)) {
+        stored = Failure{{"what an assignment to this member stores is not followed", {}, target.span}};
+        doubtAttributes(owner, target.span);
+    }
+    // A C++ struct is a value, so it is copied. An object that the fragment does not declare comes to be here.
+    if (object == nullptr || target.language == Language::Cpp) {
+        object = &newScope(Scope::Kind::Object, nullptr);
+        object->description = pathOf(whole);
+        object->bases = {owner};
+        assign(m_copied, whole, *object, scope);
+    }
+    list(statement, target, bind(*object, target.text, stored, declaration), scope);
+}
+
+void Interpreter::assignPart(const Statement& statement, const Node& target, const Term& term, Scope& scope) {
+    const bool isGet = target.kind == NodeKind::Call && target.children.front().text == "get";
+    const Node& whole = isGet ? target.children.back() : target.children.front();
+    const Term owner = eagerly(whole, scope);
+    if (target.kind == NodeKind::Member && (owner.scope() != nullptr || owner.failure() != nullptr)) {
+        assignMember(statement, target, owner, term, scope);
+    } else if (whole.kind == NodeKind::Member && whole.text == "data" && owner.get<Iterator>() != nullptr) {
+        const Node& name = whole.children.front();
+        const Term tensor = eagerly(name, scope);
+        if (target.kind == NodeKind::Call && tensor.get<Tensor>() != nullptr) {
+            assign(statement, name, withPointer(*tensor.get<Tensor>(), term), scope);
+        }
+    } else if (owner.failure() == nullptr && owner.get<Tensor>() == nullptr && owner.get<Iterator>() == nullptr) {
+        const bool isUnderstood =
+            target.kind == NodeKind::Index && (target.language == Language::Cpp || owner.container() != nullptr);
+        const Term key = isUnderstood ? eagerly(target.children[1], scope)
+                                      : Failure{{"this assignment to a part is not understood", {}, target.span}};
+        const auto changed = [&] { return withItem(owner, key, asItemOf(owner, key, term, target.language)); };
+        const Term contents = key.failure() != nullptr ? key : attempt(target.span, changed);
+        if (owner.container() != nullptr) {
+            refill(*owner.container(), contents, target.span);
+        } else {
+            assign(statement, whole, contents, scope);
+        }
+    }
+}
+
+/// Python forgets only what its lists hold, and C++ only what is not part of a variable's type.
+void Interpreter::forget(const Statement& statement, Scope& scope) {
+    const Node& target = statement.target;
+    const Binding* const variable = lookUp(target.text, now(scope));
+    if (variable == nullptr || (variable->statement != nullptr && variable->statement->namesType) ||
+        (variable->qualifiers.isConst && !variable->qualifiers.isReference) ||
+        (variable->term && variable->term->callable() != nullptr)) {
+        return;
+    }
+    const std::string& callee = statement.type.text;
+    if (!callee.empty() &&
+        (isLibraryFunction(callee, Language::Cpp) || isBuiltinName(callee, m_surroundings.catalogue) ||
+         (statement.type.kind == NodeKind::Name && lookUp(callee, now(scope)) != nullptr))) {
+        return;
+    }
+    const Term term = eagerly(target, scope);
+    const bool isType = variable->statement == nullptr && variable->place.scope->kind != Scope::Kind::Function;
+    if (term.container() != nullptr && term.failure() == nullptr) {
+        refill(*term.container(), eagerly(statement.value, scope), statement.span);
+    } else if (m_program.language == Language::Cpp &&
+               (isRunTimeNumber(term) || (statement.reachesParts && !isType && hasChangeableParts(term)))) {
+        assign(m_copied, target, eagerly(statement.value, scope), scope);
+    }
+}
+
+} // namespace warplens

@@ -1,0 +1,404 @@
+// Calling the source's own functions, and making objects of its classes.
+
+#include "core/base/scoped.hpp"
+#include "core/base/text.hpp"
+#include "core/base/words.hpp"
+#include "core/lang/eval/containers.hpp"
+#include "core/lang/eval/cpp_types.hpp"
+#include "core/lang/eval/interpreter.hpp"
+#include "core/lang/eval/operators.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace warplens {
+namespace {
+
+bool returnsValue(std::span<const Statement> statements) {
+    return std::ranges::any_of(statements, [](const Statement& statement) {
+        return statement.kind == StatementKind::Return
+                   ? !statement.value.isAbsent()
+                   : statement.kind != StatementKind::Function &&
+                         (returnsValue(statement.body) || returnsValue(statement.otherwise));
+    });
+}
+
+/// The `enable_if`s among the template parameters.
+std::vector<const Node*> conditionsOf(const Signature& signature) {
+    std::vector<const Node*> conditions;
+    for (const Parameter& parameter : signature.templateParameters) {
+        for (const Node* part : {&parameter.type, &parameter.fallback}) {
+            const Node& root = part->kind == NodeKind::Pointer ? part->children.front() : *part;
+            if (holds(pathOf(root), "enable_if")) {
+                conditions.push_back(&root);
+            }
+        }
+    }
+    return conditions;
+}
+
+/// A number that needs no conversion fits better than a template's parameter does, and any other worse.
+int closenessToNumber(const Term& argument, const ElementType& type) {
+    const bool isOfUnknownType =
+        argument.real() == nullptr && argument.numberType() == NumberType::Unspecified && type.one == 1;
+    return arithmeticTypeOf(argument) == type || (isOfUnknownType && !argument.integer()->isStatic()) ? 1 : -1;
+}
+
+/// The fields of a dataclass in their order, those of its bases first.
+void addFields(const Scope& type, std::vector<std::string_view>& names) {
+    for (const Term& base : type.bases) {
+        if (base.scope() != nullptr) {
+            addFields(*base.scope(), names);
+        }
+    }
+    std::vector<const Binding*> fields;
+    for (const auto& [name, bindings] : type.bindings) {
+        if (bindings.front()->statement != nullptr && bindings.front()->statement->isField &&
+            std::ranges::count(names, name) == 0) {
+            fields.push_back(bindings.front());
+        }
+    }
+    std::ranges::sort(fields, {}, [](const Binding* binding) { return binding->place.time; });
+    std::ranges::transform(fields, std::back_inserter(names), &Binding::name);
+}
+
+Routine* methodOf(const Scope& type, std::string_view name) {
+    const Binding* const binding = type.member(name);
+    return binding != nullptr && binding->term && binding->term->callable() != nullptr
+               ? binding->term->callable()->routine
+               : nullptr;
+}
+
+/// The argument for each parameter, where the call has one. Nothing if it has one too many.
+std::optional<std::vector<std::optional<Term>>> matched(std::span<const Parameter> parameters,
+                                                        const ArgumentList& arguments) {
+    std::vector<std::optional<Term>> given(parameters.size());
+    const auto pack =
+        static_cast<std::size_t>(std::ranges::find(parameters, true, &Parameter::isPack) - parameters.begin());
+    const bool takesKeywords = !parameters.empty() && parameters.back().takesKeywords;
+    std::vector<Term> rest;
+    std::vector<Term> entries;
+    for (std::size_t i = 0; i < arguments.size(); ++i) {
+        const std::string_view keyword = arguments.keywords[i];
+        const auto named =
+            static_cast<std::size_t>(std::ranges::find(parameters, keyword, &Parameter::name) - parameters.begin());
+        if (!keyword.empty()) {
+            if (named < given.size()) {
+                given[named] = arguments.terms[i];
+            } else {
+                entries.insert(entries.end(), {Term::ofText(std::string(keyword)), arguments.terms[i]});
+            }
+        } else if (i < pack && !parameters[i].takesKeywords) {
+            given[i] = arguments.terms[i];
+        } else if (pack < given.size()) {
+            rest.push_back(arguments.terms[i]);
+        } else {
+            return std::nullopt;
+        }
+    }
+    if (pack < given.size()) {
+        given[pack] = attempt({}, [&] { return Term::ofItems(std::move(rest)); });
+    }
+    if (takesKeywords) {
+        given.back() = attempt({}, [&] { return dictionaryOf(entries); });
+    }
+    return given;
+}
+
+/// The overloads that take as many arguments.
+std::vector<const Statement*> candidatesOf(const Routine& routine, const ArgumentList& arguments) {
+    std::vector<const Statement*> candidates;
+    std::ranges::copy_if(routine.definitions, std::back_inserter(candidates), [&](const Statement* function) {
+        const std::vector<Parameter>& parameters = function->signature->parameters;
+        const auto required = std::ranges::count_if(parameters, [](const Parameter& one) {
+            return one.fallback.isAbsent() && !one.isPack && !one.takesKeywords;
+        });
+        return !function->isAside && matched(parameters, arguments) &&
+               (routine.definitions.size() == 1 || std::ssize(arguments.terms) >= required);
+    });
+    return candidates;
+}
+
+} // namespace
+
+Scope& Interpreter::scopeFor(const Callable& callable, const Statement& definition, Place caller) {
+    const Routine& routine = *callable.routine;
+    Scope& scope = newScope(definition.kind == StatementKind::Record ? Scope::Kind::Struct : Scope::Kind::Function,
+                            routine.place.scope);
+    scope.parentTime = routine.place.time;
+    scope.routine = &routine;
+    // A call that is worked out on demand reads the outer variables as they were in its turn.
+    Time called = caller.time;
+    for (const Scope* inner = caller.scope; inner != nullptr && inner != routine.place.scope; inner = inner->parent) {
+        called = std::min(called, inner->valueTime.value_or(endOfTime));
+    }
+    if (routine.copiesVariables || called < caller.time || routine.place.scope->created < m_writableFrom) {
+        scope.valueTime = routine.copiesVariables ? routine.place.time : called;
+    }
+    scope.description = definition.target.text;
+    scope.self = callable.self;
+    return scope;
+}
+
+Routine& Interpreter::newRoutine(const Statement& definition, Place place) {
+    const bool isPython = definition.target.language == Language::Python;
+    Routine& routine = m_routines.emplace_back(Routine{.place = {place.scope, isPython ? endOfTime : place.time}});
+    for (const Parameter& one : isPython ? std::span(definition.signature->parameters) : std::span<const Parameter>()) {
+        if (!one.fallback.isAbsent()) {
+            routine.defaults.emplace_back(&one, attempt(one.span, [&] { return evaluate(one.fallback, place); }));
+        }
+    }
+    return routine;
+}
+
+Term Interpreter::parameter(const Parameter& parameter, const Statement& owner, const Term* given, Scope& scope,
+                            bool isSurvey) {
+    const bool hasDefault = !parameter.fallback.isAbsent();
+    if (std::optional<Term> value =
+            isSurvey || (given == nullptr && !hasDefault) ? supplied(parameter.name) : std::nullopt) {
+        return typed(*value, parameter.type, now(scope));
+    }
+    const bool isUsable =
+        given != nullptr && (given->failure() == nullptr || !scope.isListed || !given->failure()->missing.empty());
+    if (!isUsable && (given != nullptr || !hasDefault) && (parameter.type.kind != NodeKind::Pointer)) {
+        const bool isOfTemplate =
+            owner.signature->isTemplate && &parameter >= owner.signature->templateParameters.data() &&
+            &parameter < owner.signature->templateParameters.data() + owner.signature->templateParameters.size();
+        return missing(parameter.name, parameter.span,
+                       fmt::format("the {}parameter '{}' of {} has no value", isOfTemplate ? "template " : "",
+                                   parameter.name, owner.target.text));
+    }
+    const auto fallback = [&] {
+        const auto found =
+            std::ranges::find(scope.routine->defaults, &parameter, &std::pair<const Parameter*, Term>::first);
+        return found != scope.routine->defaults.end() ? found->second : evaluate(parameter.fallback, now(scope));
+    };
+    Term value = typed(given != nullptr ? allocated(*given) : fallback(), parameter.type, now(scope));
+    if (isSurvey && !parameter.name.empty() && parameter.type.kind != NodeKind::Pointer && value.scope() == nullptr &&
+        value.callable() == nullptr) {
+        const Span span = parameter.fallback.span;
+        m_defaults.emplace(parameter.name, given != nullptr || span.end > m_source.size()
+                                               ? toString(value)
+                                               : std::string(m_source.substr(span.begin, span.end - span.begin)));
+    }
+    return value;
+}
+
+void Interpreter::bindParameters(const Statement& function, const Use& use, Scope& scope, bool isSurvey) {
+    const std::vector<Parameter>& parameters = function.signature->parameters;
+    const auto given = (isSurvey && use.arguments.size() == 0 ? std::nullopt : matched(parameters, use.arguments))
+                           .value_or(std::vector<std::optional<Term>>(parameters.size()));
+    Deduced deduced;
+    for (std::size_t i = 0; i < parameters.size(); ++i) {
+        if (const std::optional<Term>& term = given[i]) {
+            deduce(parameters[i].type, term->with(Qualifiers{.areUncertain = parameters[i].qualifiers.areUncertain}),
+                   function.signature->templateParameters, deduced);
+        }
+    }
+    if (!function.target.hasAngles) {
+        bindTemplate(function, use.templateArguments.terms, deduced, scope, isSurvey);
+    }
+    for (const Node& owner : function.signature->bases) {
+        scope.bases.push_back(evaluate(owner, now(scope)));
+    }
+    for (std::size_t i = 0; i < parameters.size(); ++i) {
+        const std::optional<Term>& term = given[i];
+        const bool isSelf = i == 0 && scope.self != nullptr && !(parameters[i].isPack && term);
+        Term value =
+            isSelf ? *scope.self : parameter(parameters[i], function, term ? &*term : nullptr, scope, isSurvey);
+        // A parameter of a static type, such as `Shape<_8,_4> shape`, has but one value.
+        if (value.failure() != nullptr && !term && !parameters[i].type.isAbsent()) {
+            const Term type = evaluate(parameters[i].type, now(scope));
+            value = type.value() != nullptr && type.get<ElementType>() == nullptr ? type : value;
+        }
+        bind(scope, parameters[i].name, std::move(value)).qualifiers = parameters[i].qualifiers;
+    }
+}
+
+/// How closely the arguments, which are bound in `scope`, fit the function's types. Nothing if they do not.
+std::optional<int> Interpreter::fit(const Statement& function, const Use& use, Scope& scope) {
+    const Signature& signature = *function.signature;
+    int closeness = function.target.hasAngles ? 100 : 0;
+    if (function.target.hasAngles) {
+        const Term isMatch = specialise(function, use.templateArguments.terms, scope);
+        if (isMatch.failure() != nullptr || !isTrue(isMatch)) {
+            return std::nullopt;
+        }
+    }
+    if (std::ranges::any_of(conditionsOf(signature), [&](const Node* condition) {
+            return evaluate(*condition, now(scope)).failure() != nullptr;
+        })) {
+        return std::nullopt;
+    }
+    for (std::size_t i = 0; i < std::min(signature.parameters.size(), use.arguments.size()); ++i) {
+        const Node& written = signature.parameters[i].type;
+        const bool isAnyType = std::ranges::count(signature.templateParameters, written.text, &Parameter::name) > 0 ||
+                               written.text == "auto";
+        const Term type = isAnyType ? Term(Failure()) : evaluate(written, now(scope));
+        if (type.get<ElementType>() != nullptr) {
+            if (use[i].integer() == nullptr && use[i].real() == nullptr) {
+                return std::nullopt;
+            }
+            closeness += closenessToNumber(use[i], *type.get<ElementType>());
+        } else if (type.scope() != nullptr && type.scope()->kind == Scope::Kind::Namespace &&
+                   use[i].integer() != nullptr) {
+            ++closeness; // An enumerator is held as its number, so it fits an `int` as well.
+        } else if (type.failure() == nullptr) {
+            const Term isSame = attempt({}, [&] {
+                return truth(isSameType(type.with(Qualifiers()), use[i].with(Qualifiers())), Language::Cpp);
+            });
+            if (isSame.failure() == nullptr && !isTrue(isSame)) {
+                return std::nullopt;
+            }
+            closeness += 2;
+        } else if (!isAnyType && written.hasAngles && type.failure()->cause == Failure::Cause::Missing &&
+                   !type.failure()->missing.empty()) {
+            return std::nullopt; // Its template parameters could not be deduced.
+        }
+    }
+    return closeness;
+}
+
+Term Interpreter::runBody(const Statement& function, Scope& scope, bool isSurvey) {
+    Frame frame{.runsLoops = returnsValue(function.body) ||
+                             (!isSurvey && isAmong(function.target.text, "__init__ __post_init__")),
+                .isBinding = scope.isListed && (isSurvey ? m_program.language == Language::Cpp && !scope.isGeneric
+                                                         : m_frame->isBinding && !m_frame->doubt)};
+    const Scoped current(m_frame, &frame);
+    const Scoped looping(m_isLooping, m_isLooping && !scope.isListed);
+    std::vector<Write> writes;
+    {
+        const Scoped log(m_writes, &writes);
+        execute(function.body, scope);
+    }
+    for (const Write& write : writes) {
+        if (write.scope->created >= scope.created) {
+            continue;
+        }
+        if (m_writes != nullptr) {
+            m_writes->push_back(write);
+        }
+        // What it changed outside itself after it may have returned is in doubt.
+        if (!isSurvey && write.time > frame.mayHaveReturned.value_or(endOfTime)) {
+            bind(*write.scope, write.name, frame.result,
+                 write.previous != nullptr ? write.previous->statement : nullptr)
+                .isHidden = true;
+        }
+    }
+    if (scope.assertion) {
+        return *scope.assertion;
+    }
+    return frame.result ? typed(*frame.result, function.type, now(scope)) : underscore();
+}
+
+Term Interpreter::call(const Callable& callable, Use& use, Place place) {
+    const Routine& routine = *callable.routine;
+    ++m_calls;
+    if (callable.self != nullptr) {
+        use.arguments.addFirst(*callable.self, use.nameSpan);
+    }
+    const std::vector<const Statement*> candidates = candidatesOf(routine, use.arguments);
+    if (m_frame->doubt && m_frame->doubt->failure() != nullptr && !candidates.empty() &&
+        std::ranges::count(m_active, candidates.front()) > 0) {
+        return *m_frame->doubt; // Whether this recursion ends is not known.
+    }
+    if (const std::optional<Term> failure = failureAmong(use.arguments.terms);
+        failure && std::ranges::count(m_active, routine.definitions.front()) > 1) {
+        return *failure; // The arguments that would end this recursion have no value.
+    }
+    const Statement* best = nullptr;
+    Scope* bestScope = nullptr;
+    std::optional<int> closest;
+    bool isTied = false;
+    const Entering entering(m_active, routine.definitions.front());
+    const auto mayBeListed = [&](const Statement& function) {
+        return m_isInTurn && place.scope->isListed && routine.place.scope->isListed &&
+               (use.language == Language::Python || !returnsValue(function.body));
+    };
+    for (const Statement* function : candidates) {
+        Scope& scope = scopeFor(callable, *function, place);
+        scope.isListed = mayBeListed(*function) && !m_entered.contains(function);
+        bindParameters(*function, use, scope, false);
+        const std::optional<int> closeness = candidates.size() == 1 ? 0 : fit(*function, use, scope);
+        isTied = closeness == closest || (isTied && closeness < closest);
+        if (closeness > closest) {
+            std::tie(best, bestScope, closest) = std::tuple(function, &scope, closeness);
+        }
+    }
+    // The source may add overloads to one of CuTe's functions.
+    if (const std::optional<Term> ofLibrary = best == nullptr ? useLibrary(use) : std::nullopt) {
+        return *ofLibrary;
+    }
+    if (best == nullptr || isTied) {
+        const std::string why = best != nullptr ? "it is not clear which overload of {} this calls"
+                                                : "the source has no definition of {} that takes these arguments";
+        return failureAmong(use.arguments.terms)
+            .value_or(Failure{{fmt::format(fmt::runtime(why), routine.name()), {}, use.span}});
+    }
+    if (mayBeListed(*best) && !noteUse(*best, *bestScope, use.arguments, use.templateArguments.size())) {
+        bestScope->isListed = false;
+    }
+    if (bestScope->isListed) {
+        m_entered.emplace(best, bestScope);
+        bestScope->label += best->target.text + (use.language == Language::Python ? "." : "::");
+    }
+    return runBody(*best, *bestScope, false);
+}
+
+Term Interpreter::makeObject(Scope& type, Use& use, Place place) {
+    ++m_calls;
+    if (type.isStorage) {
+        return type;
+    }
+    Scope& object = newScope(Scope::Kind::Object, nullptr);
+    object.description = type.description + "(…)";
+    object.bases = {type};
+    type.self = type.self != nullptr ? type.self : &object;
+    if (Routine* const initialiser = methodOf(type, "__init__")) {
+        const Term outcome = call({initialiser, &object}, use, place);
+        return outcome.failure() != nullptr && outcome.failure()->cause == Failure::Cause::Assertion ? outcome : object;
+    }
+    std::vector<std::string_view> fields;
+    addFields(type, fields);
+    for (std::size_t i = 0; i < std::min(fields.size(), use.arguments.size()); ++i) {
+        bind(object, use.arguments.keywords[i].empty() ? fields[i] : use.arguments.keywords[i], use[i]);
+    }
+    if (Routine* const finisher = methodOf(type, "__post_init__")) {
+        use.arguments = {};
+        const Term outcome = call({finisher, &object}, use, place);
+        return outcome.failure() != nullptr && outcome.failure()->cause == Failure::Cause::Assertion ? outcome : object;
+    }
+    return object;
+}
+
+Term Interpreter::construct(Scope& type, Use& use, Place place) {
+    if (type.kind == Scope::Kind::Class) {
+        return makeObject(type, use, place);
+    }
+    const bool isPython = use.language == Language::Python;
+    if (Routine* const routine = methodOf(type, isPython ? "__call__" : "operator()");
+        routine != nullptr && (isPython || use.arguments.size() > 0)) {
+        return call({routine, isPython ? &type : nullptr}, use, place);
+    }
+    if (type.kind == Scope::Kind::Namespace && use.arguments.size() == 1) {
+        return use[0]; // A cast to an enumeration.
+    }
+    if (use.arguments.size() > 0) {
+        return Failure{{fmt::format("making a {} from arguments is not understood", type.description), {}, use.span}};
+    }
+    return type;
+}
+
+Term Interpreter::superOf(Place place) {
+    Scope& view = newScope(Scope::Kind::Object, nullptr);
+    for (const Scope* scope = place.scope; scope != nullptr && view.self == nullptr; scope = scope->parent) {
+        if (scope->kind == Scope::Kind::Function && scope->self != nullptr) {
+            view.self = scope->self;
+            view.bases = scope->parent->bases;
+        }
+    }
+    return view;
+}
+
+} // namespace warplens

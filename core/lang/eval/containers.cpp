@@ -1,0 +1,120 @@
+#include "core/lang/eval/containers.hpp"
+
+#include "core/base/words.hpp"
+#include "core/lang/eval/operators.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace warplens {
+namespace {
+
+using Kind = Sequence::Kind;
+using Items = std::vector<Term>;
+
+Items::iterator findKey(Items& entries, const Term& key) {
+    auto entry = entries.begin();
+    while (entry != entries.end() && !isEqual(*entry, key)) {
+        entry += 2;
+    }
+    return entry;
+}
+
+void setEntry(Items& entries, const Term& key, const Term& value) {
+    if (const auto entry = findKey(entries, key); entry != entries.end()) {
+        entry[1] = value;
+    } else {
+        entries.insert(entries.end(), {key, value});
+    }
+}
+
+Items::iterator findIndex(Items& items, const Term& index) {
+    const std::int64_t given = asInteger(asValue(index)).value();
+    const std::int64_t at = given < 0 ? given + std::ssize(items) : given;
+    if (at < 0 || at >= std::ssize(items)) {
+        throw InputError(fmt::format("there is no item {}", given));
+    }
+    return items.begin() + at;
+}
+
+MethodOutcome callOnList(Items items, const Use& use) {
+    const std::size_t given = use.arguments.size();
+    Term result = underscore();
+    if (use.name == "append" && given == 1) {
+        items.push_back(use[0]);
+    } else if (use.name == "extend" && given == 1) {
+        std::ranges::move(itemsOf(use[0]), std::back_inserter(items));
+    } else if (use.name == "insert" && given == 2) {
+        const std::int64_t at = asInteger(asValue(use[0])).value();
+        items.insert(items.begin() +
+                         std::clamp<std::int64_t>(at < 0 ? at + std::ssize(items) : at, 0, std::ssize(items)),
+                     use[1]);
+    } else if (use.name == "pop" && given <= 1) {
+        const auto item = findIndex(items, given == 1 ? use[0] : Integer::fixed(-1));
+        result = *item;
+        items.erase(item);
+    } else if (use.name == "reverse" && given == 0) {
+        std::ranges::reverse(items);
+    } else {
+        throw InputError(fmt::format("a list's {} is not understood, and may change it", use.name));
+    }
+    return {std::move(result), Term::ofItems(std::move(items), Kind::List)};
+}
+
+} // namespace
+
+Term dictionaryOf(std::span<const Term> entries) {
+    Items unique;
+    for (std::size_t key = 0; key + 1 < entries.size(); key += 2) {
+        if (entries[key].failure() != nullptr) {
+            return entries[key];
+        }
+        setEntry(unique, entries[key], entries[key + 1]);
+    }
+    return Term::ofItems(std::move(unique), Kind::Dictionary);
+}
+
+Term withItem(const Term& items, const Term& key, const Term& item) {
+    if (isSequenceOf(items, Kind::Dictionary)) {
+        Items entries = items.sequence()->items;
+        setEntry(entries, key, item);
+        return Term::ofItems(std::move(entries), Kind::Dictionary);
+    }
+    Items all = itemsOf(items);
+    *findIndex(all, key) = item;
+    return Term::ofItems(std::move(all), isSequenceOf(items, Kind::List) ? Kind::List : Kind::Tuple);
+}
+
+Term withoutItem(const Term& items, const Term& key) {
+    const bool isKeyed = isSequenceOf(items, Kind::Dictionary);
+    Items all = isKeyed ? items.sequence()->items : itemsOf(items);
+    const auto found = isKeyed ? findKey(all, key) : findIndex(all, key);
+    if (found == all.end()) {
+        throw InputError("there is no item " + toString(key));
+    }
+    all.erase(found, found + (isKeyed ? 2 : 1));
+    return Term::ofItems(std::move(all), isKeyed ? Kind::Dictionary : Kind::List);
+}
+
+MethodOutcome callMethod(const Term& items, const Use& use) {
+    const Sequence& sequence = *items.sequence();
+    if (isAmong(use.name, "copy clear")) {
+        return use.name == "copy" ? MethodOutcome{Term::ofItems(sequence.items, sequence.kind)}
+                                  : MethodOutcome{underscore(), Term::ofItems({}, sequence.kind)};
+    }
+    if (sequence.kind == Kind::List) {
+        return callOnList(sequence.items, use);
+    }
+    if (sequence.kind != Kind::Dictionary || !isAmong(use.name, "keys values items")) {
+        throw InputError(fmt::format("{} of a set or a dictionary is not understood, and may change it", use.name));
+    }
+    Items parts;
+    for (std::size_t key = 0; key < sequence.items.size(); key += 2) {
+        parts.push_back(use.name == "items" ? Term::ofItems({sequence.items[key], sequence.items[key + 1]})
+                                            : sequence.items[use.name == "keys" ? key : key + 1]);
+    }
+    return {Term::ofItems(std::move(parts))};
+}
+
+} // namespace warplens

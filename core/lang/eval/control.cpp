@@ -1,0 +1,210 @@
+// Branches and loops, including those whose condition is not known.
+
+#include "core/base/scoped.hpp"
+#include "core/base/words.hpp"
+#include "core/lang/eval/interpreter.hpp"
+#include "core/lang/eval/operators.hpp"
+
+#include <algorithm>
+
+namespace warplens {
+namespace {
+
+/// True if running `statements` again and again can change what follows them.
+bool carriesState(std::span<const Statement> statements) {
+    return std::ranges::any_of(statements, [](const Statement& statement) {
+        const bool appends = statement.value.kind == NodeKind::Call &&
+                             isAmong(statement.value.children.front().text, "append extend insert pop setattr");
+        const bool assigns = (statement.kind == StatementKind::Change && statement.type.isAbsent()) ||
+                             (statement.kind == StatementKind::Assignment && statement.target.kind != NodeKind::Call);
+        const bool isHeader = statement.kind == StatementKind::While;
+        return assigns || appends || statement.kind == StatementKind::Return || carriesState(statement.body) ||
+               (!isHeader && carriesState(statement.otherwise));
+    });
+}
+
+/// True if `items` is a list that has changed `since`, or is an iterator over one.
+bool namesChangedList(const Node& items, Place place, Time since) {
+    if (items.kind == NodeKind::Call) {
+        return isAmong(items.children.front().text, "enumerate zip reversed") &&
+               std::any_of(items.children.begin() + 1, items.children.end(),
+                           [&](const Node& one) { return namesChangedList(one, place, since); });
+    }
+    const Binding* const binding = items.kind == NodeKind::Name ? lookUp(items.text, place) : nullptr;
+    const Container* const list = binding != nullptr && binding->term ? binding->term->container() : nullptr;
+    return list != nullptr && list->cell->member(Container::contentsName)->place.time >= since;
+}
+
+} // namespace
+
+Interpreter::Flow Interpreter::block(std::span<const Statement> statements, Scope& scope) {
+    if (m_program.language == Language::Python || statements.empty()) {
+        return execute(statements, scope);
+    }
+    Scope& inner = newScope(Scope::Kind::Block, &scope);
+    inner.isListed = scope.isListed;
+    return execute(statements, inner);
+}
+
+/// Runs `work` for the names that it lists. What it changed outside itself is then in `doubt` or, without one, as
+/// before.
+void Interpreter::tentatively(const std::optional<Term>& doubt, const std::function<void()>& work) {
+    const Time start = m_clock;
+    std::vector<Write> writes;
+    {
+        const Scoped log(m_writes, &writes);
+        const Scoped inDoubt(m_frame->doubt, doubt.value_or(underscore()));
+        work();
+    }
+    std::set<std::pair<const Scope*, std::string_view>> restored;
+    for (const Write& write : writes) {
+        if (write.scope->created >= start || !restored.emplace(write.scope, write.name).second) {
+            continue;
+        }
+        const Statement* const declaration = write.previous != nullptr ? write.previous->statement : nullptr;
+        if (doubt || write.previous != nullptr) {
+            const Scoped notes(m_notes, m_notes);
+            Binding& binding = bind(*write.scope, write.name,
+                                    doubt ? doubt : guarded({}, [&] { return force(*write.previous); }), declaration);
+            binding.qualifiers = write.previous != nullptr ? write.previous->qualifiers : Qualifiers();
+            binding.isHidden = write.previous != nullptr && write.previous->isHidden;
+        } else {
+            write.scope->bindings.erase(write.name);
+        }
+    }
+}
+
+Interpreter::Flow Interpreter::branch(const Statement& statement, Scope& scope) {
+    const auto work = [&] { return decide(statement.value, now(scope)); };
+    const Term condition = scope.isListed && !m_isLooping ? guarded(statement.span, work) : work();
+    if (condition.failure() != nullptr) {
+        // Each branch sees the names as they were, and what either may have changed is in doubt.
+        std::vector<Write> changed;
+        const Time start = m_clock;
+        for (const std::vector<Statement>* statements : {&statement.body, &statement.otherwise}) {
+            tentatively(std::nullopt, [&] {
+                const Scoped inDoubt(m_frame->doubt, condition);
+                const Scoped discarded(m_frame->mayBeDiscarded, m_frame->mayBeDiscarded || statement.isStatic ||
+                                                                    m_program.language == Language::Python);
+                block(*statements, scope);
+                std::ranges::copy(*m_writes, std::back_inserter(changed));
+            });
+        }
+        tentatively(condition, [&] {
+            std::ranges::copy_if(changed, std::back_inserter(*m_writes),
+                                 [&](const Write& write) { return write.scope->created < start; });
+        });
+        return Flow::Next;
+    }
+    const bool isTaken = isTrue(condition);
+    if (scope.isListed && (restsOnThread() || (m_keepsPlaces && !statement.isStatic))) {
+        // Other threads or other runs take the other branch, so its names are listed too.
+        tentatively(std::nullopt, [&] { block(isTaken ? statement.otherwise : statement.body, scope); });
+    }
+    return block(isTaken ? statement.body : statement.otherwise, scope);
+}
+
+Interpreter::Flow Interpreter::leave(const Statement& statement, Scope& scope) {
+    const std::optional<Term> doubt =
+        m_frame->doubt && m_frame->doubt->failure() != nullptr ? m_frame->doubt : std::nullopt;
+    if (statement.kind != StatementKind::Return) {
+        m_frame->exit = m_frame->exit ? m_frame->exit : doubt;
+        return statement.kind == StatementKind::Break ? Flow::Break : Flow::Continue;
+    }
+    if (m_frame->isOutermost && (m_frame->result || statement.value.isAbsent())) {
+        return Flow::Next; // What follows a fragment's `return` may be the user's own lines.
+    }
+    const Term result = m_frame->doubt && !scope.isListed ? underscore() : eagerly(statement.value, scope);
+    if (scope.isListed && !statement.isAside) {
+        list(statement, statement.target, bind(scope, {}, result, &statement), scope);
+    }
+    if (!m_frame->result && (doubt || !m_frame->doubt) && !(doubt && m_frame->isOutermost)) {
+        m_frame->result = doubt.value_or(result);
+        m_frame->mayHaveReturned = doubt ? std::optional(m_clock) : std::nullopt;
+    }
+    return Flow::Return;
+}
+
+/// Enters the loop for its first round alone.
+void Interpreter::once(const Statement& statement, const Term& doubt, Scope& scope) {
+    const Scoped exit(m_frame->exit, std::nullopt);
+    const Time start = m_clock;
+    const std::size_t listed = m_entries.size();
+    tentatively(doubt, [&] {
+        if (statement.kind == StatementKind::ForEach) {
+            const Term items = eagerly(statement.value, scope);
+            const Term first = items.failure() != nullptr
+                                   ? failureAmong({&items, 1}).value_or(items)
+                                   : attempt(statement.span, [&] { return itemAt(items, Integer()).value_or(doubt); });
+            assign(m_unlisted, statement.target, typed(first, statement.type, now(scope)), scope);
+        }
+        block(statement.body, scope);
+        execute(statement.otherwise, scope);
+    });
+    for (Entry& entry : std::span(m_entries).subspan(listed)) {
+        const Binding& binding = *entry.binding;
+        entry.isSuperseded = binding.place.scope->bindings.contains(binding.name) &&
+                             binding.place.scope->bindings.at(binding.name).front()->place.time < start;
+    }
+}
+
+Interpreter::Flow Interpreter::repeat(const Statement& statement, Scope& scope) {
+    const Scoped looping(m_isLooping, true);
+    const bool isOverItems = statement.kind == StatementKind::ForEach;
+    const Term source = isOverItems ? evaluate(statement.value, now(scope)) : Term::ofItems({});
+    const Term all = source.failure() != nullptr
+                         ? source
+                         : attempt(statement.value.span, [&] { return Term::ofItems(itemsOf(source)); });
+    const std::vector<Term> items = all.failure() != nullptr ? std::vector<Term>() : itemsOf(all);
+    const Time start = m_clock;
+    for (std::size_t round = 0; !m_frame->exit; ++round) {
+        step(statement.span);
+        if (isOverItems && round > 0 && namesChangedList(statement.value, now(scope), start)) {
+            m_frame->exit = Failure{
+                {"this loop changes the list that it runs over, which is not followed", {}, statement.value.span}};
+            break;
+        }
+        const Term goesOn =
+            isOverItems ? truth(round < items.size(), Language::Cpp) : decide(statement.value, now(scope));
+        if (const std::optional<Term> failure =
+                failureAmong(std::vector{all.sequence() != nullptr ? goesOn : all, goesOn})) {
+            m_frame->exit = failure;
+        } else if (!isTrue(goesOn)) {
+            break;
+        } else {
+            if (isOverItems) {
+                assign(m_unlisted, statement.target, typed(items[round], statement.type, now(scope)), scope);
+            }
+            const Flow flow = block(statement.body, scope);
+            if (flow == Flow::Return || flow == Flow::Break || execute(statement.otherwise, scope) == Flow::Break) {
+                return flow == Flow::Return ? flow : Flow::Next;
+            }
+        }
+    }
+    return Flow::Next;
+}
+
+Interpreter::Flow Interpreter::loop(const Statement& statement, Scope& scope) {
+    const Scoped exit(m_frame->exit, std::nullopt);
+    const bool isCounter =
+        statement.kind == StatementKind::While && statement.target.isAbsent() && carriesState(statement.otherwise);
+    Flow flow = Flow::Next;
+    if (!m_frame->runsLoops || m_frame->doubt || !(isCounter || carriesState(statement.body))) {
+        m_frame->exit =
+            Failure{{"this loop is entered only once, so what it changes has no value after it",
+                     "loops are run where their bounds are known, except in a function that returns nothing",
+                     Span{statement.span.begin, statement.span.begin + 3}}};
+    } else if (!scope.isListed || m_isLooping) {
+        flow = repeat(statement, scope);
+    } else if (Term outcome =
+                   guarded(statement.span, [&] { return flow = repeat(statement, scope), Term(underscore()); });
+               outcome.failure() != nullptr) {
+        m_frame->exit = std::move(outcome);
+    }
+    if (const std::optional<Term> doubt = m_frame->exit) {
+        once(statement, *doubt, scope);
+    }
+    return flow;
+}
+
+} // namespace warplens

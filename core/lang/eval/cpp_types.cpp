@@ -1,0 +1,190 @@
+#include "core/lang/eval/cpp_types.hpp"
+
+#include "core/base/text.hpp"
+#include "core/base/words.hpp"
+#include "core/lang/eval/scope.hpp"
+#include "core/lang/syntax/arithmetic.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+namespace warplens {
+namespace {
+
+/// Each has the PTX name of the type that an instruction takes it for. A vector has no bit pattern for 1.
+constexpr auto cudaTypes = std::to_array<ElementType>({
+    {"u8", "bool", 8},
+    {"s8", "char", 8},
+    {"s64", "long long", 64, 64},
+    {"u64", "unsigned long long", 64, 64},
+    {"u128", "long double", 128, 32, 0},
+    {"f16", "__half", 16, 32, 0x3C00},
+    {"bf16", "__nv_bfloat16", 16, 32, 0x3F80},
+    {"e4m3", "__nv_fp8_e4m3", 8, 32, 0x38},
+    {"e5m2", "__nv_fp8_e5m2", 8, 32, 0x3C},
+    {"u32", "__half2", 32, 32, 0},
+    {"u32", "__nv_bfloat162", 32, 32, 0},
+    {"u64", "float2", 64, 32, 0},
+    {"u64", "int2", 64, 32, 0},
+    {"u64", "uint2", 64, 32, 0},
+    {"u128", "float4", 128, 32, 0},
+    {"u128", "int4", 128, 32, 0},
+    {"u128", "uint4", 128, 32, 0},
+    {"u128", "double2", 128, 32, 0},
+});
+
+bool isRunTimeInteger(const Term& term) {
+    return term.integer() != nullptr && !term.integer()->isStatic() && term.integer()->basis().empty();
+}
+
+Term asIntegerType(const Term& term, const ElementType& type) {
+    const NumberType native = numberTypeNamed(type.cppName);
+    if (native == NumberType::Bool) {
+        return Term(Integer::dynamic(isTrue(term) ? 1 : 0)).with(native);
+    }
+    const Integer number = term.real() != nullptr ? Integer::dynamic(truncated(*term.real())) : *term.integer();
+    if (!number.isKnown() || !number.basis().empty()) {
+        return term;
+    }
+    const std::int64_t values = std::int64_t{1} << std::min(type.bits, 62);
+    const bool isUnsigned = type.name.starts_with('u');
+    const bool fits = type.bits >= 64 || (number.value() >= -values / 2 && number.value() < values / 2);
+    // A conversion wraps around, but a number of no stated type that does not fit would have overflowed before it.
+    const bool isConversion =
+        native != NumberType::Unspecified && term.integer() != nullptr && term.numberType() != NumberType::Unspecified;
+    if (!fits && !isUnsigned && !isConversion) {
+        throw InputError(fmt::format("{} overflows a {}-bit integer", number.value(), type.bits));
+    }
+    if (native == NumberType::Unspecified) {
+        return Integer::dynamic(isUnsigned && type.bits < 64 ? number.value() & (values - 1) : number.value());
+    }
+    return Term(Integer::dynamic(wrapped(number.value(), native))).with(native);
+}
+
+IntTuple withoutRunTimeValues(const IntTuple& tuple) {
+    return tuple.map(
+        [](const Integer& leaf) { return leaf.isStatic() ? leaf : Integer::unknown().withBasis(leaf.basis()); });
+}
+
+/// Equal for two terms of one type, their qualifiers apart.
+std::string typeNameOf(const Term& term) {
+    if (term.numberType() == NumberType::EitherSign && term.get<IntTuple>() != nullptr) {
+        throw InputError("the type of this integer is not known");
+    }
+    if (const std::optional<ElementType> type = arithmeticTypeOf(term)) {
+        return toString(Value(*type));
+    }
+    if (const auto* tuple = term.get<IntTuple>()) {
+        return toString(withoutRunTimeValues(*tuple));
+    }
+    if (term.value() != nullptr && (hasLayout(*term.value()) || term.get<Iterator>() != nullptr)) {
+        Tensor tensor = term.get<Iterator>() != nullptr ? Tensor{*term.get<Iterator>(), {Layout(Integer::fixed(1))}}
+                                                        : asTensor(*term.value());
+        const Layout& layout = tensor.layout.layout;
+        tensor.iterator.position = tensor.iterator.position.map([](const Integer&) { return Integer(); });
+        return kindOf(term) + std::string(tensor.iterator.elementName) +
+               toString(
+                   tensor.with(Layout(withoutRunTimeValues(layout.shape()), withoutRunTimeValues(layout.stride()))));
+    }
+    if (const Sequence* sequence = term.sequence()) {
+        std::vector<std::string> items;
+        std::ranges::transform(sequence->items, std::back_inserter(items), typeNameOf);
+        return "(" + join(items, ",") + ")";
+    }
+    const Scope* type = term.scope();
+    while (type != nullptr && type->kind == Scope::Kind::Object && type->bases.size() == 1 &&
+           type->bases.front().scope() != nullptr) {
+        type = type->bases.front().scope();
+    }
+    // A template may have been instantiated twice with the same arguments.
+    return type == nullptr ? identityOf(term)
+                           : fmt::format("{} {}", type->routine != nullptr ? type->routine->place.time : type->created,
+                                         type->description);
+}
+
+} // namespace
+
+std::optional<ElementType> findCudaType(std::string_view name) {
+    const auto* const found = std::ranges::find(cudaTypes, name, &ElementType::cppName);
+    return found != cudaTypes.end() ? std::optional(*found) : std::nullopt;
+}
+
+std::optional<ElementType> arithmeticTypeOf(const Term& term) {
+    if (const auto* type = term.get<ElementType>()) {
+        return *type;
+    }
+    if (!isRunTimeInteger(term) && term.real() == nullptr) {
+        return std::nullopt;
+    }
+    const std::string_view usual = term.real() != nullptr ? "double" : "int32_t";
+    const std::string_view name = nameOf(term.numberType()).empty() ? usual : nameOf(term.numberType());
+    return findCudaType(name) ? findCudaType(name) : findElementType(name);
+}
+
+Term converted(const Term& term, const Term& type) {
+    if (const auto* pointer = type.get<Iterator>()) {
+        const auto* const given = term.get<Iterator>();
+        return given != nullptr && given->elementName == pointer->elementName ? term : type.with(Qualifiers());
+    }
+    if (term.integer() == nullptr && term.real() == nullptr) {
+        return term;
+    }
+    if (type.failure() != nullptr || type.numberType() == NumberType::EitherSign) {
+        return isRunTimeInteger(term) ? term.with(NumberType::EitherSign) : term;
+    }
+    const std::optional<ElementType> element = arithmeticTypeOf(type);
+    if (!element ||
+        (isRunTimeInteger(type) && type.numberType() == NumberType::Unspecified && isRunTimeInteger(term))) {
+        return term;
+    }
+    if (element->one == 1) {
+        return asIntegerType(term, *element);
+    }
+    const double real = term.real() != nullptr ? *term.real() : static_cast<double>(asInteger(asValue(term)).value());
+    return element->cppName == "float" ? Term::ofReal(static_cast<float>(real)).with(NumberType::Float)
+                                       : Term::ofReal(real);
+}
+
+std::string identityOf(const Term& term) {
+    const auto* const tiledMma = term.get<TiledMma>();
+    const auto* const tiledCopy = term.get<TiledCopy>();
+    const MmaAtom* const mma = tiledMma != nullptr ? &tiledMma->atom : term.get<MmaAtom>();
+    const CopyAtom* const copy = tiledCopy != nullptr ? &tiledCopy->atom : term.get<CopyAtom>();
+    std::string identity = kindOf(term) + toString(term);
+    if (mma != nullptr && mma->instruction) {
+        const PerOperand<bool>& isMnMajor = mma->instruction->isMnMajor;
+        identity += fmt::format("{} {} {}", mma->instruction->name, isMnMajor[Operand::A], isMnMajor[Operand::B]);
+    }
+    if (copy != nullptr && copy->instruction) {
+        identity += copy->instruction->name + std::string(copy->type.value_or(ElementType()).cppName);
+    }
+    return identity;
+}
+
+bool isSameType(const Term& left, const Term& right) {
+    if (left.failure() != nullptr || right.failure() != nullptr) {
+        return left.failure() != nullptr && right.failure() != nullptr && !left.failure()->path.empty() &&
+               left.failure()->path == right.failure()->path;
+    }
+    const auto* const one = left.get<ElementType>();
+    const auto* const other = right.get<ElementType>();
+    if (one != nullptr && other != nullptr && one->bits == other->bits && (one->name.empty() || other->name.empty())) {
+        throw InputError(fmt::format("of this element type only the width, {} bits, is known", one->bits));
+    }
+    const bool areOtherIntegers = isTuple(left) && left.numberType() != right.numberType() &&
+                                  std::min(left.numberType(), right.numberType()) != NumberType::Unspecified;
+    if (typeNameOf(left) != typeNameOf(right) || areOtherIntegers) {
+        return false;
+    }
+    if (isTuple(left) && left.numberType() != right.numberType() && holds(typeNameOf(left), "?")) {
+        throw InputError("the types of this tuple's integers are not known");
+    }
+    if (left.qualifiers().areUncertain || right.qualifiers().areUncertain) {
+        throw InputError("whether this type is const or a reference is not known", "wrap it in remove_cvref_t");
+    }
+    return left.qualifiers() == right.qualifiers();
+}
+
+} // namespace warplens

@@ -1,0 +1,393 @@
+// Choosing the subject among a program's statements, listing its names, and wording why one has no value.
+
+#include "core/lang/eval/evaluator.hpp"
+
+#include "core/base/spelling.hpp"
+#include "core/base/text.hpp"
+#include "core/base/words.hpp"
+#include "core/lang/eval/interpreter.hpp"
+#include "core/lang/library/builtin_names.hpp"
+#include "core/lang/syntax/parser.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <ranges>
+
+namespace warplens {
+namespace {
+
+/// What is not one of CuTe's values can still be printed.
+Value presented(const Term& term) {
+    const bool isPastSigned =
+        term.integer() != nullptr && term.integer()->number() < 0 && wrapsAround(term.numberType());
+    return term.value() != nullptr && !isPastSigned ? *term.value() : Symbol{toString(term), kindOf(term)};
+}
+
+std::string_view nameOf(std::string_view definition) {
+    return trimmed(definition.substr(0, definition.find('=')));
+}
+
+} // namespace
+
+class Evaluator::State {
+public:
+    State(std::string_view source, const Catalogue& catalogue, const EvaluationOptions& options)
+        : m_source(source), m_catalogue(catalogue), m_select(trimmed(options.select)),
+          m_program(parse(source, options.dialect, options.definitions, m_select, options.architecture)),
+          m_interpreter(m_program, source, catalogue) {
+        m_interpreter.run();
+        std::ranges::transform(m_interpreter.entries(), std::back_inserter(m_names), &Entry::listedName);
+    }
+
+    void choose(const std::string& name) {
+        if (name.empty() || std::ranges::count(m_names, name) > 0) {
+            m_select = name;
+        }
+    }
+
+    void requireSound() {
+        for (const OptionText& definition : m_program.definitions) {
+            if (const Term term = m_interpreter.answer(definition).term; term.failure() != nullptr) {
+                fail(*term.failure());
+            }
+        }
+        if (const std::optional<Term>& fatal = m_interpreter.fatal()) {
+            fail(*fatal->failure());
+        }
+    }
+
+    Evaluation subject() {
+        requireSound();
+        // A copy that does not compile stops the program, but a name that is asked for helps to find out why.
+        if (m_select.empty() && !faultyCopies().empty()) {
+            fail(
+                {{faultyCopies().front().message, "choose a name to look at its layout", faultyCopies().front().span}});
+        }
+        const Entry* const entry = subjectEntry();
+        if (entry == nullptr && m_select.empty()) {
+            failForLackOfSubject();
+        }
+        const Interpreter::Answer answer = answerFor(entry);
+        if (answer.term.failure() != nullptr) {
+            fail(*answer.term.failure());
+        }
+        const Statement* const statement = entry != nullptr ? entry->statement : nullptr;
+        Evaluation evaluation{presented(answer.term), {}, m_program.warnings, answer.followsThread};
+        if (statement != nullptr) {
+            evaluation.subjectSpan = statement->value.isAbsent() ? entry->nameSpan : statement->value.span;
+            warnOfProseAfter(*statement, evaluation.warnings);
+        }
+        std::ranges::move(withinSource(answer.warnings), std::back_inserter(evaluation.warnings));
+        std::ranges::copy(faultyCopies(), std::back_inserter(evaluation.warnings));
+        warnOfIdleDefinitions(evaluation.warnings);
+        return evaluation;
+    }
+
+    Outline outline() {
+        Outline outline{m_program.dialect, m_program.language};
+        const std::vector<Entry>& entries = m_interpreter.entries();
+        const Entry* const subject = subjectEntry();
+        outline.faultyCopies = faultyCopies();
+        if (const Entry* last = lastEntry()) {
+            outline.lastStatement = last->statement->span;
+            outline.end = m_program.statements.back().span.end;
+            outline.endsInside = !last->isOutermost && !last->name.empty();
+        }
+        if (subject != nullptr || !m_select.empty()) {
+            const Term term = answerFor(subject).term;
+            addFields(outline.fields, term.failure() != nullptr ? term.failure()->missing : std::vector<std::string>(),
+                      true);
+            addWidthField(outline.fields, term, true);
+        }
+        for (std::size_t i = 0; i < entries.size(); ++i) {
+            if (m_names[i].empty()) {
+                continue;
+            }
+            const auto [term, warnings, followsThread] = m_interpreter.answer(entries[i]);
+            NamedValue named{m_names[i], entries[i].nameSpan};
+            if (const Failure* failure = term.failure()) {
+                named.whyNot = located(failure->diagnostic);
+                named.missing = failure->missing;
+            } else {
+                named.value = presented(term);
+                named.warnings = withinSource(warnings);
+            }
+            // A macro that is no constant, or a namespace under another name.
+            if (!named.value && entries[i].isAside) {
+                continue;
+            }
+            addFields(outline.fields, named.missing, false);
+            addWidthField(outline.fields, term, false);
+            outline.subject = &entries[i] == subject ? std::optional(outline.names.size()) : outline.subject;
+            outline.names.push_back(std::move(named));
+        }
+        addOptionalFields(outline.fields);
+        // Those that matter to the subject come first, and those that have a default last; otherwise as in the source.
+        std::map<std::string, std::tuple<bool, bool, std::size_t>> rank;
+        for (const Field& field : outline.fields) {
+            rank[field.name] = {!field.isNeeded && !isDefined(field.name),
+                                !field.fallback.empty() && !field.name.starts_with("__CUDA") &&
+                                    field.name != threadName,
+                                m_source.find(unqualified(field.name))};
+        }
+        std::ranges::sort(outline.fields, {},
+                          [&](const Field& field) { return std::tie(rank[field.name], field.name); });
+        return outline;
+    }
+
+private:
+    const std::vector<Diagnostic>& faultyCopies() {
+        return m_faultyCopies ? *m_faultyCopies : m_faultyCopies.emplace(m_interpreter.faultyCopies());
+    }
+
+    [[nodiscard]] std::vector<Diagnostic> withinSource(std::vector<Diagnostic> warnings) const {
+        for (Diagnostic& warning : warnings) {
+            warning.span = warning.span && warning.span->begin <= m_source.size() ? warning.span : std::nullopt;
+        }
+        return warnings;
+    }
+
+    Interpreter::Answer answerFor(const Entry* subject) {
+        return subject != nullptr ? m_interpreter.answer(*subject) : m_interpreter.answer(m_program.selection);
+    }
+
+    /// Inside a body, an expression that has no value and is not printed is a step of the kernel.
+    bool isSteppedOver(const Entry& entry) {
+        if (entry.isAside) {
+            return true;
+        }
+        if (entry.isOutermost || entry.statement->kind != StatementKind::Expression ||
+            entry.statement->value.kind == NodeKind::Group) {
+            return false;
+        }
+        return m_interpreter.answer(entry).term.failure() != nullptr;
+    }
+
+    const Entry* lastEntry() {
+        for (const Entry& entry : std::views::reverse(m_interpreter.entries())) {
+            if (!isSteppedOver(entry)) {
+                return &entry;
+            }
+        }
+        return nullptr;
+    }
+
+    /// Null if the subject is an expression of the user's, or if there is none.
+    const Entry* subjectEntry() {
+        if (m_select.empty()) {
+            return lastEntry();
+        }
+        const auto named = std::ranges::find(m_names, m_select);
+        return named != m_names.end() ? &m_interpreter.entries()[static_cast<std::size_t>(named - m_names.begin())]
+                                      : nullptr;
+    }
+
+    [[noreturn]] void failForLackOfSubject() const {
+        const std::string hint =
+            "give an atom's name, a PTX instruction, a layout, code that makes one, or what CuTe printed";
+        if (m_program.statements.empty()) {
+            throw InputError(trimmed(m_source).empty() ? "the input is empty"
+                                                       : "the input is empty apart from comments and directives",
+                             hint);
+        }
+        const Statement& last = m_program.statements.back();
+        if (last.value.kind == NodeKind::Broken) {
+            throw InputError(last.value.span, last.value.text, last.value.children.front().text);
+        }
+        throw InputError(last.span,
+                         last.kind == StatementKind::Prose ? "this is neither code nor something that CuTe prints"
+                                                           : "no statement here has a value",
+                         hint);
+    }
+
+    void warnOfProseAfter(const Statement& subject, std::vector<Diagnostic>& warnings) const {
+        const Statement& last = m_program.statements.back();
+        if (m_select.empty() && last.kind == StatementKind::Prose && last.span.begin > subject.span.begin) {
+            warnings.push_back(
+                {"this last line is neither code nor something that CuTe prints, and is left out", {}, last.span});
+        }
+    }
+
+    void warnOfIdleDefinitions(std::vector<Diagnostic>& warnings) {
+        for (const OptionText& definition : m_program.definitions) {
+            const std::string_view word = unqualified(definition.name);
+            bool isSet = m_program.macroNames.contains(word) || m_interpreter.hasOverruled(definition.name);
+            for (const Entry& entry : m_interpreter.entries()) {
+                isSet =
+                    (entry.name == definition.name && m_interpreter.answer(entry).term.failure() == nullptr) || isSet;
+            }
+            const auto mentions = std::ranges::count_if(
+                m_program.definitions, [&](const OptionText& other) { return holds(other.text, word); });
+            const bool isMentioned = holds(m_source, word) || holds(m_select, word) || mentions > 1;
+            if (!m_interpreter.hasUsed(definition.name) && !holds(definition.name, "Idx.") && (isSet || !isMentioned)) {
+                warnings.push_back({fmt::format("-D {} has no effect: the source {}", definition.name,
+                                                isSet ? "gives that name a value" : "has no such name")});
+            }
+        }
+    }
+
+    [[nodiscard]] bool isDefined(const std::string& name) const {
+        return std::ranges::count(m_program.definitions, name, &OptionText::name) > 0;
+    }
+
+    static void addFields(std::vector<Field>& fields, std::span<const std::string> names, bool areNeeded,
+                          const std::string& fallback = {}) {
+        constexpr std::size_t mostFields = 256;
+        for (const std::string& name : names) {
+            if (fields.size() < mostFields && std::ranges::count(fields, name, &Field::name) == 0) {
+                fields.push_back({name, fallback, areNeeded});
+            }
+        }
+    }
+
+    static void addWidthField(std::vector<Field>& fields, const Term& term, bool isNeeded) {
+        if (term.value() != nullptr && hasLayout(*term.value()) && lacksWidth(asTensor(*term.value()))) {
+            addFields(fields, std::vector{std::string(elementBitsName)}, isNeeded);
+        }
+    }
+
+    void addOptionalFields(std::vector<Field>& fields) const {
+        if (holds(m_source, "__CUDA_ARCH__")) {
+            addFields(fields, std::vector<std::string>{"__CUDA_ARCH__"}, false,
+                      std::to_string(10 * m_program.architecture.sm));
+        }
+        addFields(fields, std::vector(m_program.undefinedMacros.begin(), m_program.undefinedMacros.end()), false);
+        for (const auto& [name, fallback] : m_interpreter.defaults()) {
+            addFields(fields, {&name, 1}, false, fallback);
+        }
+        for (const Assumption& assumption : m_program.assumptions) {
+            addFields(fields, assumption.macros, false, "not defined");
+        }
+        for (const OptionText& definition : m_program.definitions) {
+            addFields(fields, {&definition.name, 1}, false);
+        }
+    }
+
+    /// A span past the source's end lies in an option, whose text then goes into the message.
+    [[nodiscard]] Diagnostic located(Diagnostic diagnostic) const {
+        const std::size_t begin = diagnostic.span.value_or(Span()).begin;
+        const auto locate = [&](const OptionText& option) {
+            if (begin > m_source.size() && begin >= option.span.begin && begin <= option.span.end) {
+                diagnostic.message =
+                    fmt::format("in {} '{}': {}", option.flag, shortened(option.text, 80), diagnostic.message);
+                diagnostic.span.reset();
+            }
+        };
+        std::ranges::for_each(m_program.definitions, locate);
+        locate(m_program.selection);
+        return diagnostic;
+    }
+
+    [[nodiscard]] std::string hintFor(const Failure& failure) const {
+        std::vector<std::string> hints;
+        if (!failure.undeclared.empty()) {
+            std::vector<std::string_view> known = builtinNames(m_catalogue);
+            std::ranges::copy(functionNames(), std::back_inserter(known));
+            for (const Entry& entry : m_interpreter.entries()) {
+                known.emplace_back(entry.name);
+            }
+            std::erase(known, failure.undeclared);
+            const bool isShort = failure.undeclared.size() < 3;
+            hints.push_back(isShort ? "" : didYouMean(failure.undeclared, known));
+        }
+        std::vector<std::string> flags;
+        flags.reserve(failure.missing.size());
+        for (const std::string& name : failure.missing) {
+            flags.push_back(fmt::format("-D {}=…", name));
+        }
+        const bool isMisspeltAtom = failure.undeclared.starts_with("SM") && !hints.back().empty();
+        if (!flags.empty() && !isMisspeltAtom) {
+            hints.push_back(
+                fmt::format("{} with {}", flags.size() > 1 ? "give values" : "give it a value", join(flags, " ")));
+        }
+        if (flags.empty() && !isMisspeltAtom && !failure.undeclared.empty() && m_interpreter.entries().size() > 1) {
+            hints.emplace_back("give what rests on it a value with -D NAME=…");
+        }
+        std::erase(hints, "");
+        return join(hints, " Or ");
+    }
+
+    [[noreturn]] void fail(const Failure& failure) const {
+        const Diagnostic why = located(failure.diagnostic);
+        const std::string hint = why.hint.empty() ? hintFor(failure) : why.hint;
+        throw why.span ? InputError(*why.span, why.message, hint) : InputError(why.message, hint);
+    }
+
+    std::string_view m_source;
+    const Catalogue& m_catalogue;
+    std::string m_select;
+    Program m_program;
+    Interpreter m_interpreter;
+    std::vector<std::string> m_names; ///< One for each entry.
+    std::optional<std::vector<Diagnostic>> m_faultyCopies;
+};
+
+std::string definitionOf(const EvaluationOptions& options, std::string_view name) {
+    std::string_view value;
+    for (const std::string_view definition : options.definitions) {
+        value = nameOf(definition) == name ? trimmed(definition.substr(definition.find('=') + 1)) : value;
+    }
+    return std::string(value);
+}
+
+void define(EvaluationOptions& options, std::string_view name, std::string_view value) {
+    std::erase_if(options.definitions, [&](const std::string& definition) { return nameOf(definition) == name; });
+    if (!trimmed(value).empty()) {
+        options.definitions.push_back(fmt::format("{}={}", name, trimmed(value)));
+    }
+}
+
+std::string summaryOf(const NamedValue& named) {
+    if (!named.value) {
+        return named.missing.empty() ? named.whyNot.message : "needs " + join(named.missing, ", ");
+    }
+    const auto* const mma = named.value->get<MmaAtom>();
+    const auto* const copy = named.value->get<CopyAtom>();
+    if (mma != nullptr && mma->instruction) {
+        return mma->instruction->name;
+    }
+    if (copy != nullptr && copy->instruction) {
+        return copy->instruction->name;
+    }
+    if (const auto* tiled = named.value->get<TiledMma>()) {
+        return fmt::format("{}×{}×{} MMA, {} threads", tileSize(*tiled, Axis::M).number(),
+                           tileSize(*tiled, Axis::N).number(), tileSize(*tiled, Axis::K).number(),
+                           size(tiled->threads).number());
+    }
+    if (const auto* tiled = named.value->get<TiledCopy>()) {
+        return fmt::format("copy of {}, {} threads", toString(valueOfTiler(tiled->tiler)), size(tiled->tv[0]).number());
+    }
+    const std::string text = toString(*named.value);
+    std::vector<std::string> words;
+    std::ranges::transform(split(text, " \n"), std::back_inserter(words),
+                           [](std::string_view word) { return std::string(word); });
+    return join(words, " ");
+}
+
+Evaluator::Evaluator(std::string_view source, const Catalogue& catalogue, const EvaluationOptions& options)
+    : m_state(std::make_unique<State>(source, catalogue, options)) {}
+
+Evaluator::~Evaluator() = default;
+
+void Evaluator::choose(const std::string& name) {
+    m_state->choose(name);
+}
+
+Evaluation Evaluator::subject() {
+    return m_state->subject();
+}
+
+void Evaluator::requireSound() {
+    m_state->requireSound();
+}
+
+Outline Evaluator::outline() {
+    return m_state->outline();
+}
+
+Evaluation evaluate(std::string_view source, const Catalogue& catalogue, const EvaluationOptions& options) {
+    return Evaluator(source, catalogue, options).subject();
+}
+
+} // namespace warplens

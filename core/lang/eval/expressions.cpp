@@ -1,0 +1,345 @@
+// The value of each kind of node.
+
+#include "core/base/scoped.hpp"
+#include "core/lang/eval/cpp_types.hpp"
+#include "core/lang/eval/interpreter.hpp"
+#include "core/lang/eval/operators.hpp"
+#include "core/lang/library/builtin_names.hpp"
+#include "core/lang/library/printed_forms.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+
+namespace warplens {
+namespace {
+
+/// Applies `work` to `parts` unless one of them is a failure.
+template <class Work>
+Term withParts(const Node& node, const std::vector<Term>& parts, const Work& work) {
+    const std::optional<Term> failure = failureAmong(parts);
+    return failure ? *failure : attempt(node.span, work);
+}
+
+Term layoutOf(const Node& node, const std::vector<Term>& parts) {
+    return withParts(node, parts, [&]() -> Term {
+        const IntTuple shape = at(node.children[0].span, [&] { return asValue(parts[0]).as<IntTuple>(); });
+        at(node.children[0].span, [&] { requireExtents(shape); });
+        return at(node.children[1].span, [&] { return Layout(shape, asValue(parts[1]).as<IntTuple>()); });
+    });
+}
+
+Term realOf(const Node& node) {
+    double real = 0;
+    std::from_chars(node.text.data(), node.text.data() + node.text.size(), real);
+    const bool isFloat = node.text.ends_with('f') || node.text.ends_with('F');
+    return isFloat ? Term::ofReal(static_cast<float>(real)).with(NumberType::Float) : Term::ofReal(real);
+}
+
+bool hasCall(const Node& node) {
+    return node.kind == NodeKind::Call || node.hasAngles || std::ranges::any_of(node.children, hasCall);
+}
+
+/// Leaves the parts of a printed form when one has no value.
+struct PartFailed : std::exception {
+    explicit PartFailed(Term why) : failure(std::move(why)) {}
+    Term failure;
+};
+
+} // namespace
+
+Term Interpreter::evaluate(const Node& node, Place place) {
+    const Scoped depth(m_depth, m_depth + 1);
+    step(node.span);
+    const Term term = allocated(dispatch(node, place));
+    return node.qualifiers == Qualifiers() ? term : term.with(term.qualifiers() | node.qualifiers);
+}
+
+void Interpreter::addSplat(ArgumentList& arguments, const Node& splat, Place place) {
+    const Term items = evaluate(splat.children.front(), place);
+    if (splat.text == "**" && isSequenceOf(items, Sequence::Kind::Dictionary)) {
+        const std::vector<Term>& entries = items.sequence()->items;
+        for (std::size_t key = 0; key < entries.size(); key += 2) {
+            step(splat.span);
+            arguments.add(entries[key + 1], splat.span,
+                          m_madeNames.emplace_back(entries[key].text() != nullptr ? *entries[key].text() : "?"));
+        }
+        return;
+    }
+    const Term checked =
+        items.failure() != nullptr ? items : attempt(splat.span, [&] { return Term::ofItems(itemsOf(items)); });
+    if (checked.failure() != nullptr) {
+        arguments.lost = arguments.lost ? arguments.lost : failureAmong({&checked, 1});
+    }
+    for (Term& item : checked.failure() != nullptr ? std::vector{checked} : itemsOf(checked)) {
+        step(splat.span);
+        arguments.add(std::move(item), splat.span);
+    }
+}
+
+ArgumentList Interpreter::argumentsOf(std::span<const Node> nodes, Place place) {
+    ArgumentList arguments;
+    for (const Node& node : nodes) {
+        const bool isKeyword = node.kind == NodeKind::Keyword;
+        const Node& value = isKeyword ? node.children.front() : node;
+        if (node.kind == NodeKind::Splat) {
+            addSplat(arguments, node, place);
+        } else {
+            arguments.add(evaluate(value, place), value.span, isKeyword ? std::string_view(node.text) : "");
+        }
+    }
+    return arguments;
+}
+
+Term Interpreter::decide(const Node& condition, Place place) {
+    const Term term = evaluate(condition, place);
+    if (term.failure() != nullptr) {
+        return failureAmong({&term, 1}).value_or(term);
+    }
+    return attempt(condition.span, [&] { return truth(isTrue(term), condition.language); });
+}
+
+Term Interpreter::binary(const Node& node, Place place) {
+    Term left = evaluate(node.children[0], place);
+    const bool isLogical = node.op == Operator::And || node.op == Operator::Or;
+    if (isLogical && left.failure() == nullptr) {
+        const Term isSo = attempt(node.span, [&] { return truth(isTrue(left), node.language); });
+        if (isSo.failure() != nullptr || isTrue(isSo) == (node.op == Operator::Or)) {
+            return node.language == Language::Python && isSo.failure() == nullptr ? left : isSo;
+        }
+        return node.language == Language::Python ? evaluate(node.children[1], place) : decide(node.children[1], place);
+    }
+    if (isLogical && !m_active.empty()) {
+        return failureAmong({&left, 1}).value_or(left); // The right side may be a recursion that the left ends.
+    }
+    Term right = evaluate(node.children[1], place);
+    if (left.get<Iterator>() != nullptr && right.failure() != nullptr &&
+        right.failure()->cause == Failure::Cause::Missing) {
+        right = Integer::unknown(); // Where a pointer points is not part of any layout.
+    }
+    return withParts(node, {left, right}, [&] { return operate(node.op, left, right, node.language); });
+}
+
+Term Interpreter::conditional(const Node& node, Place place) {
+    Term condition = decide(node.children[0], place);
+    if (condition.failure() != nullptr) {
+        return condition;
+    }
+    const std::size_t branch = isTrue(condition) ? 1 : 2;
+    Term chosen = evaluate(node.children[branch], place);
+    if (m_program.bareIsStatic || node.language == Language::Python ||
+        (chosen.integer() == nullptr && chosen.real() == nullptr)) {
+        return chosen;
+    }
+    // The result has the type that both branches convert to. The other one may be a recursion that the condition ends.
+    const Scoped notes(m_notes, {});
+    const Node& skipped = node.children[3 - branch];
+    const Term other =
+        m_active.empty() || !hasCall(skipped) ? onDemand([&] { return evaluate(skipped, place); }) : Failure();
+    const Integer* const number = chosen.integer();
+    if (number != nullptr && (!number->isKnown() || (other.integer() != nullptr && *number == *other.integer()))) {
+        return chosen;
+    }
+    if (number != nullptr && number->isStatic()) {
+        chosen = Integer(number->number(), Integer::Kind::Dynamic, number->basis());
+    }
+    const bool isConverted = other.real() != nullptr
+                                 ? chosen.numberType() != NumberType::Unspecified || chosen.real() == nullptr
+                                 : chosen.real() == nullptr && other.integer() != nullptr &&
+                                       other.numberType() != NumberType::Unspecified &&
+                                       commonType(chosen.numberType(), other.numberType()) == other.numberType();
+    return isConverted ? attempt(node.span, [&] { return converted(chosen, other); }) : chosen;
+}
+
+Term Interpreter::index(const Node& node, Place place) {
+    const Term items = evaluate(node.children[0], place);
+    const Node& inside = node.children[1];
+    if (inside.kind == NodeKind::Slice) {
+        const std::vector<Term> bounds = argumentsOf(inside.children, place).terms;
+        return items.failure() != nullptr ? failureAmong({&items, 1}).value_or(items)
+                                          : withParts(node, bounds, [&] { return sliced(items, bounds); });
+    }
+    if (items.get<ElementType>() != nullptr) {
+        return Symbol{
+            fmt::format("{}[{}]", toString(items), inside.isAbsent() ? "" : toString(evaluate(inside, place))),
+            "an array type"};
+    }
+    const Term key = evaluate(inside, place);
+    if (items.get<Tensor>() != nullptr) {
+        Use use{.nameSpan = node.children[0].span, .span = node.span, .surroundings = &m_surroundings};
+        use.arguments.add(key, inside.span);
+        return useValue(items, false, use);
+    }
+    return withParts(node, {items.sequence() != nullptr ? key : items, key}, [&] {
+        const std::optional<Term> item = itemAt(items, key);
+        if (!item) {
+            throw InputError(inside.span, fmt::format("{} has no item {}", toString(items),
+                                                      key.integer() != nullptr ? std::to_string(key.integer()->number())
+                                                                               : toString(key)));
+        }
+        return *item;
+    });
+}
+
+Term Interpreter::comprehension(const Node& node, Place place) {
+    const Term source = evaluate(node.children[2], place);
+    const Term items = source.failure() != nullptr
+                           ? source
+                           : attempt(node.children[2].span, [&] { return Term::ofItems(itemsOf(source)); });
+    if (items.failure() != nullptr) {
+        return failureAmong({&items, 1}).value_or(items);
+    }
+
+    Scope& scope = newScope(Scope::Kind::Block, place.scope);
+    std::vector<Term> results;
+    for (const Term& item : itemsOf(items)) {
+        assign(m_unlisted, node.children[1], item, scope);
+        Term isKept = node.children[3].isAbsent() ? Integer::fixed(1) : decide(node.children[3], now(scope));
+        if (isKept.failure() != nullptr) {
+            return isKept;
+        }
+        if (isTrue(isKept)) {
+            ArgumentList made = argumentsOf({node.children.data(), 1}, now(scope));
+            if (made.lost) {
+                return *made.lost;
+            }
+            std::ranges::move(made.terms, std::back_inserter(results));
+        }
+    }
+    return attempt(node.span, [&] {
+        return Term::ofItems(std::move(results), node.text == "[" ? Sequence::Kind::List : Sequence::Kind::Tuple);
+    });
+}
+
+Term Interpreter::collection(const Node& node, Place place) {
+    ArgumentList items = argumentsOf(node.children, place);
+    const bool isList = node.kind == NodeKind::List && node.language == Language::Python;
+    const Sequence::Kind other = isList ? Sequence::Kind::List : Sequence::Kind::Tuple;
+    return items.lost.value_or(attempt(node.span, [&] {
+        return Term::ofItems(std::move(items.terms), node.kind == NodeKind::Set ? Sequence::Kind::Set : other);
+    }));
+}
+
+Term Interpreter::lambda(const Node& node, Place place) {
+    const ArgumentList copies = argumentsOf(node.children, place);
+    if (copies.size() > 0) {
+        Scope& own = newScope(Scope::Kind::Block, place.scope);
+        own.parentTime = place.time;
+        own.isListed = place.scope->isListed;
+        own.valueTime = node.text == "&" ? std::nullopt : own.parentTime;
+        for (std::size_t i = 0; i < copies.size(); ++i) {
+            bind(own, copies.keywords[i], copies.terms[i]);
+        }
+        place = now(own);
+    }
+    Routine& routine = newRoutine(*node.lambda, place);
+    routine.definitions = {node.lambda.get()};
+    routine.copiesVariables = node.language == Language::Cpp && node.text != "&" && copies.size() == 0;
+    return Callable{&routine};
+}
+
+Term Interpreter::printed(const Node& node, Place place) {
+    PrintedReader reader{m_surroundings, [&](const Node& part) -> Value {
+                             Term term = evaluate(part, place);
+                             if (term.failure() != nullptr) {
+                                 throw PartFailed(failureAmong({&term, 1}).value_or(term));
+                             }
+                             return at(part.span, [&] { return asValue(term); });
+                         }};
+    try {
+        Term term = attempt(node.span, [&]() -> Term { return valueOfPrinted(node, reader); });
+        for (Diagnostic& warning : reader.warnings) {
+            note(std::move(warning));
+        }
+        return term;
+    } catch (const PartFailed& part) {
+        return part.failure;
+    }
+}
+
+Term Interpreter::typed(const Term& term, const Node& type, Place place) {
+    const bool isPointer = type.kind == NodeKind::Pointer;
+    const bool isNumber = (term.integer() != nullptr && !m_program.bareIsStatic) || term.real() != nullptr;
+    if (!isPointer && (!isNumber || type.isAbsent() || type.text == "auto")) {
+        return term;
+    }
+    const Term wanted = evaluate(type, place);
+    if (isPointer && wanted.failure() != nullptr) {
+        return Iterator();
+    }
+    return attempt(type.span, [&] { return converted(term, wanted); });
+}
+
+Term Interpreter::dispatch(const Node& node, Place place) {
+    switch (node.kind) {
+    case NodeKind::Absent:
+        return underscore();
+    case NodeKind::Broken:
+        return Failure{{node.text, node.children.front().text, node.span}};
+    case NodeKind::Number:
+        return Term(node.number).with(node.numberType);
+    case NodeKind::Real:
+        return realOf(node);
+    case NodeKind::String:
+        return node.children.empty() && node.text.find_first_of("\\{") == std::string::npos
+                   ? Term::ofText(node.text)
+                   : Failure{{"the text of an f-string or an escape is not worked out", {}, node.span}};
+    case NodeKind::Dereference:
+        return Failure{{"there is no memory behind this pointer", {}, node.span}};
+    case NodeKind::Comma:
+        note({"in C++ this is the comma operator, so it is only its last operand",
+              "for a tuple, write make_shape(…) or make_coord(…)", node.span});
+        return evaluate(node.children.back(), place);
+    case NodeKind::Name:
+    case NodeKind::Member:
+        return reference(node, nullptr, place);
+    case NodeKind::Call:
+        return reference(node.children.front(), &node, place);
+    case NodeKind::Group:
+        return evaluate(node.children.front(), place);
+    case NodeKind::Tuple:
+    case NodeKind::List:
+    case NodeKind::Set:
+        return collection(node, place);
+    case NodeKind::Dictionary:
+        return dictionary(node, place);
+    case NodeKind::Comprehension:
+        return comprehension(node, place);
+    case NodeKind::Layout:
+        return layoutOf(node, {evaluate(node.children[0], place), evaluate(node.children[1], place)});
+    case NodeKind::Index:
+        return index(node, place);
+    case NodeKind::Unary: {
+        const std::vector<Term> operand{evaluate(node.children.front(), place)};
+        return withParts(node, operand, [&] { return operate(node.op, operand.front(), node.language); });
+    }
+    case NodeKind::Binary:
+        return binary(node, place);
+    case NodeKind::Conditional:
+        return conditional(node, place);
+    case NodeKind::Cast: {
+        const Term operand = evaluate(node.children[1], place);
+        const std::optional<Value> member = operand.integer() != nullptr
+                                                ? enumeratorOf(node.children[0].text, operand.integer()->number())
+                                                : std::nullopt;
+        return member ? *member : typed(operand, node.children[0], place);
+    }
+    case NodeKind::Lambda:
+        return lambda(node, place);
+    case NodeKind::Pointer: {
+        const Term element = evaluate(node.children.front(), place);
+        const std::optional<ElementType> type = arithmeticTypeOf(element);
+        return Term(type ? pointerTo(*type) : Iterator()).with(element.qualifiers());
+    }
+    case NodeKind::Mnemonic:
+    case NodeKind::Address:
+    case NodeKind::Chain:
+    case NodeKind::Block:
+        return printed(node, place);
+    default:
+        return Failure{{"this cannot stand here", {}, node.span}};
+    }
+}
+
+} // namespace warplens

@@ -1,0 +1,222 @@
+// Python's lists, dictionaries and objects, which all their names share, and its decorators.
+
+#include "core/base/words.hpp"
+#include "core/lang/eval/containers.hpp"
+#include "core/lang/eval/interpreter.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace warplens {
+namespace {
+
+/// Those that leave what a function returns, or what a class holds, as it is.
+constexpr std::string_view transparentDecorators =
+    "jit kernel struct union dsl_user_op dataclass staticmethod classmethod property cached_property cache lru_cache "
+    "wraps "
+    "overload override abstractmethod final deprecated no_grad inference_mode";
+
+/// Functions that warplens does not work out, but that change none of their arguments.
+constexpr std::string_view readers =
+    "print printf launch str repr format sorted map filter set dict hash id type isinstance join info debug warning";
+
+bool holdsContainer(const Term& term) {
+    const Sequence* const sequence = term.sequence();
+    return term.container() != nullptr || (sequence != nullptr && std::ranges::any_of(sequence->items, holdsContainer));
+}
+
+std::size_t containersIn(const Term& term) {
+    return term.sequence() == nullptr ? 0 : std::ranges::count_if(term.sequence()->items, holdsContainer);
+}
+
+Failure changedBy(Span cause, std::string_view what) {
+    return {{fmt::format("this may change {} in a way that is not followed", what), {}, cause}};
+}
+
+} // namespace
+
+/// Gives a new list, set or dictionary its identity. Any other term is given back.
+Term Interpreter::allocated(Term term) {
+    if (term.container() != nullptr || term.sequence() == nullptr || isSequenceOf(term, Sequence::Kind::Tuple) ||
+        isSequenceOf(term, Sequence::Kind::Trait)) {
+        return term;
+    }
+    Scope& cell = newScope(Scope::Kind::Container, nullptr);
+    bind(cell, Container::contentsName, std::move(term));
+    return Container{&cell};
+}
+
+void Interpreter::refill(const Container& container, const Term& contents, Span span) {
+    constexpr std::size_t itemsPerStep = 16;
+    if (container.cell->created < m_writableFrom) {
+        m_lostWrite = changedBy(span, "a list of the source");
+        return;
+    }
+    step(span, 1 + (contents.sequence() != nullptr ? contents.sequence()->items.size() / itemsPerStep : 0));
+    // Only so could a list come to hold itself, or grow past the limits without being seen to.
+    const bool nestsDeeper = container.cell->isAnItem && containersIn(contents) > containersIn(container);
+    bind(*container.cell, Container::contentsName, nestsDeeper ? changedBy(span, "a list inside another") : contents);
+}
+
+Term Interpreter::callOnContainer(const Term& owner, const Use& use) {
+    std::optional<Term> contents;
+    Term result = attempt(use.span, [&] {
+        if (!use.isCalled) {
+            throw InputError("a method that is kept for later is not followed");
+        }
+        MethodOutcome outcome = callMethod(owner, use);
+        contents = std::move(outcome.contents);
+        return outcome.result;
+    });
+    if (!contents && result.failure() != nullptr && use.name != "count") {
+        contents = result = failureAmong(use.arguments.terms).value_or(result);
+    }
+    if (contents) {
+        refill(*owner.container(), *contents, use.span);
+    }
+    return result;
+}
+
+Term Interpreter::dictionary(const Node& node, Place place) {
+    std::vector<Term> entries;
+    for (const Node& entry : node.children) {
+        if (entry.kind == NodeKind::Slice) {
+            entries.insert(entries.end(), {evaluate(entry.children[0], place), evaluate(entry.children[1], place)});
+            step(entry.span, entries.size() / 16);
+            continue;
+        }
+        const Term other = entry.text == "**" ? evaluate(entry.children.front(), place) : underscore();
+        if (!isSequenceOf(other, Sequence::Kind::Dictionary)) {
+            return failureAmong({&other, 1}).value_or(Failure{{"expected a key and its value", {}, entry.span}});
+        }
+        std::ranges::copy(other.sequence()->items, std::back_inserter(entries));
+    }
+    return attempt(node.span, [&] { return dictionaryOf(entries); });
+}
+
+/// A function that is not known may change the lists that it is given.
+void Interpreter::doubtArguments(const Use& use) {
+    const bool isOfLibrary =
+        isLibraryFunction(use.name, use.language) && mayBeOfLibrary(use.path, use) && !use.path.starts_with("list.");
+    for (const Term& argument :
+         isOfLibrary || isAmong(use.name, readers) ? std::span<const Term>() : use.arguments.terms) {
+        if (argument.container() != nullptr && argument.failure() == nullptr &&
+            argument.container()->cell->created >= m_writableFrom) {
+            refill(*argument.container(), changedBy(use.span, "the list that it is given"), use.span);
+        }
+    }
+}
+
+void Interpreter::doubtAttributes(const Term& owner, Span cause) {
+    std::vector<std::string_view> names;
+    for (const Scope* scope = owner.scope(); scope != nullptr;
+         scope = scope->bases.empty() ? nullptr : scope->bases.front().scope()) {
+        for (const auto& [name, history] : scope->bindings) {
+            if (const std::optional<Term>& term = history.back()->term; !term || term->callable() == nullptr) {
+                names.push_back(name);
+            }
+        }
+    }
+    for (const std::string_view name : names) {
+        bind(*owner.scope(), name, changedBy(cause, "any attribute")).isHidden = true;
+    }
+}
+
+/// `setattr`, or another function through which an attribute may be changed.
+Term Interpreter::setAttribute(const Use& use) {
+    Scope* const object = use.arguments.size() > 0 ? use[0].scope() : nullptr;
+    if (use.name == "type") {
+        const bool isKnown = object != nullptr && object->kind == Scope::Kind::Object && object->bases.size() == 1;
+        return isKnown ? object->bases.front()
+                       : Failure{{"type is understood only for the source's objects", {}, use.span}};
+    }
+    if (object != nullptr && use.name == "setattr" && use.arguments.size() == 3 && use[1].text() != nullptr) {
+        bind(*object, m_madeNames.emplace_back(*use[1].text()), use[2]).isHidden = true;
+        return underscore();
+    }
+    if (object != nullptr) {
+        doubtAttributes(use[0], use.span);
+    }
+    return use.name == "vars" ? Term(changedBy(use.span, "any attribute")) : underscore();
+}
+
+void Interpreter::remove(const Statement& statement, Scope& scope) {
+    const Node& target = statement.target;
+    const Term owner = target.kind == NodeKind::Index ? eagerly(target.children.front(), scope) : underscore();
+    if (owner.container() != nullptr && owner.failure() == nullptr) {
+        const Term key = eagerly(target.children.back(), scope);
+        refill(*owner.container(),
+               key.failure() != nullptr ? key : attempt(target.span, [&] { return withoutItem(owner, key); }),
+               target.span);
+    } else if (target.kind != NodeKind::Index) {
+        assign(m_copied, target,
+               Failure{{fmt::format("'{}' has no known value after this", target.text), {}, target.span}}, scope);
+    }
+}
+
+/// The members of an `Enum` are objects, and those with equal values are one.
+void Interpreter::makeEnumerators(const Statement& definition, Scope& type) {
+    std::map<std::string, Scope*> byValue;
+    for (const Statement& member : definition.body) {
+        const std::string& name = member.target.text;
+        Binding* const binding =
+            member.kind == StatementKind::Assignment && !name.starts_with('_') ? type.member(name) : nullptr;
+        if (binding == nullptr) {
+            continue;
+        }
+        const Term value = force(*binding);
+        Scope*& object = byValue[value.failure() != nullptr ? "." + name : toString(value)];
+        if (object == nullptr) {
+            object = &newScope(Scope::Kind::Object, nullptr);
+            object->description = fmt::format("{}.{}", type.description, name);
+            object->bases = {type};
+            bind(*object, "_value_", value);
+            bind(*object, "value", value);
+            bind(*object, "name", Term::ofText(name));
+        }
+        bind(type, name, *object);
+    }
+}
+
+void Interpreter::declareOuter(const Statement& statement, Scope& scope) {
+    const std::string& name = statement.target.text;
+    const Binding* const enclosing = statement.value.isAbsent() ? nullptr : lookUp(name, now(scope));
+    if (&scope != &m_global) {
+        scope.outerNames.emplace_back(name, enclosing != nullptr ? enclosing->place.scope : &m_global);
+    }
+}
+
+/// Binds the name of a function or a class, which is `term`, to what its decorators make of it.
+void Interpreter::decorate(const Statement& statement, Term term, Scope& scope) {
+    bool isReplaced = false;
+    const std::vector<Node>& decorators = statement.signature->decorators;
+    for (auto decorator = decorators.rbegin(); decorator != decorators.rend() && term.failure() == nullptr;
+         ++decorator) {
+        const Term head = eagerly(*decorator, scope);
+        const std::string& name = (decorator->kind == NodeKind::Call ? decorator->children.front() : *decorator).text;
+        if (head.callable() != nullptr) {
+            Use use{.name = name,
+                    .nameSpan = decorator->span,
+                    .span = decorator->span,
+                    .language = Language::Python,
+                    .surroundings = &m_surroundings,
+                    .isCalled = true};
+            use.arguments.add(term, statement.target.span);
+            term = guarded(decorator->span, [&] { return call(*head.callable(), use, now(scope)); });
+            isReplaced = true;
+        } else if (!isAmong(name, transparentDecorators)) {
+            term = Failure{{fmt::format("what this decorator makes of {} is not known", statement.target.text),
+                            {},
+                            decorator->span}};
+            isReplaced = true;
+        } else if (term.scope() != nullptr && isAmong(name, "struct union")) {
+            term.scope()->isStorage = true;
+        }
+    }
+    if (isReplaced) {
+        bind(scope, statement.target.text, std::move(term));
+    }
+}
+
+} // namespace warplens

@@ -1,0 +1,216 @@
+// Choosing the use of a template or a function whose names are listed, and entering those that the program does not
+// use, so that their names have values too.
+
+#include "core/base/scoped.hpp"
+#include "core/base/text.hpp"
+#include "core/base/words.hpp"
+#include "core/lang/eval/interpreter.hpp"
+#include "core/lang/eval/operators.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace warplens {
+namespace {
+
+/// Of `count` template arguments, how many come before those that are defaults.
+std::ptrdiff_t withoutDefaults(const Signature& signature, std::size_t count, std::size_t inAngles) {
+    const std::vector<Parameter>& parameters = signature.templateParameters;
+    while (count > inAngles && count <= parameters.size() && !parameters[count - 1].fallback.isAbsent()) {
+        --count;
+    }
+    return static_cast<std::ptrdiff_t>(count);
+}
+
+/// A specialisation goes by its arguments where the template has members of its own.
+std::string labelOf(const Statement& definition, const Routine& routine, std::string_view source) {
+    const auto isPrimary = [](const Statement* other) { return !other->target.hasAngles && !other->body.empty(); };
+    const std::vector<Node>& arguments = definition.target.children;
+    if (definition.kind != StatementKind::Record || !definition.target.hasAngles || arguments.empty() ||
+        std::ranges::none_of(routine.definitions, isPrimary)) {
+        return definition.target.text;
+    }
+    const std::size_t begin = std::min(arguments.front().span.begin, source.size());
+    return fmt::format("{}<{}>", definition.target.text,
+                       shortened(source.substr(begin, arguments.back().span.end - begin), 80));
+}
+
+} // namespace
+
+/// `scope` has the definition's parameters. False if the user has given one of them another value, so that this use is
+/// not the one to list. A method's parameters cannot be replaced, since other methods may have seen its object.
+bool Interpreter::noteUse(const Statement& definition, Scope& scope, const ArgumentList& arguments,
+                          std::size_t inAngles) {
+    constexpr std::size_t maxUses = 64;
+    const Signature& signature = *definition.signature;
+    Instantiation use{.arguments = arguments};
+    const auto compare = [&](const Parameter& parameter, bool isReplaceable) {
+        const Binding* const bound = scope.member(parameter.name);
+        Term given = bound != nullptr && bound->term ? *bound->term : Failure();
+        const Binding* const wanted = definitionFor(parameter.name);
+        if (wanted != nullptr && !isReplaceable && given.failure() == nullptr) {
+            m_overruled.insert(wanted->name);
+        } else if (const std::optional<Term> value =
+                       wanted != nullptr && given.failure() == nullptr ? supplied(parameter.name) : std::nullopt) {
+            const Term isSame = attempt({}, [&] { return truth(isEqual(given, *value), Language::Cpp); });
+            use.fitsDefinitions = use.fitsDefinitions && isSame.failure() == nullptr && isTrue(isSame);
+        }
+        return given;
+    };
+    for (const Parameter& parameter : signature.templateParameters) {
+        const Term given = compare(parameter, true);
+        std::ranges::copy(parameter.isPack && isTuple(given) ? itemsOf(given) : std::vector{given},
+                          std::back_inserter(use.templateArguments));
+    }
+    for (const Parameter& parameter : signature.parameters) {
+        compare(parameter, scope.self == nullptr);
+    }
+    const bool fits = use.fitsDefinitions;
+    std::vector<Instantiation>& uses = m_uses[&definition];
+    if (uses.size() < maxUses || (fits && std::ranges::none_of(uses, &Instantiation::fitsDefinitions))) {
+        use.description = describe(definition.target.text, use.templateArguments);
+        if (std::ranges::count(uses, use.description, &Instantiation::description) == 0) {
+            // Where a definition replaces an argument, the defaults are worked out anew.
+            use.templateArguments.erase(use.templateArguments.begin() +
+                                            (fits ? std::ssize(use.templateArguments)
+                                                  : withoutDefaults(signature, use.templateArguments.size(), inAngles)),
+                                        use.templateArguments.end());
+            uses.push_back(std::move(use));
+        }
+    }
+    return fits;
+}
+
+/// Where a template has several uses and the user has chosen none, its names say which one they are of.
+void Interpreter::remarkOnOtherUses() {
+    for (const auto& [definition, uses] : m_uses) {
+        const auto entered = m_entered.find(definition);
+        const std::vector<Parameter>& parameters = definition->signature->templateParameters;
+        if (uses.size() < 2 || entered == m_entered.end() || failureAmong(uses[0].templateArguments) ||
+            std::ranges::any_of(parameters, [&](const Parameter& one) { return definitionFor(one.name) != nullptr; })) {
+            continue;
+        }
+        const auto differs = [](const Term& one, const Term& other) { return toString(one) != toString(other); };
+        const auto first =
+            std::ranges::mismatch(uses[0].templateArguments, uses[1].templateArguments, std::not_fn(differs)).in1;
+        const auto index = std::min<std::size_t>(first - uses[0].templateArguments.begin(), parameters.size() - 1);
+        m_defaults.emplace(parameters[index].name, first != uses[0].templateArguments.end() ? toString(*first) : "");
+        m_remarks[entered->second] = {
+            fmt::format("these are the names of {}, and the source also uses {}", shortened(uses[0].description, 80),
+                        shortened(uses[1].description, 80)),
+            fmt::format("choose another with -D {}=…", parameters[index].name), definition->target.span};
+    }
+}
+
+/// The last comes first, since it may call or derive from those above it, and so give them their arguments. What they
+/// change outside themselves is undone, since the program does not run them.
+void Interpreter::survey() {
+    // A place is wanted with the arguments that the program gives it, so `main` is entered first.
+    const auto main =
+        std::ranges::find_if(m_unsurveyed, [](const auto& one) { return one.second->target.text == "main"; });
+    if (m_keepsPlaces && main != m_unsurveyed.end()) {
+        std::rotate(main, main + 1, m_unsurveyed.end());
+    }
+    tentatively(std::nullopt, [&] {
+        while (!m_unsurveyed.empty()) {
+            const auto [term, statement] = m_unsurveyed.back();
+            m_unsurveyed.pop_back();
+            const Scoped notes(m_notes, {});
+            if (Scope* const type = term.scope()) {
+                surveyClass(*type, *statement);
+            } else {
+                survey(*term.callable(), *statement);
+            }
+        }
+    });
+    remarkOnOtherUses();
+}
+
+void Interpreter::surveyLambdas(const Node& node, Scope& scope) {
+    if (node.lambda) {
+        const Term made = guarded(node.span, [&] { return lambda(node, now(scope)); });
+        if (made.callable() != nullptr) {
+            tentatively(std::nullopt, [&] { survey(*made.callable(), *node.lambda); });
+        }
+    }
+    std::ranges::for_each(node.children, [&](const Node& part) { surveyLambdas(part, scope); });
+}
+
+void Interpreter::survey(const Callable& callable, const Statement& definition) {
+    if (m_entered.contains(&definition)) {
+        return;
+    }
+    const std::string& name = definition.target.text;
+    Scope& scope = scopeFor(callable, definition, now(m_global));
+    scope.isListed = true;
+    scope.isGeneric = scope.isGeneric || definition.signature->isTemplate;
+    m_entered.emplace(&definition, &scope);
+    const std::string outerLabel = scope.label;
+    scope.label += labelOf(definition, *callable.routine, m_source) +
+                   (definition.target.language == Language::Python ? "." : "::");
+    const Scoped depth(m_depth, m_depth + 1);
+    Frame frame{.isBinding = false};
+    const Scoped current(m_frame, &frame);
+    static_cast<void>(guarded(definition.span, [&]() -> Term {
+        // What the source uses is shown with the arguments of its first use that fits the user's definitions.
+        const std::vector<Instantiation>& uses = m_uses[&definition];
+        const auto fitting = std::ranges::find_if(uses, &Instantiation::fitsDefinitions);
+        const Instantiation first = uses.empty() ? Instantiation() : *(fitting != uses.end() ? fitting : uses.begin());
+        if (definition.kind == StatementKind::Function) {
+            const Entering entering(m_active, &definition);
+            bindParameters(definition,
+                           {.surroundings = &m_surroundings,
+                            .templateArguments = {first.templateArguments},
+                            .arguments = first.arguments},
+                           scope, true);
+            return runBody(definition, scope, true);
+        }
+        bindTemplate(definition, first.templateArguments, {}, scope, true);
+        if (definition.kind == StatementKind::Record) {
+            scope.description = name + "<…>";
+            fill(definition, scope);
+        }
+        if (definition.kind == StatementKind::Declaration || name == "MMA_Traits") {
+            Scope& own = newScope(Scope::Kind::Block, &scope);
+            own.isListed = true;
+            own.label = outerLabel;
+            const bool isAtom = definition.kind == StatementKind::Record;
+            list(definition, definition.target,
+                 bind(own, {}, isAtom ? std::optional<Term>(scope) : std::nullopt, &definition), own);
+        }
+        return underscore();
+    }));
+}
+
+/// The methods share one object. Those that set it up come first.
+void Interpreter::surveyClass(Scope& type, const Statement& definition) {
+    if (type.self == nullptr) {
+        type.self = &newScope(Scope::Kind::Object, nullptr);
+        type.self->description = type.description + "(…)";
+        type.self->bases = {type};
+    }
+    std::vector<const Statement*> methods;
+    for (const std::string_view wanted : {"__init__", "__post_init__", "__call__", ""}) {
+        for (const Statement& member : definition.body) {
+            if (member.kind == StatementKind::Function && (wanted.empty() || member.target.text == wanted)) {
+                methods.push_back(&member);
+            }
+        }
+    }
+    const auto enterMethod = [&](std::string_view name, const Statement* method) {
+        // A decorator may have replaced the method since.
+        const auto own = type.bindings.find(name);
+        const Binding* const binding = own != type.bindings.end() ? own->second.front() : type.member(name);
+        if (const Callable* callable = binding != nullptr && binding->term ? binding->term->callable() : nullptr) {
+            method = method != nullptr ? method : callable->routine->definitions.front();
+            survey({callable->routine, method->signature->takesSelf ? type.self : nullptr}, *method);
+        }
+    };
+    enterMethod("__init__", nullptr); // It may be a base's.
+    for (const Statement* method : methods) {
+        enterMethod(method->target.text, method);
+    }
+}
+
+} // namespace warplens

@@ -1,0 +1,281 @@
+#include "core/lang/eval/term.hpp"
+
+#include "core/base/text.hpp"
+#include "core/lang/eval/scope.hpp"
+#include "core/lang/library/function.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace warplens {
+namespace {
+
+[[noreturn]] void throwTooLarge() {
+    throw InputError(
+        fmt::format("this value is past the limit of {} integers or {} levels of nesting", maxLeaves, maxNesting));
+}
+
+template <class Leaf>
+void count(const Tree<Leaf>& tree, int level, std::size_t& leaves) {
+    leaves += tree.isLeaf() || tree.rank() == 0 ? 1 : 0;
+    if (leaves > maxLeaves || level > maxNesting) {
+        throwTooLarge();
+    }
+    for (std::size_t mode = 0; !tree.isLeaf() && mode < tree.rank(); ++mode) {
+        count(tree[mode], level + 1, leaves);
+    }
+    if constexpr (std::same_as<Leaf, TilerLeaf>) {
+        if (const auto* layout = tree.isLeaf() ? std::get_if<Layout>(&tree.leaf()) : nullptr) {
+            count(layout->shape(), level, leaves);
+        }
+    }
+}
+
+bool fitsInTuple(const Term& term) {
+    const auto* const layout = term.get<ComposedLayout>();
+    return term.get<IntTuple>() != nullptr || term.get<Tiler>() != nullptr || (layout != nullptr && !layout->swizzling);
+}
+
+void collectFailures(std::span<const Term> terms, std::vector<const Failure*>& failures) {
+    for (const Term& term : terms) {
+        if (term.failure() != nullptr) {
+            failures.push_back(term.failure());
+        } else if (term.sequence() != nullptr) {
+            collectFailures(term.sequence()->items, failures);
+        }
+    }
+}
+
+/// An unsigned integer of 2^63 or more.
+bool isPastSigned(const Term& term) {
+    return term.integer() != nullptr && term.integer()->number() < 0 && wrapsAround(term.numberType());
+}
+
+} // namespace
+
+void requireModest(const Value& value) {
+    std::size_t leaves = 0;
+    if (const auto* tuple = value.get<IntTuple>()) {
+        count(*tuple, 0, leaves);
+    } else if (const auto* tiler = value.get<Tiler>()) {
+        count(*tiler, 0, leaves);
+    } else if (hasLayout(value)) {
+        count(asComposed(value).layout.shape(), 0, leaves);
+    }
+}
+
+Term::Term(Failure failure) : m_held(std::make_shared<const Failure>(std::move(failure))) {}
+
+Term Term::ofItems(std::vector<Term> items, Sequence::Kind kind) {
+    if (kind == Sequence::Kind::Tuple && std::ranges::all_of(items, fitsInTuple)) {
+        Tiler::Modes modes;
+        std::size_t leaves = 0;
+        for (const Term& item : items) {
+            count(modes.emplace_back(asTiler(asValue(item))), 1, leaves);
+        }
+        return Term(valueOfTiler(Tiler(std::move(modes)))).with(sharedNumberType(items));
+    }
+    Sequence sequence{kind, std::move(items)};
+    for (const Term& item : sequence.items) {
+        if (const Container* container = item.container()) {
+            container->cell->isAnItem = true;
+        }
+        const Sequence* const inner = item.sequence();
+        sequence.weight += inner != nullptr ? inner->weight : 1;
+        sequence.depth = std::max(sequence.depth, inner != nullptr ? inner->depth + 1 : 1);
+    }
+    if (sequence.weight > maxLeaves || sequence.depth > maxNesting) {
+        throwTooLarge();
+    }
+    return Term(Content(std::make_shared<const Sequence>(std::move(sequence))));
+}
+
+const Term& Term::contents() const {
+    const std::optional<Term>* const bound =
+        container() != nullptr ? &container()->cell->member(Container::contentsName)->term : nullptr;
+    return bound != nullptr && *bound ? **bound : *this;
+}
+
+Term Term::with(NumberType type) const {
+    Term copy = *this;
+    copy.m_numberType = integer() != nullptr && integer()->isStatic() ? NumberType::Unspecified : type;
+    return copy;
+}
+
+Term Term::with(const Qualifiers& qualifiers) const {
+    Term copy = *this;
+    copy.m_qualifiers = qualifiers;
+    return copy;
+}
+
+const Sequence* Term::sequence() const {
+    const auto* const held = std::get_if<std::shared_ptr<const Sequence>>(&contents().m_held);
+    return held != nullptr ? held->get() : nullptr;
+}
+
+Scope* Term::scope() const {
+    Scope* const* const held = std::get_if<Scope*>(&m_held);
+    return held != nullptr ? *held : nullptr;
+}
+
+const Failure* Term::failure() const {
+    const auto* const held = std::get_if<std::shared_ptr<const Failure>>(&contents().m_held);
+    return held != nullptr ? held->get() : nullptr;
+}
+
+const Integer* Term::integer() const {
+    const auto* const tuple = get<IntTuple>();
+    return tuple != nullptr && tuple->isLeaf() ? &tuple->leaf() : nullptr;
+}
+
+bool Term::isNone() const {
+    return get<Tiler>() != nullptr && isUnderscore(*get<Tiler>());
+}
+
+std::optional<Term> failureAmong(std::span<const Term> terms) {
+    constexpr std::size_t mostMissing = 32;
+    std::vector<const Failure*> failures;
+    collectFailures(terms, failures);
+    if (failures.empty()) {
+        return std::nullopt;
+    }
+    Failure merged = *failures.front();
+    merged.path.clear();
+    for (const Failure* failure : failures) {
+        for (const std::string& name : failure->missing) {
+            if (merged.missing.size() < mostMissing && std::ranges::count(merged.missing, name) == 0) {
+                merged.missing.push_back(name);
+            }
+        }
+    }
+    return merged;
+}
+
+Term failed(const InputError& error, Span otherwise) {
+    Diagnostic diagnostic = error.diagnostic();
+    diagnostic.span = diagnostic.span.value_or(otherwise);
+    return Failure{std::move(diagnostic)};
+}
+
+Term snapshotOf(const Term& term) {
+    const Sequence* const sequence = term.sequence();
+    if (sequence == nullptr) {
+        return term.failure() != nullptr ? *term.failure() : term;
+    }
+    std::vector<Term> items;
+    std::ranges::transform(sequence->items, std::back_inserter(items), snapshotOf);
+    return Term::ofItems(std::move(items),
+                         sequence->kind == Sequence::Kind::List ? Sequence::Kind::Tuple : sequence->kind);
+}
+
+NumberType sharedNumberType(std::span<const Term> terms) {
+    std::optional<NumberType> shared;
+    bool mayBeUnsigned = false;
+    for (const Term& term : terms) {
+        const NumberType type = promoted(term.numberType());
+        if (type != NumberType::Unspecified || (term.integer() != nullptr && !term.integer()->isStatic())) {
+            shared = shared.value_or(type) == type ? type : NumberType::Unspecified;
+            mayBeUnsigned = mayBeUnsigned || wrapsAround(type) || type == NumberType::EitherSign;
+        }
+    }
+    return mayBeUnsigned && shared == NumberType::Unspecified ? NumberType::EitherSign
+                                                              : shared.value_or(NumberType::Unspecified);
+}
+
+Value asValue(const Term& term) {
+    if (isPastSigned(term)) {
+        throw InputError(toString(term) + " overflows a signed 64-bit integer");
+    }
+    const Term plain = term.sequence() != nullptr ? snapshotOf(term) : term;
+    if (plain.value() == nullptr) {
+        throw InputError("expected an integer, a layout or another of CuTe's values, found " + kindOf(term));
+    }
+    return *plain.value();
+}
+
+bool isSequenceOf(const Term& term, Sequence::Kind kind) {
+    return term.sequence() != nullptr && term.sequence()->kind == kind;
+}
+
+std::vector<Term> itemsOf(const Term& term) {
+    if (term.sequence() != nullptr && isTuple(term)) {
+        return term.sequence()->items;
+    }
+    std::vector<Term> items;
+    if (const auto* layout = term.get<ComposedLayout>(); layout != nullptr && !layout->swizzling) {
+        std::ranges::copy(layout->layout.modes(), std::back_inserter(items));
+        return items;
+    }
+    if (!fitsInTuple(term) || term.integer() != nullptr || term.isNone()) {
+        throw InputError("expected a tuple, found " + kindOf(term));
+    }
+    const Tiler tuple = asTiler(*term.value());
+    std::ranges::transform(tuple.modes(), std::back_inserter(items),
+                           [&](const Tiler& mode) { return Term(valueOfTiler(mode)).with(term.numberType()); });
+    return items;
+}
+
+bool isTuple(const Term& term) {
+    const bool isOfCute = term.get<IntTuple>() != nullptr || term.get<Tiler>() != nullptr;
+    return isSequenceOf(term, Sequence::Kind::Tuple) || isSequenceOf(term, Sequence::Kind::List) ||
+           (isOfCute && term.integer() == nullptr && !term.isNone());
+}
+
+bool isTrue(const Term& term) {
+    if (const Integer* number = term.integer()) {
+        return number->value() != 0;
+    }
+    if (term.real() != nullptr || term.text() != nullptr) {
+        return term.real() != nullptr ? *term.real() != 0 : !term.text()->empty();
+    }
+    if (term.get<Iterator>() != nullptr) {
+        throw InputError("whether a pointer is null is not known");
+    }
+    if (const Sequence* sequence = term.sequence()) {
+        return !sequence->items.empty();
+    }
+    const Scope* const object = term.scope();
+    if (term.failure() != nullptr ||
+        (object != nullptr && (object->member("__bool__") != nullptr || object->member("__len__") != nullptr))) {
+        throw InputError("whether this is true is not known");
+    }
+    const auto* const tuple = term.get<IntTuple>();
+    return !term.isNone() && (tuple == nullptr || tuple->rank() > 0);
+}
+
+std::string toString(const Term& term) {
+    if (const Sequence* sequence = term.sequence()) {
+        std::vector<std::string> items(sequence->items.size());
+        std::ranges::transform(sequence->items, items.begin(), [](const Term& item) { return toString(item); });
+        return "(" + join(items, ", ") + ")";
+    }
+    if (term.real() != nullptr || term.text() != nullptr) {
+        return term.real() != nullptr ? fmt::format("{:g}", *term.real()) : '"' + printable(*term.text()) + '"';
+    }
+    if (term.scope() != nullptr || term.callable() != nullptr) {
+        return term.scope() != nullptr ? term.scope()->description : term.callable()->routine->name();
+    }
+    if (isPastSigned(term)) {
+        return std::to_string(static_cast<std::uint64_t>(term.integer()->number()));
+    }
+    return term.value() != nullptr ? toString(*term.value()) : "?";
+}
+
+std::string kindOf(const Term& term) {
+    if (term.value() != nullptr) {
+        return term.isNone() ? "'_'" : kindOf(*term.value());
+    }
+    if (term.real() != nullptr || term.text() != nullptr) {
+        return term.real() != nullptr ? "a real number" : "a string";
+    }
+    if (term.scope() != nullptr || term.callable() != nullptr) {
+        return term.scope() != nullptr ? "a struct or an object" : "a function or a template";
+    }
+    if (term.sequence() != nullptr && !isTuple(term)) {
+        return isSequenceOf(term, Sequence::Kind::Trait) ? "a trait" : "a set or a dictionary";
+    }
+    return "a list that is not all integers and layouts";
+}
+
+} // namespace warplens

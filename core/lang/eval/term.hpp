@@ -1,0 +1,149 @@
+#pragma once
+
+#include "core/base/diagnostic.hpp"
+#include "core/lang/syntax/syntax.hpp"
+#include "core/lang/value/value.hpp"
+
+#include <memory>
+#include <span>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace warplens {
+
+class Term;
+struct Routine;
+struct Scope;
+
+/// Why an expression has no value. It flows through evaluation as a value does, and so costs only what depends on it.
+struct Failure {
+    enum class Cause : std::uint8_t { Error, Missing, Assertion };
+
+    Diagnostic diagnostic;
+    Cause cause = Cause::Error;
+    std::vector<std::string> missing; ///< The names that the user could give a value.
+    std::string path;                 ///< Set where this is just an undeclared name, which a member may lengthen.
+    bool isModule = false;            ///< That name is, or lies in, a namespace of the libraries.
+    std::string undeclared;           ///< The word that is the cause, if it may just be misspelt.
+};
+
+/// Items that make no CuTe tuple.
+struct Sequence {
+    enum class Kind : std::uint8_t {
+        Tuple,
+        List,
+        Set,
+        Dictionary, ///< Keys and values take turns.
+        Trait,      ///< `std::conditional<…>`, whose `::type` is the one item.
+    };
+
+    Kind kind = Kind::Tuple;
+    std::vector<Term> items;
+    std::size_t weight = 1; ///< Items at every level.
+    int depth = 1;
+};
+
+/// A Python list, set or dictionary. All its names see a change of it, so its items are bound in a scope of its own.
+struct Container {
+    static constexpr std::string_view contentsName = "[]";
+
+    Scope* cell = nullptr;
+};
+
+/// A function or a template of the source.
+struct Callable {
+    Routine* routine = nullptr;
+    Scope* self = nullptr; ///< For a Python method.
+};
+
+/// What the evaluator passes around: a value of CuTe's, or something that only the source's language knows.
+/// A Scope is a struct, a namespace, a class or an object.
+class Term {
+public:
+    template <class T>
+        requires std::constructible_from<Value, T>
+    Term(T value) : m_held(Value(std::move(value))) {}
+    Term(Callable callable) : m_held(callable) {}
+    Term(Container container) : m_held(container) {}
+    Term(Scope& scope) : m_held(&scope) {}
+    Term(Failure failure);
+
+    [[nodiscard]] static Term ofReal(double real) { return Term(Content(real)); }
+    [[nodiscard]] static Term ofText(std::string text) { return Term(Content(std::move(text))); }
+    /// A CuTe tuple if the items make one. Throws InputError past the limits on a value.
+    [[nodiscard]] static Term ofItems(std::vector<Term> items, Sequence::Kind kind = Sequence::Kind::Tuple);
+
+    // Each is null if the term is something else. A container is also the sequence that it holds now, or the failure
+    // that has left that in doubt.
+    [[nodiscard]] const Container* container() const { return std::get_if<Container>(&m_held); }
+    [[nodiscard]] const Value* value() const { return std::get_if<Value>(&m_held); }
+    [[nodiscard]] const double* real() const { return std::get_if<double>(&m_held); }
+    [[nodiscard]] const std::string* text() const { return std::get_if<std::string>(&m_held); }
+    [[nodiscard]] const Callable* callable() const { return std::get_if<Callable>(&m_held); }
+    [[nodiscard]] const Sequence* sequence() const;
+    [[nodiscard]] Scope* scope() const;
+    [[nodiscard]] const Failure* failure() const;
+    [[nodiscard]] const Integer* integer() const;
+    template <Held T>
+    [[nodiscard]] const T* get() const {
+        return value() != nullptr ? value()->get<T>() : nullptr;
+    }
+    /// Python's `None`, which is CuTe's `_`.
+    [[nodiscard]] bool isNone() const;
+
+    /// C++'s type of a number, or of the run-time integers in a tuple or a layout.
+    [[nodiscard]] NumberType numberType() const { return m_numberType; }
+    [[nodiscard]] Term with(NumberType type) const;
+    /// They matter only where the term stands for a type.
+    [[nodiscard]] const Qualifiers& qualifiers() const { return m_qualifiers; }
+    [[nodiscard]] Term with(const Qualifiers& qualifiers) const;
+
+private:
+    using Content = std::variant<Value, double, std::string, Callable, Container, Scope*,
+                                 std::shared_ptr<const Sequence>, std::shared_ptr<const Failure>>;
+
+    explicit Term(Content held) : m_held(std::move(held)) {}
+
+    [[nodiscard]] const Term& contents() const;
+
+    Content m_held;
+    NumberType m_numberType = NumberType::Unspecified;
+    Qualifiers m_qualifiers;
+};
+
+/// The first failure among `terms` or their items, with all their missing names. Nothing if there is none.
+[[nodiscard]] std::optional<Term> failureAmong(std::span<const Term> terms);
+[[nodiscard]] Term failed(const InputError& error, Span otherwise);
+
+/// Runs `work`, and turns an InputError into a failure at `span`.
+template <class Work>
+[[nodiscard]] Term attempt(Span span, const Work& work) {
+    try {
+        return work();
+    } catch (const InputError& error) {
+        return failed(error, span);
+    }
+}
+
+/// Also for a list.
+[[nodiscard]] bool isTuple(const Term& term);
+[[nodiscard]] bool isSequenceOf(const Term& term, Sequence::Kind kind);
+/// A copy in which no later change of a container shows.
+[[nodiscard]] Term snapshotOf(const Term& term);
+/// The type that the run-time integers among `terms` share. EitherSign if they differ and one is unsigned.
+[[nodiscard]] NumberType sharedNumberType(std::span<const Term> terms);
+
+// These throw InputError if the term cannot be seen that way.
+/// A list is taken as the tuple of its items.
+[[nodiscard]] Value asValue(const Term& term);
+[[nodiscard]] std::vector<Term> itemsOf(const Term& term);
+[[nodiscard]] bool isTrue(const Term& term);
+
+/// Throws InputError for a value past the limits. Names let a short text describe a huge tuple, as `a = (a,a)` does.
+void requireModest(const Value& value);
+
+[[nodiscard]] std::string toString(const Term& term);
+[[nodiscard]] std::string kindOf(const Term& term);
+
+} // namespace warplens

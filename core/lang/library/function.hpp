@@ -1,0 +1,108 @@
+#pragma once
+
+#include "core/base/diagnostic.hpp"
+#include "core/cute/atoms/catalogue.hpp"
+#include "core/lang/source/dialect.hpp"
+#include "core/lang/value/value.hpp"
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <vector>
+
+namespace warplens {
+
+/// What a function may depend on besides its arguments.
+struct Surroundings {
+    const Catalogue& catalogue;
+    bool hasExtendedShapes = false; ///< CUTE_SM90_EXTENDED_MMA_SHAPES_ENABLED is defined.
+    int elementBits = 0; ///< What the user has given for a swizzle on bytes that lacks the width of its elements.
+};
+
+/// One use of a function. `x.f(y)` and `X::f` are `f(x, y)` and `f(X)`.
+/// The readers throw an InputError that points at the argument.
+struct Call {
+    std::string_view name;
+    std::vector<Value> templateArguments;
+    std::vector<Value> arguments;
+    std::vector<Span> spans;                ///< Of the arguments.
+    std::vector<std::string_view> keywords; ///< Of the arguments, if any has one; empty for those that go by position.
+    const Surroundings* surroundings = nullptr;
+    std::vector<Diagnostic> warnings;
+    std::string_view path; ///< In Python, the name with the modules that it was reached through.
+
+    [[nodiscard]] bool has(std::size_t index) const { return index < arguments.size(); }
+    /// As `has`, but Python's None counts as left out.
+    [[nodiscard]] bool isGiven(std::size_t index) const;
+    [[nodiscard]] const Value& operator[](std::size_t index) const { return arguments.at(index); }
+
+    template <class Read>
+    [[nodiscard]] decltype(auto) read(std::size_t index, const Read& reader) const {
+        return at(spans.at(index), [&]() -> decltype(auto) { return reader(arguments[index]); });
+    }
+    template <Held T>
+    [[nodiscard]] const T& as(std::size_t index) const {
+        return read(index, [](const Value& value) -> const T& { return value.as<T>(); });
+    }
+    [[nodiscard]] Integer integer(std::size_t index) const;
+    [[nodiscard]] const IntTuple& tuple(std::size_t index) const;
+    [[nodiscard]] Tiler tiler(std::size_t index) const;
+    [[nodiscard]] const Layout& layout(std::size_t index) const;
+    /// The layout inside any swizzle and tensor.
+    [[nodiscard]] const Layout& inner(std::size_t index) const;
+    [[nodiscard]] Tensor tensor(std::size_t index) const;
+    /// The one argument at `first`, or the tuple of all from there on.
+    [[nodiscard]] Value restFrom(std::size_t first) const;
+
+    /// Throws if there are too few template arguments.
+    [[nodiscard]] const Value& templateArgument(std::size_t index) const;
+    [[nodiscard]] std::int64_t templateNumber(std::size_t index) const;
+    /// Template arguments that are modes or ranks: from 0 to maxLeaves. -1 means `ifMinusOne`, where that is given.
+    [[nodiscard]] std::size_t templateMode(std::size_t index, std::optional<std::size_t> ifMinusOne = {}) const;
+
+    void warn(const std::optional<Diagnostic>& warning);
+    /// Calls C++'s `function<inAngles…>(with…)` on this call's behalf.
+    [[nodiscard]] Value forward(std::string_view function, std::vector<Value> with, std::vector<Value> inAngles = {});
+};
+
+/// The most integers that one tuple or layout may hold.
+inline constexpr std::size_t maxLeaves = 4096;
+
+struct Function {
+    /// Its spellings, separated by spaces. One that starts with a capital is a type, and takes its arguments in `<>`.
+    std::string_view names;
+    /// As `a, b|alias, [optional], more...`. This also sets how many arguments it takes, and their keywords.
+    std::string_view parameters;
+    Value (*apply)(Call& call);
+    /// Tells apart two functions of one name that take as many arguments.
+    bool (*fits)(const Call& call) = nullptr;
+};
+
+// The one table of functions, by topic.
+[[nodiscard]] std::span<const Function> numberFunctions();
+[[nodiscard]] std::span<const Function> tupleFunctions();
+[[nodiscard]] std::span<const Function> layoutFunctions();
+[[nodiscard]] std::span<const Function> algebraFunctions();
+[[nodiscard]] std::span<const Function> tensorFunctions();
+[[nodiscard]] std::span<const Function> mmaFunctions();
+[[nodiscard]] std::span<const Function> copyFunctions();
+[[nodiscard]] std::span<const Function> selectorFunctions();
+// In Python these come before the others.
+[[nodiscard]] std::span<const Function> dslFunctions();
+[[nodiscard]] std::span<const Function> dslOperations();
+
+[[nodiscard]] const Function* findFunction(std::string_view name, Language language);
+/// True for the functions that the DSL has in its `utils` or beside its operations.
+[[nodiscard]] bool isDslHelper(std::string_view name);
+[[nodiscard]] std::vector<std::string_view> functionNames();
+
+/// Applies the function that the call names, which must exist, after checking its arguments' number and keywords.
+[[nodiscard]] Value invoke(Call& call, Language language);
+
+/// `Type(values…)` for a tuple or layout type, which is the call's first argument. The values fill in its unknowns.
+[[nodiscard]] Value construct(Call& call);
+
+/// `x(coordinate…)` for a layout, tensor or swizzle, which is the call's first argument.
+[[nodiscard]] Value subscript(Call& call);
+
+} // namespace warplens

@@ -1,0 +1,46 @@
+#include "core/lang/source/directives.hpp"
+
+#include <algorithm>
+
+namespace warplens {
+namespace {
+
+bool isHash(const Token& token) {
+    return token.is("#") || token.is("##");
+}
+
+} // namespace
+
+std::vector<TokenSpan> partsOf(TokenSpan tokens) {
+    std::vector<TokenSpan> parts;
+    for (tokens = tokens.first(tokens.size() - 1); !tokens.empty(); tokens = tokens.subspan(parts.back().size())) {
+        const auto end = std::find_if(tokens.begin() + 1, tokens.end(), [isLine = !isCode(tokens)](const Token& token) {
+            return isLine ? token.startsLine : isHash(token);
+        });
+        parts.emplace_back(tokens.begin(), end);
+    }
+    return parts;
+}
+
+bool isCode(TokenSpan part) {
+    return !isHash(part.front());
+}
+
+std::string_view directiveOf(TokenSpan part) {
+    return !isCode(part) && part.front().startsLine && part.size() > 1 ? part[1].text : "";
+}
+
+std::optional<Include> includeOf(TokenSpan part) {
+    if (directiveOf(part) != "include" || part.size() < 3) {
+        return std::nullopt;
+    }
+    if (part[2].kind == TokenKind::String) {
+        return Include{std::string(part[2].text), true};
+    }
+    if (part.size() < 5 || !part[2].is("<") || !part.back().is(">")) {
+        return std::nullopt;
+    }
+    return Include{std::string(part[2].text.data() + 1, part.back().text.data())};
+}
+
+} // namespace warplens

@@ -1,0 +1,80 @@
+#pragma once
+
+#include "core/base/scoped.hpp"
+#include "core/lang/syntax/cpp_lookahead.hpp"
+#include "core/lang/syntax/expression_parser.hpp"
+
+#include <functional>
+
+namespace warplens {
+
+/// Where `(a, b)` holds C++'s comma operator, and so is no tuple. In `make_shape((_8{}, _3{}))` it always does.
+enum class Commas : std::uint8_t {
+    Nowhere,
+    InMakers, ///< In the arguments of `make_shape` and its like.
+    Everywhere,
+};
+
+/// C++ expressions and types, which are parsed alike, and among them the notation that CuTe prints:
+///
+///     expression  chain ['?' expression ':' expression]
+///     chain       layout {'o' layout}
+///
+/// Outside brackets, a line break ends an expression that could be complete, unless the next line is indented further.
+class CppExpressions : public ExpressionParser {
+public:
+    /// In a program, `(8)` is 8. In loose text it is a tuple, and marks the text as printed.
+    CppExpressions(TokenStream& stream, const CppLookahead& lookahead, bool isProgram, std::function<Node()> lambda,
+                   Commas commas = Commas::Nowhere);
+
+    [[nodiscard]] Node expression() override;
+    /// An expression in which `:` is not a layout's.
+    [[nodiscard]] Node condition();
+    [[nodiscard]] Node templateArgument();
+    /// A type, up to the name that it declares.
+    [[nodiscard]] Node type();
+    [[nodiscard]] Node name();
+    /// `(…)` or `{…}` after `callee`.
+    [[nodiscard]] Node call(Node callee);
+
+    /// Runs `parse` as if outside all brackets, for a statement whose line has that indent.
+    template <class Parse>
+    auto inStatement(std::uint32_t indent, const Parse& parse) {
+        const Scoped outermost(enclosure, Enclosure{.allowsColon = true});
+        const Scoped indented(m_indent, indent);
+        return parse();
+    }
+
+    [[nodiscard]] bool hasMetTuple() const { return m_hasMetTuple; }
+
+private:
+    [[nodiscard]] std::optional<Infix> nextInfix() const override;
+    [[nodiscard]] Node unary() override;
+    [[nodiscard]] Node item() override;
+
+    [[nodiscard]] Node chain();
+    [[nodiscard]] Node postfix(Node operand);
+    [[nodiscard]] Node withTypeSuffix(Node type);
+    [[nodiscard]] Node member(Node owner);
+    [[nodiscard]] Node primary();
+    [[nodiscard]] Node arithmeticType();
+    [[nodiscard]] Node parenthesised();
+    [[nodiscard]] bool seesCastOf(const Node& type) const;
+    [[nodiscard]] bool seesTypeSuffix() const;
+    [[nodiscard]] bool continues() const;
+    [[nodiscard]] bool standsAlone() const;
+    [[nodiscard]] bool seesNextLayout() const;
+
+    const CppLookahead& m_lookahead;
+    bool m_isProgram;
+    std::function<Node()> m_lambda;
+    Commas m_commas;
+    bool m_isInMaker = false;
+    std::uint32_t m_indent = 0;
+    bool m_hasMetTuple = false;
+};
+
+/// What `const`, `constexpr`, `volatile`, `&` or `&&` adds to a type. Any other token adds nothing.
+[[nodiscard]] Qualifiers qualifiersOf(const Token& token);
+
+} // namespace warplens

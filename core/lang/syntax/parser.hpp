@@ -1,0 +1,19 @@
+#pragma once
+
+#include "core/lang/syntax/syntax.hpp"
+
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace warplens {
+
+/// Parses whatever was pasted, in the dialect given or else the one detected, and the options that go with it:
+/// `definitions` are `NAME=VALUE` or `NAME=undefined`, and `selection` may be empty. Throws InputError only for input
+/// past a limit, for text that is not UTF-8 and for a malformed definition; anything else that is not understood
+/// becomes a Broken node.
+[[nodiscard]] Program parse(std::string_view source, std::optional<Dialect> dialect,
+                            std::span<const std::string> definitions, std::string_view selection,
+                            const Architecture& architecture);
+
+} // namespace warplens

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "core/lang/syntax/cpp_expressions.hpp"
+
+namespace warplens {
+
+/// Parses a line of a log: any prefix and label, a value as CuTe prints it, and any note after that.
+/// The label names the value. Gives nothing, and takes nothing, if the line has no such value outside brackets.
+[[nodiscard]] std::optional<Statement> parsePrintedLine(TokenStream& tokens, CppExpressions& expressions,
+                                                        CppLookahead& lookahead);
+
+/// Takes a line of words.
+[[nodiscard]] Statement skipProse(TokenStream& tokens);
+
+} // namespace warplens

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "core/lang/syntax/expression_parser.hpp"
+
+namespace warplens {
+
+/// Python's expressions. Inside parentheses, `shape:stride` is a layout.
+class PythonExpressions : public ExpressionParser {
+public:
+    /// `text` is what the tokens view.
+    PythonExpressions(TokenStream& stream, const CleanText& text)
+        : ExpressionParser(stream, Language::Python, {}), m_text(text) {}
+
+    [[nodiscard]] Node expression() override;
+    /// `a, b` without parentheses is a tuple.
+    [[nodiscard]] Node expressions();
+    /// The names before the `in` of a `for`.
+    [[nodiscard]] Node loopTarget();
+    /// Up to and including `close`.
+    [[nodiscard]] std::vector<Parameter> parameters(std::string_view close);
+
+private:
+    [[nodiscard]] std::optional<Infix> nextInfix() const override;
+    [[nodiscard]] Node unary() override;
+    [[nodiscard]] Node item() override;
+    [[nodiscard]] Node combine(Operator op, Node left, Node right) override;
+
+    [[nodiscard]] bool continuesWith(std::string_view word) const;
+    [[nodiscard]] Node starred();
+    [[nodiscard]] Node slice();
+    [[nodiscard]] Node comprehension(Node element);
+    [[nodiscard]] Node lambda();
+    [[nodiscard]] Node postfix(Node operand);
+    [[nodiscard]] Node primary();
+    [[nodiscard]] Node bracketed();
+    [[nodiscard]] Node strings();
+    void addPlaceholders(Node& string, std::string_view format) const;
+
+    const CleanText& m_text;
+};
+
+} // namespace warplens

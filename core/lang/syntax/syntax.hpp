@@ -1,0 +1,258 @@
+#pragma once
+
+#include "core/base/diagnostic.hpp"
+#include "core/cute/layout/integer.hpp"
+#include "core/hardware/architecture.hpp"
+#include "core/lang/source/dialect.hpp"
+#include "core/lang/syntax/number_type.hpp"
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+namespace warplens {
+
+inline constexpr int maxNesting = 256;
+
+/// Input past a limit. Unlike other errors it is not confined to the statement that it arose in.
+class LimitError : public InputError {
+public:
+    using InputError::InputError;
+};
+
+enum class NodeKind : std::uint8_t {
+    Absent,        ///< A part that was left out.
+    Broken,        ///< Text that was not understood: `text` says why, and `children[0].text` what to do.
+    Number,        ///< `number`, with its basis and its `numberType`.
+    Real,          ///< `text` is its digits.
+    String,        ///< `text`; `children` are the placeholders of an f-string.
+    Name,          ///< `text`; `children` are its template arguments.
+    Mnemonic,      ///< `text` is a PTX instruction.
+    Group,         ///< `(8)`, where the parentheses do not make a tuple.
+    Tuple,         ///< `(children…)`
+    Comma,         ///< `(children…)` as C++ reads it, with the comma operator.
+    List,          ///< Python's `[children…]`, or C++'s `{children…}`.
+    Set,           ///< Python's `{children…}`
+    Dictionary,    ///< `children` are Slices of a key and a value.
+    Comprehension, ///< `children[0] for children[1] in children[2] if children[3]`; `text` is "[" for a list.
+    Layout,        ///< `children[0]:children[1]`
+    Call,          ///< `children[0](children[1]…)`; `text` is the opening bracket.
+    Keyword,       ///< `text=children[0]`, an argument.
+    Splat,         ///< `*children[0]` or `children[0]...`; `text` is "**" for keyword arguments.
+    Index,         ///< `children[0][children[1]]`
+    Slice,         ///< `children[0]:children[1]:children[2]`, an index.
+    Member,        ///< `children[0].text`, or the same with `::`; further children are template arguments.
+    Unary,         ///< `op children[0]`
+    Binary,        ///< `children[0] op children[1]`
+    Conditional,   ///< `children[0] ? children[1] : children[2]`
+    Dereference,   ///< `*children[0]`
+    Cast,          ///< `(children[0]) children[1]`
+    Lambda,  ///< `lambda`; `text` is "&" if it captures by reference, and `children` are Keywords for what it then
+             ///< copies.
+    Pointer, ///< `children[0]*`, a pointer type.
+    Address, ///< `text[16b](…)`, a printed pointer: `number` is the address; `children`, type and swizzle.
+    Mixed,   ///< `M_0|(64&448)=64`, a printed offset: `children` are its dynamic bits and its value.
+    Chain,   ///< `children[0] o children[1] o …`
+    Block,   ///< What CuTe prints for an atom: `text` is the title, `children` are Fields.
+             ///< A tiled block ends with a Field "inner" that holds the block after it.
+    Field,   ///< `text: children[0]`
+};
+
+enum class Operator : std::uint8_t {
+    None,
+    Add,
+    Subtract,
+    Multiply,
+    Divide, ///< Towards zero, as is Remainder.
+    Remainder,
+    FloorDivide,
+    FloorRemainder,
+    RealDivide,
+    Power,
+    ShiftLeft,
+    ShiftRight,
+    BitAnd,
+    BitOr,
+    BitXor,
+    Less,
+    LessOrEqual,
+    Greater,
+    GreaterOrEqual,
+    Equal,
+    Unequal,
+    In,
+    NotIn,
+    Is,
+    IsNot,
+    And,
+    Or,
+    Not,
+    Negate,
+    Complement,
+};
+
+/// What C++ adds to a type without changing its values. Those of a pointer type are those of what it points at.
+struct Qualifiers {
+    bool isConst = false;
+    bool isVolatile = false;
+    bool isReference = false;
+    bool isArray = false;      ///< The pointer stands for an array.
+    bool areUncertain = false; ///< It is not known which of the first three hold.
+
+    bool operator==(const Qualifiers&) const = default;
+};
+
+[[nodiscard]] Qualifiers operator|(const Qualifiers& left, const Qualifiers& right);
+
+struct Statement;
+
+/// The syntax tree that every dialect parses into.
+struct Node {
+    NodeKind kind = NodeKind::Absent;
+    Span span;
+    std::string text;
+    Integer number;
+    std::vector<Node> children;
+    Operator op = Operator::None;
+    Language language = Language::Cpp;
+    bool hasAngles = false; ///< A name or member with `<…>`, even an empty one.
+    bool isScoped = false;  ///< A member after `::`.
+    bool isAddress = false; ///< `&` stood before it.
+    NumberType numberType = NumberType::Unspecified;
+    Qualifiers qualifiers; ///< Of a type that is an alias or a template argument.
+    std::shared_ptr<const Statement> lambda;
+
+    [[nodiscard]] bool isAbsent() const { return kind == NodeKind::Absent; }
+};
+
+struct Parameter {
+    std::string name;
+    Span span;
+    Node type;
+    Node fallback; ///< Its default.
+    bool isPack = false;
+    bool takesKeywords = false; ///< Python's `**name`.
+    Qualifiers qualifiers;
+};
+
+/// What stands before the body of a function, a struct or any template.
+struct Signature {
+    bool isTemplate = false;
+    std::vector<Parameter> templateParameters;
+    std::vector<Parameter> parameters;
+    std::vector<Node> bases;
+    std::vector<Node> decorators;
+    bool takesSelf = true; ///< False for a Python method that is static.
+    bool isProperty = false;
+};
+
+enum class StatementKind : std::uint8_t {
+    Expression,  ///< `value`
+    Declaration, ///< `type target = value`. A target may be a Tuple of names.
+    Assignment,  ///< `target = value`
+    Return,      ///< `value`
+    Assertion,   ///< `value` must hold; `type` is the message.
+    If,          ///< `value`, `body`, `otherwise`
+    While,       ///< `value`, `body`; `otherwise` is the step of a `for`.
+    ForEach,     ///< `target` in `value`, `body`
+    Break,
+    Continue,
+    Block,     ///< `body`, in a scope of its own.
+    Namespace, ///< `target`, `body`
+    Using,     ///< The names of the namespace `value` come into scope.
+    Import,    ///< `target` is the module whose path is `value.text`.
+    Record,    ///< A struct or class `target`, whose template arguments make it a specialisation.
+    Function,  ///< `type target(…) body`
+    Change,    ///< Something that is not followed may change `target`, and `value` says so. A `type` is the
+               ///< undeclared function that it is passed to, which changes nothing if it is the library's.
+    Delete,    ///< Python's `del target`.
+    Global,    ///< Python's `global target`, or its `nonlocal` if `value` is not absent.
+    Prose,     ///< A line of words.
+};
+
+struct Statement {
+    StatementKind kind = StatementKind::Expression;
+    Span span;
+    Node target;
+    Node type;
+    Node value;
+    std::vector<Statement> body;
+    std::vector<Statement> otherwise;
+    std::shared_ptr<const Signature> signature;
+    bool namesType = false;
+    bool isAside = false;         ///< It is never the subject: a barrier, a storage member, a prototype.
+    std::uint16_t assumption = 0; ///< Into Program::assumptions; 0 for none.
+    Qualifiers qualifiers;        ///< Of a declared variable.
+    bool isStatic = false;        ///< A `static` variable, or an `if constexpr`.
+    bool isInPlace = false;       ///< An assignment such as `+=`.
+    bool isField = false;         ///< A Python name with an annotation, which makes it a field of a dataclass.
+    bool reachesParts = false;    ///< A Change that may be one of an item or a member, and not only of a number.
+    Span specifiers;              ///< Of a C++ declaration: the type that all its names share.
+    Span declarator;              ///< And this name's own part, from any `*` to the end of its value.
+};
+
+/// An `#if` that was decided without a value for some macros.
+struct Assumption {
+    std::vector<std::string> macros;
+    Span span;
+    /// Why a compiler may decide otherwise, as when a header that is not read may define the macros. What rests on such
+    /// an assumption has no value.
+    std::string doubt;
+};
+
+/// The text of `-D` or `--select`. Its spans lie past the end of the source, within `span`.
+struct OptionText {
+    std::string flag;
+    std::string text;
+    Span span;
+    std::string name; ///< What a `-D` defines.
+    std::vector<Statement> statements;
+};
+
+struct Program {
+    std::vector<Statement> statements;
+    std::vector<Statement> macros; ///< Declarations for the `#define`s that may be constants.
+    std::vector<OptionText> definitions;
+    OptionText selection;
+    std::vector<Assumption> assumptions{1};
+    std::map<std::string, std::uint16_t, std::less<>> hiddenNames;   ///< Declared in a branch that an assumption skips.
+    std::map<std::string, std::uint16_t, std::less<>> hiddenChanges; ///< Assigned to in such a branch.
+    std::set<std::string, std::less<>> macroNames;
+    std::set<std::string, std::less<>> undefinedMacros; ///< By `-D NAME=undefined`.
+    Architecture architecture;
+    std::vector<Diagnostic> warnings;
+    Dialect dialect = Dialect::Cpp;
+    Language language = Language::Cpp;
+    bool bareIsStatic = false;
+    bool hasStaticMark = false; ///< There is an integer written like `_8`.
+};
+
+/// A node that spans its children.
+template <class... Children>
+[[nodiscard]] Node nodeOf(NodeKind kind, Language language, Children... children) {
+    Node node{.kind = kind, .language = language};
+    node.children.reserve(sizeof...(children));
+    (node.children.push_back(std::move(children)), ...);
+    node.span = {node.children.front().span.begin, node.children.back().span.end};
+    return node;
+}
+
+[[nodiscard]] Node numberNode(Integer number, Span span);
+[[nodiscard]] Node brokenNode(const Diagnostic& why, Span otherwise);
+[[nodiscard]] Node binaryNode(Operator op, Language language, Node left, Node right);
+
+/// `a::b.c` for a chain of names and members; empty for anything else.
+[[nodiscard]] std::string pathOf(const Node& node);
+/// The name that a chain of members, calls and indices starts from; any other node itself.
+[[nodiscard]] const Node& rootOf(const Node& node);
+
+[[nodiscard]] Statement changeOf(const Node& target, Span cause, bool reachesParts = true);
+
+/// `value` as a statement. `print("a", x)` stands for `x`, and what is done only for its effect is an aside.
+[[nodiscard]] Statement expressionStatement(Node value);
+
+} // namespace warplens

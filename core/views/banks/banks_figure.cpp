@@ -1,0 +1,238 @@
+#include "core/views/banks/banks_figure.hpp"
+
+#include "core/base/ranges.hpp"
+#include "core/base/text.hpp"
+#include "core/figure/model/guide.hpp"
+#include "core/views/banks/wording.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+
+namespace warplens {
+namespace {
+
+constexpr std::size_t lanesGrid = 0;
+constexpr std::size_t tileGrid = 1;
+constexpr std::size_t banksGrid = 2;
+
+/// A grid in which each active lane has the `values` cells that `cellOf(lane, value)` gives.
+template <class CellOf>
+Grid footprint(Grid grid, const WarpAccess& access, std::int64_t values, const CellOf& cellOf) {
+    std::vector<std::int32_t> lanes(warpSize);
+    std::iota(lanes.begin(), lanes.end(), 0);
+    std::vector<std::int64_t> indices(warpSize * values, -1);
+    for (const std::int32_t lane : lanes) {
+        for (std::int64_t value = 0; access.isActive(lane) && value < values; ++value) {
+            indices[lane * values + value] = grid.extent.indexOf(cellOf(lane, value));
+        }
+    }
+    grid.content = Ownership(grid.extent, std::move(lanes), indices);
+    grid.isFootprint = true;
+    return grid;
+}
+
+class BanksGuide : public Guide {
+public:
+    BanksGuide(const Traffic& traffic, std::size_t instruction, const Offsets& offsets)
+        : m_access(traffic.accessOf(instruction, offsets)), m_schedule(scheduleOf(m_access)),
+          m_collisions(collisionsOf(m_access)), m_first(traffic.ownerOf(instruction, 0)), m_bits(traffic.elementBits()),
+          m_width(traffic.width()) {
+        for (int lane = 0; lane < warpSize; ++lane) {
+            for (std::int64_t value = 0; m_access.isActive(lane) && value < m_width; ++value) {
+                m_cells[lane].push_back(traffic.cellOf(m_first.thread + lane, m_first.value + value).value_or(Cell()));
+            }
+        }
+    }
+
+    [[nodiscard]] const WarpAccess& access() const { return m_access; }
+    [[nodiscard]] const Schedule& schedule() const { return m_schedule; }
+    [[nodiscard]] std::vector<Grid> grids() const { return {lanes(), tile(), banks()}; }
+
+    [[nodiscard]] std::vector<CellRef> linksOf(const Figure& figure, const CellRef& ref) const override {
+        std::vector<CellRef> links;
+        const auto link = [&](std::size_t grid, Owner owner) {
+            const Grid& to = figure.grids[grid];
+            links.push_back({grid, to.extent.cellAt(to.ownership()->indexOf(owner))});
+        };
+        for (const auto [lane, value] : figure.grids[ref.grid].ownership()->ownersOf(ref.cell)) {
+            if (const Collision* const collision = collisionOf(lane)) {
+                std::ranges::for_each(collision->lanes, [&](std::int32_t other) { link(lanesGrid, {other, 0}); });
+            }
+            for (std::int32_t element = 0; ref.grid != lanesGrid && element < m_width; ++element) {
+                const auto [firstWord, lastWord] = wordsOf(element);
+                if (ref.grid == banksGrid && value >= firstWord && value <= lastWord) {
+                    link(tileGrid, {lane, element});
+                }
+                for (std::int32_t word = firstWord; ref.grid == tileGrid && element == value && word <= lastWord;
+                     ++word) {
+                    link(banksGrid, {lane, word});
+                }
+            }
+        }
+        return links;
+    }
+
+    [[nodiscard]] Inspection explain(const Figure& figure, const CellRef& ref) const override {
+        const std::span<const Owner> owners = figure.grids[ref.grid].ownership()->ownersOf(ref.cell);
+        constexpr auto ofEmpty = std::to_array({"This lane takes no part.", "This instruction does not touch it.",
+                                                "This bank is idle in this wavefront."});
+        if (owners.empty()) {
+            return {.remarks = {ofEmpty[ref.grid]}};
+        }
+        Inspection inspection;
+        for (const auto [lane, value] : owners) {
+            inspection.chains.push_back(
+                chainOf(lane, ref.grid == banksGrid ? value * 32 / m_bits : value, ref.grid != lanesGrid));
+        }
+        const Collision* const collision = collisionOf(owners.front().thread);
+        inspection.remarks.push_back(collision != nullptr ? fmt::format("A conflict: {}.", toString(*collision))
+                                                          : "No lane of its phase needs another word of its banks.");
+        if (owners.size() > 1) {
+            inspection.remarks.push_back(fmt::format("{} lanes share this word, which costs nothing.", owners.size()));
+        }
+        return inspection;
+    }
+
+private:
+    /// The first and last of a lane's words that hold one of its elements.
+    [[nodiscard]] std::pair<std::int32_t, std::int32_t> wordsOf(std::int32_t element) const {
+        return {element * m_bits / 32, ((element + 1) * m_bits - 1) / 32};
+    }
+
+    [[nodiscard]] const Collision* collisionOf(std::int32_t lane) const {
+        const auto found = std::ranges::find_if(m_collisions, [&](const Collision& collision) {
+            return std::ranges::binary_search(collision.lanes, lane);
+        });
+        return found != m_collisions.end() ? &*found : nullptr;
+    }
+
+    [[nodiscard]] Chain chainOf(std::int32_t lane, std::int32_t element, bool isOneElement) const {
+        const Cell cell = m_cells[lane][element];
+        const std::int64_t byte = m_access.addresses[lane] + element * m_bits / 8;
+        std::vector<std::int32_t> banks = banksOf(m_access, lane);
+        if (const auto [first, last] = wordsOf(element); isOneElement) {
+            banks = {banks.begin() + first, banks.begin() + last + 1};
+        }
+        return {{"lane", std::to_string(lane), fmt::format("T{} V{}", m_first.thread + lane, m_first.value + element)},
+                {"coordinate", fmt::format("(row {}, col {})", cell.row, cell.col),
+                 isOneElement || m_width == 1 ? "" : fmt::format("the first of {}", m_width)},
+                {"byte", std::to_string(byte), fmt::format("offset {}", byte * 8 / m_bits)},
+                {banks.size() > 1 ? "banks" : "bank", rangesText(banks)},
+                {"wavefront", std::to_string(m_schedule.wavefront[lane]),
+                 fmt::format("phase {}", m_schedule.phaseOf(lane))}};
+    }
+
+    [[nodiscard]] Grid lanes() const {
+        const std::vector<Phase>& phases = m_schedule.phases;
+        const Extent extent = phases.empty() ? Extent{1, warpSize} : Extent{std::ssize(phases), phases.front().lanes};
+        const auto cellOf = [&](std::int32_t lane, std::int64_t) {
+            return Cell{static_cast<std::int64_t>(m_schedule.phaseOf(lane)), lane % extent.cols};
+        };
+        Grid grid =
+            footprint({.name = "Lanes", .extent = extent, .rowAxis = "phase", .colAxis = "lane"}, m_access, 1, cellOf);
+        grid.marks.resize(extent.rows * extent.cols);
+        for (const Collision& collision : m_collisions) {
+            for (const std::int32_t lane : collision.lanes) {
+                grid.marks[extent.indexOf(cellOf(lane, 0))] = Mark::Severe;
+            }
+        }
+        return grid;
+    }
+
+    /// The smallest rectangle that has all the elements.
+    [[nodiscard]] Grid tile() const {
+        std::optional<Cell> first;
+        Cell last;
+        for (const std::vector<Cell>& cells : m_cells) {
+            for (const Cell& cell : cells) {
+                const Cell sofar = first.value_or(cell);
+                first = {std::min(sofar.row, cell.row), std::min(sofar.col, cell.col)};
+                last = {std::max(last.row, cell.row), std::max(last.col, cell.col)};
+            }
+        }
+        const Cell origin = first.value_or(last);
+        return footprint(
+            {.name = "Tile", .extent = {last.row - origin.row + 1, last.col - origin.col + 1}, .origin = origin},
+            m_access, m_width, [&](std::int32_t lane, std::int64_t value) {
+                return Cell{m_cells[lane][value].row - origin.row, m_cells[lane][value].col - origin.col};
+            });
+    }
+
+    [[nodiscard]] Grid banks() const {
+        Grid grid = footprint({.name = "Banks",
+                               .extent = {std::max<std::int64_t>(1, m_schedule.cost().actual), bankCount},
+                               .rowAxis = "wavefront",
+                               .colAxis = "bank"},
+                              m_access, std::max<std::int64_t>(1, m_access.kind.bytes / bankBytes),
+                              [&](std::int32_t lane, std::int64_t word) {
+                                  return Cell{m_schedule.wavefront[lane], banksOf(m_access, lane)[word]};
+                              });
+        for (std::size_t phase = 1; !m_collisions.empty() && phase < m_schedule.phases.size(); ++phase) {
+            grid.blocks.rows.push_back({m_schedule.phases[phase].firstWavefront, Border::Warp});
+        }
+        return grid;
+    }
+
+    WarpAccess m_access;
+    Schedule m_schedule;
+    std::vector<Collision> m_collisions;
+    Owner m_first;
+    int m_bits;
+    std::int64_t m_width;
+    std::array<std::vector<Cell>, warpSize> m_cells;
+};
+
+/// The first collision that is in view, and how many more there are.
+std::string collisionsKey(const WarpAccess& access, std::optional<std::size_t> phase) {
+    std::vector<Collision> collisions = collisionsOf(access);
+    std::erase_if(collisions, [&](const Collision& one) { return phase.value_or(one.phase) != one.phase; });
+    if (collisions.empty()) {
+        return "A row of Banks is one wavefront.";
+    }
+    return fmt::format("Orange frames the lanes that collide: in phase {}, {}{}.", collisions.front().phase,
+                       toString(collisions.front()),
+                       collisions.size() > 1 ? fmt::format(" (1 of {} collisions)", collisions.size()) : "");
+}
+
+} // namespace
+
+Figure banksFigure(const MemoryReport& report, InstructionRef which, std::optional<std::size_t> phase) {
+    const CopyReport& copy = report.copies[which.copy];
+    const Traffic& traffic = report.trafficOf(which.layout, which.copy);
+    const auto guide = std::make_shared<const BanksGuide>(traffic, which.instruction,
+                                                          Offsets(report.tileOf(which.layout), traffic.window()));
+    const Schedule& schedule = guide->schedule();
+    Figure figure{.title = fmt::format("{}: {}", shortened(copy.name, 48), conflictText(schedule)),
+                  .subtitle = fmt::format(
+                      "{} {} {}", which.layout > 0 && copy.widened ? toString(traffic.kind()) : copy.instruction,
+                      copy.isWriter ? "to" : "from", report.textOf(which.layout)),
+                  .form = Figure::Form::Banks,
+                  .grids = guide->grids(),
+                  .threads = warpSize,
+                  .key = {fmt::format("In {}: {}.", instructionText(traffic, which.instruction),
+                                      costText(schedule.cost(), "wavefront")),
+                          collisionsKey(guide->access(), phase), "Colours and numbers are lanes."},
+                  .guide = guide,
+                  .instruction = which};
+    if (phase) {
+        const Phase& lit = schedule.phases[*phase];
+        figure.emphasis = Focus(fmt::format("{}-{}", lit.firstLane, lit.firstLane + lit.lanes - 1));
+    }
+    if (const std::vector<std::string> lines = collisionLines(guide->access()); !lines.empty()) {
+        figure.notes.push_back({"Colliding lanes", join(lines, "\n")});
+    }
+
+    figure.notes.push_back({"Phases and wavefronts",
+                            "A warp's instruction is served in phases, each for a group of lanes. A bank gives one "
+                            "4-byte word in a wavefront, so a phase takes as many wavefronts as its busiest bank has "
+                            "different words. Lanes of different phases never collide."});
+    if (traffic.window().stages > 1) {
+        figure.notes.push_back({"Stages", fmt::format("Each stage's {} columns follow those of the one before.",
+                                                      traffic.window().extent.cols)});
+    }
+    return figure;
+}
+
+} // namespace warplens

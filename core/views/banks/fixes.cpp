@@ -1,0 +1,275 @@
+#include "core/views/banks/fixes.hpp"
+
+#include "core/base/cancellation.hpp"
+#include "core/base/diagnostic.hpp"
+#include "core/cute/layout/rearrange.hpp"
+#include "core/views/banks/candidates.hpp"
+#include "core/views/banks/vectors.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <limits>
+#include <map>
+#include <tuple>
+
+namespace warplens {
+namespace {
+
+constexpr std::int64_t unusable = std::numeric_limits<std::int64_t>::max();
+constexpr std::size_t mostOfAKind = 2;
+
+auto rankOf(const Fix& fix) {
+    const std::optional<Swizzling>& swizzling = fix.layout.swizzling;
+    const Swizzle swizzle = swizzling ? swizzling->swizzle : Swizzle(0, 0, 0);
+    return std::tuple(fix.wavefronts(), fix.extraBytes, swizzle.bits(), -swizzle.base(), swizzle.shift());
+}
+
+/// CuTe cannot slice a swizzle over strides that are no powers of two, for one.
+bool canPartition(const SearchedCopy& copy, ComposedLayout layout) {
+    std::vector<Layout> modes = padded(layout.layout, std::max<std::size_t>(2, copy.copy->tiler.rank())).modes();
+    if (copy.traffic->isTransposed()) {
+        std::swap(modes[0], modes[1]);
+    }
+    layout.layout = concatenate(modes);
+    try {
+        static_cast<void>(partition(ThreadCopy{*copy.copy, Integer::dynamic(0)},
+                                    copy.traffic->kind().isStore ? Side::Destination : Side::Source,
+                                    {Iterator(), layout}));
+    } catch (const InputError&) {
+        return false;
+    }
+    return true;
+}
+
+class Search {
+public:
+    Search(const Tensor& given, std::span<const SearchedCopy> copies)
+        : m_copies(copies), m_given(allStatic(given.layout.layout)), m_window(copies.front().traffic->window()),
+          m_bits(copies.front().traffic->elementBits()), m_perLine(8 * lineBytes / m_bits) {
+        for (const SearchedCopy& copy : copies) {
+            m_widest = std::max(m_widest, copy.traffic->width());
+        }
+        m_bases = basesOf(m_given, m_widest, m_perLine);
+        m_strips = stripsOf(m_given, std::max(m_widest, 8 * widestVectorBytes / m_bits), m_perLine);
+    }
+
+    [[nodiscard]] std::vector<Fix> conflictFree() const {
+        std::vector<Fix> found = conflictFreeAmong(m_bases, false);
+        if (std::ranges::none_of(found, [](const Fix& fix) { return fix.extraBytes <= 0; })) {
+            std::vector<Fix> relaid = conflictFreeAmong(m_strips, false);
+            std::ranges::move(relaid, std::back_inserter(found));
+        }
+        return found.empty() ? conflictFreeAmong(m_bases, true) : found;
+    }
+
+    /// Ranks every candidate on a sample of the instructions, and counts the best few in full.
+    [[nodiscard]] std::vector<Fix> leastBad() const {
+        constexpr std::size_t finalists = 16;
+        std::multimap<std::int64_t, std::pair<const Base*, std::optional<Swizzle>>> byCost;
+        forEachCandidate(m_bases, false,
+                         [&](const Base& base, const std::optional<Swizzle>& swizzle, const Offsets& offsets) {
+                             byCost.emplace(sampledCost(offsets), std::pair(&base, swizzle));
+                         });
+        std::vector<Fix> found;
+        for (auto next = byCost.begin(); next != byCost.end() && found.size() < finalists; ++next) {
+            if (std::optional<Fix> fix = fixOf(*next->second.first, next->second.second)) {
+                found.push_back(std::move(*fix));
+            }
+        }
+        return found;
+    }
+
+private:
+    [[nodiscard]] Offsets offsetsOf(const Layout& layout) const {
+        return {memoryTileOf({Iterator(), ComposedLayout{layout}}, m_bits), m_window};
+    }
+
+    /// With `mixes`, only the swizzles of padded layouts, and otherwise all the rest.
+    template <class Visit>
+    void forEachCandidate(std::span<const Base> bases, bool mixes, const Visit& visit) const {
+        const std::int64_t narrowest = std::max(m_widest, 8 * bankBytes / m_bits);
+        for (const Base& base : bases) {
+            throwIfCancelled();
+            Offsets offsets = offsetsOf(base.layout);
+            if (!mixes) {
+                visit(base, std::nullopt, offsets);
+            }
+            if (base.isPadded != mixes) {
+                continue;
+            }
+            const std::int64_t highest = base.period > 0 ? base.period - 1 : FlatLayout(base.layout).highest();
+            for (const Swizzle& swizzle : swizzlesFor(highest, narrowest, m_perLine)) {
+                offsets.setSwizzle(swizzle);
+                visit(base, swizzle, offsets);
+            }
+        }
+    }
+
+    [[nodiscard]] std::vector<Fix> conflictFreeAmong(std::span<const Base> bases, bool mixes) const {
+        std::vector<Fix> found;
+        std::map<std::pair<std::size_t, bool>, std::size_t> counts;
+        forEachCandidate(bases, mixes,
+                         [&](const Base& base, const std::optional<Swizzle>& swizzle, const Offsets& offsets) {
+                             // Candidates come narrowest padding and fewest bits first, so the later ones of a kind are
+                             // no better.
+                             std::size_t& count = counts[{base.pitch, swizzle.has_value()}];
+                             if (count < (base.isPadded ? 1 : mostOfAKind) && isConflictFree(offsets)) {
+                                 if (std::optional<Fix> fix = fixOf(base, swizzle)) {
+                                     found.push_back(std::move(*fix));
+                                     ++count;
+                                 }
+                             }
+                         });
+        return found;
+    }
+
+    [[nodiscard]] bool isConflictFree(const Offsets& offsets) const {
+        const auto isClear = [&](std::size_t most) {
+            return std::ranges::all_of(m_copies, [&](const SearchedCopy& copy) {
+                for (std::size_t i = 0; i < std::min(most, copy.traffic->instructions()); ++i) {
+                    if (costOf(copy.traffic->accessOf(i, offsets)).excess() > 0) {
+                        return false;
+                    }
+                }
+                return true;
+            });
+        };
+        return isClear(1) && isClear(std::numeric_limits<std::size_t>::max());
+    }
+
+    [[nodiscard]] std::int64_t sampledCost(const Offsets& offsets) const {
+        constexpr std::size_t samples = 64;
+        std::int64_t cost = 0;
+        for (const SearchedCopy& copy : m_copies) {
+            const Traffic* const traffic = copy.traffic;
+            const std::size_t step = traffic->instructions() / samples | 1U;
+            for (std::size_t i = 0; i < traffic->instructions(); i += step) {
+                cost += costOf(traffic->accessOf(i, offsets)).excess() * static_cast<std::int64_t>(step);
+            }
+        }
+        return cost;
+    }
+
+    [[nodiscard]] std::optional<Fix> fixOf(const Base& base, const std::optional<Swizzle>& swizzle) const {
+        Offsets offsets = offsetsOf(base.layout);
+        offsets.setSwizzle(swizzle);
+        const std::int64_t highest = FlatLayout(base.layout).highest();
+        // CuTe's cosize ignores the swizzle, so an element that it moved past the end would have no room.
+        if (offsets.highest() > highest || !std::ranges::all_of(m_copies, [&](const SearchedCopy& copy) {
+                return keepsWhole(*copy.traffic, offsets, copy.traffic->width());
+            })) {
+            return std::nullopt;
+        }
+        Fix fix{ComposedLayout{base.layout}, base.change, (highest - FlatLayout(m_given).highest()) * m_bits / 8};
+        if (swizzle) {
+            fix.layout.swizzling = Swizzling{*swizzle};
+            fix.change = fmt::format("Swizzle<{},{},{}>{}{}", swizzle->bits(), swizzle->base(), swizzle->shift(),
+                                     base.change.empty() ? "" : ", ", base.change);
+        }
+        fix.change = fix.change.empty() ? "no swizzle" : fix.change;
+        for (const SearchedCopy& copy : m_copies) {
+            if (!canPartition(copy, fix.layout)) {
+                return std::nullopt;
+            }
+            fix.tallies.push_back(tallyOf(*copy.traffic, offsets, costOf));
+        }
+        return fix;
+    }
+
+    std::span<const SearchedCopy> m_copies;
+    Layout m_given;
+    Window m_window;
+    int m_bits;
+    std::int64_t m_perLine;
+    std::int64_t m_widest = 1;
+    std::vector<Base> m_bases;
+    std::vector<Base> m_strips;
+};
+
+/// Those below `bound`, in order, with no more than a few swizzles and a few paddings.
+std::vector<Fix> shortlistOf(std::vector<Fix> found, std::pair<std::int64_t, std::int64_t> bound) {
+    std::ranges::sort(found, {}, rankOf);
+    std::vector<Fix> kept;
+    std::array<std::size_t, 2> counts{};
+    for (Fix& fix : found) {
+        const bool isBetter =
+            fix.wavefronts() < bound.first || (fix.wavefronts() == bound.first && fix.extraBytes < bound.second);
+        if (isBetter && counts[fix.layout.swizzling ? 1 : 0]++ < mostOfAKind) {
+            kept.push_back(std::move(fix));
+        }
+    }
+    return kept;
+}
+
+/// Why the layout that suits `copy` alone does not suit the others.
+std::string obstacleTo(const SearchedCopy& copy, const Tensor& given, std::span<const SearchedCopy> copies) {
+    const Traffic& own = *copy.traffic;
+    const std::vector<Fix> alone = shortlistOf(Search(given, {&copy, 1}).conflictFree(), {unusable, 0});
+    if (alone.empty()) {
+        return fmt::format("{} is in the way: no swizzle or padding that keeps its vectors of {} whole frees it, even "
+                           "alone. Change which threads take which elements, or the order of the layout's modes.",
+                           copy.name, sizeText(own.width() * own.elementBits()));
+    }
+    const Offsets offsets(memoryTileOf({Iterator(), alone.front().layout}, own.elementBits()), own.window());
+    for (const SearchedCopy& rival : copies) {
+        const std::string& name = rival.name;
+        const Traffic* const other = rival.traffic;
+        const std::string start =
+            fmt::format("{} is in the way: {} alone is freed by {}, but that ", name, copy.name, alone.front().change);
+        if (!keepsWhole(*other, offsets, other->width())) {
+            return start +
+                   fmt::format("tears {}'s vectors of {}.", name, sizeText(other->width() * other->elementBits()));
+        }
+        if (const Cost worst = tallyOf(*other, offsets, costOf).worst; worst.excess() > 0) {
+            return start + fmt::format("gives {} {} wavefronts where {} would do.", name, worst.actual, worst.ideal);
+        }
+    }
+    return copy.name + " is in the way.";
+}
+
+} // namespace
+
+MemoryTile memoryTileOf(const Tensor& tensor, int elementBits, int log2Reach) {
+    if (const int own = tensor.iterator.elementBits; own != 0 && own != elementBits) {
+        throw InputError(
+            fmt::format("the tensor has {}-bit elements, but the copy moves {}-bit ones", own, elementBits));
+    }
+    return {tensor.with(padded(tensor.layout.layout, 2)), elementBits, log2Reach};
+}
+
+std::int64_t Fix::wavefronts() const {
+    std::int64_t sum = 0;
+    for (const Tally& tally : tallies) {
+        sum += tally.total.actual;
+    }
+    return sum;
+}
+
+bool Fix::isConflictFree() const {
+    return std::ranges::all_of(tallies, [](const Tally& tally) { return tally.excessive == 0; });
+}
+
+FixSearch searchFixes(const Tensor& given, std::span<const SearchedCopy> copies) {
+    Fix present{given.layout};
+    const SearchedCopy* torn = nullptr;
+    for (const SearchedCopy& copy : copies) {
+        present.tallies.push_back(copy.present.value_or(Tally()));
+        torn = copy.present ? torn : &copy;
+    }
+    const std::pair<std::int64_t, std::int64_t> bound{torn != nullptr ? unusable : present.wavefronts(), 0};
+    const Search search(given, copies);
+    FixSearch result{shortlistOf(search.conflictFree(), bound)};
+    result.isOfBytesOnly = !result.fixes.empty() && result.fixes.front().wavefronts() == bound.first;
+    if (!result.fixes.empty() || (torn == nullptr && present.isConflictFree())) {
+        return result;
+    }
+    result.fixes = shortlistOf(search.leastBad(), bound);
+    const std::vector<Tally>& best = result.fixes.empty() ? present.tallies : result.fixes.front().tallies;
+    const auto worst = std::ranges::max_element(best, {}, [](const Tally& tally) { return tally.total.excess(); });
+    const bool staysTorn = torn != nullptr && result.fixes.empty();
+    result.obstacle = obstacleTo(staysTorn ? *torn : copies[worst - best.begin()], given, copies);
+    return result;
+}
+
+} // namespace warplens

@@ -1,0 +1,153 @@
+#include "core/base/json.hpp"
+#include "core/views/banks/layout_source.hpp"
+#include "core/views/banks/output.hpp"
+#include "core/views/banks/wording.hpp"
+
+#include <cmath>
+
+namespace warplens {
+namespace {
+
+Json accessJson(const WarpAccess& access, const Timing* timing) {
+    const Schedule schedule = scheduleOf(access);
+    Json json{{"wavefronts", schedule.cost().actual}, {"ideal", schedule.cost().ideal}};
+    if (timing != nullptr) {
+        json["measured"] = std::round(100 * timing->measured) / 100;
+    }
+    json["ways"] = schedule.ways();
+    json["collisions"] = Json::array();
+    for (const auto& [phase, banks, lanes, words] : collisionsOf(access)) {
+        json["collisions"].push_back({{"phase", phase}, {"lanes", lanes}, {"banks", banks}, {"words", words}});
+    }
+    return json;
+}
+
+Json banksJson(const MemoryReport& report, std::size_t layout, std::size_t copy, const Evidence* evidence) {
+    const Tally& tally = report.tallyOf(layout, copy);
+    const InstructionRef worst{layout, copy, tally.worstInstruction};
+    const WarpAccess access = report.accessOf(worst);
+    const std::size_t perWarp = report.trafficOf(layout, copy).instructionsPerWarp();
+    Json json = accessJson(access, timingOf(evidence, worst));
+    json["worst"] = {{"warp", worst.instruction / perWarp},
+                     {"instruction", worst.instruction % perWarp},
+                     {"addresses", access.addresses}};
+    json["total"] = {{"wavefronts", tally.total.actual}, {"ideal", tally.total.ideal}};
+    return json;
+}
+
+/// By warp, and then by instruction.
+Json everyInstruction(const MemoryReport& report, const Traffic& traffic) {
+    const Offsets offsets(report.tileOf(0), traffic.window());
+    std::vector<std::vector<std::int64_t>> wavefronts(traffic.warps());
+    for (std::size_t instruction = 0; instruction < traffic.instructions(); ++instruction) {
+        wavefronts[instruction / traffic.instructionsPerWarp()].push_back(
+            costOf(traffic.accessOf(instruction, offsets)).actual);
+    }
+    return wavefronts;
+}
+
+Json vectorJson(const WidestVector& widest) {
+    Json json{{"values", widest.values}, {"bits", widest.bits}};
+    if (!widest.limit.empty()) {
+        json["limit"] = widest.limit;
+    }
+    if (widest.stride) {
+        json["stride"] = *widest.stride;
+    }
+    return json;
+}
+
+Json copyJson(const MemoryReport& report, std::size_t index, const Evidence* evidence) {
+    const CopyReport& copy = report.copies[index];
+    Json json{{"name", copy.name}, {"op", copy.instruction}};
+    if (const std::optional<Usage>& usage = copy.shared) {
+        json["role"] = copy.isWriter ? "write" : "read";
+        json.update(banksJson(report, 0, index, evidence));
+        json["widest_vector"] = vectorJson(usage->widest);
+        json["instructions"] = everyInstruction(report, usage->traffic);
+    }
+    if (const std::optional<Usage>& usage = copy.global) {
+        Json& global = json["global"] = {{"fits", usage->fits()}};
+        if (usage->fits()) {
+            global["sectors"] = usage->tally.worst.actual;
+            global["ideal"] = usage->tally.worst.ideal;
+        }
+        global["widest_vector"] = vectorJson(usage->widest);
+    }
+    return json;
+}
+
+void addEvidence(Json& json, const Evidence* evidence) {
+    if (evidence != nullptr) {
+        json["device"] = evidence->device;
+        json["status"] = evidence->matches ? "match" : "mismatch";
+        json["timed"] = evidence->timings.size();
+    }
+}
+
+Json warningsJson(std::span<const Diagnostic> warnings) {
+    Json json = Json::array();
+    for (const Diagnostic& warning : warnings) {
+        json.push_back(describe(warning));
+    }
+    return json;
+}
+
+} // namespace
+
+std::string jsonOf(const WarpAccess& access, const Evidence* evidence) {
+    Json json = accessJson(access, timingOf(evidence, {}));
+    addEvidence(json, evidence);
+    return dumped(json) + '\n';
+}
+
+std::string jsonOf(const MemoryReport& report, const Evidence* evidence) {
+    Json json{{"copies", Json::array()}, {"fixes", Json::array()}};
+    for (std::size_t copy = 0; copy < report.copies.size(); ++copy) {
+        json["copies"].push_back(copyJson(report, copy, evidence));
+    }
+    for (std::size_t layout = 1; layout < report.layouts(); ++layout) {
+        const Fix& fix = *report.fix(layout);
+        Json entry{{"smem", toString(fix.layout)}, {"extra_bytes", fix.extraBytes},
+                   {"change", fix.change},         {"conflict_free", fix.isConflictFree()},
+                   {"cpp", toCpp(fix.layout)},     {"python", toPython(fix.layout)}};
+        for (std::size_t copy = 0; copy < report.copies.size(); ++copy) {
+            entry["copies"].push_back(banksJson(report, layout, copy, evidence));
+        }
+        json["fixes"].push_back(std::move(entry));
+    }
+    if (report.search && !report.search->obstacle.empty()) {
+        json["obstacle"] = report.search->obstacle;
+    }
+    if (const std::string coverage = coverageOf(report); !coverage.empty()) {
+        json["not_checked"] = coverage;
+    }
+    json["warnings"] = warningsJson(report.warnings);
+    addEvidence(json, evidence);
+    return dumped(json) + '\n';
+}
+
+std::string jsonOf(const Handover& handover, std::optional<std::int32_t> thread) {
+    Json json{{"verdict", reachNames[handover.verdict()]},
+              {"rows", handover.to.extent.rows},
+              {"cols", handover.to.extent.cols}};
+    for (std::size_t reach = 0; reach < handover.counts.size(); ++reach) {
+        json["counts"][std::string(reachNames.words[reach])] = handover.counts[reach];
+    }
+    json["map"] = Json::array();
+    for (const Move& move : handover.moves(thread)) {
+        Json entry{{"to", move.value}, {"from", move.values}, {"by", reachNames[move.reach]}};
+        entry["to_register"] = valueName(handover.to, move.value);
+        for (const std::int32_t value : move.values) {
+            entry["from_registers"].push_back(valueName(handover.from, value));
+        }
+        if (thread) {
+            entry["from_thread"] = move.threads.front();
+        }
+        json["map"].push_back(std::move(entry));
+    }
+    json["warnings"] = warningsJson(handover.warnings);
+    return dumped(json) + '\n';
+}
+
+} // namespace warplens

@@ -1,0 +1,12 @@
+#pragma once
+
+// A layout of static integers, as source code.
+
+#include "core/cute/algebra/swizzle.hpp"
+
+namespace warplens {
+
+[[nodiscard]] std::string toCpp(const ComposedLayout& composed);
+[[nodiscard]] std::string toPython(const ComposedLayout& composed);
+
+} // namespace warplens

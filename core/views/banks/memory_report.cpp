@@ -1,0 +1,312 @@
+#include "core/views/banks/memory_report.hpp"
+
+#include "core/base/text.hpp"
+#include "core/cute/atoms/copy_checks.hpp"
+#include "core/cute/layout/rearrange.hpp"
+#include "core/views/banks/candidates.hpp"
+#include "core/views/banks/mover.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace warplens {
+namespace {
+
+constexpr std::size_t mostCopies = 16;
+constexpr int globalLog2Reach = 48;
+
+/// What CuTe says to a partition of `tensor` and a copy of it, which addresses alone do not show.
+std::string refusalOf(const TiledCopy& copy, Side side, const Tensor& tensor, bool isTransposed) {
+    std::vector<Layout> modes = padded(tensor.layout.layout, std::max<std::size_t>(2, copy.tiler.rank())).modes();
+    if (isTransposed) {
+        std::swap(modes[0], modes[1]);
+    }
+    std::optional<Tensor> part;
+    try {
+        part = partition({copy, Integer::dynamic(0)}, side, {Iterator(), {concatenate(modes)}});
+    } catch (const InputError& error) {
+        return fmt::format("it cannot partition the layout by the copy's tile {}: {}", toString(copy.tiler),
+                           error.diagnostic().message);
+    }
+    return faultOfVectors(copy.atom, side, *part).value_or("");
+}
+
+Usage usageOn(const Tensor& tensor, const MemoryTile& tile, Window window, const TiledCopy& copy, Side side,
+              const Mover& mover) {
+    Traffic traffic(copy, side, window, mover.kind);
+    WidestVector widest = widestVector(traffic, tile);
+    Usage usage{std::move(traffic), std::move(widest)};
+    usage.refusal = usage.fits() ? refusalOf(copy, side, tensor, window.isTransposed) : "";
+    if (!usage.refusal.empty()) {
+        usage.widest = {1, copy.atom.valueBits, "CuTe does not compile the copy: " + usage.refusal};
+    }
+    return usage;
+}
+
+/// Costs repeat within a few tiles, and a matrix in global memory may be huge.
+Window cornerOf(const MemoryTile& tile, const TiledCopy& copy) {
+    constexpr std::int64_t mostForSeveral = std::int64_t{1} << 15;
+    const Extent period = periodOf(copy);
+    const std::int64_t tiles = checkedProduct(period.rows, period.cols) <= mostForSeveral ? 4 : 1;
+    return {{std::min(tile.extent().rows, tiles * period.rows), std::min(tile.extent().cols, tiles * period.cols)}};
+}
+
+/// CuTe joins elements only where it knows at compile time that they are neighbours.
+bool hasStaticRun(const std::optional<Tensor>& tensor) {
+    return !tensor || std::ranges::any_of(flatModes(tensor->layout.layout), [](const Mode& mode) {
+        return mode.stride.isStatic(1) && mode.extent.isStatic() && mode.extent.value() > 1;
+    });
+}
+
+/// Gives an auto-vectorizing copy the vectors that the given layouts allow, and those that a fix can allow.
+void joinVectors(CopyReport& report, const Mover& mover, const MemoryQuestion& question) {
+    const int bits = report.copy.atom.valueBits;
+    std::int64_t values = mover.autoVectorBits / bits;
+    if (report.global) {
+        values = hasStaticRun(question.global) ? std::min(values, report.global->widest.values) : 1;
+    }
+    if (values <= 1) {
+        return;
+    }
+    if (report.shared && question.shared) {
+        Traffic& traffic = report.shared->traffic;
+        const std::vector<Base> packed = stripsOf(allStatic(question.shared->layout.layout), 1, 0);
+        const std::int64_t possible = std::min(
+            values, packed.empty()
+                        ? 1
+                        : widestVector(traffic, memoryTileOf({Iterator(), ComposedLayout{packed.front().layout}}, bits))
+                              .values);
+        values = hasStaticRun(question.shared) ? std::min(values, report.shared->widest.values) : 1;
+        traffic.setWidth(values);
+        if (possible > values) {
+            report.widened.emplace(traffic).setWidth(possible);
+        }
+    }
+    if (report.global) {
+        report.global->traffic.setWidth(values);
+    }
+}
+
+void count(CopyReport& report, const Mover& mover, const MemoryReport& whole) {
+    const auto tally = [&](std::optional<Usage>& usage, const std::optional<MemoryTile>& tile, auto cost) {
+        if (usage && tile) {
+            usage->tally = tallyOf(usage->traffic, Offsets(*tile, usage->traffic.window()), cost);
+            const AccessKind& kind = usage->traffic.kind();
+            const std::string_view verb = mover.isAsync ? "cp.async" : "ld/st";
+            report.instruction = !mover.isAsync && whole.shared
+                                     ? toString(kind)
+                                     : fmt::format("{} of {}", verb, counted(kind.bytes, "byte"));
+        }
+    };
+    tally(report.global, whole.global, sectorsOf);
+    tally(report.shared, whole.shared, costOf);
+    report.instruction += mover.transposes ? ".trans" : "";
+}
+
+/// A kernel may read a tile through a transposed view, as attention does with V.
+void tryTransposed(MemoryReport& report, const Tensor& shared, const MemoryTile& tile, std::span<const Mover> movers) {
+    const auto fits = [](const CopyReport& copy) { return copy.shared && copy.shared->fits(); };
+    for (std::size_t i = 0; i < movers.size() && std::ranges::any_of(report.copies, fits); ++i) {
+        CopyReport& own = report.copies[i];
+        if (movers[i].kind.matrices == 0 || fits(own)) {
+            continue;
+        }
+        Usage usage = usageOn(shared, tile, {tile.extent(), tile.stages().size(), true}, own.copy,
+                              own.isWriter ? Side::Destination : Side::Source, movers[i]);
+        if (usage.fits() && !usage.traffic.overhangs()) {
+            own.shared = std::move(usage);
+            report.warnings.push_back({own.name + " fits only a transposed view of the layout, and is counted on that",
+                                       movers[i].transposes
+                                           ? "without such a view, use the atom that does not transpose"
+                                           : "without such a view, use the atom that transposes"});
+        }
+    }
+}
+
+void warnOfSurprises(MemoryReport& report, const Tensor& shared, std::span<const Mover> movers) {
+    const Traffic& first = report.usageOf(0).traffic;
+    if (std::ranges::any_of(report.copies, &CopyReport::isWriter) &&
+        Offsets(report.tileOf(0), first.window()).overlap()) {
+        report.warnings.push_back({"elements of the layout share an address, so writing one overwrites another"});
+    }
+    const IntTuple& start = shared.iterator.position;
+    if (start.isLeaf() && start.leaf().isKnown() &&
+        start.leaf().number() % (8 * widestVectorBytes / first.elementBits()) != 0) {
+        report.warnings.push_back({"the tensor starts off a multiple of 16 bytes, so a wide access may fault",
+                                   "it is counted as if it started at 0"});
+    }
+    for (std::size_t i = 0; i < movers.size(); ++i) {
+        const Usage& usage = report.usageOf(i);
+        if (!report.copies[i].copy.atom.instruction && usage.traffic.width() == 1 && usage.widest.values > 1) {
+            report.warnings.push_back({report.copies[i].name + " is counted one element at a time",
+                                       "a printed copy does not say whether it vectorizes itself; its source does"});
+        }
+    }
+}
+
+void addFixes(MemoryReport& report, const Tensor& shared) {
+    std::vector<SearchedCopy> copies(report.copies.size());
+    for (std::size_t i = 0; i < copies.size(); ++i) {
+        const Usage& usage = report.usageOf(i);
+        copies[i] = {shortened(report.copies[i].name, 48), &report.copies[i].copy, &report.trafficOf(1, i),
+                     usage.fits() ? std::optional(usage.tally) : std::nullopt};
+    }
+    const FixSearch& search = report.search.emplace(searchFixes(shared, copies));
+    const std::optional<Swizzling>& swizzling = shared.layout.swizzling;
+    if (!search.fixes.empty() && (shared.iterator.swizzle || (swizzling && swizzling->elementBits > 0))) {
+        report.warnings.push_back({"the fixes suit these copies only", "wgmma and TMA take only their own swizzles"});
+    }
+}
+
+void checkOverhang(const CopyReport& report, std::vector<Diagnostic>& warnings) {
+    if (!report.shared || !report.shared->traffic.overhangs()) {
+        return;
+    }
+    const Extent tile = periodOf(report.copy);
+    const Extent whole = report.shared->traffic.window().extent;
+    const std::string what = fmt::format("the layout is {}×{}, which is no multiple of {}'s {}×{}", whole.rows,
+                                         whole.cols, report.name, tile.rows, tile.cols);
+    if (report.shared->traffic.kind().matrices > 0) {
+        throw InputError(what, "a layout atom is repeated with tile_to_shape");
+    }
+    warnings.push_back({what, "the lanes outside it count as inactive"});
+}
+
+void requireAnswerable(const MemoryQuestion& question) {
+    requireCopyCount(question.copies.size());
+    if (!question.shared && (!question.global || question.seeksFixes)) {
+        throw InputError("choose a shared-memory layout");
+    }
+    const auto& [firstName, first] = question.copies.front();
+    for (const auto& [name, copy] : question.copies) {
+        if (copy.atom.valueBits != first.atom.valueBits) {
+            throw InputError(fmt::format("{} moves {}-bit elements and {} {}-bit ones, but a tile has one type",
+                                         firstName, first.atom.valueBits, name, copy.atom.valueBits));
+        }
+    }
+}
+
+void addCopies(MemoryReport& report, const MemoryQuestion& question, std::span<const Mover> movers) {
+    bool isFilledFromRegisters = false;
+    for (std::size_t i = 0; i < movers.size(); ++i) {
+        const bool isFromRegisters =
+            movers[i].kind.matrices > 0 || (movers[i].isPlain && question.copies[i].second.purpose);
+        isFilledFromRegisters = isFilledFromRegisters || (movers[i].kind.isStore && isFromRegisters);
+    }
+    for (std::size_t i = 0; i < movers.size(); ++i) {
+        const Mover& mover = movers[i];
+        const auto& [name, copy] = question.copies[i];
+        if (!report.shared && mover.kind.matrices > 0) {
+            throw InputError(
+                fmt::format("{} is an {}, which needs a shared-memory layout", name, toString(mover.kind)));
+        }
+        CopyReport& own = report.copies.emplace_back(CopyReport{name, copy, {}, mover.kind.isStore});
+        own.touchesGlobal = mover.isAsync || !report.shared ||
+                            (mover.isPlain && !copy.purpose && (own.isWriter || isFilledFromRegisters));
+        if (const std::optional<MemoryTile>& tile = report.shared; tile && question.shared) {
+            own.shared = usageOn(*question.shared, *tile, {tile->extent(), tile->stages().size()}, copy,
+                                 own.isWriter ? Side::Destination : Side::Source, mover);
+        }
+        if (const std::optional<MemoryTile>& tile = report.global; tile && question.global && own.touchesGlobal) {
+            own.global = usageOn(*question.global, *tile, cornerOf(*tile, copy), copy, Side::Source, mover);
+        }
+        joinVectors(own, mover, question);
+    }
+    if (report.shared && question.shared) {
+        tryTransposed(report, *question.shared, *report.shared, movers);
+    }
+    for (std::size_t i = 0; i < movers.size(); ++i) {
+        checkOverhang(report.copies[i], report.warnings);
+        count(report.copies[i], movers[i], report);
+    }
+}
+
+} // namespace
+
+MemoryTile MemoryReport::tileOf(std::size_t layout) const {
+    if (!shared) {
+        throw InputError("choose a shared-memory layout");
+    }
+    return fix(layout) != nullptr ? memoryTileOf({Iterator(), fix(layout)->layout}, shared->elementBits()) : *shared;
+}
+
+const Usage& MemoryReport::usageOf(std::size_t copy) const {
+    const std::optional<Usage>& usage = copies[copy].shared;
+    if (!usage) {
+        throw InputError("choose a shared-memory layout");
+    }
+    return *usage;
+}
+
+const Traffic& MemoryReport::trafficOf(std::size_t layout, std::size_t copy) const {
+    const std::optional<Traffic>& widened = copies[copy].widened;
+    return layout > 0 && widened ? *widened : usageOf(copy).traffic;
+}
+
+const Tally& MemoryReport::tallyOf(std::size_t layout, std::size_t copy) const {
+    return fix(layout) != nullptr ? fix(layout)->tallies[copy] : usageOf(copy).tally;
+}
+
+WarpAccess MemoryReport::accessOf(const InstructionRef& which) const {
+    const Traffic& traffic = trafficOf(which.layout, which.copy);
+    return traffic.accessOf(which.instruction, Offsets(tileOf(which.layout), traffic.window()));
+}
+
+std::string MemoryReport::textOf(std::size_t layout) const {
+    return fix(layout) != nullptr ? toString(fix(layout)->layout) : sharedText;
+}
+
+std::string MemoryReport::misfit(bool inGlobal) const {
+    for (const CopyReport& copy : copies) {
+        if (const std::optional<Usage>& usage = inGlobal ? copy.global : copy.shared; usage && !usage->fits()) {
+            if (!usage->refusal.empty()) {
+                return fmt::format("CuTe does not compile {} ({}) on the layout in {} memory: {}", copy.name,
+                                   copy.instruction, inGlobal ? "global" : "shared", usage->refusal);
+            }
+            return fmt::format("{} ({}) needs {} side by side and aligned, but {} memory allows {}: {}", copy.name,
+                               copy.instruction, counted(usage->traffic.width(), "value"),
+                               inGlobal ? "global" : "shared", usage->widest.values, usage->widest.limit);
+        }
+    }
+    return {};
+}
+
+void requireCopyCount(std::size_t copies) {
+    if (copies == 0 || copies > mostCopies) {
+        throw InputError(copies == 0 ? "choose a tiled copy"
+                                     : fmt::format("{} copies are past the limit of {}", copies, mostCopies));
+    }
+}
+
+MemoryReport reportOn(MemoryQuestion question, const Catalogue& catalogue) {
+    requireAnswerable(question);
+    const std::vector<Mover> movers = moversOf(question.copies, catalogue);
+    const int bits = question.copies.front().second.atom.valueBits;
+    MemoryReport report;
+    if (question.shared) {
+        question.shared = withElementBits(*question.shared, bits);
+        report.shared = memoryTileOf(*question.shared, bits);
+        const std::optional<Swizzle>& onBytes = question.shared->iterator.swizzle;
+        report.sharedText = (onBytes ? toString(*onBytes) + " on bytes o " : "") + toString(question.shared->layout);
+    }
+    if (question.global) {
+        report.global = memoryTileOf(*question.global, bits, globalLog2Reach);
+    }
+    addCopies(report, question, movers);
+    if (report.global && std::ranges::none_of(report.copies, &CopyReport::touchesGlobal)) {
+        report.warnings.push_back({"none of these copies touches global memory"});
+    }
+    if (const std::string misfit = report.misfit(true); !misfit.empty()) {
+        report.warnings.push_back({misfit});
+    }
+    if (question.shared) {
+        warnOfSurprises(report, *question.shared, movers);
+    }
+    if (question.seeksFixes && question.shared) {
+        addFixes(report, *question.shared);
+    }
+    return report;
+}
+
+} // namespace warplens

@@ -1,0 +1,74 @@
+#include "core/views/banks/mover.hpp"
+
+#include "core/base/diagnostic.hpp"
+#include "core/cute/atoms/copy_recognition.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+
+namespace warplens {
+namespace {
+
+Mover moverOf(const std::string& name, const CopyAtom& atom, const Catalogue& catalogue) {
+    const bool isOneThread = size(atom.layouts.threadIds).value() == 1;
+    const auto bitsOf = [&](Side side) {
+        return checkedProduct(size(atom.layouts.of(side).shape()[1]).value(), atom.valueBits);
+    };
+    if (!std::has_single_bit(static_cast<unsigned>(atom.valueBits)) || atom.valueBits > 8 * widestVectorBytes) {
+        throw InputError(fmt::format("{} moves elements of {} bits, which have no addresses", name, atom.valueBits));
+    }
+    std::string ptx = atom.instruction ? atom.instruction->ptx : "ld, st";
+    if (!isOneThread) {
+        ptx = instructionOf(atom, {}, catalogue).ptx;
+    }
+    if (const bool isStore = ptx.starts_with("stmatrix");
+        (isStore || ptx.starts_with("ldmatrix")) && ptx.ends_with(".b16")) {
+        const auto matrices = static_cast<int>(bitsOf(isStore ? Side::Source : Side::Destination) / 32);
+        return {.kind = {isStore, static_cast<int>(widestVectorBytes), matrices},
+                .transposes = ptx.find(".trans") != std::string::npos};
+    }
+    const std::int64_t bits = bitsOf(Side::Source);
+    if (!isOneThread || bits > 8 * widestVectorBytes || !std::has_single_bit(static_cast<std::uint64_t>(bits)) ||
+        bits != bitsOf(Side::Destination)) {
+        throw InputError(fmt::format("the bank model does not cover the instruction of {}", name),
+                         "it covers loads and stores of 1 to 16 bytes, cp.async, and ldmatrix and stmatrix on b16");
+    }
+    const bool isAsync = ptx.starts_with("cp.async");
+    return {{isAsync, static_cast<int>(std::max<std::int64_t>(1, bits / 8))},
+            isAsync,
+            !isAsync,
+            atom.instruction ? atom.instruction->autoVectorBits : 0};
+}
+
+/// A plain copy writes if it was made for C, and reads if it was made for A or B or takes an element twice. Of the
+/// others the first writes, unless there is a writer already.
+void assignRoles(std::span<const NamedCopy> copies, std::span<Mover> movers) {
+    std::vector<Mover*> open;
+    for (std::size_t i = 0; i < copies.size(); ++i) {
+        const TiledCopy& copy = copies[i].second;
+        if (movers[i].isPlain && copy.purpose) {
+            movers[i].kind.isStore = copy.purpose->operand == Operand::C;
+        } else if (movers[i].isPlain && size(copy.tv).value() <= size(shapeOf(copy.tiler)).value()) {
+            open.push_back(&movers[i]);
+        }
+    }
+    if (!open.empty() && std::ranges::none_of(movers, [](const Mover& mover) { return mover.kind.isStore; })) {
+        open.front()->kind.isStore = true;
+    }
+}
+
+} // namespace
+
+std::vector<Mover> moversOf(std::span<const NamedCopy> copies, const Catalogue& catalogue) {
+    std::vector<Mover> movers;
+    movers.reserve(copies.size());
+    for (const auto& [name, copy] : copies) {
+        movers.push_back(moverOf(name, copy.atom, catalogue));
+    }
+    assignRoles(copies, movers);
+    return movers;
+}
+
+} // namespace warplens

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "core/cute/atoms/catalogue.hpp"
+#include "core/cute/atoms/tiled_copy.hpp"
+#include "core/hardware/banks.hpp"
+
+namespace warplens {
+
+/// What kind of instruction a copy has.
+struct Mover {
+    AccessKind kind;
+    bool isAsync = false;
+    bool isPlain = false; ///< A load or a store: nothing says which side is in shared memory.
+    std::int64_t autoVectorBits = 0;
+    bool transposes = false;
+};
+
+using NamedCopy = std::pair<std::string, TiledCopy>;
+
+/// With each one's role as a load or a store. Throws InputError for an instruction that the bank model does not cover.
+[[nodiscard]] std::vector<Mover> moversOf(std::span<const NamedCopy> copies, const Catalogue& catalogue);
+
+} // namespace warplens

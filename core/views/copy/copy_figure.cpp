@@ -1,0 +1,92 @@
+#include "core/views/copy/copy_figure.hpp"
+
+#include "core/cute/algebra/composition.hpp"
+#include "core/cute/layout/coordinates.hpp"
+#include "core/cute/layout/rearrange.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace warplens {
+namespace {
+
+Storage storageOf(const CopyAtom& atom, Side side) {
+    if (!atom.instruction) {
+        return Storage::Registers;
+    }
+    return side == Side::Source ? atom.instruction->source : atom.instruction->destination;
+}
+
+Grid sideGrid(const CopyAtom& atom, Side side, Extent extent, const Layout& tv, const Layout& threadIds) {
+    Grid grid{.name = toString(side), .extent = extent, .content = storageOf(atom, side)};
+    grid.caption = side == Side::Source ? "source" : "destination";
+    if (grid.memory() == Storage::Registers) {
+        assignOwners(grid, tv, threadIds);
+        grid.expectedOwners = std::max<std::int64_t>(1, size(tv).value() / (extent.rows * extent.cols));
+    }
+    return grid;
+}
+
+AtomMap atomMapOf(const CopyAtom& atom, Side side, std::int64_t threads) {
+    const std::int64_t threadsPerAtom = size(atom.layouts.threadIds).value();
+    AtomMap atoms{.count = static_cast<std::int32_t>((threads + threadsPerAtom - 1) / threadsPerAtom),
+                  .values = static_cast<std::int32_t>(size(atom.layouts.of(side).shape()[1]).value())};
+    for (std::int64_t thread = 0; thread < threads; ++thread) {
+        atoms.ofThread.push_back(static_cast<std::int32_t>(thread / threadsPerAtom));
+    }
+    return atoms;
+}
+
+std::string describe(const CopyAtom& atom) {
+    return fmt::format("{} on {}", atom.instruction ? atom.instruction->name : "an unnamed atom",
+                       atom.type ? std::string(atom.type->cppName) : fmt::format("{}-bit elements", atom.valueBits));
+}
+
+} // namespace
+
+Figure copyFigure(const TiledCopy& copy) {
+    const IntTuple tile = shapeOf(copy.tiler);
+    const Extent extent{size(tile[0]).value(), size(take(tile, 1, tile.rank())).value()};
+    const Integer threads = size(copy.tv.shape()[0]);
+    Figure figure{.title = fmt::format("Tiled copy {}×{}", extent.rows, extent.cols),
+                  .subtitle = describe(copy.atom),
+                  .form = Figure::Form::Copy,
+                  .threads = threads.value(),
+                  .reasons = reasonsFor(copy)};
+    for (const Side side : copySides) {
+        figure.grids.push_back(sideGrid(copy.atom, side, extent, threadValueLayout(copy, side), Layout(threads)));
+        if (Grid& grid = figure.grids.back(); grid.ownership() != nullptr) {
+            grid.atoms = atomMapOf(copy.atom, side, figure.threads);
+        }
+    }
+    return figure;
+}
+
+Figure copyFigure(const CopyAtom& atom) {
+    const CopyLayouts& layouts = atom.layouts;
+    const std::int64_t elements = std::min(cosize(layouts.reference).value(), size(layouts.reference).value());
+    const std::int64_t rowBits = atom.instruction ? atom.instruction->rowBits : 0;
+    const std::int64_t perRow =
+        std::max<std::int64_t>(1, rowBits > 0 ? rowBits / atom.valueBits : size(layouts.source.shape()[1]).value());
+    const Extent extent{(elements + perRow - 1) / perRow, perRow};
+    // The atom numbers its elements along the rows, and a grid's index counts down the columns.
+    const Layout toIndex(IntTuple::of(Integer::fixed(extent.cols), Integer::fixed(extent.rows)),
+                         IntTuple::of(Integer::fixed(extent.rows), Integer::fixed(1)));
+    Figure figure{.title = describe(atom),
+                  .subtitle = atom.instruction ? atom.instruction->ptx : "",
+                  .form = Figure::Form::Copy,
+                  .threads = size(layouts.threadIds).value()};
+    for (const Side side : copySides) {
+        const bool hasOwners = storageOf(atom, side) == Storage::Registers;
+        figure.grids.push_back(sideGrid(
+            atom, side, extent, hasOwners ? composition(toIndex, layouts.of(side)) : toIndex, layouts.threadIds));
+    }
+    figure.notes.push_back({"One instruction",
+                            "The cells are the elements that it moves. In memory, a thread's cells are those at the "
+                            "address that it supplies; in registers, those that it holds. The atom's layouts yield the "
+                            "row-major offset."});
+    return figure;
+}
+
+} // namespace warplens

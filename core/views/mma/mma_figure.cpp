@@ -1,0 +1,205 @@
+#include "core/views/mma/mma_figure.hpp"
+
+#include "core/base/text.hpp"
+#include "core/cute/analysis/tiling_checks.hpp"
+#include "core/cute/atoms/recognition.hpp"
+#include "core/views/layout/layout_figure.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace warplens {
+namespace {
+
+constexpr std::size_t mostNamesListed = 12;
+
+/// `atom` gives the types and the storage; `tv` and `threadIds` give the owners.
+Grid operandGrid(const MmaAtom& atom, Operand operand, Extent extent, const Layout& tv, const Layout& threadIds,
+                 const AtomMap& atoms = {}) {
+    Grid grid{.name = toString(operand),
+              .extent = extent,
+              .content = storageOf(atom, operand),
+              .rowAxis = toString(rowAxis(operand)),
+              .colAxis = toString(columnAxis(operand)),
+              .isTransposed = operand == Operand::B};
+    if (grid.memory() == Storage::Registers) {
+        // An atom of one element would be parted from every neighbour.
+        assignOwners(grid, tv, threadIds, atoms.values > 1 ? atoms : AtomMap());
+        grid.atoms = atoms;
+        grid.expectedOwners = 1;
+    } else {
+        requireListable(extent);
+        // Where a pair of CTAs runs the instruction, each has half of the rows.
+        const std::int64_t ctas =
+            storageOf(atom, Operand::C) == Storage::Tensor ? size(atom.layouts.threadIds).value() : 1;
+        grid.periods = {{atom.layouts.shape[rowAxis(operand)] / ctas}, {atom.layouts.shape[columnAxis(operand)]}};
+    }
+    if (const std::optional<MmaInstruction>& instruction = atom.instruction) {
+        const bool isSparse = instruction->isSparse && operand == Operand::A;
+        grid.caption = std::string(instruction->types[operand].name) + (isSparse ? ", sparse" : "");
+        grid.type = isSparse ? std::nullopt : std::optional(instruction->types[operand]);
+    }
+    return grid;
+}
+
+/// The block's layouts with the types and storage of the instruction behind it.
+MmaAtom identified(const MmaAtom& atom, const std::optional<MmaAtom>& behind) {
+    return {atom.layouts, behind ? behind->instruction : std::nullopt};
+}
+
+void noteMemory(Figure& figure, const MmaAtom& atom) {
+    if (storageOf(atom, Operand::C) == Storage::Tensor) {
+        figure.notes.push_back({"No thread owns these operands",
+                                "One thread issues the instruction, which works on shared and tensor "
+                                "memory. CuTe's \"threads\" for this atom are CTAs."});
+        if (size(atom.layouts.threadIds).number() == 2) {
+            figure.key.emplace_back("Within an atom, CTA 0 has what lies before the line and CTA 1 the rest.");
+        }
+    } else if (storageOf(atom, Operand::B) == Storage::Shared) {
+        figure.notes.push_back({"Operands in shared memory",
+                                "The warpgroup reads them through a descriptor, so no thread owns "
+                                "their elements. CuTe writes that as a thread stride of 0."});
+    }
+}
+
+AtomMap atomMapOf(const TiledMma& mma, Operand operand) {
+    const FlatLayout ids(mma.threads);
+    const std::int64_t threadsPerAtom = size(mma.atom.layouts.threadIds).value();
+    AtomMap atoms;
+    if (ids.lowest() < 0 || std::max(ids.highest(), ids.size()) >= maxGridOwners) {
+        return atoms; // Ownership refuses these.
+    }
+    atoms.count = static_cast<std::int32_t>(ids.size() / threadsPerAtom);
+    atoms.values = static_cast<std::int32_t>(valuesPerThread(mma.atom.layouts, operand));
+    atoms.ofThread.resize(ids.highest() + 1);
+    for (std::int64_t thread = 0; thread < ids.size(); ++thread) {
+        atoms.ofThread[ids(thread)] = static_cast<std::int32_t>(thread / threadsPerAtom);
+    }
+    return atoms;
+}
+
+/// Why `.row.col` does not contradict a column-major index.
+Note packingNote(const MmaInstruction& instruction) {
+    const auto has = [&](std::string_view order) { return instruction.ptx.find(order) != std::string::npos; };
+    const bool aByRow = has(".row.col") || has(".row.row");
+    const bool bByColumn = has(".row.col") || has(".col.col");
+    const std::string order = fmt::format(".{}.{}", aByRow ? "row" : "col", bByColumn ? "col" : "row");
+    return {order + " is about register packing",
+            fmt::format("It says that a thread's registers pack A along a {} and B, seen as K×N, along a {}. It says "
+                        "nothing about the index or about memory.",
+                        aByRow ? "row (k)" : "column (m)", bByColumn ? "column (k)" : "row (n)")};
+}
+
+void noteRecognition(Figure& figure, const MmaAtom& atom, const Catalogue& catalogue) {
+    Recognition found = recognise(atom.layouts, catalogue);
+    if (atom.instruction) {
+        std::erase(found.exact, atom.instruction->name);
+    }
+    if (found.exact.size() > mostNamesListed) {
+        const std::size_t more = found.exact.size() - mostNamesListed;
+        found.exact.resize(mostNamesListed);
+        found.exact.push_back(fmt::format("and {} more", more));
+    }
+    if (!found.exact.empty()) {
+        figure.notes.push_back({atom.instruction ? "Other atoms with these layouts" : "Atoms with these layouts",
+                                join(found.exact, "\n")});
+    } else if (!found.misprinted.empty()) {
+        const MmaAtom right = catalogue.mma(found.misprinted.front());
+        const Erratum erratum = right.instruction.value_or(MmaInstruction{}).erratum.value_or(Erratum{});
+        figure.warnings.push_back({fmt::format("CuTe 4.3.5 prints this for {}, but its layout of {} is wrong: {}",
+                                               found.misprinted.front(), toString(erratum.operand), erratum.cause),
+                                   "the right one is " + toString(right.layouts.tv[erratum.operand])});
+    } else if (!atom.instruction) {
+        figure.notes.push_back({"Not in the catalogue", "No atom has these layouts. A GPU can check them against the "
+                                                        "instruction that they are meant for."});
+    }
+}
+
+std::string subtitleOfBlock(const MmaAtom& block, const std::optional<MmaAtom>& behind) {
+    if (!behind || !behind->instruction) {
+        return "not in the catalogue";
+    }
+    return (sameOwnership(block.layouts, behind->layouts) ? "same as " : "claimed for ") + behind->instruction->name;
+}
+
+} // namespace
+
+Figure mmaFigure(const MmaAtom& atom, std::string_view chosen, const Catalogue& catalogue) {
+    const MmaLayouts& layouts = atom.layouts;
+    const std::optional<MmaAtom> behind = instructionBehind(atom, chosen, catalogue);
+    const MmaAtom known = identified(atom, behind);
+    Figure figure{.title = atom.instruction ? atom.instruction->name : "MMA atom " + shapeText(layouts.shape),
+                  .subtitle = atom.instruction ? atom.instruction->ptx : subtitleOfBlock(atom, behind),
+                  .form = Figure::Form::Product,
+                  .threads = size(layouts.threadIds).value()};
+    for (const Operand operand : mmaOperands) {
+        const Extent extent{layouts.shape[rowAxis(operand)], layouts.shape[columnAxis(operand)]};
+        figure.grids.push_back(operandGrid(known, operand, extent, layouts.tv[operand], layouts.threadIds));
+    }
+    noteRecognition(figure, atom, catalogue);
+    noteMemory(figure, known);
+    if (const auto owned = std::ranges::find_if(figure.grids, &Grid::ownership); owned != figure.grids.end()) {
+        figure.notes.push_back(indexNote(*owned));
+    }
+    if (const std::optional<MmaInstruction>& instruction = known.instruction;
+        instruction && instruction->ptx.starts_with("mma")) {
+        figure.notes.push_back(packingNote(*instruction));
+        if (!instruction->issues.empty()) {
+            figure.notes.push_back({"Several instructions", "This atom multiplies complex numbers by issuing " +
+                                                                instruction->issues + " on their parts."});
+        }
+    }
+    return figure;
+}
+
+Figure mmaFigure(const TiledMma& mma, std::string_view chosen, const Catalogue& catalogue) {
+    const MmaAtom atom = identified(mma.atom, instructionBehind(mma.atom, chosen, catalogue));
+    const auto perAxis = [](const auto& of) { return PerAxis<std::int64_t>{{of(Axis::M), of(Axis::N), of(Axis::K)}}; };
+    const auto tile = perAxis([&](Axis axis) { return periodAlong(mma, axis); });
+    const auto atoms = perAxis([&](Axis axis) { return atomsAlong(mma, axis); });
+    Figure figure{.title = "Tiled MMA " + shapeText(tile),
+                  .subtitle = fmt::format("{} of {}", shapeText(atoms),
+                                          atom.instruction ? atom.instruction->name : "an unknown atom"),
+                  .form = Figure::Form::Product,
+                  .threads = size(mma.threads).value(),
+                  .reasons = reasonsFor(mma),
+                  .key = {"Thick lines separate repeats; thinner ones, atoms and warps."},
+                  .warnings = checkTiling(mma)};
+    for (const Operand operand : mmaOperands) {
+        const Axis down = rowAxis(operand);
+        const Axis across = columnAxis(operand);
+        const Layout tv = partitionedThreadValueLayout(mma, operand);
+        Grid& grid = figure.grids.emplace_back(
+            operandGrid(atom, operand, {tile[down], tile[across]}, tv, mma.threads, atomMapOf(mma, operand)));
+        if (grid.ownership() != nullptr) {
+            const IntTuple values = tv.shape()[1];
+            const auto name = [](Axis axis) { return std::string("MMA_") + "MNK"[static_cast<std::size_t>(axis)]; };
+            grid.valueModes = {{"MMA", size(values[0]).value()},
+                               {name(down), size(values[1][0]).value()},
+                               {name(across), size(values[1][1]).value()}};
+
+            grid.expectedOwners = atoms[Axis::M] * atoms[Axis::N] * atoms[Axis::K] / (atoms[down] * atoms[across]);
+        }
+    }
+    if (const std::optional<Diagnostic> warning = checkLayoutOfC(mma)) {
+        figure.warnings.push_back(*warning);
+    }
+    noteMemory(figure, atom);
+    if (const std::optional<std::string> gaps = describeGaps(mma)) {
+        figure.notes.push_back({"A permutation with gaps", *gaps + ". The picture covers all of that."});
+    }
+    if (FlatLayout(mma.threads).highest() >= figure.threads) {
+        figure.notes.push_back({"Not every lane takes part",
+                                "The picture has only the lanes that do. CuTe's TV layouts span the others "
+                                "too, and repeat another lane's elements there."});
+    }
+    if (std::ranges::any_of(figure.grids, [](const Grid& grid) { return grid.expectedOwners > 1; })) {
+        figure.notes.push_back({"Cells with several owners",
+                                "Atoms that differ only along N need the same A, and along M the same B. "
+                                "Those that differ only along K each hold a partial sum of the same C."});
+    }
+    return figure;
+}
+
+} // namespace warplens

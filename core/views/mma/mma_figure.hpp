@@ -1,0 +1,15 @@
+#pragma once
+
+#include "core/cute/atoms/catalogue.hpp"
+#include "core/figure/model/figure.hpp"
+
+#include <string_view>
+
+namespace warplens {
+
+/// A, B and C of an atom. `chosen` names the instruction behind a printed block, and may be empty.
+[[nodiscard]] Figure mmaFigure(const MmaAtom& atom, std::string_view chosen, const Catalogue& catalogue);
+
+[[nodiscard]] Figure mmaFigure(const TiledMma& mma, std::string_view chosen, const Catalogue& catalogue);
+
+} // namespace warplens

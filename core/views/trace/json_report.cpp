@@ -1,0 +1,186 @@
+#include "core/base/json.hpp"
+#include "core/kernel/replay/graph.hpp"
+#include "core/views/trace/reports.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <ostream>
+
+namespace warplens::trace {
+namespace {
+
+Json findingJson(const Trace& trace, const Finding& finding, const std::string& file) {
+    const auto placeOf = [&](ThreadId id) {
+        return Json{{"block", trace.grid.placeOf(id.block)}, {"thread", trace.block.placeOf(id.thread)}};
+    };
+    Json json{{"kind", findingNames[finding.kind]},
+              {"file", finding.line > 0 ? Json(file) : Json()},
+              {"line", finding.line},
+              {"message", finding.message},
+              {"count", finding.count}};
+    json.update(placeOf(finding.thread));
+    if (finding.array) {
+        json["array"] = trace.arrays[*finding.array].name;
+        json["index"] = finding.index;
+    }
+    if (finding.other) {
+        json["other"] = placeOf(*finding.other);
+        json["other"]["file"] = finding.otherLine > 0 ? Json(file) : Json();
+        json["other"]["line"] = finding.otherLine > 0 ? Json(finding.otherLine) : Json();
+    }
+    return json;
+}
+
+Json headOf(const Report& report, const std::string& file) {
+    const Trace& trace = report.trace;
+    const Coverage coverage = coverageOf(trace);
+    Json json{{"kernel", report.kernel},     {"complete", trace.isComplete},
+              {"findings", Json::array()},   {"unlisted_findings", trace.unlistedFindings.size()},
+              {"checked", coverage.checked}, {"not_checked", coverage.notChecked},
+              {"notes", trace.notes},        {"arrays", Json::array()},
+              {"costs", Json::array()}};
+    for (const Finding& finding : trace.findings) {
+        json["findings"].push_back(findingJson(trace, finding, file));
+    }
+    const std::vector<Reuse>& reuse = report.reuse;
+    for (std::size_t i = 0; i < reuse.size(); ++i) {
+        if (const Array& array = trace.arrays[i]; !array.isInternal) {
+            json["arrays"].push_back({{"name", array.name},
+                                      {"memory", Wording().of(array.space)},
+                                      {"type", array.type.spelling},
+                                      {"shape", array.type.shape},
+                                      {"reads", reuse[i].reads},
+                                      {"writes", reuse[i].writes},
+                                      {"elements_read", reuse[i].elementsRead}});
+        }
+    }
+    for (const auto& [line, array, space, op, requests, cost] : report.costs) {
+        json["costs"].push_back({{"line", line},
+                                 {"array", array},
+                                 {"op", opNames[op]},
+                                 {"requests", requests},
+                                 {space == Space::Shared ? "wavefronts" : "sectors", cost.actual},
+                                 {"ideal", cost.ideal}});
+    }
+    for (const Declared& use : report.declared) {
+        json["captures"].push_back({{"name", use.name},
+                                    {"buffer", use.buffer},
+                                    {"declared", toString(use)},
+                                    {"done", usageOf(report, use.name)}});
+    }
+    if (!trace.printed.empty()) {
+        json["printed"] = trace.printed;
+    }
+    return json;
+}
+
+/// The head of the only launch. Of several, all findings and then each one's head.
+Json headOf(const Sequence& sequence, const std::string& file) {
+    if (sequence.plan.launches.size() == 1) {
+        return headOf(sequence.launches.front(), file);
+    }
+    Json json{{"complete", sequence.launches.back().trace.isComplete},
+              {"findings", Json::array()},
+              {"unlisted_findings", 0},
+              {"launches", Json::array()}};
+    for (const Report& report : sequence.launches) {
+        const Json head = headOf(report, file);
+        json["unlisted_findings"] = json["unlisted_findings"].get<std::size_t>() + report.trace.unlistedFindings.size();
+        for (Json finding : head["findings"]) {
+            finding["launch"] = json["launches"].size();
+            json["findings"].push_back(std::move(finding));
+        }
+        json["launches"].push_back(head);
+    }
+    return json;
+}
+
+Json graphJson(const Graph& graph) {
+    Json json{{"edges", Json::array()}, {"copies", Json::array()}};
+    for (const auto& [from, to, buffer, why] : graph.edges) {
+        json["edges"].push_back({{"from", from}, {"to", to}, {"buffer", buffer}, {"why", why}});
+    }
+    for (const auto& [buffer, launch, isToDevice, isSaved] : graph.copies) {
+        json["copies"].push_back(
+            {{"buffer", buffer}, {"launch", launch}, {"to", isToDevice ? "device" : "host"}, {"saved", isSaved}});
+    }
+    return json;
+}
+
+Json checkedJson(const Checked& checked) {
+    if (!checked.evidence || !checked.evidence->ofTrace) {
+        return {{"status", "unsupported"}, {"reason", checked.whyNot}};
+    }
+    const Evidence::OfTrace& compared = *checked.evidence->ofTrace;
+    const char* const ofMatch = compared.orderDependent.empty() ? "match" : "order-dependent";
+    return {{"status", checked.evidence->matches ? ofMatch : "mismatch"},
+            {"device", checked.evidence->device},
+            {"addresses", compared.accesses},
+            {"values", compared.numbers},
+            {"mismatches", compared.mismatches},
+            {"order_dependent", compared.orderDependent}};
+}
+
+void writeBuffer(std::ostream& out, const Array& array) {
+    out << R"({"name":)" << dumped(array.buffer) << R"(,"values":[)";
+    for (std::size_t i = 0; i < array.numbers(); ++i) {
+        out << (i > 0 ? "," : "")
+            << (std::isfinite(array.fieldOf(i).type.toDouble(array.bitsOf(i))) ? numberText(array, i) : "null");
+    }
+    out << "]}";
+}
+
+/// `launch` is empty or a member.
+void writeAccesses(std::ostream& out, const Trace& trace, const std::string& launch, std::string_view& separator) {
+    const auto triple = [](const std::array<std::int64_t, 3>& place) {
+        return fmt::format("[{},{},{}]", place[0], place[1], place[2]);
+    };
+    for (const Access& access : trace.accesses) {
+        const Array& array = trace.arrays[access.array];
+        const std::string block = triple(trace.grid.placeOf(access.block));
+        const std::string rest =
+            launch + fmt::format(R"("line":{},"op":"{}","array":{},"barriers":{}{})", access.line, opNames[access.op],
+                                 dumped(array.name), access.barriers, access.isWarpWide ? R"(,"whole_warp":true)" : "");
+        trace.forEachLaneOf(access, [&](std::uint32_t thread, std::uint32_t offset) {
+            const auto [first, last] = elementsAt(array, access, offset);
+            for (std::int64_t index = first; index <= last; ++index) {
+                out << std::exchange(separator, ",")
+                    << fmt::format(
+                           R"({{"block":{},"thread":{},{},"index":{}}})", block,
+                           triple(trace.block.placeOf(access.isWarpWide ? thread / warpSize * warpSize : thread)), rest,
+                           index);
+            }
+        });
+    }
+}
+
+} // namespace
+
+void writeJson(std::ostream& out, const Sequence& sequence, const std::optional<Checked>& checked,
+               const ReportOptions& options) {
+    Json head = headOf(sequence, options.file);
+    if (sequence.launches.front().trace.wording.syclRank > 0) {
+        head["graph"] = graphJson(graphOf(sequence));
+    }
+    if (checked) {
+        head["verify"] = checkedJson(*checked);
+    }
+    // The rest may be too large to build in memory.
+    out << opened(head) << R"(,"buffers":[)";
+    for (std::string_view separator; const Array& array : sequence.memory) {
+        if (array.symbol.empty()) {
+            out << std::exchange(separator, ",");
+            writeBuffer(out, array);
+        }
+    }
+    out << (options.listsAccesses ? R"(],"accesses":[)" : "");
+    std::string_view separator;
+    for (std::size_t i = 0; options.listsAccesses && i < sequence.launches.size(); ++i) {
+        writeAccesses(out, sequence.launches[i].trace,
+                      sequence.plan.launches.size() > 1 ? fmt::format(R"("launch":{},)", i) : "", separator);
+    }
+    out << "]}\n";
+}
+
+} // namespace warplens::trace

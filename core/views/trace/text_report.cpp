@@ -1,0 +1,103 @@
+#include "core/base/text.hpp"
+#include "core/kernel/replay/graph.hpp"
+#include "core/views/trace/reports.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <ostream>
+
+namespace warplens::trace {
+namespace {
+
+void writeArray(std::ostream& out, const Trace& trace, const Array& array, const Reuse& reuse) {
+    constexpr std::size_t mostShown = 8;
+    out << fmt::format("  {} {} {}{}: {}", trace.wording.of(array.space), array.type.spelling, array.name,
+                       array.typeText().substr(array.type.spelling.size()), toString(reuse));
+    std::vector<std::string> values(
+        array.space == Space::Global && reuse.writes > 0 ? std::min(array.numbers(), mostShown) : 0);
+    for (std::size_t i = 0; i < values.size(); ++i) {
+        values[i] = roundedText(array.fieldOf(i).type, array.bitsOf(i), 7);
+    }
+    out << (values.empty()
+                ? "\n"
+                : fmt::format("\n    now {}{}\n", join(values, ", "), array.numbers() > mostShown ? ", …" : ""));
+}
+
+void writeAccesses(std::ostream& out, const Trace& trace) {
+    out << "\nAccesses\n";
+    for (const Access& access : trace.accesses) {
+        const Array& array = trace.arrays[access.array];
+        trace.forEachLaneOf(access, [&](std::uint32_t thread, std::uint32_t offset) {
+            const auto [first, last] = elementsAt(array, access, offset);
+            out << fmt::format("  line {}: {}{}, {} {}{}\n", access.line, access.isWarpWide ? "the warp of " : "",
+                               trace.nameOf({access.block, access.isWarpWide ? thread / warpSize * warpSize : thread}),
+                               opNames[access.op], array.nameAt(offset),
+                               last > first ? fmt::format(" and the next {}", last - first) : "");
+        });
+    }
+}
+
+void writeLaunch(std::ostream& out, const Report& report, bool listsAccesses) {
+    const Trace& trace = report.trace;
+    out << fmt::format(
+        "{}: {} of {}{}\n\n", printable(report.kernel), counted(trace.grid.count(), trace.wording.block()),
+        counted(trace.block.count(), trace.wording.thread()), trace.isComplete ? "" : ", stopped by a finding");
+    out << (trace.findings.empty() ? "No findings. " + toString(coverageOf(trace)) + '\n' : "Findings\n");
+    for (const Finding& finding : trace.findings) {
+        out << fmt::format("  line {}, {}\n", finding.line, printable(toString(finding)));
+    }
+    if (!trace.unlistedFindings.empty()) {
+        out << fmt::format("  … and {} on other lines, past the 64 of a kind that are listed.\n",
+                           counted(std::ssize(trace.unlistedFindings), "more finding"));
+    }
+    for (const std::string& note : trace.notes) {
+        out << "  " << printable(note) << '\n';
+    }
+    out << "\nArrays\n";
+    for (std::size_t i = 0; i < report.reuse.size(); ++i) {
+        if (!trace.arrays[i].isInternal) {
+            writeArray(out, trace, trace.arrays[i], report.reuse[i]);
+        }
+    }
+    out << (report.costs.empty() ? "" : "\nCosts, as written in the optimized PTX\n");
+    for (const LineCost& cost : report.costs) {
+        out << fmt::format("  line {}, {}\n", cost.line, toString(cost));
+    }
+    out << (trace.printed.empty() ? "" : "\nPrinted\n");
+    for (const std::string_view line : split(trace.printed, "\n")) {
+        out << "  " << printable(line) << '\n';
+    }
+    if (listsAccesses) {
+        writeAccesses(out, trace);
+    }
+}
+
+} // namespace
+
+void writeText(std::ostream& out, const Sequence& sequence, const std::optional<Checked>& checked,
+               const ReportOptions& options) {
+    for (std::size_t number = 0; const Report& report : sequence.launches) {
+        out << (sequence.plan.launches.size() > 1 ? fmt::format("{}Launch {}, ", number > 0 ? "\n" : "", number + 1)
+                                                  : "");
+        writeLaunch(out, report, options.listsAccesses);
+        ++number;
+    }
+    if (const Graph graph = graphOf(sequence);
+        !sequence.launches.front().declared.empty() && graph.edges.size() + graph.copies.size() > 0) {
+        out << "\nThe scheduler's graph\n";
+        std::ranges::for_each(graph.edges, [&](const Edge& edge) { out << "  " << toString(edge) << '\n'; });
+        std::ranges::for_each(graph.copies, [&](const BufferCopy& copy) { out << "  " << toString(copy) << '\n'; });
+    }
+    if (checked && checked->evidence) {
+        out << '\n' << printable(summary(*checked->evidence)) << ".\n";
+        for (const std::string& mismatch : checked->evidence->ofTrace.value_or(Evidence::OfTrace()).mismatches) {
+            out << "  " << printable(mismatch) << '\n';
+        }
+        out << "  " << checked->evidence->scope << '\n';
+    } else if (checked) {
+        out << "\nNot measured: " << printable(checked->whyNot) << ".\n";
+    }
+}
+
+} // namespace warplens::trace

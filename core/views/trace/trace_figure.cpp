@@ -1,0 +1,284 @@
+#include "core/views/trace/trace_figure.hpp"
+
+#include "core/base/text.hpp"
+#include "core/views/trace/arrays_guide.hpp"
+#include "core/views/trace/overviews.hpp"
+
+#include <fmt/core.h>
+
+#include <set>
+
+namespace warplens::trace {
+namespace {
+
+using Reach = TracePlace::Reach;
+using Labels = TracePlace::Labels;
+
+/// "1,2" for one thread, "*,2" for a row of the block, "4–7" for a run, and otherwise how many there are.
+std::string labelOf(std::span<const Owner> owners, const Dim3& block, const Wording& wording) {
+    std::string first = wording.coordinatesOf(block, owners.front().thread);
+    const std::string last = wording.coordinatesOf(block, owners.back().thread);
+    if (owners.size() == 1) {
+        return first;
+    }
+    const std::vector<std::string_view> from = split(first, ",");
+    const std::vector<std::string_view> to = split(last, ",");
+    std::int64_t spanned = 1;
+    std::vector<std::string> parts;
+    for (std::size_t i = 0; i < from.size(); ++i) {
+        const std::size_t axis = wording.syclRank > 0 ? from.size() - 1 - i : i;
+        const auto isAlike = [&](Owner owner) {
+            return block.placeOf(owner.thread)[axis] == block.placeOf(owners.front().thread)[axis];
+        };
+        const bool varies = !std::ranges::all_of(owners, isAlike);
+        spanned *= varies ? block.sides[axis] : 1;
+        parts.emplace_back(varies ? "*" : to[i]);
+    }
+    if (spanned == std::ssize(owners)) {
+        return parts.size() > 1 ? join(parts, ",") : "all";
+    }
+    const bool isRun = parts.size() == 1 && owners.back().thread - owners.front().thread + 1 == std::ssize(owners);
+    return isRun ? fmt::format("{}–{}", first, last) : fmt::format("×{}", owners.size());
+}
+
+class ArraysFigure {
+public:
+    ArraysFigure(const std::shared_ptr<const Timeline>& timeline, const TracePlace& place)
+        : m_timeline(timeline), m_trace(timeline->trace()), m_place(place),
+          m_steps(stepsAround(timeline->steps(), place)), m_isDrawn(timeline->steps().size()) {
+        std::ranges::for_each(m_steps, [&](std::size_t step) { m_isDrawn[step] = true; });
+    }
+
+    [[nodiscard]] Figure build() const {
+        std::vector<Sheet> sheets = sheetsOf(*m_timeline, m_place.showsWhole);
+        Figure figure{.title =
+                          fmt::format("{}, {} {}", shortened(m_timeline->report().kernel, 40), m_trace.wording.block(),
+                                      m_trace.wording.placeOf(m_trace.grid, m_place.block)),
+                      .form = Figure::Form::Shelves,
+                      .threads = m_trace.block.count(),
+                      .cellAspect = m_trace.block.rank() > 2 || m_place.labels == Labels::Values ? 1.4 : 1};
+        figure.grids.push_back(threadsGrid(m_trace));
+        for (const Sheet& sheet : sheets) {
+            figure.grids.push_back(filled(sheet));
+        }
+        shelve(figure);
+        std::set<std::int32_t> lines;
+        std::ranges::for_each(m_steps, [&](std::size_t step) { lines.insert(m_timeline->steps()[step].line); });
+        figure.lines.assign(lines.begin(), lines.end());
+        figure.subtitle = heading();
+        figure.key = {key()};
+        if (const std::string omitted = omissionsOf(sheets, m_trace); !omitted.empty()) {
+            figure.key.push_back(omitted);
+            figure.notes.push_back({"Not drawn", omitted});
+        }
+        figure.guide = std::make_shared<const ArraysGuide>(m_timeline, std::move(sheets), m_steps);
+        addNotes(figure);
+        return figure;
+    }
+
+private:
+    [[nodiscard]] Grid filled(const Sheet& sheet) const {
+        Grid grid = gridOf(sheet, m_trace);
+        const auto mark = [&](Cell cell, Mark how) {
+            grid.marks.resize(grid.extent.rows * grid.extent.cols);
+            grid.marks[grid.extent.indexOf(cell)] = how;
+        };
+        std::vector<std::vector<std::int64_t>> indices(m_trace.block.count());
+        for (const Touch& touch : m_timeline->touchesOf(sheet.array)) {
+            const std::optional<Cell> cell = m_isDrawn[touch.step] ? sheet.cellOf(touch.index) : std::nullopt;
+            if (!cell) {
+                continue;
+            }
+            const Access& access = m_trace.accesses[touch.access];
+            std::vector<std::int64_t>& own = indices[access.isWarpWide ? access.warp * warpSize : touch.thread];
+            if (const std::int64_t index = grid.extent.indexOf(*cell); own.empty() || own.back() != index) {
+                own.push_back(index);
+            }
+            if (access.op != Op::Read) {
+                mark(*cell, Mark::Mild);
+            }
+        }
+        for (const Finding& finding : m_trace.findings) {
+            const bool isHere =
+                finding.thread.block == m_place.block || finding.other.value_or(finding.thread).block == m_place.block;
+            if (const std::optional<Cell> cell = sheet.cellOf(finding.index);
+                cell && isHere && finding.array == sheet.array) {
+                mark(*cell, Mark::Severe);
+            }
+        }
+        grid.content = Ownership(grid.extent, std::move(indices));
+        grid.labelling = labellingOf(sheet, *grid.ownership());
+        return grid;
+    }
+
+    [[nodiscard]] bool isWarpWide(std::size_t array) const {
+        const auto isOfArray = [&](std::uint32_t place) { return m_trace.accesses[place].array == array; };
+        const auto isOfWarp = [&](std::uint32_t place) {
+            return isOfArray(place) && m_trace.accesses[place].isWarpWide;
+        };
+        return std::ranges::any_of(m_steps, [&](std::size_t step) {
+            return std::ranges::any_of(m_timeline->steps()[step].accesses, isOfWarp);
+        });
+    }
+
+    [[nodiscard]] Labelling labellingOf(const Sheet& sheet, const Ownership& ownership) const {
+        if (m_place.labels != Labels::Threads) {
+            const bool isValue = m_place.labels == Labels::Values;
+            return {[timeline = m_timeline, sheet, isValue, step = m_steps.empty() ? 0 : m_steps.back()](Cell cell) {
+                        const std::optional<Element> element = sheet.elementAt(cell);
+                        if (!element) {
+                            return std::string();
+                        }
+                        return isValue ? timeline->valueOf(*element, step, 4)
+                                       : std::to_string(timeline->readsOf(*element));
+                    },
+                    isValue ? "000" : "00"};
+        }
+        return {[ownership, block = m_trace.block, wording = m_trace.wording,
+                 isOfWarps = isWarpWide(sheet.array)](Cell cell) {
+                    const std::span<const Owner> owners = ownership.ownersOf(cell);
+                    if (owners.empty() || isOfWarps) {
+                        return owners.empty() ? ""
+                                              : fmt::format("W{}{}", owners.front().thread / warpSize,
+                                                            owners.size() > 1 ? "+" : "");
+                    }
+                    return labelOf(owners, block, wording);
+                },
+                m_trace.wording.coordinatesOf(m_trace.block, m_trace.block.count() - 1)};
+    }
+
+    [[nodiscard]] std::string betweenBarriers(std::uint32_t passed) const {
+        const std::int32_t before = m_timeline->lineOfBarrier(passed);
+        const std::int32_t after = m_timeline->lineOfBarrier(passed + 1);
+        return fmt::format("from {} to {}", before > 0 ? fmt::format("the barrier on line {}", before) : "the start",
+                           after > 0 ? fmt::format("the barrier on line {}", after) : "the end");
+    }
+
+    [[nodiscard]] std::string heading() const {
+        const std::span<const TraceStep> all = m_timeline->steps();
+        if (all.empty()) {
+            return fmt::format("This {} touches no array{}", m_trace.wording.block(),
+                               m_trace.isComplete ? "" : ", or was not reached");
+        }
+        const TraceStep& step = all[m_place.step];
+        const std::int64_t passes = std::ranges::count(all, step.line, &TraceStep::line);
+        switch (m_place.reach) {
+        case Reach::Line:
+            return fmt::format("Step {} of {}: line {}{}", m_place.step + 1, all.size(), step.line,
+                               passes > 1 ? fmt::format(", pass {} of {}", step.pass + 1, passes) : "");
+        case Reach::Barrier:
+            return fmt::format("Steps {}–{} of {}, {}", m_steps.front() + 1, m_steps.back() + 1, all.size(),
+                               betweenBarriers(step.barriers));
+        case Reach::EveryPass:
+            return fmt::format("Line {}, {}", step.line,
+                               passes > 1 ? fmt::format("all {} passes", passes) : "its only pass");
+        default:
+            return fmt::format("All {}", counted(std::ssize(all), "step"));
+        }
+    }
+
+    [[nodiscard]] std::string key() const {
+        const std::array<std::string, 3> labels{
+            m_trace.block.rank() > 1 ? "* stands for a whole axis" : "×3 stands for three of them",
+            "labels are the values afterwards",
+            fmt::format("labels count all reads, in {} memory those of this {}", m_trace.wording.of(Space::Shared),
+                        m_trace.wording.block())};
+        return fmt::format("Colours are as under {}s; {}. A dot marks a write{}.",
+                           capitalised(m_trace.wording.thread()), labels[static_cast<std::size_t>(m_place.labels)],
+                           m_trace.findings.empty() ? "" : ", an orange frame a finding");
+    }
+
+    void addNotes(Figure& figure) const {
+        const Report& report = m_timeline->report();
+        std::vector<std::string> reuse;
+        for (std::size_t i = 0; i < report.reuse.size(); ++i) {
+            if (!m_trace.arrays[i].isInternal) {
+                reuse.push_back(fmt::format("{}: {}", m_trace.arrays[i].name, toString(report.reuse[i])));
+            }
+        }
+        std::vector<std::string> costs;
+        for (const LineCost& cost : report.costs) {
+            if (std::ranges::binary_search(figure.lines, cost.line)) {
+                costs.push_back(fmt::format("Line {}, {}", cost.line, toString(cost)));
+            }
+        }
+        std::vector<std::string> notes = m_trace.notes;
+        if (!m_timeline->knowsSources() && !m_steps.empty()) {
+            notes.push_back(fmt::format("This {} runs too long for arrows{}.", m_trace.wording.block(),
+                                        m_timeline->isWhole() ? "" : ", and only its first steps are shown"));
+        }
+        for (const auto& [title, text] : {std::pair("Costs in the whole launch, as written in PTX", join(costs, "\n")),
+                                          {"Reuse", join(reuse, "\n")},
+                                          {"Notes", join(notes, "\n")},
+                                          {"Printed", shortened(m_trace.printed, 1000)}}) {
+            if (!text.empty()) {
+                figure.notes.push_back({title, text});
+            }
+        }
+    }
+
+    std::shared_ptr<const Timeline> m_timeline;
+    const Trace& m_trace;
+    TracePlace m_place;
+    std::vector<std::size_t> m_steps;
+    std::vector<bool> m_isDrawn;
+};
+
+} // namespace
+
+Figure figureOf(const std::shared_ptr<const Timeline>& timeline, const TracePlace& place) {
+    Figure figure;
+    if (place.subject == TracePlace::Subject::Arrays) {
+        figure = ArraysFigure(timeline, place).build();
+    } else {
+        figure =
+            place.subject == TracePlace::Subject::Launch ? launchFigure(timeline) : graphFigure(timeline->sequence());
+    }
+    if (const std::vector<std::string> findings = findingLinesOf(timeline->sequence()); !findings.empty()) {
+        figure.notes.insert(figure.notes.begin(), {"Findings", join(findings, "\n")});
+    }
+    return figure;
+}
+
+std::vector<std::string> findingLinesOf(const Sequence& sequence) {
+    std::vector<std::string> lines;
+    for (std::size_t launch = 0; launch < sequence.launches.size(); ++launch) {
+        for (const Finding& finding : sequence.launches[launch].trace.findings) {
+            lines.push_back(fmt::format("{}line {}: {}",
+                                        sequence.launches.size() > 1 ? fmt::format("launch {}, ", launch + 1) : "",
+                                        finding.line, toString(finding)));
+        }
+    }
+    return lines;
+}
+
+Selection selectionOf(const Figure& figure, const Finding& finding) {
+    const auto* const guide = dynamic_cast<const ArraysGuide*>(figure.guide.get());
+    return {guide != nullptr && finding.array ? guide->cellOf({*finding.array, finding.index}) : std::nullopt,
+            static_cast<std::int32_t>(finding.thread.thread)};
+}
+
+std::vector<LineRemark> remarksOf(const Report& report) {
+    std::map<std::pair<std::int32_t, bool>, Cost> sums;
+    for (const LineCost& cost : report.costs) {
+        Cost& sum = sums[{cost.line, cost.space == Space::Shared}];
+        sum = {sum.actual + cost.cost.actual, sum.ideal + cost.cost.ideal};
+    }
+    std::vector<LineRemark> remarks;
+    for (const auto& [key, cost] : sums) {
+        const auto [line, isShared] = key;
+        if (remarks.empty() || remarks.back().line != line) {
+            remarks.push_back({line});
+        }
+        LineRemark& remark = remarks.back();
+        remark.text += fmt::format(
+            "{}{}{}", remark.text.empty() ? "" : " · ", counted(cost.actual, isShared ? "wavefront" : "sector"),
+            cost.actual > cost.ideal
+                ? fmt::format(", {:.3g}× ideal", static_cast<double>(cost.actual) / static_cast<double>(cost.ideal))
+                : "");
+        remark.isWasteful = remark.isWasteful || cost.actual > cost.ideal;
+    }
+    return remarks;
+}
+
+} // namespace warplens::trace

@@ -1,0 +1,181 @@
+#include "gpu/verify/code.hpp"
+
+#include "core/base/text.hpp"
+#include "core/base/words.hpp"
+#include "core/kernel/compiler/kernel_program.hpp"
+#include "core/kernel/tracer/user_source.hpp"
+#include "gpu/kernels/atom_kernel.hpp"
+#include "gpu/verify/claim.hpp"
+
+#include <fmt/core.h>
+
+#include <numeric>
+
+namespace warplens {
+namespace {
+
+void addLine(Listing& listing, std::string_view line, std::int32_t origin) {
+    listing.text.append(line).push_back('\n');
+    listing.origins.push_back(origin);
+}
+
+Listing cudaListing(const std::string& source) {
+    Listing listing{source.ends_with('\n') ? source : source + '\n'};
+    listing.origins.resize(std::ranges::count(listing.text, '\n'));
+    std::iota(listing.origins.begin(), listing.origins.end(), 1);
+    return listing;
+}
+
+Listing ptxListing(const ptx::Module& module) {
+    std::map<std::size_t, const ptx::Instruction*> byEnd;
+    for (const ptx::Function& function : module.functions) {
+        for (const ptx::Instruction& instruction : function.instructions) {
+            byEnd[instruction.text.end] = &instruction;
+        }
+    }
+    Listing listing;
+    for (const std::string_view line : ptx::linesOfCode(module.text)) {
+        const auto start = static_cast<std::size_t>(line.data() - module.text.data());
+        const auto next = byEnd.upper_bound(start);
+        if (!trimmed(line).starts_with("//")) {
+            addLine(listing, line,
+                    next != byEnd.end() && next->second->text.begin < start + line.size() ? next->second->line : 0);
+        }
+    }
+    return listing;
+}
+
+/// nvdisasm puts `//## File "a.cu", line 7` before instructions, and for inlined code each call after that.
+Listing sassListing(std::string_view text) {
+    Listing listing;
+    std::int32_t origin = 0;
+    bool isPlaced = false;
+    for (const std::string_view line : split(text, "\n")) {
+        const std::string_view code = trimmed(line);
+        const std::string mark = fmt::format(R"({}", line )", compiler::mainName);
+        if (code.starts_with("//##")) {
+            const std::size_t at = code.find(mark);
+            const std::string_view rest = at == std::string_view::npos ? "" : code.substr(at + mark.size());
+            origin =
+                isPlaced ? origin : static_cast<std::int32_t>(parseNumber(rest.substr(0, rest.find(' '))).value_or(0));
+            isPlaced = origin > 0;
+        } else if (code.starts_with("/*")) {
+            const std::size_t end = std::min(code.find("*/"), code.size() - 2);
+            const std::string_view instruction = trimmed(code.substr(end + 2));
+            addLine(listing, fmt::format("{}  {}", code.substr(2, end - 2), instruction),
+                    instruction.starts_with("NOP") ? 0 : origin);
+            isPlaced = false;
+        } else if (code.ends_with(':') && !code.starts_with(".text")) {
+            addLine(listing, code, 0);
+        }
+    }
+    return listing;
+}
+
+/// A missing tool is the reason for that stage alone.
+template <class Make>
+void fill(Listing& listing, const Make& make) {
+    try {
+        listing = make();
+    } catch (const GpuError& error) {
+        listing = {.whyNot = error.what(), .lacksTool = true};
+    }
+}
+
+std::string architectureFor(const Target& target, std::optional<Architecture> wanted) {
+    const int usual = Architecture().sm;
+    Architecture chosen = wanted.value_or(Architecture::portable(target.runsOn(usual) ? usual : target.sm));
+    if (!target.runsOn(chosen.sm)) {
+        throw InputError(fmt::format("this instruction needs {}{}", target.name(), target.isExact ? "" : " or later"));
+    }
+    chosen.features = target.isExact ? Architecture::Features::Specific : chosen.features;
+    return "sm_" + toString(chosen);
+}
+
+compiler::Answer addCompiled(Code& code, compiler::Request request, const CodeOptions& options,
+                             const CodeTools& tools) {
+    request.options.insert(request.options.end(), {"-arch=" + code.architecture, "-lineinfo"});
+    compiler::Answer answer;
+    fill(code[Stage::Ptx], [&] {
+        answer = tools.compile(request);
+        return ptxListing(compiledFrom(answer, request, code[Stage::Cuda].text).module);
+    });
+    code[Stage::Sass] = {.whyNot = code[Stage::Ptx].whyNot, .lacksTool = code[Stage::Ptx].lacksTool};
+    if (options.last == Stage::Sass && !answer.ptx.empty()) {
+        fill(code[Stage::Sass], [&] {
+            return sassListing(
+                tools.disassemble(answer.cubin.empty() ? tools.assemble(answer.ptx, code.architecture) : answer.cubin));
+        });
+    }
+    return answer;
+}
+
+compiler::Request requestOfKernel(const TracePlan& plan, const compiler::Source& source, const Catalogue& catalogue,
+                                  std::string& name) {
+    LaunchText launch =
+        plan.launches.empty() ? LaunchText() : plan.launches[std::min(plan.place.launch, plan.launches.size() - 1)];
+    // Nothing has run, so a buffer of an earlier launch is guessed anew.
+    std::erase_if(launch.arguments, [](const std::string& argument) { return holds(argument, "@"); });
+    std::vector<trace::LaunchForm> forms;
+    compiler::Request request = compiler::KernelProgram(source, catalogue).prepare(launch, {}, &forms).request;
+    name = launch.kernel;
+    return request;
+}
+
+Code codeOfProbe(const Claim& claim, const CodeOptions& options, const CodeTools& tools) {
+    if (claim.checks.empty()) {
+        throw InputError("there is no probe: " + claim.whyNot);
+    }
+    const Probe& probe = *claim.checks.front().probe;
+    Code code{"the probe of " + claim.atom, architectureFor(probe.target(), options.architecture)};
+    code[Stage::Cuda].whyNot = "a probe is written in PTX";
+    const std::string ptx =
+        probe.target().retargeted(probe.job().ptx, options.architecture ? options.architecture->sm : probe.target().sm);
+    for (const std::string_view line : split(ptx, "\n")) {
+        addLine(code[Stage::Ptx], line, 0);
+    }
+    if (options.last == Stage::Sass) {
+        fill(code[Stage::Sass], [&] { return sassListing(tools.disassemble(tools.assemble(ptx, code.architecture))); });
+    }
+    return code;
+}
+
+} // namespace
+
+Code codeOf(const Recipe& recipe, const CodeOptions& options, const CodeTools& tools, const Catalogue& catalogue) {
+    Code code;
+    compiler::Request request;
+    std::optional<UserSource> user;
+    if (recipe.study.kind == Study::Kind::Trace) {
+        if (options.isOfProbe) {
+            throw InputError("a traced kernel is its own probe");
+        }
+        const Architecture wanted = options.architecture.value_or(recipe.plan.architecture);
+        code.architecture =
+            architectureFor({.sm = wanted.sm, .isExact = wanted.sm == 90 && holds(recipe.source, "wgmma")}, wanted);
+        code[Stage::Cuda] = cudaListing(recipe.source);
+        TracePlan plan = recipe.plan;
+        plan.architecture = parseArchitecture(code.architecture);
+        user.emplace(recipe.source, recipe.options.definitions, plan, tools.readText);
+        request = requestOfKernel(plan, user->source(), catalogue, code.name);
+    } else {
+        const Value subject = evaluate(recipe.source, catalogue, recipe.options).subject;
+        if (options.isOfProbe) {
+            return codeOfProbe(claimOf(subject, recipe.atom, catalogue,
+                                       evaluateRoute(recipe.route, recipe.source, recipe.options, catalogue)),
+                               options, tools);
+        }
+        const AtomKernel kernel = atomKernelOf(subject, recipe.atom, catalogue);
+        code = {kernel.name, architectureFor(kernel.target, options.architecture)};
+        code[Stage::Cuda] = cudaListing(kernel.source);
+        std::string function;
+        request = requestOfKernel({}, {{{std::string(compiler::mainName), kernel.source}}}, catalogue, function);
+    }
+    if (options.last != Stage::Cuda) {
+        const compiler::Answer answer = addCompiled(code, std::move(request), options, tools);
+        code.notes = user ? user->account(answer) : code.notes;
+    }
+    return code;
+}
+
+} // namespace warplens
