@@ -16,7 +16,7 @@ ExitCode runCode(const Invocation& invocation) {
     }
     const Listing& listing = code[stage];
     if (listing.lacksTool) {
-        throw GpuError(listing.whyNot);
+        throw ToolError(listing.whyNot);
     }
     if (!listing.whyNot.empty()) {
         throw InputError(listing.whyNot);

@@ -163,7 +163,7 @@ ExitCode runCommandLine(int argc, char** argv) {
     } catch (const InputError& error) {
         std::cerr << render(error.diagnostic(), "error", invocation.recipe().source);
         return ExitCode::BadInput;
-    } catch (const GpuError& error) {
+    } catch (const ToolError& error) {
         const bool isMeasuring = arguments.command == Command::Verify || arguments.verify;
         std::cerr << (isMeasuring ? "error: not measured: " : "error: ") << printable(error.what()) << '\n';
         if (arguments.command == Command::Verify) {

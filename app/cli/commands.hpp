@@ -11,7 +11,7 @@ struct Invocation;
 /// The whole program: parses the arguments, runs the command, and turns errors into messages and exit codes.
 [[nodiscard]] ExitCode runCommandLine(int argc, char** argv);
 
-// Each command throws InputError for bad input and GpuError for a missing GPU.
+// Each command throws InputError for bad input and ToolError for a missing compiler or GPU.
 [[nodiscard]] ExitCode runWindow(const Invocation& invocation);
 [[nodiscard]] ExitCode runEval(const Invocation& invocation);
 [[nodiscard]] ExitCode runShow(const Invocation& invocation);

@@ -28,7 +28,7 @@ void reportGpus(const Invocation& invocation) {
         WorkerProcess worker(invocation.workerOptions());
         greeting = Wire(worker).receiveGreeting();
         report("worker", fmt::format("answers, protocol {}", protocolVersion));
-    } catch (const GpuError& error) {
+    } catch (const ToolError& error) {
         reportMissing("worker", error.what(),
                       "To build it, install the CUDA Toolkit or put a conda client on PATH, and build warplens again.");
         report("driver", "not checked: that takes the worker");

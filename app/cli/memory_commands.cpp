@@ -2,6 +2,7 @@
 #include "app/cli/invocation.hpp"
 #include "core/document/study_steps.hpp"
 #include "core/views/banks/output.hpp"
+#include "core/views/compare/output.hpp"
 #include "gpu/verify/timing_claim.hpp"
 
 #include <fmt/core.h>

@@ -19,7 +19,7 @@ ExitCode runTrace(const Invocation& invocation) {
             const Evidence evidence = evidenceFor(invocation, claim);
             code = evidence.matches ? code : ExitCode::CheckFailed;
             checked = trace::Checked{evidence};
-        } catch (const GpuError& error) {
+        } catch (const ToolError& error) {
             code = claim.canRun() ? ExitCode::Missing : code;
             checked = trace::Checked{std::nullopt, error.what()};
             std::cerr << "error: not measured: " << printable(error.what()) << '\n';

@@ -59,6 +59,12 @@ std::string describe(const Diagnostic& diagnostic) {
     return diagnostic.hint.empty() ? diagnostic.message : diagnostic.message + "; " + diagnostic.hint;
 }
 
+std::vector<std::string> describeEach(const std::vector<Diagnostic>& diagnostics) {
+    std::vector<std::string> sentences(diagnostics.size());
+    std::ranges::transform(diagnostics, sentences.begin(), describe);
+    return sentences;
+}
+
 std::string render(const Diagnostic& diagnostic, std::string_view label, std::string_view source) {
     const std::string sentence = printable(describe(diagnostic));
     if (!diagnostic.span || source.empty()) {

@@ -5,6 +5,7 @@
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace warplens {
 
@@ -57,6 +58,7 @@ decltype(auto) at(Span span, const Work& work) {
 
 /// The message and the hint as one sentence.
 [[nodiscard]] std::string describe(const Diagnostic& diagnostic);
+[[nodiscard]] std::vector<std::string> describeEach(const std::vector<Diagnostic>& diagnostics);
 
 /// The diagnostic for a terminal: `label: line 1: message`, then the source line with carets under the span.
 [[nodiscard]] std::string render(const Diagnostic& diagnostic, std::string_view label, std::string_view source);

@@ -1,11 +1,11 @@
 #include "core/document/trace_reading.hpp"
 
 #include "core/base/cancellation.hpp"
+#include "core/base/tool_error.hpp"
 #include "core/base/words.hpp"
 #include "core/kernel/frontend/source_file.hpp"
 #include "core/kernel/trace/form.hpp"
 #include "core/views/trace/trace_figure.hpp"
-#include "gpu/protocol/job.hpp"
 
 #include <atomic>
 #include <thread>
@@ -94,7 +94,7 @@ Reading rereadTrace(Reading previous, Recipe recipe, Change change, const Tracer
         throw;
     } catch (const InputError& error) {
         reading.error = error.diagnostic();
-    } catch (const GpuError& error) {
+    } catch (const ToolError& error) {
         reading.error = Diagnostic{error.what()};
     } catch (const std::exception& error) {
         reading.error = describeFailure(error);

@@ -195,4 +195,9 @@ Cost sectorsOf(const WarpAccess& access) {
     return {sectors, (addresses * access.kind.bytes + sectorBytes - 1) / sectorBytes};
 }
 
+std::string costText(Cost cost, std::string_view unit) {
+    return counted(cost.actual, unit) +
+           (cost.excess() > 0 ? fmt::format(" where {} would do", cost.ideal) : ", the ideal");
+}
+
 } // namespace warplens

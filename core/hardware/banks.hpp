@@ -2,7 +2,7 @@
 
 // What one warp's instruction on shared memory costs. `docs/memory.md` has the rule, and where it was measured.
 
-#include "core/cute/analysis/ownership.hpp"
+#include "core/hardware/hardware.hpp"
 
 #include <array>
 #include <cstdint>
@@ -56,6 +56,9 @@ struct Cost {
     [[nodiscard]] std::int64_t excess() const { return actual - ideal; }
     bool operator==(const Cost&) const = default;
 };
+
+/// "32 wavefronts where 4 would do", or "4 sectors, the ideal".
+[[nodiscard]] std::string costText(Cost cost, std::string_view unit);
 
 /// Lanes that are served together.
 struct Phase {

@@ -1,19 +1,20 @@
 #pragma once
 
+#include "core/base/tool_error.hpp"
+
 #include <algorithm>
 #include <array>
 #include <cstdint>
 #include <numeric>
-#include <stdexcept>
 #include <string>
 #include <vector>
 
 namespace warplens {
 
 /// Something needed for a measurement is not there, or has stopped answering.
-class GpuError : public std::runtime_error {
+class GpuError : public ToolError {
 public:
-    using std::runtime_error::runtime_error;
+    using ToolError::ToolError;
 };
 
 using Bytes = std::vector<char>;

@@ -77,7 +77,7 @@ template <class Make>
 void fill(Listing& listing, const Make& make) {
     try {
         listing = make();
-    } catch (const GpuError& error) {
+    } catch (const ToolError& error) {
         listing = {.whyNot = error.what(), .lacksTool = true};
     }
 }

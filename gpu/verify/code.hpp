@@ -34,7 +34,7 @@ struct CodeOptions {
     Stage last = Stage::Sass; ///< Later ones are left empty.
 };
 
-/// Each throws GpuError if its program is missing or fails, and Cancelled.
+/// Each throws ToolError if its program is missing or fails, and Cancelled.
 struct CodeTools {
     compiler::Compile compile;
     std::function<std::string(const std::string& ptx, const std::string& architecture)> assemble;

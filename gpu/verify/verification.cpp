@@ -140,7 +140,7 @@ private:
     static Measurement decoded(const Probe& probe, const JobResult& result, const std::string& atom) {
         try {
             return probe.decode(result.buffers);
-        } catch (const GpuError& error) {
+        } catch (const ToolError& error) {
             throw GpuError(atom + ": " + error.what());
         }
     }

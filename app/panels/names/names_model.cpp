@@ -4,7 +4,6 @@
 #include "app/widgets/fonts.hpp"
 #include "core/base/text.hpp"
 #include "core/lang/editing/name_at.hpp"
-#include "core/views/value/build_figure.hpp"
 
 #include <QGuiApplication>
 #include <QPalette>

@@ -5,7 +5,7 @@
 #include "app/platform/process/run_tool.hpp"
 #include "app/platform/process/toolkit.hpp"
 #include "core/base/text.hpp"
-#include "gpu/protocol/job.hpp"
+#include "core/base/tool_error.hpp"
 
 #include <fmt/core.h>
 
@@ -17,7 +17,7 @@ std::string transformed(const std::string& name, std::string_view package, std::
                         const std::string& input) {
     const std::optional<std::string> program = findToolkitProgram(name);
     if (!program) {
-        throw GpuError(
+        throw ToolError(
             fmt::format("{} was not found; it comes with the CUDA Toolkit, or as conda-forge's {}", name, package));
     }
     const bool writesFile = arguments.back() == "out";
@@ -25,7 +25,7 @@ std::string transformed(const std::string& name, std::string_view package, std::
     ToolOutput output = runTool(
         {.program = *program, .arguments = arguments, .files = {{"in", input}}, .result = writesFile ? "out" : ""});
     if (!output.succeeded) {
-        throw GpuError(fmt::format("{} failed: {}", name, shortened(output.err, 300)));
+        throw ToolError(fmt::format("{} failed: {}", name, shortened(output.err, 300)));
     }
     return std::move(writesFile ? output.result : output.out);
 }

@@ -5,9 +5,9 @@
 #include "app/platform/process/compile_cache.hpp"
 #include "app/platform/process/run_tool.hpp"
 #include "app/platform/process/toolkit.hpp"
+#include "core/base/tool_error.hpp"
 #include "core/kernel/compiler/nvcc.hpp"
 #include "core/kernel/compiler/nvrtc.hpp"
-#include "gpu/protocol/job.hpp"
 
 #include <QCoreApplication>
 #include <QElapsedTimer>
@@ -34,7 +34,7 @@ Answer byNvrtc(const std::string& library, Request request) {
                                        .arguments = {std::string(compilerChildFlag), library},
                                        .input = encoded(request)});
     if (!output.succeeded) {
-        throw GpuError("the compiler failed: " + output.err);
+        throw ToolError("the compiler failed: " + output.err);
     }
     Answer answer = compiler::decodeAnswer(output.out);
     for (compiler::Lookup& lookup : answer.lookups) {
@@ -68,7 +68,7 @@ Answer compileAnew(const std::optional<std::string>& library, const Request& req
         if (std::optional<Answer> answer = byNvcc(request)) {
             return std::move(*answer);
         }
-        throw GpuError(
+        throw ToolError(
             fmt::format("NVRTC was not found; it comes with the CUDA Toolkit, or as conda-forge's cuda-nvrtc{}",
                         request.access.isConfined ? fmt::format("; {}", compiler::trustHint) : ""));
     }

@@ -3,7 +3,7 @@
 #include "app/platform/files/files.hpp"
 #include "app/platform/process/janitor.hpp"
 #include "core/base/cancellation.hpp"
-#include "gpu/protocol/job.hpp"
+#include "core/base/tool_error.hpp"
 
 #include <QDeadlineTimer>
 #include <QProcess>
@@ -22,7 +22,7 @@ namespace {
 
 void moveInto(QProcess& process, const QTemporaryDir& folder, const std::map<std::string, std::string>& files) {
     if (!folder.isValid()) {
-        throw GpuError("there is no temporary folder for the compiler: " + folder.errorString().toStdString());
+        throw ToolError("there is no temporary folder for the compiler: " + folder.errorString().toStdString());
     }
     for (const auto& [name, bytes] : files) {
         const QString path = folder.filePath(QString::fromStdString(name));
@@ -69,7 +69,7 @@ ToolOutput runTool(const ToolCall& call) {
     while (process.state() != QProcess::NotRunning && !process.waitForFinished(20)) {
         throwIfCancelled();
         if (deadline.hasExpired()) {
-            throw GpuError(fmt::format("the compiler did not finish within {} s", call.longestWait.count()));
+            throw ToolError(fmt::format("the compiler did not finish within {} s", call.longestWait.count()));
         }
     }
     ToolOutput output{process.error() != QProcess::FailedToStart && process.exitStatus() == QProcess::NormalExit &&

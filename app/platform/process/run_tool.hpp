@@ -23,7 +23,7 @@ struct ToolOutput {
     std::string result;
 };
 
-/// Waits for a compiler or the like. Throws Cancelled, or GpuError after the longest wait, having ended all that it
+/// Waits for a compiler or the like. Throws Cancelled, or ToolError after the longest wait, having ended all that it
 /// started.
 [[nodiscard]] ToolOutput runTool(const ToolCall& call);
 

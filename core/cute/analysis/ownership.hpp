@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/cute/layout/layout.hpp"
+#include "core/hardware/hardware.hpp"
 
 #include <cstdint>
 #include <optional>
@@ -9,7 +10,6 @@
 
 namespace warplens {
 
-inline constexpr std::int32_t warpSize = 32;
 inline constexpr std::int64_t maxGridCells = std::int64_t{4096} * 4096;
 inline constexpr std::int64_t maxGridOwners = 2 * maxGridCells;
 

@@ -23,4 +23,7 @@ struct ElementType {
 /// Takes either spelling, in any case.
 [[nodiscard]] std::optional<ElementType> findElementType(std::string_view name);
 
+/// The element types of C++ and CUDA that CuTe has no name of its own for, such as `long long`, `__half` and `float4`.
+[[nodiscard]] std::optional<ElementType> findCudaType(std::string_view name);
+
 } // namespace warplens

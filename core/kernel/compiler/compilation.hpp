@@ -63,7 +63,7 @@ struct Answer {
     std::vector<Lookup> lookups;
 };
 
-/// Throws GpuError if there is no compiler, or it dies or hangs, and Cancelled.
+/// Throws ToolError if there is no compiler, or it dies or hangs, and Cancelled.
 using Compile = std::function<Answer(const Request&)>;
 
 struct Compiled {

@@ -1,7 +1,6 @@
 #include "core/kernel/trace/report.hpp"
 
 #include "core/base/text.hpp"
-#include "core/views/banks/wording.hpp"
 
 #include <fmt/core.h>
 

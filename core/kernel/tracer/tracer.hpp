@@ -21,7 +21,7 @@ struct Tracer {
     std::function<void(double share)> progress;
     ReadText readText; ///< Without it, headers on disk reach the compiler as they are, and no document gets them.
 
-    /// `form` gets as much as was learnt, even if this throws: InputError, GpuError if the compiler fails, or
+    /// `form` gets as much as was learnt, even if this throws: InputError, ToolError if the compiler fails, or
     /// Cancelled.
     [[nodiscard]] std::shared_ptr<const trace::Sequence> trace(const std::string& source,
                                                                const std::vector<std::string>& definitions,

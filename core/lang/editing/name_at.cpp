@@ -1,7 +1,6 @@
 #include "core/lang/editing/name_at.hpp"
 
 #include "core/base/words.hpp"
-#include "core/views/value/build_figure.hpp"
 
 namespace warplens {
 namespace {

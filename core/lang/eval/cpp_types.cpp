@@ -13,28 +13,6 @@
 namespace warplens {
 namespace {
 
-/// Each has the PTX name of the type that an instruction takes it for. A vector has no bit pattern for 1.
-constexpr auto cudaTypes = std::to_array<ElementType>({
-    {"u8", "bool", 8},
-    {"s8", "char", 8},
-    {"s64", "long long", 64, 64},
-    {"u64", "unsigned long long", 64, 64},
-    {"u128", "long double", 128, 32, 0},
-    {"f16", "__half", 16, 32, 0x3C00},
-    {"bf16", "__nv_bfloat16", 16, 32, 0x3F80},
-    {"e4m3", "__nv_fp8_e4m3", 8, 32, 0x38},
-    {"e5m2", "__nv_fp8_e5m2", 8, 32, 0x3C},
-    {"u32", "__half2", 32, 32, 0},
-    {"u32", "__nv_bfloat162", 32, 32, 0},
-    {"u64", "float2", 64, 32, 0},
-    {"u64", "int2", 64, 32, 0},
-    {"u64", "uint2", 64, 32, 0},
-    {"u128", "float4", 128, 32, 0},
-    {"u128", "int4", 128, 32, 0},
-    {"u128", "uint4", 128, 32, 0},
-    {"u128", "double2", 128, 32, 0},
-});
-
 bool isRunTimeInteger(const Term& term) {
     return term.integer() != nullptr && !term.integer()->isStatic() && term.integer()->basis().empty();
 }
@@ -105,11 +83,6 @@ std::string typeNameOf(const Term& term) {
 }
 
 } // namespace
-
-std::optional<ElementType> findCudaType(std::string_view name) {
-    const auto* const found = std::ranges::find(cudaTypes, name, &ElementType::cppName);
-    return found != cudaTypes.end() ? std::optional(*found) : std::nullopt;
-}
 
 std::optional<ElementType> arithmeticTypeOf(const Term& term) {
     if (const auto* type = term.get<ElementType>()) {

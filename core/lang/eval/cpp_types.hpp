@@ -10,9 +10,6 @@
 
 namespace warplens {
 
-/// The element types of C++ and CUDA that CuTe has no name of its own for, such as `long long`, `__half` and `float4`.
-[[nodiscard]] std::optional<ElementType> findCudaType(std::string_view name);
-
 /// The arithmetic type that a term names, or that a run-time number has. Nothing for any other term.
 [[nodiscard]] std::optional<ElementType> arithmeticTypeOf(const Term& term);
 

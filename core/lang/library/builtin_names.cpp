@@ -2,7 +2,6 @@
 
 #include "core/base/text.hpp"
 #include "core/base/words.hpp"
-#include "core/lang/eval/cpp_types.hpp"
 #include "core/lang/library/atom_values.hpp"
 
 #include <fmt/core.h>

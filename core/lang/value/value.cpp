@@ -1,10 +1,10 @@
 #include "core/lang/value/value.hpp"
 
 #include "core/base/diagnostic.hpp"
-#include "core/lang/eval/cpp_types.hpp"
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <variant>
 
@@ -223,6 +223,20 @@ Value tupleOf(const std::vector<Value>& modes) {
         parts.push_back(isIntegerType ? tilerOf(Integer::unknown()) : asTiler(mode));
     }
     return valueOfTiler(Tiler(std::move(parts)));
+}
+
+bool isShape(const Value& value) {
+    const auto* const tuple = value.get<IntTuple>();
+    return tuple != nullptr && !tuple->isLeaf() && tuple->rank() > 0 &&
+           std::ranges::all_of(tuple->leaves(), [](const Integer& leaf) {
+               return leaf.isKnown() && leaf.number() > 0 && leaf.basis().empty();
+           });
+}
+
+bool hasPicture(const Value& value) {
+    return isShape(value) ||
+           (value.get<IntTuple>() == nullptr && value.get<Tiler>() == nullptr && value.get<Iterator>() == nullptr &&
+            value.get<ElementType>() == nullptr && value.get<Symbol>() == nullptr);
 }
 
 } // namespace warplens

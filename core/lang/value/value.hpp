@@ -77,6 +77,10 @@ private:
 [[nodiscard]] const TiledCopy& asTiledCopy(const Value& value);
 
 [[nodiscard]] bool hasLayout(const Value& value);
+/// True for a tuple of known, positive integers.
+[[nodiscard]] bool isShape(const Value& value);
+/// True if the value can be drawn. A number, a type or a tag cannot.
+[[nodiscard]] bool hasPicture(const Value& value);
 
 [[nodiscard]] Iterator pointerTo(const ElementType& type);
 /// Without a name if only its width is known. Throws InputError if not even that is.

@@ -85,14 +85,6 @@ void addEvidence(Json& json, const Evidence* evidence) {
     }
 }
 
-Json warningsJson(std::span<const Diagnostic> warnings) {
-    Json json = Json::array();
-    for (const Diagnostic& warning : warnings) {
-        json.push_back(describe(warning));
-    }
-    return json;
-}
-
 } // namespace
 
 std::string jsonOf(const WarpAccess& access, const Evidence* evidence) {
@@ -122,31 +114,8 @@ std::string jsonOf(const MemoryReport& report, const Evidence* evidence) {
     if (const std::string coverage = coverageOf(report); !coverage.empty()) {
         json["not_checked"] = coverage;
     }
-    json["warnings"] = warningsJson(report.warnings);
+    json["warnings"] = describeEach(report.warnings);
     addEvidence(json, evidence);
-    return dumped(json) + '\n';
-}
-
-std::string jsonOf(const Handover& handover, std::optional<std::int32_t> thread) {
-    Json json{{"verdict", reachNames[handover.verdict()]},
-              {"rows", handover.to.extent.rows},
-              {"cols", handover.to.extent.cols}};
-    for (std::size_t reach = 0; reach < handover.counts.size(); ++reach) {
-        json["counts"][std::string(reachNames.words[reach])] = handover.counts[reach];
-    }
-    json["map"] = Json::array();
-    for (const Move& move : handover.moves(thread)) {
-        Json entry{{"to", move.value}, {"from", move.values}, {"by", reachNames[move.reach]}};
-        entry["to_register"] = valueName(handover.to, move.value);
-        for (const std::int32_t value : move.values) {
-            entry["from_registers"].push_back(valueName(handover.from, value));
-        }
-        if (thread) {
-            entry["from_thread"] = move.threads.front();
-        }
-        json["map"].push_back(std::move(entry));
-    }
-    json["warnings"] = warningsJson(handover.warnings);
     return dumped(json) + '\n';
 }
 

@@ -78,23 +78,4 @@ std::string textOf(const MemoryReport& report, const Evidence* evidence) {
     return text + evidenceText(evidence);
 }
 
-std::string textOf(const Handover& handover, std::optional<std::int32_t> thread) {
-    constexpr std::size_t mostListed = 256;
-    std::string text = fmt::format("{}\nFrom {} to {}, over {}×{}. {}\n{}\n", reachNames[handover.verdict()],
-                                   printable(handover.fromName), printable(handover.toName), handover.to.extent.rows,
-                                   handover.to.extent.cols, printable(explanationOf(handover)), countsText(handover));
-    const std::vector<Move> moves = handover.moves(thread);
-    if (!moves.empty()) {
-        text += thread ? fmt::format("\nThe registers of T{}\n", *thread) : "\nEach thread's registers\n";
-    }
-    for (const Move& move : std::span(moves).first(std::min(moves.size(), mostListed))) {
-        text += fmt::format("  {:>9} ← {}{}\n", valueName(handover.to, move.value),
-                            sourceText(handover, move, thread.has_value()),
-                            move.reach == Reach::SameThread ? "" : ", by " + meansOf(move.reach));
-    }
-    return moves.size() > mostListed
-               ? text + fmt::format("  and {} more; --json lists them\n", moves.size() - mostListed)
-               : text;
-}
-
 } // namespace warplens

@@ -65,11 +65,6 @@ std::string conflictText(const Schedule& schedule) {
     return schedule.ways() > 1 ? fmt::format("{}-way conflict", schedule.ways()) : "no conflict";
 }
 
-std::string costText(Cost cost, std::string_view unit) {
-    return counted(cost.actual, unit) +
-           (cost.excess() > 0 ? fmt::format(" where {} would do", cost.ideal) : ", the ideal");
-}
-
 std::string instructionText(const Traffic& traffic, std::size_t instruction) {
     return fmt::format("warp {}, instruction {}", instruction / traffic.instructionsPerWarp(),
                        instruction % traffic.instructionsPerWarp());

@@ -8,8 +8,6 @@ namespace warplens {
 
 /// "8-way conflict" or "no conflict".
 [[nodiscard]] std::string conflictText(const Schedule& schedule);
-/// "32 wavefronts where 4 would do", or "4 sectors, the ideal".
-[[nodiscard]] std::string costText(Cost cost, std::string_view unit);
 /// "warp 0, instruction 3".
 [[nodiscard]] std::string instructionText(const Traffic& traffic, std::size_t instruction);
 

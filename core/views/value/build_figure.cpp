@@ -51,14 +51,6 @@ Value sampleOf(const Swizzle& swizzle) {
     return ComposedLayout{rowMajor, Swizzling{swizzle}};
 }
 
-bool isShape(const Value& value) {
-    const auto* const tuple = value.get<IntTuple>();
-    return tuple != nullptr && !tuple->isLeaf() && tuple->rank() > 0 &&
-           std::ranges::all_of(tuple->leaves(), [](const Integer& leaf) {
-               return leaf.isKnown() && leaf.number() > 0 && leaf.basis().empty();
-           });
-}
-
 Figure ofThread(Figure figure, const Integer& thread) {
     if (thread.isKnown() && hasThread(figure, thread.value())) {
         figure.sliceThread = static_cast<std::int32_t>(thread.value());
@@ -151,12 +143,6 @@ Figure buildFigure(const Evaluation& evaluation, const FigureOptions& options, c
     });
     figure.warnings.insert(figure.warnings.begin(), evaluation.warnings.begin(), evaluation.warnings.end());
     return figure;
-}
-
-bool hasPicture(const Value& value) {
-    return isShape(value) ||
-           (value.get<IntTuple>() == nullptr && value.get<Tiler>() == nullptr && value.get<Iterator>() == nullptr &&
-            value.get<ElementType>() == nullptr && value.get<Symbol>() == nullptr);
 }
 
 std::vector<std::int64_t> parseSlice(std::string_view text) {

@@ -20,9 +20,6 @@ struct FigureOptions {
 [[nodiscard]] Figure buildFigure(const Evaluation& evaluation, const FigureOptions& options,
                                  const Catalogue& catalogue);
 
-/// False for a number, a type and the like.
-[[nodiscard]] bool hasPicture(const Value& value);
-
 /// Reads "1,0".
 [[nodiscard]] std::vector<std::int64_t> parseSlice(std::string_view text);
 
