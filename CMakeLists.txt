@@ -43,6 +43,8 @@ if(NOT WARPLENS_CUDA_ROOT OR NOT WARPLENS_CUDA_INCLUDE)
     message(STATUS "No CUDA Toolkit in WARPLENS_CUDA_ROOT: building without warplens-probe")
 endif()
 
+include(cmake/quick_build.cmake)
+
 add_subdirectory(resources)
 add_subdirectory(core)
 add_subdirectory(gpu)

@@ -14,16 +14,16 @@ file(CONFIGURE OUTPUT warplens.qrc @ONLY CONTENT
      "<RCC><qresource prefix=\"/fonts\">@fontEntries@</qresource></RCC>")
 qt_add_resources(compiledResources ${CMAKE_CURRENT_BINARY_DIR}/warplens.qrc OPTIONS --no-compress)
 
-file(GLOB sources CONFIGURE_DEPENDS */*.cpp */*.hpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.hpp)
+list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/main.cpp)
 add_library(warplens_app OBJECT ${sources} ${compiledResources})
 set_target_properties(warplens_app PROPERTIES AUTOMOC ON)
 set_source_files_properties(${compiledResources} PROPERTIES SKIP_AUTOMOC ON)
 target_link_libraries(warplens_app PUBLIC warplens_gpu Qt6::Widgets ${CMAKE_DL_LIBS}
                                    PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
-target_compile_definitions(warplens_app PUBLIC QT_NO_KEYWORDS)
-set_source_files_properties(cli/arguments.cpp cli/commands.cpp
-                            PROPERTIES COMPILE_DEFINITIONS WARPLENS_VERSION="${PROJECT_VERSION}")
-set_source_files_properties(process/toolkit.cpp PROPERTIES COMPILE_DEFINITIONS WARPLENS_CUDA_ROOT="${WARPLENS_CUDA_ROOT}")
+target_compile_definitions(warplens_app PUBLIC QT_NO_KEYWORDS
+                           PRIVATE WARPLENS_VERSION="${PROJECT_VERSION}" WARPLENS_CUDA_ROOT="${WARPLENS_CUDA_ROOT}")
+compile_by_folder(warplens_app)
 
 add_executable(warplens main.cpp)
 target_link_libraries(warplens PRIVATE warplens_app)

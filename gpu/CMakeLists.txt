@@ -2,10 +2,10 @@ add_library(warplens_protocol STATIC protocol/wire.cpp)
 target_include_directories(warplens_protocol PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(warplens_protocol PRIVATE nlohmann_json::nlohmann_json)
 
-file(GLOB sources CONFIGURE_DEPENDS code/*.cpp compiler/*.cpp kernels/*.cpp probes/*.cpp tracing/*.cpp verify/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS kernels/*.cpp probes/*.cpp verify/*.cpp)
 add_library(warplens_gpu STATIC ${sources})
-target_link_libraries(warplens_gpu PUBLIC warplens_core warplens_protocol
-                                   PRIVATE nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+target_link_libraries(warplens_gpu PUBLIC warplens_core warplens_protocol PRIVATE nlohmann_json::nlohmann_json)
+compile_by_folder(warplens_gpu)
 
 if(WARPLENS_CUDA_INCLUDE)
     find_package(Threads REQUIRED)

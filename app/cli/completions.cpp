@@ -33,7 +33,7 @@ std::vector<std::string> namesOf(std::span<const CommandUsage> commands) {
 }
 
 /// In double quotes, and with a backslash before each of `special` inside those.
-std::string quoted(std::string_view text, std::string_view special = {}) {
+std::string shellQuoted(std::string_view text, std::string_view special = {}) {
     std::string escaped = "\"";
     for (const char character : text) {
         const std::string_view one(&character, 1);
@@ -66,22 +66,22 @@ std::string zshCaseOf(const CommandUsage& command) {
         std::string action = choicesOf(option).empty() ? " " : "(" + choicesOf(option) + ")";
         action = takesPath(option) || option.names.front() == "--atom" ? "_warplens_input" : action;
         for (const std::string& name : option.isPositional ? std::vector<std::string>() : option.names) {
-            text += fmt::format(" \\\n        '*{}['{}']'{}", name, quoted(option.help, "[]:"),
-                                option.value.empty() ? "" : ":" + quoted(option.value, ":") + ":'" + action + "'");
+            text += fmt::format(" \\\n        '*{}['{}']'{}", name, shellQuoted(option.help, "[]:"),
+                                option.value.empty() ? "" : ":" + shellQuoted(option.value, ":") + ":'" + action + "'");
         }
     }
     return text + fmt::format(" \\\n        '*:input:_warplens_{}' ;;\n", command.name.empty() ? "first" : "input");
 }
 
 std::string fishLineOf(const OptionUsage& option, const std::string& condition) {
-    std::string line = "complete -c warplens -n " + quoted(condition);
+    std::string line = "complete -c warplens -n " + shellQuoted(condition);
     for (const std::string& name : option.names) {
         line += name.starts_with("--") ? " -l " + name.substr(2) : " -s " + name.substr(1);
     }
     if (!option.value.empty()) {
-        line += takesPath(option) ? " -r" : " -x -a " + quoted(choicesOf(option));
+        line += takesPath(option) ? " -r" : " -x -a " + shellQuoted(choicesOf(option));
     }
-    return line + " -d " + quoted(option.help) + '\n';
+    return line + " -d " + shellQuoted(option.help) + '\n';
 }
 
 } // namespace
@@ -113,7 +113,7 @@ std::string zshCompletionOf(std::span<const CommandUsage> commands) {
     std::string described;
     std::string cases;
     for (const CommandUsage& command : commands.subspan(1)) {
-        described += fmt::format("        {}:{}\n", command.name, quoted(command.help));
+        described += fmt::format("        {}:{}\n", command.name, shellQuoted(command.help));
         cases += zshCaseOf(command);
     }
     return fmt::format(R"(#compdef warplens
@@ -142,14 +142,14 @@ if [[ $funcstack[1] == _warplens ]]; then _warplens "$@"; else compdef _warplens
 
 std::string fishCompletionOf(std::span<const CommandUsage> commands) {
     std::string text = fmt::format("complete -c warplens -n 'string match -q \"SM*\" -- (commandline -ct)' -a {}\n",
-                                   quoted(fmt::format("({})", listAtoms)));
+                                   shellQuoted(fmt::format("({})", listAtoms)));
     for (const CommandUsage& command : commands) {
         std::string condition = "__fish_seen_subcommand_from " + command.name;
         if (command.name.empty()) {
             condition = fmt::format("not {}{}", condition, join(namesOf(commands), " "));
         } else {
             text += fmt::format("complete -c warplens -n __fish_use_subcommand -a {} -d {}\n", command.name,
-                                quoted(command.help));
+                                shellQuoted(command.help));
         }
         for (const OptionUsage& option : command.options) {
             text += option.isPositional ? "" : fishLineOf(option, condition);

@@ -137,7 +137,7 @@ void Invocation::readInputs() {
     }
     if (arguments.against) {
         Opened other = openInput(*arguments.against, arguments.isTrusted);
-        if (other.container == Container::Source) {
+        if (other.kind == FileKind::Source) {
             other.document.recipe.tile = document.recipe.tile;
             other.document.recipe.options.definitions = options.definitions;
         }

@@ -73,7 +73,7 @@ DocumentFile::DocumentFile(Workspace& workspace, Preferences& preferences)
 }
 
 void DocumentFile::adopt(const Opened& opened, const QString& path) {
-    m_container = opened.container;
+    m_fileKind = opened.kind;
     follow(path);
     m_clean = opened.document;
     Document document = opened.document;
@@ -88,12 +88,12 @@ void DocumentFile::adopt(const Opened& opened, const QString& path) {
 }
 
 void DocumentFile::recover(const UnsavedWork& work) {
-    Opened opened{work.document, Container::Document};
+    Opened opened{work.document, FileKind::Document};
     grantAccess(opened, folderOf(work.path), work.isTrusted);
     if (!work.path.endsWith(".warplens", Qt::CaseInsensitive)) {
-        opened.container = Container::Source;
+        opened.kind = FileKind::Source;
     }
-    m_container = opened.container;
+    m_fileKind = opened.kind;
     follow(work.path);
     m_clean.reset();
     m_workspace.open(std::move(opened.document));
@@ -136,7 +136,7 @@ void DocumentFile::save(const QString& path) {
     const std::string json = toJson(m_workspace.document());
     requireFileSize(json.size());
     writeFile(path.toStdString(), json);
-    m_container = Container::Document;
+    m_fileKind = FileKind::Document;
     follow(path);
     if (!m_workspace.isConfined()) {
         m_preferences.addTrusted(hashOf(json));
@@ -157,8 +157,7 @@ void DocumentFile::look() {
         return;
     }
     // Reloading plain source replaces nothing but the text.
-    if (!m_clean ||
-        (m_container == Container::Source ? m_clean->recipe.source != m_workspace.source() : isModified())) {
+    if (!m_clean || (m_fileKind == FileKind::Source ? m_clean->recipe.source != m_workspace.source() : isModified())) {
         notify(tr("%1 changed on disk, and you have unsaved changes here.").arg(title()), true);
     } else {
         reload();
@@ -168,8 +167,8 @@ void DocumentFile::look() {
 void DocumentFile::reload() {
     try {
         Opened opened = openBytes(readBytes(m_path.toStdString()), m_path.toStdString());
-        if (opened.container == Container::Source) {
-            m_container = opened.container;
+        if (opened.kind == FileKind::Source) {
+            m_fileKind = opened.kind;
             m_clean = m_clean.value_or(Document());
             m_clean->recipe.source = opened.document.recipe.source;
             m_workspace.setSource(std::move(opened.document.recipe.source));
@@ -201,7 +200,7 @@ Document DocumentFile::essenceOf(Document document) const {
         document.pinned->plan.access = {};
         document.pinned->plan.included.reset();
     }
-    if (m_container != Container::Document) {
+    if (m_fileKind != FileKind::Document) {
         return {.recipe = typedPartOf(document.recipe), .pinned = std::move(document.pinned)};
     }
     document.selection = {};
@@ -231,7 +230,7 @@ bool DocumentFile::isModified() const {
 
 UnsavedWork DocumentFile::unsavedWork() const {
     // Without the headers from the disk, which it is to follow again.
-    return {m_container == Container::Source ? asTyped() : m_workspace.document(), m_path, !m_workspace.isConfined()};
+    return {m_fileKind == FileKind::Source ? asTyped() : m_workspace.document(), m_path, !m_workspace.isConfined()};
 }
 
 QString DocumentFile::title() const {

@@ -38,7 +38,7 @@ public:
     void dismissNotice();
 
     [[nodiscard]] const QString& path() const { return m_path; }
-    [[nodiscard]] bool canSaveInPlace() const { return !m_path.isEmpty() && m_container == Container::Document; }
+    [[nodiscard]] bool canSaveInPlace() const { return !m_path.isEmpty() && m_fileKind == FileKind::Document; }
     [[nodiscard]] bool isModified() const;
     /// The file's name, or else the figure's.
     [[nodiscard]] QString title() const;
@@ -65,7 +65,7 @@ private:
     Workspace& m_workspace;
     Preferences& m_preferences;
     QString m_path;
-    Container m_container = Container::Source;
+    FileKind m_fileKind = FileKind::Source;
     std::optional<Document> m_clean; ///< Absent if nothing on disk has this work.
     QString m_hashOnDisk;            ///< Empty while the file is gone.
     QString m_notice;

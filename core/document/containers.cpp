@@ -60,24 +60,24 @@ Opened openPng(std::string_view bytes) {
     if (!json) {
         refuseBarePicture();
     }
-    return {parseDocument(*json), Container::Picture};
+    return {parseDocument(*json), FileKind::Picture};
 }
 
 Opened openText(std::string text, std::string_view name) {
     const std::string_view start = trimmed(text);
     if (start.starts_with("<svg") || start.starts_with("<?xml") || lowercase(name).ends_with(".svg")) {
-        return {documentInSvg(text), Container::Picture};
+        return {documentInSvg(text), FileKind::Picture};
     }
     const bool isJsonObject = start.starts_with('{') && trimmed(start.substr(1)).starts_with('"');
     if (isJsonObject || lowercase(name).ends_with(".warplens")) {
-        return {parseDocument(text), Container::Document};
+        return {parseDocument(text), FileKind::Document};
     }
     requireSourceSize(text.size());
     return {{{std::move(text)}}};
 }
 
 void grantAccess(Opened& opened, const std::string& folder, bool isTrusted) {
-    const FileAccess access{folder, opened.container != Container::Source && !isTrusted};
+    const FileAccess access{folder, opened.kind != FileKind::Source && !isTrusted};
     opened.document.recipe.plan.access = access;
     if (opened.document.pinned) {
         opened.document.pinned->plan.access = access;

@@ -16,11 +16,11 @@ void requireFileSize(std::size_t bytes);
 
 inline constexpr std::string_view pngKeyword = "warplens";
 
-enum class Container : std::uint8_t { Source, Document, Picture };
+enum class FileKind : std::uint8_t { Source, Document, Picture };
 
 struct Opened {
     Document document;
-    Container container = Container::Source;
+    FileKind kind = FileKind::Source;
     bool isPinnedForeign = false; ///< The pinned figure was put there from another file.
 };
 

@@ -45,7 +45,8 @@ void retrace(Findings& findings, const Recipe& recipe, const Tracer& tracer) {
     }
 }
 
-void read(Reading& reading, Recipe recipe, Change change, const Tracer& tracer, std::optional<std::size_t> wanted) {
+void readTrace(Reading& reading, Recipe recipe, Change change, const Tracer& tracer,
+               std::optional<std::size_t> wanted) {
     Findings& findings = reading.findings;
     if (!findings.trace || reading.error || !answers(*findings.trace, recipe)) {
         if (change == Change::Edit) {
@@ -88,7 +89,7 @@ Reading rereadTrace(Reading previous, Recipe recipe, Change change, const Tracer
                     .identity = std::move(previous.identity),
                     .study = recipe.study};
     try {
-        read(reading, std::move(recipe), change, tracer, finding);
+        readTrace(reading, std::move(recipe), change, tracer, finding);
         reading.error.reset();
     } catch (const Cancelled&) {
         throw;

@@ -12,7 +12,7 @@ using Flags = std::vector<std::vector<bool>>;
 constexpr std::int64_t maxWork = std::int64_t{1} << 30;
 
 /// True if the finding, or one of those that it counts with it, is about this element.
-bool concerns(const Finding& finding, Element element, const Timeline& timeline) {
+bool concerns(const Finding& finding, trace::Element element, const Timeline& timeline) {
     const Trace& trace = timeline.trace();
     const std::span<const Touch> own = timeline.touchesOf(element);
     const auto isWrite = [&](const Touch& touch) { return trace.accesses[touch.access].op != Op::Read; };
@@ -55,7 +55,7 @@ void spread(Flags& isTainted, const Timeline& timeline) {
     std::ranges::sort(writes, {}, &Touch::access);
     for (const Touch& write : writes) {
         if (std::ranges::any_of(timeline.sourcesOf(write),
-                                [&](Element source) { return isTainted[source.array][source.index]; })) {
+                                [&](trace::Element source) { return isTainted[source.array][source.index]; })) {
             isTainted[trace.accesses[write.access].array][write.index] = true;
         }
     }

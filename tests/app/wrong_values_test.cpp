@@ -10,7 +10,7 @@
 namespace warplens {
 namespace {
 
-std::vector<std::string> listIn(const Row& row, const std::string& name) {
+std::vector<std::string> itemsIn(const Row& row, const std::string& name) {
     std::vector<std::string> items;
     while (row.contains(name + "/" + std::to_string(items.size()))) {
         items.push_back(row.at(name + "/" + std::to_string(items.size())));
@@ -25,7 +25,7 @@ void checkAnswer(const Row& row, const Outcome& outcome) {
     if (row.contains("wavefronts")) {
         CHECK(flattened(outcome.out).at("copies/0/wavefronts") == row.at("wavefronts"));
     }
-    const std::vector<std::string> column = listIn(row, "first_column");
+    const std::vector<std::string> column = itemsIn(row, "first_column");
     for (std::size_t i = 0; i < column.size(); ++i) {
         const Row json = flattened(outcome.out);
         CHECK(json.at("grids/0/offsets/" + std::to_string(i * std::stoul(json.at("grids/0/cols")))) == column[i]);
@@ -36,7 +36,7 @@ void checkAnswer(const Row& row, const Outcome& outcome) {
 
 TEST_CASE("inputs that once gave a wrong answer give the right one, or are refused") {
     for (const Row& row : rowsOf("wrong-values.jsonl")) {
-        std::vector<std::string> arguments = listIn(row, "args");
+        std::vector<std::string> arguments = itemsIn(row, "args");
         arguments.insert(arguments.begin(), {row.at("command"), "-"});
         const Outcome outcome = runWarplens(arguments, row.at("input"));
         const std::string said = outcome.out + outcome.err;

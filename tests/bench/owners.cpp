@@ -11,7 +11,7 @@
 namespace warplens {
 namespace {
 
-struct Cost {
+struct OwnersCost {
     double milliseconds = 0;
     double bytes = 0;
     double cells = 0;
@@ -23,8 +23,8 @@ double heapBytes() {
 }
 
 /// From text to a figure with all owners: the median time of `runs`, and the heap that the figure holds.
-Cost costOf(const std::string& source, const Catalogue& catalogue, int runs) {
-    Cost cost;
+OwnersCost costOf(const std::string& source, const Catalogue& catalogue, int runs) {
+    OwnersCost cost;
     std::vector<double> times;
     for (int run = 0; run < runs; ++run) {
         const double before = heapBytes();
@@ -49,7 +49,7 @@ void reportOwners() {
                "tile", "cells", "ms", "ns/cell", "bytes/cell", "ns/cell vs first row");
     double firstPerCell = 0;
     for (int side = 128; side <= 4096; side *= 2) {
-        const Cost cost = costOf(tiledMma(side), catalogue, side <= 512 ? 101 : 7);
+        const OwnersCost cost = costOf(tiledMma(side), catalogue, side <= 512 ? 101 : 7);
         const double perCell = cost.milliseconds * 1e6 / cost.cells;
         firstPerCell = firstPerCell == 0 ? perCell : firstPerCell;
         fmt::print("{:>14} {:>10.0f} {:>10.2f} {:>9.1f} {:>11.1f} {:>22.2f}\n", fmt::format("{0}x{0}x32", side),

@@ -21,14 +21,14 @@ using Words = std::vector<std::string>;
 
 const std::string atom = "SM80_16x8x16_F32F16F16F32_TN";
 
-struct Usage {
+struct ResourceUsage {
     double cpuMs = 0; ///< User and system, with that of all children.
     double wallMs = 0;
     double peakMb = 0;
 };
 
 /// Nothing if the program is missing or fails. Its output goes to `output`.
-std::optional<Usage> run(Words command, const std::string& output = "/dev/null") {
+std::optional<ResourceUsage> run(Words command, const std::string& output = "/dev/null") {
     std::vector<char*> argv(command.size() + 1);
     std::ranges::transform(command, argv.begin(), [](std::string& word) { return word.data(); });
     posix_spawn_file_actions_t actions;
@@ -49,16 +49,17 @@ std::optional<Usage> run(Words command, const std::string& output = "/dev/null")
     if (status != 0) {
         return std::nullopt;
     }
-    return Usage{ms(used.ru_utime) + ms(used.ru_stime), wallMs, static_cast<double>(used.ru_maxrss) * 1024 / 1e6};
+    return ResourceUsage{ms(used.ru_utime) + ms(used.ru_stime), wallMs,
+                         static_cast<double>(used.ru_maxrss) * 1024 / 1e6};
 }
 
 /// The median times, and the highest peak.
-std::optional<Usage> repeated(const Words& command, int runs) {
+std::optional<ResourceUsage> repeated(const Words& command, int runs) {
     std::vector<double> cpu;
     std::vector<double> wall;
     double peak = 0;
     while (std::ssize(cpu) < runs) {
-        const std::optional<Usage> usage = run(command);
+        const std::optional<ResourceUsage> usage = run(command);
         if (!usage) {
             return std::nullopt;
         }
@@ -66,27 +67,28 @@ std::optional<Usage> repeated(const Words& command, int runs) {
         wall.push_back(usage->wallMs);
         peak = std::max(peak, usage->peakMb);
     }
-    return Usage{quantile(cpu), quantile(wall), peak};
+    return ResourceUsage{quantile(cpu), quantile(wall), peak};
 }
 
 /// Compiles and runs a program that prints `mma` with CuTe's print_svg.
-std::optional<Usage> printWithCute(Words compiler, const std::string& mma, const std::string& folder) {
+std::optional<ResourceUsage> printWithCute(Words compiler, const std::string& mma, const std::string& folder) {
     const std::string source = folder + (compiler[0].ends_with("nvcc") ? "/print.cu" : "/print.cpp");
     std::ofstream(source) << "#include <cute/tensor.hpp>\n#include <cute/util/print_svg.hpp>\nusing namespace cute;\n"
                           << "int main() { print_svg(" << mma << "); }\n";
     compiler.insert(compiler.end(),
                     {"-std=c++17", "-I" + qEnvironmentVariable("WARPLENS_CUTLASS_ROOT").toStdString() + "/include",
                      source, "-o", folder + "/print"});
-    const std::optional<Usage> compiling = run(compiler);
-    const std::optional<Usage> running = compiling ? run({folder + "/print"}, folder + "/cute.svg") : std::nullopt;
+    const std::optional<ResourceUsage> compiling = run(compiler);
+    const std::optional<ResourceUsage> running =
+        compiling ? run({folder + "/print"}, folder + "/cute.svg") : std::nullopt;
     if (!compiling || !running) {
         return std::nullopt;
     }
-    return Usage{compiling->cpuMs + running->cpuMs, compiling->wallMs + running->wallMs,
-                 std::max(compiling->peakMb, running->peakMb)};
+    return ResourceUsage{compiling->cpuMs + running->cpuMs, compiling->wallMs + running->wallMs,
+                         std::max(compiling->peakMb, running->peakMb)};
 }
 
-void printRow(std::string_view name, const std::optional<Usage>& usage, const std::string& remark) {
+void printRow(std::string_view name, const std::optional<ResourceUsage>& usage, const std::string& remark) {
     if (usage) {
         fmt::print("  {:<28} {:>8.0f} {:>8.0f} {:>8.0f}  {}\n", name, usage->cpuMs, usage->wallMs, usage->peakMb,
                    remark);
@@ -107,14 +109,14 @@ void reportPictures(const std::string& folder) {
     const std::string png = scratch.filePath("figure.png").toStdString();
     for (const bool isTiled : {false, true}) {
         printHeading(isTiled ? "Text to PNG, 128x128x32" : "Text to PNG, 16x8x16");
-        const std::optional<Usage> ours =
+        const std::optional<ResourceUsage> ours =
             repeated({folder + "/warplens", "export", isTiled ? tiledMma(128) : atom, "-o", png}, 21);
         const QSize size = QImageReader(QString::fromStdString(png)).size();
         printRow("warplens export", ours, fmt::format("{} x {} pixels", size.width(), size.height()));
         for (const auto& [name, compiler] :
              {std::pair("CuTe print_svg, nvcc", Words{cuda + "/bin/nvcc"}),
               {"CuTe print_svg, g++ alone", {"g++", "-I" + cuda + "/include", "-I" + cuda + "/include/cccl"}}}) {
-            const std::optional<Usage> cute = printWithCute(
+            const std::optional<ResourceUsage> cute = printWithCute(
                 compiler, isTiled ? tiledMma(128) : "MMA_Atom<" + atom + ">{}", scratch.path().toStdString());
             printRow(name, cute, cute && ours ? fmt::format("{:.0f} times the CPU", cute->cpuMs / ours->cpuMs) : "");
         }
@@ -142,12 +144,12 @@ void reportTraces(const std::string& folder) {
     double firstPerAccess = 0;
     for (const int side : {64, 128, 192}) {
         const std::string buffer = fmt::format("float[{0},{0}]", side);
-        const std::optional<Usage> usage = repeated(
+        const std::optional<ResourceUsage> usage = repeated(
             {folder + "/warplens", "trace", tiledMatmul(), "--grid", fmt::format("{0},{0}", side / 16), "--block",
              "16,16", "--arg", buffer, "--arg", buffer, "--arg", buffer, "--arg", std::to_string(side)},
             5);
         const double accesses = side * side * (2.25 * side + 1);
-        const double perAccess = usage.value_or(Usage()).cpuMs / accesses;
+        const double perAccess = usage.value_or(ResourceUsage()).cpuMs / accesses;
         firstPerAccess = firstPerAccess == 0 ? perAccess : firstPerAccess;
         printRow(fmt::format("{0}x{0}", side), usage,
                  fmt::format("{:.1f} million accesses, each {:.2f} of the first row's CPU", accesses / 1e6,

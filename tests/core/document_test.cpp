@@ -34,10 +34,10 @@ TEST_CASE("a document comes back whole from its file, a PNG and an SVG") {
     std::string resaved = "<?xml version='1.0'?>\n<svg>" + svgMetadataOf(document) + "</svg>";
     resaved = replaced(resaved, R"("format")", "&quot;format&quot;");
     CHECK(openText(toJson(document)).document == document);
-    CHECK(openText(toJson(document)).container == Container::Document);
+    CHECK(openText(toJson(document)).kind == FileKind::Document);
     CHECK(openPng(png).document == document);
     CHECK(openText(resaved).document == document);
-    CHECK(openText(resaved).container == Container::Picture);
+    CHECK(openText(resaved).kind == FileKind::Picture);
 }
 
 TEST_CASE("the document that format version 1 describes opens whole") {

@@ -23,7 +23,7 @@
 namespace warplens {
 namespace {
 
-using Offsets = std::vector<std::int64_t>;
+using OffsetList = std::vector<std::int64_t>;
 
 class Layouts {
 public:
@@ -68,23 +68,23 @@ private:
     std::mt19937 m_random{1};
 };
 
-Offsets offsetsOf(const Layout& layout) {
+OffsetList offsetsOf(const Layout& layout) {
     return FlatLayout(layout).offsets();
 }
 
-Offsets sorted(Offsets offsets) {
+OffsetList sorted(OffsetList offsets) {
     std::ranges::sort(offsets);
     return offsets;
 }
 
-Offsets upTo(std::int64_t count) {
-    Offsets numbers(count);
+OffsetList upTo(std::int64_t count) {
+    OffsetList numbers(count);
     std::iota(numbers.begin(), numbers.end(), 0);
     return numbers;
 }
 
 /// By the definition, and not by FlatLayout, which the law checks use.
-Offsets through(const Layout& layout, Offsets indices) {
+OffsetList through(const Layout& layout, OffsetList indices) {
     for (std::int64_t& index : indices) {
         index = valueAt(layout, tilerOf(Integer::fixed(index))).leaf().value();
     }
@@ -112,11 +112,11 @@ TEST_CASE("law: coalesce and flatten keep every offset, and filter keeps the set
     forManyLayouts([](Layouts& layouts) {
         const Layout layout = layouts.any();
         CAPTURE(toString(layout));
-        const Offsets offsets = through(layout, upTo(size(layout).value()));
+        const OffsetList offsets = through(layout, upTo(size(layout).value()));
         CHECK(offsetsOf(coalesce(layout)) == offsets);
         CHECK(depth(coalesce(layout).shape()) <= 1);
         CHECK(offsetsOf(layout.rearranged(flatten<Integer>)) == offsets);
-        const Offsets filtered = offsetsOf(filter(layout));
+        const OffsetList filtered = offsetsOf(filter(layout));
         CHECK(std::set(filtered.begin(), filtered.end()) == std::set(offsets.begin(), offsets.end()));
         CHECK(cosize(layout).value() == std::ranges::max(offsets) + 1);
     });
@@ -141,7 +141,7 @@ TEST_CASE("law: a layout and its complement name each offset once, and the compl
         const std::int64_t target = layouts.pick({1, 24, 100, 512});
         CAPTURE(toString(layout), target);
         const Layout rest = complement(layout, Integer::fixed(target));
-        const Offsets all = sorted(offsetsOf(concatenate({layout, rest})));
+        const OffsetList all = sorted(offsetsOf(concatenate({layout, rest})));
         CHECK(all == upTo(std::ssize(all)));
         CHECK(std::ssize(all) >= target);
         CHECK(std::ranges::is_sorted(offsetsOf(rest)));
@@ -167,7 +167,7 @@ TEST_CASE("law: a common vector is contiguous in both layouts") {
         const Layout a = layouts.injective(false, {2, 4});
         const Layout b = layouts.injective(true, {2, 4});
         CAPTURE(toString(a), toString(b));
-        const Offsets places = offsetsOf(maxCommonLayout(a, b));
+        const OffsetList places = offsetsOf(maxCommonLayout(a, b));
         CHECK(through(a, places) == upTo(std::ssize(places)));
         CHECK(through(b, places) == upTo(std::ssize(places)));
     });
@@ -182,7 +182,7 @@ TEST_CASE("law: every divide reorders the elements, with the tiler's first") {
         CHECK(offsetsOf(divide(a, tilerOf(b))[0]) == through(a, offsetsOf(b)));
         for (const Tiler& tiler : {tilerOf(b), Tiler::of(tilerOf(Integer::fixed(2)), tilerOf(b))}) {
             for (const Grouping grouping : {Grouping::Logical, Grouping::Zipped, Grouping::Tiled, Grouping::Flat}) {
-                const Offsets result = offsetsOf(divide(a, tiler, grouping));
+                const OffsetList result = offsetsOf(divide(a, tiler, grouping));
                 CHECK(sorted(result) == sorted(offsetsOf(a)));
                 const Derivation derivation{Derivation::Kind::Divide, "", {{}, {a}}, tiler, grouping};
                 CHECK(std::ranges::equal(offsetsOf(inputsOf(derivation).front().indexOf), result, {}, FlatLayout(a)));
@@ -201,7 +201,7 @@ TEST_CASE("law: every product of a compact block is the block, shifted by its si
             const auto inputs = inputsOf({Derivation::Kind::Product, "", {{}, {block}}, tilerOf(pattern), grouping});
             const FlatLayout inBlock(block);
             const FlatLayout inPattern(pattern);
-            Offsets expected = offsetsOf(inputs[0].indexOf);
+            OffsetList expected = offsetsOf(inputs[0].indexOf);
             std::ranges::transform(
                 expected, offsetsOf(inputs[1].indexOf), expected.begin(),
                 [&](std::int64_t i, std::int64_t j) { return inBlock(i) + inBlock.size() * inPattern(j); });
@@ -249,8 +249,8 @@ TEST_CASE("law: a swizzle undoes itself, and a slice plus its offset is the swiz
         };
         CAPTURE(toString(composed), fixedMode, fixedAt);
         const auto [sliced, offset] = sliceAndOffset(composed, coord(underscore()));
-        Offsets whole;
-        Offsets parts;
+        OffsetList whole;
+        OffsetList parts;
         for (const std::int64_t i : upTo(size(sliced.layout).value())) {
             const Tiler index = tilerOf(Integer::dynamic(i));
             whole.push_back(valueAt(composed, coord(index)).leaf().value());

@@ -13,7 +13,7 @@
 namespace warplens {
 namespace {
 
-std::string printed(const std::string& source, const EvaluationOptions& options = {}) {
+std::string printedOrError(const std::string& source, const EvaluationOptions& options = {}) {
     try {
         return toString(evaluate(source, catalogue(), options).subject);
     } catch (const InputError& error) {
@@ -33,7 +33,7 @@ void checkRow(const Row& row) {
     if (row.contains("dialect") && row.at("dialect") == "python" && !row.contains("id")) {
         options.dialect = Dialect::Python;
     }
-    const std::string answer = printed(input, options);
+    const std::string answer = printedOrError(input, options);
     CAPTURE(answer);
     if (row.contains("error")) {
         CHECK_CONTAINS(answer, "error: ");
@@ -59,7 +59,7 @@ TEST_CASE("the algebra gives CuTe's answers, and warns exactly where they break 
         CHECK(warnsOf(evaluation.warnings, "breaks the law") == row.contains("lawless"));
         for (int i = 0; row.contains("samples/" + std::to_string(i) + "/0"); ++i) {
             const std::string sample = "samples/" + std::to_string(i);
-            CHECK(printed(row.at("input") + "(" + row.at(sample + "/0") + ")") == "_" + row.at(sample + "/1"));
+            CHECK(printedOrError(row.at("input") + "(" + row.at(sample + "/0") + ")") == "_" + row.at(sample + "/1"));
         }
     }
 }
@@ -81,7 +81,7 @@ TEST_CASE("C++ and Python mean what g++ and python3 make of them, or are refused
 TEST_CASE("a copy is refused exactly where CuTe does not compile it") {
     for (const Row& row : rowsOf("copies.jsonl")) {
         CAPTURE(row.at("input"));
-        CHECK_CONTAINS(printed(row.at("input")),
+        CHECK_CONTAINS(printedOrError(row.at("input")),
                        row.contains("error") ? "CuTe does not compile this copy" : row.at("expect"));
     }
 }
@@ -157,7 +157,7 @@ TEST_CASE("tiled MMAs and copies evaluate as in CuTe, and their pictures follow 
             CAPTURE(grid.name);
             const std::string key = "operands/" + grid.name + "/";
             const std::string member = ".get_layout" + grid.name + "_TV()";
-            CHECK(printed(input + member) == row.at(key + "tv"));
+            CHECK(printedOrError(input + member) == row.at(key + "tv"));
             CHECK(grid.extent == Extent{std::stoll(row.at(key + "shape/0")), std::stoll(row.at(key + "shape/1"))});
             const Ownership* const ownership = grid.ownership();
             CHECK((ownership == nullptr) ==

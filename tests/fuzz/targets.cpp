@@ -68,7 +68,7 @@ bool readSource(std::string_view bytes) {
 bool readDocument(std::string_view bytes) {
     const Opened opened = isPng(bytes) ? openPng(bytes) : openText(textOf(bytes));
     const Document& document = opened.document;
-    if (opened.container == Container::Source) {
+    if (opened.kind == FileKind::Source) {
         return false;
     }
     const std::string saved = toJson(document);

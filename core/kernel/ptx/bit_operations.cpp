@@ -6,14 +6,14 @@
 namespace warplens::ptx {
 namespace {
 
-constexpr Bits word = 0xFFFFFFFF;
+constexpr Bits wordMask = 0xFFFFFFFF;
 
 Bits bitAt(Bits value, Bits place) {
     return value >> place & 1;
 }
 
 Bits permuted(const Inputs& in) {
-    const Bits bytes = (in[0] & word) | in[1] << 32;
+    const Bits bytes = (in[0] & wordMask) | in[1] << 32;
     Bits result = 0;
     for (int i = 0; i < 4; ++i) {
         const Bits selector = in[2] >> 4 * i;
@@ -56,7 +56,7 @@ Bits inserted(const Inputs& in) {
 Bits nthSet(const Inputs& in) {
     const auto offset = static_cast<std::int32_t>(in[2]);
     std::int64_t left = std::max<std::int64_t>(1, std::abs(std::int64_t{offset}));
-    for (Bits at = in[1] & word; at < 32; at += offset > 0 ? 1 : ~Bits{0}) {
+    for (Bits at = in[1] & wordMask; at < 32; at += offset > 0 ? 1 : ~Bits{0}) {
         if (bitAt(in[0], at) != 0 && --left == 0) {
             return at;
         }
@@ -64,27 +64,27 @@ Bits nthSet(const Inputs& in) {
             break;
         }
     }
-    return word;
+    return wordMask;
 }
 
 Scalar shift(const Opcode& opcode, Type type) {
     if (opcode.name() == "shl") {
-        return [](const Inputs& in) { return (in[1] & word) < 64 ? in[0] << (in[1] & word) : 0; };
+        return [](const Inputs& in) { return (in[1] & wordMask) < 64 ? in[0] << (in[1] & wordMask) : 0; };
     }
     if (opcode.name() == "shf") {
         return [isLeft = opcode.has("l"), wraps = opcode.has("wrap")](const Inputs& in) {
-            const Bits both = (in[0] & word) | in[1] << 32;
-            const Bits by = wraps ? in[2] & 31 : std::min<Bits>(in[2] & word, 32);
+            const Bits both = (in[0] & wordMask) | in[1] << 32;
+            const Bits by = wraps ? in[2] & 31 : std::min<Bits>(in[2] & wordMask, 32);
             return isLeft ? both << by >> 32 : both >> by;
         };
     }
     if (type.isSigned()) {
         return [=](const Inputs& in) {
             return static_cast<Bits>(static_cast<std::int64_t>(type.extended(in[0])) >>
-                                     std::min<Bits>(in[1] & word, 63));
+                                     std::min<Bits>(in[1] & wordMask, 63));
         };
     }
-    return [=](const Inputs& in) { return (in[1] & word) < 64 ? type.extended(in[0]) >> (in[1] & word) : 0; };
+    return [=](const Inputs& in) { return (in[1] & wordMask) < 64 ? type.extended(in[0]) >> (in[1] & wordMask) : 0; };
 }
 
 Scalar count(const Opcode& opcode, Type type) {

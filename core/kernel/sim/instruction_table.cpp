@@ -46,7 +46,7 @@ struct Row {
 };
 
 // The first row that matches counts.
-constexpr auto rows = std::to_array<Row>({
+constexpr auto instructionRows = std::to_array<Row>({
     // Integers
     {"{add,sub,neg}.{INT}", arithmetic, Rule::Carries},
     {"{add,sub}.sat.s32", arithmetic},
@@ -160,8 +160,8 @@ constexpr auto rows = std::to_array<Row>({
 const std::vector<ptx::OpcodePattern>& patterns() {
     static const std::vector<ptx::OpcodePattern> all = [] {
         std::vector<ptx::OpcodePattern> parsed;
-        parsed.reserve(rows.size());
-        for (const Row& row : rows) {
+        parsed.reserve(instructionRows.size());
+        for (const Row& row : instructionRows) {
             parsed.emplace_back(row.pattern);
         }
         return parsed;
@@ -194,10 +194,10 @@ Operation decode(const ptx::Instruction& instruction, const Catalogue& catalogue
         return std::tuple(!match.hasName, match.unknown.size(), match.missing);
     };
     ptx::OpcodePattern::Match nearest;
-    for (std::size_t i = 0; i < rows.size(); ++i) {
+    for (std::size_t i = 0; i < instructionRows.size(); ++i) {
         ptx::OpcodePattern::Match found = patterns()[i].match(opcode);
         if (found.isExact()) {
-            return rows[i].decode({instruction, opcode, catalogue, rows[i].rule});
+            return instructionRows[i].decode({instruction, opcode, catalogue, instructionRows[i].rule});
         }
         if (distanceOf(found) < distanceOf(nearest)) {
             nearest = std::move(found);

@@ -16,10 +16,10 @@ constexpr std::int64_t frameAlignment = 16;
 /// The compiler takes the address of a local variable as `add.u64 d, %SP, offset`.
 std::optional<std::int64_t> offsetFromStackPointer(const ptx::Function& function, const ptx::Instruction& instruction,
                                                    const DataFlow& flow) {
-    using Kind = ptx::Term::Kind;
     const bool takesAddress = function.stackPointer != 0 && instruction.opcode == "add.u64" &&
-                              flow.sources.size() == 2 && flow.sources[0].kind == Kind::Register &&
-                              flow.sources[0].index == function.stackPointer && flow.sources[1].kind == Kind::Integer;
+                              flow.sources.size() == 2 && flow.sources[0].kind == ptx::Term::Kind::Register &&
+                              flow.sources[0].index == function.stackPointer &&
+                              flow.sources[1].kind == ptx::Term::Kind::Integer;
     return takesAddress ? std::optional(static_cast<std::int64_t>(flow.sources[1].value)) : std::nullopt;
 }
 

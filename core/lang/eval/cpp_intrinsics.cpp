@@ -105,7 +105,7 @@ Term conditionalReturn(Use& use) {
     return use[use.arguments.size() - (isTrue(condition) ? 2 : 1)];
 }
 
-constexpr auto intrinsics = std::to_array<Intrinsic>({
+constexpr auto cppIntrinsicTable = std::to_array<Intrinsic>({
     {"decltype CUTE_STATIC_V move forward", 0, 1,
      [](Use& use) {
          return use.name == "CUTE_STATIC_V" ? converted(use[0], *findElementType("s64")).with(NumberType::Unspecified)
@@ -155,7 +155,7 @@ constexpr auto intrinsics = std::to_array<Intrinsic>({
 } // namespace
 
 std::span<const Intrinsic> cppIntrinsics() {
-    return intrinsics;
+    return cppIntrinsicTable;
 }
 
 } // namespace warplens

@@ -30,7 +30,7 @@ Term layoutOf(const Node& node, const std::vector<Term>& parts) {
     });
 }
 
-Term realOf(const Node& node) {
+Term realLiteral(const Node& node) {
     double real = 0;
     std::from_chars(node.text.data(), node.text.data() + node.text.size(), real);
     const bool isFloat = node.text.ends_with('f') || node.text.ends_with('F');
@@ -280,7 +280,7 @@ Term Interpreter::dispatch(const Node& node, Place place) {
     case NodeKind::Number:
         return Term(node.number).with(node.numberType);
     case NodeKind::Real:
-        return realOf(node);
+        return realLiteral(node);
     case NodeKind::String:
         return node.children.empty() && node.text.find_first_of("\\{") == std::string::npos
                    ? Term::ofText(node.text)

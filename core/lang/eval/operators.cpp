@@ -18,10 +18,6 @@ bool isNumber(const Term& term) {
     return term.integer() != nullptr || term.real() != nullptr;
 }
 
-double realOf(const Term& term) {
-    return term.real() != nullptr ? *term.real() : static_cast<double>(asInteger(asValue(term)).value());
-}
-
 Term ofReals(Operator op, double left, double right, Language language) {
     if (isComparison(op)) {
         return truth(compare(op, left, right), language);
@@ -226,6 +222,10 @@ Term sliced(const Term& items, std::span<const Term> bounds) {
         part.push_back(all[static_cast<std::size_t>(at)]);
     }
     return Term::ofItems(std::move(part), kindOfItems(items));
+}
+
+double realOf(const Term& term) {
+    return term.real() != nullptr ? *term.real() : static_cast<double>(asInteger(asValue(term)).value());
 }
 
 } // namespace warplens

@@ -11,6 +11,9 @@ namespace warplens {
 [[nodiscard]] Term operate(Operator op, const Term& left, const Term& right, Language language);
 [[nodiscard]] Term operate(Operator op, const Term& operand, Language language);
 
+/// An integer or a floating-point number, as the latter.
+[[nodiscard]] double realOf(const Term& term);
+
 /// A truth, which is static in Python as every integer is.
 [[nodiscard]] Term truth(bool isSo, Language language);
 

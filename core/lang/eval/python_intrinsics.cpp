@@ -20,10 +20,6 @@ std::int64_t numberOf(const Term& term) {
     return asInteger(asValue(term)).value();
 }
 
-double realOf(const Term& term) {
-    return term.real() != nullptr ? *term.real() : static_cast<double>(numberOf(term));
-}
-
 Term whole(const Term& term, double (*round)(double)) {
     return term.real() != nullptr ? Integer::fixed(truncated(round(*term.real()))) : asInteger(asValue(term));
 }
@@ -151,7 +147,7 @@ Term sharedCapacity(Use& use) {
     throw InputError("the shared memory of " + toString(use[0]) + " is not known");
 }
 
-constexpr auto intrinsics = std::to_array<Intrinsic>({
+constexpr auto pythonIntrinsicTable = std::to_array<Intrinsic>({
     {"const_expr assume make_warp_uniform", 0, 1, [](Use& use) { return use[0]; }, true},
     {"int trunc", 0, 1, [](Use& use) { return whole(use[0], std::trunc); }},
     {"floor", 0, 1, [](Use& use) { return whole(use[0], std::floor); }},
@@ -200,7 +196,7 @@ constexpr auto intrinsics = std::to_array<Intrinsic>({
 } // namespace
 
 std::span<const Intrinsic> pythonIntrinsics() {
-    return intrinsics;
+    return pythonIntrinsicTable;
 }
 
 } // namespace warplens

@@ -13,8 +13,6 @@
 namespace warplens {
 namespace {
 
-using Kind = Derivation::Kind;
-
 void warnOfBreach(Call& call, const std::optional<std::string>& breach) {
     if (breach) {
         call.warn(
@@ -22,7 +20,8 @@ void warnOfBreach(Call& call, const std::optional<std::string>& breach) {
     }
 }
 
-Value derived(const Call& call, Layout result, Kind kind, Tiler second, Grouping grouping = Grouping::Logical) {
+Value derived(const Call& call, Layout result, Derivation::Kind kind, Tiler second,
+              Grouping grouping = Grouping::Logical) {
     Derivation derivation{kind, std::string(call.name), call.tensor(0), std::move(second), grouping};
     Reasons reasons = reasonsFor(derivation);
     return withLayout(call[0], std::move(result)).from({std::move(derivation), std::move(reasons)});
@@ -46,7 +45,7 @@ Value compose(Call& call) {
     const Tiler tiler = asTiler(call.restFrom(1));
     Layout result = composition(call.inner(0), tiler);
     warnOfBreach(call, compositionBreach(call.inner(0), tiler));
-    return derived(call, std::move(result), Kind::Composition, tiler);
+    return derived(call, std::move(result), Derivation::Kind::Composition, tiler);
 }
 
 template <Grouping grouping>
@@ -54,13 +53,13 @@ Value divided(Call& call) {
     const Tiler tiler = asTiler(call.restFrom(1));
     Layout result = divide(call.inner(0), tiler, grouping);
     warnOfBreach(call, divideBreach(call.inner(0), tiler));
-    return derived(call, std::move(result), Kind::Divide, tiler, grouping);
+    return derived(call, std::move(result), Derivation::Kind::Divide, tiler, grouping);
 }
 
 Value multipliedBy(Call& call, const Tiler& tiler, Grouping grouping) {
     Layout result = product(call.inner(0), tiler, grouping);
     warnOfBreach(call, productBreach(call.inner(0), tiler));
-    return derived(call, std::move(result), Kind::Product, tiler, grouping);
+    return derived(call, std::move(result), Derivation::Kind::Product, tiler, grouping);
 }
 
 template <Grouping grouping>
@@ -122,7 +121,7 @@ Value commonVector(Call& call) {
     return size(areAlike ? maxCommonLayout(call.inner(0), call.inner(1)) : commonLayout(call));
 }
 
-constexpr auto functions = std::to_array<Function>({
+constexpr auto algebraTable = std::to_array<Function>({
     {"coalesce", "layout, [profile]",
      [](Call& call) {
          if (const auto* shape = call[0].get<IntTuple>()) {
@@ -170,7 +169,7 @@ constexpr auto functions = std::to_array<Function>({
 } // namespace
 
 std::span<const Function> algebraFunctions() {
-    return functions;
+    return algebraTable;
 }
 
 } // namespace warplens

@@ -15,20 +15,20 @@ const TiledCopy& copyOf(const Call& call) {
     return call.read(0, asTiledCopy);
 }
 
-const CopyAtom& atomOf(const Call& call) {
+const CopyAtom& copyAtomIn(const Call& call) {
     const auto* const atom = call[0].get<CopyAtom>();
     return atom != nullptr ? *atom : copyOf(call).atom;
 }
 
 const CopyLayouts& inBits(const Call& call) {
-    const std::optional<CopyInstruction>& instruction = atomOf(call).instruction;
+    const std::optional<CopyInstruction>& instruction = copyAtomIn(call).instruction;
     if (!instruction) {
         throw InputError("a printed Copy_Atom names no instruction, so it has no layouts in bits");
     }
     return instruction->inBits;
 }
 
-Value retyped(Call& call) {
+Value retypedCopy(Call& call) {
     const auto& atom = call.as<CopyAtom>(0);
     if (!atom.instruction) {
         throw InputError("a printed Copy_Atom names no instruction, so it cannot be given another type");
@@ -78,7 +78,7 @@ Value explained(const Call& call, const Tensor& result, Reasons reasons) {
 }
 
 template <Side side>
-Value partitioned(Call& call) {
+Value partitionedForCopy(Call& call) {
     const auto& thread = call.as<ThreadCopy>(0);
     const Tensor part = partition(thread, side, withElementBits(call.tensor(1), thread.copy.atom.valueBits));
     return explained(call, part, reasonsForPartition(thread.copy, call.inner(1).shape(), part.layout.layout.shape()));
@@ -90,21 +90,21 @@ Value retiled(Call& call) {
 }
 
 template <Side side>
-Value threadFragments(Call& call) {
+Value copyThreadFragments(Call& call) {
     return withLayout(call[1], threadsAndFragments(copyOf(call), side, call.inner(1)));
 }
 
-constexpr auto functions = std::to_array<Function>({
-    {"Copy_Atom", "operation, type", retyped},
+constexpr auto copyTable = std::to_array<Function>({
+    {"Copy_Atom", "operation, type", retypedCopy},
     {"Copy_Traits", "operation", [](Call& call) -> Value { return call.as<CopyAtom>(0); }},
-    {"ValLayoutSrc AtomLayoutSrc", "atom", [](Call& call) -> Value { return atomOf(call).layouts.source; }},
-    {"ValLayoutDst AtomLayoutDst", "atom", [](Call& call) -> Value { return atomOf(call).layouts.destination; }},
-    {"ValLayoutRef AtomLayoutRef", "atom", [](Call& call) -> Value { return atomOf(call).layouts.reference; }},
+    {"ValLayoutSrc AtomLayoutSrc", "atom", [](Call& call) -> Value { return copyAtomIn(call).layouts.source; }},
+    {"ValLayoutDst AtomLayoutDst", "atom", [](Call& call) -> Value { return copyAtomIn(call).layouts.destination; }},
+    {"ValLayoutRef AtomLayoutRef", "atom", [](Call& call) -> Value { return copyAtomIn(call).layouts.reference; }},
     {"SrcLayout BitLayoutSrc", "atom", [](Call& call) -> Value { return inBits(call).source; }},
     {"DstLayout BitLayoutDst", "atom", [](Call& call) -> Value { return inBits(call).destination; }},
     {"RefLayout BitLayoutRef", "atom", [](Call& call) -> Value { return inBits(call).reference; }},
-    {"NumValSrc AtomNumVal", "atom", [](Call& call) -> Value { return size(atomOf(call).layouts.source[1]); }},
-    {"NumValDst", "atom", [](Call& call) -> Value { return size(atomOf(call).layouts.destination[1]); }},
+    {"NumValSrc AtomNumVal", "atom", [](Call& call) -> Value { return size(copyAtomIn(call).layouts.source[1]); }},
+    {"NumValDst", "atom", [](Call& call) -> Value { return size(copyAtomIn(call).layouts.destination[1]); }},
     {"TiledNumThr", "copy", [](Call& call) -> Value { return size(copyOf(call).tv[0]); }},
     {"TiledNumVal", "copy", [](Call& call) -> Value { return size(copyOf(call).tv[1]); }},
     {"make_tiled_copy", "atom, threads, [values]", ofBlocks},
@@ -121,18 +121,18 @@ constexpr auto functions = std::to_array<Function>({
     {"TiledLayout_TV", "copy", [](Call& call) -> Value { return copyOf(call).tv; }},
     {"get_layoutS_TV", "copy", [](Call& call) -> Value { return threadValueLayout(copyOf(call), Side::Source); }},
     {"get_layoutD_TV", "copy", [](Call& call) -> Value { return threadValueLayout(copyOf(call), Side::Destination); }},
-    {"tidfrg_S", "copy, layout", threadFragments<Side::Source>},
-    {"tidfrg_D", "copy, layout", threadFragments<Side::Destination>},
+    {"tidfrg_S", "copy, layout", copyThreadFragments<Side::Source>},
+    {"tidfrg_D", "copy, layout", copyThreadFragments<Side::Destination>},
     {"get_slice get_thread_slice", "tiled, thread", threadSlice},
-    {"partition_S", "slice, tensor", partitioned<Side::Source>},
-    {"partition_D", "slice, tensor", partitioned<Side::Destination>},
+    {"partition_S", "slice, tensor", partitionedForCopy<Side::Source>},
+    {"partition_D", "slice, tensor", partitionedForCopy<Side::Destination>},
     {"retile retile_S retile_D", "copy, fragment", retiled},
 });
 
 } // namespace
 
 std::span<const Function> copyFunctions() {
-    return functions;
+    return copyTable;
 }
 
 } // namespace warplens

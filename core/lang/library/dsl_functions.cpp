@@ -62,7 +62,7 @@ Value groupModes(Call& call) {
     return call.forward("group", {call[0]}, {Integer::fixed(first), Integer::fixed(last)});
 }
 
-Value makeLayout(Call& call) {
+Value dslMakeLayout(Call& call) {
     const auto* const layouts = call[0].get<Tiler>();
     if (layouts == nullptr || layouts->isLeaf()) {
         return same(call);
@@ -72,22 +72,22 @@ Value makeLayout(Call& call) {
     return call.forward("make_layout", std::move(modes));
 }
 
-Value makeSwizzle(Call& call) {
+Value dslMakeSwizzle(Call& call) {
     return call.integer(0).value() == 0 ? Value(Swizzle(0, 4, 3)) : same(call);
 }
 
-Value extended(Call& call, std::string_view function, const Value& mode, std::size_t rankAt) {
+Value dslExtended(Call& call, std::string_view function, const Value& mode, std::size_t rankAt) {
     return call.forward(function, {call[0], mode},
                         call.isGiven(rankAt) ? std::vector{call[rankAt]} : std::vector<Value>());
 }
 
 Value withMode(Call& call) {
-    return extended(call, call.name, call[1], 2);
+    return dslExtended(call, call.name, call[1], 2);
 }
 
 Value withOnes(Call& call) {
-    return extended(call, call.name.substr(0, call.name.find('_')),
-                    hasLayout(call[0]) ? Value(unitLayout()) : Integer::fixed(1), 1);
+    return dslExtended(call, call.name.substr(0, call.name.find('_')),
+                       hasLayout(call[0]) ? Value(unitLayout()) : Integer::fixed(1), 1);
 }
 
 Value slicedBy(Call& call) {
@@ -112,7 +112,7 @@ Value registers(Call& call) {
 }
 
 /// The strides keep their order. Only a bare layout is made a fragment, with its first mode compact.
-Value registersLike(Call& call) {
+Value dslRegistersLike(Call& call) {
     const auto* const tensor = call[0].get<Tensor>();
     const std::vector<Value> type = call.isGiven(1) ? std::vector{call[1]} : std::vector<Value>();
     if (tensor == nullptr && call.name == "make_fragment_like") {
@@ -223,9 +223,9 @@ Value as(Call& call) {
     return call.forward(name.letters.data(), call.arguments);
 }
 
-constexpr auto functions = std::to_array<Function>({
-    {"make_layout", "shape, [stride]", makeLayout},
-    {"make_swizzle", "b, m, s", makeSwizzle},
+constexpr auto dslTable = std::to_array<Function>({
+    {"make_layout", "shape, [stride]", dslMakeLayout},
+    {"make_swizzle", "b, m, s", dslMakeSwizzle},
     {"make_composed_layout", "inner, offset, outer", same},
     {"size cosize rank depth shape get", "a|input, [mode]", atMode},
     {"select", "input, mode", insideSwizzle<atMode>},
@@ -258,7 +258,7 @@ constexpr auto functions = std::to_array<Function>({
 
     {"make_tensor", "iterator, layout", [](Call& call) { return tensorAt(call, call.as<Iterator>(0), 1); }},
     {"make_rmem_tensor make_fragment", "layout_or_shape, dtype", registers},
-    {"make_rmem_tensor_like make_fragment_like", "src, [dtype]", registersLike},
+    {"make_rmem_tensor_like make_fragment_like", "src, [dtype]", dslRegistersLike},
     {"recast_tensor", "src, dtype", recastTensor},
     {"recast_ptr", "ptr, [swizzle_], [dtype]",
      [](Call& call) -> Value { return recastPointer(call, call.as<Iterator>(0), 1, 2); }},
@@ -303,7 +303,7 @@ constexpr auto functions = std::to_array<Function>({
 } // namespace
 
 std::span<const Function> dslFunctions() {
-    return functions;
+    return dslTable;
 }
 
 } // namespace warplens

@@ -243,7 +243,7 @@ bool takesTwoTypes(const Call& call) {
     return call[1].get<ElementType>() != nullptr;
 }
 
-constexpr auto functions = std::to_array<Function>({
+constexpr auto dslOperationTable = std::to_array<Function>({
     {"MmaF16BF16Op MmaFP8Op", "ab_dtype, acc_dtype, shape_mnk", warpMma},
     {"MmaF16BF16Op", "ab_dtype, acc_dtype, instruction_shape, a_src, a_major_mode, b_major_mode", warpgroupMma},
     {"MmaF8Op MmaI8Op", "a_dtype, b_dtype, acc_dtype, instruction_shape, a_src, a_major_mode, b_major_mode",
@@ -292,7 +292,7 @@ constexpr auto functions = std::to_array<Function>({
 } // namespace
 
 std::span<const Function> dslOperations() {
-    return functions;
+    return dslOperationTable;
 }
 
 } // namespace warplens

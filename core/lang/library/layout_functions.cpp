@@ -112,7 +112,7 @@ IntTuple filledIn(const IntTuple& type, const IntTuple& given) {
     });
 }
 
-constexpr auto functions = std::to_array<Function>({
+constexpr auto layoutTable = std::to_array<Function>({
     {"make_layout Layout", "shape, more...", makeLayout},
     {"make_ordered_layout", "shape, order", [](Call& call) -> Value { return orderedLayout(call.tuple(0), call[1]); }},
     {"make_identity_layout", "shape", [](Call& call) -> Value { return identityLayout(call.tuple(0)); }},
@@ -234,7 +234,7 @@ Value subscript(Call& call) {
 }
 
 std::span<const Function> layoutFunctions() {
-    return functions;
+    return layoutTable;
 }
 
 } // namespace warplens

@@ -18,7 +18,7 @@ const TiledMma& mmaOf(const Call& call) {
     return call.read(0, asTiledMma);
 }
 
-const MmaAtom& atomOf(const Call& call) {
+const MmaAtom& mmaAtomIn(const Call& call) {
     const auto* const atom = call[0].get<MmaAtom>();
     return atom != nullptr ? *atom : mmaOf(call).atom;
 }
@@ -70,7 +70,7 @@ Value threadValue(Call& call) {
 }
 
 template <Operand operand>
-Value partitioned(Call& call) {
+Value partitionedForMma(Call& call) {
     const auto& thread = call.as<ThreadMma>(0);
     const std::optional<MmaInstruction>& instruction = thread.mma.atom.instruction;
     const Tensor part =
@@ -88,7 +88,7 @@ Value shapeOfPartition(Call& call) {
 
 Value fragmentFor(const Call& call, Operand operand, const Value& part) {
     const Tensor tensor = hasLayout(part) ? asTensor(part) : Tensor{{}, {Layout(part.as<IntTuple>())}};
-    return Value(makeFragment(atomOf(call), operand, tensor)).from({.reasons = part.origin().reasons});
+    return Value(makeFragment(mmaAtomIn(call), operand, tensor)).from({.reasons = part.origin().reasons});
 }
 
 template <Operand operand>
@@ -99,35 +99,35 @@ Value fragment(Call& call) {
 template <Operand operand>
 Value partitionedFragment(Call& call) {
     return fragmentFor(call, operand,
-                       hasLayout(call[1]) ? partitioned<operand>(call) : shapeOfPartition<operand>(call));
+                       hasLayout(call[1]) ? partitionedForMma<operand>(call) : shapeOfPartition<operand>(call));
 }
 
 template <Operand operand>
-Value threadFragments(Call& call) {
+Value mmaThreadFragments(Call& call) {
     return withLayout(call[1], threadsAndFragments(mmaOf(call), operand, call.inner(1)));
 }
 
 template <Operand operand>
 Value atomLayout(Call& call) {
-    return atomOf(call).layouts.tv[operand];
+    return mmaAtomIn(call).layouts.tv[operand];
 }
 
 template <Operand operand>
-Value valueType(Call& call) {
-    const std::optional<MmaInstruction>& instruction = atomOf(call).instruction;
+Value operandValueType(Call& call) {
+    const std::optional<MmaInstruction>& instruction = mmaAtomIn(call).instruction;
     if (!instruction) {
         throw InputError("this atom is known only by its layouts, and not by its types");
     }
     return findElementType(instruction->types[operand].name).value_or(instruction->types[operand]);
 }
 
-constexpr auto functions = std::to_array<Function>({
+constexpr auto mmaTable = std::to_array<Function>({
     {"make_tiled_mma TiledMMA", "atom, [atoms], [permutation]", make},
     {"MMA_Atom MMA_Traits Atom op", "atom",
-     [](Call& call) -> Value { return call[0].get<TiledMma>() != nullptr ? atomOf(call) : call.as<MmaAtom>(0); }},
-    {"ValTypeA", "atom", valueType<Operand::A>},
-    {"ValTypeB", "atom", valueType<Operand::B>},
-    {"ValTypeC ValTypeD", "atom", valueType<Operand::C>},
+     [](Call& call) -> Value { return call[0].get<TiledMma>() != nullptr ? mmaAtomIn(call) : call.as<MmaAtom>(0); }},
+    {"ValTypeA", "atom", operandValueType<Operand::A>},
+    {"ValTypeB", "atom", operandValueType<Operand::B>},
+    {"ValTypeC ValTypeD", "atom", operandValueType<Operand::C>},
     {"LayoutA_TV AtomLayoutA_TV ALayout", "atom", atomLayout<Operand::A>},
     {"LayoutB_TV AtomLayoutB_TV BLayout", "atom", atomLayout<Operand::B>},
     {"LayoutC_TV AtomLayoutC_TV CLayout", "atom", atomLayout<Operand::C>},
@@ -139,14 +139,14 @@ constexpr auto functions = std::to_array<Function>({
      }},
     {"Shape_MNK AtomShape_MNK", "atom",
      [](Call& call) -> Value {
-         const auto [m, n, k] = atomOf(call).layouts.shape.items;
+         const auto [m, n, k] = mmaAtomIn(call).layouts.shape.items;
          return IntTuple::of(Integer::fixed(m), Integer::fixed(n), Integer::fixed(k));
      }},
     {"ThrID AtomThrID", "atom",
      [](Call& call) -> Value {
          const auto* const tiled = call[0].get<TiledCopy>();
          const auto* const copy = tiled != nullptr ? &tiled->atom : call[0].get<CopyAtom>();
-         return copy != nullptr ? copy->layouts.threadIds : atomOf(call).layouts.threadIds;
+         return copy != nullptr ? copy->layouts.threadIds : mmaAtomIn(call).layouts.threadIds;
      }},
     {"get_thr_layout_vmnk thr_layout_vmnk ThrLayoutVMNK", "mma",
      [](Call& call) -> Value { return mmaOf(call).threads; }},
@@ -160,12 +160,12 @@ constexpr auto functions = std::to_array<Function>({
     {"get_layoutA_TV", "mma", threadValue<Operand::A>},
     {"get_layoutB_TV", "mma", threadValue<Operand::B>},
     {"get_layoutC_TV", "mma", threadValue<Operand::C>},
-    {"thrfrg_A", "mma, layout", threadFragments<Operand::A>},
-    {"thrfrg_B", "mma, layout", threadFragments<Operand::B>},
-    {"thrfrg_C", "mma, layout", threadFragments<Operand::C>},
-    {"partition_A", "slice, tensor", partitioned<Operand::A>},
-    {"partition_B", "slice, tensor", partitioned<Operand::B>},
-    {"partition_C", "slice, tensor", partitioned<Operand::C>},
+    {"thrfrg_A", "mma, layout", mmaThreadFragments<Operand::A>},
+    {"thrfrg_B", "mma, layout", mmaThreadFragments<Operand::B>},
+    {"thrfrg_C", "mma, layout", mmaThreadFragments<Operand::C>},
+    {"partition_A", "slice, tensor", partitionedForMma<Operand::A>},
+    {"partition_B", "slice, tensor", partitionedForMma<Operand::B>},
+    {"partition_C", "slice, tensor", partitionedForMma<Operand::C>},
     {"partition_shape_A", "mma, shape", shapeOfPartition<Operand::A>},
     {"partition_shape_B", "mma, shape", shapeOfPartition<Operand::B>},
     {"partition_shape_C", "mma, shape", shapeOfPartition<Operand::C>},
@@ -180,7 +180,7 @@ constexpr auto functions = std::to_array<Function>({
 } // namespace
 
 std::span<const Function> mmaFunctions() {
-    return functions;
+    return mmaTable;
 }
 
 } // namespace warplens

@@ -87,7 +87,7 @@ Value swizzleField(Call& call) {
     return Integer::dynamic(call.name == "num_bits" ? swizzle.bits() : other);
 }
 
-constexpr auto functions = std::to_array<Function>({
+constexpr auto numberTable = std::to_array<Function>({
     {"Int C", "number", [](Call& call) -> Value { return Integer::fixed(call.integer(0).value()); }},
     {"integral_constant constant", "", [](Call& call) { return call.templateArgument(1); }},
     {"bool_constant", "", [](Call& call) { return call.templateArgument(0); }},
@@ -118,7 +118,7 @@ constexpr auto functions = std::to_array<Function>({
 } // namespace
 
 std::span<const Function> numberFunctions() {
-    return functions;
+    return numberTable;
 }
 
 } // namespace warplens

@@ -104,7 +104,7 @@ Value tileToMmaShape(Call& call) {
     return withLayout(tiled, divide(asComposed(tiled).layout, tilerOf(sizeOfEach(shape[0])), Grouping::Tiled));
 }
 
-constexpr auto functions = std::to_array<Function>({
+constexpr auto selectorTable = std::to_array<Function>({
     {"ss_op_selector rs_op_selector ss_op_selector_sparse rs_op_selector_sparse", "", selectOperation},
     {"ss_smem_selector rs_smem_selector sm100_smem_selector", "", selectLayout},
     {"is_major", "[stride]", isMajor},
@@ -115,7 +115,7 @@ constexpr auto functions = std::to_array<Function>({
 } // namespace
 
 std::span<const Function> selectorFunctions() {
-    return functions;
+    return selectorTable;
 }
 
 } // namespace warplens

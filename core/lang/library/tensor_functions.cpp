@@ -12,8 +12,6 @@
 namespace warplens {
 namespace {
 
-using Kind = Iterator::Kind;
-
 /// `pointer`, with the type in `<>` if there is one.
 Iterator typed(const Call& call, Iterator pointer) {
     if (!call.templateArguments.empty()) {
@@ -34,7 +32,7 @@ Iterator retyped(const Call& call, const Iterator& pointer) {
     return other;
 }
 
-template <Kind kind>
+template <Iterator::Kind kind>
 Value pointerInto(Call& call) {
     Iterator pointer = call.has(0) && call[0].get<IntTuple>() == nullptr ? call.as<Iterator>(0) : Iterator();
     pointer.kind = kind;
@@ -103,16 +101,16 @@ Value withSwizzleInLayout(Call& call) {
     return tensor;
 }
 
-constexpr auto functions = std::to_array<Function>({
-    {"make_gmem_ptr", "pointer", pointerInto<Kind::Global>},
-    {"make_smem_ptr", "pointer", pointerInto<Kind::Shared>},
-    {"make_rmem_ptr", "pointer", pointerInto<Kind::Pointer>},
-    {"make_tmem_ptr", "[address]", pointerInto<Kind::TensorMemory>},
+constexpr auto tensorTable = std::to_array<Function>({
+    {"make_gmem_ptr", "pointer", pointerInto<Iterator::Kind::Global>},
+    {"make_smem_ptr", "pointer", pointerInto<Iterator::Kind::Shared>},
+    {"make_rmem_ptr", "pointer", pointerInto<Iterator::Kind::Pointer>},
+    {"make_tmem_ptr", "[address]", pointerInto<Iterator::Kind::TensorMemory>},
     {"recast_ptr", "pointer", [](Call& call) -> Value { return retyped(call, call.as<Iterator>(0)); }},
     {"raw_pointer_cast", "pointer",
      [](Call& call) -> Value {
          Iterator raw = call.as<Iterator>(0);
-         raw.kind = Kind::Pointer;
+         raw.kind = Iterator::Kind::Pointer;
          raw.swizzle.reset();
          return raw;
      }},
@@ -129,7 +127,7 @@ constexpr auto functions = std::to_array<Function>({
      }},
     {"make_inttuple_iter ArithTuple", "origin...",
      [](Call& call) -> Value {
-         return Iterator{.kind = Kind::Coordinate, .position = call.restFrom(0).as<IntTuple>()};
+         return Iterator{.kind = Iterator::Kind::Coordinate, .position = call.restFrom(0).as<IntTuple>()};
      }},
     {"make_tensor Tensor", "pointer, layout...", makeTensorFrom},
     {"make_identity_tensor", "shape", [](Call& call) -> Value { return identityTensor(call.tuple(0)); }},
@@ -161,7 +159,7 @@ constexpr auto functions = std::to_array<Function>({
 } // namespace
 
 std::span<const Function> tensorFunctions() {
-    return functions;
+    return tensorTable;
 }
 
 } // namespace warplens

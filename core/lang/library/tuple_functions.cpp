@@ -115,7 +115,7 @@ Value fixedCount(std::size_t count) {
     return Integer::fixed(static_cast<std::int64_t>(count));
 }
 
-constexpr auto functions = std::to_array<Function>({
+constexpr auto tupleTable = std::to_array<Function>({
     {"make_shape make_stride make_coord make_step make_tile Shape Stride Coord Step Tile tuple ArithmeticTuple",
      "modes...", [](Call& call) { return tupleOf(call.arguments); }},
     {"E", "modes...", [](Call& call) { return basisElement(call, 0, Integer::fixed(1)); }},
@@ -216,7 +216,7 @@ constexpr auto functions = std::to_array<Function>({
 } // namespace
 
 std::span<const Function> tupleFunctions() {
-    return functions;
+    return tupleTable;
 }
 
 } // namespace warplens

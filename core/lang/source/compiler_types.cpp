@@ -9,8 +9,6 @@
 namespace warplens {
 namespace {
 
-constexpr std::size_t nowhere = std::string_view::npos;
-
 bool isMessage(std::string_view line) {
     const std::string_view content = trimmed(line);
     const bool isComment = content.starts_with("//") || content.starts_with('#') || content.starts_with('*') ||
@@ -46,7 +44,7 @@ bool isConcrete(std::string_view type) {
 /// Where `Name = ` starts if `before` ends with that, else its end.
 std::size_t labelStart(std::string_view before) {
     const std::size_t sign = before.find_last_not_of(' ');
-    if (sign == nowhere || sign == 0 || before[sign] != '=') {
+    if (sign == std::string_view::npos || sign == 0 || before[sign] != '=') {
         return before.size();
     }
     std::size_t begin = before[sign - 1] == ' ' ? sign - 1 : sign;
@@ -64,7 +62,8 @@ void keepCompilerTypes(CleanText& text) {
         return;
     }
     std::size_t kept = 0;
-    for (std::size_t at = all.find("cute::"); at != nowhere; at = all.find("cute::", std::max(at + 1, kept))) {
+    for (std::size_t at = all.find("cute::"); at != std::string_view::npos;
+         at = all.find("cute::", std::max(at + 1, kept))) {
         const std::string_view type = leadingType(all.substr(at));
         if (isConcrete(type)) {
             const std::string_view before = all.substr(kept, at - kept);

@@ -12,8 +12,6 @@
 namespace warplens {
 namespace {
 
-constexpr std::size_t nowhere = std::string_view::npos;
-
 std::size_t wordEnd(std::string_view text, std::size_t from) {
     while (from < text.size() && isNameCharacter(text[from])) {
         ++from;
@@ -42,8 +40,8 @@ Literal readInteger(std::string_view text, Language language) {
     literal.isTooLarge = error == std::errc::result_out_of_range || literal.value < -INT64_MAX;
     // `16b` is a width in CuTe's printed pointers; the other endings are C++'s.
     const std::string_view ending = stop;
-    literal.isValid =
-        error == std::errc() && !literal.isTooLarge && (ending == "b" || ending.find_first_not_of("ul") == nowhere);
+    literal.isValid = error == std::errc() && !literal.isTooLarge &&
+                      (ending == "b" || ending.find_first_not_of("ul") == std::string_view::npos);
     return literal;
 }
 
@@ -102,7 +100,7 @@ private:
             skip(m_rest.find('\n') + 1);
         } else if (!isPython() && m_rest.starts_with("/*")) {
             const std::size_t close = m_rest.find("*/", 2);
-            close == nowhere ? giveUp(2) : skip(close + 2);
+            close == std::string_view::npos ? giveUp(2) : skip(close + 2);
         } else {
             return false;
         }
@@ -112,7 +110,7 @@ private:
     /// For a comment or a string that is never closed.
     void giveUp(std::size_t opening) {
         emit(TokenKind::Invalid, opening);
-        skip(nowhere);
+        skip(std::string_view::npos);
     }
 
     Token& emit(TokenKind kind, std::size_t bytes, Integer number = {}) {
@@ -130,7 +128,8 @@ private:
         const std::string_view word = m_rest.substr(0, end);
         if (isDigit(first) || (first == '.' && m_rest.size() > 1 && isDigit(m_rest[1]))) {
             readNumber();
-        } else if (first == '_' && isDigit(word.back()) && word.find_first_not_of("-0123456789", 1) == nowhere) {
+        } else if (first == '_' && isDigit(word.back()) &&
+                   word.find_first_not_of("-0123456789", 1) == std::string_view::npos) {
             emitInteger(word);
         } else if (first == '"' || first == '\'') {
             readString(0);
@@ -180,8 +179,9 @@ private:
         constexpr std::size_t longestDelimiter = 16;
         const std::string_view text = m_rest.substr(opening);
         const std::size_t open = text.substr(0, longestDelimiter + 1).find('(');
-        const std::size_t close = open == nowhere ? open : text.find(fmt::format("){}\"", text.substr(0, open)), open);
-        if (close == nowhere) {
+        const std::size_t close =
+            open == std::string_view::npos ? open : text.find(fmt::format("){}\"", text.substr(0, open)), open);
+        if (close == std::string_view::npos) {
             giveUp(opening);
         } else {
             emit(TokenKind::String, opening + close + open + 2).text = text.substr(open + 1, close - open - 1);
@@ -194,7 +194,8 @@ private:
         const std::string_view quote = text.substr(0, isLong ? 3 : 1);
         // In C++ an apostrophe opens one character. Elsewhere it is prose.
         const std::size_t longestCharacter = text.starts_with("'\\") ? 12 : 4;
-        const std::size_t limit = std::min(quote == "'" && !isPython() ? longestCharacter : nowhere, text.size());
+        const std::size_t limit =
+            std::min(quote == "'" && !isPython() ? longestCharacter : std::string_view::npos, text.size());
         std::size_t end = quote.size();
         while (end < limit && !text.substr(end).starts_with(quote) && (isLong || text[end] != '\n')) {
             end += text[end] == '\\' ? 2 : 1;

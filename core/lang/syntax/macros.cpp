@@ -12,7 +12,7 @@ namespace warplens {
 namespace {
 
 constexpr std::size_t maxExpandedTokens = 1'000'000;
-constexpr std::string_view rest = "__VA_ARGS__";
+constexpr std::string_view variadicName = "__VA_ARGS__";
 
 /// Splits `(a, b)` at the start of `tokens` into at most `most` arguments. Gives its length, or 0 if it is not there.
 std::size_t readArguments(std::span<const Token> tokens, std::size_t most, std::vector<std::span<const Token>>& found) {
@@ -54,7 +54,7 @@ void Macros::define(std::span<const Token> line) {
         std::vector<std::string_view> parameters;
         for (++at; at < line.size() && !line[at].is(")"); ++at) {
             if (!line[at].is(",")) {
-                parameters.push_back(line[at].is("...") ? rest : line[at].text);
+                parameters.push_back(line[at].is("...") ? variadicName : line[at].text);
             }
         }
         macro.parameters = std::move(parameters);

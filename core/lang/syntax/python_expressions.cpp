@@ -8,7 +8,6 @@
 namespace warplens {
 namespace {
 
-constexpr Language python = Language::Python;
 constexpr int comparing = 4; ///< The precedence of comparisons.
 
 constexpr std::string_view keywords = "if else elif for in while def class return import from as with try except "
@@ -55,10 +54,10 @@ Node PythonExpressions::combine(Operator op, Node left, Node right) {
     // `a < b < c` is `a < b and b < c`. Only such a chain has an `and` to the left of a comparison.
     const Node& last = left.op == Operator::And ? left.children.back() : left;
     if (isComparison(op) && isComparison(last.op)) {
-        Node next = binaryNode(op, python, last.children.back(), std::move(right));
-        return binaryNode(Operator::And, python, std::move(left), std::move(next));
+        Node next = binaryNode(op, Language::Python, last.children.back(), std::move(right));
+        return binaryNode(Operator::And, Language::Python, std::move(left), std::move(next));
     }
-    return binaryNode(op, python, std::move(left), std::move(right));
+    return binaryNode(op, Language::Python, std::move(left), std::move(right));
 }
 
 Node PythonExpressions::expression() {
@@ -75,7 +74,7 @@ Node PythonExpressions::expression() {
     Node condition = infix(0);
     tokens.expect("else", "and the value for when the condition is false");
     const std::size_t begin = node.span.begin;
-    Node choice = nodeOf(NodeKind::Conditional, python, std::move(condition), std::move(node), expression());
+    Node choice = nodeOf(NodeKind::Conditional, Language::Python, std::move(condition), std::move(node), expression());
     choice.span.begin = begin;
     return choice;
 }
@@ -85,7 +84,7 @@ Node PythonExpressions::starred() {
         return expression();
     }
     const std::string stars(tokens.take().text);
-    Node splat = nodeOf(NodeKind::Splat, python, infix(0));
+    Node splat = nodeOf(NodeKind::Splat, Language::Python, infix(0));
     splat.text = stars;
     return splat;
 }
@@ -95,7 +94,7 @@ Node PythonExpressions::expressions() {
     if (!continuesWith(",")) {
         return first;
     }
-    Node tuple = nodeOf(NodeKind::Tuple, python, std::move(first));
+    Node tuple = nodeOf(NodeKind::Tuple, Language::Python, std::move(first));
     while (tokens.accept(",") && !tokens.peek().startsLine && !tokens.seesAny("= : ;")) {
         tuple.children.push_back(starred());
     }
@@ -104,7 +103,7 @@ Node PythonExpressions::expressions() {
 }
 
 Node PythonExpressions::loopTarget() {
-    Node tuple = nodeOf(NodeKind::Tuple, python, infix(comparing + 1));
+    Node tuple = nodeOf(NodeKind::Tuple, Language::Python, infix(comparing + 1));
     while (tokens.accept(",")) {
         tuple.children.push_back(infix(comparing + 1));
     }
@@ -158,7 +157,7 @@ Node PythonExpressions::slice() {
     if (!tokens.sees(":")) {
         return first;
     }
-    Node node = nodeOf(NodeKind::Slice, python, std::move(first));
+    Node node = nodeOf(NodeKind::Slice, Language::Python, std::move(first));
     while (node.children.size() < 3) {
         node.children.push_back(tokens.accept(":") ? bound() : Node());
     }
@@ -174,10 +173,10 @@ Node PythonExpressions::comprehension(Node element) {
     Node items = infix(0);
     Node filter = tokens.accept("if") ? infix(0) : Node();
     if (tokens.sees("for")) {
-        element = nodeOf(NodeKind::Splat, python, comprehension(std::move(element)));
+        element = nodeOf(NodeKind::Splat, Language::Python, comprehension(std::move(element)));
     }
-    Node node = nodeOf(NodeKind::Comprehension, python, std::move(element), std::move(target), std::move(items),
-                       std::move(filter));
+    Node node = nodeOf(NodeKind::Comprehension, Language::Python, std::move(element), std::move(target),
+                       std::move(items), std::move(filter));
     node.span = tokens.spanFrom(node.span.begin);
     return node;
 }
@@ -208,7 +207,7 @@ Node PythonExpressions::unary() {
         return base;
     }
     nesting.deepen();
-    return binaryNode(Operator::Power, python, std::move(base), unary());
+    return binaryNode(Operator::Power, Language::Python, std::move(base), unary());
 }
 
 Node PythonExpressions::postfix(Node operand) {
@@ -221,10 +220,11 @@ Node PythonExpressions::postfix(Node operand) {
             outer = {NodeKind::Call, {}, "(", {}, list(")", {.isOpen = true, .allowsColon = true})};
         } else {
             const std::size_t begin = tokens.peek().span.begin;
-            Node indices{.kind = NodeKind::Tuple, .children = list("]", {.isOpen = true}), .language = python};
+            Node indices{
+                .kind = NodeKind::Tuple, .children = list("]", {.isOpen = true}), .language = Language::Python};
             indices.span = tokens.spanFrom(begin);
             const bool isSingle = indices.children.size() == 1 && !tokens.saw(",", 2);
-            outer = nodeOf(NodeKind::Index, python, std::move(isSingle ? indices.children.front() : indices));
+            outer = nodeOf(NodeKind::Index, Language::Python, std::move(isSingle ? indices.children.front() : indices));
         }
         operand = suffixed(std::move(outer), std::move(operand));
         nesting.deepen();
@@ -236,7 +236,7 @@ Node PythonExpressions::postfix(Node operand) {
 void PythonExpressions::addPlaceholders(Node& string, std::string_view format) const {
     for (std::size_t open = format.find('{'); open != std::string_view::npos; open = format.find('{', open + 2)) {
         const std::string_view inside = format.substr(open + 1, format.find_first_of("{}", open + 1) - open - 1);
-        std::vector<Token> words = tokenize(m_text, inside, python);
+        std::vector<Token> words = tokenize(m_text, inside, Language::Python);
         makeBareIntegersStatic(words);
         if (words.front().kind != TokenKind::Name) {
             continue;
@@ -252,7 +252,7 @@ void PythonExpressions::addPlaceholders(Node& string, std::string_view format) c
 }
 
 Node PythonExpressions::strings() {
-    Node string{.kind = NodeKind::String, .span = tokens.peek().span, .language = python};
+    Node string{.kind = NodeKind::String, .span = tokens.peek().span, .language = Language::Python};
     do {
         const Token& token = tokens.take();
         string.text += token.text;
@@ -267,7 +267,7 @@ Node PythonExpressions::strings() {
 
 Node PythonExpressions::bracketed() {
     const Token& open = tokens.peek();
-    Node node{.kind = open.is("(") ? NodeKind::Tuple : NodeKind::List, .language = python};
+    Node node{.kind = open.is("(") ? NodeKind::Tuple : NodeKind::List, .language = Language::Python};
     const std::string_view close = open.is("[") ? "]" : "}";
     node.children = list(open.is("(") ? ")" : close, {.isOpen = true, .allowsColon = open.is("(")});
     node.span = tokens.spanFrom(open.span.begin);

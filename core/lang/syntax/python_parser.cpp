@@ -9,10 +9,8 @@
 namespace warplens {
 namespace {
 
-constexpr Language python = Language::Python;
-
-Node nameOf(const Token& token) {
-    return {.kind = NodeKind::Name, .span = token.span, .text = std::string(token.text), .language = python};
+Node pythonName(const Token& token) {
+    return {.kind = NodeKind::Name, .span = token.span, .text = std::string(token.text), .language = Language::Python};
 }
 
 /// The T of an annotation that has `MemRange[T, size]` in it. Null if it has none.
@@ -96,11 +94,11 @@ private:
              m_tokens.take()) {
             if (m_tokens.sees(TokenKind::Name) && m_tokens.sees(":", 1) && m_tokens.sees("=", 2)) {
                 effects.push_back({.kind = StatementKind::Assignment,
-                                   .target = nameOf(m_tokens.peek()),
+                                   .target = pythonName(m_tokens.peek()),
                                    .value = broken,
                                    .isAside = true});
             } else if (m_tokens.sees(TokenKind::Name) && !m_tokens.saw(".", 1)) {
-                effects.push_back(changeOf(nameOf(m_tokens.peek()), broken.span));
+                effects.push_back(changeOf(pythonName(m_tokens.peek()), broken.span));
             }
         }
         m_tokens.rewind(end);
@@ -111,7 +109,7 @@ private:
     Node assignedTarget() {
         try {
             const Node target = m_expressions.expressions();
-            return m_tokens.seesAny("= :") || takeCompoundAssignment(m_tokens, python) ? target : Node();
+            return m_tokens.seesAny("= :") || takeCompoundAssignment(m_tokens, Language::Python) ? target : Node();
         } catch (const InputError&) {
             return {};
         }
@@ -199,7 +197,7 @@ private:
         const Token& word = m_tokens.take();
         Statement parsed{word.is("def") ? StatementKind::Function : StatementKind::Record};
         if (word.is("def")) {
-            parsed.target = nameOf(m_tokens.expect(TokenKind::Name, "a name"));
+            parsed.target = pythonName(m_tokens.expect(TokenKind::Name, "a name"));
             m_tokens.expect("(", "and the parameters");
             signature.parameters = m_expressions.parameters(")");
             if (m_tokens.accept("->")) {
@@ -252,14 +250,14 @@ private:
                            {},
                            {NodeKind::Name, name->span, std::string(name->text)},
                            {},
-                           {.kind = NodeKind::String, .span = name->span, .text = path, .language = python}});
+                           {.kind = NodeKind::String, .span = name->span, .text = path, .language = Language::Python}});
             if (!m_tokens.accept(",")) {
                 break;
             }
         }
         if (const Token& last = m_tokens.peek(); m_tokens.accept(isOpen ? ")" : "*") && !isOpen) {
             out.push_back({.kind = StatementKind::Import,
-                           .target = nameOf(last),
+                           .target = pythonName(last),
                            .value = {.kind = NodeKind::String, .span = last.span, .text = package + "*"}});
         }
     }
@@ -269,7 +267,7 @@ private:
         const Token& word = m_tokens.peek();
         while (!m_tokens.atEnd() && !m_tokens.sees(":")) {
             if (m_tokens.saw("as", 1) && m_tokens.sees(TokenKind::Name)) {
-                out.push_back({.kind = StatementKind::Delete, .target = nameOf(m_tokens.peek()), .isAside = true});
+                out.push_back({.kind = StatementKind::Delete, .target = pythonName(m_tokens.peek()), .isAside = true});
             }
             m_tokens.skipBrackets();
         }
@@ -311,9 +309,9 @@ private:
         std::vector<Node> parts{m_expressions.expressions()};
         const bool isAnnotated = !m_tokens.peek().startsLine && m_tokens.accept(":");
         const Node annotation = isAnnotated ? m_expressions.expression() : Node();
-        const std::optional<Operator> op = takeCompoundAssignment(m_tokens, python);
+        const std::optional<Operator> op = takeCompoundAssignment(m_tokens, Language::Python);
         if (op) {
-            parts.push_back(binaryNode(*op, python, parts.front(), m_expressions.expressions()));
+            parts.push_back(binaryNode(*op, Language::Python, parts.front(), m_expressions.expressions()));
         }
         while (m_tokens.accept("=")) {
             parts.push_back(m_expressions.expressions());
@@ -332,7 +330,7 @@ private:
             const Node* const element = elementOfMemRange(annotation);
             out.push_back({.kind = StatementKind::Declaration,
                            .target = std::move(parts.front()),
-                           .type = element != nullptr ? nodeOf(NodeKind::Pointer, python, *element) : Node(),
+                           .type = element != nullptr ? nodeOf(NodeKind::Pointer, Language::Python, *element) : Node(),
                            .isAside = true,
                            .isField = true});
         } else if (parts.size() == 1) {
@@ -355,7 +353,7 @@ private:
         for (Node& target : all.kind == NodeKind::Tuple ? std::span(all.children) : std::span(&all, 1)) {
             out.push_back({.kind = word.is("del") ? StatementKind::Delete : StatementKind::Global,
                            .target = std::move(target),
-                           .value = word.is("nonlocal") ? nameOf(word) : Node(),
+                           .value = word.is("nonlocal") ? pythonName(word) : Node(),
                            .isAside = true});
         }
     }
@@ -381,7 +379,7 @@ private:
         } else if (m_tokens.accept("raise")) {
             Node error = rest();
             Node never = numberNode(Integer(), m_tokens.spanFrom(word.span.begin));
-            never.language = python;
+            never.language = Language::Python;
             out.push_back({.kind = StatementKind::Assertion,
                            .type = error.children.empty() ? Node() : error.children.back(),
                            .value = std::move(never)});
