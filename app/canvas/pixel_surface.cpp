@@ -142,9 +142,9 @@ void PixelSurface::drawText(Point baseline, std::string_view text, const TextSty
 }
 
 void PixelSurface::fillRaster(const Raster& raster) {
-    constexpr std::size_t mostLabelled = 1U << 17U;
+    constexpr std::size_t maxLabelled = 1U << 17U;
     finishRaster();
-    if (raster.swatches.size() > mostLabelled) {
+    if (raster.swatches.size() > maxLabelled) {
         RasterRows(raster, m_buffer, m_pixelsPerUnit).paintAbove(m_buffer.down.end);
     } else {
         m_raster = raster;

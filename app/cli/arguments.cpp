@@ -164,7 +164,7 @@ void addLaunchOptions(CLI::App& command, Arguments& arguments) {
         ->check(between(1, 1e12));
     addOptional(command, "--launch", arguments.launchNumber, "Which of a document's launches, from 1")
         ->type_name("N")
-        ->check(between(1, TracePlan::mostLaunches));
+        ->check(between(1, TracePlan::maxLaunches));
 }
 
 void addPlaceOptions(CLI::App& command, Arguments& arguments) {
@@ -249,7 +249,7 @@ void addCommands(CLI::App& app, Arguments& arguments) {
     exporter.add_option("--format", arguments.format, "By default OUT's ending")->type_name("png|svg|pdf|tex");
     exporter.add_option("--scale", arguments.scale, "The size, from 0.25 to 4 times the default")
         ->type_name("S")
-        ->check(between(Page::smallestScale, Page::largestScale));
+        ->check(between(Page::minScale, Page::maxScale));
     exporter.add_option("--part", arguments.part, "One grid, such as A, or 'visible' for a document's saved view")
         ->type_name("PART");
     exporter.add_flag("--fragment", arguments.isFragment, "LaTeX to \\input, in place of a document");

@@ -15,7 +15,7 @@
 namespace warplens {
 namespace {
 
-constexpr std::size_t mostDifferencesListed = 16;
+constexpr std::size_t maxDifferencesListed = 16;
 
 /// On a terminal one line counts up. A log gets a line for each tenth.
 Progress progressOver(std::size_t total) {
@@ -81,7 +81,7 @@ ExitCode runVerify(const Invocation& invocation) {
         throw InputError("verify needs an INPUT or --all");
     }
     std::cout << (arguments.json ? jsonReport(verification, figure.get())
-                                 : textReport(verification, figure.get(), mostDifferencesListed));
+                                 : textReport(verification, figure.get(), maxDifferencesListed));
     if (!arguments.record.empty() && verification.recording.entries.empty()) {
         std::cerr << fmt::format("note: there is no measurement to record, so '{}' was left alone\n", arguments.record);
     } else if (!arguments.record.empty()) {

@@ -31,11 +31,11 @@ void Highlighter::setLanguage(Language language) {
 
 void Highlighter::highlightBlock(const QString& text) {
     // Qt lays out a line in a time that grows with the square of its formats.
-    constexpr qsizetype longestHighlighted = 4000;
+    constexpr qsizetype maxHighlighted = 4000;
     bool isInComment = previousBlockState() == 1;
     // Words are ASCII, and in Latin-1 every other character still takes one place.
     for (const auto& [span, kind] : m_vocabulary.highlight(text.toLatin1().toStdString(), m_language, isInComment)) {
-        if (kind != WordKind::Variable && span.begin < longestHighlighted) {
+        if (kind != WordKind::Variable && span.begin < maxHighlighted) {
             setFormat(static_cast<int>(span.begin), static_cast<int>(span.end - span.begin),
                       QColor::fromRgb((m_theme == Theme::Dark ? onDark : onLight)[static_cast<std::size_t>(kind)]));
         }

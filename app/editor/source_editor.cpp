@@ -226,22 +226,22 @@ void SourceEditor::offerCompletions(std::size_t leastTyped) {
     }
     m_replaced = replaced;
     m_choices->setRowCount(0);
-    std::size_t longestWord = 0;
-    std::size_t longestDetail = 0;
+    std::size_t maxWordLength = 0;
+    std::size_t maxDetailLength = 0;
     for (const auto& [word, detail] : choices) {
         auto* const quiet = new QStandardItem(QString::fromStdString(detail));
         quiet->setForeground(palette().placeholderText());
         m_choices->appendRow({new QStandardItem(QString::fromStdString(word)), quiet});
-        longestWord = std::max(longestWord, word.size());
-        longestDetail = std::clamp<std::size_t>(detail.size(), longestDetail, 48);
+        maxWordLength = std::max(maxWordLength, word.size());
+        maxDetailLength = std::clamp<std::size_t>(detail.size(), maxDetailLength, 48);
     }
     auto* const list = static_cast<QTreeView*>(m_completer->popup());
     const auto widthOf = [&](std::size_t characters) {
         return list->fontMetrics().horizontalAdvance(QString(static_cast<int>(characters) + 3, '0'));
     };
-    list->setColumnWidth(0, widthOf(longestWord));
+    list->setColumnWidth(0, widthOf(maxWordLength));
     QRect place = cursorRect(cursorOver(document(), 0, static_cast<qsizetype>(replaced.begin))).translated(-4, 2);
-    place.setWidth(widthOf(longestWord) + widthOf(longestDetail));
+    place.setWidth(widthOf(maxWordLength) + widthOf(maxDetailLength));
     m_completer->complete(place);
     list->setCurrentIndex(m_completer->completionModel()->index(0, 0));
 }

@@ -15,7 +15,7 @@
 namespace warplens {
 namespace {
 
-constexpr std::size_t mostWarningsShown = 3;
+constexpr std::size_t maxWarningsShown = 3;
 
 } // namespace
 
@@ -110,18 +110,18 @@ void SourcePane::showProblems() {
     }
     std::vector<Span> spans;
     QStringList lines;
-    for (const Diagnostic& problem : std::span(problems).first(std::min(problems.size(), mostWarningsShown))) {
+    for (const Diagnostic& problem : std::span(problems).first(std::min(problems.size(), maxWarningsShown))) {
         lines.append((m_workspace.error() ? tr("Error: ") : tr("Warning: ")) +
                      QString::fromStdString(describe(problem)));
         if (problem.span) {
             spans.push_back(*problem.span);
         }
     }
-    if (problems.size() > mostWarningsShown) {
-        lines.back() += tr(" (and %1 more; point here to read them)").arg(problems.size() - mostWarningsShown);
+    if (problems.size() > maxWarningsShown) {
+        lines.back() += tr(" (and %1 more; point here to read them)").arg(problems.size() - maxWarningsShown);
     }
     QStringList all;
-    for (const Diagnostic& problem : problems.size() > mostWarningsShown ? problems : std::vector<Diagnostic>()) {
+    for (const Diagnostic& problem : problems.size() > maxWarningsShown ? problems : std::vector<Diagnostic>()) {
         all.append(toToolTip(QString::fromStdString(describe(problem))));
     }
     m_problems->setToolTip(all.join(QString()));

@@ -91,7 +91,7 @@ void ExportDialog::addFields(QFormLayout& form) {
         m_part->addItem(tr("only %1").arg(QString::fromStdString(m_figure->grids[grid].name)), grid);
     }
     m_scale->setObjectName("scale");
-    m_scale->setRange(Page::smallestScale, Page::largestScale);
+    m_scale->setRange(Page::minScale, Page::maxScale);
     m_scale->setSingleStep(0.25);
     m_scale->setSuffix(" ×");
     m_scale->setValue(1);

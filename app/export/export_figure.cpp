@@ -13,7 +13,7 @@
 namespace warplens {
 namespace {
 
-constexpr double mostPixels = 150e6;
+constexpr double maxPixels = 150e6;
 
 std::string toPng(const Page& page, const std::optional<Document>& document) {
     const QImage image = imageOf(page, page.pixelsPerUnit());
@@ -53,9 +53,9 @@ QImage imageOf(const Page& page, double pixelsPerUnit) {
     const QSize size =
         QSize(static_cast<int>(page.size().width * pixelsPerUnit), static_cast<int>(page.size().height * pixelsPerUnit))
             .expandedTo({1, 1});
-    if (static_cast<double>(size.width()) * size.height() > mostPixels) {
+    if (static_cast<double>(size.width()) * size.height() > maxPixels) {
         throw InputError(fmt::format("a picture of {}×{} pixels is past the limit of {:g} million", size.width(),
-                                     size.height(), mostPixels / 1e6),
+                                     size.height(), maxPixels / 1e6),
                          "choose a smaller scale");
     }
     QImage image(size, QImage::Format_RGB32);

@@ -29,7 +29,7 @@ QRectF toDots(const Rect& rect) {
 
 class PdfSurface final : public VectorSurface {
 public:
-    PdfSurface(QPainter& painter, const Page& page) : VectorSurface(page.mostRectsOfARaster()), m_painter(painter) {}
+    PdfSurface(QPainter& painter, const Page& page) : VectorSurface(page.maxRectsOfARaster()), m_painter(painter) {}
 
     void fillRects(std::span<const Rect> rects, Rgb colour) override {
         std::vector<QRectF> placed(rects.size());

@@ -7,7 +7,7 @@
 namespace warplens {
 namespace {
 
-constexpr std::chrono::minutes longestIdle(5);
+constexpr std::chrono::minutes maxIdle(5);
 
 } // namespace
 
@@ -25,7 +25,7 @@ GpuSession::GpuSession(Preferences& preferences, WorkerOptions options)
     m_thread.setMaxThreadCount(1);
     m_thread.setExpiryTimeout(-1);
     m_idle.setSingleShot(true);
-    m_idle.setInterval(longestIdle);
+    m_idle.setInterval(maxIdle);
     connect(&m_idle, &QTimer::timeout, this, [this] { m_thread.start([this] { m_worker.release(); }); });
 }
 

@@ -22,7 +22,7 @@ namespace warplens {
 namespace {
 
 /// Half a frame.
-constexpr std::chrono::milliseconds longestWait(8);
+constexpr std::chrono::milliseconds maxWait(8);
 constexpr std::chrono::milliseconds typingPause(50);
 
 } // namespace
@@ -398,7 +398,7 @@ void Workspace::refresh(Change change, std::optional<std::size_t> finding) {
             }
         });
     });
-    if (m_job->done.try_acquire_for(longestWait)) {
+    if (m_job->done.try_acquire_for(maxWait)) {
         settle();
     } else {
         Q_EMIT busyChanged();

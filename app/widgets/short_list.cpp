@@ -12,7 +12,7 @@ constexpr int rowHeightPx = 20;
 
 } // namespace
 
-ShortList::ShortList(const char* name, const QString& label, int mostRows) : m_mostRows(mostRows) {
+ShortList::ShortList(const char* name, const QString& label, int maxRows) : m_maxRows(maxRows) {
     setObjectName(name);
     setAccessibleName(label);
     setProperty("short", true);
@@ -39,7 +39,7 @@ void ShortList::setRowCount(std::size_t count) {
         item->setSizeHint(0, {0, rowHeightPx});
         item->setTextAlignment(1, Qt::AlignRight | Qt::AlignVCenter);
     }
-    setFixedHeight(std::min(rows, m_mostRows) * rowHeightPx + 2 * frameWidth());
+    setFixedHeight(std::min(rows, m_maxRows) * rowHeightPx + 2 * frameWidth());
     setVisible(rows > 0);
 }
 

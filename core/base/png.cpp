@@ -60,7 +60,7 @@ private:
     throw InputError("the source in this picture is damaged");
 }
 
-std::string inflated(std::string_view bytes, std::size_t mostBytes) {
+std::string inflated(std::string_view bytes, std::size_t maxBytes) {
     z_stream stream{.next_in = bytesOf(bytes).data(), .avail_in = static_cast<uInt>(bytes.size())};
     if (inflateInit(&stream) != Z_OK) {
         throw std::bad_alloc();
@@ -76,8 +76,8 @@ std::string inflated(std::string_view bytes, std::size_t mostBytes) {
             refuseDamaged();
         }
         out.append(buffer.data(), bufferBytes - stream.avail_out);
-        if (out.size() > mostBytes) {
-            throw InputError("the source in this picture is past the limit of " + std::to_string(mostBytes >> 20U) +
+        if (out.size() > maxBytes) {
+            throw InputError("the source in this picture is past the limit of " + std::to_string(maxBytes >> 20U) +
                              " MiB");
         }
     }
@@ -128,7 +128,7 @@ std::string_view takeField(std::string_view& data) {
 }
 
 /// `data` follows the keyword.
-std::string textOfChunk(std::string_view type, std::string_view data, std::size_t mostBytes) {
+std::string textOfChunk(std::string_view type, std::string_view data, std::size_t maxBytes) {
     if (type == "tEXt") {
         return std::string(data);
     }
@@ -136,13 +136,13 @@ std::string textOfChunk(std::string_view type, std::string_view data, std::size_
         refuseDamaged();
     }
     if (type == "zTXt") {
-        return inflated(data.substr(1), mostBytes);
+        return inflated(data.substr(1), maxBytes);
     }
     const bool isCompressed = data[0] != 0;
     data.remove_prefix(2);
     takeField(data); // The language.
     takeField(data); // The keyword in that language.
-    return isCompressed ? inflated(data, mostBytes) : std::string(data);
+    return isCompressed ? inflated(data, maxBytes) : std::string(data);
 }
 
 } // namespace
@@ -167,7 +167,7 @@ bool isPng(std::string_view bytes) {
     return bytes.starts_with(signature);
 }
 
-std::optional<std::string> textInPng(std::string_view bytes, std::string_view keyword, std::size_t mostBytes) {
+std::optional<std::string> textInPng(std::string_view bytes, std::string_view keyword, std::size_t maxBytes) {
     constexpr std::size_t framing = 12; // Length, type and checksum.
     for (bytes.remove_prefix(signature.size()); bytes.size() >= framing;) {
         std::size_t length = 0;
@@ -177,7 +177,7 @@ std::optional<std::string> textInPng(std::string_view bytes, std::string_view ke
         const std::string_view type = bytes.substr(4, 4);
         std::string_view data = bytes.substr(8, length);
         if ((type == "tEXt" || type == "zTXt" || type == "iTXt") && takeField(data) == keyword) {
-            return textOfChunk(type, data, mostBytes);
+            return textOfChunk(type, data, maxBytes);
         }
         bytes.remove_prefix(std::min(bytes.size(), length + framing));
     }

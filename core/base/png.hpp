@@ -23,7 +23,7 @@ struct PngContents {
 
 /// The text stored under `keyword`, in any of PNG's three ways. Throws InputError if it is damaged or too long.
 [[nodiscard]] std::optional<std::string> textInPng(std::string_view bytes, std::string_view keyword,
-                                                   std::size_t mostBytes);
+                                                   std::size_t maxBytes);
 
 /// In zlib's format, which PNG and PDF share.
 [[nodiscard]] std::string deflated(std::span<const std::uint8_t> bytes);

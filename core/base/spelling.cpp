@@ -11,7 +11,7 @@ namespace warplens {
 namespace {
 
 constexpr std::size_t maxSuggestions = 3;
-constexpr std::size_t longestName = 120;
+constexpr std::size_t maxNameLength = 120;
 
 /// Levenshtein distance. An unfinished name counts as one slip, however much is missing.
 std::size_t slipsBetween(std::string_view typed, std::string_view name) {
@@ -33,7 +33,7 @@ std::size_t slipsBetween(std::string_view typed, std::string_view name) {
 } // namespace
 
 std::string didYouMean(std::string_view typed, std::span<const std::string_view> names) {
-    if (typed.size() > longestName) {
+    if (typed.size() > maxNameLength) {
         return {};
     }
     const std::string wanted = lowercase(typed);

@@ -11,7 +11,7 @@
 namespace warplens {
 namespace {
 
-constexpr int deepestNesting = 32;
+constexpr int maxJsonDepth = 32;
 
 constexpr auto studyTexts = std::to_array<std::pair<const char*, std::string Study::*>>(
     {{"smem", &Study::smem}, {"gmem", &Study::gmem}, {"from", &Study::from}, {"to", &Study::to}});
@@ -158,13 +158,13 @@ void readView(Document& document, const Member& json) {
     if (const std::optional<Member> found = json.find("zoom")) {
         const Member& zoom = *found;
         constexpr double farthest = 1e20;
-        constexpr double widestView = 32768;
+        constexpr double maxViewPx = 32768;
         document.viewpoint = {static_cast<std::size_t>(zoom["grid"].count()),
                               zoom["row"].number(-farthest, farthest),
                               zoom["col"].number(-farthest, farthest),
-                              zoom["cell_height"].number(1e-13, Viewpoint::largestCell),
-                              zoom["width"].number(1, widestView),
-                              zoom["height"].number(1, widestView)};
+                              zoom["cell_height"].number(1e-13, Viewpoint::maxCellHeight),
+                              zoom["width"].number(1, maxViewPx),
+                              zoom["height"].number(1, maxViewPx)};
     }
 }
 
@@ -174,7 +174,7 @@ Json parsed(std::string_view text) {
     }
     try {
         return Json::parse(text, [](int depth, Json::parse_event_t, const Json&) {
-            if (depth > deepestNesting) {
+            if (depth > maxJsonDepth) {
                 throw InputError("this is not a warplens document: it is nested too deeply");
             }
             return true;

@@ -78,10 +78,10 @@ Json planJsonOf(const TracePlan& plan) {
 }
 
 TracePlan planOf(const Member& json) {
-    constexpr std::int64_t mostSteps = 1'000'000'000'000;
+    constexpr std::int64_t maxSteps = 1'000'000'000'000;
     TracePlan plan{.includeFolders = json.textsOf("include"),
                    .maxSteps =
-                       std::max<std::int64_t>(1, json.countOr("max_steps", TracePlan::defaultMaxSteps, mostSteps)),
+                       std::max<std::int64_t>(1, json.countOr("max_steps", TracePlan::defaultMaxSteps, maxSteps)),
                    .architecture = json.architectureOr("arch", {})};
     for (const Member& launch : json.itemsOf("launches")) {
         plan.launches.push_back(launchOf(launch));

@@ -47,8 +47,8 @@ Evaluation evaluatePart(const std::string& expression, const Expectation& expect
 
 Route evaluateRoute(const RouteText& text, std::string_view source, const EvaluationOptions& options,
                     const Catalogue& catalogue) {
-    constexpr std::size_t mostParts = 6;
-    if (text.layouts.size() + text.copies.size() > mostParts) {
+    constexpr std::size_t maxParts = 6;
+    if (text.layouts.size() + text.copies.size() > maxParts) {
         throw InputError("A and B each take one shared-memory layout, one copy into it and one out of it");
     }
     const auto valuesOf = [&](const std::vector<std::string>& expressions, const Expectation& expected) {

@@ -64,11 +64,11 @@ AccessKind parseKind(std::string_view operation, std::optional<std::int64_t> byt
         {"ld", "ldmatrix.x1", "ldmatrix.x2", "ldmatrix.x4", "st", "stmatrix.x1", "stmatrix.x2", "stmatrix.x4"});
     const std::size_t place = indexOfName(operation, names, "an instruction on shared memory");
     const int matrices = (1 << place % 4) / 2;
-    if (matrices > 0 && bytes.value_or(widestVectorBytes) != widestVectorBytes) {
+    if (matrices > 0 && bytes.value_or(maxVectorBytes) != maxVectorBytes) {
         throw InputError(fmt::format("each address of {} stands for a row of 16 bytes", names[place]));
     }
-    const std::int64_t width = matrices > 0 ? widestVectorBytes : bytes.value_or(0);
-    if (width < 1 || width > widestVectorBytes || !std::has_single_bit(static_cast<std::uint64_t>(width))) {
+    const std::int64_t width = matrices > 0 ? maxVectorBytes : bytes.value_or(0);
+    if (width < 1 || width > maxVectorBytes || !std::has_single_bit(static_cast<std::uint64_t>(width))) {
         throw InputError(fmt::format("{} needs its bytes a lane: 1, 2, 4, 8 or 16", names[place]));
     }
     return {place >= 4, static_cast<int>(width), matrices};

@@ -17,7 +17,7 @@ inline constexpr std::int64_t bankCount = 32;
 inline constexpr std::int64_t bankBytes = 4;
 /// One word of every bank.
 inline constexpr std::int64_t lineBytes = bankCount * bankBytes;
-inline constexpr std::int64_t widestVectorBytes = 16;
+inline constexpr std::int64_t maxVectorBytes = 16;
 /// The address of a lane that takes no part.
 inline constexpr std::int64_t inactive = -1;
 

@@ -8,12 +8,12 @@
 namespace warplens {
 namespace {
 
-constexpr std::int64_t mostCells = std::int64_t{1} << 20;
+constexpr std::int64_t maxCells = std::int64_t{1} << 20;
 /// Up to here a sum of ones is exact in f16.
-constexpr std::int64_t mostDepth = 2048;
-constexpr std::int64_t mostProducts = std::int64_t{1} << 27;
+constexpr std::int64_t maxDepth = 2048;
+constexpr std::int64_t maxProducts = std::int64_t{1} << 27;
 /// Values that one thread fetches in all, which keeps the run to seconds.
-constexpr std::int64_t mostFetches = std::int64_t{1} << 23;
+constexpr std::int64_t maxFetches = std::int64_t{1} << 23;
 constexpr std::int64_t registerFileBytes = 1024;
 
 using Stagings = PerOperand<std::optional<Staging>>;
@@ -51,10 +51,10 @@ PerAxis<std::int64_t> problemOf(const TiledMma& mma, const Stagings& stagings) {
         problem[Axis::K] = b->shared.extent().cols;
     }
     const auto [m, n, k] = problem.items;
-    if (k > mostDepth || m > mostCells / std::max(n, k) || n > mostCells / k || m * n * k > mostProducts) {
+    if (k > maxDepth || m > maxCells / std::max(n, k) || n > maxCells / k || m * n * k > maxProducts) {
         throw NoProbe(
             fmt::format("a probe multiplies up to 2^20 cells an operand, K = {} and 2^27 products, and this is {}",
-                        mostDepth, shapeText(problem)));
+                        maxDepth, shapeText(problem)));
     }
     return problem;
 }
@@ -80,7 +80,7 @@ OperandPlan planOf(const TiledMma& mma, const MmaOperation& operation, Operand o
     const Extent tile{periodAlong(mma, rowAxis(operand)), periodAlong(mma, columnAxis(operand))};
     const Extent count{size(repeats[0]).value(), size(repeats[1]).value()};
     const FlatLayout flat(tv);
-    if (std::max({flat.size(), flat.highest(), -flat.lowest()}) > 16 * mostCells) {
+    if (std::max({flat.size(), flat.highest(), -flat.lowest()}) > 16 * maxCells) {
         throw NoProbe(fmt::format("the layout of {} has too many values, or reaches too far", toString(operand)));
     }
     return {tile, count, whole, flat, global, stagings[operand]};
@@ -154,7 +154,7 @@ void requireRunnable(const MatmulPlan& plan) {
         throw NoProbe(
             fmt::format("the accumulators of {} threads do not fit in a block's registers", plan.blockThreads));
     }
-    if (plan.sharedBytes > mostSharedBytes) {
+    if (plan.sharedBytes > maxSharedBytes) {
         throw NoProbe(
             fmt::format("it needs {} KiB of shared memory, which is too much for one block", plan.sharedBytes / 1024));
     }
@@ -162,14 +162,14 @@ void requireRunnable(const MatmulPlan& plan) {
     for (const Operand operand : {Operand::A, Operand::B}) {
         fetches += operation.values(operand) / (operation.isShared(operand) ? operation.threads() : 1);
     }
-    if (fetches * plan.steps(Axis::M) * plan.steps(Axis::N) * plan.steps(Axis::K) > mostFetches) {
+    if (fetches * plan.steps(Axis::M) * plan.steps(Axis::N) * plan.steps(Axis::K) > maxFetches) {
         throw NoProbe("its tile is too large for so few threads");
     }
 }
 
 std::int64_t blockThreadsOf(const FlatLayout& threadIds) {
-    if (threadIds.lowest() < 0 || std::max(threadIds.highest() + 1, threadIds.size()) > mostThreads) {
-        throw NoProbe(fmt::format("a block has at most {} threads", mostThreads));
+    if (threadIds.lowest() < 0 || std::max(threadIds.highest() + 1, threadIds.size()) > maxThreads) {
+        throw NoProbe(fmt::format("a block has at most {} threads", maxThreads));
     }
     return (threadIds.highest() / warpSize + 1) * warpSize;
 }
@@ -202,7 +202,7 @@ MatmulPlan::MatmulPlan(const TiledMma& mma, MmaOperation mmaOperation, const Sta
             description += fmt::format(" through {} [{}] [{}]", staging->shared.description(),
                                        staging->writer ? staging->writer->description() : "",
                                        staging->reader ? staging->reader->description() : "");
-            if (operation.isShared(operand) && sharedBytes <= mostSharedBytes) {
+            if (operation.isShared(operand) && sharedBytes <= maxSharedBytes) {
                 own.read = staging->shared;
                 own.descriptor = commonDescriptor(*this, operand, staging->shared, atom);
             }

@@ -6,10 +6,10 @@
 
 namespace warplens {
 
-inline constexpr std::int64_t mostThreads = 1024;
+inline constexpr std::int64_t maxThreads = 1024;
 /// No probe is planned past this, which with the room for aligning it is what the largest GPUs give a block. A run
 /// holds each job against its own device.
-inline constexpr std::int64_t mostSharedBytes = 226 * std::int64_t{1024};
+inline constexpr std::int64_t maxSharedBytes = 226 * std::int64_t{1024};
 
 /// The least that a kernel needs of the driver and the device.
 struct Target {

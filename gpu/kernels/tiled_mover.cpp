@@ -13,9 +13,9 @@
 namespace warplens {
 namespace {
 
-constexpr std::int64_t mostValues = std::int64_t{1} << 20;
+constexpr std::int64_t maxValues = std::int64_t{1} << 20;
 /// More addresses than shared memory has.
-constexpr std::int64_t mostChecked = std::int64_t{1} << 20;
+constexpr std::int64_t maxChecked = std::int64_t{1} << 20;
 
 Extent extentOf(const TiledCopy& copy) {
     const IntTuple tile = shapeOf(copy.tiler);
@@ -32,9 +32,8 @@ TiledMover::TiledMover(const TiledCopy& copy, CopyOperation operation)
                                 m_elementBits, toString(threadValueLayout(copy, Side::Source)),
                                 toString(threadValueLayout(copy, Side::Destination)));
     const std::int64_t cells = checkedProduct(m_tile.rows, m_tile.cols);
-    if (m_threads > mostThreads || std::max({cells, m_source.size(), m_destination.size()}) > mostValues) {
-        throw NoProbe(
-            fmt::format("a probe copies at most {} values, with at most {} threads", mostValues, mostThreads));
+    if (m_threads > maxThreads || std::max({cells, m_source.size(), m_destination.size()}) > maxValues) {
+        throw NoProbe(fmt::format("a probe copies at most {} values, with at most {} threads", maxValues, maxThreads));
     }
     if (!std::has_single_bit(static_cast<unsigned>(m_elementBits))) {
         throw NoProbe(fmt::format("elements of {} bits have no addresses", m_elementBits));
@@ -62,7 +61,7 @@ Word TiledMover::addressOf(Side side, const MemoryTile& memory, const Word& thre
 void TiledMover::requireAligned(Side side, const MemoryTile& memory, Extent covered) const {
     const Extent copies{covered.rows / m_tile.rows, covered.cols / m_tile.cols};
     const std::int64_t perStage = m_threads * calls() * copies.rows * copies.cols;
-    for (std::int64_t step = 0; step < std::min(perStage * memory.stages().size(), mostChecked); ++step) {
+    for (std::int64_t step = 0; step < std::min(perStage * memory.stages().size(), maxChecked); ++step) {
         const std::int64_t i = step % perStage;
         const std::int64_t thread = i % m_threads;
         const Cell first = m_tile.cellAt(tv(side)(thread + i / m_threads % calls() * valuesPerCall(side) * m_threads));

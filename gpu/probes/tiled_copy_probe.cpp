@@ -10,7 +10,7 @@ namespace warplens {
 namespace {
 
 constexpr std::int64_t widestVector = 16;
-constexpr std::int64_t mostGlobalBytes = std::int64_t{64} << 20;
+constexpr std::int64_t maxGlobalBytes = std::int64_t{64} << 20;
 
 NamePlanes namesOf(const TiledMover& mover) {
     return {mover.tile().rows * mover.tile().cols, mover.elementBits()};
@@ -25,7 +25,7 @@ TiledCopyProbe::TiledCopyProbe(TiledMover mover, MemoryTile memory)
         throw InputError(fmt::format("the layout is {}×{}, and too small for the copy's {}×{}", m_memory.extent().rows,
                                      m_memory.extent().cols, tile.rows, tile.cols));
     }
-    if (sharedBytes() > mostSharedBytes || m_memory.bytes() > mostGlobalBytes) {
+    if (sharedBytes() > maxSharedBytes || m_memory.bytes() > maxGlobalBytes) {
         throw NoProbe(fmt::format("its tile takes {} KiB, which is too much for one block", m_memory.bytes() / 1024));
     }
     for (const Side side : copySides) {

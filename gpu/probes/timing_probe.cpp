@@ -103,7 +103,7 @@ std::string ptxFor(const AccessKind& kind, const Target& target) {
     kernel.repeat(count, [&](const Word& access) { measure(kind, access); });
     kernel.repeat(std::ssize(yardstickWays), [&](const Word& number) { measure({}, count + number); });
     sums.store(thread, sum);
-    return kernel.finish(target, mostThreads);
+    return kernel.finish(target, maxThreads);
 }
 
 } // namespace
@@ -156,8 +156,8 @@ Job TimingProbe::job() const {
     const Table table = addresses();
     Job job{ptxFor(kind(), target())};
     job.buffers = {Buffer::holding(bytesOf(settings)), Buffer::holding(bytesOf(table)),
-                   Buffer::returned(4 * (m_accesses.size() + yardstickWays.size())), Buffer{4 * mostThreads}};
-    job.launchOnAllBuffers(1, mostThreads, std::ranges::max(table) + widestVectorBytes + Kernel::sharedAlignment);
+                   Buffer::returned(4 * (m_accesses.size() + yardstickWays.size())), Buffer{4 * maxThreads}};
+    job.launchOnAllBuffers(1, maxThreads, std::ranges::max(table) + maxVectorBytes + Kernel::sharedAlignment);
     return job;
 }
 

@@ -10,9 +10,9 @@ namespace {
 using Json = nlohmann::json;
 
 constexpr std::string_view signature = "warplens-probe protocol ";
-constexpr std::size_t longestLine = std::size_t{16} << 20;
-constexpr std::size_t longestBanner = std::size_t{64} << 10;
-constexpr std::size_t largestBuffer = std::size_t{1} << 30;
+constexpr std::size_t maxLineLength = std::size_t{16} << 20;
+constexpr std::size_t maxBannerLength = std::size_t{64} << 10;
+constexpr std::size_t maxBufferSize = std::size_t{1} << 30;
 constexpr auto statusNames = std::to_array<std::string_view>({"done", "unsupported", "failed"});
 
 [[noreturn]] void throwCutOff() {
@@ -82,7 +82,7 @@ Greeting Wire::receiveGreeting() {
     m_channel.expectAnswer();
     std::string line;
     for (std::size_t skipped = 0; line.find(signature) == std::string::npos; skipped += line.size() + 1) {
-        const std::optional<std::string> next = skipped < longestBanner ? readLine() : std::nullopt;
+        const std::optional<std::string> next = skipped < maxBannerLength ? readLine() : std::nullopt;
         if (!next) {
             throw GpuError("the worker command did not introduce itself as warplens-probe");
         }
@@ -149,7 +149,7 @@ JobResult Wire::receiveResult() {
 std::optional<std::string> Wire::readLine() {
     std::size_t end = m_unread.find('\n');
     while (end == std::string::npos) {
-        if (m_unread.size() > longestLine) {
+        if (m_unread.size() > maxLineLength) {
             throw GpuError("the worker's protocol was broken by a line without an end");
         }
         std::array<char, 4096> chunk{};
@@ -173,7 +173,7 @@ std::string Wire::requireLine() {
 }
 
 Bytes Wire::readBytes(std::size_t count) {
-    if (count > largestBuffer) {
+    if (count > maxBufferSize) {
         throw GpuError("the worker's protocol was broken by a buffer of more than 1 GiB");
     }
     // Memory is touched only as the bytes come, since they may never.

@@ -221,7 +221,7 @@ void judgeOwners(const Ownership& claimed, const Table& indices, std::size_t gri
 
 void addDifference(Evidence& evidence, Difference difference) {
     evidence.matches = false;
-    if (evidence.differences.size() < Evidence::mostDifferences) {
+    if (evidence.differences.size() < Evidence::maxDifferences) {
         evidence.differences.push_back(std::move(difference));
     } else {
         evidence.hasMore = true;

@@ -17,7 +17,7 @@ namespace {
 constexpr std::string_view upToRenaming =
     "The probe sees which registers meet, so it fixes a layout only up to renaming "
     "rows, columns or k: the instruction itself cannot tell.";
-constexpr std::int64_t mostParts = 512;
+constexpr std::int64_t maxParts = 512;
 
 /// The part of a tile in shared memory that one instruction reads.
 struct Part {
@@ -189,7 +189,7 @@ Claim sharedLayoutClaim(const Value& layout, const WgmmaTile& operand, const Cat
     const MmaOperation operation = operationOf(atom, catalogue);
     const Extent parts{tile.extent().rows / part.rows, tile.extent().cols / part.cols};
     const std::int64_t perStage = parts.rows * parts.cols;
-    if (perStage > mostParts / tile.stages().size() || tile.bytes(true) > mostSharedBytes) {
+    if (perStage > maxParts / tile.stages().size() || tile.bytes(true) > maxSharedBytes) {
         return {.atom = claim.atom, .whyNot = "the layout is too large for one block's shared memory"};
     }
     const Figure figure = offsetsFigure(layout, {});

@@ -63,7 +63,7 @@ Json verdictJson(const Verdict& verdict, const Figure* figure) {
     return json;
 }
 
-std::string textOfOne(const Verdict& verdict, const Figure& figure, std::size_t mostDifferences) {
+std::string textOfOne(const Verdict& verdict, const Figure& figure, std::size_t maxDifferences) {
     std::string text = fmt::format("{}  {}\n", statusOf(verdict), verdict.atom);
     if (!verdict.evidence) {
         return text + "Not measured: " + printable(verdict.whyNot) + '\n';
@@ -73,7 +73,7 @@ std::string textOfOne(const Verdict& verdict, const Figure& figure, std::size_t 
     for (const std::string& mismatch : evidence.ofTrace.value_or(Evidence::OfTrace()).mismatches) {
         text += fmt::format("  {}\n", printable(mismatch));
     }
-    const std::size_t listed = std::min(evidence.differences.size(), mostDifferences);
+    const std::size_t listed = std::min(evidence.differences.size(), maxDifferences);
     for (const Difference& difference : std::span(evidence.differences).first(listed)) {
         text += fmt::format("  {}\n", describe(figure, difference));
     }
@@ -113,10 +113,10 @@ std::string timesLine(const Verification& verification) {
                                            times[0], times[1], times[2], times[3]);
 }
 
-std::string textReport(const Verification& verification, const Figure* figure, std::size_t mostDifferences) {
+std::string textReport(const Verification& verification, const Figure* figure, std::size_t maxDifferences) {
     if (figure != nullptr) {
         const std::string times = timesLine(verification);
-        return textOfOne(verification.verdicts.front(), *figure, mostDifferences) + times + (times.empty() ? "" : "\n");
+        return textOfOne(verification.verdicts.front(), *figure, maxDifferences) + times + (times.empty() ? "" : "\n");
     }
     std::string text;
     for (const Verdict& verdict : verification.verdicts) {

@@ -17,9 +17,9 @@ namespace warplens {
 
 // `figure` is the one that a single verdict is about. Without it, the verdicts are those of the catalogue.
 
-/// Of a single verdict it lists at most `mostDifferences` cells.
+/// Of a single verdict it lists at most `maxDifferences` cells.
 [[nodiscard]] std::string textReport(const Verification& verification, const Figure* figure,
-                                     std::size_t mostDifferences);
+                                     std::size_t maxDifferences);
 /// As `docs/command-line.md` describes it.
 [[nodiscard]] std::string jsonReport(const Verification& verification, const Figure* figure);
 

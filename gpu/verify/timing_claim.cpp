@@ -13,7 +13,7 @@
 namespace warplens {
 namespace {
 
-constexpr std::size_t mostPatterns = 2048;
+constexpr std::size_t maxPatterns = 2048;
 
 /// The distinct accesses that are to be timed, and the instructions that make each.
 class Plan {
@@ -22,8 +22,8 @@ public:
         ++m_offered;
         if (!access.isFullWarp()) {
             m_reasons.insert("timing cannot count the wavefronts of a warp with inactive lanes");
-        } else if (m_patterns.size() >= mostPatterns && !m_patterns.contains(access)) {
-            m_reasons.insert(fmt::format("one run times {} different ones", mostPatterns));
+        } else if (m_patterns.size() >= maxPatterns && !m_patterns.contains(access)) {
+            m_reasons.insert(fmt::format("one run times {} different ones", maxPatterns));
         } else {
             m_patterns[access].push_back(which);
         }
@@ -38,12 +38,12 @@ public:
 
     /// For a GPU that has so much shared memory for a block, or with 0 for any.
     [[nodiscard]] Claim claim(std::int64_t deviceBytes) const {
-        const std::int64_t room = deviceBytes > 0 ? deviceBytes - Kernel::sharedAlignment : mostSharedBytes;
+        const std::int64_t room = deviceBytes > 0 ? deviceBytes - Kernel::sharedAlignment : maxSharedBytes;
         std::set<std::string> reasons = m_reasons;
         std::map<AccessKind, Patterns> byKind;
         std::size_t taken = 0;
         for (const auto& [access, instructions] : m_patterns) {
-            if (std::ranges::max(access.addresses) > room - widestVectorBytes) {
+            if (std::ranges::max(access.addresses) > room - maxVectorBytes) {
                 reasons.insert(fmt::format("an address lies past the {} KB of a block's shared memory", room / 1024));
             } else {
                 byKind[access.kind].emplace(access, instructions);

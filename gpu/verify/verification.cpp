@@ -15,7 +15,7 @@ namespace warplens {
 namespace {
 
 /// Jobs go out ahead, so that the worker compiles the next ones while this side decodes the last.
-constexpr std::size_t mostJobsAhead = 32;
+constexpr std::size_t maxJobsAhead = 32;
 
 /// `unrecorded` has the measurements that no recording takes.
 template <class WhyNot>
@@ -101,7 +101,7 @@ private:
     };
 
     void advance(const std::string& atom) {
-        for (; !m_waiting.empty() && m_sent.size() < mostJobsAhead; m_waiting.pop_front()) {
+        for (; !m_waiting.empty() && m_sent.size() < maxJobsAhead; m_waiting.pop_front()) {
             Job job = m_waiting.front()->job();
             job.device = m_deviceNumber;
             job.ptx = m_waiting.front()->target().retargeted(std::move(job.ptx), m_device.sm);

@@ -156,7 +156,7 @@ void Runner::open(int device) {
 }
 
 CUmodule Runner::compile(const Job& job) {
-    constexpr std::size_t mostKept = 32;
+    constexpr std::size_t maxKept = 32;
     for (const auto& compiled : m_compiled) {
         if (compiled.device == job.device && compiled.ptx == job.ptx) {
             return compiled.module;
@@ -170,7 +170,7 @@ CUmodule Runner::compile(const Job& job) {
         return nullptr;
     }
     m_compiled.push_back({job.device, job.ptx, module});
-    if (m_compiled.size() > mostKept) {
+    if (m_compiled.size() > maxKept) {
         open(m_compiled.front().device); // A module is unloaded from the current context.
         m_driver.moduleUnload(m_compiled.front().module);
         m_compiled.pop_front();

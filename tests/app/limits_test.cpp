@@ -191,8 +191,7 @@ TEST_CASE("traces keep to their limits, under a cap on time and memory") {
 
 TEST_CASE("a compiler that does not finish is ended") {
     startApplication();
-    CHECK_THROWS_AS(runTool({.program = "sleep", .arguments = {"999"}, .longestWait = std::chrono::seconds(0)}),
-                    ToolError);
+    CHECK_THROWS_AS(runTool({.program = "sleep", .arguments = {"999"}, .maxWait = std::chrono::seconds(0)}), ToolError);
 }
 
 TEST_CASE("every row of the table of limits has a case") {

@@ -41,8 +41,8 @@ void checkCases(const std::string& workerCommand) {
 bool isValid(const Figure& figure) {
     return std::ranges::all_of(figure.grids, [](const Grid& grid) {
         const Ownership* const owners = grid.ownership();
-        return owners == nullptr || (owners->valuesOutside() == 0 && owners->fewestOwners() == owners->mostOwners() &&
-                                     owners->fewestOwners() == grid.expectedOwners);
+        return owners == nullptr || (owners->valuesOutside() == 0 && owners->minOwners() == owners->maxOwners() &&
+                                     owners->minOwners() == grid.expectedOwners);
     });
 }
 

@@ -58,7 +58,7 @@ TEST_CASE("the cell under the cursor stays there through any zoom") {
         camera.zoomAt(cursor, 1.2);
         CHECK(placeOf(camera, ref).grown(1).contains(cursor));
     }
-    CHECK(camera.arrangement().cell.height == Viewpoint::largestCell);
+    CHECK(camera.arrangement().cell.height == Viewpoint::maxCellHeight);
 }
 
 TEST_CASE("far inside a grid, its name, its rulers and the legend are still in view") {

@@ -12,7 +12,7 @@
 namespace warplens {
 namespace {
 
-constexpr qsizetype mostBoxes = 6;
+constexpr qsizetype maxBoxes = 6;
 
 } // namespace
 
@@ -21,7 +21,7 @@ Slicer::Slicer(Workspace& workspace, QWidget* parent) : QWidget(parent), m_works
     row->setContentsMargins({});
     row->setSpacing(5);
     row->addWidget(new QLabel(tr("Slice")));
-    while (m_boxes.size() < mostBoxes) {
+    while (m_boxes.size() < maxBoxes) {
         auto* const box = new QSpinBox;
         box->setObjectName(QString("mode%1").arg(m_boxes.size() + 2));
         box->setAccessibleName(tr("Mode %1").arg(m_boxes.size() + 2));
@@ -49,8 +49,8 @@ void Slicer::refresh() {
             box->setValue(static_cast<int>(m_workspace.figure()->slice[mode]));
         }
     }
-    m_more->setText(tr("and %1 more at 0").arg(std::ssize(extents) - mostBoxes));
-    m_more->setVisible(std::ssize(extents) > mostBoxes);
+    m_more->setText(tr("and %1 more at 0").arg(std::ssize(extents) - maxBoxes));
+    m_more->setVisible(std::ssize(extents) > maxBoxes);
     setVisible(!extents.empty());
 }
 

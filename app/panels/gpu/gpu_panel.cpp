@@ -34,9 +34,9 @@ std::string prospects(const Workspace& workspace) {
 }
 
 std::string detailsOf(const Evidence& evidence) {
-    constexpr std::size_t mostListed = 3;
+    constexpr std::size_t maxListed = 3;
     if (evidence.ofTrace) {
-        return evidence.matches ? evidence.scope : join(abridged(evidence.ofTrace->mismatches, mostListed), "\n");
+        return evidence.matches ? evidence.scope : join(abridged(evidence.ofTrace->mismatches, maxListed), "\n");
     }
     return (evidence.timings.empty() ? "Checked against " : "Timed ") + evidence.atom + "." +
            (evidence.matches ? " " + caveat(evidence) : "");
@@ -150,15 +150,15 @@ void GpuPanel::showDifferences() {
     const std::optional<Evidence>& evidence = m_workspace.view().evidence;
     m_differences->clear();
     if (evidence) {
-        constexpr std::size_t mostListed = 2000;
+        constexpr std::size_t maxListed = 2000;
         for (const Difference& difference :
-             std::span(evidence->differences).first(std::min(evidence->differences.size(), mostListed))) {
+             std::span(evidence->differences).first(std::min(evidence->differences.size(), maxListed))) {
             m_differences->addItem(QString::fromStdString(describe(*m_workspace.figure(), difference)));
         }
-        if (evidence->differences.size() > mostListed) {
+        if (evidence->differences.size() > maxListed) {
             m_differences->addItem(
-                tr("and %1 more; Save Report lists them").arg(evidence->differences.size() - mostListed));
-            m_differences->item(mostListed)->setFlags(Qt::NoItemFlags);
+                tr("and %1 more; Save Report lists them").arg(evidence->differences.size() - maxListed));
+            m_differences->item(maxListed)->setFlags(Qt::NoItemFlags);
         }
     }
     m_differences->setVisible(m_differences->count() > 0);

@@ -223,7 +223,7 @@ void KernelPane::showLaunch(const trace::Form& form) {
     const Recipe& recipe = m_workspace.recipe();
     const std::vector<LaunchText>& all = recipe.plan.launches;
     const int count =
-        std::max(1, static_cast<int>(all.empty() && form.isSycl ? std::min(form.kernels.size(), TracePlan::mostLaunches)
+        std::max(1, static_cast<int>(all.empty() && form.isSycl ? std::min(form.kernels.size(), TracePlan::maxLaunches)
                                                                 : all.size()));
     m_shown = std::min<std::size_t>(recipe.plan.place.launch, count - 1);
     m_launch->clear();

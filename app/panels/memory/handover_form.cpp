@@ -47,7 +47,7 @@ HandoverForm::HandoverForm(Workspace& workspace)
 }
 
 void HandoverForm::refresh() {
-    constexpr std::size_t mostListed = 512;
+    constexpr std::size_t maxListed = 512;
     const Reading& reading = m_workspace.reading();
     const std::vector<std::string> operands =
         reading.outline ? operandsIn(*reading.outline) : std::vector<std::string>();
@@ -67,10 +67,10 @@ void HandoverForm::refresh() {
     const std::optional<std::int32_t> thread = m_workspace.view().selection.thread;
     const std::vector<Move> moves = handover->moves(thread);
     const QString title = thread ? tr("The registers of T%1").arg(*thread) : tr("Each thread's registers");
-    const QString cut = moves.size() > mostListed ? tr(", the first %1 of %2").arg(mostListed).arg(moves.size()) : "";
+    const QString cut = moves.size() > maxListed ? tr(", the first %1 of %2").arg(maxListed).arg(moves.size()) : "";
     m_mapTitle->setText(moves.empty() ? QString() : title + cut);
-    m_map->setRowCount(std::min(moves.size(), mostListed));
-    for (std::size_t row = 0; row < std::min(moves.size(), mostListed); ++row) {
+    m_map->setRowCount(std::min(moves.size(), maxListed));
+    for (std::size_t row = 0; row < std::min(moves.size(), maxListed); ++row) {
         m_map->setRow(row,
                       valueName(handover->to, moves[row].value) + " ← " +
                           sourceText(*handover, moves[row], thread.has_value()),

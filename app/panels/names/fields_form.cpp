@@ -18,7 +18,7 @@ namespace {
 constexpr int rowHeightPx = 24;
 constexpr int rowGapPx = 2;
 constexpr int labelWidthPx = 116;
-constexpr int mostRowsShown = 6;
+constexpr int maxRowsShown = 6;
 
 } // namespace
 
@@ -40,7 +40,7 @@ FieldsForm::FieldsForm(Workspace& workspace) : m_workspace(workspace), m_form(ne
 
 QSize FieldsForm::sizeHint() const {
     // Half a row shows that there are more.
-    const int halves = std::min(2 * static_cast<int>(m_rows.size()), 2 * mostRowsShown + 1);
+    const int halves = std::min(2 * static_cast<int>(m_rows.size()), 2 * maxRowsShown + 1);
     return {labelWidthPx, halves * (rowHeightPx + rowGapPx) / 2};
 }
 

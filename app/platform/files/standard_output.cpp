@@ -57,8 +57,8 @@ std::streamsize TextStream::xsputn(const char* bytes, std::streamsize count) {
 }
 
 void TextStream::take(char byte) {
-    constexpr std::size_t longestCharacter = 4;
-    if (!m_begun.empty() && (!isContinuationByte(byte) || m_begun.size() == longestCharacter)) {
+    constexpr std::size_t maxCharacterBytes = 4;
+    if (!m_begun.empty() && (!isContinuationByte(byte) || m_begun.size() == maxCharacterBytes)) {
         m_begun.clear();
         write("\uFFFD");
     }

@@ -18,7 +18,7 @@ namespace warplens {
 namespace {
 
 constexpr std::chrono::seconds slow(2);
-constexpr qsizetype mostFiles = 32;
+constexpr qsizetype maxFiles = 32;
 constexpr QCryptographicHash::Algorithm algorithm = QCryptographicHash::Sha256;
 
 struct Memory {
@@ -106,7 +106,7 @@ void CompileCache::keep(const compiler::Answer& answer, std::chrono::millisecond
     } catch (const InputError&) {
         return; // It will just be compiled again.
     }
-    for (const QString& old : folder.entryList(QDir::Files, QDir::Time).mid(mostFiles)) {
+    for (const QString& old : folder.entryList(QDir::Files, QDir::Time).mid(maxFiles)) {
         folder.remove(old);
     }
 }

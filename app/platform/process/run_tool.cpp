@@ -65,11 +65,11 @@ ToolOutput runTool(const ToolCall& call) {
     });
     process.write(QByteArray::fromStdString(call.input));
     process.closeWriteChannel();
-    const QDeadlineTimer deadline(call.longestWait);
+    const QDeadlineTimer deadline(call.maxWait);
     while (process.state() != QProcess::NotRunning && !process.waitForFinished(20)) {
         throwIfCancelled();
         if (deadline.hasExpired()) {
-            throw ToolError(fmt::format("the compiler did not finish within {} s", call.longestWait.count()));
+            throw ToolError(fmt::format("the compiler did not finish within {} s", call.maxWait.count()));
         }
     }
     ToolOutput output{process.error() != QProcess::FailedToStart && process.exitStatus() == QProcess::NormalExit &&

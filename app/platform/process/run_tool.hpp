@@ -13,7 +13,7 @@ struct ToolCall {
     std::string input;
     std::map<std::string, std::string> files; ///< With any, it runs in a temporary folder, and under a Janitor.
     std::string result;                       ///< A file that it writes there.
-    std::chrono::seconds longestWait{180};
+    std::chrono::seconds maxWait{180};
 };
 
 struct ToolOutput {

@@ -134,21 +134,19 @@ std::optional<WgmmaTile> asWgmmaTile(const Tensor& tensor) {
 }
 
 std::string explainDescriptor(const WgmmaTile& operand) {
-    constexpr std::size_t mostSteps = 8;
-    constexpr std::int64_t mostStages = 16;
+    constexpr std::size_t maxSteps = 8;
+    constexpr std::int64_t maxStages = 16;
     const auto& [tile, part] = operand;
     const Descriptor first = descriptorOf(tile, {}, part);
     const Extent parts{tile.extent().rows / part.rows, tile.extent().cols / part.cols};
-    for (std::int64_t index = 1; index < parts.rows * parts.cols * std::min(tile.stages().size(), mostStages);
-         ++index) {
+    for (std::int64_t index = 1; index < parts.rows * parts.cols * std::min(tile.stages().size(), maxStages); ++index) {
         const Cell at = parts.cellAt(index % (parts.rows * parts.cols));
         static_cast<void>(descriptorOf(tile, {at.row * part.rows, at.col * part.cols}, part,
                                        tile.stages()(index / (parts.rows * parts.cols))));
     }
     std::vector<std::string> starts;
-    for (std::int64_t k = 0; k < tile.extent().cols && starts.size() <= mostSteps; k += part.cols) {
-        starts.push_back(starts.size() == mostSteps ? "…"
-                                                    : std::to_string(descriptorOf(tile, {0, k}, part).startBytes));
+    for (std::int64_t k = 0; k < tile.extent().cols && starts.size() <= maxSteps; k += part.cols) {
+        starts.push_back(starts.size() == maxSteps ? "…" : std::to_string(descriptorOf(tile, {0, k}, part).startBytes));
     }
     const bool isTurned = first.isMnMajor && first.lineBytes > unitBytes;
     const std::array lines{

@@ -10,7 +10,7 @@
 namespace warplens {
 namespace {
 
-constexpr std::int64_t mostElements = std::int64_t{1} << MemoryTile::usualLog2Reach;
+constexpr std::int64_t maxElements = std::int64_t{1} << MemoryTile::usualLog2Reach;
 
 Layout line(std::int64_t extent, std::int64_t stride) {
     return {Integer::fixed(extent), Integer::fixed(stride)};
@@ -58,7 +58,7 @@ MemoryTile::MemoryTile(const Tensor& tensor, int elementBits, int log2Reach)
         m_swizzle = swizzling->onElements();
     }
     const std::int64_t period = m_swizzle ? spanOf(m_swizzle->readMask() | m_swizzle->changedMask()) : 1;
-    if (period > mostElements) {
+    if (period > maxElements) {
         throw InputError(toString(swizzling->swizzle) + " reaches past 2^28 elements");
     }
     const Integer start = tensor.iterator.swizzle ? size(tensor.iterator.position) : Integer();

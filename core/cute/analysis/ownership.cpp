@@ -94,12 +94,12 @@ void Ownership::sortByCell() {
         const std::uint32_t count = std::exchange(slot, total);
         total += count;
         m_unownedCells += count == 0 ? 1 : 0;
-        m_fewestOwners = std::min<std::int64_t>(m_fewestOwners, count);
-        m_mostOwners = std::max<std::int64_t>(m_mostOwners, count);
+        m_minOwners = std::min<std::int64_t>(m_minOwners, count);
+        m_maxOwners = std::max<std::int64_t>(m_maxOwners, count);
     }
     m_owners.resize(total);
     forEachInside([&](std::int64_t index, Owner owner) { m_owners[m_starts[index + 1]++] = owner; });
-    for (std::size_t index = 0; m_mostOwners > 1 && m_listed.empty() && index + 1 < m_starts.size(); ++index) {
+    for (std::size_t index = 0; m_maxOwners > 1 && m_listed.empty() && index + 1 < m_starts.size(); ++index) {
         std::ranges::sort(m_owners.begin() + m_starts[index], m_owners.begin() + m_starts[index + 1], {},
                           [](Owner owner) { return std::pair(owner.thread, owner.value); });
     }

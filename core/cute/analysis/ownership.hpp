@@ -79,8 +79,8 @@ public:
     [[nodiscard]] std::span<const std::int32_t> threads() const { return m_threads; }
     [[nodiscard]] std::int64_t valuesPerThread() const { return m_values; }
     [[nodiscard]] std::int64_t unownedCells() const { return m_unownedCells; }
-    [[nodiscard]] std::int64_t fewestOwners() const { return m_fewestOwners; }
-    [[nodiscard]] std::int64_t mostOwners() const { return m_mostOwners; }
+    [[nodiscard]] std::int64_t minOwners() const { return m_minOwners; }
+    [[nodiscard]] std::int64_t maxOwners() const { return m_maxOwners; }
     [[nodiscard]] std::int64_t valuesOutside() const {
         return std::ssize(m_threads) * valuesPerThread() - std::ssize(m_owners);
     }
@@ -106,8 +106,8 @@ private:
     std::vector<std::uint32_t> m_starts; ///< Where each cell's owners begin in m_owners.
     std::vector<Owner> m_owners;
     std::int64_t m_unownedCells = 0;
-    std::int64_t m_fewestOwners = maxGridOwners;
-    std::int64_t m_mostOwners = 0;
+    std::int64_t m_minOwners = maxGridOwners;
+    std::int64_t m_maxOwners = 0;
 };
 
 } // namespace warplens

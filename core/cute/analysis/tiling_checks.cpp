@@ -71,8 +71,8 @@ std::optional<Diagnostic> checkLayoutOfC(const TiledMma& mma) {
     const FlatLayout ids(mma.threads);
     const FlatLayout cutes(cuteThreadValueLayout(mma, Operand::C)[0]);
     const FlatLayout partitioned(partitionedThreadValueLayout(mma, Operand::C)[0]);
-    constexpr std::int64_t mostThreads = 65536;
-    for (std::int64_t thread = 0; thread < std::min(ids.size(), mostThreads); ++thread) {
+    constexpr std::int64_t maxThreads = 65536;
+    for (std::int64_t thread = 0; thread < std::min(ids.size(), maxThreads); ++thread) {
         if (cutes.unbounded(ids(thread)) != partitioned(thread)) {
             return Diagnostic{
                 fmt::format("CuTe's get_layoutC_TV() starts thread {} at index {}, but partition_C and the picture "

@@ -22,7 +22,7 @@ Fact gridFact(std::string_view name, const Grid& grid, const Selection& selectio
         return std::nullopt;
     }
     if (name == "values" || name == "owners") {
-        return std::to_string(name == "values" ? grid.ownership()->valuesPerThread() : grid.ownership()->mostOwners());
+        return std::to_string(name == "values" ? grid.ownership()->valuesPerThread() : grid.ownership()->maxOwners());
     }
     std::vector<std::int32_t> rows;
     for (const std::int64_t index : grid.ownership()->indicesOf(selection.thread.value_or(-1))) {

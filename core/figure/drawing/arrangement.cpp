@@ -11,15 +11,15 @@ namespace {
 constexpr double margin = 18;
 constexpr double gap = 16;
 constexpr double above = chrome::titleHeight + chrome::rulerHeight;
-constexpr double narrowestHeader = 260;
+constexpr double minHeaderWidth = 260;
 constexpr double usualHeader = 480;
-constexpr double widestHeader = 1000;
-constexpr int smallestSnapped = 4;
-constexpr double tiniestCell = 1e-12;
+constexpr double maxHeaderWidth = 1000;
+constexpr int minSnapped = 4;
+constexpr double minCellHeight = 1e-12;
 
 /// A small figure of owners or coordinates has wide cells, which hold "T31 V7" on one line. Any other has square ones.
 double cellAspect(const Figure& figure, const View& view) {
-    constexpr std::int64_t mostWideColumns = 40;
+    constexpr std::int64_t maxWideColumns = 40;
     if (figure.form == Figure::Form::Shelves) {
         return figure.cellAspect;
     }
@@ -36,12 +36,12 @@ double cellAspect(const Figure& figure, const View& view) {
         columns += isAboveAnother ? 0 : drawnExtent(grid).cols;
     }
     columns = view.onlyGrid ? drawnExtent(figure.grids[*view.onlyGrid]).cols : columns;
-    return columns <= mostWideColumns ? 1.7 : 1;
+    return columns <= maxWideColumns ? 1.7 : 1;
 }
 
 /// Whole units keep the lines between cells even.
 double snapped(double length) {
-    return length >= smallestSnapped ? std::floor(length) : length;
+    return length >= minSnapped ? std::floor(length) : length;
 }
 
 /// A grid with its rulers and title.
@@ -207,7 +207,7 @@ bool fitsIn(const Rect& bounds, Size room) {
 /// The largest cell height below `tooLarge` that fits, to within the factor `precision`.
 template <class Fits>
 double largestFitting(double tooLarge, double precision, const Fits& fits) {
-    double fitting = tiniestCell;
+    double fitting = minCellHeight;
     while (tooLarge > fitting * precision) {
         const double middle = std::sqrt(fitting * tooLarge);
         (fits(middle) ? fitting : tooLarge) = middle;
@@ -219,7 +219,7 @@ double largestFitting(double tooLarge, double precision, const Fits& fits) {
 struct HeaderPlace {
     bool isBeside = false;
     double width = usualHeader;
-    double widest = widestHeader; ///< Above wide grids it takes more, up to this.
+    double widest = maxHeaderWidth; ///< Above wide grids it takes more, up to this.
 };
 
 /// Whichever leaves the cells larger once fitted. It does not depend on the zoom, so the header does not jump about.
@@ -233,10 +233,10 @@ HeaderPlace headerPlaceFor(const Figure& figure, const View& view, Size room) {
             return fitsIn(bare.bounds, {room.width - taken.width, room.height - taken.height});
         });
     };
-    const double width = std::max(narrowestHeader, narrowestHeaderOf(figure));
+    const double width = std::max(minHeaderWidth, minHeaderWidthOf(figure));
     const bool isBeside = cellWithout({width + gap, 0}) > 1.1 * cellWithout({0, headerHeight});
-    return {isBeside, isBeside ? width : std::clamp(room.width - 2 * margin, narrowestHeader, usualHeader),
-            std::clamp(room.width - 2 * margin, narrowestHeader, widestHeader)};
+    return {isBeside, isBeside ? width : std::clamp(room.width - 2 * margin, minHeaderWidth, usualHeader),
+            std::clamp(room.width - 2 * margin, minHeaderWidth, maxHeaderWidth)};
 }
 
 Arrangement arrangeWith(const Figure& figure, const View& view, double cellHeight, double magnification,
@@ -244,19 +244,19 @@ Arrangement arrangeWith(const Figure& figure, const View& view, double cellHeigh
     Arrangement arrangement{.magnification = magnification};
     const Size corner = placeGrids(arrangement, figure, view, cellHeight);
     arrangement.detail = detailAt(figure, arrangement.cellPx());
-    if (arrangement.cell.width > arrangement.cell.height && arrangement.cellPx() >= smallestLegiblePx) {
+    if (arrangement.cell.width > arrangement.cell.height && arrangement.cellPx() >= minLegiblePx) {
         // A wide cell has room for its thread sooner, and the more so for a short number.
         const double widthPx = arrangement.cell.width * magnification * (lastThread(figure) < 100 ? 1.25 : 1);
         arrangement.detail = std::max(arrangement.detail, std::min(detailAt(figure, widthPx), Detail::Lanes));
     }
     // A figure with no atoms to show, such as one wgmma, spends those sizes on the pattern of its lanes.
-    const bool showsPattern = arrangement.detail == Detail::Warps && arrangement.cellPx() >= smallestLegiblePx;
+    const bool showsPattern = arrangement.detail == Detail::Warps && arrangement.cellPx() >= minLegiblePx;
     arrangement.colourBy = resolve(view.colourBy, figure, showsPattern ? Detail::Lanes : arrangement.detail);
     const Legend legend = Colouring(figure, view, arrangement.colourBy).legend(arrangement.detail);
 
     Header& header = arrangement.header;
     Rect& bounds = arrangement.bounds;
-    header = layOutHeader(figure, view, legend, std::min(corner.width, widestHeader));
+    header = layOutHeader(figure, view, legend, std::min(corner.width, maxHeaderWidth));
     if (!fitsIn(header.area, corner) && place.isBeside) {
         header = layOutHeader(figure, view, legend, place.width);
         // It may reach into the corner, if it ends above the grid there.
@@ -307,13 +307,14 @@ Arrangement arrange(const Figure& figure, const View& view, double cellHeight, s
     return arrangeWith(figure, view, cellHeight, 1, room ? headerPlaceFor(figure, view, *room) : HeaderPlace());
 }
 
-Arrangement arrangeToFit(const Figure& figure, const View& view, Size room, double largestCell, double magnification) {
+Arrangement arrangeToFit(const Figure& figure, const View& view, Size room, double maxCellHeight,
+                         double magnification) {
     const HeaderPlace place = headerPlaceFor(figure, view, room);
     const auto arranged = [&](double cellHeight) {
         return arrangeWith(figure, view, cellHeight, magnification, place);
     };
     // Titles do not shrink, so the room is widened to what they need, and the cells get at least a little.
-    const Rect least = arranged(tiniestCell).bounds;
+    const Rect least = arranged(minCellHeight).bounds;
     room = {std::max(room.width, least.width), std::max(room.height, least.height + 32)};
     const auto fits = [&](double cellHeight) {
         Arrangement bare; // Laying out the header is most of the work.
@@ -321,12 +322,12 @@ Arrangement arrangeToFit(const Figure& figure, const View& view, Size room, doub
         return fitsIn(bare.bounds, room) && fitsIn(arranged(cellHeight).bounds, room);
     };
     // A larger cell can fit where a smaller one does not, by making room for the header in the corner. So try each.
-    for (auto whole = static_cast<int>(largestCell); whole >= smallestSnapped; --whole) {
+    for (auto whole = static_cast<int>(maxCellHeight); whole >= minSnapped; --whole) {
         if (fits(whole)) {
             return arranged(whole);
         }
     }
-    return arranged(largestFitting(smallestSnapped, 1.002, fits));
+    return arranged(largestFitting(minSnapped, 1.002, fits));
 }
 
 double rowRulerWidth(const Grid& grid) {
@@ -389,8 +390,8 @@ Selection selectionAt(const Figure& figure, const View& view, const Arrangement&
     if (inFocus != owners.end()) {
         return {ref, inFocus->thread};
     }
-    if (!owners.empty() && arrangement.cellPx() >= smallestBandedPx) {
-        const auto bands = static_cast<double>(std::min(owners.size(), mostBands));
+    if (!owners.empty() && arrangement.cellPx() >= minBandedPx) {
+        const auto bands = static_cast<double>(std::min(owners.size(), maxBands));
         return {ref, owners[static_cast<std::size_t>((row - std::floor(row)) * bands)].thread};
     }
     return selectCell(figure, ref);

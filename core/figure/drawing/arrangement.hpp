@@ -42,8 +42,8 @@ inline constexpr double legendPadding = 7;
 [[nodiscard]] Arrangement arrange(const Figure& figure, const View& view, double cellHeight,
                                   std::optional<Size> room = {});
 
-/// The arrangement with the largest cells, up to `largestCell` high, that fits in `room`.
-[[nodiscard]] Arrangement arrangeToFit(const Figure& figure, const View& view, Size room, double largestCell,
+/// The arrangement with the largest cells, up to `maxCellHeight` high, that fits in `room`.
+[[nodiscard]] Arrangement arrangeToFit(const Figure& figure, const View& view, Size room, double maxCellHeight,
                                        double magnification = 1);
 
 /// "16 × 8, f16": what follows a grid's name.

@@ -7,7 +7,7 @@
 namespace warplens {
 namespace {
 
-constexpr std::size_t mostArrows = 128;
+constexpr std::size_t maxArrows = 128;
 
 /// The part of `segment` within `bounds`, since a surface must not see huge coordinates.
 std::optional<Segment> clipped(Segment segment, const Rect& bounds) {
@@ -76,7 +76,7 @@ void drawArrows(Surface& surface, const Scene& scene) {
     if (figure.guide && arrows.empty()) {
         arrows = figure.guide->arrowsOf(figure, scene.hovered);
         arrows = arrows.empty() ? figure.guide->arrowsOf(figure, scene.view.selection) : arrows;
-        arrows.resize(std::min(arrows.size(), mostArrows));
+        arrows.resize(std::min(arrows.size(), maxArrows));
     }
     std::vector<Segment> strokes;
     for (const Arrow& arrow : arrows) {

@@ -6,7 +6,7 @@
 namespace warplens {
 namespace {
 
-constexpr double largestFittedCell = 48;
+constexpr double maxFittedCell = 48;
 constexpr double leastInView = 120;
 
 Point nearestIn(const Rect& rect, Point point) {
@@ -90,12 +90,12 @@ void Camera::rearrange() {
     if (!m_figure) {
         m_arrangement = {};
     } else if (m_viewpoint) {
-        m_viewpoint->cellHeight = std::min(m_viewpoint->cellHeight, Viewpoint::largestCell);
+        m_viewpoint->cellHeight = std::min(m_viewpoint->cellHeight, Viewpoint::maxCellHeight);
         m_viewpoint->width = m_room.width;
         m_viewpoint->height = m_room.height;
         m_arrangement = arrangeAt(*m_figure, m_view, *m_viewpoint);
     } else {
-        m_arrangement = arrangeToFit(*m_figure, m_view, m_room, largestFittedCell);
+        m_arrangement = arrangeToFit(*m_figure, m_view, m_room, maxFittedCell);
         m_fittedCell = m_arrangement.cellSide();
         m_arrangement.moveBy({std::floor(std::max(0.0, m_room.width - m_arrangement.bounds.width) / 2),
                               std::floor(std::max(0.0, m_room.height - m_arrangement.bounds.height) / 2)});
@@ -121,7 +121,7 @@ void Camera::zoomAt(Point anchor, double factor) {
         return;
     }
     if (!m_fittedCell) {
-        m_fittedCell = arrangeToFit(*m_figure, m_view, m_room, largestFittedCell).cellSide();
+        m_fittedCell = arrangeToFit(*m_figure, m_view, m_room, maxFittedCell).cellSide();
     }
     if (!m_anchor || m_anchor->cursor != anchor) {
         // Beside a grid, its nearest edge stays put: the gaps do not grow with the cells.
@@ -130,7 +130,7 @@ void Camera::zoomAt(Point anchor, double factor) {
     }
     Viewpoint next = m_anchor->place;
     next.cellHeight = std::clamp(cellHeight() * factor, std::min(*m_fittedCell / 2, cellHeightFor(Detail::Warps)),
-                                 Viewpoint::largestCell);
+                                 Viewpoint::maxCellHeight);
     const Size cell = cellSizeOf(*m_figure, m_view, next.cellHeight);
     next.row += (middle().y - m_anchor->point.y) / cell.height;
     next.col += (middle().x - m_anchor->point.x) / cell.width;
@@ -187,7 +187,7 @@ void Camera::reveal(const CellRef& ref) {
 
 void Camera::goTo(const CellRef& ref) {
     const double labelled = cellHeightFor(Detail::Lanes);
-    if (m_viewpoint || cellHeight() < smallestBandedPx) {
+    if (m_viewpoint || cellHeight() < minBandedPx) {
         const Cell drawn = flipped(m_figure->grids[ref.grid], ref.cell);
         setViewpoint(Viewpoint{ref.grid, static_cast<double>(drawn.row) + 0.5, static_cast<double>(drawn.col) + 0.5,
                                std::max(cellHeight(), labelled)});

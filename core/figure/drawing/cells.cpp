@@ -23,7 +23,7 @@ int log2StepFor(const Scene& scene, double cellLength) {
 }
 
 bool hasSharedCells(const Grid& grid) {
-    return grid.ownership() != nullptr && grid.ownership()->mostOwners() > 1;
+    return grid.ownership() != nullptr && grid.ownership()->maxOwners() > 1;
 }
 
 class CellPainter {
@@ -32,8 +32,8 @@ public:
         : m_surface(surface), m_scene(scene), m_colours(scene.colours()), m_index(index),
           m_grid(scene.figure.grids[index]), m_area(scene.arrangement.grids[index]),
           m_window(scene.visibleCells(index)), m_cell(scene.arrangement.cell),
-          m_isMarkable(scene.arrangement.cellPx() >= smallestLegiblePx),
-          m_hasBands(scene.arrangement.cellPx() >= smallestBandedPx && hasSharedCells(m_grid)) {}
+          m_isMarkable(scene.arrangement.cellPx() >= minLegiblePx),
+          m_hasBands(scene.arrangement.cellPx() >= minBandedPx && hasSharedCells(m_grid)) {}
 
     void paint() {
         if (const std::optional<Storage> memory = m_grid.memory()) {
@@ -136,7 +136,7 @@ private:
     void paintMemory(Storage memory) {
         const Rgb field = memory == Storage::Shared ? m_colours.sharedMemory : m_colours.tensorMemory;
         Raster raster{windowRect(), 1, 1, {0}, {field}, outlinesOf(m_scene, m_index).rulings};
-        if (m_cell.height >= smallestLegiblePx && m_isMarkable) {
+        if (m_cell.height >= minLegiblePx && m_isMarkable) {
             raster.rulings.insert(raster.rulings.begin(), separators());
         }
         m_surface.fillRaster(raster);
@@ -160,7 +160,7 @@ private:
         std::map<Swatch, std::vector<Rect>> bands;
         m_scene.forEachVisibleCell(m_index, [&](Cell cell, const Rect& rect) {
             const std::span<const Owner> owners = m_grid.ownership()->ownersOf(cell);
-            const std::size_t count = std::min(owners.size(), mostBands);
+            const std::size_t count = std::min(owners.size(), maxBands);
             for (std::size_t i = 1; i < count; ++i) {
                 const double height = rect.height / static_cast<double>(count);
                 if (const Swatch swatch = sampler.ofOwner(cell, owners[i]);

@@ -25,11 +25,11 @@ std::vector<Detail> detailsOf(const Figure& figure) {
 }
 
 Detail detailAt(const Figure& figure, double cellHeightPx) {
-    constexpr std::array smallestCellPx{0.0, smallestLegiblePx, 22.0, 42.0};
+    constexpr std::array minCellPx{0.0, minLegiblePx, 22.0, 42.0};
     const std::vector<Detail> details = detailsOf(figure);
     Detail reached = details.empty() ? Detail::Lanes : details.front();
     for (const Detail detail : details) {
-        reached = cellHeightPx >= smallestCellPx[static_cast<std::size_t>(detail)] ? detail : reached;
+        reached = cellHeightPx >= minCellPx[static_cast<std::size_t>(detail)] ? detail : reached;
     }
     return reached;
 }

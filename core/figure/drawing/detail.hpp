@@ -17,11 +17,11 @@ enum class Detail : std::uint8_t {
 inline constexpr Names<Detail, 4> detailNames{"a level of detail", {"warps", "atoms", "lanes", "registers"}};
 
 // Thresholds, in pixels as the reader sees them.
-inline constexpr double smallestLegiblePx = 7; ///< For text, and for lines between cells.
-inline constexpr double smallestBandedPx = 16; ///< For a shared cell to have a band for each owner.
-inline constexpr double smallestBlockPx = 12;  ///< For outlines, which would hide smaller blocks.
+inline constexpr double minLegiblePx = 7; ///< For text, and for lines between cells.
+inline constexpr double minBandedPx = 16; ///< For a shared cell to have a band for each owner.
+inline constexpr double minBlockPx = 12;  ///< For outlines, which would hide smaller blocks.
 
-inline constexpr std::size_t mostBands = 8;
+inline constexpr std::size_t maxBands = 8;
 
 /// The levels that the figure has, coarsest first. None if it has no owners.
 [[nodiscard]] std::vector<Detail> detailsOf(const Figure& figure);

@@ -15,7 +15,7 @@ constexpr double chipHeight = 17;
 constexpr double chipTextSize = 10;
 constexpr double smallSize = 11;
 constexpr double titleSize = 16;
-constexpr std::size_t longestSubtitle = 240;
+constexpr std::size_t maxSubtitleLength = 240;
 
 /// The longest start of `text` that fits, ending after a space or comma where there is one.
 std::size_t fittingBytes(std::string_view text, const TextStyle& style, double width) {
@@ -81,12 +81,12 @@ void Header::moveBy(Point travel) {
     area = area.movedBy(travel);
 }
 
-double narrowestHeaderOf(const Figure& figure) {
-    constexpr double widestTitle = 640;
+double minHeaderWidthOf(const Figure& figure) {
+    constexpr double maxTitleWidth = 640;
     // Names and mnemonics have no good place to break.
     const double unbroken =
         figure.subtitle.find(',') == std::string::npos ? textWidth(figure.subtitle, smallSize, Font::Mono) : 0;
-    return std::min(widestTitle, std::max(unbroken, textWidth(figure.title, titleSize, Font::Bold)));
+    return std::min(maxTitleWidth, std::max(unbroken, textWidth(figure.title, titleSize, Font::Bold)));
 }
 
 Header layOutHeader(const Figure& figure, const View& view, const Legend& legend, double width) {
@@ -96,9 +96,9 @@ Header layOutHeader(const Figure& figure, const View& view, const Legend& legend
     const TextStyle small{smallSize, colours.muted};
 
     Header header;
-    width = std::max(width, narrowestHeaderOf(figure));
+    width = std::max(width, minHeaderWidthOf(figure));
     addParagraph(header, figure.title, title, width);
-    addParagraph(header, shortened(figure.subtitle, longestSubtitle), subtitle, width);
+    addParagraph(header, shortened(figure.subtitle, maxSubtitleLength), subtitle, width);
     header.area.height += legend.entries.empty() ? 2 : 10;
     addLegend(header, view, legend, width);
     header.area.height += figure.key.empty() ? 0 : 3;

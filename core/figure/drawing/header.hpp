@@ -27,7 +27,7 @@ struct Header {
 };
 
 /// What the title and the subtitle need.
-[[nodiscard]] double narrowestHeaderOf(const Figure& figure);
+[[nodiscard]] double minHeaderWidthOf(const Figure& figure);
 
 /// A figure's title, legend and verdict, from the origin. Wraps to `width`; the result is wider only if the title or a
 /// row of the legend needs more.

@@ -12,7 +12,7 @@
 namespace warplens {
 namespace {
 
-constexpr double largestSize = 20;
+constexpr double maxSize = 20;
 constexpr double wordGapEm = 0.22;
 
 double emsOf(std::string_view text) {
@@ -49,7 +49,7 @@ public:
             offer(Form::Offset, 1.1 * widest, 2.6);
             offer(Form::Offset, widest, 1.7);
         } else if (m_grid.isFootprint) {
-            const std::int64_t others = m_grid.ownership()->mostOwners() - 1;
+            const std::int64_t others = m_grid.ownership()->maxOwners() - 1;
             offer(Form::Lane, emsOf(others > 0 ? fmt::format("31+{}", others) : "31"), 1.7);
             offer(Form::Lane, emsOf("31"), 1.1);
         } else if (scene.arrangement.detail >= Detail::Lanes) {
@@ -79,7 +79,7 @@ private:
 
     void offer(Form form, double widthEms, double heightEms, bool hasFootnote = false) {
         const Size cell = m_scene.arrangement.cell;
-        const double size = std::min({largestSize, 0.88 * cell.width / widthEms, cell.height / heightEms});
+        const double size = std::min({maxSize, 0.88 * cell.width / widthEms, cell.height / heightEms});
         if (m_form == Form::None && m_scene.isLegible(size)) {
             m_form = form;
             m_size = size;
@@ -94,7 +94,7 @@ private:
         }
         const double threadEms = emsOf(Tag('T', lastThread(m_scene.figure)).text());
         const double valueEms = emsOf(Tag('V', values - 1).text());
-        const auto owners = static_cast<double>(m_grid.ownership()->mostOwners());
+        const auto owners = static_cast<double>(m_grid.ownership()->maxOwners());
         const bool stacks = owners <= 1 && m_scene.arrangement.cell.width == m_scene.arrangement.cell.height;
         const double widthEms = stacks ? std::max(threadEms, valueEms) : threadEms + wordGapEm + valueEms;
         if (m_scene.arrangement.detail == Detail::Registers) {
@@ -236,8 +236,8 @@ BlockType blockTypeOf(const Scene& scene, std::size_t index) {
     const Size block = blockSize(scene, index, Border::Warp);
     const std::int32_t lastWarp = ownership.threads().back() / warpSize;
     BlockType type{emsOf(Tag('W', lastWarp).text())};
-    type.warpEms += ownership.mostOwners() > 1 ? emsOf(Tag(',', lastWarp).text()) : 0;
-    type.warpEms += ownership.mostOwners() > 2 ? 0.8 : 0;
+    type.warpEms += ownership.maxOwners() > 1 ? emsOf(Tag(',', lastWarp).text()) : 0;
+    type.warpEms += ownership.maxOwners() > 2 ? 0.8 : 0;
     const auto ifLegible = [&](double size) { return scene.isLegible(size) ? size : 0; };
     type.warps = ifLegible(std::min({14.0, 0.68 * block.width / type.warpEms, block.height / 1.7}));
     if (scene.arrangement.detail == Detail::Atoms && grid.blocks.atoms.values > 0 && block.height >= 2.5 * type.warps) {

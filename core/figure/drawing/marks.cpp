@@ -7,11 +7,11 @@
 namespace warplens {
 namespace {
 
-constexpr std::size_t mostLinksShown = 2048;
+constexpr std::size_t maxLinksShown = 2048;
 
 void drawTicks(Surface& surface, const Scene& scene, Rgb colour) {
     const double cellHeight = scene.arrangement.cell.height;
-    if (scene.arrangement.cellPx() < smallestBandedPx) {
+    if (scene.arrangement.cellPx() < minBandedPx) {
         return;
     }
     const double unit = std::min(cellHeight, 56.0) / 20;
@@ -139,7 +139,7 @@ void drawHighlight(Surface& surface, const Scene& scene, const Selection& select
             frame(region, scene.colours().accent, 2);
         }
         std::vector<CellRef> linked = cellsLinkedTo(scene.figure, *selection.cell);
-        linked.resize(std::min(linked.size(), mostLinksShown));
+        linked.resize(std::min(linked.size(), maxLinksShown));
         for (const CellRef& ref : linked) {
             frame({ref.grid, ref.cell, ref.cell}, scene.colours().accent, isThin ? 2 : 3,
                   isOfElement && !isThin ? 4 : 1);

@@ -40,7 +40,7 @@ public:
             const Size block = blockSize(m_scene, m_index, border);
             const double spacing = std::min(block.width < m_area.width ? block.width : HUGE_VAL,
                                             block.height < m_area.height ? block.height : HUGE_VAL);
-            m_isDrawn[weightOf(border)] = spacing * m_scene.arrangement.magnification >= smallestBlockPx;
+            m_isDrawn[weightOf(border)] = spacing * m_scene.arrangement.magnification >= minBlockPx;
         }
         for (const bool isUpright : {true, false}) {
             const bool partsRows = isUpright == m_grid.isTransposed;
@@ -72,7 +72,7 @@ private:
         const auto [first, end] = visible(isUpright);
         for (std::size_t level = 0; level < std::min<std::size_t>(periods.size(), 2); ++level) {
             const std::int64_t period = periods[periods.size() - 1 - level];
-            if (static_cast<double>(period) * m_scene.arrangement.cellPx() < smallestBlockPx) {
+            if (static_cast<double>(period) * m_scene.arrangement.cellPx() < minBlockPx) {
                 return;
             }
             for (std::int64_t line = (first / period + 1) * period; line < end; line += period) {

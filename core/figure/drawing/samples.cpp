@@ -8,7 +8,7 @@ namespace warplens {
 namespace {
 
 constexpr std::int64_t tileSide = 64;
-constexpr std::size_t mostTiles = 4096;
+constexpr std::size_t maxTiles = 4096;
 
 /// The cell that each sample from `first` to `end` takes. It moves on within the sample's cells from one to the next:
 /// always taking the first would show a periodic layout in one colour.
@@ -105,7 +105,7 @@ std::vector<Swatch> Sampler::sample(CellWindow window) const {
 }
 
 std::vector<Swatch> SampleCache::sample(const Sampler& sampler, CellWindow window, Extent allSamples) {
-    if (m_tiles.size() > mostTiles) {
+    if (m_tiles.size() > maxTiles) {
         m_tiles.clear();
     }
     const std::int64_t width = window.end.col - window.first.col;

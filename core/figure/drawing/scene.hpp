@@ -17,9 +17,7 @@ struct Scene {
 
     [[nodiscard]] const Colours& colours() const { return coloursOf(view.theme); }
     [[nodiscard]] double pixel() const { return 1 / pixelsPerUnit; }
-    [[nodiscard]] bool isLegible(double textSize) const {
-        return textSize * arrangement.magnification >= smallestLegiblePx;
-    }
+    [[nodiscard]] bool isLegible(double textSize) const { return textSize * arrangement.magnification >= minLegiblePx; }
 
     [[nodiscard]] CellWindow visibleCells(std::size_t grid) const;
     /// `rect` cut off a little outside the visible part, so that a surface never sees huge coordinates.

@@ -80,13 +80,13 @@ std::string toString(const Difference& difference) {
 }
 
 std::string toString(std::span<const Owner> owners) {
-    constexpr std::size_t mostListed = 8;
+    constexpr std::size_t maxListed = 8;
     std::vector<std::string> names;
-    for (const Owner& owner : owners.first(std::min(owners.size(), mostListed))) {
+    for (const Owner& owner : owners.first(std::min(owners.size(), maxListed))) {
         names.push_back(fmt::format("T{} V{}", owner.thread, owner.value));
     }
-    if (owners.size() > mostListed) {
-        names.push_back(fmt::format("and {} more", owners.size() - mostListed));
+    if (owners.size() > maxListed) {
+        names.push_back(fmt::format("and {} more", owners.size() - maxListed));
     }
     return names.empty() ? "nobody" : join(names, ", ");
 }

@@ -55,7 +55,7 @@ struct Timing {
 struct Evidence {
     enum class Source : std::uint8_t { MeasuredNow, RecordedEarlier };
 
-    static constexpr std::size_t mostDifferences = 65536;
+    static constexpr std::size_t maxDifferences = 65536;
 
     Source source = Source::RecordedEarlier;
     std::string device;

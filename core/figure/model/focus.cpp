@@ -11,7 +11,7 @@
 namespace warplens {
 namespace {
 
-constexpr std::size_t longestFocus = 1000;
+constexpr std::size_t maxFocusLength = 1000;
 
 [[noreturn]] void refuse(const std::string& message) {
     throw InputError(message, "write a focus like 0,4-7 or warp 2 or lanes 0-3");
@@ -54,8 +54,8 @@ std::int32_t takeNumber(std::string_view& text) {
 Focus::Focus(std::string_view text) : m_text(trimmed(text)) {
     constexpr std::string_view letters = "abcdefghijklmnopqrstuvwxyz";
     constexpr std::string_view separators = " \t,;";
-    if (m_text.size() > longestFocus) {
-        refuse(fmt::format("the focus is past the limit of {} characters", longestFocus));
+    if (m_text.size() > maxFocusLength) {
+        refuse(fmt::format("the focus is past the limit of {} characters", maxFocusLength));
     }
     const std::string lower = lowercase(m_text);
     std::string_view rest = lower;

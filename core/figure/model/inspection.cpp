@@ -13,7 +13,7 @@
 namespace warplens {
 namespace {
 
-constexpr std::size_t mostChains = 256;
+constexpr std::size_t maxChains = 256;
 
 std::string coordinateText(const Grid& grid, Cell cell) {
     return fmt::format("({} {}, {} {})", grid.rowAxis, grid.origin.row + cell.row, grid.colAxis,
@@ -70,7 +70,7 @@ Chain chainOf(const Grid& grid, Cell cell, Owner owner) {
 }
 
 std::string linksText(const Figure& figure, const CellRef& ref) {
-    constexpr std::size_t mostListed = 4;
+    constexpr std::size_t maxListed = 4;
     const std::vector<CellRef> linked = cellsLinkedTo(figure, ref);
     if (figure.form == Figure::Form::Copy) {
         const Grid& other = figure.grids[linked.front().grid];
@@ -79,11 +79,11 @@ std::string linksText(const Figure& figure, const CellRef& ref) {
                                                         : memoryName(other.memory().value_or(Storage::Shared)));
     }
     std::vector<std::string> names;
-    for (const CellRef& cell : std::span(linked).first(std::min(linked.size(), mostListed))) {
+    for (const CellRef& cell : std::span(linked).first(std::min(linked.size(), maxListed))) {
         names.push_back(cellName(figure, cell));
     }
-    if (linked.size() > mostListed) {
-        names.push_back(fmt::format("{} more", linked.size() - mostListed));
+    if (linked.size() > maxListed) {
+        names.push_back(fmt::format("{} more", linked.size() - maxListed));
     }
     return names.empty() ? ""
                          : fmt::format("It {} {}.", figure.grids[ref.grid].indexOfResult ? "gives" : "comes from",
@@ -101,7 +101,7 @@ void inspectCell(Inspection& inspection, const Figure& figure, const CellRef& re
     }
     if (const Ownership* ownership = grid.ownership()) {
         const std::span<const Owner> owners = ownership->ownersOf(ref.cell);
-        for (const Owner& owner : owners.first(std::min(owners.size(), mostChains))) {
+        for (const Owner& owner : owners.first(std::min(owners.size(), maxChains))) {
             inspection.chains.push_back(chainOf(grid, ref.cell, owner));
         }
         if (owners.size() != 1 || isMiscounted(grid, ref.cell)) {

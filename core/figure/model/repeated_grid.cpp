@@ -7,7 +7,7 @@
 namespace warplens {
 namespace {
 
-constexpr std::int64_t mostOwners = std::int64_t{1} << 21;
+constexpr std::int64_t maxOwners = std::int64_t{1} << 21;
 
 std::vector<ValueMode> valueModesOf(const Grid& grid) {
     if (!grid.valueModes.empty()) {
@@ -38,9 +38,9 @@ Grid repeatedOver(const Grid& grid, Extent extent) {
     const Extent tiles{(extent.rows - 1) / grid.extent.rows + 1, (extent.cols - 1) / grid.extent.cols + 1};
     const std::int64_t values = checkedProduct(ownership->valuesPerThread(), tiles.rows * tiles.cols);
     const std::span<const std::int32_t> threads = ownership->threads();
-    if (values > mostOwners / std::ssize(threads)) {
+    if (values > maxOwners / std::ssize(threads)) {
         throw InputError(fmt::format("over {}×{}, {} has more thread/value pairs than the limit of {}", extent.rows,
-                                     extent.cols, grid.name, mostOwners));
+                                     extent.cols, grid.name, maxOwners));
     }
     const std::int64_t perColumn = modes[0].extent * modes[1].extent;
     std::vector<std::int64_t> indices;

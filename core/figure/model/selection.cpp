@@ -171,8 +171,8 @@ bool isMiscounted(const Grid& grid, Cell cell) {
 }
 
 bool hasMiscountedCells(const Grid& grid) {
-    return grid.expectedOwners > 0 && (grid.ownership()->fewestOwners() != grid.expectedOwners ||
-                                       grid.ownership()->mostOwners() != grid.expectedOwners);
+    return grid.expectedOwners > 0 && (grid.ownership()->minOwners() != grid.expectedOwners ||
+                                       grid.ownership()->maxOwners() != grid.expectedOwners);
 }
 
 std::vector<Region> inputsOf(const Figure& figure, const CellRef& ref) {

@@ -47,7 +47,7 @@ struct View {
 
 /// Where a zoomed view stands: the place in the middle of it, in a grid's rows and columns as drawn.
 struct Viewpoint {
-    static constexpr double largestCell = 160;
+    static constexpr double maxCellHeight = 160;
 
     std::size_t grid = 0;
     double row = 0;

@@ -18,7 +18,7 @@ namespace {
 constexpr std::size_t shapesPerPath = 32;
 
 /// Each digit of an image is a word of TeX's memory until the page is shipped out.
-constexpr std::size_t mostImageBytes = 100'000;
+constexpr std::size_t maxImageBytes = 100'000;
 
 constexpr std::string_view documentStart = R"(% Made by warplens. Compile with pdflatex, then \includegraphics the PDF.
 \documentclass{article}
@@ -96,7 +96,7 @@ std::string hexLines(std::string_view bytes) {
 class PgfSurface final : public VectorSurface {
 public:
     PgfSurface(std::string& out, const Page& page)
-        : VectorSurface(page.mostRectsOfARaster()), m_out(out), m_page{0, 0, page.size().width, page.size().height},
+        : VectorSurface(page.maxRectsOfARaster()), m_out(out), m_page{0, 0, page.size().width, page.size().height},
           m_pointsPerUnit(page.pointsPerUnit()) {
         m_out += fmt::format("\\clip (0,0) rectangle ({}bp,{}bp);\n", length(m_page.width), length(m_page.height));
     }
@@ -141,7 +141,7 @@ private:
     void drawImage(const Raster& raster) override {
         writeTexts();
         const std::string data = deflated(raster.swatches);
-        if (data.size() > mostImageBytes) {
+        if (data.size() > maxImageBytes) {
             drawImage(halved(raster));
             return;
         }

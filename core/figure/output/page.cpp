@@ -14,8 +14,8 @@ namespace warplens {
 namespace {
 
 constexpr Size pageRoom{1000, 1000};
-constexpr double largestCell = 32;
-constexpr double mostLabelledCells = 8192;
+constexpr double maxCellHeight = 32;
+constexpr double maxLabelledCells = 8192;
 
 struct Budget {
     std::size_t texts;
@@ -89,7 +89,7 @@ void Page::layOut(double magnification, const std::optional<Viewpoint>& visible)
         }
     } else {
         const Size room{pageRoom.width, pageRoom.height - (selection.empty() ? 0 : lineHeight + margin)};
-        m_arrangement = arrangeToFit(m_figure, m_view, room, largestCell, magnification);
+        m_arrangement = arrangeToFit(m_figure, m_view, room, maxCellHeight, magnification);
         m_visible = m_arrangement.bounds;
     }
     if (!selection.empty()) {
@@ -113,14 +113,14 @@ void Page::layOutVectors(const std::optional<Viewpoint>& visible) {
         magnifications.insert(magnifications.begin(), 2);
         layOut(2, visible);
         // Just short of the registers, which leaves room for the longest labels.
-        if (const double labelled = 41 / m_arrangement.cellSide(); cells <= mostLabelledCells && labelled > 2) {
+        if (const double labelled = 41 / m_arrangement.cellSide(); cells <= maxLabelledCells && labelled > 2) {
             magnifications.insert(magnifications.begin(), labelled);
         }
     }
     const Budget budget = budgetOf(m_medium);
     for (const double magnification : magnifications) {
         layOut(magnification, visible);
-        CountingSurface counter(mostRectsOfARaster());
+        CountingSurface counter(maxRectsOfARaster());
         draw(counter);
         m_remark = counter.hasImages ? "The cells are too many for shapes, so they are an image under the labels." : "";
         if (counter.used.texts <= budget.texts && counter.used.shapes <= budget.shapes) {
@@ -132,7 +132,7 @@ void Page::layOutVectors(const std::optional<Viewpoint>& visible) {
     }
 }
 
-std::size_t Page::mostRectsOfARaster() const {
+std::size_t Page::maxRectsOfARaster() const {
     const auto rasters = m_view.onlyGrid ? 1 : std::max<std::size_t>(1, m_figure.grids.size());
     return budgetOf(m_medium).shapes * 2 / 3 / std::max<std::size_t>(2, rasters);
 }

@@ -24,8 +24,8 @@ struct PageOptions {
 /// show less detail, and at last the cells become an image under the labels. No figure is refused.
 class Page {
 public:
-    static constexpr double smallestScale = 0.25;
-    static constexpr double largestScale = 4;
+    static constexpr double minScale = 0.25;
+    static constexpr double maxScale = 4;
 
     Page(const Figure& figure, const View& view, Medium medium, const PageOptions& options = {});
 
@@ -40,7 +40,7 @@ public:
     [[nodiscard]] const std::string& title() const { return m_figure.title; }
     [[nodiscard]] const Arrangement& arrangement() const { return m_arrangement; }
     /// For the VectorSurface that draws it.
-    [[nodiscard]] std::size_t mostRectsOfARaster() const;
+    [[nodiscard]] std::size_t maxRectsOfARaster() const;
     /// What the user should know of how the figure was reduced; mostly empty.
     [[nodiscard]] const std::string& remark() const { return m_remark; }
 

@@ -49,7 +49,7 @@ std::string base64(std::string_view bytes) {
 
 class SvgSurface final : public VectorSurface {
 public:
-    SvgSurface(std::string& out, const Page& page) : VectorSurface(page.mostRectsOfARaster()), m_out(out) {}
+    SvgSurface(std::string& out, const Page& page) : VectorSurface(page.maxRectsOfARaster()), m_out(out) {}
 
     void fillRects(std::span<const Rect> rects, Rgb colour) override {
         std::string path;

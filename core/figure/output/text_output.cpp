@@ -14,7 +14,7 @@ namespace warplens {
 namespace {
 
 std::string cellText(const Grid& grid, Cell cell, const Focus& focus) {
-    constexpr std::size_t mostOwners = 8;
+    constexpr std::size_t maxOwners = 8;
     if (const OffsetTable* table = grid.offsets()) {
         return table->labelOf(cell);
     }
@@ -25,13 +25,13 @@ std::string cellText(const Grid& grid, Cell cell, const Focus& focus) {
     std::string text;
     std::size_t count = 0;
     for (const Owner& owner : grid.ownership()->ownersOf(cell)) {
-        if ((focus.empty() || focus.contains(owner.thread)) && ++count <= mostOwners) {
+        if ((focus.empty() || focus.contains(owner.thread)) && ++count <= maxOwners) {
             text += count > 1 ? "/" : "";
             text += grid.isFootprint ? std::to_string(owner.thread) : fmt::format("T{}V{}", owner.thread, owner.value);
         }
     }
-    if (count > mostOwners) {
-        text += fmt::format("+{}", count - mostOwners);
+    if (count > maxOwners) {
+        text += fmt::format("+{}", count - maxOwners);
     }
     return count == 0 ? "." : text;
 }
@@ -71,10 +71,10 @@ void writeGrid(std::ostream& out, const Figure& figure, const View& view, std::s
 }
 
 void writeValues(std::ostream& out, const Grid& grid, std::int32_t thread) {
-    constexpr std::int32_t mostRows = 256;
+    constexpr std::int32_t maxRows = 256;
     const std::int64_t values = grid.ownership()->valuesPerThread();
     std::vector<std::vector<std::string>> rows{valueColumns(grid)};
-    for (std::int32_t value = 0; value < values && value < mostRows; ++value) {
+    for (std::int32_t value = 0; value < values && value < maxRows; ++value) {
         rows.push_back(valueRow(grid, {thread, value}));
     }
     std::vector<std::size_t> widths(rows.front().size());
@@ -84,7 +84,7 @@ void writeValues(std::ostream& out, const Grid& grid, std::int32_t thread) {
         });
     }
     out << '\n'
-        << valuesTitle(grid, thread) << (values > mostRows ? fmt::format(" (the first {} are listed)", mostRows) : "")
+        << valuesTitle(grid, thread) << (values > maxRows ? fmt::format(" (the first {} are listed)", maxRows) : "")
         << '\n';
     for (const auto& row : rows) {
         for (std::size_t i = 0; i < row.size(); ++i) {

@@ -40,7 +40,7 @@ std::optional<std::vector<Patch>> patchesOf(const Raster& raster, std::size_t mo
 } // namespace
 
 void VectorSurface::fillRaster(const Raster& raster) {
-    if (const std::optional<std::vector<Patch>> patches = patchesOf(raster, m_mostRects)) {
+    if (const std::optional<std::vector<Patch>> patches = patchesOf(raster, m_maxRects)) {
         const double stepX = raster.area.width / static_cast<double>(raster.width);
         const double stepY = raster.area.height / static_cast<double>(raster.height);
         std::map<Rgb, std::vector<Rect>> byColour;

@@ -9,7 +9,7 @@ namespace warplens {
 /// A surface of shapes. It draws a raster as rectangles, equal neighbours merged, or as an image if they are too many.
 class VectorSurface : public Surface {
 public:
-    explicit VectorSurface(std::size_t mostRectsOfARaster) : m_mostRects(mostRectsOfARaster) {}
+    explicit VectorSurface(std::size_t maxRectsOfARaster) : m_maxRects(maxRectsOfARaster) {}
 
     void fillRaster(const Raster& raster) final;
 
@@ -18,7 +18,7 @@ protected:
     virtual void drawImage(const Raster& raster) = 0;
 
 private:
-    std::size_t m_mostRects;
+    std::size_t m_maxRects;
 };
 
 } // namespace warplens

@@ -14,7 +14,7 @@ namespace warplens::frontend {
 namespace {
 
 /// Of a kernel's launches, so many are tried for its template arguments.
-constexpr std::size_t mostLaunchesTried = 32;
+constexpr std::size_t maxLaunchesTried = 32;
 
 std::string_view withoutArguments(std::string_view kernel) {
     return kernel.substr(0, kernel.find('<'));
@@ -164,7 +164,7 @@ std::optional<std::string> CudaProgram::instanceOf(const Launch& launch) {
 
 std::string CudaProgram::withArguments(const std::string& kernel) {
     for (std::size_t tried = 0; const Launch& launch : m_launches) {
-        if (launch.kernel == kernel && ++tried <= mostLaunchesTried) {
+        if (launch.kernel == kernel && ++tried <= maxLaunchesTried) {
             if (const std::optional<std::string> instance = instanceOf(launch); instance != "") {
                 return instance.value_or(kernel);
             }
@@ -206,7 +206,7 @@ std::string CudaProgram::choose(const std::string& wanted, const std::string& hi
 std::vector<std::vector<std::int64_t>> CudaProgram::configurationOf(const std::string& kernel) {
     const Launch* chosen = nullptr;
     for (std::size_t tried = 0; const Launch& launch : m_launches) {
-        if (launch.kernel == withoutArguments(kernel) && ++tried <= mostLaunchesTried &&
+        if (launch.kernel == withoutArguments(kernel) && ++tried <= maxLaunchesTried &&
             host().placeOf(launch.callee.front().span.begin)) {
             const bool isExact = instanceOf(launch) == kernel;
             chosen = chosen == nullptr || isExact ? &launch : chosen;

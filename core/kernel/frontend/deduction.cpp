@@ -101,9 +101,9 @@ private:
     }
 
     Type of(const Node& node, bool isType = false) {
-        constexpr int mostWork = 200;
+        constexpr int maxWork = 200;
         const std::vector<Node>& parts = node.children;
-        if (++m_work > mostWork || node.isAddress || node.kind == NodeKind::Pointer) {
+        if (++m_work > maxWork || node.isAddress || node.kind == NodeKind::Pointer) {
             return std::nullopt;
         }
         if (isType) {

@@ -11,7 +11,7 @@
 namespace warplens::frontend {
 namespace {
 
-constexpr std::size_t longestSpelling = 1000;
+constexpr std::size_t maxSpellingLength = 1000;
 
 std::optional<std::string> spellingOfInteger(std::int64_t number, NumberType type) {
     switch (type) {
@@ -59,7 +59,7 @@ public:
                                                         ? nameAtFileScope(token, place)
                                                         : std::string(textOf(token.span));
             m_work += token.text.size();
-            if (!word || m_work > 100 * longestSpelling || !m_unit.doubtOn(token).empty()) {
+            if (!word || m_work > 100 * maxSpellingLength || !m_unit.doubtOn(token).empty()) {
                 return std::nullopt;
             }
             isAsWritten = isAsWritten && *word == textOf(token.span);
@@ -156,7 +156,7 @@ std::optional<std::string> templateArgumentsAtFileScope(TokenSpan name, const Tr
     const std::optional<Place> place = host.placeOf(position);
     const std::optional<std::string> text =
         place ? Speller(unit, host, position).spell(name.subspan(1), *place) : std::nullopt;
-    return text && text->size() <= longestSpelling ? text : std::nullopt;
+    return text && text->size() <= maxSpellingLength ? text : std::nullopt;
 }
 
 } // namespace warplens::frontend

@@ -43,7 +43,7 @@ enum class Attribute : std::uint16_t {
     LinkageName = 0x2007,
 };
 
-constexpr std::size_t mostFields = 256;
+constexpr std::size_t maxFields = 256;
 
 class Reader {
 public:
@@ -332,9 +332,9 @@ private:
             const SourceType part = describe(of(member), depth + 1);
             std::size_t count = 1;
             for (const std::int64_t length : part.shape) {
-                count = std::min(count * length, mostFields);
+                count = std::min(count * length, maxFields);
             }
-            for (std::size_t i = 0; i < count * part.fields.size() && whole.fields.size() < mostFields; ++i) {
+            for (std::size_t i = 0; i < count * part.fields.size() && whole.fields.size() < maxFields; ++i) {
                 Field& field = whole.fields.emplace_back(part.fields[i % part.fields.size()]);
                 field.path = member.name + (field.path.empty() || member.name.empty() ? "" : ".") + field.path;
                 field.valueBits &= valueBitsOf(member);
@@ -387,7 +387,7 @@ std::vector<std::uint8_t> SourceType::padding() const {
             }
         }
     }
-    if (fields.size() >= mostFields) {
+    if (fields.size() >= maxFields) {
         std::fill(unused.begin() + std::clamp<std::int64_t>(fields.back().offset, 0, elementBytes), unused.end(), 0);
     }
     return unused;

@@ -68,7 +68,7 @@ struct Function {
     bool hasBody = false;
     std::vector<Slot> parameters;
     std::vector<Slot> results;
-    std::optional<std::int64_t> mostThreads;           ///< Of a block, from `__launch_bounds__`.
+    std::optional<std::int64_t> maxThreads;            ///< Of a block, from `__launch_bounds__`.
     std::array<std::int64_t, 3> clusterSides{1, 1, 1}; ///< In blocks, from `__cluster_dims__`.
     std::int64_t frameBytes = 0;
     std::uint32_t stackPointer = 0; ///< The register `%SP`, or 0 if there is none.

@@ -13,8 +13,8 @@
 namespace warplens::ptx {
 namespace {
 
-constexpr std::int64_t mostRegisters = std::int64_t{1} << 20;
-constexpr std::int64_t largestFrame = std::int64_t{1} << 40;
+constexpr std::int64_t maxRegisters = std::int64_t{1} << 20;
+constexpr std::int64_t maxFrameBytes = std::int64_t{1} << 40;
 
 using Scope = std::unordered_map<std::string, Term>;
 
@@ -149,7 +149,7 @@ private:
         declaration.readName(m_tokens);
         const std::int64_t offset =
             (m_frameTop + declaration.alignment - 1) / declaration.alignment * declaration.alignment;
-        m_frameTop = offset + std::min(declaration.bytes, largestFrame);
+        m_frameTop = offset + std::min(declaration.bytes, maxFrameBytes);
         m_function.frameBytes = std::max(m_function.frameBytes, m_frameTop);
         m_scopes.back()[std::string(declaration.name)] = {.kind = Term::Kind::InFrame,
                                                           .value = static_cast<Bits>(offset)};
@@ -184,7 +184,7 @@ private:
                 continue;
             }
             const std::int64_t count = m_tokens.takeInteger();
-            if (count > mostRegisters - m_registerTop) {
+            if (count > maxRegisters - m_registerTop) {
                 m_tokens.fail("there are too many registers");
             }
             for (std::int64_t number = 0; number < count; ++number) {
@@ -200,7 +200,7 @@ private:
             const std::string_view word = m_tokens.take();
             // nvcc gives the whole count as the first of three.
             if (word == ".maxntid") {
-                m_function.mostThreads = parseNumber(m_tokens.take());
+                m_function.maxThreads = parseNumber(m_tokens.take());
             }
             for (std::size_t axis = 0; word == ".reqnctapercluster" && axis < 3 && (axis == 0 || m_tokens.accept(","));
                  ++axis) {
@@ -214,7 +214,7 @@ private:
         do {
             const Slot slot = readSlot(declaration, start);
             if (declaration.name.starts_with("__local_depot")) {
-                m_function.depot = {slot.offset, std::min(slot.bytes, largestFrame)};
+                m_function.depot = {slot.offset, std::min(slot.bytes, maxFrameBytes)};
                 m_depots[declaration.name] = m_functionIndex;
             }
         } while (m_tokens.accept(","));

@@ -9,9 +9,9 @@
 namespace warplens::trace {
 namespace {
 
-constexpr std::int64_t mostTouches = std::int64_t{1} << 22;
-constexpr std::size_t mostAccesses = std::size_t{1} << 18;
-constexpr std::uint8_t mostOthers = 7;
+constexpr std::int64_t maxTouches = std::int64_t{1} << 22;
+constexpr std::size_t maxAccesses = std::size_t{1} << 18;
+constexpr std::uint8_t maxOthers = 7;
 
 template <class Visit>
 void forEachTouch(const Trace& trace, std::size_t place, const Visit& visit) {
@@ -62,7 +62,7 @@ void Timeline::indexOwn() {
     const auto own = std::ranges::equal_range(all, m_block, {}, &Access::block);
     m_first = own.begin() - all.begin();
     std::size_t count = 0;
-    for (std::int64_t touches = 0; count < std::min(own.size(), mostAccesses) && touches < mostTouches; ++count) {
+    for (std::int64_t touches = 0; count < std::min(own.size(), maxAccesses) && touches < maxTouches; ++count) {
         const Access& access = all[m_first + count];
         touches +=
             std::popcount(access.lanes) * (1 + (access.bytes - 1) / trace().arrays[access.array].type.elementBytes);
@@ -91,7 +91,7 @@ void Timeline::surveyLaunch() {
             m_arrays[array].reads.resize(elements);
             room[array].resize(elements);
             std::ranges::for_each(m_arrays[array].own,
-                                  [&](const Touch& touch) { room[array][touch.index] = mostOthers; });
+                                  [&](const Touch& touch) { room[array][touch.index] = maxOthers; });
         }
     }
     for (std::size_t place = 0; place < trace().accesses.size(); ++place) {
@@ -165,7 +165,7 @@ std::int64_t Timeline::readsOf(Element element) const {
 }
 
 std::string Timeline::valueOf(Element element, std::size_t step, int digits) const {
-    constexpr std::size_t mostFields = 4;
+    constexpr std::size_t maxFields = 4;
     const Array& array = m_start.arrays[element.array];
     const std::int64_t start = element.index * array.type.elementBytes;
     std::vector<std::uint8_t> bytes(array.type.elementBytes + sizeof(Bits));
@@ -185,13 +185,13 @@ std::string Timeline::valueOf(Element element, std::size_t step, int digits) con
         0, {ptx::Type::Kind::Unsigned, static_cast<int>(8 * std::min<std::int64_t>(array.type.elementBytes, 8))}};
     const std::span<const ptx::Field> fields = array.type.fields.empty() ? std::span(&word, 1) : array.type.fields;
     std::vector<std::string> numbers;
-    for (const ptx::Field& field : fields.first(isKnown ? std::min(fields.size(), mostFields) : 0)) {
+    for (const ptx::Field& field : fields.first(isKnown ? std::min(fields.size(), maxFields) : 0)) {
         Bits bits = 0;
         std::memcpy(&bits, bytes.data() + std::clamp<std::int64_t>(field.offset, 0, array.type.elementBytes),
                     field.type.bits / 8);
         numbers.push_back(roundedText(field.type, bits, digits));
     }
-    return join(numbers, ",") + (isKnown && fields.size() > mostFields ? "…" : "");
+    return join(numbers, ",") + (isKnown && fields.size() > maxFields ? "…" : "");
 }
 
 std::vector<Element> Timeline::sourcesOf(const Touch& write) const {

@@ -11,7 +11,7 @@
 namespace warplens::trace {
 namespace {
 
-constexpr std::size_t mostPrinted = std::size_t{1} << 16;
+constexpr std::size_t maxPrinted = std::size_t{1} << 16;
 
 /// What one lane can read of memory, without any of it being logged.
 class Reader {
@@ -31,7 +31,7 @@ public:
 
     [[nodiscard]] std::string textAt(Bits address) const {
         std::span<const std::uint8_t> memory = from(address);
-        memory = memory.first(std::min(memory.size(), mostPrinted));
+        memory = memory.first(std::min(memory.size(), maxPrinted));
         return {memory.begin(), std::ranges::find(memory, 0)};
     }
 
@@ -77,7 +77,7 @@ std::string printed(const Reader& reader, std::span<const ptx::Term> arguments) 
     const std::string format = reader.textAt(reader.pointerIn(arguments[0]));
     Bits next = reader.pointerIn(arguments[1]);
     std::string text;
-    for (std::size_t at = 0; at < format.size() && text.size() < mostPrinted; ++at) {
+    for (std::size_t at = 0; at < format.size() && text.size() < maxPrinted; ++at) {
         const std::size_t end = format[at] == '%' ? format.find_first_not_of("0123456789.+- #hlzjt", at + 1) : at;
         const std::string piece = format.substr(at, std::min(end, format.size()) - at + 1);
         // A width of thousands is no more than a way to fill memory.
@@ -104,7 +104,7 @@ void callRuntime(const Execution& execution, const std::string& name, std::span<
     }
     Trace& trace = execution.launch.trace;
     forEachLane(execution.lanes, [&](int lane) {
-        if (trace.printed.size() < mostPrinted) {
+        if (trace.printed.size() < maxPrinted) {
             trace.printed += printed(Reader(execution, lane), arguments);
         } else {
             trace.note("Only the first 64 KiB that printf wrote are kept.");

@@ -12,7 +12,7 @@
 namespace warplens::frontend {
 namespace {
 
-constexpr std::size_t mostKernels = 256;
+constexpr std::size_t maxKernels = 256;
 constexpr std::string_view launchers = "parallel_for single_task parallel_for_work_group";
 
 /// The one name in `call<class name>`. Empty if there is none.
@@ -74,7 +74,7 @@ SyclProgram::SyclProgram(std::span<const SourceFile> files, std::span<const std:
         }
     }
     const TokenSpan tokens = m_unit.tokens();
-    for (std::size_t at = 0; at + 1 < tokens.size() && m_launches.size() < mostKernels; ++at) {
+    for (std::size_t at = 0; at + 1 < tokens.size() && m_launches.size() < maxKernels; ++at) {
         const bool isCall = isAny(tokens[at], launchers) && isAny(tokens[at + 1], "( <");
         if (const std::optional<Span> origin = isCall ? m_unit.originOf(tokens[at].span) : std::nullopt) {
             const auto number =

@@ -138,7 +138,7 @@ Array bufferOf(std::string name, std::string_view text, const ptx::Field& pointe
             throw InputError(fmt::format("'{}' is no length", shortened(word, 40)), "write a buffer like float[8,8]");
         }
         if (length > room / array.bytes) {
-            throw InputError(fmt::format("the buffers are past the limit of {} MiB", mostBufferBytes >> 20),
+            throw InputError(fmt::format("the buffers are past the limit of {} MiB", maxBufferBytes >> 20),
                              "trace a smaller problem");
         }
         array.bytes *= array.type.shape.emplace_back(length);
@@ -185,7 +185,7 @@ std::size_t reusedBuffer(Setup& setup, const std::string& name, std::string_view
 
 void addBuffer(Setup& setup, const std::string& name, const ptx::Field& field, std::string_view text,
                std::span<const Array> earlier) {
-    std::int64_t room = mostBufferBytes;
+    std::int64_t room = maxBufferBytes;
     std::size_t number = 0;
     for (const std::span<const Array> arrays : {earlier, std::span<const Array>(setup.arrays)}) {
         for (const Array& array : arrays) {
@@ -321,7 +321,7 @@ SortedArguments sortedArguments(std::span<const std::string> arguments, std::spa
 
 void bindArguments(Setup& setup, const ptx::Function& kernel, std::span<const ptx::SourceName> parameters,
                    const SortedArguments& sorted, std::span<const Array> earlier) {
-    constexpr std::int64_t largestParameter = 32768;
+    constexpr std::int64_t maxParameter = 32768;
     if (const auto missing = std::ranges::find(sorted.ofParameters, "");
         !sorted.stray.empty() || missing != sorted.ofParameters.end()) {
         throw InputError(sorted.stray.empty()
@@ -331,8 +331,8 @@ void bindArguments(Setup& setup, const ptx::Function& kernel, std::span<const pt
     }
     for (std::size_t i = 0; i < parameters.size(); ++i) {
         blaming(parameters[i].name, [&] {
-            bindOne(setup, parameters[i], std::min(kernel.parameters[i].bytes, largestParameter),
-                    sorted.ofParameters[i], earlier);
+            bindOne(setup, parameters[i], std::min(kernel.parameters[i].bytes, maxParameter), sorted.ofParameters[i],
+                    earlier);
         });
     }
 }

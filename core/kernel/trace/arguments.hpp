@@ -7,7 +7,7 @@
 namespace warplens::trace {
 
 /// Of all buffers together.
-inline constexpr std::int64_t mostBufferBytes = std::int64_t{64} << 20;
+inline constexpr std::int64_t maxBufferBytes = std::int64_t{64} << 20;
 
 /// The texts of a launch's arguments, of which they are views. `docs/tracing.md` has their notation.
 struct SortedArguments {

@@ -30,22 +30,22 @@ std::string repeated(std::int64_t side, std::size_t axes) {
 }
 
 /// A shared tile most often has an element for each thread.
-std::string guessedBlock(std::size_t axes, std::span<const Array> variables, std::int64_t mostThreads) {
+std::string guessedBlock(std::size_t axes, std::span<const Array> variables, std::int64_t maxThreads) {
     for (const Array& array : variables) {
         const std::vector<std::int64_t>& shape = array.type.shape;
         if (array.space != Space::Shared || array.bytes == 0 || shape.empty()) {
             continue;
         }
         if (axes == 2 && shape.size() == 2 && std::ranges::min(shape) <= 32 &&
-            std::ranges::min(shape) * std::ranges::min(shape) <= mostThreads) {
+            std::ranges::min(shape) * std::ranges::min(shape) <= maxThreads) {
             return repeated(std::ranges::min(shape), 2);
         }
-        if (axes <= 1 && shape.size() == 1 && shape[0] >= 8 && shape[0] <= mostThreads) {
+        if (axes <= 1 && shape.size() == 1 && shape[0] >= 8 && shape[0] <= maxThreads) {
             return std::to_string(shape[0]);
         }
     }
     const std::string usual = repeated(axes > 1 ? 4 : 32, axes);
-    return parseDim3(usual).count() <= mostThreads ? usual : std::to_string(mostThreads);
+    return parseDim3(usual).count() <= maxThreads ? usual : std::to_string(maxThreads);
 }
 
 std::string guessFor(const ptx::Field& field, const std::string& name, const Dim3& threads,
@@ -93,7 +93,7 @@ Dim3 guessLaunch(LaunchForm& form, std::span<const std::vector<std::int64_t>> wr
     filled.block =
         filled.block.empty() && written.size() > 1 ? fmt::format("{}", fmt::join(written[1], ",")) : filled.block;
     filled.block = filled.block.empty()
-                       ? guessedBlock(axesRead(module, "%tid."), variables, kernel.mostThreads.value_or(1024))
+                       ? guessedBlock(axesRead(module, "%tid."), variables, kernel.maxThreads.value_or(1024))
                        : filled.block;
     filled.grid = filled.grid.empty() ? repeated(gridAxes > 0 ? 2 : 1, gridAxes) : filled.grid;
     Dim3 threads = parseDim3(filled.block);

@@ -12,35 +12,35 @@
 namespace warplens::trace {
 namespace {
 
-constexpr std::int64_t mostThreadsInBlock = 1024;
-constexpr std::int64_t mostBlocks = std::int64_t{1} << 19;
-constexpr std::int64_t mostThreads = std::int64_t{1} << 22;
-constexpr std::int64_t mostSharedBytes = 227 * std::int64_t{1024};
-constexpr std::int64_t mostStaticBytes = 48 * std::int64_t{1024};
+constexpr std::int64_t maxThreadsInBlock = 1024;
+constexpr std::int64_t maxBlocks = std::int64_t{1} << 19;
+constexpr std::int64_t maxThreads = std::int64_t{1} << 22;
+constexpr std::int64_t maxSharedBytes = 227 * std::int64_t{1024};
+constexpr std::int64_t maxStaticBytes = 48 * std::int64_t{1024};
 constexpr std::int64_t reservedBytes = 1024;
 constexpr std::int64_t maxClusterBlocks = 16;
-constexpr std::size_t mostArrays = 250;
+constexpr std::size_t maxArrays = 250;
 
 void requireWithinLimits(const Launch& launch, const ptx::Function& kernel) {
-    if (launch.block.count() > mostThreadsInBlock || launch.block.sides[2] > 64) {
+    if (launch.block.count() > maxThreadsInBlock || launch.block.sides[2] > 64) {
         throw InputError(fmt::format("a block of {} threads cannot be launched", launch.block.count()),
                          "a block has at most 1024, and 64 along z");
     }
-    if (kernel.mostThreads && launch.block.count() > *kernel.mostThreads) {
+    if (kernel.maxThreads && launch.block.count() > *kernel.maxThreads) {
         throw InputError(fmt::format("a block of {} threads cannot be launched", launch.block.count()),
-                         fmt::format("the kernel's __launch_bounds__ allow {}", *kernel.mostThreads));
+                         fmt::format("the kernel's __launch_bounds__ allow {}", *kernel.maxThreads));
     }
     if (launch.wording.syclRank == 0 && std::max(launch.grid.sides[1], launch.grid.sides[2]) > 65535) {
         throw InputError("this grid cannot be launched", "it has at most 65535 blocks along y and z");
     }
-    if (launch.grid.count() > mostBlocks || launch.grid.count() * launch.block.count() > mostThreads) {
+    if (launch.grid.count() > maxBlocks || launch.grid.count() * launch.block.count() > maxThreads) {
         throw InputError(fmt::format("{} blocks of {} threads are past the limit of {} threads or {} blocks",
-                                     launch.grid.count(), launch.block.count(), mostThreads, mostBlocks),
+                                     launch.grid.count(), launch.block.count(), maxThreads, maxBlocks),
                          "trace a smaller problem: a few blocks show the same pattern");
     }
-    if (launch.sharedBytes < 0 || launch.sharedBytes > mostSharedBytes) {
-        throw InputError(fmt::format("a block has from 0 to {} bytes of shared memory, not {}", mostSharedBytes,
-                                     launch.sharedBytes));
+    if (launch.sharedBytes < 0 || launch.sharedBytes > maxSharedBytes) {
+        throw InputError(
+            fmt::format("a block has from 0 to {} bytes of shared memory, not {}", maxSharedBytes, launch.sharedBytes));
     }
 }
 
@@ -70,7 +70,7 @@ std::set<std::uint32_t> variablesReached(const ptx::Module& module, std::size_t 
 std::int64_t knownElementsOf(const ptx::SourceType& type) {
     std::int64_t count = 1;
     for (const std::int64_t length : type.shape) {
-        count = std::min(count * std::max<std::int64_t>(length, 1), mostBufferBytes + 1);
+        count = std::min(count * std::max<std::int64_t>(length, 1), maxBufferBytes + 1);
     }
     return count;
 }
@@ -124,9 +124,9 @@ void addVariables(Setup& setup, const ptx::Module& module, const ptx::DebugInfo&
     for (const std::uint32_t index : reached) {
         const ptx::Variable& variable = module.variables[index];
         const bool isDynamic = variable.space == Space::Shared && variable.bytes == 0;
-        globalBytes += std::min(variable.bytes, mostBufferBytes + 1);
-        if (globalBytes > mostBufferBytes) {
-            throw InputError(fmt::format("the kernel's variables are past the limit of {} MiB", mostBufferBytes >> 20));
+        globalBytes += std::min(variable.bytes, maxBufferBytes + 1);
+        if (globalBytes > maxBufferBytes) {
+            throw InputError(fmt::format("the kernel's variables are past the limit of {} MiB", maxBufferBytes >> 20));
         }
         setup.arrayOfVariable[index] = isDynamic && dynamic ? *dynamic : setup.arrays.size();
         if (!isDynamic || !dynamic) {
@@ -142,10 +142,10 @@ void addVariables(Setup& setup, const ptx::Module& module, const ptx::DebugInfo&
             placeInShared(setup.arrays.back(), variable.alignment);
         }
     }
-    if (setup.sharedBytes > mostStaticBytes && setup.launch.wording.syclRank == 0) {
+    if (setup.sharedBytes > maxStaticBytes && setup.launch.wording.syclRank == 0) {
         setup.notes.push_back(fmt::format("The static shared arrays take {} bytes, and ptxas allows {} except for "
                                           "an architecture such as 90a. Elsewhere, more than that must be dynamic.",
-                                          setup.sharedBytes, mostStaticBytes));
+                                          setup.sharedBytes, maxStaticBytes));
     }
     if (dynamic) {
         placeInShared(setup.arrays[*dynamic], dynamicAlignment);
@@ -166,12 +166,12 @@ void finish(Setup& setup, const ptx::Function& kernel) {
                                      setup.cluster.sides[0], setup.cluster.sides[1], setup.cluster.sides[2]),
                          fmt::format("a cluster has at most {}, and its sides divide the grid's", maxClusterBlocks));
     }
-    if (setup.arrays.size() > mostArrays) {
-        throw InputError(fmt::format("{} arrays are past the limit of {}", setup.arrays.size(), mostArrays));
+    if (setup.arrays.size() > maxArrays) {
+        throw InputError(fmt::format("{} arrays are past the limit of {}", setup.arrays.size(), maxArrays));
     }
-    if (setup.sharedBytes > mostSharedBytes) {
+    if (setup.sharedBytes > maxSharedBytes) {
         throw InputError(fmt::format("{} bytes of shared memory are more than a block has, which is {}",
-                                     setup.sharedBytes, mostSharedBytes));
+                                     setup.sharedBytes, maxSharedBytes));
     }
     // The last array is what the driver sets aside, where cooperative groups keep theirs.
     setup.arrays.push_back({.name = "reserved",

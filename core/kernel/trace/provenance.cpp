@@ -19,13 +19,13 @@ void Provenance::record(std::size_t access, std::int64_t index, Origin origin) {
 }
 
 std::vector<Element> Provenance::sourcesOf(std::size_t access, std::int64_t index) const {
-    constexpr std::size_t mostVisited = 16384;
+    constexpr std::size_t maxVisited = 16384;
     std::vector<Origin> waiting;
     for (const Written& written : std::ranges::equal_range(m_written, access, {}, &Written::access)) {
         waiting.push_back(written.index == index ? written.origin : 0);
     }
     std::set<Origin> visited{0};
-    while (!waiting.empty() && visited.size() < mostVisited) {
+    while (!waiting.empty() && visited.size() < maxVisited) {
         const Origin origin = waiting.back();
         waiting.pop_back();
         if (visited.insert(origin).second && origin < leafBit) {

@@ -25,11 +25,11 @@ public:
     /// Ascending. Past some thousands the rest is left out.
     [[nodiscard]] std::vector<Element> sourcesOf(std::size_t access, std::int64_t index) const;
     /// False if there were too many values to follow.
-    [[nodiscard]] bool isWhole() const { return m_unions.size() < mostUnions; }
+    [[nodiscard]] bool isWhole() const { return m_unions.size() < maxUnions; }
 
 private:
     static constexpr Bits leafBit = Bits{1} << 63U;
-    static constexpr std::size_t mostUnions = std::size_t{1} << 22U;
+    static constexpr std::size_t maxUnions = std::size_t{1} << 22U;
 
     struct Written {
         std::uint32_t access;

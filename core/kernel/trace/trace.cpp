@@ -8,7 +8,7 @@
 namespace warplens::trace {
 namespace {
 
-constexpr std::size_t mostFindings = 64;
+constexpr std::size_t maxFindings = 64;
 
 std::int64_t floorDiv(std::int64_t number, std::int64_t by) {
     return (number < 0 ? number - by + 1 : number) / by;
@@ -71,8 +71,8 @@ std::string Trace::nameOf(ThreadId id) const {
 }
 
 void Trace::note(std::string text) {
-    if (notes.size() <= mostFindings && std::ranges::count(notes, text) == 0) {
-        notes.push_back(notes.size() < mostFindings ? std::move(text) : "Further notes are left out.");
+    if (notes.size() <= maxFindings && std::ranges::count(notes, text) == 0) {
+        notes.push_back(notes.size() < maxFindings ? std::move(text) : "Further notes are left out.");
     }
 }
 
@@ -91,7 +91,7 @@ bool Trace::isNew(const Finding& finding) {
         ++ofKind;
         lastOfKind = &known;
     }
-    if (ofKind < mostFindings) {
+    if (ofKind < maxFindings) {
         return true;
     }
     unlistedFindings.insert(key);

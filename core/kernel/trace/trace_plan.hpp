@@ -59,7 +59,7 @@ struct IncludedHeaders {
 
 struct TracePlan {
     static constexpr std::int64_t defaultMaxSteps = std::int64_t{1} << 24;
-    static constexpr std::size_t mostLaunches = 32;
+    static constexpr std::size_t maxLaunches = 32;
 
     std::vector<LaunchText> launches; ///< In order, over the same buffers.
     std::vector<std::string> includeFolders;

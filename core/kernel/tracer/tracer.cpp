@@ -149,7 +149,7 @@ public:
         std::vector<LaunchText>& launches = sequence.plan.launches;
         launches.resize(launches.empty()
                             ? std::clamp<std::size_t>(form.isSycl && tracer.guesses ? form.kernels.size() : 1, 1,
-                                                      TracePlan::mostLaunches)
+                                                      TracePlan::maxLaunches)
                             : launches.size());
     }
 
@@ -245,9 +245,9 @@ private:
 
 std::shared_ptr<const Sequence> Tracer::trace(const std::string& source, const std::vector<std::string>& definitions,
                                               TracePlan plan, Form* form) const {
-    if (plan.launches.size() > TracePlan::mostLaunches) {
+    if (plan.launches.size() > TracePlan::maxLaunches) {
         throw InputError(
-            fmt::format("{} launches are past the limit of {}", plan.launches.size(), TracePlan::mostLaunches));
+            fmt::format("{} launches are past the limit of {}", plan.launches.size(), TracePlan::maxLaunches));
     }
     plan.place = {};
     const auto sequence = std::make_shared<Sequence>(Sequence{source, definitions, plan, plan});
@@ -269,11 +269,11 @@ std::shared_ptr<const Sequence> Tracer::trace(const std::string& source, const s
             break;
         }
         // Each launch keeps its log, and its buffers from before and after.
-        constexpr std::int64_t mostBytes = std::int64_t{1} << 30;
+        constexpr std::int64_t maxBytes = std::int64_t{1} << 30;
         logged += 4 * std::ssize(report.trace.offsets) + std::ssize(report.trace.written) +
                   std::ssize(report.trace.accesses) * std::int64_t{sizeof(Access)};
         std::ranges::for_each(report.trace.arrays, [&](const Array& array) { logged += 2 * array.bytes; });
-        if (logged > mostBytes && number < launches.size()) {
+        if (logged > maxBytes && number < launches.size()) {
             throw InputError(fmt::format("the traces of the first {} launches are past the limit of 1 GiB", number),
                              "trace a smaller problem");
         }

@@ -13,7 +13,7 @@
 namespace warplens {
 namespace {
 
-constexpr std::size_t mostChoices = 200;
+constexpr std::size_t maxChoices = 200;
 
 constexpr std::string_view keywords = "and assert auto bool break class const constexpr continue decltype def elif "
                                       "else enum false False for from if import in inline int "
@@ -134,13 +134,13 @@ Completions Vocabulary::complete(std::string_view source, std::size_t caret, Lan
     for (const auto& [text, kind, detail] : candidates) {
         const std::size_t found = lowercase(text).find(typed);
         std::vector<Completion>& list = found == 0 ? completions.choices : containing;
-        if (found != std::string::npos && list.size() < mostChoices) {
+        if (found != std::string::npos && list.size() < maxChoices) {
             list.push_back({std::string(text), kind == WordKind::Function
                                                    ? fmt::format("({})", detail)
                                                    : std::string(kind == WordKind::Atom ? detail : "")});
         }
     }
-    containing.resize(typed.size() < 3 ? 0 : std::min(containing.size(), mostChoices - completions.choices.size()));
+    containing.resize(typed.size() < 3 ? 0 : std::min(containing.size(), maxChoices - completions.choices.size()));
     std::ranges::move(containing, std::back_inserter(completions.choices));
     return completions;
 }

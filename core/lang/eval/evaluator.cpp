@@ -233,9 +233,9 @@ private:
 
     static void addFields(std::vector<Field>& fields, std::span<const std::string> names, bool areNeeded,
                           const std::string& fallback = {}) {
-        constexpr std::size_t mostFields = 256;
+        constexpr std::size_t maxFields = 256;
         for (const std::string& name : names) {
-            if (fields.size() < mostFields && std::ranges::count(fields, name, &Field::name) == 0) {
+            if (fields.size() < maxFields && std::ranges::count(fields, name, &Field::name) == 0) {
                 fields.push_back({name, fallback, areNeeded});
             }
         }

@@ -19,7 +19,7 @@ namespace {
 constexpr std::size_t maxSteps = 500'000;
 constexpr std::size_t maxAllSteps = 4 * maxSteps; ///< Bindings and scopes are kept, so this also bounds the memory.
 constexpr int maxDepth = 1200;
-constexpr std::size_t mostNotes = 32;
+constexpr std::size_t maxNotes = 32;
 constexpr std::uint32_t threadNote = 0;
 
 Diagnostic warningOf(const Assumption& assumption) {
@@ -137,7 +137,7 @@ Term Interpreter::guarded(Span span, const std::function<Term()>& work) {
 void Interpreter::note(std::uint32_t index) {
     const bool isEssential =
         index == threadNote || (index < m_program.assumptions.size() && !m_program.assumptions[index].doubt.empty());
-    if (m_notes.size() < (isEssential ? 2 * mostNotes : mostNotes) && std::ranges::count(m_notes, index) == 0) {
+    if (m_notes.size() < (isEssential ? 2 * maxNotes : maxNotes) && std::ranges::count(m_notes, index) == 0) {
         m_notes.push_back(index);
     }
 }

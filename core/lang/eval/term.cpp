@@ -134,7 +134,7 @@ bool Term::isNone() const {
 }
 
 std::optional<Term> failureAmong(std::span<const Term> terms) {
-    constexpr std::size_t mostMissing = 32;
+    constexpr std::size_t maxMissing = 32;
     std::vector<const Failure*> failures;
     collectFailures(terms, failures);
     if (failures.empty()) {
@@ -144,7 +144,7 @@ std::optional<Term> failureAmong(std::span<const Term> terms) {
     merged.path.clear();
     for (const Failure* failure : failures) {
         for (const std::string& name : failure->missing) {
-            if (merged.missing.size() < mostMissing && std::ranges::count(merged.missing, name) == 0) {
+            if (merged.missing.size() < maxMissing && std::ranges::count(merged.missing, name) == 0) {
                 merged.missing.push_back(name);
             }
         }

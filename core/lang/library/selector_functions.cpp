@@ -14,7 +14,7 @@ namespace warplens {
 namespace {
 
 /// The widest N of an instruction that divides `tileN`.
-std::int64_t widestN(std::int64_t tileN, bool isInteger, bool hasExtendedShapes) {
+std::int64_t maxN(std::int64_t tileN, bool isInteger, bool hasExtendedShapes) {
     constexpr std::array usual{8, 16, 32, 64, 96, 128, 192, 256};
     for (std::int64_t n = 256; n > 0; n -= 8) {
         const bool exists = hasExtendedShapes ? !isInteger || n <= 32 || n % 16 == 0 : std::ranges::count(usual, n) > 0;
@@ -37,7 +37,7 @@ Value selectOperation(Call& call) {
                                      toString(tile), depth));
     }
     const auto widest = [&](bool isExtended) {
-        return widestN(size(tile[1]).value(), types[Operand::C].one == 1, isExtended);
+        return maxN(size(tile[1]).value(), types[Operand::C].one == 1, isExtended);
     };
     const std::int64_t n = widest(call.surroundings->hasExtendedShapes);
     if (n != widest(true)) {

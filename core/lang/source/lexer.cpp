@@ -176,9 +176,9 @@ private:
     }
 
     void readRawString(std::size_t opening) {
-        constexpr std::size_t longestDelimiter = 16;
+        constexpr std::size_t maxDelimiterLength = 16;
         const std::string_view text = m_rest.substr(opening);
-        const std::size_t open = text.substr(0, longestDelimiter + 1).find('(');
+        const std::size_t open = text.substr(0, maxDelimiterLength + 1).find('(');
         const std::size_t close =
             open == std::string_view::npos ? open : text.find(fmt::format("){}\"", text.substr(0, open)), open);
         if (close == std::string_view::npos) {
@@ -193,9 +193,9 @@ private:
         const bool isLong = text.starts_with(R"(""")") || text.starts_with("'''");
         const std::string_view quote = text.substr(0, isLong ? 3 : 1);
         // In C++ an apostrophe opens one character. Elsewhere it is prose.
-        const std::size_t longestCharacter = text.starts_with("'\\") ? 12 : 4;
+        const std::size_t maxCharacterBytes = text.starts_with("'\\") ? 12 : 4;
         const std::size_t limit =
-            std::min(quote == "'" && !isPython() ? longestCharacter : std::string_view::npos, text.size());
+            std::min(quote == "'" && !isPython() ? maxCharacterBytes : std::string_view::npos, text.size());
         std::size_t end = quote.size();
         while (end < limit && !text.substr(end).starts_with(quote) && (isLong || text[end] != '\n')) {
             end += text[end] == '\\' ? 2 : 1;

@@ -12,7 +12,7 @@ struct Row {
     std::string_view names;
     std::int64_t value = 1;
     int lowestSm = 0;
-    int highestSm = 999;
+    int maxSm = 999;
     bool needsAllFeatures = false;
 };
 
@@ -58,7 +58,7 @@ std::optional<PredefinedMacro> predefinedMacro(std::string_view name, const Arch
     }
     for (const Row& row : rows) {
         if (isAmong(name, row.names)) {
-            return definedIf(architecture.sm >= row.lowestSm && architecture.sm <= row.highestSm &&
+            return definedIf(architecture.sm >= row.lowestSm && architecture.sm <= row.maxSm &&
                                  (hasAllFeatures || !row.needsAllFeatures),
                              row.value);
         }

@@ -77,8 +77,8 @@ Match matchKey(const TokenStream& tokens, std::size_t ahead) {
 
 /// The first match on the line at `ahead`.
 Match onLine(const TokenStream& tokens, std::size_t ahead, Match (*matcher)(const TokenStream&, std::size_t)) {
-    constexpr std::size_t longestPrefix = 32;
-    for (std::size_t at = ahead; at < ahead + longestPrefix && (at == ahead || !tokens.peek(at).startsLine); ++at) {
+    constexpr std::size_t maxPrefixLength = 32;
+    for (std::size_t at = ahead; at < ahead + maxPrefixLength && (at == ahead || !tokens.peek(at).startsLine); ++at) {
         if (const Match found = matcher(tokens, at)) {
             return found;
         }

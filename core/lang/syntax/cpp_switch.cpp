@@ -9,7 +9,7 @@ namespace warplens {
 namespace {
 
 /// Each is a level of the chain. Past this the switch is a statement that is not understood, and no worse.
-constexpr int mostLabels = maxNesting / 2;
+constexpr int maxLabels = maxNesting / 2;
 
 /// The statements after a run of labels.
 struct Arm {
@@ -82,7 +82,7 @@ Statement CppParser::switchStatement() {
             statement(arms.back().body);
             continue;
         }
-        if (++labels > mostLabels) {
+        if (++labels > maxLabels) {
             throw InputError(span, "this switch has too many cases to follow");
         }
         nesting.deepen();

@@ -10,7 +10,7 @@
 namespace warplens {
 namespace {
 
-constexpr std::size_t longestList = 4096;
+constexpr std::size_t maxListLength = 4096;
 
 /// `?`, `?{div=8}` or `?{i64 div=8}`.
 Integer unknown(TokenStream& tokens) {
@@ -117,8 +117,9 @@ std::vector<Node> ExpressionParser::list(std::string_view close, Enclosure insid
     const Scoped enclosed(enclosure, inside);
     std::vector<Node> items;
     while (!tokens.atEnd() && !tokens.sees(close)) {
-        if (items.size() == longestList) {
-            throw InputError(tokens.peek().span, fmt::format("this list is past the limit of {} entries", longestList));
+        if (items.size() == maxListLength) {
+            throw InputError(tokens.peek().span,
+                             fmt::format("this list is past the limit of {} entries", maxListLength));
         }
         items.push_back(item());
         if (!tokens.accept(",")) {

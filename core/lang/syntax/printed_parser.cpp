@@ -45,8 +45,8 @@ bool seesValue(const TokenStream& tokens, std::size_t at) {
 
 /// How far ahead the title of a block is, if one ends this line. Any text may stand before it.
 std::optional<std::size_t> findTitle(const TokenStream& tokens, std::size_t from) {
-    constexpr std::size_t longestLabel = 64;
-    for (std::size_t at = from + 1; at < from + longestLabel && !tokens.peek(at).startsLine; ++at) {
+    constexpr std::size_t maxLabelLength = 64;
+    for (std::size_t at = from + 1; at < from + maxLabelLength && !tokens.peek(at).startsLine; ++at) {
         if (seesBlock(tokens, at) && !tokens.sees(":", at + 1)) {
             return at;
         }

@@ -17,7 +17,7 @@ namespace warplens {
 namespace {
 
 constexpr std::int64_t unusable = std::numeric_limits<std::int64_t>::max();
-constexpr std::size_t mostOfAKind = 2;
+constexpr std::size_t maxOfAKind = 2;
 
 auto rankOf(const Fix& fix) {
     const std::optional<Swizzling>& swizzling = fix.layout.swizzling;
@@ -51,7 +51,7 @@ public:
             m_widest = std::max(m_widest, copy.traffic->width());
         }
         m_bases = basesOf(m_given, m_widest, m_perLine);
-        m_strips = stripsOf(m_given, std::max(m_widest, 8 * widestVectorBytes / m_bits), m_perLine);
+        m_strips = stripsOf(m_given, std::max(m_widest, 8 * maxVectorBytes / m_bits), m_perLine);
     }
 
     [[nodiscard]] std::vector<Fix> conflictFree() const {
@@ -114,7 +114,7 @@ private:
                              // Candidates come narrowest padding and fewest bits first, so the later ones of a kind are
                              // no better.
                              std::size_t& count = counts[{base.pitch, swizzle.has_value()}];
-                             if (count < (base.isPadded ? 1 : mostOfAKind) && isConflictFree(offsets)) {
+                             if (count < (base.isPadded ? 1 : maxOfAKind) && isConflictFree(offsets)) {
                                  if (std::optional<Fix> fix = fixOf(base, swizzle)) {
                                      found.push_back(std::move(*fix));
                                      ++count;
@@ -195,7 +195,7 @@ std::vector<Fix> shortlistOf(std::vector<Fix> found, std::pair<std::int64_t, std
     for (Fix& fix : found) {
         const bool isBetter =
             fix.wavefronts() < bound.first || (fix.wavefronts() == bound.first && fix.extraBytes < bound.second);
-        if (isBetter && counts[fix.layout.swizzling ? 1 : 0]++ < mostOfAKind) {
+        if (isBetter && counts[fix.layout.swizzling ? 1 : 0]++ < maxOfAKind) {
             kept.push_back(std::move(fix));
         }
     }

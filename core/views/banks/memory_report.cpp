@@ -13,7 +13,7 @@
 namespace warplens {
 namespace {
 
-constexpr std::size_t mostCopies = 16;
+constexpr std::size_t maxCopies = 16;
 constexpr int globalLog2Reach = 48;
 
 /// What CuTe says to a partition of `tensor` and a copy of it, which addresses alone do not show.
@@ -46,9 +46,9 @@ Usage usageOn(const Tensor& tensor, const MemoryTile& tile, Window window, const
 
 /// Costs repeat within a few tiles, and a matrix in global memory may be huge.
 Window cornerOf(const MemoryTile& tile, const TiledCopy& copy) {
-    constexpr std::int64_t mostForSeveral = std::int64_t{1} << 15;
+    constexpr std::int64_t maxForSeveral = std::int64_t{1} << 15;
     const Extent period = periodOf(copy);
-    const std::int64_t tiles = checkedProduct(period.rows, period.cols) <= mostForSeveral ? 4 : 1;
+    const std::int64_t tiles = checkedProduct(period.rows, period.cols) <= maxForSeveral ? 4 : 1;
     return {{std::min(tile.extent().rows, tiles * period.rows), std::min(tile.extent().cols, tiles * period.cols)}};
 }
 
@@ -132,7 +132,7 @@ void warnOfSurprises(MemoryReport& report, const Tensor& shared, std::span<const
     }
     const IntTuple& start = shared.iterator.position;
     if (start.isLeaf() && start.leaf().isKnown() &&
-        start.leaf().number() % (8 * widestVectorBytes / first.elementBits()) != 0) {
+        start.leaf().number() % (8 * maxVectorBytes / first.elementBits()) != 0) {
         report.warnings.push_back({"the tensor starts off a multiple of 16 bytes, so a wide access may fault",
                                    "it is counted as if it started at 0"});
     }
@@ -273,9 +273,9 @@ std::string MemoryReport::misfit(bool inGlobal) const {
 }
 
 void requireCopyCount(std::size_t copies) {
-    if (copies == 0 || copies > mostCopies) {
+    if (copies == 0 || copies > maxCopies) {
         throw InputError(copies == 0 ? "choose a tiled copy"
-                                     : fmt::format("{} copies are past the limit of {}", copies, mostCopies));
+                                     : fmt::format("{} copies are past the limit of {}", copies, maxCopies));
     }
 }
 

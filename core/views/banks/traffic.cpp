@@ -12,9 +12,9 @@
 namespace warplens {
 namespace {
 
-constexpr std::int64_t mostElements = std::int64_t{1} << 19;
-constexpr std::int64_t mostValues = std::int64_t{1} << 21;
-constexpr std::int64_t mostCopyThreads = 1024;
+constexpr std::int64_t maxElements = std::int64_t{1} << 19;
+constexpr std::int64_t maxValues = std::int64_t{1} << 21;
+constexpr std::int64_t maxCopyThreads = 1024;
 
 /// How far one mode of a tiler reaches before it repeats.
 std::int64_t periodAlong(const Tiler& tiler, std::size_t mode) {
@@ -43,9 +43,9 @@ std::int64_t roundedUp(std::int64_t number, std::int64_t step) {
 
 void requireStudiable(Window window) {
     const std::int64_t elements = checkedProduct(checkedProduct(window.extent.rows, window.extent.cols), window.stages);
-    if (elements > mostElements) {
+    if (elements > maxElements) {
         throw InputError(fmt::format("{} elements are past the limit of {}, which is more than shared memory holds",
-                                     elements, mostElements));
+                                     elements, maxElements));
     }
 }
 
@@ -95,9 +95,9 @@ Traffic::Traffic(const TiledCopy& copy, Side side, Window window, AccessKind kin
     const IntTuple shape = IntTuple::of(Integer::fixed(covered.rows), Integer::fixed(covered.cols),
                                         Integer::fixed(roundedUp(window.stages, periodAlong(copy.tiler, 2))));
     const Layout parts = threadsAndFragments(copy, side, padded(Layout(shape), copy.tiler.rank()));
-    if (m_threads > mostCopyThreads || size(parts).value() > mostValues) {
+    if (m_threads > maxCopyThreads || size(parts).value() > maxValues) {
         throw InputError(fmt::format("a copy of {} values by {} threads is past the limit of {} values or {} threads",
-                                     size(parts).value(), m_threads, mostValues, mostCopyThreads));
+                                     size(parts).value(), m_threads, maxValues, maxCopyThreads));
     }
     m_valuesPerTile = size(parts[1]).value();
     const std::vector<std::int64_t> ofThread = FlatLayout(parts[0]).offsets();

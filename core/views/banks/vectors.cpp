@@ -110,7 +110,7 @@ bool keepsWhole(const Traffic& traffic, const Offsets& offsets, std::int64_t wid
 WidestVector widestVector(const Traffic& traffic, const MemoryTile& tile) {
     const Offsets offsets(tile, traffic.window());
     WidestVector vector{1, traffic.elementBits()};
-    for (; vector.bits < 8 * widestVectorBytes; vector.values *= 2, vector.bits *= 2) {
+    for (; vector.bits < 8 * maxVectorBytes; vector.values *= 2, vector.bits *= 2) {
         if (traffic.valuesPerTile() % (2 * vector.values) != 0) {
             vector.limit = fmt::format("a thread has {} in a tile", counted(traffic.valuesPerTile(), "value"));
             break;

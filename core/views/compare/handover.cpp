@@ -40,7 +40,7 @@ Handover::Handover(const Grid& source, std::string sourceName, const Grid& targe
         throw InputError(fmt::format("{} has {} that no thread holds", fromName,
                                      counted(source.ownership()->unownedCells(), "cell")));
     }
-    if (source.name == "C" && source.ownership() != nullptr && source.ownership()->mostOwners() > 1) {
+    if (source.name == "C" && source.ownership() != nullptr && source.ownership()->maxOwners() > 1) {
         warnings.push_back({fromName + " is split along K, so its threads hold partial sums",
                             "the verdict holds once every one of them has the whole sum"});
     }
@@ -118,12 +118,12 @@ std::string valueName(const Grid& grid, std::int32_t value) {
 }
 
 std::string sourceText(const Handover& handover, const Move& move, bool isOfOneThread) {
-    constexpr std::size_t mostListed = 4;
+    constexpr std::size_t maxListed = 4;
     std::vector<std::string> names;
-    for (const std::int32_t value : std::span(move.values).first(std::min(move.values.size(), mostListed))) {
+    for (const std::int32_t value : std::span(move.values).first(std::min(move.values.size(), maxListed))) {
         names.push_back(valueName(handover.from, value));
     }
-    return fmt::format("{}{}{}", join(names, " or "), move.values.size() > mostListed ? "…" : "",
+    return fmt::format("{}{}{}", join(names, " or "), move.values.size() > maxListed ? "…" : "",
                        isOfOneThread && move.reach != Reach::SameThread ? fmt::format(" of T{}", move.threads.front())
                                                                         : "");
 }

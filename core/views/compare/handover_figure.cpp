@@ -17,13 +17,13 @@ public:
     }
 
     [[nodiscard]] Inspection explain(const Figure& /*figure*/, const CellRef& ref) const override {
-        constexpr std::size_t mostChains = 64;
+        constexpr std::size_t maxChains = 64;
 
         const Ownership* const ownership = m_handover->to.ownership();
         const std::span<const Owner> receivers =
             ownership != nullptr ? ownership->ownersOf(ref.cell) : std::span<const Owner>();
         Inspection inspection;
-        for (const Owner& receiver : receivers.first(std::min(receivers.size(), mostChains))) {
+        for (const Owner& receiver : receivers.first(std::min(receivers.size(), maxChains))) {
             if (const Supply supply = m_handover->supplyOf(ref.cell, receiver.thread); supply.holder) {
                 inspection.chains.push_back(
                     {stepOf("from", m_handover->from, *supply.holder),
@@ -31,9 +31,8 @@ public:
                      stepOf("to", m_handover->to, receiver)});
             }
         }
-        if (receivers.size() > mostChains) {
-            inspection.remarks.push_back(
-                fmt::format("These are {} of its {} receivers.", mostChains, receivers.size()));
+        if (receivers.size() > maxChains) {
+            inspection.remarks.push_back(fmt::format("These are {} of its {} receivers.", maxChains, receivers.size()));
         }
         if (inspection.chains.empty()) {
             const bool isUnwanted = ownership != nullptr && receivers.empty();

@@ -8,7 +8,7 @@
 namespace warplens {
 
 std::string textOf(const Handover& handover, std::optional<std::int32_t> thread) {
-    constexpr std::size_t mostListed = 256;
+    constexpr std::size_t maxListed = 256;
     std::string text = fmt::format("{}\nFrom {} to {}, over {}×{}. {}\n{}\n", reachNames[handover.verdict()],
                                    printable(handover.fromName), printable(handover.toName), handover.to.extent.rows,
                                    handover.to.extent.cols, printable(explanationOf(handover)), countsText(handover));
@@ -16,14 +16,13 @@ std::string textOf(const Handover& handover, std::optional<std::int32_t> thread)
     if (!moves.empty()) {
         text += thread ? fmt::format("\nThe registers of T{}\n", *thread) : "\nEach thread's registers\n";
     }
-    for (const Move& move : std::span(moves).first(std::min(moves.size(), mostListed))) {
+    for (const Move& move : std::span(moves).first(std::min(moves.size(), maxListed))) {
         text += fmt::format("  {:>9} ← {}{}\n", valueName(handover.to, move.value),
                             sourceText(handover, move, thread.has_value()),
                             move.reach == Reach::SameThread ? "" : ", by " + meansOf(move.reach));
     }
-    return moves.size() > mostListed
-               ? text + fmt::format("  and {} more; --json lists them\n", moves.size() - mostListed)
-               : text;
+    return moves.size() > maxListed ? text + fmt::format("  and {} more; --json lists them\n", moves.size() - maxListed)
+                                    : text;
 }
 
 std::string jsonOf(const Handover& handover, std::optional<std::int32_t> thread) {

@@ -11,7 +11,7 @@ namespace warplens {
 namespace {
 
 /// Inputs are drawn beside a result of up to this many elements, if they have no more themselves.
-constexpr std::int64_t mostLinkedCells = 65536;
+constexpr std::int64_t maxLinkedCells = 65536;
 
 /// How many cells each nested part of a mode spans, from the innermost out.
 std::vector<std::int64_t> periodsOf(const IntTuple& shape) {
@@ -42,7 +42,7 @@ Grid tableGrid(std::string name, const Tensor& tensor, std::span<const std::int6
 
 bool isSmall(const Layout& layout) {
     const Integer elements = size(layout);
-    return elements.isKnown() && elements.value() <= mostLinkedCells &&
+    return elements.isKnown() && elements.value() <= maxLinkedCells &&
            std::ranges::all_of(layout.stride().leaves(), &Integer::isKnown);
 }
 
@@ -53,7 +53,7 @@ void addInputs(Figure& figure, const Derivation& derivation) {
         })) {
         figure.notes.push_back(
             {"Inputs",
-             fmt::format("They are drawn only where each has at most {} elements, all known.", mostLinkedCells)});
+             fmt::format("They are drawn only where each has at most {} elements, all known.", maxLinkedCells)});
         return;
     }
     figure.grids.back().name = "R";

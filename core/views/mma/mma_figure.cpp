@@ -12,7 +12,7 @@
 namespace warplens {
 namespace {
 
-constexpr std::size_t mostNamesListed = 12;
+constexpr std::size_t maxNamesListed = 12;
 
 /// `atom` gives the types and the storage; `tv` and `threadIds` give the owners.
 Grid operandGrid(const MmaAtom& atom, Operand operand, Extent extent, const Layout& tv, const Layout& threadIds,
@@ -96,9 +96,9 @@ void noteRecognition(Figure& figure, const MmaAtom& atom, const Catalogue& catal
     if (atom.instruction) {
         std::erase(found.exact, atom.instruction->name);
     }
-    if (found.exact.size() > mostNamesListed) {
-        const std::size_t more = found.exact.size() - mostNamesListed;
-        found.exact.resize(mostNamesListed);
+    if (found.exact.size() > maxNamesListed) {
+        const std::size_t more = found.exact.size() - maxNamesListed;
+        found.exact.resize(maxNamesListed);
         found.exact.push_back(fmt::format("and {} more", more));
     }
     if (!found.exact.empty()) {

@@ -8,15 +8,15 @@
 namespace warplens::trace {
 namespace {
 
-constexpr std::size_t mostLines = 24;
-constexpr std::size_t mostNamed = 8;
+constexpr std::size_t maxLines = 24;
+constexpr std::size_t maxNamed = 8;
 
 /// "a, b and 5 more".
 template <class Item, class Name>
 std::string listOf(std::span<const Item> items, const Name& nameOf) {
-    std::vector<std::string> names(std::min(items.size(), mostNamed));
+    std::vector<std::string> names(std::min(items.size(), maxNamed));
     std::ranges::transform(items.first(names.size()), names.begin(), nameOf);
-    return join(names, ", ") + (items.size() > mostNamed ? fmt::format(" and {} more", items.size() - mostNamed) : "");
+    return join(names, ", ") + (items.size() > maxNamed ? fmt::format(" and {} more", items.size() - maxNamed) : "");
 }
 
 /// Of a long run along a row or a column, the middle cell stands for all.
@@ -115,7 +115,7 @@ std::vector<Arrow> ArraysGuide::arrowsOf(const Figure& figure, const Selection& 
         targets = cellsOf(figure, *selection.thread);
         std::erase_if(targets,
                       [&](const CellRef& ref) { return figure.grids[ref.grid].markOf(ref.cell) != Mark::Mild; });
-        targets.resize(std::min(targets.size(), mostNamed));
+        targets.resize(std::min(targets.size(), maxNamed));
     }
     std::vector<Arrow> arrows;
     for (const CellRef& target : targets) {
@@ -177,12 +177,12 @@ Inspection ArraysGuide::explain(const Figure& figure, const CellRef& ref) const 
     const auto now = static_cast<std::size_t>(
         std::ranges::count_if(groups, [&](const auto& group) { return group.front().step < lastStep(); }));
     const std::size_t from =
-        std::min(now - std::min(now, mostLines / 2), groups.size() - std::min(groups.size(), mostLines));
-    for (std::size_t i = from; i < std::min(groups.size(), from + mostLines); ++i) {
+        std::min(now - std::min(now, maxLines / 2), groups.size() - std::min(groups.size(), maxLines));
+    for (std::size_t i = from; i < std::min(groups.size(), from + maxLines); ++i) {
         remarks.push_back(historyLine(*element, groups[i]));
     }
-    if (groups.size() > mostLines) {
-        remarks.push_back(fmt::format("These are {} of {} steps that touch it.", mostLines, groups.size()));
+    if (groups.size() > maxLines) {
+        remarks.push_back(fmt::format("These are {} of {} steps that touch it.", maxLines, groups.size()));
     }
     constexpr std::size_t maxOthers = 6; // The timeline keeps one more.
     const std::span<const Touch> others = m_timeline->othersOn(*element);
@@ -204,7 +204,7 @@ Inspection ArraysGuide::explainThread(const Figure& /*figure*/, std::int32_t thr
     std::vector<std::string>& remarks = inspection.remarks;
     remarks.push_back(fmt::format("It is number {}: lane {} of {} {}.", thread, thread % warpSize, trace.wording.warp(),
                                   thread / warpSize));
-    for (std::size_t i = 0; i < m_steps.size() && remarks.size() <= mostLines; ++i) {
+    for (std::size_t i = 0; i < m_steps.size() && remarks.size() <= maxLines; ++i) {
         for (const std::uint32_t place : m_timeline->steps()[m_steps[i]].accesses) {
             const Access& access = trace.accesses[place];
             trace.forEachLaneOf(access, [&](std::uint32_t other, std::uint32_t offset) {
@@ -218,8 +218,8 @@ Inspection ArraysGuide::explainThread(const Figure& /*figure*/, std::int32_t thr
             });
         }
     }
-    if (remarks.size() > mostLines) {
-        remarks.resize(mostLines);
+    if (remarks.size() > maxLines) {
+        remarks.resize(maxLines);
         remarks.emplace_back("…");
     }
     return inspection;

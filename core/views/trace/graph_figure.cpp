@@ -10,7 +10,7 @@
 namespace warplens::trace {
 namespace {
 
-constexpr std::size_t mostBuffers = 16;
+constexpr std::size_t maxBuffers = 16;
 
 /// A cell that says something.
 struct Entry {
@@ -137,7 +137,7 @@ Entries tableOf(const Sequence& sequence, bool isDeclared) {
         for (const Declared& use : usesOf(sequence.launches[launch])) {
             const auto col = static_cast<std::size_t>(std::ranges::find(buffers, use.buffer) - buffers.begin());
             const Cell cell{row, static_cast<std::int64_t>(col) + 1};
-            if (col == mostBuffers || std::ranges::count(entries, cell, &Entry::cell) > 0) {
+            if (col == maxBuffers || std::ranges::count(entries, cell, &Entry::cell) > 0) {
                 continue;
             }
             if (col == buffers.size()) {
@@ -180,9 +180,8 @@ Figure graphFigure(const Sequence& sequence) {
     for (const Report& report : sequence.launches) {
         std::ranges::transform(usesOf(report), std::inserter(buffers, buffers.end()), &Declared::buffer);
     }
-    if (buffers.size() > mostBuffers) {
-        figure.key.push_back(
-            fmt::format("Only the first {} of {} buffers have a column.", mostBuffers, buffers.size()));
+    if (buffers.size() > maxBuffers) {
+        figure.key.push_back(fmt::format("Only the first {} of {} buffers have a column.", maxBuffers, buffers.size()));
         figure.notes.push_back({"Not drawn", figure.key.back()});
     }
     shelve(figure);

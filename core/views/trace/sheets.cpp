@@ -8,10 +8,10 @@
 namespace warplens::trace {
 namespace {
 
-constexpr std::int64_t longestRow = 32;
-constexpr std::int64_t mostCellsUncut = 1024;
-constexpr std::int64_t mostCellsDrawn = std::int64_t{1} << 22;
-constexpr std::size_t mostSheets = 24;
+constexpr std::int64_t maxRowLength = 32;
+constexpr std::int64_t maxCellsUncut = 1024;
+constexpr std::int64_t maxCellsDrawn = std::int64_t{1} << 22;
+constexpr std::size_t maxSheets = 24;
 
 /// A vector is most often cut into a piece for each row of the block.
 std::int64_t pitchOf(const Array& array, const Dim3& block) {
@@ -19,10 +19,10 @@ std::int64_t pitchOf(const Array& array, const Dim3& block) {
         return array.type.shape.back();
     }
     const std::int64_t width = block.sides[0];
-    const bool followsBlock = width >= 4 && width <= longestRow && array.elements() % width == 0 &&
-                              array.elements() <= longestRow * width &&
-                              (array.space == Space::Shared || array.elements() > longestRow);
-    return followsBlock ? width : std::min(array.elements(), longestRow);
+    const bool followsBlock = width >= 4 && width <= maxRowLength && array.elements() % width == 0 &&
+                              array.elements() <= maxRowLength * width &&
+                              (array.space == Space::Shared || array.elements() > maxRowLength);
+    return followsBlock ? width : std::min(array.elements(), maxRowLength);
 }
 
 Extent wholeOf(const Sheet& sheet) {
@@ -32,7 +32,7 @@ Extent wholeOf(const Sheet& sheet) {
 void cutDown(Sheet& sheet, std::span<const Touch> touches) {
     Cell first{touches.empty() ? 0 : touches.front().index / sheet.pitch, touches.empty() ? 0 : sheet.pitch};
     Cell last{touches.empty() ? 0 : touches.back().index / sheet.pitch,
-              touches.empty() ? std::min(sheet.pitch, longestRow) - 1 : 0};
+              touches.empty() ? std::min(sheet.pitch, maxRowLength) - 1 : 0};
     for (const Touch& touch : touches) {
         first.col = std::min(first.col, touch.index % sheet.pitch);
         last.col = std::max(last.col, touch.index % sheet.pitch);
@@ -84,18 +84,18 @@ std::optional<Element> Sheet::elementAt(Cell cell) const {
 std::vector<Sheet> sheetsOf(const Timeline& timeline, bool showsWhole) {
     const Trace& trace = timeline.trace();
     std::vector<Sheet> sheets;
-    for (std::size_t index = 0; index < trace.arrays.size() && sheets.size() < mostSheets; ++index) {
+    for (std::size_t index = 0; index < trace.arrays.size() && sheets.size() < maxSheets; ++index) {
         const Array& array = trace.arrays[index];
         if (array.isInternal || array.elements() == 0) {
             continue;
         }
         Sheet sheet{index, array.elements(), pitchOf(array, trace.block)};
         sheet.extent = wholeOf(sheet);
-        if (array.elements() > (showsWhole ? mostCellsDrawn : mostCellsUncut)) {
+        if (array.elements() > (showsWhole ? maxCellsDrawn : maxCellsUncut)) {
             cutDown(sheet, timeline.touchesOf(index));
         }
-        sheet.extent.cols = std::min(sheet.extent.cols, mostCellsDrawn);
-        sheet.extent.rows = std::min(sheet.extent.rows, mostCellsDrawn / sheet.extent.cols);
+        sheet.extent.cols = std::min(sheet.extent.cols, maxCellsDrawn);
+        sheet.extent.rows = std::min(sheet.extent.rows, maxCellsDrawn / sheet.extent.cols);
         sheets.push_back(sheet);
     }
     std::ranges::sort(sheets, {}, [&](const Sheet& sheet) {
@@ -119,7 +119,7 @@ std::string omissionsOf(std::span<const Sheet> sheets, const Trace& trace) {
 
 bool hasLargeArrays(const Trace& trace) {
     return std::ranges::any_of(
-        trace.arrays, [](const Array& array) { return !array.isInternal && array.elements() > mostCellsUncut; });
+        trace.arrays, [](const Array& array) { return !array.isInternal && array.elements() > maxCellsUncut; });
 }
 
 Grid gridOf(const Sheet& sheet, const Trace& trace) {
@@ -148,7 +148,7 @@ Grid gridOf(const Sheet& sheet, const Trace& trace) {
 }
 
 Roster::Roster(const Dim3& size) : sides(size) {
-    extent.cols = size.rank() > 1 ? size.sides[0] : std::min(size.sides[0], longestRow);
+    extent.cols = size.rank() > 1 ? size.sides[0] : std::min(size.sides[0], maxRowLength);
     extent.rows = (size.count() + extent.cols - 1) / extent.cols;
 }
 

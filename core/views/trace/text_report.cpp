@@ -11,17 +11,17 @@ namespace warplens::trace {
 namespace {
 
 void writeArray(std::ostream& out, const Trace& trace, const Array& array, const Reuse& reuse) {
-    constexpr std::size_t mostShown = 8;
+    constexpr std::size_t maxShown = 8;
     out << fmt::format("  {} {} {}{}: {}", trace.wording.of(array.space), array.type.spelling, array.name,
                        array.typeText().substr(array.type.spelling.size()), toString(reuse));
     std::vector<std::string> values(
-        array.space == Space::Global && reuse.writes > 0 ? std::min(array.numbers(), mostShown) : 0);
+        array.space == Space::Global && reuse.writes > 0 ? std::min(array.numbers(), maxShown) : 0);
     for (std::size_t i = 0; i < values.size(); ++i) {
         values[i] = roundedText(array.fieldOf(i).type, array.bitsOf(i), 7);
     }
     out << (values.empty()
                 ? "\n"
-                : fmt::format("\n    now {}{}\n", join(values, ", "), array.numbers() > mostShown ? ", …" : ""));
+                : fmt::format("\n    now {}{}\n", join(values, ", "), array.numbers() > maxShown ? ", …" : ""));
 }
 
 void writeAccesses(std::ostream& out, const Trace& trace) {

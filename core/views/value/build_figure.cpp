@@ -34,7 +34,7 @@ void warnOfGaps(Figure& figure) {
         hasMarks = hasMarks || hasMiscountedCells(grid) || ownership->valuesOutside() > 0;
     }
     if (std::ranges::any_of(figure.grids, [](const Grid& grid) {
-            return grid.ownership() != nullptr && grid.ownership()->mostOwners() > 1;
+            return grid.ownership() != nullptr && grid.ownership()->maxOwners() > 1;
         })) {
         figure.key.emplace_back("Cells with several owners are striped, or banded when large.");
     }
