@@ -111,7 +111,7 @@ void FigureArea::display() {
     const bool isSamePinned = pinned.figure == m_pinned->camera().figure();
     const std::optional<Viewpoint> own = isSamePinned ? m_pinned->camera().viewpoint() : std::nullopt;
     m_pinned->display(pinned.figure, m_workspace.pinnedView(), areLinked() ? m_workspace.viewpoint() : own);
-    m_pinned->setPlaceholder(pinned.error ? QString::fromStdString(describe(*pinned.error)) : QString());
+    m_pinned->setPlaceholder(pinned.error ? QString::fromStdString(describe(*pinned.error, asFields)) : QString());
     m_live->display(m_workspace.figure(), m_workspace.view(), m_workspace.viewpoint());
 
     const bool wasPinned = widget(0)->isVisibleTo(this);

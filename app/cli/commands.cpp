@@ -165,7 +165,8 @@ ExitCode runCommandLine(int argc, char** argv) {
         return ExitCode::BadInput;
     } catch (const ToolError& error) {
         const bool isMeasuring = arguments.command == Command::Verify || arguments.verify;
-        std::cerr << (isMeasuring ? "error: not measured: " : "error: ") << printable(error.what()) << '\n';
+        std::cerr << (isMeasuring ? "error: not measured: " : "error: ") << printable(describe(error.diagnostic()))
+                  << '\n';
         if (arguments.command == Command::Verify) {
             std::cerr << "  `warplens doctor` says what is missing; --recorded checks against an earlier measurement\n";
         }

@@ -35,7 +35,7 @@ Drawing pinnedDrawing(const Invocation& invocation, const Recipe& recipe) {
         return invocation.draw(recipe);
     } catch (const InputError& error) {
         // Its span would point into the wrong text.
-        throw InputError("in the figure to compare against: " + error.diagnostic().message, error.diagnostic().hint);
+        throw InputError(error.diagnostic().within("in the figure to compare against: "));
     }
 }
 

@@ -62,8 +62,7 @@ void saveScreenshot(MainWindow& window, const std::string& path) {
     const QImage image = window.grab().toImage().convertToFormat(QImage::Format_RGB32);
     Invocation::writeResult(path, encodePng({image.width(), pixelsOf(image)}));
     if (const std::optional<Diagnostic>& error = workspace.error()) {
-        throw error->span ? InputError(*error->span, error->message, error->hint)
-                          : InputError(error->message, error->hint);
+        throw InputError(*error);
     }
 }
 

@@ -112,7 +112,7 @@ void SourcePane::showProblems() {
     QStringList lines;
     for (const Diagnostic& problem : std::span(problems).first(std::min(problems.size(), maxWarningsShown))) {
         lines.append((m_workspace.error() ? tr("Error: ") : tr("Warning: ")) +
-                     QString::fromStdString(describe(problem)));
+                     QString::fromStdString(describe(problem, asFields)));
         if (problem.span) {
             spans.push_back(*problem.span);
         }
@@ -122,7 +122,7 @@ void SourcePane::showProblems() {
     }
     QStringList all;
     for (const Diagnostic& problem : problems.size() > maxWarningsShown ? problems : std::vector<Diagnostic>()) {
-        all.append(toToolTip(QString::fromStdString(describe(problem))));
+        all.append(toToolTip(QString::fromStdString(describe(problem, asFields))));
     }
     m_problems->setToolTip(all.join(QString()));
     const Colours& colours = coloursOf(m_workspace.view().theme);

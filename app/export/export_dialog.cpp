@@ -210,7 +210,7 @@ void ExportDialog::deliver(const QString& path) {
             path.isEmpty() ? tr("Copied the figure as %1").arg(m_format->currentText()) : tr("Exported %1").arg(path);
         accept();
     } catch (const InputError& error) {
-        showProblem(*m_problem, QString::fromStdString(describe(error.diagnostic())));
+        showProblem(*m_problem, QString::fromStdString(describe(error.diagnostic(), asFields)));
     }
 }
 

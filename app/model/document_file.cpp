@@ -180,7 +180,7 @@ void DocumentFile::reload() {
         dismissNotice();
     } catch (const InputError& error) {
         notify(tr("%1 changed on disk, but cannot be reloaded: %2.")
-                   .arg(title(), QString::fromStdString(describe(error.diagnostic()))));
+                   .arg(title(), QString::fromStdString(describe(error.diagnostic(), asFields))));
     }
 }
 

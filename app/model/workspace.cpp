@@ -299,14 +299,14 @@ void Workspace::applyFocus() {
     try {
         m_focus = Focus(m_focusText);
     } catch (const InputError& error) {
-        m_focusProblem = describe(error.diagnostic());
+        m_focusProblem = describe(error.diagnostic(), asFields);
     }
     if (figure() && lastThread(*figure()) >= 0) {
         try {
             requireFocus(*figure(), m_focus);
             m_view.focus = m_focus;
         } catch (const InputError& error) {
-            m_focusProblem = m_focusProblem.empty() ? describe(error.diagnostic()) : m_focusProblem;
+            m_focusProblem = m_focusProblem.empty() ? describe(error.diagnostic(), asFields) : m_focusProblem;
         }
     }
 }
@@ -445,10 +445,7 @@ void Workspace::settle() {
         m_headers.watch(job->headers.stamps());
         m_needsTrust = job->headers.needsTrust();
     }
-    if (m_reading.error && m_reading.error->hint.ends_with(compiler::trustHint)) {
-        // A window has a button for that.
-        std::string& hint = m_reading.error->hint;
-        hint.replace(hint.size() - compiler::trustHint.size(), std::string::npos, "this document is not trusted");
+    if (error() && std::ranges::count(error()->remedies, Setting::Kind::Trust, &Setting::kind) > 0) {
         m_needsTrust = true;
     }
     if (job->pinnedHeaders.wasUsed() || !isPinned()) {

@@ -38,7 +38,7 @@ WaitCursor::~WaitCursor() {
 }
 
 void complain(QWidget* parent, const QString& title, const InputError& error) {
-    ask(parent, "warplens", title + ":\n" + QString::fromStdString(describe(error.diagnostic())) + '.',
+    ask(parent, "warplens", title + ":\n" + QString::fromStdString(describe(error.diagnostic(), asFields)) + '.',
         QMessageBox::Ok);
 }
 
@@ -95,7 +95,7 @@ std::optional<Selection> askWhereToGo(QWidget* parent, const Figure& figure) {
             target = parseTarget(figure, field->text().toStdString());
             dialog.accept();
         } catch (const InputError& error) {
-            showProblem(*problem, QString::fromStdString(describe(error.diagnostic())));
+            showProblem(*problem, QString::fromStdString(describe(error.diagnostic(), asFields)));
         }
     });
     dialog.exec();

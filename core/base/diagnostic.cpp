@@ -36,8 +36,15 @@ std::string excerpt(std::string_view source, Span span) {
 
 } // namespace
 
-InputError::InputError(const std::string& message, std::string hint)
-    : std::runtime_error(message), m_diagnostic{message, std::move(hint), std::nullopt} {}
+Diagnostic Diagnostic::within(std::string_view context) const {
+    return {std::string(context) + message, hint, std::nullopt, remedies, origin};
+}
+
+InputError::InputError(const std::string& message, std::string hint, std::vector<Setting> remedies)
+    : InputError(Diagnostic{message, std::move(hint), std::nullopt, std::move(remedies)}) {}
+
+InputError::InputError(Diagnostic diagnostic)
+    : std::runtime_error(diagnostic.message), m_diagnostic(std::move(diagnostic)) {}
 
 InputError::InputError(Span span, const std::string& message, std::string hint)
     : std::runtime_error(message), m_diagnostic{message, std::move(hint), span} {}
@@ -55,13 +62,18 @@ Diagnostic describeFailure(const std::exception& error) {
     return {fmt::format("warplens could not handle this input ({})", error.what()), "that is a bug in warplens"};
 }
 
-std::string describe(const Diagnostic& diagnostic) {
-    return diagnostic.hint.empty() ? diagnostic.message : diagnostic.message + "; " + diagnostic.hint;
+std::string describe(const Diagnostic& diagnostic, const SettingWords& words) {
+    std::string sentence = diagnostic.origin ? fmt::format("in {}: ", words.origin(*diagnostic.origin)) : "";
+    sentence += diagnostic.hint.empty() ? diagnostic.message : diagnostic.message + "; " + diagnostic.hint;
+    for (std::string_view separator = " "; const Setting& remedy : diagnostic.remedies) {
+        sentence.append(std::exchange(separator, " or ")).append(words.remedy(remedy));
+    }
+    return sentence;
 }
 
 std::vector<std::string> describeEach(const std::vector<Diagnostic>& diagnostics) {
     std::vector<std::string> sentences(diagnostics.size());
-    std::ranges::transform(diagnostics, sentences.begin(), describe);
+    std::ranges::transform(diagnostics, sentences.begin(), [](const Diagnostic& one) { return describe(one); });
     return sentences;
 }
 

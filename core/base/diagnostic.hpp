@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/base/setting.hpp"
+
 #include <cstddef>
 #include <optional>
 #include <stdexcept>
@@ -22,6 +24,13 @@ struct Diagnostic {
     std::string message;
     std::string hint;         ///< What to do about it. May be empty.
     std::optional<Span> span; ///< Absent when no single piece of the text is the cause.
+    /// The settings through which the hint can be followed. Their words complete its sentence.
+    std::vector<Setting> remedies;
+    /// The setting whose text is the cause, if that is not in the source.
+    std::optional<Setting> origin;
+
+    /// The same problem, told from further out: `context` goes before the message, and the span is dropped.
+    [[nodiscard]] Diagnostic within(std::string_view context) const;
 
     bool operator==(const Diagnostic&) const = default;
 };
@@ -30,7 +39,8 @@ struct Diagnostic {
 /// the evaluator then adds the span of the expression it was working on.
 class InputError : public std::runtime_error {
 public:
-    explicit InputError(const std::string& message, std::string hint = {});
+    explicit InputError(const std::string& message, std::string hint = {}, std::vector<Setting> remedies = {});
+    explicit InputError(Diagnostic diagnostic);
     InputError(Span span, const std::string& message, std::string hint = {});
 
     [[nodiscard]] const Diagnostic& diagnostic() const { return m_diagnostic; }
@@ -57,7 +67,7 @@ decltype(auto) at(Span span, const Work& work) {
 [[nodiscard]] Diagnostic describeFailure(const std::exception& error);
 
 /// The message and the hint as one sentence.
-[[nodiscard]] std::string describe(const Diagnostic& diagnostic);
+[[nodiscard]] std::string describe(const Diagnostic& diagnostic, const SettingWords& words = asFlags);
 [[nodiscard]] std::vector<std::string> describeEach(const std::vector<Diagnostic>& diagnostics);
 
 /// The diagnostic for a terminal: `label: line 1: message`, then the source line with carets under the span.

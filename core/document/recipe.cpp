@@ -36,24 +36,6 @@ std::string nameInPlaceOfLast(const Outline& outline) {
     return last;
 }
 
-/// In a window, the way to give a name a value is its field. `error` is the one that is being handled.
-[[noreturn]] void throwForFields(const InputError& error, const Outline& outline) {
-    std::vector<std::string> needed;
-    for (const Field& field : outline.fields) {
-        if (field.isNeeded) {
-            needed.push_back(field.name);
-        }
-    }
-    const Diagnostic& why = error.diagnostic();
-    const std::size_t flags = why.hint.find(" with -D ");
-    if (flags == std::string::npos || !why.span) {
-        throw;
-    }
-    throw InputError(*why.span, why.message,
-                     fmt::format("{}{} under Names", why.hint.substr(0, flags),
-                                 needed.size() > 1 ? " to " + join(needed, ", ") : ""));
-}
-
 /// Sets the reading's outline, and the recipe's `select` to what is drawn.
 void readOutline(Reading& reading, Recipe& recipe, Change change, const Outline* before, Evaluator& evaluator) {
     std::string& select = recipe.options.select;
@@ -68,14 +50,6 @@ void readOutline(Reading& reading, Recipe& recipe, Change change, const Outline*
         select.empty() && outline.endsInside && outline.subject ? outline.names[*outline.subject].name : select;
     reading.outline = std::make_shared<const Outline>(std::move(outline));
     evaluator.choose(select);
-}
-
-Evaluation subjectOf(Evaluator& evaluator, const Outline& outline) {
-    try {
-        return evaluator.subject();
-    } catch (const InputError& error) {
-        throwForFields(error, outline);
-    }
 }
 
 /// The findings stay even if they have no figure, since one of their fixes may be the way out.
@@ -134,7 +108,7 @@ void read(Reading& reading, Recipe recipe, Change change, const Catalogue& catal
     Evaluator evaluator(source, catalogue, recipe.options);
     readOutline(reading, recipe, change, outline.get(), evaluator);
     if (recipe.study.kind == Study::Kind::None) {
-        readSubject(reading, std::move(recipe), subjectOf(evaluator, *reading.outline), change, catalogue);
+        readSubject(reading, std::move(recipe), evaluator.subject(), change, catalogue);
     } else {
         reading.study = recipe.study = withGuesses(std::move(recipe.study), *reading.outline);
         readStudy(reading, std::move(recipe), findings, catalogue);

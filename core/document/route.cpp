@@ -29,13 +29,12 @@ Evaluation evaluatePart(const std::string& expression, const Expectation& expect
         try {
             return evaluate(source, catalogue, options);
         } catch (const InputError& error) {
-            // The evaluator takes the expression for that of --select.
-            std::string_view message = error.diagnostic().message;
-            const std::string selection = "in --select " + name + ": ";
-            message.remove_prefix(message.starts_with(selection) ? selection.size() : 0);
-            throw InputError(
-                fmt::format("for the {} {}: {}", expected.kind, expression.empty() ? "in " + name : name, message),
-                error.diagnostic().hint);
+            Diagnostic why = error.diagnostic().within(
+                fmt::format("for the {} {}: ", expected.kind, expression.empty() ? "in " + name : name));
+            if (why.origin && why.origin->kind == Setting::Kind::Selection) {
+                why.origin.reset(); // The context has named the expression already.
+            }
+            throw InputError(std::move(why));
         }
     };
     Evaluation evaluation = evaluated();

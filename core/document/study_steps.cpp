@@ -95,7 +95,7 @@ Findings handoverFindings(const Study& study, Parts& parts, const Catalogue& cat
     auto handover = std::make_shared<Handover>(source, study.from, gridOf(to, toOperand), study.to);
     // Spans would go stale, since findings outlive edits.
     for (const Diagnostic& warning : parts.warnings) {
-        handover->warnings.push_back({warning.message, warning.hint});
+        handover->warnings.push_back(warning.within(""));
     }
     return {.handover = std::move(handover), .identity = parts.identity};
 }
@@ -119,7 +119,7 @@ Findings memoryFindings(const Study& study, Parts& parts, const Catalogue& catal
     }
     auto report = std::make_shared<MemoryReport>(reportOn(std::move(question), catalogue));
     for (const Diagnostic& warning : parts.warnings) {
-        report->warnings.push_back({warning.message, warning.hint});
+        report->warnings.push_back(warning.within(""));
     }
     return {.memory = std::move(report), .identity = parts.identity};
 }

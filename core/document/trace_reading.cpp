@@ -96,7 +96,7 @@ Reading rereadTrace(Reading previous, Recipe recipe, Change change, const Tracer
     } catch (const InputError& error) {
         reading.error = error.diagnostic();
     } catch (const ToolError& error) {
-        reading.error = Diagnostic{error.what()};
+        reading.error = error.diagnostic();
     } catch (const std::exception& error) {
         reading.error = describeFailure(error);
     }

@@ -30,7 +30,7 @@ MmaAtom requireInstruction(const MmaAtom& claimed, std::string_view chosen, cons
         throw InputError("no instruction in the catalogue has this block's shape and fragment sizes");
     }
     throw InputError("no atom has these layouts, so the instruction to check them against must be named",
-                     "the closest is --atom " + candidates.front());
+                     "name the closest", {{Setting::Kind::Atom, {candidates.front()}}});
 }
 
 template <class Instruction>

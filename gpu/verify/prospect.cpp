@@ -43,7 +43,7 @@ Prospect prospectOf(const Reading& reading, const Catalogue& catalogue) {
     } catch (const Cancelled&) {
         throw;
     } catch (const InputError& error) {
-        prospect.whyNot = describe(error.diagnostic());
+        prospect.whyNot = describe(error.diagnostic(), asFields);
     } catch (const std::exception& error) {
         prospect.whyNot = describe(describeFailure(error));
     }

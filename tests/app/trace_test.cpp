@@ -306,7 +306,7 @@ TEST_CASE("a launch that cannot be traced is refused with its cause") {
          Texts(), "line 3: the instruction 'mov.u32"},
         {"", Texts{"--arg", "7"}, "the kernel takes (int* data, int* flags)"},
         {"", Texts{"--arg", "data=int[99999,99999]"}, "one too many"},
-        {"", Texts{"--kernel", "other"}, "--kernel takes k"},
+        {"", Texts{"--kernel", "other"}, "choose among k with --kernel"},
         {"", Texts{"--shared-bytes", "999999"}, "bytes of shared memory"},
     }));
     const Outcome outcome = traceBody(body, more);

@@ -138,7 +138,8 @@ TEST_CASE("options define names, select the subject and set the dialect") {
     CHECK(printed("6 * 7", {.dialect = Dialect::Python}) == "_42");
 
     const Diagnostic error = errorOf([&] { return printed("a = 4:1", {.select = "zebra"}); });
-    CHECK_CONTAINS(error.message, "in --select 'zebra'");
+    CHECK_CONTAINS(describe(error), "in --select 'zebra'");
+    CHECK_CONTAINS(describe(error, asFields), "in the expression 'zebra'");
     CHECK_FALSE(error.span);
 }
 

@@ -52,7 +52,8 @@ TEST_CASE("a template parameter without a value costs only what depends on it, a
     CHECK(listed(traits) == "Traits::kPadded=9 Traits::Row=(_8):(_1) Traits::Tile=needs kRows [kRows!] [kCols]");
     const Diagnostic why = errorOf([] { return printed(traits); });
     CHECK(why.message == "the template parameter 'kRows' of Traits has no value");
-    CHECK_CONTAINS(why.hint, "-D kRows=");
+    CHECK_CONTAINS(describe(why), "with -D kRows=…");
+    CHECK_CONTAINS(describe(why, asFields), "under Names (kRows");
     CHECK(printed(traits, {.definitions = {"kRows=4"}}) == "(_4,_8):(_9,_1)");
     CHECK(printed(traits, {.definitions = {"kRows=2*kCols", "kCols=3"}}) == "(_6,_3):(_4,_1)");
     CHECK(printed(traits, {.select = "Traits<2,5>::Tile"}) == "(_2,_5):(_6,_1)");
@@ -157,7 +158,7 @@ TEST_CASE("a function of another Python module is not taken for CuTe's") {
 
 TEST_CASE("a swizzle on bytes takes the width of its elements from a copy, or asks for it") {
     const std::string printedByDsl = "s = S<3,4,3> o 0 o (8,64):(64,1)\n";
-    CHECK_CONTAINS(errorOf([&] { return figureOf(printedByDsl); }).hint, "element_bits");
+    CHECK_CONTAINS(describe(errorOf([&] { return figureOf(printedByDsl); })), "element_bits");
     CHECK_CONTAINS(listed(printedByDsl), "[element_bits!]");
     CHECK(printed(printedByDsl, {.definitions = {"element_bits=16"}}) ==
           "Sw<3,4,3> o smem_ptr[16b](unset) o (_8,_64):(_64,_1)");

@@ -202,7 +202,7 @@ void BuilderForm::write() {
         Q_EMIT written(QString::fromStdString(source()));
         showProblem(*m_problem, {});
     } catch (const InputError& error) {
-        showProblem(*m_problem, QString::fromStdString(describe(error.diagnostic())));
+        showProblem(*m_problem, QString::fromStdString(describe(error.diagnostic(), asFields)));
     }
 }
 

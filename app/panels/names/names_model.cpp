@@ -91,7 +91,8 @@ QVariant NamesModel::data(const QModelIndex& index, int role) const {
             return row.kind == Row::Kind::Last ? QVariant() : toToolTip(QString::fromStdString(row.text));
         }
         return toToolTip(QString::fromStdString(
-            named->name + '\n' + shortened(named->value ? toString(*named->value) : describe(named->whyNot), 2000)));
+            named->name + '\n' +
+            shortened(named->value ? toString(*named->value) : describe(named->whyNot, asFields), 2000)));
     case Qt::FontRole:
         return embeddedFont(row.kind == Row::Kind::Heading ? Font::Bold : Font::Regular, 12);
     case Qt::ForegroundRole: {

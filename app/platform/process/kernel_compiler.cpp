@@ -68,9 +68,8 @@ Answer compileAnew(const std::optional<std::string>& library, const Request& req
         if (std::optional<Answer> answer = byNvcc(request)) {
             return std::move(*answer);
         }
-        throw ToolError(
-            fmt::format("NVRTC was not found; it comes with the CUDA Toolkit, or as conda-forge's cuda-nvrtc{}",
-                        request.access.isConfined ? fmt::format("; {}", compiler::trustHint) : ""));
+        Diagnostic why{"NVRTC was not found; it comes with the CUDA Toolkit, or as conda-forge's cuda-nvrtc"};
+        throw ToolError(request.access.isConfined ? compiler::forWantOfTrust(why.message) : std::move(why));
     }
     Answer answer = byNvrtc(*library, request);
     std::optional<Answer> second = answer.ptx.empty() && mayNeedNvcc(request, answer) ? byNvcc(request) : std::nullopt;

@@ -139,7 +139,7 @@ void Swizzling::requireWidth() const {
         throw InputError(
             fmt::format("the Python DSL applies {} to byte addresses, and the width of the elements is not known",
                         toString(swizzle)),
-            fmt::format("give it, as with -D {0}=16, or in the field of that name", elementBitsName));
+            "give it", {{Setting::Kind::Definition, {fmt::format("{}=16", elementBitsName)}}});
     }
 }
 

@@ -51,7 +51,7 @@ CopyInstruction instructionOf(const CopyAtom& atom, std::string_view chosen, con
     if (atom.instruction) {
         return *atom.instruction;
     }
-    std::string closest;
+    std::vector<Setting> closest;
     for (const CatalogueEntry& entry : catalogue.entries()) {
         if (entry.kind != AtomKind::Copy || entry.record.number("sm") >= 100) {
             continue;
@@ -60,11 +60,12 @@ CopyInstruction instructionOf(const CopyAtom& atom, std::string_view chosen, con
             if (hasLayoutsOf(instruction, atom)) {
                 return instruction;
             }
-            closest = closest.empty() ? "one of its sizes is --atom " + entry.name : closest;
+            closest.resize(1, {Setting::Kind::Atom, {entry.name}});
         }
     }
     throw InputError(
-        "no copy atom up to SM90 has these layouts, so the instruction to check them against must be named", closest);
+        "no copy atom up to SM90 has these layouts, so the instruction to check them against must be named",
+        closest.empty() ? "" : "name one of the same sizes", closest);
 }
 
 } // namespace warplens

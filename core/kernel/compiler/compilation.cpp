@@ -15,11 +15,14 @@
 namespace warplens::compiler {
 namespace {
 
-/// `hint`, after the names of any headers that are missing.
-std::string hintWith(const std::vector<std::string>& missing, std::string_view hint) {
-    return missing.empty() ? std::string(hint)
-                           : fmt::format("{} {} not found{}{}", shortened(join(abridged(missing, 4), ", "), 300),
-                                         missing.size() > 1 ? "were" : "was", hint.empty() ? "" : "; ", hint);
+/// Puts the names of any missing headers before the hint.
+Diagnostic withMissingHeaders(Diagnostic diagnostic, const std::vector<std::string>& missing) {
+    if (!missing.empty()) {
+        diagnostic.hint =
+            fmt::format("{} {} not found{}{}", shortened(join(abridged(missing, 4), ", "), 300),
+                        missing.size() > 1 ? "were" : "was", diagnostic.hint.empty() ? "" : "; ", diagnostic.hint);
+    }
+    return diagnostic;
 }
 
 std::string symbolOf(const ptx::Module& module, const std::string& kernel) {
@@ -30,17 +33,22 @@ std::string symbolOf(const ptx::Module& module, const std::string& kernel) {
     return found != module.functions.end() ? found->name : kernel;
 }
 
-std::string hintFor(std::string_view message, std::string_view source) {
+/// A compiler's message, with a hint where its cause is a common one.
+Diagnostic withHint(const std::string& message, std::string_view source) {
     if (holds(message, "open source file")) {
-        return "give the folder of that header (-I)";
+        return {message, "give the folder of that header", {}, {{Setting::Kind::IncludeFolder}}};
     }
     const std::vector<std::string_view> parts = split(message, "\"");
     if (!message.ends_with("is undefined") || parts.size() < 3) {
-        return {};
+        return {message};
     }
-    return frontend::declaresFunction(source, parts[1])
-               ? "a function that a kernel calls needs __device__"
-               : "give it a definition (-D NAME=VALUE), or the folder of its header (-I)";
+    if (frontend::declaresFunction(source, parts[1])) {
+        return {message, "a function that a kernel calls needs __device__"};
+    }
+    return {message,
+            "give it a definition, or give the folder of its header,",
+            {},
+            {{Setting::Kind::Macro, {"NAME=VALUE"}}, {Setting::Kind::IncludeFolder}}};
 }
 
 Span spanOfLine(std::string_view source, std::int64_t line) {
@@ -53,43 +61,55 @@ Span spanOfLine(std::string_view source, std::int64_t line) {
     return {begin, begin + text.size()};
 }
 
-[[noreturn]] void throwFirstError(std::string_view log, const Request& request, std::string_view source) {
+Diagnostic firstErrorOf(std::string_view log, const Request& request, std::string_view source) {
     const std::string_view line = firstErrorIn(log);
     if (line.empty()) {
-        throw InputError("the compiler failed, and did not say why");
+        return {"the compiler failed, and did not say why"};
     }
     if (line.starts_with("ptxas")) {
-        throw InputError("ptxas refuses this kernel: " + shortened(trimmed(line.substr(line.find(':') + 1)), 400));
+        return {"ptxas refuses this kernel: " + shortened(trimmed(line.substr(line.find(':') + 1)), 400)};
     }
     constexpr std::string_view label = "error: ";
     const std::size_t start = line.find(label);
-    const std::string message =
-        shortened(start == std::string_view::npos ? line : line.substr(start + label.size()), 400);
+    Diagnostic error =
+        withHint(shortened(start == std::string_view::npos ? line : line.substr(start + label.size()), 400), source);
     if (line.starts_with(mainName) || line.starts_with("At end of source")) {
         const std::string_view place = line.substr(0, line.find(')'));
         const std::int64_t number =
             parseNumber(place.substr(place.find('(') + 1)).value_or(lineAt(source, source.find_last_not_of(" \t\n")));
-        throw InputError(spanOfLine(source, number), message, hintFor(message, source));
+        error.span = spanOfLine(source, number);
+        return error;
     }
     if (line.starts_with("__nv_name_map")) {
-        throw InputError(fmt::format("'{}' names no one kernel: {}", shortened(request.kernel, 80), message),
-                         holds(message, "template") || holds(request.kernel, "<")
-                             ? "give its arguments, as in --kernel 'sum<float, 256>'"
-                             : "");
+        const std::string message =
+            fmt::format("'{}' does not name exactly one kernel: {}", shortened(request.kernel, 80), error.message);
+        return holds(error.message, "template") || holds(request.kernel, "<")
+                   ? Diagnostic{message,
+                                "give its template arguments, for example",
+                                {},
+                                {{Setting::Kind::Kernel, {"sum<float, 256>"}}}}
+                   : Diagnostic{message};
     }
     const std::string_view place = trimmed(line.substr(0, start));
-    throw InputError(start == std::string_view::npos || place.empty()
-                         ? message
-                         : fmt::format("in {}: {}", shortened(place.substr(0, place.rfind(':')), 200), message),
-                     hintFor(message, source));
+    return start == std::string_view::npos || place.empty()
+               ? error
+               : error.within(fmt::format("in {}: ", shortened(place.substr(0, place.rfind(':')), 200)));
 }
 
 } // namespace
 
-std::string hintOnMissingHeaders(const Source& source) {
+Diagnostic forWantOfTrust(std::string message) {
+    return {std::move(message),
+            "this document is not trusted, so it reads only the headers that it carries and starts no nvcc; allow more",
+            {},
+            {{Setting::Kind::Trust}, {Setting::Kind::IncludeFolder}}};
+}
+
+Diagnostic hintOnMissingHeaders(const Source& source) {
     std::vector<std::string> missing = source.missing;
     std::erase_if(missing, isOfSystem);
-    return hintWith(missing, source.access.isConfined && !missing.empty() ? trustHint : "");
+    return withMissingHeaders(source.access.isConfined && !missing.empty() ? forWantOfTrust({}) : Diagnostic(),
+                              missing);
 }
 
 Request requestFor(const Source& source, const frontend::TranslationUnit& unit, const std::string& kernel,
@@ -127,13 +147,10 @@ Compiled compiledFrom(Answer answer, const Request& request, std::string_view so
             compiled.module, answer.symbol.empty() ? symbolOf(compiled.module, request.kernel) : answer.symbol);
         return compiled;
     }
-    try {
-        throwFirstError(answer.log, request, source);
-    } catch (const InputError& error) {
-        const auto& [message, hint, span] = error.diagnostic();
-        const std::string whole = hintWith(missingHeadersIn(answer), needsTrust(request, answer) ? trustHint : hint);
-        throw span ? InputError(*span, message, whole) : InputError(message, whole);
-    }
+    const Diagnostic first = firstErrorOf(answer.log, request, source);
+    Diagnostic error = needsTrust(request, answer) ? forWantOfTrust(first.message) : first;
+    error.span = first.span;
+    throw InputError(withMissingHeaders(std::move(error), missingHeadersIn(answer)));
 }
 
 std::string_view firstErrorIn(std::string_view log) {

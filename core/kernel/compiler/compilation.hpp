@@ -2,6 +2,7 @@
 
 // From a user's file to what NVRTC is asked, and from its answer to a module.
 
+#include "core/base/diagnostic.hpp"
 #include "core/base/file_access.hpp"
 #include "core/hardware/architecture.hpp"
 #include "core/kernel/frontend/source_file.hpp"
@@ -71,8 +72,8 @@ struct Compiled {
     std::size_t kernel = 0; ///< In its functions.
 };
 
-/// Names the user's headers that were not found. Empty if all were.
-[[nodiscard]] std::string hintOnMissingHeaders(const Source& source);
+/// A diagnostic without a message, whose hint names the user's headers that were not found, if any.
+[[nodiscard]] Diagnostic hintOnMissingHeaders(const Source& source);
 
 /// For the kernel of that full name in `unit`, which has the source's files. The request lacks the architecture and the
 /// kind of debug data. `isSingleSource` is as for devicePartOf(). Throws InputError.
@@ -91,9 +92,7 @@ struct Compiled {
 /// True if the request is confined, and that may be why it failed or lacks a header.
 [[nodiscard]] bool needsTrust(const Request& request, const Answer& answer);
 
-/// What to tell a user then.
-inline constexpr std::string_view trustHint =
-    "a document reads only the headers that it carries, and starts no nvcc, until you trust it (--trust) or allow a "
-    "folder (-I)";
+/// `message`, with the hint that the document may need the user's trust.
+[[nodiscard]] Diagnostic forWantOfTrust(std::string message);
 
 } // namespace warplens::compiler

@@ -101,7 +101,11 @@ std::vector<std::int64_t> sidesOf(const Term& term) {
 void throwForKernelChoice(std::string_view wanted, std::span<const std::string> kernels) {
     throw InputError(wanted.empty() ? "the source has several kernels"
                                     : fmt::format("there is no kernel '{}'", shortened(wanted, 60)),
-                     "--kernel takes " + shortened(join(kernels, ", "), 300));
+                     "choose among " + shortened(join(kernels, ", "), 300), {{Setting::Kind::Kernel}});
+}
+
+void throwForDeadKernel(const std::string& message) {
+    throw InputError(message, "an #if may leave it out; give the macros that it needs", {{Setting::Kind::Macro}});
 }
 
 CudaProgram::CudaProgram(std::span<const SourceFile> files, std::span<const std::string> definitions,
@@ -180,7 +184,7 @@ std::vector<std::string> CudaProgram::kernels() {
     return names;
 }
 
-std::string CudaProgram::choose(const std::string& wanted, const std::string& hintIfNone) {
+std::string CudaProgram::choose(const std::string& wanted, Diagnostic ifNone) {
     const std::string asked(withoutArguments(wanted));
     auto found = std::ranges::find(m_kernels, asked);
     if (found == m_kernels.end()) {
@@ -197,8 +201,11 @@ std::string CudaProgram::choose(const std::string& wanted, const std::string& hi
         return wanted;
     }
     if (m_kernels.empty()) {
-        throw InputError("the source has no __global__ function",
-                         m_device.file(0).mentions("__global__") ? std::string(hintOnDeadCode) : hintIfNone);
+        ifNone.message = "the source has no __global__ function";
+        if (m_device.file(0).mentions("__global__")) {
+            throwForDeadKernel(ifNone.message);
+        }
+        throw InputError(std::move(ifNone));
     }
     throwForKernelChoice(wanted, kernels());
 }

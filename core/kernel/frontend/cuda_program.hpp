@@ -4,7 +4,8 @@
 
 namespace warplens::frontend {
 
-inline constexpr std::string_view hintOnDeadCode = "an #if may leave it out; give the macros that it needs with -D";
+/// Throws the InputError for a source whose kernels the preprocessor has all removed.
+[[noreturn]] void throwForDeadKernel(const std::string& message);
 
 /// The InputError for a `wanted` that is empty or none of `kernels`.
 [[noreturn]] void throwForKernelChoice(std::string_view wanted, std::span<const std::string> kernels);
@@ -19,8 +20,8 @@ public:
     /// With their namespaces. A template has the arguments of its first launch, if those are known.
     [[nodiscard]] std::vector<std::string> kernels();
     /// The full name of the kernel that is `wanted`, or of the only one. Throws InputError if that is not clear,
-    /// with `hintIfNone` if there is no kernel at all.
-    [[nodiscard]] std::string choose(const std::string& wanted, const std::string& hintIfNone = {});
+    /// with the hint of `ifNone` if there is no kernel at all.
+    [[nodiscard]] std::string choose(const std::string& wanted, Diagnostic ifNone = {});
     /// The sides of each argument in the `<<<…>>>` of the kernel's first launch. None for one without a known value.
     [[nodiscard]] std::vector<std::vector<std::int64_t>> configurationOf(const std::string& kernel);
 

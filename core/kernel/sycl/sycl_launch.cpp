@@ -140,8 +140,8 @@ public:
 
     [[nodiscard]] std::string finish(const SyclKernel& kernel, std::size_t rank) const {
         if (!m_openTypes.empty()) {
-            throw InputError(fmt::format("the template parameter {} has no value", *m_openTypes.begin()),
-                             fmt::format("give it with -D {}=float", *m_openTypes.begin()));
+            throw InputError(fmt::format("the template parameter {} has no value", *m_openTypes.begin()), "give it",
+                             {{Setting::Kind::Macro, {*m_openTypes.begin() + "=float"}}});
         }
         return fmt::format("\n#line {0}\n__global__ void {1}({2}) {{ {3} {{\n{4}#line {0}\nsycl::detail::run<{5}, "
                            "{6}>({7}); {8} }} }}\n",

@@ -100,8 +100,11 @@ SyclKernel SyclProgram::kernel(std::string_view name) {
         }
     }
     if (m_launches.empty()) {
-        throw InputError("the source has no parallel_for or single_task inside a function",
-                         hasAny(m_unit.file(0).tokens(), launchers) ? std::string(hintOnDeadCode) : "");
+        const std::string message = "the source has no parallel_for or single_task inside a function";
+        if (hasAny(m_unit.file(0).tokens(), launchers)) {
+            throwForDeadKernel(message);
+        }
+        throw InputError(message);
     }
     throwForKernelChoice(name, kernels());
 }

@@ -265,7 +265,7 @@ void blaming(const std::string& name, const Work& work) {
     try {
         work();
     } catch (const InputError& error) {
-        throw InputError(fmt::format("for {}: {}", name, error.diagnostic().message), error.diagnostic().hint);
+        throw InputError(error.diagnostic().within(fmt::format("for {}: ", name)));
     }
 }
 

@@ -262,7 +262,7 @@ std::shared_ptr<const Sequence> Tracer::trace(const std::string& source, const s
             if (launches.size() == 1 || error.diagnostic().span) {
                 throw;
             }
-            throw InputError(fmt::format("in launch {}, {}", number, error.what()), error.diagnostic().hint);
+            throw InputError(error.diagnostic().within(fmt::format("in launch {}, ", number)));
         }
         const Report& report = sequence->launches.back();
         if (!report.trace.isComplete) {

@@ -68,7 +68,7 @@ UserSource::UserSource(const std::string& text, const std::vector<std::string>& 
     findHeaders();
     if (m_source.files.size() > 1 + maxHeaders && plan.includeFolders.empty()) {
         throw InputError(fmt::format("the kernel includes more than {} headers from beside it", maxHeaders),
-                         "give their folder with -I");
+                         "give their folder", {{Setting::Kind::IncludeFolder}});
     }
     std::erase_if(m_source.missing, [&](const std::string& name) {
         return !compiler::isOfSystem(name) && isTestedFor(name, m_source.files);
@@ -184,10 +184,9 @@ std::vector<std::string> UserSource::account(const compiler::Answer& answer) {
     });
     for (const std::string& name : missingHeadersIn(answer)) {
         if (withheld != m_source.includeFolders.end()) {
-            throw InputError(
+            throw InputError(compiler::forWantOfTrust(
                 fmt::format("the header {} was not found, and the document's include folder {} was not read",
-                            shortened(name, 80), shortened(*withheld, 200)),
-                std::string(compiler::trustHint));
+                            shortened(name, 80), shortened(*withheld, 200))));
         }
         notes.push_back(fmt::format("The header {} was not found{}, and counts as empty.", shortened(name, 80),
                                     access.isConfined ? " in the document" : ""));

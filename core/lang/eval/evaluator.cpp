@@ -221,7 +221,7 @@ private:
                 m_program.definitions, [&](const OptionText& other) { return holds(other.text, word); });
             const bool isMentioned = holds(m_source, word) || holds(m_select, word) || mentions > 1;
             if (!m_interpreter.hasUsed(definition.name) && !holds(definition.name, "Idx.") && (isSet || !isMentioned)) {
-                warnings.push_back({fmt::format("-D {} has no effect: the source {}", definition.name,
+                warnings.push_back({fmt::format("the definition of {} has no effect: the source {}", definition.name,
                                                 isSet ? "gives that name a value" : "has no such name")});
             }
         }
@@ -264,13 +264,12 @@ private:
         }
     }
 
-    /// A span past the source's end lies in an option, whose text then goes into the message.
+    /// A span past the source's end lies in an option, which is then the origin.
     [[nodiscard]] Diagnostic located(Diagnostic diagnostic) const {
         const std::size_t begin = diagnostic.span.value_or(Span()).begin;
         const auto locate = [&](const OptionText& option) {
             if (begin > m_source.size() && begin >= option.span.begin && begin <= option.span.end) {
-                diagnostic.message =
-                    fmt::format("in {} '{}': {}", option.flag, shortened(option.text, 80), diagnostic.message);
+                diagnostic.origin = Setting{option.kind, {option.text}};
                 diagnostic.span.reset();
             }
         };
@@ -279,7 +278,7 @@ private:
         return diagnostic;
     }
 
-    [[nodiscard]] std::string hintFor(const Failure& failure) const {
+    void addHint(Diagnostic& why, const Failure& failure) const {
         std::vector<std::string> hints;
         if (!failure.undeclared.empty()) {
             std::vector<std::string_view> known = builtinNames(m_catalogue);
@@ -291,27 +290,28 @@ private:
             const bool isShort = failure.undeclared.size() < 3;
             hints.push_back(isShort ? "" : didYouMean(failure.undeclared, known));
         }
-        std::vector<std::string> flags;
-        flags.reserve(failure.missing.size());
-        for (const std::string& name : failure.missing) {
-            flags.push_back(fmt::format("-D {}=…", name));
+        Setting definitions{Setting::Kind::Definition, failure.missing};
+        for (std::string& name : definitions.values) {
+            name += "=…";
         }
         const bool isMisspeltAtom = failure.undeclared.starts_with("SM") && !hints.back().empty();
-        if (!flags.empty() && !isMisspeltAtom) {
-            hints.push_back(
-                fmt::format("{} with {}", flags.size() > 1 ? "give values" : "give it a value", join(flags, " ")));
-        }
-        if (flags.empty() && !isMisspeltAtom && !failure.undeclared.empty() && m_interpreter.entries().size() > 1) {
-            hints.emplace_back("give what rests on it a value with -D NAME=…");
+        if (!failure.missing.empty() && !isMisspeltAtom) {
+            hints.emplace_back(failure.missing.size() > 1 ? "give values" : "give it a value");
+            why.remedies = {std::move(definitions)};
+        } else if (!isMisspeltAtom && !failure.undeclared.empty() && m_interpreter.entries().size() > 1) {
+            hints.emplace_back("give a value to the names that depend on it");
+            why.remedies = {std::move(definitions)};
         }
         std::erase(hints, "");
-        return join(hints, " Or ");
+        why.hint = join(hints, " Or ");
     }
 
     [[noreturn]] void fail(const Failure& failure) const {
-        const Diagnostic why = located(failure.diagnostic);
-        const std::string hint = why.hint.empty() ? hintFor(failure) : why.hint;
-        throw why.span ? InputError(*why.span, why.message, hint) : InputError(why.message, hint);
+        Diagnostic why = located(failure.diagnostic);
+        if (why.hint.empty()) {
+            addHint(why, failure);
+        }
+        throw InputError(std::move(why));
     }
 
     std::string_view m_source;

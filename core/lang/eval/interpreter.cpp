@@ -23,16 +23,20 @@ constexpr std::size_t maxNotes = 32;
 constexpr std::uint32_t threadNote = 0;
 
 Diagnostic warningOf(const Assumption& assumption) {
-    if (!assumption.doubt.empty()) {
-        return {assumption.doubt,
-                assumption.macros.empty()
-                    ? ""
-                    : fmt::format("give it a value, or the word undefined, with -D {}=…", assumption.macros.front()),
-                assumption.span};
+    if (assumption.doubt.empty()) {
+        return {fmt::format("{} {} no value, so this is decided as a compiler would", join(assumption.macros, " and "),
+                            assumption.macros.size() > 1 ? "have" : "has"),
+                "define it",
+                assumption.span,
+                {{Setting::Kind::Definition, {assumption.macros.front() + "=1"}}}};
     }
-    return {fmt::format("{} {} no value, so this is decided as a compiler would", join(assumption.macros, " and "),
-                        assumption.macros.size() > 1 ? "have" : "has"),
-            fmt::format("give -D {}=1 to define it", assumption.macros.front()), assumption.span};
+    if (assumption.macros.empty()) {
+        return {assumption.doubt, "", assumption.span};
+    }
+    return {assumption.doubt,
+            "give it a value, or the word undefined,",
+            assumption.span,
+            {{Setting::Kind::Definition, {assumption.macros.front() + "=…"}}}};
 }
 
 /// A later binding of the entry's name that no statement beside it makes, or else its own.

@@ -96,10 +96,12 @@ void Interpreter::remarkOnOtherUses() {
             std::ranges::mismatch(uses[0].templateArguments, uses[1].templateArguments, std::not_fn(differs)).in1;
         const auto index = std::min<std::size_t>(first - uses[0].templateArguments.begin(), parameters.size() - 1);
         m_defaults.emplace(parameters[index].name, first != uses[0].templateArguments.end() ? toString(*first) : "");
-        m_remarks[entered->second] = {
-            fmt::format("these are the names of {}, and the source also uses {}", shortened(uses[0].description, 80),
-                        shortened(uses[1].description, 80)),
-            fmt::format("choose another with -D {}=…", parameters[index].name), definition->target.span};
+        m_remarks[entered->second] = {fmt::format("these are the names of {}, and the source also uses {}",
+                                                  shortened(uses[0].description, 80),
+                                                  shortened(uses[1].description, 80)),
+                                      "choose another",
+                                      definition->target.span,
+                                      {{Setting::Kind::Definition, {parameters[index].name + "=…"}}}};
     }
 }
 

@@ -87,7 +87,7 @@ Value valueOfPrinted(const Node& node, PrintedReader& reader) {
         Call call{.surroundings = &reader.surroundings};
         Value atom = valueOfEntry(reader.surroundings.catalogue.require(node.text), call);
         for (const Diagnostic& warning : call.warnings) {
-            reader.warnings.push_back({warning.message, warning.hint, node.span});
+            reader.warnings.emplace_back(warning).span = node.span;
         }
         return atom;
     }

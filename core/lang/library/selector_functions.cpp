@@ -43,7 +43,9 @@ Value selectOperation(Call& call) {
     if (n != widest(true)) {
         call.warn(Diagnostic{
             fmt::format("this selects N = {}, and N = {} in a build with wgmma's extended shapes", n, widest(true)),
-            "for such a build, give -D CUTE_SM90_EXTENDED_MMA_SHAPES_ENABLED=1"});
+            "for such a build, define its macro",
+            {},
+            {{Setting::Kind::Definition, {"CUTE_SM90_EXTENDED_MMA_SHAPES_ENABLED=1"}}}});
     }
     const auto major = [&](std::size_t index) {
         return index < call.templateArguments.size() ? call.templateArguments[index] : majorTag(false);

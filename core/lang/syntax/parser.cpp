@@ -68,7 +68,8 @@ public:
         const std::string_view name = trimmed(std::string_view(definition).substr(0, sign));
         const auto isPart = [](char letter) { return isNameCharacter(letter) || letter == '.' || letter == ':'; };
         if (sign == std::string::npos || name.empty() || !std::ranges::all_of(name, isPart)) {
-            throw InputError(fmt::format("-D takes NAME=VALUE, but got '{}'", shortened(definition, 80)));
+            throw InputError(
+                fmt::format("a definition is written NAME=VALUE, but this is '{}'", shortened(definition, 80)));
         }
         const std::string_view value = trimmed(std::string_view(definition).substr(sign + 1));
         if (value == "undefined") {
@@ -79,14 +80,15 @@ public:
             sm > 0 && sm < 1000 && sm != m_program.architecture.sm) {
             m_program.architecture = Architecture::portable(static_cast<int>(sm));
         }
-        const CleanText& text =
-            addText(m_program.definitions.emplace_back(OptionText{"-D", definition, {}, std::string(name)}), sign + 1);
+        const CleanText& text = addText(m_program.definitions.emplace_back(
+                                            OptionText{Setting::Kind::Definition, definition, {}, std::string(name)}),
+                                        sign + 1);
         m_preprocessor.supply(name, tokenize(text, text.text(), Language::Cpp));
         m_variables.push_back(name);
     }
 
     Program finish(std::string_view selection) {
-        m_program.selection = {"--select", std::string(selection)};
+        m_program.selection = {Setting::Kind::Selection, std::string(selection)};
         addText(m_program.selection, 0);
         m_program.language == Language::Python ? readPython() : readCpp();
         m_program.dialect = m_chosen.value_or(m_program.dialect);

@@ -206,7 +206,7 @@ struct Assumption {
 
 /// The text of `-D` or `--select`. Its spans lie past the end of the source, within `span`.
 struct OptionText {
-    std::string flag;
+    Setting::Kind kind = Setting::Kind::Selection;
     std::string text;
     Span span;
     std::string name; ///< What a `-D` defines.
