@@ -107,7 +107,7 @@ Selection FigureArea::inLiveFigure(const Selection& ofPinned) const {
 }
 
 void FigureArea::display() {
-    const Reading& pinned = m_workspace.pinned();
+    const Result& pinned = m_workspace.pinned();
     const bool isSamePinned = pinned.figure == m_pinned->camera().figure();
     const std::optional<Viewpoint> own = isSamePinned ? m_pinned->camera().viewpoint() : std::nullopt;
     m_pinned->display(pinned.figure, m_workspace.pinnedView(), areLinked() ? m_workspace.viewpoint() : own);

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "core/document/route.hpp"
-#include "core/document/study.hpp"
 #include "core/figure/model/view.hpp"
 #include "core/kernel/trace/trace_plan.hpp"
+#include "core/views/banks/banks_options.hpp"
+#include "core/views/common/route.hpp"
 
 #include <cstdint>
 #include <optional>

@@ -4,9 +4,9 @@
 #include "app/platform/files/files.hpp"
 #include "app/platform/files/inputs.hpp"
 #include "app/platform/process/kernel_compiler.hpp"
-#include "core/document/study_steps.hpp"
 #include "core/figure/model/selection.hpp"
 #include "core/kernel/frontend/source_file.hpp"
+#include "core/views/banks/banks_view.hpp"
 #include "core/views/trace/trace_figure.hpp"
 #include "core/views/value/build_figure.hpp"
 

@@ -1,6 +1,6 @@
 #include "app/cli/commands.hpp"
 #include "app/cli/invocation.hpp"
-#include "core/document/study_steps.hpp"
+#include "core/views/banks/banks_view.hpp"
 #include "core/views/banks/output.hpp"
 #include "core/views/compare/output.hpp"
 #include "gpu/verify/timing_claim.hpp"

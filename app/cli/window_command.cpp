@@ -35,7 +35,7 @@ void openInput(Tabs& tabs, const Invocation& invocation) {
     Workspace& workspace = tabs.add(opened, isFile ? QString::fromStdString(*arguments.input) : QString()).workspace();
     if (!arguments.inBlock.empty() || arguments.line) {
         waitForFigure(workspace);
-        if (const auto& traced = workspace.reading().findings.trace; traced && !workspace.error()) {
+        if (const auto& traced = workspace.result().findings.trace; traced && !workspace.error()) {
             TracePlace place = workspace.recipe().plan.place;
             std::ignore = timelineAt(traced, place, invocation);
             workspace.setPlace(place);

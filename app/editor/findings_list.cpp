@@ -24,7 +24,7 @@ FindingsList::FindingsList(Workspace& workspace) : m_workspace(workspace) {
 }
 
 void FindingsList::refresh() {
-    const Findings findings = m_workspace.error() ? Findings() : m_workspace.reading().findings;
+    const Findings findings = m_workspace.error() ? Findings() : m_workspace.result().findings;
     if (std::exchange(m_shown, findings.identity) == findings.identity) {
         return;
     }

@@ -61,7 +61,7 @@ SourcePane::SourcePane(Workspace& workspace, const Vocabulary& vocabulary)
 }
 
 void SourcePane::showTrace() {
-    const std::shared_ptr<const trace::Timeline>& timeline = m_workspace.reading().findings.timeline;
+    const std::shared_ptr<const trace::Timeline>& timeline = m_workspace.result().findings.timeline;
     const Colours& colours = coloursOf(m_workspace.view().theme);
     LineMarks marks{.litColour = QColor::fromRgb(colours.faded(colours.accent, 0.86))};
     if (timeline && !m_workspace.error()) {
@@ -91,14 +91,14 @@ void SourcePane::showProblems() {
         return;
     }
     showTrace();
-    const Reading& reading = m_workspace.reading();
-    m_editor->setLanguage(reading.outline ? reading.outline->language : Language::Cpp);
-    if (reading.error && reading.isPictureless) {
+    const Result& result = m_workspace.result();
+    m_editor->setLanguage(result.outline ? result.outline->language : Language::Cpp);
+    if (result.error && result.isPictureless) {
         m_editor->underline({}, {}, {});
         showProblem(*m_problems,
                     (m_workspace.recipe().options.select.empty() ? tr("%1 The figure is from earlier text.")
                                                                  : tr("%1 The figure is the earlier one."))
-                        .arg(QString::fromStdString(reading.error->message)),
+                        .arg(QString::fromStdString(result.error->message)),
                     Severity::Note);
         return;
     }

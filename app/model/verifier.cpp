@@ -43,14 +43,14 @@ Verifier::~Verifier() {
 void Verifier::start() {
     Q_EMIT started();
     m_workspace.setEvidence(std::nullopt);
-    const Prospect prospect = m_workspace.prospect();
-    if (!prospect.claim) {
-        settle(prospect.whyNot);
+    const VerificationPlan plan = m_workspace.verificationPlan();
+    if (!plan.claim) {
+        settle(plan.whyNot);
         return;
     }
     m_run = {};
     m_session.submit(this, m_run.get_token(),
-                     [this, claim = prospect.claim, options = m_session.options(),
+                     [this, claim = plan.claim, options = m_session.options(),
                       run = m_run.get_token()](WarmWorker& worker, const GpuSession::Reply& reply) {
                          reply([this, outcome = measureOrRecall(*claim, worker, options, run)] {
                              m_workspace.setEvidence(

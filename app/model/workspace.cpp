@@ -4,12 +4,12 @@
 #include "app/platform/process/kernel_compiler.hpp"
 #include "core/base/cancellation.hpp"
 #include "core/base/text.hpp"
-#include "core/document/trace_reading.hpp"
 #include "core/figure/model/comparison.hpp"
 #include "core/figure/model/selection.hpp"
 #include "core/kernel/frontend/source_file.hpp"
 #include "core/lang/editing/name_at.hpp"
 #include "core/views/trace/trace_figure.hpp"
+#include "core/views/trace/trace_view.hpp"
 #include "gpu/verify/trace_claim.hpp"
 
 #include <algorithm>
@@ -29,10 +29,10 @@ constexpr std::chrono::milliseconds typingPause(50);
 
 struct Workspace::Job {
     Change change = Change::Choice;
-    Reading live;
-    Reading pinned;
-    std::optional<Recipe> pinnedAsAsked; ///< What `pinned` is the reading of.
-    Prospect prospect;
+    Result live;
+    Result pinned;
+    std::optional<Recipe> pinnedAsAsked; ///< What `pinned` is the result of.
+    VerificationPlan verificationPlan;
     std::shared_ptr<const Comparison> ofLive;
     std::shared_ptr<const Comparison> ofPinned;
     std::stop_source cancellation;
@@ -43,12 +43,12 @@ struct Workspace::Job {
     HeaderLog pinnedHeaders;
     std::optional<std::size_t> finding;
 
-    [[nodiscard]] Reading read(Reading previous, const Recipe& recipe, Change why, const Tracer& tracer) const {
+    [[nodiscard]] Result read(Result previous, const Recipe& recipe, Change why, const Tracer& tracer) const {
         return recipe.study.kind == Study::Kind::Trace ? rereadTrace(std::move(previous), recipe, why, tracer, finding)
                                                        : reread(std::move(previous), recipe, why, tracer.catalogue);
     }
 
-    /// `prospect` starts as that of `live`.
+    /// `verificationPlan` starts as that of `live`.
     void run(const Recipe& recipe, const std::optional<Recipe>& pinnedRecipe, const Catalogue& catalogue) {
         const CancellationScope scope(cancellation.get_token());
         const Findings before = live.error ? Findings() : live.findings;
@@ -57,10 +57,11 @@ struct Workspace::Job {
         live = read(std::move(live), recipe, change, tracer);
         if (live.error || live.findings.identity.empty() || live.findings.identity != before.identity ||
             live.findings.memory != before.memory) {
-            prospect = live.findings.trace && !live.error
-                           ? prospectOf(live.findings.trace,
-                                        {.catalogue = catalogue, .compile = compileKernel, .readText = readText})
-                           : prospectOf(live, catalogue);
+            verificationPlan =
+                live.findings.trace && !live.error
+                    ? prospectOf(live.findings.trace,
+                                 {.catalogue = catalogue, .compile = compileKernel, .readText = readText})
+                    : prospectOf(live, catalogue);
         }
         if (!pinnedRecipe) {
             pinned = {};
@@ -114,7 +115,7 @@ void Workspace::setSource(std::string source, std::optional<std::size_t> caret) 
     if (source != m_recipe.source) {
         // The outline is of the text before the edit, so what the edit has added is not counted.
         const std::size_t added = source.size() - std::min(source.size(), m_recipe.source.size());
-        if (caret && m_reading.outline && isInLastStatement(*m_reading.outline, *caret - std::min(*caret, added))) {
+        if (caret && m_result.outline && isInLastStatement(*m_result.outline, *caret - std::min(*caret, added))) {
             m_recipe.options.select.clear();
         }
         followKindOfSource(m_recipe, source);
@@ -133,15 +134,15 @@ void Workspace::chooseName(const std::string& name) {
 }
 
 void Workspace::pointAt(std::size_t caret) {
-    if (isTracing() && m_reading.findings.timeline && !error()) {
+    if (isTracing() && m_result.findings.timeline && !error()) {
         const auto line = static_cast<std::int32_t>(lineAt(source(), caret));
         if (const std::optional<TracePlace> place =
-                placeOfLine(m_reading.findings.timeline->steps(), m_recipe.plan.place, line)) {
+                placeOfLine(m_result.findings.timeline->steps(), m_recipe.plan.place, line)) {
             setPlace(*place);
         }
     }
-    if (m_reading.outline && m_recipe.study.kind == Study::Kind::None) {
-        if (const std::optional<std::string> name = nameToDrawAt(*m_reading.outline, source(), caret)) {
+    if (m_result.outline && m_recipe.study.kind == Study::Kind::None) {
+        if (const std::optional<std::string> name = nameToDrawAt(*m_result.outline, source(), caret)) {
             chooseName(*name);
         }
     }
@@ -162,7 +163,7 @@ void Workspace::setDialect(std::optional<Dialect> dialect) {
 }
 
 bool Workspace::followsThread() const {
-    return m_reading.outline && std::ranges::count(m_reading.outline->fields, threadName, &Field::name) > 0;
+    return m_result.outline && std::ranges::count(m_result.outline->fields, threadName, &Field::name) > 0;
 }
 
 /// The source keeps the last thread that was selected, also for figures that have no threads to select.
@@ -243,10 +244,10 @@ void Workspace::showFinding(std::size_t launch, std::size_t finding) {
 void Workspace::cancel() {
     if (const std::shared_ptr<Job> job = std::exchange(m_job, nullptr)) {
         job->cancellation.request_stop();
-        m_reading.error = Diagnostic{"the trace was cancelled", "Trace Again starts it anew"};
-        m_reading.isPictureless = false;
+        m_result.error = Diagnostic{"the trace was cancelled", "Trace Again starts it anew"};
+        m_result.isPictureless = false;
         m_wasCancelled = true;
-        m_prospect = {.whyNot = "the trace was cancelled"};
+        m_verificationPlan = {.whyNot = "the trace was cancelled"};
         Q_EMIT busyChanged();
         Q_EMIT evaluated();
         announceView();
@@ -258,9 +259,9 @@ std::optional<double> Workspace::progress() const {
 }
 
 void Workspace::setPinned(bool isPinned) {
-    m_pinnedRecipe = isPinned && hasCells() ? std::optional(m_reading.recipe) : std::nullopt;
+    m_pinnedRecipe = isPinned && hasCells() ? std::optional(m_result.recipe) : std::nullopt;
     if (m_pinnedRecipe) {
-        m_pinned = m_reading;
+        m_pinned = m_result;
         m_pinnedAsAsked = m_pinnedRecipe;
         m_pinned.error.reset();
         m_pinnedComparison.reset();
@@ -345,9 +346,9 @@ Document Workspace::document() const {
     if (isBusy() || error() || !figure()) {
         document.recipe = m_recipe;
         // A half-typed kernel keeps the headers of its last trace.
-        if (m_reading.recipe.plan.access == m_recipe.plan.access) {
-            document.recipe.plan.headers.insert(m_reading.recipe.plan.headers.begin(),
-                                                m_reading.recipe.plan.headers.end());
+        if (m_result.recipe.plan.access == m_recipe.plan.access) {
+            document.recipe.plan.headers.insert(m_result.recipe.plan.headers.begin(),
+                                                m_result.recipe.plan.headers.end());
         }
     }
     document.recipe.options.select = m_recipe.options.select;
@@ -359,7 +360,7 @@ Document Workspace::document() const {
 }
 
 Document Workspace::documentOfFigure() const {
-    Document document{m_reading.recipe, m_view.colourBy, m_view.palette, m_focus,
+    Document document{m_result.recipe,  m_view.colourBy, m_view.palette, m_focus,
                       m_view.selection, m_viewpoint,     m_pinnedRecipe, m_unknownMembers};
     if (document.pinned && m_pinnedAsAsked == m_pinnedRecipe) {
         document.pinned->plan.included = m_pinned.recipe.plan.included;
@@ -376,8 +377,8 @@ void Workspace::refresh(Change change, std::optional<std::size_t> finding) {
     m_job = std::make_shared<Job>();
     m_job->change = change;
     m_job->finding = finding;
-    m_job->live = m_reading;
-    m_job->prospect = m_prospect;
+    m_job->live = m_result;
+    m_job->verificationPlan = m_verificationPlan;
     m_job->pinned = m_pinned;
     m_job->pinnedAsAsked = m_pinnedAsAsked;
     if (m_areHeadersStale) {
@@ -405,9 +406,9 @@ void Workspace::refresh(Change change, std::optional<std::size_t> finding) {
     }
 }
 
-void Workspace::takeFigure(const Job& job, const Reading& before) {
-    m_recipe.atom = m_reading.recipe.atom;
-    m_recipe.slice = m_reading.recipe.slice;
+void Workspace::takeFigure(const Job& job, const Result& before) {
+    m_recipe.atom = m_result.recipe.atom;
+    m_recipe.slice = m_result.recipe.slice;
     if (const std::optional<Place> place = std::exchange(m_openedAt, std::nullopt)) {
         m_view.selection = place->selection;
         m_viewpoint = place->viewpoint;
@@ -421,12 +422,12 @@ void Workspace::takeFigure(const Job& job, const Reading& before) {
     }
     m_view.selection = carriedOver(m_view.selection, *figure());
     const bool isNewSlice =
-        job.change == Change::Opened ? m_view.selection.empty() : m_reading.identity != before.identity;
+        job.change == Change::Opened ? m_view.selection.empty() : m_result.identity != before.identity;
     if (figure()->sliceThread && isNewSlice && m_view.selection.thread != figure()->sliceThread) {
         m_view.selection = {std::nullopt, figure()->sliceThread};
     }
-    if (const std::shared_ptr<const trace::Timeline>& timeline = m_reading.findings.timeline) {
-        m_recipe.plan.place = m_reading.recipe.plan.place;
+    if (const std::shared_ptr<const trace::Timeline>& timeline = m_result.findings.timeline) {
+        m_recipe.plan.place = m_result.recipe.plan.place;
         if (job.finding && *job.finding < timeline->trace().findings.size()) {
             const trace::Finding& finding = timeline->trace().findings[*job.finding];
             m_view.selection = selectionOf(*figure(), finding);
@@ -437,7 +438,7 @@ void Workspace::takeFigure(const Job& job, const Reading& before) {
 
 void Workspace::settle() {
     const std::shared_ptr<Job> job = std::exchange(m_job, nullptr);
-    const Reading before = std::exchange(m_reading, std::move(job->live));
+    const Result before = std::exchange(m_result, std::move(job->live));
     m_pinned = std::move(job->pinned);
     m_pinnedAsAsked = std::move(job->pinnedAsAsked);
     m_areHeadersStale = false;
@@ -452,17 +453,19 @@ void Workspace::settle() {
         m_pinnedNeedsTrust = job->pinnedHeaders.needsTrust();
     }
     // A broken edit leaves the last figure, and so its evidence.
-    job->prospect.routeIdentity = error() ? m_prospect.routeIdentity : job->prospect.routeIdentity;
-    const bool isNewRoute = std::exchange(m_prospect, job->prospect).routeIdentity != job->prospect.routeIdentity;
+    job->verificationPlan.routeIdentity =
+        error() ? m_verificationPlan.routeIdentity : job->verificationPlan.routeIdentity;
+    const bool isNewRoute =
+        std::exchange(m_verificationPlan, job->verificationPlan).routeIdentity != job->verificationPlan.routeIdentity;
     m_view.comparison = job->ofLive;
     m_pinnedComparison = job->ofPinned;
-    m_recipe.options.select = m_reading.select;
-    m_recipe.study = m_reading.study;
+    m_recipe.options.select = m_result.select;
+    m_recipe.study = m_result.study;
     if (figure() && !error()) {
         takeFigure(*job, before);
     }
     applyFocus();
-    if (m_reading.identity != before.identity || isNewRoute) {
+    if (m_result.identity != before.identity || isNewRoute) {
         m_view.evidence.reset();
         Q_EMIT subjectChanged();
     }

@@ -2,7 +2,7 @@
 
 #include "app/model/header_watcher.hpp"
 #include "core/document/document.hpp"
-#include "gpu/verify/prospect.hpp"
+#include "gpu/verify/plan.hpp"
 
 #include <QObject>
 #include <QThreadPool>
@@ -84,10 +84,10 @@ public:
     [[nodiscard]] std::optional<double> progress() const;
     [[nodiscard]] bool isAtRest() const { return !isBusy() && !m_pause.isActive(); }
 
-    [[nodiscard]] const Reading& reading() const { return m_reading; }
-    [[nodiscard]] const std::optional<Diagnostic>& error() const { return m_reading.error; }
+    [[nodiscard]] const Result& result() const { return m_result; }
+    [[nodiscard]] const std::optional<Diagnostic>& error() const { return m_result.error; }
     /// While there is an error, the last good figure. Null until there has been one.
-    [[nodiscard]] const std::shared_ptr<const Figure>& figure() const { return m_reading.figure; }
+    [[nodiscard]] const std::shared_ptr<const Figure>& figure() const { return m_result.figure; }
     [[nodiscard]] bool hasCells() const { return figure() && !figure()->grids.empty(); }
     /// True while the source or the pinned one may read only what its document carries.
     [[nodiscard]] bool isConfined() const;
@@ -103,7 +103,7 @@ public:
     [[nodiscard]] const std::string& focusProblem() const { return m_focusProblem; }
 
     [[nodiscard]] bool isPinned() const { return m_pinnedRecipe.has_value(); }
-    [[nodiscard]] const Reading& pinned() const { return m_pinned; }
+    [[nodiscard]] const Result& pinned() const { return m_pinned; }
     /// The live view, carried over to the pinned figure.
     [[nodiscard]] View pinnedView() const;
 
@@ -113,8 +113,8 @@ public:
     [[nodiscard]] Document documentOfFigure() const;
 
     /// What the verify button would check.
-    [[nodiscard]] Prospect prospect() const {
-        return isBusy() ? Prospect{.whyNot = "the source is still being evaluated"} : m_prospect;
+    [[nodiscard]] VerificationPlan verificationPlan() const {
+        return isBusy() ? VerificationPlan{.whyNot = "the source is still being evaluated"} : m_verificationPlan;
     }
 
 Q_SIGNALS:
@@ -137,7 +137,7 @@ private:
 
     /// `finding` is one of the launch that the recipe's place names.
     void refresh(Change change, std::optional<std::size_t> finding = {});
-    void takeFigure(const Job& job, const Reading& before);
+    void takeFigure(const Job& job, const Result& before);
     void settle();
     void applyFocus();
     void followThread();
@@ -145,11 +145,11 @@ private:
 
     const Catalogue& m_catalogue;
     Recipe m_recipe;
-    Reading m_reading;
-    Prospect m_prospect;
+    Result m_result;
+    VerificationPlan m_verificationPlan;
     std::optional<Recipe> m_pinnedRecipe;
-    Reading m_pinned;
-    std::optional<Recipe> m_pinnedAsAsked; ///< What that is the reading of.
+    Result m_pinned;
+    std::optional<Recipe> m_pinnedAsAsked; ///< What that is the result of.
     std::shared_ptr<const Comparison> m_pinnedComparison;
 
     View m_view;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/document/recipe.hpp"
+#include "core/views/common/recipe.hpp"
 
 #include <string>
 #include <string_view>

@@ -2,8 +2,8 @@
 
 // What a source offers for a study.
 
-#include "core/document/study.hpp"
 #include "core/lang/eval/evaluator.hpp"
+#include "core/views/banks/banks_options.hpp"
 
 namespace warplens {
 

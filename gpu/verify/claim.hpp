@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/cute/atoms/catalogue.hpp"
-#include "core/document/route.hpp"
 #include "core/figure/model/evidence.hpp"
+#include "core/views/common/route.hpp"
 #include "gpu/probes/probe.hpp"
 
 #include <functional>

@@ -2,9 +2,9 @@
 
 // The code behind a kernel, an atom or a probe, at each stage on its way to the GPU.
 
-#include "core/document/recipe.hpp"
 #include "core/hardware/architecture.hpp"
 #include "core/kernel/compiler/compilation.hpp"
+#include "core/views/common/recipe.hpp"
 
 namespace warplens {
 

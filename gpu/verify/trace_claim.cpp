@@ -258,10 +258,10 @@ Claim traceClaim(const std::shared_ptr<const Sequence>& sequence, const Tracer& 
     return claim;
 }
 
-Prospect prospectOf(const std::shared_ptr<const Sequence>& sequence, const Tracer& tracer) {
+VerificationPlan prospectOf(const std::shared_ptr<const Sequence>& sequence, const Tracer& tracer) {
     Claim claim = traceClaim(sequence, tracer);
-    return claim.canRun() ? Prospect{std::make_shared<const Claim>(std::move(claim))}
-                          : Prospect{.whyNot = claim.whyNot};
+    return claim.canRun() ? VerificationPlan{std::make_shared<const Claim>(std::move(claim))}
+                          : VerificationPlan{.whyNot = claim.whyNot};
 }
 
 } // namespace warplens

@@ -2,7 +2,7 @@
 
 #include "core/kernel/tracer/tracer.hpp"
 #include "gpu/verify/claim.hpp"
-#include "gpu/verify/prospect.hpp"
+#include "gpu/verify/plan.hpp"
 
 namespace warplens {
 
@@ -10,6 +10,6 @@ namespace warplens {
 /// the memory that the trace gave it. There is nothing to run for a kernel that would hang or fault.
 [[nodiscard]] Claim traceClaim(const std::shared_ptr<const trace::Sequence>& sequence, const Tracer& tracer);
 
-[[nodiscard]] Prospect prospectOf(const std::shared_ptr<const trace::Sequence>& sequence, const Tracer& tracer);
+[[nodiscard]] VerificationPlan prospectOf(const std::shared_ptr<const trace::Sequence>& sequence, const Tracer& tracer);
 
 } // namespace warplens

@@ -76,7 +76,8 @@ TEST_CASE("a missing header is named, unless it is the system's or is not reache
 TEST_CASE("a -D that the source overrides is reported") {
     const auto [start, value, note] = GENERATE(table<std::string, std::string, std::string>({
         {"#define GAIN 16", "16 0", "The definition GAIN=4 is overridden: the source defines GAIN anew on line 1."},
-        {"#include \"a.h\"", "8 0", "The definition GAIN=4 is overridden: the source defines GAIN anew on line 4 of a.h."},
+        {"#include \"a.h\"", "8 0",
+         "The definition GAIN=4 is overridden: the source defines GAIN anew on line 4 of a.h."},
         {"#define GAIN 4", "4 0", ""},
         {"#ifndef GAIN\n#define GAIN 16\n#endif", "4 0", ""},
     }));
@@ -146,7 +147,7 @@ TEST_CASE("an open trace follows its headers on disk") {
         project.write("b.h", "#define VALUE " + std::to_string(value));
         CHECK(QTest::qWaitFor(
             [&] {
-                const auto& traced = window.workspace().reading().findings.trace;
+                const auto& traced = window.workspace().result().findings.trace;
                 return traced && traced->memory.front().contents.front() == value;
             },
             30'000));

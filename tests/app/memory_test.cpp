@@ -5,8 +5,8 @@
 #include "gpu/verify/timing_claim.hpp"
 #include "tests/app/kernels.hpp"
 #include "tests/app/window_driver.hpp"
+#include "tests/support/banks.hpp"
 #include "tests/support/catch.hpp"
-#include "tests/support/studies.hpp"
 
 #include <QClipboard>
 #include <QComboBox>

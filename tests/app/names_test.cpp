@@ -63,7 +63,7 @@ TEST_CASE("threadIdx.x follows the thread that is selected") {
     const WindowDriver driver;
     driver.replaceSource("auto mma = make_tiled_mma(" + f16Atom + "{});\nint lane = threadIdx.x;\nmma.get_slice(lane)");
     driver.clickCell("A:1,2"); // Row 1 is lanes 4 to 7, two columns each.
-    CHECK(summaryOf(driver.workspace().reading().outline->names.at(1)) == "5");
+    CHECK(summaryOf(driver.workspace().result().outline->names.at(1)) == "5");
     CHECK(driver.textOf("field threadIdx.x") == "5");
     CHECK(driver.workspace().view().selection.cell.has_value());
 }

@@ -1,5 +1,5 @@
 #include "core/base/examples.hpp"
-#include "core/document/study_steps.hpp"
+#include "core/views/banks/banks_view.hpp"
 #include "core/views/banks/memory_report.hpp"
 #include "tests/bench/bench.hpp"
 

@@ -3,8 +3,8 @@
 #include "core/figure/model/repeated_grid.hpp"
 #include "core/figure/model/selection.hpp"
 #include "core/views/banks/layout_source.hpp"
+#include "tests/support/banks.hpp"
 #include "tests/support/catch.hpp"
-#include "tests/support/studies.hpp"
 
 #include <algorithm>
 #include <set>

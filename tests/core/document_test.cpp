@@ -92,13 +92,13 @@ TEST_CASE("a bad document is refused with its cause") {
 }
 
 TEST_CASE("a half-typed source keeps the last good figure and its recipe") {
-    const Reading good = reread({}, {"(4,8):(1,4)", {}, "8x4"}, Change::Opened, catalogue());
-    const Reading broken = reread(good, {"(4,8):(1,", {}, "8x4"}, Change::Edit, catalogue());
+    const Result good = reread({}, {"(4,8):(1,4)", {}, "8x4"}, Change::Opened, catalogue());
+    const Result broken = reread(good, {"(4,8):(1,", {}, "8x4"}, Change::Edit, catalogue());
     CHECK(broken.error.has_value());
     CHECK(broken.figure == good.figure);
     CHECK(broken.recipe == good.recipe);
 
-    const Reading other = reread(broken, {f16Atom, {}, "8x4"}, Change::Edit, catalogue());
+    const Result other = reread(broken, {f16Atom, {}, "8x4"}, Change::Edit, catalogue());
     CHECK_FALSE(other.error);
     CHECK(other.recipe.tile.empty());
 }

@@ -36,17 +36,17 @@ void draw(const Figure& figure) {
 }
 
 bool isDrawn(const Recipe& recipe) {
-    const Reading reading = reread({}, recipe, Change::Opened, catalogue());
-    if (reading.error) {
-        const Span span = reading.error->span.value_or(Span());
+    const Result result = reread({}, recipe, Change::Opened, catalogue());
+    if (result.error) {
+        const Span span = result.error->span.value_or(Span());
         requireLaw(span.begin <= span.end && span.end <= recipe.source.size(), "an error points into the source");
-        requireLaw(reading.error->hint != describeFailure(std::exception()).hint, "only bad input is refused");
+        requireLaw(result.error->hint != describeFailure(std::exception()).hint, "only bad input is refused");
         return false;
     }
-    if (reading.figure) {
-        draw(*reading.figure);
+    if (result.figure) {
+        draw(*result.figure);
     }
-    return reading.figure != nullptr;
+    return result.figure != nullptr;
 }
 
 /// The core is given only valid UTF-8.

@@ -126,11 +126,11 @@ void FigureBar::refresh() {
     showProblem(*m_focusProblem, complains ? QString::fromStdString(m_workspace.focusProblem()) : QString(),
                 Severity::Warning);
     showText(*m_tile, m_workspace.recipe().tile);
-    m_tile->parentWidget()->setVisible(m_workspace.reading().acceptsTile);
+    m_tile->parentWidget()->setVisible(m_workspace.result().acceptsTile);
     m_pin->setChecked(m_workspace.isPinned());
     m_pin->setEnabled(m_workspace.hasCells() || m_workspace.isPinned());
     m_export->setEnabled(m_workspace.hasCells());
-    m_verify->setEnabled(m_verifier.isRunning() || m_workspace.prospect().claim != nullptr);
+    m_verify->setEnabled(m_verifier.isRunning() || m_workspace.verificationPlan().claim != nullptr);
 }
 
 } // namespace warplens

@@ -37,7 +37,7 @@ Slicer::Slicer(Workspace& workspace, QWidget* parent) : QWidget(parent), m_works
 }
 
 void Slicer::refresh() {
-    const std::vector<std::int64_t>& extents = m_workspace.reading().sliceExtents;
+    const std::vector<std::int64_t>& extents = m_workspace.result().sliceExtents;
     for (qsizetype mode = 0; mode < m_boxes.size(); ++mode) {
         QSpinBox* const box = m_boxes[mode];
         box->setVisible(mode < std::ssize(extents));

@@ -24,13 +24,13 @@ QString line(std::string_view text, Rgb colour, Font face = Font::Regular) {
         .arg(cssColour(colour), embeddedFont(face, 12).family(), face == Font::Bold ? "600" : "400", toHtml(text));
 }
 
-std::string prospects(const Workspace& workspace) {
-    const Prospect prospect = workspace.prospect();
-    if (!prospect.claim && prospect.whyNot.empty()) {
+std::string outlook(const Workspace& workspace) {
+    const VerificationPlan plan = workspace.verificationPlan();
+    if (!plan.claim && plan.whyNot.empty()) {
         return {};
     }
-    return prospect.claim ? "Verify on GPU runs " + prospect.claim->atom + " to check it."
-                          : "It cannot be verified: " + prospect.whyNot + ".";
+    return plan.claim ? "Verify on GPU runs " + plan.claim->atom + " to check it."
+                      : "It cannot be verified: " + plan.whyNot + ".";
 }
 
 std::string detailsOf(const Evidence& evidence) {
@@ -52,7 +52,7 @@ QString verdictHtml(const Verifier& verifier, const Workspace& workspace) {
     if (!verifier.whyNot().empty()) {
         html += line("Not measured now: " + verifier.whyNot() + ".", colours.warning, Font::Bold);
     } else if (!evidence) {
-        html += line("Computed, not measured", colours.ink, Font::Bold) + line(prospects(workspace), colours.softInk);
+        html += line("Computed, not measured", colours.ink, Font::Bold) + line(outlook(workspace), colours.softInk);
     }
     if (evidence) {
         const std::string timing = timingLine(*workspace.figure(), workspace.view());
@@ -139,7 +139,7 @@ void GpuPanel::showInstructions() {
     if (m_instruction->count() > 0) {
         m_instruction->clear();
     }
-    for (const std::string& name : m_workspace.reading().candidates) {
+    for (const std::string& name : m_workspace.result().candidates) {
         m_instruction->addItem(QString::fromStdString(name));
     }
     m_instruction->setCurrentIndex(m_instruction->findText(QString::fromStdString(m_workspace.recipe().atom)));

@@ -13,9 +13,9 @@ namespace warplens {
 namespace {
 
 /// What was chosen stays on offer even if the source has lost it, so that it can be taken back.
-std::vector<std::string> namesOnOffer(const Reading& reading, std::vector<std::string> chosen,
+std::vector<std::string> namesOnOffer(const Result& result, std::vector<std::string> chosen,
                                       bool (*fits)(const Value&)) {
-    for (std::string& name : reading.outline ? namesThatFit(*reading.outline, fits) : std::vector<std::string>()) {
+    for (std::string& name : result.outline ? namesThatFit(*result.outline, fits) : std::vector<std::string>()) {
         if (std::ranges::count(chosen, name) == 0) {
             chosen.push_back(std::move(name));
         }
@@ -42,11 +42,11 @@ RouteButton::RouteButton(Workspace& workspace) : m_workspace(workspace) {
 }
 
 void RouteButton::refresh() {
-    const Prospect prospect = m_workspace.prospect();
+    const VerificationPlan plan = m_workspace.verificationPlan();
     const RouteText& route = m_workspace.recipe().route;
-    setVisible(prospect.takesLayouts && !namesOnOffer(m_workspace.reading(), route.layouts, isRouteLayout).empty());
+    setVisible(plan.takesLayouts && !namesOnOffer(m_workspace.result(), route.layouts, isRouteLayout).empty());
     std::vector<std::string> names = route.layouts;
-    names.insert(names.end(), route.copies.begin(), prospect.takesCopies ? route.copies.end() : route.copies.begin());
+    names.insert(names.end(), route.copies.begin(), plan.takesCopies ? route.copies.end() : route.copies.begin());
     std::ranges::transform(names, names.begin(),
                            [](const std::string& name) { return std::string(unqualified(name)); });
     setText(names.empty() ? tr("Choose a shared-memory layout…")
@@ -58,7 +58,7 @@ void RouteButton::fillMenu() {
     const auto addNames = [this](const QString& title, std::vector<std::string> RouteText::* list,
                                  bool (*fits)(const Value&)) {
         const std::vector<std::string>& chosen = m_workspace.recipe().route.*list;
-        const std::vector<std::string> names = namesOnOffer(m_workspace.reading(), chosen, fits);
+        const std::vector<std::string> names = namesOnOffer(m_workspace.result(), chosen, fits);
         if (!names.empty()) {
             menu()->addAction(title)->setEnabled(false);
         }
@@ -75,7 +75,7 @@ void RouteButton::fillMenu() {
         }
     };
     addNames(tr("Shared-memory layouts"), &RouteText::layouts, isRouteLayout);
-    if (m_workspace.prospect().takesCopies) {
+    if (m_workspace.verificationPlan().takesCopies) {
         menu()->addSeparator();
         addNames(tr("Copies into and out of them"), &RouteText::copies, isRouteCopy);
     }

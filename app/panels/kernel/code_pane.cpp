@@ -124,27 +124,27 @@ void CodePane::showEvent(QShowEvent* event) {
 }
 
 void CodePane::refresh() {
-    const Reading& reading = m_workspace.reading();
-    if (!isVisible() || !reading.figure || reading.error) {
+    const Result& result = m_workspace.result();
+    if (!isVisible() || !result.figure || result.error) {
         return;
     }
     m_probe->setVisible(!m_workspace.isTracing());
     const QVariant sm = m_architecture->currentData();
     const CodeOptions options{sm.isValid() ? std::optional(Architecture::portable(sm.toInt())) : std::nullopt,
                               m_probe->isChecked() && !m_workspace.isTracing()};
-    const std::string asked = reading.identity + QString(" %1 %2 %3")
-                                                     .arg(sm.toInt())
-                                                     .arg(options.isOfProbe ? 1 : 0)
-                                                     .arg(reading.recipe.plan.place.launch)
-                                                     .toStdString();
+    const std::string asked = result.identity + QString(" %1 %2 %3")
+                                                    .arg(sm.toInt())
+                                                    .arg(options.isOfProbe ? 1 : 0)
+                                                    .arg(result.recipe.plan.place.launch)
+                                                    .toStdString();
     if (std::exchange(m_asked, asked) == asked) {
-        link(reading.figure->lines.size() == 1 ? reading.figure->lines.front() : 0, std::nullopt);
+        link(result.figure->lines.size() == 1 ? result.figure->lines.front() : 0, std::nullopt);
         return;
     }
     m_title->setText(tr("Compiling…"));
     m_run.request_stop();
     m_run = {};
-    m_thread.start([this, options, recipe = reading.recipe, run = m_run.get_token()] {
+    m_thread.start([this, options, recipe = result.recipe, run = m_run.get_token()] {
         const CancellationScope scope(run);
         QMetaObject::invokeMethod(this, [this, run, code = codeOrReason(recipe, options, m_catalogue)] {
             if (!run.stop_requested()) {

@@ -211,7 +211,7 @@ void KernelPane::refresh() {
     m_remark->setText(tr("A trace runs a kernel on the CPU, and shows which thread touches which element, line by "
                          "line. It finds races and bad accesses, and needs no GPU."));
     if (isTracing) {
-        const std::shared_ptr<const trace::Form>& form = m_workspace.reading().findings.form;
+        const std::shared_ptr<const trace::Form>& form = m_workspace.result().findings.form;
         showLaunch(form ? *form : trace::Form());
     }
     if (!std::exchange(m_wasTracing, isTracing) && isTracing) {

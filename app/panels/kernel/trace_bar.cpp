@@ -161,11 +161,11 @@ void TraceBar::addChoices(QHBoxLayout& row) {
 }
 
 bool TraceBar::canStep() const {
-    return m_workspace.isTracing() && m_workspace.reading().findings.timeline && !m_workspace.error();
+    return m_workspace.isTracing() && m_workspace.result().findings.timeline && !m_workspace.error();
 }
 
 bool TraceBar::step(Reach reach, bool isForward) {
-    const std::optional<TracePlace> next = canStep() ? stepped(m_workspace.reading().findings.timeline->steps(),
+    const std::optional<TracePlace> next = canStep() ? stepped(m_workspace.result().findings.timeline->steps(),
                                                                m_workspace.recipe().plan.place, reach, isForward)
                                                      : std::nullopt;
     if (next) {
@@ -207,7 +207,7 @@ void TraceBar::refresh() {
     if (!canStep()) {
         return;
     }
-    const trace::Timeline& timeline = *m_workspace.reading().findings.timeline;
+    const trace::Timeline& timeline = *m_workspace.result().findings.timeline;
     const TracePlace& place = m_workspace.recipe().plan.place;
     const QSignalBlocker stepsBlocker(m_steps);
     const QSignalBlocker blockBlocker(m_block);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/document/study.hpp"
+#include "core/views/banks/banks_options.hpp"
 
 #include <QWidget>
 

@@ -125,7 +125,7 @@ void LessonBar::arrive() {
         return;
     }
     const LessonStep& step = m_lesson.steps[m_step];
-    if (const TracePlace place = placeOf(step, m_workspace.reading());
+    if (const TracePlace place = placeOf(step, m_workspace.result());
         !m_workspace.error() && m_workspace.isTracing() && place != m_workspace.recipe().plan.place) {
         m_workspace.setPlace(place);
         return;
@@ -142,7 +142,7 @@ void LessonBar::arrive() {
 void LessonBar::refresh() {
     if (!m_lesson.steps.empty() && !m_isTravelling && !m_workspace.isBusy()) {
         m_text->setText(
-            htmlOf(withFacts(m_lesson.steps[m_step].text, m_workspace.reading(), m_workspace.view(), m_catalogue)));
+            htmlOf(withFacts(m_lesson.steps[m_step].text, m_workspace.result(), m_workspace.view(), m_catalogue)));
     }
     m_text->setEnabled(!m_isTravelling);
 }

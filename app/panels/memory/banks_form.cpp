@@ -103,10 +103,10 @@ void BanksForm::change(const std::function<void(Study&)>& edit) {
 }
 
 void BanksForm::copyFix(std::string (*write)(const ComposedLayout&), const QString& language) {
-    const Reading& reading = m_workspace.reading();
+    const Result& result = m_workspace.result();
     // Until one is previewed, the best.
-    const std::size_t layout = std::max<std::size_t>(1, reading.study.preview);
-    if (const MemoryReport* const report = reading.findings.memory.get();
+    const std::size_t layout = std::max<std::size_t>(1, result.study.preview);
+    if (const MemoryReport* const report = result.findings.memory.get();
         report != nullptr && layout < report->layouts()) {
         QGuiApplication::clipboard()->setText(QString::fromStdString(write(report->fix(layout)->layout)));
         Q_EMIT reported(
@@ -115,20 +115,20 @@ void BanksForm::copyFix(std::string (*write)(const ComposedLayout&), const QStri
 }
 
 void BanksForm::refresh() {
-    const Reading& reading = m_workspace.reading();
+    const Result& result = m_workspace.result();
     const std::vector<std::string> layouts =
-        reading.outline ? namesThatFit(*reading.outline, isRouteLayout) : std::vector<std::string>();
-    m_shared->offer(layouts, reading.study.smem);
-    m_global->offer(layouts, reading.study.gmem);
-    showCopies(reading.findings.memory.get());
-    showFixes(reading.findings.memory.get());
+        result.outline ? namesThatFit(*result.outline, isRouteLayout) : std::vector<std::string>();
+    m_shared->offer(layouts, result.study.smem);
+    m_global->offer(layouts, result.study.gmem);
+    showCopies(result.findings.memory.get());
+    showFixes(result.findings.memory.get());
 }
 
 void BanksForm::showCopies(const MemoryReport* report) {
     const QSignalBlocker blocker(m_copies);
-    const Reading& reading = m_workspace.reading();
-    const Study& study = reading.study;
-    const std::vector<std::string> names = copiesOnOffer(study, reading.outline.get());
+    const Result& result = m_workspace.result();
+    const Study& study = result.study;
+    const std::vector<std::string> names = copiesOnOffer(study, result.outline.get());
     const std::size_t drawn = report != nullptr ? copyToDraw(*report, study) : 0;
     m_copies->setRowCount(names.size());
     for (std::size_t row = 0; row < names.size(); ++row) {
@@ -150,7 +150,7 @@ void BanksForm::showCopies(const MemoryReport* report) {
 
 void BanksForm::showFixes(const MemoryReport* report) {
     const QSignalBlocker blocker(m_fixes);
-    const Study& study = m_workspace.reading().study;
+    const Study& study = m_workspace.result().study;
     const bool hasFixes = report != nullptr && report->layouts() > 1;
     m_search->setChecked(study.seeksFixes);
     m_search->setEnabled(study.seeksFixes || (report != nullptr && report->shared));

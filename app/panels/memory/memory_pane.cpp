@@ -2,7 +2,7 @@
 
 #include "app/model/workspace.hpp"
 #include "app/panels/memory/banks_form.hpp"
-#include "app/panels/memory/handover_form.hpp"
+#include "app/panels/memory/compare_form.hpp"
 #include "app/widgets/appearance.hpp"
 
 #include <QLabel>
@@ -15,7 +15,7 @@ namespace warplens {
 
 MemoryPane::MemoryPane(Workspace& workspace)
     : m_workspace(workspace), m_kinds(new QTabBar), m_introduction(plainLabel("memoryIntroduction")),
-      m_banks(new BanksForm(workspace)), m_handover(new HandoverForm(workspace)) {
+      m_banks(new BanksForm(workspace)), m_handover(new CompareForm(workspace)) {
     setFocusProxy(m_kinds);
     m_kinds->setObjectName("studies");
     m_kinds->setAccessibleName(tr("What to draw"));

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/document/study.hpp"
+#include "core/views/banks/banks_options.hpp"
 
 #include <QWidget>
 
@@ -10,7 +10,7 @@ class QTabBar;
 namespace warplens {
 
 class BanksForm;
-class HandoverForm;
+class CompareForm;
 class Workspace;
 
 /// Chooses between the subject's figure and the studies, and holds the form of each.
@@ -34,7 +34,7 @@ private:
     QTabBar* m_kinds;
     QLabel* m_introduction;
     BanksForm* m_banks;
-    HandoverForm* m_handover;
+    CompareForm* m_handover;
     Study::Kind m_shown = Study::Kind::None;
 };
 

@@ -72,14 +72,14 @@ QSpinBox* Stepper::addBox(const char* name, const QString& label) {
 }
 
 void Stepper::refresh() {
-    const Reading& reading = m_workspace.reading();
-    const std::optional<InstructionRef> which = reading.figure ? reading.figure->instruction : std::nullopt;
+    const Result& result = m_workspace.result();
+    const std::optional<InstructionRef> which = result.figure ? result.figure->instruction : std::nullopt;
     setVisible(which.has_value());
-    setEnabled(!reading.error);
-    if (!which || reading.error) {
+    setEnabled(!result.error);
+    if (!which || result.error) {
         return;
     }
-    const MemoryReport& report = *reading.findings.memory;
+    const MemoryReport& report = *result.findings.memory;
     m_copy->clear();
     for (const CopyReport& copy : report.copies) {
         m_copy->addItem(QString::fromStdString(shortened(unqualified(copy.name), 22)));
@@ -89,7 +89,7 @@ void Stepper::refresh() {
     const std::size_t perWarp = traffic.instructionsPerWarp();
     showStep(*m_warp, static_cast<int>(which->instruction / perWarp), traffic.warps());
     showStep(*m_instruction, static_cast<int>(which->instruction % perWarp), perWarp);
-    showStep(*m_phase, reading.study.phase ? static_cast<int>(*reading.study.phase) : -1,
+    showStep(*m_phase, result.study.phase ? static_cast<int>(*result.study.phase) : -1,
              scheduleOf(report.accessOf(*which)).phases.size());
 }
 

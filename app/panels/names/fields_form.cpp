@@ -64,7 +64,7 @@ FieldsForm::Row FieldsForm::makeRow(const std::string& name) {
 void FieldsForm::refresh() {
     static const Outline none;
     const std::vector<Field>& fields =
-        m_workspace.reading().outline ? m_workspace.reading().outline->fields : none.fields;
+        m_workspace.result().outline ? m_workspace.result().outline->fields : none.fields;
     // While the user fills them in, fields keep their places.
     const bool isInUse = isAncestorOf(QApplication::focusWidget());
     const bool isInOrder = std::ranges::equal(m_rows, fields, {}, &Row::name, &Field::name);

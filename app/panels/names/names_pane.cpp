@@ -99,24 +99,24 @@ void NamesPane::refresh() {
         return;
     }
     const QScopedValueRollback guard(m_isRefreshing, true);
-    const Reading& reading = m_workspace.reading();
+    const Result& result = m_workspace.result();
     const std::optional<Dialect>& dialect = m_workspace.recipe().options.dialect;
-    m_dialect->setItemText(0, reading.outline && !dialect ? tr("%1 (auto)").arg(titleOf(reading.outline->dialect))
-                                                          : tr("Auto"));
+    m_dialect->setItemText(0, result.outline && !dialect ? tr("%1 (auto)").arg(titleOf(result.outline->dialect))
+                                                         : tr("Auto"));
     m_dialect->setCurrentIndex(dialect ? static_cast<int>(*dialect) + 1 : 0);
     m_fields->refresh();
 
-    m_model->show(reading.outline, m_filter->text());
+    m_model->show(result.outline, m_filter->text());
     for (int row = 0; row < m_model->rowCount({}); ++row) {
         if (m_model->valueAt(row) == nullptr) {
             m_list->setFirstColumnSpanned(row, {}, true);
         }
     }
-    const bool hasNames = reading.outline && !reading.outline->names.empty();
+    const bool hasNames = result.outline && !result.outline->names.empty();
     m_list->setVisible(hasNames);
     m_filter->setEnabled(hasNames);
     m_empty->setVisible(!hasNames);
-    const QModelIndex drawn = m_model->index(m_model->rowOf(reading.subjectName), 0);
+    const QModelIndex drawn = m_model->index(m_model->rowOf(result.subjectName), 0);
     if (drawn != m_list->currentIndex().siblingAtColumn(0) || !m_list->selectionModel()->hasSelection()) {
         m_list->setCurrentIndex(drawn);
         m_list->scrollTo(drawn);

@@ -51,9 +51,9 @@ Fact chainFact(const Figure& figure, const View& view, std::string_view label) {
     return std::nullopt;
 }
 
-Fact factOf(std::string_view name, const std::string& argument, const Reading& reading, const View& view,
+Fact factOf(std::string_view name, const std::string& argument, const Result& result, const View& view,
             const Catalogue& catalogue) {
-    const Figure& figure = *reading.figure;
+    const Figure& figure = *result.figure;
     const Selection& selection = view.selection;
     if (name == "calc") {
         const std::string text =
@@ -63,8 +63,8 @@ Fact factOf(std::string_view name, const std::string& argument, const Reading& r
     if (name == "threads" || name == "warps") {
         return std::to_string(name == "threads" ? figure.threads : (figure.threads + warpSize - 1) / warpSize);
     }
-    if (reading.findings.timeline) {
-        return traceFact(name, argument, reading, selection);
+    if (result.findings.timeline) {
+        return traceFact(name, argument, result, selection);
     }
     if (name == "chain") {
         return chainFact(figure, view, argument);
@@ -75,15 +75,15 @@ Fact factOf(std::string_view name, const std::string& argument, const Reading& r
     if (name == "thread" && selection.thread) {
         return std::to_string(*selection.thread);
     }
-    if (reading.findings.memory && figure.instruction && argument.empty()) {
-        return banksFact(name, *reading.findings.memory, *figure.instruction);
+    if (result.findings.memory && figure.instruction && argument.empty()) {
+        return banksFact(name, *result.findings.memory, *figure.instruction);
     }
     return figure.grids.empty() ? std::nullopt : gridFact(name, figure.grids[gridNamed(figure, argument)], selection);
 }
 
 } // namespace
 
-std::string withFacts(std::string_view text, const Reading& reading, const View& view, const Catalogue& catalogue) {
+std::string withFacts(std::string_view text, const Result& result, const View& view, const Catalogue& catalogue) {
     std::vector<std::string> open(1);
     for (const char character : text) {
         if (character == '{') {
@@ -95,10 +95,10 @@ std::string withFacts(std::string_view text, const Reading& reading, const View&
             open.pop_back();
             const std::string name = whole.substr(0, whole.find(' '));
             try {
-                open.back() += reading.figure ? factOf(name, std::string(trimmed(whole.substr(name.size()))), reading,
-                                                       view, catalogue)
-                                                    .value_or("?")
-                                              : "?";
+                open.back() += result.figure ? factOf(name, std::string(trimmed(whole.substr(name.size()))), result,
+                                                      view, catalogue)
+                                                   .value_or("?")
+                                             : "?";
             } catch (const InputError&) {
                 open.back() += '?';
             }

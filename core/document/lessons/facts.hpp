@@ -1,12 +1,12 @@
 #pragma once
 
-#include "core/document/recipe.hpp"
+#include "core/views/common/recipe.hpp"
 
 namespace warplens {
 
 /// A lesson's text with each `{fact}` or `{fact argument}` worked out from what is drawn. Facts may be nested. One that
 /// the view does not have becomes "?".
-[[nodiscard]] std::string withFacts(std::string_view text, const Reading& reading, const View& view,
+[[nodiscard]] std::string withFacts(std::string_view text, const Result& result, const View& view,
                                     const Catalogue& catalogue);
 
 } // namespace warplens

@@ -61,13 +61,13 @@ std::vector<Lesson> builtInLessons() {
     return lessons;
 }
 
-TracePlace placeOf(const LessonStep& step, const Reading& reading) {
-    TracePlace place = reading.recipe.plan.place;
-    const std::string_view source = reading.recipe.source;
+TracePlace placeOf(const LessonStep& step, const Result& result) {
+    TracePlace place = result.recipe.plan.place;
+    const std::string_view source = result.recipe.source;
     const std::size_t at = step.line.empty() ? std::string_view::npos : source.find(step.line);
-    if (at != std::string_view::npos && reading.findings.timeline) {
+    if (at != std::string_view::npos && result.findings.timeline) {
         const std::int64_t line = lineAt(source, at);
-        const std::span<const trace::TraceStep> steps = reading.findings.timeline->steps();
+        const std::span<const trace::TraceStep> steps = result.findings.timeline->steps();
         for (std::size_t i = 0; i < steps.size(); ++i) {
             place.step = steps[i].line == line && steps[i].pass <= step.pass ? i : place.step;
         }

@@ -27,7 +27,7 @@ struct Lesson {
 [[nodiscard]] std::vector<Lesson> builtInLessons();
 
 /// Where the step goes in a trace of its input. If an edit has taken its line away, that is the reading's place.
-[[nodiscard]] TracePlace placeOf(const LessonStep& step, const Reading& reading);
+[[nodiscard]] TracePlace placeOf(const LessonStep& step, const Result& result);
 /// As much of the step's cell and thread as the figure has.
 [[nodiscard]] Selection selectionOf(const LessonStep& step, const Figure& figure);
 

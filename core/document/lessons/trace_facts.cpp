@@ -105,15 +105,15 @@ Fact numberNamed(std::string_view name, std::initializer_list<std::pair<std::str
     return found != numbers.end() ? Fact(std::to_string(found->second)) : std::nullopt;
 }
 
-Fact traceFact(std::string_view name, const std::string& argument, const Reading& reading, const Selection& selection) {
-    const Timeline& timeline = *reading.findings.timeline;
-    const TracePlace& place = reading.recipe.plan.place;
+Fact traceFact(std::string_view name, const std::string& argument, const Result& result, const Selection& selection) {
+    const Timeline& timeline = *result.findings.timeline;
+    const TracePlace& place = result.recipe.plan.place;
     const std::vector<Array>& arrays = timeline.trace().arrays;
     if (const auto array = std::ranges::find(arrays, argument, &Array::name); array != arrays.end()) {
         return arrayFact(name, array - arrays.begin(), timeline, place.step, selection);
     }
     if (name == "cell" && selection.cell) {
-        return inspect(*reading.figure, {.selection = selection}).heading;
+        return inspect(*result.figure, {.selection = selection}).heading;
     }
     const Fact ofThread = selection.thread ? threadFact(name, timeline, *selection.thread) : std::nullopt;
     return ofThread ? ofThread : launchFact(name, argument, timeline, place);

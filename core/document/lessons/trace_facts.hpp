@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/document/recipe.hpp"
+#include "core/views/common/recipe.hpp"
 
 namespace warplens {
 
@@ -9,6 +9,6 @@ numberNamed(std::string_view name, std::initializer_list<std::pair<std::string_v
 
 /// For a reading that has a timeline.
 [[nodiscard]] std::optional<std::string> traceFact(std::string_view name, const std::string& argument,
-                                                   const Reading& reading, const Selection& selection);
+                                                   const Result& result, const Selection& selection);
 
 } // namespace warplens

@@ -148,7 +148,7 @@ Inspection ArraysGuide::explain(const Figure& figure, const CellRef& ref) const 
     const std::optional<Element> element = elementAt(ref);
     if (!element) {
         const std::optional<std::int64_t> thread =
-            ref.grid == 0 ? Roster(trace.block).numberAt(ref.cell) : std::nullopt;
+            ref.grid == 0 ? ThreadGrid(trace.block).numberAt(ref.cell) : std::nullopt;
         return thread ? explainThread(figure, static_cast<std::int32_t>(*thread))
                       : Inspection{.remarks = {"This is past the end."}};
     }

@@ -58,8 +58,9 @@ public:
                     {fmt::format("Every {} of the launch can reach this {} {}.", words.thread(), words.of(array.space),
                                  array.typeText())}};
         }
-        const std::string name = fmt::format(
-            "{} {}", words.block(), words.placeOf(m_trace.grid, Roster(m_trace.grid).numberAt(ref.cell).value_or(0)));
+        const std::string name =
+            fmt::format("{} {}", words.block(),
+                        words.placeOf(m_trace.grid, ThreadGrid(m_trace.grid).numberAt(ref.cell).value_or(0)));
         return {
             capitalised(name),
             {},
@@ -121,7 +122,7 @@ Figure launchFigure(const std::shared_ptr<const Timeline>& timeline) {
     const Trace& trace = timeline->trace();
     const Wording& words = trace.wording;
     const std::int64_t threads = trace.block.count();
-    const Roster blocks(trace.grid);
+    const ThreadGrid blocks(trace.grid);
     const auto ownBlock = [&](std::int64_t) {
         return Indices{blocks.extent.indexOf(blocks.cellOf(timeline->block()))};
     };
@@ -166,7 +167,7 @@ Figure launchFigure(const std::shared_ptr<const Timeline>& timeline) {
 
     figure.grids.push_back(threadsGrid(trace));
     figure.grids.push_back(
-        owned(Roster(Dim3{{(threads + warpSize - 1) / warpSize, 1, 1}}).grid(plural(words.warp()), {}), "", threads,
+        owned(ThreadGrid(Dim3{{(threads + warpSize - 1) / warpSize, 1, 1}}).grid(plural(words.warp()), {}), "", threads,
               [](std::int64_t thread) { return Indices{thread / warpSize}; }));
     figure.grids.push_back(owned(blocks.grid(plural(words.block()), words), "", threads, ownBlock));
     figure.grids.push_back(std::move(own));

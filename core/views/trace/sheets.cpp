@@ -147,26 +147,26 @@ Grid gridOf(const Sheet& sheet, const Trace& trace) {
     return grid;
 }
 
-Roster::Roster(const Dim3& size) : sides(size) {
+ThreadGrid::ThreadGrid(const Dim3& size) : sides(size) {
     extent.cols = size.rank() > 1 ? size.sides[0] : std::min(size.sides[0], maxRowLength);
     extent.rows = (size.count() + extent.cols - 1) / extent.cols;
 }
 
-std::optional<std::int64_t> Roster::numberAt(Cell cell) const {
+std::optional<std::int64_t> ThreadGrid::numberAt(Cell cell) const {
     const std::int64_t number = cell.row * extent.cols + cell.col;
     return number < sides.count() ? std::optional(number) : std::nullopt;
 }
 
-Grid Roster::grid(std::string name, const Wording& wording) const {
+Grid ThreadGrid::grid(std::string name, const Wording& wording) const {
     const bool isCuda = wording.syclRank == 0;
     Grid grid{.name = std::move(name),
               .extent = extent,
               .rowAxis = sides.rank() == 2 && isCuda ? "y" : "",
               .colAxis = sides.rank() > 1 && isCuda ? "x" : "",
               .isFootprint = true};
-    grid.labelling = Labelling{[roster = *this, wording](Cell cell) {
-                                   const std::optional<std::int64_t> number = roster.numberAt(cell);
-                                   return number ? wording.coordinatesOf(roster.sides, *number) : "";
+    grid.labelling = Labelling{[threadGrid = *this, wording](Cell cell) {
+                                   const std::optional<std::int64_t> number = threadGrid.numberAt(cell);
+                                   return number ? wording.coordinatesOf(threadGrid.sides, *number) : "";
                                },
                                wording.coordinatesOf(sides, sides.count() - 1)};
     markAbsent(grid, sides.count() - (extent.rows - 1) * extent.cols);
@@ -177,11 +177,11 @@ Grid Roster::grid(std::string name, const Wording& wording) const {
 }
 
 Grid threadsGrid(const Trace& trace) {
-    const Roster roster(trace.block);
-    Grid grid = roster.grid(capitalised(trace.wording.thread()) + 's', trace.wording);
+    const ThreadGrid threadGrid(trace.block);
+    Grid grid = threadGrid.grid(capitalised(trace.wording.thread()) + 's', trace.wording);
     std::vector<std::vector<std::int64_t>> indices(trace.block.count());
     for (std::int64_t thread = 0; thread < trace.block.count(); ++thread) {
-        indices[thread] = {roster.extent.indexOf(roster.cellOf(thread))};
+        indices[thread] = {threadGrid.extent.indexOf(threadGrid.cellOf(thread))};
     }
     grid.content = Ownership(grid.extent, std::move(indices));
     return grid;

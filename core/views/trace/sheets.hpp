@@ -33,8 +33,8 @@ struct Sheet {
 [[nodiscard]] Grid gridOf(const Sheet& sheet, const Trace& trace);
 
 /// The threads of a block or the blocks of a grid: x runs across, and a long row is wrapped.
-struct Roster {
-    explicit Roster(const Dim3& size);
+struct ThreadGrid {
+    explicit ThreadGrid(const Dim3& size);
 
     [[nodiscard]] Cell cellOf(std::int64_t number) const { return {number / extent.cols, number % extent.cols}; }
     [[nodiscard]] std::optional<std::int64_t> numberAt(Cell cell) const;

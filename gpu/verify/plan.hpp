@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/document/recipe.hpp"
+#include "core/views/common/recipe.hpp"
 
 #include <memory>
 #include <string>
@@ -10,7 +10,7 @@ namespace warplens {
 struct Claim;
 
 /// What a verify button would do for a reading.
-struct Prospect {
+struct VerificationPlan {
     std::shared_ptr<const Claim> claim; ///< Null if there is nothing that a probe can check.
     std::string whyNot;
     std::string routeIdentity; ///< Equal for two routes with the same values.
@@ -19,6 +19,6 @@ struct Prospect {
 };
 
 /// Of the recipe's route it takes what applies to the subject. Only Cancelled is thrown.
-[[nodiscard]] Prospect prospectOf(const Reading& reading, const Catalogue& catalogue);
+[[nodiscard]] VerificationPlan prospectOf(const Result& result, const Catalogue& catalogue);
 
 } // namespace warplens

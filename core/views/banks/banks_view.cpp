@@ -1,10 +1,10 @@
-#include "core/document/study_steps.hpp"
+#include "core/views/banks/banks_view.hpp"
 
 #include "core/base/text.hpp"
-#include "core/document/route.hpp"
 #include "core/document/study_choices.hpp"
 #include "core/figure/model/selection.hpp"
 #include "core/views/banks/banks_figure.hpp"
+#include "core/views/common/route.hpp"
 #include "core/views/compare/handover_figure.hpp"
 #include "core/views/value/build_figure.hpp"
 #include "core/views/way/way_figure.hpp"

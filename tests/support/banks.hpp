@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/document/study_steps.hpp"
+#include "core/views/banks/banks_view.hpp"
 #include "core/views/banks/memory_report.hpp"
 #include "tests/support/data.hpp"
 #include "tests/support/inputs.hpp"

@@ -1,4 +1,4 @@
-#include "gpu/verify/prospect.hpp"
+#include "gpu/verify/plan.hpp"
 
 #include "core/base/cancellation.hpp"
 #include "gpu/verify/claim.hpp"
@@ -6,25 +6,25 @@
 
 namespace warplens {
 
-Prospect prospectOf(const Reading& reading, const Catalogue& catalogue) {
-    if (!reading.error && reading.findings.memory) {
-        Claim claim = timingClaim(*reading.findings.memory);
-        return claim.checks.empty() ? Prospect{.whyNot = claim.whyNot}
-                                    : Prospect{std::make_shared<const Claim>(std::move(claim))};
+VerificationPlan prospectOf(const Result& result, const Catalogue& catalogue) {
+    if (!result.error && result.findings.memory) {
+        Claim claim = timingClaim(*result.findings.memory);
+        return claim.checks.empty() ? VerificationPlan{.whyNot = claim.whyNot}
+                                    : VerificationPlan{std::make_shared<const Claim>(std::move(claim))};
     }
-    if (!reading.error && reading.findings.handover) {
+    if (!result.error && result.findings.handover) {
         return {.whyNot = "a comparison runs nothing; verify each of its two MMAs under Figure"};
     }
-    if (reading.error || !reading.subject) {
+    if (result.error || !result.subject) {
         return {.whyNot =
-                    reading.error && !reading.isPictureless ? "the source has an error" : "the source has no figure"};
+                    result.error && !result.isPictureless ? "the source has an error" : "the source has no figure"};
     }
-    const Recipe& recipe = reading.recipe;
-    if (!reading.candidates.empty() && recipe.atom.empty()) {
+    const Recipe& recipe = result.recipe;
+    if (!result.candidates.empty() && recipe.atom.empty()) {
         return {.whyNot = "no atom has these layouts; choose the instruction to check them against"};
     }
-    const Value& subject = *reading.subject;
-    Prospect prospect{.takesCopies = subject.get<TiledMma>() != nullptr || subject.get<ThreadMma>() != nullptr};
+    const Value& subject = *result.subject;
+    VerificationPlan prospect{.takesCopies = subject.get<TiledMma>() != nullptr || subject.get<ThreadMma>() != nullptr};
     prospect.takesLayouts = prospect.takesCopies || isRouteCopy(subject);
     RouteText text = recipe.route;
     text.layouts.resize(prospect.takesLayouts ? text.layouts.size() : 0);

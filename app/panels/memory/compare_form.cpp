@@ -1,4 +1,4 @@
-#include "app/panels/memory/handover_form.hpp"
+#include "app/panels/memory/compare_form.hpp"
 
 #include "app/model/workspace.hpp"
 #include "app/widgets/appearance.hpp"
@@ -24,7 +24,7 @@ auto setterOf(Workspace& workspace, std::string Study::* member) {
 
 } // namespace
 
-HandoverForm::HandoverForm(Workspace& workspace)
+CompareForm::CompareForm(Workspace& workspace)
     : m_workspace(workspace), m_from(new ExpressionBox("from", tr("From"), setterOf(workspace, &Study::from))),
       m_to(new ExpressionBox("to", tr("To"), setterOf(workspace, &Study::to))),
       m_verdict(plainLabel("handoverVerdict")), m_hint(plainLabel("handoverHint")), m_mapTitle(plainLabel("mapTitle")),
@@ -46,14 +46,13 @@ HandoverForm::HandoverForm(Workspace& workspace)
     }
 }
 
-void HandoverForm::refresh() {
+void CompareForm::refresh() {
     constexpr std::size_t maxListed = 512;
-    const Reading& reading = m_workspace.reading();
-    const std::vector<std::string> operands =
-        reading.outline ? operandsIn(*reading.outline) : std::vector<std::string>();
-    m_from->offer(operands, reading.study.from);
-    m_to->offer(operands, reading.study.to);
-    const Handover* const handover = reading.findings.handover.get();
+    const Result& result = m_workspace.result();
+    const std::vector<std::string> operands = result.outline ? operandsIn(*result.outline) : std::vector<std::string>();
+    m_from->offer(operands, result.study.from);
+    m_to->offer(operands, result.study.to);
+    const Handover* const handover = result.findings.handover.get();
     m_verdict->setVisible(handover != nullptr);
     m_hint->setVisible(handover == nullptr);
     if (handover == nullptr) {

@@ -1,10 +1,9 @@
-#include "core/document/recipe.hpp"
-
 #include "core/base/cancellation.hpp"
 #include "core/base/text.hpp"
 #include "core/cute/atoms/recognition.hpp"
 #include "core/document/study_choices.hpp"
-#include "core/document/study_steps.hpp"
+#include "core/views/banks/banks_view.hpp"
+#include "core/views/common/recipe.hpp"
 #include "core/views/layout/layout_figure.hpp"
 #include "core/views/value/build_figure.hpp"
 
@@ -37,47 +36,47 @@ std::string nameInPlaceOfLast(const Outline& outline) {
 }
 
 /// Sets the reading's outline, and the recipe's `select` to what is drawn.
-void readOutline(Reading& reading, Recipe& recipe, Change change, const Outline* before, Evaluator& evaluator) {
+void readOutline(Result& result, Recipe& recipe, Change change, const Outline* before, Evaluator& evaluator) {
     std::string& select = recipe.options.select;
     Outline outline = evaluator.outline();
     if (change == Change::Edit && before != nullptr && lists(*before, select) && !lists(outline, select)) {
-        reading.select = select = "";
+        result.select = select = "";
         evaluator.choose(select);
         outline = evaluator.outline();
     }
     select = select.empty() ? nameInPlaceOfLast(outline) : select;
-    reading.subjectName =
+    result.subjectName =
         select.empty() && outline.endsInside && outline.subject ? outline.names[*outline.subject].name : select;
-    reading.outline = std::make_shared<const Outline>(std::move(outline));
+    result.outline = std::make_shared<const Outline>(std::move(outline));
     evaluator.choose(select);
 }
 
 /// The findings stay even if they have no figure, since one of their fixes may be the way out.
-void readStudy(Reading& reading, Recipe recipe, const Findings& before, const Catalogue& catalogue) {
-    reading.candidates.clear();
-    reading.acceptsTile = false;
-    reading.findings = findingsOf(recipe.study, recipe.source, recipe.options, catalogue, before);
-    reading.figure = std::make_shared<const Figure>(figureOf(reading.findings, recipe.study, catalogue));
-    reading.sliceExtents.clear();
-    reading.identity = reading.findings.identity;
-    reading.subject.reset();
-    reading.recipe = std::move(recipe);
+void readStudy(Result& result, Recipe recipe, const Findings& before, const Catalogue& catalogue) {
+    result.candidates.clear();
+    result.acceptsTile = false;
+    result.findings = findingsOf(recipe.study, recipe.source, recipe.options, catalogue, before);
+    result.figure = std::make_shared<const Figure>(figureOf(result.findings, recipe.study, catalogue));
+    result.sliceExtents.clear();
+    result.identity = result.findings.identity;
+    result.subject.reset();
+    result.recipe = std::move(recipe);
 }
 
 /// The choices on offer follow the source even if the figure then fails, since one of them may be the cause.
-void readSubject(Reading& reading, Recipe recipe, Evaluation evaluation, Change change, const Catalogue& catalogue) {
+void readSubject(Result& result, Recipe recipe, Evaluation evaluation, Change change, const Catalogue& catalogue) {
     const auto* const atom = evaluation.subject.get<MmaAtom>();
     const Recognition recognition =
         atom != nullptr && !atom->instruction ? recognise(atom->layouts, catalogue) : Recognition();
-    reading.candidates = recognition.candidates;
+    result.candidates = recognition.candidates;
     if (change == Change::Edit || (change == Change::Opened && recipe.atom.empty())) {
-        recipe.atom = atomToOffer(recognition, recipe.atom.empty() ? reading.recipe.atom : recipe.atom);
+        recipe.atom = atomToOffer(recognition, recipe.atom.empty() ? result.recipe.atom : recipe.atom);
     }
     const auto* const layout = evaluation.subject.get<ComposedLayout>();
-    reading.acceptsTile = layout != nullptr && layout->layout.rank() == 2 && !layout->swizzling;
-    recipe.tile = reading.acceptsTile ? trimmed(recipe.tile) : "";
+    result.acceptsTile = layout != nullptr && layout->layout.rank() == 2 && !layout->swizzling;
+    recipe.tile = result.acceptsTile ? trimmed(recipe.tile) : "";
     const std::vector<std::int64_t> extents = sliceExtents(evaluation.subject);
-    if (change == Change::Edit && extents != reading.sliceExtents) {
+    if (change == Change::Edit && extents != result.sliceExtents) {
         recipe.slice.clear();
     }
     recipe.slice.resize(extents.size());
@@ -88,37 +87,37 @@ void readSubject(Reading& reading, Recipe recipe, Evaluation evaluation, Change 
     const FigureOptions options{recipe.tile.empty() ? std::nullopt : std::optional(parseTile(recipe.tile)), recipe.atom,
                                 recipe.slice};
     Figure figure = buildFigure(evaluation, options, catalogue);
-    if (figure.grids.empty() && change != Change::Opened && reading.figure && !reading.figure->grids.empty()) {
-        reading.isPictureless = true;
+    if (figure.grids.empty() && change != Change::Opened && result.figure && !result.figure->grids.empty()) {
+        result.isPictureless = true;
         throw InputError(fmt::format("The value is {}, and {}.", figure.title, figure.subtitle));
     }
-    reading.figure = std::make_shared<const Figure>(std::move(figure));
-    reading.sliceExtents = reading.figure->slice.empty() ? std::vector<std::int64_t>() : extents;
-    reading.identity = reading.figure->title + recipe.atom + toString(evaluation.subject);
-    reading.subject = std::move(evaluation.subject);
-    reading.recipe = std::move(recipe);
+    result.figure = std::make_shared<const Figure>(std::move(figure));
+    result.sliceExtents = result.figure->slice.empty() ? std::vector<std::int64_t>() : extents;
+    result.identity = result.figure->title + recipe.atom + toString(evaluation.subject);
+    result.subject = std::move(evaluation.subject);
+    result.recipe = std::move(recipe);
 }
 
-void read(Reading& reading, Recipe recipe, Change change, const Catalogue& catalogue) {
-    const std::shared_ptr<const Outline> outline = std::exchange(reading.outline, nullptr);
-    const Findings findings = std::exchange(reading.findings, {});
-    reading.select = recipe.options.select;
-    reading.study = recipe.study;
+void read(Result& result, Recipe recipe, Change change, const Catalogue& catalogue) {
+    const std::shared_ptr<const Outline> outline = std::exchange(result.outline, nullptr);
+    const Findings findings = std::exchange(result.findings, {});
+    result.select = recipe.options.select;
+    result.study = recipe.study;
     const std::string source = recipe.source; // The evaluator outlives the recipe.
     Evaluator evaluator(source, catalogue, recipe.options);
-    readOutline(reading, recipe, change, outline.get(), evaluator);
+    readOutline(result, recipe, change, outline.get(), evaluator);
     if (recipe.study.kind == Study::Kind::None) {
-        readSubject(reading, std::move(recipe), evaluator.subject(), change, catalogue);
+        readSubject(result, std::move(recipe), evaluator.subject(), change, catalogue);
     } else {
-        reading.study = recipe.study = withGuesses(std::move(recipe.study), *reading.outline);
-        readStudy(reading, std::move(recipe), findings, catalogue);
-        reading.study = reading.recipe.study;
+        result.study = recipe.study = withGuesses(std::move(recipe.study), *result.outline);
+        readStudy(result, std::move(recipe), findings, catalogue);
+        result.study = result.recipe.study;
     }
 }
 
 } // namespace
 
-Reading reread(Reading previous, Recipe recipe, Change change, const Catalogue& catalogue) {
+Result reread(Result previous, Recipe recipe, Change change, const Catalogue& catalogue) {
     if (trimmed(recipe.source).empty() && !previous.figure && recipe.study.kind == Study::Kind::None) {
         return {.study = recipe.study}; // Nothing has been typed yet, which is no mistake.
     }

@@ -4,8 +4,8 @@
 #include "core/figure/model/inspection.hpp"
 #include "core/figure/model/selection.hpp"
 #include "core/views/compare/handover.hpp"
+#include "tests/support/banks.hpp"
 #include "tests/support/catch.hpp"
-#include "tests/support/studies.hpp"
 
 #include <algorithm>
 
@@ -144,12 +144,12 @@ TEST_CASE("a comparison knows wgmma's operands, split K and copies") {
 TEST_CASE("a study is guessed from the source's names, outlives an edit, and is saved") {
     Recipe recipe{conflictSource};
     recipe.study.kind = Study::Kind::Banks;
-    const Reading guessed = reread({}, recipe, Change::Opened, catalogue());
+    const Result guessed = reread({}, recipe, Change::Opened, catalogue());
     CHECK(guessed.study == banksOn("sA"));
 
     recipe.study = {
         Study::Kind::Banks, "sA", "(128,64):(64,1)", {"g2s", "s2r"}, true, 2, 1, 3, 99, 1, "mma:C", "mma:A"};
-    const Reading stepped = reread(guessed, recipe, Change::Choice, catalogue());
+    const Result stepped = reread(guessed, recipe, Change::Choice, catalogue());
     CHECK(stepped.study.instruction == 15);
     CHECK(parseDocument(toJson({stepped.recipe})).recipe == stepped.recipe);
 
@@ -157,7 +157,7 @@ TEST_CASE("a study is guessed from the source's names, outlives an edit, and is 
     CHECK(reread(stepped, recipe, Change::Edit, catalogue()).findings.memory == stepped.findings.memory);
     recipe.source = replaced(recipe.source, "Stride<_64,_1>", "Stride<Int<68>,_1>");
     recipe.study.preview = 0;
-    const Reading torn = reread(stepped, recipe, Change::Edit, catalogue());
+    const Result torn = reread(stepped, recipe, Change::Edit, catalogue());
     CHECK(torn.figure == stepped.figure);
     CHECK_CONTAINS(torn.error.value().hint, "it fits " + swizzledTile);
     CHECK(torn.findings.memory->layouts() > 1);

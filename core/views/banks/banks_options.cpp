@@ -1,9 +1,8 @@
-#include "core/document/study_choices.hpp"
-
 #include "core/base/text.hpp"
 #include "core/base/words.hpp"
-#include "core/document/route.hpp"
+#include "core/document/study_choices.hpp"
 #include "core/views/banks/memory_report.hpp"
+#include "core/views/common/route.hpp"
 
 #include <algorithm>
 #include <cctype>

@@ -11,9 +11,9 @@ class ShortList;
 class Workspace;
 
 /// Chooses two fragments to compare, and shows the verdict and the map of registers.
-class HandoverForm : public QWidget {
+class CompareForm : public QWidget {
 public:
-    explicit HandoverForm(Workspace& workspace);
+    explicit CompareForm(Workspace& workspace);
 
     void refresh();
 

@@ -1,4 +1,4 @@
-#include "core/document/trace_reading.hpp"
+#include "core/views/trace/trace_view.hpp"
 
 #include "core/base/cancellation.hpp"
 #include "core/base/tool_error.hpp"
@@ -45,10 +45,9 @@ void retrace(Findings& findings, const Recipe& recipe, const Tracer& tracer) {
     }
 }
 
-void readTrace(Reading& reading, Recipe recipe, Change change, const Tracer& tracer,
-               std::optional<std::size_t> wanted) {
-    Findings& findings = reading.findings;
-    if (!findings.trace || reading.error || !answers(*findings.trace, recipe)) {
+void readTrace(Result& result, Recipe recipe, Change change, const Tracer& tracer, std::optional<std::size_t> wanted) {
+    Findings& findings = result.findings;
+    if (!findings.trace || result.error || !answers(*findings.trace, recipe)) {
         if (change == Change::Edit) {
             waitForPause();
         }
@@ -71,36 +70,36 @@ void readTrace(Reading& reading, Recipe recipe, Change change, const Tracer& tra
         place.subject = TracePlace::Subject::Arrays;
     }
     place.step = std::min(place.step, std::max<std::size_t>(findings.timeline->steps().size(), 1) - 1);
-    reading.figure = std::make_shared<const Figure>(trace::figureOf(findings.timeline, place));
-    reading.identity = findings.identity;
-    reading.recipe = std::move(recipe);
-    reading.recipe.plan = findings.trace->plan;
-    reading.recipe.plan.place = place;
+    result.figure = std::make_shared<const Figure>(trace::figureOf(findings.timeline, place));
+    result.identity = findings.identity;
+    result.recipe = std::move(recipe);
+    result.recipe.plan = findings.trace->plan;
+    result.recipe.plan.place = place;
 }
 
 } // namespace
 
-Reading rereadTrace(Reading previous, Recipe recipe, Change change, const Tracer& tracer,
-                    std::optional<std::size_t> finding) {
-    Reading reading{.error = std::move(previous.error),
-                    .figure = std::move(previous.figure),
-                    .recipe = std::move(previous.recipe),
-                    .findings = previous.findings.form ? std::move(previous.findings) : Findings(),
-                    .identity = std::move(previous.identity),
-                    .study = recipe.study};
+Result rereadTrace(Result previous, Recipe recipe, Change change, const Tracer& tracer,
+                   std::optional<std::size_t> finding) {
+    Result result{.error = std::move(previous.error),
+                  .figure = std::move(previous.figure),
+                  .recipe = std::move(previous.recipe),
+                  .findings = previous.findings.form ? std::move(previous.findings) : Findings(),
+                  .identity = std::move(previous.identity),
+                  .study = recipe.study};
     try {
-        readTrace(reading, std::move(recipe), change, tracer, finding);
-        reading.error.reset();
+        readTrace(result, std::move(recipe), change, tracer, finding);
+        result.error.reset();
     } catch (const Cancelled&) {
         throw;
     } catch (const InputError& error) {
-        reading.error = error.diagnostic();
+        result.error = error.diagnostic();
     } catch (const ToolError& error) {
-        reading.error = error.diagnostic();
+        result.error = error.diagnostic();
     } catch (const std::exception& error) {
-        reading.error = describeFailure(error);
+        result.error = describeFailure(error);
     }
-    return reading;
+    return result;
 }
 
 void followKindOfSource(Recipe& recipe, std::string_view source) {

@@ -1,4 +1,4 @@
-#include "core/document/route.hpp"
+#include "core/views/common/route.hpp"
 
 #include "core/base/text.hpp"
 

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "core/document/route.hpp"
-#include "core/document/study.hpp"
 #include "core/figure/model/figure.hpp"
 #include "core/kernel/trace/trace_plan.hpp"
+#include "core/views/banks/banks_options.hpp"
+#include "core/views/common/route.hpp"
 
 #include <memory>
 #include <optional>
@@ -27,7 +27,7 @@ struct Recipe {
 };
 
 /// What a recipe came to, and which choices it offers.
-struct Reading {
+struct Result {
     std::optional<Diagnostic> error;
     /// The error says only that the value has no picture. A half-typed call is often such a value.
     bool isPictureless = false;
@@ -55,6 +55,6 @@ enum class Change : std::uint8_t {
 };
 
 /// Reads a recipe that is being worked on, unless it is a trace. Errors go into the result; only Cancelled is thrown.
-[[nodiscard]] Reading reread(Reading previous, Recipe recipe, Change change, const Catalogue& catalogue);
+[[nodiscard]] Result reread(Result previous, Recipe recipe, Change change, const Catalogue& catalogue);
 
 } // namespace warplens

@@ -2,9 +2,9 @@
 
 // From a study to its findings, and from those to a figure.
 
-#include "core/document/study.hpp"
 #include "core/figure/model/figure.hpp"
 #include "core/lang/eval/evaluator.hpp"
+#include "core/views/banks/banks_options.hpp"
 
 namespace warplens {
 
