@@ -118,7 +118,7 @@ void FigureBar::refresh() {
         qobject_cast<QListView*>(m_colour->view())->setRowHidden(row, m_workspace.isTracing());
     }
     m_colour->setCurrentIndex(static_cast<int>(m_workspace.view().colourBy));
-    m_colour->parentWidget()->setVisible(hasThreads && m_workspace.figure()->form != Figure::Form::Banks);
+    m_colour->parentWidget()->setVisible(hasThreads && m_workspace.figure()->style.allows(ColourBy::Warp));
     showText(*m_focus, m_workspace.focusText());
     m_focus->parentWidget()->setVisible(hasThreads);
     // Half of a focus is no mistake while it is being typed.

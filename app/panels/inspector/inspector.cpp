@@ -36,17 +36,8 @@ QString inspectorHtml(const Figure& figure, const View& view) {
     if (view.selection.empty()) {
         html += paragraph("small", figure.subtitle);
     }
-    if (view.selection.empty() && figure.form == Figure::Form::Shelves && figure.lines.empty()) {
-        html += paragraph("body", "Click a cell to see what it stands for.");
-    } else if (view.selection.empty() && figure.guide) {
-        html += paragraph("body", !figure.lines.empty()
-                                      ? "Click a cell for who touched it and where its value came from, or a line of "
-                                        "the source for its cells."
-                                      : "Click a cell to follow it through the other grids.");
-    } else if (view.selection.empty() && !figure.grids.empty()) {
-        html += paragraph("body", lastThread(figure) >= 0 ? "Click a cell to follow it from thread to address, or a "
-                                                            "thread in the legend to see all that it holds."
-                                                          : "Click a cell to see what it stands for.");
+    if (view.selection.empty() && !figure.grids.empty()) {
+        html += paragraph("body", std::string(promptOf(figure)));
     }
     // The selected thread's first, since a cell may have many owners.
     std::vector<Chain>& chains = inspection.chains;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 namespace warplens {
@@ -17,22 +18,23 @@ constexpr double maxHeaderWidth = 1000;
 constexpr int minSnapped = 4;
 constexpr double minCellHeight = 1e-12;
 
+bool hasFreeCorner(const Placement& placement) {
+    return placement.isTable && std::ranges::count(placement.positions, Cell{0, 0}) == 0;
+}
+
 /// A small figure of owners or coordinates has wide cells, which hold "T31 V7" on one line. Any other has square ones.
 double cellAspect(const Figure& figure, const View& view) {
     constexpr std::int64_t maxWideColumns = 40;
-    if (figure.form == Figure::Form::Shelves) {
-        return figure.cellAspect;
-    }
-    if (figure.form == Figure::Form::Banks) {
-        return figure.grids.back().extent.rows > 16 ? 1.25
-                                                    : 1; // So many wavefronts leave low cells, too narrow for a lane.
+    if (figure.placement.cellAspect) {
+        return *figure.placement.cellAspect;
     }
     std::int64_t columns = 0;
-    for (const Grid& grid : figure.grids) {
+    for (std::size_t i = 0; i < figure.grids.size(); ++i) {
+        const Grid& grid = figure.grids[i];
         if (grid.offsets() != nullptr && !grid.offsets()->holdsCoordinates()) {
             return 1;
         }
-        const bool isAboveAnother = figure.form == Figure::Form::Product && grid.isTransposed;
+        const bool isAboveAnother = hasFreeCorner(figure.placement) && figure.placement.positions[i].row == 0;
         columns += isAboveAnother ? 0 : drawnExtent(grid).cols;
     }
     columns = view.onlyGrid ? drawnExtent(figure.grids[*view.onlyGrid]).cols : columns;
@@ -67,48 +69,17 @@ Rect placed(const Block& block, double x, double y) {
     return {x, y, block.cells.width, block.cells.height};
 }
 
-/// Fills in grids and bounds, and gives the free room at the top left.
-Size placeProduct(Arrangement& arrangement, std::span<const Block> blocks) {
-    const Block& a = blocks[0];
-    const Block& b = blocks[1];
-    const Block& c = blocks[2];
-    const double secondX = margin + a.ruler + a.width + gap + std::max(b.ruler, c.ruler);
-    const double secondY = margin + above + std::ceil(b.cells.height) + gap + above;
-    arrangement.grids = {placed(a, margin + a.ruler, secondY), placed(b, secondX, margin + above),
-                         placed(c, secondX, secondY)};
-    arrangement.bounds = {0, 0, secondX + std::max(b.width, c.width) + margin,
-                          secondY + std::ceil(c.cells.height) + margin};
-    return {a.ruler + a.width, above + b.cells.height};
-}
-
-/// Side by side, except that the last of some wide grids goes below the others.
-Size placeRow(Arrangement& arrangement, std::span<const Block> blocks, bool isLastBelow) {
-    Point next{margin, margin + above};
-    double bottom = margin;
-    double right = margin;
-    for (const Block& block : blocks) {
-        if (isLastBelow && &block == &blocks.back()) {
-            next = {margin + std::max(0.0, blocks.front().ruler - block.ruler), bottom + gap + above};
-        }
-        arrangement.grids.push_back(placed(block, next.x + block.ruler, next.y));
-        right = std::max(right, next.x + block.ruler + block.width);
-        bottom = std::max(bottom, next.y + std::ceil(block.cells.height));
-        next.x += block.ruler + block.width + gap;
-    }
-    arrangement.bounds = {0, 0, right + margin, bottom + margin};
-    return {};
-}
-
-void placeShelves(Arrangement& arrangement, std::span<const Block> blocks, std::span<const Grid> grids) {
+/// Fills in grids and bounds. The first grids of all rows line up.
+void placeRows(Arrangement& arrangement, std::span<const Block> blocks, std::span<const Cell> positions) {
     Point next;
     Size reach{0, margin - gap};
     double firstRuler = 0;
     for (std::size_t i = 0; i < blocks.size(); ++i) {
-        firstRuler = i == 0 || grids[i].startsRow ? std::max(firstRuler, blocks[i].ruler) : firstRuler;
+        firstRuler = positions[i].col == 0 ? std::max(firstRuler, blocks[i].ruler) : firstRuler;
     }
     for (std::size_t i = 0; i < blocks.size(); ++i) {
-        next = i == 0 || grids[i].startsRow ? Point{margin + firstRuler, reach.height + gap + above}
-                                            : Point{next.x + blocks[i - 1].width + gap + blocks[i].ruler, next.y};
+        next = positions[i].col == 0 ? Point{margin + firstRuler, reach.height + gap + above}
+                                     : Point{next.x + blocks[i - 1].width + gap + blocks[i].ruler, next.y};
         arrangement.grids.push_back(placed(blocks[i], next.x, next.y));
         reach = {std::max(reach.width, next.x + blocks[i].width),
                  std::max(reach.height, next.y + std::ceil(blocks[i].cells.height))};
@@ -116,8 +87,9 @@ void placeShelves(Arrangement& arrangement, std::span<const Block> blocks, std::
     arrangement.bounds = {0, 0, reach.width + margin, reach.height + margin};
 }
 
-/// `places` has each block's row and column in a table. If the last is at the top, it spans all rows.
-void placeTable(Arrangement& arrangement, std::span<const Block> blocks, std::span<const Cell> places) {
+/// Fills in grids and bounds, and gives the size of the table's top left field.
+Size placeTable(Arrangement& arrangement, std::span<const Block> blocks, std::span<const Cell> places) {
+    const bool lastSpansRows = std::ranges::count(places, places.back().col, &Cell::col) == 1;
     std::vector<double> rulers(blocks.size());
     std::vector<double> widths(blocks.size());
     std::vector<double> heights(blocks.size());
@@ -125,7 +97,7 @@ void placeTable(Arrangement& arrangement, std::span<const Block> blocks, std::sp
         const auto [row, col] = places[i];
         rulers[col] = std::max(rulers[col], blocks[i].ruler);
         widths[col] = std::max(widths[col], blocks[i].width);
-        if (col == 0 || places.back().row > 0) {
+        if (!lastSpansRows || i + 1 < blocks.size()) {
             heights[row] = std::max(heights[row], std::ceil(blocks[i].cells.height));
         }
     }
@@ -142,34 +114,7 @@ void placeTable(Arrangement& arrangement, std::span<const Block> blocks, std::sp
                  std::max(reach.height, at.y + std::ceil(blocks[i].cells.height))};
     }
     arrangement.bounds = {0, 0, reach.width + margin, reach.height + margin};
-}
-
-/// The lanes above the tile. The banks go beside them or below, whichever is nearer to the shape of a screen.
-std::vector<Cell> placesOfBanks(const Figure& figure) {
-    constexpr std::int64_t titleRows = 3;
-    const Extent lanes = figure.grids[0].extent;
-    const Extent tile = figure.grids[1].extent;
-    const Extent banks = figure.grids[2].extent;
-    const Extent left{lanes.rows + titleRows + tile.rows, std::max(lanes.cols, tile.cols)};
-    const std::int64_t beside = std::max(2 * std::max(left.rows, banks.rows), left.cols + banks.cols + titleRows);
-    const std::int64_t below = std::max({2 * (left.rows + titleRows + banks.rows), left.cols, banks.cols});
-    return {{0, 0}, {1, 0}, beside <= below ? Cell{0, 1} : Cell{2, 0}};
-}
-
-std::vector<Cell> placesInPairs(std::int64_t count) {
-    std::vector<Cell> places(count);
-    for (std::int64_t i = 0; i < count; ++i) {
-        places[i] = {i / 2, i % 2};
-    }
-    return places;
-}
-
-bool isTooWideForOneRow(const Figure& figure) {
-    Extent all;
-    for (const Grid& grid : figure.grids) {
-        all = {std::max(all.rows, drawnExtent(grid).rows), all.cols + drawnExtent(grid).cols};
-    }
-    return figure.grids.size() > 1 && all.cols > std::max<std::int64_t>(32, 3 * all.rows);
+    return {rulers[0] + widths[0], above + heights[0]};
 }
 
 /// Fills in cell, grids and bounds, and gives the free room at the top left.
@@ -182,22 +127,18 @@ Size placeGrids(Arrangement& arrangement, const Figure& figure, const View& view
         }
     }
     if (view.onlyGrid) {
-        placeRow(arrangement, blocks, false);
+        placeRows(arrangement, blocks, std::array{Cell()});
         arrangement.grids.resize(figure.grids.size());
         std::swap(arrangement.grids.front(), arrangement.grids[*view.onlyGrid]);
         return {};
     }
-    if (figure.form == Figure::Form::Shelves) {
-        placeShelves(arrangement, blocks, figure.grids);
+    const Placement placement = placementOf(figure);
+    if (!placement.isTable) {
+        placeRows(arrangement, blocks, placement.positions);
         return {};
     }
-    if (figure.form == Figure::Form::Banks || figure.form == Figure::Form::Way) {
-        placeTable(arrangement, blocks,
-                   figure.form == Figure::Form::Banks ? placesOfBanks(figure) : placesInPairs(std::ssize(blocks)));
-        return {};
-    }
-    return figure.form == Figure::Form::Product ? placeProduct(arrangement, blocks)
-                                                : placeRow(arrangement, blocks, isTooWideForOneRow(figure));
+    const Size corner = placeTable(arrangement, blocks, placement.positions);
+    return hasFreeCorner(placement) ? corner : Size();
 }
 
 bool fitsIn(const Rect& bounds, Size room) {

@@ -62,12 +62,10 @@ ColourBy resolve(ColourBy wish, const Figure& figure, Detail detail) {
     if (lastThread(figure) < 0) {
         return ColourBy::Offset;
     }
-    const bool knowsValues = figure.form != Figure::Form::Shelves || wish == ColourBy::Thread || wish == ColourBy::Warp;
-    if (wish != ColourBy::Auto && figure.form != Figure::Form::Banks && knowsValues) {
+    if (wish != ColourBy::Auto && figure.style.allows(wish)) {
         return wish;
     }
-    // Within a warp's colour, a swizzle would not show.
-    return detail < Detail::Lanes && figure.form != Figure::Form::Way ? ColourBy::Warp : ColourBy::Thread;
+    return detail < Detail::Lanes && !figure.style.coloursByLane ? ColourBy::Warp : ColourBy::Thread;
 }
 
 Colouring::Colouring(const Figure& figure, const View& view, ColourBy by) : m_figure(figure), m_view(view), m_by(by) {

@@ -134,7 +134,7 @@ void drawHighlight(Surface& surface, const Scene& scene, const Selection& select
                            std::max(std::min(arrangement.cell.height / 8, 1.0), scene.pixel()));
     }
     if (selection.cell) {
-        const bool isThin = scene.figure.form == Figure::Form::Shelves; // Its linked cells are often neighbours.
+        const bool isThin = scene.figure.style.hasDenseLinks;
         for (const Region& region : inputsOf(scene.figure, *selection.cell)) {
             frame(region, scene.colours().accent, 2);
         }

@@ -6,6 +6,7 @@
 #include "core/cute/analysis/offsets.hpp"
 #include "core/cute/analysis/ownership.hpp"
 #include "core/cute/analysis/reasons.hpp"
+#include "core/figure/model/placement.hpp"
 #include "core/figure/model/view.hpp"
 
 #include <cstdint>
@@ -69,8 +70,9 @@ struct Grid {
     std::vector<Mark> marks;    ///< By index, or empty.
     std::string registerPrefix; ///< Where its registers are not called after its name.
     std::optional<Labelling> labelling;
-    bool isBare = false;    ///< Its rows and columns have no numbers, and its caption no size.
-    bool startsRow = false; ///< In a figure of shelves.
+    bool isBare = false; ///< Its rows and columns have no numbers, and its caption no size.
+    /// Selecting one of its cells follows that element to other grids, and does not light up the thread that owns it.
+    bool followsElement = false;
 
     [[nodiscard]] Mark markOf(Cell cell) const { return marks.empty() ? Mark::None : marks[extent.indexOf(cell)]; }
     [[nodiscard]] const Ownership* ownership() const { return std::get_if<Ownership>(&content); }
@@ -94,22 +96,28 @@ struct Offer {
 };
 
 class Guide;
+class Links;
+
+/// How a figure differs from the usual in its colours and words.
+struct Style {
+    std::string_view threadNoun = "Thread";
+    /// What the inspector says while nothing is selected. If it is empty, that follows from the grids.
+    std::string_view prompt;
+    /// The colourings that the user may choose. Without a list, all of them apply.
+    std::optional<std::vector<ColourBy>> colourings;
+    bool coloursByLane = false; ///< Even cells that are too small for a label are coloured by lane, and not by warp.
+    bool hasDenseLinks = false; ///< Linked cells are often neighbours, so their frames are thin.
+
+    [[nodiscard]] bool allows(ColourBy colouring) const;
+};
 
 /// The one description behind the canvas, every export and the JSON.
 struct Figure {
-    enum class Form : std::uint8_t {
-        SideBySide,
-        Copy,    ///< Source and destination, side by side.
-        Product, ///< The grids are A, B and C: A left of C, and B above it.
-        Banks,   ///< A warp's lanes, a part of a tile, and the banks. Its threads are lanes.
-        Way,     ///< The places that an element passes, two in a row.
-        Shelves, ///< Rows of grids, each begun by one that says so.
-    };
-
     std::string title;
     std::string subtitle;
-    Form form = Form::SideBySide;
-    std::vector<Grid> grids; ///< None for a value that has no picture, such as a number.
+    std::vector<Grid> grids;             ///< None for a value that has no picture, such as a number.
+    Placement placement;                 ///< Without positions, the grids stand side by side.
+    std::optional<std::size_t> mainGrid; ///< The grid of a cell that is given without a grid's name.
     std::int64_t threads = 0;
     Reasons reasons;
     std::vector<std::string> key;            ///< Sentences that explain lines and marks.
@@ -118,13 +126,18 @@ struct Figure {
     std::vector<Offer> offers;
     std::vector<Note> notes;
     std::vector<Diagnostic> warnings;
+    std::shared_ptr<const Links> links;        ///< Relates the cells of its grids. A figure with a guide needs none.
     std::shared_ptr<const Guide> guide;        ///< Null unless cells are linked and explained in a way of their own.
-    std::optional<InstructionRef> instruction; ///< The one whose banks are drawn.
+    std::optional<InstructionRef> instruction; ///< The instruction whose timing on a GPU applies to this figure.
     Focus emphasis;                            ///< Unless it is empty, other threads are dimmed.
     std::vector<Arrow> arrows;
-    std::vector<std::int32_t> lines; ///< Those of the source that it shows, from 1.
-    double cellAspect = 1;           ///< Of a figure of shelves.
+    std::vector<std::int32_t> lines; ///< The lines of the source that it shows, counted from 1.
+    Style style;
 };
+
+/// The figure's own placement. For a figure without one, its grids stand side by side, except that the last of some
+/// wide grids goes below the others.
+[[nodiscard]] Placement placementOf(const Figure& figure);
 
 /// "shared memory" or "tensor memory".
 [[nodiscard]] inline std::string memoryName(Storage storage) {

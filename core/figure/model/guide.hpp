@@ -1,19 +1,13 @@
 #pragma once
 
 #include "core/figure/model/inspection.hpp"
+#include "core/figure/model/links.hpp"
 
 namespace warplens {
 
-/// Knows what the cells of one figure have to do with each other.
-class Guide {
+/// Links the cells of a figure, and explains them in place of the usual chain from thread to offset.
+class Guide : public Links {
 public:
-    Guide() = default;
-    Guide(const Guide&) = delete;
-    Guide& operator=(const Guide&) = delete;
-    virtual ~Guide() = default;
-
-    /// The cells that are highlighted along with `ref`.
-    [[nodiscard]] virtual std::vector<CellRef> linksOf(const Figure& figure, const CellRef& ref) const = 0;
     /// At least one chain or one remark. An empty heading stands for the cell's name.
     [[nodiscard]] virtual Inspection explain(const Figure& figure, const CellRef& ref) const = 0;
     /// For a thread that is selected without a cell. It may be empty.

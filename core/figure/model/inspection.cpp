@@ -21,7 +21,7 @@ std::string coordinateText(const Grid& grid, Cell cell) {
 }
 
 std::string threadTitle(const Figure& figure, std::int32_t thread) {
-    return fmt::format("{} {}", figure.form == Figure::Form::Banks ? "Lane" : "Thread", thread);
+    return fmt::format("{} {}", figure.style.threadNoun, thread);
 }
 
 /// "MMA 3, MMA_M 1, MMA_K 0".
@@ -69,27 +69,6 @@ Chain chainOf(const Grid& grid, Cell cell, Owner owner) {
     return chain;
 }
 
-std::string linksText(const Figure& figure, const CellRef& ref) {
-    constexpr std::size_t maxListed = 4;
-    const std::vector<CellRef> linked = cellsLinkedTo(figure, ref);
-    if (figure.form == Figure::Form::Copy) {
-        const Grid& other = figure.grids[linked.front().grid];
-        return fmt::format("It {} {}.", ref.grid == 0 ? "goes to" : "comes from",
-                           other.ownership() != nullptr ? toString(other.ownership()->ownersOf(ref.cell))
-                                                        : memoryName(other.memory().value_or(Storage::Shared)));
-    }
-    std::vector<std::string> names;
-    for (const CellRef& cell : std::span(linked).first(std::min(linked.size(), maxListed))) {
-        names.push_back(cellName(figure, cell));
-    }
-    if (linked.size() > maxListed) {
-        names.push_back(fmt::format("{} more", linked.size() - maxListed));
-    }
-    return names.empty() ? ""
-                         : fmt::format("It {} {}.", figure.grids[ref.grid].indexOfResult ? "gives" : "comes from",
-                                       join(names, " and "));
-}
-
 void inspectCell(Inspection& inspection, const Figure& figure, const CellRef& ref) {
     const Grid& grid = figure.grids[ref.grid];
     inspection.heading = cellName(figure, ref);
@@ -110,12 +89,8 @@ void inspectCell(Inspection& inspection, const Figure& figure, const CellRef& re
                 isMiscounted(grid, ref.cell) ? fmt::format(", but should have {}", grid.expectedOwners) : ""));
         }
     }
-    if (const std::string links = linksText(figure, ref); !links.empty()) {
-        inspection.remarks.push_back(links);
-    }
-    if (!inputsOf(figure, ref).empty()) {
-        inspection.remarks.push_back(fmt::format("It adds up row m = {} of A times column n = {} of B, over k = 0…{}.",
-                                                 ref.cell.row, ref.cell.col, figure.grids[0].extent.cols - 1));
+    if (const std::string remark = figure.links ? figure.links->remarkOn(figure, ref) : ""; !remark.empty()) {
+        inspection.remarks.push_back(remark);
     }
 }
 
@@ -147,6 +122,18 @@ Inspection inspect(const Figure& figure, const View& view) {
         }
     }
     return inspection;
+}
+
+std::string_view promptOf(const Figure& figure) {
+    if (!figure.style.prompt.empty()) {
+        return figure.style.prompt;
+    }
+    if (figure.guide) {
+        return "Click a cell to follow it through the other grids.";
+    }
+    return lastThread(figure) >= 0
+               ? "Click a cell to follow it from thread to address, or a thread in the legend to see all that it holds."
+               : "Click a cell to see what it stands for.";
 }
 
 std::string cellName(const Figure& figure, const CellRef& ref) {

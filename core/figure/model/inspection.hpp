@@ -26,6 +26,9 @@ struct Inspection {
 
 [[nodiscard]] Inspection inspect(const Figure& figure, const View& view);
 
+/// Tells the user what a click would show.
+[[nodiscard]] std::string_view promptOf(const Figure& figure);
+
 /// "A (m 8, k 0)".
 [[nodiscard]] std::string cellName(const Figure& figure, const CellRef& ref);
 

@@ -8,25 +8,6 @@
 #include <algorithm>
 
 namespace warplens {
-namespace {
-
-std::optional<std::size_t> neighbourOf(const Figure& figure, std::size_t grid, Cell direction) {
-    if (figure.form != Figure::Form::Product) {
-        const std::int64_t next = static_cast<std::int64_t>(grid) + direction.col;
-        const bool exists = direction.col != 0 && next >= 0 && next < std::ssize(figure.grids);
-        return exists ? std::optional<std::size_t>(next) : std::nullopt;
-    }
-    // A is left of C, and B above it.
-    if ((grid == 0 && direction.col > 0) || (grid == 1 && direction.row > 0)) {
-        return 2;
-    }
-    if (grid == 2 && direction.row + direction.col < 0) {
-        return direction.col < 0 ? 0 : 1;
-    }
-    return std::nullopt;
-}
-
-} // namespace
 
 Selection stepped(const Figure& figure, const Selection& from, Cell by) {
     if (figure.grids.empty()) {
@@ -39,7 +20,7 @@ Selection stepped(const Figure& figure, const Selection& from, Cell by) {
     const Cell start = flipped(figure.grids[grid], from.cell->cell);
     Cell target{start.row + by.row, start.col + by.col};
     if (std::abs(by.row) + std::abs(by.col) == 1 && !drawnExtent(figure.grids[grid]).contains(target)) {
-        if (const std::optional<std::size_t> next = neighbourOf(figure, grid, by)) {
+        if (const std::optional<std::size_t> next = placementOf(figure).neighbourOf(grid, by)) {
             grid = *next;
             const Extent extent = drawnExtent(figure.grids[grid]);
             const auto entry = [](std::int64_t step, std::int64_t count) { return step > 0 ? 0 : count - 1; };

@@ -27,13 +27,19 @@ std::string threadsHint(const Figure& figure) {
                                      : "the threads are " + shortened(rangesText(threadsOf(figure)), 80);
 }
 
+const Links* linksIn(const Figure& figure) {
+    return figure.guide ? figure.guide.get() : figure.links.get();
+}
+
 } // namespace
 
 std::size_t gridNamed(const Figure& figure, std::string_view name) {
+    if (name.empty() && (figure.mainGrid || figure.grids.size() == 1)) {
+        return figure.mainGrid.value_or(0);
+    }
     std::vector<std::string> names;
     for (const Grid& grid : figure.grids) {
-        if (lowercase(grid.name) == lowercase(name) ||
-            (name.empty() && figure.form == Figure::Form::SideBySide && !grid.indexOfResult)) {
+        if (lowercase(grid.name) == lowercase(name)) {
             return names.size();
         }
         names.push_back(grid.name);
@@ -127,43 +133,15 @@ std::vector<CellRef> cellsOf(const Figure& figure, std::int32_t thread) {
 }
 
 std::vector<CellRef> cellsLinkedTo(const Figure& figure, const CellRef& ref) {
-    if (figure.guide) {
-        return figure.guide->linksOf(figure, ref);
-    }
-    if (figure.form == Figure::Form::Copy) {
-        return {{1 - ref.grid, ref.cell}};
-    }
-    const std::size_t last = figure.grids.size() - 1;
-    const Grid& result = figure.grids[last];
-    std::vector<CellRef> linked;
-    if (!figure.grids.front().indexOfResult) {
-        return linked;
-    }
-    const std::int64_t firstIndex = result.offsets()->firstIndex();
-    const auto behind = [&](std::size_t input, std::int64_t index) {
-        const Grid& grid = figure.grids[input];
-        return CellRef{input,
-                       grid.extent.cellAt(grid.indexOfResult ? (*grid.indexOfResult)(firstIndex + index) : index)};
-    };
-    for (std::size_t input = 0; ref.grid == last && input < last; ++input) {
-        // A ragged tile reaches past its input, and has nothing behind it there.
-        if (const CellRef cell = behind(input, result.extent.indexOf(ref.cell));
-            figure.grids[input].extent.contains(cell.cell)) {
-            linked.push_back(cell);
-        }
-    }
-    for (std::int64_t index = 0; ref.grid != last && index < result.extent.rows * result.extent.cols; ++index) {
-        if (behind(ref.grid, index) == ref) {
-            linked.push_back({last, result.extent.cellAt(index)});
-        }
-    }
-    return linked;
+    return linksIn(figure) != nullptr ? linksIn(figure)->linksOf(figure, ref) : std::vector<CellRef>();
+}
+
+std::vector<Region> inputsOf(const Figure& figure, const CellRef& ref) {
+    return linksIn(figure) != nullptr ? linksIn(figure)->inputsOf(figure, ref) : std::vector<Region>();
 }
 
 bool followsElement(const Figure& figure, const Selection& selection) {
-    // The first of a figure of shelves has the threads themselves.
-    return selection.cell &&
-           (figure.form == Figure::Form::Way || (figure.form == Figure::Form::Shelves && selection.cell->grid > 0));
+    return selection.cell && figure.grids[selection.cell->grid].followsElement;
 }
 
 bool isMiscounted(const Grid& grid, Cell cell) {
@@ -173,14 +151,6 @@ bool isMiscounted(const Grid& grid, Cell cell) {
 bool hasMiscountedCells(const Grid& grid) {
     return grid.expectedOwners > 0 && (grid.ownership()->minOwners() != grid.expectedOwners ||
                                        grid.ownership()->maxOwners() != grid.expectedOwners);
-}
-
-std::vector<Region> inputsOf(const Figure& figure, const CellRef& ref) {
-    if (figure.form != Figure::Form::Product || ref.grid != 2) {
-        return {};
-    }
-    const std::int64_t lastK = figure.grids[0].extent.cols - 1;
-    return {{0, {ref.cell.row, 0}, {ref.cell.row, lastK}}, {1, {ref.cell.col, 0}, {ref.cell.col, lastK}}};
 }
 
 } // namespace warplens

@@ -3,6 +3,7 @@
 #include "core/base/text.hpp"
 #include "core/figure/drawing/camera.hpp"
 #include "core/figure/drawing/cells.hpp"
+#include "core/figure/model/guide.hpp"
 #include "core/figure/model/inspection.hpp"
 #include "core/figure/output/vector_surface.hpp"
 
@@ -28,8 +29,12 @@ Budget budgetOf(Medium medium) {
 }
 
 std::string selectionText(const Figure& figure, const Selection& selection) {
-    if (figure.form == Figure::Form::Shelves) {
-        return "Selected: " + inspect(figure, {.selection = selection}).heading + ".";
+    if (const std::shared_ptr<const Guide>& guide = figure.guide) {
+        const Inspection own = selection.cell ? guide->explain(figure, *selection.cell)
+                                              : guide->explainThread(figure, selection.thread.value_or(0));
+        if (!own.heading.empty()) {
+            return "Selected: " + own.heading + ".";
+        }
     }
     std::vector<std::string> parts;
     if (selection.cell) {

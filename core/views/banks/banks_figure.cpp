@@ -196,6 +196,19 @@ std::string collisionsKey(const WarpAccess& access, std::optional<std::size_t> p
                        collisions.size() > 1 ? fmt::format(" (1 of {} collisions)", collisions.size()) : "");
 }
 
+/// The lanes above the tile. The banks go beside them or below, whichever is nearer to the shape of a screen.
+Placement placementOfBanks(const Figure& figure) {
+    constexpr std::int64_t titleRows = 3;
+    const Extent lanes = figure.grids[0].extent;
+    const Extent tile = figure.grids[1].extent;
+    const Extent banks = figure.grids[2].extent;
+    const Extent left{lanes.rows + titleRows + tile.rows, std::max(lanes.cols, tile.cols)};
+    const std::int64_t beside = std::max(2 * std::max(left.rows, banks.rows), left.cols + banks.cols + titleRows);
+    const std::int64_t below = std::max({2 * (left.rows + titleRows + banks.rows), left.cols, banks.cols});
+    // Many wavefronts leave low cells, which would be too narrow for a lane's number.
+    return {{{0, 0}, {1, 0}, beside <= below ? Cell{0, 1} : Cell{2, 0}}, true, banks.rows > 16 ? 1.25 : 1};
+}
+
 } // namespace
 
 Figure banksFigure(const MemoryReport& report, InstructionRef which, std::optional<std::size_t> phase) {
@@ -208,14 +221,15 @@ Figure banksFigure(const MemoryReport& report, InstructionRef which, std::option
                   .subtitle = fmt::format(
                       "{} {} {}", which.layout > 0 && copy.widened ? toString(traffic.kind()) : copy.instruction,
                       copy.isWriter ? "to" : "from", report.textOf(which.layout)),
-                  .form = Figure::Form::Banks,
                   .grids = guide->grids(),
                   .threads = warpSize,
                   .key = {fmt::format("In {}: {}.", instructionText(traffic, which.instruction),
                                       costText(schedule.cost(), "wavefront")),
                           collisionsKey(guide->access(), phase), "Colours and numbers are lanes."},
                   .guide = guide,
-                  .instruction = which};
+                  .instruction = which,
+                  .style = {.threadNoun = "Lane", .colourings = std::vector<ColourBy>()}};
+    figure.placement = placementOfBanks(figure);
     if (phase) {
         const Phase& lit = schedule.phases[*phase];
         figure.emphasis = Focus(fmt::format("{}-{}", lit.firstLane, lit.firstLane + lit.lanes - 1));

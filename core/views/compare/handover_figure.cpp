@@ -60,6 +60,7 @@ Figure handoverFigure(const std::shared_ptr<const Handover>& handover) {
                                   titles[static_cast<std::size_t>(handover->verdict())]),
                   .subtitle = fmt::format("both repeated to {}×{}", handover->to.extent.rows, handover->to.extent.cols),
                   .grids = {handover->from, handover->to},
+                  .mainGrid = 0,
                   .key = {explanationOf(*handover) + " " + countsText(*handover)},
                   .guide = std::make_shared<const HandoverGuide>(handover)};
     for (const Grid& grid : figure.grids) {

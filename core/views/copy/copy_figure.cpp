@@ -3,6 +3,7 @@
 #include "core/cute/algebra/composition.hpp"
 #include "core/cute/layout/coordinates.hpp"
 #include "core/cute/layout/rearrange.hpp"
+#include "core/figure/model/links.hpp"
 
 #include <fmt/core.h>
 
@@ -43,6 +44,21 @@ std::string describe(const CopyAtom& atom) {
                        atom.type ? std::string(atom.type->cppName) : fmt::format("{}-bit elements", atom.valueBits));
 }
 
+/// The same cell of the source and of the destination is the same element.
+class CopyLinks : public Links {
+public:
+    [[nodiscard]] std::vector<CellRef> linksOf(const Figure& /*figure*/, const CellRef& ref) const override {
+        return {{1 - ref.grid, ref.cell}};
+    }
+
+    [[nodiscard]] std::string remarkOn(const Figure& figure, const CellRef& ref) const override {
+        const Grid& other = figure.grids[1 - ref.grid];
+        return fmt::format("It {} {}.", ref.grid == 0 ? "goes to" : "comes from",
+                           other.ownership() != nullptr ? toString(other.ownership()->ownersOf(ref.cell))
+                                                        : memoryName(other.memory().value_or(Storage::Shared)));
+    }
+};
+
 } // namespace
 
 Figure copyFigure(const TiledCopy& copy) {
@@ -51,9 +67,9 @@ Figure copyFigure(const TiledCopy& copy) {
     const Integer threads = size(copy.tv.shape()[0]);
     Figure figure{.title = fmt::format("Tiled copy {}×{}", extent.rows, extent.cols),
                   .subtitle = describe(copy.atom),
-                  .form = Figure::Form::Copy,
                   .threads = threads.value(),
-                  .reasons = reasonsFor(copy)};
+                  .reasons = reasonsFor(copy),
+                  .links = std::make_shared<const CopyLinks>()};
     for (const Side side : copySides) {
         figure.grids.push_back(sideGrid(copy.atom, side, extent, threadValueLayout(copy, side), Layout(threads)));
         if (Grid& grid = figure.grids.back(); grid.ownership() != nullptr) {
@@ -75,8 +91,8 @@ Figure copyFigure(const CopyAtom& atom) {
                          IntTuple::of(Integer::fixed(extent.rows), Integer::fixed(1)));
     Figure figure{.title = describe(atom),
                   .subtitle = atom.instruction ? atom.instruction->ptx : "",
-                  .form = Figure::Form::Copy,
-                  .threads = size(layouts.threadIds).value()};
+                  .threads = size(layouts.threadIds).value(),
+                  .links = std::make_shared<const CopyLinks>()};
     for (const Side side : copySides) {
         const bool hasOwners = storageOf(atom, side) == Storage::Registers;
         figure.grids.push_back(sideGrid(

@@ -2,6 +2,8 @@
 
 #include "core/base/text.hpp"
 #include "core/cute/analysis/descriptor.hpp"
+#include "core/figure/model/inspection.hpp"
+#include "core/figure/model/links.hpp"
 
 #include <fmt/core.h>
 
@@ -46,6 +48,50 @@ bool isSmall(const Layout& layout) {
            std::ranges::all_of(layout.stride().leaves(), &Integer::isKnown);
 }
 
+/// Links each cell of a result, which is the last grid, with the cells of its inputs that stand behind it.
+class DerivationLinks : public Links {
+public:
+    [[nodiscard]] std::vector<CellRef> linksOf(const Figure& figure, const CellRef& ref) const override {
+        const std::size_t last = figure.grids.size() - 1;
+        const Grid& result = figure.grids[last];
+        std::vector<CellRef> linked;
+        const std::int64_t firstIndex = result.offsets()->firstIndex();
+        const auto behind = [&](std::size_t input, std::int64_t index) {
+            const Grid& grid = figure.grids[input];
+            return CellRef{input,
+                           grid.extent.cellAt(grid.indexOfResult ? (*grid.indexOfResult)(firstIndex + index) : index)};
+        };
+        for (std::size_t input = 0; ref.grid == last && input < last; ++input) {
+            // A ragged tile reaches past its input, and has nothing behind it there.
+            if (const CellRef cell = behind(input, result.extent.indexOf(ref.cell));
+                figure.grids[input].extent.contains(cell.cell)) {
+                linked.push_back(cell);
+            }
+        }
+        for (std::int64_t index = 0; ref.grid != last && index < result.extent.rows * result.extent.cols; ++index) {
+            if (behind(ref.grid, index) == ref) {
+                linked.push_back({last, result.extent.cellAt(index)});
+            }
+        }
+        return linked;
+    }
+
+    [[nodiscard]] std::string remarkOn(const Figure& figure, const CellRef& ref) const override {
+        constexpr std::size_t maxListed = 4;
+        const std::vector<CellRef> linked = linksOf(figure, ref);
+        std::vector<std::string> names;
+        for (const CellRef& cell : std::span(linked).first(std::min(linked.size(), maxListed))) {
+            names.push_back(cellName(figure, cell));
+        }
+        if (linked.size() > maxListed) {
+            names.push_back(fmt::format("{} more", linked.size() - maxListed));
+        }
+        return names.empty() ? ""
+                             : fmt::format("It {} {}.", figure.grids[ref.grid].indexOfResult ? "gives" : "comes from",
+                                           join(names, " and "));
+    }
+};
+
 void addInputs(Figure& figure, const Derivation& derivation) {
     const std::vector<DerivationInput> inputs = inputsOf(derivation);
     if (!std::ranges::all_of(inputs, [](const DerivationInput& input) {
@@ -67,6 +113,8 @@ void addInputs(Figure& figure, const Derivation& derivation) {
         names.push_back(name);
         lines.push_back(name + " = " + toString(tensor.layout));
     }
+    figure.links = std::make_shared<const DerivationLinks>();
+    figure.mainGrid = figure.grids.size() - 1;
     const std::string tiler = join(std::span(names).subspan(1), ", ");
     figure.title =
         fmt::format("R = {}(A, {})", derivation.function, derivation.second.isLeaf() ? tiler : "<" + tiler + ">");

@@ -3,6 +3,7 @@
 #include "core/base/text.hpp"
 #include "core/cute/analysis/tiling_checks.hpp"
 #include "core/cute/atoms/recognition.hpp"
+#include "core/figure/model/links.hpp"
 #include "core/views/layout/layout_figure.hpp"
 
 #include <fmt/core.h>
@@ -123,6 +124,32 @@ std::string subtitleOfBlock(const MmaAtom& block, const std::optional<MmaAtom>& 
     return (sameOwnership(block.layouts, behind->layouts) ? "same as " : "claimed for ") + behind->instruction->name;
 }
 
+/// A is left of C, and B above it.
+Placement productPlacement() {
+    return {.positions = {{1, 0}, {0, 1}, {1, 1}}, .isTable = true};
+}
+
+/// A cell of C is the product of a row of A and a column of B.
+class ProductLinks : public Links {
+public:
+    [[nodiscard]] std::vector<Region> inputsOf(const Figure& figure, const CellRef& ref) const override {
+        if (ref.grid != gridOfC) {
+            return {};
+        }
+        const std::int64_t lastK = figure.grids[0].extent.cols - 1;
+        return {{0, {ref.cell.row, 0}, {ref.cell.row, lastK}}, {1, {ref.cell.col, 0}, {ref.cell.col, lastK}}};
+    }
+
+    [[nodiscard]] std::string remarkOn(const Figure& figure, const CellRef& ref) const override {
+        return ref.grid != gridOfC ? ""
+                                   : fmt::format("It adds up row m = {} of A times column n = {} of B, over k = 0…{}.",
+                                                 ref.cell.row, ref.cell.col, figure.grids[0].extent.cols - 1);
+    }
+
+private:
+    static constexpr std::size_t gridOfC = 2;
+};
+
 } // namespace
 
 Figure mmaFigure(const MmaAtom& atom, std::string_view chosen, const Catalogue& catalogue) {
@@ -131,8 +158,9 @@ Figure mmaFigure(const MmaAtom& atom, std::string_view chosen, const Catalogue& 
     const MmaAtom known = identified(atom, behind);
     Figure figure{.title = atom.instruction ? atom.instruction->name : "MMA atom " + shapeText(layouts.shape),
                   .subtitle = atom.instruction ? atom.instruction->ptx : subtitleOfBlock(atom, behind),
-                  .form = Figure::Form::Product,
+                  .placement = productPlacement(),
                   .threads = size(layouts.threadIds).value()};
+    figure.links = std::make_shared<const ProductLinks>();
     for (const Operand operand : mmaOperands) {
         const Extent extent{layouts.shape[rowAxis(operand)], layouts.shape[columnAxis(operand)]};
         figure.grids.push_back(operandGrid(known, operand, extent, layouts.tv[operand], layouts.threadIds));
@@ -161,11 +189,12 @@ Figure mmaFigure(const TiledMma& mma, std::string_view chosen, const Catalogue& 
     Figure figure{.title = "Tiled MMA " + shapeText(tile),
                   .subtitle = fmt::format("{} of {}", shapeText(atoms),
                                           atom.instruction ? atom.instruction->name : "an unknown atom"),
-                  .form = Figure::Form::Product,
+                  .placement = productPlacement(),
                   .threads = size(mma.threads).value(),
                   .reasons = reasonsFor(mma),
                   .key = {"Thick lines separate repeats; thinner ones, atoms and warps."},
                   .warnings = checkTiling(mma)};
+    figure.links = std::make_shared<const ProductLinks>();
     for (const Operand operand : mmaOperands) {
         const Axis down = rowAxis(operand);
         const Axis across = columnAxis(operand);

@@ -164,11 +164,9 @@ Figure graphFigure(const Sequence& sequence) {
     Figure figure{.title = isSycl ? "The scheduler's graph" : "The order of the launches",
                   .subtitle = fmt::format("{} launch{}, {}", launches, launches > 1 ? "es" : "",
                                           counted(std::ssize(graph.edges), "edge")),
-                  .form = Figure::Form::Shelves,
                   .key = {isSycl ? "An arrow is a wait that the accessors imply. Grey boxes are copies. Orange frames "
                                    "a use that is not as declared."
-                                 : "Each launch waits for the one before it."},
-                  .cellAspect = 3.8};
+                                 : "Each launch waits for the one before it."}};
     std::vector<Entries> all{nodesOf(sequence, graph, figure.arrows)};
     figure.grids.push_back(gridOf("Graph", "", all.back(), launches));
     if (isSycl) {
@@ -184,7 +182,7 @@ Figure graphFigure(const Sequence& sequence) {
         figure.key.push_back(fmt::format("Only the first {} of {} buffers have a column.", maxBuffers, buffers.size()));
         figure.notes.push_back({"Not drawn", figure.key.back()});
     }
-    shelve(figure);
+    packInRows(figure, 3.8);
     figure.guide = std::make_shared<const GraphGuide>(std::move(all));
     std::vector<std::string> lines;
     std::ranges::transform(graph.edges, std::back_inserter(lines),

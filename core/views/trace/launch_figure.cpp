@@ -139,13 +139,11 @@ Figure launchFigure(const std::shared_ptr<const Timeline>& timeline) {
                       fmt::format("{} of {} {}s, each of {} {}s in {}", words.syclRank > 0 ? "An ND-range" : "A grid",
                                   sizeText(trace.grid), words.block(), sizeText(trace.block), words.thread(),
                                   counted((threads + warpSize - 1) / warpSize, words.warp())),
-                  .form = Figure::Form::Shelves,
                   .threads = threads,
                   .key = {fmt::format("A cell has the colours of this {}'s {}s that are in it or can reach it. Click "
                                       "one of them to see only its own.",
                                       words.block(), words.thread())},
-                  .guide = std::make_shared<const LaunchGuide>(timeline),
-                  .cellAspect = 1.4};
+                  .guide = std::make_shared<const LaunchGuide>(timeline)};
     const std::vector<const Array*> globals = arraysIn(trace, false);
     Grid global{.name = "Global memory",
                 .extent = {1, std::max<std::int64_t>(1, std::ssize(globals))},
@@ -173,7 +171,7 @@ Figure launchFigure(const std::shared_ptr<const Timeline>& timeline) {
     figure.grids.push_back(std::move(own));
     figure.grids.push_back(owned(std::move(shared), "", threads, ownBlock));
     figure.grids.push_back(owned(std::move(global), "", threads, [&](std::int64_t) { return everyArray; }));
-    figure.grids[Private].startsRow = true;
+    figure.placement = {inRows(std::array<std::int64_t, 2>{Private, std::ssize(figure.grids) - Private}), false, 1.4};
     return figure;
 }
 

@@ -55,14 +55,18 @@ Extent roomFor(const Grid& grid, double aspect) {
             std::max(title, static_cast<std::int64_t>(static_cast<double>(grid.extent.cols) * aspect)) + 2};
 }
 
-/// The size of the figure if no row is wider than `widest`.
-Extent breakAt(Figure& figure, std::int64_t widest) {
+/// Places the grids in rows no wider than `maxWidth`, and gives the size of the whole.
+Extent breakAt(Figure& figure, double cellAspect, std::int64_t maxWidth) {
     Extent whole;
     Extent row;
-    for (Grid& grid : figure.grids) {
-        const Extent room = roomFor(grid, figure.cellAspect);
-        grid.startsRow = row.cols + room.cols > widest;
-        whole.rows += grid.startsRow ? std::exchange(row, {}).rows : 0;
+    figure.placement = {.cellAspect = cellAspect};
+    for (Cell position; const Grid& grid : figure.grids) {
+        const Extent room = roomFor(grid, cellAspect);
+        if (position.col > 0 && row.cols + room.cols > maxWidth) {
+            whole.rows += std::exchange(row, {}).rows;
+            position = {position.row + 1, 0};
+        }
+        figure.placement.positions.push_back({position.row, position.col++});
         row = {std::max(row.rows, room.rows), row.cols + room.cols};
         whole.cols = std::max(whole.cols, row.cols);
     }
@@ -187,21 +191,21 @@ Grid threadsGrid(const Trace& trace) {
     return grid;
 }
 
-void shelve(Figure& figure) {
+void packInRows(Figure& figure, double cellAspect) {
     std::int64_t best = 0;
     std::int64_t bestSide = std::numeric_limits<std::int64_t>::max();
     for (std::size_t first = 0; first < figure.grids.size(); ++first) {
         std::int64_t widest = 0;
         for (const Grid& grid : std::span(figure.grids).subspan(first)) {
-            widest += roomFor(grid, figure.cellAspect).cols;
-            const Extent whole = breakAt(figure, widest);
+            widest += roomFor(grid, cellAspect).cols;
+            const Extent whole = breakAt(figure, cellAspect, widest);
             if (const std::int64_t side = std::max(2 * whole.rows, whole.cols); side < bestSide) {
                 best = widest;
                 bestSide = side;
             }
         }
     }
-    breakAt(figure, best);
+    breakAt(figure, cellAspect, best);
 }
 
 } // namespace warplens::trace

@@ -49,6 +49,6 @@ struct ThreadGrid {
 [[nodiscard]] Grid threadsGrid(const Trace& trace);
 
 /// Breaks the grids into the rows that let the cells be largest on a screen.
-void shelve(Figure& figure);
+void packInRows(Figure& figure, double cellAspect);
 
 } // namespace warplens::trace

@@ -54,14 +54,12 @@ public:
         Figure figure{.title =
                           fmt::format("{}, {} {}", shortened(m_timeline->report().kernel, 40), m_trace.wording.block(),
                                       m_trace.wording.placeOf(m_trace.grid, m_place.block)),
-                      .form = Figure::Form::Shelves,
-                      .threads = m_trace.block.count(),
-                      .cellAspect = m_trace.block.rank() > 2 || m_place.labels == Labels::Values ? 1.4 : 1};
+                      .threads = m_trace.block.count()};
         figure.grids.push_back(threadsGrid(m_trace));
         for (const Sheet& sheet : sheets) {
             figure.grids.push_back(filled(sheet));
         }
-        shelve(figure);
+        packInRows(figure, m_trace.block.rank() > 2 || m_place.labels == Labels::Values ? 1.4 : 1);
         std::set<std::int32_t> lines;
         std::ranges::for_each(m_steps, [&](std::size_t step) { lines.insert(m_timeline->steps()[step].line); });
         figure.lines.assign(lines.begin(), lines.end());
@@ -233,6 +231,14 @@ Figure figureOf(const std::shared_ptr<const Timeline>& timeline, const TracePlac
     } else {
         figure =
             place.subject == TracePlace::Subject::Launch ? launchFigure(timeline) : graphFigure(timeline->sequence());
+    }
+    figure.style = {.prompt = figure.lines.empty() ? "Click a cell to see what it stands for."
+                                                   : "Click a cell for who touched it and where its value came from, "
+                                                     "or a line of the source for its cells.",
+                    .colourings = std::vector{ColourBy::Thread, ColourBy::Warp},
+                    .hasDenseLinks = true};
+    for (Grid& grid : std::span(figure.grids).subspan(1)) {
+        grid.followsElement = true; // The first grid has the threads themselves.
     }
     if (const std::vector<std::string> findings = findingLinesOf(timeline->sequence()); !findings.empty()) {
         figure.notes.insert(figure.notes.begin(), {"Findings", join(findings, "\n")});

@@ -165,8 +165,10 @@ Figure wayFigure(const MemoryReport& report, std::size_t layout, std::size_t cop
     const Extent whole = report.tileOf(layout).extent();
     const Extent tile = partToDraw(whole, copies);
     const auto guide = std::make_shared<const WayGuide>(report, layout, tile);
-    Figure figure{
-        .title = "An element's way", .subtitle = report.textOf(layout), .form = Figure::Form::Way, .guide = guide};
+    Figure figure{.title = "An element's way",
+                  .subtitle = report.textOf(layout),
+                  .guide = guide,
+                  .style = {.coloursByLane = true}};
 
     const CopyReport& first = *copies.front();
     figure.grids = {gridOf(
@@ -184,6 +186,11 @@ Figure wayFigure(const MemoryReport& report, std::size_t layout, std::size_t cop
             figure.grids.insert(figure.grids.end(), end.begin(), end.end());
         }
         figure.threads = std::max(figure.threads, size(part->copy.tv.shape()[0]).value());
+    }
+    figure.placement.isTable = true;
+    for (std::int64_t i = 0; i < std::ssize(figure.grids); ++i) {
+        figure.placement.positions.push_back({i / 2, i % 2});
+        figure.grids[i].followsElement = true;
     }
     if (tile != whole) {
         figure.key.push_back(fmt::format("This is the first {}×{} of {}×{}, after which the copies repeat.", tile.rows,
