@@ -12,7 +12,7 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_COMPILE_WARNING_AS_ERROR ${WARPLENS_WARNINGS_AS_ERRORS})
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
+add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wno-sign-conversion
                     -Wno-missing-field-initializers -Wnon-virtual-dtor -Woverloaded-virtual)
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
     # GCC 12 reports overlapping copies in ordinary std::string concatenation (GCC bug 105329).
@@ -43,7 +43,7 @@ if(NOT WARPLENS_CUDA_ROOT OR NOT WARPLENS_CUDA_INCLUDE)
     message(STATUS "No CUDA Toolkit in WARPLENS_CUDA_ROOT: building without warplens-probe")
 endif()
 
-include(cmake/quick_build.cmake)
+include(cmake/unity_build.cmake)
 
 add_subdirectory(resources)
 add_subdirectory(core)

@@ -5,7 +5,7 @@ target_link_libraries(warplens_protocol PRIVATE nlohmann_json::nlohmann_json)
 file(GLOB sources CONFIGURE_DEPENDS kernels/*.cpp probes/*.cpp verify/*.cpp)
 add_library(warplens_gpu STATIC ${sources})
 target_link_libraries(warplens_gpu PUBLIC warplens_core warplens_protocol PRIVATE nlohmann_json::nlohmann_json)
-compile_by_folder(warplens_gpu)
+compile_in_units(warplens_gpu)
 
 if(WARPLENS_CUDA_INCLUDE)
     find_package(Threads REQUIRED)

@@ -4,6 +4,7 @@
 #include "core/base/spelling.hpp"
 #include "core/base/text.hpp"
 #include "core/figure/output/page.hpp"
+#include "core/views/view_table.hpp"
 
 #include <CLI/CLI.hpp>
 #include <fmt/core.h>
@@ -16,15 +17,29 @@ namespace warplens {
 namespace {
 
 /// An option whose value is one of `names`.
+void addChoice(CLI::App& command, const std::string& flag, const std::vector<std::string>& words,
+               const std::function<void(const std::string&)>& take, const std::string& help) {
+    command.add_option_function<std::string>(flag, take, help)
+        ->type_name(join(words, "|"))
+        ->check(CLI::IsMember(words).description(""));
+}
+
 template <class Enum, std::size_t Count>
 void addChoice(CLI::App& command, const std::string& flag, std::optional<Enum>& target, const Names<Enum, Count>& names,
                const std::string& help) {
-    const std::vector<std::string> words(names.words.begin(), names.words.end());
-    command
-        .add_option_function<std::string>(
-            flag, [&target, &names](const std::string& name) { target = names.parse(name); }, help)
-        ->type_name(join(words, "|"))
-        ->check(CLI::IsMember(words).description(""));
+    addChoice(
+        command, flag, {names.words.begin(), names.words.end()},
+        [&target, &names](const std::string& name) { target = names.parse(name); }, help);
+}
+
+void addViewChoice(CLI::App& command, const ViewType*& target) {
+    std::vector<std::string> names;
+    for (const ViewType* view : viewTypes()) {
+        names.emplace_back(view->name);
+    }
+    addChoice(
+        command, "--view", names, [&target](const std::string& name) { target = &viewNamed(name); },
+        "What to draw, if not the source's own value");
 }
 
 /// CLI::Range lets "nan" through.
@@ -101,14 +116,14 @@ void addRouteOptions(CLI::App& command, Arguments& arguments) {
 
 void addMemoryOptions(CLI::App& command, Arguments& arguments) {
     addRouteOptions(command, arguments);
-    command.add_option("--gmem", arguments.study.gmem, "The tile's layout in global memory")->type_name("EXPR");
-    command.add_flag("--fix", arguments.study.seeksFixes, "Search swizzles and paddings that suit all the copies");
+    command.add_option("--gmem", arguments.banks.gmem, "The tile's layout in global memory")->type_name("EXPR");
+    command.add_flag("--fix", arguments.banks.seeksFixes, "Search swizzles and paddings that suit all the copies");
 }
 
 void addHandoverOptions(CLI::App& command, Arguments& arguments) {
-    command.add_option("--from", arguments.study.from, "The fragment that has the elements, such as qk:C")
+    command.add_option("--from", arguments.compare.from, "The fragment that has the elements, such as qk:C")
         ->type_name("NAME:OPERAND");
-    command.add_option("--to", arguments.study.to, "The fragment that needs them, such as pv:A")
+    command.add_option("--to", arguments.compare.to, "The fragment that needs them, such as pv:A")
         ->type_name("NAME:OPERAND");
 }
 
@@ -207,9 +222,9 @@ void addViewOptions(CLI::App& command, Arguments& arguments) {
         ->type_name("THREADS");
     addOptional(command, "--against", arguments.against, "Mark the cells that differ from this input's")
         ->type_name("INPUT");
-    addChoice(command, "--view", arguments.view, studyNames, "Draw banks, an element's way, a comparison or a trace");
+    addViewChoice(command, arguments.view);
     addMemoryOptions(command, arguments);
-    command.add_option("--preview", arguments.study.preview, "Draw this fix, from 1, in place of --smem")
+    command.add_option("--preview", arguments.banks.preview, "Draw this fix, from 1, in place of --smem")
         ->type_name("N")
         ->check(between(0, 99));
     command

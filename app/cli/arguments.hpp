@@ -4,6 +4,7 @@
 #include "core/kernel/trace/trace_plan.hpp"
 #include "core/views/banks/banks_options.hpp"
 #include "core/views/common/route.hpp"
+#include "core/views/compare/compare_view.hpp"
 
 #include <cstdint>
 #include <optional>
@@ -53,8 +54,9 @@ struct Arguments {
     std::optional<double> timeoutSeconds;
     std::optional<int> device;
 
-    std::optional<Study::Kind> view;
-    Study study; ///< Its layout in shared memory and its copies are in `route`.
+    const ViewType* view = nullptr;
+    BanksOptions banks; ///< Its layout in shared memory and its copies are in `route`.
+    CompareOptions compare;
     std::string step;
     std::string operation;
     std::optional<std::int64_t> bytes;

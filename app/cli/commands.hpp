@@ -5,7 +5,6 @@
 namespace warplens {
 
 struct Claim;
-struct Drawing;
 struct Invocation;
 
 /// The whole program: parses the arguments, runs the command, and turns errors into messages and exit codes.
@@ -24,7 +23,6 @@ struct Invocation;
 [[nodiscard]] ExitCode runCode(const Invocation& invocation);
 [[nodiscard]] ExitCode runDoctor(const Invocation& invocation);
 
-[[nodiscard]] Claim claimOf(const Invocation& invocation, const Drawing& drawing);
 /// Measures the claim or, with `--recorded`, checks it against the recordings. Throws GpuError if neither can be done.
 [[nodiscard]] Evidence evidenceFor(const Invocation& invocation, const Claim& claim);
 

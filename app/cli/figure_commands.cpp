@@ -9,7 +9,10 @@
 #include "core/figure/output/json_output.hpp"
 #include "core/figure/output/text_output.hpp"
 #include "core/views/trace/trace_figure.hpp"
+#include "core/views/trace/trace_view.hpp"
+#include "core/views/value/value_view.hpp"
 #include "gpu/verify/claim.hpp"
+#include "gpu/verify/plan.hpp"
 
 #include <iostream>
 #include <set>
@@ -20,8 +23,8 @@ namespace {
 struct Picture {
     std::shared_ptr<const Figure> figure;
     View view;
-    std::optional<TracePlan> plan; ///< Of a trace, with its headers and the place that is drawn.
-    std::optional<TracePlan> pinnedPlan;
+    TracePlan plan; ///< Of a trace, with its headers and the place that is drawn.
+    TracePlan pinnedPlan;
     std::vector<std::string> findings; ///< Of a trace.
     std::vector<std::string> notes;    ///< Of how it was set up, such as a header that is missing.
 
@@ -30,7 +33,7 @@ struct Picture {
     }
 };
 
-Drawing pinnedDrawing(const Invocation& invocation, const Recipe& recipe) {
+Result pinnedResult(const Invocation& invocation, const Recipe& recipe) {
     try {
         return invocation.draw(recipe);
     } catch (const InputError& error) {
@@ -55,9 +58,9 @@ void warnOnce(const Invocation& invocation, std::vector<Diagnostic> warnings) {
 /// What `--source` puts into the picture.
 Document embeddedIn(const Picture& picture, Document document) {
     document.selection = picture.view.selection;
-    document.recipe.plan = picture.plan.value_or(document.recipe.plan);
+    document.recipe.plan = picture.plan;
     if (document.pinned) {
-        document.pinned->plan = picture.pinnedPlan.value_or(document.pinned->plan);
+        document.pinned->plan = picture.pinnedPlan;
     }
     return forEmbedding(std::move(document));
 }
@@ -65,35 +68,35 @@ Document embeddedIn(const Picture& picture, Document document) {
 Picture pictureOf(const Invocation& invocation) {
     const Arguments& arguments = invocation.arguments;
     const Document& document = invocation.input.document;
-    const Drawing drawing = invocation.draw(document.recipe);
-    const std::shared_ptr<const Figure>& figure = drawing.figure;
+    const Result result = invocation.draw(document.recipe);
+    const std::shared_ptr<const Figure>& figure = result.figure;
+    const auto* const value = result.analysisAs<ValueAnalysis>();
     if (figure->grids.empty()) {
         throw InputError(figure->subtitle, "`warplens eval` prints it, and with --all the names that --select takes");
     }
     if (arguments.focus) {
         requireFocus(*figure, document.focus);
     }
-    Picture picture{
-        figure,
-        {.colourBy = document.colourBy,
-         .selection = invocation.selectionIn(*figure, drawing.evaluation && drawing.evaluation->followsThread),
-         .focus = hasThreadIn(*figure, document.focus) ? document.focus : Focus(),
-         .palette = document.palette,
-         .theme = arguments.theme.value_or(Theme::Light)}};
-    picture.plan = drawing.plan;
-    if (drawing.findings.trace) {
-        picture.findings = trace::findingLinesOf(*drawing.findings.trace);
-        picture.notes = drawing.findings.timeline->report().setup.notes;
+    Picture picture{figure,
+                    {.colourBy = document.colourBy,
+                     .selection = invocation.selectionIn(*figure, value != nullptr && value->evaluation.followsThread),
+                     .focus = hasThreadIn(*figure, document.focus) ? document.focus : Focus(),
+                     .palette = document.palette,
+                     .theme = arguments.theme.value_or(Theme::Light)}};
+    picture.plan = result.recipe.plan;
+    if (const std::shared_ptr<const trace::Timeline>& timeline = traceOf(result).timeline) {
+        picture.findings = trace::findingLinesOf(timeline->sequence());
+        picture.notes = timeline->report().setup.notes;
     }
     if (document.pinned) {
-        const Drawing pinned = pinnedDrawing(invocation, *document.pinned);
-        picture.pinnedPlan = pinned.plan;
+        const Result pinned = pinnedResult(invocation, *document.pinned);
+        picture.pinnedPlan = pinned.recipe.plan;
         picture.view.comparison = std::make_shared<const Comparison>(
             figure, pinned.figure, arguments.against ? "the other figure" : "the pinned figure");
     }
     invocation.warn(figure->warnings);
     if (arguments.verify || arguments.recorded) {
-        picture.view.evidence = evidenceFor(invocation, claimOf(invocation, drawing));
+        picture.view.evidence = evidenceFor(invocation, claimOf(result, invocation.tools()));
     }
     return picture;
 }

@@ -1,17 +1,20 @@
 #include "app/cli/invocation.hpp"
 
 #include "app/cli/trace_options.hpp"
+#include "app/cli/view_options.hpp"
 #include "app/platform/files/files.hpp"
 #include "app/platform/files/inputs.hpp"
+#include "app/platform/files/standard_output.hpp"
 #include "app/platform/process/kernel_compiler.hpp"
 #include "core/figure/model/selection.hpp"
 #include "core/kernel/frontend/source_file.hpp"
-#include "core/views/banks/banks_view.hpp"
-#include "core/views/trace/trace_figure.hpp"
 #include "core/views/value/build_figure.hpp"
 
 #include <fmt/core.h>
 
+#include <unistd.h>
+
+#include <chrono>
 #include <filesystem>
 #include <iostream>
 
@@ -19,88 +22,38 @@ namespace warplens {
 
 namespace {
 
-void overlay(std::string& saved, const std::string& given) {
-    saved = given.empty() ? saved : given;
-}
-
-Study::Kind viewOf(const Arguments& arguments, Study::Kind saved) {
-    const Study& given = arguments.study;
-    if (arguments.command == Command::Banks) {
-        return Study::Kind::Banks;
-    }
-    if (arguments.command == Command::Compare || !given.from.empty() || !given.to.empty()) {
-        return arguments.view.value_or(Study::Kind::Handover);
-    }
-    if (saved == Study::Kind::Trace || asksForTrace(arguments)) {
-        return arguments.view.value_or(arguments.evaluation.select.empty() ? Study::Kind::Trace : Study::Kind::None);
-    }
-    const bool isAboutMemory = given.seeksFixes || given.preview > 0 || !given.gmem.empty() || !arguments.step.empty();
-    if (isAboutMemory && saved != Study::Kind::Way) {
-        return arguments.view.value_or(Study::Kind::Banks);
-    }
-    return arguments.view.value_or(arguments.evaluation.select.empty() ? saved : Study::Kind::None);
-}
-
-/// `--smem` and `--copy` are a study's if there is one, and otherwise the route of a verification.
-void overlayStudy(Recipe& recipe, const Arguments& arguments) {
-    Study& study = recipe.study;
-    const auto& [layouts, copies] = arguments.route;
-    study.kind = viewOf(arguments, study.kind);
-    if (study.kind == Study::Kind::None) {
-        recipe.route = arguments.route != RouteText() ? arguments.route : recipe.route;
-        return;
-    }
-    if (study.kind == Study::Kind::Trace) {
-        overlayPlan(recipe.plan, arguments);
-        return;
-    }
-    if (layouts.size() > 1) {
-        throw InputError("banks are counted on one shared-memory layout at a time");
-    }
-    overlay(study.smem, layouts.empty() ? "" : layouts.front());
-    overlay(study.gmem, arguments.study.gmem);
-    overlay(study.from, arguments.study.from);
-    overlay(study.to, arguments.study.to);
-    study.copies = copies.empty() ? study.copies : copies;
-    study.preview = arguments.study.preview > 0 ? arguments.study.preview : study.preview;
-    study.seeksFixes = study.seeksFixes || arguments.study.seeksFixes || study.preview > 0;
-    if (!arguments.step.empty()) {
-        parseStep(study, arguments.step);
-    }
-}
-
-/// `drawn` has been cut down to what there is.
-void requireSameSteps(const Study& asked, const Study& drawn) {
-    if (asked.preview != drawn.preview) {
-        throw InputError(fmt::format("there is no fix {}", asked.preview), "`warplens banks --fix` lists them");
-    }
-    for (const auto& [name, step] : {std::pair("copy", &Study::copy),
-                                     {"warp", &Study::warp},
-                                     {"instruction", &Study::instruction},
-                                     {"phase", &Study::phase}}) {
-        if (asked.*step != drawn.*step) {
-            throw InputError(fmt::format("there is no {} {}", name, (asked.*step).value_or(0)),
-                             fmt::format("they run from 0 to {}", (drawn.*step).value_or(0)));
+/// Shows how far a trace has come, once it has taken a second, if the errors go to a terminal.
+class ProgressLine {
+public:
+    ProgressLine() = default;
+    ProgressLine(const ProgressLine&) = delete;
+    ProgressLine& operator=(const ProgressLine&) = delete;
+    ~ProgressLine() {
+        if (m_hasShown) {
+            showProgress("");
         }
     }
-}
 
-Drawing drawingOfSubject(const Recipe& recipe, const Catalogue& catalogue) {
-    try {
-        Evaluation evaluation = evaluate(recipe.source, catalogue, recipe.options);
-        const FigureOptions options{recipe.tile.empty() ? std::nullopt : std::optional(parseTile(recipe.tile)),
-                                    recipe.atom, recipe.slice};
-        auto figure = std::make_shared<const Figure>(buildFigure(evaluation, options, catalogue));
-        if (!figure->grids.empty() || !frontend::isPlainKernel(recipe.source)) {
-            return {std::move(figure), std::move(evaluation)};
-        }
-    } catch (const InputError&) {
-        if (!recipe.options.select.empty() || !frontend::isPlainKernel(recipe.source)) {
-            throw;
+    void show(double share) {
+        if (m_isTerminal && Clock::now() > m_next) {
+            m_next = Clock::now() + std::chrono::milliseconds(200);
+            showProgress(fmt::format("{:.0f}% traced", 100 * share));
+            m_hasShown = true;
         }
     }
-    throw InputError("this is a kernel, and its picture is that of a launch",
-                     "give --grid, --block and --arg as for `warplens trace`, or for SYCL --global");
+
+private:
+    using Clock = std::chrono::steady_clock;
+
+    Clock::time_point m_next = Clock::now() + std::chrono::seconds(1);
+    bool m_isTerminal = isatty(STDERR_FILENO) != 0;
+    bool m_hasShown = false;
+};
+
+/// True if the result is no figure because the source is a kernel, and no launch was given.
+bool lacksLaunch(const Result& result, const Recipe& recipe) {
+    const bool isBare = result.error ? recipe.options.select.empty() : result.figure && result.figure->grids.empty();
+    return recipe.view == defaultView && isBare && frontend::isPlainKernel(recipe.source);
 }
 
 } // namespace
@@ -121,10 +74,10 @@ void Invocation::readInputs() {
     const bool isOfPlace = !arguments.step.empty() || !arguments.inBlock.empty() || arguments.line || arguments.reach ||
                            arguments.labels || arguments.showsWhole || arguments.thread;
     if ((arguments.command == Command::Code || isOfPlace) && frontend::isPlainKernel(document.recipe.source)) {
-        document.recipe.study.kind = Study::Kind::Trace;
+        document.recipe.view = traceView.name;
     }
-    overlayStudy(document.recipe, arguments);
-    if (arguments.thread && document.recipe.study.kind != Study::Kind::Trace) {
+    overlayView(document.recipe, arguments);
+    if (arguments.thread && !isTrace(document.recipe)) {
         define(options, threadName, std::to_string(*arguments.thread));
     }
     if (!arguments.slice.empty()) {
@@ -156,39 +109,24 @@ void Invocation::readInputs() {
     }
 }
 
-Findings Invocation::findingsOf(const Recipe& recipe) const {
-    const Study& study = recipe.study;
-    if (study.kind == Study::Kind::Handover && (study.from.empty() || study.to.empty())) {
-        throw InputError("a comparison needs --from and --to");
+Result Invocation::run(const Recipe& recipe, bool wantsFigure) const {
+    requireOptions(recipe);
+    PipelineRequest request{.recipe = recipe, .wantsFigure = wantsFigure};
+    request.once.set(targetOf(arguments));
+    ProgressLine progress;
+    Tools own = tools();
+    own.progress = [&](double share) { progress.show(share); };
+    Result result = resultOf(std::move(request), own);
+    if (lacksLaunch(result, recipe)) {
+        throw InputError("this is a kernel, and its picture is that of a launch",
+                         "give --grid, --block and --arg as for `warplens trace`, or for SYCL --global");
     }
-    if (study.kind != Study::Kind::Handover && (study.copies.empty() || (study.smem.empty() && study.gmem.empty()))) {
-        throw InputError("this needs a layout and a copy",
-                         "give --smem and at least one --copy; --copy '' is the last statement");
-    }
-    return warplens::findingsOf(study, recipe.source, recipe.options, catalogue);
+    requireSameSteps(recipe.viewOptions.get<BanksOptions>(), result.viewOptions.get<BanksOptions>());
+    return orThrow(std::move(result));
 }
 
-Drawing Invocation::draw(const Recipe& recipe) const {
-    if (recipe.study.kind == Study::Kind::None) {
-        return drawingOfSubject(recipe, catalogue);
-    }
-    if (recipe.study.kind == Study::Kind::Trace) {
-        Findings findings{.trace = traceOf(*this, recipe)};
-        TracePlan plan = findings.trace->plan;
-        plan.place = recipe.plan.place;
-        findings.timeline = timelineAt(findings.trace, plan.place, *this);
-        auto figure = std::make_shared<const Figure>(trace::figureOf(findings.timeline, plan.place));
-        return {std::move(figure), std::nullopt, std::move(findings), std::move(plan)};
-    }
-    Findings findings = findingsOf(recipe);
-    Study study = recipe.study;
-    auto figure = std::make_shared<const Figure>(figureOf(findings, study, catalogue));
-    requireSameSteps(recipe.study, study);
-    return {std::move(figure), std::nullopt, std::move(findings)};
-}
-
-Tracer Invocation::tracer() const {
-    return {.catalogue = catalogue, .compile = compileKernel, .readText = readText};
+Tools Invocation::tools() const {
+    return {catalogue, compileKernel, readText};
 }
 
 WorkerOptions Invocation::workerOptions(const WorkerOptions& stored) const {

@@ -4,20 +4,12 @@
 #include "app/platform/process/worker_process.hpp"
 #include "core/cute/atoms/catalogue.hpp"
 #include "core/document/containers.hpp"
-#include "core/kernel/tracer/tracer.hpp"
+#include "core/document/pipeline.hpp"
 
 #include <span>
 #include <string>
 
 namespace warplens {
-
-/// A figure, and what it was made from: a value, or the findings of a study.
-struct Drawing {
-    std::shared_ptr<const Figure> figure;
-    std::optional<Evaluation> evaluation;
-    Findings findings;
-    std::optional<TracePlan> plan; ///< Of a trace, with its headers and the place that is drawn.
-};
 
 /// What every command starts from, and the steps that several of them share.
 struct Invocation {
@@ -29,11 +21,11 @@ struct Invocation {
     void readInputs();
 
     [[nodiscard]] const Recipe& recipe() const { return input.document.recipe; }
-    /// Unlike the window, this refuses choices that do not apply, and guesses nothing.
-    [[nodiscard]] Drawing draw(const Recipe& recipe) const;
-    [[nodiscard]] Findings findingsOf(const Recipe& recipe) const;
-    /// It guesses nothing.
-    [[nodiscard]] Tracer tracer() const;
+    /// Runs the pipeline, with its progress on a terminal. Throws InputError and ToolError.
+    [[nodiscard]] Result draw(const Recipe& recipe) const { return run(recipe, true); }
+    /// The same, but it ends with the analysis.
+    [[nodiscard]] Result analyse(const Recipe& recipe) const { return run(recipe, false); }
+    [[nodiscard]] Tools tools() const;
     /// Those of the command line, laid over `stored`.
     [[nodiscard]] WorkerOptions workerOptions(const WorkerOptions& stored = {}) const;
     /// From `--at` and `--thread`, else from the document. Throws InputError if the figure has no such cell or thread.
@@ -43,6 +35,9 @@ struct Invocation {
 
     /// The one way in which a command writes a file. Throws InputError, also if that is a file which it has read.
     static void writeResult(const std::string& path, std::string_view bytes);
+
+private:
+    [[nodiscard]] Result run(const Recipe& recipe, bool wantsFigure) const;
 };
 
 } // namespace warplens

@@ -39,16 +39,16 @@ ExitCode runBanks(const Invocation& invocation) {
         const WarpAccess access = parseAccess(arguments.operation, arguments.bytes, arguments.addresses);
         return printBanks(invocation, access, [&] { return timingClaim({&access, 1}); });
     }
-    const Findings findings = invocation.findingsOf(invocation.recipe());
-    const MemoryReport& report = *findings.memory;
+    const Result result = invocation.analyse(invocation.recipe());
+    const MemoryReport& report = *memoryReportOf(result);
     requireWholeVectors(report, 0);
     invocation.warn(report.warnings);
     return printBanks(invocation, report, [&] { return timingClaim(report); });
 }
 
 ExitCode runCompare(const Invocation& invocation) {
-    const Findings findings = invocation.findingsOf(invocation.recipe());
-    const Handover& handover = *findings.handover;
+    const Result result = invocation.analyse(invocation.recipe());
+    const Handover& handover = *handoverOf(result);
     std::optional<std::int32_t> thread;
     if (const std::optional<std::int64_t> asked = invocation.arguments.thread) {
         const Ownership* const receivers = handover.to.ownership();

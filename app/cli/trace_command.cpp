@@ -1,8 +1,10 @@
 #include "app/cli/commands.hpp"
-#include "app/cli/trace_options.hpp"
+#include "app/cli/invocation.hpp"
 #include "core/base/text.hpp"
 #include "core/views/trace/reports.hpp"
-#include "gpu/verify/trace_claim.hpp"
+#include "core/views/trace/trace_view.hpp"
+#include "gpu/verify/claim.hpp"
+#include "gpu/verify/plan.hpp"
 
 #include <iostream>
 
@@ -10,11 +12,14 @@ namespace warplens {
 
 ExitCode runTrace(const Invocation& invocation) {
     const Arguments& arguments = invocation.arguments;
-    const std::shared_ptr<const trace::Sequence> sequence = traceOf(invocation, invocation.recipe());
+    Recipe recipe = invocation.recipe();
+    recipe.view = traceView.name;
+    const Result result = invocation.analyse(recipe);
+    const std::shared_ptr<const trace::Sequence>& sequence = traceOf(result).sequence;
     std::optional<trace::Checked> checked;
     ExitCode code = sequence->hasFindings() ? ExitCode::CheckFailed : ExitCode::Done;
     if (arguments.verify) {
-        const Claim claim = traceClaim(sequence, invocation.tracer());
+        const Claim claim = claimOf(result, invocation.tools());
         try {
             const Evidence evidence = evidenceFor(invocation, claim);
             code = evidence.matches ? code : ExitCode::CheckFailed;

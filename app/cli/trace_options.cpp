@@ -1,16 +1,10 @@
 #include "app/cli/trace_options.hpp"
 
-#include "app/platform/files/standard_output.hpp"
 #include "core/base/text.hpp"
-#include "core/kernel/replay/timeline.hpp"
 #include "core/kernel/trace/arguments.hpp"
 
-#include <QScopeGuard>
 #include <fmt/core.h>
 
-#include <unistd.h>
-
-#include <chrono>
 #include <filesystem>
 
 namespace warplens {
@@ -24,23 +18,6 @@ void overlayArguments(std::vector<std::string>& saved, const std::vector<std::st
             given, [&](const std::string& one) { return nameIn(one).empty() || nameIn(one) == nameIn(old); });
     });
     saved.insert(saved.end(), given.begin(), given.end());
-}
-
-std::int64_t blockNamed(std::string_view text, const trace::Trace& trace) {
-    std::vector<std::string_view> words = split(text, ",() ");
-    if (trace.wording.syclRank > 0) {
-        std::ranges::reverse(words);
-    }
-    std::int64_t number = 0;
-    for (std::size_t axis = words.size(); axis-- > 0;) {
-        const std::int64_t at = parseNumber(words[axis]).value_or(-1);
-        if (axis >= 3 || at < 0 || at >= trace.grid.sides[axis]) {
-            throw InputError(fmt::format("there is no {} '{}'", trace.wording.block(), shortened(text, 40)),
-                             "the last is " + trace.wording.coordinatesOf(trace.grid, trace.grid.count() - 1));
-        }
-        number = number * trace.grid.sides[axis] + at;
-    }
-    return number;
 }
 
 } // namespace
@@ -84,52 +61,11 @@ void overlayPlan(TracePlan& plan, const Arguments& arguments) {
     }
 }
 
-std::shared_ptr<const trace::Sequence> traceOf(const Invocation& invocation, const Recipe& recipe) {
-    using Clock = std::chrono::steady_clock;
-    Tracer tracer = invocation.tracer();
-    bool hasShown = false;
-    tracer.progress = [&, next = Clock::now() + std::chrono::seconds(1),
-                       isTerminal = isatty(STDERR_FILENO) != 0](double share) mutable {
-        if (isTerminal && Clock::now() > next) {
-            next = Clock::now() + std::chrono::milliseconds(200);
-            showProgress(fmt::format("{:.0f}% traced", 100 * share));
-            hasShown = true;
-        }
-    };
-    const auto clearing = qScopeGuard([&] {
-        if (hasShown) {
-            showProgress("");
-        }
-    });
-    return tracer.trace(recipe.source, recipe.options.definitions, recipe.plan);
-}
-
-std::shared_ptr<const trace::Timeline> timelineAt(const std::shared_ptr<const trace::Sequence>& sequence,
-                                                  TracePlace& place, const Invocation& invocation) {
-    const Arguments& arguments = invocation.arguments;
-    if (place.launch >= sequence->launches.size()) {
-        throw InputError(fmt::format("launch {} was not reached", place.launch + 1));
-    }
-    const trace::Trace& traced = sequence->launches[place.launch].trace;
-    place.block = arguments.inBlock.empty() ? std::min(place.block, traced.grid.count() - 1)
-                                            : blockNamed(arguments.inBlock, traced);
-    auto timeline = std::make_shared<const trace::Timeline>(sequence, place.launch, place.block, invocation.catalogue);
-    const std::size_t last = std::max<std::size_t>(1, timeline->steps().size()) - 1;
-    if (place.step > last && !arguments.step.empty()) {
-        throw InputError(fmt::format("there is no step {}", place.step + 1),
-                         fmt::format("they run from 1 to {}", last + 1));
-    }
-    place.step = std::min(place.step, last);
-    if (arguments.line) {
-        const std::optional<TracePlace> ofLine = placeOfLine(timeline->steps(), place, *arguments.line);
-        if (!ofLine) {
-            throw InputError(
-                fmt::format("line {} touches no array in this {}", *arguments.line, traced.wording.block()));
-        }
-        place = *ofLine;
-        place.reach = arguments.reach.value_or(place.reach);
-    }
-    return timeline;
+TraceTarget targetOf(const Arguments& arguments) {
+    return {.block = arguments.inBlock,
+            .requiresStep = !arguments.step.empty(),
+            .line = arguments.line,
+            .reach = arguments.reach};
 }
 
 } // namespace warplens

@@ -2,9 +2,8 @@
 #include "app/cli/invocation.hpp"
 #include "app/platform/files/standard_output.hpp"
 #include "app/platform/process/warm_worker.hpp"
+#include "gpu/verify/plan.hpp"
 #include "gpu/verify/report.hpp"
-#include "gpu/verify/timing_claim.hpp"
-#include "gpu/verify/trace_claim.hpp"
 
 #include <fmt/core.h>
 
@@ -39,21 +38,6 @@ Verification judgeClaims(const Invocation& invocation, std::span<const Claim> cl
 
 } // namespace
 
-Claim claimOf(const Invocation& invocation, const Drawing& drawing) {
-    if (drawing.findings.trace) {
-        return traceClaim(drawing.findings.trace, invocation.tracer());
-    }
-    if (drawing.findings.memory) {
-        return timingClaim(*drawing.findings.memory);
-    }
-    if (!drawing.evaluation) {
-        throw InputError("a comparison runs nothing", "verify each of its two MMAs, with --select");
-    }
-    const Recipe& recipe = invocation.recipe();
-    const Route route = evaluateRoute(recipe.route, recipe.source, recipe.options, invocation.catalogue);
-    return claimOf(drawing.evaluation->subject, recipe.atom, invocation.catalogue, route);
-}
-
 Evidence evidenceFor(const Invocation& invocation, const Claim& claim) {
     if (!claim.canRun()) {
         throw GpuError(claim.whyNot);
@@ -72,10 +56,10 @@ ExitCode runVerify(const Invocation& invocation) {
     if (arguments.all) {
         verification = judgeClaims(invocation, allClaims(invocation.catalogue));
     } else if (arguments.input) {
-        const Drawing drawing = invocation.draw(invocation.recipe());
-        figure = drawing.figure;
+        const Result result = invocation.draw(invocation.recipe());
+        figure = result.figure;
         invocation.warn(figure->warnings);
-        const Claim claim = claimOf(invocation, drawing);
+        const Claim claim = claimOf(result, invocation.tools());
         verification = judgeClaims(invocation, {&claim, 1});
     } else {
         throw InputError("verify needs an INPUT or --all");

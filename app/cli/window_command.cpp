@@ -35,10 +35,10 @@ void openInput(Tabs& tabs, const Invocation& invocation) {
     Workspace& workspace = tabs.add(opened, isFile ? QString::fromStdString(*arguments.input) : QString()).workspace();
     if (!arguments.inBlock.empty() || arguments.line) {
         waitForFigure(workspace);
-        if (const auto& traced = workspace.result().findings.trace; traced && !workspace.error()) {
-            TracePlace place = workspace.recipe().plan.place;
-            std::ignore = timelineAt(traced, place, invocation);
-            workspace.setPlace(place);
+        if (traceOf(workspace.result()).sequence && !workspace.error()) {
+            workspace.goTo(targetOf(arguments));
+            waitForFigure(workspace);
+            std::ignore = orThrow(workspace.result());
         }
     }
     if (arguments.thread || !arguments.at.empty()) {

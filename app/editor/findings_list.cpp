@@ -24,15 +24,15 @@ FindingsList::FindingsList(Workspace& workspace) : m_workspace(workspace) {
 }
 
 void FindingsList::refresh() {
-    const Findings findings = m_workspace.error() ? Findings() : m_workspace.result().findings;
-    if (std::exchange(m_shown, findings.identity) == findings.identity) {
+    const TraceAnalysis traced = m_workspace.error() ? TraceAnalysis() : traceOf(m_workspace.result());
+    if (std::exchange(m_shown, traced.identity) == traced.identity) {
         return;
     }
     clear();
-    for (int launch = 0; findings.trace && launch < std::ssize(findings.trace->launches); ++launch) {
+    for (int launch = 0; traced.sequence && launch < std::ssize(traced.sequence->launches); ++launch) {
         const QString start =
-            findings.trace->plan.launches.size() > 1 ? tr("Launch %1, line").arg(launch + 1) : tr("Line");
-        for (int number = 0; const trace::Finding& finding : findings.trace->launches[launch].trace.findings) {
+            traced.sequence->plan.launches.size() > 1 ? tr("Launch %1, line").arg(launch + 1) : tr("Line");
+        for (int number = 0; const trace::Finding& finding : traced.sequence->launches[launch].trace.findings) {
             auto* const item = new QListWidgetItem(
                 QString("%1 %2, %3")
                     .arg(start, QString::number(finding.line), QString::fromStdString(toString(finding))),

@@ -61,7 +61,7 @@ SourcePane::SourcePane(Workspace& workspace, const Vocabulary& vocabulary)
 }
 
 void SourcePane::showTrace() {
-    const std::shared_ptr<const trace::Timeline>& timeline = m_workspace.result().findings.timeline;
+    const std::shared_ptr<const trace::Timeline>& timeline = traceOf(m_workspace.result()).timeline;
     const Colours& colours = coloursOf(m_workspace.view().theme);
     LineMarks marks{.litColour = QColor::fromRgb(colours.faded(colours.accent, 0.86))};
     if (timeline && !m_workspace.error()) {

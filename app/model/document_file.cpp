@@ -6,6 +6,7 @@
 #include "app/platform/files/files.hpp"
 #include "core/base/text.hpp"
 #include "core/base/words.hpp"
+#include "core/views/banks/banks_options.hpp"
 
 #include <QCryptographicHash>
 #include <QFileInfo>
@@ -42,10 +43,11 @@ Recipe typedPartOf(const Recipe& recipe) {
             typed.plan.launches.push_back(launch);
         }
     }
-    const Study& study = recipe.study;
-    typed.study.copies = study.copies;
-    typed.study.copies.insert(typed.study.copies.end(), {study.smem, study.gmem});
-    std::erase_if(typed.study.copies, [](const std::string& text) { return !holds(text, "("); });
+    const auto banks = recipe.viewOptions.get<BanksOptions>();
+    BanksOptions expressions{.copies = banks.copies};
+    expressions.copies.insert(expressions.copies.end(), {banks.smem, banks.gmem});
+    std::erase_if(expressions.copies, [](const std::string& text) { return !holds(text, "("); });
+    typed.viewOptions.set(std::move(expressions));
     return typed;
 }
 

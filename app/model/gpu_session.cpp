@@ -41,21 +41,10 @@ void GpuSession::setOptions(WorkerOptions options) {
     m_preferences.setValue("worker/device", m_options.device);
 }
 
-void GpuSession::submit(QObject* receiver, const std::stop_token& cancellation, Task task) {
-    const Reply reply = [this, alive = QPointer(receiver), cancellation](std::function<void()> work) {
-        QMetaObject::invokeMethod(this, [alive, cancellation, work = std::move(work)] {
-            if (alive && !cancellation.stop_requested()) {
-                work();
-            }
-        });
-    };
+void GpuSession::submit(LatestJob& job, Task task) {
     m_idle.stop();
-    m_thread.start([this, cancellation, reply, task = std::move(task)] {
-        if (!cancellation.stop_requested()) {
-            task(m_worker, reply);
-        }
-        QMetaObject::invokeMethod(this, [this] { m_idle.start(); });
-    });
+    job.start(m_thread, [this, task = std::move(task)](const LatestJob::Context& context) { task(m_worker, context); });
+    m_thread.start([this] { QMetaObject::invokeMethod(this, [this] { m_idle.start(); }); });
 }
 
 } // namespace warplens

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/model/latest_job.hpp"
 #include "app/platform/process/warm_worker.hpp"
 
 #include <QObject>
@@ -18,10 +19,8 @@ class Preferences;
 /// The worker is let go after a while without one, since it holds a GPU or a Slurm allocation.
 class GpuSession : public QObject {
 public:
-    /// Runs `work` on the UI thread, unless the task's receiver is gone or the task was cancelled.
-    using Reply = std::function<void(std::function<void()> work)>;
     /// Must not throw.
-    using Task = std::function<void(WarmWorker& worker, const Reply& reply)>;
+    using Task = std::function<void(WarmWorker& worker, const LatestJob::Context& job)>;
 
     GpuSession(Preferences& preferences, WorkerOptions options);
     GpuSession(const GpuSession&) = delete;
@@ -32,7 +31,7 @@ public:
     [[nodiscard]] const WorkerOptions& options() const { return m_options; }
     void setOptions(WorkerOptions options);
 
-    void submit(QObject* receiver, const std::stop_token& cancellation, Task task);
+    void submit(LatestJob& job, Task task);
 
 private:
     Preferences& m_preferences;

@@ -22,7 +22,7 @@ std::string stampOf(const std::string& path) {
 
 } // namespace
 
-Tracer HeaderLog::tracer(const Catalogue& catalogue) {
+Tools HeaderLog::tools(const Catalogue& catalogue) {
     const auto compile = [this](const compiler::Request& request) {
         compiler::Answer answer = compileKernel(request);
         for (const compiler::Lookup& lookup : answer.lookups) {
@@ -39,7 +39,7 @@ Tracer HeaderLog::tracer(const Catalogue& catalogue) {
         note(path);
         return readText(path);
     };
-    return {.catalogue = catalogue, .compile = compile, .guesses = true, .readText = read};
+    return {catalogue, compile, read};
 }
 
 void HeaderLog::note(const std::string& path) {

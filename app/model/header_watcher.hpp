@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/kernel/tracer/tracer.hpp"
+#include "core/views/common/view_type.hpp"
 
 #include <QObject>
 #include <QTimer>
@@ -16,8 +16,8 @@ public:
     /// Of each file, or of its absence. It changes when the file does, or a link on the way to it.
     using Stamps = std::map<std::string, std::string>;
 
-    /// A tracer that guesses, and notes here what it reads. It must not outlive this object.
-    [[nodiscard]] Tracer tracer(const Catalogue& catalogue);
+    /// Tools that note here what they read. They must not outlive this object.
+    [[nodiscard]] Tools tools(const Catalogue& catalogue);
 
     // For when the tracer has finished.
     [[nodiscard]] bool wasUsed() const { return m_wasUsed; }

@@ -36,10 +36,6 @@ Verifier::Verifier(Workspace& workspace, GpuSession& session) : m_workspace(work
     connect(&workspace, &Workspace::subjectChanged, this, [this] { settle({}); });
 }
 
-Verifier::~Verifier() {
-    m_run.request_stop();
-}
-
 void Verifier::start() {
     Q_EMIT started();
     m_workspace.setEvidence(std::nullopt);
@@ -48,16 +44,14 @@ void Verifier::start() {
         settle(plan.whyNot);
         return;
     }
-    m_run = {};
-    m_session.submit(this, m_run.get_token(),
-                     [this, claim = plan.claim, options = m_session.options(),
-                      run = m_run.get_token()](WarmWorker& worker, const GpuSession::Reply& reply) {
-                         reply([this, outcome = measureOrRecall(*claim, worker, options, run)] {
-                             m_workspace.setEvidence(
-                                 outcome.withEvidence ? outcome.withEvidence->verdicts.front().evidence : std::nullopt);
-                             settle(outcome.whyNotMeasured, outcome.withEvidence);
-                         });
-                     });
+    m_session.submit(m_run, [this, claim = plan.claim, options = m_session.options()](WarmWorker& worker,
+                                                                                      const LatestJob::Context& job) {
+        job.reply([this, outcome = measureOrRecall(*claim, worker, options, job.cancellation())] {
+            m_workspace.setEvidence(outcome.withEvidence ? outcome.withEvidence->verdicts.front().evidence
+                                                         : std::nullopt);
+            settle(outcome.whyNotMeasured, outcome.withEvidence);
+        });
+    });
     m_isRunning = true;
     m_whyNot.clear();
     m_result.reset();
@@ -73,7 +67,7 @@ void Verifier::toggle() {
 }
 
 void Verifier::settle(std::string whyNot, std::shared_ptr<const Verification> result) {
-    m_run.request_stop();
+    m_run.cancel();
     m_isRunning = false;
     m_whyNot = std::move(whyNot);
     m_result = std::move(result);

@@ -5,8 +5,6 @@
 
 #include <QObject>
 
-#include <stop_token>
-
 namespace warplens {
 
 /// Verifies the workspace's claim off the UI thread, and puts the evidence into the workspace.
@@ -16,9 +14,6 @@ class Verifier : public QObject {
 
 public:
     Verifier(Workspace& workspace, GpuSession& session);
-    Verifier(const Verifier&) = delete;
-    Verifier& operator=(const Verifier&) = delete;
-    ~Verifier() override;
 
     /// Starts a run, or cancels the one that is under way.
     void toggle();
@@ -43,7 +38,7 @@ private:
     bool m_isRunning = false;
     std::string m_whyNot;
     std::shared_ptr<const Verification> m_result;
-    std::stop_source m_run;
+    LatestJob m_run;
 };
 
 } // namespace warplens

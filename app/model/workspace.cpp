@@ -2,20 +2,17 @@
 
 #include "app/platform/files/files.hpp"
 #include "app/platform/process/kernel_compiler.hpp"
-#include "core/base/cancellation.hpp"
 #include "core/base/text.hpp"
+#include "core/document/pipeline.hpp"
 #include "core/figure/model/comparison.hpp"
 #include "core/figure/model/selection.hpp"
 #include "core/kernel/frontend/source_file.hpp"
 #include "core/lang/editing/name_at.hpp"
 #include "core/views/trace/trace_figure.hpp"
-#include "core/views/trace/trace_view.hpp"
-#include "gpu/verify/trace_claim.hpp"
 
 #include <algorithm>
 #include <atomic>
 #include <chrono>
-#include <semaphore>
 #include <utility>
 
 namespace warplens {
@@ -28,45 +25,32 @@ constexpr std::chrono::milliseconds typingPause(50);
 } // namespace
 
 struct Workspace::Job {
-    Change change = Change::Choice;
+    PipelineRequest request;
     Result live;
     Result pinned;
     std::optional<Recipe> pinnedAsAsked; ///< What `pinned` is the result of.
     VerificationPlan verificationPlan;
     std::shared_ptr<const Comparison> ofLive;
     std::shared_ptr<const Comparison> ofPinned;
-    std::stop_source cancellation;
-    std::binary_semaphore done{0};
 
     std::atomic<double> progress = -1;
     HeaderLog headers;
     HeaderLog pinnedHeaders;
-    std::optional<std::size_t> finding;
 
-    [[nodiscard]] Result read(Result previous, const Recipe& recipe, Change why, const Tracer& tracer) const {
-        return recipe.study.kind == Study::Kind::Trace ? rereadTrace(std::move(previous), recipe, why, tracer, finding)
-                                                       : reread(std::move(previous), recipe, why, tracer.catalogue);
-    }
-
-    /// `verificationPlan` starts as that of `live`.
-    void run(const Recipe& recipe, const std::optional<Recipe>& pinnedRecipe, const Catalogue& catalogue) {
-        const CancellationScope scope(cancellation.get_token());
-        const Findings before = live.error ? Findings() : live.findings;
-        Tracer tracer = headers.tracer(catalogue);
-        tracer.progress = [this](double share) { progress = share; };
-        live = read(std::move(live), recipe, change, tracer);
-        if (live.error || live.findings.identity.empty() || live.findings.identity != before.identity ||
-            live.findings.memory != before.memory) {
-            verificationPlan =
-                live.findings.trace && !live.error
-                    ? prospectOf(live.findings.trace,
-                                 {.catalogue = catalogue, .compile = compileKernel, .readText = readText})
-                    : prospectOf(live, catalogue);
+    /// `live`, `pinned` and the plan start as those that the user is looking at.
+    void run(const std::optional<Recipe>& pinnedRecipe, const Catalogue& catalogue) {
+        const std::string analysed = live.error || !live.analysis ? "" : live.analysis->identity;
+        Tools tools = headers.tools(catalogue);
+        tools.progress = [this](double share) { progress = share; };
+        live = resultOf(request, tools, std::move(live));
+        // A value's plan also depends on its route, which is no part of its analysis.
+        if (live.error || request.recipe.view == defaultView || live.identity != analysed) {
+            verificationPlan = planVerification(live, {catalogue, compileKernel, readText});
         }
         if (!pinnedRecipe) {
             pinned = {};
         } else if (!pinned.figure || pinnedAsAsked != pinnedRecipe) {
-            pinned = read({}, *pinnedRecipe, Change::Opened, pinnedHeaders.tracer(catalogue));
+            pinned = resultOf({*pinnedRecipe, Occasion::Opened}, pinnedHeaders.tools(catalogue));
         }
         pinnedAsAsked = pinnedRecipe;
         if (live.figure && pinned.figure) {
@@ -83,15 +67,8 @@ Workspace::Workspace(const Catalogue& catalogue) : m_catalogue(catalogue) {
     connect(&m_pause, &QTimer::timeout, this, &Workspace::viewRested);
     connect(&m_headers, &HeaderWatcher::changed, this, [this] {
         m_areHeadersStale = true;
-        refresh(Change::Choice);
+        refresh(Occasion::Choice);
     });
-}
-
-Workspace::~Workspace() {
-    if (m_job) {
-        m_job->cancellation.request_stop();
-    }
-    m_threads.waitForDone();
 }
 
 void Workspace::open(Document document) {
@@ -103,12 +80,12 @@ void Workspace::open(Document document) {
     m_unknownMembers = std::move(document.unknownMembers);
     m_openedAt = {document.selection, document.viewpoint};
     m_recipe = std::move(document.recipe);
-    if (m_recipe.study == Study() && m_recipe.plan.launches.empty() && m_recipe.options.select.empty() &&
-        frontend::isPlainKernel(source())) {
-        m_recipe.study.kind = Study::Kind::Trace;
+    if (m_recipe.view == defaultView && m_recipe.viewOptions == ViewOptions() && m_recipe.plan.launches.empty() &&
+        m_recipe.options.select.empty() && frontend::isPlainKernel(source())) {
+        m_recipe.view = traceView.name;
     }
     Q_EMIT sourceChanged();
-    refresh(Change::Opened);
+    refresh(Occasion::Opened);
 }
 
 void Workspace::setSource(std::string source, std::optional<std::size_t> caret) {
@@ -121,27 +98,27 @@ void Workspace::setSource(std::string source, std::optional<std::size_t> caret) 
         followKindOfSource(m_recipe, source);
         m_recipe.source = std::move(source);
         Q_EMIT sourceChanged();
-        refresh(Change::Edit);
+        refresh(Occasion::Edit);
     }
 }
 
 void Workspace::chooseName(const std::string& name) {
-    if (std::exchange(m_recipe.study.kind, Study::Kind::None) != Study::Kind::None || name != m_recipe.options.select) {
+    if (std::exchange(m_recipe.view, defaultView) != defaultView || name != m_recipe.options.select) {
         m_recipe.options.select = name;
         m_recipe.tile.clear();
-        refresh(Change::Edit);
+        refresh(Occasion::Edit);
     }
 }
 
 void Workspace::pointAt(std::size_t caret) {
-    if (isTracing() && m_result.findings.timeline && !error()) {
+    if (isTracing() && traceOf(m_result).timeline && !error()) {
         const auto line = static_cast<std::int32_t>(lineAt(source(), caret));
         if (const std::optional<TracePlace> place =
-                placeOfLine(m_result.findings.timeline->steps(), m_recipe.plan.place, line)) {
+                placeOfLine(traceOf(m_result).timeline->steps(), m_recipe.plan.place, line)) {
             setPlace(*place);
         }
     }
-    if (m_result.outline && m_recipe.study.kind == Study::Kind::None) {
+    if (m_result.outline && m_recipe.view == defaultView) {
         if (const std::optional<std::string> name = nameToDrawAt(*m_result.outline, source(), caret)) {
             chooseName(*name);
         }
@@ -154,12 +131,12 @@ void Workspace::define(const std::string& name, const std::string& value) {
     if (thread && figure() && hasThread(*figure(), *thread) && m_view.selection.thread != *thread) {
         m_view.selection = {std::nullopt, static_cast<std::int32_t>(*thread)};
     }
-    refresh(Change::Edit);
+    refresh(Occasion::Edit);
 }
 
 void Workspace::setDialect(std::optional<Dialect> dialect) {
     m_recipe.options.dialect = dialect;
-    refresh(Change::Edit);
+    refresh(Occasion::Edit);
 }
 
 bool Workspace::followsThread() const {
@@ -191,7 +168,7 @@ void Workspace::trust() {
     if (m_pinnedRecipe) {
         m_pinnedRecipe->plan.access.isConfined = false;
     }
-    refresh(Change::Choice);
+    refresh(Occasion::Choice);
 }
 
 bool Workspace::isConfined() const {
@@ -200,50 +177,50 @@ bool Workspace::isConfined() const {
 
 void Workspace::setTile(std::string tile) {
     m_recipe.tile = std::move(tile);
-    refresh(Change::Choice);
+    refresh(Occasion::Choice);
 }
 
 void Workspace::setSlice(std::vector<std::int64_t> slice) {
     m_recipe.slice = std::move(slice);
-    refresh(Change::Choice);
+    refresh(Occasion::Choice);
 }
 
 void Workspace::chooseAtom(std::string name) {
     m_recipe.atom = std::move(name);
-    refresh(Change::Choice);
+    refresh(Occasion::Choice);
 }
 
 void Workspace::setRoute(RouteText route) {
     m_recipe.route = std::move(route);
-    refresh(Change::Choice);
+    refresh(Occasion::Choice);
 }
 
-void Workspace::setStudy(Study study) {
-    m_recipe.study = std::move(study);
-    refresh(Change::Choice);
+void Workspace::chooseView(std::string_view name) {
+    m_recipe.view = std::string(name);
+    refresh(Occasion::Choice);
 }
 
 void Workspace::setPlan(TracePlan plan, std::vector<std::string> definitions) {
-    m_recipe.study.kind = Study::Kind::Trace;
+    m_recipe.view = traceView.name;
     m_recipe.plan = std::move(plan);
     m_recipe.options.definitions = std::move(definitions);
-    refresh(Change::Choice);
+    refresh(Occasion::Choice);
 }
 
 void Workspace::setPlace(const TracePlace& place) {
     if (std::exchange(m_recipe.plan.place, place) != place) {
-        refresh(Change::Choice);
+        refresh(Occasion::Choice);
     }
 }
 
 void Workspace::showFinding(std::size_t launch, std::size_t finding) {
     m_recipe.plan.place.launch = launch;
-    refresh(Change::Choice, finding);
+    goTo({.finding = finding});
 }
 
 void Workspace::cancel() {
-    if (const std::shared_ptr<Job> job = std::exchange(m_job, nullptr)) {
-        job->cancellation.request_stop();
+    if (std::exchange(m_job, nullptr)) {
+        m_latest.cancel();
         m_result.error = Diagnostic{"the trace was cancelled", "Trace Again starts it anew"};
         m_result.isPictureless = false;
         m_wasCancelled = true;
@@ -267,7 +244,7 @@ void Workspace::setPinned(bool isPinned) {
         m_pinnedComparison.reset();
         m_view.comparison.reset();
     }
-    refresh(Change::Choice);
+    refresh(Occasion::Choice);
 }
 
 void Workspace::select(const Selection& selection) {
@@ -368,40 +345,26 @@ Document Workspace::documentOfFigure() const {
     return document;
 }
 
-void Workspace::refresh(Change change, std::optional<std::size_t> finding) {
-    if (m_job) {
-        m_job->cancellation.request_stop();
-        change = std::max(change, m_job->change);
-    }
+void Workspace::refresh(Occasion occasion, const TraceTarget& target) {
+    occasion = m_job ? std::max(occasion, m_job->request.occasion) : occasion;
     m_wasCancelled = false;
     m_job = std::make_shared<Job>();
-    m_job->change = change;
-    m_job->finding = finding;
+    m_job->request = {m_recipe, occasion};
+    m_job->request.once.set(target);
     m_job->live = m_result;
     m_job->verificationPlan = m_verificationPlan;
     m_job->pinned = m_pinned;
     m_job->pinnedAsAsked = m_pinnedAsAsked;
-    if (m_areHeadersStale) {
-        m_job->live.findings.trace.reset();
-        m_job->live.findings.timeline.reset();
+    if (m_areHeadersStale && isTracing()) {
+        auto stale = std::make_shared<TraceAnalysis>();
+        stale->form = traceOf(m_result).form;
+        m_job->live.analysis = std::move(stale);
     }
-    m_threads.clear();
-    m_threads.start([this, job = m_job, recipe = m_recipe, pinnedRecipe = m_pinnedRecipe] {
-        try {
-            job->run(recipe, pinnedRecipe, m_catalogue);
-        } catch (const Cancelled&) {
-            return;
-        }
-        job->done.release();
-        QMetaObject::invokeMethod(this, [this, job] {
-            if (job == m_job) {
-                settle();
-            }
-        });
+    m_latest.start(m_threads, [this, job = m_job, pinnedRecipe = m_pinnedRecipe](const LatestJob::Context& context) {
+        job->run(pinnedRecipe, m_catalogue);
+        context.reply([this] { settle(); });
     });
-    if (m_job->done.try_acquire_for(maxWait)) {
-        settle();
-    } else {
+    if (!m_latest.finishWithin(maxWait)) {
         Q_EMIT busyChanged();
     }
 }
@@ -409,27 +372,27 @@ void Workspace::refresh(Change change, std::optional<std::size_t> finding) {
 void Workspace::takeFigure(const Job& job, const Result& before) {
     m_recipe.atom = m_result.recipe.atom;
     m_recipe.slice = m_result.recipe.slice;
-    if (const std::optional<Place> place = std::exchange(m_openedAt, std::nullopt)) {
+    if (const std::optional<Position> place = std::exchange(m_openedAt, std::nullopt)) {
         m_view.selection = place->selection;
         m_viewpoint = place->viewpoint;
     } else if (!before.figure || !haveSameGrids(*before.figure, *figure())) {
         m_viewpoint.reset();
     }
-    if (before.figure && job.change != Change::Opened &&
-        (before.recipe.study.kind != m_recipe.study.kind ||
-         before.recipe.plan.place.subject != m_recipe.plan.place.subject)) {
+    if (before.figure && job.request.occasion != Occasion::Opened &&
+        (before.recipe.view != m_recipe.view || before.recipe.plan.place.subject != m_recipe.plan.place.subject)) {
         m_view.selection = {};
     }
     m_view.selection = carriedOver(m_view.selection, *figure());
     const bool isNewSlice =
-        job.change == Change::Opened ? m_view.selection.empty() : m_result.identity != before.identity;
+        job.request.occasion == Occasion::Opened ? m_view.selection.empty() : m_result.identity != before.identity;
     if (figure()->sliceThread && isNewSlice && m_view.selection.thread != figure()->sliceThread) {
         m_view.selection = {std::nullopt, figure()->sliceThread};
     }
-    if (const std::shared_ptr<const trace::Timeline>& timeline = m_result.findings.timeline) {
+    if (const std::shared_ptr<const trace::Timeline>& timeline = traceOf(m_result).timeline) {
         m_recipe.plan.place = m_result.recipe.plan.place;
-        if (job.finding && *job.finding < timeline->trace().findings.size()) {
-            const trace::Finding& finding = timeline->trace().findings[*job.finding];
+        if (const std::optional<std::size_t> wanted = job.request.once.get<TraceTarget>().finding;
+            wanted && *wanted < timeline->trace().findings.size()) {
+            const trace::Finding& finding = timeline->trace().findings[*wanted];
             m_view.selection = selectionOf(*figure(), finding);
             Q_EMIT findingShown(finding.line);
         }
@@ -460,7 +423,7 @@ void Workspace::settle() {
     m_view.comparison = job->ofLive;
     m_pinnedComparison = job->ofPinned;
     m_recipe.options.select = m_result.select;
-    m_recipe.study = m_result.study;
+    m_recipe.viewOptions = m_result.viewOptions;
     if (figure() && !error()) {
         takeFigure(*job, before);
     }
@@ -471,7 +434,7 @@ void Workspace::settle() {
     }
     Q_EMIT busyChanged();
     Q_EMIT evaluated();
-    if (job->change == Change::Edit || isTracing()) {
+    if (job->request.occasion == Occasion::Edit || isTracing()) {
         Q_EMIT viewChanged();
         m_pause.start();
     } else {

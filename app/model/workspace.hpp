@@ -1,7 +1,9 @@
 #pragma once
 
 #include "app/model/header_watcher.hpp"
+#include "app/model/latest_job.hpp"
 #include "core/document/document.hpp"
+#include "core/views/trace/trace_view.hpp"
 #include "gpu/verify/plan.hpp"
 
 #include <QObject>
@@ -25,17 +27,14 @@ class Workspace : public QObject {
 
 public:
     explicit Workspace(const Catalogue& catalogue);
-    Workspace(const Workspace&) = delete;
-    Workspace& operator=(const Workspace&) = delete;
-    ~Workspace() override;
 
     void open(Document document);
     /// An edit: the choices made for the earlier text stay, as far as they still apply.
     /// Typing in the last statement, as `caret` tells, goes back to drawing that.
     void setSource(std::string source, std::optional<std::size_t> caret = {});
-    /// Draws one of the source's names, or with "" its last statement. That ends a study.
+    /// Draws one of the source's names, or with "" its last statement. That goes back to the default view.
     void chooseName(const std::string& name);
-    /// The caret was put at that byte of the source. A study stays.
+    /// The caret was put at that byte of the source. The view stays.
     void pointAt(std::size_t caret);
     /// Gives a value to a name that the source leaves open; a blank one takes it away.
     void define(const std::string& name, const std::string& value);
@@ -50,11 +49,21 @@ public:
     /// Names the instruction behind a printed block.
     void chooseAtom(std::string name);
     void setRoute(RouteText route);
-    void setStudy(Study study);
-    /// Traces, in place of any other study. `definitions` replace the recipe's.
+    /// Goes to the view of that name. Given the present one, it evaluates the source again.
+    void chooseView(std::string_view name);
+    /// Changes the options of one type, such as BanksOptions.
+    template <class Options, class Edit>
+    void editOptions(const Edit& edit) {
+        auto options = m_recipe.viewOptions.get<Options>();
+        edit(options);
+        m_recipe.viewOptions.set(std::move(options));
+        refresh(Occasion::Choice);
+    }
+    /// Traces, in place of any other view. `definitions` replace the recipe's.
     void setPlan(TracePlan plan, std::vector<std::string> definitions);
     /// Draws another part of the trace.
     void setPlace(const TracePlace& place);
+    void goTo(const TraceTarget& target) { refresh(Occasion::Choice, target); }
     /// Goes to one of the findings of a launch.
     void showFinding(std::size_t launch, std::size_t finding);
     /// Gives up the work that is under way, and says so as the error.
@@ -78,7 +87,7 @@ public:
     [[nodiscard]] const std::string& source() const { return m_recipe.source; }
     [[nodiscard]] bool isBusy() const { return m_job != nullptr; }
 
-    [[nodiscard]] bool isTracing() const { return m_recipe.study.kind == Study::Kind::Trace; }
+    [[nodiscard]] bool isTracing() const { return isTrace(m_recipe); }
     [[nodiscard]] bool wasCancelled() const { return m_wasCancelled; }
     /// How far the work that is under way has come, from 0 to 1. Nothing while that is not known.
     [[nodiscard]] std::optional<double> progress() const;
@@ -135,8 +144,7 @@ Q_SIGNALS:
 private:
     struct Job;
 
-    /// `finding` is one of the launch that the recipe's place names.
-    void refresh(Change change, std::optional<std::size_t> finding = {});
+    void refresh(Occasion occasion, const TraceTarget& target = {});
     void takeFigure(const Job& job, const Result& before);
     void settle();
     void applyFocus();
@@ -159,11 +167,11 @@ private:
     Focus m_focus; ///< The last good one. The view has it only while the figure has one of its threads.
 
     /// An opened document's, until its figure is there.
-    struct Place {
+    struct Position {
         Selection selection;
         std::optional<Viewpoint> viewpoint;
     };
-    std::optional<Place> m_openedAt;
+    std::optional<Position> m_openedAt;
     std::string m_unknownMembers;
     HeaderWatcher m_headers;
     bool m_areHeadersStale = false;
@@ -174,6 +182,7 @@ private:
     bool m_wasCancelled = false;
     QTimer m_pause;
     QThreadPool m_threads;
+    LatestJob m_latest; ///< It is cancelled before the threads are waited for.
 };
 
 } // namespace warplens

@@ -160,7 +160,7 @@ void MainWindow::restoreLayout() {
         setWindowState(fitting == preferredSize ? Qt::WindowNoState : Qt::WindowMaximized);
     }
     restoreState(m_preferences.value("window/docks").toByteArray());
-    if (m_tabs->count() > 0 && m_tabs->current().workspace().recipe().study.kind != Study::Kind::None) {
+    if (m_tabs->count() > 0 && m_tabs->current().workspace().recipe().view != defaultView) {
         raiseFormDock(m_tabs->current().workspace().isTracing() ? m_kernelDock : m_memoryDock);
     }
 }

@@ -117,9 +117,9 @@ void Tabs::askToOpen() {
     }
 }
 
-void Tabs::showSource(const QString& source, Study::Kind view) {
+void Tabs::showSource(const QString& source, const QString& view) {
     Recipe recipe{source.toStdString()};
-    recipe.study.kind = view;
+    recipe.view = view.isEmpty() ? recipe.view : view.toStdString();
     if (!current().file().path().isEmpty()) {
         QWidget* const asking = window()->focusWidget();
         const Document document = current().workspace().document();
@@ -133,7 +133,7 @@ void Tabs::showSource(const QString& source, Study::Kind view) {
     }
 }
 
-void Tabs::showStockSource(const QString& source, Study::Kind view) {
+void Tabs::showStockSource(const QString& source, const QString& view) {
     // Text that was typed stays only an Undo away, so closing its tab must still ask.
     const bool isAtStake = current().file().path().isEmpty() && current().file().isModified();
     showSource(source, view);

@@ -34,9 +34,9 @@ public:
     void openFile(const QString& path);
     void askToOpen();
     /// Shows what the form wrote, in a new tab if the current one belongs to a file.
-    void showSource(const QString& source, Study::Kind view = Study::Kind::None);
+    void showSource(const QString& source, const QString& view = {});
     /// The same for an example or an atom, which is no work of the user's.
-    void showStockSource(const QString& source, Study::Kind view);
+    void showStockSource(const QString& source, const QString& view);
 
     /// These are false if the user cancelled, or if saving failed.
     bool save(Tab& tab);

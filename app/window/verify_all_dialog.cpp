@@ -58,22 +58,16 @@ VerifyAllDialog::VerifyAllDialog(GpuSession& session, const Catalogue& catalogue
     connect(m_save, &QPushButton::clicked, this, [this] { saveReport(this, *m_result, nullptr); });
 
     session.submit(
-        this, m_run.get_token(),
-        [this, &catalogue, options = session.options(), run = m_run.get_token()](WarmWorker& worker,
-                                                                                 const GpuSession::Reply& reply) {
+        m_run, [this, &catalogue, options = session.options()](WarmWorker& worker, const LatestJob::Context& job) {
             try {
-                const Progress progress = [&](const Verdict& verdict) { reply([this, verdict] { add(verdict); }); };
-                const auto result =
-                    std::make_shared<const Verification>(worker.verify(allClaims(catalogue), options, run, progress));
-                reply([this, result] { finish(result, {}); });
+                const Progress progress = [&](const Verdict& verdict) { job.reply([this, verdict] { add(verdict); }); };
+                const auto result = std::make_shared<const Verification>(
+                    worker.verify(allClaims(catalogue), options, job.cancellation(), progress));
+                job.reply([this, result] { finish(result, {}); });
             } catch (const std::exception& error) {
-                reply([this, problem = std::string(error.what())] { finish(nullptr, problem); });
+                job.reply([this, problem = std::string(error.what())] { finish(nullptr, problem); });
             }
         });
-}
-
-VerifyAllDialog::~VerifyAllDialog() {
-    m_run.request_stop();
 }
 
 void VerifyAllDialog::add(const Verdict& verdict) {

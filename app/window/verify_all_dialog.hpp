@@ -21,9 +21,6 @@ void saveReport(QWidget* parent, const Verification& verification, const Figure*
 class VerifyAllDialog : public QDialog {
 public:
     VerifyAllDialog(GpuSession& session, const Catalogue& catalogue, QWidget* parent);
-    VerifyAllDialog(const VerifyAllDialog&) = delete;
-    VerifyAllDialog& operator=(const VerifyAllDialog&) = delete;
-    ~VerifyAllDialog() override;
 
 private:
     void add(const Verdict& verdict);
@@ -35,7 +32,7 @@ private:
     QPushButton* m_save = nullptr;
     std::vector<Verdict> m_verdicts;
     std::shared_ptr<const Verification> m_result;
-    std::stop_source m_run;
+    LatestJob m_run;
 };
 
 } // namespace warplens

@@ -54,10 +54,6 @@ WorkerDialog::WorkerDialog(GpuSession& session, QWidget* parent)
     connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
 }
 
-WorkerDialog::~WorkerDialog() {
-    m_search.request_stop();
-}
-
 WorkerOptions WorkerDialog::options() const {
     return {m_command->text().trimmed().toStdString(), static_cast<double>(m_timeout->value()),
             m_device->currentData().toInt()};
@@ -69,20 +65,16 @@ void WorkerDialog::accept() {
 }
 
 void WorkerDialog::findDevices() {
-    m_search.request_stop();
-    m_search = {};
     m_status->setText(tr("Starting the worker…"));
-    m_session.submit(
-        this, m_search.get_token(),
-        [this, chosen = options(), search = m_search.get_token()](WarmWorker& worker, const GpuSession::Reply& reply) {
-            Greeting greeting;
-            try {
-                greeting = worker.greeting(chosen, search);
-            } catch (const std::exception& error) {
-                greeting.problem = error.what();
-            }
-            reply([this, greeting] { showGreeting(greeting); });
-        });
+    m_session.submit(m_search, [this, chosen = options()](WarmWorker& worker, const LatestJob::Context& job) {
+        Greeting greeting;
+        try {
+            greeting = worker.greeting(chosen, job.cancellation());
+        } catch (const std::exception& error) {
+            greeting.problem = error.what();
+        }
+        job.reply([this, greeting] { showGreeting(greeting); });
+    });
 }
 
 void WorkerDialog::showGreeting(const Greeting& greeting) {

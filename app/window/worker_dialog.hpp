@@ -15,9 +15,6 @@ namespace warplens {
 class WorkerDialog : public QDialog {
 public:
     WorkerDialog(GpuSession& session, QWidget* parent);
-    WorkerDialog(const WorkerDialog&) = delete;
-    WorkerDialog& operator=(const WorkerDialog&) = delete;
-    ~WorkerDialog() override;
 
     void accept() override;
 
@@ -31,7 +28,7 @@ private:
     QComboBox* m_device;
     QSpinBox* m_timeout;
     QLabel* m_status;
-    std::stop_source m_search;
+    LatestJob m_search;
 };
 
 } // namespace warplens

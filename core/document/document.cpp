@@ -3,6 +3,8 @@
 #include "core/base/text.hpp"
 #include "core/document/member.hpp"
 #include "core/document/plan_json.hpp"
+#include "core/views/trace/trace_view.hpp"
+#include "core/views/view_table.hpp"
 
 #include <fmt/core.h>
 
@@ -13,26 +15,64 @@ namespace {
 
 constexpr int maxJsonDepth = 32;
 
-constexpr auto studyTexts = std::to_array<std::pair<const char*, std::string Study::*>>(
-    {{"smem", &Study::smem}, {"gmem", &Study::gmem}, {"from", &Study::from}, {"to", &Study::to}});
-constexpr auto studySteps = std::to_array<std::pair<const char*, std::optional<std::size_t> Study::*>>(
-    {{"copy", &Study::copy}, {"warp", &Study::warp}, {"instruction", &Study::instruction}, {"phase", &Study::phase}});
+class OptionWriter : public OptionFields {
+public:
+    explicit OptionWriter(Json& json) : m_json(json) {}
 
-Json studyJsonOf(const Study& study) {
-    Json json{{"view", studyNames[study.kind]},
-              {"copies", study.copies},
-              {"fix", study.seeksFixes},
-              {"preview", study.preview}};
-    for (const auto& [key, member] : studyTexts) {
-        if (!(study.*member).empty()) {
-            json[key] = study.*member;
+    void field(const char* key, std::string& text) override {
+        if (!text.empty()) {
+            m_json[key] = text;
         }
     }
-    for (const auto& [key, member] : studySteps) {
-        if (const std::optional<std::size_t>& step = study.*member) {
-            json[key] = *step;
+    void field(const char* key, std::vector<std::string>& texts) override { m_json[key] = texts; }
+    void field(const char* key, bool& flag) override { m_json[key] = flag; }
+    void field(const char* key, std::size_t& count) override { m_json[key] = count; }
+    void field(const char* key, std::optional<std::size_t>& count) override {
+        if (count) {
+            m_json[key] = *count;
         }
     }
+
+private:
+    Json& m_json;
+};
+
+class OptionReader : public OptionFields {
+public:
+    explicit OptionReader(const Member& json) : m_json(json) {}
+
+    void field(const char* key, std::string& text) override { text = m_json.textOr(key); }
+    void field(const char* key, std::vector<std::string>& texts) override { texts = m_json.textsOf(key); }
+    void field(const char* key, bool& flag) override {
+        const std::optional<Member> found = m_json.find(key);
+        flag = found ? found->flag() : flag;
+    }
+    void field(const char* key, std::size_t& count) override {
+        count = m_json.countOr(key, static_cast<std::int64_t>(count));
+    }
+    void field(const char* key, std::optional<std::size_t>& count) override {
+        if (const std::optional<Member> found = m_json.find(key)) {
+            count = found->count();
+        }
+    }
+
+private:
+    const Member& m_json;
+};
+
+void exchangeAll(ViewOptions& options, OptionFields& fields) {
+    for (const ViewType* view : viewTypes()) {
+        if (view->options != nullptr) {
+            view->options->exchange(options, fields);
+        }
+    }
+}
+
+/// The format calls a view with its options a study.
+Json studyJsonOf(const std::string& view, ViewOptions options) {
+    Json json{{"view", view}};
+    OptionWriter writer(json);
+    exchangeAll(options, writer);
     return json;
 }
 
@@ -73,8 +113,8 @@ Json jsonOf(const Recipe& recipe, const Json& unknown) {
     const TracePlan& plan = recipe.plan;
     const bool hasPlan =
         !plan.launches.empty() || !plan.headers.empty() || !plan.includeFolders.empty() || unknown.contains("trace");
-    if (recipe.study != Study() || hasPlan || unknown.contains("study")) {
-        json["study"] = studyJsonOf(recipe.study);
+    if (recipe.view != defaultView || recipe.viewOptions != ViewOptions() || hasPlan || unknown.contains("study")) {
+        json["study"] = studyJsonOf(recipe.view, recipe.viewOptions);
     }
     if (hasPlan) {
         json["trace"] = planJsonOf(recipe.plan);
@@ -101,24 +141,6 @@ Json viewJsonOf(const Document& document) {
     return json;
 }
 
-Study studyOf(const Member& json) {
-    Study study{studyNames.parse(json["view"].text())};
-    for (const auto& [key, member] : studyTexts) {
-        study.*member = json.textOr(key);
-    }
-    for (const auto& [key, member] : studySteps) {
-        if (const std::optional<Member> step = json.find(key)) {
-            study.*member = step->count();
-        }
-    }
-    study.copies = json.textsOf("copies");
-    if (const std::optional<Member> fix = json.find("fix")) {
-        study.seeksFixes = fix->flag();
-    }
-    study.preview = json.countOr("preview", 0);
-    return study;
-}
-
 Recipe recipeOf(const Member& json) {
     Recipe recipe{.source = withPlainLineEnds(json["source"].text()),
                   .options = EvaluationOptions{.select = json.textOr("select")},
@@ -132,13 +154,15 @@ Recipe recipeOf(const Member& json) {
     recipe.route = {json.textsOf("smem"), json.textsOf("copies")};
     if (const std::optional<Member> plan = json.find("trace")) {
         recipe.plan = planOf(*plan);
-        recipe.study.kind = Study::Kind::Trace;
+        recipe.view = traceView.name;
     }
     for (const Member& coordinate : json.itemsOf("slice")) {
         recipe.slice.push_back(coordinate.count(std::numeric_limits<std::int64_t>::max()));
     }
     if (const std::optional<Member> study = json.find("study")) {
-        recipe.study = studyOf(*study);
+        recipe.view = viewNamed((*study)["view"].text()).name;
+        OptionReader reader(*study);
+        exchangeAll(recipe.viewOptions, reader);
     }
     return recipe;
 }

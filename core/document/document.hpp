@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/figure/model/view.hpp"
 #include "core/views/common/recipe.hpp"
 
 #include <string>

@@ -1,6 +1,7 @@
 #include "core/document/embedding.hpp"
 
 #include "core/base/text.hpp"
+#include "core/views/trace/trace_view.hpp"
 
 #include <fmt/core.h>
 
@@ -11,7 +12,7 @@ namespace {
 
 void keepWhatIsNeeded(Recipe& recipe) {
     TracePlan& plan = recipe.plan;
-    if (recipe.study.kind != Study::Kind::Trace) {
+    if (!isTrace(recipe)) {
         plan.headers.clear();
         plan.includeFolders.clear();
     } else if (plan.included) {

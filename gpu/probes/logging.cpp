@@ -14,7 +14,6 @@ namespace {
 
 using ptx::Space;
 using ptx::Term;
-using trace::Op;
 
 constexpr int log2Offsets = 28;
 constexpr std::string_view logHead = ".func warplens_log(.param .b64 warplens_address, .param .b32 warplens_op)";
@@ -73,14 +72,14 @@ std::string_view baseOf(const ptx::Module& module, const ptx::Argument& argument
 /// One access of an instruction.
 struct Logged {
     std::size_t argument = 0;
-    Op op = Op::Read;
+    trace::Op op = trace::Op::Read;
     Space space = Space::Generic;
     std::string skipsIf; ///< Code that sets `warplens_skips`.
 };
 
 std::vector<Logged> accessesOfCopy(const ptx::Module& module, const ptx::Instruction& instruction,
                                    const ptx::Opcode& opcode) {
-    Logged read{1, Op::Read, Space::Global};
+    Logged read{1, trace::Op::Read, Space::Global};
     if (instruction.arguments.size() > (opcode.has("L2::cache_hint") ? 4U : 3U)) {
         const ptx::Argument& size = instruction.arguments[3];
         const bool isPredicate = size.terms.front().kind == Term::Kind::Register && size.terms.front().bits == 8;
@@ -89,7 +88,7 @@ std::vector<Logged> accessesOfCopy(const ptx::Module& module, const ptx::Instruc
                                      : "mov.b32 warplens_word, {}; setp.eq.u32 warplens_skips, warplens_word, 0;"),
             module.textOf(size.text));
     }
-    return {read, {0, Op::Write, Space::Shared}};
+    return {read, {0, trace::Op::Write, Space::Shared}};
 }
 
 std::vector<Logged> accessesOf(const ptx::Module& module, const ptx::Instruction& instruction) {
@@ -102,9 +101,9 @@ std::vector<Logged> accessesOf(const ptx::Module& module, const ptx::Instruction
         opcode.space() == Space::Parameter) {
         return {};
     }
-    Logged access{isAmong(name, "st red stmatrix") ? 0U : 1U, name.starts_with("st") ? Op::Write : Op::Read,
-                  opcode.space()};
-    access.op = isAmong(name, "atom red") ? Op::Atomic : access.op;
+    Logged access{isAmong(name, "st red stmatrix") ? 0U : 1U,
+                  name.starts_with("st") ? trace::Op::Write : trace::Op::Read, opcode.space()};
+    access.op = isAmong(name, "atom red") ? trace::Op::Atomic : access.op;
     if (name.ends_with("matrix")) {
         access.skipsIf = fmt::format("mov.u32 warplens_word, %laneid; setp.ge.u32 warplens_skips, warplens_word, {};",
                                      8 << opcode.choice({"x1", "x2", "x4"}).value_or(0));
@@ -203,8 +202,8 @@ std::int32_t Logging::encoded(const Entry& entry) const {
 Logging::Entry Logging::decoded(std::int32_t word) const {
     const std::int64_t place = word & ((1 << log2Offsets) - 1);
     const auto start = std::upper_bound(m_starts.begin(), m_starts.end() - 1, place) - 1;
-    return {static_cast<std::size_t>(start - m_starts.begin()), static_cast<Op>(std::clamp(word >> log2Offsets, 0, 2)),
-            place - *start};
+    return {static_cast<std::size_t>(start - m_starts.begin()),
+            static_cast<trace::Op>(std::clamp(word >> log2Offsets, 0, 2)), place - *start};
 }
 
 /// It has no branch.

@@ -12,7 +12,7 @@ namespace {
 constexpr std::int64_t warpgroup = 128;
 
 /// The kernel's inputs. They are no part of its text, so that one compilation serves every layout of the operands.
-enum Setting : std::uint8_t { LowA, HighA, BytesA, LowB, HighB, BytesB, Patterns };
+enum DescriptorWord : std::uint8_t { LowA, HighA, BytesA, LowB, HighB, BytesB, Patterns };
 enum Total : std::uint8_t { Meetings, Checksum, Oddities, TotalCount };
 
 /// For Word and for std::uint32_t. It is odd, so that a product of three loses nothing.
@@ -183,7 +183,7 @@ std::string WgmmaProbe::ptx() const {
     const Pointer a = kernel.sharedMemory();
     const Pointer b = a + bytesOfA;
 
-    const auto describe = [&](Operand operand, Setting low, const Pointer& tile) {
+    const auto describe = [&](Operand operand, DescriptorWord low, const Pointer& tile) {
         const Word lowBits = settings.load(low);
         storeDescriptor(operands[operand], lowBits, settings.load(low + 1), tile);
     };

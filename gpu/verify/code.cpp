@@ -4,6 +4,7 @@
 #include "core/base/words.hpp"
 #include "core/kernel/compiler/kernel_program.hpp"
 #include "core/kernel/tracer/user_source.hpp"
+#include "core/views/trace/trace_view.hpp"
 #include "gpu/kernels/atom_kernel.hpp"
 #include "gpu/verify/claim.hpp"
 
@@ -146,7 +147,7 @@ Code codeOf(const Recipe& recipe, const CodeOptions& options, const CodeTools& t
     Code code;
     compiler::Request request;
     std::optional<UserSource> user;
-    if (recipe.study.kind == Study::Kind::Trace) {
+    if (isTrace(recipe)) {
         if (options.isOfProbe) {
             throw InputError("a traced kernel is its own probe");
         }

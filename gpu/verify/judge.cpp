@@ -83,7 +83,7 @@ Table named(Table lines, const LineNames& names) {
 }
 
 /// In shared memory, a slot is written as value `slot` of thread 0.
-OwnersByCell ownersOf(const Placement& placement, const SlotLines& cells) {
+OwnersByCell ownersOf(const ClaimedSlots& placement, const SlotLines& cells) {
     const std::int32_t values = placement.byteOf ? INT32_MAX : placement.valuesPerThread;
     OwnersByCell owners(placement.extent.rows * placement.extent.cols);
     for (std::int32_t slot = 0; slot < std::ssize(cells.row); ++slot) {
@@ -94,7 +94,8 @@ OwnersByCell ownersOf(const Placement& placement, const SlotLines& cells) {
     return owners;
 }
 
-void addDifferences(const Placement& placement, const SlotLines& measuredCells, std::size_t grid, Evidence& evidence) {
+void addDifferences(const ClaimedSlots& placement, const SlotLines& measuredCells, std::size_t grid,
+                    Evidence& evidence) {
     const OwnersByCell claimed = ownersOf(placement, placement.cells);
     const OwnersByCell measured = ownersOf(placement, measuredCells);
     const auto byteOf = [&](const std::vector<Owner>& slots) {
@@ -117,7 +118,7 @@ void addDifferences(const Placement& placement, const SlotLines& measuredCells, 
 
 } // namespace
 
-void Placement::place(std::int64_t slot, std::int64_t index, std::int64_t product) {
+void ClaimedSlots::place(std::int64_t slot, std::int64_t index, std::int64_t product) {
     if (const Cell cell = extent.cellAt(index); extent.contains(cell)) {
         cells.row.at(slot) = static_cast<std::int32_t>(product * extent.rows + cell.row);
         cells.col.at(slot) = static_cast<std::int32_t>(product * extent.cols + cell.col);
@@ -145,12 +146,12 @@ std::vector<std::vector<std::int32_t>> lanesOfProducts(const Layout& threadIds, 
     return products;
 }
 
-Placement placementInRegisters(const MmaLayouts& layouts, Operand operand, std::int64_t lanes) {
+ClaimedSlots placementInRegisters(const MmaLayouts& layouts, Operand operand, std::int64_t lanes) {
     const std::vector<std::vector<std::int32_t>> products = lanesOfProducts(layouts.threadIds, lanes);
     const std::vector<std::int64_t> indices = FlatLayout(layouts.tv[operand]).offsets();
     const std::int64_t values = valuesPerThread(layouts, operand);
-    Placement placement{.extent = {layouts.shape[rowAxis(operand)], layouts.shape[columnAxis(operand)]},
-                        .valuesPerThread = static_cast<std::int32_t>(values)};
+    ClaimedSlots placement{.extent = {layouts.shape[rowAxis(operand)], layouts.shape[columnAxis(operand)]},
+                           .valuesPerThread = static_cast<std::int32_t>(values)};
     placement.cells.row = placement.cells.col = Table(lanes * values, nowhere);
     for (std::int64_t product = 0; product < std::ssize(products); ++product) {
         const std::int64_t threads = std::ssize(products[product]);

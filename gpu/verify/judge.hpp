@@ -10,7 +10,7 @@ namespace warplens {
 // Comparing what was claimed with what was measured. Evidence starts out as a match.
 
 /// Where a claim puts each slot of one operand.
-struct Placement {
+struct ClaimedSlots {
     Extent extent;
     /// Nowhere for a slot that should not be read. An SM70 instruction's further products continue the count.
     SlotLines cells;
@@ -20,13 +20,13 @@ struct Placement {
     void place(std::int64_t slot, std::int64_t index, std::int64_t product = 0);
 };
 
-using Placements = PerOperand<Placement>;
+using Placements = PerOperand<ClaimedSlots>;
 
 /// The lane of each of the atom's threads, for each product that one instruction of `lanes` threads computes. The first
 /// is the atom itself; an SM70 atom is one of four. Throws InputError if copies of `threadIds` cannot fill the lanes.
 [[nodiscard]] std::vector<std::vector<std::int32_t>> lanesOfProducts(const Layout& threadIds, std::int64_t lanes);
 
-[[nodiscard]] Placement placementInRegisters(const MmaLayouts& layouts, Operand operand, std::int64_t lanes);
+[[nodiscard]] ClaimedSlots placementInRegisters(const MmaLayouts& layouts, Operand operand, std::int64_t lanes);
 [[nodiscard]] Placements placementsInWarp(const MmaLayouts& layouts);
 
 /// Law: the claim matches exactly when the meetings that it predicts are the measured ones. That is when, on each

@@ -32,11 +32,11 @@ Extent storedExtentOf(const MmaOperation& operation, const MmaLayouts& layouts, 
 
 /// The coordinates that `layouts` give to the slots of an operand in shared memory. Its values count through the part,
 /// column-major.
-Placement placementInShared(const MmaOperation& operation, const MmaLayouts& layouts, Operand operand, const Part& part,
-                            std::int64_t slots) {
+ClaimedSlots placementInShared(const MmaOperation& operation, const MmaLayouts& layouts, Operand operand,
+                               const Part& part, std::int64_t slots) {
     const Extent stored = storedExtentOf(operation, layouts, operand);
     const FlatLayout values(layouts.tv[operand][1]);
-    Placement placement{.extent = {stored.rows, layouts.shape[columnAxis(operand)]}};
+    ClaimedSlots placement{.extent = {stored.rows, layouts.shape[columnAxis(operand)]}};
     placement.cells.row = placement.cells.col = Table(slots, nowhere);
     placement.byteOf = [operation, operand](std::int64_t slot) {
         return operation.storedPartOf(operand, slot) * operation.type(operand).bits / 8;

@@ -1,53 +1,74 @@
 #include "gpu/verify/plan.hpp"
 
 #include "core/base/cancellation.hpp"
+#include "core/views/banks/banks_view.hpp"
+#include "core/views/trace/trace_view.hpp"
+#include "core/views/value/value_view.hpp"
 #include "gpu/verify/claim.hpp"
 #include "gpu/verify/timing_claim.hpp"
+#include "gpu/verify/trace_claim.hpp"
 
 namespace warplens {
+namespace {
 
-VerificationPlan prospectOf(const Result& result, const Catalogue& catalogue) {
-    if (!result.error && result.findings.memory) {
-        Claim claim = timingClaim(*result.findings.memory);
-        return claim.checks.empty() ? VerificationPlan{.whyNot = claim.whyNot}
-                                    : VerificationPlan{std::make_shared<const Claim>(std::move(claim))};
+/// Notes in `plan` which parts of a route the value takes, and what they came to.
+Claim claimWithRoute(VerificationPlan& plan, const Value& subject, const Recipe& recipe, const Catalogue& catalogue) {
+    plan.takesCopies = subject.get<TiledMma>() != nullptr || subject.get<ThreadMma>() != nullptr;
+    plan.takesLayouts = plan.takesCopies || isRouteCopy(subject);
+    RouteText text = recipe.route;
+    text.layouts.resize(plan.takesLayouts ? text.layouts.size() : 0);
+    text.copies.resize(plan.takesCopies ? text.copies.size() : 0);
+    const Route route = evaluateRoute(text, recipe.source, recipe.options, catalogue);
+    for (const std::vector<Value>* values : {&route.layouts, &route.copies}) {
+        for (const Value& value : *values) {
+            plan.routeIdentity += toString(value);
+        }
     }
-    if (!result.error && result.findings.handover) {
-        return {.whyNot = "a comparison runs nothing; verify each of its two MMAs under Figure"};
+    Claim claim = claimOf(subject, recipe.atom, catalogue, route);
+    plan.routeIdentity += claim.checks.empty() ? "" : claim.checks.front().probe->key();
+    return claim;
+}
+
+} // namespace
+
+Claim claimOf(const Result& result, const Tools& tools) {
+    if (const std::shared_ptr<const trace::Sequence>& sequence = traceOf(result).sequence) {
+        return traceClaim(sequence, tracerWith(tools));
     }
-    if (result.error || !result.subject) {
+    if (const MemoryReport* const report = memoryReportOf(result)) {
+        return timingClaim(*report);
+    }
+    if (const auto* const value = result.analysisAs<ValueAnalysis>()) {
+        const Recipe& recipe = result.recipe;
+        return claimOf(value->evaluation.subject, recipe.atom, tools.catalogue,
+                       evaluateRoute(recipe.route, recipe.source, recipe.options, tools.catalogue));
+    }
+    throw InputError(result.analysis->whyNotVerifiable());
+}
+
+VerificationPlan planVerification(const Result& result, const Tools& tools) {
+    if (result.error || !result.analysis) {
         return {.whyNot =
                     result.error && !result.isPictureless ? "the source has an error" : "the source has no figure"};
     }
-    const Recipe& recipe = result.recipe;
-    if (!result.candidates.empty() && recipe.atom.empty()) {
+    const auto* const value = result.analysisAs<ValueAnalysis>();
+    if (value != nullptr && !value->candidates.empty() && result.recipe.atom.empty()) {
         return {.whyNot = "no atom has these layouts; choose the instruction to check them against"};
     }
-    const Value& subject = *result.subject;
-    VerificationPlan prospect{.takesCopies = subject.get<TiledMma>() != nullptr || subject.get<ThreadMma>() != nullptr};
-    prospect.takesLayouts = prospect.takesCopies || isRouteCopy(subject);
-    RouteText text = recipe.route;
-    text.layouts.resize(prospect.takesLayouts ? text.layouts.size() : 0);
-    text.copies.resize(prospect.takesCopies ? text.copies.size() : 0);
+    VerificationPlan plan;
     try {
-        const Route route = evaluateRoute(text, recipe.source, recipe.options, catalogue);
-        for (const std::vector<Value>* values : {&route.layouts, &route.copies}) {
-            std::ranges::for_each(*values, [&](const Value& value) { prospect.routeIdentity += toString(value); });
-        }
-        Claim claim = claimOf(subject, recipe.atom, catalogue, route);
-        prospect.whyNot = claim.whyNot;
-        if (!claim.checks.empty()) {
-            prospect.routeIdentity += claim.checks.front().probe->key();
-            prospect.claim = std::make_shared<const Claim>(std::move(claim));
-        }
+        Claim claim = value != nullptr ? claimWithRoute(plan, value->evaluation.subject, result.recipe, tools.catalogue)
+                                       : claimOf(result, tools);
+        plan.whyNot = claim.whyNot;
+        plan.claim = claim.canRun() ? std::make_shared<const Claim>(std::move(claim)) : nullptr;
     } catch (const Cancelled&) {
         throw;
     } catch (const InputError& error) {
-        prospect.whyNot = describe(error.diagnostic(), asFields);
+        plan.whyNot = describe(error.diagnostic(), asFields);
     } catch (const std::exception& error) {
-        prospect.whyNot = describe(describeFailure(error));
+        plan.whyNot = describe(describeFailure(error));
     }
-    return prospect;
+    return plan;
 }
 
 } // namespace warplens

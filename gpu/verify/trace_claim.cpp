@@ -14,13 +14,6 @@
 namespace warplens {
 namespace {
 
-using trace::Access;
-using trace::Array;
-using trace::Finding;
-using trace::Report;
-using trace::Sequence;
-using trace::Trace;
-
 constexpr std::int64_t maxThreadsListed = 8;
 
 /// Each thread's entries, one thread after the other.
@@ -28,14 +21,14 @@ struct Log {
     Table starts;
     Table entries;
 
-    Log(const Trace& trace, const Logging& logging) : starts(trace.grid.count() * trace.block.count() + 1) {
-        const auto isLogged = [&](const Access& access) { return logging.logs(access); };
+    Log(const trace::Trace& trace, const Logging& logging) : starts(trace.grid.count() * trace.block.count() + 1) {
+        const auto isLogged = [&](const trace::Access& access) { return logging.logs(access); };
         forEachChange(trace, isLogged,
-                      [&](std::int64_t thread, const Access&, std::uint32_t) { ++starts[thread + 1]; });
+                      [&](std::int64_t thread, const trace::Access&, std::uint32_t) { ++starts[thread + 1]; });
         std::partial_sum(starts.begin(), starts.end(), starts.begin());
         entries.resize(starts.back());
         Table next = starts;
-        forEachChange(trace, isLogged, [&](std::int64_t thread, const Access& access, std::uint32_t offset) {
+        forEachChange(trace, isLogged, [&](std::int64_t thread, const trace::Access& access, std::uint32_t offset) {
             entries[next[thread]++] = logging.encoded({access.array, access.op, offset});
         });
     }
@@ -50,7 +43,7 @@ Bytes bytesOf(const std::vector<Word>& words) {
 /// Its tables are the buffers, the counts and the log, each by its number and as words.
 class LaunchProbe : public Probe {
 public:
-    LaunchProbe(std::shared_ptr<const Sequence> sequence, std::size_t number, const Catalogue& catalogue)
+    LaunchProbe(std::shared_ptr<const trace::Sequence> sequence, std::size_t number, const Catalogue& catalogue)
         : m_catalogue(catalogue), m_sequence(std::move(sequence)), m_number(number),
           m_report(m_sequence->launches[number]), m_certain(m_report, catalogue),
           m_logging(m_report.module, m_report.setup, m_certain.addresses), m_log(m_report.trace, m_logging) {}
@@ -61,7 +54,7 @@ public:
 
     [[nodiscard]] Job job() const override {
         Job job{m_logging.ptx()};
-        for (const Array& array : m_report.setup.arrays) {
+        for (const trace::Array& array : m_report.setup.arrays) {
             if (array.symbol.empty()) {
                 job.buffers.push_back({array.contents.size(), bytesOf(array.contents), true});
             }
@@ -94,7 +87,7 @@ public:
         compareLogs(tables.at(std::to_string(buffers)), tables.at(std::to_string(buffers + 1)), result);
         std::vector<std::vector<bool>> isTainted;
         for (std::size_t i = 0; i < m_report.trace.arrays.size(); ++i) {
-            const Array& array = m_report.trace.arrays[i];
+            const trace::Array& array = m_report.trace.arrays[i];
             if (i < buffers) {
                 compareBuffer(i, tables.at(std::to_string(i)), isTainted, result);
             }
@@ -144,8 +137,8 @@ private:
     /// `isTainted` is worked out when a value first differs.
     void compareBuffer(std::size_t array, const Table& words, std::vector<std::vector<bool>>& isTainted,
                        Evidence::OfTrace& result) const {
-        const Array& traced = m_report.trace.arrays[array];
-        Array measured = traced;
+        const trace::Array& traced = m_report.trace.arrays[array];
+        trace::Array measured = traced;
         std::memcpy(measured.contents.data(), words.data(), measured.contents.size());
         std::vector<std::size_t> differing = Tolerance(m_report.module).differingNumbers(traced, measured);
         std::int64_t open = std::ranges::count(m_certain.values[array], false);
@@ -172,17 +165,17 @@ private:
     }
 
     const Catalogue& m_catalogue;
-    std::shared_ptr<const Sequence> m_sequence;
+    std::shared_ptr<const trace::Sequence> m_sequence;
     std::size_t m_number;
-    const Report& m_report;
+    const trace::Report& m_report;
     Certainties m_certain;
     Logging m_logging;
     Log m_log;
 };
 
-std::string whyNotToLaunch(const Sequence& sequence) {
-    for (const Report& report : sequence.launches) {
-        for (const Finding& finding : report.trace.findings) {
+std::string whyNotToLaunch(const trace::Sequence& sequence) {
+    for (const trace::Report& report : sequence.launches) {
+        for (const trace::Finding& finding : report.trace.findings) {
             if (finding.couldHangOrFault) {
                 return fmt::format("the kernel is not launched, since it could hang or fault ({} on line {})",
                                    trace::findingNames[finding.kind], finding.line);
@@ -198,28 +191,29 @@ std::string whyNotToLaunch(const Sequence& sequence) {
 }
 
 /// The widest of the launches', which has the longest text.
-std::string toleranceOf(const Sequence& sequence) {
+std::string toleranceOf(const trace::Sequence& sequence) {
     std::string widest;
-    for (const Report& report : sequence.launches) {
+    for (const trace::Report& report : sequence.launches) {
         const std::string text = Tolerance(report.module).text();
         widest = text.size() > widest.size() ? text : widest;
     }
     return widest;
 }
 
-bool haveSameAccesses(const Report& one, const Report& other) {
+bool haveSameAccesses(const trace::Report& one, const trace::Report& other) {
     return digestsOf(one.trace) == digestsOf(other.trace);
 }
 
 /// A GPU can run the PTX of its own architecture, and the portable PTX of an earlier one. Otherwise the source is
 /// traced again.
-Claim claimOn(const Device& device, std::shared_ptr<const Sequence> sequence, const Tracer& tracer, Claim claim) {
+Claim claimOn(const Device& device, std::shared_ptr<const trace::Sequence> sequence, const Tracer& tracer,
+              Claim claim) {
     const Architecture traced = sequence->plan.architecture;
     if (traced.features == Architecture::Features::Portable ? device.sm < traced.sm : device.sm != traced.sm) {
         TracePlan plan = sequence->plan;
         plan.architecture = Architecture::portable(device.sm);
         try {
-            const std::shared_ptr<const Sequence> shown =
+            const std::shared_ptr<const trace::Sequence> shown =
                 std::exchange(sequence, tracer.trace(sequence->source, sequence->definitions, plan));
             claim.whyNot = std::ranges::equal(shown->launches, sequence->launches, haveSameAccesses)
                                ? whyNotToLaunch(*sequence)
@@ -239,13 +233,14 @@ Claim claimOn(const Device& device, std::shared_ptr<const Sequence> sequence, co
 
 } // namespace
 
-Claim traceClaim(const std::shared_ptr<const Sequence>& sequence, const Tracer& tracer) {
+Claim traceClaim(const std::shared_ptr<const trace::Sequence>& sequence, const Tracer& tracer) {
     Claim claim{.atom = sequence->launches.size() > 1 ? fmt::format("{} launches", sequence->launches.size())
                                                       : sequence->launches.front().kernel,
                 .scope = "The same PTX ran with logging added. " + toleranceOf(*sequence),
                 .whyNot = whyNotToLaunch(*sequence)};
-    for (const Report& report : sequence->launches) {
-        if (std::ranges::any_of(report.trace.accesses, &Access::isWarpWide) && !claim.scope.ends_with("not logged.")) {
+    for (const trace::Report& report : sequence->launches) {
+        if (std::ranges::any_of(report.trace.accesses, &trace::Access::isWarpWide) &&
+            !claim.scope.ends_with("not logged.")) {
             claim.scope += " The accesses of wmma are not logged.";
         }
     }
@@ -256,12 +251,6 @@ Claim traceClaim(const std::shared_ptr<const Sequence>& sequence, const Tracer& 
         };
     }
     return claim;
-}
-
-VerificationPlan prospectOf(const std::shared_ptr<const Sequence>& sequence, const Tracer& tracer) {
-    Claim claim = traceClaim(sequence, tracer);
-    return claim.canRun() ? VerificationPlan{std::make_shared<const Claim>(std::move(claim))}
-                          : VerificationPlan{.whyNot = claim.whyNot};
 }
 
 } // namespace warplens

@@ -147,7 +147,7 @@ TEST_CASE("an open trace follows its headers on disk") {
         project.write("b.h", "#define VALUE " + std::to_string(value));
         CHECK(QTest::qWaitFor(
             [&] {
-                const auto& traced = window.workspace().result().findings.trace;
+                const auto& traced = traceOf(window.workspace().result()).sequence;
                 return traced && traced->memory.front().contents.front() == value;
             },
             30'000));

@@ -2,6 +2,7 @@
 
 #include "app/platform/files/files.hpp"
 #include "app/platform/process/warm_worker.hpp"
+#include "core/views/view_table.hpp"
 #include "gpu/verify/timing_claim.hpp"
 #include "tests/app/kernels.hpp"
 #include "tests/app/window_driver.hpp"
@@ -55,10 +56,13 @@ void checkTimings(const std::string& workerCommand) {
     }
 }
 
-void chooseStudy(const WindowDriver& driver, Study::Kind kind) {
+void chooseView(const WindowDriver& driver, std::string_view view) {
     driver.choose("Memory: Banks, Way, Compare");
     auto& tabs = driver.widget<QTabBar>("studies");
-    QTest::mouseClick(&tabs, Qt::LeftButton, {}, tabs.tabRect(static_cast<int>(kind)).center());
+    QTest::mouseClick(
+        &tabs, Qt::LeftButton, {},
+        tabs.tabRect(static_cast<int>(std::ranges::find(viewTypes(), view, &ViewType::name) - viewTypes().begin()))
+            .center());
     static_cast<void>(driver.workspace());
 }
 
@@ -71,7 +75,7 @@ void clickRow(const WindowDriver& driver, const char* name, int row, int x) {
 
 void checkMeasuredInWindow(const WindowDriver& driver) {
     driver.replaceSource(conflictSource);
-    chooseStudy(driver, Study::Kind::Banks);
+    chooseView(driver, "banks");
     driver.verify();
     CHECK_CONTAINS(driver.textOf("verdict"), "as predicted for 96 of 96 instructions");
     CHECK_CONTAINS(driver.textOf("verdict"), " wavefronts measured, 32 predicted");
@@ -144,7 +148,7 @@ TEST_CASE("compare prints a verdict and a map") {
     CHECK(runWarplens({"compare", conflictSource, "--from", "mma:C"}).code == 2);
 }
 
-TEST_CASE("an exported study opens as that study") {
+TEST_CASE("an exported view opens as that view") {
     const QTemporaryDir folder;
     const std::string path = folder.filePath("banks.svg").toStdString();
     CHECK(runWarplens({"export", conflictSource, "--smem", "sA", "--copy", "s2r", "--preview", "1", "--step", "0,1,2",
@@ -160,7 +164,7 @@ TEST_CASE("an exported study opens as that study") {
 TEST_CASE("in the window, a conflict is stepped through, fixed, and the fix copied") {
     const WindowDriver driver;
     driver.replaceSource(conflictSource);
-    chooseStudy(driver, Study::Kind::Banks);
+    chooseView(driver, "banks");
     const auto title = [&] { return driver.workspace().figure()->title; };
     CHECK(title() == "s2r: 8-way conflict");
     driver.hoverCell("Banks:3,0");
@@ -187,14 +191,14 @@ TEST_CASE("in the window, a conflict is stepped through, fixed, and the fix copi
     QTest::keyClicks(layout, "(128,64):(1,128)\r");
     CHECK_CONTAINS(driver.workspace().error().value().message, "the stride 128 of mode 1 parts them");
 
-    chooseStudy(driver, Study::Kind::None);
+    chooseView(driver, "figure");
     CHECK(title() == "Tiled copy 32×16");
 }
 
 TEST_CASE("in the window, a comparison follows the source and the selected thread") {
     const WindowDriver driver;
     driver.replaceSource(conflictSource);
-    chooseStudy(driver, Study::Kind::Handover);
+    chooseView(driver, "compare");
     CHECK(driver.textOf("handoverVerdict") == "shared-memory");
     driver.clickCell("From:1,2");
     CHECK(driver.textOf("mapTitle") == "The registers of T5");

@@ -16,7 +16,7 @@ namespace {
 const std::string secretOrZero = "\n#ifndef SECRET\n#define SECRET 0\n#endif" + kernelStoring("SECRET");
 
 std::string documentOf(const std::string& source, TracePlan plan = {}, Texts definitions = {}) {
-    Recipe recipe{.source = source, .study = {Study::Kind::Trace}, .plan = std::move(plan)};
+    Recipe recipe{.source = source, .view = "trace", .plan = std::move(plan)};
     recipe.plan.launches = {{.grid = "1", .block = "1", .arguments = {"int[2]:0"}}};
     recipe.options.definitions = std::move(definitions);
     return toJson({std::move(recipe)});

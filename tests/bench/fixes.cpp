@@ -1,4 +1,5 @@
 #include "core/base/examples.hpp"
+#include "core/document/pipeline.hpp"
 #include "core/views/banks/banks_view.hpp"
 #include "core/views/banks/memory_report.hpp"
 #include "tests/bench/bench.hpp"
@@ -16,20 +17,23 @@ auto column = make_tiled_copy(Copy_Atom<UniversalCopy<half_t>, half_t>{}, Layout
                "reader", "count, ms", "with fixes, ms", "ratio", "first fix");
     for (const auto& [layout, reader] :
          {std::pair("sA", "s2r"), {"(256,64,4):(64,1,16384)", "s2r"}, {"sA", "column"}}) {
-        Study study{Study::Kind::Banks, layout, "", {"g2s", reader}};
-        Findings findings;
+        BanksOptions options{layout, "", {"g2s", reader}};
+        PipelineRequest request{.recipe = {.source = source, .view = "banks"}, .wantsFigure = false};
+        Result result;
         const auto median = [&] {
+            request.recipe.viewOptions.set(options);
             std::vector<double> times(21);
-            std::ranges::generate(
-                times, [&] { return millisecondsOf([&] { findings = findingsOf(study, source, {}, catalogue); }); });
+            std::ranges::generate(times,
+                                  [&] { return millisecondsOf([&] { result = resultOf(request, {catalogue}); }); });
             return quantile(times);
         };
         const double counting = median();
-        study.seeksFixes = true;
+        options.seeksFixes = true;
         const double fixing = median();
-        const Fix& first = *findings.memory->fix(1);
-        fmt::print("{:32} {:8} {:>10.1f} {:>15.1f} {:>6.1f}  {}{}\n", findings.memory->sharedText, reader, counting,
-                   fixing, fixing / counting, first.change, first.isConflictFree() ? "" : ", with conflicts left");
+        const Fix& first = *memoryReportOf(result)->fix(1);
+        fmt::print("{:32} {:8} {:>10.1f} {:>15.1f} {:>6.1f}  {}{}\n", memoryReportOf(result)->sharedText, reader,
+                   counting, fixing, fixing / counting, first.change,
+                   first.isConflictFree() ? "" : ", with conflicts left");
     }
 }
 

@@ -23,7 +23,7 @@ void reportStepping() {
     const Catalogue catalogue;
     Preferences preferences;
     MainWindow window(catalogue, preferences, {});
-    Recipe recipe{.source = tiledMatmul(), .study = {Study::Kind::Trace}};
+    Recipe recipe{.source = tiledMatmul(), .view = "trace"};
     recipe.plan.launches.push_back({.grid = "8,8", .block = "16,16"});
     Tab& tab = window.tabs().add({{recipe}});
     window.setGeometry(0, 0, 1920, 1080);

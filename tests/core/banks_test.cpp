@@ -53,16 +53,16 @@ const std::string alongARow = copyOf("UniversalCopy<float>, float", "(1,32):(32,
 const std::string inVectors = copyOf("UniversalCopy<uint128_t>, float", "(4,8):(8,1)", "(1,4):(4,1)");
 
 Usage globalUsageOf(const std::string& gmem, const std::string& copy) {
-    return reportOf({Study::Kind::Banks, "", gmem, {copy}}).copies.front().global.value();
+    return reportOf({"", gmem, {copy}}).copies.front().global.value();
 }
 
 /// What every fix must do: keep the shape, give each element a place of its own, and cost what it says.
-void checkFix(const Fix& fix, const Study& study) {
+void checkFix(const Fix& fix, const BanksOptions& options) {
     CAPTURE(fix.change);
     for (const std::string& text : {toString(fix.layout), toCpp(fix.layout)}) {
-        const MemoryReport after = reportOf(banksOn(text, study.copies));
+        const MemoryReport after = reportOf(banksOn(text, options.copies));
         CHECK(after.misfit(false).empty());
-        for (std::size_t copy = 0; copy < study.copies.size(); ++copy) {
+        for (std::size_t copy = 0; copy < options.copies.size(); ++copy) {
             CHECK(after.tallyOf(0, copy).total == fix.tallies[copy].total);
         }
     }
@@ -72,7 +72,7 @@ void checkFix(const Fix& fix, const Study& study) {
     for (std::int64_t index = 0; index < tile.extent().rows * tile.extent().cols; ++index) {
         offsets.insert(tile.offsetOf(tile.extent().cellAt(index)));
     }
-    CHECK(tile.extent() == reportOf(study).tileOf(0).extent());
+    CHECK(tile.extent() == reportOf(options).tileOf(0).extent());
     CHECK(std::ssize(offsets) == tile.extent().rows * tile.extent().cols);
     CHECK(*offsets.rbegin() <= FlatLayout(fix.layout.layout).highest());
 }
@@ -149,18 +149,18 @@ TEST_CASE("ldmatrix on a row-major tile has an 8-way conflict, which a swizzle o
 }
 
 TEST_CASE("every fix is a layout of the same tile, costs what it says, and they come best first") {
-    for (const Study& study :
+    for (const BanksOptions& options :
          {banksOn("sA", {"g2s", "s2r"}, true), banksOn("(32,32):(32,1)", {alongARow, downAColumn}, true),
           banksOn("(32,32):(32,1)", {inVectors, downAColumn}, true), banksOn("(128,64):(68,1)", {"g2s", "s2r"}, true),
           banksOn("(32,192):(192,1)", {"g2s", "s2r"}, true),
           banksOn("Sw<1,3,3> o _0 o (_64,_64,_2):(_64,_1,_4096)", {"g2s", "s2r"}, true)}) {
-        CAPTURE(study.smem);
-        const std::vector<Fix> fixes = reportOf(study).search.value().fixes;
+        CAPTURE(options.smem);
+        const std::vector<Fix> fixes = reportOf(options).search.value().fixes;
         REQUIRE_FALSE(fixes.empty());
         CHECK(std::ranges::is_sorted(fixes, {},
                                      [](const Fix& fix) { return std::pair(fix.wavefronts(), fix.extraBytes); }));
         for (const Fix& fix : fixes) {
-            checkFix(fix, study);
+            checkFix(fix, options);
         }
     }
 }
@@ -183,11 +183,11 @@ TEST_CASE("where CuTe cannot slice a swizzle over the given strides, the tile is
     // The first text is compiled in addresses.jsonl.
     for (const auto& [smem, fix] : {std::pair("(128,96):(96,1)", "(_128,(_32,_3)):(_32,(_1,_4096))"),
                                     {"(128,128):(128,1)", "(_128,(_32,_4)):(_32,(_1,_4096))"}}) {
-        const Study study = banksOn(smem, {fourARow, "s2r"}, true);
-        const MemoryReport report = reportOf(study);
+        const BanksOptions options = banksOn(smem, {fourARow, "s2r"}, true);
+        const MemoryReport report = reportOf(options);
         CHECK(report.textOf(1) == std::string("Sw<2,3,3> o _0 o ") + fix);
         CHECK(report.fix(1)->isConflictFree());
-        checkFix(*report.fix(1), study);
+        checkFix(*report.fix(1), options);
     }
 }
 
@@ -232,8 +232,8 @@ TEST_CASE("an auto-vectorizing copy takes the widest vector that the layout allo
                                     "Layout<Shape<_4,_8>, Stride<_8,_1>>{}, Layout<Shape<_1,_4>>{});")
               .copies.front()
               .instruction == "st of 4 bytes");
-    const Study study = banksOn("(32,32):(33,1)", {copy}, true);
-    checkFix(reportOf(study).search.value().fixes.at(0), study);
+    const BanksOptions options = banksOn("(32,32):(33,1)", {copy}, true);
+    checkFix(reportOf(options).search.value().fixes.at(0), options);
 }
 
 TEST_CASE("what does not fit says what it needs") {
@@ -241,7 +241,9 @@ TEST_CASE("what does not fit says what it needs") {
         return valueOf("make_tiled_copy_B(Copy_Atom<SM75_U32x4_LDSM_N, half_t>{}, make_tiled_mma(" + f16Atom + "{}))");
     });
     CHECK_CONTAINS(describe(narrow), "ldmatrix.x4 needs 8 values; B has 4; widen N to 16");
-    const auto messageFor = [](const Study& study) { return describe(errorOf([&] { return figureOf(study); })); };
+    const auto messageFor = [](const BanksOptions& options) {
+        return describe(errorOf([&] { return figureOf(options); }));
+    };
     CHECK_CONTAINS(messageFor(banksOn("(128,64):(65,1)")), "the stride 65 of mode 0 is no multiple of 8");
     CHECK_CONTAINS(messageFor(banksOn("(8,64):(64,1)")), "no multiple of s2r's 32×16");
     CHECK_CONTAINS(messageFor(banksOn("sA", {"g2s", alongARow})), "a tile has one type");

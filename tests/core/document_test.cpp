@@ -1,6 +1,7 @@
 #include "core/base/cancellation.hpp"
 #include "core/base/png.hpp"
 #include "core/document/containers.hpp"
+#include "core/document/pipeline.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/data.hpp"
 #include "tests/support/inputs.hpp"
@@ -92,13 +93,13 @@ TEST_CASE("a bad document is refused with its cause") {
 }
 
 TEST_CASE("a half-typed source keeps the last good figure and its recipe") {
-    const Result good = reread({}, {"(4,8):(1,4)", {}, "8x4"}, Change::Opened, catalogue());
-    const Result broken = reread(good, {"(4,8):(1,", {}, "8x4"}, Change::Edit, catalogue());
+    const Result good = resultOf({{"(4,8):(1,4)", {}, "8x4"}, Occasion::Opened}, {catalogue()});
+    const Result broken = resultOf({{"(4,8):(1,", {}, "8x4"}, Occasion::Edit}, {catalogue()}, good);
     CHECK(broken.error.has_value());
     CHECK(broken.figure == good.figure);
     CHECK(broken.recipe == good.recipe);
 
-    const Result other = reread(broken, {f16Atom, {}, "8x4"}, Change::Edit, catalogue());
+    const Result other = resultOf({{f16Atom, {}, "8x4"}, Occasion::Edit}, {catalogue()}, broken);
     CHECK_FALSE(other.error);
     CHECK(other.recipe.tile.empty());
 }
@@ -108,7 +109,7 @@ TEST_CASE("cancelled work stops, and does not pass for an error") {
     const CancellationScope scope(stop.get_token());
     const Layout tv = layoutOf("(32,8):(1,32)");
     stop.request_stop();
-    CHECK_THROWS_AS(reread({}, {f16Atom}, Change::Edit, catalogue()), Cancelled);
+    CHECK_THROWS_AS(resultOf({{f16Atom}, Occasion::Edit}, {catalogue()}), Cancelled);
     CHECK_THROWS_AS(Ownership({16, 16}, tv, tv[0]), Cancelled);
 }
 

@@ -3,11 +3,15 @@
 #include "core/document/document.hpp"
 #include "core/figure/model/inspection.hpp"
 #include "core/figure/model/selection.hpp"
+#include "core/figure/output/text_output.hpp"
+#include "core/views/compare/compare_view.hpp"
 #include "core/views/compare/handover.hpp"
+#include "core/views/view_table.hpp"
 #include "tests/support/banks.hpp"
 #include "tests/support/catch.hpp"
 
 #include <algorithm>
+#include <sstream>
 
 namespace warplens {
 namespace {
@@ -33,7 +37,8 @@ Texts gridsOf(const Figure& figure) {
 }
 
 Handover handoverOf(const std::string& source, const std::string& from = "C", const std::string& to = "A") {
-    return *findingsOf({.kind = Study::Kind::Handover, .from = from, .to = to}, source, {}, catalogue()).handover;
+    return *warplens::handoverOf(
+        orThrow(resultOf({recipeWith("compare", CompareOptions{from, to}, source)}, {catalogue()})));
 }
 
 std::string onWarps(const std::string& warps) {
@@ -59,34 +64,33 @@ TEST_CASE("the banks view opens on the worst instruction, and links a lane, its 
 }
 
 TEST_CASE("a step goes to another part of the tile, and a phase dims the other lanes") {
-    Study study = banksOn("sA");
-    parseStep(study, "1,1,5,2");
-    const Figure figure = figureOf(study);
+    BanksOptions options = banksOn("sA");
+    options.parseStep("1,1,5,2");
+    const Figure figure = figureOf(options);
     // Warp 1 has rows 16–31 of each 32, and four instructions go down before one goes across.
     CHECK(figure.grids[1].origin == Cell{48, 16});
     CHECK_CONTAINS(lineAt(figure, "Tile:48,16"), "lane 0 (T32 V40)");
     CHECK(figure.emphasis.description() == "threads 16–23");
     CHECK_CONTAINS(errorOf([&] { return parseCell(figure, "Tile:0,0"); }).hint, "row runs from 48 to 63");
     CHECK_CONTAINS(errorOf([&] {
-                       parseStep(study, "1,x");
+                       options.parseStep("1,x");
                        return 0;
                    }).message,
                    "is not a step");
 }
 
 TEST_CASE("a warp without an active lane still has a picture") {
-    Study study = banksOn("(2,64):(64,1)", {"g2s"});
-    parseStep(study, "0,3");
-    const Figure figure = figureOf(study);
+    BanksOptions options = banksOn("(2,64):(64,1)", {"g2s"});
+    options.parseStep("0,3");
+    const Figure figure = figureOf(options);
     CHECK_CONTAINS(figure.warnings.front().hint, "inactive");
     CHECK_CONTAINS(lineAt(figure, "Lanes:0,0"), "takes no part");
 }
 
 TEST_CASE("an element's way leads from global memory to the operand") {
-    Study study = banksOn(swizzledTile);
-    study.kind = Study::Kind::Way;
-    study.gmem = "(128,64):(4096,1)";
-    const Figure figure = figureOf(study);
+    BanksOptions options = banksOn(swizzledTile);
+    options.gmem = "(128,64):(4096,1)";
+    const Figure figure = figureOf(options, conflictSource, "way");
     CHECK(gridsOf(figure) == Texts{"Global", "Shared", "Registers", "A"});
     // Row 9 has its second chunk of 8 at place 1 ^ 1, and by the PTX ISA (m 9, k 10) is a3's low half in lane 5.
     CHECK(lineAt(figure, "Global:9,10") ==
@@ -97,11 +101,13 @@ TEST_CASE("an element's way leads from global memory to the operand") {
 }
 
 TEST_CASE("an epilogue's way leads from the accumulator to global memory, past the padding") {
-    Study study = banksOn("(32,64):(72,1)", {"make_tiled_copy_C(Copy_Atom<SM90_U32x2_STSM_N, half_t>{}, mma)", "out"});
-    study.kind = Study::Kind::Way;
+    BanksOptions options =
+        banksOn("(32,64):(72,1)", {"make_tiled_copy_C(Copy_Atom<SM90_U32x2_STSM_N, half_t>{}, mma)", "out"});
     const Figure figure =
-        figureOf(study, conflictSource + "auto out = make_tiled_copy(Copy_Atom<UniversalCopy<uint128_t>, half_t>{}, "
-                                         "Layout<Shape<_16,_8>, Stride<_8,_1>>{}, Layout<Shape<_1,_8>>{});");
+        figureOf(options,
+                 conflictSource + "auto out = make_tiled_copy(Copy_Atom<UniversalCopy<uint128_t>, half_t>{}, "
+                                  "Layout<Shape<_16,_8>, Stride<_8,_1>>{}, Layout<Shape<_1,_8>>{});",
+                 "way");
     CHECK(gridsOf(figure) == Texts{"C", "Source", "Shared", "Global"});
     CHECK_CONTAINS(lineAt(figure, "Shared:1,0"), "padding");
     CHECK(linksOf(figure, "Shared:1,8").front() == "C (m 1, n 0)");
@@ -141,26 +147,44 @@ TEST_CASE("a comparison knows wgmma's operands, split K and copies") {
     CHECK_CONTAINS(errorOf([&] { return handoverOf(conflictSource, "sA:C", "mma:A"); }).message, "no MMA or copy");
 }
 
-TEST_CASE("a study is guessed from the source's names, outlives an edit, and is saved") {
-    Recipe recipe{conflictSource};
-    recipe.study.kind = Study::Kind::Banks;
-    const Result guessed = reread({}, recipe, Change::Opened, catalogue());
-    CHECK(guessed.study == banksOn("sA"));
+TEST_CASE("a view's options are guessed from the source's names, outlive an edit, and are saved") {
+    const Tools tools{catalogue()};
+    Recipe recipe{.source = conflictSource, .view = "banks"};
+    const Result guessed = resultOf({recipe, Occasion::Opened}, tools);
+    CHECK(guessed.viewOptions.get<BanksOptions>() == banksOn("sA"));
 
-    recipe.study = {
-        Study::Kind::Banks, "sA", "(128,64):(64,1)", {"g2s", "s2r"}, true, 2, 1, 3, 99, 1, "mma:C", "mma:A"};
-    const Result stepped = reread(guessed, recipe, Change::Choice, catalogue());
-    CHECK(stepped.study.instruction == 15);
+    BanksOptions options{"sA", "(128,64):(64,1)", {"g2s", "s2r"}, true, 2, 1, 3, 99, 1};
+    recipe.viewOptions.set(options);
+    recipe.viewOptions.set(CompareOptions{"mma:C", "mma:A"});
+    const Result stepped = resultOf({recipe, Occasion::Choice}, tools, guessed);
+    CHECK(stepped.viewOptions.get<BanksOptions>().instruction == 15);
+    CHECK(stepped.viewOptions.get<CompareOptions>().to == "mma:A");
     CHECK(parseDocument(toJson({stepped.recipe})).recipe == stepped.recipe);
 
     recipe.source += "// a remark";
-    CHECK(reread(stepped, recipe, Change::Edit, catalogue()).findings.memory == stepped.findings.memory);
+    CHECK(resultOf({recipe, Occasion::Edit}, tools, stepped).analysis == stepped.analysis);
     recipe.source = replaced(recipe.source, "Stride<_64,_1>", "Stride<Int<68>,_1>");
-    recipe.study.preview = 0;
-    const Result torn = reread(stepped, recipe, Change::Edit, catalogue());
+    options.preview = 0;
+    recipe.viewOptions.set(options);
+    const Result torn = resultOf({recipe, Occasion::Edit}, tools, stepped);
     CHECK(torn.figure == stepped.figure);
     CHECK_CONTAINS(torn.error.value().hint, "it fits " + swizzledTile);
-    CHECK(torn.findings.memory->layouts() > 1);
+    CHECK(memoryReportOf(torn)->layouts() > 1);
+}
+
+TEST_CASE("the window and a command get the same figure from every view that needs no compiler") {
+    Recipe recipe = recipeWith("", banksOn("sA"));
+    recipe.viewOptions.set(CompareOptions{"mma:C", "mma:A"});
+    const auto textFor = [&](Occasion occasion) {
+        std::ostringstream out;
+        writeText(out, *orThrow(resultOf({recipe, occasion}, {catalogue()})).figure, {});
+        return out.str();
+    };
+    for (const ViewType* view : viewTypes()) {
+        recipe.view = view->name;
+        CAPTURE(recipe.view);
+        CHECK((!view->listsNames || textFor(Occasion::Opened) == textFor(Occasion::Command)));
+    }
 }
 
 } // namespace warplens

@@ -3,12 +3,14 @@
 #include "core/base/png.hpp"
 #include "core/base/text.hpp"
 #include "core/document/containers.hpp"
+#include "core/document/pipeline.hpp"
 #include "core/figure/output/json_output.hpp"
 #include "core/figure/output/svg.hpp"
 #include "core/kernel/compiler/kernel_program.hpp"
 #include "core/kernel/run/interpreter.hpp"
 #include "core/kernel/tracer/user_source.hpp"
 #include "core/views/trace/trace_figure.hpp"
+#include "core/views/trace/trace_view.hpp"
 #include "gpu/verify/verification.hpp"
 #include "tests/support/inputs.hpp"
 #include "tests/support/loopback.hpp"
@@ -36,7 +38,7 @@ void draw(const Figure& figure) {
 }
 
 bool isDrawn(const Recipe& recipe) {
-    const Result result = reread({}, recipe, Change::Opened, catalogue());
+    const Result result = resultOf({recipe, Occasion::Opened}, {catalogue()});
     if (result.error) {
         const Span span = result.error->span.value_or(Span());
         requireLaw(span.begin <= span.end && span.end <= recipe.source.size(), "an error points into the source");
@@ -74,7 +76,7 @@ bool readDocument(std::string_view bytes) {
     const std::string saved = toJson(document);
     requireLaw(errorOf([&] { return parseDocument(saved); }).message == "no error", "what was saved opens");
     requireLaw(toJson(parseDocument(saved)) == saved, "a document is saved whole");
-    if (document.recipe.study.kind != Study::Kind::Trace) {
+    if (!isTrace(document.recipe)) {
         isDrawn(document.recipe);
     }
     return true;

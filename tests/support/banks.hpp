@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/document/pipeline.hpp"
 #include "core/views/banks/banks_view.hpp"
 #include "core/views/banks/memory_report.hpp"
 #include "tests/support/data.hpp"
@@ -16,17 +17,27 @@ auto s2r = make_tiled_copy_A(Copy_Atom<SM75_U32x4_LDSM_N, half_t>{}, mma);
 )";
 inline const std::string swizzledTile = "Sw<3,3,3> o _0 o (_128,_64):(_64,_1)";
 
-[[nodiscard]] inline Study banksOn(const std::string& smem, const std::vector<std::string>& copies = {"g2s", "s2r"},
-                                   bool seeksFixes = false) {
-    return {Study::Kind::Banks, smem, "", copies, seeksFixes};
+[[nodiscard]] inline BanksOptions
+banksOn(const std::string& smem, const std::vector<std::string>& copies = {"g2s", "s2r"}, bool seeksFixes = false) {
+    return {smem, "", copies, seeksFixes};
 }
 
-[[nodiscard]] inline MemoryReport reportOf(const Study& study, const std::string& source = conflictSource) {
-    return *findingsOf(study, source, {}, catalogue()).memory;
+template <class Options>
+[[nodiscard]] Recipe recipeWith(const std::string& view, const Options& options,
+                                const std::string& source = conflictSource) {
+    Recipe recipe{.source = source, .view = view};
+    recipe.viewOptions.set(options);
+    return recipe;
 }
 
-[[nodiscard]] inline Figure figureOf(Study study, const std::string& source = conflictSource) {
-    return figureOf(findingsOf(study, source, {}, catalogue()), study, catalogue());
+[[nodiscard]] inline MemoryReport reportOf(const BanksOptions& options, const std::string& source = conflictSource) {
+    return *memoryReportOf(
+        orThrow(resultOf({.recipe = recipeWith("banks", options, source), .wantsFigure = false}, {catalogue()})));
+}
+
+[[nodiscard]] inline Figure figureOf(const BanksOptions& options, const std::string& source = conflictSource,
+                                     const std::string& view = "banks") {
+    return *orThrow(resultOf({recipeWith(view, options, source)}, {catalogue()})).figure;
 }
 
 /// The access of a row of `banks.jsonl`.

@@ -7,6 +7,7 @@
 #include "app/panels/memory/stepper.hpp"
 #include "app/widgets/appearance.hpp"
 #include "core/figure/model/selection.hpp"
+#include "core/views/value/value_view.hpp"
 
 #include <QComboBox>
 #include <QHBoxLayout>
@@ -126,7 +127,8 @@ void FigureBar::refresh() {
     showProblem(*m_focusProblem, complains ? QString::fromStdString(m_workspace.focusProblem()) : QString(),
                 Severity::Warning);
     showText(*m_tile, m_workspace.recipe().tile);
-    m_tile->parentWidget()->setVisible(m_workspace.result().acceptsTile);
+    const auto* const value = m_workspace.result().analysisAs<ValueAnalysis>();
+    m_tile->parentWidget()->setVisible(value != nullptr && value->acceptsTile);
     m_pin->setChecked(m_workspace.isPinned());
     m_pin->setEnabled(m_workspace.hasCells() || m_workspace.isPinned());
     m_export->setEnabled(m_workspace.hasCells());

@@ -1,6 +1,7 @@
 #include "app/panels/figure/slicer.hpp"
 
 #include "app/model/workspace.hpp"
+#include "core/views/value/value_view.hpp"
 
 #include <QHBoxLayout>
 #include <QLabel>
@@ -37,7 +38,10 @@ Slicer::Slicer(Workspace& workspace, QWidget* parent) : QWidget(parent), m_works
 }
 
 void Slicer::refresh() {
-    const std::vector<std::int64_t>& extents = m_workspace.result().sliceExtents;
+    const auto* const value = m_workspace.result().analysisAs<ValueAnalysis>();
+    const bool isSliced =
+        value != nullptr && m_workspace.figure() && m_workspace.figure()->slice.size() == value->sliceExtents.size();
+    const std::vector<std::int64_t> extents = isSliced ? value->sliceExtents : std::vector<std::int64_t>();
     for (qsizetype mode = 0; mode < m_boxes.size(); ++mode) {
         QSpinBox* const box = m_boxes[mode];
         box->setVisible(mode < std::ssize(extents));

@@ -8,6 +8,7 @@
 #include "core/base/text.hpp"
 #include "core/figure/drawing/colours.hpp"
 #include "core/figure/model/inspection.hpp"
+#include "core/views/value/value_view.hpp"
 
 #include <QComboBox>
 #include <QEvent>
@@ -139,7 +140,8 @@ void GpuPanel::showInstructions() {
     if (m_instruction->count() > 0) {
         m_instruction->clear();
     }
-    for (const std::string& name : m_workspace.result().candidates) {
+    const auto* const value = m_workspace.result().analysisAs<ValueAnalysis>();
+    for (const std::string& name : value != nullptr ? value->candidates : std::vector<std::string>()) {
         m_instruction->addItem(QString::fromStdString(name));
     }
     m_instruction->setCurrentIndex(m_instruction->findText(QString::fromStdString(m_workspace.recipe().atom)));

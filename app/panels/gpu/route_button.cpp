@@ -5,7 +5,7 @@
 #include "app/widgets/fonts.hpp"
 #include "core/base/text.hpp"
 #include "core/base/words.hpp"
-#include "core/document/study_choices.hpp"
+#include "core/views/common/expressions.hpp"
 
 #include <QMenu>
 

@@ -158,7 +158,7 @@ void RegisterPane::refresh() {
         m_grids->setCurrentIndex(static_cast<int>(cell->grid));
     }
     showGrid();
-    // A study has no formulas, so it has nothing to show here without a thread.
+    // A figure with a guide has no formulas, so it has nothing to show here without a thread.
     const auto isBare = [&](const Grid& grid) {
         return grid.memory() || grid.isFootprint || (m_figure->guide && !selection.thread);
     };

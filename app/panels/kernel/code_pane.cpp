@@ -28,7 +28,7 @@ Code codeOrReason(const Recipe& recipe, const CodeOptions& options, const Catalo
     try {
         return codeOf(recipe, options, installedCodeTools(), catalogue);
     } catch (const Cancelled&) {
-        return failed;
+        throw;
     } catch (const InputError& error) {
         failed[Stage::Cuda].whyNot = error.what();
     } catch (const std::exception& error) {
@@ -81,11 +81,6 @@ CodePane::CodePane(const Workspace& workspace, const Verifier& verifier, const C
     };
     connect(&verifier, &Verifier::changed, this, showTimes);
     showTimes();
-}
-
-CodePane::~CodePane() {
-    m_run.request_stop();
-    m_thread.waitForDone();
 }
 
 QWidget* CodePane::makeColumn(Stage stage, const Vocabulary& vocabulary) {
@@ -142,15 +137,8 @@ void CodePane::refresh() {
         return;
     }
     m_title->setText(tr("Compiling…"));
-    m_run.request_stop();
-    m_run = {};
-    m_thread.start([this, options, recipe = result.recipe, run = m_run.get_token()] {
-        const CancellationScope scope(run);
-        QMetaObject::invokeMethod(this, [this, run, code = codeOrReason(recipe, options, m_catalogue)] {
-            if (!run.stop_requested()) {
-                display(code);
-            }
-        });
+    m_compilation.start(m_thread, [this, options, recipe = result.recipe](const LatestJob::Context& job) {
+        job.reply([this, code = codeOrReason(recipe, options, m_catalogue)] { display(code); });
     });
 }
 

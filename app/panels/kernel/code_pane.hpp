@@ -1,12 +1,11 @@
 #pragma once
 
+#include "app/model/latest_job.hpp"
 #include "gpu/verify/code.hpp"
 
 #include <QPointer>
 #include <QThreadPool>
 #include <QWidget>
-
-#include <stop_token>
 
 class QCheckBox;
 class QComboBox;
@@ -24,9 +23,6 @@ class CodePane : public QWidget {
 public:
     CodePane(const Workspace& workspace, const Verifier& verifier, const Catalogue& catalogue,
              const Vocabulary& vocabulary);
-    CodePane(const CodePane&) = delete;
-    CodePane& operator=(const CodePane&) = delete;
-    ~CodePane() override;
 
 protected:
     void showEvent(QShowEvent* event) override;
@@ -47,8 +43,8 @@ private:
     std::array<SourceEditor*, 3> m_editors{};
     Code m_code;
     std::string m_asked;
-    std::stop_source m_run;
     QThreadPool m_thread;
+    LatestJob m_compilation; ///< It is cancelled before the thread is waited for.
 };
 
 } // namespace warplens

@@ -101,11 +101,8 @@ KernelPane::KernelPane(Workspace& workspace)
     whole->addWidget(scrollerOver(contents));
     refresh();
 
-    connect(m_traces, &QCheckBox::clicked, this, [this](bool isOn) {
-        Study study = m_workspace.recipe().study;
-        study.kind = isOn ? Study::Kind::Trace : Study::Kind::None;
-        m_workspace.setStudy(std::move(study));
-    });
+    connect(m_traces, &QCheckBox::clicked, this,
+            [this](bool isOn) { m_workspace.chooseView(isOn ? traceView.name : defaultView); });
     connect(m_kernel, &QComboBox::activated, this, [this] {
         m_kernel->lineEdit()->setModified(true);
         apply();
@@ -208,10 +205,9 @@ void KernelPane::refresh() {
     const bool isTracing = m_workspace.isTracing();
     m_traces->setChecked(isTracing);
     m_fields->setVisible(isTracing);
-    m_remark->setText(tr("A trace runs a kernel on the CPU, and shows which thread touches which element, line by "
-                         "line. It finds races and bad accesses, and needs no GPU."));
+    m_remark->setText(QString::fromUtf8(traceView.summary));
     if (isTracing) {
-        const std::shared_ptr<const trace::Form>& form = m_workspace.result().findings.form;
+        const std::shared_ptr<const trace::Form>& form = traceOf(m_workspace.result()).form;
         showLaunch(form ? *form : trace::Form());
     }
     if (!std::exchange(m_wasTracing, isTracing) && isTracing) {

@@ -17,8 +17,6 @@
 namespace warplens {
 namespace {
 
-using Reach = TracePlace::Reach;
-
 enum class Sign : std::uint8_t { Step, ToBarrier, Play, Pause };
 
 /// In a grey that suits both themes.
@@ -85,11 +83,14 @@ TraceBar::TraceBar(Workspace& workspace)
     m_watcher.setInterval(400);
     connect(&m_player, &QTimer::timeout, this, [this] {
         setPlaying(m_workspace.isBusy() ||
-                   step(m_workspace.recipe().plan.place.reach == Reach::Barrier ? Reach::Barrier : Reach::Line, true));
+                   step(m_workspace.recipe().plan.place.reach == TracePlace::Reach::Barrier ? TracePlace::Reach::Barrier
+                                                                                            : TracePlace::Reach::Line,
+                        true));
     });
     connect(&m_watcher, &QTimer::timeout, this, &TraceBar::showProgress);
-    connect(m_cancel, &QPushButton::clicked, this,
-            [this] { m_workspace.isBusy() ? m_workspace.cancel() : m_workspace.setStudy(m_workspace.recipe().study); });
+    connect(m_cancel, &QPushButton::clicked, this, [this] {
+        m_workspace.isBusy() ? m_workspace.cancel() : m_workspace.chooseView(m_workspace.recipe().view);
+    });
     connect(&workspace, &Workspace::evaluated, this, &TraceBar::refresh);
     connect(&workspace, &Workspace::busyChanged, this, [this] {
         setVisible(m_workspace.isTracing());
@@ -115,19 +116,20 @@ void TraceBar::addButtons(QHBoxLayout& row) {
         row.addWidget(button);
         return button;
     };
-    const auto addStep = [&](const char* objectName, const QString& label, Reach reach, bool isForward) {
-        connect(add(objectName, label, iconOf(reach == Reach::Line ? Sign::Step : Sign::ToBarrier, isForward)),
-                &QToolButton::clicked, this, [=, this] {
-                    setPlaying(false);
-                    step(reach, isForward);
-                });
+    const auto addStep = [&](const char* objectName, const QString& label, TracePlace::Reach reach, bool isForward) {
+        connect(
+            add(objectName, label, iconOf(reach == TracePlace::Reach::Line ? Sign::Step : Sign::ToBarrier, isForward)),
+            &QToolButton::clicked, this, [=, this] {
+                setPlaying(false);
+                step(reach, isForward);
+            });
     };
-    addStep("previousBarrier", tr("Previous barrier (Shift+F7)"), Reach::Barrier, false);
-    addStep("previousLine", tr("Previous line (F7)"), Reach::Line, false);
+    addStep("previousBarrier", tr("Previous barrier (Shift+F7)"), TracePlace::Reach::Barrier, false);
+    addStep("previousLine", tr("Previous line (F7)"), TracePlace::Reach::Line, false);
     m_play = add("play", tr("Play or pause (F9)"), iconOf(Sign::Play));
     m_play->setAutoRepeat(false);
-    addStep("nextLine", tr("Next line (F8)"), Reach::Line, true);
-    addStep("nextBarrier", tr("Next barrier (Shift+F8)"), Reach::Barrier, true);
+    addStep("nextLine", tr("Next line (F8)"), TracePlace::Reach::Line, true);
+    addStep("nextBarrier", tr("Next barrier (Shift+F8)"), TracePlace::Reach::Barrier, true);
     connect(m_play, &QToolButton::clicked, this, &TraceBar::togglePlay);
 }
 
@@ -161,11 +163,11 @@ void TraceBar::addChoices(QHBoxLayout& row) {
 }
 
 bool TraceBar::canStep() const {
-    return m_workspace.isTracing() && m_workspace.result().findings.timeline && !m_workspace.error();
+    return m_workspace.isTracing() && traceOf(m_workspace.result()).timeline && !m_workspace.error();
 }
 
-bool TraceBar::step(Reach reach, bool isForward) {
-    const std::optional<TracePlace> next = canStep() ? stepped(m_workspace.result().findings.timeline->steps(),
+bool TraceBar::step(TracePlace::Reach reach, bool isForward) {
+    const std::optional<TracePlace> next = canStep() ? stepped(traceOf(m_workspace.result()).timeline->steps(),
                                                                m_workspace.recipe().plan.place, reach, isForward)
                                                      : std::nullopt;
     if (next) {
@@ -194,7 +196,7 @@ void TraceBar::apply() {
                               static_cast<std::size_t>(std::max(0, m_launch->currentIndex()));
     place.block = isSameLaunch ? m_block->value() : 0;
     place.step = isSameLaunch ? m_steps->value() : 0;
-    place.reach = static_cast<Reach>(m_reach->currentIndex());
+    place.reach = static_cast<TracePlace::Reach>(m_reach->currentIndex());
     place.labels = static_cast<TracePlace::Labels>(m_labels->currentIndex());
     place.showsWhole = m_whole->isChecked();
     place.subject = static_cast<TracePlace::Subject>(m_subject->currentIndex());
@@ -207,7 +209,7 @@ void TraceBar::refresh() {
     if (!canStep()) {
         return;
     }
-    const trace::Timeline& timeline = *m_workspace.result().findings.timeline;
+    const trace::Timeline& timeline = *traceOf(m_workspace.result()).timeline;
     const TracePlace& place = m_workspace.recipe().plan.place;
     const QSignalBlocker stepsBlocker(m_steps);
     const QSignalBlocker blockBlocker(m_block);

@@ -67,7 +67,7 @@ AtomList::AtomList(const Catalogue& catalogue)
     const auto choose = [this](const QModelIndex& index) {
         if (const QVariant source = index.data(sourceRole); source.isValid()) {
             const QScopedValueRollback guard(m_isChoosing, true);
-            Q_EMIT chosen(source.toString(), static_cast<Study::Kind>(index.data(viewRole).toInt()));
+            Q_EMIT chosen(source.toString(), index.data(viewRole).toString());
         }
     };
     connect(m_tree, &QTreeView::expanded, this, &AtomList::fillGroup);
@@ -96,8 +96,7 @@ void AtomList::fill() {
     if (query.empty()) {
         heading = addHeading(*m_model, tr("Examples"));
         for (const Example& example : builtInExamples()) {
-            addRow(*heading, example.title, example.source)
-                ->setData(static_cast<int>(studyNames.parse(example.view)), viewRole);
+            addRow(*heading, example.title, example.source)->setData(QString::fromStdString(example.view), viewRole);
         }
     }
     for (const CatalogueEntry& entry : m_catalogue.entries()) {

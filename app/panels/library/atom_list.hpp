@@ -1,7 +1,5 @@
 #pragma once
 
-#include "core/views/banks/banks_options.hpp"
-
 #include <QWidget>
 
 class QLineEdit;
@@ -24,7 +22,7 @@ public:
     void follow(const std::string& source);
 
 Q_SIGNALS:
-    void chosen(const QString& source, Study::Kind view);
+    void chosen(const QString& source, const QString& view);
 
 private:
     void fill();

@@ -6,9 +6,10 @@
 #include "app/widgets/fonts.hpp"
 #include "app/widgets/short_list.hpp"
 #include "core/base/text.hpp"
-#include "core/document/study_choices.hpp"
+#include "core/views/banks/banks_view.hpp"
 #include "core/views/banks/layout_source.hpp"
 #include "core/views/banks/wording.hpp"
+#include "core/views/common/expressions.hpp"
 
 #include <QClipboard>
 #include <QFormLayout>
@@ -28,16 +29,19 @@ void showCost(QTreeWidgetItem& item, bool isBad, const Workspace& workspace) {
 } // namespace
 
 BanksForm::BanksForm(Workspace& workspace)
-    : m_workspace(workspace), m_shared(new ExpressionBox("smem", tr("Shared-memory layout"),
-                                                         [this](std::string text) {
-                                                             change([&](Study& study) {
-                                                                 study.smem = std::move(text);
-                                                                 study.preview = 0;
-                                                             });
-                                                         })),
-      m_global(
-          new ExpressionBox("gmem", tr("Global-memory layout"),
-                            [this](std::string text) { change([&](Study& study) { study.gmem = std::move(text); }); })),
+    : m_workspace(workspace),
+      m_shared(new ExpressionBox("smem", tr("Shared-memory layout"),
+                                 [this](std::string text) {
+                                     m_workspace.editOptions<BanksOptions>([&](BanksOptions& options) {
+                                         options.smem = std::move(text);
+                                         options.preview = 0;
+                                     });
+                                 })),
+      m_global(new ExpressionBox("gmem", tr("Global-memory layout"),
+                                 [this](std::string text) {
+                                     m_workspace.editOptions<BanksOptions>(
+                                         [&](BanksOptions& options) { options.gmem = std::move(text); });
+                                 })),
       m_copies(new ShortList("copies", tr("Tiled copies"), 5)), m_facts(plainLabel("copyFacts")),
       m_search(new QPushButton(tr("Find a fix"))), m_fixes(new ShortList("fixes", tr("Fixes to preview"), 5)),
       m_remark(plainLabel("fixRemark")), m_copyCpp(new QPushButton(tr("Copy as C++"))),
@@ -74,40 +78,36 @@ BanksForm::BanksForm(Workspace& workspace)
 
 void BanksForm::connectControls() {
     connect(m_copies, &QTreeWidget::itemChanged, this, [this](const QTreeWidgetItem* item) {
-        change([name = item->text(0).toStdString()](Study& study) { toggleCopy(study, name); });
+        m_workspace.editOptions<BanksOptions>(
+            [name = item->text(0).toStdString()](BanksOptions& options) { options.toggleCopy(name); });
     });
     connect(m_copies, &QTreeWidget::currentItemChanged, this, [this](const QTreeWidgetItem* item) {
-        const std::vector<std::string>& copies = m_workspace.recipe().study.copies;
+        const std::vector<std::string> copies = m_workspace.recipe().viewOptions.get<BanksOptions>().copies;
         const auto found = std::ranges::find(copies, item != nullptr ? item->text(0).toStdString() : "");
         if (found != copies.end()) {
-            change([copy = found - copies.begin()](Study& study) { study.goTo(copy); });
+            m_workspace.editOptions<BanksOptions>(
+                [copy = found - copies.begin()](BanksOptions& options) { options.goTo(copy); });
         }
     });
     connect(m_search, &QPushButton::clicked, this, [this](bool isOn) {
-        change([=](Study& study) {
-            study.seeksFixes = isOn;
-            study.preview = isOn ? 1 : 0;
+        m_workspace.editOptions<BanksOptions>([=](BanksOptions& options) {
+            options.seeksFixes = isOn;
+            options.preview = isOn ? 1 : 0;
         });
     });
     connect(m_fixes, &QTreeWidget::currentItemChanged, this, [this] {
-        change([row = std::max(0, m_fixes->currentIndex().row())](Study& study) { study.preview = row; });
+        m_workspace.editOptions<BanksOptions>(
+            [row = std::max(0, m_fixes->currentIndex().row())](BanksOptions& options) { options.preview = row; });
     });
     connect(m_copyCpp, &QPushButton::clicked, this, [this] { copyFix(toCpp, "C++"); });
     connect(m_copyPython, &QPushButton::clicked, this, [this] { copyFix(toPython, "Python"); });
 }
 
-void BanksForm::change(const std::function<void(Study&)>& edit) {
-    Study study = m_workspace.recipe().study;
-    edit(study);
-    m_workspace.setStudy(std::move(study));
-}
-
 void BanksForm::copyFix(std::string (*write)(const ComposedLayout&), const QString& language) {
     const Result& result = m_workspace.result();
     // Until one is previewed, the best.
-    const std::size_t layout = std::max<std::size_t>(1, result.study.preview);
-    if (const MemoryReport* const report = result.findings.memory.get();
-        report != nullptr && layout < report->layouts()) {
+    const std::size_t layout = std::max<std::size_t>(1, result.viewOptions.get<BanksOptions>().preview);
+    if (const MemoryReport* const report = memoryReportOf(result); report != nullptr && layout < report->layouts()) {
         QGuiApplication::clipboard()->setText(QString::fromStdString(write(report->fix(layout)->layout)));
         Q_EMIT reported(
             tr("Copied the layout with %1 as %2").arg(QString::fromStdString(report->fix(layout)->change), language));
@@ -118,25 +118,26 @@ void BanksForm::refresh() {
     const Result& result = m_workspace.result();
     const std::vector<std::string> layouts =
         result.outline ? namesThatFit(*result.outline, isRouteLayout) : std::vector<std::string>();
-    m_shared->offer(layouts, result.study.smem);
-    m_global->offer(layouts, result.study.gmem);
-    showCopies(result.findings.memory.get());
-    showFixes(result.findings.memory.get());
+    m_shared->offer(layouts, result.viewOptions.get<BanksOptions>().smem);
+    m_global->offer(layouts, result.viewOptions.get<BanksOptions>().gmem);
+    showCopies(memoryReportOf(result));
+    showFixes(memoryReportOf(result));
 }
 
 void BanksForm::showCopies(const MemoryReport* report) {
     const QSignalBlocker blocker(m_copies);
     const Result& result = m_workspace.result();
-    const Study& study = result.study;
-    const std::vector<std::string> names = copiesOnOffer(study, result.outline.get());
-    const std::size_t drawn = report != nullptr ? copyToDraw(*report, study) : 0;
+    const auto options = result.viewOptions.get<BanksOptions>();
+    const std::vector<std::string> names = copiesOnOffer(options, result.outline.get());
+    const std::size_t drawn = report != nullptr ? copyToDraw(*report, options) : 0;
     m_copies->setRowCount(names.size());
     for (std::size_t row = 0; row < names.size(); ++row) {
-        const auto copy = static_cast<std::size_t>(std::ranges::find(study.copies, names[row]) - study.copies.begin());
+        const auto copy =
+            static_cast<std::size_t>(std::ranges::find(options.copies, names[row]) - options.copies.begin());
         const bool isCounted = report != nullptr && copy < report->copies.size();
-        const Rating rating = isCounted ? ratingOf(*report, study.preview, copy) : Rating();
+        const Rating rating = isCounted ? ratingOf(*report, options.preview, copy) : Rating();
         QTreeWidgetItem& item = m_copies->setRow(row, names[row], rating.text);
-        item.setCheckState(0, copy < study.copies.size() ? Qt::Checked : Qt::Unchecked);
+        item.setCheckState(0, copy < options.copies.size() ? Qt::Checked : Qt::Unchecked);
         showCost(item, rating.isBad, m_workspace);
         if (isCounted && copy == drawn) {
             m_copies->setCurrentItem(&item);
@@ -144,16 +145,16 @@ void BanksForm::showCopies(const MemoryReport* report) {
     }
     const QString hint = names.empty() ? tr("Give a name to a layout and to a tiled copy in the source.")
                                        : tr("Tick the copy that writes the tile, and those that read it.");
-    m_facts->setText(report != nullptr ? QString::fromStdString(join(factsOf(*report, study.preview, drawn), " "))
+    m_facts->setText(report != nullptr ? QString::fromStdString(join(factsOf(*report, options.preview, drawn), " "))
                                        : hint);
 }
 
 void BanksForm::showFixes(const MemoryReport* report) {
     const QSignalBlocker blocker(m_fixes);
-    const Study& study = m_workspace.result().study;
+    const auto options = m_workspace.result().viewOptions.get<BanksOptions>();
     const bool hasFixes = report != nullptr && report->layouts() > 1;
-    m_search->setChecked(study.seeksFixes);
-    m_search->setEnabled(study.seeksFixes || (report != nullptr && report->shared));
+    m_search->setChecked(options.seeksFixes);
+    m_search->setEnabled(options.seeksFixes || (report != nullptr && report->shared));
     m_fixes->setRowCount(hasFixes ? report->layouts() : 0);
     for (std::size_t layout = 0; hasFixes && layout < report->layouts(); ++layout) {
         const Fix* const fix = report->fix(layout);
@@ -163,7 +164,7 @@ void BanksForm::showFixes(const MemoryReport* report) {
         item.setToolTip(0, toToolTip(QString::fromStdString(report->textOf(layout) +
                                                             (fix != nullptr ? '\n' + outcomeOf(*fix) : ""))));
         showCost(item, rating.isBad, m_workspace);
-        if (layout == study.preview) {
+        if (layout == options.preview) {
             m_fixes->setCurrentItem(&item);
         }
     }

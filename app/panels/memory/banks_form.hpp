@@ -2,7 +2,6 @@
 
 #include <QWidget>
 
-#include <functional>
 #include <string>
 
 class QLabel;
@@ -15,7 +14,6 @@ class ShortList;
 class Workspace;
 struct ComposedLayout;
 struct MemoryReport;
-struct Study;
 
 /// Chooses the layouts and copies whose banks are counted, and lists their costs and the fixes.
 class BanksForm : public QWidget {
@@ -31,7 +29,6 @@ Q_SIGNALS:
 
 private:
     void connectControls();
-    void change(const std::function<void(Study&)>& edit);
     void showCopies(const MemoryReport* report);
     void showFixes(const MemoryReport* report);
     void copyFix(std::string (*write)(const ComposedLayout&), const QString& language);

@@ -5,8 +5,7 @@
 #include "app/widgets/expression_box.hpp"
 #include "app/widgets/fonts.hpp"
 #include "app/widgets/short_list.hpp"
-#include "core/document/study_choices.hpp"
-#include "core/views/compare/handover.hpp"
+#include "core/views/compare/compare_view.hpp"
 
 #include <QFormLayout>
 #include <QLabel>
@@ -14,19 +13,17 @@
 namespace warplens {
 namespace {
 
-auto setterOf(Workspace& workspace, std::string Study::* member) {
+auto setterOf(Workspace& workspace, std::string CompareOptions::* member) {
     return [&workspace, member](std::string text) {
-        Study study = workspace.recipe().study;
-        study.*member = std::move(text);
-        workspace.setStudy(std::move(study));
+        workspace.editOptions<CompareOptions>([&](CompareOptions& options) { options.*member = std::move(text); });
     };
 }
 
 } // namespace
 
 CompareForm::CompareForm(Workspace& workspace)
-    : m_workspace(workspace), m_from(new ExpressionBox("from", tr("From"), setterOf(workspace, &Study::from))),
-      m_to(new ExpressionBox("to", tr("To"), setterOf(workspace, &Study::to))),
+    : m_workspace(workspace), m_from(new ExpressionBox("from", tr("From"), setterOf(workspace, &CompareOptions::from))),
+      m_to(new ExpressionBox("to", tr("To"), setterOf(workspace, &CompareOptions::to))),
       m_verdict(plainLabel("handoverVerdict")), m_hint(plainLabel("handoverHint")), m_mapTitle(plainLabel("mapTitle")),
       m_map(new ShortList("map", tr("Map of registers"), 16)) {
     m_verdict->setFont(embeddedFont(Font::Bold, 13));
@@ -50,9 +47,9 @@ void CompareForm::refresh() {
     constexpr std::size_t maxListed = 512;
     const Result& result = m_workspace.result();
     const std::vector<std::string> operands = result.outline ? operandsIn(*result.outline) : std::vector<std::string>();
-    m_from->offer(operands, result.study.from);
-    m_to->offer(operands, result.study.to);
-    const Handover* const handover = result.findings.handover.get();
+    m_from->offer(operands, result.viewOptions.get<CompareOptions>().from);
+    m_to->offer(operands, result.viewOptions.get<CompareOptions>().to);
+    const Handover* const handover = handoverOf(result).get();
     m_verdict->setVisible(handover != nullptr);
     m_hint->setVisible(handover == nullptr);
     if (handover == nullptr) {

@@ -4,6 +4,9 @@
 #include "app/panels/memory/banks_form.hpp"
 #include "app/panels/memory/compare_form.hpp"
 #include "app/widgets/appearance.hpp"
+#include "core/views/banks/banks_options.hpp"
+#include "core/views/compare/compare_view.hpp"
+#include "core/views/view_table.hpp"
 
 #include <QLabel>
 #include <QTabBar>
@@ -20,14 +23,16 @@ MemoryPane::MemoryPane(Workspace& workspace)
     m_kinds->setObjectName("studies");
     m_kinds->setAccessibleName(tr("What to draw"));
     m_kinds->setUsesScrollButtons(false);
-    for (const QString& title : {tr("Figure"), tr("Banks"), tr("Way"), tr("Compare")}) {
-        m_kinds->addTab(title);
+    QStringList summaries;
+    for (const ViewType* view : viewTypes()) {
+        if (view->listsNames) {
+            m_views.push_back(view);
+            m_kinds->addTab(QString::fromUtf8(view->title));
+            summaries.append(QString::fromUtf8(view->summary));
+        }
     }
     m_introduction->setProperty("quiet", true);
-    m_introduction->setText(
-        tr("Banks counts the conflicts of tiled copies on a shared-memory layout, and fixes them.\n\n"
-           "Way follows an element from global memory to an MMA's operand.\n\n"
-           "Compare says whether an accumulator can be the next MMA's A."));
+    m_introduction->setText(summaries.join("\n\n").trimmed());
 
     auto* const forms = new QWidget;
     auto* const formColumn = new QVBoxLayout(forms);
@@ -44,31 +49,27 @@ MemoryPane::MemoryPane(Workspace& workspace)
     column->addWidget(scrollerOver(forms), 1);
     refresh();
 
-    connect(m_kinds, &QTabBar::currentChanged, this, [this](int index) { choose(static_cast<Study::Kind>(index)); });
+    connect(m_kinds, &QTabBar::currentChanged, this,
+            [this](int index) { m_workspace.chooseView(m_views[index]->name); });
     connect(m_banks, &BanksForm::reported, this, &MemoryPane::reported);
     connect(&workspace, &Workspace::viewRested, this, &MemoryPane::refresh);
 }
 
-void MemoryPane::choose(Study::Kind kind) {
-    Study study = m_workspace.recipe().study;
-    study.kind = kind;
-    m_workspace.setStudy(std::move(study));
-}
-
 void MemoryPane::refresh() {
-    const Study::Kind kind = m_workspace.isTracing() ? Study::Kind::None : m_workspace.recipe().study.kind;
+    const auto found = std::ranges::find(m_views, m_workspace.recipe().view, &ViewType::name);
+    const ViewType& view = found != m_views.end() ? **found : *m_views.front();
     const QSignalBlocker blocker(m_kinds);
-    m_kinds->setCurrentIndex(static_cast<int>(kind));
-    m_introduction->setVisible(kind == Study::Kind::None);
-    m_banks->setVisible(kind == Study::Kind::Banks || kind == Study::Kind::Way);
-    m_handover->setVisible(kind == Study::Kind::Handover);
+    m_kinds->setCurrentIndex(found != m_views.end() ? static_cast<int>(found - m_views.begin()) : 0);
+    m_introduction->setVisible(view.options == nullptr);
+    m_banks->setVisible(view.options == &banksOptionsType);
+    m_handover->setVisible(view.options == &compareOptionsType);
     if (!m_banks->isHidden()) {
         m_banks->refresh();
     }
     if (!m_handover->isHidden()) {
         m_handover->refresh();
     }
-    if (std::exchange(m_shown, kind) == Study::Kind::None && kind != Study::Kind::None) {
+    if (!std::exchange(m_showsForm, view.options != nullptr) && m_showsForm) {
         Q_EMIT needed();
     }
 }

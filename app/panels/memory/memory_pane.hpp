@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/views/banks/banks_options.hpp"
-
 #include <QWidget>
+
+#include <vector>
 
 class QLabel;
 class QTabBar;
@@ -12,19 +12,18 @@ namespace warplens {
 class BanksForm;
 class CompareForm;
 class Workspace;
+struct ViewType;
 
-/// Chooses between the subject's figure and the studies, and holds the form of each.
+/// Chooses among the views of a source's values, and holds the form of each.
 class MemoryPane : public QWidget {
     Q_OBJECT
 
 public:
     explicit MemoryPane(Workspace& workspace);
 
-    void choose(Study::Kind kind);
-
 Q_SIGNALS:
     void reported(const QString& message);
-    /// A study has begun, here or by opening a document.
+    /// A view with a form has been chosen, here or by opening a document.
     void needed();
 
 private:
@@ -35,7 +34,8 @@ private:
     QLabel* m_introduction;
     BanksForm* m_banks;
     CompareForm* m_handover;
-    Study::Kind m_shown = Study::Kind::None;
+    std::vector<const ViewType*> m_views; ///< One for each tab.
+    bool m_showsForm = false;
 };
 
 } // namespace warplens

@@ -3,7 +3,7 @@
 #include "app/model/workspace.hpp"
 #include "core/base/text.hpp"
 #include "core/base/words.hpp"
-#include "core/views/banks/memory_report.hpp"
+#include "core/views/banks/banks_view.hpp"
 
 #include <QComboBox>
 #include <QHBoxLayout>
@@ -47,9 +47,7 @@ Stepper::Stepper(Workspace& workspace) : m_workspace(workspace), m_copy(new QCom
     hide();
 
     const auto goToWorst = [this] {
-        Study study = m_workspace.recipe().study;
-        study.goTo(m_copy->currentIndex());
-        m_workspace.setStudy(std::move(study));
+        m_workspace.editOptions<BanksOptions>([this](BanksOptions& options) { options.goTo(m_copy->currentIndex()); });
     };
     connect(m_copy, &QComboBox::activated, this, goToWorst);
     connect(worst, &QPushButton::clicked, this, goToWorst);
@@ -79,7 +77,7 @@ void Stepper::refresh() {
     if (!which || result.error) {
         return;
     }
-    const MemoryReport& report = *result.findings.memory;
+    const MemoryReport& report = *memoryReportOf(result);
     m_copy->clear();
     for (const CopyReport& copy : report.copies) {
         m_copy->addItem(QString::fromStdString(shortened(unqualified(copy.name), 22)));
@@ -89,17 +87,17 @@ void Stepper::refresh() {
     const std::size_t perWarp = traffic.instructionsPerWarp();
     showStep(*m_warp, static_cast<int>(which->instruction / perWarp), traffic.warps());
     showStep(*m_instruction, static_cast<int>(which->instruction % perWarp), perWarp);
-    showStep(*m_phase, result.study.phase ? static_cast<int>(*result.study.phase) : -1,
-             scheduleOf(report.accessOf(*which)).phases.size());
+    const std::optional<std::size_t> phase = result.viewOptions.get<BanksOptions>().phase;
+    showStep(*m_phase, phase ? static_cast<int>(*phase) : -1, scheduleOf(report.accessOf(*which)).phases.size());
 }
 
 void Stepper::apply() {
-    Study study = m_workspace.recipe().study;
-    study.copy = m_copy->currentIndex();
-    study.warp = m_warp->value();
-    study.instruction = m_instruction->value();
-    study.phase = m_phase->value() < 0 ? std::nullopt : std::optional<std::size_t>(m_phase->value());
-    m_workspace.setStudy(std::move(study));
+    m_workspace.editOptions<BanksOptions>([this](BanksOptions& options) {
+        options.copy = m_copy->currentIndex();
+        options.warp = m_warp->value();
+        options.instruction = m_instruction->value();
+        options.phase = m_phase->value() < 0 ? std::nullopt : std::optional<std::size_t>(m_phase->value());
+    });
 }
 
 } // namespace warplens

@@ -17,7 +17,7 @@ namespace {
 
 constexpr int rowHeightPx = 24;
 constexpr int rowGapPx = 2;
-constexpr int labelWidthPx = 116;
+constexpr int nameWidthPx = 116;
 constexpr int maxRowsShown = 6;
 
 } // namespace
@@ -41,7 +41,7 @@ FieldsForm::FieldsForm(Workspace& workspace) : m_workspace(workspace), m_form(ne
 QSize FieldsForm::sizeHint() const {
     // Half a row shows that there are more.
     const int halves = std::min(2 * static_cast<int>(m_rows.size()), 2 * maxRowsShown + 1);
-    return {labelWidthPx, halves * (rowHeightPx + rowGapPx) / 2};
+    return {nameWidthPx, halves * (rowHeightPx + rowGapPx) / 2};
 }
 
 FieldsForm::Row FieldsForm::makeRow(const std::string& name) {
@@ -49,9 +49,9 @@ FieldsForm::Row FieldsForm::makeRow(const std::string& name) {
     const Row row{name, new QLabel, new QLineEdit};
     row.label->setFont(embeddedFont(Font::Regular, 12));
     row.label->setTextFormat(Qt::PlainText);
-    row.label->setText(row.label->fontMetrics().elidedText(text, Qt::ElideLeft, labelWidthPx));
+    row.label->setText(row.label->fontMetrics().elidedText(text, Qt::ElideLeft, nameWidthPx));
     row.label->setToolTip(toToolTip(text));
-    row.label->setFixedSize(labelWidthPx, rowHeightPx);
+    row.label->setFixedSize(nameWidthPx, rowHeightPx);
     row.field->setObjectName("field " + text);
     row.field->setAccessibleName(text);
     row.field->setFont(embeddedFont(Font::Regular, 12));

@@ -14,9 +14,6 @@
 namespace warplens {
 namespace {
 
-constexpr Integer zero = Integer::fixed(0);
-constexpr Integer one = Integer::fixed(1);
-
 std::size_t threadMode(Axis axis) {
     return 1 + static_cast<std::size_t>(axis);
 }
@@ -115,11 +112,13 @@ Layout cuteThreadValueLayout(const TiledMma& mma, Operand operand) {
     if (operand != Operand::C) {
         // Atoms that differ only along the axis that this operand lacks hold the same elements.
         const Layout alongMN(IntTuple::of(size(mma.threads.shape()[1]), size(mma.threads.shape()[2])),
-                             operand == Operand::A ? IntTuple::of(one, zero) : IntTuple::of(zero, one));
+                             operand == Operand::A ? IntTuple::of(Integer::fixed(1), Integer::fixed(0))
+                                                   : IntTuple::of(Integer::fixed(0), Integer::fixed(1)));
         tv = withThreads(tv, Tiler::of(underscore(), Tiler::of(tilerOf(alongMN), underscore())));
     }
     // A lane that no atom has is treated as the nearest lane that one has.
-    const Layout wrapping(IntTuple::of(size(mma.threads), one), IntTuple::of(one, zero));
+    const Layout wrapping(IntTuple::of(size(mma.threads), Integer::fixed(1)),
+                          IntTuple::of(Integer::fixed(1), Integer::fixed(0)));
     return withThreads(
         tv, tilerOf(composition(wrapping, rightInverse(concatenate({mma.threads, complement(mma.threads)})))));
 }
@@ -129,7 +128,7 @@ Layout partitionedThreadValueLayout(const TiledMma& mma, Operand operand) {
     std::vector<Layout> threads{parts[0][0]};
     for (const Axis axis : mmaAxes) {
         const bool isAbsent = axis != rowAxis(operand) && axis != columnAxis(operand);
-        threads.push_back(isAbsent ? Layout(Integer::fixed(atomsAlong(mma, axis)), zero)
+        threads.push_back(isAbsent ? Layout(Integer::fixed(atomsAlong(mma, axis)), Integer::fixed(0))
                                    : parts[0][1][axis == rowAxis(operand) ? 0 : 1]);
     }
     return concatenate({concatenate(threads), parts[1]});

@@ -8,9 +8,6 @@
 namespace warplens {
 namespace {
 
-constexpr Integer zero = Integer::fixed(0);
-constexpr Integer one = Integer::fixed(1);
-
 /// `3@1` as (0,3).
 IntTuple expanded(const IntTuple& value) {
     if (!value.isLeaf()) {
@@ -19,7 +16,7 @@ IntTuple expanded(const IntTuple& value) {
     IntTuple tuple = value.leaf().withBasis({});
     const auto path = value.leaf().basis().path();
     for (std::size_t level = path.size(); level-- > 0;) {
-        IntTuple::Modes components(path[level], zero);
+        IntTuple::Modes components(path[level], Integer::fixed(0));
         components.push_back(std::move(tuple));
         tuple = IntTuple(std::move(components));
     }
@@ -38,7 +35,7 @@ void distribute(Integer index, const IntTuple& shape, const Visit& visit) {
 
 IntTuple basisStrides(const IntTuple& shape) {
     if (shape.isLeaf()) {
-        return one;
+        return Integer::fixed(1);
     }
     IntTuple::Modes strides;
     for (const IntTuple& mode : shape.modes()) {
@@ -52,8 +49,8 @@ IntTuple basisStrides(const IntTuple& shape) {
 } // namespace
 
 IntTuple sum(const IntTuple& left, const IntTuple& right) {
-    if (left == IntTuple(zero) || right == IntTuple(zero)) {
-        return left == IntTuple(zero) ? right : left;
+    if (left == IntTuple(Integer::fixed(0)) || right == IntTuple(Integer::fixed(0))) {
+        return left == IntTuple(Integer::fixed(0)) ? right : left;
     }
     const IntTuple first = expanded(left);
     const IntTuple second = expanded(right);
@@ -66,13 +63,14 @@ IntTuple sum(const IntTuple& left, const IntTuple& right) {
     }
     IntTuple::Modes components;
     for (std::size_t i = 0; i < std::max(first.rank(), second.rank()); ++i) {
-        components.push_back(sum(i < first.rank() ? first[i] : zero, i < second.rank() ? second[i] : zero));
+        components.push_back(
+            sum(i < first.rank() ? first[i] : Integer::fixed(0), i < second.rank() ? second[i] : Integer::fixed(0)));
     }
     return IntTuple(std::move(components));
 }
 
 IntTuple valueAt(const Layout& layout, const Tiler& coord) {
-    IntTuple total = zero;
+    IntTuple total = Integer::fixed(0);
     if (!coord.isLeaf()) {
         if (layout.shape().isLeaf() || coord.rank() != layout.rank()) {
             throwMisfit(coord, toString(layout.shape()));
@@ -85,7 +83,7 @@ IntTuple valueAt(const Layout& layout, const Tiler& coord) {
     if (std::holds_alternative<Layout>(coord.leaf())) {
         throw InputError("a coordinate cannot hold the layout " + toString(coord));
     }
-    const Integer index = isUnderscore(coord) ? zero : std::get<Integer>(coord.leaf());
+    const Integer index = isUnderscore(coord) ? Integer::fixed(0) : std::get<Integer>(coord.leaf());
     if (layout.shape().isLeaf()) {
         return index * layout.stride().leaf();
     }
@@ -118,7 +116,7 @@ IntTuple coordinateWithOffset(const Layout& layout, const Integer& offset) {
     std::size_t next = 0;
     return layout.shape().map([&](const Integer& extent) {
         const Integer& stride = strides[next++];
-        return extent.isStatic(1) ? zero : offset / stride % extent;
+        return extent.isStatic(1) ? Integer::fixed(0) : offset / stride % extent;
     });
 }
 
@@ -135,11 +133,11 @@ Layout identityLayout(const IntTuple& shape) {
 }
 
 IntTuple coshape(const Layout& layout) {
-    IntTuple farthest = zero;
+    IntTuple farthest = Integer::fixed(0);
     for (const Mode& mode : flatModes(layout)) {
-        farthest = sum(farthest, (mode.extent - one) * absolute(mode.stride));
+        farthest = sum(farthest, (mode.extent - Integer::fixed(1)) * absolute(mode.stride));
     }
-    return expanded(farthest).map([](const Integer& last) { return last + one; });
+    return expanded(farthest).map([](const Integer& last) { return last + Integer::fixed(1); });
 }
 
 Integer cosize(const Layout& layout) {

@@ -5,7 +5,9 @@
 #include "core/document/lessons/trace_facts.hpp"
 #include "core/figure/model/inspection.hpp"
 #include "core/figure/model/selection.hpp"
+#include "core/views/banks/banks_view.hpp"
 #include "core/views/banks/memory_report.hpp"
+#include "core/views/trace/trace_view.hpp"
 
 #include <algorithm>
 
@@ -63,7 +65,7 @@ Fact factOf(std::string_view name, const std::string& argument, const Result& re
     if (name == "threads" || name == "warps") {
         return std::to_string(name == "threads" ? figure.threads : (figure.threads + warpSize - 1) / warpSize);
     }
-    if (result.findings.timeline) {
+    if (traceOf(result).timeline) {
         return traceFact(name, argument, result, selection);
     }
     if (name == "chain") {
@@ -75,8 +77,8 @@ Fact factOf(std::string_view name, const std::string& argument, const Result& re
     if (name == "thread" && selection.thread) {
         return std::to_string(*selection.thread);
     }
-    if (result.findings.memory && figure.instruction && argument.empty()) {
-        return banksFact(name, *result.findings.memory, *figure.instruction);
+    if (memoryReportOf(result) != nullptr && figure.instruction && argument.empty()) {
+        return banksFact(name, *memoryReportOf(result), *figure.instruction);
     }
     return figure.grids.empty() ? std::nullopt : gridFact(name, figure.grids[gridNamed(figure, argument)], selection);
 }

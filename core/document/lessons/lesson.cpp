@@ -5,6 +5,7 @@
 #include "core/document/member.hpp"
 #include "core/figure/model/selection.hpp"
 #include "core/kernel/replay/timeline.hpp"
+#include "core/views/trace/trace_view.hpp"
 
 namespace warplens {
 namespace {
@@ -65,9 +66,9 @@ TracePlace placeOf(const LessonStep& step, const Result& result) {
     TracePlace place = result.recipe.plan.place;
     const std::string_view source = result.recipe.source;
     const std::size_t at = step.line.empty() ? std::string_view::npos : source.find(step.line);
-    if (at != std::string_view::npos && result.findings.timeline) {
+    if (at != std::string_view::npos && traceOf(result).timeline) {
         const std::int64_t line = lineAt(source, at);
-        const std::span<const trace::TraceStep> steps = result.findings.timeline->steps();
+        const std::span<const trace::TraceStep> steps = traceOf(result).timeline->steps();
         for (std::size_t i = 0; i < steps.size(); ++i) {
             place.step = steps[i].line == line && steps[i].pass <= step.pass ? i : place.step;
         }

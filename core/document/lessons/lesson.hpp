@@ -3,6 +3,7 @@
 // `docs/lessons.md` has the format of the files in `resources/lessons/`.
 
 #include "core/document/document.hpp"
+#include "core/views/common/result.hpp"
 
 namespace warplens {
 

@@ -4,6 +4,7 @@
 #include "core/figure/model/inspection.hpp"
 #include "core/kernel/replay/graph.hpp"
 #include "core/kernel/replay/timeline.hpp"
+#include "core/views/trace/trace_view.hpp"
 
 #include <fmt/core.h>
 
@@ -12,27 +13,26 @@
 namespace warplens {
 namespace {
 
-using namespace trace;
 using Fact = std::optional<std::string>;
 
-std::string contentsOf(const Array& array) {
+std::string contentsOf(const trace::Array& array) {
     std::vector<std::string> numbers(array.contents.empty() ? 0 : std::min<std::size_t>(array.numbers(), 16));
     for (std::size_t i = 0; i < numbers.size(); ++i) {
-        numbers[i] = roundedText(array.fieldOf(i).type, array.bitsOf(i), 6);
+        numbers[i] = trace::roundedText(array.fieldOf(i).type, array.bitsOf(i), 6);
     }
     return join(numbers, " ") + (numbers.size() < array.numbers() ? " …" : "");
 }
 
-Fact arrayFact(std::string_view name, std::size_t array, const Timeline& timeline, std::size_t step,
+Fact arrayFact(std::string_view name, std::size_t array, const trace::Timeline& timeline, std::size_t step,
                const Selection& selection) {
-    const Array& own = timeline.trace().arrays[array];
-    const Reuse& reuse = timeline.report().reuse[array];
+    const trace::Array& own = timeline.trace().arrays[array];
+    const trace::Reuse& reuse = timeline.report().reuse[array];
     if (name == "before" || name == "after") {
         return contentsOf(name == "after" ? own : timeline.report().setup.arrays[array]);
     }
     std::set<std::uint32_t> indices;
-    for (const Touch& touch : timeline.touchesOf(array)) {
-        const bool isRead = timeline.trace().accesses[touch.access].op == Op::Read;
+    for (const trace::Touch& touch : timeline.touchesOf(array)) {
+        const bool isRead = timeline.trace().accesses[touch.access].op == trace::Op::Read;
         if (touch.step == step && static_cast<std::int32_t>(touch.thread) == selection.thread &&
             name == (isRead ? "read-index" : "written-index")) {
             indices.insert(touch.index);
@@ -46,8 +46,8 @@ Fact arrayFact(std::string_view name, std::size_t array, const Timeline& timelin
                                                {"reuse", reuse.reads / std::max<std::int64_t>(1, reuse.elementsRead)}});
 }
 
-Fact threadFact(std::string_view name, const Timeline& timeline, std::int32_t thread) {
-    const Trace& trace = timeline.trace();
+Fact threadFact(std::string_view name, const trace::Timeline& timeline, std::int32_t thread) {
+    const trace::Trace& trace = timeline.trace();
     const auto [all, global] =
         globalPlaceOf(trace, {static_cast<std::uint32_t>(timeline.block()), static_cast<std::uint32_t>(thread)});
     if (name == "thread" || name == "global-id") {
@@ -58,9 +58,10 @@ Fact threadFact(std::string_view name, const Timeline& timeline, std::int32_t th
         name, {{"tx", x}, {"ty", y}, {"global-x", all.placeOf(global)[0]}, {"global-y", all.placeOf(global)[1]}});
 }
 
-Fact launchFact(std::string_view name, const std::string& argument, const Timeline& timeline, const TracePlace& place) {
-    const Trace& trace = timeline.trace();
-    const Graph graph = graphOf(timeline.sequence());
+Fact launchFact(std::string_view name, const std::string& argument, const trace::Timeline& timeline,
+                const TracePlace& place) {
+    const trace::Trace& trace = timeline.trace();
+    const trace::Graph graph = graphOf(timeline.sequence());
     for (const std::string& given : timeline.sequence().plan.launches[place.launch].arguments) {
         if (name == "argument" && given.starts_with(argument + '=')) {
             return given.substr(argument.size() + 1);
@@ -69,14 +70,14 @@ Fact launchFact(std::string_view name, const std::string& argument, const Timeli
     if (name == "block" || (name == "finding" && !trace.findings.empty())) {
         return name == "block" ? trace.wording.placeOf(trace.grid, place.block) : trace.findings.front().message;
     }
-    const TraceStep step = timeline.steps().empty() ? TraceStep() : timeline.steps()[place.step];
+    const trace::TraceStep step = timeline.steps().empty() ? trace::TraceStep() : timeline.steps()[place.step];
     std::int64_t active = 0;
     for (std::set<std::pair<std::uint8_t, int>> seen; const std::uint32_t access : step.accesses) {
-        forEachLane(trace.accesses[access].lanes,
-                    [&](int lane) { active += seen.emplace(trace.accesses[access].warp, lane).second ? 1 : 0; });
+        trace::forEachLane(trace.accesses[access].lanes,
+                           [&](int lane) { active += seen.emplace(trace.accesses[access].warp, lane).second ? 1 : 0; });
     }
     const auto copies = [&](bool isToDevice, bool isSaved) {
-        return std::ranges::count_if(graph.copies, [&](const BufferCopy& copy) {
+        return std::ranges::count_if(graph.copies, [&](const trace::BufferCopy& copy) {
             return copy.isToDevice == isToDevice && copy.isSaved == isSaved;
         });
     };
@@ -85,7 +86,7 @@ Fact launchFact(std::string_view name, const std::string& argument, const Timeli
                               {"block-y", trace.block.sides[1]},
                               {"line", step.line},
                               {"pass", step.pass},
-                              {"passes", std::ranges::count(timeline.steps(), step.line, &TraceStep::line)},
+                              {"passes", std::ranges::count(timeline.steps(), step.line, &trace::TraceStep::line)},
                               {"active", active},
                               {"barrier-before", timeline.lineOfBarrier(step.barriers)},
                               {"barrier-after", timeline.lineOfBarrier(step.barriers + 1)},
@@ -106,10 +107,10 @@ Fact numberNamed(std::string_view name, std::initializer_list<std::pair<std::str
 }
 
 Fact traceFact(std::string_view name, const std::string& argument, const Result& result, const Selection& selection) {
-    const Timeline& timeline = *result.findings.timeline;
+    const trace::Timeline& timeline = *traceOf(result).timeline;
     const TracePlace& place = result.recipe.plan.place;
-    const std::vector<Array>& arrays = timeline.trace().arrays;
-    if (const auto array = std::ranges::find(arrays, argument, &Array::name); array != arrays.end()) {
+    const std::vector<trace::Array>& arrays = timeline.trace().arrays;
+    if (const auto array = std::ranges::find(arrays, argument, &trace::Array::name); array != arrays.end()) {
         return arrayFact(name, array - arrays.begin(), timeline, place.step, selection);
     }
     if (name == "cell" && selection.cell) {

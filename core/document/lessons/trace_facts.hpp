@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/views/common/recipe.hpp"
+#include "core/views/common/result.hpp"
 
 namespace warplens {
 

@@ -19,7 +19,7 @@ void assignOwners(Grid& grid, const Layout& tv, const Layout& threadIds, AtomMap
     }
 }
 
-bool Style::allows(ColourBy colouring) const {
+bool FigureStyle::allows(ColourBy colouring) const {
     return !colourings || std::ranges::count(*colourings, colouring) > 0;
 }
 

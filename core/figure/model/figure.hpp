@@ -99,7 +99,7 @@ class Guide;
 class Links;
 
 /// How a figure differs from the usual in its colours and words.
-struct Style {
+struct FigureStyle {
     std::string_view threadNoun = "Thread";
     /// What the inspector says while nothing is selected. If it is empty, that follows from the grids.
     std::string_view prompt;
@@ -132,7 +132,7 @@ struct Figure {
     Focus emphasis;                            ///< Unless it is empty, other threads are dimmed.
     std::vector<Arrow> arrows;
     std::vector<std::int32_t> lines; ///< The lines of the source that it shows, counted from 1.
-    Style style;
+    FigureStyle style;
 };
 
 /// The figure's own placement. For a figure without one, its grids stand side by side, except that the last of some

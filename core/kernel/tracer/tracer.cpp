@@ -17,10 +17,8 @@
 namespace warplens {
 namespace {
 
-using namespace trace;
-
 /// NVRTC runs ptxas for an `sm_` architecture, and not for a `compute_` one.
-compiler::Request withTarget(compiler::Request request, const Sequence& sequence, const char* debugData,
+compiler::Request withTarget(compiler::Request request, const trace::Sequence& sequence, const char* debugData,
                              bool assembles = false) {
     request.options.insert(
         request.options.end(),
@@ -41,7 +39,8 @@ bool hasLargeVariables(const ptx::Module& module) {
     constexpr std::int64_t alwaysAllowedBytes = 48 * std::int64_t{1024};
     std::int64_t bytes = 0;
     for (const ptx::Variable& variable : module.variables) {
-        bytes += variable.space == Space::Shared || variable.space == Space::Constant ? variable.bytes : 0;
+        bytes +=
+            variable.space == trace::Space::Shared || variable.space == trace::Space::Constant ? variable.bytes : 0;
     }
     return bytes > alwaysAllowedBytes;
 }
@@ -50,7 +49,8 @@ bool hasLargeVariables(const ptx::Module& module) {
 /// refuse it, and run for its costs. It ends with this object.
 class OptimizedRun {
 public:
-    OptimizedRun(const Tracer& tracer, const compiler::Request& request, const Sequence& sequence, bool assembles)
+    OptimizedRun(const Tracer& tracer, const compiler::Request& request, const trace::Sequence& sequence,
+                 bool assembles)
         : m_thread([&, assembles, start = m_start.get_future()](const std::stop_token& stop) mutable {
               const CancellationScope scope(stop);
               try {
@@ -69,7 +69,7 @@ public:
     ~OptimizedRun() { m_start = {}; }
 
     /// `setup` must outlive this object.
-    void start(const Setup& setup, const ptx::DebugInfo& info) { m_start.set_value({&setup, info}); }
+    void start(const trace::Setup& setup, const ptx::DebugInfo& info) { m_start.set_value({&setup, info}); }
 
     /// Throws InputError if ptxas does not accept the code.
     void requireAccepted() {
@@ -78,7 +78,7 @@ public:
         accepted.get();
     }
 
-    void addTo(Report& report) {
+    void addTo(trace::Report& report) {
         waitFor(m_future);
         try {
             addOptimized(report, m_future.get());
@@ -96,7 +96,7 @@ private:
     }
 
     /// Settles `m_accepted`, however it ends.
-    compiler::Compiled compiled(const Tracer& tracer, const compiler::Request& request, const Sequence& sequence,
+    compiler::Compiled compiled(const Tracer& tracer, const compiler::Request& request, const trace::Sequence& sequence,
                                 bool assembles) {
         bool isRefused = false;
         const auto compile = [&](bool withPtxas) {
@@ -118,18 +118,18 @@ private:
     }
 
     std::promise<void> m_accepted;
-    std::promise<std::pair<const Setup*, ptx::DebugInfo>> m_start;
-    std::promise<Trace> m_result;
-    std::future<Trace> m_future = m_result.get_future();
+    std::promise<std::pair<const trace::Setup*, ptx::DebugInfo>> m_start;
+    std::promise<trace::Trace> m_result;
+    std::future<trace::Trace> m_future = m_result.get_future();
     std::jthread m_thread;
 };
 
-void remember(std::vector<Array>& memory, const Trace& trace) {
-    for (const Array& array : trace.arrays) {
-        if (array.space == Space::Shared || array.isInternal) {
+void remember(std::vector<trace::Array>& memory, const trace::Trace& trace) {
+    for (const trace::Array& array : trace.arrays) {
+        if (array.space == trace::Space::Shared || array.isInternal) {
             continue;
         }
-        const auto same = std::ranges::find_if(memory, [&](const Array& other) {
+        const auto same = std::ranges::find_if(memory, [&](const trace::Array& other) {
             return other.symbol == array.symbol && other.bufferNumber == array.bufferNumber;
         });
         (same != memory.end() ? *same : memory.emplace_back()) = array;
@@ -139,7 +139,7 @@ void remember(std::vector<Array>& memory, const Trace& trace) {
 /// Traces the launches of one sequence, one after the other.
 class SequenceRun {
 public:
-    SequenceRun(const Tracer& tracer, Sequence& sequence, Form& form)
+    SequenceRun(const Tracer& tracer, trace::Sequence& sequence, trace::Form& form)
         : m_tracer(tracer), m_sequence(sequence), m_form(form),
           m_user(sequence.source, sequence.definitions, sequence.plan, tracer.readText), m_source(m_user.source()),
           m_program(m_source, tracer.catalogue) {
@@ -168,8 +168,8 @@ public:
         compiler::PreparedLaunch prepared =
             m_program.prepare(text, m_sequence.memory, m_tracer.guesses ? &m_form.launches : nullptr);
         text.unknownMembers = std::move(unknownMembers);
-        Report& report =
-            m_sequence.launches.emplace_back(Report{.kernel = text.kernel, .declared = std::move(prepared.declared)});
+        trace::Report& report = m_sequence.launches.emplace_back(
+            trace::Report{.kernel = text.kernel, .declared = std::move(prepared.declared)});
         OptimizedRun optimized(m_tracer, prepared.request, m_sequence, mayHaveInlinePtx(m_source));
         compiler::Answer answer = m_tracer.compile(withTarget(prepared.request, m_sequence, "-G"));
         const std::vector<std::string> notes = answer.ptx.empty() ? std::vector<std::string>() : m_user.account(answer);
@@ -178,7 +178,7 @@ public:
         m_user.complete(m_sequence.plan);
         report.module = std::move(module);
         const ptx::DebugInfo info = debugInfoOf(report.module);
-        Launch& launch = prepared.launch;
+        trace::Launch& launch = prepared.launch;
         if (!m_program.isSycl()) {
             if (m_tracer.guesses) {
                 const auto written = m_program.configurationOf(text.kernel);
@@ -186,7 +186,8 @@ public:
                     m_form.launches.emplace_back(formFor(text, written, report.module, kernel, info, m_sequence.memory))
                         .filled;
             }
-            launch = {parseDim3(text.grid), parseDim3(text.block), text.sharedBytes.value_or(0), text.arguments};
+            launch = {trace::parseDim3(text.grid), trace::parseDim3(text.block), text.sharedBytes.value_or(0),
+                      text.arguments};
         }
         launch.maxSteps = m_sequence.plan.maxSteps;
         report.setup = setUp(report.module, kernel, info, launch, m_sequence.memory);
@@ -220,10 +221,10 @@ private:
     }
 
     /// Among several launches a new buffer goes by SYCL's name for it, since accessors often share theirs.
-    void nameBuffers(Report& report) const {
-        for (Array& array : report.setup.arrays) {
-            const auto declared = std::ranges::find(report.declared, array.name, &Declared::name);
-            const bool isNew = std::ranges::none_of(m_sequence.memory, [&](const Array& old) {
+    void nameBuffers(trace::Report& report) const {
+        for (trace::Array& array : report.setup.arrays) {
+            const auto declared = std::ranges::find(report.declared, array.name, &trace::Declared::name);
+            const bool isNew = std::ranges::none_of(m_sequence.memory, [&](const trace::Array& old) {
                 return old.symbol.empty() && old.bufferNumber == array.bufferNumber;
             });
             if (m_sequence.plan.launches.size() > 1 && array.symbol.empty() && isNew &&
@@ -234,8 +235,8 @@ private:
     }
 
     const Tracer& m_tracer;
-    Sequence& m_sequence;
-    Form& m_form;
+    trace::Sequence& m_sequence;
+    trace::Form& m_form;
     UserSource m_user;
     const compiler::Source& m_source;
     compiler::KernelProgram m_program;
@@ -243,15 +244,16 @@ private:
 
 } // namespace
 
-std::shared_ptr<const Sequence> Tracer::trace(const std::string& source, const std::vector<std::string>& definitions,
-                                              TracePlan plan, Form* form) const {
+std::shared_ptr<const trace::Sequence> Tracer::trace(const std::string& source,
+                                                     const std::vector<std::string>& definitions, TracePlan plan,
+                                                     trace::Form* form) const {
     if (plan.launches.size() > TracePlan::maxLaunches) {
         throw InputError(
             fmt::format("{} launches are past the limit of {}", plan.launches.size(), TracePlan::maxLaunches));
     }
     plan.place = {};
-    const auto sequence = std::make_shared<Sequence>(Sequence{source, definitions, plan, plan});
-    Form unwanted;
+    const auto sequence = std::make_shared<trace::Sequence>(trace::Sequence{source, definitions, plan, plan});
+    trace::Form unwanted;
     SequenceRun run(*this, *sequence, form != nullptr ? *form : unwanted);
     const std::vector<LaunchText>& launches = sequence->plan.launches;
     for (std::int64_t logged = 0; sequence->launches.size() < launches.size();) {
@@ -264,15 +266,15 @@ std::shared_ptr<const Sequence> Tracer::trace(const std::string& source, const s
             }
             throw InputError(error.diagnostic().within(fmt::format("in launch {}, ", number)));
         }
-        const Report& report = sequence->launches.back();
+        const trace::Report& report = sequence->launches.back();
         if (!report.trace.isComplete) {
             break;
         }
         // Each launch keeps its log, and its buffers from before and after.
         constexpr std::int64_t maxBytes = std::int64_t{1} << 30;
         logged += 4 * std::ssize(report.trace.offsets) + std::ssize(report.trace.written) +
-                  std::ssize(report.trace.accesses) * std::int64_t{sizeof(Access)};
-        std::ranges::for_each(report.trace.arrays, [&](const Array& array) { logged += 2 * array.bytes; });
+                  std::ssize(report.trace.accesses) * std::int64_t{sizeof(trace::Access)};
+        std::ranges::for_each(report.trace.arrays, [&](const trace::Array& array) { logged += 2 * array.bytes; });
         if (logged > maxBytes && number < launches.size()) {
             throw InputError(fmt::format("the traces of the first {} launches are past the limit of 1 GiB", number),
                              "trace a smaller problem");

@@ -1,10 +1,13 @@
+#include "core/views/banks/banks_options.hpp"
+
 #include "core/base/text.hpp"
 #include "core/base/words.hpp"
-#include "core/document/study_choices.hpp"
-#include "core/views/banks/memory_report.hpp"
-#include "core/views/common/route.hpp"
+#include "core/views/common/expressions.hpp"
+
+#include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 
 namespace warplens {
@@ -18,20 +21,20 @@ bool isNamedAsShared(const std::string& name) {
     return (hasPrefix || lower.find("smem") != std::string::npos) && lower.find("atom") == std::string::npos;
 }
 
-void guessLayouts(Study& study, const Outline& outline) {
+void guessLayouts(BanksOptions& options, const Outline& outline) {
     const std::vector<std::string> layouts = namesThatFit(outline, isRouteLayout);
     if (layouts.empty()) {
         return;
     }
     const auto named = std::ranges::find_if(layouts, isNamedAsShared);
-    study.smem = named != layouts.end() ? *named : layouts.front();
+    options.smem = named != layouts.end() ? *named : layouts.front();
     // `gA` goes with `sA`, if all its strides are known.
-    std::string global = study.smem;
+    std::string global = options.smem;
     global[global.size() - unqualified(global).size()] = 'g';
     const auto partner = std::ranges::find(outline.names, global, &NamedValue::name);
     const std::optional<Value> value = partner != outline.names.end() ? partner->value : std::nullopt;
-    if (global != study.smem && value && isRouteLayout(*value) && toString(*value).find('?') == std::string::npos) {
-        study.gmem = global;
+    if (global != options.smem && value && isRouteLayout(*value) && toString(*value).find('?') == std::string::npos) {
+        options.gmem = global;
     }
 }
 
@@ -50,71 +53,69 @@ std::vector<std::string> firstCopiesIn(const Outline& outline) {
     return copies;
 }
 
+void exchangeBanksOptions(ViewOptions& all, OptionFields& fields) {
+    auto options = all.get<BanksOptions>();
+    fields.field("copies", options.copies);
+    fields.field("fix", options.seeksFixes);
+    fields.field("preview", options.preview);
+    fields.field("smem", options.smem);
+    fields.field("gmem", options.gmem);
+    fields.field("copy", options.copy);
+    fields.field("warp", options.warp);
+    fields.field("instruction", options.instruction);
+    fields.field("phase", options.phase);
+    all.set(std::move(options));
+}
+
+void guessBanksOptions(ViewOptions& all, const Outline& outline) {
+    auto options = all.get<BanksOptions>();
+    if (options.smem.empty() && options.gmem.empty() && options.copies.empty()) {
+        guessLayouts(options, outline);
+        options.copies = firstCopiesIn(outline);
+        all.set(std::move(options));
+    }
+}
+
 } // namespace
 
-std::vector<std::string> namesThatFit(const Outline& outline, bool (*fits)(const Value&)) {
-    std::vector<std::string> names;
-    for (const NamedValue& named : outline.names) {
-        if (named.value && fits(*named.value)) {
-            names.push_back(named.name);
-        }
-    }
-    return names;
+constexpr OptionsType banksOptionsType{exchangeBanksOptions, guessBanksOptions};
+
+void BanksOptions::goTo(std::optional<std::size_t> newCopy) {
+    copy = newCopy;
+    warp = instruction = phase = std::nullopt;
 }
 
-std::vector<std::string> operandsIn(const Outline& outline) {
-    std::vector<std::string> operands;
-    for (const NamedValue& named : outline.names) {
-        for (const char operand : named.value ? operandsOf(*named.value) : "") {
-            operands.push_back(named.name + ':' + operand);
-        }
+void BanksOptions::toggleCopy(const std::string& name) {
+    if (std::erase(copies, name) == 0) {
+        copies.push_back(name);
     }
-    return operands.empty() ? std::vector<std::string>{"A", "B", "C"} : operands;
+    preview = 0;
+    goTo(std::nullopt);
 }
 
-std::vector<std::string> copiesOnOffer(const Study& study, const Outline* outline) {
+void BanksOptions::parseStep(std::string_view text) {
+    const std::vector<std::string_view> words = split(text, ",");
+    const std::array steps{&copy, &warp, &instruction, &phase};
+    const auto numberOf = [](std::string_view word) { return parseNumber(word).value_or(-1); };
+    if (words.size() > steps.size() ||
+        std::ranges::any_of(words, [&](std::string_view word) { return numberOf(word) < 0; })) {
+        throw InputError(fmt::format("'{}' is not a step", shortened(text, 40)),
+                         "write up to four numbers from 0: the copy, the warp, its instruction and the phase");
+    }
+    for (std::size_t i = 0; i < steps.size(); ++i) {
+        *steps[i] = i < words.size() ? std::optional<std::size_t>(numberOf(words[i])) : std::nullopt;
+    }
+}
+
+std::vector<std::string> copiesOnOffer(const BanksOptions& options, const Outline* outline) {
     const auto isTiled = [](const Value& value) { return value.get<TiledCopy>() != nullptr; };
     std::vector<std::string> names = outline != nullptr ? namesThatFit(*outline, isTiled) : std::vector<std::string>();
-    for (const std::string& copy : study.copies) {
+    for (const std::string& copy : options.copies) {
         if (std::ranges::count(names, copy) == 0) {
             names.push_back(copy);
         }
     }
     return names;
-}
-
-void toggleCopy(Study& study, const std::string& name) {
-    if (std::erase(study.copies, name) == 0) {
-        study.copies.push_back(name);
-    }
-    study.preview = 0;
-    study.goTo(std::nullopt);
-}
-
-std::size_t copyToDraw(const MemoryReport& report, const Study& study) {
-    std::size_t worst = 0;
-    for (std::size_t copy = 1; report.shared && copy < report.copies.size(); ++copy) {
-        worst = report.tallyOf(0, copy).total.excess() >= report.tallyOf(0, worst).total.excess() ? copy : worst;
-    }
-    return std::min(study.copy.value_or(worst), report.copies.size() - 1);
-}
-
-Study withGuesses(Study study, const Outline& outline) {
-    if (study.kind == Study::Kind::Handover && study.from.empty() && study.to.empty()) {
-        const std::vector<std::string> tiled =
-            namesThatFit(outline, [](const Value& value) { return value.get<TiledMma>() != nullptr; });
-        const std::vector<std::string> mmas =
-            tiled.empty() ? namesThatFit(outline, [](const Value& value) { return value.get<MmaAtom>() != nullptr; })
-                          : tiled;
-        study.from = mmas.empty() ? "C" : mmas.front() + ":C";
-        study.to = mmas.empty() ? "A" : mmas[std::min<std::size_t>(1, mmas.size() - 1)] + ":A";
-    }
-    const bool isAboutMemory = study.kind == Study::Kind::Banks || study.kind == Study::Kind::Way;
-    if (isAboutMemory && study.smem.empty() && study.gmem.empty() && study.copies.empty()) {
-        guessLayouts(study, outline);
-        study.copies = firstCopiesIn(outline);
-    }
-    return study;
 }
 
 } // namespace warplens

@@ -1,63 +1,36 @@
 #pragma once
 
-#include "core/base/names.hpp"
+#include "core/views/common/view_options.hpp"
 
-#include <cstdint>
-#include <memory>
-#include <optional>
-#include <string>
-#include <vector>
+#include <string_view>
 
 namespace warplens {
 
-struct Handover;
-struct MemoryReport;
-namespace trace {
-struct Sequence;
-class Timeline;
-struct Form;
-} // namespace trace
-
-/// A question about several of a source's values. Its answer is drawn in place of the subject.
-/// Values are given as names or expressions. A trace has its choices in a TracePlan.
-struct Study {
-    enum class Kind : std::uint8_t { None, Banks, Way, Handover, Trace };
-
-    Kind kind = Kind::None;
-
-    // For banks and the way.
+/// Which layouts and copies are looked at, each as a name or an expression, and which of their instructions is drawn.
+struct BanksOptions {
     std::string smem;
     std::string gmem;
     std::vector<std::string> copies;
     bool seeksFixes = false;
-    std::size_t preview = 0;                ///< From 1, the fix that is drawn in place of `smem`.
-    std::optional<std::size_t> copy;        ///< By default the one with the worst conflict.
-    std::optional<std::size_t> warp;        ///< Without one, that copy's worst instruction is drawn.
-    std::optional<std::size_t> instruction; ///< Of that warp.
-    std::optional<std::size_t> phase;       ///< By default all.
+    std::size_t preview = 0;                ///< Counted from 1, the fix that is drawn in place of `smem`.
+    std::optional<std::size_t> copy;        ///< By default, the copy with the worst conflict is drawn.
+    std::optional<std::size_t> warp;        ///< Without a warp, that copy's worst instruction is drawn.
+    std::optional<std::size_t> instruction; ///< Among those of that warp.
+    std::optional<std::size_t> phase;       ///< By default, all phases are drawn.
 
-    // For a handover, each as NAME:OPERAND.
-    std::string from;
-    std::string to;
+    /// Goes to that copy's worst instruction.
+    void goTo(std::optional<std::size_t> newCopy);
+    /// Adds a copy, or takes it out.
+    void toggleCopy(const std::string& name);
+    /// Reads "COPY[,WARP[,INSTRUCTION[,PHASE]]]". Throws InputError.
+    void parseStep(std::string_view text);
 
-    /// To that copy's worst instruction.
-    void goTo(std::optional<std::size_t> newCopy) {
-        copy = newCopy;
-        warp = instruction = phase = std::nullopt;
-    }
-    bool operator==(const Study&) const = default;
+    bool operator==(const BanksOptions&) const = default;
 };
 
-inline constexpr Names<Study::Kind, 5> studyNames{"a view", {"figure", "banks", "way", "compare", "trace"}};
+extern const OptionsType banksOptionsType;
 
-/// The answer to a study.
-struct Findings {
-    std::shared_ptr<const MemoryReport> memory;
-    std::shared_ptr<const Handover> handover;
-    std::shared_ptr<const trace::Sequence> trace;
-    std::shared_ptr<const trace::Timeline> timeline; ///< Of the block that is drawn.
-    std::shared_ptr<const trace::Form> form;         ///< What the kernels ask for, even if they could not be traced.
-    std::string identity;                            ///< Equal for two studies with the same answer.
-};
+/// The source's tiled copies, and then those of the options that are not among them. `outline` may be null.
+[[nodiscard]] std::vector<std::string> copiesOnOffer(const BanksOptions& options, const Outline* outline);
 
 } // namespace warplens

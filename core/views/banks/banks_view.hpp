@@ -1,25 +1,32 @@
 #pragma once
 
-// From a study to its findings, and from those to a figure.
-
-#include "core/figure/model/figure.hpp"
-#include "core/lang/eval/evaluator.hpp"
 #include "core/views/banks/banks_options.hpp"
+#include "core/views/banks/memory_report.hpp"
+#include "core/views/common/view_type.hpp"
 
 namespace warplens {
 
-/// Evaluates the study's expressions with the source's names in scope. If they come to what `before` was made from,
-/// that is returned. Throws InputError.
-[[nodiscard]] Findings findingsOf(const Study& study, std::string_view source, const EvaluationOptions& options,
-                                  const Catalogue& catalogue, const Findings& before = {});
+struct MemoryAnalysis : Analysis {
+    MemoryReport report;
+};
+
+/// Draws one warp's instruction on shared memory: its lanes, their elements and their banks.
+extern const ViewType banksView;
+
+/// Counts what the copies of the job's BanksOptions cost, unless the earlier analysis is of the same values.
+void analyseMemory(ViewJob& job);
+
+/// Null unless the result's analysis is a MemoryAnalysis.
+[[nodiscard]] const MemoryReport* memoryReportOf(const Result& result);
+
+/// The chosen copy, or else the one that loses most. That goes by the given layout, so a fix is shown where it helps.
+[[nodiscard]] std::size_t copyToDraw(const MemoryReport& report, const BanksOptions& options);
+
+/// Cuts the job's choice of a fix and a copy down to what its report has, and returns its options.
+/// Throws as requireWholeVectors().
+[[nodiscard]] BanksOptions chooseLayoutAndCopy(ViewJob& job);
 
 /// Throws InputError, with the best fix if there is one, if the layout that is drawn tears a copy's vectors.
 void requireWholeVectors(const MemoryReport& report, std::size_t preview);
-
-/// Steps that the findings do not have are cut down to those that they have. Throws InputError.
-[[nodiscard]] Figure figureOf(const Findings& findings, Study& study, const Catalogue& catalogue);
-
-/// Reads "COPY[,WARP[,INSTRUCTION[,PHASE]]]" into the study. Throws InputError.
-void parseStep(Study& study, std::string_view text);
 
 } // namespace warplens

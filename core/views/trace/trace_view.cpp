@@ -1,13 +1,17 @@
 #include "core/views/trace/trace_view.hpp"
 
 #include "core/base/cancellation.hpp"
-#include "core/base/tool_error.hpp"
+#include "core/base/text.hpp"
 #include "core/base/words.hpp"
 #include "core/kernel/frontend/source_file.hpp"
 #include "core/kernel/trace/form.hpp"
 #include "core/views/trace/trace_figure.hpp"
 
+#include <fmt/core.h>
+
+#include <algorithm>
 #include <atomic>
+#include <chrono>
 #include <thread>
 
 namespace warplens {
@@ -20,7 +24,7 @@ bool answers(const trace::Sequence& sequence, const Recipe& recipe) {
            sequence.asked == plan;
 }
 
-/// So that a compiler is not started for each key.
+/// Waits for typing to pause, so that a compiler is not started for each key.
 void waitForPause() {
     for (int tick = 0; tick < 25; ++tick) {
         throwIfCancelled();
@@ -28,14 +32,24 @@ void waitForPause() {
     }
 }
 
-void retrace(Findings& findings, const Recipe& recipe, const Tracer& tracer) {
+void analyseTrace(ViewJob& job) {
     static std::atomic<std::int64_t> traces = 0;
+    const Recipe& recipe = job.request.recipe;
+    const auto* const earlier = dynamic_cast<const TraceAnalysis*>(job.earlier.get());
+    const auto analysis = std::make_shared<TraceAnalysis>(earlier != nullptr ? *earlier : TraceAnalysis());
+    job.result.analysis = analysis;
+    if (analysis->sequence && !job.result.error && answers(*analysis->sequence, recipe)) {
+        return;
+    }
+    if (job.request.occasion == Occasion::Edit) {
+        waitForPause();
+    }
+    Tracer tracer = tracerWith(job.tools);
+    tracer.guesses = !job.isCommand();
     const auto form = std::make_shared<trace::Form>();
-    const std::shared_ptr<const trace::Form> before = std::exchange(findings.form, form);
+    const std::shared_ptr<const trace::Form> before = std::exchange(analysis->form, form);
     try {
-        findings = {.trace = tracer.trace(recipe.source, recipe.options.definitions, recipe.plan, form.get()),
-                    .form = form,
-                    .identity = "trace " + std::to_string(++traces)};
+        analysis->sequence = tracer.trace(recipe.source, recipe.options.definitions, recipe.plan, form.get());
     } catch (const InputError&) {
         // The fields stay while the source is half typed.
         for (std::size_t i = form->launches.size(); before && i < before->launches.size(); ++i) {
@@ -43,72 +57,105 @@ void retrace(Findings& findings, const Recipe& recipe, const Tracer& tracer) {
         }
         throw;
     }
+    analysis->timeline.reset();
+    analysis->identity = "trace " + std::to_string(++traces);
 }
 
-void readTrace(Result& result, Recipe recipe, Change change, const Tracer& tracer, std::optional<std::size_t> wanted) {
-    Findings& findings = result.findings;
-    if (!findings.trace || result.error || !answers(*findings.trace, recipe)) {
-        if (change == Change::Edit) {
-            waitForPause();
-        }
-        retrace(findings, recipe, tracer);
+std::int64_t blockNamed(std::string_view text, const trace::Trace& trace) {
+    std::vector<std::string_view> words = split(text, ",() ");
+    if (trace.wording.syclRank > 0) {
+        std::ranges::reverse(words);
     }
-    TracePlace place = recipe.plan.place;
-    place.launch = std::min(place.launch, findings.trace->launches.size() - 1);
-    const trace::Trace& traced = findings.trace->launches[place.launch].trace;
+    std::int64_t number = 0;
+    for (std::size_t axis = words.size(); axis-- > 0;) {
+        const std::int64_t at = parseNumber(words[axis]).value_or(-1);
+        if (axis >= 3 || at < 0 || at >= trace.grid.sides[axis]) {
+            throw InputError(fmt::format("there is no {} '{}'", trace.wording.block(), shortened(text, 40)),
+                             "the last is " + trace.wording.coordinatesOf(trace.grid, trace.grid.count() - 1));
+        }
+        number = number * trace.grid.sides[axis] + at;
+    }
+    return number;
+}
+
+/// Takes `place` to the step that the target asks for.
+void findStep(TracePlace& place, const TraceTarget& target, const trace::Timeline& timeline) {
+    const std::size_t last = std::max<std::size_t>(1, timeline.steps().size()) - 1;
+    if (place.step > last && target.requiresStep) {
+        throw InputError(fmt::format("there is no step {}", place.step + 1),
+                         fmt::format("they run from 1 to {}", last + 1));
+    }
+    place.step = std::min(place.step, last);
+    if (target.line) {
+        const std::optional<TracePlace> ofLine = placeOfLine(timeline.steps(), place, *target.line);
+        if (!ofLine) {
+            throw InputError(
+                fmt::format("line {} touches no array in this {}", *target.line, timeline.trace().wording.block()));
+        }
+        place = *ofLine;
+        place.reach = target.reach.value_or(place.reach);
+    }
+}
+
+Figure drawTrace(ViewJob& job) {
+    const auto analysis = std::make_shared<TraceAnalysis>(traceOf(job.result));
+    const trace::Sequence& sequence = *analysis->sequence;
+    const auto target = job.request.once.get<TraceTarget>();
+    TracePlace place = job.request.recipe.plan.place;
+    if (job.isCommand() && place.launch >= sequence.launches.size()) {
+        throw InputError(fmt::format("launch {} was not reached", place.launch + 1));
+    }
+    place.launch = std::min(place.launch, sequence.launches.size() - 1);
+    const trace::Trace& traced = sequence.launches[place.launch].trace;
     const trace::Finding* const finding =
-        wanted && *wanted < traced.findings.size() ? &traced.findings[*wanted] : nullptr;
+        target.finding && *target.finding < traced.findings.size() ? &traced.findings[*target.finding] : nullptr;
     place.block = finding != nullptr ? finding->thread.block : std::min(place.block, traced.grid.count() - 1);
-    if (!findings.timeline || findings.timeline->launch() != place.launch ||
-        findings.timeline->block() != place.block) {
-        findings.timeline =
-            std::make_shared<const trace::Timeline>(findings.trace, place.launch, place.block, tracer.catalogue);
+    place.block = target.block.empty() ? place.block : blockNamed(target.block, traced);
+
+    std::shared_ptr<const trace::Timeline>& timeline = analysis->timeline;
+    if (!timeline || timeline->launch() != place.launch || timeline->block() != place.block) {
+        timeline =
+            std::make_shared<const trace::Timeline>(analysis->sequence, place.launch, place.block, job.tools.catalogue);
     }
     if (finding != nullptr) {
-        place.step = findings.timeline->stepOf(*finding);
+        place.step = timeline->stepOf(*finding);
         place.reach = TracePlace::Reach::Line;
         place.subject = TracePlace::Subject::Arrays;
     }
-    place.step = std::min(place.step, std::max<std::size_t>(findings.timeline->steps().size(), 1) - 1);
-    result.figure = std::make_shared<const Figure>(trace::figureOf(findings.timeline, place));
-    result.identity = findings.identity;
-    result.recipe = std::move(recipe);
-    result.recipe.plan = findings.trace->plan;
-    result.recipe.plan.place = place;
+    findStep(place, target, *timeline);
+    job.result.analysis = analysis;
+    job.request.recipe.plan = sequence.plan;
+    job.request.recipe.plan.place = place;
+    return trace::figureOf(timeline, place);
 }
 
 } // namespace
 
-Result rereadTrace(Result previous, Recipe recipe, Change change, const Tracer& tracer,
-                   std::optional<std::size_t> finding) {
-    Result result{.error = std::move(previous.error),
-                  .figure = std::move(previous.figure),
-                  .recipe = std::move(previous.recipe),
-                  .findings = previous.findings.form ? std::move(previous.findings) : Findings(),
-                  .identity = std::move(previous.identity),
-                  .study = recipe.study};
-    try {
-        readTrace(result, std::move(recipe), change, tracer, finding);
-        result.error.reset();
-    } catch (const Cancelled&) {
-        throw;
-    } catch (const InputError& error) {
-        result.error = error.diagnostic();
-    } catch (const ToolError& error) {
-        result.error = error.diagnostic();
-    } catch (const std::exception& error) {
-        result.error = describeFailure(error);
-    }
-    return result;
+constexpr ViewType traceView{.name = "trace",
+                             .title = "Trace",
+                             .summary = "A trace runs a kernel on the CPU, and shows which thread touches which "
+                                        "element, line by line. It finds races and bad accesses, and needs no GPU.",
+                             .listsNames = false,
+                             .analyse = analyseTrace,
+                             .draw = drawTrace};
+
+const TraceAnalysis& traceOf(const Result& result) {
+    static const TraceAnalysis none;
+    const auto* const analysis = result.analysisAs<TraceAnalysis>();
+    return analysis != nullptr ? *analysis : none;
+}
+
+Tracer tracerWith(const Tools& tools) {
+    return {
+        .catalogue = tools.catalogue, .compile = tools.compile, .progress = tools.progress, .readText = tools.readText};
 }
 
 void followKindOfSource(Recipe& recipe, std::string_view source) {
-    Study::Kind& kind = recipe.study.kind;
-    if (kind == Study::Kind::None && frontend::isPlainKernel(source) && !frontend::isPlainKernel(recipe.source)) {
-        kind = Study::Kind::Trace;
-    } else if (kind == Study::Kind::Trace && frontend::isPlainKernel(recipe.source) && !holds(source, "__global") &&
+    if (recipe.view == defaultView && frontend::isPlainKernel(source) && !frontend::isPlainKernel(recipe.source)) {
+        recipe.view = traceView.name;
+    } else if (isTrace(recipe) && frontend::isPlainKernel(recipe.source) && !holds(source, "__global") &&
                !holds(source, "threadIdx") && !holds(source, "sycl")) {
-        kind = Study::Kind::None;
+        recipe.view = defaultView;
     }
 }
 

@@ -1,9 +1,10 @@
-#include "core/views/way/way_figure.hpp"
+#include "core/views/way/way_view.hpp"
 
 #include "core/base/text.hpp"
 #include "core/figure/model/guide.hpp"
 #include "core/figure/model/registers.hpp"
 #include "core/figure/model/repeated_grid.hpp"
+#include "core/views/banks/banks_view.hpp"
 #include "core/views/mma/mma_figure.hpp"
 
 #include <fmt/core.h>
@@ -157,9 +158,13 @@ std::vector<Grid> farEndOf(const CopyReport& copy, Extent tile, const Catalogue&
     return grids;
 }
 
-} // namespace
-
-Figure wayFigure(const MemoryReport& report, std::size_t layout, std::size_t copy, const Catalogue& catalogue) {
+/// One of the two copies is the chosen one, and the other is the first of the report. The figure shows as much of the
+/// first stage as it takes for both to repeat.
+Figure drawWay(ViewJob& job) {
+    const MemoryReport& report = *memoryReportOf(job.result);
+    const BanksOptions options = chooseLayoutAndCopy(job);
+    const std::size_t layout = options.preview;
+    const std::size_t copy = copyToDraw(report, options);
     std::vector<const CopyReport*> copies{partOf(report, copy, true), partOf(report, copy, false)};
     std::erase(copies, nullptr);
     const Extent whole = report.tileOf(layout).extent();
@@ -167,6 +172,7 @@ Figure wayFigure(const MemoryReport& report, std::size_t layout, std::size_t cop
     const auto guide = std::make_shared<const WayGuide>(report, layout, tile);
     Figure figure{.title = "An element's way",
                   .subtitle = report.textOf(layout),
+                  .warnings = report.warnings,
                   .guide = guide,
                   .style = {.coloursByLane = true}};
 
@@ -179,7 +185,7 @@ Figure wayFigure(const MemoryReport& report, std::size_t layout, std::size_t cop
     figure.grids.front().colAxis = "place";
     figure.key = {"A row of Shared is 128 bytes, one word of each bank."};
     for (const CopyReport* part : copies) {
-        const std::vector<Grid> end = farEndOf(*part, tile, catalogue);
+        const std::vector<Grid> end = farEndOf(*part, tile, job.tools.catalogue);
         if (part->isWriter) {
             figure.grids.insert(figure.grids.begin(), end.rbegin(), end.rend());
         } else {
@@ -202,5 +208,14 @@ Figure wayFigure(const MemoryReport& report, std::size_t layout, std::size_t cop
     }
     return figure;
 }
+
+} // namespace
+
+constexpr ViewType wayView{.name = "way",
+                           .title = "Way",
+                           .summary = "Way follows an element from global memory to an MMA's operand.",
+                           .options = &banksOptionsType,
+                           .analyse = analyseMemory,
+                           .draw = drawWay};
 
 } // namespace warplens

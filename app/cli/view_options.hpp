@@ -1,0 +1,22 @@
+#pragma once
+
+// The flags that choose a view and set its options.
+
+#include "app/cli/arguments.hpp"
+#include "core/views/common/recipe.hpp"
+
+namespace warplens {
+
+/// Replaces `saved`, unless nothing was given.
+void overlay(std::string& saved, const std::string& given);
+
+/// Lays the flags over the recipe's view and its options. Throws InputError.
+void overlayView(Recipe& recipe, const Arguments& arguments);
+
+/// Throws InputError, which names the flags, if the recipe's view lacks an option that it needs.
+void requireOptions(const Recipe& recipe);
+
+/// Throws InputError if the view had to cut a step down to what there is.
+void requireSameSteps(const BanksOptions& asked, const BanksOptions& drawn);
+
+} // namespace warplens

@@ -1,0 +1,62 @@
+#pragma once
+
+#include "core/kernel/compiler/compilation.hpp"
+#include "core/views/common/result.hpp"
+
+#include <functional>
+
+namespace warplens {
+
+/// What the pipeline needs from outside the core.
+struct Tools {
+    const Catalogue& catalogue;
+    compiler::Compile compile; ///< Only a trace needs it. It is called from two threads at once.
+    ReadText readText;
+    std::function<void(double share)> progress;
+};
+
+/// Why a result is wanted. Each of the first three includes those before it.
+enum class Occasion : std::uint8_t {
+    Choice,  ///< The user has changed a choice in the window.
+    Edit,    ///< The source was edited, so choices stay only as far as they still apply.
+    Opened,  ///< The window shows another recipe altogether.
+    Command, ///< A command asks. Nothing is guessed, and a choice that does not apply is an error.
+};
+
+struct PipelineRequest {
+    Recipe recipe;
+    Occasion occasion = Occasion::Command;
+    /// Options that hold this once and are never saved, such as the finding of a trace to go to.
+    ViewOptions once;
+    bool wantsFigure = true; ///< Otherwise the work ends with the analysis.
+};
+
+/// One run of the pipeline, as a view sees it.
+struct ViewJob {
+    /// The view cuts the recipe's choices down to what applies.
+    PipelineRequest request;
+    const Tools& tools;
+    /// It still has the last figure and the last error. The view puts its analysis here.
+    Result& result;
+    std::shared_ptr<const Analysis> earlier; ///< The last result's analysis, which may be of another view.
+    Evaluator* evaluator = nullptr;          ///< Of the source, if the pipeline has made one for its outline.
+
+    [[nodiscard]] bool isCommand() const { return request.occasion == Occasion::Command; }
+};
+
+/// One way to look at a source. `core/views/view_table.cpp` lists them all.
+struct ViewType {
+    std::string_view name;    ///< As `--view` and documents have it.
+    std::string_view title;   ///< For the window.
+    std::string_view summary; ///< A sentence that says what it is for.
+    const OptionsType* options = nullptr;
+    bool listsNames = true; ///< The window evaluates all names of the source, for the user to choose among.
+
+    // Both throw InputError, ToolError or Cancelled.
+
+    /// Sets the result's analysis. It should reuse the earlier one if that still applies.
+    void (*analyse)(ViewJob& job) = nullptr;
+    Figure (*draw)(ViewJob& job) = nullptr;
+};
+
+} // namespace warplens

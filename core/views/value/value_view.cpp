@@ -1,0 +1,78 @@
+#include "core/views/value/value_view.hpp"
+
+#include "core/base/text.hpp"
+#include "core/cute/atoms/recognition.hpp"
+#include "core/views/layout/layout_figure.hpp"
+#include "core/views/value/build_figure.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace warplens {
+namespace {
+
+/// Notes which choices the value offers, and cuts those of the recipe down to them.
+void adaptChoices(ValueAnalysis& analysis, ViewJob& job, const ValueAnalysis* earlier) {
+    Recipe& recipe = job.request.recipe;
+    const Occasion occasion = job.request.occasion;
+    const Value& subject = analysis.evaluation.subject;
+    const auto* const atom = subject.get<MmaAtom>();
+    const Recognition recognition =
+        atom != nullptr && !atom->instruction ? recognise(atom->layouts, job.tools.catalogue) : Recognition();
+    analysis.candidates = recognition.candidates;
+    if (occasion == Occasion::Edit || (occasion == Occasion::Opened && recipe.atom.empty())) {
+        recipe.atom = atomToOffer(recognition, recipe.atom.empty() ? job.result.recipe.atom : recipe.atom);
+    }
+
+    const auto* const layout = subject.get<ComposedLayout>();
+    analysis.acceptsTile = layout != nullptr && layout->layout.rank() == 2 && !layout->swizzling;
+    recipe.tile = analysis.acceptsTile ? trimmed(recipe.tile) : "";
+
+    analysis.sliceExtents = sliceExtents(subject);
+    if (occasion == Occasion::Edit && (earlier == nullptr || analysis.sliceExtents != earlier->sliceExtents)) {
+        recipe.slice.clear();
+    }
+    recipe.slice.resize(analysis.sliceExtents.size());
+    for (std::size_t mode = 0; mode < recipe.slice.size(); ++mode) {
+        recipe.slice[mode] = std::max<std::int64_t>(0, std::min(recipe.slice[mode], analysis.sliceExtents[mode] - 1));
+    }
+    analysis.identity = recipe.atom + toString(subject);
+}
+
+void analyseValue(ViewJob& job) {
+    const Recipe& recipe = job.request.recipe;
+    const auto earlier = std::dynamic_pointer_cast<const ValueAnalysis>(job.earlier);
+    job.result.analysis = earlier; // The choices stay on offer while the source is half typed.
+    const auto analysis = std::make_shared<ValueAnalysis>(
+        job.evaluator != nullptr ? job.evaluator->subject()
+                                 : evaluate(recipe.source, job.tools.catalogue, recipe.options));
+    if (!job.isCommand()) {
+        adaptChoices(*analysis, job, earlier.get());
+    }
+    job.result.analysis = analysis;
+}
+
+Figure drawValue(ViewJob& job) {
+    const Recipe& recipe = job.request.recipe;
+    Result& result = job.result;
+    auto analysis = std::make_shared<ValueAnalysis>(*result.analysisAs<ValueAnalysis>());
+    const FigureOptions options{recipe.tile.empty() ? std::nullopt : std::optional(parseTile(recipe.tile)), recipe.atom,
+                                recipe.slice};
+    Figure figure = buildFigure(analysis->evaluation, options, job.tools.catalogue);
+    if (figure.grids.empty() && job.request.occasion < Occasion::Opened && result.figure &&
+        !result.figure->grids.empty()) {
+        result.isPictureless = true;
+        result.analysis = std::dynamic_pointer_cast<const ValueAnalysis>(job.earlier);
+        throw InputError(fmt::format("The value is {}, and {}.", figure.title, figure.subtitle));
+    }
+    analysis->identity += figure.title; // It names the instruction, which a printed value leaves out.
+    result.analysis = std::move(analysis);
+    return figure;
+}
+
+} // namespace
+
+constexpr ViewType valueView{.name = defaultView, .title = "Figure", .analyse = analyseValue, .draw = drawValue};
+
+} // namespace warplens
