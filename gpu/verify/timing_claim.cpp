@@ -149,11 +149,11 @@ Claim timingClaim(const MemoryReport& report) {
         }
     };
     forEachCopy([&](std::size_t layout, std::size_t copy) {
-        plan.reserve(report.accessOf({layout, copy, report.tallyOf(layout, copy).worstInstruction}));
+        plan.reserve(report.accessOf({layout, copy, report.costsOf(layout, copy).worstInstruction}));
     });
     forEachCopy([&](std::size_t layout, std::size_t copy) {
         const Traffic& traffic = report.trafficOf(layout, copy);
-        const Offsets offsets(report.tileOf(layout), traffic.window());
+        const Offsets offsets(report.tileOf(layout), traffic.region());
         for (std::size_t instruction = 0; instruction < traffic.instructions(); ++instruction) {
             plan.add({layout, copy, instruction}, traffic.accessOf(instruction, offsets));
         }

@@ -20,8 +20,8 @@ std::int64_t weightOf(std::int64_t thread, std::int64_t value) {
 std::int64_t checksumOfCopy(const Row& row) {
     const MemoryReport report = reportOf(banksOn("smem", {"copy"}), row.at("input"));
     CHECK(report.copies.front().isWriter == (row.at("side") == "D"));
-    const Traffic& traffic = report.usageOf(0).traffic;
-    const Offsets offsets(report.tileOf(0), traffic.window());
+    const Traffic& traffic = report.patternOf(0).traffic;
+    const Offsets offsets(report.tileOf(0), traffic.region());
     std::int64_t sum = 0;
     for (std::int64_t thread = 0; thread < traffic.threads(); ++thread) {
         for (std::int64_t value = 0; value < traffic.values(); ++value) {
@@ -52,7 +52,7 @@ const std::string downAColumn = copyOf("UniversalCopy<float>, float", "(32,1):(1
 const std::string alongARow = copyOf("UniversalCopy<float>, float", "(1,32):(32,1)", "(1,1):(1,1)");
 const std::string inVectors = copyOf("UniversalCopy<uint128_t>, float", "(4,8):(8,1)", "(1,4):(4,1)");
 
-Usage globalUsageOf(const std::string& gmem, const std::string& copy) {
+AccessPattern globalPatternOf(const std::string& gmem, const std::string& copy) {
     return reportOf({"", gmem, {copy}}).copies.front().global.value();
 }
 
@@ -63,7 +63,7 @@ void checkFix(const Fix& fix, const BanksOptions& options) {
         const MemoryReport after = reportOf(banksOn(text, options.copies));
         CHECK(after.misfit(false).empty());
         for (std::size_t copy = 0; copy < options.copies.size(); ++copy) {
-            CHECK(after.tallyOf(0, copy).total == fix.tallies[copy].total);
+            CHECK(after.costsOf(0, copy).total == fix.costs[copy].total);
         }
     }
     CHECK(toString(evaluate(toPython(fix.layout), catalogue(), {Dialect::Python}).subject) == toString(fix.layout));
@@ -131,8 +131,8 @@ TEST_CASE("every thread's values are where CuTe's partitions have them") {
 
 TEST_CASE("ldmatrix on a row-major tile has an 8-way conflict, which a swizzle or a padding removes") {
     const MemoryReport report = reportOf(banksOn("sA", {"g2s", "s2r"}, true));
-    CHECK(report.tallyOf(0, 0).worst == Cost{4, 4});
-    CHECK(report.tallyOf(0, 1).worst == Cost{32, 4});
+    CHECK(report.costsOf(0, 0).worst == Cost{4, 4});
+    CHECK(report.costsOf(0, 1).worst == Cost{32, 4});
     REQUIRE(report.layouts() == 3);
     CHECK(report.textOf(1) == swizzledTile);
     CHECK(report.fix(1)->extraBytes == 0);
@@ -144,7 +144,7 @@ TEST_CASE("ldmatrix on a row-major tile has an 8-way conflict, which a swizzle o
 
     const MemoryReport hopper = reportOf(
         banksOn("tile_to_shape(GMMA::Layout_K_SW128_Atom<half_t>{}, Shape<_128,_64>{})", {"g2s", "s2r"}, true));
-    CHECK(hopper.tallyOf(0, 0).excessive + hopper.tallyOf(0, 1).excessive == 0);
+    CHECK(hopper.costsOf(0, 0).excessive + hopper.costsOf(0, 1).excessive == 0);
     CHECK(hopper.layouts() == 1);
 }
 
@@ -175,7 +175,7 @@ TEST_CASE("a transpose gets the textbook's padding of one, unless a vector is in
     const FixSearch mixed = reportOf(banksOn("(32,32):(32,1)", {"wide", "column"}, true), source).search.value();
     CHECK_CONTAINS(mixed.obstacle, "wide is in the way: column alone is freed by Swizzle<5,0,5>, but that tears");
     // A column of 32 words can reach only every fourth bank.
-    CHECK(mixed.fixes.front().tallies[1].worst == Cost{4, 1});
+    CHECK(mixed.fixes.front().costs[1].worst == Cost{4, 1});
 }
 
 TEST_CASE("where CuTe cannot slice a swizzle over the given strides, the tile is cut into strips") {
@@ -196,26 +196,26 @@ TEST_CASE("a tile may be read through a transposed view, with a warning") {
     const MemoryReport both = reportOf(banksOn("sA", {"g2s", readV}, true));
     CHECK_CONTAINS(both.warnings.front().message, "transposed view");
     CHECK(both.copies[1].instruction == "ldmatrix.x2.trans");
-    CHECK(both.tallyOf(0, 1).total == reportOf(banksOn("(64,128):(1,64)", {readV})).tallyOf(0, 0).total);
+    CHECK(both.costsOf(0, 1).total == reportOf(banksOn("(64,128):(1,64)", {readV})).costsOf(0, 0).total);
     CHECK(both.textOf(1) == swizzledTile);
     CHECK_FALSE(reportOf(banksOn("sA", {readV})).misfit(false).empty());
     CHECK_CONTAINS(reportOf(banksOn("(128,64):(32,1)")).warnings.front().message, "share an address");
 }
 
 TEST_CASE("a request's sectors are those that its addresses touch") {
-    CHECK(globalUsageOf("(4096,4096):(4096,1)", alongARow).tally.worst == Cost{4, 4});
-    CHECK(globalUsageOf("(4096,4096):(4096,1)", downAColumn).tally.worst == Cost{32, 4});
-    CHECK(globalUsageOf("(4096,4096):(4097,1)", alongARow).tally.worst == Cost{5, 4});
-    CHECK(globalUsageOf("(4096,4096):(4096,1)", inVectors).tally.worst == Cost{16, 16});
+    CHECK(globalPatternOf("(4096,4096):(4096,1)", alongARow).costs.worst == Cost{4, 4});
+    CHECK(globalPatternOf("(4096,4096):(4096,1)", downAColumn).costs.worst == Cost{32, 4});
+    CHECK(globalPatternOf("(4096,4096):(4097,1)", alongARow).costs.worst == Cost{5, 4});
+    CHECK(globalPatternOf("(4096,4096):(4096,1)", inVectors).costs.worst == Cost{16, 16});
 }
 
 TEST_CASE("the widest vector names the stride that limits it") {
-    CHECK(globalUsageOf("(64,64):(64,1)", inVectors).widest.bits == 128);
-    const Usage misaligned = globalUsageOf("(64,64):(66,1)", inVectors);
+    CHECK(globalPatternOf("(64,64):(64,1)", inVectors).widest.bits == 128);
+    const AccessPattern misaligned = globalPatternOf("(64,64):(66,1)", inVectors);
     CHECK_FALSE(misaligned.fits());
     CHECK(misaligned.widest.bits == 64);
     CHECK(misaligned.widest.limit == "the stride 66 of mode 0 is no multiple of 4");
-    const Usage across = globalUsageOf("(64,64):(1,64)", inVectors);
+    const AccessPattern across = globalPatternOf("(64,64):(1,64)", inVectors);
     CHECK(across.widest.bits == 32);
     CHECK(across.widest.stride == 64);
     CHECK_CONTAINS(reportOf(banksOn("Sw<3,2,3> o _0 o (_128,_64):(_64,_1)")).misfit(false),

@@ -115,7 +115,7 @@ TEST_CASE("an epilogue's way leads from the accumulator to global memory, past t
 
 TEST_CASE("whether an accumulator can be the next A depends on the warps and the atom") {
     const Handover stacked = handoverOf(onWarps("_4,_1,_1"));
-    CHECK(stacked.verdict() == Reach::SameThread);
+    CHECK(stacked.verdict() == Movement::SameThread);
     CHECK(stacked.moves().size() == 8);
     for (const Move& move : stacked.moves()) {
         CHECK(move.values == std::vector{move.value});
@@ -123,12 +123,12 @@ TEST_CASE("whether an accumulator can be the next A depends on the warps and the
 
     // Each warp needs all 16 columns of its rows, and has 8.
     const Handover square = handoverOf(onWarps("_2,_2,_1"));
-    CHECK(square.verdict() == Reach::SharedMemory);
+    CHECK(square.verdict() == Movement::SharedMemory);
     CHECK(square.counts == std::array<std::int64_t, 3>{512, 0, 512});
 
     // Lane t of a quad has columns 2t and 2t + 1, and needs t and t + 4.
     const Handover tf32 = handoverOf("SM80_16x8x8_F32TF32TF32F32_TN");
-    CHECK(tf32.verdict() == Reach::Shuffle);
+    CHECK(tf32.verdict() == Movement::Shuffle);
     CHECK(tf32.counts == std::array<std::int64_t, 3>{32, 96, 0});
     CHECK(sourceText(tf32, tf32.moves(1).front(), true) == "c1 of T0");
     CHECK(tf32.to.markOf({0, 0}) == Mark::None);
@@ -138,10 +138,10 @@ TEST_CASE("whether an accumulator can be the next A depends on the warps and the
 TEST_CASE("a comparison knows wgmma's operands, split K and copies") {
     const std::string hopper = "struct T { using Qk = SM90_64x64x16_F32F16F16_SS<GMMA::Major::K, GMMA::Major::K>; };\n"
                                "using Pv = SM90_64x32x16_F32F16F16_RS<GMMA::Major::K, GMMA::Major::MN>;";
-    CHECK(handoverOf(hopper, "T::Qk:C", "Pv:A").verdict() == Reach::SameThread);
-    CHECK(handoverOf(hopper, "Pv:C", "T::Qk:A").verdict() == Reach::SharedMemory);
+    CHECK(handoverOf(hopper, "T::Qk:C", "Pv:A").verdict() == Movement::SameThread);
+    CHECK(handoverOf(hopper, "Pv:C", "T::Qk:A").verdict() == Movement::SharedMemory);
     CHECK_CONTAINS(handoverOf(onWarps("_1,_1,_2")).warnings.front().message, "partial sums");
-    CHECK(handoverOf(conflictSource, "s2r:D", "mma:A").verdict() == Reach::SameThread);
+    CHECK(handoverOf(conflictSource, "s2r:D", "mma:A").verdict() == Movement::SameThread);
     CHECK_CONTAINS(errorOf([&] { return handoverOf(hopper, "T::Qk", "Pv:A"); }).message, "names no operand");
     CHECK_CONTAINS(errorOf([&] { return handoverOf(hopper, "Pv:D", "Pv:A"); }).hint, "A, B, C");
     CHECK_CONTAINS(errorOf([&] { return handoverOf(conflictSource, "sA:C", "mma:A"); }).message, "no MMA or copy");

@@ -58,7 +58,7 @@ void CompareForm::refresh() {
         m_map->setRowCount(0);
         return;
     }
-    m_verdict->setText(QString::fromStdString(std::string(reachNames[handover->verdict()])));
+    m_verdict->setText(QString::fromStdString(std::string(movementNames[handover->verdict()])));
 
     const std::optional<std::int32_t> thread = m_workspace.view().selection.thread;
     const std::vector<Move> moves = handover->moves(thread);
@@ -70,7 +70,7 @@ void CompareForm::refresh() {
         m_map->setRow(row,
                       valueName(handover->to, moves[row].value) + " ← " +
                           sourceText(*handover, moves[row], thread.has_value()),
-                      meansOf(moves[row].reach));
+                      meansOf(moves[row].movement));
     }
 }
 

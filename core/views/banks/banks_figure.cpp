@@ -215,7 +215,7 @@ Figure banksFigure(const MemoryReport& report, InstructionRef which, std::option
     const CopyReport& copy = report.copies[which.copy];
     const Traffic& traffic = report.trafficOf(which.layout, which.copy);
     const auto guide = std::make_shared<const BanksGuide>(traffic, which.instruction,
-                                                          Offsets(report.tileOf(which.layout), traffic.window()));
+                                                          Offsets(report.tileOf(which.layout), traffic.region()));
     const Schedule& schedule = guide->schedule();
     Figure figure{.title = fmt::format("{}: {}", shortened(copy.name, 48), conflictText(schedule)),
                   .subtitle = fmt::format(
@@ -242,9 +242,9 @@ Figure banksFigure(const MemoryReport& report, InstructionRef which, std::option
                             "A warp's instruction is served in phases, each for a group of lanes. A bank gives one "
                             "4-byte word in a wavefront, so a phase takes as many wavefronts as its busiest bank has "
                             "different words. Lanes of different phases never collide."});
-    if (traffic.window().stages > 1) {
+    if (traffic.region().stages > 1) {
         figure.notes.push_back({"Stages", fmt::format("Each stage's {} columns follow those of the one before.",
-                                                      traffic.window().extent.cols)});
+                                                      traffic.region().extent.cols)});
     }
     return figure;
 }

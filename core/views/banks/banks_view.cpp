@@ -19,7 +19,7 @@ Figure drawBanks(ViewJob& job) {
     const Traffic& traffic = report.trafficOf(options.preview, copy);
     clampStep(options.warp, traffic.warps());
     clampStep(options.instruction, traffic.instructionsPerWarp());
-    InstructionRef which{options.preview, copy, report.tallyOf(options.preview, copy).worstInstruction};
+    InstructionRef which{options.preview, copy, report.costsOf(options.preview, copy).worstInstruction};
     if (options.warp) {
         which.instruction = *options.warp * traffic.instructionsPerWarp() + options.instruction.value_or(0);
     }
@@ -75,7 +75,7 @@ const MemoryReport* memoryReportOf(const Result& result) {
 std::size_t copyToDraw(const MemoryReport& report, const BanksOptions& options) {
     std::size_t worst = 0;
     for (std::size_t copy = 1; report.shared && copy < report.copies.size(); ++copy) {
-        worst = report.tallyOf(0, copy).total.excess() >= report.tallyOf(0, worst).total.excess() ? copy : worst;
+        worst = report.costsOf(0, copy).total.excess() >= report.costsOf(0, worst).total.excess() ? copy : worst;
     }
     return std::min(options.copy.value_or(worst), report.copies.size() - 1);
 }

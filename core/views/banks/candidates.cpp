@@ -28,8 +28,8 @@ Layout allStatic(const Layout& layout) {
     });
 }
 
-std::vector<Base> basesOf(const Layout& given, std::int64_t step, std::int64_t perLine) {
-    std::vector<Base> bases{{given}};
+std::vector<Candidate> strideCandidates(const Layout& given, std::int64_t step, std::int64_t perLine) {
+    std::vector<Candidate> candidates{{given}};
     std::vector<Mode> modes = flatModes(given);
     std::erase_if(modes, [](const Mode& mode) { return mode.extent.value() == 1 || mode.stride.value() == 0; });
     std::ranges::sort(modes, {}, [](const Mode& mode) { return mode.stride.value(); });
@@ -45,13 +45,13 @@ std::vector<Base> basesOf(const Layout& given, std::int64_t step, std::int64_t p
                 return stride.value() < old ? stride : Integer::fixed(checkedProduct(stride.value() / old, pitch));
             });
             if (pitch != old) {
-                bases.push_back({Layout(given.shape(), strides), fmt::format("stride {} → {}", old, pitch), i + 1,
-                                 pitch > tightest});
+                candidates.push_back({Layout(given.shape(), strides), fmt::format("stride {} → {}", old, pitch), i + 1,
+                                      pitch > tightest});
             }
         }
         span += (modes[i].extent.value() - 1) * old;
     }
-    return bases;
+    return candidates;
 }
 
 std::vector<Swizzle> swizzlesFor(std::int64_t highest, std::int64_t narrowest, std::int64_t perLine) {
@@ -68,10 +68,10 @@ std::vector<Swizzle> swizzlesFor(std::int64_t highest, std::int64_t narrowest, s
     return swizzles;
 }
 
-std::vector<Base> stripsOf(const Layout& given, std::int64_t narrowest, std::int64_t perLine) {
-    std::vector<Base> bases;
+std::vector<Candidate> stripCandidates(const Layout& given, std::int64_t narrowest, std::int64_t perLine) {
+    std::vector<Candidate> candidates;
     if (given.rank() < 2 || isContiguous(given[0]) == isContiguous(given[1])) {
-        return bases;
+        return candidates;
     }
     const std::size_t major = isContiguous(given[0]) ? 0 : 1;
     const std::int64_t length = size(given[major]).value();
@@ -85,7 +85,7 @@ std::vector<Base> stripsOf(const Layout& given, std::int64_t narrowest, std::int
         modes[major] =
             width < length ? concatenate({line(width, 1), line(length / width, width * lines)}) : line(length, 1);
         modes[1 - major] = line(lines, width);
-        bases.push_back({concatenate(modes), std::move(change), 0, false, period});
+        candidates.push_back({concatenate(modes), std::move(change), 0, false, period});
     };
     add(length, fmt::format("stride {}", length), 0);
     for (std::int64_t width = perLine; width >= narrowest; width /= 2) {
@@ -93,7 +93,7 @@ std::vector<Base> stripsOf(const Layout& given, std::int64_t narrowest, std::int
             add(width, fmt::format("strips of {}", width), width * (lines & -lines));
         }
     }
-    return bases;
+    return candidates;
 }
 
 } // namespace warplens

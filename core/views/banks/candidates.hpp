@@ -7,7 +7,7 @@
 namespace warplens {
 
 /// An unswizzled layout that is worth trying.
-struct Base {
+struct Candidate {
     Layout layout;
     std::string change;
     std::size_t pitch = 0; ///< Which stride was changed, from 1.
@@ -19,11 +19,11 @@ struct Base {
 
 /// `given`, and then that with one stride changed in steps of `step`: from no gap at all up to a gap of a whole line.
 /// The strides above it change in proportion.
-[[nodiscard]] std::vector<Base> basesOf(const Layout& given, std::int64_t step, std::int64_t perLine);
+[[nodiscard]] std::vector<Candidate> strideCandidates(const Layout& given, std::int64_t step, std::int64_t perLine);
 
 /// The same shape without gaps, its contiguous mode cut into strips, as `tile_to_shape` lays an atom. The first is not
 /// cut, and the last has strips of `narrowest`. None unless the first or the second mode is contiguous.
-[[nodiscard]] std::vector<Base> stripsOf(const Layout& given, std::int64_t narrowest, std::int64_t perLine);
+[[nodiscard]] std::vector<Candidate> stripCandidates(const Layout& given, std::int64_t narrowest, std::int64_t perLine);
 
 /// Those that move whole vectors within a line, and read no bit above those of `highest`.
 [[nodiscard]] std::vector<Swizzle> swizzlesFor(std::int64_t highest, std::int64_t narrowest, std::int64_t perLine);

@@ -45,32 +45,33 @@ bool canPartition(const SearchedCopy& copy, ComposedLayout layout) {
 class Search {
 public:
     Search(const Tensor& given, std::span<const SearchedCopy> copies)
-        : m_copies(copies), m_given(allStatic(given.layout.layout)), m_window(copies.front().traffic->window()),
+        : m_copies(copies), m_given(allStatic(given.layout.layout)), m_region(copies.front().traffic->region()),
           m_bits(copies.front().traffic->elementBits()), m_perLine(8 * lineBytes / m_bits) {
         for (const SearchedCopy& copy : copies) {
             m_widest = std::max(m_widest, copy.traffic->width());
         }
-        m_bases = basesOf(m_given, m_widest, m_perLine);
-        m_strips = stripsOf(m_given, std::max(m_widest, 8 * maxVectorBytes / m_bits), m_perLine);
+        m_paddings = strideCandidates(m_given, m_widest, m_perLine);
+        m_strips = stripCandidates(m_given, std::max(m_widest, 8 * maxVectorBytes / m_bits), m_perLine);
     }
 
     [[nodiscard]] std::vector<Fix> conflictFree() const {
-        std::vector<Fix> found = conflictFreeAmong(m_bases, false);
+        std::vector<Fix> found = conflictFreeAmong(m_paddings, false);
         if (std::ranges::none_of(found, [](const Fix& fix) { return fix.extraBytes <= 0; })) {
             std::vector<Fix> relaid = conflictFreeAmong(m_strips, false);
             std::ranges::move(relaid, std::back_inserter(found));
         }
-        return found.empty() ? conflictFreeAmong(m_bases, true) : found;
+        return found.empty() ? conflictFreeAmong(m_paddings, true) : found;
     }
 
     /// Ranks every candidate on a sample of the instructions, and counts the best few in full.
     [[nodiscard]] std::vector<Fix> leastBad() const {
         constexpr std::size_t finalists = 16;
-        std::multimap<std::int64_t, std::pair<const Base*, std::optional<Swizzle>>> byCost;
-        forEachCandidate(m_bases, false,
-                         [&](const Base& base, const std::optional<Swizzle>& swizzle, const Offsets& offsets) {
-                             byCost.emplace(sampledCost(offsets), std::pair(&base, swizzle));
-                         });
+        std::multimap<std::int64_t, std::pair<const Candidate*, std::optional<Swizzle>>> byCost;
+        forEachCandidate(
+            m_paddings, false,
+            [&](const Candidate& candidate, const std::optional<Swizzle>& swizzle, const Offsets& offsets) {
+                byCost.emplace(sampledCost(offsets), std::pair(&candidate, swizzle));
+            });
         std::vector<Fix> found;
         for (auto next = byCost.begin(); next != byCost.end() && found.size() < finalists; ++next) {
             if (std::optional<Fix> fix = fixOf(*next->second.first, next->second.second)) {
@@ -82,45 +83,47 @@ public:
 
 private:
     [[nodiscard]] Offsets offsetsOf(const Layout& layout) const {
-        return {memoryTileOf({Iterator(), ComposedLayout{layout}}, m_bits), m_window};
+        return {memoryTileOf({Iterator(), ComposedLayout{layout}}, m_bits), m_region};
     }
 
     /// With `mixes`, only the swizzles of padded layouts, and otherwise all the rest.
     template <class Visit>
-    void forEachCandidate(std::span<const Base> bases, bool mixes, const Visit& visit) const {
+    void forEachCandidate(std::span<const Candidate> candidates, bool mixes, const Visit& visit) const {
         const std::int64_t narrowest = std::max(m_widest, 8 * bankBytes / m_bits);
-        for (const Base& base : bases) {
+        for (const Candidate& candidate : candidates) {
             throwIfCancelled();
-            Offsets offsets = offsetsOf(base.layout);
+            Offsets offsets = offsetsOf(candidate.layout);
             if (!mixes) {
-                visit(base, std::nullopt, offsets);
+                visit(candidate, std::nullopt, offsets);
             }
-            if (base.isPadded != mixes) {
+            if (candidate.isPadded != mixes) {
                 continue;
             }
-            const std::int64_t highest = base.period > 0 ? base.period - 1 : FlatLayout(base.layout).highest();
+            const std::int64_t highest =
+                candidate.period > 0 ? candidate.period - 1 : FlatLayout(candidate.layout).highest();
             for (const Swizzle& swizzle : swizzlesFor(highest, narrowest, m_perLine)) {
                 offsets.setSwizzle(swizzle);
-                visit(base, swizzle, offsets);
+                visit(candidate, swizzle, offsets);
             }
         }
     }
 
-    [[nodiscard]] std::vector<Fix> conflictFreeAmong(std::span<const Base> bases, bool mixes) const {
+    [[nodiscard]] std::vector<Fix> conflictFreeAmong(std::span<const Candidate> candidates, bool mixes) const {
         std::vector<Fix> found;
         std::map<std::pair<std::size_t, bool>, std::size_t> counts;
-        forEachCandidate(bases, mixes,
-                         [&](const Base& base, const std::optional<Swizzle>& swizzle, const Offsets& offsets) {
-                             // Candidates come narrowest padding and fewest bits first, so the later ones of a kind are
-                             // no better.
-                             std::size_t& count = counts[{base.pitch, swizzle.has_value()}];
-                             if (count < (base.isPadded ? 1 : maxOfAKind) && isConflictFree(offsets)) {
-                                 if (std::optional<Fix> fix = fixOf(base, swizzle)) {
-                                     found.push_back(std::move(*fix));
-                                     ++count;
-                                 }
-                             }
-                         });
+        forEachCandidate(
+            candidates, mixes,
+            [&](const Candidate& candidate, const std::optional<Swizzle>& swizzle, const Offsets& offsets) {
+                // Candidates come narrowest padding and fewest bits first, so the later ones of a kind are
+                // no better.
+                std::size_t& count = counts[{candidate.pitch, swizzle.has_value()}];
+                if (count < (candidate.isPadded ? 1 : maxOfAKind) && isConflictFree(offsets)) {
+                    if (std::optional<Fix> fix = fixOf(candidate, swizzle)) {
+                        found.push_back(std::move(*fix));
+                        ++count;
+                    }
+                }
+            });
         return found;
     }
 
@@ -151,40 +154,41 @@ private:
         return cost;
     }
 
-    [[nodiscard]] std::optional<Fix> fixOf(const Base& base, const std::optional<Swizzle>& swizzle) const {
-        Offsets offsets = offsetsOf(base.layout);
+    [[nodiscard]] std::optional<Fix> fixOf(const Candidate& candidate, const std::optional<Swizzle>& swizzle) const {
+        Offsets offsets = offsetsOf(candidate.layout);
         offsets.setSwizzle(swizzle);
-        const std::int64_t highest = FlatLayout(base.layout).highest();
+        const std::int64_t highest = FlatLayout(candidate.layout).highest();
         // CuTe's cosize ignores the swizzle, so an element that it moved past the end would have no room.
         if (offsets.highest() > highest || !std::ranges::all_of(m_copies, [&](const SearchedCopy& copy) {
                 return keepsWhole(*copy.traffic, offsets, copy.traffic->width());
             })) {
             return std::nullopt;
         }
-        Fix fix{ComposedLayout{base.layout}, base.change, (highest - FlatLayout(m_given).highest()) * m_bits / 8};
+        Fix fix{ComposedLayout{candidate.layout}, candidate.change,
+                (highest - FlatLayout(m_given).highest()) * m_bits / 8};
         if (swizzle) {
             fix.layout.swizzling = Swizzling{*swizzle};
             fix.change = fmt::format("Swizzle<{},{},{}>{}{}", swizzle->bits(), swizzle->base(), swizzle->shift(),
-                                     base.change.empty() ? "" : ", ", base.change);
+                                     candidate.change.empty() ? "" : ", ", candidate.change);
         }
         fix.change = fix.change.empty() ? "no swizzle" : fix.change;
         for (const SearchedCopy& copy : m_copies) {
             if (!canPartition(copy, fix.layout)) {
                 return std::nullopt;
             }
-            fix.tallies.push_back(tallyOf(*copy.traffic, offsets, costOf));
+            fix.costs.push_back(summarizeCosts(*copy.traffic, offsets, costOf));
         }
         return fix;
     }
 
     std::span<const SearchedCopy> m_copies;
     Layout m_given;
-    Window m_window;
+    TileRegion m_region;
     int m_bits;
     std::int64_t m_perLine;
     std::int64_t m_widest = 1;
-    std::vector<Base> m_bases;
-    std::vector<Base> m_strips;
+    std::vector<Candidate> m_paddings;
+    std::vector<Candidate> m_strips;
 };
 
 /// Those below `bound`, in order, with no more than a few swizzles and a few paddings.
@@ -211,7 +215,7 @@ std::string obstacleTo(const SearchedCopy& copy, const Tensor& given, std::span<
                            "alone. Change which threads take which elements, or the order of the layout's modes.",
                            copy.name, sizeText(own.width() * own.elementBits()));
     }
-    const Offsets offsets(memoryTileOf({Iterator(), alone.front().layout}, own.elementBits()), own.window());
+    const Offsets offsets(memoryTileOf({Iterator(), alone.front().layout}, own.elementBits()), own.region());
     for (const SearchedCopy& rival : copies) {
         const std::string& name = rival.name;
         const Traffic* const other = rival.traffic;
@@ -221,7 +225,7 @@ std::string obstacleTo(const SearchedCopy& copy, const Tensor& given, std::span<
             return start +
                    fmt::format("tears {}'s vectors of {}.", name, sizeText(other->width() * other->elementBits()));
         }
-        if (const Cost worst = tallyOf(*other, offsets, costOf).worst; worst.excess() > 0) {
+        if (const Cost worst = summarizeCosts(*other, offsets, costOf).worst; worst.excess() > 0) {
             return start + fmt::format("gives {} {} wavefronts where {} would do.", name, worst.actual, worst.ideal);
         }
     }
@@ -240,21 +244,21 @@ MemoryTile memoryTileOf(const Tensor& tensor, int elementBits, int log2Reach) {
 
 std::int64_t Fix::wavefronts() const {
     std::int64_t sum = 0;
-    for (const Tally& tally : tallies) {
-        sum += tally.total.actual;
+    for (const CostSummary& costs : costs) {
+        sum += costs.total.actual;
     }
     return sum;
 }
 
 bool Fix::isConflictFree() const {
-    return std::ranges::all_of(tallies, [](const Tally& tally) { return tally.excessive == 0; });
+    return std::ranges::all_of(costs, [](const CostSummary& costs) { return costs.excessive == 0; });
 }
 
 FixSearch searchFixes(const Tensor& given, std::span<const SearchedCopy> copies) {
     Fix present{given.layout};
     const SearchedCopy* torn = nullptr;
     for (const SearchedCopy& copy : copies) {
-        present.tallies.push_back(copy.present.value_or(Tally()));
+        present.costs.push_back(copy.present.value_or(CostSummary()));
         torn = copy.present ? torn : &copy;
     }
     const std::pair<std::int64_t, std::int64_t> bound{torn != nullptr ? unusable : present.wavefronts(), 0};
@@ -265,8 +269,9 @@ FixSearch searchFixes(const Tensor& given, std::span<const SearchedCopy> copies)
         return result;
     }
     result.fixes = shortlistOf(search.leastBad(), bound);
-    const std::vector<Tally>& best = result.fixes.empty() ? present.tallies : result.fixes.front().tallies;
-    const auto worst = std::ranges::max_element(best, {}, [](const Tally& tally) { return tally.total.excess(); });
+    const std::vector<CostSummary>& best = result.fixes.empty() ? present.costs : result.fixes.front().costs;
+    const auto worst =
+        std::ranges::max_element(best, {}, [](const CostSummary& costs) { return costs.total.excess(); });
     const bool staysTorn = torn != nullptr && result.fixes.empty();
     result.obstacle = obstacleTo(staysTorn ? *torn : copies[worst - best.begin()], given, copies);
     return result;

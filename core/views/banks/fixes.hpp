@@ -13,9 +13,9 @@ namespace warplens {
 /// Another layout for the same tile, in which every copy's vectors are whole and aligned.
 struct Fix {
     ComposedLayout layout;
-    std::string change;          ///< "Swizzle<3,3,3>", "stride 64 → 72".
-    std::int64_t extraBytes = 0; ///< By `cosize`. Negative where it drops a padding.
-    std::vector<Tally> tallies;  ///< For each copy.
+    std::string change;             ///< "Swizzle<3,3,3>", "stride 64 → 72".
+    std::int64_t extraBytes = 0;    ///< By `cosize`. Negative where it drops a padding.
+    std::vector<CostSummary> costs; ///< For each copy.
 
     [[nodiscard]] std::int64_t wavefronts() const;
     [[nodiscard]] bool isConflictFree() const;
@@ -24,8 +24,8 @@ struct Fix {
 struct SearchedCopy {
     std::string name;
     const TiledCopy* copy = nullptr;
-    const Traffic* traffic = nullptr; ///< With the vectors that a fix must keep whole.
-    std::optional<Tally> present;     ///< On the given layout, unless it does not fit that.
+    const Traffic* traffic = nullptr;   ///< With the vectors that a fix must keep whole.
+    std::optional<CostSummary> present; ///< On the given layout, unless it does not fit that.
 };
 
 struct FixSearch {

@@ -23,21 +23,21 @@ Json accessJson(const WarpAccess& access, const Timing* timing) {
 }
 
 Json banksJson(const MemoryReport& report, std::size_t layout, std::size_t copy, const Evidence* evidence) {
-    const Tally& tally = report.tallyOf(layout, copy);
-    const InstructionRef worst{layout, copy, tally.worstInstruction};
+    const CostSummary& costs = report.costsOf(layout, copy);
+    const InstructionRef worst{layout, copy, costs.worstInstruction};
     const WarpAccess access = report.accessOf(worst);
     const std::size_t perWarp = report.trafficOf(layout, copy).instructionsPerWarp();
     Json json = accessJson(access, timingOf(evidence, worst));
     json["worst"] = {{"warp", worst.instruction / perWarp},
                      {"instruction", worst.instruction % perWarp},
                      {"addresses", access.addresses}};
-    json["total"] = {{"wavefronts", tally.total.actual}, {"ideal", tally.total.ideal}};
+    json["total"] = {{"wavefronts", costs.total.actual}, {"ideal", costs.total.ideal}};
     return json;
 }
 
 /// By warp, and then by instruction.
 Json everyInstruction(const MemoryReport& report, const Traffic& traffic) {
-    const Offsets offsets(report.tileOf(0), traffic.window());
+    const Offsets offsets(report.tileOf(0), traffic.region());
     std::vector<std::vector<std::int64_t>> wavefronts(traffic.warps());
     for (std::size_t instruction = 0; instruction < traffic.instructions(); ++instruction) {
         wavefronts[instruction / traffic.instructionsPerWarp()].push_back(
@@ -60,19 +60,19 @@ Json vectorJson(const WidestVector& widest) {
 Json copyJson(const MemoryReport& report, std::size_t index, const Evidence* evidence) {
     const CopyReport& copy = report.copies[index];
     Json json{{"name", copy.name}, {"op", copy.instruction}};
-    if (const std::optional<Usage>& usage = copy.shared) {
+    if (const std::optional<AccessPattern>& pattern = copy.shared) {
         json["role"] = copy.isWriter ? "write" : "read";
         json.update(banksJson(report, 0, index, evidence));
-        json["widest_vector"] = vectorJson(usage->widest);
-        json["instructions"] = everyInstruction(report, usage->traffic);
+        json["widest_vector"] = vectorJson(pattern->widest);
+        json["instructions"] = everyInstruction(report, pattern->traffic);
     }
-    if (const std::optional<Usage>& usage = copy.global) {
-        Json& global = json["global"] = {{"fits", usage->fits()}};
-        if (usage->fits()) {
-            global["sectors"] = usage->tally.worst.actual;
-            global["ideal"] = usage->tally.worst.ideal;
+    if (const std::optional<AccessPattern>& pattern = copy.global) {
+        Json& global = json["global"] = {{"fits", pattern->fits()}};
+        if (pattern->fits()) {
+            global["sectors"] = pattern->costs.worst.actual;
+            global["ideal"] = pattern->costs.worst.ideal;
         }
-        global["widest_vector"] = vectorJson(usage->widest);
+        global["widest_vector"] = vectorJson(pattern->widest);
     }
     return json;
 }

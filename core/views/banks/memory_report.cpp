@@ -4,7 +4,7 @@
 #include "core/cute/atoms/copy_checks.hpp"
 #include "core/cute/layout/rearrange.hpp"
 #include "core/views/banks/candidates.hpp"
-#include "core/views/banks/mover.hpp"
+#include "core/views/banks/copy_kind.hpp"
 
 #include <fmt/core.h>
 
@@ -32,20 +32,20 @@ std::string refusalOf(const TiledCopy& copy, Side side, const Tensor& tensor, bo
     return faultOfVectors(copy.atom, side, *part).value_or("");
 }
 
-Usage usageOn(const Tensor& tensor, const MemoryTile& tile, Window window, const TiledCopy& copy, Side side,
-              const Mover& mover) {
-    Traffic traffic(copy, side, window, mover.kind);
+AccessPattern patternOn(const Tensor& tensor, const MemoryTile& tile, TileRegion region, const TiledCopy& copy,
+                        Side side, const CopyKind& copyKind) {
+    Traffic traffic(copy, side, region, copyKind.access);
     WidestVector widest = widestVector(traffic, tile);
-    Usage usage{std::move(traffic), std::move(widest)};
-    usage.refusal = usage.fits() ? refusalOf(copy, side, tensor, window.isTransposed) : "";
-    if (!usage.refusal.empty()) {
-        usage.widest = {1, copy.atom.valueBits, "CuTe does not compile the copy: " + usage.refusal};
+    AccessPattern pattern{std::move(traffic), std::move(widest)};
+    pattern.refusal = pattern.fits() ? refusalOf(copy, side, tensor, region.isTransposed) : "";
+    if (!pattern.refusal.empty()) {
+        pattern.widest = {1, copy.atom.valueBits, "CuTe does not compile the copy: " + pattern.refusal};
     }
-    return usage;
+    return pattern;
 }
 
 /// Costs repeat within a few tiles, and a matrix in global memory may be huge.
-Window cornerOf(const MemoryTile& tile, const TiledCopy& copy) {
+TileRegion cornerOf(const MemoryTile& tile, const TiledCopy& copy) {
     constexpr std::int64_t maxForSeveral = std::int64_t{1} << 15;
     const Extent period = periodOf(copy);
     const std::int64_t tiles = checkedProduct(period.rows, period.cols) <= maxForSeveral ? 4 : 1;
@@ -60,9 +60,9 @@ bool hasStaticRun(const std::optional<Tensor>& tensor) {
 }
 
 /// Gives an auto-vectorizing copy the vectors that the given layouts allow, and those that a fix can allow.
-void joinVectors(CopyReport& report, const Mover& mover, const MemoryQuestion& question) {
+void joinVectors(CopyReport& report, const CopyKind& copyKind, const MemoryQuestion& question) {
     const int bits = report.copy.atom.valueBits;
-    std::int64_t values = mover.autoVectorBits / bits;
+    std::int64_t values = copyKind.autoVectorBits / bits;
     if (report.global) {
         values = hasStaticRun(question.global) ? std::min(values, report.global->widest.values) : 1;
     }
@@ -71,7 +71,7 @@ void joinVectors(CopyReport& report, const Mover& mover, const MemoryQuestion& q
     }
     if (report.shared && question.shared) {
         Traffic& traffic = report.shared->traffic;
-        const std::vector<Base> packed = stripsOf(allStatic(question.shared->layout.layout), 1, 0);
+        const std::vector<Candidate> packed = stripCandidates(allStatic(question.shared->layout.layout), 1, 0);
         const std::int64_t possible = std::min(
             values, packed.empty()
                         ? 1
@@ -88,46 +88,47 @@ void joinVectors(CopyReport& report, const Mover& mover, const MemoryQuestion& q
     }
 }
 
-void count(CopyReport& report, const Mover& mover, const MemoryReport& whole) {
-    const auto tally = [&](std::optional<Usage>& usage, const std::optional<MemoryTile>& tile, auto cost) {
-        if (usage && tile) {
-            usage->tally = tallyOf(usage->traffic, Offsets(*tile, usage->traffic.window()), cost);
-            const AccessKind& kind = usage->traffic.kind();
-            const std::string_view verb = mover.isAsync ? "cp.async" : "ld/st";
-            report.instruction = !mover.isAsync && whole.shared
+void count(CopyReport& report, const CopyKind& copyKind, const MemoryReport& whole) {
+    const auto summarize = [&](std::optional<AccessPattern>& pattern, const std::optional<MemoryTile>& tile,
+                               auto cost) {
+        if (pattern && tile) {
+            pattern->costs = summarizeCosts(pattern->traffic, Offsets(*tile, pattern->traffic.region()), cost);
+            const AccessKind& kind = pattern->traffic.kind();
+            const std::string_view verb = copyKind.isAsync ? "cp.async" : "ld/st";
+            report.instruction = !copyKind.isAsync && whole.shared
                                      ? toString(kind)
                                      : fmt::format("{} of {}", verb, counted(kind.bytes, "byte"));
         }
     };
-    tally(report.global, whole.global, sectorsOf);
-    tally(report.shared, whole.shared, costOf);
-    report.instruction += mover.transposes ? ".trans" : "";
+    summarize(report.global, whole.global, sectorsOf);
+    summarize(report.shared, whole.shared, costOf);
+    report.instruction += copyKind.transposes ? ".trans" : "";
 }
 
 /// A kernel may read a tile through a transposed view, as attention does with V.
-void tryTransposed(MemoryReport& report, const Tensor& shared, const MemoryTile& tile, std::span<const Mover> movers) {
+void tryTransposed(MemoryReport& report, const Tensor& shared, const MemoryTile& tile,
+                   std::span<const CopyKind> kinds) {
     const auto fits = [](const CopyReport& copy) { return copy.shared && copy.shared->fits(); };
-    for (std::size_t i = 0; i < movers.size() && std::ranges::any_of(report.copies, fits); ++i) {
+    for (std::size_t i = 0; i < kinds.size() && std::ranges::any_of(report.copies, fits); ++i) {
         CopyReport& own = report.copies[i];
-        if (movers[i].kind.matrices == 0 || fits(own)) {
+        if (kinds[i].access.matrices == 0 || fits(own)) {
             continue;
         }
-        Usage usage = usageOn(shared, tile, {tile.extent(), tile.stages().size(), true}, own.copy,
-                              own.isWriter ? Side::Destination : Side::Source, movers[i]);
-        if (usage.fits() && !usage.traffic.overhangs()) {
-            own.shared = std::move(usage);
+        AccessPattern pattern = patternOn(shared, tile, {tile.extent(), tile.stages().size(), true}, own.copy,
+                                          own.isWriter ? Side::Destination : Side::Source, kinds[i]);
+        if (pattern.fits() && !pattern.traffic.overhangs()) {
+            own.shared = std::move(pattern);
             report.warnings.push_back({own.name + " fits only a transposed view of the layout, and is counted on that",
-                                       movers[i].transposes
-                                           ? "without such a view, use the atom that does not transpose"
-                                           : "without such a view, use the atom that transposes"});
+                                       kinds[i].transposes ? "without such a view, use the atom that does not transpose"
+                                                           : "without such a view, use the atom that transposes"});
         }
     }
 }
 
-void warnOfSurprises(MemoryReport& report, const Tensor& shared, std::span<const Mover> movers) {
-    const Traffic& first = report.usageOf(0).traffic;
+void warnOfSurprises(MemoryReport& report, const Tensor& shared, std::span<const CopyKind> kinds) {
+    const Traffic& first = report.patternOf(0).traffic;
     if (std::ranges::any_of(report.copies, &CopyReport::isWriter) &&
-        Offsets(report.tileOf(0), first.window()).overlap()) {
+        Offsets(report.tileOf(0), first.region()).overlap()) {
         report.warnings.push_back({"elements of the layout share an address, so writing one overwrites another"});
     }
     const IntTuple& start = shared.iterator.position;
@@ -136,9 +137,9 @@ void warnOfSurprises(MemoryReport& report, const Tensor& shared, std::span<const
         report.warnings.push_back({"the tensor starts off a multiple of 16 bytes, so a wide access may fault",
                                    "it is counted as if it started at 0"});
     }
-    for (std::size_t i = 0; i < movers.size(); ++i) {
-        const Usage& usage = report.usageOf(i);
-        if (!report.copies[i].copy.atom.instruction && usage.traffic.width() == 1 && usage.widest.values > 1) {
+    for (std::size_t i = 0; i < kinds.size(); ++i) {
+        const AccessPattern& pattern = report.patternOf(i);
+        if (!report.copies[i].copy.atom.instruction && pattern.traffic.width() == 1 && pattern.widest.values > 1) {
             report.warnings.push_back({report.copies[i].name + " is counted one element at a time",
                                        "a printed copy does not say whether it vectorizes itself; its source does"});
         }
@@ -148,9 +149,9 @@ void warnOfSurprises(MemoryReport& report, const Tensor& shared, std::span<const
 void addFixes(MemoryReport& report, const Tensor& shared) {
     std::vector<SearchedCopy> copies(report.copies.size());
     for (std::size_t i = 0; i < copies.size(); ++i) {
-        const Usage& usage = report.usageOf(i);
+        const AccessPattern& pattern = report.patternOf(i);
         copies[i] = {shortened(report.copies[i].name, 48), &report.copies[i].copy, &report.trafficOf(1, i),
-                     usage.fits() ? std::optional(usage.tally) : std::nullopt};
+                     pattern.fits() ? std::optional(pattern.costs) : std::nullopt};
     }
     const FixSearch& search = report.search.emplace(searchFixes(shared, copies));
     const std::optional<Swizzling>& swizzling = shared.layout.swizzling;
@@ -164,7 +165,7 @@ void checkOverhang(const CopyReport& report, std::vector<Diagnostic>& warnings) 
         return;
     }
     const Extent tile = periodOf(report.copy);
-    const Extent whole = report.shared->traffic.window().extent;
+    const Extent whole = report.shared->traffic.region().extent;
     const std::string what = fmt::format("the layout is {}×{}, which is no multiple of {}'s {}×{}", whole.rows,
                                          whole.cols, report.name, tile.rows, tile.cols);
     if (report.shared->traffic.kind().matrices > 0) {
@@ -187,38 +188,38 @@ void requireAnswerable(const MemoryQuestion& question) {
     }
 }
 
-void addCopies(MemoryReport& report, const MemoryQuestion& question, std::span<const Mover> movers) {
+void addCopies(MemoryReport& report, const MemoryQuestion& question, std::span<const CopyKind> kinds) {
     bool isFilledFromRegisters = false;
-    for (std::size_t i = 0; i < movers.size(); ++i) {
+    for (std::size_t i = 0; i < kinds.size(); ++i) {
         const bool isFromRegisters =
-            movers[i].kind.matrices > 0 || (movers[i].isPlain && question.copies[i].second.purpose);
-        isFilledFromRegisters = isFilledFromRegisters || (movers[i].kind.isStore && isFromRegisters);
+            kinds[i].access.matrices > 0 || (kinds[i].isPlain && question.copies[i].second.purpose);
+        isFilledFromRegisters = isFilledFromRegisters || (kinds[i].access.isStore && isFromRegisters);
     }
-    for (std::size_t i = 0; i < movers.size(); ++i) {
-        const Mover& mover = movers[i];
+    for (std::size_t i = 0; i < kinds.size(); ++i) {
+        const CopyKind& copyKind = kinds[i];
         const auto& [name, copy] = question.copies[i];
-        if (!report.shared && mover.kind.matrices > 0) {
+        if (!report.shared && copyKind.access.matrices > 0) {
             throw InputError(
-                fmt::format("{} is an {}, which needs a shared-memory layout", name, toString(mover.kind)));
+                fmt::format("{} is an {}, which needs a shared-memory layout", name, toString(copyKind.access)));
         }
-        CopyReport& own = report.copies.emplace_back(CopyReport{name, copy, {}, mover.kind.isStore});
-        own.touchesGlobal = mover.isAsync || !report.shared ||
-                            (mover.isPlain && !copy.purpose && (own.isWriter || isFilledFromRegisters));
+        CopyReport& own = report.copies.emplace_back(CopyReport{name, copy, {}, copyKind.access.isStore});
+        own.touchesGlobal = copyKind.isAsync || !report.shared ||
+                            (copyKind.isPlain && !copy.purpose && (own.isWriter || isFilledFromRegisters));
         if (const std::optional<MemoryTile>& tile = report.shared; tile && question.shared) {
-            own.shared = usageOn(*question.shared, *tile, {tile->extent(), tile->stages().size()}, copy,
-                                 own.isWriter ? Side::Destination : Side::Source, mover);
+            own.shared = patternOn(*question.shared, *tile, {tile->extent(), tile->stages().size()}, copy,
+                                   own.isWriter ? Side::Destination : Side::Source, copyKind);
         }
         if (const std::optional<MemoryTile>& tile = report.global; tile && question.global && own.touchesGlobal) {
-            own.global = usageOn(*question.global, *tile, cornerOf(*tile, copy), copy, Side::Source, mover);
+            own.global = patternOn(*question.global, *tile, cornerOf(*tile, copy), copy, Side::Source, copyKind);
         }
-        joinVectors(own, mover, question);
+        joinVectors(own, copyKind, question);
     }
     if (report.shared && question.shared) {
-        tryTransposed(report, *question.shared, *report.shared, movers);
+        tryTransposed(report, *question.shared, *report.shared, kinds);
     }
-    for (std::size_t i = 0; i < movers.size(); ++i) {
+    for (std::size_t i = 0; i < kinds.size(); ++i) {
         checkOverhang(report.copies[i], report.warnings);
-        count(report.copies[i], movers[i], report);
+        count(report.copies[i], kinds[i], report);
     }
 }
 
@@ -231,26 +232,26 @@ MemoryTile MemoryReport::tileOf(std::size_t layout) const {
     return fix(layout) != nullptr ? memoryTileOf({Iterator(), fix(layout)->layout}, shared->elementBits()) : *shared;
 }
 
-const Usage& MemoryReport::usageOf(std::size_t copy) const {
-    const std::optional<Usage>& usage = copies[copy].shared;
-    if (!usage) {
+const AccessPattern& MemoryReport::patternOf(std::size_t copy) const {
+    const std::optional<AccessPattern>& pattern = copies[copy].shared;
+    if (!pattern) {
         throw InputError("choose a shared-memory layout");
     }
-    return *usage;
+    return *pattern;
 }
 
 const Traffic& MemoryReport::trafficOf(std::size_t layout, std::size_t copy) const {
     const std::optional<Traffic>& widened = copies[copy].widened;
-    return layout > 0 && widened ? *widened : usageOf(copy).traffic;
+    return layout > 0 && widened ? *widened : patternOf(copy).traffic;
 }
 
-const Tally& MemoryReport::tallyOf(std::size_t layout, std::size_t copy) const {
-    return fix(layout) != nullptr ? fix(layout)->tallies[copy] : usageOf(copy).tally;
+const CostSummary& MemoryReport::costsOf(std::size_t layout, std::size_t copy) const {
+    return fix(layout) != nullptr ? fix(layout)->costs[copy] : patternOf(copy).costs;
 }
 
 WarpAccess MemoryReport::accessOf(const InstructionRef& which) const {
     const Traffic& traffic = trafficOf(which.layout, which.copy);
-    return traffic.accessOf(which.instruction, Offsets(tileOf(which.layout), traffic.window()));
+    return traffic.accessOf(which.instruction, Offsets(tileOf(which.layout), traffic.region()));
 }
 
 std::string MemoryReport::textOf(std::size_t layout) const {
@@ -259,14 +260,15 @@ std::string MemoryReport::textOf(std::size_t layout) const {
 
 std::string MemoryReport::misfit(bool inGlobal) const {
     for (const CopyReport& copy : copies) {
-        if (const std::optional<Usage>& usage = inGlobal ? copy.global : copy.shared; usage && !usage->fits()) {
-            if (!usage->refusal.empty()) {
+        if (const std::optional<AccessPattern>& pattern = inGlobal ? copy.global : copy.shared;
+            pattern && !pattern->fits()) {
+            if (!pattern->refusal.empty()) {
                 return fmt::format("CuTe does not compile {} ({}) on the layout in {} memory: {}", copy.name,
-                                   copy.instruction, inGlobal ? "global" : "shared", usage->refusal);
+                                   copy.instruction, inGlobal ? "global" : "shared", pattern->refusal);
             }
             return fmt::format("{} ({}) needs {} side by side and aligned, but {} memory allows {}: {}", copy.name,
-                               copy.instruction, counted(usage->traffic.width(), "value"),
-                               inGlobal ? "global" : "shared", usage->widest.values, usage->widest.limit);
+                               copy.instruction, counted(pattern->traffic.width(), "value"),
+                               inGlobal ? "global" : "shared", pattern->widest.values, pattern->widest.limit);
         }
     }
     return {};
@@ -281,7 +283,7 @@ void requireCopyCount(std::size_t copies) {
 
 MemoryReport reportOn(MemoryQuestion question, const Catalogue& catalogue) {
     requireAnswerable(question);
-    const std::vector<Mover> movers = moversOf(question.copies, catalogue);
+    const std::vector<CopyKind> kinds = copyKindsOf(question.copies, catalogue);
     const int bits = question.copies.front().second.atom.valueBits;
     MemoryReport report;
     if (question.shared) {
@@ -293,7 +295,7 @@ MemoryReport reportOn(MemoryQuestion question, const Catalogue& catalogue) {
     if (question.global) {
         report.global = memoryTileOf(*question.global, bits, globalLog2Reach);
     }
-    addCopies(report, question, movers);
+    addCopies(report, question, kinds);
     if (report.global && std::ranges::none_of(report.copies, &CopyReport::touchesGlobal)) {
         report.warnings.push_back({"none of these copies touches global memory"});
     }
@@ -301,7 +303,7 @@ MemoryReport reportOn(MemoryQuestion question, const Catalogue& catalogue) {
         report.warnings.push_back({misfit});
     }
     if (question.shared) {
-        warnOfSurprises(report, *question.shared, movers);
+        warnOfSurprises(report, *question.shared, kinds);
     }
     if (question.seeksFixes && question.shared) {
         addFixes(report, *question.shared);

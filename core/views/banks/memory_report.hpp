@@ -9,10 +9,10 @@
 namespace warplens {
 
 /// A copy on one layout.
-struct Usage {
+struct AccessPattern {
     Traffic traffic;
     WidestVector widest;
-    Tally tally;         ///< Of wavefronts or sectors. Without meaning unless it fits.
+    CostSummary costs;   ///< Of wavefronts or sectors. Without meaning unless it fits.
     std::string refusal; ///< Why CuTe does not compile the copy, although its addresses would do. Empty if it does.
 
     /// False if the layout tears or misaligns the instruction's vectors, or CuTe refuses it.
@@ -25,8 +25,8 @@ struct CopyReport {
     std::string instruction; ///< "cp.async of 16 bytes", "ldmatrix.x4".
     bool isWriter = false;   ///< Of shared memory.
     bool touchesGlobal = false;
-    std::optional<Usage> shared;
-    std::optional<Usage> global;
+    std::optional<AccessPattern> shared;
+    std::optional<AccessPattern> global;
     std::optional<Traffic> widened; ///< On the fixes, if an auto-vectorizing copy has wider vectors there.
 };
 
@@ -54,9 +54,9 @@ struct MemoryReport {
     }
     // These throw InputError if there is no layout in shared memory.
     [[nodiscard]] MemoryTile tileOf(std::size_t layout) const;
-    [[nodiscard]] const Usage& usageOf(std::size_t copy) const;
+    [[nodiscard]] const AccessPattern& patternOf(std::size_t copy) const;
     [[nodiscard]] const Traffic& trafficOf(std::size_t layout, std::size_t copy) const;
-    [[nodiscard]] const Tally& tallyOf(std::size_t layout, std::size_t copy) const;
+    [[nodiscard]] const CostSummary& costsOf(std::size_t layout, std::size_t copy) const;
     [[nodiscard]] WarpAccess accessOf(const InstructionRef& which) const;
     /// As CuTe prints it.
     [[nodiscard]] std::string textOf(std::size_t layout) const;

@@ -20,13 +20,13 @@ std::string copyText(const MemoryReport& report, std::size_t index, const Eviden
     const CopyReport& copy = report.copies[index];
     std::string heading = fmt::format("{} ({})", printable(copy.name), copy.instruction);
     std::string body = indented(factsOf(report, 0, index), 2);
-    if (const std::optional<Usage>& usage = copy.shared) {
-        const InstructionRef worst{0, index, usage->tally.worstInstruction};
+    if (const std::optional<AccessPattern>& pattern = copy.shared) {
+        const InstructionRef worst{0, index, pattern->costs.worstInstruction};
         const WarpAccess access = report.accessOf(worst);
         heading += fmt::format(" {}: {}", copy.isWriter ? "writes" : "reads", conflictText(scheduleOf(access)));
-        if (usage->tally.excessive > 0) {
-            body += fmt::format("  The worst is {}: {}.\n{}", instructionText(usage->traffic, worst.instruction),
-                                costText(usage->tally.worst, "wavefront"), indented(collisionLines(access), 4));
+        if (pattern->costs.excessive > 0) {
+            body += fmt::format("  The worst is {}: {}.\n{}", instructionText(pattern->traffic, worst.instruction),
+                                costText(pattern->costs.worst, "wavefront"), indented(collisionLines(access), 4));
         }
         if (const Timing* const timing = timingOf(evidence, worst)) {
             body += fmt::format("  On the GPU: {}.\n", toString(*timing));
@@ -38,8 +38,8 @@ std::string copyText(const MemoryReport& report, std::size_t index, const Eviden
 std::string fixText(const MemoryReport& report, std::size_t layout, const Fix& fix, const Evidence* evidence) {
     std::string text = fmt::format("{}. {}: {}\n   layout  {}\n   C++     {}\n   Python  {}\n", layout, fix.change,
                                    outcomeOf(fix), toString(fix.layout), toCpp(fix.layout), toPython(fix.layout));
-    for (std::size_t copy = 0; copy < fix.tallies.size(); ++copy) {
-        if (const Timing* const timing = timingOf(evidence, {layout, copy, fix.tallies[copy].worstInstruction})) {
+    for (std::size_t copy = 0; copy < fix.costs.size(); ++copy) {
+        if (const Timing* const timing = timingOf(evidence, {layout, copy, fix.costs[copy].worstInstruction})) {
             text += fmt::format("   {} on the GPU: {}.\n", printable(report.copies[copy].name), toString(*timing));
         }
     }

@@ -41,20 +41,20 @@ std::int64_t roundedUp(std::int64_t number, std::int64_t step) {
 
 } // namespace
 
-void requireStudiable(Window window) {
-    const std::int64_t elements = checkedProduct(checkedProduct(window.extent.rows, window.extent.cols), window.stages);
+void requireWithinLimit(TileRegion region) {
+    const std::int64_t elements = checkedProduct(checkedProduct(region.extent.rows, region.extent.cols), region.stages);
     if (elements > maxElements) {
         throw InputError(fmt::format("{} elements are past the limit of {}, which is more than shared memory holds",
                                      elements, maxElements));
     }
 }
 
-Offsets::Offsets(const MemoryTile& tile, Window window) : m_ofRow(window.extent.rows), m_swizzle(tile.swizzle()) {
-    for (std::int64_t row = 0; row < window.extent.rows; ++row) {
+Offsets::Offsets(const MemoryTile& tile, TileRegion region) : m_ofRow(region.extent.rows), m_swizzle(tile.swizzle()) {
+    for (std::int64_t row = 0; row < region.extent.rows; ++row) {
         m_ofRow[row] = tile.down()(row);
     }
-    for (std::int64_t stage = 0; stage < window.stages; ++stage) {
-        for (std::int64_t col = 0; col < window.extent.cols; ++col) {
+    for (std::int64_t stage = 0; stage < region.stages; ++stage) {
+        for (std::int64_t col = 0; col < region.extent.cols; ++col) {
             m_ofCol.push_back(tile.across()(col) + tile.stages()(stage));
         }
     }
@@ -84,16 +84,16 @@ Extent periodOf(const TiledCopy& copy, bool isTransposed) {
     return {periodAlong(copy.tiler, isTransposed ? 1 : 0), periodAlong(copy.tiler, isTransposed ? 0 : 1)};
 }
 
-Traffic::Traffic(const TiledCopy& copy, Side side, Window window, AccessKind kind)
-    : m_window(window), m_kind(kind), m_elementBits(copy.atom.valueBits), m_threads(size(copy.tv.shape()[0]).value()),
+Traffic::Traffic(const TiledCopy& copy, Side side, TileRegion region, AccessKind kind)
+    : m_region(region), m_kind(kind), m_elementBits(copy.atom.valueBits), m_threads(size(copy.tv.shape()[0]).value()),
       m_width(size(copy.atom.layouts.of(side).shape()[1]).value()) {
-    requireStudiable(window);
-    const auto [rows, cols] = window.isTransposed ? Extent{window.extent.cols, window.extent.rows} : window.extent;
+    requireWithinLimit(region);
+    const auto [rows, cols] = region.isTransposed ? Extent{region.extent.cols, region.extent.rows} : region.extent;
     // A tiler that is no tuple runs through the whole matrix, and not down its first mode.
     const Extent period = copy.tiler.isLeaf() ? Extent{1, 1} : periodOf(copy);
     const Extent covered{roundedUp(rows, period.rows), roundedUp(cols, period.cols)};
     const IntTuple shape = IntTuple::of(Integer::fixed(covered.rows), Integer::fixed(covered.cols),
-                                        Integer::fixed(roundedUp(window.stages, periodAlong(copy.tiler, 2))));
+                                        Integer::fixed(roundedUp(region.stages, periodAlong(copy.tiler, 2))));
     const Layout parts = threadsAndFragments(copy, side, padded(Layout(shape), copy.tiler.rank()));
     if (m_threads > maxCopyThreads || size(parts).value() > maxValues) {
         throw InputError(fmt::format("a copy of {} values by {} threads is past the limit of {} values or {} threads",
@@ -106,9 +106,9 @@ Traffic::Traffic(const TiledCopy& copy, Side side, Window window, AccessKind kin
         for (const std::int64_t first : ofThread) {
             const auto [row, across] = covered.cellAt(first + ofValue);
             const std::int64_t stage = across / covered.cols;
-            const Cell cell = window.isTransposed ? Cell{across % covered.cols, row} : Cell{row, across % covered.cols};
-            const bool isInside = first + ofValue >= 0 && window.extent.contains(cell) && stage < window.stages;
-            m_cells.emplace_back(isInside ? cell.row : -1, isInside ? cell.col + stage * window.extent.cols : 0);
+            const Cell cell = region.isTransposed ? Cell{across % covered.cols, row} : Cell{row, across % covered.cols};
+            const bool isInside = first + ofValue >= 0 && region.extent.contains(cell) && stage < region.stages;
+            m_cells.emplace_back(isInside ? cell.row : -1, isInside ? cell.col + stage * region.extent.cols : 0);
         }
     }
 }
@@ -118,7 +118,7 @@ bool Traffic::overhangs() const {
 }
 
 Ownership Traffic::ownership() const {
-    const Extent extent{m_window.extent.rows, m_window.extent.cols * m_window.stages};
+    const Extent extent{m_region.extent.rows, m_region.extent.cols * m_region.stages};
     std::vector<std::int32_t> threads(m_threads);
     std::iota(threads.begin(), threads.end(), 0);
     std::vector<std::int64_t> indices(m_cells.size());
@@ -151,19 +151,19 @@ WarpAccess Traffic::accessOf(std::size_t instruction, const Offsets& offsets) co
     return access;
 }
 
-Tally tallyOf(const Traffic& traffic, const Offsets& offsets, Cost (*cost)(const WarpAccess&)) {
+CostSummary summarizeCosts(const Traffic& traffic, const Offsets& offsets, Cost (*cost)(const WarpAccess&)) {
     throwIfCancelled();
-    Tally tally;
+    CostSummary costs;
     for (std::size_t instruction = 0; instruction < traffic.instructions(); ++instruction) {
         const Cost one = cost(traffic.accessOf(instruction, offsets));
-        tally.total = {tally.total.actual + one.actual, tally.total.ideal + one.ideal};
-        tally.excessive += one.excess() > 0 ? 1 : 0;
-        if (std::pair(one.excess(), one.actual) > std::pair(tally.worst.excess(), tally.worst.actual)) {
-            tally.worst = one;
-            tally.worstInstruction = instruction;
+        costs.total = {costs.total.actual + one.actual, costs.total.ideal + one.ideal};
+        costs.excessive += one.excess() > 0 ? 1 : 0;
+        if (std::pair(one.excess(), one.actual) > std::pair(costs.worst.excess(), costs.worst.actual)) {
+            costs.worst = one;
+            costs.worstInstruction = instruction;
         }
     }
-    return tally;
+    return costs;
 }
 
 } // namespace warplens

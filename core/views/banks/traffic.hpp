@@ -7,19 +7,19 @@
 namespace warplens {
 
 /// The part of a matrix that is looked at. In a Cell of it, each stage's columns follow those of the one before.
-struct Window {
+struct TileRegion {
     Extent extent;
     std::int64_t stages = 1;
     bool isTransposed = false; ///< A copy sees it with rows and columns exchanged.
 };
 
 /// Throws InputError for a window of more elements than shared memory holds.
-void requireStudiable(Window window);
+void requireWithinLimit(TileRegion region);
 
 /// The offsets of a window's cells, from tables.
 class Offsets {
 public:
-    Offsets(const MemoryTile& tile, Window window);
+    Offsets(const MemoryTile& tile, TileRegion region);
 
     [[nodiscard]] std::int64_t unswizzled(Cell cell) const { return m_ofRow[cell.row] + m_ofCol[cell.col]; }
     [[nodiscard]] std::int64_t operator()(Cell cell) const {
@@ -45,10 +45,10 @@ private:
 class Traffic {
 public:
     /// Throws InputError past the limits.
-    Traffic(const TiledCopy& copy, Side side, Window window, AccessKind kind = {});
+    Traffic(const TiledCopy& copy, Side side, TileRegion region, AccessKind kind = {});
 
-    [[nodiscard]] Window window() const { return m_window; }
-    [[nodiscard]] bool isTransposed() const { return m_window.isTransposed; }
+    [[nodiscard]] TileRegion region() const { return m_region; }
+    [[nodiscard]] bool isTransposed() const { return m_region.isTransposed; }
     [[nodiscard]] const AccessKind& kind() const { return m_kind; }
     [[nodiscard]] int elementBits() const { return m_elementBits; }
     [[nodiscard]] std::int64_t threads() const { return m_threads; }
@@ -74,7 +74,7 @@ public:
     [[nodiscard]] WarpAccess accessOf(std::size_t instruction, const Offsets& offsets) const;
 
 private:
-    Window m_window;
+    TileRegion m_region;
     AccessKind m_kind;
     int m_elementBits;
     std::int64_t m_threads;
@@ -84,7 +84,7 @@ private:
 };
 
 /// What all the instructions of a copy cost.
-struct Tally {
+struct CostSummary {
     Cost total;
     Cost worst;
     std::size_t worstInstruction = 0;
@@ -92,6 +92,7 @@ struct Tally {
 };
 
 /// `cost` is costOf or sectorsOf.
-[[nodiscard]] Tally tallyOf(const Traffic& traffic, const Offsets& offsets, Cost (*cost)(const WarpAccess&));
+[[nodiscard]] CostSummary summarizeCosts(const Traffic& traffic, const Offsets& offsets,
+                                         Cost (*cost)(const WarpAccess&));
 
 } // namespace warplens

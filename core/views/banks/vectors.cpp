@@ -38,7 +38,7 @@ struct Digit {
     std::int64_t coordinate = 0;
 };
 
-std::vector<Digit> digitsOf(const MemoryTile& tile, Window window, Cell cell) {
+std::vector<Digit> digitsOf(const MemoryTile& tile, TileRegion region, Cell cell) {
     std::vector<Digit> digits;
     const auto add = [&](int mode, const FlatLayout& layout, std::int64_t index) {
         for (const auto& [extent, stride] : layout.runs()) {
@@ -47,8 +47,8 @@ std::vector<Digit> digitsOf(const MemoryTile& tile, Window window, Cell cell) {
         }
     };
     add(0, tile.down(), cell.row);
-    add(1, tile.across(), cell.col % window.extent.cols);
-    add(2, tile.stages(), cell.col / window.extent.cols);
+    add(1, tile.across(), cell.col % region.extent.cols);
+    add(2, tile.stages(), cell.col / region.extent.cols);
     return digits;
 }
 
@@ -65,12 +65,12 @@ void blameStart(WidestVector& vector, std::int64_t width, std::span<const Digit>
                                owner.thread, offset, width);
 }
 
-void blameStep(WidestVector& vector, const MemoryTile& tile, Window window, Owner owner, Cell before, Cell cell) {
+void blameStep(WidestVector& vector, const MemoryTile& tile, TileRegion region, Owner owner, Cell before, Cell cell) {
     const std::string values = fmt::format("values {} and {} of thread {} are ({},{}) and ({},{})", owner.value - 1,
                                            owner.value, owner.thread, before.row, before.col, cell.row, cell.col);
     vector.limit = values + ", which are no neighbours";
-    const std::vector<Digit> from = digitsOf(tile, window, before);
-    const std::vector<Digit> to = digitsOf(tile, window, cell);
+    const std::vector<Digit> from = digitsOf(tile, region, before);
+    const std::vector<Digit> to = digitsOf(tile, region, cell);
     for (std::size_t i = 0; i < to.size(); ++i) {
         if (to[i].coordinate > from[i].coordinate && to[i].stride != 1) {
             vector.stride = to[i].stride;
@@ -95,9 +95,9 @@ void blame(WidestVector& vector, const Traffic& traffic, const MemoryTile& tile,
     if (!cell || !before) {
         vector.limit = "the layout ends inside a thread's values";
     } else if (isFirst) {
-        blameStart(vector, width, digitsOf(tile, traffic.window(), *cell), *owner, offsets.unswizzled(*cell));
+        blameStart(vector, width, digitsOf(tile, traffic.region(), *cell), *owner, offsets.unswizzled(*cell));
     } else {
-        blameStep(vector, tile, traffic.window(), *owner, *before, *cell);
+        blameStep(vector, tile, traffic.region(), *owner, *before, *cell);
     }
 }
 
@@ -108,7 +108,7 @@ bool keepsWhole(const Traffic& traffic, const Offsets& offsets, std::int64_t wid
 }
 
 WidestVector widestVector(const Traffic& traffic, const MemoryTile& tile) {
-    const Offsets offsets(tile, traffic.window());
+    const Offsets offsets(tile, traffic.region());
     WidestVector vector{1, traffic.elementBits()};
     for (; vector.bits < 8 * maxVectorBytes; vector.values *= 2, vector.bits *= 2) {
         if (traffic.valuesPerTile() % (2 * vector.values) != 0) {

@@ -10,14 +10,14 @@
 namespace warplens {
 namespace {
 
-std::string wavefrontsText(const Tally& tally, const Traffic& traffic) {
+std::string wavefrontsText(const CostSummary& costs, const Traffic& traffic) {
     return fmt::format("{}{}; in all, {}.", counted(static_cast<std::int64_t>(traffic.instructions()), "instruction"),
-                       tally.excessive > 0 ? fmt::format(", {} with a conflict", tally.excessive) : "",
-                       costText(tally.total, "wavefront"));
+                       costs.excessive > 0 ? fmt::format(", {} with a conflict", costs.excessive) : "",
+                       costText(costs.total, "wavefront"));
 }
 
-std::string vectorText(const Usage& usage, std::string_view memory) {
-    const WidestVector& widest = usage.widest;
+std::string vectorText(const AccessPattern& pattern, std::string_view memory) {
+    const WidestVector& widest = pattern.widest;
     return fmt::format("Widest vector in {} memory: {}{}{}.", memory, sizeText(widest.bits),
                        widest.limit.empty() ? "" : ", since ", widest.limit);
 }
@@ -26,10 +26,10 @@ constexpr int torn = 1000;
 
 /// Of the worst instruction.
 int waysOf(const MemoryReport& report, std::size_t layout, std::size_t copy) {
-    if (layout == 0 && !report.usageOf(copy).fits()) {
+    if (layout == 0 && !report.patternOf(copy).fits()) {
         return torn;
     }
-    return scheduleOf(report.accessOf({layout, copy, report.tallyOf(layout, copy).worstInstruction})).ways();
+    return scheduleOf(report.accessOf({layout, copy, report.costsOf(layout, copy).worstInstruction})).ways();
 }
 
 Rating ratingOf(int ways) {
@@ -72,8 +72,8 @@ std::string instructionText(const Traffic& traffic, std::size_t instruction) {
 
 std::string outcomeOf(const Fix& fix) {
     std::int64_t ideal = 0;
-    for (const Tally& tally : fix.tallies) {
-        ideal += tally.total.ideal;
+    for (const CostSummary& costs : fix.costs) {
+        ideal += costs.total.ideal;
     }
     const std::string bytes = counted(std::abs(fix.extraBytes), fix.extraBytes < 0 ? "fewer byte" : "extra byte");
     return fmt::format("{}, {}",
@@ -118,22 +118,22 @@ std::string remarkOn(const MemoryReport& report) {
 std::vector<std::string> factsOf(const MemoryReport& report, std::size_t layout, std::size_t copy) {
     const CopyReport& own = report.copies[copy];
     std::vector<std::string> facts;
-    if (const std::optional<Usage>& usage = own.shared) {
-        if (usage->fits() || layout > 0) {
+    if (const std::optional<AccessPattern>& pattern = own.shared) {
+        if (pattern->fits() || layout > 0) {
             facts.push_back("Shared memory: " +
-                            wavefrontsText(report.tallyOf(layout, copy), report.trafficOf(layout, copy)));
+                            wavefrontsText(report.costsOf(layout, copy), report.trafficOf(layout, copy)));
         }
         if (layout == 0) {
-            facts.push_back(vectorText(*usage, "shared"));
+            facts.push_back(vectorText(*pattern, "shared"));
         }
     }
-    if (const std::optional<Usage>& usage = own.global) {
+    if (const std::optional<AccessPattern>& pattern = own.global) {
         facts.push_back("Global memory: " +
-                        (usage->fits()
-                             ? fmt::format("a request takes at most {}.", costText(usage->tally.worst, "sector"))
+                        (pattern->fits()
+                             ? fmt::format("a request takes at most {}.", costText(pattern->costs.worst, "sector"))
                              : fmt::format("it does not fit, since it needs {} side by side and aligned.",
-                                           counted(usage->traffic.width(), "value"))));
-        facts.push_back(vectorText(*usage, "global"));
+                                           counted(pattern->traffic.width(), "value"))));
+        facts.push_back(vectorText(*pattern, "global"));
     }
     return facts;
 }

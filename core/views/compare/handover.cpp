@@ -53,14 +53,14 @@ Handover::Handover(const Grid& source, std::string sourceName, const Grid& targe
     for (std::int64_t index = 0; index < cells; ++index) {
         const Cell cell = to.extent.cellAt(index);
         for (const Owner& receiver : to.ownership()->ownersOf(cell)) {
-            const auto reach = static_cast<std::size_t>(supplyOf(cell, receiver.thread).reach);
-            ++counts[reach];
-            to.marks[index] = std::max(to.marks[index], std::array{Mark::None, Mark::Mild, Mark::Severe}[reach]);
+            const auto movement = static_cast<std::size_t>(nearestOwnerOf(cell, receiver.thread).movement);
+            ++counts[movement];
+            to.marks[index] = std::max(to.marks[index], std::array{Mark::None, Mark::Mild, Mark::Severe}[movement]);
         }
     }
 }
 
-Supply Handover::supplyOf(Cell cell, std::int32_t receiver) const {
+NearestOwner Handover::nearestOwnerOf(Cell cell, std::int32_t receiver) const {
     if (from.ownership() == nullptr || to.ownership() == nullptr) {
         return {};
     }
@@ -69,20 +69,20 @@ Supply Handover::supplyOf(Cell cell, std::int32_t receiver) const {
         return std::ranges::lower_bound(holders, thread, {}, &Owner::thread);
     };
     if (const auto own = firstFrom(receiver); own != holders.end() && own->thread == receiver) {
-        return {Reach::SameThread, *own};
+        return {Movement::SameThread, *own};
     }
     const std::int32_t warp = receiver / warpSize;
     if (const auto near = firstFrom(warp * warpSize); near != holders.end() && near->thread / warpSize == warp) {
-        return {Reach::Shuffle, *near};
+        return {Movement::Shuffle, *near};
     }
-    return {Reach::SharedMemory, holders.front()};
+    return {Movement::SharedMemory, holders.front()};
 }
 
-Reach Handover::verdict() const {
+Movement Handover::verdict() const {
     if (counts[2] > 0) {
-        return Reach::SharedMemory;
+        return Movement::SharedMemory;
     }
-    return counts[1] > 0 ? Reach::Shuffle : Reach::SameThread;
+    return counts[1] > 0 ? Movement::Shuffle : Movement::SameThread;
 }
 
 std::vector<Move> Handover::moves(std::optional<std::int32_t> thread) const {
@@ -96,12 +96,12 @@ std::vector<Move> Handover::moves(std::optional<std::int32_t> thread) const {
             thread.value_or(receiver) == receiver ? receivers->indicesOf(receiver) : std::vector<std::int64_t>();
         for (std::int32_t value = 0; value < std::ssize(indices); ++value) {
             const std::optional<Cell> cell = receivers->cellAt(indices[value]);
-            if (const Supply supply = cell ? supplyOf(*cell, receiver) : Supply(); supply.holder) {
+            if (const NearestOwner nearest = cell ? nearestOwnerOf(*cell, receiver) : NearestOwner(); nearest.holder) {
                 Move& move = all[value];
                 move.value = value;
-                move.reach = std::max(move.reach, supply.reach);
-                move.values.push_back(supply.holder->value);
-                move.threads.push_back(supply.holder->thread);
+                move.movement = std::max(move.movement, nearest.movement);
+                move.values.push_back(nearest.holder->value);
+                move.threads.push_back(nearest.holder->thread);
             }
         }
     }
@@ -123,13 +123,13 @@ std::string sourceText(const Handover& handover, const Move& move, bool isOfOneT
     for (const std::int32_t value : std::span(move.values).first(std::min(move.values.size(), maxListed))) {
         names.push_back(valueName(handover.from, value));
     }
-    return fmt::format("{}{}{}", join(names, " or "), move.values.size() > maxListed ? "…" : "",
-                       isOfOneThread && move.reach != Reach::SameThread ? fmt::format(" of T{}", move.threads.front())
-                                                                        : "");
+    return fmt::format(
+        "{}{}{}", join(names, " or "), move.values.size() > maxListed ? "…" : "",
+        isOfOneThread && move.movement != Movement::SameThread ? fmt::format(" of T{}", move.threads.front()) : "");
 }
 
-std::string meansOf(Reach reach) {
-    return std::array{"", "shuffle", "shared memory"}[static_cast<std::size_t>(reach)];
+std::string meansOf(Movement movement) {
+    return std::array{"", "shuffle", "shared memory"}[static_cast<std::size_t>(movement)];
 }
 
 std::string explanationOf(const Handover& handover) {

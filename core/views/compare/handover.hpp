@@ -7,21 +7,21 @@
 namespace warplens {
 
 /// What it takes to bring an element to its next owner, the cheapest first.
-enum class Reach : std::uint8_t { SameThread, Shuffle, SharedMemory };
-inline constexpr Names<Reach, 3> reachNames{"a verdict", {"same-thread", "shuffle", "shared-memory"}};
+enum class Movement : std::uint8_t { SameThread, Shuffle, SharedMemory };
+inline constexpr Names<Movement, 3> movementNames{"a verdict", {"same-thread", "shuffle", "shared-memory"}};
 
 /// The nearest holder of an element.
-struct Supply {
-    Reach reach = Reach::SharedMemory;
+struct NearestOwner {
+    Movement movement = Movement::SharedMemory;
     std::optional<Owner> holder; ///< Nothing where either side is in shared memory.
 };
 
 /// Where one value of the receivers comes from, over all their threads or for one.
 struct Move {
     std::int32_t value = 0;
-    Reach reach = Reach::SameThread;   ///< The farthest.
-    std::vector<std::int32_t> values;  ///< Of the holders, ascending.
-    std::vector<std::int32_t> threads; ///< Of the holders, ascending.
+    Movement movement = Movement::SameThread; ///< The farthest.
+    std::vector<std::int32_t> values;         ///< Of the holders, ascending.
+    std::vector<std::int32_t> threads;        ///< Of the holders, ascending.
 };
 
 /// The way from one fragment to another, such as from an accumulator to the next MMA's A. The same cell of both is the
@@ -30,8 +30,8 @@ struct Handover {
     /// Both are repeated to a common tile. Throws InputError for tensor memory, and for an element that nobody has.
     Handover(const Grid& source, std::string sourceName, const Grid& target, std::string targetName);
 
-    [[nodiscard]] Supply supplyOf(Cell cell, std::int32_t receiver) const;
-    [[nodiscard]] Reach verdict() const;
+    [[nodiscard]] NearestOwner nearestOwnerOf(Cell cell, std::int32_t receiver) const;
+    [[nodiscard]] Movement verdict() const;
     /// For each value of a receiver. Empty where either side is in shared memory.
     [[nodiscard]] std::vector<Move> moves(std::optional<std::int32_t> thread = {}) const;
 
@@ -39,7 +39,7 @@ struct Handover {
     std::string toName;
     Grid from;
     Grid to;
-    std::array<std::int64_t, 3> counts{}; ///< Of the receivers' thread/value pairs, by Reach.
+    std::array<std::int64_t, 3> counts{}; ///< Of the receivers' thread/value pairs, by Movement.
     std::vector<Diagnostic> warnings;
 };
 
@@ -48,7 +48,7 @@ struct Handover {
 /// "c0", "c0 or c1", or for one thread's move "c1 of T2".
 [[nodiscard]] std::string sourceText(const Handover& handover, const Move& move, bool isOfOneThread);
 /// "shuffle", "shared memory", or nothing within a thread.
-[[nodiscard]] std::string meansOf(Reach reach);
+[[nodiscard]] std::string meansOf(Movement movement);
 /// What the verdict means.
 [[nodiscard]] std::string explanationOf(const Handover& handover);
 /// "Of 256 values, 128 stay in their thread and 128 need a shuffle."

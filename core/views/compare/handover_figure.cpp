@@ -24,10 +24,10 @@ public:
             ownership != nullptr ? ownership->ownersOf(ref.cell) : std::span<const Owner>();
         Inspection inspection;
         for (const Owner& receiver : receivers.first(std::min(receivers.size(), maxChains))) {
-            if (const Supply supply = m_handover->supplyOf(ref.cell, receiver.thread); supply.holder) {
+            if (const NearestOwner nearest = m_handover->nearestOwnerOf(ref.cell, receiver.thread); nearest.holder) {
                 inspection.chains.push_back(
-                    {stepOf("from", m_handover->from, *supply.holder),
-                     {"by", supply.reach == Reach::SameThread ? "no move" : meansOf(supply.reach)},
+                    {stepOf("from", m_handover->from, *nearest.holder),
+                     {"by", nearest.movement == Movement::SameThread ? "no move" : meansOf(nearest.movement)},
                      stepOf("to", m_handover->to, receiver)});
             }
         }

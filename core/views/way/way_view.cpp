@@ -23,7 +23,7 @@ public:
     WayGuide(const MemoryReport& report, std::size_t layout, Extent tile)
         : m_tile(tile), m_bits(report.tileOf(layout).elementBits()), m_offsets(report.tileOf(layout), {tile}),
           m_global(report.global), m_lines{m_offsets.highest() / perLine() + 1, perLine()} {
-        requireStudiable({m_lines});
+        requireWithinLimit({m_lines});
         m_elements.resize(m_lines.rows * m_lines.cols, -1);
         for (std::int64_t index = 0; index < tile.rows * tile.cols; ++index) {
             m_elements[m_lines.indexOf(placeOf(tile.cellAt(index)))] = index;
@@ -120,7 +120,7 @@ const CopyReport* partOf(const MemoryReport& report, std::size_t chosen, bool is
     return first != report.copies.end() ? &*first : nullptr;
 }
 
-Window windowOf(const CopyReport& copy, Extent tile) {
+TileRegion regionOf(const CopyReport& copy, Extent tile) {
     return {tile, 1, copy.shared && copy.shared->traffic.isTransposed()};
 }
 
@@ -128,7 +128,7 @@ Extent partToDraw(Extent whole, std::span<const CopyReport* const> copies) {
     Extent common{1, 1};
     for (const CopyReport* copy : copies) {
         common = commonTileOf(
-            common, copy->copy.tiler.isLeaf() ? whole : periodOf(copy->copy, windowOf(*copy, whole).isTransposed));
+            common, copy->copy.tiler.isLeaf() ? whole : periodOf(copy->copy, regionOf(*copy, whole).isTransposed));
     }
     return {std::min(common.rows, whole.rows), std::min(common.cols, whole.cols)};
 }
@@ -146,10 +146,10 @@ std::vector<Grid> farEndOf(const CopyReport& copy, Extent tile, const Catalogue&
     const std::string_view verb = copy.isWriter ? "taken" : "filled";
     std::vector<Grid> grids{
         gridOf(copy.touchesGlobal ? globalName : inRegisters, fmt::format("{} by {}", verb, copy.instruction),
-               Traffic(copy.copy, copy.isWriter ? Side::Source : Side::Destination, windowOf(copy, tile)).ownership())};
+               Traffic(copy.copy, copy.isWriter ? Side::Source : Side::Destination, regionOf(copy, tile)).ownership())};
     if (const std::shared_ptr<const CopyPurpose>& purpose = copy.copy.purpose) {
         const Figure mma = mmaFigure(purpose->mma, {}, catalogue);
-        const bool isTransposed = windowOf(copy, tile).isTransposed;
+        const bool isTransposed = regionOf(copy, tile).isTransposed;
         Grid& operand = grids.emplace_back(repeatedOver(mma.grids[static_cast<std::size_t>(purpose->operand)],
                                                         isTransposed ? Extent{tile.cols, tile.rows} : tile));
         operand.isTransposed = isTransposed;
@@ -179,7 +179,7 @@ Figure drawWay(ViewJob& job) {
     const CopyReport& first = *copies.front();
     figure.grids = {gridOf(
         sharedName, first.isWriter ? "as written" : "as read",
-        guide->inShared(Traffic(first.copy, first.isWriter ? Side::Destination : Side::Source, windowOf(first, tile))
+        guide->inShared(Traffic(first.copy, first.isWriter ? Side::Destination : Side::Source, regionOf(first, tile))
                             .ownership()))};
     figure.grids.front().rowAxis = "line";
     figure.grids.front().colAxis = "place";

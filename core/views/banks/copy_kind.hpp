@@ -7,8 +7,8 @@
 namespace warplens {
 
 /// What kind of instruction a copy has.
-struct Mover {
-    AccessKind kind;
+struct CopyKind {
+    AccessKind access;
     bool isAsync = false;
     bool isPlain = false; ///< A load or a store: nothing says which side is in shared memory.
     std::int64_t autoVectorBits = 0;
@@ -18,6 +18,6 @@ struct Mover {
 using NamedCopy = std::pair<std::string, TiledCopy>;
 
 /// With each one's role as a load or a store. Throws InputError for an instruction that the bank model does not cover.
-[[nodiscard]] std::vector<Mover> moversOf(std::span<const NamedCopy> copies, const Catalogue& catalogue);
+[[nodiscard]] std::vector<CopyKind> copyKindsOf(std::span<const NamedCopy> copies, const Catalogue& catalogue);
 
 } // namespace warplens

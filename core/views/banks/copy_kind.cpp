@@ -1,4 +1,4 @@
-#include "core/views/banks/mover.hpp"
+#include "core/views/banks/copy_kind.hpp"
 
 #include "core/base/diagnostic.hpp"
 #include "core/cute/atoms/copy_recognition.hpp"
@@ -11,7 +11,7 @@
 namespace warplens {
 namespace {
 
-Mover moverOf(const std::string& name, const CopyAtom& atom, const Catalogue& catalogue) {
+CopyKind copyKindOf(const std::string& name, const CopyAtom& atom, const Catalogue& catalogue) {
     const bool isOneThread = size(atom.layouts.threadIds).value() == 1;
     const auto bitsOf = [&](Side side) {
         return checkedProduct(size(atom.layouts.of(side).shape()[1]).value(), atom.valueBits);
@@ -26,7 +26,7 @@ Mover moverOf(const std::string& name, const CopyAtom& atom, const Catalogue& ca
     if (const bool isStore = ptx.starts_with("stmatrix");
         (isStore || ptx.starts_with("ldmatrix")) && ptx.ends_with(".b16")) {
         const auto matrices = static_cast<int>(bitsOf(isStore ? Side::Source : Side::Destination) / 32);
-        return {.kind = {isStore, static_cast<int>(maxVectorBytes), matrices},
+        return {.access = {isStore, static_cast<int>(maxVectorBytes), matrices},
                 .transposes = ptx.find(".trans") != std::string::npos};
     }
     const std::int64_t bits = bitsOf(Side::Source);
@@ -44,31 +44,32 @@ Mover moverOf(const std::string& name, const CopyAtom& atom, const Catalogue& ca
 
 /// A plain copy writes if it was made for C, and reads if it was made for A or B or takes an element twice. Of the
 /// others the first writes, unless there is a writer already.
-void assignRoles(std::span<const NamedCopy> copies, std::span<Mover> movers) {
-    std::vector<Mover*> open;
+void assignRoles(std::span<const NamedCopy> copies, std::span<CopyKind> kinds) {
+    std::vector<CopyKind*> open;
     for (std::size_t i = 0; i < copies.size(); ++i) {
         const TiledCopy& copy = copies[i].second;
-        if (movers[i].isPlain && copy.purpose) {
-            movers[i].kind.isStore = copy.purpose->operand == Operand::C;
-        } else if (movers[i].isPlain && size(copy.tv).value() <= size(shapeOf(copy.tiler)).value()) {
-            open.push_back(&movers[i]);
+        if (kinds[i].isPlain && copy.purpose) {
+            kinds[i].access.isStore = copy.purpose->operand == Operand::C;
+        } else if (kinds[i].isPlain && size(copy.tv).value() <= size(shapeOf(copy.tiler)).value()) {
+            open.push_back(&kinds[i]);
         }
     }
-    if (!open.empty() && std::ranges::none_of(movers, [](const Mover& mover) { return mover.kind.isStore; })) {
-        open.front()->kind.isStore = true;
+    if (!open.empty() &&
+        std::ranges::none_of(kinds, [](const CopyKind& copyKind) { return copyKind.access.isStore; })) {
+        open.front()->access.isStore = true;
     }
 }
 
 } // namespace
 
-std::vector<Mover> moversOf(std::span<const NamedCopy> copies, const Catalogue& catalogue) {
-    std::vector<Mover> movers;
-    movers.reserve(copies.size());
+std::vector<CopyKind> copyKindsOf(std::span<const NamedCopy> copies, const Catalogue& catalogue) {
+    std::vector<CopyKind> kinds;
+    kinds.reserve(copies.size());
     for (const auto& [name, copy] : copies) {
-        movers.push_back(moverOf(name, copy.atom, catalogue));
+        kinds.push_back(copyKindOf(name, copy.atom, catalogue));
     }
-    assignRoles(copies, movers);
-    return movers;
+    assignRoles(copies, kinds);
+    return kinds;
 }
 
 } // namespace warplens
