@@ -48,7 +48,7 @@ ExitCode runBanks(const Invocation& invocation) {
 
 ExitCode runCompare(const Invocation& invocation) {
     const Result result = invocation.analyse(invocation.recipe());
-    const Handover& handover = *handoverOf(result);
+    const OperandHandover& handover = *handoverOf(result);
     std::optional<std::int32_t> thread;
     if (const std::optional<std::int64_t> asked = invocation.arguments.thread) {
         const Ownership* const receivers = handover.to.ownership();

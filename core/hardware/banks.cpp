@@ -17,7 +17,7 @@ namespace {
 
 /// Accesses are aligned, so two lanes share all the words of such a piece, or all its banks, or neither.
 int log2PieceOf(const AccessKind& kind) {
-    return std::countr_zero(static_cast<unsigned>(std::max<std::int64_t>(kind.bytes, bankBytes)));
+    return std::countr_zero(static_cast<unsigned>(std::max<std::int64_t>(kind.bytes, nvidia.bytesPerBank)));
 }
 
 bool sharesWithPartners(const WarpAccess& access, int distance) {
@@ -32,16 +32,16 @@ bool sharesWithPartners(const WarpAccess& access, int distance) {
 
 int lanesPerPhase(const WarpAccess& access) {
     const AccessKind& kind = access.kind;
-    const auto lanes = static_cast<int>(lineBytes >> log2PieceOf(kind));
-    const bool isPlainWideLoad = !kind.isStore && kind.matrices == 0 && kind.bytes > bankBytes;
+    const auto lanes = static_cast<int>(nvidia.bytesPerLine() >> log2PieceOf(kind));
+    const bool isPlainWideLoad = !kind.isStore && kind.matrices == 0 && kind.bytes > nvidia.bytesPerBank;
     return isPlainWideLoad && (sharesWithPartners(access, 1) || sharesWithPartners(access, 2)) ? 2 * lanes : lanes;
 }
 
 /// The wavefronts of one phase. `turns` gets each active lane's, counted from 0.
 int serve(const WarpAccess& access, int firstLane, int lanes, std::array<int, warpSize>& turns) {
     const int log2Piece = log2PieceOf(access.kind);
-    const std::int64_t piecesPerLine = lineBytes >> log2Piece;
-    std::array<int, bankCount> queued{};
+    const std::int64_t piecesPerLine = nvidia.bytesPerLine() >> log2Piece;
+    std::array<int, nvidia.banks> queued{};
     int most = 0;
     for (int lane = firstLane; lane < firstLane + lanes; ++lane) {
         if (!access.isActive(lane)) {
@@ -64,17 +64,24 @@ AccessKind parseKind(std::string_view operation, std::optional<std::int64_t> byt
         {"ld", "ldmatrix.x1", "ldmatrix.x2", "ldmatrix.x4", "st", "stmatrix.x1", "stmatrix.x2", "stmatrix.x4"});
     const std::size_t place = indexOfName(operation, names, "an instruction on shared memory");
     const int matrices = (1 << place % 4) / 2;
-    if (matrices > 0 && bytes.value_or(maxVectorBytes) != maxVectorBytes) {
+    if (matrices > 0 && bytes.value_or(nvidia.maxVectorBytes) != nvidia.maxVectorBytes) {
         throw InputError(fmt::format("each address of {} stands for a row of 16 bytes", names[place]));
     }
-    const std::int64_t width = matrices > 0 ? maxVectorBytes : bytes.value_or(0);
-    if (width < 1 || width > maxVectorBytes || !std::has_single_bit(static_cast<std::uint64_t>(width))) {
+    const std::int64_t width = matrices > 0 ? nvidia.maxVectorBytes : bytes.value_or(0);
+    if (width < 1 || width > nvidia.maxVectorBytes || !std::has_single_bit(static_cast<std::uint64_t>(width))) {
         throw InputError(fmt::format("{} needs its bytes a lane: 1, 2, 4, 8 or 16", names[place]));
     }
     return {place >= 4, static_cast<int>(width), matrices};
 }
 
 } // namespace
+
+void requireBankModel(const Hardware& hardware) {
+    if (!hardware.hasBankModel) {
+        throw InputError(fmt::format("bank conflicts cannot be counted for {}", hardware.name),
+                         "the rule by which banks serve a warp has been measured only on NVIDIA's GPUs");
+    }
+}
 
 std::string toString(const AccessKind& kind) {
     const std::string_view verb = kind.isStore ? "st" : "ld";
@@ -148,8 +155,8 @@ Cost costOf(const WarpAccess& access) {
 }
 
 std::vector<std::int32_t> banksOf(const WarpAccess& access, int lane) {
-    std::vector<std::int32_t> banks(std::max<std::int64_t>(1, access.kind.bytes / bankBytes));
-    std::iota(banks.begin(), banks.end(), static_cast<std::int32_t>(access.addresses[lane] / bankBytes % bankCount));
+    std::vector<std::int32_t> banks(std::max<std::int64_t>(1, access.kind.bytes / nvidia.bytesPerBank));
+    std::iota(banks.begin(), banks.end(), static_cast<std::int32_t>(nvidia.bankOf(access.addresses[lane])));
     return banks;
 }
 
@@ -182,7 +189,7 @@ std::string toString(const Collision& collision) {
 }
 
 Cost sectorsOf(const WarpAccess& access) {
-    constexpr std::int64_t sectorBytes = 32;
+    constexpr std::int64_t sectorBytes = nvidia.sectorBytes;
     std::array<std::int64_t, warpSize> sorted = access.addresses;
     std::ranges::sort(sorted);
     std::int64_t addresses = 0;

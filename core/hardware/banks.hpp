@@ -13,11 +13,9 @@
 
 namespace warplens {
 
-inline constexpr std::int64_t bankCount = 32;
-inline constexpr std::int64_t bankBytes = 4;
-/// One word of every bank.
-inline constexpr std::int64_t lineBytes = bankCount * bankBytes;
-inline constexpr std::int64_t maxVectorBytes = 16;
+/// Throws InputError, which names the hardware, unless the rule of this file holds for it.
+void requireBankModel(const Hardware& hardware);
+
 /// The address of a lane that takes no part.
 inline constexpr std::int64_t inactive = -1;
 

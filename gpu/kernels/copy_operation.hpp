@@ -18,7 +18,9 @@ public:
     [[nodiscard]] std::string_view name() const;
     /// The instruction and its width.
     [[nodiscard]] std::string description() const;
-    [[nodiscard]] std::int64_t threads() const { return m_kind == Kind::Vector || m_kind == Kind::Async ? 1 : 32; }
+    [[nodiscard]] std::int64_t threads() const {
+        return m_kind == Kind::Vector || m_kind == Kind::Async ? 1 : warpSize;
+    }
     /// What one thread holds, or gives the address of.
     [[nodiscard]] std::int64_t bytes(Side side) const {
         return side == Side::Source ? m_sourceBytes : m_destinationBytes;

@@ -154,7 +154,7 @@ void requireRunnable(const MatmulPlan& plan) {
         throw NoProbe(
             fmt::format("the accumulators of {} threads do not fit in a block's registers", plan.blockThreads));
     }
-    if (plan.sharedBytes > maxSharedBytes) {
+    if (plan.sharedBytes > maxProbeSharedBytes) {
         throw NoProbe(
             fmt::format("it needs {} KiB of shared memory, which is too much for one block", plan.sharedBytes / 1024));
     }
@@ -168,8 +168,8 @@ void requireRunnable(const MatmulPlan& plan) {
 }
 
 std::int64_t blockThreadsOf(const FlatLayout& threadIds) {
-    if (threadIds.lowest() < 0 || std::max(threadIds.highest() + 1, threadIds.size()) > maxThreads) {
-        throw NoProbe(fmt::format("a block has at most {} threads", maxThreads));
+    if (threadIds.lowest() < 0 || std::max(threadIds.highest() + 1, threadIds.size()) > nvidia.maxThreadsPerBlock) {
+        throw NoProbe(fmt::format("a block has at most {} threads", nvidia.maxThreadsPerBlock));
     }
     return (threadIds.highest() / warpSize + 1) * warpSize;
 }
@@ -202,7 +202,7 @@ MatmulPlan::MatmulPlan(const TiledMma& mma, MmaOperation mmaOperation, const Sta
             description += fmt::format(" through {} [{}] [{}]", staging->shared.description(),
                                        staging->writer ? staging->writer->description() : "",
                                        staging->reader ? staging->reader->description() : "");
-            if (operation.isShared(operand) && sharedBytes <= maxSharedBytes) {
+            if (operation.isShared(operand) && sharedBytes <= maxProbeSharedBytes) {
                 own.read = staging->shared;
                 own.descriptor = commonDescriptor(*this, operand, staging->shared, atom);
             }

@@ -1,15 +1,16 @@
 #pragma once
 
+#include "core/hardware/hardware.hpp"
+
 #include <algorithm>
 #include <cstdint>
 #include <string>
 
 namespace warplens {
 
-inline constexpr std::int64_t maxThreads = 1024;
-/// No probe is planned past this, which with the room for aligning it is what the largest GPUs give a block. A run
-/// holds each job against its own device.
-inline constexpr std::int64_t maxSharedBytes = 226 * std::int64_t{1024};
+/// The most shared memory that a probe is planned for. With the kilobyte that aligning it can take, this is all that
+/// the largest GPUs give a block. Each job is also checked against the device that runs it.
+inline constexpr std::int64_t maxProbeSharedBytes = nvidia.maxSharedBytes - 1024;
 
 /// The least that a kernel needs of the driver and the device.
 struct Target {

@@ -32,8 +32,9 @@ TiledMover::TiledMover(const TiledCopy& copy, CopyOperation operation)
                                 m_elementBits, toString(threadValueLayout(copy, Side::Source)),
                                 toString(threadValueLayout(copy, Side::Destination)));
     const std::int64_t cells = checkedProduct(m_tile.rows, m_tile.cols);
-    if (m_threads > maxThreads || std::max({cells, m_source.size(), m_destination.size()}) > maxValues) {
-        throw NoProbe(fmt::format("a probe copies at most {} values, with at most {} threads", maxValues, maxThreads));
+    if (m_threads > nvidia.maxThreadsPerBlock || std::max({cells, m_source.size(), m_destination.size()}) > maxValues) {
+        throw NoProbe(fmt::format("a probe copies at most {} values, with at most {} threads", maxValues,
+                                  nvidia.maxThreadsPerBlock));
     }
     if (!std::has_single_bit(static_cast<unsigned>(m_elementBits))) {
         throw NoProbe(fmt::format("elements of {} bits have no addresses", m_elementBits));

@@ -51,7 +51,7 @@ private:
 PerOperand<std::int32_t> MmaProbe::slots() const {
     PerOperand<std::int32_t> counts{};
     for (const Operand operand : mmaOperands) {
-        counts[operand] = static_cast<std::int32_t>(m_operation.values(operand) * lanesPerWarp);
+        counts[operand] = static_cast<std::int32_t>(m_operation.values(operand) * warpSize);
     }
     return counts;
 }
@@ -73,13 +73,13 @@ std::string MmaProbe::ptx() const {
         const Pointer buffer = kernel.nextBuffer();
         return buffer + slot * m_operation.storedBytes(operand);
     };
-    const Pointer a = nextFragment(Operand::A, patternOfA * lanesPerWarp + lane);
-    const Pointer b = nextFragment(Operand::B, patternOfB * lanesPerWarp + lane);
+    const Pointer a = nextFragment(Operand::A, patternOfA * warpSize + lane);
+    const Pointer b = nextFragment(Operand::B, patternOfB * warpSize + lane);
     const Pointer c = nextFragment(Operand::C, lane);
-    const Pointer d = nextFragment(Operand::C, (patternOfA * patternsOfB() + patternOfB) * lanesPerWarp + lane);
+    const Pointer d = nextFragment(Operand::C, (patternOfA * patternsOfB() + patternOfB) * warpSize + lane);
     copyBytes(c, d, m_operation.storedBytes(Operand::C));
     m_operation.issue({{a, b, d}}, 0);
-    return kernel.finish(target(), lanesPerWarp);
+    return kernel.finish(target(), warpSize);
 }
 
 /// A different number in every slot of C. Each is exact in f16, and so survives any internal rounding.
@@ -123,9 +123,8 @@ Job MmaProbe::job() const {
                    {bytesOfD * (slotsOfA + 1) * patterns, {}, true},
                    {bytesOfD, distinctAccumulators()},
                    {bytesOfD, {}, true}};
-    job.launches = {
-        {"probe", {slotsOfA + 1, patterns, 1}, {lanesPerWarp, 1, 1}, {PatternsA, PatternsB, Zeros, Products}},
-        {"probe", {1, 1, 1}, {lanesPerWarp, 1, 1}, {Zeros, Zeros, NumberedC, CopiedC}}};
+    job.launches = {{"probe", {slotsOfA + 1, patterns, 1}, {warpSize, 1, 1}, {PatternsA, PatternsB, Zeros, Products}},
+                    {"probe", {1, 1, 1}, {warpSize, 1, 1}, {Zeros, Zeros, NumberedC, CopiedC}}};
     return job;
 }
 

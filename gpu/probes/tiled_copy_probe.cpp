@@ -9,7 +9,6 @@
 namespace warplens {
 namespace {
 
-constexpr std::int64_t widestVector = 16;
 constexpr std::int64_t maxGlobalBytes = std::int64_t{64} << 20;
 
 NamePlanes namesOf(const TiledMover& mover) {
@@ -25,7 +24,7 @@ TiledCopyProbe::TiledCopyProbe(TiledMover mover, MemoryTile memory)
         throw InputError(fmt::format("the layout is {}×{}, and too small for the copy's {}×{}", m_memory.extent().rows,
                                      m_memory.extent().cols, tile.rows, tile.cols));
     }
-    if (sharedBytes() > maxSharedBytes || m_memory.bytes() > maxGlobalBytes) {
+    if (sharedBytes() > maxProbeSharedBytes || m_memory.bytes() > maxGlobalBytes) {
         throw NoProbe(fmt::format("its tile takes {} KiB, which is too much for one block", m_memory.bytes() / 1024));
     }
     for (const Side side : copySides) {
@@ -39,7 +38,7 @@ std::int64_t TiledCopyProbe::sharedBytes() const {
     const CopyOperation& operation = m_mover.operation();
     const bool holdsTile =
         operation.threads() > 1 && (operation.needsShared(Side::Source) || operation.needsShared(Side::Destination));
-    return holdsTile ? m_memory.bytes() : widestVector * m_mover.threads();
+    return holdsTile ? m_memory.bytes() : nvidia.maxVectorBytes * m_mover.threads();
 }
 
 std::string TiledCopyProbe::ptx() const {
@@ -99,7 +98,7 @@ std::string TiledCopyProbe::ptx() const {
         const Pointer from = (operation.needsShared(Side::Source) ? shared : tile) + address;
         copyBytes(from, source, operation.bytes(Side::Source));
         if (operation.kind() == Kind::Async) {
-            const Pointer own = shared + thread * widestVector;
+            const Pointer own = shared + thread * nvidia.maxVectorBytes;
             operation.issue(from, own);
             copyBytes(own, destination, operation.bytes(Side::Destination));
         } else {

@@ -103,7 +103,7 @@ std::string ptxFor(const AccessKind& kind, const Target& target) {
     kernel.repeat(count, [&](const Word& access) { measure(kind, access); });
     kernel.repeat(std::ssize(yardstickWays), [&](const Word& number) { measure({}, count + number); });
     sums.store(thread, sum);
-    return kernel.finish(target, maxThreads);
+    return kernel.finish(target, nvidia.maxThreadsPerBlock);
 }
 
 } // namespace
@@ -156,8 +156,10 @@ Job TimingProbe::job() const {
     const Table table = addresses();
     Job job{ptxFor(kind(), target())};
     job.buffers = {Buffer::holding(bytesOf(settings)), Buffer::holding(bytesOf(table)),
-                   Buffer::returned(4 * (m_accesses.size() + yardstickWays.size())), Buffer{4 * maxThreads}};
-    job.launchOnAllBuffers(1, maxThreads, std::ranges::max(table) + maxVectorBytes + Kernel::sharedAlignment);
+                   Buffer::returned(4 * (m_accesses.size() + yardstickWays.size())),
+                   Buffer{4 * nvidia.maxThreadsPerBlock}};
+    job.launchOnAllBuffers(1, nvidia.maxThreadsPerBlock,
+                           std::ranges::max(table) + nvidia.maxVectorBytes + Kernel::sharedAlignment);
     return job;
 }
 

@@ -30,7 +30,7 @@ class TimingProbe : public Probe {
 public:
     static constexpr std::int64_t repeats = std::int64_t{32} * 256;
 
-    /// At least one. They are of one kind, have full warps, and lie within maxSharedBytes.
+    /// At least one. They are of one kind, have full warps, and lie within maxProbeSharedBytes.
     explicit TimingProbe(std::vector<WarpAccess> accesses) : m_accesses(std::move(accesses)) {}
 
     [[nodiscard]] std::string key() const override;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/cute/atoms/mma_atom.hpp"
+#include "core/hardware/hardware.hpp"
 #include "gpu/probes/probe.hpp"
 
 #include <cstdint>
@@ -8,8 +9,6 @@
 #include <vector>
 
 namespace warplens {
-
-inline constexpr std::int32_t lanesPerWarp = 32;
 
 /// Slot `a` of A times slot `b` of B lands in slot `d` of D. A slot is `lane * valuesPerLane + value`.
 struct Meeting {

@@ -189,7 +189,7 @@ Claim sharedLayoutClaim(const Value& layout, const WgmmaTile& operand, const Cat
     const MmaOperation operation = operationOf(atom, catalogue);
     const Extent parts{tile.extent().rows / part.rows, tile.extent().cols / part.cols};
     const std::int64_t perStage = parts.rows * parts.cols;
-    if (perStage > maxParts / tile.stages().size() || tile.bytes(true) > maxSharedBytes) {
+    if (perStage > maxParts / tile.stages().size() || tile.bytes(true) > maxProbeSharedBytes) {
         return {.atom = claim.atom, .whyNot = "the layout is too large for one block's shared memory"};
     }
     const Figure figure = offsetsFigure(layout, {});

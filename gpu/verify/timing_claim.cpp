@@ -38,12 +38,12 @@ public:
 
     /// For a GPU that has so much shared memory for a block, or with 0 for any.
     [[nodiscard]] Claim claim(std::int64_t deviceBytes) const {
-        const std::int64_t room = deviceBytes > 0 ? deviceBytes - Kernel::sharedAlignment : maxSharedBytes;
+        const std::int64_t room = deviceBytes > 0 ? deviceBytes - Kernel::sharedAlignment : maxProbeSharedBytes;
         std::set<std::string> reasons = m_reasons;
         std::map<AccessKind, Patterns> byKind;
         std::size_t taken = 0;
         for (const auto& [access, instructions] : m_patterns) {
-            if (std::ranges::max(access.addresses) > room - maxVectorBytes) {
+            if (std::ranges::max(access.addresses) > room - nvidia.maxVectorBytes) {
                 reasons.insert(fmt::format("an address lies past the {} KB of a block's shared memory", room / 1024));
             } else {
                 byKind[access.kind].emplace(access, instructions);
@@ -153,7 +153,7 @@ Claim timingClaim(const MemoryReport& report) {
     });
     forEachCopy([&](std::size_t layout, std::size_t copy) {
         const Traffic& traffic = report.trafficOf(layout, copy);
-        const Offsets offsets(report.tileOf(layout), traffic.region());
+        const Offsets offsets = tileOffsets(report.tileOf(layout), traffic.region());
         for (std::size_t instruction = 0; instruction < traffic.instructions(); ++instruction) {
             plan.add({layout, copy, instruction}, traffic.accessOf(instruction, offsets));
         }

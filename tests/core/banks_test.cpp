@@ -21,7 +21,7 @@ std::int64_t checksumOfCopy(const Row& row) {
     const MemoryReport report = reportOf(banksOn("smem", {"copy"}), row.at("input"));
     CHECK(report.copies.front().isWriter == (row.at("side") == "D"));
     const Traffic& traffic = report.patternOf(0).traffic;
-    const Offsets offsets(report.tileOf(0), traffic.region());
+    const Offsets offsets = tileOffsets(report.tileOf(0), traffic.region());
     std::int64_t sum = 0;
     for (std::int64_t thread = 0; thread < traffic.threads(); ++thread) {
         for (std::int64_t value = 0; value < traffic.values(); ++value) {
@@ -100,7 +100,7 @@ TEST_CASE("no wavefront of a schedule takes two words from one bank") {
         for (int lane = 0; lane < warpSize; ++lane) {
             for (const std::int32_t bank :
                  access.isActive(lane) ? banksOf(access, lane) : std::vector<std::int32_t>()) {
-                const std::int64_t line = access.addresses[lane] / lineBytes;
+                const std::int64_t line = access.addresses[lane] / nvidia.bytesPerLine();
                 isServable =
                     isServable && lines.try_emplace({schedule.wavefront[lane], bank}, line).first->second == line;
             }

@@ -29,13 +29,14 @@ TEST_CASE("a focus names threads, warps and lanes") {
     const Focus focus(text);
     Threads found;
     for (int thread = 0; thread < 96; ++thread) {
-        if (focus.contains(thread)) {
+        if (focus.contains(thread, 32)) {
             found.push_back(thread);
         }
     }
     CHECK(found == expected);
-    CHECK(Focus("warp 2").contains(64));
-    CHECK_FALSE(Focus("warp 2").contains(96));
+    CHECK(Focus("warp 2").contains(64, 32));
+    CHECK_FALSE(Focus("warp 2").contains(96, 32));
+    CHECK(Focus("warp 1 lane 40").contains(104, 64));
 }
 
 TEST_CASE("a bad focus is refused with its cause") {
@@ -43,13 +44,14 @@ TEST_CASE("a bad focus is refused with its cause") {
         {"7-4", "runs backwards"},
         {"warp", "ends where a number"},
         {"block 2", "'block' is not thread, warp or lane"},
-        {"lane 32", "no lane 32"},
+        {"lane 64", "no lane 64"},
         {"-1", "'-1' where a number"},
         {"99999999999999999999999", "no figure has a thread"},
         {std::string(1001, '1'), "limit of 1000"},
     }));
     CHECK_CONTAINS(errorOf([written = text] { return Focus(written); }).message, words);
     CHECK(errorOf([] { return requireFocus(figureOf(f16Atom), Focus("warp 1")); }).hint == "the threads are 0–31");
+    CHECK_CONTAINS(errorOf([] { return requireFocus(figureOf(f16Atom), Focus("lanes 0-32")); }).message, "no lane 32");
 }
 
 TEST_CASE("steps go as the cells are drawn, and cross into the neighbouring operand") {

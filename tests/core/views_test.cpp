@@ -5,7 +5,7 @@
 #include "core/figure/model/selection.hpp"
 #include "core/figure/output/text_output.hpp"
 #include "core/views/compare/compare_view.hpp"
-#include "core/views/compare/handover.hpp"
+#include "core/views/compare/operand_handover.hpp"
 #include "core/views/view_table.hpp"
 #include "tests/support/banks.hpp"
 #include "tests/support/catch.hpp"
@@ -36,7 +36,7 @@ Texts gridsOf(const Figure& figure) {
     return names;
 }
 
-Handover handoverOf(const std::string& source, const std::string& from = "C", const std::string& to = "A") {
+OperandHandover handoverOf(const std::string& source, const std::string& from = "C", const std::string& to = "A") {
     return *warplens::handoverOf(
         orThrow(resultOf({recipeWith("compare", CompareOptions{from, to}, source)}, {catalogue()})));
 }
@@ -114,7 +114,7 @@ TEST_CASE("an epilogue's way leads from the accumulator to global memory, past t
 }
 
 TEST_CASE("whether an accumulator can be the next A depends on the warps and the atom") {
-    const Handover stacked = handoverOf(onWarps("_4,_1,_1"));
+    const OperandHandover stacked = handoverOf(onWarps("_4,_1,_1"));
     CHECK(stacked.verdict() == Movement::SameThread);
     CHECK(stacked.moves().size() == 8);
     for (const Move& move : stacked.moves()) {
@@ -122,12 +122,12 @@ TEST_CASE("whether an accumulator can be the next A depends on the warps and the
     }
 
     // Each warp needs all 16 columns of its rows, and has 8.
-    const Handover square = handoverOf(onWarps("_2,_2,_1"));
+    const OperandHandover square = handoverOf(onWarps("_2,_2,_1"));
     CHECK(square.verdict() == Movement::SharedMemory);
     CHECK(square.counts == std::array<std::int64_t, 3>{512, 0, 512});
 
     // Lane t of a quad has columns 2t and 2t + 1, and needs t and t + 4.
-    const Handover tf32 = handoverOf("SM80_16x8x8_F32TF32TF32F32_TN");
+    const OperandHandover tf32 = handoverOf("SM80_16x8x8_F32TF32TF32F32_TN");
     CHECK(tf32.verdict() == Movement::Shuffle);
     CHECK(tf32.counts == std::array<std::int64_t, 3>{32, 96, 0});
     CHECK(sourceText(tf32, tf32.moves(1).front(), true) == "c1 of T0");

@@ -29,7 +29,7 @@ using MeetingSet = std::set<std::array<std::int32_t, 3>>;
 }
 
 [[nodiscard]] inline PerOperand<std::int32_t> slotsOf(const MeasuredForm& form) {
-    return {{lanesPerWarp * form.valuesOfA, lanesPerWarp * form.valuesOfB, lanesPerWarp * form.valuesOfD}};
+    return {{warpSize * form.valuesOfA, warpSize * form.valuesOfB, warpSize * form.valuesOfD}};
 }
 
 } // namespace warplens

@@ -49,7 +49,7 @@ void CompareForm::refresh() {
     const std::vector<std::string> operands = result.outline ? operandsIn(*result.outline) : std::vector<std::string>();
     m_from->offer(operands, result.viewOptions.get<CompareOptions>().from);
     m_to->offer(operands, result.viewOptions.get<CompareOptions>().to);
-    const Handover* const handover = handoverOf(result).get();
+    const OperandHandover* const handover = handoverOf(result).get();
     m_verdict->setVisible(handover != nullptr);
     m_hint->setVisible(handover == nullptr);
     if (handover == nullptr) {

@@ -18,7 +18,7 @@ Membership membershipOf(const Ownership& ownership, const AtomMap& atoms, Cell c
     if (owners.empty()) {
         return {};
     }
-    return {owners.front().thread / warpSize, atoms.atomOf(owners.front()), atoms.repeatOf(owners.front())};
+    return {ownership.warpOf(owners.front().thread), atoms.atomOf(owners.front()), atoms.repeatOf(owners.front())};
 }
 
 Border borderBetween(const Membership& a, const Membership& b) {
@@ -57,7 +57,7 @@ std::vector<Cut> cutsOf(const std::vector<Borders>& lines) {
 } // namespace
 
 Blocks findBlocks(const Ownership& ownership, AtomMap atoms) {
-    if (atoms.values == 0 && atoms.ofThread.empty() && ownership.threads().back() < warpSize) {
+    if (atoms.values == 0 && atoms.ofThread.empty() && ownership.threads().back() < ownership.lanesPerWarp()) {
         return {};
     }
     const auto [rows, cols] = ownership.extent();

@@ -7,10 +7,22 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 #include <numeric>
 #include <utility>
 
 namespace warplens {
+namespace {
+
+int log2OfLanes(std::int32_t lanes) {
+    if (lanes > maxLanesPerWarp || !std::has_single_bit(static_cast<std::uint32_t>(std::max(lanes, 0)))) {
+        throw InputError(fmt::format("a warp cannot have {} lanes", lanes),
+                         fmt::format("the number of lanes is a power of two, up to {}", maxLanesPerWarp));
+    }
+    return std::countr_zero(static_cast<std::uint32_t>(lanes));
+}
+
+} // namespace
 
 void requireListable(Extent extent) {
     if (extent.rows > maxGridCells / extent.cols) {
@@ -43,7 +55,8 @@ void Ownership::forEachInside(const Visit& visit) const {
     }
 }
 
-Ownership::Ownership(Extent extent, const Layout& tv, const Layout& threadIds) : m_extent(extent) {
+Ownership::Ownership(Extent extent, const Layout& tv, const Layout& threadIds, std::int32_t lanesPerWarp)
+    : m_extent(extent), m_log2Lanes(log2OfLanes(lanesPerWarp)) {
     requireListable(extent);
     if (const std::int64_t pairs = FlatLayout(tv).size(); pairs > maxGridOwners) {
         throw InputError(fmt::format("{} thread/value pairs are past the limit of {}", pairs, maxGridOwners));
@@ -66,8 +79,10 @@ Ownership::Ownership(Extent extent, const Layout& tv, const Layout& threadIds) :
     sortByCell();
 }
 
-Ownership::Ownership(Extent extent, std::vector<std::int32_t> threads, const std::vector<std::int64_t>& indices)
-    : m_extent(extent), m_threads(std::move(threads)), m_values(std::ssize(indices) / std::ssize(m_threads)) {
+Ownership::Ownership(Extent extent, std::vector<std::int32_t> threads, const std::vector<std::int64_t>& indices,
+                     std::int32_t lanesPerWarp)
+    : m_extent(extent), m_log2Lanes(log2OfLanes(lanesPerWarp)), m_threads(std::move(threads)),
+      m_values(std::ssize(indices) / std::ssize(m_threads)) {
     requireListable(extent);
     for (auto first = indices.begin(); m_listed.size() < m_threads.size(); first += m_values) {
         m_listed.emplace_back(first, first + m_values);
@@ -75,8 +90,9 @@ Ownership::Ownership(Extent extent, std::vector<std::int32_t> threads, const std
     sortByCell();
 }
 
-Ownership::Ownership(Extent extent, std::vector<std::vector<std::int64_t>> indices)
-    : m_extent(extent), m_threads(indices.size()), m_listed(std::move(indices)) {
+Ownership::Ownership(Extent extent, std::vector<std::vector<std::int64_t>> indices, std::int32_t lanesPerWarp)
+    : m_extent(extent), m_log2Lanes(log2OfLanes(lanesPerWarp)), m_threads(indices.size()),
+      m_listed(std::move(indices)) {
     requireListable(extent);
     std::iota(m_threads.begin(), m_threads.end(), 0);
     for (const std::vector<std::int64_t>& ofThread : m_listed) {

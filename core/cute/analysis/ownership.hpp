@@ -54,14 +54,22 @@ struct Owner {
 class Ownership {
 public:
     /// `threadIds` gives the `threadIdx` of each thread of `tv`, whose rank is 2. Throws InputError past the limits.
-    Ownership(Extent extent, const Layout& tv, const Layout& threadIds);
+    Ownership(Extent extent, const Layout& tv, const Layout& threadIds,
+              std::int32_t lanesPerWarp = nvidia.lanesPerWarp);
     /// For owners that follow no layout. `indices` has equally many for each of the ascending `threads`, one thread
     /// after the other.
-    Ownership(Extent extent, std::vector<std::int32_t> threads, const std::vector<std::int64_t>& indices);
+    Ownership(Extent extent, std::vector<std::int32_t> threads, const std::vector<std::int64_t>& indices,
+              std::int32_t lanesPerWarp = nvidia.lanesPerWarp);
     /// The same for the threads from 0 on, each with any number of indices.
-    Ownership(Extent extent, std::vector<std::vector<std::int64_t>> indices);
+    Ownership(Extent extent, std::vector<std::vector<std::int64_t>> indices,
+              std::int32_t lanesPerWarp = nvidia.lanesPerWarp);
 
     [[nodiscard]] Extent extent() const { return m_extent; }
+
+    /// How many consecutive threads make a warp. It is a power of two: 32 on NVIDIA's GPUs, and 64 on many of AMD's.
+    [[nodiscard]] std::int32_t lanesPerWarp() const { return 1 << m_log2Lanes; }
+    [[nodiscard]] std::int32_t warpOf(std::int32_t thread) const { return thread >> m_log2Lanes; }
+    [[nodiscard]] std::int32_t laneOf(std::int32_t thread) const { return thread & (lanesPerWarp() - 1); }
 
     /// Sorted by thread, then by value.
     [[nodiscard]] std::span<const Owner> ownersOf(Cell cell) const {
@@ -98,6 +106,7 @@ private:
     }
 
     Extent m_extent;
+    int m_log2Lanes;
     std::vector<std::int32_t> m_threads;
     std::vector<std::int64_t> m_threadIndices; ///< An index is a thread's part plus a value's part.
     std::vector<std::int64_t> m_valueIndices;

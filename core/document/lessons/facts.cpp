@@ -40,8 +40,8 @@ Fact banksFact(std::string_view name, const MemoryReport& report, const Instruct
     return name == "layout" ? Fact(report.textOf(which.layout))
                             : numberNamed(name, {{"wavefronts", cost.actual},
                                                  {"ideal", cost.ideal},
-                                                 {"banks", bankCount},
-                                                 {"bank-bytes", bankBytes}});
+                                                 {"banks", nvidia.banks},
+                                                 {"bank-bytes", nvidia.bytesPerBank}});
 }
 
 Fact chainFact(const Figure& figure, const View& view, std::string_view label) {
@@ -63,7 +63,8 @@ Fact factOf(std::string_view name, const std::string& argument, const Result& re
         return text.substr(text.starts_with('_') ? 1 : 0);
     }
     if (name == "threads" || name == "warps") {
-        return std::to_string(name == "threads" ? figure.threads : (figure.threads + warpSize - 1) / warpSize);
+        return std::to_string(name == "threads" ? figure.threads
+                                                : (figure.threads + lanesPerWarp(figure) - 1) / lanesPerWarp(figure));
     }
     if (traceOf(result).timeline) {
         return traceFact(name, argument, result, selection);

@@ -327,7 +327,8 @@ Selection selectionAt(const Figure& figure, const View& view, const Arrangement&
                                             std::min(cols - 1, static_cast<std::int64_t>(col))})};
     const std::span<const Owner> owners =
         grid.ownership() != nullptr ? grid.ownership()->ownersOf(ref.cell) : std::span<const Owner>();
-    const auto inFocus = std::ranges::find_if(owners, [&](Owner owner) { return view.focus.contains(owner.thread); });
+    const auto inFocus = std::ranges::find_if(
+        owners, [&](Owner owner) { return view.focus.contains(owner.thread, grid.lanesPerWarp()); });
     if (inFocus != owners.end()) {
         return {ref, inFocus->thread};
     }

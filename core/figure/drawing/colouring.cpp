@@ -91,7 +91,7 @@ Colouring::Colouring(const Figure& figure, const View& view, ColourBy by) : m_fi
 std::int64_t Colouring::keyOf(const Grid& grid, Owner owner) const {
     switch (m_by) {
     case ColourBy::Warp:
-        return owner.thread / warpSize;
+        return grid.ownership()->warpOf(owner.thread);
     case ColourBy::Register:
         return registerOf(grid, owner.value);
     case ColourBy::ValueIndex:
@@ -198,14 +198,14 @@ Legend Colouring::ownerLegend() const {
     const bool lacksRegisters = m_by == ColourBy::Register && !m_figure.grids.back().type;
     Legend legend{fmt::format("{}{}", colourByNames[lacksRegisters ? ColourBy::ValueIndex : m_by],
                               lastKey >= cycle ? fmt::format(" mod {}", cycle) : "")};
-    if (m_by == ColourBy::Thread && lastKey >= warpSize) {
+    if (m_by == ColourBy::Thread && lastKey >= cycle && lanesPerWarp(m_figure) == cycle) {
         legend.caption = "lane (T mod 32)";
     }
     for (std::int32_t key = 0; key <= std::min(lastKey, cycle - 1); ++key) {
         LegendEntry entry{std::to_string(key), fill(static_cast<Swatch>(key))};
         entry.thread = m_by == ColourBy::Thread && hasThread(m_figure, key) ? std::optional(key) : std::nullopt;
         entry.warp = m_by == ColourBy::Warp ? std::optional(key) : std::nullopt;
-        if (m_by != ColourBy::Thread || entry.thread || lastKey >= warpSize) {
+        if (m_by != ColourBy::Thread || entry.thread || lastKey >= cycle) {
             legend.entries.push_back(std::move(entry));
         }
     }

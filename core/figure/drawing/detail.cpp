@@ -9,7 +9,7 @@ namespace warplens {
 
 std::vector<Detail> detailsOf(const Figure& figure) {
     std::vector<Detail> details;
-    if (lastThread(figure) >= warpSize) {
+    if (lastThread(figure) >= lanesPerWarp(figure)) {
         details.push_back(Detail::Warps);
         if (std::ranges::any_of(figure.grids, [](const Grid& grid) { return grid.blocks.atoms.values > 0; })) {
             details.push_back(Detail::Atoms);

@@ -192,13 +192,14 @@ private:
 };
 
 /// "W2", "W0,2", "W0–3", or "W0,2…" for more with gaps between them.
-std::string warpsOf(std::span<const Owner> owners) {
-    const std::int32_t first = owners.front().thread / warpSize;
-    const std::int32_t last = owners.back().thread / warpSize;
+std::string warpsOf(const Ownership& ownership, std::span<const Owner> owners) {
+    const std::int32_t first = ownership.warpOf(owners.front().thread);
+    const std::int32_t last = ownership.warpOf(owners.back().thread);
     std::int32_t second = last;
     std::int32_t count = 1;
     for (std::size_t i = 1; i < owners.size(); ++i) {
-        if (const std::int32_t warp = owners[i].thread / warpSize; warp != owners[i - 1].thread / warpSize) {
+        if (const std::int32_t warp = ownership.warpOf(owners[i].thread);
+            warp != ownership.warpOf(owners[i - 1].thread)) {
             second = ++count == 2 ? warp : second;
         }
     }
@@ -234,7 +235,7 @@ BlockType blockTypeOf(const Scene& scene, std::size_t index) {
     const Grid& grid = scene.figure.grids[index];
     const Ownership& ownership = *grid.ownership();
     const Size block = blockSize(scene, index, Border::Warp);
-    const std::int32_t lastWarp = ownership.threads().back() / warpSize;
+    const std::int32_t lastWarp = ownership.warpOf(ownership.threads().back());
     BlockType type{emsOf(Tag('W', lastWarp).text())};
     type.warpEms += ownership.maxOwners() > 1 ? emsOf(Tag(',', lastWarp).text()) : 0;
     type.warpEms += ownership.maxOwners() > 2 ? 0.8 : 0;
@@ -280,7 +281,7 @@ void drawBlockLabels(Surface& surface, const Scene& scene, const Sampler& sample
                 brightest = std::min(brightest, sampler.ofOwner(cell, owner));
             }
             const auto [x, y] = rect.centre();
-            surface.drawText({x, baselineFor(y - raised, type.warps)}, warpsOf(owners),
+            surface.drawText({x, baselineFor(y - raised, type.warps)}, warpsOf(*grid.ownership(), owners),
                              {type.warps, inks[brightest], Font::Bold, Align::Centre});
             if (type.repeat > 0) {
                 surface.drawText({x, baselineFor(y + 0.6 * type.warps, type.repeat)}, repeatOf(grid, owners.front()),

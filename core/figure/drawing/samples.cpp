@@ -40,9 +40,9 @@ Sampler::Sampler(const Figure& figure, const View& view, Sampling sampling)
 
 bool Sampler::isLit(Owner owner) const {
     if (!m_hasFocus && !m_litThread) {
-        return m_emphasis.empty() || m_emphasis.contains(owner.thread);
+        return m_emphasis.empty() || m_emphasis.contains(owner.thread, m_grid.lanesPerWarp());
     }
-    return m_hasFocus ? m_view.focus.contains(owner.thread) : m_litThread == owner.thread;
+    return m_hasFocus ? m_view.focus.contains(owner.thread, m_grid.lanesPerWarp()) : m_litThread == owner.thread;
 }
 
 bool Sampler::isLeftOut(Cell cell) const {

@@ -4,6 +4,7 @@
 #include "core/figure/drawing/cells.hpp"
 #include "core/figure/drawing/marks.hpp"
 #include "core/figure/drawing/rulers.hpp"
+#include "core/figure/model/selection.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -35,11 +36,12 @@ void drawFrame(Surface& surface, const Scene& scene, std::size_t grid) {
 
 void drawLegend(Surface& surface, const Scene& scene, const Header& header) {
     drawHeader(surface, header);
+    const std::int32_t lanes = lanesPerWarp(scene.figure);
     for (const auto& [rect, entry] : header.chips) {
         const bool isPointedAt =
             entry.thread && (entry.thread == scene.view.selection.thread || entry.thread == scene.hovered.thread);
-        if (isPointedAt || (entry.warp && scene.view.focus.contains(*entry.warp * warpSize) &&
-                            scene.view.focus.contains((*entry.warp + 1) * warpSize - 1))) {
+        if (isPointedAt || (entry.warp && scene.view.focus.contains(*entry.warp * lanes, lanes) &&
+                            scene.view.focus.contains((*entry.warp + 1) * lanes - 1, lanes))) {
             surface.frameRect(rect, scene.colours().ink, 1);
         }
     }

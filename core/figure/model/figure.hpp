@@ -76,6 +76,10 @@ struct Grid {
 
     [[nodiscard]] Mark markOf(Cell cell) const { return marks.empty() ? Mark::None : marks[extent.indexOf(cell)]; }
     [[nodiscard]] const Ownership* ownership() const { return std::get_if<Ownership>(&content); }
+    /// The lanes in a warp of its owners. A grid without owners has NVIDIA's number.
+    [[nodiscard]] std::int32_t lanesPerWarp() const {
+        return ownership() != nullptr ? ownership()->lanesPerWarp() : nvidia.lanesPerWarp;
+    }
     [[nodiscard]] const OffsetTable* offsets() const { return std::get_if<OffsetTable>(&content); }
     [[nodiscard]] std::optional<Storage> memory() const {
         const auto* const storage = std::get_if<Storage>(&content);

@@ -73,10 +73,16 @@ Focus::Focus(std::string_view text) : m_text(trimmed(text)) {
         if (range.last < range.first) {
             refuse(fmt::format("the range {}-{} runs backwards", range.first, range.last));
         }
-        if (ranges == &m_lanes && range.last >= warpSize) {
+        ranges->push_back(range);
+    }
+    requireLanesBelow(maxLanesPerWarp);
+}
+
+void Focus::requireLanesBelow(std::int32_t lanesPerWarp) const {
+    for (const Range& range : m_lanes) {
+        if (range.last >= lanesPerWarp) {
             refuse(fmt::format("a warp has no lane {}", range.last));
         }
-        ranges->push_back(range);
     }
 }
 
@@ -91,13 +97,13 @@ Focus::Ranges& Focus::rangesNamed(std::string_view word) {
     return abbreviates("warps") ? m_warps : m_lanes;
 }
 
-bool Focus::contains(std::int32_t thread) const {
+bool Focus::contains(std::int32_t thread, std::int32_t lanesPerWarp) const {
     const auto has = [](const Ranges& ranges, std::int32_t number) {
         return std::ranges::any_of(ranges, [&](Range range) { return number >= range.first && number <= range.last; });
     };
     return has(m_threads, thread) ||
-           ((!m_warps.empty() || !m_lanes.empty()) && (m_warps.empty() || has(m_warps, thread / warpSize)) &&
-            (m_lanes.empty() || has(m_lanes, thread % warpSize)));
+           ((!m_warps.empty() || !m_lanes.empty()) && (m_warps.empty() || has(m_warps, thread / lanesPerWarp)) &&
+            (m_lanes.empty() || has(m_lanes, thread % lanesPerWarp)));
 }
 
 std::optional<std::int32_t> Focus::onlyThread() const {

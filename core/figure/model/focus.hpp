@@ -11,7 +11,7 @@ namespace warplens {
 /// The threads that keep their colour while the rest are dimmed.
 ///
 /// It is written as numbers and ranges of threads (`0,4-7`), warps (`warp 2`) or lanes (`lanes 0-3`). Lanes narrow the
-/// warps that are named with them, so `warp 1 lane 0` is thread 32.
+/// warps that are named with them, so `warp 1 lane 0` is thread 32 where a warp has 32 lanes.
 class Focus {
 public:
     Focus() = default;
@@ -20,7 +20,9 @@ public:
 
     /// An empty focus dims nothing.
     [[nodiscard]] bool empty() const { return m_threads.empty() && m_warps.empty() && m_lanes.empty(); }
-    [[nodiscard]] bool contains(std::int32_t thread) const;
+    [[nodiscard]] bool contains(std::int32_t thread, std::int32_t lanesPerWarp) const;
+    /// Throws InputError if the focus names a lane that a warp of `lanesPerWarp` lanes does not have.
+    void requireLanesBelow(std::int32_t lanesPerWarp) const;
     /// The thread, if the focus is one thread's number.
     [[nodiscard]] std::optional<std::int32_t> onlyThread() const;
 

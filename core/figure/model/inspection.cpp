@@ -48,9 +48,12 @@ Chain chainOf(const Grid& grid, const OffsetTable& table, Cell cell) {
 }
 
 Chain chainOf(const Grid& grid, Cell cell, Owner owner) {
-    const bool hasWarps = grid.ownership()->threads().back() >= warpSize;
+    const Ownership& ownership = *grid.ownership();
+    const bool hasWarps = ownership.warpOf(ownership.threads().back()) > 0;
     Chain chain{{"thread", fmt::format("T{}", owner.thread),
-                 hasWarps ? fmt::format("warp {}, lane {}", owner.thread / warpSize, owner.thread % warpSize) : ""},
+                 hasWarps
+                     ? fmt::format("warp {}, lane {}", ownership.warpOf(owner.thread), ownership.laneOf(owner.thread))
+                     : ""},
                 {"value", fmt::format("V{}", owner.value), valueParts(grid, owner.value)}};
     if (grid.type) {
         const RegisterPlace place = registerPlace(grid, *grid.type, owner.value);

@@ -58,7 +58,7 @@ Grid repeatedOver(const Grid& grid, Extent extent) {
             indices.push_back(extent.contains(cell) ? extent.indexOf(cell) : -1);
         }
     }
-    larger.content = Ownership(extent, {threads.begin(), threads.end()}, indices);
+    larger.content = Ownership(extent, {threads.begin(), threads.end()}, indices, ownership->lanesPerWarp());
     larger.valueModes = modes;
     larger.valueModes[1].extent *= tiles.rows;
     larger.valueModes[2].extent *= tiles.cols;

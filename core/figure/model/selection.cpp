@@ -98,11 +98,18 @@ std::int32_t lastThread(const Figure& figure) {
     return threadsOf(figure).empty() ? -1 : threadsOf(figure).back();
 }
 
+std::int32_t lanesPerWarp(const Figure& figure) {
+    const auto owned = std::ranges::find_if(figure.grids, [](const Grid& grid) { return grid.ownership() != nullptr; });
+    return owned != figure.grids.end() ? owned->lanesPerWarp() : nvidia.lanesPerWarp;
+}
+
 bool hasThreadIn(const Figure& figure, const Focus& focus) {
-    return std::ranges::any_of(threadsOf(figure), [&](std::int32_t thread) { return focus.contains(thread); });
+    const std::int32_t lanes = lanesPerWarp(figure);
+    return std::ranges::any_of(threadsOf(figure), [&](std::int32_t thread) { return focus.contains(thread, lanes); });
 }
 
 void requireFocus(const Figure& figure, const Focus& focus) {
+    focus.requireLanesBelow(lanesPerWarp(figure));
     if (!focus.empty() && !hasThreadIn(figure, focus)) {
         throw InputError(fmt::format("the focus, {}, matches no thread", focus.description()), threadsHint(figure));
     }

@@ -35,6 +35,8 @@ struct Region {
 void requireThread(const Figure& figure, std::int64_t thread);
 /// -1 for a figure without threads.
 [[nodiscard]] std::int32_t lastThread(const Figure& figure);
+/// The lanes in a warp of the figure's threads. A figure without threads has NVIDIA's number.
+[[nodiscard]] std::int32_t lanesPerWarp(const Figure& figure);
 
 [[nodiscard]] bool hasThreadIn(const Figure& figure, const Focus& focus);
 /// Throws InputError, naming the threads there are, if a focus has none of them.

@@ -25,7 +25,7 @@ std::string cellText(const Grid& grid, Cell cell, const Focus& focus) {
     std::string text;
     std::size_t count = 0;
     for (const Owner& owner : grid.ownership()->ownersOf(cell)) {
-        if ((focus.empty() || focus.contains(owner.thread)) && ++count <= maxOwners) {
+        if ((focus.empty() || focus.contains(owner.thread, grid.lanesPerWarp())) && ++count <= maxOwners) {
             text += count > 1 ? "/" : "";
             text += grid.isFootprint ? std::to_string(owner.thread) : fmt::format("T{}V{}", owner.thread, owner.value);
         }

@@ -92,9 +92,9 @@ Dim3 guessLaunch(LaunchForm& form, std::span<const std::vector<std::int64_t>> wr
     const std::size_t gridAxes = axesRead(module, "%ctaid.");
     filled.block =
         filled.block.empty() && written.size() > 1 ? fmt::format("{}", fmt::join(written[1], ",")) : filled.block;
-    filled.block = filled.block.empty()
-                       ? guessedBlock(axesRead(module, "%tid."), variables, kernel.maxThreads.value_or(1024))
-                       : filled.block;
+    filled.block = filled.block.empty() ? guessedBlock(axesRead(module, "%tid."), variables,
+                                                       kernel.maxThreads.value_or(nvidia.maxThreadsPerBlock))
+                                        : filled.block;
     filled.grid = filled.grid.empty() ? repeated(gridAxes > 0 ? 2 : 1, gridAxes) : filled.grid;
     Dim3 threads = parseDim3(filled.block);
     form.hasDynamicShared = std::ranges::any_of(

@@ -12,17 +12,14 @@
 namespace warplens::trace {
 namespace {
 
-constexpr std::int64_t maxThreadsInBlock = 1024;
 constexpr std::int64_t maxBlocks = std::int64_t{1} << 19;
 constexpr std::int64_t maxThreads = std::int64_t{1} << 22;
-constexpr std::int64_t maxSharedBytes = 227 * std::int64_t{1024};
-constexpr std::int64_t maxStaticBytes = 48 * std::int64_t{1024};
 constexpr std::int64_t reservedBytes = 1024;
 constexpr std::int64_t maxClusterBlocks = 16;
 constexpr std::size_t maxArrays = 250;
 
 void requireWithinLimits(const Launch& launch, const ptx::Function& kernel) {
-    if (launch.block.count() > maxThreadsInBlock || launch.block.sides[2] > 64) {
+    if (launch.block.count() > nvidia.maxThreadsPerBlock || launch.block.sides[2] > 64) {
         throw InputError(fmt::format("a block of {} threads cannot be launched", launch.block.count()),
                          "a block has at most 1024, and 64 along z");
     }
@@ -38,9 +35,9 @@ void requireWithinLimits(const Launch& launch, const ptx::Function& kernel) {
                                      launch.grid.count(), launch.block.count(), maxThreads, maxBlocks),
                          "trace a smaller problem: a few blocks show the same pattern");
     }
-    if (launch.sharedBytes < 0 || launch.sharedBytes > maxSharedBytes) {
-        throw InputError(
-            fmt::format("a block has from 0 to {} bytes of shared memory, not {}", maxSharedBytes, launch.sharedBytes));
+    if (launch.sharedBytes < 0 || launch.sharedBytes > nvidia.maxSharedBytes) {
+        throw InputError(fmt::format("a block has from 0 to {} bytes of shared memory, not {}", nvidia.maxSharedBytes,
+                                     launch.sharedBytes));
     }
 }
 
@@ -142,10 +139,10 @@ void addVariables(Setup& setup, const ptx::Module& module, const ptx::DebugInfo&
             placeInShared(setup.arrays.back(), variable.alignment);
         }
     }
-    if (setup.sharedBytes > maxStaticBytes && setup.launch.wording.syclRank == 0) {
+    if (setup.sharedBytes > nvidia.maxStaticSharedBytes && setup.launch.wording.syclRank == 0) {
         setup.notes.push_back(fmt::format("The static shared arrays take {} bytes, and ptxas allows {} except for "
                                           "an architecture such as 90a. Elsewhere, more than that must be dynamic.",
-                                          setup.sharedBytes, maxStaticBytes));
+                                          setup.sharedBytes, nvidia.maxStaticSharedBytes));
     }
     if (dynamic) {
         placeInShared(setup.arrays[*dynamic], dynamicAlignment);
@@ -169,9 +166,9 @@ void finish(Setup& setup, const ptx::Function& kernel) {
     if (setup.arrays.size() > maxArrays) {
         throw InputError(fmt::format("{} arrays are past the limit of {}", setup.arrays.size(), maxArrays));
     }
-    if (setup.sharedBytes > maxSharedBytes) {
+    if (setup.sharedBytes > nvidia.maxSharedBytes) {
         throw InputError(fmt::format("{} bytes of shared memory are more than a block has, which is {}",
-                                     setup.sharedBytes, maxSharedBytes));
+                                     setup.sharedBytes, nvidia.maxSharedBytes));
     }
     // The last array is what the driver sets aside, where cooperative groups keep theirs.
     setup.arrays.push_back({.name = "reserved",

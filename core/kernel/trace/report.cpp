@@ -15,7 +15,7 @@ std::vector<LineCost> costsOf(const Trace& trace) {
         const Array& array = trace.arrays[access.array];
         const bool isShared = array.space == Space::Shared;
         if (access.isWarpWide || array.space == Space::Constant ||
-            (isShared && (access.op == Op::Atomic || access.bytes > maxVectorBytes))) {
+            (isShared && (access.op == Op::Atomic || access.bytes > nvidia.maxVectorBytes))) {
             continue;
         }
         WarpAccess lanes{{access.op != Op::Read, access.bytes, access.matrices}};

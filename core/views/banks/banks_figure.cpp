@@ -162,10 +162,10 @@ private:
 
     [[nodiscard]] Grid banks() const {
         Grid grid = footprint({.name = "Banks",
-                               .extent = {std::max<std::int64_t>(1, m_schedule.cost().actual), bankCount},
+                               .extent = {std::max<std::int64_t>(1, m_schedule.cost().actual), nvidia.banks},
                                .rowAxis = "wavefront",
                                .colAxis = "bank"},
-                              m_access, std::max<std::int64_t>(1, m_access.kind.bytes / bankBytes),
+                              m_access, std::max<std::int64_t>(1, m_access.kind.bytes / nvidia.bytesPerBank),
                               [&](std::int32_t lane, std::int64_t word) {
                                   return Cell{m_schedule.wavefront[lane], banksOf(m_access, lane)[word]};
                               });
@@ -215,7 +215,7 @@ Figure banksFigure(const MemoryReport& report, InstructionRef which, std::option
     const CopyReport& copy = report.copies[which.copy];
     const Traffic& traffic = report.trafficOf(which.layout, which.copy);
     const auto guide = std::make_shared<const BanksGuide>(traffic, which.instruction,
-                                                          Offsets(report.tileOf(which.layout), traffic.region()));
+                                                          tileOffsets(report.tileOf(which.layout), traffic.region()));
     const Schedule& schedule = guide->schedule();
     Figure figure{.title = fmt::format("{}: {}", shortened(copy.name, 48), conflictText(schedule)),
                   .subtitle = fmt::format(

@@ -16,7 +16,7 @@ CopyKind copyKindOf(const std::string& name, const CopyAtom& atom, const Catalog
     const auto bitsOf = [&](Side side) {
         return checkedProduct(size(atom.layouts.of(side).shape()[1]).value(), atom.valueBits);
     };
-    if (!std::has_single_bit(static_cast<unsigned>(atom.valueBits)) || atom.valueBits > 8 * maxVectorBytes) {
+    if (!std::has_single_bit(static_cast<unsigned>(atom.valueBits)) || atom.valueBits > 8 * nvidia.maxVectorBytes) {
         throw InputError(fmt::format("{} moves elements of {} bits, which have no addresses", name, atom.valueBits));
     }
     std::string ptx = atom.instruction ? atom.instruction->ptx : "ld, st";
@@ -26,11 +26,11 @@ CopyKind copyKindOf(const std::string& name, const CopyAtom& atom, const Catalog
     if (const bool isStore = ptx.starts_with("stmatrix");
         (isStore || ptx.starts_with("ldmatrix")) && ptx.ends_with(".b16")) {
         const auto matrices = static_cast<int>(bitsOf(isStore ? Side::Source : Side::Destination) / 32);
-        return {.access = {isStore, static_cast<int>(maxVectorBytes), matrices},
+        return {.access = {isStore, static_cast<int>(nvidia.maxVectorBytes), matrices},
                 .transposes = ptx.find(".trans") != std::string::npos};
     }
     const std::int64_t bits = bitsOf(Side::Source);
-    if (!isOneThread || bits > 8 * maxVectorBytes || !std::has_single_bit(static_cast<std::uint64_t>(bits)) ||
+    if (!isOneThread || bits > 8 * nvidia.maxVectorBytes || !std::has_single_bit(static_cast<std::uint64_t>(bits)) ||
         bits != bitsOf(Side::Destination)) {
         throw InputError(fmt::format("the bank model does not cover the instruction of {}", name),
                          "it covers loads and stores of 1 to 16 bytes, cp.async, and ldmatrix and stmatrix on b16");

@@ -46,12 +46,13 @@ class Search {
 public:
     Search(const Tensor& given, std::span<const SearchedCopy> copies)
         : m_copies(copies), m_given(allStatic(given.layout.layout)), m_region(copies.front().traffic->region()),
-          m_bits(copies.front().traffic->elementBits()), m_perLine(8 * lineBytes / m_bits) {
+          m_bits(copies.front().traffic->elementBits()), m_hardware(copies.front().traffic->hardware()),
+          m_perLine(8 * m_hardware.bytesPerLine() / m_bits) {
         for (const SearchedCopy& copy : copies) {
             m_widest = std::max(m_widest, copy.traffic->width());
         }
         m_paddings = strideCandidates(m_given, m_widest, m_perLine);
-        m_strips = stripCandidates(m_given, std::max(m_widest, 8 * maxVectorBytes / m_bits), m_perLine);
+        m_strips = stripCandidates(m_given, std::max(m_widest, 8 * m_hardware.maxVectorBytes / m_bits), m_perLine);
     }
 
     [[nodiscard]] std::vector<Fix> conflictFree() const {
@@ -83,13 +84,13 @@ public:
 
 private:
     [[nodiscard]] Offsets offsetsOf(const Layout& layout) const {
-        return {memoryTileOf({Iterator(), ComposedLayout{layout}}, m_bits), m_region};
+        return tileOffsets(memoryTileOf({Iterator(), ComposedLayout{layout}}, m_bits), m_region);
     }
 
     /// With `mixes`, only the swizzles of padded layouts, and otherwise all the rest.
     template <class Visit>
     void forEachCandidate(std::span<const Candidate> candidates, bool mixes, const Visit& visit) const {
-        const std::int64_t narrowest = std::max(m_widest, 8 * bankBytes / m_bits);
+        const std::int64_t narrowest = std::max(m_widest, 8 * m_hardware.bytesPerBank / m_bits);
         for (const Candidate& candidate : candidates) {
             throwIfCancelled();
             Offsets offsets = offsetsOf(candidate.layout);
@@ -185,6 +186,7 @@ private:
     Layout m_given;
     TileRegion m_region;
     int m_bits;
+    Hardware m_hardware;
     std::int64_t m_perLine;
     std::int64_t m_widest = 1;
     std::vector<Candidate> m_paddings;
@@ -215,7 +217,8 @@ std::string obstacleTo(const SearchedCopy& copy, const Tensor& given, std::span<
                            "alone. Change which threads take which elements, or the order of the layout's modes.",
                            copy.name, sizeText(own.width() * own.elementBits()));
     }
-    const Offsets offsets(memoryTileOf({Iterator(), alone.front().layout}, own.elementBits()), own.region());
+    const Offsets offsets =
+        tileOffsets(memoryTileOf({Iterator(), alone.front().layout}, own.elementBits()), own.region());
     for (const SearchedCopy& rival : copies) {
         const std::string& name = rival.name;
         const Traffic* const other = rival.traffic;
@@ -233,14 +236,6 @@ std::string obstacleTo(const SearchedCopy& copy, const Tensor& given, std::span<
 }
 
 } // namespace
-
-MemoryTile memoryTileOf(const Tensor& tensor, int elementBits, int log2Reach) {
-    if (const int own = tensor.iterator.elementBits; own != 0 && own != elementBits) {
-        throw InputError(
-            fmt::format("the tensor has {}-bit elements, but the copy moves {}-bit ones", own, elementBits));
-    }
-    return {tensor.with(padded(tensor.layout.layout, 2)), elementBits, log2Reach};
-}
 
 std::int64_t Fix::wavefronts() const {
     std::int64_t sum = 0;

@@ -1,14 +1,10 @@
 #pragma once
 
-#include "core/views/banks/traffic.hpp"
+#include "core/views/banks/cute_tables.hpp"
 
 #include <span>
 
 namespace warplens {
-
-/// A layout with one mode counts as a column.
-[[nodiscard]] MemoryTile memoryTileOf(const Tensor& tensor, int elementBits,
-                                      int log2Reach = MemoryTile::usualLog2Reach);
 
 /// Another layout for the same tile, in which every copy's vectors are whole and aligned.
 struct Fix {

@@ -37,7 +37,7 @@ Json banksJson(const MemoryReport& report, std::size_t layout, std::size_t copy,
 
 /// By warp, and then by instruction.
 Json everyInstruction(const MemoryReport& report, const Traffic& traffic) {
-    const Offsets offsets(report.tileOf(0), traffic.region());
+    const Offsets offsets = tileOffsets(report.tileOf(0), traffic.region());
     std::vector<std::vector<std::int64_t>> wavefronts(traffic.warps());
     for (std::size_t instruction = 0; instruction < traffic.instructions(); ++instruction) {
         wavefronts[instruction / traffic.instructionsPerWarp()].push_back(

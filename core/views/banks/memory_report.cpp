@@ -34,7 +34,7 @@ std::string refusalOf(const TiledCopy& copy, Side side, const Tensor& tensor, bo
 
 AccessPattern patternOn(const Tensor& tensor, const MemoryTile& tile, TileRegion region, const TiledCopy& copy,
                         Side side, const CopyKind& copyKind) {
-    Traffic traffic(copy, side, region, copyKind.access);
+    Traffic traffic = copyTraffic(copy, side, region, copyKind.access);
     WidestVector widest = widestVector(traffic, tile);
     AccessPattern pattern{std::move(traffic), std::move(widest)};
     pattern.refusal = pattern.fits() ? refusalOf(copy, side, tensor, region.isTransposed) : "";
@@ -92,7 +92,7 @@ void count(CopyReport& report, const CopyKind& copyKind, const MemoryReport& who
     const auto summarize = [&](std::optional<AccessPattern>& pattern, const std::optional<MemoryTile>& tile,
                                auto cost) {
         if (pattern && tile) {
-            pattern->costs = summarizeCosts(pattern->traffic, Offsets(*tile, pattern->traffic.region()), cost);
+            pattern->costs = summarizeCosts(pattern->traffic, tileOffsets(*tile, pattern->traffic.region()), cost);
             const AccessKind& kind = pattern->traffic.kind();
             const std::string_view verb = copyKind.isAsync ? "cp.async" : "ld/st";
             report.instruction = !copyKind.isAsync && whole.shared
@@ -128,12 +128,12 @@ void tryTransposed(MemoryReport& report, const Tensor& shared, const MemoryTile&
 void warnOfSurprises(MemoryReport& report, const Tensor& shared, std::span<const CopyKind> kinds) {
     const Traffic& first = report.patternOf(0).traffic;
     if (std::ranges::any_of(report.copies, &CopyReport::isWriter) &&
-        Offsets(report.tileOf(0), first.region()).overlap()) {
+        tileOffsets(report.tileOf(0), first.region()).overlap()) {
         report.warnings.push_back({"elements of the layout share an address, so writing one overwrites another"});
     }
     const IntTuple& start = shared.iterator.position;
     if (start.isLeaf() && start.leaf().isKnown() &&
-        start.leaf().number() % (8 * maxVectorBytes / first.elementBits()) != 0) {
+        start.leaf().number() % (8 * nvidia.maxVectorBytes / first.elementBits()) != 0) {
         report.warnings.push_back({"the tensor starts off a multiple of 16 bytes, so a wide access may fault",
                                    "it is counted as if it started at 0"});
     }
@@ -251,7 +251,7 @@ const CostSummary& MemoryReport::costsOf(std::size_t layout, std::size_t copy) c
 
 WarpAccess MemoryReport::accessOf(const InstructionRef& which) const {
     const Traffic& traffic = trafficOf(which.layout, which.copy);
-    return traffic.accessOf(which.instruction, Offsets(tileOf(which.layout), traffic.region()));
+    return traffic.accessOf(which.instruction, tileOffsets(tileOf(which.layout), traffic.region()));
 }
 
 std::string MemoryReport::textOf(std::size_t layout) const {

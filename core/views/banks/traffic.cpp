@@ -2,7 +2,6 @@
 
 #include "core/base/cancellation.hpp"
 #include "core/base/diagnostic.hpp"
-#include "core/cute/layout/rearrange.hpp"
 
 #include <fmt/core.h>
 
@@ -14,29 +13,31 @@ namespace {
 
 constexpr std::int64_t maxElements = std::int64_t{1} << 19;
 constexpr std::int64_t maxValues = std::int64_t{1} << 21;
-constexpr std::int64_t maxCopyThreads = 1024;
 
-/// How far one mode of a tiler reaches before it repeats.
-std::int64_t periodAlong(const Tiler& tiler, std::size_t mode) {
-    if (mode >= tiler.rank()) {
-        return 1;
-    }
-    std::int64_t period = 1;
-    for (const TilerLeaf& leaf : tiler[mode].leaves()) {
-        if (std::holds_alternative<Underscore>(leaf)) {
-            continue;
+CellTable cellTableOf(const Ownership& owners) {
+    const std::int64_t threads = owners.threads().back() + 1;
+    const std::int64_t values = owners.valuesPerThread();
+    requireWithinLimit({owners.extent()});
+    requireWithinLimit(threads, checkedProduct(threads, values));
+    CellTable table{{owners.extent()}, threads, values, std::vector(threads * values, CellTable::Entry(-1, 0))};
+    for (const std::int32_t thread : owners.threads()) {
+        for (std::int64_t slot = thread; const std::int64_t index : owners.indicesOf(thread)) {
+            if (const std::optional<Cell> cell = owners.cellAt(index)) {
+                table.cells[slot] = CellTable::Entry(cell->row, cell->col);
+            }
+            slot += threads;
         }
-        std::int64_t reach = 1;
-        for (const auto& [extent, stride] : flatModes(layoutOf(leaf))) {
-            reach = std::max(reach, checkedProduct(extent.value(), stride.value()));
-        }
-        period = checkedProduct(period, reach);
     }
-    return period;
+    return table;
 }
 
-std::int64_t roundedUp(std::int64_t number, std::int64_t step) {
-    return checkedProduct((number - 1) / step + 1, step);
+void requireCovered(const Traffic& traffic, const Offsets& offsets) {
+    const TileRegion region = traffic.region();
+    const Cell last{region.extent.rows - 1, region.extent.cols * region.stages - 1};
+    if (!offsets.extent().contains(last)) {
+        throw InputError(fmt::format("the threads have a tile of {}×{}, but the layout in memory has only {}×{}",
+                                     last.row + 1, last.col + 1, offsets.extent().rows, offsets.extent().cols));
+    }
 }
 
 } // namespace
@@ -49,16 +50,30 @@ void requireWithinLimit(TileRegion region) {
     }
 }
 
-Offsets::Offsets(const MemoryTile& tile, TileRegion region) : m_ofRow(region.extent.rows), m_swizzle(tile.swizzle()) {
-    for (std::int64_t row = 0; row < region.extent.rows; ++row) {
-        m_ofRow[row] = tile.down()(row);
-    }
-    for (std::int64_t stage = 0; stage < region.stages; ++stage) {
-        for (std::int64_t col = 0; col < region.extent.cols; ++col) {
-            m_ofCol.push_back(tile.across()(col) + tile.stages()(stage));
-        }
+void requireWithinLimit(std::int64_t threads, std::int64_t values) {
+    if (threads > nvidia.maxThreadsPerBlock || values > maxValues) {
+        throw InputError(fmt::format("a copy of {} values by {} threads is past the limit of {} values or {} threads",
+                                     values, threads, maxValues, nvidia.maxThreadsPerBlock));
     }
 }
+
+Offsets::Offsets(Extent extent, std::vector<std::int64_t> ofCell) : m_ofCell(std::move(ofCell)) {
+    if (m_ofCell.empty() || std::ssize(m_ofCell) != checkedProduct(extent.rows, extent.cols) ||
+        std::ranges::min(m_ofCell) < 0) {
+        throw InputError(fmt::format("a tile of {}×{} needs an offset of 0 or more for each of its cells", extent.rows,
+                                     extent.cols));
+    }
+    for (std::int64_t row = 0; row < extent.rows; ++row) {
+        m_ofRow.push_back(extent.indexOf({row, 0}));
+    }
+    for (std::int64_t col = 0; col < extent.cols; ++col) {
+        m_ofCol.push_back(extent.indexOf({0, col}));
+    }
+}
+
+Offsets::Offsets(std::vector<std::int64_t> ofRow, std::vector<std::int64_t> ofCol,
+                 const std::optional<Swizzle>& swizzle)
+    : m_ofRow(std::move(ofRow)), m_ofCol(std::move(ofCol)), m_swizzle(swizzle) {}
 
 std::int64_t Offsets::highest() const {
     std::int64_t highest = 0;
@@ -73,60 +88,47 @@ std::int64_t Offsets::highest() const {
 bool Offsets::overlap() const {
     std::vector<std::int64_t> all;
     all.reserve(m_ofRow.size() * m_ofCol.size());
-    for (const std::int64_t ofRow : m_ofRow) {
-        std::ranges::transform(m_ofCol, std::back_inserter(all), [=](std::int64_t ofCol) { return ofRow + ofCol; });
+    for (std::int64_t row = 0; row < std::ssize(m_ofRow); ++row) {
+        for (std::int64_t col = 0; col < std::ssize(m_ofCol); ++col) {
+            all.push_back(unswizzled({row, col}));
+        }
     }
     std::ranges::sort(all);
     return std::ranges::adjacent_find(all) != all.end();
 }
 
-Extent periodOf(const TiledCopy& copy, bool isTransposed) {
-    return {periodAlong(copy.tiler, isTransposed ? 1 : 0), periodAlong(copy.tiler, isTransposed ? 0 : 1)};
+Traffic::Traffic(const Ownership& owners, AccessKind kind, int elementBits, const Hardware& hardware)
+    : Traffic(cellTableOf(owners), kind, elementBits, std::max(1, 8 * kind.bytes / elementBits), hardware) {
+    if (owners.lanesPerWarp() != hardware.lanesPerWarp) {
+        throw InputError(fmt::format("the layout is for warps of {} lanes, but a warp of {} has {}",
+                                     owners.lanesPerWarp(), hardware.name, hardware.lanesPerWarp));
+    }
+    if (m_values % m_width != 0 || elementBits > 8 * kind.bytes) {
+        throw InputError(fmt::format("a thread's {} values of {} bits cannot be moved in whole instructions ({})",
+                                     m_values, elementBits, toString(kind)));
+    }
 }
 
-Traffic::Traffic(const TiledCopy& copy, Side side, TileRegion region, AccessKind kind)
-    : m_region(region), m_kind(kind), m_elementBits(copy.atom.valueBits), m_threads(size(copy.tv.shape()[0]).value()),
-      m_width(size(copy.atom.layouts.of(side).shape()[1]).value()) {
-    requireWithinLimit(region);
-    const auto [rows, cols] = region.isTransposed ? Extent{region.extent.cols, region.extent.rows} : region.extent;
-    // A tiler that is no tuple runs through the whole matrix, and not down its first mode.
-    const Extent period = copy.tiler.isLeaf() ? Extent{1, 1} : periodOf(copy);
-    const Extent covered{roundedUp(rows, period.rows), roundedUp(cols, period.cols)};
-    const IntTuple shape = IntTuple::of(Integer::fixed(covered.rows), Integer::fixed(covered.cols),
-                                        Integer::fixed(roundedUp(region.stages, periodAlong(copy.tiler, 2))));
-    const Layout parts = threadsAndFragments(copy, side, padded(Layout(shape), copy.tiler.rank()));
-    if (m_threads > maxCopyThreads || size(parts).value() > maxValues) {
-        throw InputError(fmt::format("a copy of {} values by {} threads is past the limit of {} values or {} threads",
-                                     size(parts).value(), m_threads, maxValues, maxCopyThreads));
-    }
-    m_valuesPerTile = size(parts[1]).value();
-    const std::vector<std::int64_t> ofThread = FlatLayout(parts[0]).offsets();
-    m_cells.reserve(size(parts).value());
-    for (const std::int64_t ofValue : FlatLayout(concatenate({parts[1], parts[2]})).offsets()) {
-        for (const std::int64_t first : ofThread) {
-            const auto [row, across] = covered.cellAt(first + ofValue);
-            const std::int64_t stage = across / covered.cols;
-            const Cell cell = region.isTransposed ? Cell{across % covered.cols, row} : Cell{row, across % covered.cols};
-            const bool isInside = first + ofValue >= 0 && region.extent.contains(cell) && stage < region.stages;
-            m_cells.emplace_back(isInside ? cell.row : -1, isInside ? cell.col + stage * region.extent.cols : 0);
-        }
-    }
+Traffic::Traffic(CellTable table, AccessKind kind, int elementBits, std::int64_t width, const Hardware& hardware)
+    : m_hardware(hardware), m_table(std::move(table)), m_kind(kind), m_elementBits(elementBits),
+      m_values(std::ssize(m_table.cells) / m_table.threads), m_width(width) {
+    requireBankModel(hardware);
 }
 
 bool Traffic::overhangs() const {
-    return std::ranges::any_of(m_cells, [](const auto& cell) { return cell.first < 0; });
+    return std::ranges::any_of(m_table.cells, [](const auto& cell) { return cell.first < 0; });
 }
 
 Ownership Traffic::ownership() const {
-    const Extent extent{m_region.extent.rows, m_region.extent.cols * m_region.stages};
-    std::vector<std::int32_t> threads(m_threads);
+    const Extent extent{region().extent.rows, region().extent.cols * region().stages};
+    std::vector<std::int32_t> threads(m_table.threads);
     std::iota(threads.begin(), threads.end(), 0);
-    std::vector<std::int64_t> indices(m_cells.size());
+    std::vector<std::int64_t> indices(m_table.cells.size());
     for (std::int64_t slot = 0; slot < std::ssize(indices); ++slot) {
         const std::optional<Cell> cell = cellOf(slot / values(), slot % values());
         indices[slot] = cell ? extent.indexOf(*cell) : -1;
     }
-    return {extent, std::move(threads), indices};
+    return {extent, std::move(threads), indices, m_hardware.lanesPerWarp};
 }
 
 void Traffic::setWidth(std::int64_t values) {
@@ -135,7 +137,7 @@ void Traffic::setWidth(std::int64_t values) {
 }
 
 Owner Traffic::ownerOf(std::size_t instruction, int lane) const {
-    return {static_cast<std::int32_t>(instruction / instructionsPerWarp()) * warpSize + lane,
+    return {static_cast<std::int32_t>(instruction / instructionsPerWarp()) * m_hardware.lanesPerWarp + lane,
             static_cast<std::int32_t>(static_cast<std::int64_t>(instruction % instructionsPerWarp()) * m_width)};
 }
 
@@ -143,7 +145,7 @@ WarpAccess Traffic::accessOf(std::size_t instruction, const Offsets& offsets) co
     WarpAccess access{m_kind};
     access.addresses.fill(inactive);
     const auto [firstThread, value] = ownerOf(instruction, 0);
-    for (int lane = 0; lane < m_kind.lanes() && firstThread + lane < m_threads; ++lane) {
+    for (int lane = 0; lane < m_kind.lanes() && firstThread + lane < threads(); ++lane) {
         if (const std::optional<Cell> cell = cellOf(firstThread + lane, value)) {
             access.addresses[lane] = offsets(*cell) * m_elementBits / 8;
         }
@@ -151,8 +153,28 @@ WarpAccess Traffic::accessOf(std::size_t instruction, const Offsets& offsets) co
     return access;
 }
 
+std::optional<Owner> firstMisplaced(const Traffic& traffic, const Offsets& offsets, std::int64_t width) {
+    requireCovered(traffic, offsets);
+    for (std::int32_t value = 0; value < traffic.values(); ++value) {
+        const std::int64_t place = value % width;
+        for (std::int32_t thread = 0; thread < traffic.threads(); ++thread) {
+            const std::optional<Cell> cell = traffic.cellOf(thread, value);
+            const std::optional<Cell> first = traffic.cellOf(thread, value - place);
+            if (cell.has_value() != first.has_value() || (cell && first && offsets(*cell) != offsets(*first) + place)) {
+                return Owner{thread, value};
+            }
+            // Alignment is checked last, because values that lie apart are the more likely cause.
+            if (first && place == width - 1 && offsets(*first) % width != 0) {
+                return Owner{thread, static_cast<std::int32_t>(value - place)};
+            }
+        }
+    }
+    return std::nullopt;
+}
+
 CostSummary summarizeCosts(const Traffic& traffic, const Offsets& offsets, Cost (*cost)(const WarpAccess&)) {
     throwIfCancelled();
+    requireCovered(traffic, offsets);
     CostSummary costs;
     for (std::size_t instruction = 0; instruction < traffic.instructions(); ++instruction) {
         const Cost one = cost(traffic.accessOf(instruction, offsets));

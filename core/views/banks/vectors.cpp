@@ -10,27 +10,6 @@
 namespace warplens {
 namespace {
 
-/// The first value that is not where its vector needs it. If it starts the vector, that is misaligned.
-template <class OffsetOf>
-std::optional<Owner> firstMisplaced(const Traffic& traffic, const OffsetOf& offsetOf, std::int64_t width) {
-    for (std::int32_t value = 0; value < traffic.values(); ++value) {
-        const std::int64_t place = value % width;
-        for (std::int32_t thread = 0; thread < traffic.threads(); ++thread) {
-            const std::optional<Cell> cell = traffic.cellOf(thread, value);
-            const std::optional<Cell> first = traffic.cellOf(thread, value - place);
-            if (cell.has_value() != first.has_value() ||
-                (cell && first && offsetOf(*cell) != offsetOf(*first) + place)) {
-                return Owner{thread, value};
-            }
-            // Asked last, since values that lie apart are the likelier cause.
-            if (first && place == width - 1 && offsetOf(*first) % width != 0) {
-                return Owner{thread, static_cast<std::int32_t>(value - place)};
-            }
-        }
-    }
-    return std::nullopt;
-}
-
 /// One run of a layout, and a cell's coordinate in it.
 struct Digit {
     int mode = 0;
@@ -79,10 +58,10 @@ void blameStep(WidestVector& vector, const MemoryTile& tile, TileRegion region, 
     }
 }
 
-void blame(WidestVector& vector, const Traffic& traffic, const MemoryTile& tile, const Offsets& offsets) {
+void blame(WidestVector& vector, const Traffic& traffic, const MemoryTile& tile, Offsets offsets) {
+    offsets.setSwizzle(std::nullopt);
     const std::int64_t width = std::max(2 * vector.values, traffic.width());
-    const std::optional<Owner> owner =
-        firstMisplaced(traffic, [&](Cell cell) { return offsets.unswizzled(cell); }, width);
+    const std::optional<Owner> owner = firstMisplaced(traffic, offsets, width);
     if (!owner) {
         const std::optional<Swizzle>& swizzle = tile.swizzle();
         vector.limit = fmt::format("{} moves pieces of {}", swizzle ? toString(*swizzle) : "the layout",
@@ -103,14 +82,10 @@ void blame(WidestVector& vector, const Traffic& traffic, const MemoryTile& tile,
 
 } // namespace
 
-bool keepsWhole(const Traffic& traffic, const Offsets& offsets, std::int64_t width) {
-    return width == 1 || !firstMisplaced(traffic, offsets, width);
-}
-
 WidestVector widestVector(const Traffic& traffic, const MemoryTile& tile) {
-    const Offsets offsets(tile, traffic.region());
+    const Offsets offsets = tileOffsets(tile, traffic.region());
     WidestVector vector{1, traffic.elementBits()};
-    for (; vector.bits < 8 * maxVectorBytes; vector.values *= 2, vector.bits *= 2) {
+    for (; vector.bits < 8 * traffic.hardware().maxVectorBytes; vector.values *= 2, vector.bits *= 2) {
         if (traffic.valuesPerTile() % (2 * vector.values) != 0) {
             vector.limit = fmt::format("a thread has {} in a tile", counted(traffic.valuesPerTile(), "value"));
             break;

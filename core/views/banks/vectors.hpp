@@ -1,11 +1,8 @@
 #pragma once
 
-#include "core/views/banks/traffic.hpp"
+#include "core/views/banks/cute_tables.hpp"
 
 namespace warplens {
-
-/// True if each `width` values of a thread, taken in order, lie side by side from a multiple of `width`.
-[[nodiscard]] bool keepsWhole(const Traffic& traffic, const Offsets& offsets, std::int64_t width);
 
 /// The widest vector that a copy's threads and values could use on a layout, whatever its atom.
 struct WidestVector {

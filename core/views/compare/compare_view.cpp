@@ -21,7 +21,7 @@ struct CompareAnalysis : Analysis {
                 {{Setting::Kind::Selection}}};
     }
 
-    std::shared_ptr<const Handover> handover;
+    std::shared_ptr<const OperandHandover> handover;
 };
 
 void exchangeCompareOptions(ViewOptions& all, OptionFields& fields) {
@@ -76,7 +76,7 @@ void analyseHandover(ViewJob& job) {
         return std::move(figure.grids[gridNamed(figure, operand)]);
     };
     const Grid source = gridOf(from, fromOperand);
-    auto handover = std::make_shared<Handover>(source, options.from, gridOf(to, toOperand), options.to);
+    auto handover = std::make_shared<OperandHandover>(source, options.from, gridOf(to, toOperand), options.to);
     std::ranges::copy(expressions.warnings, std::back_inserter(handover->warnings));
     const auto analysis = std::make_shared<CompareAnalysis>();
     analysis->identity = expressions.identity;
@@ -85,7 +85,7 @@ void analyseHandover(ViewJob& job) {
 }
 
 Figure drawHandover(ViewJob& job) {
-    const std::shared_ptr<const Handover> handover = handoverOf(job.result);
+    const std::shared_ptr<const OperandHandover> handover = handoverOf(job.result);
     Figure figure = handoverFigure(handover);
     figure.warnings = handover->warnings;
     return figure;
@@ -102,7 +102,7 @@ constexpr ViewType compareView{.name = "compare",
                                .analyse = analyseHandover,
                                .draw = drawHandover};
 
-std::shared_ptr<const Handover> handoverOf(const Result& result) {
+std::shared_ptr<const OperandHandover> handoverOf(const Result& result) {
     const auto* const analysis = result.analysisAs<CompareAnalysis>();
     return analysis != nullptr ? analysis->handover : nullptr;
 }

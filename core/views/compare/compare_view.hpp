@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/views/common/view_type.hpp"
-#include "core/views/compare/handover.hpp"
+#include "core/views/compare/operand_handover.hpp"
 
 namespace warplens {
 
@@ -19,7 +19,7 @@ extern const OptionsType compareOptionsType;
 extern const ViewType compareView;
 
 /// Null unless the result is of that view.
-[[nodiscard]] std::shared_ptr<const Handover> handoverOf(const Result& result);
+[[nodiscard]] std::shared_ptr<const OperandHandover> handoverOf(const Result& result);
 
 /// "mma:A", "mma:B" and so on, for every MMA and copy. Those of a last statement without a name are "A", "B" and "C".
 [[nodiscard]] std::vector<std::string> operandsIn(const Outline& outline);

@@ -1,57 +1,58 @@
 #pragma once
 
-#include "core/figure/model/figure.hpp"
+// Whether threads can pass a tile on from one layout to another. It takes plain tables of owners, so the layouts may be
+// CuTe's, Triton's or AMD's.
+
+#include "core/base/names.hpp"
+#include "core/cute/analysis/ownership.hpp"
 
 #include <array>
 
 namespace warplens {
 
-/// What it takes to bring an element to its next owner, the cheapest first.
+/// The data movement that brings an element to the thread that needs it, from the cheapest to the most costly.
 enum class Movement : std::uint8_t { SameThread, Shuffle, SharedMemory };
 inline constexpr Names<Movement, 3> movementNames{"a verdict", {"same-thread", "shuffle", "shared-memory"}};
 
-/// The nearest holder of an element.
+/// Of all the threads that hold an element, the one from which a receiver gets it most cheaply.
 struct NearestOwner {
     Movement movement = Movement::SharedMemory;
-    std::optional<Owner> holder; ///< Nothing where either side is in shared memory.
+    Owner holder;
 };
 
-/// Where one value of the receivers comes from, over all their threads or for one.
+/// Says where the receivers get one of their values from, either over all their threads or for one thread.
 struct Move {
-    std::int32_t value = 0;
-    Movement movement = Movement::SameThread; ///< The farthest.
-    std::vector<std::int32_t> values;         ///< Of the holders, ascending.
-    std::vector<std::int32_t> threads;        ///< Of the holders, ascending.
+    std::int32_t value = 0;                   ///< The number of the receivers' value.
+    Movement movement = Movement::SameThread; ///< The most costly movement that any of the receivers needs for it.
+    std::vector<std::int32_t> values;         ///< The numbers that it has among its holders' values, ascending.
+    std::vector<std::int32_t> threads;        ///< The threads that hold it, ascending.
 };
 
-/// The way from one fragment to another, such as from an accumulator to the next MMA's A. The same cell of both is the
-/// same element.
-struct Handover {
-    /// Both are repeated to a common tile. Throws InputError for tensor memory, and for an element that nobody has.
-    Handover(const Grid& source, std::string sourceName, const Grid& target, std::string targetName);
+/// Works out how a tile gets from one set of owners to another, such as from an accumulator to the next MMA's A. Triton
+/// calls this a layout conversion. The same cell of both tables is the same element.
+class Handover {
+public:
+    /// Throws InputError if the tables differ in extent, or if nobody in `from` holds an element that `to` needs.
+    Handover(const Ownership& from, const Ownership& to, std::int32_t lanesPerWarp);
 
-    [[nodiscard]] NearestOwner nearestOwnerOf(Cell cell, std::int32_t receiver) const;
+    /// The most costly movement that any receiver needs.
     [[nodiscard]] Movement verdict() const;
-    /// For each value of a receiver. Empty where either side is in shared memory.
+    /// How many of the receivers' (thread, value) pairs need each Movement.
+    [[nodiscard]] const std::array<std::int64_t, 3>& counts() const { return m_counts; }
+    /// For each cell, in the order of Extent::indexOf, the most costly movement that any of its receivers needs.
+    [[nodiscard]] std::span<const Movement> movementsByCell() const { return m_byCell; }
+    /// Where `receiver`, which must be an owner of a cell in `to`, gets its element from.
+    [[nodiscard]] NearestOwner nearestOwnerOf(Owner receiver) const;
+    /// One Move for each value that the receivers have in the tile, or that only `thread` has.
     [[nodiscard]] std::vector<Move> moves(std::optional<std::int32_t> thread = {}) const;
 
-    std::string fromName;
-    std::string toName;
-    Grid from;
-    Grid to;
-    std::array<std::int64_t, 3> counts{}; ///< Of the receivers' thread/value pairs, by Movement.
-    std::vector<Diagnostic> warnings;
+private:
+    std::vector<std::int32_t> m_receivers;
+    std::int64_t m_values;
+    /// The values of each receiver in turn. The holder's thread is negative for a value outside the tile.
+    std::vector<NearestOwner> m_nearest;
+    std::vector<Movement> m_byCell;
+    std::array<std::int64_t, 3> m_counts{};
 };
-
-/// "a0.lo", or "V3" where registers are not known.
-[[nodiscard]] std::string valueName(const Grid& grid, std::int32_t value);
-/// "c0", "c0 or c1", or for one thread's move "c1 of T2".
-[[nodiscard]] std::string sourceText(const Handover& handover, const Move& move, bool isOfOneThread);
-/// "shuffle", "shared memory", or nothing within a thread.
-[[nodiscard]] std::string meansOf(Movement movement);
-/// What the verdict means.
-[[nodiscard]] std::string explanationOf(const Handover& handover);
-/// "Of 256 values, 128 stay in their thread and 128 need a shuffle."
-[[nodiscard]] std::string countsText(const Handover& handover);
 
 } // namespace warplens

@@ -10,7 +10,7 @@ namespace {
 
 class HandoverGuide : public Guide {
 public:
-    explicit HandoverGuide(std::shared_ptr<const Handover> handover) : m_handover(std::move(handover)) {}
+    explicit HandoverGuide(std::shared_ptr<const OperandHandover> handover) : m_handover(std::move(handover)) {}
 
     [[nodiscard]] std::vector<CellRef> linksOf(const Figure& /*figure*/, const CellRef& ref) const override {
         return {{1 - ref.grid, ref.cell}};
@@ -23,12 +23,12 @@ public:
         const std::span<const Owner> receivers =
             ownership != nullptr ? ownership->ownersOf(ref.cell) : std::span<const Owner>();
         Inspection inspection;
-        for (const Owner& receiver : receivers.first(std::min(receivers.size(), maxChains))) {
-            if (const NearestOwner nearest = m_handover->nearestOwnerOf(ref.cell, receiver.thread); nearest.holder) {
-                inspection.chains.push_back(
-                    {stepOf("from", m_handover->from, *nearest.holder),
-                     {"by", nearest.movement == Movement::SameThread ? "no move" : meansOf(nearest.movement)},
-                     stepOf("to", m_handover->to, receiver)});
+        if (const std::optional<Handover>& analysis = m_handover->inRegisters) {
+            for (const Owner& receiver : receivers.first(std::min(receivers.size(), maxChains))) {
+                const auto [movement, holder] = analysis->nearestOwnerOf(receiver);
+                inspection.chains.push_back({stepOf("from", m_handover->from, holder),
+                                             {"by", movement == Movement::SameThread ? "no move" : meansOf(movement)},
+                                             stepOf("to", m_handover->to, receiver)});
             }
         }
         if (receivers.size() > maxChains) {
@@ -45,15 +45,15 @@ private:
     static Step stepOf(const char* label, const Grid& grid, Owner owner) {
         return {label, fmt::format("T{} V{}", owner.thread, owner.value),
                 fmt::format("{}warp {}, lane {}", grid.type ? valueName(grid, owner.value) + ", " : "",
-                            owner.thread / warpSize, owner.thread % warpSize)};
+                            owner.thread / grid.lanesPerWarp(), owner.thread % grid.lanesPerWarp())};
     }
 
-    std::shared_ptr<const Handover> m_handover;
+    std::shared_ptr<const OperandHandover> m_handover;
 };
 
 } // namespace
 
-Figure handoverFigure(const std::shared_ptr<const Handover>& handover) {
+Figure handoverFigure(const std::shared_ptr<const OperandHandover>& handover) {
     constexpr auto titles = std::to_array({"same thread", "needs a shuffle", "needs shared memory"});
     Figure figure{.title =
                       fmt::format("{} to {}: {}", shortened(handover->fromName, 24), shortened(handover->toName, 24),

@@ -7,7 +7,7 @@
 
 namespace warplens {
 
-std::string textOf(const Handover& handover, std::optional<std::int32_t> thread) {
+std::string textOf(const OperandHandover& handover, std::optional<std::int32_t> thread) {
     constexpr std::size_t maxListed = 256;
     std::string text = fmt::format("{}\nFrom {} to {}, over {}×{}. {}\n{}\n", movementNames[handover.verdict()],
                                    printable(handover.fromName), printable(handover.toName), handover.to.extent.rows,
@@ -25,7 +25,7 @@ std::string textOf(const Handover& handover, std::optional<std::int32_t> thread)
                                     : text;
 }
 
-std::string jsonOf(const Handover& handover, std::optional<std::int32_t> thread) {
+std::string jsonOf(const OperandHandover& handover, std::optional<std::int32_t> thread) {
     Json json{{"verdict", movementNames[handover.verdict()]},
               {"rows", handover.to.extent.rows},
               {"cols", handover.to.extent.cols}};

@@ -21,8 +21,9 @@ constexpr std::string_view sharedName = "Shared";
 class WayGuide : public Guide {
 public:
     WayGuide(const MemoryReport& report, std::size_t layout, Extent tile)
-        : m_tile(tile), m_bits(report.tileOf(layout).elementBits()), m_offsets(report.tileOf(layout), {tile}),
-          m_global(report.global), m_lines{m_offsets.highest() / perLine() + 1, perLine()} {
+        : m_tile(tile), m_bits(report.tileOf(layout).elementBits()),
+          m_offsets(tileOffsets(report.tileOf(layout), {tile})), m_global(report.global),
+          m_lines{m_offsets.highest() / perLine() + 1, perLine()} {
         requireWithinLimit({m_lines});
         m_elements.resize(m_lines.rows * m_lines.cols, -1);
         for (std::int64_t index = 0; index < tile.rows * tile.cols; ++index) {
@@ -68,7 +69,7 @@ public:
     }
 
 private:
-    [[nodiscard]] std::int64_t perLine() const { return 8 * lineBytes / m_bits; }
+    [[nodiscard]] std::int64_t perLine() const { return 8 * nvidia.bytesPerLine() / m_bits; }
     [[nodiscard]] Cell placeOf(Cell element) const {
         return {m_offsets(element) / perLine(), m_offsets(element) % perLine()};
     }
@@ -92,7 +93,7 @@ private:
         const std::span<const Owner> owners = ownership->ownersOf(cellIn(grid, element));
         if (grid.name == sharedName) {
             const std::int64_t byte = m_offsets(element) * m_bits / 8;
-            return {"shared", fmt::format("byte {}", byte), fmt::format("bank {}", byte / bankBytes % bankCount)};
+            return {"shared", fmt::format("byte {}", byte), fmt::format("bank {}", nvidia.bankOf(byte))};
         }
         if (grid.name == globalName && m_global && m_global->extent().contains(element)) {
             return {"global", fmt::format("offset {}", m_global->offsetOf(element)), "moved by " + toString(owners)};
@@ -144,9 +145,9 @@ Grid gridOf(std::string_view name, std::string caption, Ownership ownership) {
 std::vector<Grid> farEndOf(const CopyReport& copy, Extent tile, const Catalogue& catalogue) {
     const std::string_view inRegisters = copy.isWriter ? "Source" : "Registers";
     const std::string_view verb = copy.isWriter ? "taken" : "filled";
-    std::vector<Grid> grids{
-        gridOf(copy.touchesGlobal ? globalName : inRegisters, fmt::format("{} by {}", verb, copy.instruction),
-               Traffic(copy.copy, copy.isWriter ? Side::Source : Side::Destination, regionOf(copy, tile)).ownership())};
+    std::vector<Grid> grids{gridOf(
+        copy.touchesGlobal ? globalName : inRegisters, fmt::format("{} by {}", verb, copy.instruction),
+        copyTraffic(copy.copy, copy.isWriter ? Side::Source : Side::Destination, regionOf(copy, tile)).ownership())};
     if (const std::shared_ptr<const CopyPurpose>& purpose = copy.copy.purpose) {
         const Figure mma = mmaFigure(purpose->mma, {}, catalogue);
         const bool isTransposed = regionOf(copy, tile).isTransposed;
@@ -177,10 +178,10 @@ Figure drawWay(ViewJob& job) {
                   .style = {.coloursByLane = true}};
 
     const CopyReport& first = *copies.front();
-    figure.grids = {gridOf(
-        sharedName, first.isWriter ? "as written" : "as read",
-        guide->inShared(Traffic(first.copy, first.isWriter ? Side::Destination : Side::Source, regionOf(first, tile))
-                            .ownership()))};
+    figure.grids = {gridOf(sharedName, first.isWriter ? "as written" : "as read",
+                           guide->inShared(copyTraffic(first.copy, first.isWriter ? Side::Destination : Side::Source,
+                                                       regionOf(first, tile))
+                                               .ownership()))};
     figure.grids.front().rowAxis = "line";
     figure.grids.front().colAxis = "place";
     figure.key = {"A row of Shared is 128 bytes, one word of each bank."};
