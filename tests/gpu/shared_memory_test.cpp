@@ -27,8 +27,15 @@ TEST_CASE("a descriptor has the offsets and the mode that CuTe gives it") {
         const WgmmaTile operand = asWgmmaTile(asTensor(valueOf(row.at("input")))).value();
         const Descriptor descriptor = descriptorOf(operand.tile, {}, operand.part);
         const IntTuple fields = valueOf(row.at("expect")).as<IntTuple>();
-        CHECK(descriptor.leadingBytes.value_or(16 * size(fields[0]).value()) == 16 * size(fields[0]).value());
-        CHECK(descriptor.strideBytes.value_or(16 * size(fields[1]).value()) == 16 * size(fields[1]).value());
+        const std::int64_t leading = size(fields[0]).value();
+        const std::int64_t stride = size(fields[1]).value();
+        // The fields have 14 bits each, from bit 16 and bit 32 (PTX ISA, "Matrix Descriptor Format").
+        CHECK(static_cast<std::int64_t>(descriptor.bits() >> 16U & 0x3FFFU) == leading);
+        CHECK(static_cast<std::int64_t>(descriptor.bits() >> 32U & 0x3FFFU) == stride);
+        // They count units of 16 bytes. A swizzled K-major layout does not use the leading offset, and CuTe writes 1.
+        const bool usesLeading = !contains(row.at("input"), "Layout_K_SW");
+        CHECK(descriptor.leadingBytes == (usesLeading ? std::optional(16 * leading) : std::nullopt));
+        CHECK(descriptor.strideBytes == 16 * stride);
         CHECK(static_cast<std::int64_t>(descriptor.bits() >> 62U) == size(fields[2]).value());
     }
 }
