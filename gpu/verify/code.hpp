@@ -4,19 +4,13 @@
 
 #include "core/hardware/architecture.hpp"
 #include "core/kernel/compiler/compilation.hpp"
+#include "core/kernel/listing/listing.hpp"
 #include "core/views/common/recipe.hpp"
 
 namespace warplens {
 
 enum class Stage : std::uint8_t { Cuda, Ptx, Sass };
 inline constexpr Names<Stage, 3> stageNames{"a stage", {"cuda", "ptx", "sass"}};
-
-struct Listing {
-    std::string text;
-    std::vector<std::int32_t> origins; ///< For each line, that of the CUDA which it came from, or 0.
-    std::string whyNot;                ///< Why there is no text.
-    bool lacksTool = false;            ///< That is the reason.
-};
 
 struct Code {
     std::string name;
