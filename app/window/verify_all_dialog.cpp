@@ -73,7 +73,7 @@ VerifyAllDialog::VerifyAllDialog(GpuSession& session, const Catalogue& catalogue
 void VerifyAllDialog::add(const Verdict& verdict) {
     m_verdicts.push_back(verdict);
     m_progress->setValue(static_cast<int>(m_verdicts.size()));
-    m_status->setText(tr("Measuring: %1").arg(QString::fromStdString(tallyOf(m_verdicts))));
+    m_status->setText(tr("Measuring: %1").arg(QString::fromStdString(verdictCounts(m_verdicts))));
     if (!verdict.evidence || !verdict.evidence->matches) {
         const std::string why = verdict.evidence ? summary(*verdict.evidence) : "Not measured: " + verdict.whyNot;
         auto* const item = new QTreeWidgetItem({QString::fromStdString(verdict.atom), QString::fromStdString(why)});
@@ -87,7 +87,7 @@ void VerifyAllDialog::finish(std::shared_ptr<const Verification> result, const s
     m_save->setEnabled(m_result != nullptr);
     m_status->setText(m_result ? tr("Measured now on %1: %2.")
                                      .arg(QString::fromStdString(m_result->recording.device),
-                                          QString::fromStdString(tallyOf(m_result->verdicts)))
+                                          QString::fromStdString(verdictCounts(m_result->verdicts)))
                                : tr("The run stopped: %1.").arg(QString::fromStdString(printable(problem))));
 }
 

@@ -14,20 +14,20 @@ namespace warplens {
 namespace {
 
 /// How C++ holds one register, and its letter in a constraint.
-struct Holder {
+struct RegisterType {
     std::string_view type = "unsigned";
     char letter = 'r';
     std::int64_t bytes = 4;
 };
 
-Holder holderOf(const ElementType& type, bool isScalar) {
+RegisterType registerTypeOf(const ElementType& type, bool isScalar) {
     if (type.registerBits == 64) {
         return {"double", 'd', 8};
     }
     if (isScalar && type.name == "f16") {
         return {"unsigned short", 'h', 2};
     }
-    return type.name == "f32" ? Holder{"float", 'f'} : Holder();
+    return type.name == "f32" ? RegisterType{"float", 'f'} : RegisterType();
 }
 
 /// One `asm` statement. Its outputs must be added first.
@@ -99,7 +99,7 @@ AtomKernel kernelOf(const MmaAtom& atom, const MmaInstruction& instruction) {
     std::string body;
     for (const Operand operand : {Operand::C, Operand::A, Operand::B}) {
         const std::string name = lowercase(toString(operand));
-        const Holder holder = holderOf(operation.type(operand), threads == 1);
+        const RegisterType holder = registerTypeOf(operation.type(operand), threads == 1);
         const std::string constraint = (operand == Operand::C ? "+" : "") + std::string(1, holder.letter);
         const std::int64_t count = std::max<std::int64_t>(1, operation.storedBytes(operand) / holder.bytes);
         if (operation.isShared(operand)) {

@@ -115,7 +115,7 @@ void Pointer::reduce(std::string_view operation, const Word& index, const Word& 
     kernel->write(fmt::format("red.{}.{}.u32 [{}], {}", space, operation, at.address, value.text));
 }
 
-void copyElement(const Element& from, const Element& to, int bits) {
+void copyElement(const PackedElement& from, const PackedElement& to, int bits) {
     if (bits > 32) {
         const Pointer source = from.array + scaled(from.index, bits / 8);
         copyBytes(source, to.array + scaled(to.index, bits / 8), bits / 8);

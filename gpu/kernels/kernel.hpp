@@ -54,13 +54,13 @@ struct Pointer {
 };
 
 /// Element `index` of an array whose elements are packed from the low bits up.
-struct Element {
+struct PackedElement {
     Pointer array;
     Word index;
 };
 
 /// Below 8 bits, no other thread may be writing to the same byte.
-void copyElement(const Element& from, const Element& to, int bits);
+void copyElement(const PackedElement& from, const PackedElement& to, int bits);
 /// By one thread. `bytes` is a multiple of 4, or else small.
 void copyBytes(const Pointer& from, const Pointer& to, std::int64_t bytes);
 

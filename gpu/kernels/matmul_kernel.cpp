@@ -6,7 +6,7 @@ namespace {
 using enum Operand;
 
 /// One atom of an operand: which of the problem's tiles it is in, and which repeat within that.
-struct Site {
+struct AtomPosition {
     Position origin;
     Word firstValue;
     Word isFirstTile;
@@ -95,7 +95,7 @@ private:
             });
             return;
         }
-        const TiledMover& writer = *staging.writer;
+        const TiledCopyEmitter& writer = *staging.writer;
         const auto copyTile = [&](const Position& origin) {
             m_kernel.repeat(writer.calls(), [&](const Word& call) {
                 const Pointer from =
@@ -111,7 +111,7 @@ private:
         });
     }
 
-    [[nodiscard]] Site siteOf(Operand operand, const Word& down, const Word& across) const {
+    [[nodiscard]] AtomPosition siteOf(Operand operand, const Word& down, const Word& across) const {
         const OperandPlan& own = m_plan.operands[operand];
         const Position origin{down / own.repeats.rows * own.tile.rows, across / own.repeats.cols * own.tile.cols};
         const Word repeat = across % own.repeats.cols * own.repeats.rows;
@@ -120,7 +120,7 @@ private:
     }
 
     /// Runs `body` with the cell of that value of the atom, unless it lies outside the tile or the thread is idle.
-    void atCell(Operand operand, const Site& site, const Word& value,
+    void atCell(Operand operand, const AtomPosition& site, const Word& value,
                 const std::function<void(const Position&)>& body) {
         const OperandPlan& own = m_plan.operands[operand];
         const Word index = offsetIn(own.tv, (site.firstValue + value) * m_plan.threadIds.size() + m_thread);
@@ -137,10 +137,10 @@ private:
         }
     }
 
-    void fetchIntoRegisters(Operand operand, const Site& site, const Word& half) {
+    void fetchIntoRegisters(Operand operand, const AtomPosition& site, const Word& half) {
         const OperandPlan& own = m_plan.operands[operand];
         const Staging* const staging = own.staging ? &*own.staging : nullptr;
-        const TiledMover* const reader = staging != nullptr && staging->reader ? &*staging->reader : nullptr;
+        const TiledCopyEmitter* const reader = staging != nullptr && staging->reader ? &*staging->reader : nullptr;
         const Pointer memory = staging != nullptr ? sharedOf(operand) : m_global[operand];
         const MemoryTile& layout = staging != nullptr ? staging->shared : own.global;
         const int bits = m_operation.type(operand).bits;
@@ -153,7 +153,7 @@ private:
         clear(operand);
         m_kernel.repeat(m_operation.values(operand), [&](const Word& value) {
             inHalf(operand, value, half, [&] {
-                const Element held{m_fragments[operand], m_operation.storedPartOf(operand, value)};
+                const PackedElement held{m_fragments[operand], m_operation.storedPartOf(operand, value)};
                 const Word inTile = site.firstValue + value;
                 if (reader != nullptr) {
                     copyElement({m_copied, inTile}, held, bits);
@@ -168,27 +168,27 @@ private:
     }
 
     /// Each warpgroup gathers its atom's elements, wherever a permutation has put them.
-    Pointer gather(Operand operand, const MemoryTile& room, const Site& site, const Word& half) {
+    Pointer gather(Operand operand, const MemoryTile& room, const AtomPosition& site, const Word& half) {
         const OperandPlan& own = m_plan.operands[operand];
         const int bits = m_operation.type(operand).bits;
         const Pointer first = sharedOf(operand);
         Pointer shared = first + m_tid / m_operation.threads() * room.bytes();
-        m_kernel.repeat(m_tid % m_operation.threads(), m_operation.values(operand), m_operation.threads(),
-                        [&](const Word& value) {
-                            const Word k = value / room.extent().rows;
-                            inHalf(operand, k, half, [&] {
-                                const Word row = value % room.extent().rows;
-                                const Element to{shared, offsetIn(room, row, m_operation.storedPartOf(operand, k))};
-                                to.array.store(to.index, 0, bits);
-                                atCell(operand, site, value, [&](const Position& at) {
-                                    copyElement({m_global[operand], offsetIn(own.global, at.row, at.col)}, to, bits);
-                                });
-                            });
-                        });
+        m_kernel.repeat(
+            m_tid % m_operation.threads(), m_operation.values(operand), m_operation.threads(), [&](const Word& value) {
+                const Word k = value / room.extent().rows;
+                inHalf(operand, k, half, [&] {
+                    const Word row = value % room.extent().rows;
+                    const PackedElement to{shared, offsetIn(room, row, m_operation.storedPartOf(operand, k))};
+                    to.array.store(to.index, 0, bits);
+                    atCell(operand, site, value, [&](const Position& at) {
+                        copyElement({m_global[operand], offsetIn(own.global, at.row, at.col)}, to, bits);
+                    });
+                });
+            });
         return shared;
     }
 
-    void fetch(Operand operand, const Site& site, const Word& half) {
+    void fetch(Operand operand, const AtomPosition& site, const Word& half) {
         const OperandPlan& own = m_plan.operands[operand];
         if (!own.read) {
             fetchIntoRegisters(operand, site, half);
@@ -217,7 +217,7 @@ private:
                 m_operation.issue(m_fragments, half);
             });
         });
-        const Site site = siteOf(C, m, n);
+        const AtomPosition site = siteOf(C, m, n);
         m_kernel.when(isSame(m_plane, 0), [&] {
             m_kernel.repeat(m_operation.values(C), [&](const Word& value) {
                 atCell(C, site, value, [&](const Position& at) {

@@ -125,14 +125,14 @@ void checkStaging(const MatmulPlan& plan, Operand operand, const Staging& stagin
         throw NoProbe(
             "a sparse operand, or one of less than a byte an element, cannot be probed through shared memory");
     }
-    if (const std::optional<TiledMover>& writer = staging.writer) {
+    if (const std::optional<TiledCopyEmitter>& writer = staging.writer) {
         if (writer->threads() > plan.blockThreads) {
             throw InputError(
                 fmt::format("the copy has {} threads, and the TiledMMA only {}", writer->threads(), plan.blockThreads));
         }
         writer->requireAligned(Side::Destination, staging.shared, own.whole);
     }
-    if (const std::optional<TiledMover>& reader = staging.reader) {
+    if (const std::optional<TiledCopyEmitter>& reader = staging.reader) {
         if ((reader->threads() + warpSize - 1) / warpSize * warpSize != plan.blockThreads ||
             reader->tile() != own.tile || reader->values(Side::Destination) != plan.values(operand)) {
             throw InputError(fmt::format("the copy into registers must have the TiledMMA's threads, and its tile of {}",

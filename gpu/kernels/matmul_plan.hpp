@@ -3,15 +3,15 @@
 #include "core/cute/analysis/descriptor.hpp"
 #include "core/cute/atoms/tiled_mma.hpp"
 #include "gpu/kernels/mma_operation.hpp"
-#include "gpu/kernels/tiled_mover.hpp"
+#include "gpu/kernels/tiled_copy_emitter.hpp"
 
 namespace warplens {
 
 /// An operand's way through shared memory. Where a copy is left out, threads move single elements.
 struct Staging {
     MemoryTile shared;
-    std::optional<TiledMover> writer; ///< From global to shared memory.
-    std::optional<TiledMover> reader; ///< From there into registers.
+    std::optional<TiledCopyEmitter> writer; ///< From global to shared memory.
+    std::optional<TiledCopyEmitter> reader; ///< From there into registers.
 };
 
 /// One operand of a MatmulPlan.

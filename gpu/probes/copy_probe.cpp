@@ -30,7 +30,7 @@ Job CopyProbe::job() const {
         copyBytes(row, out, m_operation.bytes(Side::Destination));
     }
 
-    const NamePlanes names(bytes(Side::Source), 8);
+    const DigitPlanes names(bytes(Side::Source), 8);
     Bytes named(names.planes() * bytes(Side::Source));
     for (std::int64_t byte = 0; byte < bytes(Side::Source); ++byte) {
         names.put(named, bytes(Side::Source), byte, byte);
@@ -42,7 +42,7 @@ Job CopyProbe::job() const {
 }
 
 Measurement CopyProbe::decode(const std::vector<Bytes>& buffers) const {
-    return {{"source", NamePlanes(bytes(Side::Source), 8).read(buffers.front(), bytes(Side::Destination))}};
+    return {{"source", DigitPlanes(bytes(Side::Source), 8).read(buffers.front(), bytes(Side::Destination))}};
 }
 
 } // namespace warplens

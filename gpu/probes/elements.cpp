@@ -28,13 +28,13 @@ Table wordsIn(const Bytes& bytes) {
     return words;
 }
 
-NamePlanes::NamePlanes(std::int64_t count, int elementBits)
+DigitPlanes::DigitPlanes(std::int64_t count, int elementBits)
     : m_count(count), m_digitBits(std::min(elementBits, 8)), m_digitsPerElement(elementBits / m_digitBits),
       m_planes((static_cast<std::int64_t>(std::bit_width(static_cast<std::uint64_t>(count))) + m_digitBits - 1) /
                m_digitBits) {}
 
-void NamePlanes::put(Bytes& bytes, std::int64_t elements, std::int64_t index, std::int64_t name,
-                     std::int64_t firstPlane) const {
+void DigitPlanes::put(Bytes& bytes, std::int64_t elements, std::int64_t index, std::int64_t name,
+                      std::int64_t firstPlane) const {
     for (std::int64_t plane = 0; plane < m_planes; ++plane) {
         // Names are stored from 1, since memory that nothing wrote is 0.
         const std::int64_t digit = (name + 1) >> (plane * m_digitBits) & ((1 << m_digitBits) - 1);
@@ -45,7 +45,7 @@ void NamePlanes::put(Bytes& bytes, std::int64_t elements, std::int64_t index, st
     }
 }
 
-Table NamePlanes::read(const Bytes& bytes, std::int64_t elements, std::int64_t firstPlane) const {
+Table DigitPlanes::read(const Bytes& bytes, std::int64_t elements, std::int64_t firstPlane) const {
     const auto digitAt = [&](std::int64_t index) {
         const std::int64_t bit = index * m_digitBits;
         return static_cast<unsigned char>(bytes[bit / 8]) >> (bit % 8) & ((1 << m_digitBits) - 1);

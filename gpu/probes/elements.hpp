@@ -14,10 +14,10 @@ void putElement(Bytes& bytes, std::int64_t index, int bits, std::uint64_t patter
 
 /// Lets elements carry a number that may not fit in them. The array is there several times, and each such *plane*
 /// holds one digit of every number. A kernel treats all planes alike, one block each.
-class NamePlanes {
+class DigitPlanes {
 public:
     /// For the numbers below `count`.
-    NamePlanes(std::int64_t count, int elementBits);
+    DigitPlanes(std::int64_t count, int elementBits);
 
     [[nodiscard]] std::int64_t planes() const { return m_planes; }
 

@@ -54,7 +54,7 @@ Job MatmulProbe::job() const {
         const OperandPlan& own = m_plan.operands[operand];
         const ElementType& type = m_plan.operation.type(operand);
         const Table numbers = numbersOf(operand);
-        const NamePlanes names = namesOf(operand);
+        const DigitPlanes names = namesOf(operand);
         Bytes bytes(planes() * own.global.bytes());
         for (std::int64_t name = 0; name < own.cells(); ++name) {
             const std::int64_t index = own.global.offsetOf(own.whole.cellAt(name));

@@ -27,7 +27,7 @@ public:
 private:
     /// Column-major. They depend only on the sizes, so that a recording stays true.
     [[nodiscard]] Table numbersOf(Operand operand) const;
-    [[nodiscard]] NamePlanes namesOf(Operand operand) const {
+    [[nodiscard]] DigitPlanes namesOf(Operand operand) const {
         return {m_plan.operands[operand].cells(), m_plan.operation.type(operand).bits};
     }
     [[nodiscard]] std::int64_t planes() const {

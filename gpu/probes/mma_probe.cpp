@@ -128,7 +128,7 @@ Job MmaProbe::job() const {
     return job;
 }
 
-std::vector<Meeting> MmaProbe::meetingsIn(const std::vector<Bytes>& buffers) const {
+std::vector<ProductTerm> MmaProbe::termsIn(const std::vector<Bytes>& buffers) const {
     const PerOperand<std::int32_t> count = slots();
     const std::size_t patterns = patternsOfB();
     const std::size_t slotsOfD = count[Operand::C];
@@ -136,7 +136,7 @@ std::vector<Meeting> MmaProbe::meetingsIn(const std::vector<Bytes>& buffers) con
         throw GpuError("the GPU did not carry each slot of C to the same slot of D");
     }
     const Accumulators output(buffers[0], m_operation.type(Operand::C));
-    std::vector<Meeting> meetings;
+    std::vector<ProductTerm> terms;
     for (std::int32_t a = 0; a < count[Operand::A]; ++a) {
         for (std::size_t d = 0; d < slotsOfD; ++d) {
             // The change from the run with A = 0, since `xor.popc` is not zero there.
@@ -156,10 +156,10 @@ std::vector<Meeting> MmaProbe::meetingsIn(const std::vector<Bytes>& buffers) con
                 throw GpuError(
                     fmt::format("slot {} of A changed slot {} of D by {}, which no product does", a, d, lit));
             }
-            meetings.push_back({a, static_cast<std::int32_t>(b), static_cast<std::int32_t>(d)});
+            terms.push_back({a, static_cast<std::int32_t>(b), static_cast<std::int32_t>(d)});
         }
     }
-    return meetings;
+    return terms;
 }
 
 } // namespace warplens

@@ -24,12 +24,12 @@ public:
     [[nodiscard]] Target target() const override { return m_operation.target(); }
     [[nodiscard]] Job job() const override;
     [[nodiscard]] Measurement decode(const std::vector<Bytes>& buffers) const override {
-        return measurementOf(wiringOf(meetingsIn(buffers), slots()));
+        return measurementOf(wiringOf(termsIn(buffers), slots()));
     }
 
     [[nodiscard]] PerOperand<std::int32_t> slots() const;
     /// Sorted by slot of A, then of D. Throws as decode().
-    [[nodiscard]] std::vector<Meeting> meetingsIn(const std::vector<Bytes>& buffers) const;
+    [[nodiscard]] std::vector<ProductTerm> termsIn(const std::vector<Bytes>& buffers) const;
 
 private:
     [[nodiscard]] std::string ptx() const;

@@ -11,15 +11,15 @@ namespace {
 
 constexpr std::int64_t maxGlobalBytes = std::int64_t{64} << 20;
 
-NamePlanes namesOf(const TiledMover& mover) {
-    return {mover.tile().rows * mover.tile().cols, mover.elementBits()};
+DigitPlanes namesOf(const TiledCopyEmitter& emitter) {
+    return {emitter.tile().rows * emitter.tile().cols, emitter.elementBits()};
 }
 
 } // namespace
 
-TiledCopyProbe::TiledCopyProbe(TiledMover mover, MemoryTile memory)
-    : m_mover(std::move(mover)), m_memory(std::move(memory)) {
-    const Extent tile = m_mover.tile();
+TiledCopyProbe::TiledCopyProbe(TiledCopyEmitter emitter, MemoryTile memory)
+    : m_emitter(std::move(emitter)), m_memory(std::move(memory)) {
+    const Extent tile = m_emitter.tile();
     if (!m_memory.extent().contains({tile.rows - 1, tile.cols - 1})) {
         throw InputError(fmt::format("the layout is {}×{}, and too small for the copy's {}×{}", m_memory.extent().rows,
                                      m_memory.extent().cols, tile.rows, tile.cols));
@@ -28,22 +28,22 @@ TiledCopyProbe::TiledCopyProbe(TiledMover mover, MemoryTile memory)
         throw NoProbe(fmt::format("its tile takes {} KiB, which is too much for one block", m_memory.bytes() / 1024));
     }
     for (const Side side : copySides) {
-        if (m_mover.operation().isAddressed(side)) {
-            m_mover.requireAligned(side, m_memory, m_memory.extent());
+        if (m_emitter.operation().isAddressed(side)) {
+            m_emitter.requireAligned(side, m_memory, m_memory.extent());
         }
     }
 }
 
 std::int64_t TiledCopyProbe::sharedBytes() const {
-    const CopyOperation& operation = m_mover.operation();
+    const CopyOperation& operation = m_emitter.operation();
     const bool holdsTile =
         operation.threads() > 1 && (operation.needsShared(Side::Source) || operation.needsShared(Side::Destination));
-    return holdsTile ? m_memory.bytes() : nvidia.maxVectorBytes * m_mover.threads();
+    return holdsTile ? m_memory.bytes() : nvidia.maxVectorBytes * m_emitter.threads();
 }
 
 std::string TiledCopyProbe::ptx() const {
     using Kind = CopyOperation::Kind;
-    const CopyOperation& operation = m_mover.operation();
+    const CopyOperation& operation = m_emitter.operation();
     Kernel kernel;
     const Word thread = kernel.variable("%tid.x");
     const Word plane = kernel.variable("%ctaid.x");
@@ -53,7 +53,7 @@ std::string TiledCopyProbe::ptx() const {
     };
     const auto reportOf = [&](Side side) {
         const Pointer all = planeOfNextBuffer(reportBytes(side));
-        return all + thread * (reportBytes(side) / m_mover.threads());
+        return all + thread * (reportBytes(side) / m_emitter.threads());
     };
     const Pointer tile = planeOfNextBuffer(m_memory.bytes());
     const Pointer sources = reportOf(Side::Source);
@@ -61,21 +61,21 @@ std::string TiledCopyProbe::ptx() const {
     const Pointer shared = kernel.sharedMemory();
     const auto eachCall = [&](Side addressed,
                               const std::function<void(const Word&, const Pointer&, const Pointer&)>& body) {
-        kernel.repeat(m_mover.calls(), [&](const Word& call) {
+        kernel.repeat(m_emitter.calls(), [&](const Word& call) {
             const Pointer source = sources + call * operation.bytes(Side::Source);
             const Pointer destination = destinations + call * operation.bytes(Side::Destination);
-            body(m_mover.addressOf(addressed, m_memory, thread, call, {0, 0}), source, destination);
+            body(m_emitter.addressOf(addressed, m_memory, thread, call, {0, 0}), source, destination);
         });
     };
 
     if (!operation.isAddressed(Side::Source)) {
-        kernel.repeat(m_mover.values(Side::Source), [&](const Word& value) {
-            const Position at = m_mover.positionOf(Side::Source, thread, value);
-            copyElement({tile, offsetIn(m_memory, at.row, at.col)}, {sources, value}, m_mover.elementBits());
+        kernel.repeat(m_emitter.values(Side::Source), [&](const Word& value) {
+            const Position at = m_emitter.positionOf(Side::Source, thread, value);
+            copyElement({tile, offsetIn(m_memory, at.row, at.col)}, {sources, value}, m_emitter.elementBits());
         });
     }
     if (operation.kind() == Kind::MatrixLoad || operation.kind() == Kind::MatrixStore) {
-        kernel.repeat(thread, m_memory.bytes() / 4, m_mover.threads(), [&](const Word& word) {
+        kernel.repeat(thread, m_memory.bytes() / 4, m_emitter.threads(), [&](const Word& word) {
             shared.store(word, operation.kind() == Kind::MatrixLoad ? tile.load(word) : Word(0));
         });
         kernel.barrier();
@@ -88,7 +88,7 @@ std::string TiledCopyProbe::ptx() const {
         eachCall(Side::Destination, [&](const Word& address, const Pointer&, const Pointer& destination) {
             copyBytes(shared + address, destination, operation.bytes(Side::Destination));
         });
-        return kernel.finish(target(), m_mover.threads());
+        return kernel.finish(target(), m_emitter.threads());
     }
     eachCall(Side::Source, [&](const Word& address, const Pointer& source, const Pointer& destination) {
         if (operation.kind() == Kind::Transpose) {
@@ -105,27 +105,28 @@ std::string TiledCopyProbe::ptx() const {
             operation.issue(from, destination);
         }
     });
-    return kernel.finish(target(), m_mover.threads());
+    return kernel.finish(target(), m_emitter.threads());
 }
 
 Job TiledCopyProbe::job() const {
-    const NamePlanes names = namesOf(m_mover);
-    const Extent tile = m_mover.tile();
+    const DigitPlanes names = namesOf(m_emitter);
+    const Extent tile = m_emitter.tile();
     Bytes named(names.planes() * m_memory.bytes());
     for (std::int64_t index = 0; index < tile.rows * tile.cols; ++index) {
-        names.put(named, 8 * m_memory.bytes() / m_mover.elementBits(), m_memory.offsetOf(tile.cellAt(index)), index);
+        names.put(named, 8 * m_memory.bytes() / m_emitter.elementBits(), m_memory.offsetOf(tile.cellAt(index)), index);
     }
     Job job{ptx()};
     job.buffers = {Buffer::holding(std::move(named)), Buffer::returned(names.planes() * reportBytes(Side::Source)),
                    Buffer::returned(names.planes() * reportBytes(Side::Destination))};
-    job.launchOnAllBuffers(names.planes(), m_mover.threads(), sharedBytes() + Kernel::sharedAlignment);
+    job.launchOnAllBuffers(names.planes(), m_emitter.threads(), sharedBytes() + Kernel::sharedAlignment);
     return job;
 }
 
 Measurement TiledCopyProbe::decode(const std::vector<Bytes>& buffers) const {
     Measurement found;
     for (const Side side : copySides) {
-        found[toString(side)] = namesOf(m_mover).read(buffers[static_cast<std::size_t>(side)], m_mover.tv(side).size());
+        found[toString(side)] =
+            namesOf(m_emitter).read(buffers[static_cast<std::size_t>(side)], m_emitter.tv(side).size());
     }
     return found;
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gpu/kernels/tiled_mover.hpp"
+#include "gpu/kernels/tiled_copy_emitter.hpp"
 #include "gpu/probes/probe.hpp"
 
 namespace warplens {
@@ -12,21 +12,21 @@ namespace warplens {
 class TiledCopyProbe final : public Probe {
 public:
     /// `memory` may be larger than the tile. Throws InputError if a GPU would fault on it, and NoProbe.
-    TiledCopyProbe(TiledMover mover, MemoryTile memory);
+    TiledCopyProbe(TiledCopyEmitter emitter, MemoryTile memory);
 
-    [[nodiscard]] std::string key() const override { return m_mover.description() + " in " + m_memory.description(); }
-    [[nodiscard]] Target target() const override { return m_mover.operation().target(); }
+    [[nodiscard]] std::string key() const override { return m_emitter.description() + " in " + m_memory.description(); }
+    [[nodiscard]] Target target() const override { return m_emitter.operation().target(); }
     [[nodiscard]] Job job() const override;
     [[nodiscard]] Measurement decode(const std::vector<Bytes>& buffers) const override;
 
 private:
     [[nodiscard]] std::string ptx() const;
     [[nodiscard]] std::int64_t reportBytes(Side side) const {
-        return m_mover.tv(side).size() * m_mover.elementBits() / 8;
+        return m_emitter.tv(side).size() * m_emitter.elementBits() / 8;
     }
     [[nodiscard]] std::int64_t sharedBytes() const;
 
-    TiledMover m_mover;
+    TiledCopyEmitter m_emitter;
     MemoryTile m_memory;
 };
 

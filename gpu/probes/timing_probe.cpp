@@ -13,7 +13,7 @@ namespace {
 
 constexpr std::int64_t unrolled = 16;
 constexpr std::int64_t tries = 3;
-constexpr std::array yardstickWays{1, 16, 32};
+constexpr std::array calibrationWays{1, 16, 32};
 
 std::string mnemonicOf(const AccessKind& kind) {
     const std::string_view verb = kind.isStore ? "st" : "ld";
@@ -101,7 +101,7 @@ std::string ptxFor(const AccessKind& kind, const Target& target) {
     };
     const Word count = settings.load(0);
     kernel.repeat(count, [&](const Word& access) { measure(kind, access); });
-    kernel.repeat(std::ssize(yardstickWays), [&](const Word& number) { measure({}, count + number); });
+    kernel.repeat(std::ssize(calibrationWays), [&](const Word& number) { measure({}, count + number); });
     sums.store(thread, sum);
     return kernel.finish(target, nvidia.maxThreadsPerBlock);
 }
@@ -109,10 +109,10 @@ std::string ptxFor(const AccessKind& kind, const Target& target) {
 } // namespace
 
 Calibration::Calibration(const Measurement& measurement) {
-    const std::span<const std::int32_t> cycles = std::span(measurement.at("cycles")).last(yardstickWays.size());
+    const std::span<const std::int32_t> cycles = std::span(measurement.at("cycles")).last(calibrationWays.size());
     m_cyclesPerWavefront =
-        (cycles[2] - cycles[1]) / double{TimingProbe::repeats} / (yardstickWays[2] - yardstickWays[1]);
-    m_overheadCycles = cycles[2] / double{TimingProbe::repeats} - yardstickWays[2] * m_cyclesPerWavefront;
+        (cycles[2] - cycles[1]) / double{TimingProbe::repeats} / (calibrationWays[2] - calibrationWays[1]);
+    m_overheadCycles = cycles[2] / double{TimingProbe::repeats} - calibrationWays[2] * m_cyclesPerWavefront;
     m_floor = wavefrontsIn(cycles[0]);
 }
 
@@ -127,7 +127,7 @@ Table TimingProbe::addresses() const {
             table.push_back(static_cast<std::int32_t>(std::max<std::int64_t>(address, 0)));
         }
     }
-    for (const int ways : yardstickWays) {
+    for (const int ways : calibrationWays) {
         for (int lane = 0; lane < warpSize; ++lane) {
             table.push_back(4 * (lane % ways * static_cast<int>(warpSize) + lane / ways));
         }
@@ -156,7 +156,7 @@ Job TimingProbe::job() const {
     const Table table = addresses();
     Job job{ptxFor(kind(), target())};
     job.buffers = {Buffer::holding(bytesOf(settings)), Buffer::holding(bytesOf(table)),
-                   Buffer::returned(4 * (m_accesses.size() + yardstickWays.size())),
+                   Buffer::returned(4 * (m_accesses.size() + calibrationWays.size())),
                    Buffer{4 * nvidia.maxThreadsPerBlock}};
     job.launchOnAllBuffers(1, nvidia.maxThreadsPerBlock,
                            std::ranges::max(table) + nvidia.maxVectorBytes + Kernel::sharedAlignment);

@@ -13,7 +13,7 @@ constexpr std::int64_t warpgroup = 128;
 
 /// The kernel's inputs. They are no part of its text, so that one compilation serves every layout of the operands.
 enum DescriptorWord : std::uint8_t { LowA, HighA, BytesA, LowB, HighB, BytesB, Patterns };
-enum Total : std::uint8_t { Meetings, Checksum, Oddities, TotalCount };
+enum Total : std::uint8_t { Terms, Checksum, Oddities, TotalCount };
 
 /// For Word and for std::uint32_t. It is odd, so that a product of three loses nothing.
 template <class Number>
@@ -210,7 +210,7 @@ std::string WgmmaProbe::ptx() const {
     });
 
     const Word slotsOfB = bytesOfB / (m_operation.type(Operand::B).bits / 8);
-    const Word meetings = kernel.variable("0");
+    const Word terms = kernel.variable("0");
     const Word checksum = kernel.variable("0");
     kernel.repeat(valuesOfD, [&](const Word& value) {
         const Word patterns = spelt.load(value);
@@ -226,12 +226,12 @@ std::string WgmmaProbe::ptx() const {
                 }
                 hash = hash * hashOf(met[operand]);
             }
-            kernel.assign(meetings, meetings + 1);
+            kernel.assign(terms, terms + 1);
             kernel.assign(checksum, checksum + hash);
         });
     });
-    kernel.when(meetings, [&] {
-        totals.reduce("add", Meetings, meetings);
+    kernel.when(terms, [&] {
+        totals.reduce("add", Terms, terms);
         totals.reduce("add", Checksum, checksum);
     });
     return kernel.finish(target(), warpgroup);
@@ -269,7 +269,7 @@ Measurement WgmmaProbe::decode(const std::vector<Bytes>& buffers) const {
             slotsAtCrossings(wiring[operand], extent[rowAxis(operand)], extent[columnAxis(operand)]);
     }
     const Table totals = wordsIn(buffers.back());
-    if (totals[Oddities] != 0 || totals[Meetings] != std::ssize(found.at("C")) * extent[Axis::K] ||
+    if (totals[Oddities] != 0 || totals[Terms] != std::ssize(found.at("C")) * extent[Axis::K] ||
         static_cast<std::uint32_t>(totals[Checksum]) != checksumOfProduct(found, extent)) {
         throwNoProduct();
     }

@@ -58,7 +58,7 @@ bool hasOneSlotPerCell(const SlotLines& lines) {
 }
 
 /// In a whole product, every slot of A meets every slot of B with the same k.
-std::int64_t meetingsOfWholeProducts(const Wiring& wiring) {
+std::int64_t termsOfWholeProducts(const Wiring& wiring) {
     std::vector<std::int64_t> slotsOfB(wiring[Operand::A].col.size() + wiring[Operand::B].col.size());
     for (const std::int32_t k : wiring[Operand::B].col) {
         ++slotsOfB[k];
@@ -72,21 +72,21 @@ std::int64_t meetingsOfWholeProducts(const Wiring& wiring) {
 
 } // namespace
 
-Wiring wiringOf(std::span<const Meeting> meetings, const PerOperand<std::int32_t>& slots) {
+Wiring wiringOf(std::span<const ProductTerm> terms, const PerOperand<std::int32_t>& slots) {
     Lines m(slots[Operand::A], slots[Operand::C]);
     Lines n(slots[Operand::B], slots[Operand::C]);
     Lines k(slots[Operand::A], slots[Operand::B]);
-    for (const Meeting& meeting : meetings) {
-        m.connect(meeting.a, meeting.d);
-        n.connect(meeting.b, meeting.d);
-        k.connect(meeting.a, meeting.b);
+    for (const ProductTerm& term : terms) {
+        m.connect(term.a, term.d);
+        n.connect(term.b, term.d);
+        k.connect(term.a, term.b);
     }
     Wiring wiring;
     m.number(wiring[Operand::A].row, wiring[Operand::C].row);
     n.number(wiring[Operand::B].row, wiring[Operand::C].col);
     k.number(wiring[Operand::A].col, wiring[Operand::B].col);
-    if (meetings.empty() || !std::ranges::all_of(wiring.items, hasOneSlotPerCell) ||
-        meetingsOfWholeProducts(wiring) != std::ssize(meetings)) {
+    if (terms.empty() || !std::ranges::all_of(wiring.items, hasOneSlotPerCell) ||
+        termsOfWholeProducts(wiring) != std::ssize(terms)) {
         throw GpuError("what the GPU computed is not a matrix product");
     }
     return wiring;

@@ -11,12 +11,12 @@
 namespace warplens {
 
 /// Slot `a` of A times slot `b` of B lands in slot `d` of D. A slot is `lane * valuesPerLane + value`.
-struct Meeting {
+struct ProductTerm {
     std::int32_t a = 0;
     std::int32_t b = 0;
     std::int32_t d = 0;
 
-    bool operator==(const Meeting&) const = default;
+    bool operator==(const ProductTerm&) const = default;
 };
 
 /// The lines of the product that each slot of one operand lies on, along the operand's row and column axis.
@@ -32,7 +32,7 @@ struct SlotLines {
 using Wiring = PerOperand<SlotLines>;
 
 /// Throws GpuError unless `meetings`, which are distinct, are exactly those of one or more whole matrix products.
-[[nodiscard]] Wiring wiringOf(std::span<const Meeting> meetings, const PerOperand<std::int32_t>& slots);
+[[nodiscard]] Wiring wiringOf(std::span<const ProductTerm> terms, const PerOperand<std::int32_t>& slots);
 
 /// As the tables "A m", "A k", "B n", "B k", "C m" and "C n", and back.
 [[nodiscard]] Measurement measurementOf(const Wiring& wiring);

@@ -62,7 +62,7 @@ Claim claimOf(const Value& value, std::string_view chosen, const Catalogue& cata
     if (const auto* atom = value.get<MmaAtom>()) {
         const MmaAtom behind = requireInstruction(*atom, chosen, catalogue);
         return claimOrReason(nameOf(behind.instruction),
-                             [&] { return mmaClaim(atom->layouts, behind, Modes::Swizzles, catalogue); });
+                             [&] { return mmaClaim(atom->layouts, behind, SwizzleCoverage::Swizzles, catalogue); });
     }
     if (const std::optional<WgmmaTile> tile = hasLayout(value) ? asWgmmaTile(asTensor(value)) : std::nullopt) {
         return sharedLayoutClaim(value, *tile, catalogue);
@@ -75,7 +75,8 @@ Claim claimOf(const CatalogueEntry& entry, const Catalogue& catalogue) {
     return claimOrReason(entry.name, [&] {
         if (entry.kind == AtomKind::Mma) {
             const MmaAtom atom = mmaAtomOf(entry);
-            return mmaClaim(atom.layouts, atom, atom.layouts.shape[Axis::N] == 64 ? Modes::All : Modes::Plain,
+            return mmaClaim(atom.layouts, atom,
+                            atom.layouts.shape[Axis::N] == 64 ? SwizzleCoverage::All : SwizzleCoverage::Plain,
                             catalogue);
         }
         if (entry.kind == AtomKind::Layout && entry.record.number("sm") != 90) {

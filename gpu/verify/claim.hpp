@@ -27,12 +27,12 @@ struct Claim {
     std::string scope;  ///< What passing them proves.
     std::string whyNot; ///< Why there are none.
     /// Fewer checks that prove less, for where only those were recorded.
-    std::shared_ptr<const Claim> lesser;
+    std::shared_ptr<const Claim> fallback;
     /// For one whose checks depend on the device. It may take long, and throws Cancelled.
     std::function<Claim(const Device&)> forDevice;
     std::string mnemonic; ///< Of the MMA that it runs, if any.
     /// Why the evidence that its checks left shows nothing, or empty. It may be null.
-    std::function<std::string(const Evidence&)> whyVoid;
+    std::function<std::string(const Evidence&)> whyInconclusive;
 
     [[nodiscard]] bool canRun() const { return !checks.empty() || forDevice; }
 };

@@ -10,13 +10,14 @@ namespace warplens {
 // InputError.
 
 /// The arrangements of shared memory under which a wgmma is checked.
-enum class Modes : std::uint8_t {
+enum class SwizzleCoverage : std::uint8_t {
     Plain,    ///< No swizzle, in the atom's majors.
     Swizzles, ///< Each swizzle.
     All,      ///< Each swizzle, and for 16-bit operands both majors.
 };
 
-[[nodiscard]] Claim mmaClaim(const MmaLayouts& claimed, const MmaAtom& behind, Modes modes, const Catalogue& catalogue);
+[[nodiscard]] Claim mmaClaim(const MmaLayouts& claimed, const MmaAtom& behind, SwizzleCoverage modes,
+                             const Catalogue& catalogue);
 [[nodiscard]] Claim sharedLayoutClaim(const Value& layout, const WgmmaTile& operand, const Catalogue& catalogue);
 [[nodiscard]] Claim matmulClaim(const TiledMma& mma, const MmaAtom& behind, const Route& route,
                                 const Catalogue& catalogue);

@@ -71,9 +71,10 @@ Claim copyClaim(const CopyAtom& claimed, const CopyInstruction& behind) {
 }
 
 Claim tiledCopyClaim(const TiledCopy& copy, const CopyInstruction& behind, const Route& route) {
-    const TiledMover mover(copy, CopyOperation(behind, copy.atom));
-    const std::optional<MemoryTile> memory =
-        route.layouts.empty() ? mover.fittingTile() : MemoryTile(asTensor(route.layouts.front()), mover.elementBits());
+    const TiledCopyEmitter emitter(copy, CopyOperation(behind, copy.atom));
+    const std::optional<MemoryTile> memory = route.layouts.empty()
+                                                 ? emitter.fittingTile()
+                                                 : MemoryTile(asTensor(route.layouts.front()), emitter.elementBits());
     if (!memory) {
         throw NoProbe("no layout was found that keeps its vectors whole, so one must be chosen");
     }
@@ -83,8 +84,8 @@ Claim tiledCopyClaim(const TiledCopy& copy, const CopyInstruction& behind, const
             judgeOwners(*figure.grids[grid].ownership(), measurement.at(figure.grids[grid].name), grid, evidence);
         }
     };
-    const bool isPart = memory->extent() != mover.tile() || memory->stages().size() > 1;
-    return {.checks = {Check{std::make_shared<const TiledCopyProbe>(mover, *memory), judge}},
+    const bool isPart = memory->extent() != emitter.tile() || memory->stages().size() > 1;
+    return {.checks = {Check{std::make_shared<const TiledCopyProbe>(emitter, *memory), judge}},
             .scope = fmt::format("Each thread gave the instruction only the first address of each vector, in {} {}, "
                                  "and got the elements that the figure gives it.{}",
                                  isPart ? "the first tile of" : "a tile laid out as", memory->description(),

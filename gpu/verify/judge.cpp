@@ -29,7 +29,7 @@ Table along(Axis axis, const Lines& linesOf) {
     return entries;
 }
 
-Table along(Axis axis, const Placements& placements) {
+Table along(Axis axis, const SlotPlacements& placements) {
     return along(axis, [&](Operand operand) -> const SlotLines& { return placements[operand].cells; });
 }
 
@@ -83,7 +83,7 @@ Table named(Table lines, const LineNames& names) {
 }
 
 /// In shared memory, a slot is written as value `slot` of thread 0.
-OwnersByCell ownersOf(const ClaimedSlots& placement, const SlotLines& cells) {
+OwnersByCell ownersOf(const SlotPlacement& placement, const SlotLines& cells) {
     const std::int32_t values = placement.byteOf ? INT32_MAX : placement.valuesPerThread;
     OwnersByCell owners(placement.extent.rows * placement.extent.cols);
     for (std::int32_t slot = 0; slot < std::ssize(cells.row); ++slot) {
@@ -94,7 +94,7 @@ OwnersByCell ownersOf(const ClaimedSlots& placement, const SlotLines& cells) {
     return owners;
 }
 
-void addDifferences(const ClaimedSlots& placement, const SlotLines& measuredCells, std::size_t grid,
+void addDifferences(const SlotPlacement& placement, const SlotLines& measuredCells, std::size_t grid,
                     Evidence& evidence) {
     const OwnersByCell claimed = ownersOf(placement, placement.cells);
     const OwnersByCell measured = ownersOf(placement, measuredCells);
@@ -118,7 +118,7 @@ void addDifferences(const ClaimedSlots& placement, const SlotLines& measuredCell
 
 } // namespace
 
-void ClaimedSlots::place(std::int64_t slot, std::int64_t index, std::int64_t product) {
+void SlotPlacement::place(std::int64_t slot, std::int64_t index, std::int64_t product) {
     if (const Cell cell = extent.cellAt(index); extent.contains(cell)) {
         cells.row.at(slot) = static_cast<std::int32_t>(product * extent.rows + cell.row);
         cells.col.at(slot) = static_cast<std::int32_t>(product * extent.cols + cell.col);
@@ -146,12 +146,12 @@ std::vector<std::vector<std::int32_t>> lanesOfProducts(const Layout& threadIds, 
     return products;
 }
 
-ClaimedSlots placementInRegisters(const MmaLayouts& layouts, Operand operand, std::int64_t lanes) {
+SlotPlacement placementInRegisters(const MmaLayouts& layouts, Operand operand, std::int64_t lanes) {
     const std::vector<std::vector<std::int32_t>> products = lanesOfProducts(layouts.threadIds, lanes);
     const std::vector<std::int64_t> indices = FlatLayout(layouts.tv[operand]).offsets();
     const std::int64_t values = valuesPerThread(layouts, operand);
-    ClaimedSlots placement{.extent = {layouts.shape[rowAxis(operand)], layouts.shape[columnAxis(operand)]},
-                           .valuesPerThread = static_cast<std::int32_t>(values)};
+    SlotPlacement placement{.extent = {layouts.shape[rowAxis(operand)], layouts.shape[columnAxis(operand)]},
+                            .valuesPerThread = static_cast<std::int32_t>(values)};
     placement.cells.row = placement.cells.col = Table(lanes * values, nowhere);
     for (std::int64_t product = 0; product < std::ssize(products); ++product) {
         const std::int64_t threads = std::ssize(products[product]);
@@ -162,15 +162,16 @@ ClaimedSlots placementInRegisters(const MmaLayouts& layouts, Operand operand, st
     return placement;
 }
 
-Placements placementsInWarp(const MmaLayouts& layouts) {
-    Placements placements;
+SlotPlacements placementsInWarp(const MmaLayouts& layouts) {
+    SlotPlacements placements;
     for (const Operand operand : mmaOperands) {
         placements[operand] = placementInRegisters(layouts, operand, warpSize);
     }
     return placements;
 }
 
-void judgeWiring(const Placements& claimed, const Placements& catalogued, const Wiring& measured, Evidence& evidence) {
+void judgeWiring(const SlotPlacements& claimed, const SlotPlacements& catalogued, const Wiring& measured,
+                 Evidence& evidence) {
     PerAxis<LineNames> names;
     bool matches = true;
     for (const Axis axis : mmaAxes) {
@@ -229,7 +230,7 @@ void addDifference(Evidence& evidence, Difference difference) {
     }
 }
 
-void tidy(Evidence& evidence) {
+void sortDifferences(Evidence& evidence) {
     std::map<std::tuple<std::size_t, std::int64_t, std::int64_t>, Difference> byCell;
     for (Difference& difference : evidence.differences) {
         const auto [grid, cell] = difference.where;

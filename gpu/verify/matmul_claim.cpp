@@ -16,13 +16,13 @@ using enum Operand;
 
 /// The copies of a route, sorted by what they are for.
 struct Roles {
-    std::vector<TiledMover> writers;
-    PerOperand<std::optional<TiledMover>> readers;
+    std::vector<TiledCopyEmitter> writers;
+    PerOperand<std::optional<TiledCopyEmitter>> readers;
 };
 
 /// The operand that a copy without a purpose loads into registers: the one whose layout it has. A matrix load is for
 /// some operand in any case, and the GPU will tell that it is wrong for it.
-std::optional<Operand> operandReadBy(const TiledMover& copy, const TiledMma& mma, const MmaOperation& operation,
+std::optional<Operand> operandReadBy(const TiledCopyEmitter& copy, const TiledMma& mma, const MmaOperation& operation,
                                      const Roles& roles) {
     std::optional<Operand> ofSameTile;
     for (const Operand operand : {A, B}) {
@@ -62,21 +62,21 @@ Roles rolesOf(const Route& route, const TiledMma& mma, const MmaOperation& opera
     Roles roles;
     for (const Value& value : route.copies) {
         const TiledCopy& copy = asTiledCopy(value);
-        const TiledMover mover(copy, CopyOperation(instructionOf(copy.atom, {}, catalogue), copy.atom));
-        if (!mover.operation().isAddressed(Side::Source) || mover.elementBits() != operation.type(A).bits) {
+        const TiledCopyEmitter emitter(copy, CopyOperation(instructionOf(copy.atom, {}, catalogue), copy.atom));
+        if (!emitter.operation().isAddressed(Side::Source) || emitter.elementBits() != operation.type(A).bits) {
             throw InputError(
                 fmt::format("each copy must load the MMA's {}-bit elements from memory, unlike {} on {} bits",
-                            operation.type(A).bits, mover.operation().description(), mover.elementBits()));
+                            operation.type(A).bits, emitter.operation().description(), emitter.elementBits()));
         }
         if (toString(copy.tiler) != toString(shapeOf(copy.tiler))) {
             throw NoProbe("a copy whose tiler has strides cannot be part of a product");
         }
-        if (copy.purpose && mover.operation().kind() != CopyOperation::Kind::Async) {
-            roles.readers[requireReadable(copy.purpose->operand, operation, roles)] = mover;
-        } else if (const std::optional<Operand> operand = operandReadBy(mover, mma, operation, roles)) {
-            roles.readers[*operand] = mover;
+        if (copy.purpose && emitter.operation().kind() != CopyOperation::Kind::Async) {
+            roles.readers[requireReadable(copy.purpose->operand, operation, roles)] = emitter;
+        } else if (const std::optional<Operand> operand = operandReadBy(emitter, mma, operation, roles)) {
+            roles.readers[*operand] = emitter;
         } else {
-            roles.writers.push_back(mover);
+            roles.writers.push_back(emitter);
         }
     }
     return roles;
@@ -118,7 +118,7 @@ std::string wayOf(const MatmulPlan& plan, Operand operand) {
     if (!staging) {
         return isShared ? "went into shared memory atom by atom, and not by a layout of yours" : "";
     }
-    const auto by = [](const std::optional<TiledMover>& copy, std::string_view otherwise) {
+    const auto by = [](const std::optional<TiledCopyEmitter>& copy, std::string_view otherwise) {
         return copy ? copy->operation().name() : otherwise;
     };
     return fmt::format("went into {}your shared-memory layout by {}, and out by {}",
@@ -178,7 +178,7 @@ Claim matmulClaim(const TiledMma& mma, const MmaAtom& behind, const Route& route
         .checks = {Check{probe, judge}}, .scope = scopeOf(probe->plan()), .mnemonic = operation.instruction().ptx};
     if (operation.threads() > 1 && !sameOwnership(mma.atom.layouts, behind.layouts)) {
         // A product cannot tell that the atom's layouts are a renaming of the catalogue's.
-        const Check blind = mmaClaim(mma.atom.layouts, behind, Modes::Plain, catalogue).checks.front();
+        const Check blind = mmaClaim(mma.atom.layouts, behind, SwizzleCoverage::Plain, catalogue).checks.front();
         claim.checks.push_back({blind.probe, [blind](const Measurement& measurement, Evidence& evidence) {
                                     Evidence ofAtom{.matches = true};
                                     blind.judge(measurement, ofAtom);

@@ -20,7 +20,7 @@ constexpr std::string_view upToRenaming =
 constexpr std::int64_t maxParts = 512;
 
 /// The part of a tile in shared memory that one instruction reads.
-struct Part {
+struct OperandPart {
     MemoryTile tile;
     Cell first;
     std::int64_t stageOffset = 0;
@@ -32,11 +32,11 @@ Extent storedExtentOf(const MmaOperation& operation, const MmaLayouts& layouts, 
 
 /// The coordinates that `layouts` give to the slots of an operand in shared memory. Its values count through the part,
 /// column-major.
-ClaimedSlots placementInShared(const MmaOperation& operation, const MmaLayouts& layouts, Operand operand,
-                               const Part& part, std::int64_t slots) {
+SlotPlacement placementInShared(const MmaOperation& operation, const MmaLayouts& layouts, Operand operand,
+                                const OperandPart& part, std::int64_t slots) {
     const Extent stored = storedExtentOf(operation, layouts, operand);
     const FlatLayout values(layouts.tv[operand][1]);
-    ClaimedSlots placement{.extent = {stored.rows, layouts.shape[columnAxis(operand)]}};
+    SlotPlacement placement{.extent = {stored.rows, layouts.shape[columnAxis(operand)]}};
     placement.cells.row = placement.cells.col = Table(slots, nowhere);
     placement.byteOf = [operation, operand](std::int64_t slot) {
         return operation.storedPartOf(operand, slot) * operation.type(operand).bits / 8;
@@ -54,10 +54,10 @@ ClaimedSlots placementInShared(const MmaOperation& operation, const MmaLayouts& 
 }
 
 /// `a` is ignored if A is in registers.
-Check wgmmaCheck(const MmaOperation& anyMajor, const MmaLayouts& claimed, const MmaLayouts& catalogued, const Part& a,
-                 const Part& b) {
+Check wgmmaCheck(const MmaOperation& anyMajor, const MmaLayouts& claimed, const MmaLayouts& catalogued,
+                 const OperandPart& a, const OperandPart& b) {
     PerOperand<bool> isMnMajor{};
-    const auto describe = [&](Operand operand, const Part& part) {
+    const auto describe = [&](Operand operand, const OperandPart& part) {
         if (!anyMajor.isShared(operand)) {
             return SharedOperand();
         }
@@ -72,7 +72,7 @@ Check wgmmaCheck(const MmaOperation& anyMajor, const MmaLayouts& claimed, const 
     const auto probe = std::make_shared<const WgmmaProbe>(operation, sharedA, sharedB);
     return {probe, [=](const Measurement& measurement, Evidence& evidence) {
                 const auto placementsOf = [&](const MmaLayouts& layouts) {
-                    Placements placements;
+                    SlotPlacements placements;
                     for (const Operand operand : mmaOperands) {
                         placements[operand] =
                             operation.isShared(operand)
@@ -82,15 +82,15 @@ Check wgmmaCheck(const MmaOperation& anyMajor, const MmaLayouts& claimed, const 
                     }
                     return placements;
                 };
-                const Placements placed = placementsOf(claimed);
+                const SlotPlacements placed = placementsOf(claimed);
                 judgeWiring(placed, claimed == catalogued ? placed : placementsOf(catalogued),
                             probe->wiringIn(measurement), evidence);
             }};
 }
 
 /// CuTe's layout atom of that name, repeated over the operand.
-Part canonicalPart(const MmaOperation& operation, const MmaLayouts& layouts, Operand operand, bool isMnMajor,
-                   std::string_view swizzle, const Catalogue& catalogue) {
+OperandPart canonicalPart(const MmaOperation& operation, const MmaLayouts& layouts, Operand operand, bool isMnMajor,
+                          std::string_view swizzle, const Catalogue& catalogue) {
     const ElementType& type = operation.type(operand);
     const CatalogueEntry& entry = catalogue.require(fmt::format("Layout_{}_{}_Atom", isMnMajor ? "MN" : "K", swizzle));
     const MemoryTile atom(asTensor(layoutAtomOf(entry, std::array{std::string(type.name)})), type.bits);
@@ -118,12 +118,13 @@ std::string majorsOf(const MmaOperation& operation) {
     return join(majors, " and ");
 }
 
-Claim wgmmaClaim(const MmaOperation& operation, const MmaLayouts& claimed, const MmaLayouts& catalogued, Modes modes,
-                 const Catalogue& catalogue) {
+Claim wgmmaClaim(const MmaOperation& operation, const MmaLayouts& claimed, const MmaLayouts& catalogued,
+                 SwizzleCoverage modes, const Catalogue& catalogue) {
     Claim claim{.scope = std::string(upToRenaming)};
-    const bool turns = modes == Modes::All && operation.type(Operand::B).bits == 16;
+    const bool turns = modes == SwizzleCoverage::All && operation.type(Operand::B).bits == 16;
     for (const std::string_view swizzle : {"INTER", "SW32", "SW64", "SW128"}) {
-        for (int turned = 0; turned <= (turns ? 1 : 0) && (modes != Modes::Plain || swizzle == "INTER"); ++turned) {
+        for (int turned = 0; turned <= (turns ? 1 : 0) && (modes != SwizzleCoverage::Plain || swizzle == "INTER");
+             ++turned) {
             const auto partOf = [&](Operand operand) {
                 return canonicalPart(operation, catalogued, operand,
                                      operation.instruction().isMnMajor[operand] != (turned == 1), swizzle, catalogue);
@@ -133,7 +134,7 @@ Claim wgmmaClaim(const MmaOperation& operation, const MmaLayouts& claimed, const
     }
     claim.scope += fmt::format(
         " In shared memory each element was read from the byte at which CuTe's layout atoms put it, {}, with {}.",
-        modes == Modes::Plain ? "without a swizzle" : "under each swizzle",
+        modes == SwizzleCoverage::Plain ? "without a swizzle" : "under each swizzle",
         turns ? "both majors" : majorsOf(operation));
     claim.scope += operation.instruction().isSparse ? " Which thread holds which metadata was not measured." : "";
     return claim;
@@ -153,7 +154,7 @@ MmaOperation operationOf(const MmaAtom& behind, const Catalogue& catalogue) {
     return {std::move(instruction), values, size(behind.layouts.threadIds).value()};
 }
 
-Claim mmaClaim(const MmaLayouts& claimed, const MmaAtom& behind, Modes modes, const Catalogue& catalogue) {
+Claim mmaClaim(const MmaLayouts& claimed, const MmaAtom& behind, SwizzleCoverage modes, const Catalogue& catalogue) {
     const MmaOperation operation = operationOf(behind, catalogue);
     if (operation.threads() == 1) {
         return matmulClaim(makeTiledMma({claimed, behind.instruction}, padded(unitLayout(), 3), underscores(3)), behind,
@@ -164,9 +165,9 @@ Claim mmaClaim(const MmaLayouts& claimed, const MmaAtom& behind, Modes modes, co
     if (operation.isWgmma()) {
         requireSharedByAll(operation, claimed);
         Claim claim = wgmmaClaim(operation, claimed, behind.layouts, modes, catalogue);
-        if (modes == Modes::Swizzles) {
-            claim.lesser =
-                std::make_shared<const Claim>(wgmmaClaim(operation, claimed, behind.layouts, Modes::Plain, catalogue));
+        if (modes == SwizzleCoverage::Swizzles) {
+            claim.fallback = std::make_shared<const Claim>(
+                wgmmaClaim(operation, claimed, behind.layouts, SwizzleCoverage::Plain, catalogue));
         }
         return claim;
     }
@@ -195,7 +196,7 @@ Claim sharedLayoutClaim(const Value& layout, const WgmmaTile& operand, const Cat
     const Figure figure = offsetsFigure(layout, {});
     for (std::int64_t index = 0; index < perStage * tile.stages().size(); ++index) {
         const Cell at = parts.cellAt(index % perStage);
-        const Part read{tile, {at.row * part.rows, at.col * part.cols}, tile.stages()(index / perStage)};
+        const OperandPart read{tile, {at.row * part.rows, at.col * part.cols}, tile.stages()(index / perStage)};
         const Check ofAtom = wgmmaCheck(operation, atom.layouts, atom.layouts, read, read);
         // The figure is the layout's, and not the atom's.
         const auto judge = [ofAtom, first = read.first, grid = figure.grids.size() - 1,

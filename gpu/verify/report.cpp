@@ -96,7 +96,7 @@ std::int64_t countOf(std::span<const Verdict> verdicts, std::string_view status)
     return std::ranges::count(verdicts, status, statusOf);
 }
 
-std::string tallyOf(std::span<const Verdict> verdicts) {
+std::string verdictCounts(std::span<const Verdict> verdicts) {
     const auto emulated = std::ranges::count_if(verdicts, [](const Verdict& verdict) {
         return statusOf(verdict) == "match" && verdict.evidence && !verdict.evidence->emulation.empty();
     });
@@ -126,7 +126,7 @@ std::string textReport(const Verification& verification, const Figure* figure, s
                             isEmulated ? ": emulated by ptxas on this GPU" : "");
     }
     return text + fmt::format("{} on {}: {}\n", toString(verification.source), printable(verification.recording.device),
-                              tallyOf(verification.verdicts));
+                              verdictCounts(verification.verdicts));
 }
 
 std::string jsonReport(const Verification& verification, const Figure* figure) {

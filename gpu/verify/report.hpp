@@ -10,7 +10,7 @@ namespace warplens {
 [[nodiscard]] std::int64_t countOf(std::span<const Verdict> verdicts, std::string_view status);
 
 /// "89 match, 0 differ, 3 not measured".
-[[nodiscard]] std::string tallyOf(std::span<const Verdict> verdicts);
+[[nodiscard]] std::string verdictCounts(std::span<const Verdict> verdicts);
 
 /// The host's steps as the worker timed them. Empty if it did not.
 [[nodiscard]] std::string timesLine(const Verification& verification);

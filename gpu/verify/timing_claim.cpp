@@ -16,7 +16,7 @@ namespace {
 constexpr std::size_t maxPatterns = 2048;
 
 /// The distinct accesses that are to be timed, and the instructions that make each.
-class Plan {
+class TimingPlan {
 public:
     void add(const InstructionRef& which, const WarpAccess& access) {
         ++m_offered;
@@ -53,7 +53,7 @@ public:
         Claim claim{.scope =
                         "The GPU repeated each with the same addresses. The time of a wavefront was measured in "
                         "the same run, on loads with known conflicts. A cp.async is timed as a store of its width.",
-                    .whyVoid = [](const Evidence& evidence) {
+                    .whyInconclusive = [](const Evidence& evidence) {
                         return evidence.timings.empty() ? std::string(tooFast) : std::string();
                     }};
         for (auto& [kind, patterns] : byKind) {
@@ -116,10 +116,10 @@ private:
     std::set<std::string> m_reasons; ///< Why some were not taken.
 };
 
-Claim claimOf(Plan plan) {
+Claim claimOf(TimingPlan plan) {
     Claim claim = plan.claim(0);
     if (claim.canRun()) {
-        claim.forDevice = [shared = std::make_shared<const Plan>(std::move(plan))](const Device& device) {
+        claim.forDevice = [shared = std::make_shared<const TimingPlan>(std::move(plan))](const Device& device) {
             return shared->claim(device.sharedBytes);
         };
     }
@@ -129,7 +129,7 @@ Claim claimOf(Plan plan) {
 } // namespace
 
 Claim timingClaim(std::span<const WarpAccess> accesses) {
-    Plan plan;
+    TimingPlan plan;
     for (std::size_t i = 0; i < accesses.size(); ++i) {
         plan.add({0, 0, i}, accesses[i]);
     }
@@ -137,7 +137,7 @@ Claim timingClaim(std::span<const WarpAccess> accesses) {
 }
 
 Claim timingClaim(const MemoryReport& report) {
-    Plan plan;
+    TimingPlan plan;
     const auto forEachCopy = [&](const auto& visit) {
         // A layout that tears a vector would make the GPU fault.
         for (std::size_t layout = report.misfit(false).empty() ? 0 : 1; report.shared && layout < report.layouts();

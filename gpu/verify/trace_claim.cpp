@@ -2,8 +2,8 @@
 
 #include "core/base/text.hpp"
 #include "core/kernel/trace/report.hpp"
-#include "gpu/probes/logging.hpp"
-#include "gpu/verify/certainties.hpp"
+#include "gpu/probes/instrumented_ptx.hpp"
+#include "gpu/verify/deterministic_parts.hpp"
 #include "gpu/verify/tainted.hpp"
 
 #include <fmt/core.h>
@@ -21,15 +21,16 @@ struct Log {
     Table starts;
     Table entries;
 
-    Log(const trace::Trace& trace, const Logging& logging) : starts(trace.grid.count() * trace.block.count() + 1) {
-        const auto isLogged = [&](const trace::Access& access) { return logging.logs(access); };
+    Log(const trace::Trace& trace, const InstrumentedPtx& instrumented)
+        : starts(trace.grid.count() * trace.block.count() + 1) {
+        const auto isLogged = [&](const trace::Access& access) { return instrumented.logs(access); };
         forEachChange(trace, isLogged,
                       [&](std::int64_t thread, const trace::Access&, std::uint32_t) { ++starts[thread + 1]; });
         std::partial_sum(starts.begin(), starts.end(), starts.begin());
         entries.resize(starts.back());
         Table next = starts;
         forEachChange(trace, isLogged, [&](std::int64_t thread, const trace::Access& access, std::uint32_t offset) {
-            entries[next[thread]++] = logging.encoded({access.array, access.op, offset});
+            entries[next[thread]++] = instrumented.encoded({access.array, access.op, offset});
         });
     }
 };
@@ -46,14 +47,14 @@ public:
     LaunchProbe(std::shared_ptr<const trace::Sequence> sequence, std::size_t number, const Catalogue& catalogue)
         : m_catalogue(catalogue), m_sequence(std::move(sequence)), m_number(number),
           m_report(m_sequence->launches[number]), m_certain(m_report, catalogue),
-          m_logging(m_report.module, m_report.setup, m_certain.addresses), m_log(m_report.trace, m_logging) {}
+          m_instrumented(m_report.module, m_report.setup, m_certain.addresses), m_log(m_report.trace, m_instrumented) {}
 
     [[nodiscard]] std::string key() const override { return fmt::format("launch {}", m_number); }
     [[nodiscard]] bool isRecorded() const override { return false; }
     [[nodiscard]] Target target() const override { return {.sm = m_sequence->plan.architecture.sm}; }
 
     [[nodiscard]] Job job() const override {
-        Job job{m_logging.ptx()};
+        Job job{m_instrumented.ptx()};
         for (const trace::Array& array : m_report.setup.arrays) {
             if (array.symbol.empty()) {
                 job.buffers.push_back({array.contents.size(), bytesOf(array.contents), true});
@@ -105,7 +106,7 @@ private:
     }
 
     [[nodiscard]] std::string textOf(std::int32_t word) const {
-        const auto [array, op, offset] = m_logging.decoded(word);
+        const auto [array, op, offset] = m_instrumented.decoded(word);
         return fmt::format("{} {}", trace::opNames[op], m_report.trace.arrays[array].nameAt(offset));
     }
 
@@ -168,8 +169,8 @@ private:
     std::shared_ptr<const trace::Sequence> m_sequence;
     std::size_t m_number;
     const trace::Report& m_report;
-    Certainties m_certain;
-    Logging m_logging;
+    DeterministicParts m_certain;
+    InstrumentedPtx m_instrumented;
     Log m_log;
 };
 

@@ -29,17 +29,17 @@ Verdict verdictOf(const Claim& claim, const Recording& recording, Evidence::Sour
     for (const auto& [probe, judge] : claim.checks) {
         auto kept = unrecorded.extract(probe->key());
         const std::optional<Measurement> measurement = kept ? std::move(kept.mapped()) : recording.find(probe->key());
-        if (!measurement && claim.lesser && source == Evidence::Source::RecordedEarlier) {
-            Claim lesser = *claim.lesser;
-            lesser.atom = claim.atom;
-            return verdictOf(lesser, recording, source, whyNot);
+        if (!measurement && claim.fallback && source == Evidence::Source::RecordedEarlier) {
+            Claim fallback = *claim.fallback;
+            fallback.atom = claim.atom;
+            return verdictOf(fallback, recording, source, whyNot);
         }
         if (!measurement) {
             return {claim.atom, std::nullopt, whyNot(*probe)};
         }
         judge(*measurement, evidence);
     }
-    if (std::string why = claim.whyVoid ? claim.whyVoid(evidence) : ""; !why.empty()) {
+    if (std::string why = claim.whyInconclusive ? claim.whyInconclusive(evidence) : ""; !why.empty()) {
         return {claim.atom, std::nullopt, std::move(why)};
     }
     if (const std::string_view by = emulationOf(claim.mnemonic, recording.sm); !by.empty()) {
@@ -48,7 +48,7 @@ Verdict verdictOf(const Claim& claim, const Recording& recording, Evidence::Sour
                         "what the PTX does here, and not the hardware that it was made for.",
                         recording.sm, by);
     }
-    tidy(evidence);
+    sortDifferences(evidence);
     return {claim.atom, std::move(evidence)};
 }
 
@@ -57,9 +57,9 @@ std::string untriedRemark(const Target& target) {
 }
 
 /// Sends each distinct probe once, and records the results in that order.
-class Run {
+class ProbeRun {
 public:
-    Run(std::span<const Claim> claims, Connection& worker, int device)
+    ProbeRun(std::span<const Claim> claims, Connection& worker, int device)
         : m_wire(worker.wire), m_deviceNumber(device), m_device(worker.greeting.devices[device]),
           m_recording{m_device.name, worker.greeting.cudaVersion, {}, m_device.sm} {
         std::set<std::string> keys;
@@ -179,7 +179,7 @@ Verification verifyOnGpu(std::span<const Claim> claims, Connection& worker, int 
         const Claim made = claims.front().forDevice(greeting.devices[device]);
         return verifyOnGpu({&made, 1}, worker, device, progress);
     }
-    Run run(claims, worker, device);
+    ProbeRun run(claims, worker, device);
     Verification verification;
     for (const Claim& claim : claims) {
         verification.verdicts.push_back(run.verdictOn(claim));

@@ -5,7 +5,7 @@
 #include "tests/app/harness.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/inputs.hpp"
-#include "tests/support/meetings.hpp"
+#include "tests/support/product_terms.hpp"
 
 #include <algorithm>
 
@@ -18,7 +18,7 @@ constexpr int mmaSyncAtoms = 84 + 5; // Five are complex.
 /// With those: wgmma; ldmatrix, stmatrix and movmatrix; plain and asynchronous copies; FMA and dp4a; layout atoms.
 constexpr int onHopper = mmaSyncAtoms + 2112 + 13 + 8 + 2 + 8;
 
-void checkProbesFindTheRecordedMeetings(const std::string& workerCommand) {
+void checkProbesFindTheRecordedTerms(const std::string& workerCommand) {
     WorkerProcess worker({workerCommand});
     Wire wire(worker);
     REQUIRE(wire.receiveGreeting().problem.empty());
@@ -28,7 +28,7 @@ void checkProbesFindTheRecordedMeetings(const std::string& workerCommand) {
         wire.send(probe.job());
         const JobResult result = wire.receiveResult();
         REQUIRE(result.message.empty());
-        CHECK((setOf(probe.meetingsIn(result.buffers)) == setOf(meetingsOf(form))));
+        CHECK((setOf(probe.termsIn(result.buffers)) == setOf(termsOf(form))));
     }
 }
 
@@ -51,17 +51,17 @@ void checkVerdicts(const std::string& worker, const std::string& device, int mat
 
 } // namespace
 
-TEST_CASE("on a GPU, every probe finds the meetings that an H200 had", "[gpu]") {
+TEST_CASE("on a GPU, every probe finds the product terms that an H200 had", "[gpu]") {
     static_cast<void>(requireRealGpu());
-    checkProbesFindTheRecordedMeetings("");
+    checkProbesFindTheRecordedTerms("");
 }
 
 TEST_CASE("on a GPU, verify passes every atom and fails wrong claims", "[gpu]") {
     checkVerdicts("", requireRealGpu(), onHopper);
 }
 
-TEST_CASE("over a mock driver, every probe decodes to the meetings that it replays") {
-    checkProbesFindTheRecordedMeetings(mockWorker());
+TEST_CASE("over a mock driver, every probe decodes to the product terms that it replays") {
+    checkProbesFindTheRecordedTerms(mockWorker());
 }
 
 TEST_CASE("over a mock driver, verify passes every atom and fails wrong claims") {

@@ -3,7 +3,7 @@
 #include "gpu/verify/verification.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/inputs.hpp"
-#include "tests/support/meetings.hpp"
+#include "tests/support/product_terms.hpp"
 
 #include <algorithm>
 #include <random>
@@ -16,8 +16,8 @@ Evidence recordedEvidence(const std::string& block, const std::string& atom) {
     return verifyByRecordings({&claim, 1}, builtInRecordings()).verdicts.at(0).evidence.value();
 }
 
-/// The meetings that 32-thread layouts predict, straight from the definition of a matrix product.
-MeetingSet predictedBy(const MmaLayouts& layouts) {
+/// The product terms that 32-thread layouts predict, straight from the definition of a matrix product.
+TermSet predictedBy(const MmaLayouts& layouts) {
     PerOperand<std::multimap<std::int64_t, std::int32_t>> slotsByIndex;
     for (const Operand operand : mmaOperands) {
         const FlatLayout tv(layouts.tv[operand]);
@@ -26,31 +26,31 @@ MeetingSet predictedBy(const MmaLayouts& layouts) {
         }
     }
     const auto [m, n, k] = layouts.shape.items;
-    MeetingSet meetings;
+    TermSet terms;
     for (const auto& [indexA, a] : slotsByIndex[Operand::A]) {
         for (const auto& [indexB, b] : slotsByIndex[Operand::B]) {
             if (indexA / m == indexB / n && indexA / m < k) {
                 for (auto [d, end] = slotsByIndex[Operand::C].equal_range(indexA % m + indexB % n * m); d != end; ++d) {
-                    meetings.insert({a, b, d->second});
+                    terms.insert({a, b, d->second});
                 }
             }
         }
     }
-    return meetings;
+    return terms;
 }
 
 /// The same function with every mode split into twos, and each stride passed through `change`.
 template <class Change>
 Layout withBitStrides(const Layout& layout, const Change& change) {
-    IntTuple::Modes shapes;
-    IntTuple::Modes strides;
+    IntTuple::SwizzleCoverage shapes;
+    IntTuple::SwizzleCoverage strides;
     for (std::size_t mode = 0; mode < 2; ++mode) {
         const FlatLayout flat(layout[mode]);
-        IntTuple::Modes bits;
+        IntTuple::SwizzleCoverage bits;
         for (std::int64_t bit = 1; bit < flat.size(); bit *= 2) {
             bits.emplace_back(Integer::fixed(change(flat(bit))));
         }
-        shapes.emplace_back(IntTuple::Modes(bits.size(), Integer::fixed(2)));
+        shapes.emplace_back(IntTuple::SwizzleCoverage(bits.size(), Integer::fixed(2)));
         strides.emplace_back(bits);
     }
     return {IntTuple(shapes), IntTuple(strides)};
@@ -66,7 +66,7 @@ TEST_CASE("every atom matches what an H200 did, and so do the built-in recording
     for (const MeasuredForm& form : forms) {
         CAPTURE(form.name);
         const Claim claim = claimOf(valueOf(form.name), "", catalogue());
-        const Measurement measurement = measurementOf(wiringOf(meetingsOf(form), slotsOf(form)));
+        const Measurement measurement = measurementOf(wiringOf(termsOf(form), slotsOf(form)));
         Evidence evidence{.matches = true};
         claim.checks.at(0).judge(measurement, evidence);
         CHECK(evidence.matches);
@@ -119,11 +119,11 @@ TEST_CASE("wrong lanes, wrong operand order and values outside the tile all fail
     CHECK_FALSE(evidence.differences.empty());
 }
 
-TEST_CASE("a claim matches exactly when it predicts the measured meetings") {
+TEST_CASE("a claim matches exactly when it predicts the measured product terms") {
     const std::vector<MeasuredForm> forms = measuredForms();
     const MeasuredForm& form = *std::ranges::find(forms, "SM80_16x8x8_F32F16F16F32_TN", &MeasuredForm::name);
-    const MeetingSet measured = setOf(meetingsOf(form));
-    const Wiring wiring = wiringOf(meetingsOf(form), slotsOf(form));
+    const TermSet measured = setOf(termsOf(form));
+    const Wiring wiring = wiringOf(termsOf(form), slotsOf(form));
     std::mt19937 random(1);
     std::map<bool, int> outcomes;
     for (int round = 0; round < 300; ++round) {
@@ -154,16 +154,16 @@ TEST_CASE("a claim matches exactly when it predicts the measured meetings") {
     CHECK(outcomes[false] > 50);
 }
 
-TEST_CASE("meetings that are no matrix product are refused") {
+TEST_CASE("product terms that are no matrix product are refused") {
     const MeasuredForm form = measuredForms().front();
-    std::vector<Meeting> meetings = meetingsOf(form);
+    std::vector<ProductTerm> terms = termsOf(form);
     SECTION("one is missing") {
-        meetings.pop_back();
+        terms.pop_back();
     }
     SECTION("one goes astray") {
-        meetings.front().d = meetings.back().d;
+        terms.front().d = terms.back().d;
     }
-    CHECK_THROWS_AS(wiringOf(meetings, slotsOf(form)), GpuError);
+    CHECK_THROWS_AS(wiringOf(terms, slotsOf(form)), GpuError);
 }
 
 TEST_CASE("a claim needs one named atom of the right sizes") {

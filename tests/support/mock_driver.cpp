@@ -1,5 +1,5 @@
 // A stand-in for libcuda.so.1, so that the real worker and the whole verify path run without a GPU. It executes an
-// mma.sync by the meetings recorded on an H200, and knows nothing of the catalogue.
+// mma.sync by the product terms recorded on an H200, and knows nothing of the catalogue.
 //
 // MOCK_GPU in the environment picks a machine or a fault: none, turing, two (a Hopper and a Turing), old-driver,
 // old-kernel-module, out-of-memory, hang, crash, fault or noise. To any other kernel it answers that it is too old.
@@ -66,9 +66,9 @@ class Instruction {
 public:
     explicit Instruction(const MeasuredForm& form)
         : m_form(form), m_types(typesOf(form.ptx)), m_isXor(form.ptx.find(".xor") != std::string::npos),
-          m_meetingsOfA(std::size_t{32} * form.valuesOfA) {
+          m_termsOfA(std::size_t{32} * form.valuesOfA) {
         for (std::size_t i = 0; i < form.a.size(); ++i) {
-            m_meetingsOfA[form.a[i]].push_back(i);
+            m_termsOfA[form.a[i]].push_back(i);
         }
     }
 
@@ -78,16 +78,16 @@ public:
         const std::size_t bytesEach = m_types[0].bits / 8;
         std::vector<std::vector<int>> baselines(patternsOfB, std::vector<int>(slotsOfD));
         for (std::size_t i = 0; m_isXor && i < m_form.b.size() * patternsOfB; ++i) {
-            const std::size_t meeting = i / patternsOfB;
-            baselines[i % patternsOfB][m_form.d[meeting]] += bitOfB(abcd[1], i % patternsOfB, meeting);
+            const std::size_t term = i / patternsOfB;
+            baselines[i % patternsOfB][m_form.d[term]] += bitOfB(abcd[1], i % patternsOfB, term);
         }
         for (std::size_t x = 0; x < patternsOfA; ++x) {
-            const std::vector<std::size_t> meetings = meetingsOfOnes(abcd[0], x);
+            const std::vector<std::size_t> terms = termsOfOnes(abcd[0], x);
             for (std::size_t y = 0; y < patternsOfB; ++y) {
                 std::vector<int> sums = baselines[y];
-                for (const std::size_t meeting : meetings) {
-                    const int b = bitOfB(abcd[1], y, meeting);
-                    sums[m_form.d[meeting]] += m_isXor ? 1 - 2 * b : b;
+                for (const std::size_t term : terms) {
+                    const int b = bitOfB(abcd[1], y, term);
+                    sums[m_form.d[term]] += m_isXor ? 1 - 2 * b : b;
                 }
                 unsigned char* const out = abcd[3] + (x * patternsOfB + y) * slotsOfD * bytesEach;
                 std::memcpy(out, abcd[2], slotsOfD * bytesEach);
@@ -101,25 +101,25 @@ public:
     }
 
 private:
-    [[nodiscard]] int bitOfB(const unsigned char* b, std::size_t pattern, std::size_t meeting) const {
-        return isOne(b, pattern * 32 * m_form.valuesOfB + m_form.b[meeting], m_types[2]) ? 1 : 0;
+    [[nodiscard]] int bitOfB(const unsigned char* b, std::size_t pattern, std::size_t term) const {
+        return isOne(b, pattern * 32 * m_form.valuesOfB + m_form.b[term], m_types[2]) ? 1 : 0;
     }
 
-    [[nodiscard]] std::vector<std::size_t> meetingsOfOnes(const unsigned char* a, std::size_t pattern) const {
-        std::vector<std::size_t> meetings;
-        for (std::size_t slot = 0; slot < m_meetingsOfA.size(); ++slot) {
-            if (isOne(a, pattern * m_meetingsOfA.size() + slot, m_types[1])) {
-                meetings.insert(meetings.end(), m_meetingsOfA[slot].begin(),
-                                m_meetingsOfA[slot].end() - (mode("noise") && slot == 5 ? 1 : 0));
+    [[nodiscard]] std::vector<std::size_t> termsOfOnes(const unsigned char* a, std::size_t pattern) const {
+        std::vector<std::size_t> terms;
+        for (std::size_t slot = 0; slot < m_termsOfA.size(); ++slot) {
+            if (isOne(a, pattern * m_termsOfA.size() + slot, m_types[1])) {
+                terms.insert(terms.end(), m_termsOfA[slot].begin(),
+                             m_termsOfA[slot].end() - (mode("noise") && slot == 5 ? 1 : 0));
             }
         }
-        return meetings;
+        return terms;
     }
 
     const MeasuredForm& m_form;
     std::vector<Type> m_types;
     bool m_isXor;
-    std::vector<std::vector<std::size_t>> m_meetingsOfA;
+    std::vector<std::vector<std::size_t>> m_termsOfA;
 };
 
 unsigned char* hostPointer(CUdeviceptr pointer) {

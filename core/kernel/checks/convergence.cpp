@@ -57,12 +57,12 @@ void checkNobodySkips(const Execution& first) {
 void checkMasks(const Execution& execution, const Operation& operation) {
     const Warp& warp = execution.warp;
     Mask members = 0;
-    forEachLane(execution.lanes, [&](int lane) { members |= warp.offerings[lane].members; });
-    if (const Mask outsiders =
-            lanesWhere(execution.lanes, [&](int lane) { return (warp.offerings[lane].members & maskOf(lane)) == 0; })) {
+    forEachLane(execution.lanes, [&](int lane) { members |= warp.exchangeInputs[lane].members; });
+    if (const Mask outsiders = lanesWhere(
+            execution.lanes, [&](int lane) { return (warp.exchangeInputs[lane].members & maskOf(lane)) == 0; })) {
         execution.only(outsiders).report(Finding::Kind::Undefined,
                                          fmt::format("gives a mask that leaves itself out, {:#x}",
-                                                     warp.offerings[std::countr_zero(outsiders)].members));
+                                                     warp.exchangeInputs[std::countr_zero(outsiders)].members));
     }
     if (const Mask missing = members & warp.launched & ~execution.lanes;
         missing != 0 && execution.launch.setup.launch.isSycl()) {

@@ -26,17 +26,18 @@ VectorClock clockOfLanes(ThreadKey warp, Mask lanes, Time time) {
 
 } // namespace
 
-Mask HappensBefore::Viewpoint::unacquired(const Epoch& earlier, Mask lanes, int lane) const {
+Mask HappensBefore::WarpOrder::unacquired(const Epoch& earlier, Mask lanes, int lane) const {
     const VectorClock& clock = m_clocks->lanes[lane].acquired;
     return lanesWhere(lanes, [&](int other) { return earlier.time > clock.timeOf(earlier.warp + other); });
 }
 
-Mask HappensBefore::Viewpoint::fencedLanes(Mask among) const {
+Mask HappensBefore::WarpOrder::fencedLanes(Mask among) const {
     return lanesWhere(m_clocks->isUsed ? among : 0,
                       [&](int lane) { return !m_clocks->lanes[lane].released[placeOf(Scope::Block)].isEmpty(); });
 }
 
-HappensBefore::HappensBefore(const Setup& setup) : m_setup(setup), m_horizons(setup.launch.grid.count(), running) {
+HappensBefore::HappensBefore(const Setup& setup)
+    : m_setup(setup), m_lastReleaseTimes(setup.launch.grid.count(), running) {
     for (const Scope scope : {Scope::Warp, Scope::Block, Scope::Cluster, Scope::Device}) {
         if ((scope != Scope::Warp || setup.launch.isSycl()) && (scope != Scope::Cluster || setup.cluster.count() > 1)) {
             m_scopes.push_back(scope);
@@ -71,9 +72,9 @@ Mask HappensBefore::lanesInScope(const Epoch& epoch, ThreadKey thread, Scope sco
     return domainOf(epoch.warp, scope) == domainOf(thread, scope) ? epoch.lanes : 0;
 }
 
-HappensBefore::Viewpoint HappensBefore::viewpointOf(const Execution& execution) const {
+HappensBefore::WarpOrder HappensBefore::orderSeenBy(const Execution& execution) const {
     const BlockClocks& block = m_blocks[execution.block.slot];
-    Viewpoint viewpoint;
+    WarpOrder viewpoint;
     viewpoint.m_warp = keyOf(execution.block, execution.warp);
     viewpoint.m_barrierTime = block.barrierTime;
     viewpoint.m_clocks = &block.warps[execution.warp.number];
@@ -120,7 +121,7 @@ void HappensBefore::startBlock(const Block& block) {
 
 void HappensBefore::finishBlock(const Block& block) {
     BlockClocks& clocks = m_blocks[block.slot];
-    m_horizons[block.number] = clocks.publishTime;
+    m_lastReleaseTimes[block.number] = clocks.publishTime;
     for (WarpClocks& warp : clocks.warps) {
         warp.syncTime = 0;
         if (std::exchange(warp.isUsed, false)) {
@@ -224,7 +225,7 @@ void HappensBefore::read(const ArrayAccess& access, int lane) {
 void HappensBefore::publish(std::vector<Publication>& publications, const Publication& added) const {
     std::erase_if(publications, [&](const Publication& old) {
         const int log2Domains = old.scope == Scope::Warp ? log2BlockKeys - log2WarpKeys : 0;
-        return old.scope <= Scope::Block && m_horizons[old.domain >> log2Domains] != running;
+        return old.scope <= Scope::Block && m_lastReleaseTimes[old.domain >> log2Domains] != running;
     });
     const auto same = std::ranges::find_if(
         publications, [&](const Publication& old) { return old.scope == added.scope && old.domain == added.domain; });

@@ -55,7 +55,7 @@ class HappensBefore {
 
 public:
     /// The order as the lanes of one warp see it. It is valid until the next event.
-    class Viewpoint {
+    class WarpOrder {
     public:
         /// The lanes of `earlier` that do not happen before `lane`.
         [[nodiscard]] Mask concurrentLanes(const Epoch& earlier, int lane) const {
@@ -90,11 +90,13 @@ public:
 
     /// Starts an event, and gives its time.
     Time tick() { return ++m_now; }
-    [[nodiscard]] Viewpoint viewpointOf(const Execution& execution) const;
+    [[nodiscard]] WarpOrder orderSeenBy(const Execution& execution) const;
     /// The lanes of `epoch` that share `scope` with `thread`.
     [[nodiscard]] Mask lanesInScope(const Epoch& epoch, ThreadKey thread, Scope scope) const;
     /// True if its block has finished without publishing it, so that it will never happen before anything.
-    [[nodiscard]] bool isOrphan(const Epoch& epoch) const { return epoch.time > m_horizons[epoch.block()]; }
+    [[nodiscard]] bool isNeverReleased(const Epoch& epoch) const {
+        return epoch.time > m_lastReleaseTimes[epoch.block()];
+    }
     /// Until some thread has, read() and write() have nothing to do for an access that does not itself release.
     [[nodiscard]] bool hasReleased() const { return m_hasReleased; }
     /// True if any read has seen a release. With the threads in another order, it might not have.
@@ -153,8 +155,8 @@ private:
     const Setup& m_setup;
     std::vector<Scope> m_scopes; ///< Those that differ in this launch, ascending.
     Time m_now = 0;
-    std::vector<BlockClocks> m_blocks; ///< By slot.
-    std::vector<Time> m_horizons;      ///< For each finished block, the time of its last release.
+    std::vector<BlockClocks> m_blocks;    ///< By slot.
+    std::vector<Time> m_lastReleaseTimes; ///< For each finished block, the time of its last release.
     Publications m_inGlobal;
     bool m_hasReleased = false;
     bool m_hasSynchronized = false;

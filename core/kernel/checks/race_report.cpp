@@ -66,7 +66,7 @@ void RaceReport::addRace(const Conflict& conflict) {
         known.finding.count += known.run == m_run ? 1 : 0;
         return;
     }
-    m_hangsOnPolling = m_hangsOnPolling || (excusedBy && (earlier.site.isVolatile || later.site.isVolatile));
+    m_dependsOnPolling = m_dependsOnPolling || (excusedBy && (earlier.site.isVolatile || later.site.isVolatile));
     finding.message = fmt::format("{} {} {}, which {} {} on line {}; {}", m_names.nameOf(later.thread),
                                   opVerbs[later.site.op], array.memberAt(offset), m_names.nameOf(earlier.thread),
                                   opVerbs[earlier.site.op], earlier.site.line, remedyFor(conflict, m_names.wording));
@@ -77,9 +77,9 @@ void RaceReport::addHarmless(const Conflict& conflict) {
     m_harmless.emplace(conflict.later.site.line, conflict.array);
 }
 
-void RaceReport::finish(Trace& trace, const TolerantReads& reads) const {
+void RaceReport::finish(Trace& trace, const BenignReads& reads) const {
     for (const Race& race : m_races) {
-        if (!race.excusedBy || !reads.isTolerant(*race.excusedBy)) {
+        if (!race.excusedBy || !reads.isBenign(*race.excusedBy)) {
             trace.report(race.finding, [&] { return race.finding.message; });
         }
     }

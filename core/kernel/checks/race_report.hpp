@@ -2,7 +2,7 @@
 
 // Which conflicts between accesses are findings, and in what words.
 
-#include "core/kernel/checks/tolerant_reads.hpp"
+#include "core/kernel/checks/benign_reads.hpp"
 
 #include <map>
 
@@ -47,10 +47,10 @@ public:
     void addHarmless(const Conflict& conflict);
 
     /// True if a race would be excused by a read that polls, which might show in another order of the threads.
-    [[nodiscard]] bool hangsOnPolling() const { return m_hangsOnPolling; }
+    [[nodiscard]] bool dependsOnPolling() const { return m_dependsOnPolling; }
 
     /// Adds the races that no tolerant read excuses, and notes on the harmless conflicts.
-    void finish(Trace& trace, const TolerantReads& reads) const;
+    void finish(Trace& trace, const BenignReads& reads) const;
 
 private:
     struct Race {
@@ -62,7 +62,7 @@ private:
     Trace m_names; ///< Only for the names of threads.
     const std::vector<Array>& m_arrays;
     int m_run = 0;
-    bool m_hangsOnPolling = false;
+    bool m_dependsOnPolling = false;
     std::vector<Race> m_races;
     std::map<std::pair<Finding::Key, std::optional<Bits>>, std::size_t> m_places; ///< In m_races.
     std::set<std::pair<std::int32_t, std::size_t>> m_harmless;                    ///< Lines, with their arrays.

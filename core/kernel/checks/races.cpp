@@ -12,7 +12,7 @@ ThreadId threadOf(ThreadKey key) {
 }
 
 AccessSite siteOf(const ArrayAccess& access, bool isStrong) {
-    const Request& request = access.request;
+    const MemoryRequest& request = access.request;
     return {access.execution.site(),      access.execution.line(), request.op, request.semantics.scope, isStrong,
             request.semantics.isVolatile, request.isAsync};
 }
@@ -25,7 +25,7 @@ public:
     AccessCheck(RaceChecker& checker, const ArrayAccess& access, Time now)
         : m_checker(checker), m_order(checker.m_order), m_access(access),
           m_history(checker.historyOf(access.execution.block, access.array)),
-          m_view(m_order.viewpointOf(access.execution)), m_warp(keyOf(access.execution.block, access.execution.warp)),
+          m_view(m_order.orderSeenBy(access.execution)), m_warp(keyOf(access.execution.block, access.execution.warp)),
           m_now(now), m_isShared(checker.m_setup.arrays[access.array].space == Space::Shared) {
         auto alignment = static_cast<std::uint32_t>(access.request.bytes);
         forEachLane(access.lanes, [&](int lane) { alignment |= access.offsets[lane]; });
@@ -42,7 +42,7 @@ public:
     }
 
     void checkLane(int lane) {
-        const Request& request = m_access.request;
+        const MemoryRequest& request = m_access.request;
         m_lane = lane;
         m_record = {
             {request.isAsync ? Epoch::pending + m_access.execution.warp.copyGroups[lane] : m_now, m_warp, maskOf(lane)},
@@ -128,10 +128,10 @@ private:
         const Mask strong = morallyStrongLanes(write, m_record, m_warp + m_lane);
         const AccessSite& own = siteOfRecord(m_record);
         const Scope widest = m_isShared ? Scope::Block : Scope::Device;
-        Doubts& doubts = m_checker.m_doubts;
-        doubts.hasMixedScopes =
-            doubts.hasMixedScopes || (own.isStrong && std::min(own.scope, widest) != std::min(earlier.scope, widest));
-        doubts.dependsOnSchedule = doubts.dependsOnSchedule || (cell.hasChain && strong == 0);
+        Uncertainties& uncertainties = m_checker.m_uncertainties;
+        uncertainties.hasMixedScopes = uncertainties.hasMixedScopes ||
+                                       (own.isStrong && std::min(own.scope, widest) != std::min(earlier.scope, widest));
+        uncertainties.dependsOnSchedule = uncertainties.dependsOnSchedule || (cell.hasChain && strong == 0);
         // An atomic observes the write. If all have one scope, whatever races with that write races with the atomic.
         if (own.op == Op::Atomic && strong == write.epoch.lanes && !m_checker.m_options.keepsObservedWrites) {
             cell.hasChain = cell.hasChain || concurrent != 0;
@@ -157,7 +157,7 @@ private:
         };
         m_history.forEach(lanes != 0 ? cell.reads : 0, observe);
         m_history.forEach(lanes != 0 ? cell.writes : 0, observe);
-        m_checker.m_doubts.dependsOnSchedule = m_checker.m_doubts.dependsOnSchedule || lanes != given;
+        m_checker.m_uncertainties.dependsOnSchedule = m_checker.m_uncertainties.dependsOnSchedule || lanes != given;
         return lanes;
     }
 
@@ -173,7 +173,7 @@ private:
         } else if (m_checker.m_options.origins != nullptr) {
             m_checker.m_report.addHarmless(conflictWith(write, racing));
         } else {
-            m_checker.m_doubts.hasEqualWrites = true;
+            m_checker.m_uncertainties.hasEqualWrites = true;
         }
     }
 
@@ -186,7 +186,7 @@ private:
                 return;
             }
             // Whatever would race with this access races with that one too.
-            if (!siteOfRecord(m_record).isStrong && m_order.isOrphan(epoch)) {
+            if (!siteOfRecord(m_record).isStrong && m_order.isNeverReleased(epoch)) {
                 return;
             }
             if (!siteOfRecord(m_record).isStrong && m_view.concurrentLanes(epoch, m_lane) == 0 &&
@@ -208,10 +208,10 @@ private:
         std::uint32_t kept = 0;
         m_history.filter(list, [&](AccessRecord& record) {
             Epoch& epoch = record.epoch;
-            const bool isOrphan = m_order.isOrphan(epoch);
-            if (isOrphan || epoch.time < Epoch::pending) {
-                Mask& later = seen[std::uint64_t{record.site} << 32U | (isOrphan ? ~ThreadKey{0} : epoch.warp)];
-                epoch.lanes &= ~std::exchange(later, later | (isOrphan ? allLanes : epoch.lanes));
+            const bool isNeverReleased = m_order.isNeverReleased(epoch);
+            if (isNeverReleased || epoch.time < Epoch::pending) {
+                Mask& later = seen[std::uint64_t{record.site} << 32U | (isNeverReleased ? ~ThreadKey{0} : epoch.warp)];
+                epoch.lanes &= ~std::exchange(later, later | (isNeverReleased ? allLanes : epoch.lanes));
             }
             const bool keeps = epoch.lanes != 0 && !isSettled(record);
             kept += keeps ? 1 : 0;
@@ -224,7 +224,7 @@ private:
     const HappensBefore& m_order;
     const ArrayAccess& m_access;
     AccessHistory& m_history;
-    HappensBefore::Viewpoint m_view;
+    HappensBefore::WarpOrder m_view;
     ThreadKey m_warp;
     Time m_now;
     bool m_isShared;
@@ -243,10 +243,10 @@ private:
 RaceChecker::RaceChecker(const Setup& setup, RaceReport& report, const Options& options)
     : m_setup(setup), m_report(report), m_options(options), m_order(setup), m_global(setup.arrays.size()) {}
 
-RaceChecker::Doubts RaceChecker::doubts() const {
-    Doubts doubts = m_doubts;
-    doubts.dependsOnSchedule = doubts.dependsOnSchedule || m_order.hasSynchronized();
-    return doubts;
+RaceChecker::Uncertainties RaceChecker::uncertainties() const {
+    Uncertainties uncertainties = m_uncertainties;
+    uncertainties.dependsOnSchedule = uncertainties.dependsOnSchedule || m_order.hasSynchronized();
+    return uncertainties;
 }
 
 AccessHistory& RaceChecker::historyOf(const Block& block, std::size_t array) {
@@ -274,7 +274,7 @@ void RaceChecker::blockFinished(const Block& block) {
 }
 
 void RaceChecker::accessed(const ArrayAccess& access) {
-    const Request& request = access.request;
+    const MemoryRequest& request = access.request;
     const Array& array = m_setup.arrays[access.array];
     const Time now = m_order.tick();
     std::optional<AccessCheck> check;

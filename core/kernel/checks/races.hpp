@@ -24,7 +24,7 @@ public:
     };
 
     /// Why the run may have missed a race.
-    struct Doubts {
+    struct Uncertainties {
         bool hasEqualWrites = false;    ///< Threads wrote equal values to one cell. It takes `origins` to judge them.
         bool hasMixedScopes = false;    ///< One cell was accessed in several scopes. It takes `keepsObservedWrites`.
         bool dependsOnSchedule = false; ///< Only the order in which threads came to an atomic kept accesses apart.
@@ -32,7 +32,7 @@ public:
 
     RaceChecker(const Setup& setup, RaceReport& report, const Options& options);
 
-    [[nodiscard]] Doubts doubts() const;
+    [[nodiscard]] Uncertainties uncertainties() const;
 
     void blockStarted(const Block& block) override;
     void blockFinished(const Block& block) override;
@@ -71,7 +71,7 @@ private:
     std::deque<OfBlock> m_blocks;        ///< By slot.
     std::vector<AccessSite> m_sites;
     std::map<AccessSite, std::uint32_t> m_siteNumbers;
-    Doubts m_doubts;
+    Uncertainties m_uncertainties;
 };
 
 } // namespace warplens::trace

@@ -28,16 +28,16 @@ Taint sliceOf(Taint taint, int shift, int bits) {
 /// Calls `visit(route)` for each number that the executing lanes pack or unpack. Without routes, it leaves out the
 /// lanes that are not among `wantedLanes(register)`.
 template <class Wanted, class Visit>
-void forEachRoute(const Execution& execution, const Packing& packing, const Wanted& wantedLanes, const Visit& visit) {
-    for (const Route& route : packing.routes) {
-        if ((execution.lanes & maskOf(route.lane)) != 0) {
-            visit(route);
+void forEachMapping(const Execution& execution, const Packing& packing, const Wanted& wantedLanes, const Visit& visit) {
+    for (const ElementMapping& mapping : packing.mappings) {
+        if ((execution.lanes & maskOf(mapping.lane)) != 0) {
+            visit(mapping);
         }
     }
-    for (int unit = 0; packing.routes.empty() && unit < packing.units; ++unit) {
+    for (int unit = 0; packing.mappings.empty() && unit < packing.units; ++unit) {
         const auto byte = [](int number) { return static_cast<std::uint8_t>(number); };
         forEachLane(execution.lanes & wantedLanes(unit), [&](int lane) {
-            visit(Route{byte(lane), byte(unit), 0, byte(lane), byte(unit * packing.unitBytes)});
+            visit(ElementMapping{byte(lane), byte(unit), 0, byte(lane), byte(unit * packing.unitBytes)});
         });
     }
 }
@@ -91,7 +91,7 @@ void TaintTracker::blockStarted(const Block& block) {
 
 void TaintTracker::frameEntered(const Execution& entry) {
     WarpTaints& taints = taintsOf(entry);
-    const Context& context = entry.context;
+    const CallContext& context = entry.context;
     taints.registers.reset(context.firstRegister, context.endRegister(), entry.lanes, m_taintsUnwritten);
     taints.stack.reset(context.parent != nullptr ? context.parent->frameEnd : 0, context.frameEnd, entry.lanes,
                        m_taintsUnwritten);
@@ -132,7 +132,7 @@ void TaintTracker::executing(const Execution& execution, const Operation& operat
     } else if (operation.kind == Kind::Call) {
         checkUse(execution, execution.term(calleeArgumentOf(execution)), Use::Call);
     } else if (operation.kind == Kind::Barrier) {
-        const std::size_t first = operation.barrier.reduction != BarrierForm::Reduction::None ? 1 : 0;
+        const std::size_t first = operation.barrier.reduction != BarrierModifiers::Reduction::None ? 1 : 0;
         for (std::size_t place = first; place + first < execution.instruction.arguments.size(); ++place) {
             checkUse(execution, execution.term(place), Use::Synchronization);
         }
@@ -170,21 +170,21 @@ void TaintTracker::multiply(const Execution& execution, const DataFlow& flow) {
     const MatrixProduct& product = *flow.product;
     const auto taintsOfRows = [&](std::size_t argument, std::size_t rows, int laneOffset) {
         std::vector<Taint> taints(rows);
-        for (std::size_t index = 0; const Holder& at : product.holders[argument]) {
+        for (std::size_t index = 0; const RegisterSlot& at : product.registerSlots[argument]) {
             Taint& ofRow = taints[index++ % rows];
             const Taint held = taintOf(execution, execution.term(argument, at.part), at.lane + laneOffset);
             ofRow = merged(ofRow, sliceOf(held, at.shift, product.types[argument].bits));
         }
         return taints;
     };
-    const std::vector<Holder>& holders = product.holders[MatrixProduct::d];
+    const std::vector<RegisterSlot>& registerSlots = product.registerSlots[MatrixProduct::d];
     std::vector<std::array<Taint, warpSize>> results(flow.targets.size());
     for (const int offset : product.laneOffsets) {
         const std::vector<Taint> a = taintsOfRows(MatrixProduct::a, product.shape[Axis::M], offset);
         const std::vector<Taint> b = taintsOfRows(MatrixProduct::b, product.shape[Axis::N], offset);
-        const std::vector<Taint> c = taintsOfRows(MatrixProduct::c, holders.size(), offset);
-        for (std::size_t index = 0; index < holders.size(); ++index) {
-            const Holder& at = holders[index];
+        const std::vector<Taint> c = taintsOfRows(MatrixProduct::c, registerSlots.size(), offset);
+        for (std::size_t index = 0; index < registerSlots.size(); ++index) {
+            const RegisterSlot& at = registerSlots[index];
             Taint sum = spread(merged(merged(c[index], a[index % a.size()]), b[index / a.size()]));
             sum.bits = (sum.bits & lowBits(product.types[MatrixProduct::d].bits)) << at.shift;
             results[at.part][at.lane + offset] = merged(results[at.part][at.lane + offset], sum);
@@ -209,12 +209,12 @@ void TaintTracker::offer(const Execution& execution, const DataFlow& flow) {
 }
 
 void TaintTracker::exchanged(const Execution& execution, const Operation& operation,
-                             const std::array<Outcome, warpSize>& outcomes) {
+                             const std::array<ExchangeResult, warpSize>& outcomes) {
     const WarpTaints& taints = taintsOf(execution);
     const Rule rule = operation.flow.rule;
     clear(execution, operation.flow.targets);
     forEachLane(execution.lanes, [&](int lane) {
-        const Mask present = execution.warp.offerings[lane].members & execution.warp.live;
+        const Mask present = execution.warp.exchangeInputs[lane].members & execution.warp.live;
         const Mask sources = outcomes[lane].sources;
         const Mask absent = sources & ~present & ~maskOf(lane);
         Taint taint = absent != 0 ? taintOfAbsentLane(execution, std::countr_zero(absent)) : Taint();
@@ -232,7 +232,7 @@ void TaintTracker::exchanged(const Execution& execution, const Operation& operat
 void TaintTracker::barrierCompleted(const BarrierCompletion& completion) {
     const auto reduces = [](const Execution& execution) {
         return execution.launch.program.operationAt(execution.counter).barrier.reduction !=
-               BarrierForm::Reduction::None;
+               BarrierModifiers::Reduction::None;
     };
     Taint all;
     for (const Execution& waiting : completion.waiting) {
@@ -274,18 +274,18 @@ Taint TaintTracker::payloadTaint(int lane, int first, int bytes) {
 void TaintTracker::packed(const Execution& execution, const Packing& packing) {
     m_taintedPayloads = 0;
     const auto sourceOf = [&](std::size_t part) { return execution.term(packing.argument, part); };
-    forEachRoute(
+    forEachMapping(
         execution, packing, [&](int unit) { return taintedLanes(execution, sourceOf(unit)); },
-        [&](const Route& route) {
-            const Taint taint = taintOf(execution, sourceOf(route.part), route.lane);
+        [&](const ElementMapping& mapping) {
+            const Taint taint = taintOf(execution, sourceOf(mapping.part), mapping.lane);
             for (int byte = 0; taint && byte < packing.unitBytes; ++byte) {
-                setPayloadTaint(route.payloadLane, route.payloadByte + byte,
-                                sliceOf(taint, 8 * (route.byte + byte), 8));
+                setPayloadTaint(mapping.payloadLane, mapping.payloadByte + byte,
+                                sliceOf(taint, 8 * (mapping.byte + byte), 8));
             }
         });
 }
 
-void TaintTracker::transferring(const Execution& execution, const Request& request) {
+void TaintTracker::transferring(const Execution& execution, const MemoryRequest& request) {
     checkUse(execution, execution.term(request.addressArgument), Use::Address);
     if (request.isWarpWide && execution.instruction.arguments.size() > 2) {
         checkUse(execution, execution.term(2), Use::Address);
@@ -334,13 +334,13 @@ void TaintTracker::unpacked(const Execution& execution, const Packing& packing) 
         return;
     }
     const ptx::Type unit{packing.isSigned ? ptx::Type::Kind::Signed : ptx::Type::Kind::Unsigned, 8 * packing.unitBytes};
-    forEachRoute(
+    forEachMapping(
         execution, packing, [&](int) { return m_taintedPayloads; },
-        [&](const Route& route) {
-            const Term& target = execution.term(packing.argument, route.part);
-            Taint taint = payloadTaint(route.payloadLane, route.payloadByte, packing.unitBytes);
-            taint.bits = unit.extended(taint.bits) << 8U * route.byte;
-            assign(execution, target, route.lane, merged(taintOf(execution, target, route.lane, true), taint));
+        [&](const ElementMapping& mapping) {
+            const Term& target = execution.term(packing.argument, mapping.part);
+            Taint taint = payloadTaint(mapping.payloadLane, mapping.payloadByte, packing.unitBytes);
+            taint.bits = unit.extended(taint.bits) << 8U * mapping.byte;
+            assign(execution, target, mapping.lane, merged(taintOf(execution, target, mapping.lane, true), taint));
         });
 }
 

@@ -14,9 +14,9 @@ public:
     void guarding(const Execution& execution) override;
     void executing(const Execution& execution, const Operation& operation) override;
     void exchanged(const Execution& execution, const Operation& operation,
-                   const std::array<Outcome, warpSize>& outcomes) override;
+                   const std::array<ExchangeResult, warpSize>& outcomes) override;
     void packed(const Execution& execution, const Packing& packing) override;
-    void transferring(const Execution& execution, const Request& request) override;
+    void transferring(const Execution& execution, const MemoryRequest& request) override;
     void stackAccessed(const StackAccess& access) override;
     void unpacked(const Execution& execution, const Packing& packing) override;
     void frameEntered(const Execution& entry) override;

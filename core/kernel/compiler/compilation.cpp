@@ -123,7 +123,7 @@ Request requestFor(const Source& source, const frontend::TranslationUnit& unit, 
     const bool usesStd = std::ranges::any_of(request.files, [](const SourceFile& file) {
         return holds(file.text, "std") && frontend::LexedFile(file.text).mentions("std");
     });
-    request.files.insert(request.files.end(), source.spare.begin(), source.spare.end());
+    request.files.insert(request.files.end(), source.unreferenced.begin(), source.unreferenced.end());
     for (const std::string& name : source.missing) {
         request.files.push_back({fmt::format("{}/{}", stubFolder, name), stubOf(name, usesStd), true});
     }

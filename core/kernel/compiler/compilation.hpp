@@ -26,9 +26,9 @@ inline constexpr std::string_view stubFolder = "/warplens-stubs";
 
 /// A header's name is its path from the main file's folder, or an absolute one.
 struct Source {
-    std::vector<SourceFile> files;    ///< The user's own, the main one first.
-    std::vector<std::string> missing; ///< The other headers that they include, as they spell them.
-    std::vector<SourceFile> spare;    ///< Those of a document that only a macro could lead to.
+    std::vector<SourceFile> files;        ///< The user's own, the main one first.
+    std::vector<std::string> missing;     ///< The other headers that they include, as they spell them.
+    std::vector<SourceFile> unreferenced; ///< Those of a document that only a macro could lead to.
     std::vector<std::string> definitions;
     std::vector<std::string> includeFolders;
     FileAccess access;

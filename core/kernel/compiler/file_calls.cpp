@@ -21,7 +21,7 @@ namespace {
 using Outcome = Lookup::Outcome;
 
 /// The C library's functions take no context, so theirs is global.
-struct Context {
+struct Redirection {
     std::mutex mutex;
     ServedFiles* files = nullptr;
     std::map<FILE*, std::pair<Lookup*, Outcome>> streams; ///< With the outcome from before each was opened.

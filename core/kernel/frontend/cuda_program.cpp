@@ -156,7 +156,7 @@ std::optional<std::string> CudaProgram::instanceOf(const Launch& launch) {
     if (launch.callee.size() == 1) {
         return launch.kernel;
     }
-    if (!hostUnit().doubtOn(name).empty()) {
+    if (!hostUnit().whyUncertain(name).empty()) {
         return std::nullopt;
     }
     if (!host().placeOf(name.span.begin)) {

@@ -27,9 +27,9 @@ constexpr auto results = std::to_array<Result>({
     {"stof strtof sqrtf", "float"},
 });
 
-class Deducer {
+class TypeDeducer {
 public:
-    Deducer(std::span<const Local> locals, const TranslationUnit& unit, const HostCode& host)
+    TypeDeducer(std::span<const Local> locals, const TranslationUnit& unit, const HostCode& host)
         : m_locals(locals), m_unit(unit), m_host(host) {}
 
     Type of(const Local& variable) {
@@ -152,7 +152,7 @@ private:
 
 std::optional<std::string> typeOf(const Local& variable, std::span<const Local> locals, const TranslationUnit& unit,
                                   const HostCode& host) {
-    return Deducer(locals, unit, host).of(variable);
+    return TypeDeducer(locals, unit, host).of(variable);
 }
 
 } // namespace warplens::frontend

@@ -43,9 +43,9 @@ std::vector<Token> codeOf(const LexedFile& file, const TranslationUnit& unit) {
 }
 
 /// The files' declarations and macros.
-class Project {
+class DeclarationIndex {
 public:
-    Project(const TranslationUnit& unit, bool isSingleSource) : m_isSingleSource(isSingleSource) {
+    DeclarationIndex(const TranslationUnit& unit, bool isSingleSource) : m_isSingleSource(isSingleSource) {
         for (std::size_t file = 0; file < unit.files().size(); ++file) {
             declarations.push_back(declarationsIn(m_code.emplace_back(codeOf(unit.file(file), unit))));
             addMacros(unit.file(file));
@@ -112,7 +112,7 @@ private:
 };
 
 /// The declarations that the words of `kernel` lead to.
-std::set<const Declaration*> reachedFrom(const Project& project, const LexedFile& kernel) {
+std::set<const Declaration*> reachedFrom(const DeclarationIndex& project, const LexedFile& kernel) {
     Words words{"operator"};
     project.addWords(words, kernel.tokens());
     struct Candidate {
@@ -217,7 +217,7 @@ private:
     std::map<std::size_t, std::string> m_insertions;
 };
 
-void keep(Rewriter& rewriter, const Project& project, const Declaration& declaration) {
+void keep(Rewriter& rewriter, const DeclarationIndex& project, const Declaration& declaration) {
     if (!declaration.isType) {
         rewriter.markFunction(declaration, project.says(declaration, "__global__"));
         return;
@@ -234,7 +234,7 @@ void keep(Rewriter& rewriter, const Project& project, const Declaration& declara
 } // namespace
 
 std::vector<SourceFile> devicePartOf(const TranslationUnit& unit, std::string_view kernel, bool isSingleSource) {
-    const Project project(unit, isSingleSource);
+    const DeclarationIndex project(unit, isSingleSource);
     const std::set<const Declaration*> reached = reachedFrom(project, LexedFile(kernel));
     std::vector<SourceFile> parts(unit.files().begin(), unit.files().end());
     for (std::size_t file = 0; file < parts.size(); ++file) {

@@ -52,22 +52,22 @@ void index(Statements statements, std::multimap<std::string_view, const Statemen
 }
 
 /// Gathers declarations, each with the span in which it is in scope.
-class Gatherer {
+class DeclarationCollector {
 public:
-    Gatherer(const HostCode& host, const TranslationUnit& unit, std::size_t position)
+    DeclarationCollector(const HostCode& host, const TranslationUnit& unit, std::size_t position)
         : m_host(host), m_unit(unit), m_position(position) {}
 
     /// Of a namespace: its variables, and the inside of the one declaration that has the position.
-    void addNamespace(Statements statements, Span reach) {
+    void addNamespace(Statements statements, Span visibleIn) {
         for (const Statement& statement : statements) {
             const bool isAround = isIn(m_position, statement.span) && statement.kind != StatementKind::Change;
             if (statement.kind == StatementKind::Declaration && !statement.namesType &&
                 statement.span.end <= m_position) {
                 const std::size_t first = locals.size();
-                addDeclared(statement, reach);
+                addDeclared(statement, visibleIn);
                 std::ranges::for_each(std::span(locals).subspan(first), [](Local& local) { local.isGlobal = true; });
             } else if (isAround && statement.kind == StatementKind::Namespace) {
-                addNamespace(statement.body, reach);
+                addNamespace(statement.body, visibleIn);
             } else if (isAround) {
                 addInside(statement, statement.span);
             }
@@ -77,15 +77,15 @@ public:
     std::vector<Local> locals;
 
 private:
-    void addVariable(const Statement& statement, const Node& name, Span reach) {
+    void addVariable(const Statement& statement, const Node& name, Span visibleIn) {
         Local local{.name = name.text,
                     .span = name.span,
-                    .reach = reach,
+                    .visibleIn = visibleIn,
                     .type = statement.specifiers,
                     .declarator = statement.declarator,
                     .statement = &statement};
         if (statement.specifiers == Span()) {
-            splitUnread(local);
+            splitUnparsed(local);
         } else if (&name == &statement.target && statement.kind == StatementKind::Declaration) {
             const bool isArray = statement.qualifiers.isArray;
             local.isPointer = statement.type.kind == NodeKind::Pointer && !isArray;
@@ -99,12 +99,12 @@ private:
     }
 
     /// Of a declaration whose value was not understood, the first name still has its type before it.
-    void splitUnread(Local& local) const {
+    void splitUnparsed(Local& local) const {
         const TokenSpan all = m_unit.tokensIn(local.statement->span);
         const TokenSpan before = m_unit.tokensIn({local.statement->span.begin, local.span.begin});
         const auto pointer = std::ranges::find_if(before, [](const Token& token) { return isAny(token, "* &"); });
         if (pointer == before.begin() || hasAny(before, "= ( [ struct") || !all.back().is(";")) {
-            local.kind = Local::Kind::Unread;
+            local.kind = Local::Kind::Unparsed;
             return;
         }
         local.type = spanOf({before.begin(), pointer});
@@ -112,36 +112,36 @@ private:
         local.isPointer = hasAny({pointer, before.end()}, "*");
     }
 
-    void addType(const Statement& statement, const Node& name, Span reach) {
+    void addType(const Statement& statement, const Node& name, Span visibleIn) {
         locals.push_back({.kind = Local::Kind::Type,
                           .name = name.text,
                           .span = name.isAbsent() ? statement.span : name.span,
-                          .reach = reach,
+                          .visibleIn = visibleIn,
                           .declarator = statement.span,
                           .statement = &statement});
     }
 
     /// The names that `statement` itself declares.
-    void addDeclared(const Statement& statement, Span reach) {
+    void addDeclared(const Statement& statement, Span visibleIn) {
         const StatementKind kind = statement.kind;
         if (statement.namesType || kind == StatementKind::Record || kind == StatementKind::Namespace ||
             (kind == StatementKind::Using && m_unit.tokensIn(statement.span).front().is("using"))) {
-            addType(statement, statement.target, reach);
+            addType(statement, statement.target, visibleIn);
             for (const Statement& enumerator :
                  kind == StatementKind::Namespace ? Statements(statement.body) : Statements()) {
-                addType(statement, enumerator.target, reach);
+                addType(statement, enumerator.target, visibleIn);
             }
         } else if (statement.target.kind == NodeKind::Tuple) {
             std::ranges::for_each(statement.target.children,
-                                  [&](const Node& name) { addVariable(statement, name, reach); });
+                                  [&](const Node& name) { addVariable(statement, name, visibleIn); });
         } else if (kind == StatementKind::Declaration || kind == StatementKind::ForEach ||
                    kind == StatementKind::Function) {
-            addVariable(statement, statement.target, reach);
+            addVariable(statement, statement.target, visibleIn);
         }
     }
 
     /// Each name that stands as it would in a declaration.
-    void addUnread(Span span, std::size_t end) {
+    void addUnparsed(Span span, std::size_t end) {
         const TokenSpan tokens = m_unit.tokensIn(span);
         bool isBinding = false;
         for (std::size_t at = 1; at + 1 < tokens.size(); ++at) {
@@ -155,13 +155,15 @@ private:
             const bool isRead = std::ranges::count(locals, tokens[at].span, &Local::span) > 0;
             if (tokens[at].kind == TokenKind::Name && !isRead &&
                 (isBinding || (followsType && isAny(tokens[at + 1], "= ( { ; , [ ) :")))) {
-                locals.push_back(
-                    {Local::Kind::Unread, std::string(tokens[at].text), tokens[at].span, {tokens[at].span.begin, end}});
+                locals.push_back({Local::Kind::Unparsed,
+                                  std::string(tokens[at].text),
+                                  tokens[at].span,
+                                  {tokens[at].span.begin, end}});
             }
         }
     }
 
-    void addParameters(const Signature& signature, Span reach) {
+    void addParameters(const Signature& signature, Span visibleIn) {
         for (const auto* parameters : {&signature.templateParameters, &signature.parameters}) {
             for (const Parameter& one : *parameters) {
                 const bool isPointer = one.type.kind == NodeKind::Pointer;
@@ -169,7 +171,7 @@ private:
                                                                               : Local::Kind::TemplateParameter,
                                   .name = one.name,
                                   .span = one.span,
-                                  .reach = reach,
+                                  .visibleIn = visibleIn,
                                   .type = one.type.span,
                                   .declarator = one.span,
                                   .typeNode = isPointer ? &one.type.children.front() : &one.type,
@@ -179,25 +181,25 @@ private:
     }
 
     /// A class's members, and those of its bases, are in scope in all of it and in its methods.
-    void addMembers(const Statement& record, Span reach) {
+    void addMembers(const Statement& record, Span visibleIn) {
         if (!m_records.insert(&record).second) {
             return;
         }
-        addMembersOfAll(record.signature->bases, reach);
+        addMembersOfAll(record.signature->bases, visibleIn);
         for (const Statement& member : record.body) {
             if (member.kind == StatementKind::Function) {
-                locals.push_back({Local::Kind::Method, member.target.text, member.target.span, reach});
+                locals.push_back({Local::Kind::Method, member.target.text, member.target.span, visibleIn});
             } else {
-                addDeclared(member, reach);
+                addDeclared(member, visibleIn);
             }
         }
     }
 
-    void addMembersOfAll(std::span<const Node> classes, Span reach) {
+    void addMembersOfAll(std::span<const Node> classes, Span visibleIn) {
         for (const Node& name : classes) {
             for (const Statement* record : m_host.named(name.text)) {
                 if (record->kind == StatementKind::Record) {
-                    addMembers(*record, reach);
+                    addMembers(*record, visibleIn);
                 }
             }
         }
@@ -212,7 +214,7 @@ private:
             const auto before = std::views::reverse(record.body);
             const auto last =
                 std::ranges::find_if(before, [&](const Statement& one) { return one.span.end <= m_position; });
-            addUnread({last != before.end() ? last->span.end : span.begin, m_position}, span.end);
+            addUnparsed({last != before.end() ? last->span.end : span.begin, m_position}, span.end);
         }
     }
 
@@ -227,10 +229,11 @@ private:
                     locals[changed - locals.data()].lastChange = statement.span.begin;
                 }
             }
-            const bool isUnread = statement.value.kind == NodeKind::Broken && statement.kind != StatementKind::Change &&
-                                  statement.specifiers == Span() && statement.body.empty();
-            if (isUnread && std::exchange(m_lastUnread, statement.span) != statement.span) {
-                addUnread(statement.span, end);
+            const bool isUnparsed = statement.value.kind == NodeKind::Broken &&
+                                    statement.kind != StatementKind::Change && statement.specifiers == Span() &&
+                                    statement.body.empty();
+            if (isUnparsed && std::exchange(m_lastUnparsed, statement.span) != statement.span) {
+                addUnparsed(statement.span, end);
             } else if (statement.kind != StatementKind::Namespace) {
                 addInside(statement, statement.span);
             }
@@ -249,7 +252,7 @@ private:
             return;
         }
         if (statement.value.kind == NodeKind::Broken) {
-            addUnread({span.begin, statement.body.empty() ? span.end : statement.body.front().span.begin}, span.end);
+            addUnparsed({span.begin, statement.body.empty() ? span.end : statement.body.front().span.begin}, span.end);
         }
         static_cast<void>(findNode(statement, [&](const Node& node) {
             if (node.lambda) {
@@ -270,7 +273,7 @@ private:
             if (const Node& value = copy.children.front(); value.span != copy.span) {
                 locals.push_back({.name = copy.text,
                                   .span = copy.span,
-                                  .reach = {value.span.end, lambda.span.end},
+                                  .visibleIn = {value.span.end, lambda.span.end},
                                   .declarator = {copy.span.begin, value.span.end},
                                   .value = &value});
             }
@@ -282,7 +285,7 @@ private:
     const TranslationUnit& m_unit;
     std::size_t m_position;
     std::set<const Statement*> m_records;
-    Span m_lastUnread;
+    Span m_lastUnparsed;
 };
 
 } // namespace
@@ -294,7 +297,7 @@ const Node* findNode(const Statement& statement, const std::function<bool(const 
 
 const Local* lookUp(std::span<const Local> locals, std::string_view name, std::size_t position) {
     const auto found = std::ranges::find_if(locals.rbegin(), locals.rend(), [&](const Local& local) {
-        return isIn(position, local.reach) && local.name == name;
+        return isIn(position, local.visibleIn) && local.name == name;
     });
     return found != locals.rend() ? &*found : nullptr;
 }
@@ -315,9 +318,9 @@ std::vector<const Statement*> HostCode::pathTo(std::size_t position) const {
 }
 
 std::vector<Local> HostCode::localsAround(std::size_t position) const {
-    Gatherer gatherer(*this, m_unit, position);
-    gatherer.addNamespace(m_program.statements, {0, m_unit.text().size()});
-    return std::move(gatherer.locals);
+    DeclarationCollector collector(*this, m_unit, position);
+    collector.addNamespace(m_program.statements, {0, m_unit.text().size()});
+    return std::move(collector.locals);
 }
 
 std::vector<const Statement*> HostCode::named(std::string_view name) const {
@@ -340,11 +343,11 @@ std::optional<Place> HostCode::placeOf(std::size_t position) {
 
 Term HostCode::valueOf(const Node& expression, std::size_t position) {
     const std::vector<Local> locals = localsAround(position);
-    const Node* const unread = findIn(expression, [&](const Node& name) {
+    const Node* const unparsed = findIn(expression, [&](const Node& name) {
         const Local* const local = name.kind == NodeKind::Name ? lookUp(locals, name.text, position) : nullptr;
-        return local != nullptr && local->kind == Local::Kind::Unread;
+        return local != nullptr && local->kind == Local::Kind::Unparsed;
     });
-    const std::optional<Place> place = unread == nullptr ? placeOf(position) : std::nullopt;
+    const std::optional<Place> place = unparsed == nullptr ? placeOf(position) : std::nullopt;
     return place ? interpreter().answer(expression, *place).term : Failure();
 }
 

@@ -12,13 +12,13 @@ struct Local {
         Type,              ///< Or an enumeration, or a `using namespace`, which has no name.
         TemplateParameter, ///< Without a `type` if it stands for one.
         Method,
-        Unread, ///< Code that was not understood may declare it.
+        Unparsed, ///< Code that was not understood may declare it.
     };
 
     Kind kind = Kind::Variable;
     std::string name;
     Span span;                            ///< Of its name.
-    Span reach;                           ///< Where it is in scope.
+    Span visibleIn;                       ///< Where it is in scope.
     Span type;                            ///< Without any `*`.
     Span declarator;                      ///< The rest of a variable's declaration, and all of a type's.
     const Node* typeNode = nullptr;       ///< If the parser has kept it.

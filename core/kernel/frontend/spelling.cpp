@@ -44,9 +44,9 @@ std::optional<std::string> qualifierOf(const Scope* scope) {
 }
 
 /// Spells tokens with something else in place of each name that means another thing, or nothing, at file scope.
-class Speller {
+class NameSubstituter {
 public:
-    Speller(const TranslationUnit& unit, HostCode& host, std::size_t position)
+    NameSubstituter(const TranslationUnit& unit, HostCode& host, std::size_t position)
         : m_unit(unit), m_interpreter(host.interpreter()), m_locals(host.localsAround(position)) {}
 
     std::optional<std::string> spell(TokenSpan tokens, Place place) {
@@ -59,7 +59,7 @@ public:
                                                         ? nameAtFileScope(token, place)
                                                         : std::string(textOf(token.span));
             m_work += token.text.size();
-            if (!word || m_work > 100 * maxSpellingLength || !m_unit.doubtOn(token).empty()) {
+            if (!word || m_work > 100 * maxSpellingLength || !m_unit.whyUncertain(token).empty()) {
                 return std::nullopt;
             }
             isAsWritten = isAsWritten && *word == textOf(token.span);
@@ -67,7 +67,7 @@ public:
                 !isFirst && (token.isSpaced || (isNameCharacter(text.back()) && isNameCharacter(word->front())));
             text.append(isApart ? 1 : 0, ' ').append(*word);
         }
-        return isAsWritten && !tokens.empty() ? std::string(m_unit.lasting(spanOf(tokens))) : text;
+        return isAsWritten && !tokens.empty() ? std::string(m_unit.relocatableLine(spanOf(tokens))) : text;
     }
 
 private:
@@ -77,7 +77,7 @@ private:
 
     std::optional<std::string> nameAtFileScope(const Token& name, Place place) {
         const Local* const local = lookUp(m_locals, name.text, name.span.begin);
-        if (local != nullptr && local->kind == Local::Kind::Unread) {
+        if (local != nullptr && local->kind == Local::Kind::Unparsed) {
             return std::nullopt;
         }
         const Binding* const binding = lookUp(name.text, place);
@@ -155,7 +155,7 @@ std::optional<std::string> templateArgumentsAtFileScope(TokenSpan name, const Tr
     const std::size_t position = name.front().span.begin;
     const std::optional<Place> place = host.placeOf(position);
     const std::optional<std::string> text =
-        place ? Speller(unit, host, position).spell(name.subspan(1), *place) : std::nullopt;
+        place ? NameSubstituter(unit, host, position).spell(name.subspan(1), *place) : std::nullopt;
     return text && text->size() <= maxSpellingLength ? text : std::nullopt;
 }
 

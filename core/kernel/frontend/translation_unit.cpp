@@ -117,7 +117,7 @@ bool TranslationUnit::isGiven(std::string_view parameter) const {
     return std::ranges::count(m_program.definitions, parameter, &OptionText::name) > 0;
 }
 
-std::string TranslationUnit::doubtOn(const Token& token) const {
+std::string TranslationUnit::whyUncertain(const Token& token) const {
     return m_program.assumptions[token.assumption].doubt;
 }
 
@@ -147,7 +147,7 @@ std::string_view TranslationUnit::written(Span span) const {
                    : text().substr(span.begin, span.end - span.begin);
 }
 
-std::string TranslationUnit::movable(Span span) const {
+std::string TranslationUnit::relocatableText(Span span) const {
     const std::optional<Span> origin = originOf(span);
     const auto isLaterChange = [&](TokenSpan part) {
         return isAmong(directiveOf(part), "define undef") && part.front().span.begin > origin.value_or(Span()).begin;
@@ -168,7 +168,7 @@ std::string TranslationUnit::movable(Span span) const {
     return moved;
 }
 
-std::string_view TranslationUnit::lasting(Span span) const {
+std::string_view TranslationUnit::relocatableLine(Span span) const {
     const std::string_view asWritten = written(span);
     const bool isPlain =
         !m_hasChangedMacros && !m_dependsOnPass && asWritten.find_first_of("\n/") == std::string_view::npos;

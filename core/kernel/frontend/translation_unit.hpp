@@ -27,14 +27,14 @@ public:
     /// True if a `-D` gives that template parameter a value.
     [[nodiscard]] bool isGiven(std::string_view parameter) const;
     /// Why it is not known whether a compiler has this token. Empty if it is.
-    [[nodiscard]] std::string doubtOn(const Token& token) const;
+    [[nodiscard]] std::string whyUncertain(const Token& token) const;
 
     /// The text that gave these tokens and no others, with its macros and its lines; or else the tokens' own.
     [[nodiscard]] std::string_view written(Span span) const;
     /// Text with their lines that means the same further down, where a macro may have changed.
-    [[nodiscard]] std::string movable(Span span) const;
+    [[nodiscard]] std::string relocatableText(Span span) const;
     /// Likewise on one line.
-    [[nodiscard]] std::string_view lasting(Span span) const;
+    [[nodiscard]] std::string_view relocatableLine(Span span) const;
     /// Where the tokens stand in the source itself. Nothing if they are from a header.
     [[nodiscard]] std::optional<Span> originOf(Span span) const;
     /// The line there on which they start; or 1.

@@ -53,7 +53,7 @@ Timeline::Timeline(std::shared_ptr<const Sequence> sequence, std::size_t launch,
     : m_sequence(std::move(sequence)), m_launch(launch), m_block(block), m_arrays(trace().arrays.size()),
       m_start(report().setup) {
     indexOwn();
-    surveyLaunch();
+    scanLaunch();
     follow(catalogue);
 }
 
@@ -84,7 +84,7 @@ void Timeline::indexOwn() {
 }
 
 /// Counts the reads, notes who else touches this block's elements, and applies the writes of the blocks before it.
-void Timeline::surveyLaunch() {
+void Timeline::scanLaunch() {
     std::vector<std::vector<std::uint8_t>> room(m_arrays.size()); ///< For so many more touches of other blocks.
     for (std::size_t array = 0; array < m_arrays.size(); ++array) {
         if (const std::int64_t elements = trace().arrays[array].elements() + 1; elements <= maxGridCells + 1) {

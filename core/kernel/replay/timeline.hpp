@@ -61,7 +61,7 @@ private:
     };
 
     void indexOwn();
-    void surveyLaunch();
+    void scanLaunch();
     void follow(const Catalogue& catalogue);
 
     std::shared_ptr<const Sequence> m_sequence;

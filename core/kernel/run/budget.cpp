@@ -17,14 +17,14 @@ constexpr std::int64_t blocksOfSteps = 16; ///< A whole run may take the steps o
 
 } // namespace
 
-void Budget::Usage::add(const ArrayAccess& access) {
+void Budget::Consumption::add(const ArrayAccess& access) {
     const std::int64_t lanes = std::popcount(access.lanes);
     ++warpAccesses;
     laneAccesses += lanes;
     writtenBytes += access.request.op != Op::Read ? lanes * access.request.bytes : 0;
 }
 
-double Budget::Usage::share() const {
+double Budget::Consumption::share() const {
     return std::max({static_cast<double>(laneAccesses) / maxLaneAccesses,
                      static_cast<double>(warpAccesses) / maxWarpAccesses,
                      static_cast<double>(writtenBytes) / maxWrittenBytes});
@@ -41,7 +41,7 @@ void Budget::accessed(const ArrayAccess& access) {
     if (m_launch.trace.arrays[access.array].isInternal) {
         return;
     }
-    Usage& ofBlock = m_ofBlocks[execution.block.slot];
+    Consumption& ofBlock = m_ofBlocks[execution.block.slot];
     ofBlock.add(access);
     m_ofLaunch.add(access);
     const bool isFull = m_ofLaunch.share() > 1;

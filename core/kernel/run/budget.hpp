@@ -16,7 +16,7 @@ public:
     void accessed(const ArrayAccess& access) override;
 
 private:
-    struct Usage {
+    struct Consumption {
         std::int64_t warpAccesses = 0;
         std::int64_t laneAccesses = 0;
         std::int64_t writtenBytes = 0;
@@ -31,8 +31,8 @@ private:
     std::function<void(std::int64_t)> m_progress;
     std::int64_t m_blocksStarted = 0;
     std::int64_t m_blocksDone = 0;
-    Usage m_ofLaunch;
-    std::vector<Usage> m_ofBlocks; ///< By slot.
+    Consumption m_ofLaunch;
+    std::vector<Consumption> m_ofBlocks; ///< By slot.
 };
 
 } // namespace warplens::trace

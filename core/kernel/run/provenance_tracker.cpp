@@ -7,7 +7,7 @@ void ProvenanceTracker::accessed(const ArrayAccess& access) {
     const Array& array = launch.trace.arrays[access.array];
     const Op op = access.request.op;
     forEachLane(access.lanes, [&](int lane) {
-        std::pair<std::int64_t, Origin> last{-1, 0};
+        std::pair<std::int64_t, SourceSet> last{-1, 0};
         for (int byte = 0; byte < access.request.bytes; ++byte) {
             const Taint given = payloadTaint(lane, byte);
             const std::pair now((access.offsets[lane] + byte) / array.type.elementBytes, given ? given.tag : 0);

@@ -14,12 +14,13 @@ public:
         : m_first(first), m_catalogue(catalogue), m_onlyBlock(onlyBlock), m_report(first.setup) {}
 
     void run() {
-        const Doubts doubts = check(m_first, {});
-        if (doubts.hasEqualWrites || doubts.hasMixedScopes) {
+        const Uncertainties uncertainties = check(m_first, {});
+        if (uncertainties.hasEqualWrites || uncertainties.hasMixedScopes) {
             OriginTracker origins;
-            checkAgain(m_first.isReversed, doubts.hasEqualWrites ? &origins : nullptr, doubts.hasMixedScopes);
+            checkAgain(m_first.isReversed, uncertainties.hasEqualWrites ? &origins : nullptr,
+                       uncertainties.hasMixedScopes);
         }
-        if (m_first.trace.isComplete && (doubts.dependsOnSchedule || m_report.hangsOnPolling())) {
+        if (m_first.trace.isComplete && (uncertainties.dependsOnSchedule || m_report.dependsOnPolling())) {
             try {
                 checkAgain(!m_first.isReversed, nullptr, false);
             } catch (const InputError&) {
@@ -27,16 +28,16 @@ public:
                                    "order at an atomic hides may be missed.");
             }
         }
-        m_report.finish(m_first.trace, m_tolerantReads);
+        m_report.finish(m_first.trace, m_benignReads);
     }
 
 private:
-    using Doubts = RaceChecker::Doubts;
+    using Uncertainties = RaceChecker::Uncertainties;
 
-    Doubts check(LaunchState& launch, RaceChecker::Options options) {
+    Uncertainties check(LaunchState& launch, RaceChecker::Options options) {
         m_report.startRun();
-        if (TolerantReads::mayOccurIn(launch.module)) {
-            launch.add(m_tolerantReads);
+        if (BenignReads::mayOccurIn(launch.module)) {
+            launch.add(m_benignReads);
         }
         // A barrier of SYCL's may order only one of the two spaces, so each has an order of its own.
         std::deque<RaceChecker> checkers;
@@ -47,10 +48,12 @@ private:
             launch.add(checkers.emplace_back(launch.setup, m_report, options));
         }
         simulate(launch, m_onlyBlock);
-        const auto any = [&](bool Doubts::* doubt) {
-            return std::ranges::any_of(checkers, [&](const RaceChecker& checker) { return checker.doubts().*doubt; });
+        const auto any = [&](bool Uncertainties::* doubt) {
+            return std::ranges::any_of(checkers,
+                                       [&](const RaceChecker& checker) { return checker.uncertainties().*doubt; });
         };
-        return {any(&Doubts::hasEqualWrites), any(&Doubts::hasMixedScopes), any(&Doubts::dependsOnSchedule)};
+        return {any(&Uncertainties::hasEqualWrites), any(&Uncertainties::hasMixedScopes),
+                any(&Uncertainties::dependsOnSchedule)};
     }
 
     void checkAgain(bool isReversed, OriginTracker* origins, bool keepsObservedWrites) {
@@ -68,7 +71,7 @@ private:
     const Catalogue& m_catalogue;
     std::optional<std::int64_t> m_onlyBlock;
     RaceReport m_report;
-    TolerantReads m_tolerantReads{m_first.module};
+    BenignReads m_benignReads{m_first.module};
 };
 
 } // namespace

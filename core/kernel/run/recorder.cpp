@@ -9,7 +9,7 @@ void Recorder::accessed(const ArrayAccess& access) {
         return;
     }
     const Execution& execution = access.execution;
-    const Request& request = access.request;
+    const MemoryRequest& request = access.request;
     const auto byte = [](auto number) { return static_cast<std::uint8_t>(number); };
     const auto word = [](auto number) { return static_cast<std::uint32_t>(number); };
     m_trace.accesses.push_back({execution.block.number, word(m_trace.offsets.size()), access.lanes, execution.line(),
@@ -17,7 +17,7 @@ void Recorder::accessed(const ArrayAccess& access) {
                                 word(m_trace.written.size()), byte(execution.warp.number), byte(access.array),
                                 request.op, byte(request.bytes), byte(request.matrices), request.isWarpWide,
                                 request.continues});
-    Offsets offsets;
+    LaneOffsets offsets;
     std::uint32_t* lastOffset = offsets.data();
     forEachLane(access.lanes, [&](int lane) { *lastOffset++ = access.offsets[lane]; });
     m_trace.offsets.insert(m_trace.offsets.end(), offsets.data(), lastOffset);

@@ -40,11 +40,11 @@ struct AsyncCopy {
         const Lanes sizes = sourceSizes(execution);
         const Lanes sources = execution.addressesOf(1, Space::Global);
         // A whole copy is checked as any read is.
-        if (const Mask askew = lanesWhere(execution.lanes, [&](int lane) {
+        if (const Mask misaligned = lanesWhere(execution.lanes, [&](int lane) {
                 return sizes[lane] > 0 && sizes[lane] < bytes && sources[lane] % bytes != 0;
             })) {
-            execution.only(askew).halt(Finding::Kind::Misaligned,
-                                       "copies from an address that is not aligned to the copy's whole size");
+            execution.only(misaligned)
+                .halt(Finding::Kind::Misaligned, "copies from an address that is not aligned to the copy's whole size");
         }
         Payload payload{};
         pack(execution, {.units = 0}, payload);

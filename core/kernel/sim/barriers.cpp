@@ -8,7 +8,7 @@
 namespace warplens::trace {
 namespace {
 
-using Reduction = BarrierForm::Reduction;
+using Reduction = BarrierModifiers::Reduction;
 
 /// A barrier counts whole warps, and does not wait for threads that have left the kernel.
 bool isComplete(const Block& block, const Barrier& barrier) {
@@ -82,7 +82,7 @@ Operation decoders::barrier(const Decoding& decoding) {
                         .reduction = reduction ? static_cast<Reduction>(*reduction + 1) : Reduction::None}};
 }
 
-void arriveAtBarrier(const Execution& execution, const BarrierForm& form) {
+void arriveAtBarrier(const Execution& execution, const BarrierModifiers& form) {
     Block& block = execution.block;
     Warp& warp = execution.warp;
     // `bar.red` has a destination before the barrier's number, and a predicate after its count.

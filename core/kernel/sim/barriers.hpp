@@ -7,7 +7,7 @@
 namespace warplens::trace {
 
 /// The caller sets the split waiting, unless the instruction is `bar.arrive`.
-void arriveAtBarrier(const Execution& execution, const BarrierForm& form);
+void arriveAtBarrier(const Execution& execution, const BarrierModifiers& form);
 
 /// Lets the threads go on from every barrier that is complete.
 void openBarriers(LaunchState& launch, Block& block);

@@ -14,8 +14,8 @@ constexpr std::int64_t maxRegisterBytes = std::int64_t{1} << 29;
 constexpr std::uint32_t maxCallDepth = 512;
 
 /// `call (results), function, (arguments)`, of which the lists may be missing.
-struct CallForm {
-    explicit CallForm(const Execution& execution) : callee(calleeArgumentOf(execution)) {
+struct CallOperands {
+    explicit CallOperands(const Execution& execution) : callee(calleeArgumentOf(execution)) {
         const std::vector<ptx::Argument>& all = execution.instruction.arguments;
         results = callee > 0 ? all.front().terms : results;
         arguments = callee + 1 < all.size() && all[callee + 1].isList ? all[callee + 1].terms : arguments;
@@ -27,7 +27,7 @@ struct CallForm {
 };
 
 /// The offset in the stack of one of the caller's `.param` variables.
-std::int64_t offsetOf(const ptx::Term& variable, const Context& caller, std::int64_t bytes) {
+std::int64_t offsetOf(const ptx::Term& variable, const CallContext& caller, std::int64_t bytes) {
     if (variable.kind != ptx::Term::Kind::InFrame || variable.value > static_cast<Bits>(maxStackBytes) ||
         caller.frameStart + static_cast<std::int64_t>(variable.value) + bytes > caller.frameEnd) {
         throw ptx::Unsupported("an argument or a result is no .param variable");
@@ -36,7 +36,7 @@ std::int64_t offsetOf(const ptx::Term& variable, const Context& caller, std::int
 }
 
 /// Between the caller's variables and the callee's slots. `site` is the call.
-void pass(const Execution& site, std::span<const ptx::Term> variables, const Context& callee,
+void pass(const Execution& site, std::span<const ptx::Term> variables, const CallContext& callee,
           std::span<const ptx::Slot> slots, bool isBack) {
     if (variables.size() > slots.size()) {
         throw ptx::Unsupported("it has too many operands");
@@ -58,7 +58,7 @@ void pass(const Execution& site, std::span<const ptx::Term> variables, const Con
 
 /// `entry` is at the start of a function.
 void pushFrame(const Execution& entry) {
-    const Context& context = entry.context;
+    const CallContext& context = entry.context;
     Warp& warp = entry.warp;
     const std::int64_t registerBytes =
         context.endRegister() * std::int64_t{sizeof(Lanes)} * std::ssize(entry.block.warps);
@@ -79,7 +79,7 @@ void pushFrame(const Execution& entry) {
 
 WarpSplit enter(const Execution& site, std::uint32_t function) {
     const ptx::Function& callee = site.launch.module.functions[function];
-    const CallForm form(site);
+    const CallOperands form(site);
     if (!callee.hasBody) {
         callRuntime(site, callee.name, form.arguments);
         for (std::size_t i = 0; i < std::min(form.results.size(), callee.results.size()); ++i) {
@@ -141,10 +141,10 @@ std::vector<WarpSplit> call(const Execution& execution) {
 }
 
 WarpSplit returnFrom(const Execution& execution) {
-    const Context& callee = execution.context;
+    const CallContext& callee = execution.context;
     const Execution site(execution.launch, execution.block, execution.warp, {callee.parent, callee.callSite},
                          execution.lanes);
-    pass(site, CallForm(site).results, callee, callee.function().results, true);
+    pass(site, CallOperands(site).results, callee, callee.function().results, true);
     return {site.lanes, site.counter.next()};
 }
 

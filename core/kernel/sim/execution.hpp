@@ -54,7 +54,7 @@ struct Execution {
     Block& block;
     Warp& warp;
     ProgramCounter counter;
-    const Context& context;
+    const CallContext& context;
     const ptx::Instruction& instruction;
     Mask lanes;
 

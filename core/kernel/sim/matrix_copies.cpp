@@ -12,7 +12,7 @@ namespace {
 
 using Kind = Operation::Kind;
 
-Route routeOf(const Holder& holder, std::int64_t payloadLane, std::int64_t payloadByte) {
+ElementMapping mappingOf(const RegisterSlot& holder, std::int64_t payloadLane, std::int64_t payloadByte) {
     const auto byte = [](auto number) { return static_cast<std::uint8_t>(number); };
     return {byte(holder.lane), byte(holder.part), byte(holder.shift / 8), byte(payloadLane), byte(payloadByte)};
 }
@@ -24,8 +24,8 @@ Packing packingOf8x8(std::size_t argument, int matrices, bool isTransposed) {
         for (int lane = 0; lane < warpSize; ++lane) {
             const int across = lane % 4 * 2 + value % 2;
             const auto [row, col] = isTransposed ? std::pair(across, lane / 4) : std::pair(lane / 4, across);
-            packing.routes.push_back(
-                routeOf(holderOf(lane, value, {.bits = 16}), value / 2 * 8 + row, std::int64_t{2} * col));
+            packing.mappings.push_back(
+                mappingOf(registerSlotOf(lane, value, {.bits = 16}), value / 2 * 8 + row, std::int64_t{2} * col));
         }
     }
     return packing;
@@ -35,7 +35,7 @@ Packing packingOf8x8(std::size_t argument, int matrices, bool isTransposed) {
 struct WmmaCopy {
     Extent extent;          ///< In CuTe's coordinates.
     bool runsAcross = true; ///< The elements of a row are neighbours in memory.
-    Request request;
+    MemoryRequest request;
     std::vector<Packing> values;
     Bits alignment = 32; ///< In bytes, of the matrix's start.
 
@@ -82,7 +82,7 @@ struct WmmaCopy {
         checkOperands(execution, starts, pitches);
         const std::int64_t pitch = static_cast<std::int32_t>(pitches[execution.firstLane()]);
         execution.launch.notify(&Observer::warpSynchronized, execution, execution.lanes);
-        Request part = request;
+        MemoryRequest part = request;
         for (std::int64_t index = 0; const Packing& packing : values) {
             Lanes addresses = starts;
             for (Bits& address : addresses) {
@@ -109,11 +109,11 @@ Operation matrixCopy(const Decoding& decoding) {
     const ptx::Opcode& opcode = decoding.opcode;
     const bool isStore = opcode.name() == "stmatrix";
     const int matrices = 1 << opcode.choice({"x1", "x2", "x4"}).value_or(0);
-    const Request request{.op = isStore ? Op::Write : Op::Read,
-                          .space = opcode.space(),
-                          .bytes = 16,
-                          .addressArgument = isStore ? 0U : 1U,
-                          .matrices = matrices};
+    const MemoryRequest request{.op = isStore ? Op::Write : Op::Read,
+                                .space = opcode.space(),
+                                .bytes = 16,
+                                .addressArgument = isStore ? 0U : 1U,
+                                .matrices = matrices};
     const Packing packing = packingOf8x8(isStore ? 1 : 0, matrices, opcode.has("trans"));
     return {Kind::WholeWarp, [=](const Execution& execution) {
                 Payload payload{};
@@ -165,8 +165,8 @@ Operation wmmaCopy(const Decoding& decoding) {
     }
     for (std::int64_t slot = 0; slot < held * warpSize; ++slot) {
         const std::int64_t lane = slot % warpSize;
-        copy.values[slot / warpSize % distinct].routes.push_back(
-            routeOf(holderOf(lane, slot / warpSize, type), lane, 0));
+        copy.values[slot / warpSize % distinct].mappings.push_back(
+            mappingOf(registerSlotOf(lane, slot / warpSize, type), lane, 0));
     }
     return {Kind::WholeWarp, std::move(copy)};
 }

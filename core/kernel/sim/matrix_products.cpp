@@ -27,8 +27,8 @@ std::vector<double> numbersOf(const Execution& execution, const MatrixProduct& p
     const Registers registers = registersOf(execution, argument);
     const Type type = product.types[argument];
     const Type raw{Type::Kind::Unsigned, type.bits};
-    std::vector<double> numbers(product.holders[argument].size());
-    std::ranges::transform(product.holders[argument], numbers.begin(), [&](const Holder& at) {
+    std::vector<double> numbers(product.registerSlots[argument].size());
+    std::ranges::transform(product.registerSlots[argument], numbers.begin(), [&](const RegisterSlot& at) {
         return type.toDouble(raw.extended(registers[at.part][at.lane + laneOffset] >> at.shift));
     });
     return numbers;
@@ -55,7 +55,7 @@ void runProduct(const Execution& execution, const MatrixProduct& product) {
         const std::vector<double> sums = multiply(product, numbersOf(execution, product, MatrixProduct::a, offset),
                                                   numbersOf(execution, product, MatrixProduct::b, offset),
                                                   numbersOf(execution, product, MatrixProduct::c, offset));
-        for (std::size_t index = 0; const Holder& at : product.holders[MatrixProduct::d]) {
+        for (std::size_t index = 0; const RegisterSlot& at : product.registerSlots[MatrixProduct::d]) {
             // An integer wraps around unless it saturates.
             const double sum = sums[index++];
             const Bits bits = type.isFloat() || product.saturates ? type.fromDouble(sum)
@@ -71,9 +71,9 @@ void runProduct(const Execution& execution, const MatrixProduct& product) {
 Operation operationOf(const Decoding& decoding, MatrixProduct given) {
     const auto product = std::make_shared<const MatrixProduct>(std::move(given));
     DataFlow flow{.targets = decoding.terms(MatrixProduct::d), .product = product};
-    for (std::size_t argument = 0; argument < product->holders.size(); ++argument) {
+    for (std::size_t argument = 0; argument < product->registerSlots.size(); ++argument) {
         const std::vector<ptx::Term>& terms = decoding.terms(argument);
-        if (std::ranges::max(product->holders[argument], {}, &Holder::part).part >= terms.size()) {
+        if (std::ranges::max(product->registerSlots[argument], {}, &RegisterSlot::part).part >= terms.size()) {
             throw ptx::Unsupported("an operand has too few registers");
         }
         flow.sources.insert(flow.sources.end(), terms.begin(), argument > 0 ? terms.end() : terms.begin());
@@ -90,7 +90,7 @@ PerAxis<std::int64_t> wmmaShapeOf(const ptx::Opcode& opcode) {
     return shapes[opcode.choice({"m16n16k16", "m32n8k16", "m8n32k16", "m16n16k8", "m8n8k4"}).value_or(0)];
 }
 
-Holder holderOf(std::int64_t lane, std::int64_t value, Type type) {
+RegisterSlot registerSlotOf(std::int64_t lane, std::int64_t value, Type type) {
     const int perRegister = std::max(1, 32 / type.bits);
     return {static_cast<int>(lane), static_cast<std::size_t>(value / perRegister),
             static_cast<int>(value % perRegister) * type.bits};
@@ -114,10 +114,10 @@ Operation decoders::mma(const Decoding& decoding) {
                           .isXor = opcode.has("xor")};
     for (std::size_t argument = 0; argument < operandOf.size(); ++argument) {
         const FlatLayout indexOf(layouts.tv[operandOf[argument]]);
-        product.holders[argument].resize(indexOf.size());
+        product.registerSlots[argument].resize(indexOf.size());
         for (std::int64_t slot = 0; slot < indexOf.size(); ++slot) {
-            product.holders[argument].at(indexOf(slot)) =
-                holderOf(laneOf(slot % laneOf.size()), slot / laneOf.size(), product.types[argument]);
+            product.registerSlots[argument].at(indexOf(slot)) =
+                registerSlotOf(laneOf(slot % laneOf.size()), slot / laneOf.size(), product.types[argument]);
         }
     }
     if (laneOf.size() < warpSize) {
@@ -138,7 +138,8 @@ Operation decoders::wmmaProduct(const Decoding& decoding) {
         const Operand operand = operandOf[argument];
         const std::int64_t elements = product.shape[rowAxis(operand)] * product.shape[columnAxis(operand)];
         for (std::int64_t index = 0; index < elements; ++index) {
-            product.holders[argument].push_back(holderOf(index % warpSize, index / warpSize, product.types[argument]));
+            product.registerSlots[argument].push_back(
+                registerSlotOf(index % warpSize, index / warpSize, product.types[argument]));
         }
     }
     return operationOf(decoding, std::move(product));

@@ -6,7 +6,7 @@
 namespace warplens::trace {
 
 /// Where an element of a matrix lies in the registers of its operand.
-struct Holder {
+struct RegisterSlot {
     int lane = 0;
     std::size_t part = 0; ///< Which register.
     int shift = 0;        ///< In bits.
@@ -22,7 +22,7 @@ struct MatrixProduct {
     PerAxis<std::int64_t> shape{};
     std::array<ptx::Type, 4> types;
     /// For each argument, by an element's column-major index in CuTe's coordinates, in which B is N×K.
-    std::array<std::vector<Holder>, 4> holders;
+    std::array<std::vector<RegisterSlot>, 4> registerSlots;
     std::vector<int> laneOffsets{0}; ///< An SM70 instruction does four products, each with its own lanes.
     bool saturates = false;
     bool isXor = false;
@@ -32,6 +32,6 @@ struct MatrixProduct {
 [[nodiscard]] PerAxis<std::int64_t> wmmaShapeOf(const ptx::Opcode& opcode);
 
 /// The holder of a lane's `value`th number. Numbers narrower than a register are packed from its low bits up.
-[[nodiscard]] Holder holderOf(std::int64_t lane, std::int64_t value, ptx::Type type);
+[[nodiscard]] RegisterSlot registerSlotOf(std::int64_t lane, std::int64_t value, ptx::Type type);
 
 } // namespace warplens::trace

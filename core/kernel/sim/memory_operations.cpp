@@ -35,7 +35,7 @@ Semantics narrowed(Semantics semantics, const Execution& execution) {
     return semantics;
 }
 
-Request narrowed(Request request, const Execution& execution) {
+MemoryRequest narrowed(MemoryRequest request, const Execution& execution) {
     request.semantics = narrowed(request.semantics, execution);
     return request;
 }
@@ -49,7 +49,7 @@ Packing packingOf(const ptx::Opcode& opcode, std::size_t argument) {
             .isSigned = type.isSigned() && type.count == 1};
 }
 
-Request requestOf(const ptx::Opcode& opcode, Op op, std::size_t addressArgument) {
+MemoryRequest requestOf(const ptx::Opcode& opcode, Op op, std::size_t addressArgument) {
     const Packing packing = packingOf(opcode, 0);
     const int bytes = packing.units * packing.unitBytes;
     if (bytes > maxPayloadBytes) {
@@ -64,7 +64,7 @@ Request requestOf(const ptx::Opcode& opcode, Op op, std::size_t addressArgument)
             .isExchange = opcode.has("exch")};
 }
 
-void access(const Execution& execution, const Request& request, Payload& payload, const Update& update = {}) {
+void access(const Execution& execution, const MemoryRequest& request, Payload& payload, const Update& update = {}) {
     transfer(execution, narrowed(request, execution), execution.addressesOf(request.addressArgument, request.space),
              payload, update);
 }
@@ -75,7 +75,7 @@ ptx::Scalar globalCombinerOf(const ptx::Opcode& opcode) {
 }
 
 struct Atomic {
-    Request request;
+    MemoryRequest request;
     Packing operands; ///< Of a compare-and-swap, the new value.
     std::optional<Packing> results;
     ptx::Scalar inShared;
@@ -128,7 +128,7 @@ Operation store(const Decoding& decoding) {
 Operation atomic(const Decoding& decoding) {
     const ptx::Opcode& opcode = decoding.opcode;
     const bool hasResult = opcode.name() == "atom";
-    const Request request = requestOf(opcode, Op::Atomic, hasResult ? 1 : 0);
+    const MemoryRequest request = requestOf(opcode, Op::Atomic, hasResult ? 1 : 0);
     return {Kind::PerLane,
             Atomic{request, packingOf(opcode, request.addressArgument + (request.isCompareAndSwap ? 2 : 1)),
                    hasResult ? std::optional(packingOf(opcode, 0)) : std::nullopt, ptx::combinerOf(opcode),

@@ -26,7 +26,7 @@ inline constexpr int maxPayloadBytes = 32;
 using Payload = std::array<std::array<std::uint8_t, maxPayloadBytes>, warpSize>;
 
 /// What an instruction asks of memory, for each of its lanes.
-struct Request {
+struct MemoryRequest {
     Op op = Op::Read;
     Space space = Space::Generic;
     int bytes = 4;
@@ -40,17 +40,17 @@ struct Request {
     bool isExchange = false; ///< An atomic whose result does not depend on what the memory held.
 };
 
-using Offsets = std::array<std::uint32_t, warpSize>;
+using LaneOffsets = std::array<std::uint32_t, warpSize>;
 
 /// Some lanes of one instruction have accessed one array.
 struct ArrayAccess {
     const Execution& execution;
-    const Request& request;
+    const MemoryRequest& request;
     std::size_t array;
     Mask lanes;
-    const Offsets& offsets; ///< In bytes.
-    const Payload& stored;  ///< What each lane of a write or an atomic left in memory.
-    Mask unchanged;         ///< The lanes that left the memory as it was.
+    const LaneOffsets& offsets; ///< In bytes.
+    const Payload& stored;      ///< What each lane of a write or an atomic left in memory.
+    Mask unchanged;             ///< The lanes that left the memory as it was.
 };
 
 /// Calls `visit(lane)` in the order in which the lanes of one instruction take their turns at memory.
@@ -66,9 +66,9 @@ void forEachTurn(const LaunchState& launch, Mask lanes, const Visit& visit) {
 /// Some lanes of one instruction have accessed their own stacks.
 struct StackAccess {
     const Execution& execution;
-    const Request& request;
+    const MemoryRequest& request;
     Mask lanes;
-    const Offsets& offsets;
+    const LaneOffsets& offsets;
     bool isUniform; ///< All lanes have the same offset.
 };
 
@@ -107,7 +107,7 @@ public:
 };
 
 /// Where one number of a matrix fragment lies in the registers, and where in a payload.
-struct Route {
+struct ElementMapping {
     std::uint8_t lane = 0;
     std::uint8_t part = 0; ///< Which register of the argument.
     std::uint8_t byte = 0;
@@ -119,10 +119,10 @@ struct Route {
 struct Packing {
     std::size_t argument = 0;
     int unitBytes = 4;
-    int units = 1;             ///< Without routes, each lane has so many registers, one after the other.
-    bool isSigned = false;     ///< A unit's sign is extended over its register.
-    std::vector<Route> routes; ///< For a matrix fragment.
-    bool continues = false;    ///< It fills further bytes of the registers that the instruction has begun to fill.
+    int units = 1;                        ///< Without routes, each lane has so many registers, one after the other.
+    bool isSigned = false;                ///< A unit's sign is extended over its register.
+    std::vector<ElementMapping> mappings; ///< For a matrix fragment.
+    bool continues = false; ///< It fills further bytes of the registers that the instruction has begun to fill.
 };
 
 /// Also sees how values move through registers and local memory, which costs a call for each instruction.
@@ -134,11 +134,11 @@ public:
     virtual void executing(const Execution& /*execution*/, const Operation& /*operation*/) {}
     /// After an exchange, with what each executing lane got.
     virtual void exchanged(const Execution& /*execution*/, const Operation& /*operation*/,
-                           const std::array<Outcome, warpSize>& /*outcomes*/) {}
+                           const std::array<ExchangeResult, warpSize>& /*outcomes*/) {}
 
     // A store is packed() and transferring(), then accessed() or stackAccessed(). A load ends with unpacked() instead.
     virtual void packed(const Execution& /*execution*/, const Packing& /*packing*/) {}
-    virtual void transferring(const Execution& /*execution*/, const Request& /*request*/) {}
+    virtual void transferring(const Execution& /*execution*/, const MemoryRequest& /*request*/) {}
     virtual void stackAccessed(const StackAccess& /*access*/) {}
     virtual void unpacked(const Execution& /*execution*/, const Packing& /*packing*/) {}
 

@@ -23,21 +23,21 @@ inline constexpr Mask allLanes = ~Mask{0};
 using Handler = std::function<void(const Execution&)>;
 
 /// What a lane brings to an exchange, which is a shuffle, a vote or the like.
-struct Offering {
+struct ExchangeInput {
     std::array<Bits, 3> values{};
     Mask members = 0; ///< Its `membermask`.
 };
-using Offerings = std::array<Offering, warpSize>;
+using ExchangeInputs = std::array<ExchangeInput, warpSize>;
 
 /// What a lane gets from an exchange.
-struct Outcome {
+struct ExchangeResult {
     Bits value = 0;
     bool predicate = false;
     Mask sources = 0; ///< The lanes whose values it draws on. A shuffle may name one that takes no part.
 };
 
 /// `present` are the members of the lane's mask that are still running.
-using ExchangeRule = std::function<Outcome(int lane, Mask present, const Offerings& offerings)>;
+using ExchangeRule = std::function<ExchangeResult(int lane, Mask present, const ExchangeInputs& exchangeInputs)>;
 
 /// Which bits of an instruction's sources reach which bits of its results.
 struct DataFlow {
@@ -65,7 +65,7 @@ struct DataFlow {
 };
 
 /// The modifiers of `bar` and `barrier`.
-struct BarrierForm {
+struct BarrierModifiers {
     enum class Reduction : std::uint8_t { None, Count, All, Any };
 
     bool waits = true;     ///< False for `bar.arrive`.
@@ -90,7 +90,7 @@ struct Operation {
     Handler run;
     DataFlow flow;         ///< It has no targets if they are loaded from memory.
     ExchangeRule exchange; ///< Null for `bar.warp.sync`.
-    BarrierForm barrier;
+    BarrierModifiers barrier;
 };
 
 } // namespace warplens::trace

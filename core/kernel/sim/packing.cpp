@@ -5,10 +5,10 @@ namespace {
 
 /// Calls `visit(route, register)` for the routes of the executing lanes.
 template <class Visit>
-void forEachRoute(const Execution& execution, const Packing& packing, const Visit& visit) {
-    for (const Route& route : packing.routes) {
-        if ((execution.lanes & maskOf(route.lane)) != 0) {
-            visit(route, execution.term(packing.argument, route.part));
+void forEachMapping(const Execution& execution, const Packing& packing, const Visit& visit) {
+    for (const ElementMapping& mapping : packing.mappings) {
+        if ((execution.lanes & maskOf(mapping.lane)) != 0) {
+            visit(mapping, execution.term(packing.argument, mapping.part));
         }
     }
 }
@@ -18,11 +18,11 @@ void forEachRoute(const Execution& execution, const Packing& packing, const Visi
 void pack(const Execution& execution, const Packing& packing, Payload& payload) {
     const int size = packing.unitBytes;
     Lanes scratch;
-    forEachRoute(execution, packing, [&](const Route& route, const ptx::Term& source) {
-        const Bits value = execution.view(source, scratch)[route.lane] >> 8U * route.byte;
-        copyBytes(&payload[route.payloadLane][route.payloadByte], &value, size);
+    forEachMapping(execution, packing, [&](const ElementMapping& mapping, const ptx::Term& source) {
+        const Bits value = execution.view(source, scratch)[mapping.lane] >> 8U * mapping.byte;
+        copyBytes(&payload[mapping.payloadLane][mapping.payloadByte], &value, size);
     });
-    for (int unit = 0; packing.routes.empty() && unit < packing.units; ++unit) {
+    for (int unit = 0; packing.mappings.empty() && unit < packing.units; ++unit) {
         const Lanes& values = execution.view(execution.term(packing.argument, unit), scratch);
         forEachLane(execution.lanes,
                     [&, at = unit * size](int lane) { copyBytes(&payload[lane][at], &values[lane], size); });
@@ -33,15 +33,16 @@ void pack(const Execution& execution, const Packing& packing, Payload& payload) 
 void unpack(const Execution& execution, const Packing& packing, const Payload& payload) {
     const int size = packing.unitBytes;
     const ptx::Type type{packing.isSigned ? ptx::Type::Kind::Signed : ptx::Type::Kind::Unsigned, 8 * size};
-    forEachRoute(execution, packing, [&](const Route& route, const ptx::Term& target) {
+    forEachMapping(execution, packing, [&](const ElementMapping& mapping, const ptx::Term& target) {
         if (target.kind != ptx::Term::Kind::Register) {
             throw ptx::Unsupported("its destination is no register");
         }
-        Bits& held = execution.warp.registers[execution.rowOf(target)][route.lane];
-        const unsigned shift = 8U * route.byte;
-        held ^= type.extended(held >> shift ^ numberIn(&payload[route.payloadLane][route.payloadByte], size)) << shift;
+        Bits& held = execution.warp.registers[execution.rowOf(target)][mapping.lane];
+        const unsigned shift = 8U * mapping.byte;
+        held ^= type.extended(held >> shift ^ numberIn(&payload[mapping.payloadLane][mapping.payloadByte], size))
+                << shift;
     });
-    for (int unit = 0; packing.routes.empty() && unit < packing.units; ++unit) {
+    for (int unit = 0; packing.mappings.empty() && unit < packing.units; ++unit) {
         Lanes values;
         forEachLane(execution.lanes, [&, at = unit * size](int lane) {
             values[lane] = type.extended(numberIn(&payload[lane][at], size));

@@ -38,12 +38,12 @@ bool ProgramCounter::isBehind(ProgramCounter other) const {
 
 Program::Program(const ptx::Module& module, const Setup& setup, const Catalogue& catalogue)
     : m_module(module), m_setup(setup), m_catalogue(catalogue), m_code(module.functions.size()) {
-    Code& code = codeOf(static_cast<std::uint32_t>(setup.kernel));
+    DecodedFunction& code = codeOf(static_cast<std::uint32_t>(setup.kernel));
     m_contexts.push_back({.code = &code, .frameEnd = code.function->frameBytes});
 }
 
-Code& Program::codeOf(std::uint32_t function) {
-    Code& code = m_code[function];
+DecodedFunction& Program::codeOf(std::uint32_t function) {
+    DecodedFunction& code = m_code[function];
     if (code.function == nullptr) {
         code.function = &m_module.functions[function];
         code.ranks = ptx::ranksOf(*code.function);
@@ -53,19 +53,19 @@ Code& Program::codeOf(std::uint32_t function) {
     return code;
 }
 
-const Context& Program::callee(ProgramCounter site, std::uint32_t function, std::int32_t line) {
-    const Context& caller = *site.context;
+const CallContext& Program::callee(ProgramCounter site, std::uint32_t function, std::int32_t line) {
+    const CallContext& caller = *site.context;
     const Bits hash = hashed(hashed(caller.hash, site.at), function);
-    const Context*& known = m_callees[hash];
+    const CallContext*& known = m_callees[hash];
     if (known == nullptr) {
         if (m_contexts.size() >= maxContexts) {
             throw InputError(fmt::format("the kernel has more than {} different chains of calls", maxContexts),
                              "trace a shallower recursion");
         }
-        Code& code = codeOf(function);
+        DecodedFunction& code = codeOf(function);
         const std::int64_t start = (caller.frameEnd + frameAlignment - 1) / frameAlignment * frameAlignment;
-        known = &m_contexts.emplace_back(Context{&code, &caller, site.at, caller.depth + 1, caller.endRegister(), start,
-                                                 start + code.function->frameBytes, line, hash});
+        known = &m_contexts.emplace_back(CallContext{&code, &caller, site.at, caller.depth + 1, caller.endRegister(),
+                                                     start, start + code.function->frameBytes, line, hash});
     }
     return *known;
 }
@@ -86,7 +86,7 @@ Operation Program::decodeAt(ProgramCounter counter) {
     return operation;
 }
 
-const ptx::LocalVariable* Program::localAt(const Context& context, std::int64_t offsetInDepot) const {
+const ptx::LocalVariable* Program::localAt(const CallContext& context, std::int64_t offsetInDepot) const {
     const auto function = static_cast<std::uint32_t>(context.code - m_code.data());
     const auto after = std::ranges::upper_bound(
         m_setup.locals, std::pair(function, offsetInDepot), {},
@@ -98,7 +98,7 @@ const ptx::LocalVariable* Program::localAt(const Context& context, std::int64_t 
     return local.function == function && offsetInDepot < local.offset + local.bytes ? &local : nullptr;
 }
 
-Bits Program::tagOf(const ptx::LocalVariable& local, const Context& context) {
+Bits Program::tagOf(const ptx::LocalVariable& local, const CallContext& context) {
     const std::int64_t start = context.frameStart + context.function().depot.offset + local.offset;
     Bits& tag = m_tags[static_cast<Bits>(&local - m_setup.locals.data()) << 32U | start];
     if (tag == 0 && m_variables.size() < addresses::maxVariableTag) {
@@ -114,8 +114,8 @@ const StackVariable* Program::variableOf(Bits address) const {
     return place < m_variables.size() ? m_variables[place].get() : nullptr;
 }
 
-Bits Program::variableTagAt(const Context& context, std::int64_t offset) {
-    const Context* owner = &context;
+Bits Program::variableTagAt(const CallContext& context, std::int64_t offset) {
+    const CallContext* owner = &context;
     while (owner->parent != nullptr && offset < owner->frameStart) {
         owner = owner->parent;
     }

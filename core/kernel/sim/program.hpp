@@ -13,7 +13,7 @@ class Catalogue;
 namespace warplens::trace {
 
 /// What the simulator has worked out about one function.
-struct Code {
+struct DecodedFunction {
     const ptx::Function* function = nullptr;
     std::vector<Operation> operations;     ///< Each is decoded when it is first executed.
     std::vector<std::uint32_t> ranks;      ///< Of ptx::ranksOf().
@@ -22,9 +22,9 @@ struct Code {
 
 /// A function together with the calls that led to it. Lanes in one context have their registers in the same rows, and
 /// their frames at the same offsets.
-struct Context {
-    Code* code = nullptr;
-    const Context* parent = nullptr;
+struct CallContext {
+    DecodedFunction* code = nullptr;
+    const CallContext* parent = nullptr;
     std::uint32_t callSite = 0; ///< An instruction of the parent.
     std::uint32_t depth = 0;
     std::uint32_t firstRegister = 0;
@@ -39,7 +39,7 @@ struct Context {
 
 /// Where some lanes are in the program.
 struct ProgramCounter {
-    const Context* context = nullptr;
+    const CallContext* context = nullptr;
     std::uint32_t at = 0;
 
     [[nodiscard]] const ptx::Instruction& instruction() const { return context->function().instructions[at]; }
@@ -61,9 +61,9 @@ class Program {
 public:
     Program(const ptx::Module& module, const Setup& setup, const Catalogue& catalogue);
 
-    [[nodiscard]] const Context& kernel() const { return m_contexts.front(); }
+    [[nodiscard]] const CallContext& kernel() const { return m_contexts.front(); }
     /// The context that a call at `site` leads to. Throws InputError if there are too many.
-    [[nodiscard]] const Context& callee(ProgramCounter site, std::uint32_t function, std::int32_t line);
+    [[nodiscard]] const CallContext& callee(ProgramCounter site, std::uint32_t function, std::int32_t line);
 
     /// Throws ptx::Unsupported.
     [[nodiscard]] const Operation& operationAt(ProgramCounter counter) {
@@ -77,21 +77,21 @@ public:
     /// The variable that a local address came from, or null if that is not known.
     [[nodiscard]] const StackVariable* variableOf(Bits address) const;
     /// The tag of the variable at an offset of the stack, in the frame of `context` or of a caller. 0 if there is none.
-    [[nodiscard]] Bits variableTagAt(const Context& context, std::int64_t offset);
+    [[nodiscard]] Bits variableTagAt(const CallContext& context, std::int64_t offset);
 
 private:
-    [[nodiscard]] Code& codeOf(std::uint32_t function);
+    [[nodiscard]] DecodedFunction& codeOf(std::uint32_t function);
     [[nodiscard]] Operation decodeAt(ProgramCounter counter);
-    [[nodiscard]] const ptx::LocalVariable* localAt(const Context& context, std::int64_t offsetInDepot) const;
+    [[nodiscard]] const ptx::LocalVariable* localAt(const CallContext& context, std::int64_t offsetInDepot) const;
     /// For an address. 0 once there are too many.
-    [[nodiscard]] Bits tagOf(const ptx::LocalVariable& local, const Context& context);
+    [[nodiscard]] Bits tagOf(const ptx::LocalVariable& local, const CallContext& context);
 
     const ptx::Module& m_module;
     const Setup& m_setup;
     const Catalogue& m_catalogue;
-    std::vector<Code> m_code;
-    std::deque<Context> m_contexts;
-    std::unordered_map<Bits, const Context*> m_callees;            ///< By their hash.
+    std::vector<DecodedFunction> m_code;
+    std::deque<CallContext> m_contexts;
+    std::unordered_map<Bits, const CallContext*> m_callees;        ///< By their hash.
     std::vector<std::unique_ptr<const StackVariable>> m_variables; ///< By their tag, less 1.
     std::unordered_map<Bits, Bits> m_tags; ///< By a variable's place among the locals, and its start.
 };

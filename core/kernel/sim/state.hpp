@@ -46,7 +46,7 @@ struct Warp {
     Lanes stackAddresses{};
     std::array<std::array<std::uint16_t, warpSize>, 3> threadIndices{}; ///< By axis.
 
-    Offerings offerings;
+    ExchangeInputs exchangeInputs;
     std::array<std::uint8_t, warpSize> barriers{};    ///< The one at which each lane last arrived.
     std::array<std::uint32_t, warpSize> copyGroups{}; ///< How many groups of `cp.async` each lane has committed.
     std::array<Mask, 16> marks{};                     ///< The lanes that have passed each Marker.

@@ -33,7 +33,7 @@ bool areEqual(const std::uint8_t* one, const std::uint8_t* other, int bytes) {
 
 class Transfer {
 public:
-    Transfer(const Execution& execution, const Request& request, const Lanes& all, Payload& payload,
+    Transfer(const Execution& execution, const MemoryRequest& request, const Lanes& all, Payload& payload,
              const Update& update)
         : m_execution(execution), m_launch(execution.launch), m_request(request), m_addresses(all), m_payload(payload),
           m_update(update) {}
@@ -41,7 +41,7 @@ public:
     /// Most of unoptimized code's accesses name a parameter, or add a constant to `%SP`. All lanes then have the same
     /// offset, and one check serves them. False for any other access.
     bool runInFrame() {
-        const Context& context = m_execution.context;
+        const CallContext& context = m_execution.context;
         const ptx::Function& function = context.function();
         const ptx::Term& base = m_execution.term(m_request.addressArgument);
         const bool isInDepot = base.kind == ptx::Term::Kind::Register && base.index == function.stackPointer;
@@ -50,13 +50,13 @@ public:
             return false;
         }
         // A constant index has lost its variable, and so can only be held to all of the function's.
-        const ptx::Slot reach = isInDepot ? function.depot : ptx::Slot{0, function.frameBytes};
-        if (base.value >= static_cast<Bits>(std::max<std::int64_t>(0, reach.bytes - m_request.bytes + 1))) {
+        const ptx::Slot bounds = isInDepot ? function.depot : ptx::Slot{0, function.frameBytes};
+        if (base.value >= static_cast<Bits>(std::max<std::int64_t>(0, bounds.bytes - m_request.bytes + 1))) {
             forEachLane(m_execution.lanes,
                         [&](int lane) { refuse(lane, [] { return "outside its local variables"; }); });
             return true;
         }
-        m_offsets.fill(static_cast<std::uint32_t>(context.frameStart + reach.offset + base.value));
+        m_offsets.fill(static_cast<std::uint32_t>(context.frameStart + bounds.offset + base.value));
         onStack(m_execution.lanes);
         return true;
     }
@@ -227,17 +227,17 @@ private:
 
     const Execution& m_execution;
     LaunchState& m_launch;
-    const Request& m_request;
+    const MemoryRequest& m_request;
     const Lanes& m_addresses;
     Payload& m_payload;
     const Update& m_update;
-    Offsets m_offsets;
+    LaneOffsets m_offsets;
     Payload m_updated; ///< What each lane of an atomic left in memory.
 };
 
 } // namespace
 
-void transfer(const Execution& execution, const Request& request, const Lanes& addresses, Payload& payload,
+void transfer(const Execution& execution, const MemoryRequest& request, const Lanes& addresses, Payload& payload,
               const Update& update) {
     execution.launch.notify(&ValueObserver::transferring, execution, request);
     const auto regionOf = [&](int lane) {

@@ -11,7 +11,7 @@ using Update = std::function<void(int lane, std::uint8_t* memory, Space space)>;
 
 /// The only way to memory. It moves the bytes of the executing lanes, and tells the observers. A lane that is outside
 /// its array or misaligned is reported, reads zeros and writes nothing. An atomic's payload gets the old bytes.
-void transfer(const Execution& execution, const Request& request, const Lanes& addresses, Payload& payload,
+void transfer(const Execution& execution, const MemoryRequest& request, const Lanes& addresses, Payload& payload,
               const Update& update = {});
 
 // Between an argument's registers and a payload, for the executing lanes.

@@ -132,7 +132,7 @@ std::vector<const Local*> LaunchSite::namedIn(Span span) const {
                                  ? lookUp(outer, token.text, token.span.begin)
                                  : nullptr;
         // What may only seem to be declared inside hides nothing.
-        while (local != nullptr && local->kind == Local::Kind::Unread && isIn(local->span.begin, span)) {
+        while (local != nullptr && local->kind == Local::Kind::Unparsed && isIn(local->span.begin, span)) {
             outer = outer.first(local - m_locals.data());
             local = lookUp(outer, token.text, token.span.begin);
         }
@@ -209,15 +209,16 @@ Capture LaunchSite::captureOf(const Local& local) const {
     Capture capture{.kind = m_kinds[&local - m_locals.data()], .name = local.name, .storage = local.name};
     capture.line = m_unit.lineOf(local.span);
     if (capture.kind == Kind::Type) {
-        capture.declaration = m_unit.movable(local.declarator);
+        capture.declaration = m_unit.relocatableText(local.declarator);
         return capture;
     }
     if (capture.kind == Kind::Constant || capture.kind == Kind::Scalar) {
-        capture.declaration = fmt::format("{} {}", m_unit.movable(local.type), m_unit.movable(local.declarator));
+        capture.declaration =
+            fmt::format("{} {}", m_unit.relocatableText(local.type), m_unit.relocatableText(local.declarator));
         capture.type = typeOf(local, m_locals, m_unit, m_host).value_or("");
         const TokenSpan rest = m_unit.tokensIn({local.span.end, local.declarator.end});
         for (std::size_t at = 0; at < rest.size() && rest[at].is("["); at = closing(rest, at) + 1) {
-            capture.lengths += m_unit.movable(spanOf(rest.subspan(at, closing(rest, at) + 1 - at)));
+            capture.lengths += m_unit.relocatableText(spanOf(rest.subspan(at, closing(rest, at) + 1 - at)));
         }
         return capture;
     }
@@ -287,7 +288,7 @@ std::string LaunchSite::whyNotOf(const Local& local) const {
         return fmt::format("a ranged accessor, such as {}, is not supported", local.name);
     }
     const TokenSpan declaration = m_unit.tokensIn(local.declarator);
-    const std::string doubt = declaration.empty() ? "" : m_unit.doubtOn(declaration.front());
+    const std::string doubt = declaration.empty() ? "" : m_unit.whyUncertain(declaration.front());
     return doubt.empty() ? "" : fmt::format("it is not known how {} is declared: {}", local.name, doubt);
 }
 
@@ -298,8 +299,8 @@ LaunchSite::Captured LaunchSite::capturedBy(const Node& lambda) const {
                                             [](const Statement* one) { return one->target.text == "lambda"; });
     Captured captured;
     for (const Local& local : m_locals) {
-        const bool isUsed = used.contains(&local) ||
-                            (local.name.empty() && local.kind == Local::Kind::Type && isIn(m_position, local.reach));
+        const bool isUsed = used.contains(&local) || (local.name.empty() && local.kind == Local::Kind::Type &&
+                                                      isIn(m_position, local.visibleIn));
         const bool isVisible =
             local.kind == Local::Kind::Variable && lookUp(m_locals, local.name, m_position) == &local;
         const bool isParameter = local.kind == Local::Kind::TemplateParameter;

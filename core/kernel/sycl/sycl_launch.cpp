@@ -40,11 +40,11 @@ Sizes localFor(const Sizes& global) {
 }
 
 /// The captures that take an argument, each with its text. Those that are not named take the others in order.
-struct Supplied {
+struct CaptureArguments {
     std::vector<std::pair<const Capture*, std::string>> texts;
     std::string problem;
 
-    Supplied(const SyclKernel& kernel, std::span<const std::string> arguments) {
+    CaptureArguments(const SyclKernel& kernel, std::span<const std::string> arguments) {
         std::vector<ptx::SourceName> needed;
         std::vector<Array> optional;
         for (const Capture& capture : kernel.captures) {
@@ -55,7 +55,7 @@ struct Supplied {
             }
         }
         trace::SortedArguments sorted = sortedArguments(arguments, needed, optional);
-        problem = sorted.stray;
+        problem = sorted.firstError;
         for (std::size_t next = 0; const Capture& capture : kernel.captures) {
             const bool isNeeded = capture.needsArgument();
             texts.emplace_back(&capture, isNeeded ? sorted.ofParameters[next++] : sorted.ofVariables[capture.name]);
@@ -261,7 +261,7 @@ trace::Launch launchOf(const SyclKernel& kernel, const LaunchText& text) {
 } // namespace
 
 trace::LaunchForm syclFormFor(LaunchText given, const SyclKernel& kernel, std::span<const Array> earlier) {
-    const Supplied supplied(kernel, given.arguments);
+    const CaptureArguments supplied(kernel, given.arguments);
     trace::LaunchForm form{{kernel.name, "", "", given.global, given.local}};
     const auto rank = std::max<std::size_t>(kernel.rank, 1);
     Sizes global = kernel.global.empty() ? Sizes(rank, 8) : kernel.global;
@@ -289,7 +289,7 @@ trace::LaunchForm syclFormFor(LaunchText given, const SyclKernel& kernel, std::s
 SyclLaunch syclLaunchOf(const SyclKernel& kernel, std::string_view source, const LaunchText& text,
                         std::span<const Array> earlier) {
     SyclLaunch result{.kernel = kernel.scope + std::string(kernelName), .launch = launchOf(kernel, text)};
-    const Supplied supplied(kernel, text.arguments);
+    const CaptureArguments supplied(kernel, text.arguments);
     KernelWriter writer(kernel, earlier);
     std::vector<std::string> names;
     std::string missing;

@@ -137,7 +137,7 @@ SyclKernel SyclProgram::read(const Launch& launch) {
         throw refuse(lambda.span, whyNot);
     }
     SyclKernel kernel{.name = launch.name,
-                      .lambda = m_unit.movable(lambda.span),
+                      .lambda = m_unit.relocatableText(lambda.span),
                       .line = m_unit.lineOf(lambda.span),
                       .captures = std::move(captures),
                       .openTypes = std::move(openTypes)};

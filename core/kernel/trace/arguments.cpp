@@ -285,7 +285,7 @@ SortedArguments sortedArguments(std::span<const std::string> arguments, std::spa
                                 std::span<const Array> variables) {
     SortedArguments sorted{std::vector<std::string_view>(parameters.size())};
     const auto complain = [&](const std::string& problem) {
-        sorted.stray = sorted.stray.empty() ? problem : sorted.stray;
+        sorted.firstError = sorted.firstError.empty() ? problem : sorted.firstError;
     };
     std::vector<std::string_view> unnamed;
     for (const std::string& argument : arguments) {
@@ -323,10 +323,10 @@ void bindArguments(Setup& setup, const ptx::Function& kernel, std::span<const pt
                    const SortedArguments& sorted, std::span<const Array> earlier) {
     constexpr std::int64_t maxParameter = 32768;
     if (const auto missing = std::ranges::find(sorted.ofParameters, "");
-        !sorted.stray.empty() || missing != sorted.ofParameters.end()) {
-        throw InputError(sorted.stray.empty()
+        !sorted.firstError.empty() || missing != sorted.ofParameters.end()) {
+        throw InputError(sorted.firstError.empty()
                              ? "there is no argument for " + parameters[missing - sorted.ofParameters.begin()].name
-                             : sorted.stray,
+                             : sorted.firstError,
                          signatureOf(parameters));
     }
     for (std::size_t i = 0; i < parameters.size(); ++i) {

@@ -13,7 +13,7 @@ inline constexpr std::int64_t maxBufferBytes = std::int64_t{64} << 20;
 struct SortedArguments {
     std::vector<std::string_view> ofParameters; ///< Empty for one that has none.
     std::map<std::string, std::string_view> ofVariables;
-    std::string stray; ///< What is wrong with the first that fits nowhere.
+    std::string firstError; ///< What is wrong with the first that fits nowhere.
 };
 
 /// The NAME of `NAME=VALUE`.

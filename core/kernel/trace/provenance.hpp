@@ -12,16 +12,16 @@ struct Element {
 };
 
 /// A set of elements that a value was computed from. 0 is the empty one.
-using Origin = Bits;
+using SourceSet = Bits;
 
 /// Which elements were read to compute each value that one block wrote. An address or a branch passes nothing on.
 class Provenance {
 public:
-    [[nodiscard]] static Origin of(Element element) { return leafBit | Bits{element.array} << 32U | element.index; }
-    [[nodiscard]] Origin joined(Origin one, Origin other);
+    [[nodiscard]] static SourceSet of(Element element) { return leafBit | Bits{element.array} << 32U | element.index; }
+    [[nodiscard]] SourceSet joined(SourceSet one, SourceSet other);
 
     /// `access` counts the block's own, and never falls from one call to the next.
-    void record(std::size_t access, std::int64_t index, Origin origin);
+    void record(std::size_t access, std::int64_t index, SourceSet origin);
     /// Ascending. Past some thousands the rest is left out.
     [[nodiscard]] std::vector<Element> sourcesOf(std::size_t access, std::int64_t index) const;
     /// False if there were too many values to follow.
@@ -34,10 +34,10 @@ private:
     struct Written {
         std::uint32_t access;
         std::uint32_t index;
-        Origin origin;
+        SourceSet origin;
     };
 
-    std::deque<std::pair<Origin, Origin>> m_unions; ///< Any other origin is a place here, from 1.
+    std::deque<std::pair<SourceSet, SourceSet>> m_unions; ///< Any other origin is a place here, from 1.
     std::deque<Written> m_written;
 };
 

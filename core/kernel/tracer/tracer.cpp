@@ -29,7 +29,7 @@ compiler::Request withTarget(compiler::Request request, const trace::Sequence& s
 
 /// What the compiler writes itself, ptxas accepts, unless it is too large.
 bool mayHaveInlinePtx(const compiler::Source& source) {
-    return !source.includeFolders.empty() || !source.spare.empty() ||
+    return !source.includeFolders.empty() || !source.unreferenced.empty() ||
            std::ranges::any_of(source.files, [](const compiler::SourceFile& file) {
                return holds(file.text, "asm") || holds(file.text, "cuda_pipeline") || holds(file.text, "cuda/");
            });

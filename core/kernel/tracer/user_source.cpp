@@ -75,7 +75,7 @@ UserSource::UserSource(const std::string& text, const std::vector<std::string>& 
     });
     for (const auto& [name, header] : plan.headers) {
         if (std::ranges::count(m_source.files, name, &SourceFile::name) == 0) {
-            m_source.spare.push_back({name, header});
+            m_source.unreferenced.push_back({name, header});
         }
     }
     for (SourceFile& file : m_source.files) {

@@ -12,10 +12,10 @@ struct Position {
 };
 
 /// A TiledCopy in a kernel: which address each thread gives to each of its instructions.
-class TiledMover {
+class TiledCopyEmitter {
 public:
     /// Throws NoProbe for more threads or elements than a block can have, and for values outside the tile.
-    TiledMover(const TiledCopy& copy, CopyOperation operation);
+    TiledCopyEmitter(const TiledCopy& copy, CopyOperation operation);
 
     [[nodiscard]] const CopyOperation& operation() const { return m_operation; }
     [[nodiscard]] const std::string& description() const { return m_description; }

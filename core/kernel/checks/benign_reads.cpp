@@ -1,4 +1,4 @@
-#include "core/kernel/checks/tolerant_reads.hpp"
+#include "core/kernel/checks/benign_reads.hpp"
 
 #include "core/base/words.hpp"
 
@@ -34,7 +34,7 @@ std::vector<int> mentionsOfRegisters(const ptx::Function& function) {
 
 } // namespace
 
-TolerantReads::TolerantReads(const ptx::Module& module) {
+BenignReads::BenignReads(const ptx::Module& module) {
     for (const ptx::Function& function :
          holds(module.text, ".cas") ? std::span(module.functions) : std::span<const ptx::Function>()) {
         const std::vector<int> mentions = mentionsOfRegisters(function);
@@ -52,27 +52,27 @@ TolerantReads::TolerantReads(const ptx::Module& module) {
     }
 }
 
-bool TolerantReads::mayOccurIn(const ptx::Module& module) {
+bool BenignReads::mayOccurIn(const ptx::Module& module) {
     const auto has = [&](std::string_view word) { return holds(module.text, word); };
     return has(".cas") ||
            (has("st.volatile") && (has("ld.volatile") || has("atom.") || has(".relaxed") || has(".acquire")));
 }
 
-void TolerantReads::blockStarted(const Block& block) {
+void BenignReads::blockStarted(const Block& block) {
     m_recent.resize(std::max(m_recent.size(), block.slot + 1));
     m_recent[block.slot].assign(block.warps.size(), {});
 }
 
-void TolerantReads::accessed(const ArrayAccess& access) {
-    const Request& request = access.request;
+void BenignReads::accessed(const ArrayAccess& access) {
+    const MemoryRequest& request = access.request;
     RecentReads& recent = m_recent[access.execution.block.slot][access.execution.warp.number];
     const Bits site = access.execution.site();
     const bool checksGuess = request.isCompareAndSwap && !m_linesOfBlindSwaps.contains(access.execution.line());
     for (Read& read : recent.ring) {
-        const bool makesTolerant = checksGuess || (request.semantics.isStrong && read.site == site);
-        if (makesTolerant && read.array == access.array && lanesWhere(read.lanes & access.lanes, [&](int lane) {
-                                                               return read.offsets[lane] == access.offsets[lane];
-                                                           }) != 0) {
+        const bool makesBenign = checksGuess || (request.semantics.isStrong && read.site == site);
+        if (makesBenign && read.array == access.array && lanesWhere(read.lanes & access.lanes, [&](int lane) {
+                                                             return read.offsets[lane] == access.offsets[lane];
+                                                         }) != 0) {
             m_sites.insert(read.site);
         }
         read.lanes &= ~access.lanes | access.unchanged;

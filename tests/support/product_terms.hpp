@@ -9,20 +9,20 @@
 
 namespace warplens {
 
-using MeetingSet = std::set<std::array<std::int32_t, 3>>;
+using TermSet = std::set<std::array<std::int32_t, 3>>;
 
-[[nodiscard]] inline std::vector<Meeting> meetingsOf(const MeasuredForm& form) {
-    std::vector<Meeting> meetings;
-    meetings.reserve(form.a.size());
+[[nodiscard]] inline std::vector<ProductTerm> termsOf(const MeasuredForm& form) {
+    std::vector<ProductTerm> terms;
+    terms.reserve(form.a.size());
     for (std::size_t i = 0; i < form.a.size(); ++i) {
-        meetings.push_back({form.a[i], form.b[i], form.d[i]});
+        terms.push_back({form.a[i], form.b[i], form.d[i]});
     }
-    return meetings;
+    return terms;
 }
 
-[[nodiscard]] inline MeetingSet setOf(const std::vector<Meeting>& meetings) {
-    MeetingSet set;
-    for (const auto& [a, b, d] : meetings) {
+[[nodiscard]] inline TermSet setOf(const std::vector<ProductTerm>& terms) {
+    TermSet set;
+    for (const auto& [a, b, d] : terms) {
         set.insert({a, b, d});
     }
     return set;

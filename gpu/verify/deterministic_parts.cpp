@@ -1,4 +1,4 @@
-#include "gpu/verify/certainties.hpp"
+#include "gpu/verify/deterministic_parts.hpp"
 
 #include "core/base/words.hpp"
 #include "core/kernel/run/interpreter.hpp"
@@ -50,8 +50,8 @@ void forEachWritten(const Trace& trace, std::size_t array, const Visit& visit) {
 
 /// Two orders can agree on an element by chance. So an instruction that wrote one which differs is doubted wherever it
 /// wrote, and one whose addresses differ might have written anywhere.
-std::vector<bool> certainNumbers(const Trace& trace, std::size_t array, std::span<const std::size_t> differing,
-                                 bool hasSameAddresses) {
+std::vector<bool> deterministicNumbers(const Trace& trace, std::size_t array, std::span<const std::size_t> differing,
+                                       bool hasSameAddresses) {
     std::vector<bool> isCertain(trace.arrays[array].numbers(), differing.empty() || hasSameAddresses);
     if (differing.empty() || !hasSameAddresses) {
         return isCertain;
@@ -136,7 +136,7 @@ std::string Tolerance::text() const {
                 : ".");
 }
 
-Certainties::Certainties(const Report& report, const Catalogue& catalogue) {
+DeterministicParts::DeterministicParts(const Report& report, const Catalogue& catalogue) {
     const std::vector<Array>& arrays = report.setup.arrays;
     const Tolerance tolerance(report.module);
     // The trace under test is no yardstick, or a wrong one would pass as depending on the order.
@@ -160,7 +160,7 @@ Certainties::Certainties(const Report& report, const Catalogue& catalogue) {
         }
         const std::vector<std::size_t> differing =
             hasRun ? tolerance.differingNumbers(again.arrays[i], reversed->arrays[i]) : std::vector<std::size_t>();
-        values.push_back(certainNumbers(again, i, differing, addresses.back()));
+        values.push_back(deterministicNumbers(again, i, differing, addresses.back()));
     }
 }
 

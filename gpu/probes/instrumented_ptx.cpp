@@ -1,4 +1,4 @@
-#include "gpu/probes/logging.hpp"
+#include "gpu/probes/instrumented_ptx.hpp"
 
 #include "core/base/text.hpp"
 #include "core/base/words.hpp"
@@ -187,7 +187,7 @@ void addLogging(Edits& edits, const ptx::Module& module, const ptx::Function& fu
 
 } // namespace
 
-Logging::Logging(const ptx::Module& module, const trace::Setup& setup, std::vector<bool> isLogged)
+InstrumentedPtx::InstrumentedPtx(const ptx::Module& module, const trace::Setup& setup, std::vector<bool> isLogged)
     : m_module(module), m_setup(setup), m_isLogged(std::move(isLogged)), m_starts{0} {
     for (const trace::Array& array : setup.arrays) {
         m_starts.push_back(m_starts.back() + array.bytes);
@@ -195,11 +195,11 @@ Logging::Logging(const ptx::Module& module, const trace::Setup& setup, std::vect
     }
 }
 
-std::int32_t Logging::encoded(const Entry& entry) const {
+std::int32_t InstrumentedPtx::encoded(const Entry& entry) const {
     return static_cast<std::int32_t>(m_starts[entry.array] + entry.offset) | static_cast<int>(entry.op) << log2Offsets;
 }
 
-Logging::Entry Logging::decoded(std::int32_t word) const {
+InstrumentedPtx::Entry InstrumentedPtx::decoded(std::int32_t word) const {
     const std::int64_t place = word & ((1 << log2Offsets) - 1);
     const auto start = std::upper_bound(m_starts.begin(), m_starts.end() - 1, place) - 1;
     return {static_cast<std::size_t>(start - m_starts.begin()),
@@ -207,7 +207,7 @@ Logging::Entry Logging::decoded(std::int32_t word) const {
 }
 
 /// It has no branch.
-std::string Logging::logFunction() const {
+std::string InstrumentedPtx::logFunction() const {
     std::string code =
         fmt::format("{} {{\n.reg .b64 at, base, log; .reg .b32 word, op, id, part, side, count, first, end; .reg .pred "
                     "inside, found;\n"
@@ -240,7 +240,7 @@ std::string Logging::logFunction() const {
 }
 
 /// Every thread notes where the buffers are, and makes the kernel's parameters.
-std::string Logging::kernelStart() const {
+std::string InstrumentedPtx::kernelStart() const {
     const trace::Launch& launch = m_setup.launch;
     std::vector<std::string> parameters;
     std::string code = ".reg .b64 warplens_pointer;\n";
@@ -268,7 +268,7 @@ std::string Logging::kernelStart() const {
 }
 
 /// With the contents that the setup gives it.
-std::string Logging::declarationOf(std::size_t variable) const {
+std::string InstrumentedPtx::declarationOf(std::size_t variable) const {
     const ptx::Variable& declared = m_module.variables[variable];
     const auto array = std::ranges::find(m_setup.arrays, declared.name, &trace::Array::symbol);
     std::vector<std::uint8_t> own = declared.contents;
@@ -280,7 +280,7 @@ std::string Logging::declarationOf(std::size_t variable) const {
                        declared.bytes, fmt::join(array->contents, ","));
 }
 
-std::string Logging::ptx() const {
+std::string InstrumentedPtx::ptx() const {
     // A worker keeps the modules that it has compiled, and with them what their variables were left holding.
     static std::atomic<std::int64_t> made = 0;
     Edits edits;

@@ -1,4 +1,4 @@
-#include "gpu/kernels/tiled_mover.hpp"
+#include "gpu/kernels/tiled_copy_emitter.hpp"
 
 #include "core/base/diagnostic.hpp"
 #include "core/cute/algebra/composition.hpp"
@@ -24,7 +24,7 @@ Extent extentOf(const TiledCopy& copy) {
 
 } // namespace
 
-TiledMover::TiledMover(const TiledCopy& copy, CopyOperation operation)
+TiledCopyEmitter::TiledCopyEmitter(const TiledCopy& copy, CopyOperation operation)
     : m_operation(std::move(operation)), m_tile(extentOf(copy)), m_elementBits(copy.atom.valueBits),
       m_threads(size(copy.tv.shape()[0]).value()), m_addressedValues(threadValueLayout(copy, addressedSide())[1]),
       m_source(threadValueLayout(copy, Side::Source)), m_destination(threadValueLayout(copy, Side::Destination)) {
@@ -46,20 +46,20 @@ TiledMover::TiledMover(const TiledCopy& copy, CopyOperation operation)
     }
 }
 
-Position TiledMover::positionOf(Side side, const Word& thread, const Word& value) const {
+Position TiledCopyEmitter::positionOf(Side side, const Word& thread, const Word& value) const {
     const Word index = offsetIn(tv(side), thread + value * m_threads);
     const Word row = index % m_tile.rows;
     return {row, index / m_tile.rows};
 }
 
-Word TiledMover::addressOf(Side side, const MemoryTile& memory, const Word& thread, const Word& call,
-                           const Position& origin) const {
+Word TiledCopyEmitter::addressOf(Side side, const MemoryTile& memory, const Word& thread, const Word& call,
+                                 const Position& origin) const {
     const Position first = positionOf(side, thread, call * valuesPerCall(side));
     const Word row = first.row + origin.row;
     return offsetIn(memory, row, first.col + origin.col) * m_elementBits / 8;
 }
 
-void TiledMover::requireAligned(Side side, const MemoryTile& memory, Extent covered) const {
+void TiledCopyEmitter::requireAligned(Side side, const MemoryTile& memory, Extent covered) const {
     const Extent copies{covered.rows / m_tile.rows, covered.cols / m_tile.cols};
     const std::int64_t perStage = m_threads * calls() * copies.rows * copies.cols;
     for (std::int64_t step = 0; step < std::min(perStage * memory.stages().size(), maxChecked); ++step) {
@@ -78,7 +78,7 @@ void TiledMover::requireAligned(Side side, const MemoryTile& memory, Extent cove
     }
 }
 
-bool TiledMover::keepsVectorsWhole(Side side, const MemoryTile& memory) const {
+bool TiledCopyEmitter::keepsVectorsWhole(Side side, const MemoryTile& memory) const {
     const std::int64_t width = valuesPerCall(side);
     const auto offsetOf = [&](std::int64_t thread, std::int64_t value) {
         return memory.offsetOf(m_tile.cellAt(tv(side)(thread + value * m_threads)));
@@ -93,7 +93,7 @@ bool TiledMover::keepsVectorsWhole(Side side, const MemoryTile& memory) const {
     return true;
 }
 
-std::optional<MemoryTile> TiledMover::denseTile(Extent extent) const {
+std::optional<MemoryTile> TiledCopyEmitter::denseTile(Extent extent) const {
     for (const bool isRowMajor : {true, false}) {
         MemoryTile memory = MemoryTile::dense(extent, isRowMajor, m_elementBits);
         if (std::ranges::all_of(copySides, [&](Side side) {
@@ -105,7 +105,7 @@ std::optional<MemoryTile> TiledMover::denseTile(Extent extent) const {
     return std::nullopt;
 }
 
-std::optional<MemoryTile> TiledMover::fittingTile() const {
+std::optional<MemoryTile> TiledCopyEmitter::fittingTile() const {
     if (std::optional<MemoryTile> dense = denseTile(m_tile)) {
         return dense;
     }

@@ -51,8 +51,8 @@ private:
 
 /// Which arrays have the same addresses, and which numbers of the buffers the same values, if the threads run in
 /// reverse.
-struct Certainties {
-    Certainties(const trace::Report& report, const Catalogue& catalogue);
+struct DeterministicParts {
+    DeterministicParts(const trace::Report& report, const Catalogue& catalogue);
 
     std::vector<bool> addresses;
     std::vector<std::vector<bool>> values; ///< Empty for an array that is no buffer.

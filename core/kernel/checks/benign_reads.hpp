@@ -12,15 +12,15 @@ namespace warplens::trace {
 /// - a poll, which is a strong read that the thread repeats without changing any memory in between
 ///
 /// It is the instruction that counts, since not every thread gets as far as the swap or has to wait.
-class TolerantReads : public Observer {
+class BenignReads : public Observer {
 public:
-    explicit TolerantReads(const ptx::Module& module);
+    explicit BenignReads(const ptx::Module& module);
 
     /// False if the module has nothing that would make a read tolerant, so that a run need not be observed.
     [[nodiscard]] static bool mayOccurIn(const ptx::Module& module);
 
     /// `site` is that of an Execution, in any of the runs that were observed.
-    [[nodiscard]] bool isTolerant(Bits site) const { return m_sites.contains(site); }
+    [[nodiscard]] bool isBenign(Bits site) const { return m_sites.contains(site); }
 
     void blockStarted(const Block& block) override;
     void accessed(const ArrayAccess& access) override;
@@ -30,7 +30,7 @@ private:
         Bits site = 0;
         std::size_t array = 0;
         Mask lanes = 0; ///< Those that have changed no memory since.
-        Offsets offsets{};
+        LaneOffsets offsets{};
     };
 
     struct RecentReads {

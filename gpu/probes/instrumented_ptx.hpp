@@ -10,10 +10,10 @@ namespace warplens {
 /// Its parameters are the setup's buffers, and then three of words: for each thread and one more where its part of the
 /// log starts, for each thread how many entries it has made, and the log. Entries that do not fit are only counted.
 /// One that repeats the thread's last is left out, since how often a thread polls is a matter of timing.
-class Logging {
+class InstrumentedPtx {
 public:
     /// Only the arrays in `isLogged` are.
-    Logging(const ptx::Module& module, const trace::Setup& setup, std::vector<bool> isLogged);
+    InstrumentedPtx(const ptx::Module& module, const trace::Setup& setup, std::vector<bool> isLogged);
 
     [[nodiscard]] std::string ptx() const;
 
