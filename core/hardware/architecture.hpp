@@ -6,12 +6,12 @@
 
 namespace warplens {
 
-/// What a compiler's `-arch` names. By default it is Hopper with all its features, `sm_90a`.
+/// An NVIDIA architecture, as a compiler's `-arch` names it. By default it is Hopper with all its features, `sm_90a`.
 struct Architecture {
     enum class Features : std::uint8_t {
-        Portable, ///< `sm_90`: only what later GPUs have too.
-        Family,   ///< `sm_100f`: also what the GPUs of its family share.
-        Specific, ///< `sm_90a`: all of them.
+        Portable, ///< Only the features that later GPUs have too, as with `sm_90`.
+        Family,   ///< Also the features that the GPUs of its family share, as with `sm_100f`.
+        Specific, ///< All features of the architecture, as with `sm_90a`.
     };
 
     int sm = 90;
@@ -25,7 +25,7 @@ struct Architecture {
 /// Takes `90a`, `sm_90a` or `compute_90a`. Throws InputError for anything else.
 [[nodiscard]] Architecture parseArchitecture(std::string_view text);
 
-/// "90a".
+/// Writes an architecture without its prefix, as in "90a".
 [[nodiscard]] std::string toString(const Architecture& architecture);
 
 } // namespace warplens

@@ -15,7 +15,8 @@
 namespace warplens {
 namespace {
 
-/// Accesses are aligned, so two lanes share all the words of such a piece, or all its banks, or neither.
+/// The size of a lane's access, rounded up to a word, as a power of two. Accesses are aligned, so two lanes either
+/// share all the words of such a piece, or all its banks, or nothing.
 int log2PieceOf(const AccessKind& kind) {
     return std::countr_zero(static_cast<unsigned>(std::max<std::int64_t>(kind.bytes, nvidia.bytesPerBank)));
 }
@@ -37,7 +38,7 @@ int lanesPerPhase(const WarpAccess& access) {
     return isPlainWideLoad && (sharesWithPartners(access, 1) || sharesWithPartners(access, 2)) ? 2 * lanes : lanes;
 }
 
-/// The wavefronts of one phase. `turns` gets each active lane's, counted from 0.
+/// Returns how many wavefronts one phase takes. `turns` gets the wavefront of each active lane, counted from 0.
 int serve(const WarpAccess& access, int firstLane, int lanes, std::array<int, warpSize>& turns) {
     const int log2Piece = log2PieceOf(access.kind);
     const std::int64_t piecesPerLine = nvidia.bytesPerLine() >> log2Piece;

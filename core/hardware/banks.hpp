@@ -1,6 +1,7 @@
 #pragma once
 
-// What one warp's instruction on shared memory costs. `docs/memory.md` has the rule, and where it was measured.
+// The cost of one warp's instruction on the shared memory of an NVIDIA GPU. `docs/memory.md` has the rule, and where it
+// was measured.
 
 #include "core/hardware/hardware.hpp"
 
@@ -19,34 +20,35 @@ void requireBankModel(const Hardware& hardware);
 /// The address of a lane that takes no part.
 inline constexpr std::int64_t inactive = -1;
 
-/// An instruction, without its addresses.
+/// A load or a store, without its addresses.
 struct AccessKind {
     bool isStore = false;
-    int bytes = 4;    ///< Of a lane: 1, 2, 4, 8 or 16.
-    int matrices = 0; ///< 1, 2 or 4 for `ldmatrix` and `stmatrix`, which take 8 addresses for each.
+    int bytes = 4;    ///< How many bytes one lane moves: 1, 2, 4, 8 or 16.
+    int matrices = 0; ///< How many matrices `ldmatrix` or `stmatrix` moves, with 8 addresses each. Otherwise 0.
 
-    /// The lanes past these give no address.
+    /// How many lanes give an address. Any later lanes are ignored.
     [[nodiscard]] int lanes() const { return matrices > 0 ? 8 * matrices : warpSize; }
     auto operator<=>(const AccessKind&) const = default;
 };
 
-/// "ldmatrix.x4", or "ld of 16 bytes".
+/// Names the instruction, as in "ldmatrix.x4" or "ld of 16 bytes".
 [[nodiscard]] std::string toString(const AccessKind& kind);
 
 struct WarpAccess {
     AccessKind kind;
-    std::array<std::int64_t, warpSize> addresses{}; ///< In bytes, aligned to the access.
+    /// Each lane's address in bytes, which is a multiple of the access's size, or `inactive`.
+    std::array<std::int64_t, warpSize> addresses{};
 
     [[nodiscard]] bool isActive(int lane) const { return lane < kind.lanes() && addresses[lane] != inactive; }
     [[nodiscard]] bool isFullWarp() const;
     auto operator<=>(const WarpAccess&) const = default;
 };
 
-/// `operation` is `ld`, `st`, `ldmatrix.x4` or the like, and `addresses` a list. Throws InputError.
+/// Parses an instruction such as `ld`, `st` or `ldmatrix.x4`, and a list of its addresses. Throws InputError.
 [[nodiscard]] WarpAccess parseAccess(std::string_view operation, std::optional<std::int64_t> bytes,
                                      std::string_view addresses);
 
-/// Wavefronts or sectors.
+/// The wavefronts or sectors that an access takes, and the fewest that it could take.
 struct Cost {
     std::int64_t actual = 0;
     std::int64_t ideal = 0;
@@ -55,10 +57,10 @@ struct Cost {
     bool operator==(const Cost&) const = default;
 };
 
-/// "32 wavefronts where 4 would do", or "4 sectors, the ideal".
+/// Describes a cost, as in "32 wavefronts where 4 would do" or "4 sectors, the ideal".
 [[nodiscard]] std::string costText(Cost cost, std::string_view unit);
 
-/// Lanes that are served together.
+/// A group of consecutive lanes that the banks serve together. Lanes of different phases never conflict.
 struct Phase {
     int firstLane = 0;
     int lanes = 0;
@@ -66,20 +68,20 @@ struct Phase {
     int wavefronts = 0;
 };
 
-/// In which wavefront each lane is served. The order within a phase is a picture, and was not measured.
+/// Says in which wavefront each lane is served. The order within a phase is only an illustration, and was not measured.
 struct Schedule {
-    std::vector<Phase> phases;             ///< Those with an active lane.
-    std::array<int, warpSize> wavefront{}; ///< Of each active lane.
+    std::vector<Phase> phases;             ///< The phases that have an active lane.
+    std::array<int, warpSize> wavefront{}; ///< The wavefront that serves each active lane.
 
     [[nodiscard]] Cost cost() const;
-    /// The most wavefronts of a phase: n for an n-way conflict.
+    /// The most wavefronts that any phase takes, which is n for an n-way conflict.
     [[nodiscard]] int ways() const;
-    /// For an active lane.
+    /// The index in `phases` of an active lane's phase.
     [[nodiscard]] std::size_t phaseOf(int lane) const;
 };
 
 [[nodiscard]] Schedule scheduleOf(const WarpAccess& access);
-/// The same as the schedule's, but faster.
+/// The wavefronts of an access. It equals `scheduleOf(access).cost()`, but is faster.
 [[nodiscard]] Cost costOf(const WarpAccess& access);
 
 /// Lanes of one phase that need different words of the same banks.
@@ -87,17 +89,18 @@ struct Collision {
     std::size_t phase = 0;
     std::vector<std::int32_t> banks;
     std::vector<std::int32_t> lanes;
-    int words = 0; ///< In each of the banks.
+    int words = 0; ///< How many different words the lanes need in each of those banks.
 };
 
 [[nodiscard]] std::vector<Collision> collisionsOf(const WarpAccess& access);
-/// "lanes 0–7 need 8 different words in each of banks 0–3".
+/// Describes a collision, as in "lanes 0–7 need 8 different words in each of banks 0–3".
 [[nodiscard]] std::string toString(const Collision& collision);
 
-/// The banks of an active lane.
+/// The banks that an active lane's bytes lie in.
 [[nodiscard]] std::vector<std::int32_t> banksOf(const WarpAccess& access, int lane);
 
-/// The 32-byte sectors that the same addresses would touch in global memory. Ideal is as few as hold their bytes.
+/// The 32-byte sectors that the same addresses would touch in global memory. The ideal is the fewest sectors that could
+/// hold all their bytes.
 [[nodiscard]] Cost sectorsOf(const WarpAccess& access);
 
 } // namespace warplens

@@ -33,13 +33,13 @@ RegisterType registerTypeOf(const ElementType& type, bool isScalar) {
 /// One `asm` statement. Its outputs must be added first.
 class Statement {
 public:
-    /// "%4".
+    /// Adds an operand, and returns its placeholder, such as "%4".
     std::string add(const std::string& constraint, const std::string& expression) {
         (constraint.size() > 1 ? m_outputs : m_inputs).push_back(fmt::format(R"("{}"({}))", constraint, expression));
         return fmt::format("%{}", m_outputs.size() + m_inputs.size() - 1);
     }
 
-    /// "{%0, %1}".
+    /// Adds an array's elements as operands, and returns their placeholders, such as "{%0, %1}".
     std::string addAll(const std::string& constraint, std::string_view array, std::int64_t count) {
         std::vector<std::string> places(count);
         for (std::int64_t i = 0; i < count; ++i) {
@@ -74,7 +74,7 @@ std::string plain(std::string_view instruction) {
     return fmt::format("  asm volatile(\"{};\" ::: \"memory\");\n", instruction);
 }
 
-/// After the accumulator, A and B.
+/// The operands of wgmma that follow the accumulator, A and B.
 std::string tailOfWgmma(const MmaOperation& operation, Statement& statement) {
     const MmaInstruction& instruction = operation.instruction();
     std::string tail = instruction.isSparse ? ", " + statement.add("r", "metadata") + ", 0" : "";

@@ -9,13 +9,14 @@ class Catalogue;
 
 /// A small CUDA kernel around one instruction, ready to paste.
 struct AtomKernel {
-    std::string name; ///< The atom's.
+    std::string name; ///< The name of the atom that the kernel runs.
     std::string source;
     Target target;
 };
 
-/// For an atom, or that of a tiled MMA or copy. `chosen` names the atom behind a printed block. Throws InputError for
-/// any other value, and for an instruction whose operands the catalogue does not describe.
+/// Writes the kernel for an atom, or for the atom inside a tiled MMA or a tiled copy. If `value` is a block that CuTe
+/// printed, `chosen` names its atom. Throws InputError for any other value, and for an instruction whose operands the
+/// catalogue does not describe.
 [[nodiscard]] AtomKernel atomKernelOf(const Value& value, std::string_view chosen, const Catalogue& catalogue);
 
 } // namespace warplens

@@ -5,8 +5,8 @@
 
 namespace warplens {
 
-/// What ptxas builds an `mma.sync` from on an architecture that lacks it, as in "two 8-bit MMAs". Empty where it is the
-/// hardware's own instruction. The answers come from the SASS of CUDA 13.0's ptxas.
+/// Says what ptxas builds an `mma.sync` from on an architecture that lacks it, as in "two 8-bit MMAs". The result is
+/// empty if the hardware has the instruction. The answers come from the SASS of CUDA 13.0's ptxas.
 [[nodiscard]] std::string_view emulationOf(std::string_view mnemonic, int sm);
 
 } // namespace warplens

@@ -13,7 +13,8 @@ namespace warplens {
 
 class Kernel;
 
-/// A 32-bit unsigned number in a kernel: a constant or a register. Arithmetic on one writes its instruction.
+/// A 32-bit unsigned number in a generated kernel, which is either a constant or a register. Doing arithmetic on Words
+/// appends the PTX instruction for it to the kernel.
 struct Word {
     Word(std::int64_t constant) : text(std::to_string(static_cast<std::uint32_t>(constant))) {}
     Word(Kernel& owner, std::string name) : kernel(&owner), text(std::move(name)) {}
@@ -22,7 +23,7 @@ struct Word {
     std::string text;
 };
 
-// One side must be a register.
+// In each of these operators, at least one side must be a register.
 Word operator+(const Word& left, const Word& right);
 Word operator*(const Word& left, const Word& right);
 Word operator/(const Word& left, const Word& right);
@@ -32,24 +33,25 @@ Word operator|(const Word& left, const Word& right);
 Word operator^(const Word& left, const Word& right);
 Word operator<<(const Word& left, const Word& right);
 Word operator>>(const Word& left, const Word& right);
-/// These give 1 or 0.
+/// These comparisons give 1 for true and 0 for false.
 [[nodiscard]] Word isBelow(const Word& left, const Word& right);
 [[nodiscard]] Word isSame(const Word& left, const Word& right);
 
-/// `layout(index)`. `index` is a register, and below the layout's size.
+/// Writes the code that computes `layout(index)`. `index` must be a register, and less than the layout's size.
 [[nodiscard]] Word offsetIn(const FlatLayout& layout, const Word& index);
 [[nodiscard]] Word offsetIn(const MemoryTile& tile, const Word& row, const Word& col);
 
+/// An address in a generated kernel.
 struct Pointer {
     Kernel* kernel;
-    std::string_view space; ///< "global", "shared" or "local".
+    std::string_view space; ///< The state space: "global", "shared" or "local".
     std::string address;
 
     [[nodiscard]] Pointer operator+(const Word& bytes) const;
-    /// Entry `index` of an array of 8-, 16- or 32-bit numbers.
+    /// Loads entry `index` of an array of 8-, 16- or 32-bit numbers.
     [[nodiscard]] Word load(const Word& index, int bits = 32) const;
     void store(const Word& index, const Word& value, int bits = 32) const;
-    /// `operation` is "add" or "max".
+    /// Atomically combines `value` with entry `index`. `operation` is "add" or "max".
     void reduce(std::string_view operation, const Word& index, const Word& value) const;
 };
 
@@ -59,9 +61,9 @@ struct PackedElement {
     Word index;
 };
 
-/// Below 8 bits, no other thread may be writing to the same byte.
+/// Copies one element of `bits` bits. If that is less than 8, no other thread may write to the same byte.
 void copyElement(const PackedElement& from, const PackedElement& to, int bits);
-/// By one thread. `bytes` is a multiple of 4, or else small.
+/// Makes one thread copy `bytes` bytes. Unless that is a multiple of 4, it must be small.
 void copyBytes(const Pointer& from, const Pointer& to, std::int64_t bytes);
 
 /// Writes the PTX of one kernel, named `probe`, whose parameters are buffers.
@@ -72,16 +74,17 @@ public:
     Kernel& operator=(const Kernel&) = delete;
 
     void write(std::string_view instruction);
-    /// `type` is "b32", "b64", "f64" or the like.
+    /// Declares a register and returns its name. `type` is a PTX type such as "b32", "b64" or "f64".
     [[nodiscard]] std::string newRegister(std::string_view type);
-    /// A register with that value, which may be a special one such as `%tid.x`.
+    /// Declares a register that starts with `value`, which may be a special register such as `%tid.x`.
     [[nodiscard]] Word variable(const std::string& value);
     void assign(const Word& variable, const Word& value);
 
-    // These are called outside loops and branches.
+    // The next three functions must be called outside any loop or branch.
     [[nodiscard]] Pointer nextBuffer();
     [[nodiscard]] Pointer localArray(std::int64_t bytes);
-    /// The launch's shared memory, aligned to sharedAlignment, for which the launch must allow.
+    /// The launch's shared memory, aligned to sharedAlignment. The launch must ask for that many bytes more than it
+    /// uses.
     [[nodiscard]] Pointer sharedMemory();
     static constexpr std::int64_t sharedAlignment = 1024;
 
@@ -110,10 +113,10 @@ public:
     /// `type` is "b32" or "f64".
     Registers(Kernel& kernel, std::int64_t bytes, std::string_view type = "b32");
 
-    /// The address must be aligned to 16 bytes, or to their size if that is less.
+    /// Loads all the registers. The address must be aligned to 16 bytes, or to their total size if that is less.
     void load(const Pointer& from) const { transfer(from, true); }
     void store(const Pointer& to) const { transfer(to, false); }
-    /// `{%r1, %r2}`
+    /// The registers as a PTX vector, such as `{%r1, %r2}`.
     [[nodiscard]] std::string list() const;
     [[nodiscard]] const std::string& first() const { return m_names.front(); }
 

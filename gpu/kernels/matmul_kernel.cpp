@@ -80,7 +80,7 @@ private:
                         [&](const Word& word) { m_fragments[operand].store(word, 0); });
     }
 
-    /// From global to shared memory.
+    /// Writes the code that copies an operand from global to shared memory.
     void stage(Operand operand, const Staging& staging) {
         const OperandPlan& own = m_plan.operands[operand];
         const Pointer shared = sharedOf(operand);
@@ -242,7 +242,7 @@ private:
     PerOperand<Pointer> m_fragments;
     Pointer m_copied; ///< What a TiledCopy has loaded of one tile.
     Pointer m_shared;
-    Word m_thread;   ///< As the TiledMMA counts them.
+    Word m_thread;   ///< The thread's number as the TiledMMA counts threads.
     Word m_isActive; ///< An SM70 tiling may leave lanes out.
 };
 

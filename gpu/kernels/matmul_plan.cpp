@@ -9,10 +9,10 @@ namespace warplens {
 namespace {
 
 constexpr std::int64_t maxCells = std::int64_t{1} << 20;
-/// Up to here a sum of ones is exact in f16.
+/// The largest K for which a sum of ones is exact in f16.
 constexpr std::int64_t maxDepth = 2048;
 constexpr std::int64_t maxProducts = std::int64_t{1} << 27;
-/// Values that one thread fetches in all, which keeps the run to seconds.
+/// The most values that one thread may fetch in all, which keeps the run to seconds.
 constexpr std::int64_t maxFetches = std::int64_t{1} << 23;
 constexpr std::int64_t registerFileBytes = 1024;
 
@@ -86,13 +86,13 @@ OperandPlan planOf(const TiledMma& mma, const MmaOperation& operation, Operand o
     return {tile, count, whole, flat, global, stagings[operand]};
 }
 
-/// Unswizzled blocks of 8 lines of 16 bytes.
+/// A scratch tile for one atom, made of unswizzled blocks of 8 lines of 16 bytes.
 MemoryTile roomForAtom(Extent atom, int bits, bool isMnMajor) {
     const std::int64_t perLine = 128 / bits;
     return MemoryTile::dense(isMnMajor ? Extent{perLine, 8} : Extent{8, perLine}, !isMnMajor, bits).repeatedTo(atom);
 }
 
-/// The one descriptor, but for its start, by which wgmma reads every atom of the staged tile.
+/// The descriptor by which wgmma reads every atom of the staged tile. Only its start differs between atoms.
 Descriptor commonDescriptor(const MatmulPlan& plan, Operand operand, const MemoryTile& shared, Extent atom) {
     const OperandPlan& own = plan.operands[operand];
     Descriptor common = descriptorOf(shared, {}, atom);

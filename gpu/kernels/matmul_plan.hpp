@@ -7,37 +7,37 @@
 
 namespace warplens {
 
-/// An operand's way through shared memory. Where a copy is left out, threads move single elements.
+/// Describes how an operand passes through shared memory. Where a copy is not given, threads move single elements.
 struct Staging {
     MemoryTile shared;
-    std::optional<TiledCopyEmitter> writer; ///< From global to shared memory.
-    std::optional<TiledCopyEmitter> reader; ///< From there into registers.
+    std::optional<TiledCopyEmitter> writer; ///< The copy from global memory to shared memory.
+    std::optional<TiledCopyEmitter> reader; ///< The copy from shared memory into registers.
 };
 
 /// One operand of a MatmulPlan.
 struct OperandPlan {
-    Extent tile;    ///< The TiledMMA's.
-    Extent repeats; ///< Of the atoms within that tile.
-    Extent whole;   ///< The problem's: one tile, or as many as fill the shared-memory layout.
+    Extent tile;    ///< The extent of the TiledMMA's tile.
+    Extent repeats; ///< How often the atoms are repeated within that tile.
+    Extent whole;   ///< The extent of the whole operand: one tile, or as many as fill the shared-memory layout.
     FlatLayout tv;
     MemoryTile global;
     std::optional<Staging> staging;
-    /// For an operand that wgmma reads from shared memory, where it does: the staging's tile, or else room for one
-    /// atom, into which each warpgroup gathers its part.
+    /// Where wgmma reads this operand, if it takes it from shared memory. That is the staging's tile, or without one a
+    /// scratch area for one atom, into which each warpgroup gathers its part.
     std::optional<MemoryTile> read;
     Descriptor descriptor;
-    std::int64_t sharedOffset = 0; ///< In bytes.
+    std::int64_t sharedOffset = 0; ///< Where the operand starts in shared memory, in bytes.
 
     [[nodiscard]] std::int64_t cells() const { return whole.rows * whole.cols; }
 };
 
-/// A whole product with one TiledMMA in one block: its sizes, and where everything lies.
+/// The plan for a whole matrix product by one TiledMMA in one block. It has the sizes, and says where everything lies.
 struct MatmulPlan {
     /// Throws InputError if a staging does not fit the TiledMMA, and NoProbe if a block cannot run it.
     MatmulPlan(const TiledMma& mma, MmaOperation mmaOperation, const PerOperand<std::optional<Staging>>& stagings);
 
     [[nodiscard]] Target target() const;
-    /// A thread's values of one tile.
+    /// How many values of one tile a thread has.
     [[nodiscard]] std::int64_t values(Operand operand) const { return operands[operand].tv.size() / threadIds.size(); }
     /// How many atoms a thread takes part in along `axis`.
     [[nodiscard]] std::int64_t steps(Axis axis) const;

@@ -5,16 +5,17 @@
 
 namespace warplens {
 
-/// A multiplying instruction, with the sizes of its operands and none of their layouts.
+/// One multiply-accumulate instruction. It knows the sizes of its operands, but not their layouts.
 ///
-/// A sparse A stores half of its values. Of each four, the metadata picks the first two (half 0) or the last two
-/// (half 1); for tf32, one of each two. So a value of A is one stored value in one half.
+/// A sparse A stores half of its values. Out of every four, the metadata picks either the first two (half 0) or the
+/// last two (half 1); for tf32 it picks one out of every two. A value of A is thus named by a stored value and a half.
 class MmaOperation {
 public:
-    /// `values` are those of a thread, or all of an operand in shared memory. Throws NoProbe.
+    /// `values` counts one thread's values for an operand in registers, and all values for an operand in shared memory.
+    /// Throws NoProbe for an instruction that cannot be measured.
     MmaOperation(MmaInstruction instruction, const PerOperand<std::int64_t>& values, std::int64_t threads);
 
-    /// The same with other majors.
+    /// The same instruction, with each operand K-major or MN-major as `isMnMajor` says.
     [[nodiscard]] MmaOperation with(const PerOperand<bool>& isMnMajor) const {
         MmaOperation turned = *this;
         turned.m_instruction.isMnMajor = isMnMajor;
@@ -40,11 +41,12 @@ public:
     [[nodiscard]] Word storedPartOf(Operand operand, const Word& value) const;
     [[nodiscard]] Word halfOf(Operand operand, const Word& value) const;
 
-    /// C += A·B. An operand in registers is an array in memory; one in shared memory is the 8 bytes of its
-    /// descriptor, in local memory. All threads of the block must get here, after writing to shared memory.
+    /// Writes the code for C += A·B. An operand that the instruction takes in registers is passed here as an array in
+    /// memory. One that it reads from shared memory is passed as its 8-byte descriptor, in local memory. All threads of
+    /// the block must reach this code, after they have written shared memory.
     void issue(const PerOperand<Pointer>& operands, const Word& half) const;
 
-    /// Accumulator `value` as an integer.
+    /// Writes the code that reads the accumulator number `value` and converts it to an integer.
     [[nodiscard]] Word integerIn(const Pointer& accumulators, const Word& value) const;
 
 private:
@@ -57,7 +59,7 @@ private:
     std::int64_t m_threads;
 };
 
-/// Stores, for issue(), a descriptor whose start is counted from `tile`.
+/// Stores a descriptor where MmaOperation::issue() can take it. Its start address is counted from `tile`.
 void storeDescriptor(const Pointer& to, const Word& lowBits, const Word& highBits, const Pointer& tile);
 
 } // namespace warplens

@@ -4,7 +4,7 @@
 
 namespace warplens {
 
-/// The input is sound, but no kernel can measure it. The message says why.
+/// Thrown when the input is valid, but no kernel can measure it. The message says why.
 class NoProbe : public std::runtime_error {
 public:
     using std::runtime_error::runtime_error;

@@ -12,19 +12,19 @@ namespace warplens {
 /// the largest GPUs give a block. Each job is also checked against the device that runs it.
 inline constexpr std::int64_t maxProbeSharedBytes = nvidia.maxSharedBytes - 1024;
 
-/// The least that a kernel needs of the driver and the device.
+/// The oldest PTX version and the oldest architecture on which a kernel can run.
 struct Target {
     std::string ptxVersion = "6.0";
     int sm = 50;
-    bool isExact = false; ///< The instruction is of that architecture alone, as wgmma is of sm_90a.
+    bool isExact = false; ///< True if the instruction exists only on this architecture, as wgmma does on sm_90a.
 
     [[nodiscard]] std::string name() const { return "sm_" + std::to_string(sm) + (isExact ? "a" : ""); }
     [[nodiscard]] bool runsOn(int deviceSm) const {
         return isExact ? deviceSm == sm || (sm == 120 && deviceSm == 121) : deviceSm >= sm;
     }
 
-    /// `ptx`, which is for this target, for a device that it runs on. sm_121 has sm_120a's instructions, but takes them
-    /// only under its own name, from PTX 8.8 on.
+    /// Adapts `ptx`, which was written for this target, to a device that it runs on. sm_121 has the instructions of
+    /// sm_120a, but accepts them only under its own name, and only from PTX 8.8 on.
     [[nodiscard]] std::string retargeted(std::string ptx, int deviceSm) const {
         const auto headOf = [](const Target& one) { return ".version " + one.ptxVersion + "\n.target " + one.name(); };
         return isExact && deviceSm != sm && ptx.starts_with(headOf(*this))
@@ -32,7 +32,7 @@ struct Target {
                    : ptx;
     }
 
-    /// What a kernel needs that has the instructions of both.
+    /// The target of a kernel that uses the instructions of both targets.
     [[nodiscard]] Target with(const Target& other) const {
         return {std::max(ptxVersion, other.ptxVersion), std::max(sm, other.sm), isExact || other.isExact};
     }

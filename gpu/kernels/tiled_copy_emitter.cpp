@@ -14,7 +14,7 @@ namespace warplens {
 namespace {
 
 constexpr std::int64_t maxValues = std::int64_t{1} << 20;
-/// More addresses than shared memory has.
+/// At most this many addresses are checked, which is more than shared memory has.
 constexpr std::int64_t maxChecked = std::int64_t{1} << 20;
 
 Extent extentOf(const TiledCopy& copy) {

@@ -5,13 +5,13 @@
 
 namespace warplens {
 
-/// A row and a column in a kernel.
+/// A row and a column, as values in a generated kernel.
 struct Position {
     Word row;
     Word col;
 };
 
-/// A TiledCopy in a kernel: which address each thread gives to each of its instructions.
+/// Writes the code of a TiledCopy into a kernel. It works out which address each thread gives to each instruction.
 class TiledCopyEmitter {
 public:
     /// Throws NoProbe for more threads or elements than a block can have, and for values outside the tile.
@@ -24,19 +24,23 @@ public:
     [[nodiscard]] std::int64_t threads() const { return m_threads; }
     [[nodiscard]] const FlatLayout& tv(Side side) const { return side == Side::Source ? m_source : m_destination; }
     [[nodiscard]] std::int64_t values(Side side) const { return tv(side).size() / m_threads; }
-    /// The instructions that a thread issues for one tile.
+    /// How many instructions a thread issues for one tile.
     [[nodiscard]] std::int64_t calls() const { return values(Side::Source) / valuesPerCall(Side::Source); }
 
     [[nodiscard]] Position positionOf(Side side, const Word& thread, const Word& value) const;
-    /// In bytes into `memory`, for the copy of the tile that starts at `origin`.
+    /// Writes the code for the byte offset into `memory` that a thread gives to its instruction number `call`, when it
+    /// copies the tile that starts at `origin`.
     [[nodiscard]] Word addressOf(Side side, const MemoryTile& memory, const Word& thread, const Word& call,
                                  const Position& origin) const;
 
-    /// Throws InputError if a GPU would fault on an address, in any stage and any copy of the tile within `covered`.
+    /// Throws InputError if any address would make a GPU fault, in any stage and in any repeat of the tile within
+    /// `covered`.
     void requireAligned(Side side, const MemoryTile& memory, Extent covered) const;
-    /// The row-major or column-major layout of `extent` in which each instruction's values lie side by side, if any.
+    /// A row-major or column-major layout of `extent` in which the values of each instruction lie side by side, if
+    /// either will do.
     [[nodiscard]] std::optional<MemoryTile> denseTile(Extent extent) const;
-    /// The same for one tile, or else a layout that undoes the permutation that scatters those values.
+    /// A layout of one tile in which the values of each instruction lie side by side. If no dense one will do, it
+    /// undoes the permutation that scatters those values.
     [[nodiscard]] std::optional<MemoryTile> fittingTile() const;
 
 private:
@@ -51,7 +55,7 @@ private:
     Extent m_tile;
     int m_elementBits;
     std::int64_t m_threads;
-    Layout m_addressedValues; ///< Of a thread, on a side where it gives addresses.
+    Layout m_addressedValues; ///< The layout of one thread's values, on a side where threads give addresses.
     FlatLayout m_source;
     FlatLayout m_destination;
 };

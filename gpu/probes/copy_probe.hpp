@@ -5,11 +5,12 @@
 
 namespace warplens {
 
-/// The blind probe of one copying instruction. Every byte that a lane holds, or gives the address of, carries its own
-/// number. In shared memory the lanes' rows lie in a shuffled order, so only the addresses can have led to them.
+/// Measures one copy instruction without being told any layout. Every byte that a lane holds, or gives the address of,
+/// carries its own number. The lanes' rows lie in shared memory in a shuffled order, so only the addresses can have led
+/// to them.
 ///
-/// Table "source": for each byte of the destination, the byte of the source that arrived there. A byte is
-/// `lane * bytes + byte`.
+/// The table "source" gives, for each byte of the destination, the byte of the source that arrived there. Bytes are
+/// numbered `lane * bytes + byte`.
 class CopyProbe final : public Probe {
 public:
     explicit CopyProbe(CopyOperation operation) : m_operation(std::move(operation)) {}

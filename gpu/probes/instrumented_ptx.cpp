@@ -54,7 +54,7 @@ private:
     std::map<std::size_t, Edit> m_edits;
 };
 
-/// Debug data would name what is no longer there, and have the driver compile slow code.
+/// Removes debug data, which would name things that are no longer there, and would make the driver compile slow code.
 std::string withoutDebugData(std::string_view text) {
     std::string kept;
     for (const std::string_view line : ptx::linesOfCode(text)) {
@@ -206,7 +206,7 @@ InstrumentedPtx::Entry InstrumentedPtx::decoded(std::int32_t word) const {
             static_cast<trace::Op>(std::clamp(word >> log2Offsets, 0, 2)), place - *start};
 }
 
-/// It has no branch.
+/// The PTX of the function that logs one access. It has no branch, so that it makes no lanes diverge.
 std::string InstrumentedPtx::logFunction() const {
     std::string code =
         fmt::format("{} {{\n.reg .b64 at, base, log; .reg .b32 word, op, id, part, side, count, first, end; .reg .pred "
@@ -267,7 +267,7 @@ std::string InstrumentedPtx::kernelStart() const {
                        fmt::join(launch.block.sides, ", "), code);
 }
 
-/// With the contents that the setup gives it.
+/// The PTX declaration of a variable, with the contents that the setup gives it.
 std::string InstrumentedPtx::declarationOf(std::size_t variable) const {
     const ptx::Variable& declared = m_module.variables[variable];
     const auto array = std::ranges::find(m_setup.arrays, declared.name, &trace::Array::symbol);

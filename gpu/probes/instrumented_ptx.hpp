@@ -4,15 +4,16 @@
 
 namespace warplens {
 
-/// One launch's PTX with logging added, as the kernel `probe`. It is told where the arrays are, and nothing of what the
-/// trace did with them.
+/// Rewrites the PTX of one launch so that it logs its accesses, as a kernel named `probe`. The kernel is told where the
+/// arrays are, but nothing about what the trace did with them.
 ///
-/// Its parameters are the setup's buffers, and then three of words: for each thread and one more where its part of the
-/// log starts, for each thread how many entries it has made, and the log. Entries that do not fit are only counted.
-/// One that repeats the thread's last is left out, since how often a thread polls is a matter of timing.
+/// Its parameters are the setup's buffers, followed by three arrays of words. The first says where each thread's part
+/// of the log starts, and has one more entry for the end. The second counts each thread's entries, and the third is the
+/// log. Entries that do not fit are only counted. An entry that repeats the thread's previous one is left out, because
+/// how often a thread polls depends on timing.
 class InstrumentedPtx {
 public:
-    /// Only the arrays in `isLogged` are.
+    /// Logs the accesses to those arrays for which `isLogged` is true.
     InstrumentedPtx(const ptx::Module& module, const trace::Setup& setup, std::vector<bool> isLogged);
 
     [[nodiscard]] std::string ptx() const;
@@ -36,7 +37,7 @@ private:
     const ptx::Module& m_module;
     const trace::Setup& m_setup;
     std::vector<bool> m_isLogged;
-    std::vector<std::int64_t> m_starts; ///< Of each array, were they all in a row.
+    std::vector<std::int64_t> m_starts; ///< Where each array would start if all of them were laid end to end.
     std::size_t m_buffers = 0;
 };
 

@@ -8,7 +8,8 @@
 namespace warplens {
 namespace {
 
-/// For 0 to 3. A float's 2 is its 1 with the exponent raised, and its 3 has the top bit of the fraction too.
+/// The bits of a number from 0 to 3. A float's 2 is its 1 with the exponent raised, and its 3 also has the top bit of
+/// the fraction.
 std::uint64_t patternOf(std::int32_t number, const ElementType& type) {
     if (type.one == 1 || number == 0) {
         return number;

@@ -9,8 +9,8 @@ namespace warplens {
 /// Runs a whole product with a TiledMMA: once on small random integers, and again on elements that carry their own
 /// indices.
 ///
-/// Tables: "A" and "B", if in registers, and "C" give the index in the first tile that each value turned out to have,
-/// at `threadIdx * values + value`. "excess" is the GPU's product less the CPU's, column-major.
+/// The tables "A" and "B" (for operands in registers) and "C" give the index in the first tile that each value turned
+/// out to have, at `threadIdx * values + value`. The table "excess" is the GPU's product minus the CPU's, column-major.
 class MatmulProbe final : public Probe {
 public:
     explicit MatmulProbe(MatmulPlan plan) : m_plan(std::move(plan)) {}
@@ -21,11 +21,11 @@ public:
     [[nodiscard]] Measurement decode(const std::vector<Bytes>& buffers) const override;
 
     [[nodiscard]] const MatmulPlan& plan() const { return m_plan; }
-    /// The CPU's.
+    /// The product as the CPU computes it.
     [[nodiscard]] Table product() const;
 
 private:
-    /// Column-major. They depend only on the sizes, so that a recording stays true.
+    /// The operand's input numbers, column-major. They depend only on the sizes, so that a recording stays valid.
     [[nodiscard]] Table numbersOf(Operand operand) const;
     [[nodiscard]] DigitPlanes namesOf(Operand operand) const {
         return {m_plan.operands[operand].cells(), m_plan.operation.type(operand).bits};

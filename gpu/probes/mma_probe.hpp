@@ -8,14 +8,15 @@
 
 namespace warplens {
 
-/// The blind probe of one `mma.sync` instruction. It is given the sizes of the fragments and no layout.
+/// Measures one `mma.sync` instruction. It is told the sizes of the fragments, but no layout.
 ///
-/// Its kernel copies registers in, executes the instruction and copies registers out. It runs once for each pair of
-/// a pattern of A (all zeros, then each slot alone set to 1) and a pattern of B (all ones, then each bit of the slot
+/// Its kernel copies registers in, executes the instruction and copies registers out. It runs once for each pair of a
+/// pattern of A (all zeros, then each slot alone set to 1) and a pattern of B (all ones, then each bit of the slot
 /// numbers). With B all ones, the slots of D that change show where that slot of A goes. The bit patterns then spell
-/// the number of the slot of B that it met there. A last run checks that each slot of C goes to the same slot of D.
+/// the number of the slot of B that it was multiplied by. A last run checks that each slot of C goes to the same slot
+/// of D.
 ///
-/// Tables: those of measurementOf(Wiring).
+/// Its tables are those that measurementOf() makes of a Wiring.
 class MmaProbe final : public Probe {
 public:
     explicit MmaProbe(MmaOperation operation) : m_operation(std::move(operation)) {}
@@ -28,7 +29,7 @@ public:
     }
 
     [[nodiscard]] PerOperand<std::int32_t> slots() const;
-    /// Sorted by slot of A, then of D. Throws as decode().
+    /// Decodes the terms of the product, sorted by their slot of A and then of D. Throws GpuError as decode() does.
     [[nodiscard]] std::vector<ProductTerm> termsIn(const std::vector<Bytes>& buffers) const;
 
 private:

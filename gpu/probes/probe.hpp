@@ -11,13 +11,13 @@
 namespace warplens {
 
 using Table = std::vector<std::int32_t>;
-/// An entry of a table that stands for no slot or cell.
+/// The entry of a Table that stands for no slot or cell at all.
 inline constexpr std::int32_t nowhere = -1;
 
-/// What a probe found, by name. Each kind of probe says what its tables hold.
+/// The tables that a probe measured, by their names. Each kind of probe documents what its tables hold.
 using Measurement = std::map<std::string, Table>;
 
-/// One experiment. Building its job and decoding its result need no GPU.
+/// One experiment on a GPU. Building its job and decoding its result can be done without one.
 class Probe {
 public:
     Probe() = default;
@@ -25,13 +25,14 @@ public:
     Probe& operator=(const Probe&) = delete;
     virtual ~Probe() = default;
 
-    /// Equal for two probes that measure the same thing. Recordings are filed under it.
+    /// A text that is equal for two probes that measure the same thing. Recordings are filed under it.
     [[nodiscard]] virtual std::string key() const = 0;
-    /// False for one whose measurement is too large for a recording, and of use to no other claim.
+    /// False if the measurement is too large for a recording, and is of no use to any other claim.
     [[nodiscard]] virtual bool isRecorded() const { return true; }
     [[nodiscard]] virtual Target target() const = 0;
     [[nodiscard]] virtual Job job() const = 0;
-    /// `buffers` are those that the job returns, in their sizes. Throws GpuError if they cannot be its result.
+    /// Turns the buffers that the job returned, which must have the sizes that it asked for, into tables. Throws
+    /// GpuError if they cannot be its result.
     [[nodiscard]] virtual Measurement decode(const std::vector<Bytes>& buffers) const = 0;
 };
 

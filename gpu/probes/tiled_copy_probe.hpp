@@ -7,11 +7,12 @@ namespace warplens {
 
 /// Runs a TiledCopy on a tile whose elements carry their own indices.
 ///
-/// Tables "S" and "D": the index that each value turned out to have, at `thread * values + value`. On a side where
-/// threads give addresses, those are the elements that lie at the address.
+/// The tables "S" and "D" give the index that each value turned out to have, at `thread * values + value`. On a side
+/// where threads give addresses, the values are the elements that lie at the address.
 class TiledCopyProbe final : public Probe {
 public:
-    /// `memory` may be larger than the tile. Throws InputError if a GPU would fault on it, and NoProbe.
+    /// `memory` may be larger than the tile. Throws InputError if the layout would make a GPU fault, and NoProbe if the
+    /// copy is too large to measure.
     TiledCopyProbe(TiledCopyEmitter emitter, MemoryTile memory);
 
     [[nodiscard]] std::string key() const override { return m_emitter.description() + " in " + m_memory.description(); }

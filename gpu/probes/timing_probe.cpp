@@ -42,7 +42,8 @@ void issue(Kernel& kernel, const AccessKind& kind, const Word& address, const Wo
     }
 }
 
-/// A plain barrier lets a warp pass while its accesses are still queued. This one waits for a load that is behind them.
+/// A plain barrier lets a warp pass while its accesses are still queued. This one also waits for a load that is queued
+/// behind them.
 void finishAll(Kernel& kernel, const Word& address, const Word& sum) {
     issue(kernel, {}, address & ~std::int64_t{3}, sum);
     const std::string isOdd = kernel.newRegister("pred");
@@ -50,8 +51,8 @@ void finishAll(Kernel& kernel, const Word& address, const Word& sum) {
     kernel.write(fmt::format("bar.red.popc.u32 {}, 0, {}", sum.text, isOdd));
 }
 
-/// The cycles of one try. `zeros` come from memory: the matrix instructions cannot be volatile, so the compiler must
-/// not know that their addresses are alike.
+/// Writes the code that counts the cycles of one try. `zeros` are loaded from memory, because the matrix instructions
+/// cannot be volatile, and so the compiler must not know that their addresses are equal.
 Word timeOnce(Kernel& kernel, const AccessKind& kind, const Word& address, std::span<const Word> zeros,
               const Word& sum) {
     std::vector<Word> addresses;

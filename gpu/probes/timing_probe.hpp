@@ -5,32 +5,34 @@
 
 namespace warplens {
 
-/// What a GPU's clock cycles mean, going by the yardstick of a TimingProbe.
+/// Converts a GPU's clock cycles to wavefronts, using the calibration loads that every TimingProbe runs.
 class Calibration {
 public:
     explicit Calibration(const Measurement& measurement);
 
     [[nodiscard]] double cyclesPerWavefront() const { return m_cyclesPerWavefront; }
     [[nodiscard]] double wavefrontsIn(std::int32_t cycles) const;
-    /// What a load without a conflict seems to take. Above 1, the GPU issues more slowly than its banks serve.
+    /// How many wavefronts a load without a conflict appears to take. If that is above 1, the GPU issues instructions
+    /// more slowly than its banks serve them.
     [[nodiscard]] double floor() const { return m_floor; }
 
 private:
     double m_cyclesPerWavefront = 1;
-    double m_overheadCycles = 0; ///< Of each instruction: its share of the loop and the barriers.
+    double m_overheadCycles = 0; ///< Each instruction's share of the cycles that the loop and the barriers take.
     double m_floor = 1;
 };
 
-/// Times instructions on shared memory. A block's 32 warps repeat one until the banks are all that holds them up. It is
-/// told nothing of the bank model, or of how long a wavefront takes.
+/// Times instructions on shared memory. The 32 warps of a block repeat one instruction, so that only the banks limit
+/// its speed. The probe is told nothing about the bank model, or about how long a wavefront takes.
 ///
-/// Its table "cycles" has, for each access, what `repeats` instructions took. After those come three plain loads that
-/// serve as a yardstick, whose lanes ask one bank for 1, 16 and 32 words.
+/// Its table "cycles" gives, for each access, the clock cycles that `repeats` instructions took. Three plain loads
+/// follow for calibration, whose lanes ask one bank for 1, 16 and 32 different words.
 class TimingProbe : public Probe {
 public:
     static constexpr std::int64_t repeats = std::int64_t{32} * 256;
 
-    /// At least one. They are of one kind, have full warps, and lie within maxProbeSharedBytes.
+    /// There must be at least one access. All must be of one kind, have no inactive lanes, and lie within
+    /// maxProbeSharedBytes.
     explicit TimingProbe(std::vector<WarpAccess> accesses) : m_accesses(std::move(accesses)) {}
 
     [[nodiscard]] std::string key() const override;

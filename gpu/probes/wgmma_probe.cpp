@@ -15,14 +15,15 @@ constexpr std::int64_t warpgroup = 128;
 enum DescriptorWord : std::uint8_t { LowA, HighA, BytesA, LowB, HighB, BytesB, Patterns };
 enum Total : std::uint8_t { Terms, Checksum, Oddities, TotalCount };
 
-/// For Word and for std::uint32_t. It is odd, so that a product of three loses nothing.
+/// A slot's weight in the checksum, as a Word or as a std::uint32_t. It is odd, so that a product of three loses no
+/// bits.
 template <class Number>
 Number hashOf(const Number& slot) {
     const Number mixed = (slot + 1U) * 0x9E37'79B1U;
     return (mixed ^ (mixed >> 15U)) | 1U;
 }
 
-/// The two operands whose slots a slot of `operand` meets.
+/// The other two operands, whose slots share terms with a slot of `operand`.
 std::array<Operand, 2> othersOf(Operand operand) {
     return {operand == Operand::A ? Operand::B : Operand::A, operand == Operand::C ? Operand::B : Operand::C};
 }
@@ -63,7 +64,7 @@ void writePattern(const ElementType& type, const Pointer& b, const Word& bytes, 
     });
 }
 
-/// The highest slots that each slot met, as the kernel leaves them.
+/// For each slot, the highest slots that shared a term with it, as the kernel leaves them.
 class Partners {
 public:
     explicit Partners(const std::vector<Bytes>& buffers)
@@ -73,7 +74,7 @@ public:
         return static_cast<std::int32_t>(m_tables[operand].size() / 2);
     }
 
-    /// Nowhere for a slot that met nothing.
+    /// The highest slot of `other` that shared a term with this slot, or `nowhere` if none did.
     [[nodiscard]] std::int32_t of(Operand operand, std::int32_t slot, Operand other) const {
         const std::int32_t stored =
             slot == nowhere ? 0 : m_tables[operand][2 * slot + (other == othersOf(operand)[0] ? 0 : 1)];

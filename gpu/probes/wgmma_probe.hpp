@@ -10,17 +10,19 @@ namespace warplens {
 /// All that the probe is told of an operand in shared memory.
 struct SharedOperand {
     Descriptor descriptor;
-    std::int64_t regionBytes = 0; ///< Every element of the region is a slot, whether or not the instruction reads it.
+    /// The size of its region. Every element there is a slot, even if the instruction does not read it.
+    std::int64_t regionBytes = 0;
 };
 
-/// The blind probe of one wgmma instruction. It is given descriptors and sizes, and no layout.
+/// Measures one wgmma instruction. It is told descriptors and sizes, but no layout.
 ///
 /// Each block sets one slot of A to 1, and fills B with ones and then with each bit of its slot numbers, as MmaProbe
-/// does. The meetings are too many to send back, so the device keeps only the highest slots that each slot met, which
-/// tell its lines. A count and a checksum then show that the meetings were those of a whole product and no others.
+/// does. The product has too many terms to send back. So for each slot the device keeps only the highest slots that
+/// shared a term with it, which is enough to tell its row and column. A count and a checksum then show that the terms
+/// were those of a whole product, and no others.
 ///
-/// Tables: "extent" is the number of lines along m, n and k. "A", "B" and "C" give the slot at each crossing of lines,
-/// column-major. A slot is `thread * values + value`, or an element's number in its region.
+/// The table "extent" has the number of lines along m, n and k. The tables "A", "B" and "C" give the slot at each
+/// crossing of two lines, column-major. A slot is `thread * values + value`, or an element's number in its region.
 class WgmmaProbe final : public Probe {
 public:
     /// `a` is ignored if A is in registers.

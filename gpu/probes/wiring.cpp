@@ -57,7 +57,8 @@ bool hasOneSlotPerCell(const SlotLines& lines) {
     return std::ranges::adjacent_find(cells) == cells.end();
 }
 
-/// In a whole product, every slot of A meets every slot of B with the same k.
+/// Counts the terms that whole products would have. In those, every slot of A is multiplied by every slot of B with the
+/// same k.
 std::int64_t termsOfWholeProducts(const Wiring& wiring) {
     std::vector<std::int64_t> slotsOfB(wiring[Operand::A].col.size() + wiring[Operand::B].col.size());
     for (const std::int32_t k : wiring[Operand::B].col) {

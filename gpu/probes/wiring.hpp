@@ -10,7 +10,8 @@
 
 namespace warplens {
 
-/// Slot `a` of A times slot `b` of B lands in slot `d` of D. A slot is `lane * valuesPerLane + value`.
+/// One term of a matrix product: slot `a` of A times slot `b` of B is added to slot `d` of D. A slot is one value of
+/// one lane, numbered `lane * valuesPerLane + value`.
 struct ProductTerm {
     std::int32_t a = 0;
     std::int32_t b = 0;
@@ -19,7 +20,7 @@ struct ProductTerm {
     bool operator==(const ProductTerm&) const = default;
 };
 
-/// The lines of the product that each slot of one operand lies on, along the operand's row and column axis.
+/// For each slot of one operand, the row and the column of that operand in which it lies. Both are called lines.
 struct SlotLines {
     std::vector<std::int32_t> row;
     std::vector<std::int32_t> col;
@@ -27,14 +28,15 @@ struct SlotLines {
     bool operator==(const SlotLines&) const = default;
 };
 
-/// All that the meetings say, in less room: which slots share an m, an n or a k. The instruction gives those lines
-/// no names, so they are numbered in order of appearance.
+/// Says which slots share an m, an n or a k. That is all that the terms of a product tell, in less space. The
+/// instruction gives those lines no names, so they are numbered in the order in which they appear.
 using Wiring = PerOperand<SlotLines>;
 
-/// Throws GpuError unless `meetings`, which are distinct, are exactly those of one or more whole matrix products.
+/// Groups the slots into lines. Throws GpuError unless `terms`, which must be distinct, are exactly those of one or
+/// more whole matrix products.
 [[nodiscard]] Wiring wiringOf(std::span<const ProductTerm> terms, const PerOperand<std::int32_t>& slots);
 
-/// As the tables "A m", "A k", "B n", "B k", "C m" and "C n", and back.
+/// These two convert between a Wiring and the tables "A m", "A k", "B n", "B k", "C m" and "C n".
 [[nodiscard]] Measurement measurementOf(const Wiring& wiring);
 [[nodiscard]] Wiring wiringIn(const Measurement& measurement);
 

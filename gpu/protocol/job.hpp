@@ -11,7 +11,7 @@
 
 namespace warplens {
 
-/// Something needed for a measurement is not there, or has stopped answering.
+/// Thrown when something that a measurement needs is missing, or has stopped answering.
 class GpuError : public ToolError {
 public:
     using ToolError::ToolError;
@@ -34,7 +34,7 @@ struct Launch {
     std::string kernel;
     std::array<std::uint32_t, 3> grid{1, 1, 1};
     std::array<std::uint32_t, 3> block{1, 1, 1};
-    std::vector<std::size_t> arguments; ///< Buffers, by their place in the job.
+    std::vector<std::size_t> arguments; ///< The buffers that the kernel gets, as indices into Job::buffers.
     std::uint32_t sharedBytes = 0;
 
     bool operator==(const Launch&) const = default;
@@ -45,9 +45,9 @@ struct Job {
     std::string ptx;
     std::vector<Buffer> buffers;
     std::vector<Launch> launches;
-    int device = 0; ///< By its place in the Greeting.
+    int device = 0; ///< The GPU to run on, as an index into Greeting::devices.
 
-    /// Adds a launch of the kernel `probe`, in one dimension.
+    /// Adds a one-dimensional launch of the kernel `probe`, which gets every buffer as an argument.
     void launchOnAllBuffers(std::int64_t blocks, std::int64_t threads, std::int64_t sharedBytes) {
         Launch& launch = launches.emplace_back(
             Launch{"probe", {static_cast<std::uint32_t>(blocks), 1, 1}, {static_cast<std::uint32_t>(threads), 1, 1}});
@@ -74,7 +74,8 @@ struct Job {
     bool operator==(const Job&) const = default;
 };
 
-/// How long a worker took to compile, to copy in, to launch and wait, and to copy back. Empty if it did not say.
+/// How long a worker took to compile, to copy in, to launch and wait, and to copy back. It is empty if the worker did
+/// not say.
 using HostMilliseconds = std::vector<double>;
 
 struct JobResult {
@@ -82,7 +83,7 @@ struct JobResult {
 
     Status status = Status::Done;
     std::string message;
-    std::vector<Bytes> buffers; ///< The returned ones, in order.
+    std::vector<Bytes> buffers; ///< The contents of the buffers that the job asked to have returned, in order.
     HostMilliseconds times;
 
     bool operator==(const JobResult&) const = default;
@@ -90,17 +91,17 @@ struct JobResult {
 
 struct Device {
     std::string name;
-    int sm = 0;                   ///< Compute capability times ten.
-    std::int64_t sharedBytes = 0; ///< The most that a block may ask for. 0 if the worker did not say.
+    int sm = 0;                   ///< The compute capability times ten, such as 90.
+    std::int64_t sharedBytes = 0; ///< The most shared memory that a block may ask for, or 0 if the worker did not say.
 
     bool operator==(const Device&) const = default;
 };
 
-/// What the worker found when it started.
+/// The worker's first message, which says what driver and GPUs it found.
 struct Greeting {
-    std::string cudaVersion; ///< The newest that the driver supports; empty without a driver.
+    std::string cudaVersion; ///< The newest CUDA version that the driver supports. It is empty if there is no driver.
     std::vector<Device> devices;
-    std::string problem; ///< Why no job can run; empty if they can.
+    std::string problem; ///< Why no job can run. It is empty if jobs can run.
 
     bool operator==(const Greeting&) const = default;
 };

@@ -176,7 +176,7 @@ Bytes Wire::readBytes(std::size_t count) {
     if (count > maxBufferSize) {
         throw GpuError("the worker's protocol was broken by a buffer of more than 1 GiB");
     }
-    // Memory is touched only as the bytes come, since they may never.
+    // Memory is touched only as the bytes arrive, since they may never do so.
     Bytes bytes;
     bytes.reserve(count);
     bytes.resize(std::min(count, m_unread.size()));

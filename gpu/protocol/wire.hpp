@@ -10,7 +10,7 @@ namespace warplens {
 
 inline constexpr int protocolVersion = 2;
 
-/// A two-way byte stream to the other program.
+/// A two-way byte stream between the app and the worker.
 class Channel {
 public:
     Channel() = default;
@@ -20,10 +20,10 @@ public:
 
     /// On the app's side this must not wait for the worker, since jobs are queued before any result is read.
     virtual void write(std::span<const char> bytes) = 0;
-    /// Waits for at least one byte. Gives 0 at the end of the stream.
+    /// Waits for at least one byte, and returns how many were read. Returns 0 at the end of the stream.
     [[nodiscard]] virtual std::size_t read(std::span<char> into) = 0;
 
-    /// The reads that follow are of a new answer from the worker, which gets its own time.
+    /// Announces that the next reads are for a new answer from the worker, so that its timeout starts afresh.
     virtual void expectAnswer() {}
 };
 
@@ -38,14 +38,14 @@ class Wire {
 public:
     explicit Wire(Channel& channel) : m_channel(channel) {}
 
-    /// The first line.
+    /// Sends the worker's first line, which states the version of the protocol.
     void announce();
     void send(const Greeting& greeting);
     void send(const Job& job);
     void send(const JobResult& result);
 
     [[nodiscard]] Greeting receiveGreeting();
-    /// Nothing once the input has ended.
+    /// Returns nothing once the input has ended.
     [[nodiscard]] std::optional<Job> receiveJob();
     [[nodiscard]] JobResult receiveResult();
 

@@ -13,32 +13,33 @@
 
 namespace warplens {
 
-/// A probe, and what its measurement must show. The probe of an instruction is never told that.
+/// A probe, together with what its measurement must show. The probe of an instruction is never told what is expected.
 struct Check {
     std::shared_ptr<const Probe> probe;
-    /// Adds to the evidence whatever disagrees.
+    /// Compares the measurement with the claim, and adds whatever disagrees to the evidence.
     std::function<void(const Measurement&, Evidence&)> judge;
 };
 
-/// "This figure is what the hardware does."
+/// The statement that a figure shows what the hardware does, with the checks that would prove it.
 struct Claim {
     std::string atom;
     std::vector<Check> checks;
-    std::string scope;  ///< What passing them proves.
-    std::string whyNot; ///< Why there are none.
-    /// Fewer checks that prove less, for where only those were recorded.
+    std::string scope;  ///< Says what it proves if all the checks pass.
+    std::string whyNot; ///< If there are no checks, this says why.
+    /// A claim with fewer checks that proves less. It is used when a recording has only those checks.
     std::shared_ptr<const Claim> fallback;
-    /// For one whose checks depend on the device. It may take long, and throws Cancelled.
+    /// Makes the claim for one device, if the checks depend on the device. It may take long, and can throw Cancelled.
     std::function<Claim(const Device&)> forDevice;
-    std::string mnemonic; ///< Of the MMA that it runs, if any.
-    /// Why the evidence that its checks left shows nothing, or empty. It may be null.
+    std::string mnemonic; ///< The mnemonic of the MMA instruction that the checks run, if there is one.
+    /// Says why the evidence from the checks proves nothing, or gives an empty text if it is sound. It may be null.
     std::function<std::string(const Evidence&)> whyInconclusive;
 
     [[nodiscard]] bool canRun() const { return !checks.empty() || forDevice; }
 };
 
-/// `chosen` names the atom behind a printed block, and may be empty. Throws InputError if `value` is nothing that a GPU
-/// does, if it is not clear which instruction it is about, or if the route does not fit it.
+/// Makes the claim for a value. If that is a block that CuTe printed, `chosen` may name its atom. Throws InputError if
+/// `value` is nothing that a GPU does, if it is not clear which instruction it is about, or if the route does not fit
+/// it.
 [[nodiscard]] Claim claimOf(const Value& value, std::string_view chosen, const Catalogue& catalogue,
                             const Route& route = {});
 

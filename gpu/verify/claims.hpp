@@ -6,14 +6,14 @@
 
 namespace warplens {
 
-// The claim of each kind of value. `behind` is the catalogue's atom that it is about. These throw NoProbe and
-// InputError.
+// The claim for each kind of value. `behind` is the catalogue's atom that the value is about. These functions throw
+// NoProbe and InputError.
 
 /// The arrangements of shared memory under which a wgmma is checked.
 enum class SwizzleCoverage : std::uint8_t {
-    Plain,    ///< No swizzle, in the atom's majors.
-    Swizzles, ///< Each swizzle.
-    All,      ///< Each swizzle, and for 16-bit operands both majors.
+    Plain,    ///< Without a swizzle, in the atom's own majors.
+    Swizzles, ///< Under each swizzle, in the atom's own majors.
+    All,      ///< Under each swizzle, and for 16-bit operands in both majors.
 };
 
 [[nodiscard]] Claim mmaClaim(const MmaLayouts& claimed, const MmaAtom& behind, SwizzleCoverage modes,
@@ -24,7 +24,7 @@ enum class SwizzleCoverage : std::uint8_t {
 [[nodiscard]] Claim copyClaim(const CopyAtom& claimed, const CopyInstruction& behind);
 [[nodiscard]] Claim tiledCopyClaim(const TiledCopy& copy, const CopyInstruction& behind, const Route& route);
 
-/// For a complex atom, the real instruction that it repeats.
+/// The instruction of an atom. For an atom on complex numbers, it is the real instruction that the atom repeats.
 [[nodiscard]] MmaOperation operationOf(const MmaAtom& behind, const Catalogue& catalogue);
 
 } // namespace warplens

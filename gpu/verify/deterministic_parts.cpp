@@ -17,7 +17,8 @@ namespace {
 
 constexpr double relativeTolerance = 1e-5;
 
-/// The lower quartile of its magnitudes, up to 100. Zeros do not count, and neither does what could be a mask.
+/// The lower quartile of the magnitudes in an array, capped at 100. Zeros are left out, and so are values that could be
+/// a mask.
 double smallValueOf(const Array& array) {
     constexpr double smallestMask = 1e4;
     std::vector<double> magnitudes;
@@ -48,8 +49,8 @@ void forEachWritten(const Trace& trace, std::size_t array, const Visit& visit) {
     }
 }
 
-/// Two orders can agree on an element by chance. So an instruction that wrote one which differs is doubted wherever it
-/// wrote, and one whose addresses differ might have written anywhere.
+/// Two orders of the threads can agree on an element by chance. So if an instruction wrote an element that differs,
+/// nothing that it wrote counts as deterministic. If its addresses differ, it might have written anywhere.
 std::vector<bool> deterministicNumbers(const Trace& trace, std::size_t array, std::span<const std::size_t> differing,
                                        bool hasSameAddresses) {
     std::vector<bool> isCertain(trace.arrays[array].numbers(), differing.empty() || hasSameAddresses);
@@ -139,7 +140,7 @@ std::string Tolerance::text() const {
 DeterministicParts::DeterministicParts(const Report& report, const Catalogue& catalogue) {
     const std::vector<Array>& arrays = report.setup.arrays;
     const Tolerance tolerance(report.module);
-    // The trace under test is no yardstick, or a wrong one would pass as depending on the order.
+    // The trace under test cannot be the reference, or a wrong trace would pass as depending on the order.
     const Trace again = run(report.module, report.setup, catalogue, {.runsChecks = false});
     std::optional<Trace> reversed;
     try {
@@ -147,7 +148,8 @@ DeterministicParts::DeterministicParts(const Report& report, const Catalogue& ca
     } catch (const InputError&) {
         reversed.reset(); // It went a way that cannot be traced.
     }
-    // Blocks that wait for earlier ones cannot run in reverse. What they poll is what they read and write.
+    // Blocks that wait for earlier ones cannot run in reverse. The arrays that they both read and write are taken to be
+    // polled.
     const bool hasRun = reversed && reversed->isComplete;
     const std::vector<ptx::Bits> forward = digestsOf(again);
     const std::vector<ptx::Bits> backward = hasRun ? digestsOf(*reversed) : std::vector<ptx::Bits>();

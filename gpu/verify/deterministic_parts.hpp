@@ -1,6 +1,6 @@
 #pragma once
 
-// What of a trace a GPU must reproduce, and how closely.
+// Which parts of a trace a GPU must reproduce, and how closely.
 
 #include "core/kernel/trace/report.hpp"
 
@@ -8,8 +8,8 @@ namespace warplens {
 
 class Catalogue;
 
-/// Calls `visit(thread of the launch, access, offset)` for the accesses that count, but not for one that repeats its
-/// thread's last.
+/// Calls `visit(thread of the launch, access, offset)` for each lane of each access for which `counts(access)` is true.
+/// An access that repeats the thread's previous one is skipped.
 template <class Counts, class Visit>
 void forEachChange(const trace::Trace& trace, const Counts& counts, const Visit& visit) {
     std::vector<ptx::Bits> last(trace.block.count());
@@ -26,36 +26,38 @@ void forEachChange(const trace::Trace& trace, const Counts& counts, const Visit&
     }
 }
 
-/// For each array, a digest of each thread's accesses to it in their order.
+/// For each array, a hash of every thread's accesses to it, in their order.
 [[nodiscard]] std::vector<ptx::Bits> digestsOf(const trace::Trace& trace);
 
 /// How far a GPU's float may be from the trace's.
 ///
-/// Each may differ by 1e-5 of itself, or two units in the last place of a narrower type. An instruction that the
-/// interpreter computes more precisely than a GPU also leaves an error the size of a sum's terms, which matters where
-/// they cancel. Only with such an instruction may a float thus differ by 1e-5 of its buffer's small values. Large ones,
-/// such as the -1e30 of a mask, never count.
+/// A float may differ by 1e-5 of its own value, or by two units in the last place of a narrower type. An instruction
+/// that the simulator computes more precisely than a GPU also leaves an error in proportion to the terms of a sum,
+/// which matters where they cancel. In a kernel with such an instruction, a float may therefore also differ by 1e-5 of
+/// its buffer's small values. Large values, such as the -1e30 of a mask, never widen the tolerance.
 class Tolerance {
 public:
     explicit Tolerance(const ptx::Module& module);
 
-    /// The numbers at which `other` differs by more.
+    /// The indices of the numbers at which `other` differs from `traced` by more than the tolerance.
     [[nodiscard]] std::vector<std::size_t> differingNumbers(const trace::Array& traced,
                                                             const trace::Array& other) const;
-    /// The rule, as a sentence.
+    /// States the tolerance in a sentence.
     [[nodiscard]] std::string text() const;
 
 private:
     bool m_isApproximate;
 };
 
-/// Which arrays have the same addresses, and which numbers of the buffers the same values, if the threads run in
-/// reverse.
+/// The parts of a trace that stay the same when the threads run in reverse order. Only these can be compared with a
+/// GPU.
 struct DeterministicParts {
     DeterministicParts(const trace::Report& report, const Catalogue& catalogue);
 
+    /// For each array, true if it is accessed at the same addresses.
     std::vector<bool> addresses;
-    std::vector<std::vector<bool>> values; ///< Empty for an array that is no buffer.
+    /// For each number of each buffer, true if it ends the same. Other arrays have no entries.
+    std::vector<std::vector<bool>> values;
 };
 
 } // namespace warplens

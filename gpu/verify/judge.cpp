@@ -16,7 +16,7 @@ namespace {
 using LineNames = std::map<std::int32_t, std::int32_t>;
 using OwnersByCell = std::vector<std::vector<Owner>>;
 
-/// The entries for `axis` of the two operands that have it, end to end.
+/// The entries for `axis` from the two operands that have that axis, one after the other.
 template <class Lines>
 Table along(Axis axis, const Lines& linesOf) {
     Table entries;
@@ -33,7 +33,7 @@ Table along(Axis axis, const SlotPlacements& placements) {
     return along(axis, [&](Operand operand) -> const SlotLines& { return placements[operand].cells; });
 }
 
-/// Nothing unless lines and coordinates pair off one to one.
+/// Names each line by its coordinate. Returns nothing unless lines and coordinates correspond one to one.
 std::optional<LineNames> pairedOff(const Table& lines, const Table& coordinates) {
     if (lines.size() != coordinates.size()) {
         throw GpuError("the measurement has another number of slots than the instruction");

@@ -20,8 +20,8 @@ struct Roles {
     PerOperand<std::optional<TiledCopyEmitter>> readers;
 };
 
-/// The operand that a copy without a purpose loads into registers: the one whose layout it has. A matrix load is for
-/// some operand in any case, and the GPU will tell that it is wrong for it.
+/// The operand that a copy loads into registers, if it was not made for one: the operand whose layout it has. A matrix
+/// load always gets some operand, and the GPU will show if it is wrong for it.
 std::optional<Operand> operandReadBy(const TiledCopyEmitter& copy, const TiledMma& mma, const MmaOperation& operation,
                                      const Roles& roles) {
     std::optional<Operand> ofSameTile;
@@ -82,8 +82,8 @@ Roles rolesOf(const Route& route, const TiledMma& mma, const MmaOperation& opera
     return roles;
 }
 
-/// Of two layouts or two writers the first is A's; one serves both. With one layout and one reader, only that reader's
-/// operand goes through shared memory.
+/// If there are two layouts or two writers, the first is for A. A single one serves both operands. With one layout and
+/// one reader, only that reader's operand goes through shared memory.
 PerOperand<std::optional<Staging>> stagingsOf(const Route& route, const TiledMma& mma, const MmaOperation& operation,
                                               const Catalogue& catalogue) {
     const Roles roles = rolesOf(route, mma, operation, catalogue);
@@ -111,7 +111,7 @@ PerOperand<std::optional<Staging>> stagingsOf(const Route& route, const TiledMma
     return stagings;
 }
 
-/// What follows the operand's name in a sentence. Empty for one that went straight into registers.
+/// Describes an operand's way, in words that follow its name. It is empty if the operand went straight into registers.
 std::string wayOf(const MatmulPlan& plan, Operand operand) {
     const std::optional<Staging>& staging = plan.operands[operand].staging;
     const bool isShared = plan.operation.isShared(operand);

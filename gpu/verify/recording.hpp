@@ -10,14 +10,14 @@
 
 namespace warplens {
 
-/// What was measured on one device.
+/// The measurements that were made on one device, in the form in which they are saved.
 struct Recording {
-    /// A measurement whose tables are packed.
+    /// One measurement: its tables by name, each in the notation of packed().
     using Entry = std::map<std::string, std::string>;
 
     std::string device;
     std::string cudaVersion;
-    std::map<std::string, Entry> entries; ///< By the probe's key.
+    std::map<std::string, Entry> entries; ///< The measurements, by Probe::key().
     int sm = 0;                           ///< The device's compute capability times ten.
 
     void add(const std::string& key, const Measurement& measurement);
@@ -26,11 +26,11 @@ struct Recording {
     bool operator==(const Recording&) const = default;
 };
 
-/// The format of `resources/recordings/`, described in `docs/verification.md`.
+/// These two write and read the format of `resources/recordings/`, which `docs/verification.md` describes.
 [[nodiscard]] std::string recordingToJson(const Recording& recording);
 [[nodiscard]] Recording recordingFromJson(std::string_view text);
 
-/// The recordings that were compiled in.
+/// The recordings that are compiled into the program.
 [[nodiscard]] const std::vector<Recording>& builtInRecordings();
 
 } // namespace warplens

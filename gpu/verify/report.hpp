@@ -5,22 +5,23 @@
 
 namespace warplens {
 
-/// "match", "mismatch" or "unsupported".
+/// Gives "match", "mismatch" or "unsupported".
 [[nodiscard]] std::string_view statusOf(const Verdict& verdict);
 [[nodiscard]] std::int64_t countOf(std::span<const Verdict> verdicts, std::string_view status);
 
-/// "89 match, 0 differ, 3 not measured".
+/// Counts the verdicts of each kind, as in "89 match, 0 differ, 3 not measured".
 [[nodiscard]] std::string verdictCounts(std::span<const Verdict> verdicts);
 
-/// The host's steps as the worker timed them. Empty if it did not.
+/// Says how long each step on the GPU's host took. It is empty if the worker did not time them.
 [[nodiscard]] std::string timesLine(const Verification& verification);
 
-// `figure` is the one that a single verdict is about. Without it, the verdicts are those of the catalogue.
+// In the next two functions, `figure` is what a single verdict is about. If it is null, the verdicts are the
+// catalogue's.
 
-/// Of a single verdict it lists at most `maxDifferences` cells.
+/// Writes the verdicts as text. For a single verdict it lists at most `maxDifferences` cells.
 [[nodiscard]] std::string textReport(const Verification& verification, const Figure* figure,
                                      std::size_t maxDifferences);
-/// As `docs/command-line.md` describes it.
+/// Writes the verdicts as the JSON that `docs/command-line.md` describes.
 [[nodiscard]] std::string jsonReport(const Verification& verification, const Figure* figure);
 
 } // namespace warplens

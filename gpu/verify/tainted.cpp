@@ -7,7 +7,8 @@ namespace {
 
 using Flags = std::vector<std::vector<bool>>;
 
-/// In steps through the log and bytes of buffers, which each block's run costs. It is some seconds.
+/// A limit on what running the blocks again may cost, counted in entries of the log and bytes of buffers. It comes to
+/// some seconds.
 constexpr std::int64_t maxWork = std::int64_t{1} << 30;
 
 /// True if the finding, or one of those that it counts with it, is about this element.

@@ -29,14 +29,14 @@ public:
         }
     }
 
-    /// So that it is among those that are timed.
+    /// Makes sure that this access is among those that are timed.
     void reserve(const WarpAccess& access) {
         if (access.isFullWarp()) {
             m_patterns[access];
         }
     }
 
-    /// For a GPU that has so much shared memory for a block, or with 0 for any.
+    /// The claim for a GPU on which a block has `deviceBytes` of shared memory, or for any GPU if that is 0.
     [[nodiscard]] Claim claim(std::int64_t deviceBytes) const {
         const std::int64_t room = deviceBytes > 0 ? deviceBytes - Kernel::sharedAlignment : maxProbeSharedBytes;
         std::set<std::string> reasons = m_reasons;
@@ -113,7 +113,7 @@ private:
 
     Patterns m_patterns;
     std::size_t m_offered = 0;
-    std::set<std::string> m_reasons; ///< Why some were not taken.
+    std::set<std::string> m_reasons; ///< Why some instructions were left out.
 };
 
 Claim claimOf(TimingPlan plan) {

@@ -5,12 +5,12 @@
 
 namespace warplens {
 
-/// "These instructions take the wavefronts that the bank model says." Only those of full warps can be timed.
-/// Their Timing's `instruction` is their place in the list.
+/// The claim that these instructions take as many wavefronts as the bank model says. Only instructions without inactive
+/// lanes can be timed. In each resulting Timing, `instruction` is an index into `accesses`.
 [[nodiscard]] Claim timingClaim(std::span<const WarpAccess> accesses);
 
-/// The same for every instruction of every copy, on the given layout and on each fix. Of a great many it takes the
-/// worst of each copy, and then the first.
+/// The claim that every instruction of every copy takes the predicted wavefronts, on the given layout and on each fix.
+/// If there are too many, it takes the worst instruction of each copy and then the earliest others.
 [[nodiscard]] Claim timingClaim(const MemoryReport& report);
 
 } // namespace warplens

@@ -182,7 +182,7 @@ std::string whyNotToLaunch(const trace::Sequence& sequence) {
                                    trace::findingNames[finding.kind], finding.line);
             }
         }
-        // Even the smallest GPUs have so many multiprocessors.
+        // Even the smallest GPUs have this many multiprocessors.
         if (constexpr std::int64_t surelyResident = 8; report.trace.blocksAtOnce > surelyResident) {
             return fmt::format("the kernel is not launched, since it could hang unless {} blocks run at once",
                                report.trace.blocksAtOnce);
@@ -191,7 +191,7 @@ std::string whyNotToLaunch(const trace::Sequence& sequence) {
     return {};
 }
 
-/// The widest of the launches', which has the longest text.
+/// Describes the widest tolerance of any launch, which is the one with the longest text.
 std::string toleranceOf(const trace::Sequence& sequence) {
     std::string widest;
     for (const trace::Report& report : sequence.launches) {

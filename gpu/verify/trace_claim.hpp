@@ -5,8 +5,9 @@
 
 namespace warplens {
 
-/// "On a GPU each thread makes these accesses in this order, and the buffers end like this." Each launch starts from
-/// the memory that the trace gave it. There is nothing to run for a kernel that would hang or fault.
+/// The claim that on a GPU each thread makes the traced accesses in the traced order, and that the buffers end with the
+/// traced values. Each launch starts from the memory that the trace gave it. A kernel that could hang or fault is not
+/// run.
 [[nodiscard]] Claim traceClaim(const std::shared_ptr<const trace::Sequence>& sequence, const Tracer& tracer);
 
 } // namespace warplens

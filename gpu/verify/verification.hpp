@@ -19,10 +19,10 @@ struct Verification {
     Recording recording;
     std::vector<Verdict> verdicts; ///< One for each claim, in order.
     Evidence::Source source = Evidence::Source::MeasuredNow;
-    HostMilliseconds times; ///< Of all its jobs together.
+    HostMilliseconds times; ///< The times of all its jobs, added up.
 };
 
-/// A worker that has introduced itself. After a GpuError it is of no further use.
+/// A connection to a worker that has sent its Greeting. After a GpuError it cannot be used any more.
 struct Connection {
     explicit Connection(Channel& channel) : wire(channel), greeting(wire.receiveGreeting()) {}
 
@@ -30,7 +30,7 @@ struct Connection {
     Greeting greeting;
 };
 
-/// Gets each verdict as it is reached.
+/// A callback that gets each verdict as soon as it is reached.
 using Progress = std::function<void(const Verdict&)>;
 
 [[nodiscard]] std::vector<Claim> allClaims(const Catalogue& catalogue);
@@ -39,7 +39,7 @@ using Progress = std::function<void(const Verdict&)>;
 [[nodiscard]] Verification verifyOnGpu(std::span<const Claim> claims, Connection& worker, int device = 0,
                                        const Progress& progress = {});
 
-/// Judges the claims by the one of `recordings` that has the most of their probes.
+/// Judges the claims without a GPU, by the recording that has the most of their probes.
 [[nodiscard]] Verification verifyByRecordings(std::span<const Claim> claims, std::span<const Recording> recordings);
 
 } // namespace warplens

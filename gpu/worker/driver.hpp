@@ -8,8 +8,8 @@
 
 namespace warplens {
 
-/// The CUDA driver's entry points. It is opened with dlopen, so that the worker starts, and can say why it is of no
-/// use, on a machine without one.
+/// The CUDA driver's entry points. The driver is opened with dlopen, so that on a machine without one the worker still
+/// starts and can say what is missing.
 struct Driver {
     /// Throws GpuError if there is no driver.
     [[nodiscard]] static Driver open();

@@ -43,7 +43,7 @@ private:
     }
 };
 
-/// No signal comes through ssh. Without this, a worker whose kernel hangs would outlive its connection.
+/// Signals do not come through ssh. Without this, a worker whose kernel hangs would outlive its connection.
 void exitOnceNobodyListens() {
     pollfd output{.fd = STDOUT_FILENO};
     while (poll(&output, 1, -1) < 0 && errno == EINTR) {

@@ -78,7 +78,7 @@ Device describe(const Driver& driver, CUdevice device) {
     return {name.data(), 10 * major + minor, sharedBytes};
 }
 
-/// Null if the driver is older than the PTX's `.version`.
+/// Compiles PTX. Returns null if the driver is older than the PTX's `.version`.
 CUmodule load(const Driver& driver, const std::string& ptx) {
     std::array<char, 4096> log{};
     std::array options{CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
@@ -94,8 +94,8 @@ CUmodule load(const Driver& driver, const std::string& ptx) {
     return module;
 }
 
-/// NVRTC writes its own `.version`, whatever the kernel needs. So try the driver's: CUDA 12.4 has PTX 8.4, and some
-/// releases lag by one. Null if the kernel does need more.
+/// NVRTC writes its own `.version`, whatever the kernel needs, so this tries the driver's version instead. CUDA 12.4
+/// has PTX 8.4, and some releases lag by one. Returns null if the kernel really needs a newer version.
 CUmodule loadAsOlder(const Driver& driver, std::string ptx) {
     constexpr std::string_view directive = ".version ";
     const std::size_t at = ptx.find(directive);

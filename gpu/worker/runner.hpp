@@ -8,7 +8,7 @@
 
 namespace warplens {
 
-/// Runs jobs on any of the GPUs. It reports every problem in its answers, and throws none.
+/// Runs jobs on any of the machine's GPUs. It throws nothing, and reports every problem in its answers instead.
 class Runner {
 public:
     Runner();
@@ -25,13 +25,13 @@ private:
 
     void start();
     void open(int device);
-    /// Null if the driver is older than the PTX.
+    /// Returns null if the driver is too old for the job's PTX.
     [[nodiscard]] CUmodule compile(const Job& job);
 
     Driver m_driver{};
     Greeting m_greeting;
     std::map<int, CUcontext> m_contexts;
-    std::deque<Compiled> m_compiled; ///< The latest, so that a second run of a probe costs no compilation.
+    std::deque<Compiled> m_compiled; ///< The most recent modules, so that running a probe again needs no compilation.
 };
 
 } // namespace warplens

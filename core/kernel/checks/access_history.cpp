@@ -35,7 +35,7 @@ void AccessHistory::refine(int log2Bytes) {
         for (std::uint32_t byte = 0; coarse[page] && byte < cellsInPage << log2Coarse; byte += cellBytes()) {
             Cell& part = cellAt((page * cellsInPage << log2Coarse) + byte);
             part = (*coarse[page])[byte >> log2Coarse];
-            // The first part keeps the lists themselves.
+            // The first part of a split cell takes over its lists, and the others get copies.
             if (byte % (1U << log2Coarse) != 0) {
                 part.writes = copyOf(part.writes);
                 part.reads = copyOf(part.reads);

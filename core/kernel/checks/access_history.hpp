@@ -4,35 +4,36 @@
 
 namespace warplens::trace {
 
-/// What some lanes of a warp did to one cell in one instruction.
+/// Records that some lanes of a warp accessed one cell with one instruction.
 struct AccessRecord {
     Epoch epoch;
     std::uint32_t site = 0; ///< The race checker's number for the instruction.
 };
 
-/// The shadow memory of one array for the race check: for each cell, the accesses that a later one may race with.
+/// The race checker's shadow memory for one array. For each cell it keeps the accesses that a later one may race with.
 ///
-/// A cell is as large as the narrowest access so far, and exists only on pages that were touched. Its records are
-/// linked lists in one pool, the latest first.
+/// A cell is as large as the narrowest access so far, and exists only on pages that were touched. Its records form
+/// linked lists in one pool, with the latest record first.
 class AccessHistory {
 public:
-    /// A list, by the place of its first node. 0 is the empty one.
+    /// A linked list of records, given by the index of its first node. The empty list is 0.
     using List = std::uint32_t;
 
     struct Cell {
-        List writes = 0; ///< Atomics too.
+        List writes = 0; ///< The writes to the cell, which include atomics.
         List reads = 0;
-        Time sameSince = 0;       ///< All writes from then on have left the same value.
-        std::uint32_t origin = 0; ///< Of that value, if origins are followed.
+        Time sameSince = 0;       ///< All writes from this time on have left the same value.
+        std::uint32_t origin = 0; ///< The origin of that value, if an OriginTracker is running.
         /// How many more records may be added before the lists are pruned.
         std::uint32_t untilPruning : 31 = minRecordsToPrune;
-        bool hasChain : 1 = false; ///< An atomic has taken the place of a write that it was not ordered with.
+        /// True if an atomic has replaced the record of a write that it was not ordered with.
+        bool hasChain : 1 = false;
     };
 
     static constexpr std::uint32_t minRecordsToPrune = 16;
 
     [[nodiscard]] std::uint32_t cellBytes() const { return 1U << m_log2CellBytes; }
-    /// Splits the cells until they have at most 2^log2Bytes each.
+    /// Splits the cells until each has at most 2^log2Bytes bytes.
     void refine(int log2Bytes);
 
     [[nodiscard]] Cell& cellAt(std::uint32_t offset) {
@@ -41,7 +42,7 @@ public:
         return (page < m_pages.size() && m_pages[page] ? *m_pages[page] : addPage(page))[cell % cellsInPage];
     }
 
-    /// The list must not be empty.
+    /// The latest record of a list, which must not be empty.
     [[nodiscard]] AccessRecord& front(List list) { return nodeAt(list).record; }
     void push(List& list, const AccessRecord& record) {
         const List added = m_free != 0 ? std::exchange(m_free, nodeAt(m_free).next) : addNode();
@@ -68,7 +69,7 @@ public:
         }
     }
 
-    /// Forgets all records, but keeps its memory and its size of cells.
+    /// Forgets all records, but keeps the allocated memory and the size of the cells.
     void clear();
 
 private:

@@ -14,8 +14,8 @@ struct DefinednessCheck::Source {
 
     Kind kind = Kind::Variable;
     std::int32_t line = 0;
-    Bits object = 0; ///< The place of an array, or the tag of a local variable.
-    Bits offset = 0; ///< In that, or else the absent lane.
+    Bits object = 0; ///< The index of an array, or the tag of a local variable.
+    Bits offset = 0; ///< The offset in that object, or the number of the absent lane.
 
     static constexpr int lineBits = 20;
     static constexpr int objectBits = 14;
@@ -167,8 +167,8 @@ void DefinednessCheck::store(const ArrayAccess& access, int lane) {
     }
 }
 
-/// An exchange is a load and a store. Any other atomic builds on what the memory held, which is a finding at once: the
-/// result may only be read after the launch, or be needed by a loop that never ends.
+/// An atomic exchange counts as a load and a store. Any other atomic computes with what the memory held, which is
+/// reported at once, because its result may be read only after the launch, or be awaited by a loop that never ends.
 void DefinednessCheck::update(const ArrayAccess& access, int lane) {
     const int bytes = access.request.bytes;
     const Taint operand = payloadTaint(lane, 0, bytes);

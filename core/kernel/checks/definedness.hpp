@@ -7,11 +7,11 @@
 namespace warplens::trace {
 
 /// Follows undefined values bit by bit, as Valgrind's memcheck does. They come from memory or a variable that was never
-/// written, from a division by zero, and from a shuffle that reads an absent lane.
+/// written, from a division by zero, and from a shuffle that reads a lane which takes no part.
 ///
-/// Copying and computing with one is no finding, since that is what happens to padding and to the lanes that a
-/// reduction drops. It is one when it decides a branch or an address, or reaches a member of a global array. The
-/// finding stands on the line where the value arose.
+/// Copying such a value or computing with it is not reported, because that is what happens to padding and to the lanes
+/// that a reduction drops. It is reported when it decides a branch or an address, or reaches a member of a global
+/// array. The finding is placed on the line where the value arose.
 class DefinednessCheck : public TaintTracker {
 public:
     explicit DefinednessCheck(const Setup& setup);
@@ -20,8 +20,9 @@ public:
     void executing(const Execution& execution, const Operation& operation) override;
     void accessed(const ArrayAccess& access) override;
 
-    /// Adds the findings, and marks what is still undefined in the trace's arrays. It must have its races already: a
-    /// read that races with a write is no unwritten one, since the threads might have run the other way round.
+    /// Adds the findings to `trace`, and marks the bits of its arrays that are still undefined. The trace must already
+    /// have its races. A read that races with a write is not reported as uninitialized, because the write might have
+    /// come first.
     void finish(Trace& trace) const;
 
 private:
@@ -36,16 +37,17 @@ private:
     void load(const ArrayAccess& access, int lane);
     void store(const ArrayAccess& access, int lane);
     void update(const ArrayAccess& access, int lane);
-    /// `describeUse` says what the lane does with the value.
+    /// Reports a lane's use of an undefined value. `describeUse` says what the lane does with it.
     void report(const Execution& execution, int lane, Tag tag, bool couldHangOrFault,
                 const std::function<std::string()>& describeUse);
 
     const Setup& m_setup;
-    std::vector<ByteTaints> m_global;                 ///< By array.
-    std::vector<std::vector<std::uint8_t>> m_padding; ///< Of each array's elements.
-    std::deque<std::vector<ByteTaints>> m_shared;     ///< By slot and array.
+    std::vector<ByteTaints> m_global;                 ///< The undefined bits of each array in global memory.
+    std::vector<std::vector<std::uint8_t>> m_padding; ///< For each array, the bits of one element that are padding.
+    /// The undefined bits of shared memory, by Block::slot and then by array.
+    std::deque<std::vector<ByteTaints>> m_shared;
     std::vector<Finding> m_findings;
-    std::map<Finding::Key, std::size_t> m_places; ///< In m_findings.
+    std::map<Finding::Key, std::size_t> m_places; ///< The index in m_findings of the finding with each key.
 };
 
 } // namespace warplens::trace

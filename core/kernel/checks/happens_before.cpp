@@ -11,7 +11,7 @@ std::uint64_t locationOf(const ArrayAccess& access, int lane) {
     return std::uint64_t{access.array} << 32U | access.offsets[lane];
 }
 
-/// `time` for some lanes of a warp, in as few ranges as their mask allows.
+/// A clock that has `time` for some lanes of a warp, built from as few ranges as their mask allows.
 VectorClock clockOfLanes(ThreadKey warp, Mask lanes, Time time) {
     VectorClock clock;
     while (lanes != 0) {

@@ -2,15 +2,15 @@
 
 // The order between the accesses of different threads, by the PTX memory model (PTX ISA, "Memory Consistency Model").
 //
-// Barriers order all that their threads did before with all that they do after. Otherwise one thread must release, and
-// another acquire:
+// A barrier orders everything that its threads did before it with everything that they do after it. Without a barrier,
+// one thread must release and another must acquire:
 //
 //     release pattern   a fence and then any strong write, or a write that is itself `.release`
 //     acquire pattern   a strong read and then a fence, or a read that is itself `.acquire`
 //
 // The two synchronize if the read sees that write, or a chain of atomics on top of it, and if the scopes of all these
-// operations hold both threads. A fence publishes only what came before it. Beyond what PTX promises, the two halves of
-// a pattern may lie in different threads with a barrier between them, as is usual in CUDA.
+// operations include both threads. A fence publishes only what came before it. Beyond what PTX promises, the two halves
+// of a pattern may lie in different threads with a barrier between them, as is usual in CUDA.
 
 #include "core/kernel/checks/vector_clock.hpp"
 #include "core/kernel/sim/observer.hpp"
@@ -20,13 +20,14 @@
 
 namespace warplens::trace {
 
-/// Some lanes of one warp at one time.
+/// Identifies an access by the lanes of one warp that made it, and the time at which they did.
 struct Epoch {
-    /// From here on, a time stands for an asynchronous copy that has not completed, and adds the number of its group.
+    /// A time at or above this marks an asynchronous copy that has not completed. The excess is the number of its
+    /// group.
     static constexpr Time pending = Time{1} << 31U;
 
     Time time = 0;
-    ThreadKey warp = 0; ///< The key of its lane 0.
+    ThreadKey warp = 0; ///< The key of the warp's lane 0.
     Mask lanes = 0;
 
     [[nodiscard]] std::uint32_t block() const { return warp >> log2BlockKeys; }
@@ -36,25 +37,27 @@ struct Epoch {
     return block.number << log2BlockKeys | warp.number << log2WarpKeys;
 }
 
+/// Keeps the vector clocks of all running threads, and answers whether one access happens before another.
 class HappensBefore {
     static constexpr std::size_t scopes = static_cast<std::size_t>(Scope::Device) + 1;
-    /// What may be passed on within each scope.
+    /// One vector clock for each Scope, which holds what may be passed on within that scope.
     using ScopedClocks = std::array<VectorClock, scopes>;
 
     struct ThreadClocks {
-        VectorClock acquired;    ///< What happens before the thread now, beside its own barriers and warp.
-        ScopedClocks released;   ///< At its last fence: what its strong writes publish.
-        ScopedClocks acquirable; ///< What its strong reads have seen published, which its next fence acquires.
+        /// What happens before the thread now, apart from what its own barriers and `__syncwarp` order.
+        VectorClock acquired;
+        ScopedClocks released;   ///< The thread's clock at its last fence, which its strong writes publish.
+        ScopedClocks acquirable; ///< What its strong reads have seen others publish. Its next fence acquires this.
     };
 
     struct WarpClocks {
-        Time syncTime = 0;   ///< Of the last `__syncwarp` of all its lanes.
-        bool isUsed = false; ///< Some lane's clocks are not empty.
+        Time syncTime = 0;   ///< The time of the last `__syncwarp` in which all lanes took part.
+        bool isUsed = false; ///< True if some lane has a clock that is not empty.
         std::array<ThreadClocks, warpSize> lanes;
     };
 
 public:
-    /// The order as the lanes of one warp see it. It is valid until the next event.
+    /// The happens-before order as the lanes of one warp see it. It is valid only until the next event.
     class WarpOrder {
     public:
         /// The lanes of `earlier` that do not happen before `lane`.
@@ -69,11 +72,11 @@ public:
             lanes &= earlier.warp == m_warp ? ~maskOf(lane) : allLanes;
             return lanes != 0 && m_clocks->isUsed ? unacquired(earlier, lanes, lane) : lanes;
         }
-        /// True if it is of this block, and before its last barrier.
+        /// True if `earlier` was in this warp's block, and came before the block's last barrier.
         [[nodiscard]] bool isBeforeBarrier(const Epoch& earlier) const {
             return earlier.time <= m_barrierTime && (earlier.warp ^ m_warp) >> log2BlockKeys == 0;
         }
-        /// The lanes that have passed a fence that releases.
+        /// Those of the lanes `among` that have passed a releasing fence.
         [[nodiscard]] Mask fencedLanes(Mask among) const;
 
     private:
@@ -88,31 +91,33 @@ public:
 
     explicit HappensBefore(const Setup& setup);
 
-    /// Starts an event, and gives its time.
+    /// Advances the clock for a new event, and returns the event's time.
     Time tick() { return ++m_now; }
     [[nodiscard]] WarpOrder orderSeenBy(const Execution& execution) const;
     /// The lanes of `epoch` that share `scope` with `thread`.
     [[nodiscard]] Mask lanesInScope(const Epoch& epoch, ThreadKey thread, Scope scope) const;
-    /// True if its block has finished without publishing it, so that it will never happen before anything.
+    /// True if the block of `epoch` has finished without releasing it, so that it can never happen before anything.
     [[nodiscard]] bool isNeverReleased(const Epoch& epoch) const {
         return epoch.time > m_lastReleaseTimes[epoch.block()];
     }
-    /// Until some thread has, read() and write() have nothing to do for an access that does not itself release.
+    /// True once any thread has released. Until then, read() and write() can be skipped for an access that does not
+    /// itself release.
     [[nodiscard]] bool hasReleased() const { return m_hasReleased; }
-    /// True if any read has seen a release. With the threads in another order, it might not have.
+    /// True if any read has seen a release. If the threads had run in another order, it might not have.
     [[nodiscard]] bool hasSynchronized() const { return m_hasSynchronized; }
 
     void startBlock(const Block& block);
     void finishBlock(const Block& block);
     void reachBarrier(const Execution& execution, std::size_t number);
-    /// A barrier that does not order is forgotten.
+    /// Joins the clocks of the barrier's threads. If `orders` is false, their arrivals are only discarded.
     void completeBarrier(const BarrierCompletion& completion, bool orders);
     void synchronizeWarp(const Execution& execution, Mask lanes);
     void fence(const Execution& execution, const Semantics& semantics);
 
-    /// What one lane's strong read or atomic acquires.
+    /// Acquires whatever one lane's strong read or atomic sees released on its location.
     void read(const ArrayAccess& access, int lane);
-    /// What one lane's write or atomic releases. A write that is not atomic ends the chain on its location.
+    /// Releases what one lane's write or atomic publishes. A write that is not atomic ends the release sequence on its
+    /// location.
     void write(const ArrayAccess& access, int lane);
 
 private:
@@ -126,26 +131,28 @@ private:
     using Publications = std::unordered_map<Location, std::vector<Publication>>;
 
     struct BlockClocks {
-        Time barrierTime = 0; ///< Of the last barrier of all its threads.
-        Time publishTime = 0; ///< Of its last release.
-        bool areAlike = true; ///< All its threads have the same clocks.
+        Time barrierTime = 0; ///< The time of the last barrier in which all threads of the block took part.
+        Time publishTime = 0; ///< The time of the block's last release.
+        bool areAlike = true; ///< True while all threads of the block have the same clocks.
         std::vector<WarpClocks> warps;
-        std::map<std::size_t, ThreadClocks> arrivals; ///< At each barrier that has a count.
+        /// For each barrier with a thread count, the joined clocks of the threads that have arrived.
+        std::map<std::size_t, ThreadClocks> arrivals;
         Publications inShared;
-        /// What each thread's own `.release` writes have published. Its later writes there publish it again.
+        /// What each thread's own `.release` writes have published on a location. Its later writes there publish it
+        /// again.
         std::map<std::pair<ThreadKey, Location>, ScopedClocks> releasedOn;
     };
 
     static void join(ThreadClocks& clocks, const ThreadClocks& other);
 
     [[nodiscard]] std::uint32_t domainOf(ThreadKey thread, Scope scope) const;
-    /// Those of the launch's scopes that `scope` holds.
+    /// The scopes that are no wider than `scope`, out of those that differ in this launch.
     [[nodiscard]] std::span<const Scope> scopesWithin(Scope scope) const;
-    /// For changing them.
+    /// The clocks of the executing warp, for a caller that will change them.
     [[nodiscard]] WarpClocks& clocksOf(const Execution& execution);
-    /// All that happens before any of the lanes, their own past included.
+    /// Joins everything that happens before any of the lanes, including their own accesses.
     [[nodiscard]] ThreadClocks gather(const Execution& execution, Mask lanes) const;
-    /// The lanes' own past, with that of their last barrier and `__syncwarp`.
+    /// A clock that covers the lanes' own accesses, and all that their last barrier and `__syncwarp` ordered.
     [[nodiscard]] VectorClock pastOf(const Execution& execution, Mask lanes) const;
     [[nodiscard]] Publications& publicationsOf(const ArrayAccess& access);
     void publish(std::vector<Publication>& publications, const Publication& added) const;
@@ -153,9 +160,10 @@ private:
     static constexpr Time running = std::numeric_limits<Time>::max();
 
     const Setup& m_setup;
-    std::vector<Scope> m_scopes; ///< Those that differ in this launch, ascending.
+    /// The scopes that hold different sets of threads in this launch, from narrow to wide.
+    std::vector<Scope> m_scopes;
     Time m_now = 0;
-    std::vector<BlockClocks> m_blocks;    ///< By slot.
+    std::vector<BlockClocks> m_blocks;    ///< The clocks of the running blocks, by Block::slot.
     std::vector<Time> m_lastReleaseTimes; ///< For each finished block, the time of its last release.
     Publications m_inGlobal;
     bool m_hasReleased = false;

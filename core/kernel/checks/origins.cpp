@@ -2,7 +2,7 @@
 
 namespace warplens::trace {
 
-/// The carry goes round, so that squaring a value again and again does not shift its origin out.
+/// The sum has an end-around carry, so that squaring a value again and again does not shift its origin out.
 Tag OriginTracker::joined(Tag one, Tag other) {
     const Tag sum = one + other;
     return sum + (sum < one ? 1 : 0);
@@ -22,8 +22,8 @@ void OriginTracker::accessed(const ArrayAccess& access) {
     });
 }
 
-/// Shared memory passes on the origin of what was stored in it. A value that has none, such as a count, may still
-/// depend on the branches that its block took, so it gets that of its cell in that block.
+/// Shared memory passes on the origin of what was stored in it. A value without an origin, such as a count, may still
+/// depend on the branches that its block took, so it gets an origin made from its cell and its block.
 void OriginTracker::moveOrigins(const ArrayAccess& access, int lane) {
     const Execution& execution = access.execution;
     const Array& array = execution.launch.trace.arrays[access.array];

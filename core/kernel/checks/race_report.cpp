@@ -5,7 +5,8 @@
 namespace warplens::trace {
 namespace {
 
-/// A guess is meant to overlap with a strong or volatile write, and a poll with a volatile one.
+/// The read's site, if the conflict would be benign were that read a guess or a poll. A guess is meant to overlap with
+/// a strong or volatile write, and a poll with a volatile one.
 std::optional<Bits> excusingSite(const AccessSite& reader, const AccessSite& writer) {
     const bool mayBeGuess = reader.op == Op::Read && !reader.isStrong && (writer.isStrong || writer.isVolatile);
     const bool mayBePoll = reader.op != Op::Write && reader.isStrong && writer.isVolatile && !writer.isStrong;

@@ -1,6 +1,6 @@
 #pragma once
 
-// Which conflicts between accesses are findings, and in what words.
+// Decides which conflicts between accesses are findings, and writes their messages.
 
 #include "core/kernel/checks/benign_reads.hpp"
 
@@ -10,18 +10,19 @@ namespace warplens::trace {
 
 /// An instruction that accesses memory, through one chain of calls.
 struct AccessSite {
-    Bits id = 0; ///< Execution::site().
+    Bits id = 0; ///< The result of Execution::site() for the instruction.
     std::int32_t line = 0;
     Op op = Op::Read;
     Scope scope = Scope::Device;
-    bool isStrong = false; ///< A volatile write with no fence before it is not.
+    /// True for a strong access. A volatile write with no fence before it does not count as one.
+    bool isStrong = false;
     bool isVolatile = false;
     bool isAsync = false;
 
     auto operator<=>(const AccessSite&) const = default;
 };
 
-/// Two accesses to the same bytes that nothing orders, of which one writes.
+/// Two accesses to the same bytes, of which at least one writes, and which nothing orders.
 struct Conflict {
     struct Side {
         const AccessSite& site;
@@ -32,7 +33,7 @@ struct Conflict {
     Side later;
     std::size_t array = 0;
     std::uint32_t offset = 0;
-    std::size_t access = 0; ///< The later one's place in the trace.
+    std::size_t access = 0; ///< The index of the later access in Trace::accesses.
 };
 
 /// Gathers the conflicts of one or more runs of a launch.
@@ -40,35 +41,36 @@ class RaceReport {
 public:
     explicit RaceReport(const Setup& setup);
 
-    /// Conflicts that were seen in an earlier run are not counted again.
+    /// Begins another run. Conflicts that an earlier run has found are not counted again.
     void startRun() { ++m_run; }
     void addRace(const Conflict& conflict);
-    /// Both are writes, of the same value from the same origin.
+    /// Records a conflict between two writes of the same value, from the same origin.
     void addHarmless(const Conflict& conflict);
 
-    /// True if a race would be excused by a read that polls, which might show in another order of the threads.
+    /// True if some race would be benign were its read a poll. Another order of the threads might show that it is one.
     [[nodiscard]] bool dependsOnPolling() const { return m_dependsOnPolling; }
 
-    /// Adds the races that no tolerant read excuses, and notes on the harmless conflicts.
+    /// Adds to `trace` every race that does not involve a benign read, and a note on each harmless conflict.
     void finish(Trace& trace, const BenignReads& reads) const;
 
 private:
     struct Race {
         Finding finding;
-        std::optional<Bits> excusedBy; ///< The site that it is no race for, if that is tolerant.
+        std::optional<Bits> excusedBy; ///< If the read at this site turns out to be benign, the conflict is not a race.
         int run = 0;
     };
 
-    Trace m_names; ///< Only for the names of threads.
+    Trace m_names; ///< An empty trace of the launch, which serves only to name threads.
     const std::vector<Array>& m_arrays;
     int m_run = 0;
     bool m_dependsOnPolling = false;
     std::vector<Race> m_races;
-    std::map<std::pair<Finding::Key, std::optional<Bits>>, std::size_t> m_places; ///< In m_races.
-    std::set<std::pair<std::int32_t, std::size_t>> m_harmless;                    ///< Lines, with their arrays.
+    /// The index in m_races of the race with each key.
+    std::map<std::pair<Finding::Key, std::optional<Bits>>, std::size_t> m_places;
+    std::set<std::pair<std::int32_t, std::size_t>> m_harmless; ///< The line and the array of each harmless conflict.
 };
 
-/// True if it is a race on that array, with one of its accesses on that line.
+/// True if `finding` is a race on that array, and one of its two accesses is on that line.
 [[nodiscard]] bool isRaceOn(const Finding& finding, std::size_t array, std::int32_t line);
 
 } // namespace warplens::trace

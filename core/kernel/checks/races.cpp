@@ -19,7 +19,7 @@ AccessSite siteOf(const ArrayAccess& access, bool isStrong) {
 
 } // namespace
 
-/// Checks one access of a warp against the history of its array, lane by lane, and adds it to that.
+/// Checks one access of a warp against the history of its array, lane by lane, and then adds it to that history.
 class RaceChecker::AccessCheck {
 public:
     AccessCheck(RaceChecker& checker, const ArrayAccess& access, Time now)
@@ -31,8 +31,8 @@ public:
         forEachLane(access.lanes, [&](int lane) { alignment |= access.offsets[lane]; });
         m_history.refine(std::countr_zero(alignment));
 
-        // PTX counts every volatile write as strong. One with no fence before it signals nothing, though, and is how
-        // code from before Volta shares data within a warp. So it races, unless its reader polls.
+        // PTX counts every volatile write as strong. But one with no fence before it signals nothing, and is how code
+        // from before Volta shares data within a warp. So it counts as a race, unless its reader polls.
         const Semantics& semantics = access.request.semantics;
         m_strongLanes = semantics.isStrong ? access.lanes : 0;
         m_strongLanes =
@@ -65,7 +65,8 @@ private:
         return m_checker.m_sites[record.site];
     }
 
-    /// In shared memory, what came before the block's last barrier comes before all that is still to happen.
+    /// True if a record can no longer race. In shared memory, whatever came before the block's last barrier happens
+    /// before everything that is still to come.
     [[nodiscard]] bool isSettled(const AccessRecord& record) const {
         return m_isShared && m_view.isBeforeBarrier(record.epoch);
     }
@@ -87,7 +88,7 @@ private:
                 m_access.execution.launch.accesses};
     }
 
-    /// A run of records of one instruction counts once.
+    /// Reports a race with an earlier record. Consecutive records of one instruction count once.
     void reportRace(const AccessRecord& earlier, Mask lanes) {
         if (std::exchange(m_reportedSite, earlier.site) != earlier.site) {
             m_checker.m_report.addRace(conflictWith(earlier, lanes));
@@ -101,7 +102,7 @@ private:
         cell.sameSince = m_repeatsValue ? cell.sameSince : m_now;
     }
 
-    /// False if the record is no longer needed.
+    /// Checks this access against an earlier read. Returns false if that record is no longer needed.
     bool checkRead(const AccessRecord& read) {
         if (isSettled(read)) {
             return false;
@@ -114,7 +115,7 @@ private:
         return true;
     }
 
-    /// False if the record is no longer needed.
+    /// Checks this access against an earlier write. Returns false if that record is no longer needed.
     bool checkWrite(Cell& cell, const AccessRecord& write) {
         if (isSettled(write)) {
             return false;
@@ -141,7 +142,8 @@ private:
         return true;
     }
 
-    /// Those of the `lanes` of a strong write that no read or atomic has observed which happens before this access.
+    /// Of the `lanes` of a strong write, those that have not been observed by a read or an atomic that happens before
+    /// this access.
     [[nodiscard]] Mask unobservedLanes(const Cell& cell, const AccessRecord& write, Mask lanes) {
         const Mask given = lanes;
         const auto observe = [&](const AccessRecord& reader) {
@@ -202,7 +204,8 @@ private:
         }
     }
 
-    /// Keeps for each instruction each thread's latest access, and one orphan. Gives how many records are left.
+    /// Keeps only each thread's latest access by each instruction, and one of the accesses that were never released.
+    /// Returns how many records are left.
     std::uint32_t prune(AccessHistory::List& list) {
         std::unordered_map<std::uint64_t, Mask> seen;
         std::uint32_t kept = 0;
@@ -232,7 +235,7 @@ private:
     std::uint32_t m_weakSite = 0;
     std::uint32_t m_strongSite = 0;
 
-    // Of the lane and the cell at hand.
+    // The next members are about the lane and the cell that are being checked.
     int m_lane = 0;
     AccessRecord m_record;
     std::uint32_t m_offset = 0;

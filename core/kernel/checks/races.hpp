@@ -7,26 +7,29 @@ namespace warplens::trace {
 
 class OriginTracker;
 
-/// Finds the conflicts of one run: two accesses to the same bytes, of which one writes, where neither happens before
-/// the other and the two are not morally strong. They are if both are strong, and the scope of each holds the other.
+/// Finds the conflicts of one run. A conflict is two accesses to the same bytes, of which at least one writes, where
+/// neither happens before the other and the two are not morally strong. In the PTX memory model, two accesses are
+/// *morally strong* if both are strong and the scope of each includes the other's thread.
 ///
 /// A strong write also comes before whatever follows a morally strong read that has observed it (PTX ISA, "Causality
 /// order"). That is what lets the block with the last ticket reset the counter.
 class RaceChecker : public Observer {
 public:
     struct Options {
-        /// It then checks only that space, and so can leave out a barrier that SYCL has limited to the other.
+        /// If set, only this space is checked, so a barrier that SYCL has limited to the other space can be ignored.
         std::optional<Space> onlySpace;
-        /// Without it, writes of equal values are neither races nor harmless, but a doubt.
+        /// If this is null, writes of equal values are not judged, and only set Uncertainties::hasEqualWrites.
         const OriginTracker* origins = nullptr;
-        /// Otherwise an atomic takes the place of the writes that it observes, which keeps a counter's history short.
+        /// If false, an atomic replaces the records of the writes that it observes, which keeps a counter's history
+        /// short.
         bool keepsObservedWrites = false;
     };
 
-    /// Why the run may have missed a race.
+    /// The reasons why the run may have missed a race, so that another run is needed.
     struct Uncertainties {
-        bool hasEqualWrites = false;    ///< Threads wrote equal values to one cell. It takes `origins` to judge them.
-        bool hasMixedScopes = false;    ///< One cell was accessed in several scopes. It takes `keepsObservedWrites`.
+        bool hasEqualWrites = false; ///< Threads wrote equal values to one cell. Judging them needs Options::origins.
+        /// One cell was accessed in several scopes. Judging that needs Options::keepsObservedWrites.
+        bool hasMixedScopes = false;
         bool dependsOnSchedule = false; ///< Only the order in which threads came to an atomic kept accesses apart.
     };
 
@@ -46,7 +49,7 @@ public:
 private:
     class AccessCheck;
 
-    /// One lane's side of a `cp.async` that has not completed.
+    /// One lane's read or write for a `cp.async` that has not completed.
     struct PendingCopy {
         std::uint32_t group = 0;
         std::size_t array = 0;
@@ -55,8 +58,9 @@ private:
     };
 
     struct OfBlock {
-        std::vector<AccessHistory> shared;            ///< By array.
-        std::vector<std::vector<PendingCopy>> copies; ///< By thread, in the order of their issue.
+        std::vector<AccessHistory> shared; ///< The history of each array in shared memory.
+        /// The pending copies of each thread, in the order in which they were issued.
+        std::vector<std::vector<PendingCopy>> copies;
     };
 
     [[nodiscard]] AccessHistory& historyOf(const Block& block, std::size_t array);
@@ -67,8 +71,8 @@ private:
     RaceReport& m_report;
     Options m_options;
     HappensBefore m_order;
-    std::vector<AccessHistory> m_global; ///< By array.
-    std::deque<OfBlock> m_blocks;        ///< By slot.
+    std::vector<AccessHistory> m_global; ///< The history of each array in global memory.
+    std::deque<OfBlock> m_blocks;        ///< The state of the running blocks, by Block::slot.
     std::vector<AccessSite> m_sites;
     std::map<AccessSite, std::uint32_t> m_siteNumbers;
     Uncertainties m_uncertainties;

@@ -36,7 +36,7 @@ void SubscriptCheck::stackAccessed(const StackAccess& access) {
     }
     Program& program = execution.launch.program;
     const Bits tag = program.variableTagAt(execution.context, access.offsets[std::countr_zero(access.lanes)]);
-    // An access that stays in the array is another one on that line, where the subscript may be in a dead branch.
+    // An access that stays inside the array is not the one that was warned about, which may be in a dead branch.
     if (tag == 0 || program.variableOf(tag << addresses::variableShift)->array.name != suspect->array) {
         execution.report(Finding::Kind::OutOfBounds,
                          fmt::format("indexes {} with a constant that is outside it", suspect->array));

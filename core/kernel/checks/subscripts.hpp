@@ -5,8 +5,8 @@
 namespace warplens::trace {
 
 /// Finds overruns of local arrays by a constant index. The compiler folds `near[4]` into an offset from `%SP`, so the
-/// simulator sees a plain access to the next variable. But the compiler also warns of the subscript, and the two
-/// together show that it was executed.
+/// simulator only sees an ordinary access to the next variable. But the compiler also warns about the subscript, and
+/// the warning together with the access shows that the overrun was executed.
 class SubscriptCheck : public ValueObserver {
 public:
     /// Reads the warnings "subscript out of range" about `mainFile` in a compiler's log.

@@ -8,19 +8,20 @@
 
 namespace warplens::trace {
 
-/// What a tracker wants to know about tainted bits, such as where they came from. It gives the number its meaning.
+/// Extra information about tainted bits, such as where they came from. Each subclass of TaintTracker gives the number
+/// its own meaning.
 using Tag = std::uint64_t;
 
-/// The shadow of a register or of a byte.
+/// The shadow value of a register or of a byte.
 struct Taint {
-    Bits bits = 0; ///< Those of the value that are tainted.
-    Tag tag = 0;   ///< 0 for bits that were never written.
+    Bits bits = 0; ///< A mask of the value's bits that are tainted.
+    Tag tag = 0;   ///< What is known about those bits. It is 0 for bits that were never written.
 
     explicit operator bool() const { return bits != 0; }
 };
 
-/// The taints of a warp's registers, or of the bytes of its stacks. An entry is one register or byte in all lanes.
-/// Most are clean or were never written, and then cost only two masks.
+/// The taints of a warp's registers, or of the bytes of its stacks. An entry stands for one register or one byte, in
+/// all lanes. Most entries are clean or were never written, and then cost only two masks.
 class LaneTaints {
 public:
     /// The lanes in which the entry has tainted bits.
@@ -32,18 +33,20 @@ public:
         m_entries[entry].tainted &= ~lanes;
         m_entries[entry].stored &= ~lanes;
     }
-    /// Makes room for the entries, and has them clean or else never written.
+    /// Makes room for the entries from `first` to `end`, and marks them as never written if `isUnwritten`, or else as
+    /// clean.
     void reset(std::size_t first, std::size_t end, Mask lanes, bool isUnwritten);
     void copy(std::size_t to, std::size_t from, Mask lanes);
 
 private:
-    /// A warp's stacks could need gigabytes. Past this, tainted bytes lose their tags.
+    /// The taints of a warp's stacks could need gigabytes. Past this many rows, tainted bytes lose their tags.
     static constexpr std::size_t maxRows = std::size_t{1} << 15;
 
     struct Entry {
         Mask tainted = 0;
-        Mask stored = 0;       ///< The tainted lanes that have their taint in the row. The others were never written.
-        std::uint32_t row = 0; ///< From 1.
+        /// The tainted lanes whose taint is stored in the row. The other tainted lanes were never written.
+        Mask stored = 0;
+        std::uint32_t row = 0; ///< One more than an index into m_rows, or 0 if the entry has no row.
     };
 
     std::vector<Entry> m_entries;
@@ -54,10 +57,10 @@ private:
 class ByteTaints {
 public:
     ByteTaints() = default;
-    /// These bits were never written.
+    /// Starts with the given bits of each byte marked as never written.
     explicit ByteTaints(std::vector<std::uint8_t> bits) : m_bits(std::move(bits)) {}
 
-    /// For each byte, up to the last that was ever tainted.
+    /// The tainted bits of each byte, up to the last byte that was ever tainted.
     [[nodiscard]] const std::vector<std::uint8_t>& bits() const { return m_bits; }
     [[nodiscard]] bool isClean(std::size_t offset, std::size_t bytes) const {
         if (std::uint32_t word = 0; bytes == sizeof word && offset + bytes <= m_bits.size()) {

@@ -15,18 +15,18 @@ bool isRegister(const Term& term) {
     return term.kind == Term::Kind::Register;
 }
 
-/// Every bit, if any is tainted.
+/// Taints every bit if any bit is tainted.
 Taint spread(Taint taint) {
     return {taint ? ~Bits{0} : 0, taint.tag};
 }
 
-/// `bits` of it from `shift` on.
+/// The part of a taint that is `bits` wide and starts at bit `shift`.
 Taint sliceOf(Taint taint, int shift, int bits) {
     return {taint.bits >> shift & lowBits(bits), taint.tag};
 }
 
-/// Calls `visit(route)` for each number that the executing lanes pack or unpack. Without routes, it leaves out the
-/// lanes that are not among `wantedLanes(register)`.
+/// Calls `visit(mapping)` for each number that the executing lanes pack or unpack. If the packing has no mappings, it
+/// leaves out the lanes that are not among `wantedLanes(register)`.
 template <class Wanted, class Visit>
 void forEachMapping(const Execution& execution, const Packing& packing, const Wanted& wantedLanes, const Visit& visit) {
     for (const ElementMapping& mapping : packing.mappings) {

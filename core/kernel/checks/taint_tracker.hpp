@@ -5,8 +5,9 @@
 
 namespace warplens::trace {
 
-/// Keeps a Taint beside each register and each byte of the stacks, and moves it as the values move: through arithmetic,
-/// calls, shuffles and matrix products. A subclass says what taints mean, and what arrays do with them.
+/// Keeps a Taint beside each register and each byte of the stacks, and moves it along with the values: through
+/// arithmetic, calls, shuffles and matrix products. A subclass says what a taint means, and what happens to it in
+/// arrays.
 class TaintTracker : public ValueObserver {
 public:
     void blockStarted(const Block& block) override;
@@ -24,7 +25,7 @@ public:
     void stackFilled(const Execution& execution, std::int64_t offset, std::int64_t bytes) override;
 
 protected:
-    /// What a value decides, beside other values.
+    /// The ways in which a value can be used, other than to compute another value.
     enum class Use : std::uint8_t { Branch, Address, Call, Synchronization };
 
     /// With `taintsUnwritten`, registers and local variables are tainted until they are written.
@@ -32,41 +33,44 @@ protected:
 
     /// The tag of a value that is computed from two tainted ones.
     [[nodiscard]] virtual Tag joined(Tag one, Tag other) = 0;
-    /// For bits that were never written, when they are first read: in a register, or at an offset of the stack.
+    /// Gives the tag for bits that were never written, when they are first read from a register or from `offset` in the
+    /// stack.
     [[nodiscard]] virtual Tag tagOfUnwritten(const Execution& /*reader*/, std::optional<std::int64_t> /*offset*/) {
         return 0;
     }
-    /// What a shuffle gives from a lane that takes no part.
+    /// The taint of the value that a shuffle reads from a lane which takes no part.
     [[nodiscard]] virtual Taint taintOfAbsentLane(const Execution& /*shuffle*/, int /*absent*/) { return {}; }
+    /// Is called when a lane uses a tainted value in one of the ways of Use.
     virtual void used(const Execution& /*execution*/, int /*lane*/, Use /*use*/, Tag /*tag*/) {}
 
-    /// Those of the executing lanes in which a register has tainted bits.
+    /// The executing lanes in which the register `source` has tainted bits.
     [[nodiscard]] Mask taintedLanes(const Execution& execution, const ptx::Term& source);
     void assign(const Execution& execution, const ptx::Term& target, int lane, Taint taint);
 
-    // The taints of the payload's bytes, on their way between registers and memory.
+    // The next functions handle the taints of a Payload's bytes, on their way between registers and memory.
     [[nodiscard]] Mask taintedPayloads() const { return m_taintedPayloads; }
     [[nodiscard]] Taint payloadTaint(int lane, int byte) const {
         return (m_taintedPayloads & maskOf(lane)) != 0 ? m_payload[lane][byte] : Taint();
     }
     void setPayloadTaint(int lane, int byte, Taint taint);
-    /// Of several bytes of a lane's payload, as one number. There may be more than 8, of which only the tag tells.
+    /// The taint of several bytes of a lane's payload, taken as one number. Bytes past the eighth affect only the tag.
     [[nodiscard]] Taint payloadTaint(int lane, int first, int bytes);
 
 private:
     struct WarpTaints {
         LaneTaints registers;
         LaneTaints stack;
-        std::array<Taint, warpSize> offered; ///< To an exchange.
+        std::array<Taint, warpSize> offered; ///< The taint of each lane's input to the exchange that it waits at.
         Mask taintedOffers = 0;
     };
 
     [[nodiscard]] WarpTaints& taintsOf(const Execution& execution) {
         return m_warps[execution.block.slot][execution.warp.number];
     }
-    /// Unless the value is only copied, bits that were never written get their tag here.
+    /// The taint of a source in one lane. Bits that were never written get their tag here, unless the value is only
+    /// copied.
     [[nodiscard]] Taint taintOf(const Execution& execution, const ptx::Term& source, int lane, bool isCopied = false);
-    /// The bits of both, under a tag for both.
+    /// A taint that has the bits of both, and the two tags joined.
     [[nodiscard]] Taint merged(Taint one, Taint other);
     void clear(const Execution& execution, std::span<const ptx::Term> targets);
     void checkUse(const Execution& execution, const ptx::Term& source, Use use);
@@ -76,7 +80,8 @@ private:
     void offer(const Execution& execution, const DataFlow& flow);
 
     bool m_taintsUnwritten;
-    std::vector<std::vector<WarpTaints>> m_warps; ///< By slot and warp.
+    /// The taints of each warp, by Block::slot and then by the warp's number.
+    std::vector<std::vector<WarpTaints>> m_warps;
     Mask m_taintedPayloads = 0;
     std::array<std::array<Taint, maxPayloadBytes>, warpSize> m_payload;
 };

@@ -6,7 +6,7 @@
 
 namespace warplens::trace {
 
-/// An aligned range of threads. A thread's time is the greatest `floor` on the way down to it.
+/// A node covers an aligned range of threads. A thread's time is the greatest `floor` on the path from the root to it.
 struct VectorClock::Node {
     ThreadKey first = 0;
     int log2Threads = 0;
@@ -65,7 +65,7 @@ VectorClock::Link VectorClock::joined(const Link& one, const Link& other) {
     for (Link& half : both.halves) {
         half = half && half->latest > both.floor ? half : nullptr;
     }
-    // Giving back a node that exists keeps later joins short.
+    // Returning a node that already exists keeps later joins fast.
     if (both.isLike(*other)) {
         return other;
     }

@@ -5,22 +5,25 @@
 
 namespace warplens::trace {
 
-/// Counts the events of a run that the race check orders. All threads share it, so it is also each one's own clock.
+/// A logical time, which counts the events of a run that the race check orders. All threads share the one counter, so
+/// it also serves as each thread's own clock.
 using Time = std::uint32_t;
 
-/// A thread of the launch: 1024 × its block + its number there. So a warp and a block are each an aligned range.
+/// Numbers a thread of the launch as 1024 × its block + its number in the block. The threads of a warp, and those of a
+/// block, thus form an aligned range.
 using ThreadKey = std::uint32_t;
 inline constexpr int log2WarpKeys = 5;
 inline constexpr int log2BlockKeys = 10;
 
-/// For each thread, the time up to which its accesses happen before whoever holds the clock.
+/// A vector clock. For each thread, it has the time up to which that thread's accesses happen before the clock's
+/// holder.
 ///
-/// A launch has millions of threads, so this is an immutable Patricia trie over ranges of threads. Clocks share their
-/// nodes: a copy costs nothing, and a join only as much as the two differ.
+/// A launch has millions of threads, so the clock is an immutable Patricia trie over ranges of threads. Clocks share
+/// their nodes, so a copy is free, and a join costs only as much as the two clocks differ.
 class VectorClock {
 public:
     VectorClock() = default;
-    /// `time` for the aligned range of 2^log2Threads threads that holds `thread`, and 0 for all others.
+    /// A clock that has `time` for the aligned range of 2^log2Threads threads around `thread`, and 0 for all others.
     VectorClock(ThreadKey thread, int log2Threads, Time time);
 
     [[nodiscard]] bool isEmpty() const { return !m_root; }

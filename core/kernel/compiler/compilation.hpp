@@ -1,6 +1,6 @@
 #pragma once
 
-// From a user's file to what NVRTC is asked, and from its answer to a module.
+// Turns a user's file into a request for NVRTC, and NVRTC's answer into a parsed module.
 
 #include "core/base/diagnostic.hpp"
 #include "core/base/file_access.hpp"
@@ -21,22 +21,26 @@ using frontend::SourceFile;
 inline constexpr std::string_view mainName = "warplens-source.cu";
 inline constexpr std::string_view preludeName = "warplens-prelude.h";
 
-/// Where the compiler finds the stand-ins for headers that the user does not supply. It is no folder on disk.
+/// The folder in which the compiler finds stand-ins for the headers that the user does not supply. It does not exist on
+/// disk.
 inline constexpr std::string_view stubFolder = "/warplens-stubs";
 
-/// A header's name is its path from the main file's folder, or an absolute one.
+/// A user's source with everything that is needed to compile it. A header is named by its path from the main file's
+/// folder, or by an absolute path.
 struct Source {
-    std::vector<SourceFile> files;        ///< The user's own, the main one first.
-    std::vector<std::string> missing;     ///< The other headers that they include, as they spell them.
-    std::vector<SourceFile> unreferenced; ///< Those of a document that only a macro could lead to.
+    std::vector<SourceFile> files;    ///< The user's own files, with the main one first.
+    std::vector<std::string> missing; ///< The other headers that those files include, as the `#include` spells them.
+    /// Headers that a document carries, but that only an `#include` with a macro could name.
+    std::vector<SourceFile> unreferenced;
     std::vector<std::string> definitions;
     std::vector<std::string> includeFolders;
     FileAccess access;
     Architecture architecture;
 };
 
+/// Everything that a compiler is given for one compilation.
 struct Request {
-    std::vector<SourceFile> files; ///< The first is compiled. The others come before those on disk.
+    std::vector<SourceFile> files; ///< The first file is compiled. The others take precedence over files on disk.
     std::vector<std::string> options;
     std::string kernel;
     FileAccess access;
@@ -46,41 +50,44 @@ struct Request {
 struct Lookup {
     enum class Outcome : std::uint8_t { Absent, Found, Read };
 
-    std::string name; ///< As the compiler spelt it.
+    std::string name; ///< The file's name as the compiler spelt it.
     Outcome outcome = Outcome::Absent;
-    std::string path;   ///< Where it was looked for on disk. Empty for a file of the request.
-    std::string digest; ///< Of what was at that path.
+    std::string path;   ///< Where it was looked for on disk. It is empty for a file that the request supplied.
+    std::string digest; ///< The result of digestOfFile() for that path.
     bool isOfToolkit = false;
 };
 
-/// Equal for equal contents. Empty if there is no ordinary file at `path`.
+/// A hash of a file's contents. It is empty if there is no ordinary file at `path`.
 [[nodiscard]] std::string digestOfFile(const std::string& path);
 
+/// The result of one compilation.
 struct Answer {
-    std::string ptx; ///< Empty if it failed.
+    std::string ptx; ///< The compiled code, which is empty if the compilation failed.
     std::string log;
-    std::string symbol; ///< The kernel's. Empty if the compiler did not say.
-    std::string cubin;  ///< From NVRTC, for an `sm_` architecture.
+    std::string symbol; ///< The kernel's mangled name. It is empty if the compiler did not say.
+    std::string cubin;  ///< The machine code, which only NVRTC gives, and only for an `sm_` architecture.
     std::vector<Lookup> lookups;
 };
 
-/// Throws ToolError if there is no compiler, or it dies or hangs, and Cancelled.
+/// Runs a compiler. It throws ToolError if there is none, or if it dies or hangs, and it can throw Cancelled.
 using Compile = std::function<Answer(const Request&)>;
 
 struct Compiled {
     ptx::Module module;
-    std::size_t kernel = 0; ///< In its functions.
+    std::size_t kernel = 0; ///< The kernel's index in ptx::Module::functions.
 };
 
 /// A diagnostic without a message, whose hint names the user's headers that were not found, if any.
 [[nodiscard]] Diagnostic hintOnMissingHeaders(const Source& source);
 
-/// For the kernel of that full name in `unit`, which has the source's files. The request lacks the architecture and the
-/// kind of debug data. `isSingleSource` is as for devicePartOf(). Throws InputError.
+/// Makes the request that compiles the kernel with the full name `kernel`. `unit` must have been made from the source's
+/// files. The caller adds the architecture and the kind of debug data. `isSingleSource` is as for devicePartOf().
+/// Throws InputError.
 [[nodiscard]] Request requestFor(const Source& source, const frontend::TranslationUnit& unit, const std::string& kernel,
                                  bool isSingleSource = false);
 
-/// Throws InputError with the compiler's first error, and its line of `source`.
+/// Parses a compiler's answer. If it failed, this throws InputError with its first error, placed on that line of
+/// `source`.
 [[nodiscard]] Compiled compiledFrom(Answer answer, const Request& request, std::string_view source);
 
 /// The line of a compiler's log that has its first error. Empty if there is none.
@@ -89,7 +96,7 @@ struct Compiled {
 /// The headers that were included but not found, apart from those of the system and the toolkit.
 [[nodiscard]] std::vector<std::string> missingHeadersIn(const Answer& answer);
 
-/// True if the request is confined, and that may be why it failed or lacks a header.
+/// True if the request may not read files on disk, and that may be why it failed or lacks a header.
 [[nodiscard]] bool needsTrust(const Request& request, const Answer& answer);
 
 /// `message`, with the hint that the document may need the user's trust.

@@ -20,14 +20,15 @@ namespace {
 
 using Outcome = Lookup::Outcome;
 
-/// The C library's functions take no context, so theirs is global.
+/// The state of the replacement functions. It is global, because the C library's functions take no context.
 struct Redirection {
     std::mutex mutex;
     ServedFiles* files = nullptr;
-    std::map<FILE*, std::pair<Lookup*, Outcome>> streams; ///< With the outcome from before each was opened.
+    /// The open streams, each with its lookup and the outcome that this had before it was opened.
+    std::map<FILE*, std::pair<Lookup*, Outcome>> streams;
 } context;
 
-/// Empty, which names no file, for one that the library is not to see.
+/// The path to open in place of `name`. For a file that the library must not see it is empty, which names no file.
 std::string servedPathOf(const char* name) {
     const std::scoped_lock lock(context.mutex);
     return context.files != nullptr ? context.files->find(name).servedPath : "";
@@ -108,7 +109,7 @@ public:
         return pointer<char>(DT_STRTAB) + pointer<Elf64_Sym>(DT_SYMTAB)[ELF64_R_SYM(relocation.r_info)].st_name;
     }
 
-    /// Those that name a symbol: of calls, and of data past the relative ones.
+    /// The relocations that name a symbol: those of calls, and those of data that follow the relative ones.
     [[nodiscard]] std::array<std::span<const Elf64_Rela>, 2> relocations() const {
         return {std::span(pointer<Elf64_Rela>(DT_JMPREL), number(DT_PLTRELSZ) / sizeof(Elf64_Rela)),
                 std::span(pointer<Elf64_Rela>(DT_RELA), number(DT_RELASZ) / sizeof(Elf64_Rela))

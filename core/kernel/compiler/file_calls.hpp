@@ -4,12 +4,12 @@
 
 namespace warplens::compiler {
 
-/// While it lives, a loaded library sees only `files`, and can write none.
+/// For as long as this object lives, a loaded library sees only `files`, and cannot write any file.
 ///
-/// NVRTC has no callback for includes, and no text of a source tells which files it will name, since a macro can spell
-/// any path, even in an `#include` of the toolkit's. So the library's imports of `fopen`, `stat` and their like are
-/// bound anew, as the loader would bind them to a preloaded library. Were that to miss a release of NVRTC, it would not
-/// find the prelude, and so compile nothing.
+/// NVRTC has no callback for includes. Nor does the text of a source tell which files it will name, because a macro can
+/// spell any path, even in an `#include` of the toolkit's headers. So the library's imports of `fopen`, `stat` and the
+/// like are bound to our own functions, as the loader would bind them to a preloaded library. If that ever missed a
+/// call in some release of NVRTC, it would not find the prelude, and would compile nothing.
 class RedirectedFileCalls {
 public:
     /// `library` is a handle from `dlopen` with `RTLD_NOW`. Throws InputError.

@@ -10,7 +10,7 @@
 namespace warplens::compiler {
 namespace {
 
-/// In the main `text` the kernel has been written as CUDA.
+/// The request for a SYCL source, whose main `text` already has the kernel written as CUDA.
 Request syclRequestFor(Source source, std::string text, const std::string& kernel) {
     constexpr std::string_view headerName = "warplens-sycl.h";
     source.files.front().text = std::move(text);
@@ -23,7 +23,7 @@ Request syclRequestFor(Source source, std::string text, const std::string& kerne
         header += fmt::format("\n#define {} {}\n", definition.substr(0, equals),
                               equals == std::string::npos ? "1" : definition.substr(equals + 1));
     }
-    // One with a line break stays, to be refused.
+    // A definition with a line break is kept, so that it is refused later.
     std::erase_if(source.definitions, [](const std::string& definition) { return !holds(definition, "\n"); });
     for (const auto& [macro, words] :
          {std::pair("WARPLENS_USES_HALF", "half"),

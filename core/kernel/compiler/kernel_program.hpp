@@ -14,14 +14,15 @@ namespace warplens::compiler {
 
 struct PreparedLaunch {
     Request request;
-    trace::Launch launch;                  ///< Of a SYCL kernel.
-    std::vector<trace::Declared> declared; ///< Likewise.
+    trace::Launch launch; ///< The launch of a SYCL kernel, translated to CUDA. It is not set for a CUDA kernel.
+    std::vector<trace::Declared> declared; ///< What the source declares about a SYCL kernel's buffers.
 };
 
-/// A CUDA or a SYCL source, and the requests that compile its kernels. All of its members throw InputError.
+/// A CUDA or SYCL source, which can make the requests that compile its kernels. Any of its functions may throw
+/// InputError.
 class KernelProgram {
 public:
-    /// Both must outlive it.
+    /// `source` and `catalogue` must outlive this object.
     KernelProgram(const Source& source, const Catalogue& catalogue);
     KernelProgram(const KernelProgram&) = delete;
     KernelProgram& operator=(const KernelProgram&) = delete;
@@ -29,10 +30,11 @@ public:
 
     [[nodiscard]] bool isSycl() const { return m_sycl != nullptr; }
     [[nodiscard]] std::vector<std::string> kernels();
-    /// As CudaProgram has it. None for SYCL.
+    /// The same as CudaProgram::configurationOf(). It is empty for a SYCL program.
     [[nodiscard]] std::vector<std::vector<std::int64_t>> configurationOf(const std::string& kernel);
 
-    /// Gives `text` the kernel's full name. For SYCL, with `forms`, it also fills its blanks and adds the form.
+    /// Makes the request for a launch, and writes the kernel's full name into `text`. For SYCL, if `forms` is not null,
+    /// it also fills the blanks of `text` with guesses and appends the launch's form.
     [[nodiscard]] PreparedLaunch prepare(LaunchText& text, std::span<const trace::Array> earlier,
                                          std::vector<trace::LaunchForm>* forms);
 

@@ -9,7 +9,7 @@
 namespace warplens::compiler {
 namespace {
 
-/// A folder of the request, and the one in which nvcc finds the request's files from there.
+/// A folder of the request, together with the folder in which nvcc finds the copies of its files.
 struct Mirror {
     std::string original;
     std::string top;
@@ -28,17 +28,18 @@ std::vector<std::string> absoluteIncludeFoldersOf(const Request& request) {
     return folders;
 }
 
-/// The dot tells what was found through the source's folder from a toolkit that happens to lie below it.
+/// The source's folder with a dot appended. The dot tells files that were found through it from those of a toolkit that
+/// happens to lie below it.
 std::string besideFolderOf(const Request& request) {
     return request.access.folder + "/.";
 }
 
-/// nvcc hands its arguments to a shell.
+/// True if an argument is safe to give to nvcc, which hands its arguments to a shell.
 bool isPlain(const std::string& argument) {
     return argument.find_first_of("$`\"'\\;&|<>(),\n") == std::string::npos;
 }
 
-/// False if it would lie outside the mirror.
+/// Adds a copy of a file to the call. Returns false if the copy would lie outside the mirror.
 bool addCopy(NvccCall& call, const Mirror& mirror, const SourceFile& file) {
     const std::string path = normalPath(mirror.folder() + '/' + file.name.substr(mirror.original.size()));
     call.names[path] = file.name;

@@ -26,7 +26,7 @@ public:
 
     [[nodiscard]] void* handle() const { return m_library; }
 
-    /// To reach it, NVRTC starts the GPU's driver, on whose health a trace must not depend.
+    /// True if this NVRTC has a cache. To use it, NVRTC starts the GPU's driver, on which a trace must not depend.
     [[nodiscard]] bool hasCache() const { return m_version >= std::pair(12, 9); }
 
     template <class... Arguments>
@@ -53,7 +53,7 @@ private:
     std::pair<int, int> m_version;
 };
 
-/// Each string follows its length and a colon.
+/// Joins strings into one. Each is preceded by its length and a colon.
 std::string packed(const std::vector<std::string>& strings) {
     std::string bytes;
     for (const std::string& each : strings) {
@@ -62,7 +62,7 @@ std::string packed(const std::vector<std::string>& strings) {
     return bytes;
 }
 
-/// There must be at least `fewest`.
+/// The inverse of packed(). Throws InputError if there are fewer than `fewest` strings.
 std::vector<std::string> unpacked(std::string_view bytes, std::size_t fewest = 0) {
     std::vector<std::string> strings;
     while (!bytes.empty() || strings.size() < fewest) {

@@ -1,15 +1,16 @@
 #pragma once
 
-// NVRTC runs in a child process, which its crash or endless loop takes with it.
+// NVRTC runs in a child process, so that a crash or an endless loop in it affects only that process.
 
 #include "core/kernel/compiler/compilation.hpp"
 
 namespace warplens::compiler {
 
-/// Calls the NVRTC in `library`, once for a process. Throws InputError if it cannot be loaded.
+/// Compiles in this process with the NVRTC at the path `library`. Call it only once in a process. Throws InputError if
+/// the library cannot be loaded.
 [[nodiscard]] Answer compileHere(const std::string& library, const Request& request);
 
-// What goes to that process and comes back. Decoding throws InputError.
+// These functions encode what is sent to that process and what comes back. Decoding throws InputError.
 [[nodiscard]] std::string encoded(const Request& request);
 [[nodiscard]] std::string encoded(const Answer& answer);
 [[nodiscard]] Request decodeRequest(std::string_view bytes);

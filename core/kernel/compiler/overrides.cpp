@@ -15,7 +15,7 @@ std::string_view nameIn(std::string_view definition) {
     return definition.substr(0, definition.find_first_of("=("));
 }
 
-/// From "a.h(7): warning" or "a.h:7: warning".
+/// Turns the start of a warning, "a.h(7): warning" or "a.h:7: warning", into words for its place.
 std::string placeOf(std::string_view warning) {
     const std::vector<std::string_view> parts = split(warning, "():");
     if (parts.size() < 2) {
@@ -56,7 +56,7 @@ std::vector<std::string> overridesIn(std::string_view log, std::span<const std::
     const std::vector<std::string_view> lines = split(log, "\n");
     std::vector<std::string> sentences;
     for (const std::string& definition : definitions) {
-        // As NVRTC and as GCC say it.
+        // NVRTC and GCC word this warning differently.
         const auto warning = std::ranges::find_if(lines, [&](std::string_view line) {
             return !line.starts_with(' ') && !line.starts_with("warplens-sycl") && !line.starts_with("<command") &&
                    (holds(line, fmt::format("redefinition of macro \"{}\"", nameIn(definition))) ||

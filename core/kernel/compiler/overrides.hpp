@@ -1,6 +1,6 @@
 #pragma once
 
-// A `#define` in the source beats a `-D`, as it does under nvcc. The user is told.
+// A `#define` in the source overrides a `-D`, as it does under nvcc. These functions let us tell the user about it.
 
 #include <span>
 #include <string>
@@ -8,8 +8,8 @@
 
 namespace warplens::compiler {
 
-/// `text` without each `#undef` that only makes way for a `#define` of one of `definitions`. That changes nothing but
-/// that the compiler warns of it.
+/// Removes from `text` each `#undef` that only makes way for a `#define` of one of `definitions`. The only effect is
+/// that the compiler then warns about the redefinition.
 [[nodiscard]] std::string withPlainRedefinitions(std::string text, std::span<const std::string> definitions);
 
 /// A sentence for each of `definitions` that the compiler's log says was redefined.

@@ -14,8 +14,8 @@
 namespace warplens::compiler {
 namespace {
 
-/// What nvcc's host headers would have brought. NVRTC has the functions of libm itself. Its own names
-/// are reserved ones, so that no `-D` meets them.
+/// Declares what nvcc's host headers would have declared. NVRTC has the functions of libm itself. The prelude's own
+/// names are reserved identifiers, so that no `-D` clashes with them.
 constexpr std::string_view prelude = R"(
 typedef signed char int8_t; typedef short int16_t; typedef int int32_t; typedef long int64_t;
 typedef unsigned char uint8_t; typedef unsigned short uint16_t; typedef unsigned uint32_t; typedef unsigned long uint64_t;
@@ -69,7 +69,8 @@ constexpr auto constants =
 
 constexpr std::string_view renamingPrefix = "WARPLENS";
 
-/// The macros in which NVRTC differs from nvcc with GCC on Linux, and their values there. Without one it is undefined.
+/// The macros in which NVRTC differs from nvcc with GCC on Linux, with their values under nvcc. A macro without a value
+/// is undefined there.
 constexpr auto macrosOfNvcc = std::to_array<std::pair<std::string_view, std::optional<int>>>({
     {"__NVCC__", 1},
     {"__CUDACC_RTC__", std::nullopt},

@@ -14,7 +14,8 @@
 namespace warplens::compiler {
 namespace {
 
-/// Without links. Empty unless it is an ordinary file, since reading a pipe or a device may never end.
+/// The path with all links resolved. It is empty unless it names an ordinary file, because reading a pipe or a device
+/// may never end.
 std::string realPathOf(const std::string& path) {
     std::error_code error;
     return std::filesystem::is_regular_file(path, error) ? std::filesystem::canonical(path, error).string() : "";

@@ -6,16 +6,17 @@
 
 namespace warplens::compiler {
 
-/// The files as NVRTC sees them: those of a request, over as much of the disk as the request may read.
+/// The file system as NVRTC sees it: the files of a request, laid over as much of the disk as the request may read.
 ///
-/// The compiler's own preprocessor thus resolves every include by its path, however a macro spells it. What it looks
-/// for is noted, which tells what a result depends on.
+/// The compiler's own preprocessor thus resolves every include by its path, however a macro spells it. Each lookup is
+/// noted, which tells which files a result depends on.
 class ServedFiles {
 public:
-    /// The compiler's current folder, which stands for that of the source. Some releases put it before each name.
+    /// The compiler's current folder, which stands for the source's folder. Some releases of NVRTC put it before each
+    /// name.
     static constexpr std::string_view currentFolder = "/warplens-current";
 
-    /// `text` with the names in it as they are from that folder.
+    /// Removes that folder from the file names in `text`.
     [[nodiscard]] static std::string withoutCurrentFolder(std::string text);
 
     explicit ServedFiles(const Request& request);
@@ -25,10 +26,10 @@ public:
 
     struct Entry {
         Lookup lookup;
-        std::string servedPath; ///< What to open in its place. Empty if it is absent.
+        std::string servedPath; ///< The path that is really opened for it. It is empty if the file is absent.
     };
 
-    /// The entry stays where it is, and the caller notes in it whether the file was read.
+    /// Looks up a path. The reference stays valid, and the caller notes in the entry whether the file was read.
     [[nodiscard]] Entry& find(const std::string& path);
 
     [[nodiscard]] std::string mainText() const;
@@ -36,12 +37,14 @@ public:
 
 private:
     [[nodiscard]] Entry entryFor(const std::string& name);
-    /// The path of a file in memory. One `key` gives one file, as `#pragma once` needs.
+    /// Puts `text` into a file in memory, and returns its path. The same `key` gives the same file, as `#pragma once`
+    /// needs.
     [[nodiscard]] std::string inMemory(const std::string& key, std::string_view text);
 
     const Request& m_request;
     std::map<std::string, const SourceFile*> m_byName;
-    std::map<std::string, const SourceFile*> m_byRealPath; ///< Those that stand in for a file on disk.
+    /// The request's files that stand in for a file on disk, by that file's real path.
+    std::map<std::string, const SourceFile*> m_byRealPath;
     std::map<std::string, Entry> m_entries;
     std::map<std::string, int> m_descriptors;
 };

@@ -13,7 +13,7 @@
 namespace warplens::frontend {
 namespace {
 
-/// Of a kernel's launches, so many are tried for its template arguments.
+/// At most this many of a kernel's launches are tried in order to find its template arguments.
 constexpr std::size_t maxLaunchesTried = 32;
 
 std::string_view withoutArguments(std::string_view kernel) {
@@ -31,7 +31,7 @@ void addKernels(std::span<const Declaration> declarations, std::vector<std::stri
     }
 }
 
-/// The length of `<<<`, which an editor may have turned into `<< <`; else 0.
+/// How many tokens at the start make a `<<<`, which an editor may have turned into `<< <`. It is 0 if they make none.
 std::size_t lengthOfChevrons(TokenSpan tokens) {
     if (tokens.size() > 1 && tokens[0].is("<<") && tokens[1].is("<")) {
         return 2;
@@ -39,7 +39,7 @@ std::size_t lengthOfChevrons(TokenSpan tokens) {
     return tokens.front().is("<<<") ? 1 : 0;
 }
 
-/// Up to the `>>>` before the kernel's arguments.
+/// The tokens up to the `>>>` that comes before the kernel's arguments.
 TokenSpan configurationIn(TokenSpan tokens) {
     for (std::size_t at = 0; at + 3 < tokens.size() && !tokens[at].is(";"); at = closing(tokens, at) + 1) {
         if (tokens[at].is(">") && tokens[at + 1].is(">") && tokens[at + 2].is(">") && tokens[at + 3].is("(")) {
@@ -49,7 +49,7 @@ TokenSpan configurationIn(TokenSpan tokens) {
     return {};
 }
 
-/// Which of `kernels` the name that ends `tokens` is, looked up from inside `scope`.
+/// Finds which of `kernels` is meant by the name at the end of `tokens`, when it is looked up from inside `scope`.
 std::string kernelNamed(TokenSpan tokens, std::string scope, std::span<const std::string> kernels) {
     std::string name(tokens.back().text);
     for (; tokens.size() > 2 && tokens[tokens.size() - 2].is("::") && tokens[tokens.size() - 3].kind == TokenKind::Name;
@@ -67,7 +67,8 @@ std::string kernelNamed(TokenSpan tokens, std::string scope, std::span<const std
     return std::ranges::count_if(kernels, isIt) == 1 ? *std::ranges::find_if(kernels, isIt) : "";
 }
 
-/// The expressions of a list whose brackets are not among its tokens. None if it is not understood.
+/// Parses the expressions of a list whose brackets are not among its tokens. The result is empty if they are not
+/// understood.
 std::vector<Node> itemsOf(TokenSpan list) {
     std::vector<Token> tokens{{TokenKind::Symbol, "{"}};
     tokens.insert(tokens.end(), list.begin(), list.end());
@@ -79,7 +80,7 @@ std::vector<Node> itemsOf(TokenSpan list) {
     }
 }
 
-/// Of a number or a `dim3`, without the sides of 1 at its end.
+/// The x, y and z of a number or a `dim3`, without any trailing 1s.
 std::vector<std::int64_t> sidesOf(const Term& term) {
     std::vector<std::int64_t> sides;
     for (const std::string_view name : {"x", "y", "z"}) {
@@ -113,7 +114,7 @@ CudaProgram::CudaProgram(std::span<const SourceFile> files, std::span<const std:
     : m_files(files), m_catalogue(catalogue),
       m_device(files, definitions, architecture, TranslationUnit::Pass::Device) {
     std::vector<Declaration> declarations = declarationsIn(m_device.tokens());
-    // The source's own come before those of its headers.
+    // The source's own declarations come before those of its headers.
     std::ranges::sort(declarations, {}, [&](const Declaration& one) {
         return std::pair(!m_device.originOf(one.tokens.back().span), one.tokens.data());
     });

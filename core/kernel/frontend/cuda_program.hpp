@@ -7,22 +7,23 @@ namespace warplens::frontend {
 /// Throws the InputError for a source whose kernels the preprocessor has all removed.
 [[noreturn]] void throwForDeadKernel(const std::string& message);
 
-/// The InputError for a `wanted` that is empty or none of `kernels`.
+/// Throws the InputError for a kernel name that is empty, or is not among `kernels`.
 [[noreturn]] void throwForKernelChoice(std::string_view wanted, std::span<const std::string> kernels);
 
-/// The kernels of a CUDA source, and how its host code launches them. Its arguments must outlive it.
+/// The kernels of a CUDA source, and how its host code launches them. The constructor's arguments must outlive it.
 class CudaProgram {
 public:
     /// Throws InputError for input past a limit.
     CudaProgram(std::span<const SourceFile> files, std::span<const std::string> definitions,
                 const Architecture& architecture, const Catalogue& catalogue);
 
-    /// With their namespaces. A template has the arguments of its first launch, if those are known.
+    /// The kernels' names, with their namespaces. A template has the arguments of its first launch, if those are known.
     [[nodiscard]] std::vector<std::string> kernels();
-    /// The full name of the kernel that is `wanted`, or of the only one. Throws InputError if that is not clear,
-    /// with the hint of `ifNone` if there is no kernel at all.
+    /// The full name of the kernel `wanted`, or of the only kernel if that is empty. Throws InputError if it is not
+    /// clear which is meant. If there is no kernel at all, the error has the hint of `ifNone`.
     [[nodiscard]] std::string choose(const std::string& wanted, Diagnostic ifNone = {});
-    /// The sides of each argument in the `<<<…>>>` of the kernel's first launch. None for one without a known value.
+    /// The x, y and z of each argument in the `<<<…>>>` of the kernel's first launch. An argument whose value is not
+    /// known has an empty list.
     [[nodiscard]] std::vector<std::vector<std::int64_t>> configurationOf(const std::string& kernel);
 
     /// The source as the compiler's device pass reads it.
@@ -31,21 +32,23 @@ public:
 private:
     struct Launch {
         std::string kernel;
-        TokenSpan callee;        ///< The kernel's last name, with its template arguments.
-        TokenSpan configuration; ///< Without its brackets.
+        TokenSpan callee;        ///< The last part of the kernel's name, with its template arguments.
+        TokenSpan configuration; ///< The tokens between `<<<` and `>>>`.
     };
 
     void findLaunches();
     [[nodiscard]] const TranslationUnit& hostUnit() const { return m_hostPass ? *m_hostPass : m_device; }
     [[nodiscard]] HostCode& host();
-    /// Empty if the launch is never compiled, and nothing if its template arguments are not known.
+    /// The full name of the kernel that a launch runs. It is an empty text if the launch is never compiled, and nothing
+    /// if its template arguments are not known.
     [[nodiscard]] std::optional<std::string> instanceOf(const Launch& launch);
     [[nodiscard]] std::string withArguments(const std::string& kernel);
 
     std::span<const SourceFile> m_files;
     const Catalogue& m_catalogue;
     TranslationUnit m_device;
-    std::optional<TranslationUnit> m_hostPass; ///< If it may differ.
+    /// The source as the host pass reads it, if that may differ from the device pass.
+    std::optional<TranslationUnit> m_hostPass;
     std::optional<HostCode> m_host;
     std::vector<std::string> m_kernels;
     std::vector<Launch> m_launches;

@@ -18,7 +18,7 @@ struct Result {
     std::string_view type;
 };
 
-/// Of the standard library's functions that give a kernel its sizes.
+/// The result types of the standard library's functions from which a kernel's sizes usually come.
 constexpr auto results = std::to_array<Result>({
     {"size length sizeof strlen get_count byte_size stoul strtoul", "size_t"},
     {"atoi stoi rand", "int"},
@@ -61,7 +61,7 @@ private:
         return one && other ? Type(fmt::format(fmt::runtime(pattern), valueOf(*one), valueOf(*other))) : std::nullopt;
     }
 
-    /// That which all the source's functions of the name return, or the class of that name.
+    /// The type that all the source's functions of this name return, or the class of this name.
     [[nodiscard]] Type ofSource(const Node& callee) const {
         Type common;
         for (const Statement* one : m_host.named(callee.text)) {

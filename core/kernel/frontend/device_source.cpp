@@ -24,8 +24,8 @@ bool isBalanced(TokenSpan tokens) {
     return depth == 0;
 }
 
-/// The compiler decides the `#if`s, so this has all their branches. Only where two of them open the same bracket is the
-/// one that is not taken left out.
+/// The code of a file, with every branch of its `#if`s, since the compiler decides those. A branch that is not taken is
+/// left out only where two branches open the same bracket.
 std::vector<Token> codeOf(const LexedFile& file, const TranslationUnit& unit) {
     std::vector<Token> code;
     std::size_t kept = 0;
@@ -42,7 +42,7 @@ std::vector<Token> codeOf(const LexedFile& file, const TranslationUnit& unit) {
     return code;
 }
 
-/// The files' declarations and macros.
+/// The declarations and macros of all files.
 class DeclarationIndex {
 public:
     DeclarationIndex(const TranslationUnit& unit, bool isSingleSource) : m_isSingleSource(isSingleSource) {
@@ -74,13 +74,13 @@ public:
         return std::ranges::any_of(words, [&](std::string_view word) { return isAmong(word, any); });
     }
 
-    /// A function or a variable that device code cannot use.
+    /// True for a function or a variable that device code cannot use.
     [[nodiscard]] bool isOfHost(const Declaration& declaration) const {
         if (m_isSingleSource && declaration.has("namespace") && declaration.has("=") &&
             declaration.tokens[1].is("sycl")) {
             return true; // The header has made that alias.
         }
-        // Such as CUTE_HOST_DEVICE.
+        // Libraries mark device functions with macros such as CUTE_HOST_DEVICE.
         const auto isMarkOfLibrary = [](const Token& token) { return identifierOf(token).ends_with("_DEVICE"); };
         if (declaration.isType || std::ranges::any_of(declaration.head, isMarkOfLibrary) ||
             says(declaration, "__device__ __global__ __constant__ __shared__ __managed__ constexpr consteval")) {
@@ -95,7 +95,7 @@ public:
         return !says(declaration, "const typedef using namespace struct class concept");
     }
 
-    std::vector<std::vector<Declaration>> declarations; ///< For each file.
+    std::vector<std::vector<Declaration>> declarations; ///< The declarations of each file.
 
 private:
     void addMacros(const LexedFile& file) {
@@ -123,7 +123,7 @@ std::set<const Declaration*> reachedFrom(const DeclarationIndex& project, const 
     std::vector<Candidate> waiting;
     for (const Declaration& declaration : std::views::join(project.declarations)) {
         if (!project.isOfHost(declaration)) {
-            // What a macro's call declares is not known, and all that is not of the host may be needed.
+            // We cannot tell what a macro's call declares, so every such call that is not host code may be needed.
             const bool isCall = declaration.tokens.front().is(declaration.function) && declaration.tokens[1].is("(");
             const bool isMadeByMacro =
                 declaration.body.empty() &&
@@ -132,7 +132,7 @@ std::set<const Declaration*> reachedFrom(const DeclarationIndex& project, const 
                                isMadeByMacro || (declaration.has("using") && declaration.has("namespace"))});
         }
     }
-    // A declaration mostly needs those before it, so from the end few rounds are needed.
+    // A declaration mostly needs earlier ones, so going from the end takes few rounds.
     std::ranges::reverse(waiting);
     std::set<const Declaration*> reached;
     const auto reach = [&](const Candidate& candidate) {
@@ -194,7 +194,7 @@ public:
     }
 
 private:
-    /// Only for a plain declaration, such as `__shared__ float a[4][4], b;`.
+    /// Adds a pointer to each shared array of a plain declaration, such as `__shared__ float a[4][4], b;`.
     void pointAt(const std::vector<Declaration>& statement) {
         if (statement.size() != 1 || statement.front().isType || !statement.front().function.empty() ||
             !statement.front().tokens.back().is(";")) {

@@ -1,18 +1,18 @@
 #pragma once
 
-// NVRTC refuses host code, so it gets only what a kernel reaches. Lines keep their numbers.
+// NVRTC refuses host code, so it is given only the code that a kernel uses. Every line keeps its number.
 
 #include "core/kernel/frontend/translation_unit.hpp"
 
 namespace warplens::frontend {
 
-/// The unit's files with spaces in place of all that `kernel` does not reach, and with marks for the interpreter: a
-/// pointer to each shared array, which brings its type into the debug data, and a sign before each of the kernel's
-/// `return`s. In a single source, as SYCL has, a function needs no `__device__`.
+/// Copies the unit's files, with spaces in place of everything that `kernel` does not use. It adds two things for the
+/// simulator: a pointer to each shared array, which brings the array's type into the debug data, and a marker before
+/// each `return` of the kernel. With `isSingleSource`, as in SYCL, a function does not need `__device__` to be kept.
 [[nodiscard]] std::vector<SourceFile> devicePartOf(const TranslationUnit& unit, std::string_view kernel,
                                                    bool isSingleSource);
 
-/// True if the source declares a function of that name outside classes.
+/// True if the source declares a function of that name outside any class.
 [[nodiscard]] bool declaresFunction(std::string_view source, std::string_view name);
 
 } // namespace warplens::frontend

@@ -57,7 +57,7 @@ public:
     DeclarationCollector(const HostCode& host, const TranslationUnit& unit, std::size_t position)
         : m_host(host), m_unit(unit), m_position(position) {}
 
-    /// Of a namespace: its variables, and the inside of the one declaration that has the position.
+    /// Collects a namespace's variables, and the inside of the one declaration that contains the position.
     void addNamespace(Statements statements, Span visibleIn) {
         for (const Statement& statement : statements) {
             const bool isAround = isIn(m_position, statement.span) && statement.kind != StatementKind::Change;
@@ -98,7 +98,8 @@ private:
         locals.push_back(std::move(local));
     }
 
-    /// Of a declaration whose value was not understood, the first name still has its type before it.
+    /// Separates a type from its name. In a declaration whose value was not understood, the first name still has its
+    /// type before it.
     void splitUnparsed(Local& local) const {
         const TokenSpan all = m_unit.tokensIn(local.statement->span);
         const TokenSpan before = m_unit.tokensIn({local.statement->span.begin, local.span.begin});
@@ -140,7 +141,7 @@ private:
         }
     }
 
-    /// Each name that stands as it would in a declaration.
+    /// In code that was not understood, collects each name that is placed as it would be in a declaration.
     void addUnparsed(Span span, std::size_t end) {
         const TokenSpan tokens = m_unit.tokensIn(span);
         bool isBinding = false;

@@ -9,31 +9,32 @@ namespace warplens::frontend {
 struct Local {
     enum class Kind : std::uint8_t {
         Variable,
-        Type,              ///< Or an enumeration, or a `using namespace`, which has no name.
-        TemplateParameter, ///< Without a `type` if it stands for one.
+        Type,              ///< A type, an enumeration, or a `using namespace`, which has no name.
+        TemplateParameter, ///< It has no `type` if it is a type parameter.
         Method,
-        Unparsed, ///< Code that was not understood may declare it.
+        Unparsed, ///< A name that code which the parser did not understand may declare.
     };
 
     Kind kind = Kind::Variable;
     std::string name;
-    Span span;                            ///< Of its name.
-    Span visibleIn;                       ///< Where it is in scope.
-    Span type;                            ///< Without any `*`.
-    Span declarator;                      ///< The rest of a variable's declaration, and all of a type's.
-    const Node* typeNode = nullptr;       ///< If the parser has kept it.
-    const Node* value = nullptr;          ///< That it starts with. A constructor is a call.
-    const Statement* statement = nullptr; ///< Null for a parameter.
+    Span span;                            ///< Where its name is in the declaration.
+    Span visibleIn;                       ///< The part of the text in which it is in scope.
+    Span type;                            ///< Where its type is written, without any `*`.
+    Span declarator;                      ///< The rest of a variable's declaration, or the whole declaration of a type.
+    const Node* typeNode = nullptr;       ///< Its parsed type, if the parser has kept that.
+    const Node* value = nullptr;          ///< Its initial value. A constructor is represented as a call.
+    const Statement* statement = nullptr; ///< The statement that declares it. It is null for a parameter.
     bool isPointer = false;
-    std::size_t lastChange = 0; ///< Where its function may last change it; or 0.
+    std::size_t lastChange = 0; ///< The last position at which its function may change it, or 0 if it never does.
     bool isGlobal = false;
 };
 
-/// The one that `name` stands for at `position`, or null. `locals` are in the order of their scopes and declarations.
+/// The declaration that `name` refers to at `position`, or null. `locals` must be in the order of their scopes and
+/// declarations.
 [[nodiscard]] const Local* lookUp(std::span<const Local> locals, std::string_view name, std::size_t position);
 
-/// The parsed host code of a translation unit, and the values that it can be seen to have. Positions lie in the unit's
-/// text. The unit and the catalogue must outlive it.
+/// The parsed host code of a translation unit, and the values that can be worked out from it. Positions are offsets
+/// into the unit's text. The unit and the catalogue must outlive this object.
 class HostCode {
 public:
     /// Throws InputError for input past a limit.
@@ -41,17 +42,18 @@ public:
 
     /// The statements around a position, the outermost first. A lambda counts as a function.
     [[nodiscard]] std::vector<const Statement*> pathTo(std::size_t position) const;
-    /// The variables of the namespaces before that position, and all that is declared in the function or class around
-    /// it.
+    /// The variables that namespaces declare before that position, and everything that is declared in the function or
+    /// class around it.
     [[nodiscard]] std::vector<Local> localsAround(std::size_t position) const;
     /// The definitions and prototypes of that name, outside functions.
     [[nodiscard]] std::vector<const Statement*> named(std::string_view name) const;
 
-    /// Where the innermost statement around a position first runs. Nothing if it never does.
+    /// The interpreter's state when the innermost statement around a position first runs, or nothing if it never runs.
     [[nodiscard]] std::optional<Place> placeOf(std::size_t position);
-    /// A Failure if it has no value there, or may rest on a name that was not read.
+    /// Evaluates an expression at a position. The result is a Failure if it has no value there, or may depend on a name
+    /// whose declaration was not understood.
     [[nodiscard]] Term valueOf(const Node& expression, std::size_t position);
-    /// Nothing unless it is a positive integer.
+    /// Evaluates an expression at a position, and returns nothing unless the result is a positive integer.
     [[nodiscard]] std::optional<std::int64_t> sizeOf(const Node& expression, std::size_t position);
     [[nodiscard]] Interpreter& interpreter();
 
@@ -63,7 +65,8 @@ private:
     std::optional<Interpreter> m_interpreter;
 };
 
-/// Of the statement's own expressions, the node that `matches`, or null. It does not look into lambdas.
+/// The first node in the statement's own expressions for which `matches` is true, or null. It does not look into
+/// lambdas.
 [[nodiscard]] const Node* findNode(const Statement& statement, const std::function<bool(const Node&)>& matches);
 
 [[nodiscard]] constexpr bool isIn(std::size_t position, Span span) {

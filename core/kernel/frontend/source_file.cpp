@@ -13,7 +13,8 @@ constexpr std::string_view typesOfCute = "Layout Shape Stride Int Swizzle TiledM
 constexpr std::string_view functionsOfCute = "make_layout make_shape make_tensor make_tiled_mma make_tiled_copy "
                                              "get_slice get_thread_slice local_tile local_partition";
 
-/// A source may have a `Stride` or a `make_shape` of its own.
+/// True if the tokens use CuTe. A name alone does not show that, since a source may have its own `Stride` or
+/// `make_shape`.
 bool usesCute(TokenSpan tokens) {
     std::set<std::string_view> declared;
     std::set<std::string_view> used;

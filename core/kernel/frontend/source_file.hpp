@@ -7,22 +7,23 @@
 namespace warplens::frontend {
 
 struct SourceFile {
-    std::string name; ///< As it is included.
+    std::string name; ///< The name by which it is included.
     std::string text;
-    bool isStub = false;                        ///< It stands in for a header that is not beside the source.
-    std::map<std::string, std::string> headers; ///< The files that its `#include`s lead to, by their spelling.
+    bool isStub = false; ///< True if it stands in for a header that is not beside the source.
+    /// The names of the files that its `#include`s lead to, by how each is spelt.
+    std::map<std::string, std::string> headers;
 };
 
-/// The tokens of a file that a compiler will read too. Their spans lie in `source`, which must outlive it.
+/// The tokens of a file that a compiler will also read. They refer to `source`, which must outlive this object.
 class LexedFile {
 public:
-    /// Spans count from `base`.
+    /// The tokens' spans start at `base` for the first byte of `source`.
     explicit LexedFile(std::string_view source, std::size_t base = 0);
     LexedFile(const LexedFile&) = delete;
     LexedFile& operator=(const LexedFile&) = delete;
     ~LexedFile() = default;
 
-    /// The last is TokenKind::End.
+    /// All tokens of the file. The last one is a TokenKind::End.
     [[nodiscard]] TokenSpan tokens() const { return m_tokens; }
     [[nodiscard]] std::span<const TokenSpan> parts() const { return m_parts; }
     /// True if the name occurs outside comments and strings.
@@ -34,11 +35,12 @@ private:
     std::vector<TokenSpan> m_parts;
 };
 
-/// In every branch of its `#if`s.
+/// The `#include`s of a source, in every branch of its `#if`s.
 [[nodiscard]] std::vector<Include> includesOf(std::string_view source);
 
 [[nodiscard]] bool isSycl(std::string_view source);
-/// True for source with a CUDA or SYCL kernel and nothing of CuTe, of which there is nothing to draw but a trace.
+/// True for a source that has a CUDA or SYCL kernel and does not use CuTe, so that a trace is all that can be drawn of
+/// it.
 [[nodiscard]] bool isPlainKernel(std::string_view source);
 
 /// The identifier that a token is or starts with, such as `_1` and the `mma` of `mma.sync`. Empty for any other.
@@ -46,9 +48,10 @@ private:
 /// True if the token is one of the symbols or names among `words`.
 [[nodiscard]] bool isAny(const Token& token, std::string_view words);
 [[nodiscard]] bool hasAny(TokenSpan tokens, std::string_view words);
-/// The place of the bracket that closes the one at `open`, or of the last token. For any other token, `open`.
+/// The index of the bracket that closes the one at `open`, or of the last token if none does. If the token at `open` is
+/// not a bracket, it returns `open`.
 [[nodiscard]] std::size_t closing(TokenSpan tokens, std::size_t open);
-/// There must be a token.
+/// The span from the first token to the last. There must be at least one.
 [[nodiscard]] Span spanOf(TokenSpan tokens);
 
 } // namespace warplens::frontend

@@ -34,7 +34,7 @@ bool isArithmetic(const Node& type) {
     return isAmong(type.text.substr(type.text.rfind(' ') + 1), typeWords) || type.text.ends_with("_t");
 }
 
-/// "a::b::" for a namespace, and nothing for a scope that has no name outside.
+/// The qualifier of a namespace, such as "a::b::", or nothing for a scope that cannot be named from outside.
 std::optional<std::string> qualifierOf(const Scope* scope) {
     std::string qualifier;
     for (; scope != nullptr && scope->kind == Scope::Kind::Namespace; scope = scope->parent) {
@@ -43,7 +43,7 @@ std::optional<std::string> qualifierOf(const Scope* scope) {
     return scope != nullptr && scope->kind == Scope::Kind::Global ? std::optional(qualifier) : std::nullopt;
 }
 
-/// Spells tokens with something else in place of each name that means another thing, or nothing, at file scope.
+/// Writes out tokens, and substitutes each name that would mean something else, or nothing, at file scope.
 class NameSubstituter {
 public:
     NameSubstituter(const TranslationUnit& unit, HostCode& host, std::size_t position)
@@ -97,7 +97,7 @@ private:
         const Term value = m_interpreter.answer({NodeKind::Name, name.span, std::string(name.text)}, place).term;
         std::optional<std::string> literal =
             value.integer() != nullptr || isTemplateArgument ? spellingOf(value) : std::nullopt;
-        // A number does not show that it is of an enumeration.
+        // A plain number would lose the type of an enumeration.
         if (declaration != nullptr && !declaration->value.isAbsent() && !isArithmetic(declaration->type)) {
             const std::optional<std::string> source = spell(m_unit.tokensIn(declaration->value.span), binding->place);
             return source ? "(" + *source + ")" : literal;

@@ -17,7 +17,8 @@ std::string_view functionBefore(TokenSpan tokens, std::size_t open) {
     return isAttribute ? "" : name;
 }
 
-/// Of a macro's call that has a line to itself and no semicolon, as in `DEFINE_KERNEL(add, +)`; else 0.
+/// The number of tokens in a macro's call that has a line to itself and no semicolon, as in `DEFINE_KERNEL(add, +)`. It
+/// is 0 if the tokens do not start with one.
 std::size_t lengthOfMacroLine(TokenSpan tokens) {
     const std::string_view name = identifierOf(tokens.front());
     if (tokens.size() < 3 || !tokens[1].is("(") || name.empty() || !isCapital(name.front()) ||
@@ -28,7 +29,7 @@ std::size_t lengthOfMacroLine(TokenSpan tokens) {
     return end < tokens.size() && tokens[end].kind == TokenKind::Name && tokens[end].startsLine ? end : 0;
 }
 
-/// The first of `tokens`.
+/// The first declaration in `tokens`.
 Declaration firstIn(TokenSpan tokens) {
     Declaration declaration{tokens, tokens};
     if (const std::size_t length = lengthOfMacroLine(tokens); length > 0) {
@@ -64,7 +65,8 @@ Declaration firstIn(TokenSpan tokens) {
     return declaration;
 }
 
-/// The length of `namespace a::b {`, `extern "C" {` or `public:`; else 0.
+/// The number of tokens in `namespace a::b {`, `extern "C" {` or `public:`. It is 0 if the tokens start with none of
+/// these.
 std::size_t lengthOfOpening(TokenSpan tokens) {
     if (tokens.size() > 1 && isAny(tokens[0], "public private protected") && tokens[1].is(":")) {
         return 2;

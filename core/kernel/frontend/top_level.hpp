@@ -1,7 +1,7 @@
 #pragma once
 
-// Where the declarations of a namespace or a class begin and end. This goes by brackets alone, since it must also hold
-// for code that the parser does not understand, and for every branch of an `#if`.
+// Finds where the declarations of a namespace or a class begin and end. It goes by brackets alone, because it must also
+// work for code that the parser does not understand, and for every branch of an `#if`.
 
 #include "core/kernel/frontend/source_file.hpp"
 
@@ -9,26 +9,26 @@ namespace warplens::frontend {
 
 struct Declaration {
     TokenSpan tokens;
-    TokenSpan head;            ///< Up to its body or its end.
-    TokenSpan body;            ///< Inside the braces of a function or a class.
-    std::string scope;         ///< "demo::" in that namespace.
-    std::string_view function; ///< Its name, if it is one.
-    bool isType = false;       ///< A class or an enumeration with a body.
+    TokenSpan head;            ///< The tokens before its body, or all of them if it has none.
+    TokenSpan body;            ///< The tokens inside the braces of a function or a class.
+    std::string scope;         ///< The namespace that it is in, such as "demo::".
+    std::string_view function; ///< The function's name, if it declares a function.
+    bool isType = false;       ///< True for a class or an enumeration that has a body.
 
     [[nodiscard]] bool has(std::string_view words) const { return hasAny(head, words); }
-    /// The names that it declares, and perhaps some more.
+    /// The names that it declares. The list may also have names that it does not declare.
     [[nodiscard]] std::vector<std::string_view> names() const;
 };
 
-/// Those inside namespaces and `extern "C"` too.
+/// Splits tokens into declarations, including those inside namespaces and `extern "C"`.
 [[nodiscard]] std::vector<Declaration> declarationsIn(TokenSpan tokens);
 
-/// All of a file but its directives, and so every branch of an `#if`.
+/// All tokens of a file except its directives, and thus the code of every branch of an `#if`.
 [[nodiscard]] std::vector<Token> allCodeOf(const LexedFile& file);
 
-/// Where a declaration goes on after any `template <…>`.
+/// The index of the first token after any `template <…>` at the start of a declaration.
 [[nodiscard]] std::size_t afterTemplateHead(TokenSpan tokens);
-/// The place of the `<` of the template arguments that end before `end`; or `end`, if there are none.
+/// The index of the `<` of the template arguments that end just before `end`. If there are none, it returns `end`.
 [[nodiscard]] std::size_t beforeTemplateArguments(TokenSpan tokens, std::size_t end);
 
 } // namespace warplens::frontend

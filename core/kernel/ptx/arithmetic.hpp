@@ -10,24 +10,24 @@
 
 namespace warplens::ptx {
 
-/// An instruction's sources in order. The last is the carry flag, unless there are four.
+/// The values of an instruction's sources, in order. The last entry is the carry flag, unless there are four sources.
 using Inputs = std::array<Bits, 4>;
 using Scalar = std::function<Bits(const Inputs&)>;
 
 struct Arithmetic {
     Scalar result;
-    Scalar second; ///< The `q` of `p|q`, or else the carry that it leaves. May be null.
+    Scalar second; ///< Computes a second result: the `q` of `p|q`, or else the carry out. It may be null.
 };
 
-/// Throws Unsupported for any other instruction.
+/// The functions that compute an arithmetic instruction's results. Throws Unsupported for any other instruction.
 [[nodiscard]] Arithmetic arithmeticOf(const Opcode& opcode);
-/// What `atom`, `red` or `redux` makes of the old value and its one or two sources.
+/// The function by which `atom`, `red` or `redux` combines the old value with its one or two sources.
 [[nodiscard]] Scalar combinerOf(const Opcode& opcode);
 
 // The parts of arithmeticOf(). Each works on one number of `type`, and throws Unsupported.
 [[nodiscard]] Scalar integerOperation(const Opcode& opcode, std::string_view name, Type type);
 [[nodiscard]] Scalar floatOperation(const Opcode& opcode, std::string_view name, Type type);
-/// Null for an instruction that is none of these.
+/// Returns null if the instruction is not a bit operation.
 [[nodiscard]] Scalar bitOperation(const Opcode& opcode, Type type);
 [[nodiscard]] Scalar conversion(const Opcode& opcode);
 [[nodiscard]] Arithmetic withCarry(const Opcode& opcode);

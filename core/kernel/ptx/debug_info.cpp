@@ -81,7 +81,8 @@ public:
         return characters;
     }
 
-    /// Of an expression that is an address, a constant to add, or both, their sum. 0 for any other.
+    /// Reads a DWARF expression that is an address, a constant to add, or both, and returns their sum. Any other gives
+    /// 0.
     Bits block(std::size_t length) {
         constexpr Bits address = 0x03;
         constexpr Bits plusConstant = 0x23;
@@ -155,7 +156,7 @@ struct Entry {
     }
 };
 
-/// By their offsets.
+/// The entries, by their offsets in the section.
 using Entries = std::map<std::size_t, Entry>;
 
 struct Abbreviation {
@@ -210,7 +211,7 @@ void readEntries(Entries& entries, const Module& module) {
     }
 }
 
-/// 0 if it is unknown or absurd.
+/// The size of a type, or 0 if that is unknown or absurdly large.
 std::int64_t bytesOf(const SourceType& type) {
     constexpr std::int64_t maxBytes = std::int64_t{1} << 31;
     std::int64_t bytes = std::clamp<std::int64_t>(type.elementBytes, 0, maxBytes);
@@ -224,7 +225,7 @@ class Types {
 public:
     explicit Types(const Entries& entries) : m_entries(entries) {}
 
-    /// The type of `entry`, past qualifiers and other names for it.
+    /// The type of `entry`, after skipping qualifiers and aliases.
     [[nodiscard]] const Entry& of(const Entry& entry) const {
         static const Entry unknown{.name = "void"};
         constexpr std::array ownTags{Tag::Array,     Tag::Class,     Tag::Enumeration, Tag::Pointer,
@@ -239,7 +240,7 @@ public:
         return unknown;
     }
 
-    /// Without its fields.
+    /// Describes a type, but leaves out its fields.
     [[nodiscard]] SourceType outline(const Entry& type, int depth = 0) const {
         if (type.tag != Tag::Array || depth > deepest) {
             const bool isPointer = type.tag == Tag::Pointer || type.tag == Tag::Reference;

@@ -4,9 +4,9 @@
 
 namespace warplens::ptx {
 
-/// What follows a state space: `.align 4 .b8 tile[128]`.
+/// The part of a PTX declaration that follows the state space, such as `.align 4 .b8 tile[128]`.
 struct Declaration {
-    /// Reads up to the first name.
+    /// Reads the alignment and the type, and stops before the first name.
     explicit Declaration(Tokens& tokens);
 
     /// Reads a name with its dimensions.
@@ -16,7 +16,7 @@ struct Declaration {
     std::int64_t elementBytes = 1;
 
     std::string_view name;
-    std::int64_t bytes = 0; ///< 0 for `[]`.
+    std::int64_t bytes = 0; ///< The size of the variable, or 0 if it is declared with `[]`.
 };
 
 } // namespace warplens::ptx

@@ -36,7 +36,7 @@ private:
     Type m_to;
     Rounding m_rounding;
     bool m_flushes;
-    bool m_isConversion; ///< It flushes only on the side of `f32`.
+    bool m_isConversion; ///< A conversion flushes subnormal numbers only on the side that is `f32`.
     bool m_saturates;
     bool m_isRelu;
     bool m_staysFinite;
@@ -44,8 +44,8 @@ private:
 
 using Exact = double (*)(double, double, double);
 
-/// Rounding twice in one direction is the same as once. To the nearest it is too, but for `fma`, since a double has
-/// more than twice the digits.
+/// Rounding twice in one direction gives the same result as rounding once. So does rounding twice to the nearest,
+/// except for `fma`, because a double has more than twice the digits of a float.
 template <class Operation>
 double inDirection(Rounding rounding, const Operation& operation) {
     std::fesetround(std::array{FE_TONEAREST, FE_TOWARDZERO, FE_DOWNWARD, FE_UPWARD,

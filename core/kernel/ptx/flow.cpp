@@ -5,7 +5,7 @@
 namespace warplens::ptx {
 namespace {
 
-/// Ascending.
+/// The instructions that can follow the one at `at`, in ascending order.
 std::vector<std::uint32_t> successorsOf(const Function& function, std::uint32_t at) {
     const Instruction& instruction = function.instructions[at];
     const std::string_view name = std::string_view(instruction.opcode).substr(0, instruction.opcode.find('.'));

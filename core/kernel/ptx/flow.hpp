@@ -4,8 +4,8 @@
 
 namespace warplens::ptx {
 
-/// For each instruction, a rank that is higher than that of all that lead to it, but for a loop's way back. Lanes that
-/// have parted meet again as soon as they can if the lowest rank always runs first.
+/// Gives each instruction a rank that is higher than those of all instructions leading to it, apart from the back edges
+/// of loops. If the lowest rank always runs first, lanes that have diverged reconverge as soon as they can.
 [[nodiscard]] std::vector<std::uint32_t> ranksOf(const Function& function);
 
 } // namespace warplens::ptx

@@ -18,48 +18,50 @@ using Bits = std::uint64_t;
 
 enum class Space : std::uint8_t { Generic, Global, Constant, Shared, Local, Parameter };
 
+/// One operand, or one part of an operand that has several.
 struct Term {
     enum class Kind : std::uint8_t {
         Integer,
         Float32,
         Float64,
         Register,
-        Variable, ///< The address of one of the module's.
-        InFrame,  ///< The address of a local variable or a parameter, which `value` gives from the frame's start.
+        Variable, ///< The address of one of the module's variables.
+        InFrame,  ///< The address of a local variable or a parameter. `value` is its offset in the frame.
         Function,
-        Label,   ///< `index` is an instruction.
-        Name,    ///< Anything else, such as `%tid.x`. `index` is in Function::names.
-        Nothing, ///< `_`
+        Label,   ///< A label. `index` is that of the instruction which follows it.
+        Name,    ///< Any other name, such as `%tid.x`. `index` is an index into Function::names.
+        Nothing, ///< The placeholder `_`.
     };
 
     Kind kind = Kind::Nothing;
     bool isNegated = false;
-    std::uint8_t bits = 64; ///< Of a register.
+    std::uint8_t bits = 64; ///< The width of a register.
     std::uint32_t index = 0;
-    Bits value = 0; ///< A constant, or what is added to an address.
+    Bits value = 0; ///< The value of a constant, or the offset that is added to an address.
 };
 
 /// One term, or several as in `{a, b}`, `(a, b)` and `p|q`.
 struct Argument {
     std::vector<Term> terms;
     bool isAddress = false;
-    bool isList = false; ///< In parentheses.
-    Span text;           ///< Without brackets.
+    bool isList = false; ///< True if the terms are in parentheses.
+    Span text;           ///< Where the argument is in the module's text, without its brackets.
 };
 
 struct Instruction {
-    std::string opcode; ///< With its modifiers: "ld.shared.f32".
+    std::string opcode; ///< The opcode with its modifiers, such as "ld.shared.f32".
     std::optional<Term> guard;
     std::vector<Argument> arguments;
-    std::int32_t line = 0; ///< Of the main file, where inlined code counts as its call. 0 for code from elsewhere.
+    /// Its line in the main file, or 0 for code from elsewhere. Inlined code has the line of its call.
+    std::int32_t line = 0;
     Span text;
 };
 
-/// A place in a frame.
+/// A range of bytes in a function's frame.
 struct Slot {
     std::int64_t offset = 0;
     std::int64_t bytes = 0;
-    Span text; ///< Its declaration.
+    Span text; ///< Where it is declared in the module's text.
 };
 
 struct Function {
@@ -68,19 +70,19 @@ struct Function {
     bool hasBody = false;
     std::vector<Slot> parameters;
     std::vector<Slot> results;
-    std::optional<std::int64_t> maxThreads;            ///< Of a block, from `__launch_bounds__`.
-    std::array<std::int64_t, 3> clusterSides{1, 1, 1}; ///< In blocks, from `__cluster_dims__`.
+    std::optional<std::int64_t> maxThreads; ///< The most threads that a block may have, from `__launch_bounds__`.
+    std::array<std::int64_t, 3> clusterSides{1, 1, 1}; ///< The size of a cluster in blocks, from `__cluster_dims__`.
     std::int64_t frameBytes = 0;
     std::uint32_t stackPointer = 0; ///< The register `%SP`, or 0 if there is none.
-    Slot depot;                     ///< The array that holds all its local variables, at which `%SP` points.
-    std::uint32_t registers = 1;    ///< The first is the carry flag.
+    Slot depot;                     ///< The array that holds all the function's local variables. `%SP` points at it.
+    std::uint32_t registers = 1;    ///< How many registers the function has. The first is the carry flag.
     std::vector<Instruction> instructions;
     std::vector<std::string> names;
-    Span head; ///< From its first directive up to the brace.
+    Span head; ///< The text from the function's first directive up to its opening brace.
 };
 
 struct Variable {
-    /// Where its initial value has the address of a variable or a function.
+    /// A place in the variable's initial value that holds the address of a variable or a function.
     struct Pointer {
         std::int64_t offset = 0;
         Term target;
@@ -88,9 +90,9 @@ struct Variable {
 
     std::string name;
     Space space = Space::Global;
-    std::int64_t bytes = 0; ///< 0 for `extern __shared__`.
+    std::int64_t bytes = 0; ///< Its size, which is 0 for `extern __shared__`.
     std::int64_t alignment = 1;
-    std::vector<std::uint8_t> contents; ///< Zeros follow.
+    std::vector<std::uint8_t> contents; ///< Its initial value. Any bytes past these are zero.
     std::vector<Pointer> pointers;
     Span text;
     bool isInFunction = false;
@@ -98,11 +100,12 @@ struct Variable {
 
 struct Module {
     std::string text;
-    std::size_t headerEnd = 0; ///< After `.address_size`.
+    std::size_t headerEnd = 0; ///< The position in the text just after the `.address_size` directive.
     std::vector<Variable> variables;
     std::vector<Function> functions;
     std::vector<std::uint8_t> debugAbbreviations;
-    /// The address of a function's local variables is given as (1 + the function's place) << 32, and any other as 0.
+    /// The DWARF section `.debug_info`. In it, the address of a function's local variables is written as (1 + the
+    /// function's index) << 32, and any other address as 0.
     std::vector<std::uint8_t> debugInfo;
 
     [[nodiscard]] std::string_view textOf(Span span) const {
@@ -110,10 +113,10 @@ struct Module {
     }
 };
 
-/// Lines count only if they are of a file whose path ends in `mainFile`. Throws InputError.
+/// Parses PTX. Only lines of a file whose path ends in `mainFile` are kept as line numbers. Throws InputError.
 [[nodiscard]] Module parseModule(std::string text, std::string_view mainFile);
 
-/// "demo::reverse<double, 16>(double*)". Any other name stays as it is.
+/// Demangles a C++ name, as in "demo::reverse<double, 16>(double*)". Any other name is returned as it is.
 [[nodiscard]] std::string demangled(const std::string& name);
 
 } // namespace warplens::ptx

@@ -11,12 +11,12 @@
 namespace warplens::ptx {
 namespace {
 
-/// From 1 to 64.
+/// A mask of the lowest `count` bits, for a count from 1 to 64.
 Bits onesOf(int count) {
     return ~Bits{0} >> (64 - count);
 }
 
-/// e4m3 spends its top exponent on numbers, but for one NaN.
+/// False for e4m3, which uses its top exponent for ordinary numbers and for one NaN.
 bool hasInfinity(const Type& type) {
     return type.exponentBits != 4;
 }

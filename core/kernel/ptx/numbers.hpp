@@ -10,25 +10,26 @@ struct Type {
     enum class Kind : std::uint8_t { Unsigned, Signed, Float, Predicate };
 
     Kind kind = Kind::Unsigned; ///< Untyped bits count as unsigned.
-    int bits = 32;              ///< Of one number.
-    int count = 1;              ///< 2 for `f16x2`.
+    int bits = 32;              ///< The width of one number.
+    int count = 1;              ///< How many numbers are packed together, such as 2 for `f16x2`.
     int exponentBits = 0;
-    int fractionBits = 0; ///< Any bits that are left over lie below them, as in tf32.
+    int fractionBits = 0; ///< The width of a float's fraction. Any unused bits lie below it, as in tf32.
 
     [[nodiscard]] int totalBits() const { return bits * count; }
     [[nodiscard]] bool isFloat() const { return kind == Kind::Float; }
     [[nodiscard]] bool isSigned() const { return kind == Kind::Signed; }
     [[nodiscard]] Type single() const { return {kind, bits, 1, exponentBits, fractionBits}; }
 
-    /// The low bits of `value` as a number of this type: with its sign extended, or with zeros.
+    /// Takes the low bits of `value` as a number of this type, and extends it to 64 bits with its sign or with zeros.
     [[nodiscard]] Bits extended(Bits value) const {
         const int unused = 64 - bits;
         return isSigned() ? static_cast<Bits>(static_cast<std::int64_t>(value << unused) >> unused)
                           : value << unused >> unused;
     }
-    /// Exact, but for 64-bit integers.
+    /// Converts a number of this type to a double. That is exact, except for 64-bit integers.
     [[nodiscard]] double toDouble(Bits value) const;
-    /// An integer type takes the nearest that it has, and 0 for NaN. With `staysFinite` so does a float, but for NaN.
+    /// Converts a double to this type. An integer type saturates, and gives 0 for NaN. With `staysFinite` a float type
+    /// saturates too, but keeps NaN.
     [[nodiscard]] Bits fromDouble(double number, Rounding rounding = Rounding::Nearest, bool staysFinite = false) const;
 
     bool operator==(const Type&) const = default;
@@ -37,10 +38,10 @@ struct Type {
 inline constexpr Type f32{Type::Kind::Float, 32, 1, 8, 23};
 inline constexpr Type f64{Type::Kind::Float, 64, 1, 11, 52};
 
-/// As PTX spells it, without the dot.
+/// Looks up a type by its name in PTX, without the dot.
 [[nodiscard]] std::optional<Type> typeNamed(std::string_view name);
 
-/// 0 for a number that is subnormal in `type`, as under `.ftz`.
+/// Gives 0 if the number is subnormal in `type`, as `.ftz` does, and otherwise the number itself.
 [[nodiscard]] double flushedToZero(double number, Type type);
 [[nodiscard]] double roundedToWhole(double number, Rounding rounding);
 

@@ -6,7 +6,8 @@
 
 namespace warplens::ptx {
 
-/// `cvt.rn.f16.f32` as its name, its modifiers and the types among those. The text must outlive it.
+/// An opcode such as `cvt.rn.f16.f32`, split into its name, its modifiers, and the types among those. The text must
+/// outlive this object.
 class Opcode {
 public:
     explicit Opcode(std::string_view text);
@@ -14,15 +15,15 @@ public:
     [[nodiscard]] std::string_view text() const { return m_text; }
     [[nodiscard]] std::string_view name() const { return m_words.front(); }
     [[nodiscard]] bool has(std::string_view modifier) const;
-    /// The place among `choices` of the first modifier that is one of them.
+    /// Finds the first modifier that is one of `choices`, and returns its index among them.
     [[nodiscard]] std::optional<std::size_t> choice(std::initializer_list<std::string_view> choices) const;
     [[nodiscard]] const std::vector<std::string_view>& words() const { return m_words; }
 
     [[nodiscard]] std::size_t typeCount() const { return m_types.size(); }
-    /// Throws Unsupported if there are fewer.
+    /// One of the opcode's types, counted from 0. Throws Unsupported if it has too few.
     [[nodiscard]] Type type(std::size_t place = 0) const;
     [[nodiscard]] Space space() const;
-    /// From `.rz`, `.rzi` and the like.
+    /// The rounding that a modifier such as `.rz` or `.rzi` asks for.
     [[nodiscard]] Rounding rounding() const;
 
 private:
@@ -31,12 +32,13 @@ private:
     std::vector<Type> m_types;
 };
 
-/// Thrown for an instruction that the interpreter does not have. Whoever knows the instruction and its line names them.
+/// Thrown for an instruction that the simulator does not support. The code that catches it adds the instruction and its
+/// line to the message.
 struct Unsupported : std::exception {
     Unsupported() = default;
     explicit Unsupported(std::string why) : reason(std::move(why)) {}
 
-    std::string reason; ///< May be empty.
+    std::string reason; ///< Why it is not supported. It may be empty.
 };
 
 } // namespace warplens::ptx

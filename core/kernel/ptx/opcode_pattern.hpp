@@ -8,8 +8,8 @@ namespace warplens::ptx {
 ///
 ///     fence{.sc,.acq_rel}.{cta,gpu}     matches fence.gpu and fence.sc.cta, but not fence or fence.proxy.gpu
 ///
-/// `.a` must be there, so must one of `.{a,b}`, and one of `{.a,.b}` may be. Modifiers match in any order, as they do
-/// for ptxas. A word in capitals, such as `INT`, stands for a set that opcode_pattern.cpp lists.
+/// `.a` is required, and so is one of `.{a,b}`, while `{.a,.b}` is an optional choice. Modifiers match in any order, as
+/// they do for ptxas. A word in capitals, such as `INT`, stands for a set that opcode_pattern.cpp lists.
 class OpcodePattern {
 public:
     /// `text` must outlive the pattern.
@@ -18,7 +18,7 @@ public:
     struct Match {
         bool hasName = false;
         std::vector<std::string_view> unknown; ///< The opcode's modifiers that have no place in the pattern.
-        std::size_t missing = 0;               ///< The pattern's required modifiers that the opcode lacks.
+        std::size_t missing = 0;               ///< How many of the pattern's required modifiers the opcode lacks.
 
         [[nodiscard]] bool isExact() const { return hasName && unknown.empty() && missing == 0; }
     };
@@ -31,7 +31,7 @@ private:
         bool isOptional = false;
     };
 
-    std::vector<Choice> m_choices; ///< The first is that of the name.
+    std::vector<Choice> m_choices; ///< The first choice is for the opcode's name, and the others are for its modifiers.
 };
 
 } // namespace warplens::ptx

@@ -250,7 +250,7 @@ private:
         }
     }
 
-    /// After its brace.
+    /// Reads a block whose opening brace has been taken.
     void readBlock() {
         constexpr std::size_t deepest = 64;
         if (m_scopes.size() > deepest) {

@@ -4,22 +4,22 @@
 
 namespace warplens::ptx {
 
-/// PTX as words, strings and single marks. A word includes its dots, as in `ld.shared::cta.f32` and `%tid.x`.
+/// Splits PTX into words, strings and punctuation. A word includes its dots, as in `ld.shared::cta.f32` and `%tid.x`.
 class Tokens {
 public:
     explicit Tokens(std::string_view text) : m_text(text) { advance(); }
 
-    /// Empty at the end.
+    /// The next token, which is empty at the end of the text.
     [[nodiscard]] std::string_view peek() const { return m_next; }
-    /// Throws InputError at the end.
+    /// Consumes the next token and returns it. Throws InputError at the end of the text.
     std::string_view take();
     bool accept(std::string_view token);
     void expect(std::string_view token);
     [[nodiscard]] std::int64_t takeInteger();
     void skipPast(std::string_view token);
-    /// Goes back, or on, to a place in the text.
+    /// Continues reading from a position in the text, which may be before or after the current one.
     void resumeAt(std::size_t position);
-    /// Of a directive that has no semicolon.
+    /// True if the next token is on the same line as the last. That tells where a directive without a semicolon ends.
     [[nodiscard]] bool isOnSameLine() const;
 
     [[nodiscard]] std::size_t position() const { return m_end - m_next.size(); }
@@ -37,7 +37,7 @@ private:
     std::size_t m_takenEnd = 0;
 };
 
-/// Nothing unless `word` starts with a digit.
+/// Parses a numeric constant. Returns nothing unless `word` starts with a digit.
 [[nodiscard]] std::optional<Term> constantOf(std::string_view word, bool isNegative);
 
 } // namespace warplens::ptx

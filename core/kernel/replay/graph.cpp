@@ -5,10 +5,10 @@
 namespace warplens::trace {
 namespace {
 
-/// One buffer's users so far.
+/// The launches that have used one buffer so far.
 struct History {
     std::optional<std::size_t> writer;
-    std::vector<std::size_t> readers; ///< Since that.
+    std::vector<std::size_t> readers; ///< The launches that have read it since it was last written.
     bool hasHostData = false;
 };
 

@@ -1,25 +1,25 @@
 #pragma once
 
-// What a SYCL scheduler makes of the accessors that a sequence of launches declares.
+// The dependencies and copies that a SYCL scheduler derives from the accessors of a sequence of launches.
 
 #include "core/kernel/trace/report.hpp"
 
 namespace warplens::trace {
 
-/// Launch `to` waits for launch `from`. They count from 0.
+/// Says that the launch `to` waits for the launch `from`. Launches are counted from 0.
 struct Edge {
     std::size_t from = 0;
     std::size_t to = 0;
     std::string buffer;
-    std::string_view why; ///< "read after write" and so on.
+    std::string_view why; ///< The kind of dependency, such as "read after write".
 };
 
-/// A buffer's contents, between the host and the device.
+/// A copy of a buffer's contents between the host and the device.
 struct BufferCopy {
     std::string buffer;
-    std::size_t launch = 0; ///< The first that uses it, or for a copy back the last that writes it.
+    std::size_t launch = 0; ///< The first launch that uses the buffer, or for a copy back the last one that writes it.
     bool isToDevice = true;
-    bool isSaved = false; ///< By `no_init`, so it is not made.
+    bool isSaved = false; ///< True if `no_init` makes the copy unnecessary, so that it is not made.
 };
 
 struct Graph {
@@ -27,14 +27,15 @@ struct Graph {
     std::vector<BufferCopy> copies;
 };
 
-/// A reader waits for the last writer, and a writer for the readers since that or else for that. USM makes neither
-/// edges nor copies. CUDA launches only follow each other.
+/// Builds the scheduler's graph. A reader waits for the buffer's last writer. A writer waits for the readers since that
+/// writer, or for the writer itself if there are none. USM makes neither edges nor copies, and CUDA launches simply
+/// follow each other.
 [[nodiscard]] Graph graphOf(const Sequence& sequence);
 
 [[nodiscard]] std::string toString(const Edge& edge);
 [[nodiscard]] std::string toString(const BufferCopy& copy);
 
-/// "read", "write, no_init", "USM".
+/// The declared access mode, such as "read", "write, no_init" or "USM".
 [[nodiscard]] std::string toString(const Declared& declared);
 /// What a launch really did to the array of that name: "read", "write", "read, write" or "nothing".
 [[nodiscard]] std::string usageOf(const Report& report, std::string_view name);

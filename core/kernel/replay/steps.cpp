@@ -8,10 +8,12 @@ namespace {
 
 using Reach = TracePlace::Reach;
 
-/// One warp's accesses between two barriers, cut where it comes to another line or to an instruction again.
+/// One warp's accesses between two barriers. A new pass starts where the warp moves to another line, or repeats an
+/// instruction.
 struct Passes {
     std::deque<TraceStep> waiting;
-    std::set<std::pair<std::uint32_t, std::uint32_t>> seen; ///< In the last: sites, with array and operation.
+    /// The sites in the latest pass, each with its array and operation.
+    std::set<std::pair<std::uint32_t, std::uint32_t>> seen;
 
     void add(const Access& access, std::size_t place) {
         const std::pair key(access.site, access.array * 4U + static_cast<unsigned>(access.op));

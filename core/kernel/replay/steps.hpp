@@ -8,23 +8,25 @@ namespace warplens::trace {
 /// One pass of a block's warps over one line that touches memory.
 struct TraceStep {
     std::int32_t line = 0;
-    std::uint32_t barriers = 0;          ///< That the block has passed.
-    std::uint32_t pass = 0;              ///< Over this line, from 0.
-    std::vector<std::uint32_t> accesses; ///< Places in the trace, ascending.
+    std::uint32_t barriers = 0;          ///< How many barriers the block had passed before this step.
+    std::uint32_t pass = 0;              ///< Which pass over this line it is, counted from 0.
+    std::vector<std::uint32_t> accesses; ///< Its accesses, as ascending indices into Trace::accesses.
 };
 
-/// The interpreter runs a warp at a time from barrier to barrier. This lines the warps up again, as if they ran in
-/// step, and keeps the order within each. The accesses from `first` to `end` are of one block.
+/// Groups the accesses from `first` to `end`, which must be of one block, into steps. The simulator runs one warp at a
+/// time from barrier to barrier. This lines the warps up again, as if they ran in lockstep, and keeps the order within
+/// each.
 [[nodiscard]] std::vector<TraceStep> stepsOf(const Trace& trace, std::size_t first, std::size_t end);
 
-/// The steps that are drawn together. The place's step must be one of them, unless there are none.
+/// The indices of the steps that are drawn together at `place`. Its step must be one of `steps`, unless there are none.
 [[nodiscard]] std::vector<std::size_t> stepsAround(std::span<const TraceStep> steps, const TracePlace& place);
 
-/// The next or the previous place by `reach`, which is Line or Barrier. Nothing at either end.
+/// Moves `place` forwards or backwards by `reach`, which is Line or Barrier. Returns nothing if it is already at that
+/// end.
 [[nodiscard]] std::optional<TracePlace> stepped(std::span<const TraceStep> steps, TracePlace place,
                                                 TracePlace::Reach reach, bool isForward);
 
-/// Every pass over that line of the source. Nothing if it touches no memory in this block.
+/// The place that shows every pass over a line of the source, or nothing if that line touches no memory in this block.
 [[nodiscard]] std::optional<TracePlace> placeOfLine(std::span<const TraceStep> steps, TracePlace place,
                                                     std::int32_t line);
 

@@ -85,7 +85,8 @@ void Timeline::indexOwn() {
 
 /// Counts the reads, notes who else touches this block's elements, and applies the writes of the blocks before it.
 void Timeline::scanLaunch() {
-    std::vector<std::vector<std::uint8_t>> room(m_arrays.size()); ///< For so many more touches of other blocks.
+    /// How many more accesses of other blocks may be noted for each element.
+    std::vector<std::vector<std::uint8_t>> room(m_arrays.size());
     for (std::size_t array = 0; array < m_arrays.size(); ++array) {
         if (const std::int64_t elements = trace().arrays[array].elements() + 1; elements <= maxGridCells + 1) {
             m_arrays[array].reads.resize(elements);
@@ -135,7 +136,7 @@ void Timeline::follow(const Catalogue& catalogue) {
 }
 
 std::size_t Timeline::stepOf(const Finding& finding) const {
-    // An access that was refused is in no step, so the nearest on its line stands for it.
+    // An access that was refused is in no step, so the nearest step on its line stands for it.
     const auto distanceOf = [&](const TraceStep& step) {
         std::int64_t nearest = std::numeric_limits<std::int64_t>::max();
         for (const std::int64_t access : step.accesses) {

@@ -13,8 +13,8 @@ namespace warplens::trace {
 /// One thread's access to one element.
 struct Touch {
     std::uint32_t index = 0;
-    std::uint32_t access = 0; ///< Its place in the trace.
-    std::uint32_t step = 0;   ///< Only for the timeline's own block.
+    std::uint32_t access = 0; ///< The access's index in Trace::accesses.
+    std::uint32_t step = 0;   ///< The step that it belongs to. It is set only for the timeline's own block.
     std::uint32_t thread = 0;
 };
 
@@ -34,22 +34,23 @@ public:
     [[nodiscard]] std::span<const TraceStep> steps() const { return m_steps; }
     /// False if the block has more accesses than the steps cover.
     [[nodiscard]] bool isWhole() const { return m_isWhole; }
-    /// The step of one of this block's findings.
+    /// The index of the step at which one of this block's findings happened.
     [[nodiscard]] std::size_t stepOf(const Finding& finding) const;
-    /// Of the barrier after which the block has passed so many. 0 if there is none.
+    /// The line of the block's barrier number `passed`, counted from 1. It is 0 if there is no such barrier.
     [[nodiscard]] std::int32_t lineOfBarrier(std::uint32_t passed) const;
 
-    /// The block's own, by element and then as they ran.
+    /// The block's own accesses to an array, sorted by element and then in the order in which they ran.
     [[nodiscard]] std::span<const Touch> touchesOf(std::size_t array) const { return m_arrays[array].own; }
     [[nodiscard]] std::span<const Touch> touchesOf(Element element) const;
-    /// The first few of other blocks on an element that this one touches.
+    /// The first few accesses by other blocks to an element that this block touches.
     [[nodiscard]] std::span<const Touch> othersOn(Element element) const;
-    /// In the whole launch, or for shared memory in this block.
+    /// How often an element is read in the whole launch, or for shared memory in this block.
     [[nodiscard]] std::int64_t readsOf(Element element) const;
 
-    /// After that step, to so many digits. Empty for shared memory that is not written yet.
+    /// An element's value after that step, rounded to `digits` digits. It is empty for shared memory that is not yet
+    /// written.
     [[nodiscard]] std::string valueOf(Element element, std::size_t step, int digits) const;
-    /// What the value of a write was computed from.
+    /// The elements from which the value of a write was computed.
     [[nodiscard]] std::vector<Element> sourcesOf(const Touch& write) const;
     [[nodiscard]] bool knowsSources() const { return m_knowsSources; }
 
@@ -57,7 +58,8 @@ private:
     struct OfArray {
         std::vector<Touch> own;
         std::vector<Touch> others;
-        std::vector<std::uint32_t> reads; ///< Empty for an array that is too large to draw whole.
+        /// How often each element is read. It is empty for an array that is too large to draw whole.
+        std::vector<std::uint32_t> reads;
     };
 
     void indexOwn();
@@ -67,12 +69,12 @@ private:
     std::shared_ptr<const Sequence> m_sequence;
     std::size_t m_launch;
     std::int64_t m_block;
-    std::size_t m_first = 0; ///< The block's first access.
+    std::size_t m_first = 0; ///< The index of the block's first access in Trace::accesses.
     bool m_isWhole = true;
     bool m_knowsSources = false;
     std::vector<TraceStep> m_steps;
     std::vector<OfArray> m_arrays;
-    Setup m_start; ///< With memory as the block found it.
+    Setup m_start; ///< The launch, with memory as it was when this block started.
     Provenance m_provenance;
 };
 

@@ -8,7 +8,7 @@ namespace {
 constexpr std::int64_t maxLaneAccesses = std::int64_t{1} << 25;
 constexpr std::int64_t maxWarpAccesses = std::int64_t{1} << 22;
 constexpr std::int64_t maxWrittenBytes = 8 * maxLaneAccesses;
-constexpr std::int64_t blocksOfSteps = 16; ///< A whole run may take the steps of so many blocks.
+constexpr std::int64_t blocksOfSteps = 16; ///< A whole run may execute as many instructions as this many blocks may.
 
 [[noreturn]] void refuseLaunch(std::string_view why) {
     throw InputError(fmt::format("the launch is too large to trace: {}", why),
@@ -56,7 +56,7 @@ void Budget::accessed(const ArrayAccess& access) {
     }
 }
 
-/// Refuses early if the blocks so far promise far too much.
+/// Refuses the launch early if the blocks so far show that it will be far past the limits.
 void Budget::blockFinished(const Block& /*block*/) {
     const std::int64_t maxSteps = blocksOfSteps * m_launch.setup.launch.maxSteps;
     const double used =

@@ -4,8 +4,8 @@
 
 namespace warplens::trace {
 
-/// Keeps a run within what its log may hold and its time allows (docs/limits.md), and tells of its progress.
-/// A block that takes half of the log is taken for endless. A launch that is too large throws InputError.
+/// Keeps a run within the limits on its log and its time (docs/limits.md), and reports its progress. A block that fills
+/// half of the log is taken to be in an endless loop. For a launch that is too large it throws InputError.
 class Budget : public Observer {
 public:
     Budget(const LaunchState& launch, std::int64_t blocks, std::function<void(std::int64_t blocksDone)> progress)
@@ -22,7 +22,7 @@ private:
         std::int64_t writtenBytes = 0;
 
         void add(const ArrayAccess& access);
-        /// Of the log's room, where 1 is all of it.
+        /// The fraction of the log's capacity that this takes, where 1 is all of it.
         [[nodiscard]] double share() const;
     };
 
@@ -32,7 +32,7 @@ private:
     std::int64_t m_blocksStarted = 0;
     std::int64_t m_blocksDone = 0;
     Consumption m_ofLaunch;
-    std::vector<Consumption> m_ofBlocks; ///< By slot.
+    std::vector<Consumption> m_ofBlocks; ///< What each running block has used, by Block::slot.
 };
 
 } // namespace warplens::trace

@@ -15,18 +15,21 @@ namespace warplens::trace {
 class Provenance;
 
 struct RunOptions {
-    /// Also undefined values and convergence. Without them, only faults and hangs are found.
+    /// Whether to check races, undefined values and convergence. Without those checks, only faults and hangs are found.
     bool runsChecks = true;
     /// Blocks, warps and lanes take their turns from the last to the first, which shows what depends on their order.
     bool isReversed = false;
     std::function<void(std::int64_t blocksDone)> progress;
     std::optional<std::int64_t> onlyBlock;
-    Provenance* provenance = nullptr; ///< Gets where the written values came from. It needs `onlyBlock`.
-    std::string_view compilerLog;     ///< Its warnings tell of constant subscripts that are out of range.
-    std::string_view mainFile;        ///< As that log names it.
+    /// If set, it receives the sources of the written values. That needs `onlyBlock`.
+    Provenance* provenance = nullptr;
+    /// The compiler's output, whose warnings point at constant subscripts that are out of range.
+    std::string_view compilerLog;
+    std::string_view mainFile; ///< The name that the compiler's log gives to the user's file.
 };
 
-/// Throws InputError for an instruction that is not supported and for a run past the limits, and Cancelled.
+/// Simulates a launch, and returns its trace. Throws InputError for an instruction that is not supported and for a run
+/// past the limits. It can also throw Cancelled.
 [[nodiscard]] Trace run(const ptx::Module& module, const Setup& setup, const Catalogue& catalogue,
                         const RunOptions& options = {});
 

@@ -5,7 +5,7 @@
 
 namespace warplens::trace {
 
-/// Fills a Provenance from the run of one block. A tag is an Origin: every read of an array starts one afresh.
+/// Fills a Provenance from the run of one block. Each tag is a SourceSet, and every read of an array starts a new one.
 class ProvenanceTracker : public TaintTracker {
 public:
     explicit ProvenanceTracker(Provenance& provenance) : TaintTracker(false), m_provenance(provenance) {}

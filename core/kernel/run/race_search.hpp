@@ -6,7 +6,7 @@ namespace warplens::trace {
 
 /// Simulates the launch with the race check beside its other observers, and adds the races to its trace.
 ///
-/// One run decides most launches. Two things take a further one, which records nothing:
+/// One run is enough for most launches. Two cases need a further run, which records nothing:
 ///
 /// - If threads wrote equal values to one cell, the origins of values are followed, which is slow. The same run
 ///   keeps every atomic of a cell that is accessed in several scopes.

@@ -12,13 +12,14 @@ public:
     void accessed(const ArrayAccess& access) override;
     void barrierCompleted(const BarrierCompletion& completion) override;
 
-    /// Puts the log in the order of the blocks, which may have taken turns. The trace must have its findings.
+    /// Sorts the log by block, since blocks may have taken turns. The trace must already have its findings.
     void finish();
 
 private:
     Trace& m_trace;
     bool m_keepsWritten;
-    std::vector<std::vector<std::int32_t>> m_barrierLines; ///< By block.
+    /// For each block, the lines of the barriers that it has passed.
+    std::vector<std::vector<std::int32_t>> m_barrierLines;
 };
 
 } // namespace warplens::trace

@@ -1,7 +1,7 @@
 #pragma once
 
-// The interpreter's addresses. Each array lies alone in the middle of a vast slot, so an address tells which array a
-// pointer came from even after it has left that array. None of them is an address of this program.
+// The simulator's addresses. Each array lies alone in the middle of a huge slot of the address space, so an address
+// tells which array a pointer came from even after it has left that array. These are not addresses of the host.
 
 #include "core/kernel/trace/trace.hpp"
 
@@ -10,7 +10,7 @@ namespace warplens::trace::addresses {
 inline constexpr int log2Slot = 40;
 inline constexpr int log2SharedSlot = 24;
 
-// The slots. Null lies in slot 0, which has no middle.
+// The numbers of the slots. The null pointer lies at the start of slot 0, which holds nothing.
 inline constexpr Bits codeSlot = 2;
 inline constexpr Bits firstArraySlot = 3;
 
@@ -20,12 +20,12 @@ inline constexpr Bits firstArraySlot = 3;
 [[nodiscard]] constexpr Bits slotOf(Bits address, int log2Size = log2Slot) {
     return address >> log2Size;
 }
-/// From the slot's middle.
+/// The distance in bytes of an address from the middle of its slot.
 [[nodiscard]] constexpr std::int64_t offsetOf(Bits address, int log2Size = log2Slot) {
     return static_cast<std::int64_t>(address - inSlot(slotOf(address, log2Size), 0, log2Size));
 }
 
-// An address in shared memory has 32 bits. In any other state space it is the generic one.
+// An address in shared memory has 32 bits. In any other state space, an address is the same as the generic one.
 [[nodiscard]] constexpr Bits toShared(Bits generic) {
     return inSlot(slotOf(generic), offsetOf(generic), log2SharedSlot) & 0xFFFFFFFF;
 }
@@ -33,7 +33,7 @@ inline constexpr Bits firstArraySlot = 3;
     return inSlot(slotOf(shared & 0xFFFFFFFF, log2SharedSlot), offsetOf(shared & 0xFFFFFFFF, log2SharedSlot));
 }
 
-/// Generic. Its low bits are those of its place in shared memory, on which a swizzle may rely.
+/// The generic address of an array. Its low bits are those of its offset in shared memory, on which a swizzle may rely.
 [[nodiscard]] inline Bits of(std::size_t index, const Array& array) {
     return inSlot(firstArraySlot + index, array.sharedOffset);
 }
@@ -48,14 +48,14 @@ inline constexpr int ownerShift = 36;
 inline constexpr int variableShift = 48;
 inline constexpr Bits maxVariableTag = (Bits{1} << 14U) - 1;
 
-/// The start of a thread's stack. Any 4,093 threads in a row get different tags.
+/// The address at which a thread's stack starts. Any 4,093 consecutive threads get different owner tags.
 [[nodiscard]] constexpr Bits stackOf(std::int64_t threadOfLaunch) {
     return Bits{1} << 62U | inSlot(static_cast<Bits>(threadOfLaunch % 4093), 0, ownerShift);
 }
 [[nodiscard]] constexpr bool isLocal(Bits address) {
     return address >> 62U == 1;
 }
-/// 0 if the variable is not known.
+/// The tag of the variable that a local address came from, or 0 if that is not known.
 [[nodiscard]] constexpr Bits variableTagOf(Bits local) {
     return local >> variableShift & maxVariableTag;
 }

@@ -1,5 +1,5 @@
-// `cp.async` and its groups (PTX ISA, "Data Movement and Conversion Instructions: Asynchronous copy"). The bytes arrive
-// when the copy is issued. That they may arrive at any time until it is waited for is left to the observers.
+// `cp.async` and its groups (PTX ISA, "Data Movement and Conversion Instructions: Asynchronous copy"). The simulator
+// moves the bytes when the copy is issued. It is the observers who allow for their arriving at any time until the wait.
 
 #include "core/kernel/sim/decoders.hpp"
 #include "core/kernel/sim/transfer.hpp"

@@ -6,10 +6,11 @@
 
 namespace warplens::trace {
 
-/// The caller sets the split waiting, unless the instruction is `bar.arrive`.
+/// Registers the executing lanes at their barrier. The caller must then make their split wait, unless the instruction
+/// is `bar.arrive`.
 void arriveAtBarrier(const Execution& execution, const BarrierModifiers& form);
 
-/// Lets the threads go on from every barrier that is complete.
+/// Releases the threads that wait at any barrier which is now complete.
 void openBarriers(LaunchState& launch, Block& block);
 
 } // namespace warplens::trace

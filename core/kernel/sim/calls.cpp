@@ -35,7 +35,7 @@ std::int64_t offsetOf(const ptx::Term& variable, const CallContext& caller, std:
     return caller.frameStart + static_cast<std::int64_t>(variable.value);
 }
 
-/// Between the caller's variables and the callee's slots. `site` is the call.
+/// Copies arguments or results between the caller's variables and the callee's slots. `site` is the call.
 void pass(const Execution& site, std::span<const ptx::Term> variables, const CallContext& callee,
           std::span<const ptx::Slot> slots, bool isBack) {
     if (variables.size() > slots.size()) {
@@ -56,7 +56,7 @@ void pass(const Execution& site, std::span<const ptx::Term> variables, const Cal
     }
 }
 
-/// `entry` is at the start of a function.
+/// Gives the lanes a new frame. `entry` is at the start of the function.
 void pushFrame(const Execution& entry) {
     const CallContext& context = entry.context;
     Warp& warp = entry.warp;

@@ -6,16 +6,18 @@
 
 namespace warplens::trace {
 
-/// Gives a warp that starts its first frame, with the kernel's parameters. Throws InputError if that is too large.
+/// Gives a starting warp its first frame, which holds the kernel's parameters. Throws InputError if the frame is too
+/// large.
 void enterKernel(LaunchState& launch, Block& block, Warp& warp);
 
-/// The splits that go on from a call: in each function that is called, or behind the call for one of the runtime's.
+/// Executes a call, and returns the splits that continue. There is one at the start of each function that some lane
+/// calls. For a function of the runtime, which runs at once, the split continues after the call.
 [[nodiscard]] std::vector<WarpSplit> call(const Execution& execution);
 
-/// The split that goes on behind the call.
+/// Executes a return, and gives the split that continues after the call.
 [[nodiscard]] WarpSplit returnFrom(const Execution& execution);
 
-/// The place among a call's arguments of the function's address.
+/// The index of that argument of a call instruction which holds the function's address.
 [[nodiscard]] std::size_t calleeArgumentOf(const Execution& execution);
 
 } // namespace warplens::trace

@@ -33,7 +33,7 @@ const Barrier* countedBarrierOf(const Waiting& waiting) {
     return waiting.state == State::AtBarrier && barrier.expected > 0 ? &barrier : nullptr;
 }
 
-/// "at barrier 1, where 32 of 64 threads have arrived".
+/// Says where the lanes wait, as in "at barrier 1, where 32 of 64 threads have arrived".
 std::string whereOf(const Waiting& waiting) {
     const Barrier* const barrier = countedBarrierOf(waiting);
     if (barrier == nullptr) {
@@ -47,7 +47,8 @@ std::string whereOf(const Waiting& waiting) {
 
 } // namespace
 
-/// Warps may wait apart at barriers that have a count, so those are a deadlock and no divergence.
+/// Warps may wait at different barriers if those have a thread count. Being stuck there is a deadlock, and not a
+/// divergence.
 void reportStuckBlock(LaunchState& launch, Block& block) {
     const std::vector<Waiting> all = splitsOf(launch, block);
     const auto counted = std::ranges::find_if(all, countedBarrierOf);

@@ -11,6 +11,7 @@ class Catalogue;
 
 namespace warplens::trace {
 
+/// Everything that a decoder is given about the instruction that it decodes.
 struct Decoding {
     const ptx::Instruction& instruction;
     const ptx::Opcode& opcode;
@@ -31,7 +32,7 @@ namespace decoders {
 [[nodiscard]] Operation activeMask(const Decoding& decoding);
 
 // common_operations.cpp
-/// A faster handler for what arithmetic() has decoded, or null if there is none.
+/// A faster handler for an instruction that arithmetic() has decoded, or null if it has none.
 [[nodiscard]] Handler wholeWarpLoop(std::string_view opcode, const DataFlow& flow);
 
 // memory_operations.cpp

@@ -20,7 +20,8 @@ Operation exchangeOf(const Decoding& decoding, ExchangeRule exchange) {
     return {Operation::Kind::Exchange, {}, std::move(flow), std::move(exchange)};
 }
 
-/// Lanes meet at the same kind of instruction with the same mask, wherever each of them executes it.
+/// The lanes of a split whose partners have all arrived. Lanes are partners if they are at the same kind of instruction
+/// with the same mask, wherever in the code each of them executes it.
 Mask readyLanesOf(const Warp& warp, const WarpSplit& split) {
     Mask elsewhere = 0;
     for (const WarpSplit& other : warp.splits) {
@@ -126,7 +127,7 @@ void offer(const Execution& execution, const Operation& operation) {
 }
 
 void completeExchanges(LaunchState& launch, Block& block, Warp& warp) {
-    // All are judged before any leaves, since they wait for each other.
+    // All splits are checked before any of them leaves, since they wait for each other.
     std::vector<WarpSplit> leaving;
     for (const WarpSplit& split : warp.splits) {
         if (const Mask ready = split.state == State::AtExchange ? readyLanesOf(warp, split) : 0) {

@@ -6,10 +6,11 @@
 
 namespace warplens::trace {
 
-/// The lanes bring their values and their mask. The caller sets their split waiting.
+/// Records the values and the mask that the executing lanes bring to an exchange. The caller must then make their split
+/// wait.
 void offer(const Execution& execution, const Operation& operation);
 
-/// Lets go of the lanes whose partners have all come, or have left the kernel.
+/// Completes the exchange for all lanes whose partners have either arrived or left the kernel.
 void completeExchanges(LaunchState& launch, Block& block, Warp& warp);
 
 } // namespace warplens::trace

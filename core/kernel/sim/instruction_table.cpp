@@ -1,5 +1,6 @@
-// Every instruction that the simulator runs, with the modifiers that it understands. One that is not listed could
-// change what the instruction means, so it is refused and never passed over. ptx::OpcodePattern has the notation.
+// Every instruction that the simulator runs, with the modifiers that it understands. A modifier that is not listed
+// could change what the instruction means, so it is refused and never ignored. ptx::OpcodePattern explains the
+// notation.
 
 #include "core/kernel/sim/instruction_table.hpp"
 
@@ -17,13 +18,13 @@ using namespace decoders;
 using Kind = Operation::Kind;
 using Rule = DataFlow::Rule;
 
-/// For an instruction that the scheduler carries out itself.
+/// The decoder for an instruction that the scheduler carries out itself.
 template <Kind Control>
 Operation control(const Decoding& /*decoding*/) {
     return {Control};
 }
 
-/// For a hint, and for a fence that orders nothing between threads.
+/// The decoder for a hint, and for a fence that orders nothing between threads.
 Operation noEffect(const Decoding& /*decoding*/) {
     return {Kind::PerLane, [](const Execution&) {}};
 }

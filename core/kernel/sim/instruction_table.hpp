@@ -8,7 +8,7 @@ class Catalogue;
 
 namespace warplens::trace {
 
-/// Throws ptx::Unsupported for an opcode that is not in the table, and names a modifier that is not understood.
+/// Decodes an instruction. Throws ptx::Unsupported, with the name of the opcode or the modifier, if the table lacks it.
 [[nodiscard]] Operation decode(const ptx::Instruction& instruction, const Catalogue& catalogue);
 
 } // namespace warplens::trace

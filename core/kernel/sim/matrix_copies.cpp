@@ -33,11 +33,11 @@ Packing packingOf8x8(std::size_t argument, int matrices, bool isTransposed) {
 
 /// Element i of the matrix is value i / 32 of lane i % 32, so each value is one transfer of the whole warp.
 struct WmmaCopy {
-    Extent extent;          ///< In CuTe's coordinates.
+    Extent extent;          ///< The extent of the matrix, in CuTe's coordinates.
     bool runsAcross = true; ///< The elements of a row are neighbours in memory.
     MemoryRequest request;
     std::vector<Packing> values;
-    Bits alignment = 32; ///< In bytes, of the matrix's start.
+    Bits alignment = 32; ///< The alignment in bytes that the matrix's start must have.
 
     /// The CUDA Programming Guide's rules for `load_matrix_sync` and `store_matrix_sync`.
     void checkOperands(const Execution& execution, const Lanes& starts, const Lanes& pitches) const {
@@ -56,7 +56,8 @@ struct WmmaCopy {
                                              "gives wmma another pointer or leading dimension than the first lane of "
                                              "its warp, but all lanes must give the same");
         }
-        // The compiler may place a shared array elsewhere than the simulator has, so its start is given the benefit.
+        // The compiler may place a shared array elsewhere than the simulator does, so the array's own start is assumed
+        // to be aligned.
         const std::vector<Array>& arrays = execution.launch.trace.arrays;
         const Bits index = addresses::slotOf(start) - addresses::firstArraySlot;
         const Bits inArray = index < arrays.size() ? start - addresses::of(index, arrays[index]) : start;

@@ -12,8 +12,8 @@ Scope scopeOf(const ptx::Opcode& opcode) {
     return std::array{Scope::Block, Scope::Cluster, Scope::Device}[opcode.choice({"cta", "cluster"}).value_or(2)];
 }
 
-/// Volatile reads and `atomicAdd` with its kin name no order. They count as acquiring, which PTX does not promise,
-/// because NVIDIA's own samples put no fence after them. A read that says `.relaxed` does need its fence.
+/// Volatile reads, and `atomicAdd` and its relatives, name no memory order. They count as acquiring, which PTX does not
+/// promise, because NVIDIA's own samples put no fence after them. A read that says `.relaxed` does need its fence.
 Semantics semanticsOf(const ptx::Opcode& opcode, Op op) {
     const bool namesOrder = opcode.choice({"relaxed", "acquire", "release", "acq_rel"}).has_value();
     const bool isStrong = namesOrder || op == Op::Atomic || opcode.has("volatile");
@@ -25,7 +25,7 @@ Semantics semanticsOf(const ptx::Opcode& opcode, Op op) {
             .scope = scopeOf(opcode)};
 }
 
-/// Takes up the marker with which SYCL asks for less than a block's scope.
+/// Applies the Marker with which SYCL asks for a narrower scope than a block's.
 Semantics narrowed(Semantics semantics, const Execution& execution) {
     if (semantics.scope == Scope::Block) {
         semantics.scope = execution.warp.takeMark(Marker::WarpScope, execution.lanes) ? Scope::Warp : semantics.scope;
@@ -76,7 +76,7 @@ ptx::Scalar globalCombinerOf(const ptx::Opcode& opcode) {
 
 struct Atomic {
     MemoryRequest request;
-    Packing operands; ///< Of a compare-and-swap, the new value.
+    Packing operands; ///< The operands of the atomic. For a compare-and-swap, this is the new value.
     std::optional<Packing> results;
     ptx::Scalar inShared;
     ptx::Scalar inGlobal;

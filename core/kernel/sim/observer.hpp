@@ -7,15 +7,15 @@
 
 namespace warplens::trace {
 
-/// The threads towards which an access is atomic or a fence orders (PTX ISA, "Scope"). Each holds the one before.
-/// The first two are SYCL's work-item and sub-group, and `.sys` counts as Device.
+/// The set of threads for which an access is atomic, or for which a fence orders (PTX ISA, "Scope"). Each scope
+/// includes the one before it. The first two are SYCL's work-item and sub-group, and `.sys` counts as Device.
 enum class Scope : std::uint8_t { Thread, Warp, Block, Cluster, Device };
 
 /// The part that an access or a fence plays in the memory model (PTX ISA, "Memory Consistency Model").
 struct Semantics {
-    bool isStrong = false; ///< Relaxed, acquire, release, volatile or atomic.
+    bool isStrong = false; ///< True for an access that is relaxed, acquiring, releasing, volatile or atomic.
     bool isVolatile = false;
-    bool isReduction = false; ///< `red`, whose read is part of no acquire pattern.
+    bool isReduction = false; ///< True for `red`, whose read cannot be part of an acquire pattern.
     bool acquires = false;
     bool releases = false;
     Scope scope = Scope::Device;
@@ -32,23 +32,23 @@ struct MemoryRequest {
     int bytes = 4;
     std::size_t addressArgument = 0;
     Semantics semantics;
-    int matrices = 0;        ///< For `ldmatrix` and `stmatrix`.
-    bool isAsync = false;    ///< It is issued now, and lasts until its group has been waited for.
-    bool isWarpWide = false; ///< As with `wmma`, PTX does not say which lane takes which element.
-    bool continues = false;  ///< It is a further part of the instruction's last request.
+    int matrices = 0;        ///< The number of 8×8 matrices for `ldmatrix` and `stmatrix`, and otherwise 0.
+    bool isAsync = false;    ///< True if the access is only issued now, and lasts until its group has been waited for.
+    bool isWarpWide = false; ///< True if PTX does not say which lane takes which element, as with `wmma`.
+    bool continues = false;  ///< True if this is a further part of the same instruction's previous request.
     bool isCompareAndSwap = false;
-    bool isExchange = false; ///< An atomic whose result does not depend on what the memory held.
+    bool isExchange = false; ///< True for an atomic that stores a value which does not depend on what the memory held.
 };
 
 using LaneOffsets = std::array<std::uint32_t, warpSize>;
 
-/// Some lanes of one instruction have accessed one array.
+/// The event that some lanes have accessed one array with one instruction.
 struct ArrayAccess {
     const Execution& execution;
     const MemoryRequest& request;
     std::size_t array;
     Mask lanes;
-    const LaneOffsets& offsets; ///< In bytes.
+    const LaneOffsets& offsets; ///< Each lane's offset into the array, in bytes.
     const Payload& stored;      ///< What each lane of a write or an atomic left in memory.
     Mask unchanged;             ///< The lanes that left the memory as it was.
 };
@@ -63,25 +63,26 @@ void forEachTurn(const LaunchState& launch, Mask lanes, const Visit& visit) {
     }
 }
 
-/// Some lanes of one instruction have accessed their own stacks.
+/// The event that some lanes have accessed their own stacks with one instruction.
 struct StackAccess {
     const Execution& execution;
     const MemoryRequest& request;
     Mask lanes;
     const LaneOffsets& offsets;
-    bool isUniform; ///< All lanes have the same offset.
+    bool isUniform; ///< True if all lanes have the same offset.
 };
 
-/// A barrier lets its threads go on.
+/// The event that a barrier is complete, and releases its threads.
 struct BarrierCompletion {
     const Block& block;
     std::size_t number;
-    std::span<const Execution> waiting; ///< Without the threads that only arrived.
+    /// The lanes that wait at the barrier. Those that only arrived are not among them.
+    std::span<const Execution> waiting;
 
     [[nodiscard]] const Barrier& barrier() const { return block.barriers[number]; }
 };
 
-/// Sees what threads do to shared and global memory, and how they synchronize.
+/// Receives the events of a run: what threads do to shared and global memory, and how they synchronize.
 class Observer {
 public:
     Observer() = default;
@@ -92,24 +93,25 @@ public:
     virtual void blockStarted(const Block& /*block*/) {}
     virtual void blockFinished(const Block& /*block*/) {}
 
-    /// For an asynchronous copy, this is its issue.
+    /// Is called after each access to an array. For an asynchronous copy, it is called when the copy is issued.
     virtual void accessed(const ArrayAccess& /*access*/) {}
-    /// A lane has waited for the groups of asynchronous copies that are numbered below `groups`.
+    /// Is called when a lane has waited for all its groups of asynchronous copies with numbers below `groups`.
     virtual void copiesCompleted(const Execution& /*execution*/, int /*lane*/, std::uint32_t /*groups*/) {}
     virtual void fenced(const Execution& /*execution*/, const Semantics& /*fence*/) {}
 
     virtual void barrierReached(const Execution& /*execution*/, std::size_t /*number*/) {}
     virtual void barrierCompleted(const BarrierCompletion& /*completion*/) {}
-    /// The lanes have met, and that orders their accesses: by `__syncwarp`, or around a load or store of `wmma`.
+    /// Is called when lanes synchronize in a way that orders their accesses: by `__syncwarp`, or around a load or store
+    /// of `wmma`.
     virtual void warpSynchronized(const Execution& /*execution*/, Mask /*lanes*/) {}
-    /// Before an operation of the kind WholeWarp, or one of the kind Exchange whose lanes have all come.
+    /// Is called before an operation of the kind WholeWarp, and before an Exchange once all its lanes have arrived.
     virtual void collectiveStarted(const Execution& /*execution*/, const Operation& /*operation*/) {}
 };
 
-/// Where one number of a matrix fragment lies in the registers, and where in a payload.
+/// Says where one number of a matrix fragment lies in the registers, and where it lies in a Payload.
 struct ElementMapping {
     std::uint8_t lane = 0;
-    std::uint8_t part = 0; ///< Which register of the argument.
+    std::uint8_t part = 0; ///< The index of the register among those of the argument.
     std::uint8_t byte = 0;
     std::uint8_t payloadLane = 0;
     std::uint8_t payloadByte = 0;
@@ -119,35 +121,39 @@ struct ElementMapping {
 struct Packing {
     std::size_t argument = 0;
     int unitBytes = 4;
-    int units = 1;                        ///< Without routes, each lane has so many registers, one after the other.
-    bool isSigned = false;                ///< A unit's sign is extended over its register.
-    std::vector<ElementMapping> mappings; ///< For a matrix fragment.
-    bool continues = false; ///< It fills further bytes of the registers that the instruction has begun to fill.
+    /// If there are no mappings, each lane has this many registers, which lie one after the other in its payload.
+    int units = 1;
+    bool isSigned = false;                ///< True if a loaded unit's sign is extended over its whole register.
+    std::vector<ElementMapping> mappings; ///< The place of each number, if the argument is a matrix fragment.
+    /// True if this fills further bytes of registers that the same instruction has begun to fill.
+    bool continues = false;
 };
 
-/// Also sees how values move through registers and local memory, which costs a call for each instruction.
+/// An Observer that also sees how values move through registers and local memory. That costs a call for each
+/// instruction.
 class ValueObserver : public Observer {
 public:
-    /// Before an instruction with a guard, for all lanes that have come to it.
+    /// Is called before an instruction that has a guard predicate, for all lanes that have reached it.
     virtual void guarding(const Execution& /*execution*/) {}
-    /// Before each instruction, for the lanes that its guard lets through.
+    /// Is called before each instruction, for the lanes that its guard lets through.
     virtual void executing(const Execution& /*execution*/, const Operation& /*operation*/) {}
-    /// After an exchange, with what each executing lane got.
+    /// Is called after an exchange, with the result of each executing lane.
     virtual void exchanged(const Execution& /*execution*/, const Operation& /*operation*/,
                            const std::array<ExchangeResult, warpSize>& /*outcomes*/) {}
 
-    // A store is packed() and transferring(), then accessed() or stackAccessed(). A load ends with unpacked() instead.
+    // A store calls packed() and transferring(), and then accessed() or stackAccessed(). A load does not call packed(),
+    // and ends with unpacked().
     virtual void packed(const Execution& /*execution*/, const Packing& /*packing*/) {}
     virtual void transferring(const Execution& /*execution*/, const MemoryRequest& /*request*/) {}
     virtual void stackAccessed(const StackAccess& /*access*/) {}
     virtual void unpacked(const Execution& /*execution*/, const Packing& /*packing*/) {}
 
-    /// The lanes enter a function, whose registers and frame hold nothing yet.
+    /// Is called when lanes enter a function, whose registers and frame hold nothing yet.
     virtual void frameEntered(const Execution& /*entry*/) {}
-    /// An argument or a result is passed, between two offsets of the stack.
+    /// Is called when an argument or a result is copied from one offset of the stack to another.
     virtual void stackCopied(const Execution& /*execution*/, std::int64_t /*to*/, std::int64_t /*from*/,
                              std::int64_t /*bytes*/) {}
-    /// The launch or the runtime has filled a parameter or a result.
+    /// Is called when the launch has filled a parameter, or a function of the runtime has filled its result.
     virtual void stackFilled(const Execution& /*execution*/, std::int64_t /*offset*/, std::int64_t /*bytes*/) {}
 };
 

@@ -15,9 +15,9 @@ namespace warplens::trace {
 /// What the simulator has worked out about one function.
 struct DecodedFunction {
     const ptx::Function* function = nullptr;
-    std::vector<Operation> operations;     ///< Each is decoded when it is first executed.
-    std::vector<std::uint32_t> ranks;      ///< Of ptx::ranksOf().
-    std::vector<SpecialRegister> specials; ///< For each of the function's names.
+    std::vector<Operation> operations;     ///< One for each instruction, which is decoded when it is first executed.
+    std::vector<std::uint32_t> ranks;      ///< The order in which instructions are scheduled, from ptx::ranksOf().
+    std::vector<SpecialRegister> specials; ///< The special register that each of ptx::Function::names stands for.
 };
 
 /// A function together with the calls that led to it. Lanes in one context have their registers in the same rows, and
@@ -25,13 +25,13 @@ struct DecodedFunction {
 struct CallContext {
     DecodedFunction* code = nullptr;
     const CallContext* parent = nullptr;
-    std::uint32_t callSite = 0; ///< An instruction of the parent.
+    std::uint32_t callSite = 0; ///< The index of the call instruction in the parent's function.
     std::uint32_t depth = 0;
     std::uint32_t firstRegister = 0;
     std::int64_t frameStart = 0;
     std::int64_t frameEnd = 0;
-    std::int32_t line = 0; ///< Of the innermost of those calls that is in the user's file.
-    Bits hash = 0;         ///< Of the chain of calls. It is the same in every run.
+    std::int32_t line = 0; ///< The line of the innermost call in the chain that lies in the user's file.
+    Bits hash = 0;         ///< A hash of the chain of calls. It is the same in every run.
 
     [[nodiscard]] const ptx::Function& function() const { return *code->function; }
     [[nodiscard]] std::uint32_t endRegister() const { return firstRegister + function().registers; }
@@ -44,7 +44,7 @@ struct ProgramCounter {
 
     [[nodiscard]] const ptx::Instruction& instruction() const { return context->function().instructions[at]; }
     [[nodiscard]] ProgramCounter next() const { return {context, at + 1}; }
-    /// True if lanes here should run before those at `other`, so that the two can meet.
+    /// True if lanes here should run before those at `other`, so that the two can reconverge.
     [[nodiscard]] bool isBehind(ProgramCounter other) const;
 
     bool operator==(const ProgramCounter&) const = default;
@@ -52,7 +52,7 @@ struct ProgramCounter {
 
 /// A local variable of the source in one frame.
 struct StackVariable {
-    Array array; ///< It has no contents.
+    Array array; ///< Its name and type. The contents are in the stack, and not here.
     std::int64_t start = 0;
 };
 
@@ -62,10 +62,10 @@ public:
     Program(const ptx::Module& module, const Setup& setup, const Catalogue& catalogue);
 
     [[nodiscard]] const CallContext& kernel() const { return m_contexts.front(); }
-    /// The context that a call at `site` leads to. Throws InputError if there are too many.
+    /// The context that a call at `site` leads to. Throws InputError if the run has too many different contexts.
     [[nodiscard]] const CallContext& callee(ProgramCounter site, std::uint32_t function, std::int32_t line);
 
-    /// Throws ptx::Unsupported.
+    /// The operation at `counter`, which is decoded on first use. Throws ptx::Unsupported if that fails.
     [[nodiscard]] const Operation& operationAt(ProgramCounter counter) {
         Operation& operation = counter.context->code->operations[counter.at];
         if (operation.kind == Operation::Kind::Undecoded) {
@@ -76,14 +76,15 @@ public:
 
     /// The variable that a local address came from, or null if that is not known.
     [[nodiscard]] const StackVariable* variableOf(Bits address) const;
-    /// The tag of the variable at an offset of the stack, in the frame of `context` or of a caller. 0 if there is none.
+    /// The tag of the variable at an offset of the stack, in the frame of `context` or of a caller. It is 0 if there is
+    /// none.
     [[nodiscard]] Bits variableTagAt(const CallContext& context, std::int64_t offset);
 
 private:
     [[nodiscard]] DecodedFunction& codeOf(std::uint32_t function);
     [[nodiscard]] Operation decodeAt(ProgramCounter counter);
     [[nodiscard]] const ptx::LocalVariable* localAt(const CallContext& context, std::int64_t offsetInDepot) const;
-    /// For an address. 0 once there are too many.
+    /// The tag that addresses of this variable carry. It is 0 once all tags are used up.
     [[nodiscard]] Bits tagOf(const ptx::LocalVariable& local, const CallContext& context);
 
     const ptx::Module& m_module;
@@ -91,9 +92,10 @@ private:
     const Catalogue& m_catalogue;
     std::vector<DecodedFunction> m_code;
     std::deque<CallContext> m_contexts;
-    std::unordered_map<Bits, const CallContext*> m_callees;        ///< By their hash.
-    std::vector<std::unique_ptr<const StackVariable>> m_variables; ///< By their tag, less 1.
-    std::unordered_map<Bits, Bits> m_tags; ///< By a variable's place among the locals, and its start.
+    std::unordered_map<Bits, const CallContext*> m_callees; ///< The contexts of all calls so far, by CallContext::hash.
+    std::vector<std::unique_ptr<const StackVariable>> m_variables; ///< The variable with the tag t is at index t - 1.
+    /// The tags, by a key made of a variable's index among the locals and its start in the stack.
+    std::unordered_map<Bits, Bits> m_tags;
 };
 
 /// Mixes `value` into a hash.

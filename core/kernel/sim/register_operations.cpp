@@ -13,7 +13,8 @@ using Rule = DataFlow::Rule;
 
 constexpr Term carryFlag{.kind = Term::Kind::Register};
 
-/// A constant such as `1.0` takes the width of its instruction. One of that width keeps its bits, also as a NaN.
+/// A constant such as `1.0` takes the width of its instruction. One that already has that width keeps its bits, even if
+/// it is a NaN.
 Term fitted(Term term, const ptx::Opcode& opcode) {
     const bool isFloat = term.kind == Term::Kind::Float32 || term.kind == Term::Kind::Float64;
     const ptx::Type own = term.kind == Term::Kind::Float32 ? ptx::f32 : ptx::f64;

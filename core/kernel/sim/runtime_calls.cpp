@@ -51,7 +51,7 @@ private:
     std::span<const std::uint8_t> m_stack;
 };
 
-/// One conversion, such as "%5.2f". `next` is the address of its argument, and moves past it.
+/// Formats one conversion, such as "%5.2f". `next` is the address of its argument, and is moved past it.
 std::string converted(const std::string& conversion, const Reader& reader, Bits& next) {
     const char letter = conversion.back();
     const bool isFloat = holds("fFeEgGaA", {&letter, 1});
@@ -80,7 +80,7 @@ std::string printed(const Reader& reader, std::span<const ptx::Term> arguments) 
     for (std::size_t at = 0; at < format.size() && text.size() < maxPrinted; ++at) {
         const std::size_t end = format[at] == '%' ? format.find_first_not_of("0123456789.+- #hlzjt", at + 1) : at;
         const std::string piece = format.substr(at, std::min(end, format.size()) - at + 1);
-        // A width of thousands is no more than a way to fill memory.
+        // A width in the thousands would only fill up memory.
         const bool isSane = std::ranges::all_of(
             split(piece, "%.+- #"), [](std::string_view part) { return std::ranges::count_if(part, isDigit) < 4; });
         text += piece.size() > 1 && piece != "%%" && isSane ? converted(piece, reader, next) : piece.substr(0, 1);

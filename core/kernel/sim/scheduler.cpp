@@ -14,14 +14,14 @@
 namespace warplens::trace {
 namespace {
 
-/// A block is set aside after so many rounds in which it only polled.
+/// A block is set aside after this many rounds in which it has only polled.
 constexpr int idleRoundsToWait = 8;
-/// One that also changes memory while it polls, by counting its tries for instance, is set aside after such a part of
-/// the instructions that it may execute.
+/// A block that also changes memory while it polls, for instance by counting its tries, is set aside after its limit on
+/// instructions divided by this number.
 constexpr std::int64_t slicesOfSteps = 16;
 constexpr std::size_t maxResidentBytes = std::size_t{1} << 29;
 
-/// How many blocks an H100 runs at once, by their threads and their shared memory. No other GPU up to it holds more.
+/// How many blocks an H100 runs at once, going by their threads and their shared memory. No earlier GPU holds more.
 std::int64_t residencyOf(const Setup& setup) {
     constexpr std::int64_t multiprocessors = 132;
     constexpr std::int64_t sharedBytes = 228 * std::int64_t{1024};
@@ -37,7 +37,7 @@ std::size_t bytesOf(const Block& block) {
     return bytes;
 }
 
-/// Of all that decides what the block does next, apart from memory.
+/// A hash of everything that decides what the block does next, apart from memory.
 Bits digestOf(const Block& block) {
     const auto digest = [](const auto& items) {
         return std::hash<std::string_view>()(
@@ -54,8 +54,8 @@ Bits digestOf(const Block& block) {
     return hash;
 }
 
-/// Brent's cycle detection over the states of a block. One that comes back to a state, with memory as it was, will go
-/// round for ever.
+/// Brent's cycle detection over the states of a block. A block that returns to an earlier state, with memory unchanged,
+/// will loop for ever.
 class CycleDetector {
 public:
     void observe(const Block& block, std::int64_t memoryVersion) {
@@ -84,7 +84,8 @@ public:
           m_clusterSize(onlyBlock ? 1 : launch.setup.cluster.count()),
           m_clusters(onlyBlock ? 1 : launch.trace.grid.count() / m_clusterSize) {}
 
-    /// After a block was set aside, new ones come first: it may wait for all of them, as at a barrier of the grid.
+    /// Runs the launch. After a block has been set aside, new blocks come first, because it may be waiting for all of
+    /// them, as at a barrier of the whole grid.
     void run() {
         for (bool hasFinishedOne = false; m_started < m_clusters || !m_resident.empty();) {
             Block* block = hasFinishedOne || !canStartCluster() ? wokenBlock() : nullptr;
@@ -96,7 +97,7 @@ public:
     }
 
 private:
-    /// A block, with what the scheduler remembers of it. Its memory serves one block after the other.
+    /// A block, with what the scheduler remembers about it. A slot's memory is reused by one block after another.
     struct Slot {
         Block block;
         CycleDetector cycles;
@@ -107,7 +108,7 @@ private:
         return m_started < m_clusters && std::ssize(m_resident) < m_residency / m_clusterSize;
     }
 
-    /// Gives the block of it that runs first.
+    /// Starts the next cluster, and returns its block that runs first.
     Block& startCluster() {
         if (!m_slots.empty() && residentBlocks() * bytesOf(m_slots.front().block) > maxResidentBytes) {
             throw InputError(fmt::format("the launch is too large to trace: {} blocks wait for later ones, and their "
@@ -193,8 +194,8 @@ private:
         return nullptr;
     }
 
-    /// No watched byte has changed, but a loop may end by itself. So each block goes on a little, unless it is known
-    /// to go round for ever. True if one has finished.
+    /// Is called when no watched byte has changed. A loop may still end by itself, so each block runs a little further,
+    /// unless it is known to loop for ever. Returns true if a block has finished.
     bool probeWaitingBlocks() {
         const std::int64_t version = m_launch.memoryVersion;
         std::vector<Block*> blocks;
@@ -243,7 +244,7 @@ private:
         }
     }
 
-    /// True if it has finished, and false if it is set aside.
+    /// Returns true if the block has finished, and false if it has been set aside.
     bool runBlock(Block& block) {
         Polling& polling = block.polling;
         if (block.steps > 0) {
@@ -275,8 +276,9 @@ private:
     std::int64_t m_clusterSize;
     std::int64_t m_clusters;
     std::int64_t m_started = 0;
-    std::int64_t m_probedSteps = 0; ///< Taken while all blocks waited, since the last one finished.
-    std::list<Cluster> m_resident;  ///< The one that started last comes first.
+    /// The instructions executed while all blocks were waiting, since a block last finished.
+    std::int64_t m_probedSteps = 0;
+    std::list<Cluster> m_resident; ///< The one that started last comes first.
     std::deque<Slot> m_slots;
     std::vector<std::size_t> m_freeSlots;
 };

@@ -6,9 +6,9 @@ namespace warplens::trace {
 
 /// A read-only register such as `%tid.x` (PTX ISA, "Special Registers").
 struct SpecialRegister {
-    /// Null for a name that is not supported.
+    /// Reads the register in one lane. It is null if the register is not supported.
     Bits (*read)(const Execution& execution, int lane, std::size_t axis) = nullptr;
-    bool isUniform = true; ///< All lanes of a warp read the same value.
+    bool isUniform = true; ///< True if all lanes of a warp read the same value.
     std::size_t axis = 0;
 };
 

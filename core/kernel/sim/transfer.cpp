@@ -12,7 +12,7 @@ bool allows(Space named, Space actual) {
     return named == Space::Generic || (named == Space::Parameter ? Space::Local : named) == actual;
 }
 
-/// "tile[4][0], but tile has 4×4 elements".
+/// Describes an overrun, as in "tile[4][0], but tile has 4×4 elements".
 std::string overrunOf(const Array& array, std::int64_t offset) {
     if (array.bytes == 0) {
         return array.nameAt(offset) + ", but it is dynamic, and the launch has no shared bytes";
@@ -38,8 +38,8 @@ public:
         : m_execution(execution), m_launch(execution.launch), m_request(request), m_addresses(all), m_payload(payload),
           m_update(update) {}
 
-    /// Most of unoptimized code's accesses name a parameter, or add a constant to `%SP`. All lanes then have the same
-    /// offset, and one check serves them. False for any other access.
+    /// A fast path. Most accesses of unoptimized code name a parameter, or add a constant to `%SP`. All lanes then have
+    /// the same offset, and one check serves them all. Returns false for any other access.
     bool runInFrame() {
         const CallContext& context = m_execution.context;
         const ptx::Function& function = context.function();
@@ -49,7 +49,8 @@ public:
             !allows(m_request.space, Space::Local)) {
             return false;
         }
-        // A constant index has lost its variable, and so can only be held to all of the function's.
+        // A constant index no longer shows its variable, so it can only be checked against all of the function's
+        // variables.
         const ptx::Slot bounds = isInDepot ? function.depot : ptx::Slot{0, function.frameBytes};
         if (base.value >= static_cast<Bits>(std::max<std::int64_t>(0, bounds.bytes - m_request.bytes + 1))) {
             forEachLane(m_execution.lanes,
@@ -94,7 +95,7 @@ private:
         m_payload[lane] = {};
     }
 
-    /// Reports a lane that is not.
+    /// True if a lane's address is inside its stack and its variable. Otherwise the lane is reported.
     bool isInsideStack(int lane) {
         const Bits address = m_addresses[lane];
         const std::int64_t offset = addresses::offsetInStack(address);
@@ -143,7 +144,7 @@ private:
                         StackAccess{m_execution, m_request, lanes, m_offsets, differences == 0});
     }
 
-    /// Reports the others.
+    /// The lanes whose accesses are aligned and inside the array. The other lanes are reported.
     Mask lanesInside(std::size_t index, Mask lanes) {
         const Array& array = m_launch.trace.arrays[index];
         const auto alignment = static_cast<Bits>(m_request.isWarpWide ? 1 : m_request.bytes & -m_request.bytes);
@@ -198,7 +199,7 @@ private:
         m_launch.accesses += array.isInternal ? 0 : 1;
     }
 
-    /// One lane's write or atomic. False if it left the memory as it was.
+    /// Carries out one lane's write or atomic. Returns false if it left the memory as it was.
     bool change(int lane, std::uint8_t* memory, Space space) {
         std::uint8_t* const own = m_payload[lane].data();
         const int bytes = m_request.bytes;

@@ -9,16 +9,17 @@ namespace warplens::trace {
 /// What an atomic does to the bytes in memory.
 using Update = std::function<void(int lane, std::uint8_t* memory, Space space)>;
 
-/// The only way to memory. It moves the bytes of the executing lanes, and tells the observers. A lane that is outside
-/// its array or misaligned is reported, reads zeros and writes nothing. An atomic's payload gets the old bytes.
+/// Every access to memory goes through this function. It moves the bytes of the executing lanes, and tells the
+/// observers. A lane that is outside its array or misaligned is reported; it reads zeros and writes nothing. For an
+/// atomic, the payload gets the bytes that were in memory before.
 void transfer(const Execution& execution, const MemoryRequest& request, const Lanes& addresses, Payload& payload,
               const Update& update = {});
 
-// Between an argument's registers and a payload, for the executing lanes.
+// These two copy the executing lanes' bytes from an argument's registers to a payload, and back.
 void pack(const Execution& execution, const Packing& packing, Payload& payload);
 void unpack(const Execution& execution, const Packing& packing, const Payload& payload);
 
-/// `memcpy`, which takes a single instruction for the usual sizes.
+/// The same as `memcpy`, but it takes a single instruction for the usual sizes.
 inline void copyBytes(void* to, const void* from, int bytes) {
     if (bytes == 4) {
         std::memcpy(to, from, 4);
@@ -29,7 +30,7 @@ inline void copyBytes(void* to, const void* from, int bytes) {
     }
 }
 
-/// Up to 8 bytes as an unsigned number.
+/// Reads up to 8 bytes as an unsigned number.
 [[nodiscard]] inline Bits numberIn(const std::uint8_t* bytes, int count) {
     if (std::uint32_t word = 0; count == sizeof word) {
         std::memcpy(&word, bytes, sizeof word);

@@ -29,7 +29,7 @@ InputError refusalOf(const Execution& execution, std::string_view reason) {
                                              : "docs/tracing.md lists what can");
 }
 
-/// Joins the splits that have met, and gives the one that runs next, if any can.
+/// Merges the splits that have reconverged, and returns the one that runs next, or null if none can.
 WarpSplit* nextSplit(Warp& warp) {
     std::vector<WarpSplit>& splits = warp.splits;
     if (splits.size() == 1 && splits.front().state == State::Ready && splits.front().lanes != 0) {

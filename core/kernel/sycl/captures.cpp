@@ -15,7 +15,7 @@ namespace {
 
 using Kind = Capture::Kind;
 
-/// "unsigned int" of `const unsigned int*`.
+/// The element type in a declaration's tokens, such as "unsigned int" for `const unsigned int*`.
 std::string elementIn(TokenSpan tokens) {
     std::vector<std::string> words;
     for (const Token& token : tokens) {
@@ -39,7 +39,7 @@ const Node* makerOf(const Local& local) {
                : nullptr;
 }
 
-/// `token` is one of `all`.
+/// True if `token`, which must be one of `all`, names a member.
 bool isMember(const Token& token, TokenSpan all) {
     return &token != all.data() && isAny(*(&token - 1), ". -> ::");
 }
@@ -131,7 +131,7 @@ std::vector<const Local*> LaunchSite::namedIn(Span span) const {
         const Local* local = token.kind == TokenKind::Name && !isMember(token, m_unit.tokens())
                                  ? lookUp(outer, token.text, token.span.begin)
                                  : nullptr;
-        // What may only seem to be declared inside hides nothing.
+        // A name that only appears to be declared inside the span does not hide an outer one.
         while (local != nullptr && local->kind == Local::Kind::Unparsed && isIn(local->span.begin, span)) {
             outer = outer.first(local - m_locals.data());
             local = lookUp(outer, token.text, token.span.begin);
@@ -248,7 +248,7 @@ std::set<const Local*> LaunchSite::usedBy(const Node& lambda) const {
         if (local.isGlobal || !used.insert(&local).second) {
             continue;
         }
-        // What a copied declaration names is needed. Of any other, the types are.
+        // A copied declaration needs everything that it names. Any other needs only the types.
         const bool isCopied = m_kinds[&local - m_locals.data()] <= Kind::Constant;
         const TokenSpan rest = m_unit.tokensIn({local.span.end, local.declarator.end});
         const auto value = std::ranges::find_if(rest, [](const Token& token) { return isAny(token, "= {"); });

@@ -27,7 +27,7 @@ Sizes sizesIn(std::string_view text) {
     return {size.sides.begin(), size.sides.begin() + std::ssize(split(text, ",xX() "))};
 }
 
-/// For a plain range, where the runtime would choose.
+/// Chooses a local range for a plain range, where SYCL leaves that to the runtime.
 Sizes localFor(const Sizes& global) {
     Sizes local(global.size());
     std::int64_t room = 64;
@@ -39,7 +39,8 @@ Sizes localFor(const Sizes& global) {
     return local;
 }
 
-/// The captures that take an argument, each with its text. Those that are not named take the others in order.
+/// The captures that take an argument, each with its text. Captures that no argument names take the unnamed arguments
+/// in order.
 struct CaptureArguments {
     std::vector<std::pair<const Capture*, std::string>> texts;
     std::string problem;
@@ -149,7 +150,7 @@ public:
                            kernel.lambda, m_closings);
     }
 
-    std::vector<std::string> arguments; ///< Of the CUDA kernel.
+    std::vector<std::string> arguments; ///< The arguments of the CUDA kernel.
 
 private:
     struct Shape {
@@ -313,7 +314,8 @@ SyclLaunch syclLaunchOf(const SyclKernel& kernel, std::string_view source, const
     result.launch.arguments = writer.arguments;
     result.launch.discarded = trace::discardedBuffers(result.declared);
 
-    // Straight after its host function, names and macros mean what they do there.
+    // The kernel is put straight after its host function, where names and macros still mean what they do in that
+    // function.
     result.source = fmt::format(
         "{}{}#line {}\n{}", source.substr(0, kernel.afterHost), writer.finish(kernel, result.launch.wording.syclRank),
         lineAt(source, std::max<std::size_t>(kernel.afterHost, 1) - 1), source.substr(kernel.afterHost));

@@ -1,6 +1,6 @@
 #pragma once
 
-// A SYCL kernel and its captures, as a CUDA kernel and its launch.
+// Translates a SYCL kernel and its captures to a CUDA kernel and its launch.
 
 #include "core/kernel/sycl/sycl_program.hpp"
 #include "core/kernel/trace/form.hpp"
@@ -8,19 +8,20 @@
 
 namespace warplens::frontend {
 
-/// The guesses are what the source says, as far as that is constants. An accessor whose buffer an `earlier` launch has
-/// gets that, which counts as no guess. Throws InputError for a range that cannot be read.
+/// Makes the form that asks for a SYCL launch. Its guesses come from the source, as far as that uses constants. An
+/// accessor gets its buffer from an `earlier` launch if one has it, and that does not count as a guess. Throws
+/// InputError for a range that cannot be read.
 [[nodiscard]] trace::LaunchForm syclFormFor(LaunchText given, const SyclKernel& kernel,
                                             std::span<const trace::Array> earlier);
 
 struct SyclLaunch {
-    std::string source; ///< The program's, with a CUDA kernel that runs the lambda.
-    std::string kernel; ///< The name of that.
+    std::string source; ///< The program's source, with an added CUDA kernel that runs the lambda.
+    std::string kernel; ///< The name of that kernel.
     trace::Launch launch;
     std::vector<trace::Declared> declared;
 };
 
-/// Throws InputError.
+/// Translates one launch of a SYCL kernel. Throws InputError if its ranges or arguments are missing or do not fit.
 [[nodiscard]] SyclLaunch syclLaunchOf(const SyclKernel& kernel, std::string_view source, const LaunchText& text,
                                       std::span<const trace::Array> earlier);
 

@@ -167,7 +167,7 @@ std::vector<std::string_view> membersIn(std::string_view text) {
     return members;
 }
 
-/// The place in the setup of the latest buffer called `wanted`, which is added if it is an earlier launch's.
+/// The index in Setup::arrays of the latest buffer called `wanted`. A buffer of an earlier launch is added first.
 std::size_t reusedBuffer(Setup& setup, const std::string& name, std::string_view wanted,
                          std::span<const Array> earlier) {
     const auto isWanted = [&](const Array& array) { return array.symbol.empty() && array.buffer == wanted; };
@@ -233,7 +233,7 @@ void bindOne(Setup& setup, const ptx::SourceName& source, std::int64_t bytes, st
     setup.parameters.push_back({std::vector<std::uint8_t>(bytes)});
     std::vector<ptx::Field> fields = source.type.fields;
     if (source.type.elementBytes == 0) {
-        // There is only the size, and the argument's own form.
+        // Without debug data, only the parameter's size and the way the argument is written can tell its type.
         const bool isFraction = text.find('.') != std::string_view::npos;
         const ptx::Type number =
             ptx::typeNamed(fmt::format("{}{}", isFraction ? 'f' : 's', 8 * bytes)).value_or(ptx::Type());
@@ -341,7 +341,7 @@ void fillVariables(Setup& setup, const SortedArguments& sorted) {
     for (Array& array : setup.arrays) {
         if (const auto given = sorted.ofVariables.find(array.name);
             given != sorted.ofVariables.end() && !array.symbol.empty() && array.space != Space::Shared) {
-            // It has its type and shape, so those of a buffer's notation are passed over.
+            // A variable already has its type and shape, so any that the argument gives are skipped.
             const std::string_view text = given->second.substr(given->second.rfind(']') + 1);
             blaming(array.name, [&] { fill(array, trimmed(text.substr(text.starts_with(':') ? 1 : 0))); });
         }

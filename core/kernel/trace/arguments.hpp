@@ -6,27 +6,28 @@
 
 namespace warplens::trace {
 
-/// Of all buffers together.
+/// The limit on the total size of all buffers.
 inline constexpr std::int64_t maxBufferBytes = std::int64_t{64} << 20;
 
-/// The texts of a launch's arguments, of which they are views. `docs/tracing.md` has their notation.
+/// A launch's arguments, matched to what they are for. The views refer to the launch's texts, whose notation
+/// `docs/tracing.md` describes.
 struct SortedArguments {
-    std::vector<std::string_view> ofParameters; ///< Empty for one that has none.
+    std::vector<std::string_view> ofParameters; ///< The argument of each parameter, which is empty if it has none.
     std::map<std::string, std::string_view> ofVariables;
-    std::string firstError; ///< What is wrong with the first that fits nowhere.
+    std::string firstError; ///< Says what is wrong with the first argument that matches nothing.
 };
 
-/// The NAME of `NAME=VALUE`.
+/// The NAME of an argument `NAME=VALUE`, or nothing if it has no name.
 [[nodiscard]] std::optional<std::string_view> argumentName(std::string_view argument);
 
-/// Those without a name fill the places that are left.
+/// Matches arguments to parameters and variables by name. Those without a name fill the remaining parameters in order.
 [[nodiscard]] SortedArguments sortedArguments(std::span<const std::string> arguments,
                                               std::span<const ptx::SourceName> parameters,
                                               std::span<const Array> variables);
 
 [[nodiscard]] bool isBufferType(std::string_view name);
 
-// These throw InputError.
+// These two parse the arguments into `setup`, and throw InputError for one that does not fit.
 void bindArguments(Setup& setup, const ptx::Function& kernel, std::span<const ptx::SourceName> parameters,
                    const SortedArguments& sorted, std::span<const Array> earlier);
 void fillVariables(Setup& setup, const SortedArguments& sorted);

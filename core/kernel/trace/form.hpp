@@ -1,20 +1,21 @@
 #pragma once
 
-// What a window asks for to launch a kernel, with guesses that give a first picture.
+// What the window asks for in order to launch a kernel, with guesses that are good enough for a first picture.
 
 #include "core/kernel/trace/launch.hpp"
 
 namespace warplens::trace {
 
+/// One argument that the window asks for.
 struct Question {
     std::string name;
     std::string type;
-    std::string given; ///< Empty if the guess is used.
+    std::string given; ///< What the user gave. If it is empty, the guess is used.
     std::string guess;
 };
 
 struct LaunchForm {
-    LaunchText filled; ///< With guesses in its blanks, and without arguments that fit nowhere.
+    LaunchText filled; ///< The launch with guesses in its blanks, and without the arguments that match nothing.
     std::vector<Question> questions;
     bool hasDynamicShared = false;
     bool isGuessed = false;
@@ -23,18 +24,20 @@ struct LaunchForm {
 struct Form {
     std::vector<std::string> kernels;
     bool isSycl = false;
-    std::vector<LaunchForm> launches; ///< As far as their kernels compiled.
+    std::vector<LaunchForm> launches; ///< One for each launch, up to the first whose kernel did not compile.
 };
 
-/// The block and the shared bytes are those of the launch that is `written` in the source, if they are constants. The
-/// other guesses agree with them and with what is given: two blocks along each axis that the kernel uses, an
-/// element for each thread, and that count for each integer. A pointer with the name of an earlier launch's buffer gets
-/// that buffer. Throws InputError for a grid or a block that cannot be read.
+/// Makes the form that asks for a CUDA launch. The block and the shared bytes are guessed from the launch that is
+/// `written` in the source, if they are constants there. The other guesses agree with those and with what is given. The
+/// grid gets two blocks along each axis that the kernel uses, each buffer gets one element per thread, and each integer
+/// parameter gets the length of a buffer's rows. A pointer with the name of an earlier launch's buffer gets that
+/// buffer. Throws InputError for a grid or a block that cannot be read.
 [[nodiscard]] LaunchForm formFor(LaunchText given, std::span<const std::vector<std::int64_t>> written,
                                  const ptx::Module& module, std::size_t kernel, const ptx::DebugInfo& info,
                                  std::span<const Array> earlier);
 
-/// Reads "TILE=8 -DDEBUG T=unsigned int". A word belongs to the value before it unless it starts a definition.
+/// Splits a text such as "TILE=8 -DDEBUG T=unsigned int" into definitions. A word belongs to the value before it,
+/// unless it starts a definition.
 [[nodiscard]] std::vector<std::string> definitionsIn(std::string_view text);
 
 } // namespace warplens::trace

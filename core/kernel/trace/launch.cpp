@@ -107,7 +107,7 @@ void initialise(Array& array, const ptx::Variable& variable, std::span<const Arr
     array.contents.resize(array.bytes);
 }
 
-/// All `extern __shared__` arrays are one, behind the others.
+/// Adds the kernel's variables. All `extern __shared__` arrays are the same array, which lies after the static ones.
 void addVariables(Setup& setup, const ptx::Module& module, const ptx::DebugInfo& info, std::span<const Array> earlier) {
     const std::set<std::uint32_t> reached = variablesReached(module, setup.kernel);
     setup.arrayOfVariable.resize(module.variables.size());

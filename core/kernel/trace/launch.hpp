@@ -5,16 +5,16 @@
 
 namespace warplens::trace {
 
-/// The source has this before each `return` of the kernel, which would otherwise look like a skipped barrier. It is
-/// Marker::Return to the simulator.
+/// This instruction is put before each `return` of the kernel, which would otherwise look like a skipped barrier. The
+/// simulator reads it as Marker::Return.
 inline constexpr std::string_view returnMarker = "pmevent 15;";
 
-/// As the user gives it.
+/// A launch as the user gives it.
 struct Launch {
     Dim3 grid;
     Dim3 block;
     std::int64_t sharedBytes = 0;
-    std::vector<std::string> arguments; ///< Each `[NAME=]VALUE`.
+    std::vector<std::string> arguments; ///< The arguments, each written as `[NAME=]VALUE`.
     std::int64_t maxSteps =
         TracePlan::defaultMaxSteps; ///< The instructions that one block's warps may execute together.
     Wording wording;
@@ -23,7 +23,7 @@ struct Launch {
     [[nodiscard]] bool isSycl() const { return wording.syclRank > 0; }
 };
 
-/// Reads "4,2" or "4x2". Throws InputError.
+/// Parses the size of a grid or a block, such as "4,2" or "4x2". Throws InputError.
 [[nodiscard]] Dim3 parseDim3(std::string_view text);
 
 /// The bytes of one of a kernel's parameters.
@@ -34,22 +34,23 @@ struct Parameter {
     };
 
     std::vector<std::uint8_t> bytes;
-    std::vector<Pointer> pointers; ///< Where the addresses of buffers belong.
+    std::vector<Pointer> pointers; ///< The places in `bytes` where the address of a buffer belongs.
 };
 
 /// A launch, checked against its kernel.
 struct Setup {
     Launch launch;
-    std::size_t kernel = 0; ///< In the module's functions.
+    std::size_t kernel = 0; ///< The kernel's index in ptx::Module::functions.
     std::vector<Parameter> parameters;
-    std::vector<Array> arrays;                ///< As in a Trace, with their first contents.
-    std::vector<std::size_t> arrayOfVariable; ///< For those of the module's variables that the kernel reaches.
-    std::int64_t sharedBytes = 0;             ///< Static and dynamic together.
-    std::vector<std::string> notes;           ///< On what may not be meant.
-    std::vector<ptx::LocalVariable> locals;   ///< Empty without debug data.
-    Dim3 cluster;                             ///< In blocks.
+    std::vector<Array> arrays; ///< The same arrays as in a Trace, with their contents before the run.
+    /// For each of the module's variables that the kernel uses, its index in `arrays`.
+    std::vector<std::size_t> arrayOfVariable;
+    std::int64_t sharedBytes = 0;           ///< The static and the dynamic shared memory together.
+    std::vector<std::string> notes;         ///< Remarks on things that are legal, but may not be intended.
+    std::vector<ptx::LocalVariable> locals; ///< The local variables of all functions. It is empty without debug data.
+    Dim3 cluster;                           ///< The size of a cluster, in blocks.
 
-    /// Clusters are numbered as blocks are, with x running fastest.
+    /// The number of a block's cluster. Clusters are numbered as blocks are, with x running fastest.
     [[nodiscard]] std::uint32_t clusterOf(std::uint32_t block) const;
     /// The number of the block that has `rank` within a cluster.
     [[nodiscard]] std::uint32_t blockOf(std::uint32_t clusterNumber, std::int64_t rank) const;
@@ -61,15 +62,15 @@ struct Setup {
 /// The shared, global and constant variables that the kernel reaches, without contents.
 [[nodiscard]] std::vector<Array> variablesOf(const ptx::Module& module, std::size_t kernel, const ptx::DebugInfo& info);
 
-/// Its place in the module's functions. Throws InputError.
+/// The index of a kernel in ptx::Module::functions. Throws InputError if `symbol` is not a kernel.
 [[nodiscard]] std::size_t kernelNamed(const ptx::Module& module, std::string_view symbol);
 
-/// `earlier` are the buffers and variables as the launches before this one left them. Throws InputError for arguments
-/// that do not fit, and for a launch past the limits.
+/// Checks a launch against its kernel, and prepares its memory. `earlier` has the buffers and variables as the launches
+/// before this one left them. Throws InputError for arguments that do not fit, and for a launch past the limits.
 [[nodiscard]] Setup setUp(const ptx::Module& module, std::size_t kernel, const ptx::DebugInfo& info,
                           const Launch& launch, std::span<const Array> earlier = {});
 
-/// `setup` for another compilation of the same source. `info` is that of the first.
+/// Adapts `setup` to another compilation of the same source. `info` is the debug data of the first compilation.
 [[nodiscard]] Setup carriedOver(const Setup& setup, const ptx::Module& module, std::size_t kernel,
                                 const ptx::DebugInfo& info);
 

@@ -11,18 +11,20 @@ struct Element {
     auto operator<=>(const Element&) const = default;
 };
 
-/// A set of elements that a value was computed from. 0 is the empty one.
+/// Stands for a set of elements that a value was computed from. The empty set is 0.
 using SourceSet = Bits;
 
-/// Which elements were read to compute each value that one block wrote. An address or a branch passes nothing on.
+/// Records which elements were read to compute each value that one block wrote. An element that only decided an address
+/// or a branch does not count.
 class Provenance {
 public:
     [[nodiscard]] static SourceSet of(Element element) { return leafBit | Bits{element.array} << 32U | element.index; }
     [[nodiscard]] SourceSet joined(SourceSet one, SourceSet other);
 
-    /// `access` counts the block's own, and never falls from one call to the next.
+    /// Records the sources of a written element. `access` counts the block's own accesses, and must not decrease
+    /// between calls.
     void record(std::size_t access, std::int64_t index, SourceSet origin);
-    /// Ascending. Past some thousands the rest is left out.
+    /// The sources of a written element, in ascending order. Only the first few thousand are listed.
     [[nodiscard]] std::vector<Element> sourcesOf(std::size_t access, std::int64_t index) const;
     /// False if there were too many values to follow.
     [[nodiscard]] bool isWhole() const { return m_unions.size() < maxUnions; }
@@ -37,7 +39,8 @@ private:
         SourceSet origin;
     };
 
-    std::deque<std::pair<SourceSet, SourceSet>> m_unions; ///< Any other origin is a place here, from 1.
+    /// The two halves of each union. A set that is not a single element is an index here, plus 1.
+    std::deque<std::pair<SourceSet, SourceSet>> m_unions;
     std::deque<Written> m_written;
 };
 

@@ -82,7 +82,8 @@ void addOptimized(Report& report, const Trace& optimized) {
 
 std::vector<Reuse> reuseOf(const Trace& trace) {
     std::vector<Reuse> all(trace.arrays.size());
-    std::vector<std::vector<std::uint32_t>> readers(trace.arrays.size()); ///< In shared memory the last block, from 1.
+    /// For each element, whether it was read. In shared memory, it is the last block that read it, plus 1.
+    std::vector<std::vector<std::uint32_t>> readers(trace.arrays.size());
     for (const Access& access : trace.accesses) {
         const Array& array = trace.arrays[access.array];
         Reuse& reuse = all[access.array];

@@ -12,38 +12,41 @@ struct LineCost {
     std::string array;
     Space space = Space::Global;
     Op op = Op::Read;
-    std::int64_t requests = 0; ///< Instructions of whole warps.
+    std::int64_t requests = 0; ///< How many instructions of whole warps made those accesses.
     Cost cost;
 };
 
-/// By line. Leaves out what has no model: atomics in shared memory, constant memory and `wmma`.
+/// The costs of a trace, by line. It leaves out what has no model: atomics in shared memory, constant memory and
+/// `wmma`.
 [[nodiscard]] std::vector<LineCost> costsOf(const Trace& trace);
 
-/// In elements.
+/// How often the elements of one array were read and written. All three numbers count elements.
 struct Reuse {
     std::int64_t reads = 0;
-    std::int64_t writes = 0;       ///< Atomics too.
-    std::int64_t elementsRead = 0; ///< Different ones. Each block has its own shared memory.
+    std::int64_t writes = 0; ///< The writes, including atomics.
+    /// How many different elements were read. Each block's shared memory counts separately.
+    std::int64_t elementsRead = 0;
 };
 
-/// For each array.
+/// The Reuse of each of the trace's arrays.
 [[nodiscard]] std::vector<Reuse> reuseOf(const Trace& trace);
 
 /// What a SYCL source says of a buffer that a launch uses.
 struct Declared {
-    std::string name; ///< Of the accessor or the pointer.
+    std::string name; ///< The name of the accessor or the pointer.
     std::string buffer;
-    bool isUsm = false; ///< Then it says no more.
+    bool isUsm = false; ///< True for a USM pointer, about which the source declares nothing more.
     bool reads = true;
     bool writes = true;
-    bool isUninitialised = false; ///< `no_init`
+    bool isUninitialised = false; ///< True if the accessor has the property `no_init`.
     bool hasHostData = false;
 };
 
-/// The accessors whose buffers lose their contents: those for which every accessor of the launch says `no_init`.
+/// The names of the accessors whose buffers lose their contents, because every accessor to them in the launch has
+/// `no_init`.
 [[nodiscard]] std::vector<std::string> discardedBuffers(std::span<const Declared> declared);
 
-/// What the checks of a trace vouch for, so that an absence of findings is not taken for more.
+/// Says what the checks of a trace cover, so that an absence of findings is not taken to mean more than it does.
 struct Coverage {
     std::vector<std::string> checked;
     std::vector<std::string> notChecked;
@@ -57,44 +60,46 @@ struct Report {
     ptx::Module module;
     Setup setup;
     Trace trace;
-    std::vector<LineCost> costs; ///< From the optimized code.
+    std::vector<LineCost> costs; ///< The costs of each line, which come from a run of the optimized code.
     std::vector<Reuse> reuse;
     std::vector<Declared> declared;
 };
 
-/// All threads of the launch as one box, and the number of one of them in that.
+/// The size of the whole launch in threads along x, y and z, and the number of the thread `id` within that.
 [[nodiscard]] std::pair<Dim3, std::int64_t> globalPlaceOf(const Trace& trace, ThreadId id);
 
-/// Takes the costs from a run of the optimized code, and its misaligned vectors, which the other has in pieces.
+/// Adds to `report` the costs from a run of the optimized code. It also adds that run's misaligned vectors, which the
+/// unoptimized code accesses in pieces.
 void addOptimized(Report& report, const Trace& optimized);
 
 /// Launches that were traced in order, over the same buffers.
 struct Sequence {
-    // What it was made from. The plan has no place.
+    // The first three members are what the sequence was made from. The TracePlan::place of its plans is not set.
     std::string source;
     std::vector<std::string> definitions;
     TracePlan asked;
 
-    TracePlan plan;              ///< With guesses in its blanks, and the headers that were read.
-    std::deque<Report> launches; ///< None follows one that a finding has stopped.
-    std::vector<Array> memory;   ///< The buffers and variables at the end, in the order in which they came up.
+    TracePlan plan;              ///< The plan with guesses in its blanks, and with the headers that were read.
+    std::deque<Report> launches; ///< The traced launches. If a finding stopped one, it is the last.
+    /// The buffers and variables after the last launch, in the order in which they first appeared.
+    std::vector<Array> memory;
 
     [[nodiscard]] bool hasFindings() const;
 };
 
-/// "race: thread 3 reads … (and 7 more like it)".
+/// Gives a text such as "race: thread 3 reads … (and 7 more like it)".
 [[nodiscard]] std::string toString(const Finding& finding);
-/// "Checked: races, …. Not checked: other inputs, …."
+/// Gives a text such as "Checked: races, …. Not checked: other inputs, …."
 [[nodiscard]] std::string toString(const Coverage& coverage);
-/// "read tile: 4 requests, 8 wavefronts where 4 would do".
+/// Gives a text such as "read tile: 4 requests, 8 wavefronts where 4 would do".
 [[nodiscard]] std::string toString(const LineCost& cost);
-/// "128 reads (2 an element), 0 writes". Only the elements that are read count.
+/// Gives a text such as "128 reads (2 per element), 0 writes". The average is over the elements that are read at all.
 [[nodiscard]] std::string toString(const Reuse& reuse);
 
-/// A number to so many significant digits.
+/// Writes a number with `digits` significant digits.
 [[nodiscard]] std::string roundedText(ptx::Type type, Bits bits, int digits);
 
-/// The shortest text that gives the number again.
+/// Writes one of an array's numbers as the shortest text that reads back as the same number.
 [[nodiscard]] std::string numberText(const Array& array, std::size_t number);
 
 /// The first and the last element that a lane touches.

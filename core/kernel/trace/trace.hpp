@@ -1,6 +1,6 @@
 #pragma once
 
-// What one launch of a kernel did, as the interpreter saw it.
+// What one launch of a kernel did, as the simulator saw it.
 
 #include "core/base/names.hpp"
 #include "core/cute/analysis/ownership.hpp"
@@ -39,11 +39,11 @@ struct Dim3 {
     std::array<std::int64_t, 3> sides{1, 1, 1};
 
     [[nodiscard]] std::int64_t count() const { return sides[0] * sides[1] * sides[2]; }
-    /// x runs fastest.
+    /// The x, y and z of the thread or block with that number, where x runs fastest.
     [[nodiscard]] std::array<std::int64_t, 3> placeOf(std::int64_t number) const {
         return {number % sides[0], number / sides[0] % sides[1], number / sides[0] / sides[1]};
     }
-    /// Up to the last side that is longer than 1, and at least 1.
+    /// The number of dimensions, up to the last one that is longer than 1. It is at least 1.
     [[nodiscard]] std::size_t rank() const { return sides[2] > 1 ? 3 : 1 + static_cast<std::size_t>(sides[1] > 1); }
 
     bool operator==(const Dim3&) const = default;
@@ -53,25 +53,26 @@ struct Dim3 {
 struct Array {
     std::string name;
     Space space = Space::Global;
-    ptx::SourceType type; ///< Its shape is row-major, and has no unknown length.
+    ptx::SourceType type; ///< Its type, whose shape is row-major and has no unknown length.
     std::int64_t bytes = 0;
-    std::vector<std::uint8_t> contents;             ///< Empty in shared memory.
-    std::string symbol;                             ///< In the PTX. Empty for a buffer.
-    bool isInternal = false;                        ///< The compiler's own, such as a string or a table of libm.
-    std::int64_t sharedOffset = 0;                  ///< Within the block's shared memory.
-    std::string buffer;                             ///< For a buffer, the name that it had in the launch that made it.
-    std::size_t bufferNumber = 0;                   ///< Which is the same in all launches.
+    std::vector<std::uint8_t> contents; ///< Its bytes. This is empty for an array in shared memory.
+    std::string symbol;                 ///< Its name in the PTX. It is empty for a buffer.
+    bool isInternal = false;       ///< True for an array that the compiler added, such as a string or a table of libm.
+    std::int64_t sharedOffset = 0; ///< Where it starts in the block's shared memory, in bytes.
+    std::string buffer;            ///< For a buffer, the name that it had in the launch that made it.
+    std::size_t bufferNumber = 0;  ///< For a buffer, a number that identifies it in all launches.
     std::shared_ptr<const ptx::SourceType> pointee; ///< For a buffer, what the kernel takes its elements for, if known.
-    std::vector<std::uint8_t> undefinedBits; ///< Beside each byte of `contents`. Empty if all of them are defined.
+    /// For each byte of `contents`, its undefined bits. It is empty if all bits are defined.
+    std::vector<std::uint8_t> undefinedBits;
 
     [[nodiscard]] std::int64_t elements() const { return bytes / type.elementBytes; }
-    /// "tile[3][17]" for the element at that byte, which may lie outside.
+    /// Names the element at a byte offset, as in "tile[3][17]". The offset may lie outside the array.
     [[nodiscard]] std::string nameAt(std::int64_t offset) const;
-    /// "bodies[3].x" where a member starts at that byte, and otherwise the element's name.
+    /// Names the member that starts at a byte offset, as in "bodies[3].x". If none does, it names the element.
     [[nodiscard]] std::string memberAt(std::int64_t offset) const;
-    /// "float[8][8]".
+    /// Its type as C++, such as "float[8][8]".
     [[nodiscard]] std::string typeText() const;
-    /// Every number in it, in order.
+    /// How many numbers it holds, counting each member of each element.
     [[nodiscard]] std::size_t numbers() const { return elements() * type.fields.size(); }
     [[nodiscard]] const ptx::Field& fieldOf(std::size_t number) const {
         return type.fields[number % type.fields.size()];
@@ -86,22 +87,23 @@ enum class Op : std::uint8_t { Read, Write, Atomic };
 inline constexpr Names<Op, 3> opNames{"an access", {"read", "write", "atomic"}};
 inline constexpr Names<Op, 3> opVerbs{"an access", {"reads", "writes", "atomically updates"}};
 
-/// One instruction of one warp on one array.
+/// One access to one array, by one instruction of one warp.
 struct Access {
     std::uint32_t block = 0;
-    std::uint32_t firstOffset = 0; ///< In Trace::offsets, where its lanes follow each other.
+    /// The index in Trace::offsets of its first lane's offset. Those of its other lanes follow.
+    std::uint32_t firstOffset = 0;
     Mask lanes = 0;
     std::int32_t line = 0;
-    std::uint32_t barriers = 0;     ///< That its block has passed.
-    std::uint32_t site = 0;         ///< Equal for two executions of one instruction through the same calls.
-    std::uint32_t firstWritten = 0; ///< In Trace::written, unless it is a read.
+    std::uint32_t barriers = 0;     ///< How many barriers the block had passed at this access.
+    std::uint32_t site = 0;         ///< Identifies the instruction, together with the chain of calls that led to it.
+    std::uint32_t firstWritten = 0; ///< The index in Trace::written of the first byte that it wrote. A read has none.
     std::uint8_t warp = 0;
     std::uint8_t array = 0;
     Op op = Op::Read;
     std::uint8_t bytes = 0;
-    std::uint8_t matrices = 0; ///< For `ldmatrix` and `stmatrix`.
-    bool isWarpWide = false;   ///< As with `wmma`, PTX does not say which lane takes which element.
-    bool continues = false;    ///< It is a further part of the instruction before it.
+    std::uint8_t matrices = 0; ///< The number of 8×8 matrices for `ldmatrix` and `stmatrix`, and otherwise 0.
+    bool isWarpWide = false;   ///< True if PTX does not say which lane takes which element, as with `wmma`.
+    bool continues = false;    ///< True if this is a further part of the same instruction as the access before it.
 
     bool operator==(const Access&) const = default;
 };
@@ -111,17 +113,17 @@ struct BarrierPassed {
     std::int32_t line = 0;
 };
 
-/// The words for a launch. SYCL's last dimension is CUDA's x.
+/// The terms in which a launch is described, which are either CUDA's or SYCL's. SYCL's last dimension is CUDA's x.
 struct Wording {
-    std::size_t syclRank = 0; ///< 0 for CUDA.
+    std::size_t syclRank = 0; ///< The number of dimensions of a SYCL launch, or 0 for CUDA.
 
     [[nodiscard]] std::string_view thread() const { return syclRank > 0 ? "work-item" : "thread"; }
     [[nodiscard]] std::string_view warp() const { return syclRank > 0 ? "sub-group" : "warp"; }
     [[nodiscard]] std::string_view block() const { return syclRank > 0 ? "work-group" : "block"; }
     [[nodiscard]] std::string_view of(Space space) const;
-    /// "1,2", with only the dimensions that there are.
+    /// Writes the coordinates of a thread or a block, as in "1,2", with only the dimensions that the launch has.
     [[nodiscard]] std::string coordinatesOf(const Dim3& size, std::int64_t number) const;
-    /// "(1,2)" or "7".
+    /// The same with parentheses if there are several, as in "(1,2)" or "7".
     [[nodiscard]] std::string placeOf(const Dim3& size, std::int64_t number) const;
 };
 
@@ -130,6 +132,7 @@ struct ThreadId {
     std::uint32_t thread = 0;
 };
 
+/// A fault that a trace has found in a kernel.
 struct Finding {
     enum class Kind : std::uint8_t {
         Race,
@@ -147,13 +150,13 @@ struct Finding {
     std::int32_t line = 0;
     std::string message;
     ThreadId thread;
-    std::optional<ThreadId> other; ///< The one that it races with, or waits apart from.
+    std::optional<ThreadId> other; ///< The thread that it races with, or that waits somewhere else.
     std::int32_t otherLine = 0;
     std::optional<std::size_t> array;
-    std::int64_t index = 0;       ///< Of the element.
-    std::size_t access = 0;       ///< The place in Trace::accesses at which it happened.
-    std::int64_t count = 1;       ///< Of its kind, on these lines and this array.
-    bool couldHangOrFault = true; ///< Then the kernel must not be launched on a GPU.
+    std::int64_t index = 0;       ///< The index of the element in `array`.
+    std::size_t access = 0;       ///< The index in Trace::accesses at which it happened.
+    std::int64_t count = 1;       ///< How many findings of this kind there were on these lines and this array.
+    bool couldHangOrFault = true; ///< If true, the kernel must not be launched on a GPU.
 
     /// Findings with the same key are counted as one.
     using Key = std::tuple<Kind, std::optional<std::size_t>, std::int32_t, std::int32_t>;
@@ -172,19 +175,20 @@ inline constexpr Names<Finding::Kind, 9> findingNames{"a finding",
 struct Trace {
     Dim3 grid;
     Dim3 block;
-    std::vector<Array> arrays;   ///< The buffers come first, in the order of the arguments. Contents are after the run.
-    std::deque<Access> accesses; ///< Block by block, and within one in the order in which they ran.
-    std::deque<std::uint32_t> offsets; ///< In bytes.
+    /// The buffers come first, in the order of the arguments. The contents are those after the run.
+    std::vector<Array> arrays;
+    std::deque<Access> accesses; ///< The accesses block by block, and within a block in the order in which they ran.
+    std::deque<std::uint32_t> offsets; ///< The byte offset of each lane of each access.
     std::deque<std::uint8_t>
         written; ///< What each lane of a write or an atomic left in memory. A reversed run has none.
     std::deque<BarrierPassed> barriers;
-    std::string printed; ///< By `printf`.
+    std::string printed; ///< What the kernel printed with `printf`.
     Wording wording;
-    std::vector<Finding> findings; ///< The first 64 of each kind.
+    std::vector<Finding> findings; ///< The first 64 findings of each kind.
     std::set<Finding::Key> unlistedFindings;
-    std::vector<std::string> notes; ///< What is legal, but worth knowing.
+    std::vector<std::string> notes; ///< Remarks on things that are legal, but worth knowing.
     bool isComplete = true;         ///< False if a finding ended the run.
-    std::int64_t blocksAtOnce = 1;  ///< How many had to run together, since some waited for others.
+    std::int64_t blocksAtOnce = 1;  ///< How many blocks had to run at the same time, because some waited for others.
 
     /// Calls `visit(thread in its block, offset)` for each lane.
     template <class Visit>
@@ -194,9 +198,10 @@ struct Trace {
                     [&](int lane) { visit(static_cast<std::uint32_t>(access.warp * warpSize + lane), *offset++); });
     }
 
-    /// "thread (1,2) of block 3", with only the dimensions that the launch has.
+    /// Names a thread, as in "thread (1,2) of block 3", with only the dimensions that the launch has.
     [[nodiscard]] std::string nameOf(ThreadId id) const;
-    /// Adds it, or counts it with its like. `describe` gives the message, and is called only for a new one.
+    /// Adds a finding, or counts it with an earlier one of the same key. `describe` gives the message, and is called
+    /// only for a new finding.
     template <class Describe>
     void report(Finding finding, const Describe& describe) {
         if (isNew(finding)) {

@@ -27,7 +27,7 @@ compiler::Request withTarget(compiler::Request request, const trace::Sequence& s
     return request;
 }
 
-/// What the compiler writes itself, ptxas accepts, unless it is too large.
+/// False if ptxas need not check the code. It accepts whatever the compiler writes itself, unless that is too large.
 bool mayHaveInlinePtx(const compiler::Source& source) {
     return !source.includeFolders.empty() || !source.unreferenced.empty() ||
            std::ranges::any_of(source.files, [](const compiler::SourceFile& file) {
@@ -45,8 +45,8 @@ bool hasLargeVariables(const ptx::Module& module) {
     return bytes > alwaysAllowedBytes;
 }
 
-/// The optimized code, which is what nvcc would build. On another thread it is compiled, put before ptxas if that might
-/// refuse it, and run for its costs. It ends with this object.
+/// The optimized code, which is what nvcc would build. A second thread compiles it, has ptxas check it if that might
+/// refuse it, and runs it to get its costs. The thread ends with this object.
 class OptimizedRun {
 public:
     OptimizedRun(const Tracer& tracer, const compiler::Request& request, const trace::Sequence& sequence,
@@ -95,7 +95,7 @@ private:
         }
     }
 
-    /// Settles `m_accepted`, however it ends.
+    /// Compiles the optimized code. It sets `m_accepted` however it ends.
     compiler::Compiled compiled(const Tracer& tracer, const compiler::Request& request, const trace::Sequence& sequence,
                                 bool assembles) {
         bool isRefused = false;
@@ -220,7 +220,7 @@ private:
                (std::ranges::count(m_form.kernels, kernel) > 0 || std::ranges::any_of(m_source.files, names));
     }
 
-    /// Among several launches a new buffer goes by SYCL's name for it, since accessors often share theirs.
+    /// With several launches, a new buffer goes by its name in SYCL, because accessors often have the same names.
     void nameBuffers(trace::Report& report) const {
         for (trace::Array& array : report.setup.arrays) {
             const auto declared = std::ranges::find(report.declared, array.name, &trace::Declared::name);

@@ -13,16 +13,17 @@ struct Form;
 struct Sequence;
 } // namespace trace
 
-/// From source and a plan to the traces of its launches.
+/// Compiles a source, and traces the launches of a plan.
 struct Tracer {
     const Catalogue& catalogue;
-    compiler::Compile compile; ///< It is called from two threads at once.
-    bool guesses = false;      ///< Otherwise a blank in the plan is an error.
+    compiler::Compile compile; ///< Runs the compiler. It is called from two threads at once.
+    bool guesses = false;      ///< If true, the blanks in a plan are guessed. Otherwise a blank is an error.
     std::function<void(double share)> progress;
-    ReadText readText; ///< Without it, headers on disk reach the compiler as they are, and no document gets them.
+    /// Reads a header from disk. Without it, headers reach the compiler unchanged, and are not saved in a document.
+    ReadText readText;
 
-    /// `form` gets as much as was learnt, even if this throws: InputError, ToolError if the compiler fails, or
-    /// Cancelled.
+    /// Traces the plan's launches in order. Throws InputError, ToolError if the compiler fails, or Cancelled. Even
+    /// then, `form` gets whatever had been learnt about the kernels.
     [[nodiscard]] std::shared_ptr<const trace::Sequence> trace(const std::string& source,
                                                                const std::vector<std::string>& definitions,
                                                                TracePlan plan, trace::Form* form = nullptr) const;

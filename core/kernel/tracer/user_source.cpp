@@ -17,10 +17,11 @@ namespace fs = std::filesystem;
 using compiler::Lookup;
 using compiler::SourceFile;
 
-/// An include folder that gives more headers than this is a library, which a picture names and does not carry.
+/// An include folder that supplies more headers than this counts as a library. A picture names it, but does not carry
+/// its headers.
 constexpr std::int64_t maxCarriedOfFolder = 16;
 
-/// A stand-in would make `__has_include` find it.
+/// True if the source tests for the header. It must then get no stand-in, which `__has_include` would find.
 bool isTestedFor(std::string_view header, std::span<const SourceFile> files) {
     constexpr std::string_view test = "__has_include";
     return std::ranges::any_of(files, [&](const SourceFile& file) {
@@ -172,7 +173,8 @@ std::vector<std::string> UserSource::account(const compiler::Answer& answer) {
         if (lookup->outcome == Lookup::Outcome::Read) {
             m_included[path] = textOf(name).value_or("");
         } else if (!m_included.contains(path)) {
-            // `#pragma once` skips a second way to a file. Any other was only tested for.
+            // `#pragma once` skips a second path to a file that was read. Any other file that was not read was only
+            // tested for.
             m_included[path] = read.contains(name) ? "" : "#error The document does not carry this header.\n";
         }
     }

@@ -5,8 +5,8 @@
 
 namespace warplens {
 
-/// One warp's instruction: its lanes by phase, their elements in the tile, and their words in the banks.
-/// With a `phase`, the lanes of the others are dimmed. Throws InputError if the layout tears the instruction's vectors.
+/// Draws one warp's instruction: its lanes by phase, their elements in the tile, and their words in the banks. If a
+/// `phase` is given, the lanes of the other phases are dimmed. The copy must fit the layout.
 [[nodiscard]] Figure banksFigure(const MemoryReport& report, InstructionRef which, std::optional<std::size_t> phase);
 
 } // namespace warplens

@@ -42,8 +42,8 @@ CopyKind copyKindOf(const std::string& name, const CopyAtom& atom, const Catalog
             atom.instruction ? atom.instruction->autoVectorBits : 0};
 }
 
-/// A plain copy writes if it was made for C, and reads if it was made for A or B or takes an element twice. Of the
-/// others the first writes, unless there is a writer already.
+/// Decides which plain copies write shared memory. One writes if it was made for C, and reads if it was made for A or B
+/// or takes an element twice. The first of the others writes, unless there is a writer already.
 void assignRoles(std::span<const NamedCopy> copies, std::span<CopyKind> kinds) {
     std::vector<CopyKind*> open;
     for (std::size_t i = 0; i < copies.size(); ++i) {

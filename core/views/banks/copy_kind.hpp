@@ -10,14 +10,15 @@ namespace warplens {
 struct CopyKind {
     AccessKind access;
     bool isAsync = false;
-    bool isPlain = false; ///< A load or a store: nothing says which side is in shared memory.
+    bool isPlain = false; ///< True for an ordinary load or store, where nothing says which side is in shared memory.
     std::int64_t autoVectorBits = 0;
     bool transposes = false;
 };
 
 using NamedCopy = std::pair<std::string, TiledCopy>;
 
-/// With each one's role as a load or a store. Throws InputError for an instruction that the bank model does not cover.
+/// The kind of each copy, including whether it loads from shared memory or stores to it. Throws InputError for an
+/// instruction that the bank model does not cover.
 [[nodiscard]] std::vector<CopyKind> copyKindsOf(std::span<const NamedCopy> copies, const Catalogue& catalogue);
 
 } // namespace warplens

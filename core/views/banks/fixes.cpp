@@ -25,7 +25,8 @@ auto rankOf(const Fix& fix) {
     return std::tuple(fix.wavefronts(), fix.extraBytes, swizzle.bits(), -swizzle.base(), swizzle.shift());
 }
 
-/// CuTe cannot slice a swizzle over strides that are no powers of two, for one.
+/// True if CuTe can partition the layout. It cannot, for example, slice a swizzle over strides that are not powers of
+/// two.
 bool canPartition(const SearchedCopy& copy, ComposedLayout layout) {
     std::vector<Layout> modes = padded(layout.layout, std::max<std::size_t>(2, copy.copy->tiler.rank())).modes();
     if (copy.traffic->isTransposed()) {
@@ -87,7 +88,8 @@ private:
         return tileOffsets(memoryTileOf({Iterator(), ComposedLayout{layout}}, m_bits), m_region);
     }
 
-    /// With `mixes`, only the swizzles of padded layouts, and otherwise all the rest.
+    /// Visits each candidate with each swizzle that suits it. If `mixes` is true it visits only the swizzles of padded
+    /// layouts, and otherwise everything but those.
     template <class Visit>
     void forEachCandidate(std::span<const Candidate> candidates, bool mixes, const Visit& visit) const {
         const std::int64_t narrowest = std::max(m_widest, 8 * m_hardware.bytesPerBank / m_bits);
@@ -193,7 +195,7 @@ private:
     std::vector<Candidate> m_strips;
 };
 
-/// Those below `bound`, in order, with no more than a few swizzles and a few paddings.
+/// Sorts the fixes, and keeps the best few swizzles and paddings whose wavefronts and extra bytes are below `bound`.
 std::vector<Fix> shortlistOf(std::vector<Fix> found, std::pair<std::int64_t, std::int64_t> bound) {
     std::ranges::sort(found, {}, rankOf);
     std::vector<Fix> kept;

@@ -35,7 +35,7 @@ Json banksJson(const MemoryReport& report, std::size_t layout, std::size_t copy,
     return json;
 }
 
-/// By warp, and then by instruction.
+/// The wavefronts of every instruction, by warp and then by instruction.
 Json everyInstruction(const MemoryReport& report, const Traffic& traffic) {
     const Offsets offsets = tileOffsets(report.tileOf(0), traffic.region());
     std::vector<std::vector<std::int64_t>> wavefronts(traffic.warps());

@@ -1,6 +1,6 @@
 #pragma once
 
-// A layout of static integers, as source code.
+// Writes a layout of static integers as C++ or Python source code.
 
 #include "core/cute/algebra/swizzle.hpp"
 

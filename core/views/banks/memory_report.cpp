@@ -16,7 +16,8 @@ namespace {
 constexpr std::size_t maxCopies = 16;
 constexpr int globalLog2Reach = 48;
 
-/// What CuTe says to a partition of `tensor` and a copy of it, which addresses alone do not show.
+/// Says why CuTe would refuse to partition or copy `tensor`, which the addresses alone do not show. It is empty if CuTe
+/// accepts both.
 std::string refusalOf(const TiledCopy& copy, Side side, const Tensor& tensor, bool isTransposed) {
     std::vector<Layout> modes = padded(tensor.layout.layout, std::max<std::size_t>(2, copy.tiler.rank())).modes();
     if (isTransposed) {
@@ -44,7 +45,7 @@ AccessPattern patternOn(const Tensor& tensor, const MemoryTile& tile, TileRegion
     return pattern;
 }
 
-/// Costs repeat within a few tiles, and a matrix in global memory may be huge.
+/// The first few tiles of a matrix in global memory. The matrix may be huge, but its costs repeat within those.
 TileRegion cornerOf(const MemoryTile& tile, const TiledCopy& copy) {
     constexpr std::int64_t maxForSeveral = std::int64_t{1} << 15;
     const Extent period = periodOf(copy);

@@ -8,26 +8,29 @@
 
 namespace warplens {
 
-/// A copy on one layout.
+/// How one copy accesses one layout, and what that costs.
 struct AccessPattern {
     Traffic traffic;
     WidestVector widest;
-    CostSummary costs;   ///< Of wavefronts or sectors. Without meaning unless it fits.
-    std::string refusal; ///< Why CuTe does not compile the copy, although its addresses would do. Empty if it does.
+    CostSummary costs; ///< The wavefronts or sectors that it takes. They mean nothing unless fits() is true.
+    /// Says why CuTe does not compile the copy, even though its addresses are fine. It is empty if CuTe does compile
+    /// it.
+    std::string refusal;
 
-    /// False if the layout tears or misaligns the instruction's vectors, or CuTe refuses it.
+    /// False if the layout splits or misaligns the instruction's vectors, or if CuTe refuses it.
     [[nodiscard]] bool fits() const { return refusal.empty() && widest.values >= traffic.width(); }
 };
 
 struct CopyReport {
     std::string name;
     TiledCopy copy;
-    std::string instruction; ///< "cp.async of 16 bytes", "ldmatrix.x4".
-    bool isWriter = false;   ///< Of shared memory.
+    std::string instruction; ///< Its instruction, such as "cp.async of 16 bytes" or "ldmatrix.x4".
+    bool isWriter = false;   ///< True if it writes shared memory.
     bool touchesGlobal = false;
     std::optional<AccessPattern> shared;
     std::optional<AccessPattern> global;
-    std::optional<Traffic> widened; ///< On the fixes, if an auto-vectorizing copy has wider vectors there.
+    /// Its instructions on the fixes, if it vectorizes itself and gets wider vectors there.
+    std::optional<Traffic> widened;
 };
 
 struct MemoryQuestion {
@@ -46,9 +49,9 @@ struct MemoryReport {
     std::optional<FixSearch> search;
     std::vector<Diagnostic> warnings;
 
-    /// The layouts are numbered from 0 for the given one, and the fixes follow.
+    /// How many layouts there are. The given one has the number 0, and the fixes follow it.
     [[nodiscard]] std::size_t layouts() const { return 1 + (search ? search->fixes.size() : 0); }
-    /// Null for 0.
+    /// The fix with that number among the layouts, or null for the given layout.
     [[nodiscard]] const Fix* fix(std::size_t layout) const {
         return search && layout > 0 ? &search->fixes[layout - 1] : nullptr;
     }
@@ -58,16 +61,17 @@ struct MemoryReport {
     [[nodiscard]] const Traffic& trafficOf(std::size_t layout, std::size_t copy) const;
     [[nodiscard]] const CostSummary& costsOf(std::size_t layout, std::size_t copy) const;
     [[nodiscard]] WarpAccess accessOf(const InstructionRef& which) const;
-    /// As CuTe prints it.
+    /// One of the layouts, written as CuTe prints it.
     [[nodiscard]] std::string textOf(std::size_t layout) const;
-    /// Empty if every copy fits the given layouts.
+    /// Says why a copy does not fit the given layout in global or in shared memory. It is empty if every copy fits.
     [[nodiscard]] std::string misfit(bool inGlobal) const;
 };
 
-/// Throws InputError for none, and past the limit.
+/// Throws InputError if there are no copies, or more than the limit.
 void requireCopyCount(std::size_t copies);
 
-/// Throws InputError for a copy that does not go with the layouts at all. One whose vectors do not fit is reported.
+/// Analyses the copies on the layouts. Throws InputError for a copy that cannot be used with them at all. A copy whose
+/// vectors merely do not fit is part of the report.
 [[nodiscard]] MemoryReport reportOn(MemoryQuestion question, const Catalogue& catalogue);
 
 } // namespace warplens

@@ -10,7 +10,7 @@
 namespace warplens {
 namespace {
 
-/// One run of a layout, and a cell's coordinate in it.
+/// One flat mode of a layout, with a cell's coordinate in it.
 struct Digit {
     int mode = 0;
     std::int64_t stride = 0;

@@ -24,7 +24,7 @@ std::string vectorText(const AccessPattern& pattern, std::string_view memory) {
 
 constexpr int torn = 1000;
 
-/// Of the worst instruction.
+/// The n of the n-way conflict in a copy's worst instruction, or `torn` if the copy does not fit the layout.
 int waysOf(const MemoryReport& report, std::size_t layout, std::size_t copy) {
     if (layout == 0 && !report.patternOf(copy).fits()) {
         return torn;

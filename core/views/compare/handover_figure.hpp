@@ -4,7 +4,7 @@
 
 namespace warplens {
 
-/// The holders beside the receivers, whose cells are marked by how far they have to reach.
+/// Draws the holders beside the receivers, whose cells are marked by the data movement that they need.
 [[nodiscard]] Figure handoverFigure(const std::shared_ptr<const OperandHandover>& handover);
 
 } // namespace warplens

@@ -6,7 +6,7 @@
 
 namespace warplens {
 
-// With a `thread`, the map of registers is that one's.
+// If a `thread` is given, the map of registers is for that thread alone.
 
 [[nodiscard]] std::string textOf(const OperandHandover& handover, std::optional<std::int32_t> thread);
 [[nodiscard]] std::string jsonOf(const OperandHandover& handover, std::optional<std::int32_t> thread);
