@@ -70,7 +70,7 @@ AccessKind parseKind(std::string_view operation, std::optional<std::int64_t> byt
     }
     const std::int64_t width = matrices > 0 ? nvidia.maxVectorBytes : bytes.value_or(0);
     if (width < 1 || width > nvidia.maxVectorBytes || !std::has_single_bit(static_cast<std::uint64_t>(width))) {
-        throw InputError(fmt::format("{} needs its bytes a lane: 1, 2, 4, 8 or 16", names[place]));
+        throw InputError(fmt::format("{} needs the number of bytes per lane, which is 1, 2, 4, 8 or 16", names[place]));
     }
     return {place >= 4, static_cast<int>(width), matrices};
 }
@@ -105,13 +105,14 @@ WarpAccess parseAccess(std::string_view operation, std::optional<std::int64_t> b
     for (int lane = 0; lane < std::ssize(words); ++lane) {
         const std::int64_t address = parseNumber(words[lane]).value_or(inactive - 1);
         if (address < inactive) {
-            throw InputError(fmt::format("lane {} has '{}', which is no address", lane, shortened(words[lane], 40)),
+            throw InputError(fmt::format("lane {} has '{}', which is not an address", lane, shortened(words[lane], 40)),
                              "give bytes in decimal, or -1 for a lane that takes no part");
         }
         access.addresses[lane] = lane < access.kind.lanes() ? address : inactive;
         if (access.isActive(lane) && address % access.kind.bytes != 0) {
-            throw InputError(fmt::format("lane {} has the address {}, which is no multiple of {}, so a GPU would fault",
-                                         lane, address, access.kind.bytes));
+            throw InputError(
+                fmt::format("lane {} has the address {}, which is not a multiple of {}, so a GPU would fault", lane,
+                            address, access.kind.bytes));
         }
     }
     return access;

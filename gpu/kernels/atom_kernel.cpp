@@ -193,8 +193,9 @@ AtomKernel atomKernelOf(const Value& value, std::string_view chosen, const Catal
             behind && behind->instruction) {
             return kernelOf(*behind, *behind->instruction);
         }
-        throw InputError(mma != nullptr ? "no atom has these layouts, so the instruction must be named"
-                                        : "only an MMA, a copy or a kernel has code, and this is " + kindOf(value));
+        throw InputError(mma != nullptr
+                             ? "no atom has these layouts, so the instruction must be named"
+                             : "code can be shown only for an MMA, a copy or a kernel, and this is " + kindOf(value));
     } catch (const NoProbe& error) {
         throw InputError(std::string("no kernel is generated for this atom: ") + error.what());
     }

@@ -27,7 +27,7 @@ CopyOperation::Kind kindOf(const std::string& ptx) {
             return kind;
         }
     }
-    throw NoProbe(ptx.starts_with("shfl") ? "it is a routine of CuTe's, and not one instruction"
+    throw NoProbe(ptx.starts_with("shfl") ? "it is a routine of CuTe's rather than a single instruction"
                                           : "it needs sm_100 or later, and has no probe");
 }
 
@@ -38,7 +38,7 @@ CopyOperation::CopyOperation(const CopyInstruction& instruction, const CopyAtom&
       m_sourceBytes(bytesOf(atom, Side::Source)), m_destinationBytes(bytesOf(atom, Side::Destination)) {
     const bool isVector = m_sourceBytes <= 16 && std::has_single_bit(static_cast<std::uint64_t>(m_sourceBytes));
     if (threads() == 1 && (!isVector || m_sourceBytes != m_destinationBytes)) {
-        throw NoProbe("one load or store moves 1, 2, 4, 8 or 16 bytes, and converts nothing");
+        throw NoProbe("a single load or store must move 1, 2, 4, 8 or 16 bytes, and cannot convert them");
     }
     if (m_kind == Kind::Async && m_sourceBytes < (m_ptx.starts_with("cp.async.cg") ? 16 : 4)) {
         throw NoProbe(fmt::format("{} cannot move {} bytes", m_ptx, m_sourceBytes));

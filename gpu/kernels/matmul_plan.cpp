@@ -24,7 +24,7 @@ std::string textOf(Extent extent) {
 
 void requireMultiple(Extent whole, Extent part, Operand operand, std::string_view of) {
     if (whole.rows % part.rows != 0 || whole.cols % part.cols != 0) {
-        throw InputError(fmt::format("the shared-memory layout of {} is {}, which is no multiple of {}'s {}",
+        throw InputError(fmt::format("the shared-memory layout of {} is {}, which is not a multiple of {}'s {}",
                                      toString(operand), textOf(whole), of, textOf(part)));
     }
 }
@@ -52,9 +52,9 @@ PerAxis<std::int64_t> problemOf(const TiledMma& mma, const Stagings& stagings) {
     }
     const auto [m, n, k] = problem.items;
     if (k > maxDepth || m > maxCells / std::max(n, k) || n > maxCells / k || m * n * k > maxProducts) {
-        throw NoProbe(
-            fmt::format("a probe multiplies up to 2^20 cells an operand, K = {} and 2^27 products, and this is {}",
-                        maxDepth, shapeText(problem)));
+        throw NoProbe(fmt::format(
+            "a probe is limited to 2^20 cells per operand, K = {} and 2^27 multiplications, but this product is {}",
+            maxDepth, shapeText(problem)));
     }
     return problem;
 }
@@ -68,7 +68,7 @@ MemoryTile globalTileOf(Extent whole, int bits, const std::optional<Staging>& st
         return *dense;
     }
     throw InputError(
-        "the vectors of the copy into shared memory are whole in neither a row-major nor a column-major matrix");
+        "neither a row-major nor a column-major matrix keeps whole the vectors of the copy into shared memory");
 }
 
 OperandPlan planOf(const TiledMma& mma, const MmaOperation& operation, Operand operand, const Stagings& stagings) {
@@ -81,7 +81,8 @@ OperandPlan planOf(const TiledMma& mma, const MmaOperation& operation, Operand o
     const Extent count{size(repeats[0]).value(), size(repeats[1]).value()};
     const FlatLayout flat(tv);
     if (std::max({flat.size(), flat.highest(), -flat.lowest()}) > 16 * maxCells) {
-        throw NoProbe(fmt::format("the layout of {} has too many values, or reaches too far", toString(operand)));
+        throw NoProbe(
+            fmt::format("the layout of {} has too many values, or offsets that are too large", toString(operand)));
     }
     return {tile, count, whole, flat, global, stagings[operand]};
 }
@@ -113,7 +114,7 @@ Descriptor commonDescriptor(const MatmulPlan& plan, Operand operand, const Memor
         }
     }
     if (common.isMnMajor != plan.operation.instruction().isMnMajor[operand]) {
-        throw InputError(fmt::format("the layout of {} is {}, and the atom takes the other major", toString(operand),
+        throw InputError(fmt::format("the layout of {} is {}, but the atom takes the other major", toString(operand),
                                      common.modeText()));
     }
     return common;
@@ -123,21 +124,23 @@ void checkStaging(const MatmulPlan& plan, Operand operand, const Staging& stagin
     const OperandPlan& own = plan.operands[operand];
     if (plan.operation.halves(operand) > 1 || staging.shared.elementBits() < 8) {
         throw NoProbe(
-            "a sparse operand, or one of less than a byte an element, cannot be probed through shared memory");
+            "a sparse operand, or one of less than a byte per element, cannot be probed through shared memory");
     }
     if (const std::optional<TiledCopyEmitter>& writer = staging.writer) {
         if (writer->threads() > plan.blockThreads) {
-            throw InputError(
-                fmt::format("the copy has {} threads, and the TiledMMA only {}", writer->threads(), plan.blockThreads));
+            throw InputError(fmt::format("the copy has {} threads, but the TiledMMA has only {}", writer->threads(),
+                                         plan.blockThreads));
         }
         writer->requireAligned(Side::Destination, staging.shared, own.whole);
     }
     if (const std::optional<TiledCopyEmitter>& reader = staging.reader) {
         if ((reader->threads() + warpSize - 1) / warpSize * warpSize != plan.blockThreads ||
             reader->tile() != own.tile || reader->values(Side::Destination) != plan.values(operand)) {
-            throw InputError(fmt::format("the copy into registers must have the TiledMMA's threads, and its tile of {}",
-                                         toString(operand)),
-                             "make it with make_tiled_copy_" + toString(operand));
+            throw InputError(
+                fmt::format(
+                    "the copy into registers must have the same threads as the TiledMMA, and the same tile of {}",
+                    toString(operand)),
+                "make it with make_tiled_copy_" + toString(operand));
         }
         if (plan.values(operand) * reader->elementBits() / 8 > registerFileBytes) {
             throw NoProbe("one tile of the copy does not fit in a thread's registers");

@@ -37,7 +37,7 @@ TiledCopyEmitter::TiledCopyEmitter(const TiledCopy& copy, CopyOperation operatio
                                   nvidia.maxThreadsPerBlock));
     }
     if (!std::has_single_bit(static_cast<unsigned>(m_elementBits))) {
-        throw NoProbe(fmt::format("elements of {} bits have no addresses", m_elementBits));
+        throw NoProbe(fmt::format("elements of {} bits have no byte addresses of their own", m_elementBits));
     }
     for (const Side side : copySides) {
         if (tv(side).lowest() < 0 || tv(side).highest() >= cells) {
@@ -71,7 +71,7 @@ void TiledCopyEmitter::requireAligned(Side side, const MemoryTile& memory, Exten
         const std::int64_t offset = memory.swizzled(memory.stages()(step / perStage) + memory.unswizzledOffsetOf(cell));
         if (offset % valuesPerCall(side) != 0) {
             throw InputError(
-                fmt::format("{} would fault: thread {} gives it ({},{}) at offset {}, which is no multiple of {}",
+                fmt::format("{} would fault: thread {} gives it ({},{}) at offset {}, which is not a multiple of {}",
                             m_operation.description(), thread, cell.row, cell.col, offset, valuesPerCall(side)),
                 "the layout must keep the values of each instruction side by side and aligned");
         }

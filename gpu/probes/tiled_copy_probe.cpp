@@ -21,8 +21,8 @@ TiledCopyProbe::TiledCopyProbe(TiledCopyEmitter emitter, MemoryTile memory)
     : m_emitter(std::move(emitter)), m_memory(std::move(memory)) {
     const Extent tile = m_emitter.tile();
     if (!m_memory.extent().contains({tile.rows - 1, tile.cols - 1})) {
-        throw InputError(fmt::format("the layout is {}×{}, and too small for the copy's {}×{}", m_memory.extent().rows,
-                                     m_memory.extent().cols, tile.rows, tile.cols));
+        throw InputError(fmt::format("the layout is {}×{}, which is too small for the copy's tile of {}×{}",
+                                     m_memory.extent().rows, m_memory.extent().cols, tile.rows, tile.cols));
     }
     if (sharedBytes() > maxProbeSharedBytes || m_memory.bytes() > maxGlobalBytes) {
         throw NoProbe(fmt::format("its tile takes {} KiB, which is too much for one block", m_memory.bytes() / 1024));

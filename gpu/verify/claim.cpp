@@ -48,7 +48,8 @@ Claim claimOf(const Value& value, std::string_view chosen, const Catalogue& cata
     }
     const bool isTiledCopy = value.get<TiledCopy>() != nullptr || value.get<ThreadCopy>() != nullptr;
     if (!route.copies.empty() || route.layouts.size() > (isTiledCopy ? 1 : 0)) {
-        throw InputError("copies and shared-memory layouts go with a tiled MMA, and one layout with a tiled copy");
+        throw InputError("only a tiled MMA can be verified through copies and shared-memory layouts; a tiled copy "
+                         "takes just one layout");
     }
     if (isTiledCopy) {
         const TiledCopy& copy = asTiledCopy(value);

@@ -65,7 +65,8 @@ Claim copyClaim(const CopyAtom& claimed, const CopyInstruction& behind) {
                          "where the figure has it." +
                          wideningRemark(behind, claimed)};
     if (operation.threads() > 1 && operation.bytes(Side::Source) != operation.bytes(Side::Destination)) {
-        claim.scope += " The instruction ignores the addresses of the higher lanes, which are drawn as CuTe has them.";
+        claim.scope += " The instruction ignores the addresses of the higher lanes, so those were not measured, and "
+                       "are drawn as CuTe has them.";
     }
     return claim;
 }

@@ -131,7 +131,7 @@ std::vector<std::size_t> Tolerance::differingNumbers(const Array& traced, const 
 }
 
 std::string Tolerance::text() const {
-    return std::string("A float may differ by 1e-5 of itself or two units of its last place") +
+    return std::string("A float may differ by 1e-5 of itself or by two units in its last place") +
            (m_isApproximate
                 ? ", or, since the kernel has approximate instructions, by 1e-5 of its buffer's small values."
                 : ".");

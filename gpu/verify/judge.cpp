@@ -36,7 +36,7 @@ Table along(Axis axis, const SlotPlacements& placements) {
 /// Names each line by its coordinate. Returns nothing unless lines and coordinates correspond one to one.
 std::optional<LineNames> pairedOff(const Table& lines, const Table& coordinates) {
     if (lines.size() != coordinates.size()) {
-        throw GpuError("the measurement has another number of slots than the instruction");
+        throw GpuError("the measurement and the instruction have different numbers of slots");
     }
     Table names(lines.size() + 1, nowhere - 1); // By line + 1.
     names[0] = nowhere;

@@ -46,11 +46,11 @@ std::optional<Operand> operandReadBy(const TiledCopyEmitter& copy, const TiledMm
 
 Operand requireReadable(Operand operand, const MmaOperation& operation, const Roles& roles) {
     if (operand == C) {
-        throw InputError("a copy that was made for C is no part of the way of A or B");
+        throw InputError("a copy that was made for C cannot be used to load A or B");
     }
     if (operation.isShared(operand)) {
-        throw InputError(
-            fmt::format("wgmma reads {} by descriptors, and takes no copy of it into registers", toString(operand)));
+        throw InputError(fmt::format("wgmma reads {} through descriptors, so it cannot be copied into registers",
+                                     toString(operand)));
     }
     if (roles.readers[operand]) {
         throw InputError(fmt::format("two of the copies load {} into registers", toString(operand)));
@@ -64,12 +64,12 @@ Roles rolesOf(const Route& route, const TiledMma& mma, const MmaOperation& opera
         const TiledCopy& copy = asTiledCopy(value);
         const TiledCopyEmitter emitter(copy, CopyOperation(instructionOf(copy.atom, {}, catalogue), copy.atom));
         if (!emitter.operation().isAddressed(Side::Source) || emitter.elementBits() != operation.type(A).bits) {
-            throw InputError(
-                fmt::format("each copy must load the MMA's {}-bit elements from memory, unlike {} on {} bits",
-                            operation.type(A).bits, emitter.operation().description(), emitter.elementBits()));
+            throw InputError(fmt::format(
+                "each copy must load the MMA's {}-bit elements from memory, but one is {} on {}-bit elements",
+                operation.type(A).bits, emitter.operation().description(), emitter.elementBits()));
         }
         if (toString(copy.tiler) != toString(shapeOf(copy.tiler))) {
-            throw NoProbe("a copy whose tiler has strides cannot be part of a product");
+            throw NoProbe("a copy whose tiler has strides cannot be verified as part of a matrix product");
         }
         if (copy.purpose && emitter.operation().kind() != CopyOperation::Kind::Async) {
             roles.readers[requireReadable(copy.purpose->operand, operation, roles)] = emitter;
@@ -116,7 +116,7 @@ std::string wayOf(const MatmulPlan& plan, Operand operand) {
     const std::optional<Staging>& staging = plan.operands[operand].staging;
     const bool isShared = plan.operation.isShared(operand);
     if (!staging) {
-        return isShared ? "went into shared memory atom by atom, and not by a layout of yours" : "";
+        return isShared ? "went into shared memory one atom at a time, and not through a layout of yours" : "";
     }
     const auto by = [](const std::optional<TiledCopyEmitter>& copy, std::string_view otherwise) {
         return copy ? copy->operation().name() : otherwise;
@@ -129,10 +129,11 @@ std::string wayOf(const MatmulPlan& plan, Operand operand) {
 
 std::string scopeOf(const MatmulPlan& plan) {
     const auto [m, n] = plan.operands[C].whole;
-    std::string scope = fmt::format("A {}×{}×{} product of random integers equals the CPU's exactly. Beyond the atom's "
-                                    "blind probe, that shows that the warps, permutations and repeats take every term "
-                                    "once. This kernel is told the layouts: they work, and others might too.",
-                                    m, n, plan.operands[A].whole.cols);
+    std::string scope = fmt::format(
+        "A {}×{}×{} product of random integers equals the CPU's exactly. Together with the atom's own probe, which is "
+        "told no layout, that shows that the warps, permutations and repeats add every term exactly once. This kernel "
+        "was given the layouts, so it shows that they work, and not that no others would.",
+        m, n, plan.operands[A].whole.cols);
     if (wayOf(plan, A) == wayOf(plan, B) && !wayOf(plan, A).empty()) {
         return fmt::format("{} A and B {}.", scope, wayOf(plan, A));
     }

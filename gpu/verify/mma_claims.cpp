@@ -15,8 +15,8 @@ namespace warplens {
 namespace {
 
 constexpr std::string_view upToRenaming =
-    "The probe sees which registers meet, so it fixes a layout only up to renaming "
-    "rows, columns or k: the instruction itself cannot tell.";
+    "The probe sees which registers are multiplied and where their products go. That fixes a layout only up to "
+    "renaming rows, columns or k, which makes no difference to the instruction.";
 constexpr std::int64_t maxParts = 512;
 
 /// The part of a tile in shared memory that one instruction reads.

@@ -23,7 +23,7 @@ public:
         if (!access.isFullWarp()) {
             m_reasons.insert("timing cannot count the wavefronts of a warp with inactive lanes");
         } else if (m_patterns.size() >= maxPatterns && !m_patterns.contains(access)) {
-            m_reasons.insert(fmt::format("one run times {} different ones", maxPatterns));
+            m_reasons.insert(fmt::format("one run can time only {} different sets of addresses", maxPatterns));
         } else {
             m_patterns[access].push_back(which);
         }
@@ -50,12 +50,12 @@ public:
                 taken += instructions.size();
             }
         }
-        Claim claim{.scope =
-                        "The GPU repeated each with the same addresses. The time of a wavefront was measured in "
-                        "the same run, on loads with known conflicts. A cp.async is timed as a store of its width.",
-                    .whyInconclusive = [](const Evidence& evidence) {
-                        return evidence.timings.empty() ? std::string(tooFast) : std::string();
-                    }};
+        Claim claim{
+            .scope = "The GPU repeated each instruction with the same addresses. The time of a wavefront was measured "
+                     "in the same run, on loads with known conflicts. A cp.async is timed as a store of its width.",
+            .whyInconclusive = [](const Evidence& evidence) {
+                return evidence.timings.empty() ? std::string(tooFast) : std::string();
+            }};
         for (auto& [kind, patterns] : byKind) {
             claim.checks.push_back(checkOf(std::move(patterns)));
             claim.atom += (claim.atom.empty() ? "" : " and ") + toString(kind);
@@ -73,7 +73,7 @@ private:
     using Patterns = std::map<WarpAccess, std::vector<InstructionRef>>;
 
     static constexpr std::string_view tooFast =
-        "this GPU issues instructions more slowly than its banks serve so few wavefronts";
+        "with so few wavefronts, this GPU's banks are faster than it can issue instructions";
 
     static void judge(const Patterns& patterns, const Measurement& measurement, Evidence& evidence) {
         const Calibration calibration(measurement);

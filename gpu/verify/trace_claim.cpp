@@ -245,7 +245,7 @@ Claim traceClaim(const std::shared_ptr<const trace::Sequence>& sequence, const T
             claim.scope += " The accesses of wmma are not logged.";
         }
     }
-    claim.scope += sequence->hasFindings() ? " A GPU that agrees does not clear a finding." : "";
+    claim.scope += sequence->hasFindings() ? " The findings still stand, even if the GPU agrees with the trace." : "";
     if (claim.whyNot.empty()) {
         claim.forDevice = [sequence, tracer, bare = claim](const Device& device) {
             return claimOn(device, sequence, tracer, bare);

@@ -189,7 +189,7 @@ TEST_CASE("in the window, a conflict is stepped through, fixed, and the fix copi
     QLineEdit* const layout = driver.widget<QComboBox>("smem").lineEdit();
     layout->selectAll();
     QTest::keyClicks(layout, "(128,64):(1,128)\r");
-    CHECK_CONTAINS(driver.workspace().error().value().message, "the stride 128 of mode 1 parts them");
+    CHECK_CONTAINS(driver.workspace().error().value().message, "the stride 128 of mode 1 separates them");
 
     chooseView(driver, "figure");
     CHECK(title() == "Tiled copy 32×16");

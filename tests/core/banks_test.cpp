@@ -173,7 +173,8 @@ TEST_CASE("a transpose gets the textbook's padding of one, unless a vector is in
 
     const std::string source = "wide = " + inVectors + "\ncolumn = " + downAColumn;
     const FixSearch mixed = reportOf(banksOn("(32,32):(32,1)", {"wide", "column"}, true), source).search.value();
-    CHECK_CONTAINS(mixed.obstacle, "wide is in the way: column alone is freed by Swizzle<5,0,5>, but that tears");
+    CHECK_CONTAINS(mixed.obstacle,
+                   "wide is in the way: column on its own would have no conflict with Swizzle<5,0,5>, but that splits");
     // A column of 32 words can reach only every fourth bank.
     CHECK(mixed.fixes.front().costs[1].worst == Cost{4, 1});
 }
@@ -214,7 +215,7 @@ TEST_CASE("the widest vector names the stride that limits it") {
     const AccessPattern misaligned = globalPatternOf("(64,64):(66,1)", inVectors);
     CHECK_FALSE(misaligned.fits());
     CHECK(misaligned.widest.bits == 64);
-    CHECK(misaligned.widest.limit == "the stride 66 of mode 0 is no multiple of 4");
+    CHECK(misaligned.widest.limit == "the stride 66 of mode 0 is not a multiple of 4");
     const AccessPattern across = globalPatternOf("(64,64):(1,64)", inVectors);
     CHECK(across.widest.bits == 32);
     CHECK(across.widest.stride == 64);
@@ -244,9 +245,9 @@ TEST_CASE("what does not fit says what it needs") {
     const auto messageFor = [](const BanksOptions& options) {
         return describe(errorOf([&] { return figureOf(options); }));
     };
-    CHECK_CONTAINS(messageFor(banksOn("(128,64):(65,1)")), "the stride 65 of mode 0 is no multiple of 8");
-    CHECK_CONTAINS(messageFor(banksOn("(8,64):(64,1)")), "no multiple of s2r's 32×16");
-    CHECK_CONTAINS(messageFor(banksOn("sA", {"g2s", alongARow})), "a tile has one type");
+    CHECK_CONTAINS(messageFor(banksOn("(128,64):(65,1)")), "the stride 65 of mode 0 is not a multiple of 8");
+    CHECK_CONTAINS(messageFor(banksOn("(8,64):(64,1)")), "not a multiple of s2r's 32×16");
+    CHECK_CONTAINS(messageFor(banksOn("sA", {"g2s", alongARow})), "a tile have one type");
     CHECK_CONTAINS(messageFor(banksOn("sA", {"mma"})), "'mma' is a tiled MMA, and no tiled copy");
     CHECK_CONTAINS(messageFor(banksOn("(65536,4096):(4096,1)")), "past the limit");
 }

@@ -75,8 +75,8 @@ TEST_CASE("what wgmma read under one swizzle or major refutes the layout of ever
 
 TEST_CASE("a route that does not fit is refused before it can fault") {
     const auto [route, words] = GENERATE(table<RouteText, std::string>({
-        {{{"Layout<Shape<_64,_64>, Stride<_68,_1>>{}"}, {"readA"}}, "at offset 68, which is no multiple of 8"},
-        {{{"Layout<Shape<_48,_64>>{}"}}, "48×64, which is no multiple of the TiledMMA's 32×16"},
+        {{{"Layout<Shape<_64,_64>, Stride<_68,_1>>{}"}, {"readA"}}, "at offset 68, which is not a multiple of 8"},
+        {{{"Layout<Shape<_48,_64>>{}"}}, "48×64, which is not a multiple of the TiledMMA's 32×16"},
         {{{"Layout<Shape<_64,_64,_2>, Stride<_64,_1,Int<4100>>>{}"}, {"readA"}}, "at offset 4100"},
         {{{"smem"}, {"readA", "readA"}}, "two of the copies load A"},
         {{{"smem"}, {"load", "load", "readA"}}, "only one operand goes through"},

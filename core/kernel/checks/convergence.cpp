@@ -44,12 +44,13 @@ void checkNobodySkips(const Execution& first) {
                           {first.block.number, warp.number * warpSize + std::countr_zero(skipping)}, 0,
                           [&](const std::string& one, const std::string& two) {
                               return fmt::format("{} waits at a barrier that {} skips{}", one, two,
-                                                 isSycl ? "; in SYCL, not even a return excuses a work-item" : "");
+                                                 isSycl ? "; in SYCL, even a work-item that has returned must reach it"
+                                                        : "");
                           });
         } else if (gone != 0) {
-            first.launch.trace.note(
-                fmt::format("Some threads return before the barrier on line {}. Since Volta it does not wait for them.",
-                            first.line()));
+            first.launch.trace.note(fmt::format("Some threads return before the barrier on line {}. On Volta and later "
+                                                "GPUs, the barrier does not wait for them.",
+                                                first.line()));
         }
     }
 }
@@ -61,7 +62,7 @@ void checkMasks(const Execution& execution, const Operation& operation) {
     if (const Mask outsiders = lanesWhere(
             execution.lanes, [&](int lane) { return (warp.exchangeInputs[lane].members & maskOf(lane)) == 0; })) {
         execution.only(outsiders).report(Finding::Kind::Undefined,
-                                         fmt::format("gives a mask that leaves itself out, {:#x}",
+                                         fmt::format("gives the mask {:#x}, which leaves out its own lane",
                                                      warp.exchangeInputs[std::countr_zero(outsiders)].members));
     }
     if (const Mask missing = members & warp.launched & ~execution.lanes;

@@ -36,18 +36,19 @@ struct DefinednessCheck::Source {
         if (kind == Kind::Array) {
             const Array& array = launch.trace.arrays[object];
             return fmt::format(fmt::runtime(array.space == Space::Shared
-                                                ? "{} is read, which nothing has written"
-                                                : "{} is read, which has no value after no_init or an undefined write"),
+                                                ? "{} is read, but nothing has written it"
+                                                : "{} is read, but it has no value, because of no_init or because an "
+                                                  "undefined value was written to it"),
                                array.memberAt(at));
         }
         if (kind == Kind::LocalArray) {
             const Array& array = launch.program.variableOf(object << addresses::variableShift)->array;
             const bool isWhole = array.type.shape.empty() && array.bytes > std::int64_t{sizeof(Bits)};
-            return fmt::format("{}{} is read, which nothing has written", isWhole ? "a part of " : "",
+            return fmt::format("{}{} is read, but nothing has written it", isWhole ? "a part of " : "",
                                array.nameAt(at));
         }
         if (kind == Kind::Shuffle) {
-            return fmt::format("a shuffle reads lane {}, a lane that takes no part", offset);
+            return fmt::format("a shuffle reads lane {}, which takes no part", offset);
         }
         return kind == Kind::Division ? "an integer is divided by zero"
                                       : "a variable is read that was never given a value";
@@ -110,8 +111,8 @@ void DefinednessCheck::executing(const Execution& execution, const Operation& op
 
 void DefinednessCheck::used(const Execution& execution, int lane, Use use, Tag tag) {
     report(execution, lane, tag, true, [use] {
-        return std::array{"lets that value decide a branch", "makes an address of that value",
-                          "calls through that value",
+        return std::array{"lets that value decide a branch", "computes an address from that value",
+                          "uses that value as a function pointer",
                           "gives that value to an instruction that synchronizes"}[static_cast<std::size_t>(use)];
     });
 }
@@ -161,7 +162,7 @@ void DefinednessCheck::store(const ArrayAccess& access, int lane) {
         memory.set(offset, taint);
         if (mayReport && (taint.bits & ~Bits{padding.empty() ? 0U : padding[offset % padding.size()]}) != 0) {
             report(access.execution, lane, taint.tag, false,
-                   [&] { return "stores what comes of it in " + array.memberAt(offset); });
+                   [&] { return "stores a value computed from it in " + array.memberAt(offset); });
             mayReport = false;
         }
     }

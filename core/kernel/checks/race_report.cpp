@@ -17,19 +17,19 @@ std::string remedyFor(const Conflict& conflict, const Wording& wording) {
     const auto& [earlier, earlierThread] = conflict.earlier;
     const auto& [later, laterThread] = conflict.later;
     if (earlier.isAsync) {
-        return "that copy is asynchronous, and needs its wait and then a barrier";
+        return "that copy is asynchronous, so it must be waited for, and a barrier must follow the wait";
     }
     if (earlier.isStrong && later.isStrong) {
         const std::string_view noun =
             std::array<std::string_view, 5>{wording.thread(), wording.warp(), wording.block(), "cluster",
                                             "device"}[static_cast<std::size_t>(std::min(earlier.scope, later.scope))];
-        return fmt::format("an atomic of a {0}'s scope is not atomic towards other {0}s", noun);
+        return fmt::format("an atomic whose scope is one {0} is not atomic with respect to other {0}s", noun);
     }
     if (earlierThread.block != laterThread.block) {
         return fmt::format("{}s run in any order", wording.block());
     }
     if (wording.syclRank > 0) {
-        return "no barrier for this memory lies between them";
+        return "no barrier that orders this kind of memory lies between them";
     }
     return earlierThread.thread / warpSize == laterThread.thread / warpSize
                ? "no __syncwarp or barrier lies between them"
@@ -87,10 +87,9 @@ void RaceReport::finish(Trace& trace, const BenignReads& reads) const {
     for (const std::pair<std::int32_t, std::size_t>& harmless : m_harmless) {
         const auto isHere = [&](const Finding& finding) { return isRaceOn(finding, harmless.second, harmless.first); };
         if (std::ranges::none_of(trace.findings, isHere)) {
-            trace.note(
-                fmt::format("On line {}, several {}s write the same value, of the same origin, to one element of "
-                            "{}. That does no harm.",
-                            harmless.first, trace.wording.thread(), m_arrays[harmless.second].name));
+            trace.note(fmt::format("On line {}, several {}s write the same value to one element of {}. They all take "
+                                   "it from the same source, so that does no harm.",
+                                   harmless.first, trace.wording.thread(), m_arrays[harmless.second].name));
         }
     }
 }

@@ -69,7 +69,7 @@ std::vector<std::string> unpacked(std::string_view bytes, std::size_t fewest = 0
         const std::size_t colon = bytes.find(':');
         const auto length = static_cast<std::size_t>(parseNumber(bytes.substr(0, colon)).value_or(-1));
         if (colon == std::string_view::npos || length >= bytes.size() - colon) {
-            throw InputError("the compiler's message is cut off");
+            throw InputError("the message from the compiler's process is cut off");
         }
         strings.emplace_back(bytes.substr(colon + 1, length));
         bytes.remove_prefix(colon + 1 + length);

@@ -63,7 +63,7 @@ std::vector<std::string> overridesIn(std::string_view log, std::span<const std::
                     holds(line, fmt::format("\"{}\" redefined", nameIn(definition))));
         });
         if (warning != lines.end()) {
-            sentences.push_back(fmt::format("The definition {} is overridden: the source defines {} anew{}.",
+            sentences.push_back(fmt::format("The definition {} is overridden: the source defines {} again{}.",
                                             shortened(definition, 80), nameIn(definition), placeOf(*warning)));
         }
     }

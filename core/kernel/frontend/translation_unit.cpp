@@ -78,7 +78,7 @@ TranslationUnit::TranslationUnit(std::span<const SourceFile> files, std::span<co
     for (Assumption& assumption : m_program.assumptions) {
         const auto macro = std::ranges::find_if(assumption.macros, mayBeOfSystem);
         if (assumption.doubt.empty() && macro != assumption.macros.end()) {
-            assumption.doubt = fmt::format("a header of the system may define {}", *macro);
+            assumption.doubt = fmt::format("a system header may define {}", *macro);
         }
     }
 }

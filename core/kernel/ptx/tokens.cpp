@@ -79,7 +79,7 @@ void Tokens::advance() {
 std::string_view Tokens::take() {
     const std::string_view token = m_next;
     if (token.empty()) {
-        fail("it ends too soon");
+        fail("the text ends too soon");
     }
     advance();
     return token;

@@ -75,7 +75,8 @@ std::string toString(const Edge& edge) {
 
 std::string toString(const BufferCopy& copy) {
     if (copy.isSaved) {
-        return fmt::format("no_init saves copying {} to the device before launch {}", copy.buffer, copy.launch + 1);
+        return fmt::format("because of no_init, {} is not copied to the device before launch {}", copy.buffer,
+                           copy.launch + 1);
     }
     return fmt::format("{} is copied {} launch {}", copy.buffer,
                        copy.isToDevice ? "to the device before" : "back to the host after", copy.launch + 1);

@@ -51,8 +51,8 @@ void Budget::accessed(const ArrayAccess& access) {
             fmt::format("is still running after {} accesses, so this loop may be endless", ofBlock.laneAccesses));
     }
     if (isFull) {
-        refuseLaunch(
-            fmt::format("it makes more than {} accesses, or {} of whole warps", maxLaneAccesses, maxWarpAccesses));
+        refuseLaunch(fmt::format("its threads make more than {} accesses, or its warps more than {}", maxLaneAccesses,
+                                 maxWarpAccesses));
     }
 }
 
@@ -64,9 +64,10 @@ void Budget::blockFinished(const Block& /*block*/) {
     const double expected = used * static_cast<double>(m_blocks) / static_cast<double>(m_blocksStarted);
     ++m_blocksDone;
     if (m_blocksDone < m_blocks && (used > 1 || (used > 1.0 / 32 && m_blocksDone > 1 && expected > 4))) {
-        refuseLaunch(fmt::format(
-            "after {} of {} blocks it has made {} accesses in {} instructions, and the limits are {} and {}",
-            m_blocksDone, m_blocks, m_ofLaunch.laneAccesses, m_launch.steps, maxLaneAccesses, maxSteps));
+        refuseLaunch(fmt::format("after {} of {} blocks it has made {} accesses in {} instructions, and the whole "
+                                 "launch may make only {} accesses in {} instructions",
+                                 m_blocksDone, m_blocks, m_ofLaunch.laneAccesses, m_launch.steps, maxLaneAccesses,
+                                 maxSteps));
     }
     if (m_progress) {
         m_progress(m_blocksDone);

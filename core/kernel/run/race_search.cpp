@@ -24,8 +24,8 @@ public:
             try {
                 checkAgain(!m_first.isReversed, nullptr, false);
             } catch (const InputError&) {
-                m_first.trace.note("The threads could not all be run in reverse order too, so a race that their "
-                                   "order at an atomic hides may be missed.");
+                m_first.trace.note("The threads could not all be run a second time in reverse order. A race may have "
+                                   "been missed if it is hidden by the order in which they reach an atomic.");
             }
         }
         m_report.finish(m_first.trace, m_benignReads);

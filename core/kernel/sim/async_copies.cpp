@@ -70,10 +70,10 @@ struct AsyncCopy {
 Operation asyncCopy(const Decoding& decoding) {
     const Bits bytes = decoding.terms(2).front().value;
     if (decoding.opcode.has("cg") && bytes != 16) {
-        throw ptx::Unsupported("cp.async.cg copies 16 bytes");
+        throw ptx::Unsupported("cp.async.cg can only copy 16 bytes");
     }
     if (bytes != 4 && bytes != 8 && bytes != 16) {
-        throw ptx::Unsupported("cp.async.ca copies 4, 8 or 16 bytes");
+        throw ptx::Unsupported("cp.async.ca can only copy 4, 8 or 16 bytes");
     }
     const bool hasLimit = decoding.instruction.arguments.size() > (decoding.opcode.has("L2::cache_hint") ? 4U : 3U);
     const AsyncCopy copy{bytes, hasLimit ? std::optional(decoding.terms(3).front()) : std::nullopt};

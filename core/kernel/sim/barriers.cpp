@@ -71,7 +71,7 @@ Operation decoders::barrier(const Decoding& decoding) {
     const std::optional<std::size_t> reduction = opcode.choice({"popc", "and", "or"});
     // Its result is written, and its last operand read, only when the barrier opens.
     if (reduction && decoding.terms(0).front().kind != ptx::Term::Kind::Register) {
-        throw ptx::Unsupported("its destination is no register");
+        throw ptx::Unsupported("its destination is not a register");
     }
     if (decoding.terms(decoding.instruction.arguments.size() - 1).front().kind == ptx::Term::Kind::Name) {
         throw ptx::Unsupported("its last operand is neither a register nor a number");
@@ -94,11 +94,14 @@ void arriveAtBarrier(const Execution& execution, const BarrierModifiers& form) {
     const Bits expected = execution.instruction.arguments.size() > 1 + 2 * first ? operand(first + 1) : 0;
     if (number >= block.barriers.size()) {
         execution.halt(Finding::Kind::BarrierDivergence,
-                       fmt::format("names barrier {}, but they run from 0 to 15", number));
+                       fmt::format("names barrier {}, but barriers are numbered from 0 to 15", number));
     }
     if (expected % warpSize != 0 || expected > block.warps.size() * warpSize) {
-        execution.halt(Finding::Kind::BarrierDivergence,
-                       fmt::format("waits for {} threads, but a barrier counts whole warps of its block", expected));
+        execution.halt(
+            Finding::Kind::BarrierDivergence,
+            fmt::format(
+                "waits for {} threads, but that count must be a whole number of warps, and no more than the block has",
+                expected));
     }
     forEachLane(execution.lanes, [&](int lane) { warp.barriers[lane] = static_cast<std::uint8_t>(number); });
     Barrier& barrier = block.barriers[number];

@@ -30,7 +30,7 @@ struct CallOperands {
 std::int64_t offsetOf(const ptx::Term& variable, const CallContext& caller, std::int64_t bytes) {
     if (variable.kind != ptx::Term::Kind::InFrame || variable.value > static_cast<Bits>(maxStackBytes) ||
         caller.frameStart + static_cast<std::int64_t>(variable.value) + bytes > caller.frameEnd) {
-        throw ptx::Unsupported("an argument or a result is no .param variable");
+        throw ptx::Unsupported("an argument or a result is not a .param variable");
     }
     return caller.frameStart + static_cast<std::int64_t>(variable.value);
 }
@@ -63,10 +63,10 @@ void pushFrame(const Execution& entry) {
     const std::int64_t registerBytes =
         context.endRegister() * std::int64_t{sizeof(Lanes)} * std::ssize(entry.block.warps);
     if (context.frameEnd > maxStackBytes || registerBytes > maxRegisterBytes) {
-        throw InputError(
-            fmt::format("a thread's local variables are past the limit of {} KiB, or a block's registers past {} MiB",
-                        maxStackBytes >> 10, maxRegisterBytes >> 20),
-            "use smaller arrays or a smaller block");
+        throw InputError(fmt::format("a thread's local variables are past the limit of {} KiB, or a block's registers "
+                                     "are past the limit of {} MiB",
+                                     maxStackBytes >> 10, maxRegisterBytes >> 20),
+                         "use smaller arrays or a smaller block");
     }
     if (warp.registers.size() < context.endRegister()) {
         warp.registers.resize(context.endRegister());
@@ -133,7 +133,7 @@ std::vector<WarpSplit> call(const Execution& execution) {
         const Execution part = execution.only(lanesWhere(left, [&](int lane) { return targets[lane] == target; }));
         const auto function = static_cast<Bits>(addresses::offsetOf(target));
         if (addresses::slotOf(target) != addresses::codeSlot || function >= execution.launch.module.functions.size()) {
-            part.halt(Finding::Kind::OutOfBounds, "calls an address that is no function");
+            part.halt(Finding::Kind::OutOfBounds, "calls an address that is not a function");
         }
         splits.push_back(enter(part, static_cast<std::uint32_t>(function)));
     }

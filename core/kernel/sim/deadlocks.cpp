@@ -64,7 +64,7 @@ void reportStuckBlock(LaunchState& launch, Block& block) {
     finding.other = other;
     finding.otherLine = apart->execution.line();
     launch.trace.report(finding, [&] {
-        return fmt::format("{} waits {}, but {} waits {}; each needs the other, so neither goes on",
+        return fmt::format("{} waits {}, but {} waits {}; each needs the other, so neither can go on",
                            launch.trace.nameOf(finding.thread), whereOf(one), launch.trace.nameOf(other),
                            finding.line == finding.otherLine ? "at another use of this line"
                                                              : fmt::format("on line {}", finding.otherLine));
@@ -78,7 +78,8 @@ void reportEndlessPolling(LaunchState& launch, Block& block, std::int64_t runnin
         unstartedBlocks > 0
             ? fmt::format("an H100 holds only {} at once, and all of those wait, so the other {} cannot start",
                           counted(runningBlocks, noun), unstartedBlocks)
-            : fmt::format("every {} that could change it has left or waits too", launch.trace.wording.thread());
+            : fmt::format("every {} that could change it has left the kernel or is waiting too",
+                          launch.trace.wording.thread());
     busiestLanesOf(launch, block)
         .halt(Finding::Kind::Deadlock, fmt::format("waits in this loop for memory to change, but {}", why));
 }

@@ -77,7 +77,7 @@ void Execution::write(const Term& target, const Lanes& values) const {
         return;
     }
     if (target.kind != Term::Kind::Register) {
-        throw ptx::Unsupported("its destination is no register");
+        throw ptx::Unsupported("its destination is not a register");
     }
     Lanes& held = warp.registers[rowOf(target)];
     if (lanes == allLanes) {

@@ -53,8 +53,8 @@ struct WmmaCopy {
                 return starts[lane] != start || static_cast<std::uint32_t>(pitches[lane] ^ pitches[first]) != 0;
             })) {
             execution.only(differing).report(Finding::Kind::Undefined,
-                                             "gives wmma another pointer or leading dimension than the first lane of "
-                                             "its warp, but all lanes must give the same");
+                                             "gives wmma a pointer or a leading dimension that differs from that of "
+                                             "its warp's first lane, but all lanes must give the same");
         }
         // The compiler may place a shared array elsewhere than the simulator does, so the array's own start is assumed
         // to be aligned.

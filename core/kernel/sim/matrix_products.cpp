@@ -104,7 +104,7 @@ Operation decoders::mma(const Decoding& decoding) {
     }
     const CatalogueEntry* const entry = decoding.catalogue.findInstruction(mnemonic);
     if (entry == nullptr || entry->kind != AtomKind::Mma) {
-        throw ptx::Unsupported("no atom of the catalogue has it");
+        throw ptx::Unsupported("no atom in the catalogue has this instruction");
     }
     const MmaLayouts layouts = mmaAtomOf(*entry).layouts;
     const FlatLayout laneOf(layouts.threadIds);

@@ -35,7 +35,7 @@ void unpack(const Execution& execution, const Packing& packing, const Payload& p
     const ptx::Type type{packing.isSigned ? ptx::Type::Kind::Signed : ptx::Type::Kind::Unsigned, 8 * size};
     forEachMapping(execution, packing, [&](const ElementMapping& mapping, const ptx::Term& target) {
         if (target.kind != ptx::Term::Kind::Register) {
-            throw ptx::Unsupported("its destination is no register");
+            throw ptx::Unsupported("its destination is not a register");
         }
         Bits& held = execution.warp.registers[execution.rowOf(target)][mapping.lane];
         const unsigned shift = 8U * mapping.byte;

@@ -15,7 +15,8 @@ bool allows(Space named, Space actual) {
 /// Describes an overrun, as in "tile[4][0], but tile has 4×4 elements".
 std::string overrunOf(const Array& array, std::int64_t offset) {
     if (array.bytes == 0) {
-        return array.nameAt(offset) + ", but it is dynamic, and the launch has no shared bytes";
+        return array.nameAt(offset) +
+               ", but that array is in dynamic shared memory, and the launch has no shared bytes";
     }
     return fmt::format("{}, but {} has {}", array.nameAt(offset), array.name,
                        array.type.shape.size() > 1 ? fmt::format("{} elements", fmt::join(array.type.shape, "×"))
@@ -159,7 +160,7 @@ private:
             const bool isInside = m_addresses[lane] - start < room;
             const std::int64_t at = isInside ? offset : firstOutside(array, offset);
             const auto describe = [&] {
-                return isInside ? fmt::format("{} bytes at {}, which is not aligned to as many", m_request.bytes,
+                return isInside ? fmt::format("{0} bytes at {1}, which is not aligned to {0} bytes", m_request.bytes,
                                               array.nameAt(at))
                                 : overrunOf(array, at);
             };

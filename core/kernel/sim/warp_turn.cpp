@@ -26,7 +26,7 @@ InputError refusalOf(const Execution& execution, std::string_view reason) {
     return InputError(fmt::format("line {}: the instruction '{}' cannot be traced{}{}", execution.line(),
                                   shortened(text, 120), reason.empty() ? "" : ", since ", reason),
                       holds(text, "%envreg") ? "it synchronizes a whole grid; trace each phase as a launch"
-                                             : "docs/tracing.md lists what can");
+                                             : "docs/tracing.md lists the instructions that can be traced");
 }
 
 /// Merges the splits that have reconverged, and returns the one that runs next, or null if none can.
@@ -128,7 +128,7 @@ private:
     void branch(const Execution& execution, WarpSplit& split) {
         const ptx::Term& label = execution.term(0);
         if (label.kind != ptx::Term::Kind::Label) {
-            throw ptx::Unsupported("its target is no label");
+            throw ptx::Unsupported("its target is not a label");
         }
         const std::vector<std::uint32_t>& ranks = execution.context.code->ranks;
         if (m_warp.hasPolled && ranks[label.index] <= ranks[split.counter.at]) {

@@ -80,7 +80,7 @@ void requireNumbers(const std::string& name, std::string_view text) {
     if (!isAmong(numbers, "true false") &&
         (numbers.find_first_not_of("0123456789abcdefxulABCDEFXUL+-.,{} ") != std::string_view::npos ||
          std::ranges::none_of(numbers, isDigit))) {
-        throw InputError(fmt::format("for {}: '{}' is no number", name, shortened(text, 40)));
+        throw InputError(fmt::format("for {}: '{}' is not a number", name, shortened(text, 40)));
     }
 }
 
@@ -183,9 +183,10 @@ private:
         const bool isName = std::ranges::all_of(
             shape.element, [](char one) { return isNameCharacter(one) || one == ' ' || one == ':'; });
         if (shape.sizes.empty() || shape.sizes.size() > 3 || std::ranges::min(shape.sizes) < 1 || !isName) {
-            throw InputError(
-                fmt::format("for {}: '{}' is no buffer of up to three dimensions", capture.name, shortened(text, 40)),
-                capture.kind == Kind::LocalAccessor ? "write it like local:float[4,4]" : "write it like float[8,8]");
+            throw InputError(fmt::format("for {}: '{}' is not a buffer of up to three dimensions", capture.name,
+                                         shortened(text, 40)),
+                             capture.kind == Kind::LocalAccessor ? "write it like local:float[4,4]"
+                                                                 : "write it like float[8,8]");
         }
         return shape;
     }
@@ -244,7 +245,7 @@ trace::Launch launchOf(const SyclKernel& kernel, const LaunchText& text) {
     const Sizes local = text.local.empty() ? localFor(global) : sizesIn(text.local);
     if (const std::size_t rank = kernel.rank > 0 ? kernel.rank : global.size();
         global.size() != rank || local.size() != rank) {
-        throw InputError(fmt::format("the kernel has {}, so each range needs as many numbers",
+        throw InputError(fmt::format("the kernel has {}, so each range needs that many numbers",
                                      counted(static_cast<std::int64_t>(rank), "dimension")));
     }
     trace::Launch launch{.wording = {global.size()}};

@@ -25,15 +25,15 @@ std::string_view labelOf(TokenSpan call) {
 
 std::string whyNotOf(const Node& call, const Node& lambda, const LaunchSite& site, const TranslationUnit& unit) {
     if (call.children.front().text == "parallel_for_work_group") {
-        return "parallel_for_work_group is not supported; an nd_range is";
+        return "parallel_for_work_group is not supported; use parallel_for with an nd_range";
     }
     const std::span<const Node> arguments = argumentsOf(call);
     if (std::any_of(arguments.begin(), arguments.end() - 1,
                     [&](const Node& one) { return site.says(one, "reduction"); })) {
-        return "sycl::reduction is not supported; reduce_over_group and atomic_ref are";
+        return "sycl::reduction is not supported; use reduce_over_group or atomic_ref";
     }
     if (!lambda.lambda) {
-        return "a function object is not supported as a kernel; a lambda is";
+        return "a function object is not supported as a kernel; use a lambda";
     }
     const TokenSpan tokens = unit.tokensIn(lambda.span);
     const auto size = std::ranges::find(tokens, "reqd_sub_group_size", &Token::text);

@@ -51,7 +51,7 @@ ptx::SourceType elementNamed(std::string_view name, const ptx::Field& pointer) {
         return *pointer.target;
     }
     if (!number) {
-        throw InputError(fmt::format("'{}' is no type of a buffer", shortened(name, 40)),
+        throw InputError(fmt::format("'{}' is not a type that a buffer can hold", shortened(name, 40)),
                          "use float, double, half, bfloat16, int, uint8_t, float4 or the like");
     }
     ptx::SourceType type{std::string(name)};
@@ -73,7 +73,7 @@ Bits integerOf(std::string_view text, std::string_view given, ptx::Type type) {
     const bool isNegativeInType = type.isSigned() && value >> 63 != 0;
     if (error != std::errc() || end != digits.data() + digits.size() || type.extended(value) != value ||
         isNegativeInType != (isNegative && magnitude > 0)) {
-        throw InputError(fmt::format("'{}' is no {}signed integer of {} bits", shortened(given, 40),
+        throw InputError(fmt::format("'{}' is not a valid {}signed integer of {} bits", shortened(given, 40),
                                      type.isSigned() ? "" : "un", type.bits));
     }
     return value;
@@ -92,7 +92,7 @@ Bits numberOf(std::string_view given, ptx::Type type) {
     double number = 0;
     const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
     if (error != std::errc() || end != text.data() + text.size()) {
-        throw InputError(fmt::format("'{}' is no number", shortened(given, 40)));
+        throw InputError(fmt::format("'{}' is not a number", shortened(given, 40)));
     }
     return type.fromDouble(number);
 }
@@ -135,7 +135,8 @@ Array bufferOf(std::string name, std::string_view text, const ptx::Field& pointe
     for (const std::string_view word : split(text.substr(open, end - open), "[], ")) {
         const std::int64_t length = parseNumber(word).value_or(0);
         if (length < 1) {
-            throw InputError(fmt::format("'{}' is no length", shortened(word, 40)), "write a buffer like float[8,8]");
+            throw InputError(fmt::format("'{}' is not a length", shortened(word, 40)),
+                             "write a buffer like float[8,8]");
         }
         if (length > room / array.bytes) {
             throw InputError(fmt::format("the buffers are past the limit of {} MiB", maxBufferBytes >> 20),
@@ -144,7 +145,7 @@ Array bufferOf(std::string name, std::string_view text, const ptx::Field& pointe
         array.bytes *= array.type.shape.emplace_back(length);
     }
     if (array.type.shape.empty() || !trimmed(text.substr(0, end)).ends_with(']')) {
-        throw InputError(fmt::format("'{}' is no buffer", shortened(text, 40)), "write it like float[8,8]");
+        throw InputError(fmt::format("'{}' is not a buffer", shortened(text, 40)), "write it like float[8,8]");
     }
     fill(array, trimmed(text.substr(std::min(end + 1, text.size()))));
     return array;
@@ -176,7 +177,7 @@ std::size_t reusedBuffer(Setup& setup, const std::string& name, std::string_view
     }
     const auto found = std::ranges::find_if(earlier.rbegin(), earlier.rend(), isWanted);
     if (found == earlier.rend()) {
-        throw InputError(fmt::format("no buffer before it is called '{}'", shortened(wanted, 40)),
+        throw InputError(fmt::format("no earlier buffer is called '{}'", shortened(wanted, 40)),
                          "a buffer has the name of the parameter that first got it");
     }
     setup.arrays.emplace_back(*found).name = name;
@@ -210,7 +211,7 @@ void bindField(Setup& setup, const std::string& name, const ptx::Field& field, s
     Parameter& parameter = setup.parameters.back();
     const bool isBuffer = text.find_first_of("[@") != std::string_view::npos;
     if (!field.isPointer && isBuffer) {
-        throw InputError(fmt::format("it takes a number of type {}, and no buffer", field.spelling));
+        throw InputError(fmt::format("it takes a number of type {}, not a buffer", field.spelling));
     }
     if (!field.isPointer) {
         put(parameter.bytes, field.offset, field.type, numberOf(text, field.type));
@@ -241,7 +242,7 @@ void bindOne(Setup& setup, const ptx::SourceName& source, std::int64_t bytes, st
     }
     const std::vector<std::string_view> members = text.starts_with('{') ? membersIn(text) : std::vector{text};
     if (members.size() != fields.size()) {
-        throw InputError(fmt::format("{} has {}, and this has {}", source.type.spelling,
+        throw InputError(fmt::format("{} has {}, but this argument has {}", source.type.spelling,
                                      counted(std::ssize(fields), "member"), members.size()),
                          "write a structure like {4, 0.5, float[16]}");
     }

@@ -21,14 +21,14 @@ constexpr std::size_t maxArrays = 250;
 void requireWithinLimits(const Launch& launch, const ptx::Function& kernel) {
     if (launch.block.count() > nvidia.maxThreadsPerBlock || launch.block.sides[2] > 64) {
         throw InputError(fmt::format("a block of {} threads cannot be launched", launch.block.count()),
-                         "a block has at most 1024, and 64 along z");
+                         "a block has at most 1024 threads, and at most 64 along z");
     }
     if (kernel.maxThreads && launch.block.count() > *kernel.maxThreads) {
         throw InputError(fmt::format("a block of {} threads cannot be launched", launch.block.count()),
-                         fmt::format("the kernel's __launch_bounds__ allow {}", *kernel.maxThreads));
+                         fmt::format("the kernel's __launch_bounds__ allow {} threads at most", *kernel.maxThreads));
     }
     if (launch.wording.syclRank == 0 && std::max(launch.grid.sides[1], launch.grid.sides[2]) > 65535) {
-        throw InputError("this grid cannot be launched", "it has at most 65535 blocks along y and z");
+        throw InputError("this grid cannot be launched", "a grid has at most 65535 blocks along y and along z");
     }
     if (launch.grid.count() > maxBlocks || launch.grid.count() * launch.block.count() > maxThreads) {
         throw InputError(fmt::format("{} blocks of {} threads are past the limit of {} threads or {} blocks",
@@ -140,9 +140,10 @@ void addVariables(Setup& setup, const ptx::Module& module, const ptx::DebugInfo&
         }
     }
     if (setup.sharedBytes > nvidia.maxStaticSharedBytes && setup.launch.wording.syclRank == 0) {
-        setup.notes.push_back(fmt::format("The static shared arrays take {} bytes, and ptxas allows {} except for "
-                                          "an architecture such as 90a. Elsewhere, more than that must be dynamic.",
-                                          setup.sharedBytes, nvidia.maxStaticSharedBytes));
+        setup.notes.push_back(
+            fmt::format("The static shared arrays take {} bytes, but ptxas allows only {}, unless the architecture is "
+                        "a specific one such as 90a. For any other, the rest must be dynamic shared memory.",
+                        setup.sharedBytes, nvidia.maxStaticSharedBytes));
     }
     if (dynamic) {
         placeInShared(setup.arrays[*dynamic], dynamicAlignment);
@@ -159,9 +160,11 @@ void finish(Setup& setup, const ptx::Function& kernel) {
     setup.cluster = {kernel.clusterSides};
     if (setup.cluster.count() > maxClusterBlocks ||
         gridOfClusters(setup).count() * setup.cluster.count() != setup.launch.grid.count()) {
-        throw InputError(fmt::format("this grid cannot be launched in the kernel's clusters of {}×{}×{} blocks",
-                                     setup.cluster.sides[0], setup.cluster.sides[1], setup.cluster.sides[2]),
-                         fmt::format("a cluster has at most {}, and its sides divide the grid's", maxClusterBlocks));
+        throw InputError(
+            fmt::format("this grid cannot be launched in the kernel's clusters of {}×{}×{} blocks",
+                        setup.cluster.sides[0], setup.cluster.sides[1], setup.cluster.sides[2]),
+            fmt::format("a cluster has at most {} blocks, and the grid must be a multiple of it along each axis",
+                        maxClusterBlocks));
     }
     if (setup.arrays.size() > maxArrays) {
         throw InputError(fmt::format("{} arrays are past the limit of {}", setup.arrays.size(), maxArrays));
@@ -240,7 +243,7 @@ std::vector<Array> variablesOf(const ptx::Module& module, std::size_t kernel, co
 std::size_t kernelNamed(const ptx::Module& module, std::string_view symbol) {
     const auto function = std::ranges::find(module.functions, symbol, &ptx::Function::name);
     if (function == module.functions.end() || !function->isKernel || !function->hasBody) {
-        throw InputError(fmt::format("{} is no kernel", ptx::demangled(std::string(symbol))),
+        throw InputError(fmt::format("{} is not a kernel", ptx::demangled(std::string(symbol))),
                          "a kernel is a __global__ function");
     }
     return function - module.functions.begin();

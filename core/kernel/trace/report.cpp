@@ -8,6 +8,18 @@
 #include <map>
 
 namespace warplens::trace {
+namespace {
+
+/// Writes an average as "2.5", "128" or "2,048": to three digits if it is small, and otherwise as a whole number.
+std::string averageText(double average) {
+    std::string text = average < 100 ? fmt::format("{:.3g}", average) : fmt::format("{:.0f}", average);
+    for (std::size_t digits = std::min(text.find('.'), text.size()); digits > 3; digits -= 3) {
+        text.insert(digits - 3, ",");
+    }
+    return text;
+}
+
+} // namespace
 
 std::vector<LineCost> costsOf(const Trace& trace) {
     std::map<std::tuple<std::int32_t, std::uint8_t, Op>, LineCost> byLine;
@@ -51,7 +63,7 @@ Coverage coverageOf(const Trace& trace) {
         coverage.notChecked.insert(coverage.notChecked.end() - 1, "every order of the atomics");
     }
     if (!trace.isComplete) {
-        coverage.notChecked.insert(coverage.notChecked.begin(), "all that follows the finding that ended the run");
+        coverage.notChecked.insert(coverage.notChecked.begin(), "everything after the finding that ended the run");
     }
     return coverage;
 }
@@ -130,10 +142,11 @@ std::string toString(const LineCost& cost) {
 }
 
 std::string toString(const Reuse& reuse) {
-    const std::string each = reuse.reads > reuse.elementsRead
-                                 ? fmt::format(" ({:.3g} an element)", static_cast<double>(reuse.reads) /
-                                                                           static_cast<double>(reuse.elementsRead))
-                                 : "";
+    const std::string each =
+        reuse.reads > reuse.elementsRead
+            ? fmt::format(" ({} per element)",
+                          averageText(static_cast<double>(reuse.reads) / static_cast<double>(reuse.elementsRead)))
+            : "";
     return fmt::format("{}{}, {}", counted(reuse.reads, "read"), each, counted(reuse.writes, "write"));
 }
 

@@ -83,7 +83,8 @@ public:
         try {
             addOptimized(report, m_future.get());
         } catch (const InputError& error) {
-            report.trace.note(fmt::format("There are no costs, since in the optimized code {}.", error.what()));
+            report.trace.note(
+                fmt::format("No costs are shown, because tracing the optimized code failed: {}.", error.what()));
         }
     }
 

@@ -87,8 +87,10 @@ public:
                 chainOf(lane, ref.grid == banksGrid ? value * 32 / m_bits : value, ref.grid != lanesGrid));
         }
         const Collision* const collision = collisionOf(owners.front().thread);
-        inspection.remarks.push_back(collision != nullptr ? fmt::format("A conflict: {}.", toString(*collision))
-                                                          : "No lane of its phase needs another word of its banks.");
+        inspection.remarks.push_back(
+            collision != nullptr
+                ? fmt::format("A conflict: {}.", toString(*collision))
+                : "There is no conflict: no other lane of this phase needs a different word from the same banks.");
         if (owners.size() > 1) {
             inspection.remarks.push_back(fmt::format("{} lanes share this word, which costs nothing.", owners.size()));
         }
@@ -189,7 +191,7 @@ std::string collisionsKey(const WarpAccess& access, std::optional<std::size_t> p
     std::vector<Collision> collisions = collisionsOf(access);
     std::erase_if(collisions, [&](const Collision& one) { return phase.value_or(one.phase) != one.phase; });
     if (collisions.empty()) {
-        return "A row of Banks is one wavefront.";
+        return "Each row of Banks is one wavefront.";
     }
     return fmt::format("Orange frames the lanes that collide: in phase {}, {}{}.", collisions.front().phase,
                        toString(collisions.front()),
@@ -239,12 +241,13 @@ Figure banksFigure(const MemoryReport& report, InstructionRef which, std::option
     }
 
     figure.notes.push_back({"Phases and wavefronts",
-                            "A warp's instruction is served in phases, each for a group of lanes. A bank gives one "
-                            "4-byte word in a wavefront, so a phase takes as many wavefronts as its busiest bank has "
-                            "different words. Lanes of different phases never collide."});
+                            "A warp's instruction is served in phases, each for a group of lanes. A bank serves "
+                            "one 4-byte word per wavefront, so a phase takes as many wavefronts as its busiest "
+                            "bank has different words. Lanes of different phases never collide."});
     if (traffic.region().stages > 1) {
-        figure.notes.push_back({"Stages", fmt::format("Each stage's {} columns follow those of the one before.",
-                                                      traffic.region().extent.cols)});
+        figure.notes.push_back(
+            {"Stages", fmt::format("Each stage has {} columns, which follow those of the stage before.",
+                                   traffic.region().extent.cols)});
     }
     return figure;
 }

@@ -17,7 +17,8 @@ CopyKind copyKindOf(const std::string& name, const CopyAtom& atom, const Catalog
         return checkedProduct(size(atom.layouts.of(side).shape()[1]).value(), atom.valueBits);
     };
     if (!std::has_single_bit(static_cast<unsigned>(atom.valueBits)) || atom.valueBits > 8 * nvidia.maxVectorBytes) {
-        throw InputError(fmt::format("{} moves elements of {} bits, which have no addresses", name, atom.valueBits));
+        throw InputError(fmt::format("{} moves elements of {} bits, which have no byte addresses of their own", name,
+                                     atom.valueBits));
     }
     std::string ptx = atom.instruction ? atom.instruction->ptx : "ld, st";
     if (!isOneThread) {

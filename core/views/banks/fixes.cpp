@@ -215,9 +215,10 @@ std::string obstacleTo(const SearchedCopy& copy, const Tensor& given, std::span<
     const Traffic& own = *copy.traffic;
     const std::vector<Fix> alone = shortlistOf(Search(given, {&copy, 1}).conflictFree(), {unusable, 0});
     if (alone.empty()) {
-        return fmt::format("{} is in the way: no swizzle or padding that keeps its vectors of {} whole frees it, even "
-                           "alone. Change which threads take which elements, or the order of the layout's modes.",
-                           copy.name, sizeText(own.width() * own.elementBits()));
+        return fmt::format(
+            "{} is in the way: even on its own, it has a conflict under every swizzle and padding that keeps its "
+            "vectors of {} whole. Change which threads take which elements, or the order of the layout's modes.",
+            copy.name, sizeText(own.width() * own.elementBits()));
     }
     const Offsets offsets =
         tileOffsets(memoryTileOf({Iterator(), alone.front().layout}, own.elementBits()), own.region());
@@ -225,10 +226,11 @@ std::string obstacleTo(const SearchedCopy& copy, const Tensor& given, std::span<
         const std::string& name = rival.name;
         const Traffic* const other = rival.traffic;
         const std::string start =
-            fmt::format("{} is in the way: {} alone is freed by {}, but that ", name, copy.name, alone.front().change);
+            fmt::format("{} is in the way: {} on its own would have no conflict with {}, but that ", name, copy.name,
+                        alone.front().change);
         if (!keepsWhole(*other, offsets, other->width())) {
             return start +
-                   fmt::format("tears {}'s vectors of {}.", name, sizeText(other->width() * other->elementBits()));
+                   fmt::format("splits {}'s vectors of {}.", name, sizeText(other->width() * other->elementBits()));
         }
         if (const Cost worst = summarizeCosts(*other, offsets, costOf).worst; worst.excess() > 0) {
             return start + fmt::format("gives {} {} wavefronts where {} would do.", name, worst.actual, worst.ideal);

@@ -119,9 +119,10 @@ void tryTransposed(MemoryReport& report, const Tensor& shared, const MemoryTile&
                                           own.isWriter ? Side::Destination : Side::Source, kinds[i]);
         if (pattern.fits() && !pattern.traffic.overhangs()) {
             own.shared = std::move(pattern);
-            report.warnings.push_back({own.name + " fits only a transposed view of the layout, and is counted on that",
-                                       kinds[i].transposes ? "without such a view, use the atom that does not transpose"
-                                                           : "without such a view, use the atom that transposes"});
+            report.warnings.push_back(
+                {own.name + " fits only a transposed view of the layout, so it is counted on that view",
+                 kinds[i].transposes ? "without such a view, use the atom that does not transpose"
+                                     : "without such a view, use the atom that transposes"});
         }
     }
 }
@@ -135,14 +136,15 @@ void warnOfSurprises(MemoryReport& report, const Tensor& shared, std::span<const
     const IntTuple& start = shared.iterator.position;
     if (start.isLeaf() && start.leaf().isKnown() &&
         start.leaf().number() % (8 * nvidia.maxVectorBytes / first.elementBits()) != 0) {
-        report.warnings.push_back({"the tensor starts off a multiple of 16 bytes, so a wide access may fault",
+        report.warnings.push_back({"the tensor does not start on a multiple of 16 bytes, so a wide access may fault",
                                    "it is counted as if it started at 0"});
     }
     for (std::size_t i = 0; i < kinds.size(); ++i) {
         const AccessPattern& pattern = report.patternOf(i);
         if (!report.copies[i].copy.atom.instruction && pattern.traffic.width() == 1 && pattern.widest.values > 1) {
-            report.warnings.push_back({report.copies[i].name + " is counted one element at a time",
-                                       "a printed copy does not say whether it vectorizes itself; its source does"});
+            report.warnings.push_back(
+                {report.copies[i].name + " is counted one element at a time",
+                 "a printed copy does not say whether it is vectorized automatically, so give its source instead"});
         }
     }
 }
@@ -157,7 +159,8 @@ void addFixes(MemoryReport& report, const Tensor& shared) {
     const FixSearch& search = report.search.emplace(searchFixes(shared, copies));
     const std::optional<Swizzling>& swizzling = shared.layout.swizzling;
     if (!search.fixes.empty() && (shared.iterator.swizzle || (swizzling && swizzling->elementBits > 0))) {
-        report.warnings.push_back({"the fixes suit these copies only", "wgmma and TMA take only their own swizzles"});
+        report.warnings.push_back(
+            {"the fixes were checked only against these copies", "wgmma and TMA accept only their own swizzles"});
     }
 }
 
@@ -167,12 +170,12 @@ void checkOverhang(const CopyReport& report, std::vector<Diagnostic>& warnings) 
     }
     const Extent tile = periodOf(report.copy);
     const Extent whole = report.shared->traffic.region().extent;
-    const std::string what = fmt::format("the layout is {}×{}, which is no multiple of {}'s {}×{}", whole.rows,
+    const std::string what = fmt::format("the layout is {}×{}, which is not a multiple of {}'s {}×{}", whole.rows,
                                          whole.cols, report.name, tile.rows, tile.cols);
     if (report.shared->traffic.kind().matrices > 0) {
-        throw InputError(what, "a layout atom is repeated with tile_to_shape");
+        throw InputError(what, "if this is a layout atom, repeat it to the whole tile with tile_to_shape");
     }
-    warnings.push_back({what, "the lanes outside it count as inactive"});
+    warnings.push_back({what, "the lanes that fall outside the layout count as inactive"});
 }
 
 void requireAnswerable(const MemoryQuestion& question) {
@@ -183,8 +186,9 @@ void requireAnswerable(const MemoryQuestion& question) {
     const auto& [firstName, first] = question.copies.front();
     for (const auto& [name, copy] : question.copies) {
         if (copy.atom.valueBits != first.atom.valueBits) {
-            throw InputError(fmt::format("{} moves {}-bit elements and {} {}-bit ones, but a tile has one type",
-                                         firstName, first.atom.valueBits, name, copy.atom.valueBits));
+            throw InputError(fmt::format(
+                "{} moves {}-bit elements and {} moves {}-bit ones, but all elements of a tile have one type",
+                firstName, first.atom.valueBits, name, copy.atom.valueBits));
         }
     }
 }
@@ -267,9 +271,10 @@ std::string MemoryReport::misfit(bool inGlobal) const {
                 return fmt::format("CuTe does not compile {} ({}) on the layout in {} memory: {}", copy.name,
                                    copy.instruction, inGlobal ? "global" : "shared", pattern->refusal);
             }
-            return fmt::format("{} ({}) needs {} side by side and aligned, but {} memory allows {}: {}", copy.name,
-                               copy.instruction, counted(pattern->traffic.width(), "value"),
-                               inGlobal ? "global" : "shared", pattern->widest.values, pattern->widest.limit);
+            return fmt::format(
+                "{} ({}) needs {} side by side and aligned, but the layout in {} memory allows only {}: {}", copy.name,
+                copy.instruction, counted(pattern->traffic.width(), "value"), inGlobal ? "global" : "shared",
+                pattern->widest.values, pattern->widest.limit);
         }
     }
     return {};

@@ -36,24 +36,25 @@ void blameStart(WidestVector& vector, std::int64_t width, std::span<const Digit>
     for (const auto& [mode, stride, coordinate] : digits) {
         if (stride != 1 && coordinate * stride % width != 0) {
             vector.stride = stride;
-            vector.limit = fmt::format("the stride {} of mode {} is no multiple of {}", stride, mode, width);
+            vector.limit = fmt::format("the stride {} of mode {} is not a multiple of {}", stride, mode, width);
             return;
         }
     }
-    vector.limit = fmt::format("value {} of thread {} is at offset {}, which is no multiple of {}", owner.value,
+    vector.limit = fmt::format("value {} of thread {} is at offset {}, which is not a multiple of {}", owner.value,
                                owner.thread, offset, width);
 }
 
 void blameStep(WidestVector& vector, const MemoryTile& tile, TileRegion region, Owner owner, Cell before, Cell cell) {
     const std::string values = fmt::format("values {} and {} of thread {} are ({},{}) and ({},{})", owner.value - 1,
                                            owner.value, owner.thread, before.row, before.col, cell.row, cell.col);
-    vector.limit = values + ", which are no neighbours";
+    vector.limit = values + ", which are not neighbours in memory";
     const std::vector<Digit> from = digitsOf(tile, region, before);
     const std::vector<Digit> to = digitsOf(tile, region, cell);
     for (std::size_t i = 0; i < to.size(); ++i) {
         if (to[i].coordinate > from[i].coordinate && to[i].stride != 1) {
             vector.stride = to[i].stride;
-            vector.limit = fmt::format("{}, and the stride {} of mode {} parts them", values, to[i].stride, to[i].mode);
+            vector.limit =
+                fmt::format("{}, and the stride {} of mode {} separates them", values, to[i].stride, to[i].mode);
         }
     }
 }
@@ -72,7 +73,7 @@ void blame(WidestVector& vector, const Traffic& traffic, const MemoryTile& tile,
     const std::optional<Cell> cell = traffic.cellOf(owner->thread, owner->value);
     const std::optional<Cell> before = traffic.cellOf(owner->thread, owner->value - (isFirst ? 0 : 1));
     if (!cell || !before) {
-        vector.limit = "the layout ends inside a thread's values";
+        vector.limit = "the layout ends in the middle of a thread's values";
     } else if (isFirst) {
         blameStart(vector, width, digitsOf(tile, traffic.region(), *cell), *owner, offsets.unswizzled(*cell));
     } else {
@@ -87,7 +88,7 @@ WidestVector widestVector(const Traffic& traffic, const MemoryTile& tile) {
     WidestVector vector{1, traffic.elementBits()};
     for (; vector.bits < 8 * traffic.hardware().maxVectorBytes; vector.values *= 2, vector.bits *= 2) {
         if (traffic.valuesPerTile() % (2 * vector.values) != 0) {
-            vector.limit = fmt::format("a thread has {} in a tile", counted(traffic.valuesPerTile(), "value"));
+            vector.limit = fmt::format("a thread has only {} in each tile", counted(traffic.valuesPerTile(), "value"));
             break;
         }
         if (!keepsWhole(traffic, offsets, 2 * vector.values)) {

@@ -86,8 +86,8 @@ std::string coverageOf(const MemoryReport& report) {
     if (!report.shared || (writers > 0 && writers < std::ssize(report.copies))) {
         return {};
     }
-    return writers > 0 ? "No copy that reads the layout was given, so its reads were not checked. Conflicts are most "
-                         "often there."
+    return writers > 0 ? "No copy that reads the layout was given, so its reads were not checked. Most conflicts are "
+                         "in the reads."
                        : "No copy that writes the layout was given, so its writes were not checked.";
 }
 
@@ -131,7 +131,7 @@ std::vector<std::string> factsOf(const MemoryReport& report, std::size_t layout,
         facts.push_back("Global memory: " +
                         (pattern->fits()
                              ? fmt::format("a request takes at most {}.", costText(pattern->costs.worst, "sector"))
-                             : fmt::format("it does not fit, since it needs {} side by side and aligned.",
+                             : fmt::format("the copy does not fit, since it needs {} side by side and aligned.",
                                            counted(pattern->traffic.width(), "value"))));
         facts.push_back(vectorText(*pattern, "global"));
     }

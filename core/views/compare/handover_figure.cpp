@@ -68,10 +68,10 @@ Figure handoverFigure(const std::shared_ptr<const OperandHandover>& handover) {
             std::max(figure.threads, grid.ownership() != nullptr ? std::ssize(grid.ownership()->threads()) : 0);
     }
     if (handover->counts[1] > 0) {
-        figure.key.emplace_back("A dot marks an element from another lane.");
+        figure.key.emplace_back("A dot marks an element that comes from another lane.");
     }
     if (handover->counts[2] > 0 && !handover->to.marks.empty()) {
-        figure.key.emplace_back("Orange marks an element that some warp needs and lacks.");
+        figure.key.emplace_back("Orange marks an element that some warp needs but does not hold.");
     }
     return figure;
 }

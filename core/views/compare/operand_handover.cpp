@@ -35,8 +35,9 @@ OperandHandover::OperandHandover(const Grid& source, std::string sourceName, con
                                      counted(source.ownership()->unownedCells(), "cell")));
     }
     if (source.name == "C" && source.ownership() != nullptr && source.ownership()->maxOwners() > 1) {
-        warnings.push_back({fromName + " is split along K, so its threads hold partial sums",
-                            "the verdict holds once every one of them has the whole sum"});
+        warnings.push_back(
+            {fromName + " is split along K, so its threads hold partial sums",
+             "the verdict holds only after those have been added up, so that each of the threads has the whole sum"});
     }
     if (to.ownership() == nullptr) {
         counts.back() = to.extent.rows * to.extent.cols;
