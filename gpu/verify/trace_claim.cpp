@@ -46,8 +46,8 @@ class LaunchProbe : public Probe {
 public:
     LaunchProbe(std::shared_ptr<const trace::Sequence> sequence, std::size_t number, const Catalogue& catalogue)
         : m_catalogue(catalogue), m_sequence(std::move(sequence)), m_number(number),
-          m_report(m_sequence->launches[number]), m_certain(m_report, catalogue),
-          m_instrumented(m_report.module, m_report.setup, m_certain.addresses), m_log(m_report.trace, m_instrumented) {}
+          m_report(m_sequence->launches[number]), m_deterministic(m_report, catalogue),
+          m_instrumented(m_report.module, m_report.setup, m_deterministic.addresses), m_log(m_report.trace, m_instrumented) {}
 
     [[nodiscard]] std::string key() const override { return fmt::format("launch {}", m_number); }
     [[nodiscard]] bool isRecorded() const override { return false; }
@@ -92,7 +92,7 @@ public:
             if (i < buffers) {
                 compareBuffer(i, tables.at(std::to_string(i)), isTainted, result);
             }
-            if (!m_certain.addresses[i] && !array.isInternal) {
+            if (!m_deterministic.addresses[i] && !array.isInternal) {
                 result.orderDependent.push_back("the accesses to " + array.name);
             }
         }
@@ -142,8 +142,8 @@ private:
         trace::Array measured = traced;
         std::memcpy(measured.contents.data(), words.data(), measured.contents.size());
         std::vector<std::size_t> differing = Tolerance(m_report.module).differingNumbers(traced, measured);
-        std::int64_t open = std::ranges::count(m_certain.values[array], false);
-        std::erase_if(differing, [&](std::size_t number) { return !m_certain.values[array][number]; });
+        std::int64_t open = std::ranges::count(m_deterministic.values[array], false);
+        std::erase_if(differing, [&](std::size_t number) { return !m_deterministic.values[array][number]; });
         if (!differing.empty() && isTainted.empty()) {
             isTainted = taintedElementsOf(m_sequence, m_number, m_catalogue);
         }
@@ -169,7 +169,7 @@ private:
     std::shared_ptr<const trace::Sequence> m_sequence;
     std::size_t m_number;
     const trace::Report& m_report;
-    DeterministicParts m_certain;
+    DeterministicParts m_deterministic;
     InstrumentedPtx m_instrumented;
     Log m_log;
 };

@@ -42,15 +42,15 @@ TermSet predictedBy(const MmaLayouts& layouts) {
 /// The same function with every mode split into twos, and each stride passed through `change`.
 template <class Change>
 Layout withBitStrides(const Layout& layout, const Change& change) {
-    IntTuple::SwizzleCoverage shapes;
-    IntTuple::SwizzleCoverage strides;
+    IntTuple::Modes shapes;
+    IntTuple::Modes strides;
     for (std::size_t mode = 0; mode < 2; ++mode) {
         const FlatLayout flat(layout[mode]);
-        IntTuple::SwizzleCoverage bits;
+        IntTuple::Modes bits;
         for (std::int64_t bit = 1; bit < flat.size(); bit *= 2) {
             bits.emplace_back(Integer::fixed(change(flat(bit))));
         }
-        shapes.emplace_back(IntTuple::SwizzleCoverage(bits.size(), Integer::fixed(2)));
+        shapes.emplace_back(IntTuple::Modes(bits.size(), Integer::fixed(2)));
         strides.emplace_back(bits);
     }
     return {IntTuple(shapes), IntTuple(strides)};
