@@ -53,7 +53,7 @@ KERNEL(writeAfterArriving, "race", "") {
 }
 KERNEL(returnBeforeBarrier, "", "") { __shared__ int s[64]; if (T >= 40) RETURN s[T] = T; __syncthreads(); data[G] = s[39 - T]; }
 KERNEL(skippedBarrier, "barrier-divergence", "skips") { if (T < 40) __syncthreads(); }
-KERNEL(shuffleAgainstBarrier, "barrier-divergence", "neither goes on") { if (T < 16) data[G] = __shfl_sync(~0u, T, 0); __syncthreads(); }
+KERNEL(shuffleAgainstBarrier, "barrier-divergence", "neither can go on") { if (T < 16) data[G] = __shfl_sync(~0u, T, 0); __syncthreads(); }
 KERNEL(volatileWithinWarp, "race", "") {
   __shared__ volatile int s[64];
   s[T] = data[G];
@@ -111,7 +111,7 @@ KERNEL(readAfterSwapLoop, "race", "") {
   if (G == 0) *data = *flags;
 }
 KERNEL(plainWriteAmongAtomics, "race", "") { if (G == 0) *flags = 0; atomicAdd(flags, 1); }
-KERNEL(atomicOfTheBlock, "race", "a block's scope") { atomicAdd_block(flags, 1); }
+KERNEL(atomicOfTheBlock, "race", "scope is one block") { atomicAdd_block(flags, 1); }
 
 // Equal values
 
@@ -172,14 +172,14 @@ __device__ int maybeSet(int x) { int result; if (x > 3) result = x; return resul
 KERNEL(unwrittenSum, "uninitialized-read", "never given a value") { int sum; for (int i = 0; i < 4; ++i) sum += data[4 * G + i]; data[4 * G] = sum; }
 KERNEL(unwrittenResult, "uninitialized-read", "") { data[G] = maybeSet(9); data[G] = maybeSet(data[128 + G]); }
 KERNEL(unwrittenDecides, "uninitialized-read", "decide a branch") { bool isFound; if (data[G] > 3) isFound = true; if (isFound) data[G] = 0; }
-KERNEL(unwrittenIndex, "uninitialized-read", "makes an address") { int order[4]; order[0] = 1; data[G] = data[128 + (order[T % 2] & 3)]; }
+KERNEL(unwrittenIndex, "uninitialized-read", "computes an address") { int order[4]; order[0] = 1; data[G] = data[128 + (order[T % 2] & 3)]; }
 KERNEL(unwrittenElement, "uninitialized-read", "taps[3] is read") { int taps[4]; for (int i = 0; i < 3; ++i) taps[i] = i; data[G] = taps[T % 4]; }
 KERNEL(unwrittenThroughShared, "uninitialized-read", "") { __shared__ int s[64]; int own[2]; own[0] = 1; s[T] = own[T % 2]; __syncthreads(); data[G] = s[63 - T]; }
 KERNEL(unwrittenThroughShuffle, "uninitialized-read", "") { int x; if (T % 32 == 0) x = 1; data[G] = __shfl_sync(~0u, x, 1); }
 KERNEL(broadcastOfOneLane, "", "") { int x; if (T % 32 == 0) x = 1; data[G] = __shfl_sync(~0u, x, 0); }
 KERNEL(unwrittenAndDropped, "", "") { __shared__ int s[64]; if (T < 8) s[T] = T; __syncthreads(); const int twice = 2 * s[T]; if (T < 8) data[G] = twice; }
 KERNEL(unwrittenAndMasked, "", "") { int own[2]; own[0] = 1; data[G] = (own[T % 2] & (T % 2 - 1)) + own[1] * flags[0]; }
-KERNEL(unwrittenShared, "uninitialized-read", "which nothing has written") { __shared__ int s[64]; if (T < 8) s[T] = T; __syncthreads(); data[G] = s[T]; }
+KERNEL(unwrittenShared, "uninitialized-read", "nothing has written it") { __shared__ int s[64]; if (T < 8) s[T] = T; __syncthreads(); data[G] = s[T]; }
 KERNEL(unwrittenHistogram, "uninitialized-read", "atomically") { __shared__ int s[4]; atomicAdd(s + T % 4, 1); }
 KERNEL(unwrittenAddend, "uninitialized-read", "stores") { int own[2]; own[0] = 1; atomicAdd(flags, own[T % 2]); }
 KERNEL(bitFields, "", "") { Flags both; both.low = T; both.high = 3; data[G] = both.low + both.high; }
@@ -203,7 +203,7 @@ KERNEL(reductionOfHalfAWarp, "", "") {
   for (int gap = 8; gap > 0; gap /= 2) sum += __shfl_down_sync(0xFFFF, sum, gap);
   if (T % 32 == 0) data[G] = sum;
 }
-KERNEL(maskWithoutItself, "undefined", "leaves itself out") { __syncwarp(0xFFFF); }
+KERNEL(maskWithoutItself, "undefined", "leaves out its own lane") { __syncwarp(0xFFFF); }
 
 // Local memory
 
