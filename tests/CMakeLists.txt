@@ -7,16 +7,19 @@ target_include_directories(test_data PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(test_data PUBLIC nlohmann_json::nlohmann_json PRIVATE ZLIB::ZLIB)
 target_compile_definitions(test_data PRIVATE WARPLENS_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
-# Each test case runs in a process of its own, and one that calls skipTest() is reported as skipped.
 function(add_suite name)
-    cmake_parse_arguments(suite "" "" "FOLDERS;LIBRARIES;PROPERTIES" ${ARGN})
+    cmake_parse_arguments(suite "" "" "FOLDERS;LIBRARIES" ${ARGN})
     list(TRANSFORM suite_FOLDERS APPEND /*.cpp)
     file(GLOB sources CONFIGURE_DEPENDS ${suite_FOLDERS})
     add_executable(${name} ${sources})
     target_compile_options(${name} PRIVATE -O0)
     compile_in_units(${name})
     target_link_libraries(${name} PRIVATE ${suite_LIBRARIES} test_data Catch2::Catch2WithMain)
-    catch_discover_tests(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "skipped:" TIMEOUT 300 ${suite_PROPERTIES})
+endfunction()
+
+# Each test case runs in a process of its own, and one that calls skipTest() is reported as skipped.
+function(add_tests suite tags)
+    catch_discover_tests(${suite} TEST_SPEC ${tags} PROPERTIES SKIP_REGULAR_EXPRESSION "skipped:" TIMEOUT 300 ${ARGN})
 endfunction()
 
 add_library(fuzz_targets STATIC fuzz/targets.cpp)
@@ -29,9 +32,14 @@ else()
 endif()
 target_link_libraries(warplens-fuzz PRIVATE fuzz_targets)
 
-add_suite(core_tests FOLDERS core gpu LIBRARIES warplens_gpu fuzz_targets PROPERTIES LABELS core)
-add_suite(app_tests FOLDERS app LIBRARIES warplens_app Qt6::Test PROPERTIES RESOURCE_LOCK display)
+add_suite(core_tests FOLDERS core gpu LIBRARIES warplens_gpu fuzz_targets)
+add_tests(core_tests * LABELS core)
+
+add_suite(app_tests FOLDERS app LIBRARIES warplens_app Qt6::Test)
 add_dependencies(app_tests warplens)
+# Windows take the keyboard and the clipboard from each other, so their tests take turns. No other test gets the display.
+add_tests(app_tests [window] RESOURCE_LOCK display)
+add_tests(app_tests ~[window] ENVIRONMENT QT_QPA_PLATFORM=offscreen)
 
 file(GLOB benchSources CONFIGURE_DEPENDS bench/*.cpp)
 add_executable(warplens-bench ${benchSources})

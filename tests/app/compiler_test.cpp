@@ -138,7 +138,7 @@ TEST_CASE("a picture of what nvcc compiled carries the user's headers and no oth
     CHECK(listed.count("the header") == 2);
 }
 
-TEST_CASE("an open trace follows its headers on disk") {
+TEST_CASE("an open trace follows its headers on disk", "[window]") {
     const Project project({{"k.cu", "#include \"a.h\"" + kernelStoring("VALUE")}, {"a.h", "#include \"b.h\"\n"}});
     const WindowDriver window;
     window.tabs().openFile(project.path("k.cu"));

@@ -34,7 +34,7 @@ int documentsUnder(const QString& folder) {
 
 } // namespace
 
-TEST_CASE("a saved document opens with its source, view and pinned figure, and is a recent file") {
+TEST_CASE("a saved document opens with its source, view and pinned figure, and is a recent file", "[window]") {
     const QTemporaryDir folder;
     const QString path = folder.filePath("R&D <b>.warplens");
     Document saved;
@@ -70,7 +70,7 @@ TEST_CASE("a saved document opens with its source, view and pinned figure, and i
     CHECK_FALSE(driver.window().isWindowModified());
 }
 
-TEST_CASE("closing asks about unsaved work, and each tab keeps its own") {
+TEST_CASE("closing asks about unsaved work, and each tab keeps its own", "[window]") {
     const WindowDriver driver;
     driver.choose("New Tab");
     CHECK(driver.textOf("problems").empty());
@@ -85,7 +85,7 @@ TEST_CASE("closing asks about unsaved work, and each tab keeps its own") {
     CHECK(driver.textOf("source").empty());
 }
 
-TEST_CASE("a file from a newer version is neither opened nor overwritten") {
+TEST_CASE("a file from a newer version is neither opened nor overwritten", "[window]") {
     const QTemporaryDir folder;
     const WindowDriver driver;
     const QString newer = written(folder, "newer.warplens", newerDocument);
@@ -102,7 +102,7 @@ TEST_CASE("a file from a newer version is neither opened nor overwritten") {
     CHECK(driver.textOf("source") == "4:1");
 }
 
-TEST_CASE("a dropped file follows the disk until it is edited, and is never written") {
+TEST_CASE("a dropped file follows the disk until it is edited, and is never written", "[window]") {
     const QTemporaryDir folder;
     const WindowDriver driver;
     const QString path = written(folder, "kernel.h", "4:1\r\n");
@@ -139,7 +139,7 @@ TEST_CASE("a dropped file follows the disk until it is edited, and is never writ
     CHECK(parseDocument(contentsOf(folder.filePath("kernel.warplens"))).recipe.source == "7:1");
 }
 
-TEST_CASE("unsaved work is back after a crash, but is not taken from a window that lives") {
+TEST_CASE("unsaved work is back after a crash, but is not taken from a window that lives", "[window]") {
     const QTemporaryDir home;
     {
         const WindowDriver first("", home.path());
@@ -156,7 +156,7 @@ TEST_CASE("unsaved work is back after a crash, but is not taken from a window th
     CHECK(documentsUnder(home.path()) == 0);
 }
 
-TEST_CASE("a save that fails says why and keeps the work unsaved") {
+TEST_CASE("a save that fails says why and keeps the work unsaved", "[window]") {
     const QTemporaryDir folder;
     const WindowDriver driver;
     QDir(folder.path()).mkdir("gone");

@@ -169,7 +169,7 @@ TEST_CASE("a PNG and an SVG carry their source and view only if asked to") {
     }
 }
 
-TEST_CASE("the export dialog saves the visible part at the chosen scale") {
+TEST_CASE("the export dialog saves the visible part at the chosen scale", "[window]") {
     const WindowDriver driver;
     const QTemporaryDir folder;
     driver.clickCell("C:3,4");
@@ -199,7 +199,7 @@ TEST_CASE("the export dialog saves the visible part at the chosen scale") {
     CHECK(driver.canvas().camera().arrangement().detail == Detail::Registers);
 }
 
-TEST_CASE("the figure is copied as an image, as SVG and as TikZ") {
+TEST_CASE("the figure is copied as an image, as SVG and as TikZ", "[window]") {
     const WindowDriver driver;
     const QClipboard& clipboard = *QApplication::clipboard();
     driver.replaceSource(f16Atom);

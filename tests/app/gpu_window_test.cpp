@@ -44,7 +44,7 @@ bool comesToSay(const QWidget& dialog, const char* label, const char* words) {
 
 } // namespace
 
-TEST_CASE("a route is chosen from the source's names, is saved, and says when it does not fit") {
+TEST_CASE("a route is chosen from the source's names, is saved, and says when it does not fit", "[window]") {
     const WindowDriver driver;
     chooseRoute(driver);
     CHECK(driver.textOf("route") == "Through smem, load, readA, readB");
@@ -55,7 +55,7 @@ TEST_CASE("a route is chosen from the source's names, is saved, and says when it
     CHECK_CONTAINS(driver.textOf("verdict"), "a copy needs a shared-memory layout");
 }
 
-TEST_CASE("on a GPU, the verify button sends the data through the route", "[gpu]") {
+TEST_CASE("on a GPU, the verify button sends the data through the route", "[gpu][window]") {
     const std::string device = requireRealGpu();
     const WindowDriver driver("");
     chooseRoute(driver);
@@ -69,7 +69,7 @@ TEST_CASE("on a GPU, the verify button sends the data through the route", "[gpu]
     CHECK_FALSE(driver.workspace().view().evidence);
 }
 
-TEST_CASE("the worker and its GPU are chosen in a dialog, and remembered") {
+TEST_CASE("the worker and its GPU are chosen in a dialog, and remembered", "[window]") {
     const QTemporaryDir home;
     const std::string command = mockWorker("two");
     {
@@ -97,7 +97,7 @@ TEST_CASE("a document cannot name a worker") {
     CHECK_FALSE(QFile::exists(folder.filePath("ran")));
 }
 
-TEST_CASE("a report lists every difference, and the whole catalogue runs with its progress shown") {
+TEST_CASE("a report lists every difference, and the whole catalogue runs with its progress shown", "[window]") {
     const QTemporaryDir folder;
     const WindowDriver driver(mockWorker("turing"));
     driver.replaceSource(swappedBlock);

@@ -85,7 +85,7 @@ void checkMeasuredInWindow(const WindowDriver& driver) {
 
 } // namespace
 
-TEST_CASE("on a GPU, timing gives the wavefronts of the model and of Nsight Compute", "[gpu]") {
+TEST_CASE("on a GPU, timing gives the wavefronts of the model and of Nsight Compute", "[gpu][window]") {
     static_cast<void>(requireRealGpu());
     const std::string kept = qEnvironmentVariable("WARPLENS_TEST_PICTURES").toStdString();
     const std::string probe = besideTests("warplens-probe");
@@ -93,7 +93,7 @@ TEST_CASE("on a GPU, timing gives the wavefronts of the model and of Nsight Comp
     checkMeasuredInWindow(WindowDriver(""));
 }
 
-TEST_CASE("what a GPU timed confirms its own layout, and refutes the prediction for another") {
+TEST_CASE("what a GPU timed confirms its own layout, and refutes the prediction for another", "[window]") {
     checkTimings(replaying("timing-output.gz"));
     checkMeasuredInWindow(WindowDriver(replaying("timing-output.gz")));
     const Outcome right = runBanks("sA", {"--verify", "--worker", replaying("timing-output.gz")});
@@ -161,7 +161,7 @@ TEST_CASE("an exported view opens as that view") {
     CHECK_CONTAINS(runWarplens({"show", path, "--step", "0,4"}).err, "there is no warp 4; they run from 0 to 3");
 }
 
-TEST_CASE("in the window, a conflict is stepped through, fixed, and the fix copied") {
+TEST_CASE("in the window, a conflict is stepped through, fixed, and the fix copied", "[window]") {
     const WindowDriver driver;
     driver.replaceSource(conflictSource);
     chooseView(driver, "banks");
@@ -195,7 +195,7 @@ TEST_CASE("in the window, a conflict is stepped through, fixed, and the fix copi
     CHECK(title() == "Tiled copy 32×16");
 }
 
-TEST_CASE("in the window, a comparison follows the source and the selected thread") {
+TEST_CASE("in the window, a comparison follows the source and the selected thread", "[window]") {
     const WindowDriver driver;
     driver.replaceSource(conflictSource);
     chooseView(driver, "compare");

@@ -41,7 +41,7 @@ void clickWord(const WindowDriver& driver, const std::string& word) {
 
 } // namespace
 
-TEST_CASE("a missing parameter is a field, and the list and the caret choose what is drawn") {
+TEST_CASE("a missing parameter is a field, and the list and the caret choose what is drawn", "[window]") {
     const WindowDriver driver;
     const QAbstractItemModelTester tester(driver.widget<QTreeView>("names").model(),
                                           QAbstractItemModelTester::FailureReportingMode::Fatal);
@@ -59,7 +59,7 @@ TEST_CASE("a missing parameter is a field, and the list and the caret choose wha
     CHECK(driver.workspace().source() == traits);
 }
 
-TEST_CASE("threadIdx.x follows the thread that is selected") {
+TEST_CASE("threadIdx.x follows the thread that is selected", "[window]") {
     const WindowDriver driver;
     driver.replaceSource("auto mma = make_tiled_mma(" + f16Atom + "{});\nint lane = threadIdx.x;\nmma.get_slice(lane)");
     driver.clickCell("A:1,2"); // Row 1 is lanes 4 to 7, two columns each.
@@ -68,7 +68,7 @@ TEST_CASE("threadIdx.x follows the thread that is selected") {
     CHECK(driver.workspace().view().selection.cell.has_value());
 }
 
-TEST_CASE("the dialect is shown, and choosing another reads the source again") {
+TEST_CASE("the dialect is shown, and choosing another reads the source again", "[window]") {
     const WindowDriver driver;
     driver.replaceSource("make_layout(8)");
     CHECK(drawn(driver) == "8:_1");
@@ -78,7 +78,7 @@ TEST_CASE("the dialect is shown, and choosing another reads the source again") {
     CHECK(drawn(driver) == "_8:_1");
 }
 
-TEST_CASE("a button shows a layout as the operand that it is") {
+TEST_CASE("a button shows a layout as the operand that it is", "[window]") {
     const WindowDriver driver;
     driver.replaceSource("((4,8),(2,2,2)):((32,1),(16,8,128))");
     CHECK(driver.textOf("offer0") == "Show as A, 16×16");

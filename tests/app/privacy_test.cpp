@@ -108,7 +108,7 @@ TEST_CASE("a document whose headers go by the names that include them still open
     CHECK(project.valuesAfter("trace a.warplens") == "3 4");
 }
 
-TEST_CASE("the window asks before a document reads more, and remembers the answer for those bytes") {
+TEST_CASE("the window asks before a document reads more, and remembers the answer for those bytes", "[window]") {
     const std::string document = documentOf("#include \"$HERE/keys.h\"" + kernelStoring("SECRET"));
     const Project project({{"keys.h", "#define SECRET 5\n"}, {"a.warplens", document}});
     const auto isAsking = [](const WindowDriver& window) { return window.widget<QWidget>("trustBar").isVisible(); };
@@ -165,7 +165,7 @@ TEST_CASE("a recording that would be empty leaves its file alone") {
     }
 }
 
-TEST_CASE("a launch that is typed for a plain source is unsaved work") {
+TEST_CASE("a launch that is typed for a plain source is unsaved work", "[window]") {
     const Project project({{"k.cu", kernelStoring("1")}});
     {
         const WindowDriver crashing("", project.path("home"));
@@ -182,7 +182,7 @@ TEST_CASE("a launch that is typed for a plain source is unsaved work") {
     CHECK(window.widget<QLineEdit>("grid").text() == "3");
 }
 
-TEST_CASE("the window saves the members that it does not know") {
+TEST_CASE("the window saves the members that it does not know", "[window]") {
     const Project project(
         {{"a.warplens", replaced(replaced(documentOf(kernelStoring("1")), R"("args")", R"("stream": 2, "args")"),
                                  R"("colour")", R"("font": "big", "colour")")}});

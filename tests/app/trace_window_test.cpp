@@ -40,7 +40,7 @@ std::string lessonText(const WindowDriver& window) {
 
 } // namespace
 
-TEST_CASE("an opened kernel is traced, stepped through, explained, verified and saved") {
+TEST_CASE("an opened kernel is traced, stepped through, explained, verified and saved", "[window]") {
     requireNvrtc();
     const WindowDriver window(replaying("trace-matmul-output.gz"));
     window.tabs().openFile(QString::fromStdString(kernelPath("matmul_tiled.cu")));
@@ -75,7 +75,7 @@ TEST_CASE("an opened kernel is traced, stepped through, explained, verified and 
                    "matmul_tiled, block (0,1)");
 }
 
-TEST_CASE("each example of a trace opens with a picture") {
+TEST_CASE("each example of a trace opens with a picture", "[window]") {
     requireNvrtc();
     const WindowDriver window;
     std::vector<std::string> titles;
@@ -89,7 +89,7 @@ TEST_CASE("each example of a trace opens with a picture") {
     CHECK(titles == std::vector<std::string>{"matmul, block (0,0)", "reverse, block 0"});
 }
 
-TEST_CASE("a compiler's error is underlined, and a long trace can be cancelled") {
+TEST_CASE("a compiler's error is underlined, and a long trace can be cancelled", "[window]") {
     requireNvrtc();
     const WindowDriver window;
     const std::string start = "__global__ void k(volatile int* a) {\n";
@@ -110,7 +110,7 @@ TEST_CASE("a compiler's error is underlined, and a long trace can be cancelled")
     CHECK_CONTAINS(window.textOf("problems"), "cancelled");
 }
 
-TEST_CASE("a document of three launches opens with the right sums") {
+TEST_CASE("a document of three launches opens with the right sums", "[window]") {
     requireNvrtc();
     const WindowDriver window;
     window.tabs().openFile(QString::fromStdString(sourcePath("tests/data/scan.warplens")));
@@ -120,7 +120,7 @@ TEST_CASE("a document of three launches opens with the right sums") {
     CHECK_FALSE(window.tabs().current().file().isModified());
 }
 
-TEST_CASE("every step of every lesson draws its view, and takes each of its numbers from that") {
+TEST_CASE("every step of every lesson draws its view, and takes each of its numbers from that", "[window]") {
     requireNvrtc();
     const WindowDriver window;
     for (int number = 1; const Lesson& lesson : builtInLessons()) {
@@ -143,7 +143,7 @@ TEST_CASE("every step of every lesson draws its view, and takes each of its numb
     CHECK(window.tabs().count() == 1);
 }
 
-TEST_CASE("a lesson's numbers follow the reader's thread and input") {
+TEST_CASE("a lesson's numbers follow the reader's thread and input", "[window]") {
     requireNvrtc();
     const WindowDriver window;
     window.choose("A tiled matmul");
@@ -161,7 +161,7 @@ TEST_CASE("a lesson's numbers follow the reader's thread and input") {
     CHECK_CONTAINS(lessonText(window), "becomes 0 1 2 3 4 5 6 7.");
 }
 
-TEST_CASE("a line of the code pane lights up its lines of the next stage") {
+TEST_CASE("a line of the code pane lights up its lines of the next stage", "[window]") {
     requireNvrtc();
     const WindowDriver window;
     window.replaceSource("__global__ void k(float* a, int* b) {\n  a[0] = a[1] * a[2];\n  b[0] = b[1] ^ b[2];\n}");

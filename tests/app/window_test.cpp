@@ -43,7 +43,7 @@ void checkVerifyButton(const std::string& worker, const std::string& device) {
 
 } // namespace
 
-TEST_CASE("the window opens on the printed atom, recognises it and explains a clicked cell") {
+TEST_CASE("the window opens on the printed atom, recognises it and explains a clicked cell", "[window]") {
     const WindowDriver driver;
     CHECK(driver.textOf("source") == f16Block);
     CHECK_CONTAINS(driver.textOf("inspector"), "SM80_16x8x16_F32BF16BF16F32_TN");
@@ -62,7 +62,7 @@ TEST_CASE("the window opens on the printed atom, recognises it and explains a cl
     CHECK(driver.colourOf("B:5,3") == otherCell);
 }
 
-TEST_CASE("a cell of C lights up its row of A and its column of B") {
+TEST_CASE("a cell of C lights up its row of A and its column of B", "[window]") {
     const WindowDriver driver;
     const QRgb inRow = driver.colourOf("A:3,10");
     const QRgb inColumn = driver.colourOf("B:4,5");
@@ -74,7 +74,7 @@ TEST_CASE("a cell of C lights up its row of A and its column of B") {
     CHECK_CONTAINS(driver.textOf("inspector"), "row m = 3 of A times column n = 4 of B");
 }
 
-TEST_CASE("hovering names the owner, and a thread can be typed") {
+TEST_CASE("hovering names the owner, and a thread can be typed", "[window]") {
     const WindowDriver driver;
     driver.hoverCell("A:0,0");
     driver.hoverCell("B:1,9");
@@ -84,7 +84,7 @@ TEST_CASE("hovering names the owner, and a thread can be typed") {
     CHECK_CONTAINS(driver.textOf("registersTitle"), "T13 holds 8 values of A");
 }
 
-TEST_CASE("typing redraws at once, and an error is underlined over the last good picture") {
+TEST_CASE("typing redraws at once, and an error is underlined over the last good picture", "[window]") {
     const WindowDriver driver;
     auto& editor = driver.widget<QPlainTextEdit>("source");
     driver.replaceSource("/*é*/ ");
@@ -106,7 +106,7 @@ TEST_CASE("typing redraws at once, and an error is underlined over the last good
     CHECK_CONTAINS(driver.textOf("registersTitle"), "T1 holds 8 values");
 }
 
-TEST_CASE("the slicer shows another stage, and a result is linked to its inputs under the cursor") {
+TEST_CASE("the slicer shows another stage, and a result is linked to its inputs under the cursor", "[window]") {
     const WindowDriver driver;
     driver.replaceSource("(4,4,3):(1,4,100)");
     QTest::keyClick(&driver.widget<QSpinBox>("mode2"), Qt::Key_Up);
@@ -125,7 +125,7 @@ TEST_CASE("the slicer shows another stage, and a result is linked to its inputs 
     CHECK(driver.workspace().hasCells());
 }
 
-TEST_CASE("searching the list and choosing an atom can be undone") {
+TEST_CASE("searching the list and choosing an atom can be undone", "[window]") {
     const WindowDriver driver;
     auto& search = driver.widget<QLineEdit>("search");
     QTest::keyClicks(&search, "ampere tf32 16x8x4");
@@ -137,7 +137,7 @@ TEST_CASE("searching the list and choosing an atom can be undone") {
     CHECK(driver.workspace().source() == f16Block);
 }
 
-TEST_CASE("the wheel zooms at the cursor and dragging pans") {
+TEST_CASE("the wheel zooms at the cursor and dragging pans", "[window]") {
     const WindowDriver driver;
     auto& canvas = driver.canvas();
     const double fitted = canvas.camera().arrangement().cell.height;
@@ -158,15 +158,15 @@ TEST_CASE("the wheel zooms at the cursor and dragging pans") {
     CHECK(canvas.camera().arrangement().cell.height == fitted);
 }
 
-TEST_CASE("on a GPU, the verify button confirms the atom and marks a wrong claim", "[gpu]") {
+TEST_CASE("on a GPU, the verify button confirms the atom and marks a wrong claim", "[gpu][window]") {
     checkVerifyButton("", requireRealGpu());
 }
 
-TEST_CASE("over a mock driver, the verify button confirms the atom and marks a wrong claim") {
+TEST_CASE("over a mock driver, the verify button confirms the atom and marks a wrong claim", "[window]") {
     checkVerifyButton(mockWorker(), "Mock <GPU> & Co");
 }
 
-TEST_CASE("without a GPU the button says why and shows the recording") {
+TEST_CASE("without a GPU the button says why and shows the recording", "[window]") {
     const WindowDriver driver;
     driver.verify();
     CHECK_CONTAINS(driver.textOf("verdict"), "Not measured now: the worker '/no/worker' could not be started");
@@ -174,7 +174,7 @@ TEST_CASE("without a GPU the button says why and shows the recording") {
     CHECK(driver.workspace().view().evidence.value().source == Evidence::Source::RecordedEarlier);
 }
 
-TEST_CASE("an unknown block is checked only against an atom that the user chooses") {
+TEST_CASE("an unknown block is checked only against an atom that the user chooses", "[window]") {
     const WindowDriver driver;
     driver.replaceSource("8:1");
     driver.replaceSource(swappedBlock);
@@ -188,7 +188,7 @@ TEST_CASE("an unknown block is checked only against an atom that the user choose
     CHECK_FALSE(driver.workspace().view().evidence.value().matches);
 }
 
-TEST_CASE("while a worker hangs the window answers, and the run can be cancelled") {
+TEST_CASE("while a worker hangs the window answers, and the run can be cancelled", "[window]") {
     const WindowDriver driver("sleep 200");
     driver.click("verify");
     CHECK(driver.textOf("verify") == "Cancel");

@@ -27,7 +27,7 @@ Selection cellOf(const WindowDriver& driver, const std::string& cell) {
 
 } // namespace
 
-TEST_CASE("go to zooms in on a cell, and the arrows keep the selection in view") {
+TEST_CASE("go to zooms in on a cell, and the arrows keep the selection in view", "[window]") {
     const WindowDriver driver;
     driver.replaceSource(tiledMma("Tile<_256,_256,_32>"));
     withDialogs([&] { driver.choose("To Cell or Thread…"); }, {[](QWidget& dialog) {
@@ -49,7 +49,7 @@ TEST_CASE("go to zooms in on a cell, and the arrows keep the selection in view")
     CHECK(driver.canvas().camera().arrangement().colourBy == ColourBy::Warp);
 }
 
-TEST_CASE("a focus is typed or picked from the legend, and a wrong one says why") {
+TEST_CASE("a focus is typed or picked from the legend, and a wrong one says why", "[window]") {
     const WindowDriver driver;
     driver.replaceSource(tiledMma("Tile<_128,_128,_32>"));
     const QRgb ofWarp0 = driver.colourOf("C:4,3");
@@ -65,7 +65,7 @@ TEST_CASE("a focus is typed or picked from the legend, and a wrong one says why"
     CHECK(driver.colourOf("C:4,3") == ofWarp0);
 }
 
-TEST_CASE("the register file and the grid select each other, and the formulas are copied as CUDA") {
+TEST_CASE("the register file and the grid select each other, and the formulas are copied as CUDA", "[window]") {
     const WindowDriver driver;
     auto& table = driver.widget<QTableView>("registers");
     const QAbstractItemModelTester tester(table.model(), QAbstractItemModelTester::FailureReportingMode::Fatal);
@@ -83,7 +83,7 @@ TEST_CASE("the register file and the grid select each other, and the formulas ar
     CHECK(table.model()->rowCount() == 0);
 }
 
-TEST_CASE("a pinned figure stays beside the live one, and the cells that differ keep their colour") {
+TEST_CASE("a pinned figure stays beside the live one, and the cells that differ keep their colour", "[window]") {
     const WindowDriver driver;
     driver.replaceSource("(4,4):(1,4)");
     const QRgb onDiagonal = driver.colourOf("1,1");
@@ -104,7 +104,7 @@ TEST_CASE("a pinned figure stays beside the live one, and the cells that differ 
     CHECK_FALSE(driver.widget<Canvas>("pinnedFigure").isVisible());
 }
 
-TEST_CASE("the form writes the source as it is changed") {
+TEST_CASE("the form writes the source as it is changed", "[window]") {
     const WindowDriver driver;
     driver.choose("Build a Tiled MMA or Copy");
     QTest::keyClick(&driver.widget<QSpinBox>("atomsM"), Qt::Key_Up);
@@ -117,7 +117,7 @@ TEST_CASE("the form writes the source as it is changed") {
     CHECK_CONTAINS(driver.textOf("buildProblem"), "160 threads");
 }
 
-TEST_CASE("the editor highlights, completes and undoes") {
+TEST_CASE("the editor highlights, completes and undoes", "[window]") {
     const WindowDriver driver;
     auto& editor = driver.widget<QPlainTextEdit>("source");
     driver.choose("Undo");
@@ -133,7 +133,7 @@ TEST_CASE("the editor highlights, completes and undoes") {
     CHECK_FALSE(contains(driver.workspace().source(), "SM80"));
 }
 
-TEST_CASE("slow work leaves the window free, and a newer edit takes its place") {
+TEST_CASE("slow work leaves the window free, and a newer edit takes its place", "[window]") {
     const WindowDriver driver;
     Workspace& workspace = driver.tabs().current().workspace();
     std::vector<std::string> shown;
@@ -148,7 +148,7 @@ TEST_CASE("slow work leaves the window free, and a newer edit takes its place") 
     CHECK(shown == std::vector<std::string>{"Layout"});
 }
 
-TEST_CASE("the dark theme reaches the figure and the widgets") {
+TEST_CASE("the dark theme reaches the figure and the widgets", "[window]") {
     const WindowDriver driver;
     driver.choose("Dark");
     CHECK(qGray(driver.canvas().grab().toImage().pixel(2, 2)) < 64);
@@ -157,7 +157,7 @@ TEST_CASE("the dark theme reaches the figure and the widgets") {
     CHECK(qGray(driver.canvas().grab().toImage().pixel(2, 2)) == 255);
 }
 
-TEST_CASE("everything that takes the keyboard has an accessible name") {
+TEST_CASE("everything that takes the keyboard has an accessible name", "[window]") {
     const WindowDriver driver;
     driver.choose("Build a Tiled MMA or Copy");
     driver.click("pin");
