@@ -1,7 +1,8 @@
-"""Runs clang-tidy on every source of the last build, or on those named, skipping what passed before unchanged.
+"""Runs clang-tidy on every source, or on those named, skipping what passed before unchanged.
 
-A pass is remembered outside the checkout, under a hash of all that decides it: the tool, its configuration, the
-compile command, and the contents of every file that the compiler read (which Ninja has recorded).
+Each source is checked by itself, with the commands of the `dev` preset. That also shows that none relies on the others
+of its unit. A pass is remembered outside the checkout, under a hash of the tool's version, its configuration, the
+compile command, the source and the project's headers that it reaches.
 """
 
 import concurrent.futures
@@ -9,13 +10,15 @@ import functools
 import hashlib
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
 
 TIDY = os.environ.get("CLANG_TIDY", "clang-tidy")
 ROOT = Path(__file__).resolve().parent.parent
-BUILD = ROOT / "build"
+BUILD = ROOT / "build-dev"
+INCLUDE = re.compile(r'^#include "([^"]+)"', re.MULTILINE)
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "warplens" / "tidy"
 
 
@@ -28,20 +31,23 @@ def digest_of(path: Path) -> str:
     return hashlib.sha256(path.read_bytes()).hexdigest()
 
 
-def files_read() -> dict[Path, set[Path]]:
-    """Each compiled source, with the files that went into it."""
-    resolve = functools.cache(lambda name: (BUILD / name.strip()).resolve())
-    read: dict[Path, set[Path]] = {}
-    for record in output_of("ninja", "-C", str(BUILD), "-t", "deps").split("\n\n"):
-        paths = [resolve(line) for line in record.splitlines() if line.startswith(" ")]
-        if paths:
-            read.setdefault(paths[0], set()).update(paths)
-    return read
+@functools.cache
+def files_read(path: Path) -> frozenset[Path]:
+    """The file, and the project's headers that it reaches."""
+    headers = [ROOT / name for name in INCLUDE.findall(path.read_text(encoding="utf-8"))]
+    return frozenset([path]).union(*(files_read(header) for header in headers if header.exists()))
 
 
-def check(source: Path, command: str, inputs: set[Path], version: str) -> bool:
+def configure() -> None:
+    """Writes the compile commands, for the CUDA Toolkit that ./run has found."""
+    cache = ROOT / "build" / "CMakeCache.txt"
+    toolkit = re.findall(r"^WARPLENS_CUDA_ROOT:.*", cache.read_text(), re.MULTILINE) if cache.exists() else []
+    output_of("cmake", "-S", str(ROOT), "--preset", "dev", *("-D" + setting for setting in toolkit))
+
+
+def check(source: Path, command: str, version: str) -> bool:
     configurations = [folder / ".clang-tidy" for folder in source.parents if (folder / ".clang-tidy").exists()]
-    digests = sorted(digest_of(path) for path in [*inputs, *configurations])
+    digests = sorted(digest_of(path) for path in [*files_read(source), *configurations])
     key = "\n".join([version, command.replace(str(ROOT), ""), *digests])
     stamp = CACHE / hashlib.sha256(key.encode()).hexdigest()
     if stamp.exists():
@@ -62,7 +68,7 @@ def check(source: Path, command: str, inputs: set[Path], version: str) -> bool:
 def main() -> int:
     CACHE.mkdir(parents=True, exist_ok=True)
     version = next(line for line in output_of(TIDY, "--version").splitlines() if "version" in line)
-    read = files_read()
+    configure()
     named = [Path(name).resolve() for name in sys.argv[1:]]
     commands = {
         source: entry["command"]
@@ -70,11 +76,8 @@ def main() -> int:
         if BUILD not in (source := Path(entry["file"]).resolve()).parents
         and (not named or any(source.is_relative_to(name) for name in named))
     }
-    if unbuilt := [str(source) for source in commands if source not in read]:
-        print("clang-tidy: build these first, with ./run test:", *unbuilt, sep="\n  ")
-        return 1
     with concurrent.futures.ThreadPoolExecutor(os.cpu_count()) as pool:
-        results = list(pool.map(lambda source: check(source, commands[source], read[source], version), commands))
+        results = list(pool.map(lambda source: check(source, commands[source], version), commands))
     print(f"clang-tidy: {results.count(True)} files clean, {results.count(False)} with findings")
     return 0 if all(results) else 1
 
