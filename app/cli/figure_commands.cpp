@@ -152,7 +152,7 @@ ExitCode runExport(const Invocation& invocation) {
     if (arguments.part == "visible") {
         options.page.visible = invocation.input.document.viewpoint;
     } else if (!arguments.part.empty()) {
-        picture.view.onlyGrid = gridNamed(*picture.figure, arguments.part);
+        picture.view.onlyGrids = {gridNamed(*picture.figure, arguments.part)};
     }
     if (arguments.embedsSource && canCarrySource(options.format)) {
         options.document = embeddedIn(picture, invocation.input.document);

@@ -133,7 +133,7 @@ View ExportDialog::view() const {
     view.selection = m_document.selection;
     view.theme = m_isOnWhite->isChecked() ? Theme::Light : view.theme;
     if (const int part = m_part->currentData().toInt(); part >= 0) {
-        view.onlyGrid = part;
+        view.onlyGrids = {static_cast<std::size_t>(part)};
     }
     return view;
 }

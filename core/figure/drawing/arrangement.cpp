@@ -37,7 +37,7 @@ double cellAspect(const Figure& figure, const View& view) {
         const bool isAboveAnother = hasFreeCorner(figure.placement) && figure.placement.positions[i].row == 0;
         columns += isAboveAnother ? 0 : drawnExtent(grid).cols;
     }
-    columns = view.onlyGrid ? drawnExtent(figure.grids[*view.onlyGrid]).cols : columns;
+    columns = view.onlyGrids.size() == 1 ? drawnExtent(figure.grids[view.onlyGrids.front()]).cols : columns;
     return columns <= maxWideColumns ? 1.7 : 1;
 }
 
@@ -126,10 +126,12 @@ Size placeGrids(Arrangement& arrangement, const Figure& figure, const View& view
             blocks.push_back(blockOf(figure.grids[grid], arrangement.cell));
         }
     }
-    if (view.onlyGrid) {
-        placeRows(arrangement, blocks, std::array{Cell()});
-        arrangement.grids.resize(figure.grids.size());
-        std::swap(arrangement.grids.front(), arrangement.grids[*view.onlyGrid]);
+    if (!view.onlyGrids.empty()) {
+        placeRows(arrangement, blocks, inRows(std::array{std::ssize(blocks)}));
+        for (std::size_t grid = 0; grid < figure.grids.size(); ++grid) {
+            arrangement.grids.insert(arrangement.grids.begin() + static_cast<std::ptrdiff_t>(grid),
+                                     view.shows(grid) ? 0 : 1, Rect());
+        }
         return {};
     }
     const Placement placement = placementOf(figure);

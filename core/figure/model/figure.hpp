@@ -73,6 +73,8 @@ struct Grid {
     bool isBare = false; ///< Its rows and columns have no numbers, and its caption no size.
     /// Selecting one of its cells follows that element to other grids, and does not light up the thread that owns it.
     bool followsElement = false;
+    bool isMinor =
+        false; ///< It matters less than the others just now, and gets smaller cells if that lets theirs grow.
 
     [[nodiscard]] Mark markOf(Cell cell) const { return marks.empty() ? Mark::None : marks[extent.indexOf(cell)]; }
     [[nodiscard]] const Ownership* ownership() const { return std::get_if<Ownership>(&content); }

@@ -4,9 +4,11 @@
 #include "core/figure/model/evidence.hpp"
 #include "core/figure/model/focus.hpp"
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <vector>
 
 namespace warplens {
 
@@ -40,9 +42,11 @@ struct View {
     Palette palette = Palette::ColourBlindSafe;
     Theme theme = Theme::Light;
     std::shared_ptr<const Comparison> comparison; ///< Of this figure with another, whose differences are marked.
-    std::optional<std::size_t> onlyGrid;          ///< Leaves out the other grids.
+    std::vector<std::size_t> onlyGrids;           ///< Unless it is empty, the other grids are left out.
 
-    [[nodiscard]] bool shows(std::size_t grid) const { return onlyGrid.value_or(grid) == grid; }
+    [[nodiscard]] bool shows(std::size_t grid) const {
+        return onlyGrids.empty() || std::ranges::count(onlyGrids, grid) > 0;
+    }
 };
 
 /// Where a zoomed view stands: the place in the middle of it, in a grid's rows and columns as drawn.

@@ -65,7 +65,7 @@ public:
 
 Page::Page(const Figure& figure, const View& view, Medium medium, const PageOptions& options)
     : m_figure(figure), m_view(view), m_medium(medium), m_scale(options.scale) {
-    const bool isZoomed = options.visible && options.visible->grid < figure.grids.size() && !view.onlyGrid;
+    const bool isZoomed = options.visible && options.visible->grid < figure.grids.size() && view.onlyGrids.empty();
     const std::optional<Viewpoint> visible = isZoomed ? options.visible : std::nullopt;
     if (medium == Medium::Pixels) {
         layOut(visible ? 1 : pixelsPerUnit(), visible);
@@ -138,7 +138,8 @@ void Page::layOutVectors(const std::optional<Viewpoint>& visible) {
 }
 
 std::size_t Page::maxRectsOfARaster() const {
-    const auto rasters = m_view.onlyGrid ? 1 : std::max<std::size_t>(1, m_figure.grids.size());
+    const auto rasters =
+        !m_view.onlyGrids.empty() ? m_view.onlyGrids.size() : std::max<std::size_t>(1, m_figure.grids.size());
     return budgetOf(m_medium).shapes * 2 / 3 / std::max<std::size_t>(2, rasters);
 }
 
