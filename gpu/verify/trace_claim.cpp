@@ -47,7 +47,8 @@ public:
     LaunchProbe(std::shared_ptr<const trace::Sequence> sequence, std::size_t number, const Catalogue& catalogue)
         : m_catalogue(catalogue), m_sequence(std::move(sequence)), m_number(number),
           m_report(m_sequence->launches[number]), m_deterministic(m_report, catalogue),
-          m_instrumented(m_report.module, m_report.setup, m_deterministic.addresses), m_log(m_report.trace, m_instrumented) {}
+          m_instrumented(m_report.module, m_report.setup, m_deterministic.addresses),
+          m_log(m_report.trace, m_instrumented) {}
 
     [[nodiscard]] std::string key() const override { return fmt::format("launch {}", m_number); }
     [[nodiscard]] bool isRecorded() const override { return false; }
