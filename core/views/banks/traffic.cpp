@@ -145,9 +145,11 @@ WarpAccess Traffic::accessOf(std::size_t instruction, const Offsets& offsets) co
     WarpAccess access{m_kind};
     access.addresses.fill(inactive);
     const auto [firstThread, value] = ownerOf(instruction, 0);
-    for (int lane = 0; lane < m_kind.lanes() && firstThread + lane < threads(); ++lane) {
-        if (const std::optional<Cell> cell = cellOf(firstThread + lane, value)) {
-            access.addresses[lane] = offsets(*cell) * m_elementBits / 8;
+    const std::int64_t lanes = std::min<std::int64_t>(m_kind.lanes(), threads() - firstThread);
+    const std::span<const CellTable::Entry> cells = std::span(m_table.cells).subspan(value * threads() + firstThread);
+    for (int lane = 0; lane < lanes; ++lane) {
+        if (const auto [row, col] = cells[lane]; row >= 0) {
+            access.addresses[lane] = offsets({row, col}) * m_elementBits >> 3;
         }
     }
     return access;
@@ -157,14 +159,16 @@ std::optional<Owner> firstMisplaced(const Traffic& traffic, const Offsets& offse
     requireCovered(traffic, offsets);
     for (std::int32_t value = 0; value < traffic.values(); ++value) {
         const std::int64_t place = value % width;
-        for (std::int32_t thread = 0; thread < traffic.threads(); ++thread) {
+        // A vector's first value is checked together with its later ones.
+        for (std::int32_t thread = 0; place > 0 && thread < traffic.threads(); ++thread) {
             const std::optional<Cell> cell = traffic.cellOf(thread, value);
             const std::optional<Cell> first = traffic.cellOf(thread, value - place);
-            if (cell.has_value() != first.has_value() || (cell && first && offsets(*cell) != offsets(*first) + place)) {
+            const std::int64_t start = first ? offsets(*first) : 0;
+            if (cell.has_value() != first.has_value() || (cell && offsets(*cell) != start + place)) {
                 return Owner{thread, value};
             }
             // Alignment is checked last, because values that lie apart are the more likely cause.
-            if (first && place == width - 1 && offsets(*first) % width != 0) {
+            if (place == width - 1 && start % width != 0) {
                 return Owner{thread, static_cast<std::int32_t>(value - place)};
             }
         }
