@@ -19,6 +19,7 @@ PRELUDE = """#include <cute/tensor.hpp>
 #include <cute/atom/mma_atom.hpp>
 #include <cute/atom/mma_traits_sm90_gmma_sparse.hpp>
 #include <cute/atom/mma_traits_sm120_sparse.hpp>
+#include <tuple>
 #include <sys/wait.h>
 #include <unistd.h>
 using namespace cute;

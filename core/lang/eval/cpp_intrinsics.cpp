@@ -4,6 +4,7 @@
 #include "core/lang/eval/cpp_types.hpp"
 #include "core/lang/eval/library.hpp"
 #include "core/lang/eval/operators.hpp"
+#include "core/lang/eval/result_types.hpp"
 
 #include <algorithm>
 #include <array>
@@ -17,8 +18,10 @@ const Term& typeAt(const Use& use, std::size_t index) {
 
 /// `trait_v<…>` is a plain truth. `trait<…>` is a constant, whose `::value` is that.
 Term answer(const Use& use, bool isSo) {
-    return Term(Integer(isSo ? 1 : 0, use.name.ends_with("_v") ? Integer::Kind::Dynamic : Integer::Kind::Static))
-        .with(NumberType::Bool);
+    // The trait only derives from a `true_type` or a `false_type`, which may be CuTe's or the standard library's.
+    return use.name.ends_with("_v")
+               ? truth(isSo, Language::Cpp)
+               : inFamily(integerOfType(Integer::fixed(isSo ? 1 : 0), NumberType::Bool), TypeFamily::Unknown);
 }
 
 /// `trait_t<…>` is the type. `trait<…>` has it as `::type`.
@@ -106,12 +109,8 @@ Term conditionalReturn(Use& use) {
 }
 
 constexpr auto cppIntrinsicTable = std::to_array<Intrinsic>({
-    {"decltype CUTE_STATIC_V move forward", 0, 1,
-     [](Use& use) {
-         return use.name == "CUTE_STATIC_V" ? converted(use[0], *findElementType("s64")).with(NumberType::Unspecified)
-                                            : use[0];
-     },
-     true},
+    {"decltype move forward", 0, 1, [](Use& use) { return use[0]; }, true},
+    {"CUTE_STATIC_V", 0, 1, [](Use& use) { return asDynamic(use[0]); }, true},
     {"static_cast reinterpret_cast const_cast", 1, 1, cast, true},
     {"declval", 1, 0, [](Use& use) { return typeAt(use, 0); }},
     {"sizeof", 0, 1, sizeOf},
@@ -149,7 +148,8 @@ constexpr auto cppIntrinsicTable = std::to_array<Intrinsic>({
      }},
     {"conditional_return", 0, 2, conditionalReturn, true},
     {"sqrt sqrtf", 0, 1, [](Use& use) { return operate(Operator::Power, use[0], Term::ofReal(0.5), use.language); }},
-    {"make_tuple make_pair", 0, 0, [](Use& use) { return Term::ofItems(use.arguments.terms); }, true},
+    {"make_tuple make_pair", 0, 0,
+     [](Use& use) { return inFamily(Term::ofItems(use.arguments.terms), familyOfTuple(use)); }, true},
 });
 
 } // namespace

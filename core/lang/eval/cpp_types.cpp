@@ -82,6 +82,45 @@ std::string typeNameOf(const Term& term) {
                                          type->description);
 }
 
+/// Returns the items of a tuple, or the template arguments of a struct.
+std::vector<Term> partsOfType(const Term& term) {
+    if (isTuple(term)) {
+        return itemsOf(term);
+    }
+    const Scope* type = term.scope();
+    while (type != nullptr && type->kind == Scope::Kind::Object && type->bases.size() == 1) {
+        type = type->bases.front().scope();
+    }
+    return type != nullptr ? type->arguments : std::vector<Term>();
+}
+
+/// Compares the details of two types that print alike. Throws InputError if the details of one have been lost.
+bool haveSameDetails(const Term& left, const Term& right) {
+    const TypeDetails& one = left.details();
+    const TypeDetails& other = right.details();
+    const bool areTuples =
+        left.get<IntTuple>() != nullptr && right.get<IntTuple>() != nullptr && left.integer() == nullptr;
+    if ((&one == &other && (left.hasDetails() || areTuples)) ||
+        (left.scope() != nullptr && left.scope() == right.scope())) {
+        return true;
+    }
+    if (one.family == TypeFamily::Unknown || other.family == TypeFamily::Unknown) {
+        throw InputError("these two types have the same value, but whether they are the same type is not known",
+                         "compare their values with ==");
+    }
+    if (one.family != other.family || one.constantType != other.constantType) {
+        return false;
+    }
+    // `F<1>` and `F<1u>` differ if F takes an `auto`. An integer of no stated type could be either.
+    const auto isStated = [](const Term& term) {
+        return term.numberType() != NumberType::Unspecified && term.numberType() != NumberType::EitherSign;
+    };
+    if (left.integer() != nullptr && isStated(left) && isStated(right)) {
+        return left.numberType() == right.numberType();
+    }
+    return std::ranges::equal(partsOfType(left), partsOfType(right), haveSameDetails);
+}
+
 } // namespace
 
 std::optional<ElementType> arithmeticTypeOf(const Term& term) {
@@ -148,7 +187,7 @@ bool isSameType(const Term& left, const Term& right) {
     }
     const bool areOtherIntegers = isTuple(left) && left.numberType() != right.numberType() &&
                                   std::min(left.numberType(), right.numberType()) != NumberType::Unspecified;
-    if (typeNameOf(left) != typeNameOf(right) || areOtherIntegers) {
+    if (typeNameOf(left) != typeNameOf(right) || areOtherIntegers || !haveSameDetails(left, right)) {
         return false;
     }
     if (isTuple(left) && left.numberType() != right.numberType() && holds(typeNameOf(left), "?")) {

@@ -138,18 +138,19 @@ Term Interpreter::conditional(const Node& node, Place place) {
     const Term other =
         m_active.empty() || !hasCall(skipped) ? onDemand([&] { return evaluate(skipped, place); }) : Failure();
     const Integer* const number = chosen.integer();
-    if (number != nullptr && (!number->isKnown() || (other.integer() != nullptr && *number == *other.integer()))) {
+    if (number != nullptr && (!number->isKnown() || (other.integer() != nullptr && *number == *other.integer() &&
+                                                     chosen.numberType() == other.numberType()))) {
         return chosen;
     }
-    if (number != nullptr && number->isStatic()) {
-        chosen = Integer(number->number(), Integer::Kind::Dynamic, number->basis());
-    }
+    // A static integer is of a class type, so it converts to the type of the other branch, even a narrower one.
+    const bool takesOtherType = number != nullptr && number->isStatic() && other.integer() != nullptr;
+    chosen = asDynamic(chosen);
     const bool isConverted = other.real() != nullptr
                                  ? chosen.numberType() != NumberType::Unspecified || chosen.real() == nullptr
                                  : chosen.real() == nullptr && other.integer() != nullptr &&
                                        other.numberType() != NumberType::Unspecified &&
                                        commonType(chosen.numberType(), other.numberType()) == other.numberType();
-    return isConverted ? attempt(node.span, [&] { return converted(chosen, other); }) : chosen;
+    return isConverted || takesOtherType ? attempt(node.span, [&] { return converted(chosen, other); }) : chosen;
 }
 
 Term Interpreter::index(const Node& node, Place place) {
@@ -278,7 +279,7 @@ Term Interpreter::dispatch(const Node& node, Place place) {
     case NodeKind::Broken:
         return Failure{{node.text, node.children.front().text, node.span}};
     case NodeKind::Number:
-        return Term(node.number).with(node.numberType);
+        return integerOfType(node.number, node.numberType);
     case NodeKind::Real:
         return realLiteral(node);
     case NodeKind::String:

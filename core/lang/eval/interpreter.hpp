@@ -264,6 +264,7 @@ private:
 
     std::map<std::string_view, Binding> m_definitions;
     std::set<std::string_view> m_used;
+    std::set<std::string> m_usedNamespaces; ///< What `using` has named, such as `std` or `std::tuple`.
     std::map<std::string, std::string> m_defaults;
     std::map<std::pair<const Routine*, std::string>, Term> m_instances;
     std::set<std::string_view> m_overruled;

@@ -5,6 +5,7 @@
 #include "core/base/words.hpp"
 #include "core/lang/eval/cpp_types.hpp"
 #include "core/lang/eval/operators.hpp"
+#include "core/lang/eval/result_types.hpp"
 #include "core/lang/library/builtin_names.hpp"
 
 #include <fmt/core.h>
@@ -68,32 +69,10 @@ Call callFor(const Use& use) {
     return call;
 }
 
-/// CuTe's values do not carry C++'s integer types, so the result's is worked out from the arguments.
-NumberType numberTypeOfResult(const Use& use) {
-    if (use.name.starts_with("tuple_size")) {
-        return NumberType::UnsignedLong;
-    }
-    std::vector<Term> operands = use.arguments.terms;
-    for (const Term& type :
-         isAmong(use.name, "Shape Stride Coord tuple") ? use.templateArguments.terms : std::vector<Term>()) {
-        operands.push_back(type.get<ElementType>() != nullptr ? converted(Integer::fixed(0), type) : type);
-    }
-    const NumberType shared = sharedNumberType(operands);
-    const auto isNegative = [](const Term& term) { return term.integer() != nullptr && term.integer()->number() < 0; };
-    if (shared == NumberType::EitherSign && isAmong(use.name, "min max ceil_div round_up") &&
-        std::ranges::any_of(operands, isNegative)) {
-        throw InputError("a negative number meets one that may be unsigned here", "cast them to one type");
-    }
-    if (isAmong(use.name, "get min max ceil_div round_up make_shape make_stride make_coord Shape Stride Coord tuple")) {
-        return shared;
-    }
-    return wrapsAround(shared) || shared == NumberType::EitherSign ? NumberType::EitherSign : NumberType::Unspecified;
-}
-
-Term finished(Value value, Call& call, Use& use) {
+Value finished(Value value, Call& call, Use& use) {
     requireModest(value);
     std::ranges::move(call.warnings, std::back_inserter(use.warnings));
-    return Term(std::move(value)).with(numberTypeOfResult(use));
+    return value;
 }
 
 /// A pointer is opaque and needs no declaration, so a name that is missing will do for one.
@@ -129,10 +108,10 @@ Term callFunction(Use& use, bool isMember) {
     const bool isType = !isMember && isTypeTemplate(use);
     addArguments(call, isType ? use.templateArguments : use.arguments, isType);
     if (!isType) {
-        return finished(invoke(call, use.language), call, use);
+        return typedResult(finished(invoke(call, use.language), call, use), use);
     }
     call.templateArguments.clear();
-    return useValue(finished(invoke(call, use.language), call, use), true, use);
+    return useValue(typedResult(finished(invoke(call, use.language), call, use), use), true, use);
 }
 
 Term callIntrinsic(const Intrinsic& intrinsic, Use& use) {
@@ -214,7 +193,7 @@ std::optional<Term> useLibrary(Use& use) {
     }
     const Term value = attempt(use.nameSpan, [&] {
         Call call = callFor(use);
-        return finished(builtinValue(call), call, use);
+        return typedResult(finished(builtinValue(call), call, use), use);
     });
     return useValue(value, true, use);
 }
@@ -273,10 +252,7 @@ Term useValue(const Term& value, bool isType, Use& use) {
         Call call{
             .name = use.name, .arguments = {asValue(value)}, .spans = {use.nameSpan}, .surroundings = use.surroundings};
         addArguments(call, use.arguments, false);
-        const Term result = finished(isType ? construct(call) : subscript(call), call, use);
-        return value.numberType() == NumberType::Unspecified
-                   ? result
-                   : result.with(sharedNumberType(std::vector{value, result}));
+        return typedResultOfValue(finished(isType ? construct(call) : subscript(call), call, use), value, isType, use);
     });
 }
 

@@ -29,7 +29,7 @@ struct Use {
     ArgumentList templateArguments;
     ArgumentList arguments;
     std::vector<Diagnostic> warnings;
-    std::string path; ///< The name with the modules that it was reached through, if it is the libraries'.
+    std::string path; ///< The name with the modules that it was reached through, if the source does not declare it.
 
     [[nodiscard]] const Term& operator[](std::size_t index) const { return arguments.terms[index]; }
 };

@@ -43,15 +43,20 @@ Term ofReals(Operator op, double left, double right, Language language) {
     }
 }
 
+/// A `std::integral_constant` has no operators of its own, so it takes part in arithmetic as its plain value.
+Term asOperand(const Term& term) {
+    return term.details().family == TypeFamily::StdConstant ? asDynamic(term) : term;
+}
+
 /// The DSL's unsigned integers are not followed, so they are refused where their sign would matter.
 Term ofIntegers(Operator op, const Term& left, const Term& right, Language language) {
     const auto typed = [&](const Term& term) -> TypedInteger {
         const bool mayBeUnsigned = wrapsAround(term.numberType()) || term.numberType() == NumberType::EitherSign;
         const NumberType inPython = mayBeUnsigned ? NumberType::EitherSign : NumberType::Unspecified;
-        return {*term.integer(), language == Language::Cpp ? term.numberType() : inPython};
+        return {*asOperand(term).integer(), language == Language::Cpp ? term.numberType() : inPython};
     };
     const auto [number, type] = calculate(op, typed(left), typed(right));
-    return Term(number).with(type);
+    return integerOfType(number, type);
 }
 
 bool isIn(const Term& key, const Term& collection) {
@@ -95,8 +100,8 @@ Term ofTuples(Operator op, const Term& left, const Term& right) {
 } // namespace
 
 Term truth(bool isSo, Language language) {
-    return Term(Integer(isSo ? 1 : 0, language == Language::Python ? Integer::Kind::Static : Integer::Kind::Dynamic))
-        .with(NumberType::Bool);
+    const Integer::Kind kind = language == Language::Python ? Integer::Kind::Static : Integer::Kind::Dynamic;
+    return integerOfType(Integer(isSo ? 1 : 0, kind), NumberType::Bool);
 }
 
 Term operate(Operator op, const Term& left, const Term& right, Language language) {
@@ -140,9 +145,9 @@ Term operate(Operator op, const Term& operand, Language language) {
     if (op == Operator::Negate && operand.real() != nullptr) {
         return Term::ofReal(-*operand.real()).with(operand.numberType());
     }
-    const Integer number = operand.integer() != nullptr ? *operand.integer() : asInteger(asValue(operand));
+    const Integer number = operand.integer() != nullptr ? *asOperand(operand).integer() : asInteger(asValue(operand));
     const auto [result, type] = calculate(op, TypedInteger{number, operand.numberType()});
-    return Term(result).with(type);
+    return integerOfType(result, type);
 }
 
 bool isEqual(const Term& left, const Term& right) {

@@ -136,7 +136,7 @@ Term Interpreter::reference(const Node& callee, const Node* call, Place place) {
         Node operation = inAngles.front();
         operation.hasAngles = true;
         operation.children.insert(operation.children.end(), inAngles.begin() + 1, inAngles.end());
-        return evaluate(operation, place);
+        return inFamily(evaluate(operation, place), use.name == "MMA_Atom" ? TypeFamily::Atom : TypeFamily::Traits);
     }
     use.templateArguments = argumentsOf(inAngles, place);
     if (call != nullptr) {
@@ -404,7 +404,11 @@ Term Interpreter::undeclared(Failure unknown, Use& use, Place place) {
     const bool isApplied = use.isCalled || use.hasAngles;
     const bool isForeign = !mayBeOfLibrary(path, use);
     unknown.isModule = unknown.isModule && !isForeign;
-    use.path = use.language == Language::Python ? path : "";
+    use.path = path;
+    if (!isQualified && (m_usedNamespaces.contains("std") || m_usedNamespaces.contains("std::" + path))) {
+        // With both namespaces open, a name that both have could be either's.
+        use.path = (m_usedNamespaces.contains("cute") ? "?::" : "std::") + path;
+    }
     if (std::optional<Term> index = isForeign ? std::nullopt : ofLaunch(path, use)) {
         return *index;
     }

@@ -55,6 +55,9 @@ Interpreter::Flow Interpreter::execute(const Statement& statement, Scope& scope)
     if (m_keepsPlaces && m_isInTurn && m_places.try_emplace(&statement, now(scope)).second) {
         surveyLambdas(statement.value, scope);
     }
+    if (statement.kind == StatementKind::Using || (statement.isAside && statement.value.kind == NodeKind::Member)) {
+        m_usedNamespaces.insert(pathOf(statement.value));
+    }
     switch (statement.kind) {
     case StatementKind::Expression:
         mention(statement, scope);

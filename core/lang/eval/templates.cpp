@@ -21,14 +21,13 @@ std::vector<Term> templateArgumentsOf(const Term& term, std::string_view name) {
         return instance->description.starts_with(std::string(name) + "<") ? instance->arguments : std::vector<Term>();
     }
     if (const Integer* number = term.integer()) {
-        return isAmong(name, "Int C") && number->isStatic() ? std::vector<Term>{Integer::dynamic(number->number())}
-                                                            : std::vector<Term>();
+        return isAmong(name, "Int C") && number->isStatic() ? std::vector<Term>{asDynamic(term)} : std::vector<Term>();
     }
     if (const auto* tensor = term.get<Tensor>(); tensor != nullptr && name == "Tensor") {
-        return {tensor->iterator, tensor->layout};
+        return {tensor->iterator, Term(tensor->layout).with(term.details())};
     }
     if (const auto* layout = term.get<ComposedLayout>(); layout != nullptr && name == "Layout" && !layout->swizzling) {
-        return {layout->layout.shape(), layout->layout.stride()};
+        return {Term(layout->layout.shape()).with(term.details()), Term(layout->layout.stride()).with(term.details())};
     }
     if (const auto* swizzle = term.get<Swizzle>(); swizzle != nullptr && name == "Swizzle") {
         return {Integer::dynamic(swizzle->bits()), Integer::dynamic(swizzle->base()),
@@ -74,7 +73,7 @@ bool isUndecided(std::span<const Node> patterns, std::size_t index, const Term& 
 
 /// Only where the words for the arguments say all that there is to them.
 bool isCacheable(const Term& argument) {
-    return !argument.qualifiers().areUncertain && !wrapsAround(argument.numberType()) &&
+    return !argument.qualifiers().areUncertain && !wrapsAround(argument.numberType()) && !argument.hasDetails() &&
            (argument.get<IntTuple>() != nullptr || argument.get<ElementType>() != nullptr ||
             argument.get<Symbol>() != nullptr);
 }
@@ -164,7 +163,10 @@ Term Interpreter::specialise(const Statement& candidate, std::span<const Term> a
         if (isUndecided(candidate.target.children, i, patterns[i])) {
             return patterns[i];
         }
-        const bool areNumbers = patterns[i].integer() != nullptr && arguments[i].integer() != nullptr;
+        // A static integer is a type, such as `Int<1>`, unless the dialect makes every integer static.
+        const bool areNumbers =
+            patterns[i].integer() != nullptr && arguments[i].integer() != nullptr &&
+            (m_program.bareIsStatic || !patterns[i].integer()->isStatic() || !arguments[i].integer()->isStatic());
         const Term isSame = attempt(candidate.span, [&] {
             return areNumbers ? operate(Operator::Equal, patterns[i], arguments[i], Language::Cpp)
                               : truth(isSameType(patterns[i], arguments[i]), Language::Cpp);
@@ -209,7 +211,11 @@ Term Interpreter::instantiate(const Callable& callable, Use& use, Place place) {
                             use.nameSpan}};
         }
     }
-    const std::pair key(&routine, describe(routine.name(), arguments));
+    const std::string description = describe(routine.name(), arguments);
+    std::pair key(&routine, description);
+    for (const Term& argument : arguments) {
+        key.second += nameOf(argument.numberType());
+    }
     const bool isKept = std::ranges::all_of(arguments, isCacheable);
     if (const auto known = m_instances.find(key); isKept && m_notes.empty() && known != m_instances.end()) {
         return known->second;
@@ -225,7 +231,7 @@ Term Interpreter::instantiate(const Callable& callable, Use& use, Place place) {
         }
     }
     if (chosen == nullptr || (chosen->isAside && chosen->kind == StatementKind::Record)) {
-        return useLibrary(use).value_or(Failure{{"the source does not define " + key.second, {}, use.nameSpan}});
+        return useLibrary(use).value_or(Failure{{"the source does not define " + description, {}, use.nameSpan}});
     }
     if (!failureAmong(arguments) && !chosen->target.hasAngles && use.hasAngles) {
         noteUse(*chosen, *scope, {}, use.templateArguments.size());
@@ -233,7 +239,7 @@ Term Interpreter::instantiate(const Callable& callable, Use& use, Place place) {
     if (chosen->kind == StatementKind::Declaration) {
         return typed(evaluate(chosen->value, now(*scope)), chosen->type, now(*scope));
     }
-    scope->description = key.second;
+    scope->description = description;
     scope->arguments = arguments;
     bind(*scope, chosen->target.text, callable);
     if (isKept && m_notes.empty()) {

@@ -74,7 +74,9 @@ Term Term::ofItems(std::vector<Term> items, Sequence::Kind kind) {
         for (const Term& item : items) {
             count(modes.emplace_back(asTiler(asValue(item))), 1, leaves);
         }
-        return Term(valueOfTiler(Tiler(std::move(modes)))).with(sharedNumberType(items));
+        const Term tuple = Term(valueOfTiler(Tiler(std::move(modes)))).with(sharedNumberType(items));
+        return std::ranges::any_of(items, &Term::hasDetails) ? tuple.with(TypeDetails{.items = std::move(items)})
+                                                             : tuple;
     }
     Sequence sequence{kind, std::move(items)};
     for (const Term& item : sequence.items) {
@@ -101,6 +103,49 @@ Term Term::with(NumberType type) const {
     Term copy = *this;
     copy.m_numberType = integer() != nullptr && integer()->isStatic() ? NumberType::Unspecified : type;
     return copy;
+}
+
+NumberType Term::numberType() const {
+    return hasDetails() && integer() != nullptr && integer()->isStatic() ? m_details->constantType : m_numberType;
+}
+
+const TypeDetails& Term::details() const {
+    static const TypeDetails none;
+    return hasDetails() ? *m_details : none;
+}
+
+Term Term::with(TypeDetails details) const {
+    const bool isPlain =
+        details.family == TypeFamily::Plain && details.constantType == NumberType::Unspecified && details.items.empty();
+    Term copy = *this;
+    copy.m_details = isPlain ? nullptr : std::make_shared<const TypeDetails>(std::move(details));
+    return copy;
+}
+
+Term integerOfType(const Integer& number, NumberType type) {
+    if (!number.isStatic()) {
+        return Term(number).with(type);
+    }
+    return Term(number).with(TypeDetails{.constantType = type == NumberType::Int ? NumberType::Unspecified : type});
+}
+
+Term asDynamic(const Term& term) {
+    const Integer* const number = term.integer();
+    return number != nullptr && number->isStatic()
+               ? integerOfType(Integer(number->number(), Integer::Kind::Dynamic, number->basis()), term.numberType())
+               : term;
+}
+
+Term inFamily(const Term& term, TypeFamily family) {
+    TypeDetails details = term.details();
+    details.family = family;
+    return term.with(std::move(details));
+}
+
+bool hasUnsignedConstant(const Term& term) {
+    const TypeDetails& details = term.details();
+    return wrapsAround(details.constantType) || details.constantType == NumberType::EitherSign ||
+           std::ranges::any_of(details.items, hasUnsignedConstant);
 }
 
 Term Term::with(const Qualifiers& qualifiers) const {
@@ -174,7 +219,7 @@ NumberType sharedNumberType(std::span<const Term> terms) {
     bool mayBeUnsigned = false;
     for (const Term& term : terms) {
         const NumberType type = promoted(term.numberType());
-        if (type != NumberType::Unspecified || (term.integer() != nullptr && !term.integer()->isStatic())) {
+        if (term.integer() != nullptr ? !term.integer()->isStatic() : type != NumberType::Unspecified) {
             shared = shared.value_or(type) == type ? type : NumberType::Unspecified;
             mayBeUnsigned = mayBeUnsigned || wrapsAround(type) || type == NumberType::EitherSign;
         }
@@ -202,17 +247,24 @@ std::vector<Term> itemsOf(const Term& term) {
     if (term.sequence() != nullptr && isTuple(term)) {
         return term.sequence()->items;
     }
+    const TypeDetails& details = term.details();
+    if (!details.items.empty()) {
+        return details.items;
+    }
+    const TypeDetails ofItem = details.family == TypeFamily::Unknown ? details : TypeDetails();
     std::vector<Term> items;
     if (const auto* layout = term.get<ComposedLayout>(); layout != nullptr && !layout->swizzling) {
-        std::ranges::copy(layout->layout.modes(), std::back_inserter(items));
+        std::ranges::transform(layout->layout.modes(), std::back_inserter(items),
+                               [&](const Layout& mode) { return Term(mode).with(ofItem); });
         return items;
     }
     if (!fitsInTuple(term) || term.integer() != nullptr || term.isNone()) {
         throw InputError("expected a tuple, found " + kindOf(term));
     }
     const Tiler tuple = asTiler(*term.value());
-    std::ranges::transform(tuple.modes(), std::back_inserter(items),
-                           [&](const Tiler& mode) { return Term(valueOfTiler(mode)).with(term.numberType()); });
+    std::ranges::transform(tuple.modes(), std::back_inserter(items), [&](const Tiler& mode) {
+        return Term(valueOfTiler(mode)).with(term.numberType()).with(ofItem);
+    });
     return items;
 }
 
@@ -257,7 +309,8 @@ std::string toString(const Term& term) {
         return term.scope() != nullptr ? term.scope()->description : term.callable()->routine->name();
     }
     if (isPastSigned(term)) {
-        return std::to_string(static_cast<std::uint64_t>(term.integer()->number()));
+        return fmt::format("{}{}", term.integer()->isStatic() ? "_" : "",
+                           static_cast<std::uint64_t>(term.integer()->number()));
     }
     return term.value() != nullptr ? toString(*term.value()) : "?";
 }

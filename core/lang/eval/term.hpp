@@ -15,6 +15,7 @@ namespace warplens {
 class Term;
 struct Routine;
 struct Scope;
+struct TypeDetails;
 
 /// Why an expression has no value. It flows through evaluation as a value does, and so costs only what depends on it.
 struct Failure {
@@ -92,9 +93,15 @@ public:
     /// Python's `None`, which is CuTe's `_`.
     [[nodiscard]] bool isNone() const;
 
-    /// C++'s type of a number, or of the run-time integers in a tuple or a layout.
-    [[nodiscard]] NumberType numberType() const { return m_numberType; }
+    /// Returns the C++ type of a number, or that of the dynamic integers in a tuple or a layout.
+    [[nodiscard]] NumberType numberType() const;
+    /// Returns a copy whose dynamic numbers have this type. A static integer keeps the type that it has.
     [[nodiscard]] Term with(NumberType type) const;
+    /// Returns the parts of the term's type that its value does not show.
+    [[nodiscard]] const TypeDetails& details() const;
+    /// Returns false for the usual term, whose value shows all of its type.
+    [[nodiscard]] bool hasDetails() const { return m_details != nullptr; }
+    [[nodiscard]] Term with(TypeDetails details) const;
     /// They matter only where the term stands for a type.
     [[nodiscard]] const Qualifiers& qualifiers() const { return m_qualifiers; }
     [[nodiscard]] Term with(const Qualifiers& qualifiers) const;
@@ -110,7 +117,43 @@ private:
     Content m_held;
     NumberType m_numberType = NumberType::Unspecified;
     Qualifiers m_qualifiers;
+    std::shared_ptr<const TypeDetails> m_details;
 };
+
+/// Tells apart types that have the same values, such as `cute::tuple` and `std::tuple`.
+enum class TypeFamily : std::uint8_t {
+    Plain, ///< The value has its usual type: `cute::C`, `cute::tuple`, an operation, or Python's `tuple`.
+    StdConstant,
+    IntegralConstant, ///< The type is `cute::integral_constant`, which derives from `cute::C`.
+    StdTuple,
+    StdPair,
+    ArithmeticTuple,
+    Traits,       ///< The type is `MMA_Traits<Operation>` or `Copy_Traits<Operation>`.
+    Atom,         ///< The type is `MMA_Atom<Operation>` or `Copy_Atom<Operation, T>`.
+    AtomOfTraits, ///< The type is `MMA_Atom<MMA_Traits<Operation>>`, or the same for a copy.
+    Range,        ///< The value is Python's `range`.
+    Lazy,         ///< The value is a Python generator, iterator or dictionary view.
+    Unknown,      ///< The type was lost in a computation, so a question that depends on it is refused.
+};
+
+/// The parts of a term's type that its value does not show.
+struct TypeDetails {
+    TypeFamily family = TypeFamily::Plain;
+    /// The type of a static integer, such as Unsigned for `C<0u>` and Bool for Python's `True`. It is Unspecified for
+    /// `int`. In a tuple or a layout it is EitherSign if one of the static integers may be unsigned.
+    NumberType constantType = NumberType::Unspecified;
+    /// The items of a CuTe tuple, if any of them has details of its own.
+    std::vector<Term> items;
+};
+
+/// Returns an integer of this C++ type, whether it is static or dynamic.
+[[nodiscard]] Term integerOfType(const Integer& number, NumberType type);
+/// Turns a static integer into the dynamic one of the same value and type. Any other term is returned as it is.
+[[nodiscard]] Term asDynamic(const Term& term);
+/// Returns `term` as a member of another family of types.
+[[nodiscard]] Term inFamily(const Term& term, TypeFamily family);
+/// Returns true if the term is or holds a static integer that may be unsigned.
+[[nodiscard]] bool hasUnsignedConstant(const Term& term);
 
 /// The first failure among `terms` or their items, with all their missing names. Nothing if there is none.
 [[nodiscard]] std::optional<Term> failureAmong(std::span<const Term> terms);

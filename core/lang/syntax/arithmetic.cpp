@@ -120,13 +120,33 @@ TypedInteger ofEitherSign(Operator op, const Integer& left, const Integer& right
     return {result, isComparison(op) ? NumberType::Bool : NumberType::EitherSign};
 }
 
+/// Returns true where CuTe gives `_0` although one operand is dynamic.
+bool givesStaticZero(Operator op, const Integer& left, const Integer& right) {
+    return (op == Operator::Multiply && (left.isStaticZero() || right.isStaticZero())) ||
+           (op == Operator::Remainder && (left.isStaticZero() || right.isStatic(1))) ||
+           (op == Operator::Divide && left.isStaticZero());
+}
+
+/// CuTe defines `C<a> op C<b>` as `C<a op b>`, so two static integers follow the rules of the types of their values.
+TypedInteger ofConstants(Operator op, const TypedInteger& left, const TypedInteger& right) {
+    if (left.type == NumberType::Unspecified && right.type == NumberType::Unspecified) {
+        const bool isLogical = isComparison(op) || op == Operator::And || op == Operator::Or;
+        return {calculate(op, left.number, right.number), isLogical ? NumberType::Bool : NumberType::Unspecified};
+    }
+    const auto valueOf = [](const TypedInteger& constant) {
+        return TypedInteger{Integer::dynamic(constant.number.number()), typeInArithmetic(constant, NumberType::Int)};
+    };
+    const TypedInteger result = calculate(op, valueOf(left), valueOf(right));
+    return {Integer::fixed(result.number.number()), result.type};
+}
+
 } // namespace
 
 TypedInteger calculate(Operator op, const TypedInteger& left, const TypedInteger& right) {
-    const bool isStaticZero = op == Operator::Multiply ? left.number.isStaticZero() || right.number.isStaticZero()
-                                                       : op == Operator::Remainder && right.number.isStatic(1);
-    if (!isPlain(left.number) || !isPlain(right.number) || (left.number.isStatic() && right.number.isStatic()) ||
-        isStaticZero) {
+    if (left.number.isStatic() && right.number.isStatic() && isPlain(left.number) && isPlain(right.number)) {
+        return ofConstants(op, left, right);
+    }
+    if (!isPlain(left.number) || !isPlain(right.number) || givesStaticZero(op, left.number, right.number)) {
         return {calculate(op, left.number, right.number)};
     }
     if (op == Operator::And || op == Operator::Or) {
@@ -161,7 +181,9 @@ TypedInteger calculate(Operator op, const TypedInteger& operand) {
         return {calculate(op, operand.number), op == Operator::Not ? NumberType::Bool : operand.type};
     }
     // ~x is -1 - x, in every type.
-    return calculate(Operator::Subtract, {Integer::dynamic(op == Operator::Negate ? 0 : -1), NumberType::Int}, operand);
+    const Integer minuend(op == Operator::Negate ? 0 : -1,
+                          operand.number.isStatic() ? Integer::Kind::Static : Integer::Kind::Dynamic);
+    return calculate(Operator::Subtract, {minuend, NumberType::Int}, operand);
 }
 
 Integer calculate(Operator op, const Integer& left, const Integer& right) {

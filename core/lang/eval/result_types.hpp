@@ -1,0 +1,19 @@
+#pragma once
+
+// CuTe's functions are computed on values, which do not carry C++ types. These functions work out the C++ type of a
+// result from the name of the function and the types of its arguments.
+
+#include "core/lang/eval/library.hpp"
+
+namespace warplens {
+
+/// Gives `result` the type that the library function or constant named by `use` returns.
+[[nodiscard]] Term typedResult(const Value& result, const Use& use);
+
+/// Gives `result` the type that `callee(…)` has, where `callee` is a layout, a tensor or, if `isType`, a type.
+[[nodiscard]] Term typedResultOfValue(const Value& result, const Term& callee, bool isType, const Use& use);
+
+/// Tells whether `tuple`, `make_tuple` or `make_pair` is CuTe's or the standard library's.
+[[nodiscard]] TypeFamily familyOfTuple(const Use& use);
+
+} // namespace warplens
