@@ -165,9 +165,10 @@ Term Interpreter::parameter(const Parameter& parameter, const Statement& owner, 
         const bool isOfTemplate =
             owner.signature->isTemplate && &parameter >= owner.signature->templateParameters.data() &&
             &parameter < owner.signature->templateParameters.data() + owner.signature->templateParameters.size();
-        return missing(parameter.name, parameter.span,
-                       fmt::format("the {}parameter '{}' of {} has no value", isOfTemplate ? "template " : "",
-                                   parameter.name, owner.target.text));
+        const Term lacking = missing(parameter.name, parameter.span,
+                                     fmt::format("the {}parameter '{}' of {} has no value",
+                                                 isOfTemplate ? "template " : "", parameter.name, owner.target.text));
+        return lacking.failure() != nullptr ? typed(lacking, parameter.type, now(scope)) : lacking;
     }
     const auto fallback = [&] {
         const auto found =

@@ -108,7 +108,11 @@ bool haveSameDetails(const Term& left, const Term& right) {
         throw InputError("these two types have the same value, but whether they are the same type is not known",
                          "compare their values with ==");
     }
-    if (one.family != other.family || one.constantType != other.constantType) {
+    if (one.family != other.family || one.constantType != other.constantType ||
+        (one.record == nullptr) != (other.record == nullptr)) {
+        return false;
+    }
+    if (one.record != nullptr && one.record->description != other.record->description) {
         return false;
     }
     // `F<1>` and `F<1u>` differ if F takes an `auto`. An integer of no stated type could be either.
@@ -138,7 +142,11 @@ std::optional<ElementType> arithmeticTypeOf(const Term& term) {
 Term converted(const Term& term, const Term& type) {
     if (const auto* pointer = type.get<Iterator>()) {
         const auto* const given = term.get<Iterator>();
-        return given != nullptr && given->elementName == pointer->elementName ? term : type.with(Qualifiers());
+        return given != nullptr && given->elementName == pointer->elementName ? term.with(type.details())
+                                                                              : type.with(Qualifiers());
+    }
+    if (term.failure() != nullptr && type.scope() != nullptr) {
+        return term.with(TypeDetails{.record = type.scope()});
     }
     if (term.integer() == nullptr && term.real() == nullptr) {
         return term;

@@ -262,7 +262,9 @@ Term Interpreter::printed(const Node& node, Place place) {
 Term Interpreter::typed(const Term& term, const Node& type, Place place) {
     const bool isPointer = type.kind == NodeKind::Pointer;
     const bool isNumber = (term.integer() != nullptr && !m_program.bareIsStatic) || term.real() != nullptr;
-    if (!isPointer && (!isNumber || type.isAbsent() || type.text == "auto")) {
+    // The type of a struct without a value matters only to the members that the user supplies.
+    const bool mayBeStruct = term.failure() != nullptr && !m_definitions.empty() && m_program.language == Language::Cpp;
+    if (!isPointer && ((!isNumber && !mayBeStruct) || type.isAbsent() || type.text == "auto")) {
         return term;
     }
     const Term wanted = evaluate(type, place);
@@ -331,7 +333,9 @@ Term Interpreter::dispatch(const Node& node, Place place) {
     case NodeKind::Pointer: {
         const Term element = evaluate(node.children.front(), place);
         const std::optional<ElementType> type = arithmeticTypeOf(element);
-        return Term(type ? pointerTo(*type) : Iterator()).with(element.qualifiers());
+        return Term(type ? pointerTo(*type) : Iterator())
+            .with(element.qualifiers())
+            .with(TypeDetails{.record = element.scope()});
     }
     case NodeKind::Mnemonic:
     case NodeKind::Address:

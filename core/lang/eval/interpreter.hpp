@@ -133,6 +133,7 @@ private:
     [[nodiscard]] Term resolved(const Node& callee, Use& use, Place place);
     [[nodiscard]] Term named(const Node& name, Use& use, Place place);
     [[nodiscard]] Term member(const Node& node, Use& use, Place place);
+    [[nodiscard]] Term memberOf(const Term& owner, const Node& node, Use& use, Place place);
     [[nodiscard]] Term memberOfScope(Scope& owner, const Node& node, Use& use, Place place);
     [[nodiscard]] Term undeclared(Failure unknown, Use& use, Place place);
     [[nodiscard]] std::optional<Term> listedAs(const Node& name, Place place);

@@ -3,6 +3,7 @@
 #include "core/base/scoped.hpp"
 #include "core/base/text.hpp"
 #include "core/base/words.hpp"
+#include "core/lang/eval/cpp_types.hpp"
 #include "core/lang/eval/interpreter.hpp"
 #include "core/lang/library/builtin_names.hpp"
 #include "core/lang/source/predefined_macros.hpp"
@@ -63,6 +64,17 @@ std::optional<std::int64_t> valueOfCudaMacro(const std::string& name, const Prog
                                                      ? predefinedMacro(name, program.architecture)
                                                      : std::nullopt;
     return macro && macro->isDefined ? std::optional(macro->value) : std::nullopt;
+}
+
+/// Returns the struct that a pointer or a variable without a value was declared with, even after assignments to
+/// members.
+const Scope* declaredRecordOf(const Term& owner) {
+    const Term* original = &owner;
+    while (original->scope() != nullptr && original->scope()->kind == Scope::Kind::Object &&
+           original->scope()->bases.size() == 1) {
+        original = &original->scope()->bases.front();
+    }
+    return original->details().record;
 }
 
 /// Those of `decltype(operand)`.
@@ -310,6 +322,24 @@ Term Interpreter::member(const Node& node, Use& use, Place place) {
                  .surroundings = &m_surroundings};
         owner = instantiate(*owner.callable(), bare, place);
     }
+    Term term = memberOf(owner, node, use, place);
+    // A value that the user supplies for `params.rows` has the type that the struct declares for `rows`.
+    const Scope* const record = declaredRecordOf(owner);
+    const Binding* const field = record != nullptr ? record->member(node.text) : nullptr;
+    if (field == nullptr) {
+        return term;
+    }
+    if (field->statement != nullptr) {
+        return typed(term, field->statement->type, field->place);
+    }
+    if (const Callable* method = field->term ? field->term->callable() : nullptr) {
+        return typed(term, method->routine->definitions.front()->type, field->place);
+    }
+    return attempt(node.span, [&] { return converted(term, field->term.value_or(underscore())); });
+}
+
+Term Interpreter::memberOf(const Term& owner, const Node& node, Use& use, Place place) {
+    const Node& ownerNode = node.children.front();
     if (Scope* const scope = owner.scope()) {
         if (node.text == "__dict__" || node.text == "__setattr__") {
             doubtAttributes(owner, node.span);

@@ -115,8 +115,8 @@ const TypeDetails& Term::details() const {
 }
 
 Term Term::with(TypeDetails details) const {
-    const bool isPlain =
-        details.family == TypeFamily::Plain && details.constantType == NumberType::Unspecified && details.items.empty();
+    const bool isPlain = details.family == TypeFamily::Plain && details.constantType == NumberType::Unspecified &&
+                         details.items.empty() && details.record == nullptr;
     Term copy = *this;
     copy.m_details = isPlain ? nullptr : std::make_shared<const TypeDetails>(std::move(details));
     return copy;

@@ -144,6 +144,8 @@ struct TypeDetails {
     NumberType constantType = NumberType::Unspecified;
     /// The items of a CuTe tuple, if any of them has details of its own.
     std::vector<Term> items;
+    /// The struct that a pointer points at, or that a variable without a value was declared as.
+    const Scope* record = nullptr;
 };
 
 /// Returns an integer of this C++ type, whether it is static or dynamic.
