@@ -344,7 +344,8 @@ Term Interpreter::call(const Callable& callable, Use& use, Place place) {
         m_entered.emplace(best, bestScope);
         bestScope->label += best->target.text + (use.language == Language::Python ? "." : "::");
     }
-    return runBody(*best, *bestScope, false);
+    const auto run = [&] { return runBody(*best, *bestScope, false); };
+    return routine.cache != nullptr ? callCached(routine, use, run) : run();
 }
 
 Term Interpreter::makeObject(Scope& type, Use& use, Place place) {

@@ -114,7 +114,7 @@ MethodOutcome callMethod(const Term& items, const Use& use) {
         parts.push_back(use.name == "items" ? Term::ofItems({sequence.items[key], sequence.items[key + 1]})
                                             : sequence.items[use.name == "keys" ? key : key + 1]);
     }
-    return {Term::ofItems(std::move(parts))};
+    return {inFamily(Term::ofItems(std::move(parts)), TypeFamily::Lazy)};
 }
 
 } // namespace warplens

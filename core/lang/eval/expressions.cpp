@@ -209,7 +209,8 @@ Term Interpreter::comprehension(const Node& node, Place place) {
         }
     }
     return attempt(node.span, [&] {
-        return Term::ofItems(std::move(results), node.text == "[" ? Sequence::Kind::List : Sequence::Kind::Tuple);
+        return node.text == "[" ? Term::ofItems(std::move(results), Sequence::Kind::List)
+                                : inFamily(Term::ofItems(std::move(results)), TypeFamily::Lazy);
     });
 }
 

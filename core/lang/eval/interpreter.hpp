@@ -160,6 +160,9 @@ private:
     void remove(const Statement& statement, Scope& scope);
     void makeEnumerators(const Statement& definition, Scope& type);
     void declareOuter(const Statement& statement, Scope& scope);
+    [[nodiscard]] Term callCached(const Routine& routine, const Use& use, const std::function<Term()>& run);
+    void clearCache(const Routine& routine, Span cause);
+    void addCache(Routine& routine, const Node& decorator, Scope& scope);
     void decorate(const Statement& statement, Term term, Scope& scope);
 
     // Expressions: expressions.cpp

@@ -56,7 +56,10 @@ Term ofIntegers(Operator op, const Term& left, const Term& right, Language langu
         return {*asOperand(term).integer(), language == Language::Cpp ? term.numberType() : inPython};
     };
     const auto [number, type] = calculate(op, typed(left), typed(right));
-    return integerOfType(number, type);
+    // In Python, `&`, `|` and `^` of two bools give a bool.
+    const bool staysBool = language == Language::Python && op >= Operator::BitAnd && op <= Operator::BitXor &&
+                           left.numberType() == NumberType::Bool && right.numberType() == NumberType::Bool;
+    return integerOfType(number, staysBool ? NumberType::Bool : type);
 }
 
 bool isIn(const Term& key, const Term& collection) {
@@ -71,14 +74,51 @@ bool isIdentical(const Term& left, const Term& right) {
     if (left.container() != nullptr && right.container() != nullptr) {
         return left.container()->cell == right.container()->cell;
     }
-    return left.scope() != nullptr ? left.scope() == right.scope() : isEqual(left, right);
+    if (left.scope() != nullptr || right.scope() != nullptr) {
+        return left.scope() == right.scope();
+    }
+    if (left.callable() != nullptr && right.callable() != nullptr) {
+        return left.callable()->routine == right.callable()->routine;
+    }
+    const bool isBool = left.numberType() == NumberType::Bool;
+    if (isBool != (right.numberType() == NumberType::Bool) || (left.real() == nullptr) != (right.real() == nullptr) ||
+        !isEqual(left, right)) {
+        return false;
+    }
+    // None, a bool, a type and an enumerator exist only once, and so do CPython's integers from -5 to 256.
+    const Integer* const number = left.integer();
+    const bool isSmall = number != nullptr && number->isStatic() && right.integer()->isStatic() &&
+                         number->number() >= -5 && number->number() <= 256;
+    if (isBool || isSmall || left.isNone() || left.get<ElementType>() != nullptr || left.get<Symbol>() != nullptr) {
+        return true;
+    }
+    throw InputError("these two values are equal, but whether they are the same object is not known",
+                     "compare them with ==");
+}
+
+/// Returns true for a `range`, a generator, an iterator or a dictionary view. All are held as the tuple of their items.
+bool onlyYieldsItems(const Term& term) {
+    return term.details().family == TypeFamily::Range || term.details().family == TypeFamily::Lazy;
 }
 
 Sequence::Kind kindOfItems(const Term& term) {
     return isSequenceOf(term, Sequence::Kind::List) ? Sequence::Kind::List : Sequence::Kind::Tuple;
 }
 
+bool areEqualSequences(const Term& left, const Term& right) {
+    if (left.details().family == TypeFamily::Lazy && right.details().family == TypeFamily::Lazy) {
+        throw InputError("comparing generators, iterators or dictionary views is not understood",
+                         "make them tuples first");
+    }
+    return kindOfItems(left) == kindOfItems(right) &&
+           ((!onlyYieldsItems(left) && !onlyYieldsItems(right)) || left.details().family == right.details().family) &&
+           std::ranges::equal(itemsOf(left), itemsOf(right), isEqual);
+}
+
 Term ofTuples(Operator op, const Term& left, const Term& right) {
+    if (onlyYieldsItems(left) || onlyYieldsItems(right)) {
+        throw InputError("a range or an iterator cannot be added or repeated", "make it a tuple first");
+    }
     std::vector<Term> items = itemsOf(isTuple(left) ? left : right);
     const Sequence::Kind kind = kindOfItems(isTuple(left) ? left : right);
     if (op == Operator::Add) {
@@ -158,7 +198,7 @@ bool isEqual(const Term& left, const Term& right) {
                          left.integer()->withBasis({}).value() == right.integer()->withBasis({}).value();
     }
     if (isTuple(left) && isTuple(right)) {
-        return kindOfItems(left) == kindOfItems(right) && std::ranges::equal(itemsOf(left), itemsOf(right), isEqual);
+        return areEqualSequences(left, right);
     }
     const auto* const one = left.get<ComposedLayout>();
     const auto* const other = right.get<ComposedLayout>();
@@ -226,7 +266,8 @@ Term sliced(const Term& items, std::span<const Term> bounds) {
     for (std::int64_t at = bound(bounds[0], step < 0); step > 0 ? at < end : at > end; at += step) {
         part.push_back(all[static_cast<std::size_t>(at)]);
     }
-    return Term::ofItems(std::move(part), kindOfItems(items));
+    const Term result = Term::ofItems(std::move(part), kindOfItems(items));
+    return onlyYieldsItems(items) ? inFamily(result, items.details().family) : result;
 }
 
 double realOf(const Term& term) {

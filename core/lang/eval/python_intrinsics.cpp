@@ -37,7 +37,7 @@ Term range(Use& use) {
          (step < 0 ? at > end : at < end) && items.size() <= maxLeaves; at = checkedSum(at, step)) {
         items.emplace_back(Integer::fixed(at));
     }
-    return Term::ofItems(std::move(items));
+    return inFamily(Term::ofItems(std::move(items)), TypeFamily::Range);
 }
 
 Term zipped(const std::vector<Term>& sequences) {
@@ -50,7 +50,7 @@ Term zipped(const std::vector<Term>& sequences) {
         std::ranges::transform(columns, std::back_inserter(items), [&](const auto& column) { return column[row]; });
         rows.push_back(Term::ofItems(std::move(items)));
     }
-    return Term::ofItems(std::move(rows));
+    return inFamily(Term::ofItems(std::move(rows)), TypeFamily::Lazy);
 }
 
 Term enumerated(Use& use) {
@@ -59,7 +59,7 @@ Term enumerated(Use& use) {
     for (std::size_t at = 0; at < items.size(); ++at) {
         items[at] = Term::ofItems({Integer::fixed(checkedSum(first, static_cast<std::int64_t>(at))), items[at]});
     }
-    return Term::ofItems(std::move(items));
+    return inFamily(Term::ofItems(std::move(items)), TypeFamily::Lazy);
 }
 
 Term folded(const Use& use, Operator op, std::int64_t first) {
@@ -122,7 +122,9 @@ Term isInstance(Use& use) {
         return use[0];
     }
     if (name == "tuple" || name == "list") {
-        return truth(isTuple(use[0]) && isSequenceOf(use[0], Sequence::Kind::List) == (name == "list"), python);
+        return truth(isTuple(use[0]) && use[0].details().family == TypeFamily::Plain &&
+                         isSequenceOf(use[0], Sequence::Kind::List) == (name == "list"),
+                     python);
     }
     if (name == "Layout" || name == "ComposedLayout") {
         return truth(layout != nullptr && layout->swizzling.has_value() == (name != "Layout"), python);
@@ -182,7 +184,7 @@ constexpr auto pythonIntrinsicTable = std::to_array<Intrinsic>({
     {"range range_constexpr range_dynamic", 0, 1, range},
     {"reversed", 0, 1,
      [](Use& use) {
-         return sliced(Term::ofItems(itemsOf(use[0])),
+         return sliced(inFamily(Term::ofItems(itemsOf(use[0])), TypeFamily::Lazy),
                        std::vector<Term>{underscore(), underscore(), Integer::fixed(-1)});
      }},
     {"zip", 0, 1, [](Use& use) { return zipped(use.arguments.terms); }},

@@ -2,9 +2,10 @@
 
 #include "core/base/words.hpp"
 #include "core/lang/eval/containers.hpp"
+#include "core/lang/eval/cpp_types.hpp"
 #include "core/lang/eval/interpreter.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -32,6 +33,30 @@ std::size_t containersIn(const Term& term) {
 
 Failure changedBy(Span cause, std::string_view what) {
     return {{fmt::format("this may change {} in a way that is not followed", what), {}, cause}};
+}
+
+/// Returns true if the term is or holds a list, a set, a dictionary or an instance of a class.
+bool holdsMutable(const Term& term) {
+    const Sequence* const sequence = term.sequence();
+    return term.container() != nullptr || (term.scope() != nullptr && term.scope()->kind == Scope::Kind::Object) ||
+           (sequence != nullptr && std::ranges::any_of(sequence->items, holdsMutable));
+}
+
+/// Returns a text that is the same for two arguments exactly if a cache takes them for the same.
+std::string cacheKeyOf(const Term& argument) {
+    if (argument.scope() != nullptr || argument.callable() != nullptr) {
+        return argument.scope() != nullptr ? fmt::format("object {}", fmt::ptr(argument.scope()))
+                                           : fmt::format("function {} {}", fmt::ptr(argument.callable()->routine),
+                                                         fmt::ptr(argument.callable()->self));
+    }
+    if (const Sequence* sequence = argument.sequence()) {
+        std::string key = "(";
+        for (const Term& item : sequence->items) {
+            key += cacheKeyOf(item) + ",";
+        }
+        return key + ")";
+    }
+    return argument.real() != nullptr ? fmt::format("{}", *argument.real()) : identityOf(argument);
 }
 
 } // namespace
@@ -187,6 +212,63 @@ void Interpreter::declareOuter(const Statement& statement, Scope& scope) {
     }
 }
 
+Term Interpreter::callCached(const Routine& routine, const Use& use, const std::function<Term()>& run) {
+    if (failureAmong(use.arguments.terms)) {
+        return run();
+    }
+    std::string key = "arguments:";
+    for (std::size_t i = 0; i < use.arguments.size(); ++i) {
+        key += fmt::format("{}={};", use.arguments.keywords[i], cacheKeyOf(use[i]));
+    }
+    Scope& cache = *routine.cache;
+    Binding* const kept = cache.member(key);
+    const bool mayBeEvicted = cache.bindings.size() > routine.cacheCapacity;
+    if (kept != nullptr && !mayBeEvicted && kept->term && kept->term->failure() == nullptr) {
+        return force(*kept);
+    }
+    Term result = run();
+    if (kept != nullptr && holdsMutable(result)) {
+        // A change of this result may or may not be a change of the earlier one.
+        result = Failure{{"whether the cache still holds the earlier result of this call is not known", {}, use.span}};
+        for (const Binding* earlier : cache.bindings.at(key)) {
+            if (earlier->term && earlier->term->container() != nullptr) {
+                refill(*earlier->term->container(), result, use.span);
+            } else if (earlier->term && earlier->term->scope() != nullptr) {
+                doubtAttributes(*earlier->term, use.span);
+            }
+        }
+    } else if (kept == nullptr && cache.created >= m_writableFrom) {
+        bind(cache, m_madeNames.emplace_back(std::move(key)), result);
+    }
+    return result;
+}
+
+void Interpreter::clearCache(const Routine& routine, Span cause) {
+    for (const auto& [key, history] : routine.cache->bindings) {
+        step(cause);
+        bind(*routine.cache, key, changedBy(cause, "the cache"));
+    }
+}
+
+void Interpreter::addCache(Routine& routine, const Node& decorator, Scope& scope) {
+    constexpr std::size_t defaultCapacity = 128;
+    routine.cache = &newScope(Scope::Kind::Container, nullptr);
+    routine.cacheCapacity =
+        decorator.kind == NodeKind::Call || decorator.text == "lru_cache" ? defaultCapacity : SIZE_MAX;
+    if (decorator.kind != NodeKind::Call) {
+        return;
+    }
+    for (const Node& argument : std::span(decorator.children).subspan(1)) {
+        const bool isKeyword = argument.kind == NodeKind::Keyword;
+        if (isKeyword ? argument.text == "maxsize" : &argument == &decorator.children[1]) {
+            const Term size = eagerly(isKeyword ? argument.children.front() : argument, scope);
+            const std::int64_t count =
+                size.integer() != nullptr ? std::max<std::int64_t>(size.integer()->number(), 0) : 0;
+            routine.cacheCapacity = size.isNone() ? SIZE_MAX : static_cast<std::size_t>(count);
+        }
+    }
+}
+
 /// Binds the name of a function or a class, which is `term`, to what its decorators make of it.
 void Interpreter::decorate(const Statement& statement, Term term, Scope& scope) {
     bool isReplaced = false;
@@ -210,6 +292,8 @@ void Interpreter::decorate(const Statement& statement, Term term, Scope& scope) 
                             {},
                             decorator->span}};
             isReplaced = true;
+        } else if (term.callable() != nullptr && isAmong(name, "cache lru_cache cached_property")) {
+            addCache(*term.callable()->routine, *decorator, scope);
         } else if (term.scope() != nullptr && isAmong(name, "struct union")) {
             term.scope()->isStorage = true;
         }

@@ -346,6 +346,9 @@ Term Interpreter::memberOf(const Term& owner, const Node& node, Use& use, Place 
         }
         return memberOfScope(*scope, node, use, place);
     }
+    if (owner.callable() != nullptr && owner.callable()->routine->cache != nullptr && node.text == "cache_clear") {
+        clearCache(*owner.callable()->routine, use.span);
+    }
     if (owner.container() != nullptr && owner.failure() == nullptr && !isAmong(use.name, "get index")) {
         return callOnContainer(owner, use);
     }

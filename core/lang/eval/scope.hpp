@@ -72,6 +72,10 @@ struct Routine {
     Place place;
     bool copiesVariables = false;                            ///< A lambda that captures by value.
     std::vector<std::pair<const Parameter*, Term>> defaults; ///< Python works them out where it meets the definition.
+    /// For a function under Python's `cache`, `lru_cache` or `cached_property`, this binds each list of arguments to
+    /// its result. It is null for any other.
+    Scope* cache = nullptr;
+    std::size_t cacheCapacity = 0; ///< How many results the cache keeps before it starts to evict them.
 
     [[nodiscard]] const std::string& name() const { return definitions.front()->target.text; }
 };

@@ -120,7 +120,11 @@ void Interpreter::list(const Statement& statement, const Node& target, Binding& 
         (name == "_" && target.language == Language::Python)) {
         return;
     }
-    const std::size_t length = std::min(target.text.size(), target.span.end - target.span.begin);
+    // The source spells Python's private name `_A__n` as `__n`.
+    const bool isMangled = target.language == Language::Python && holds(target.text, "__") &&
+                           !m_source.substr(0, target.span.end).ends_with(target.text);
+    const std::size_t length =
+        std::min(target.text.size() - (isMangled ? target.text.find("__") : 0), target.span.end - target.span.begin);
     Entry entry{
         name,        {target.span.end - length, target.span.end}, &statement, &binding, &scope, statement.isAside,
         m_depth == 1};

@@ -284,6 +284,9 @@ bool isTrue(const Term& term) {
     if (term.get<Iterator>() != nullptr) {
         throw InputError("whether a pointer is null is not known");
     }
+    if (term.details().family == TypeFamily::Lazy && itemsOf(term).empty()) {
+        throw InputError("an empty iterator is true, but an empty dictionary view is false", "make it a tuple first");
+    }
     if (const Sequence* sequence = term.sequence()) {
         return !sequence->items.empty();
     }

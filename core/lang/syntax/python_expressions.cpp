@@ -15,6 +15,12 @@ constexpr std::string_view keywords = "if else elif for in while def class retur
 
 } // namespace
 
+std::string PythonExpressions::mangled(std::string_view name) const {
+    const std::size_t start = m_className.find_first_not_of('_');
+    const bool isPrivate = name.starts_with("__") && !name.ends_with("__") && start != std::string::npos;
+    return (isPrivate ? "_" + m_className.substr(start) : "") + std::string(name);
+}
+
 bool PythonExpressions::continuesWith(std::string_view word) const {
     return tokens.sees(word) && (enclosure.isOpen || !tokens.peek().startsLine);
 }
@@ -119,7 +125,7 @@ std::vector<Parameter> PythonExpressions::parameters(std::string_view close) {
         parsed.takesKeywords = tokens.accept("**") || tokens.accept("/");
         if (!tokens.seesAny(", )")) {
             parsed.span = tokens.peek().span;
-            parsed.name = tokens.expect(TokenKind::Name, "a parameter").text;
+            parsed.name = mangled(tokens.expect(TokenKind::Name, "a parameter").text);
         }
         if (close != ":" && tokens.accept(":")) {
             static_cast<void>(expression());
@@ -215,7 +221,7 @@ Node PythonExpressions::postfix(Node operand) {
     while (continuesWith("(") || continuesWith("[") || continuesWith(".")) {
         Node outer;
         if (tokens.accept(".")) {
-            outer = {NodeKind::Member, {}, std::string(tokens.expect(TokenKind::Name, "a name").text)};
+            outer = {NodeKind::Member, {}, mangled(tokens.expect(TokenKind::Name, "a name").text)};
         } else if (tokens.sees("(")) {
             outer = {NodeKind::Call, {}, "(", {}, list(")", {.isOpen = true, .allowsColon = true})};
         } else {
@@ -298,7 +304,9 @@ Node PythonExpressions::primary() {
     }
     if (tokens.seesAny("True False")) {
         const Token& truth = tokens.take();
-        return numberNode(Integer::fixed(truth.is("True") ? 1 : 0), truth.span);
+        Node node = numberNode(Integer::fixed(truth.is("True") ? 1 : 0), truth.span);
+        node.numberType = NumberType::Bool;
+        return node;
     }
     if (tokens.seesAny("( [ {")) {
         return bracketed();
@@ -309,7 +317,9 @@ Node PythonExpressions::primary() {
     if (!tokens.sees(TokenKind::Name) || tokens.seesAny(keywords)) {
         tokens.fail("a number, a name or '('");
     }
-    return leaf(NodeKind::Name);
+    Node name = leaf(NodeKind::Name);
+    name.text = mangled(name.text);
+    return name;
 }
 
 } // namespace warplens

@@ -19,6 +19,11 @@ public:
     /// Up to and including `close`.
     [[nodiscard]] std::vector<Parameter> parameters(std::string_view close);
 
+    /// Returns the name as Python stores it: inside `class A`, the private name `__n` becomes `_A__n`.
+    [[nodiscard]] std::string mangled(std::string_view name) const;
+    /// Returns the name of the class whose body is being parsed, which the parser of statements sets.
+    [[nodiscard]] std::string& className() { return m_className; }
+
 private:
     [[nodiscard]] std::optional<Infix> nextInfix() const override;
     [[nodiscard]] Node unary() override;
@@ -37,6 +42,7 @@ private:
     void addPlaceholders(Node& string, std::string_view format) const;
 
     const CleanText& m_text;
+    std::string m_className;
 };
 
 } // namespace warplens

@@ -198,6 +198,7 @@ private:
         Statement parsed{word.is("def") ? StatementKind::Function : StatementKind::Record};
         if (word.is("def")) {
             parsed.target = pythonName(m_tokens.expect(TokenKind::Name, "a name"));
+            parsed.target.text = m_expressions.mangled(parsed.target.text);
             m_tokens.expect("(", "and the parameters");
             signature.parameters = m_expressions.parameters(")");
             if (m_tokens.accept("->")) {
@@ -212,6 +213,8 @@ private:
         }
         parsed.signature = std::make_shared<const Signature>(std::move(signature));
         const Scoped finalReturn(m_finalReturn, {});
+        const Scoped className(m_expressions.className(),
+                               word.is("class") ? parsed.target.text : m_expressions.className());
         parsed.body = body(word.indent);
         if (!m_finalReturn.isAbsent()) {
             parsed.body = {{.kind = StatementKind::If,
