@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/kernel/frontend/translation_unit.hpp"
-#include "core/lang/eval/interpreter.hpp"
+#include "core/lang/eval/interpreter/interpreter.hpp"
 
 namespace warplens::frontend {
 

@@ -1,7 +1,7 @@
 #include "core/kernel/frontend/spelling.hpp"
 
 #include "core/base/words.hpp"
-#include "core/lang/eval/cpp_types.hpp"
+#include "core/lang/eval/terms/cpp_types.hpp"
 #include "core/lang/syntax/cpp_lookahead.hpp"
 
 #include <fmt/core.h>

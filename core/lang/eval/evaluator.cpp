@@ -5,7 +5,7 @@
 #include "core/base/spelling.hpp"
 #include "core/base/text.hpp"
 #include "core/base/words.hpp"
-#include "core/lang/eval/interpreter.hpp"
+#include "core/lang/eval/interpreter/interpreter.hpp"
 #include "core/lang/library/builtin_names.hpp"
 #include "core/lang/syntax/parser.hpp"
 

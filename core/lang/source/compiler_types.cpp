@@ -2,7 +2,7 @@
 
 #include "core/base/text.hpp"
 #include "core/base/words.hpp"
-#include "core/lang/source/debris.hpp"
+#include "core/lang/source/paste_artifacts.hpp"
 
 #include <algorithm>
 

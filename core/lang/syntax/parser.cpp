@@ -2,7 +2,7 @@
 
 #include "core/base/text.hpp"
 #include "core/base/words.hpp"
-#include "core/lang/source/debris.hpp"
+#include "core/lang/source/paste_artifacts.hpp"
 #include "core/lang/syntax/cpp_parser.hpp"
 #include "core/lang/syntax/detection.hpp"
 #include "core/lang/syntax/preprocessor.hpp"

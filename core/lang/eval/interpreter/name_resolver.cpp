@@ -3,8 +3,8 @@
 #include "core/base/scoped.hpp"
 #include "core/base/text.hpp"
 #include "core/base/words.hpp"
-#include "core/lang/eval/cpp_types.hpp"
-#include "core/lang/eval/interpreter.hpp"
+#include "core/lang/eval/interpreter/interpreter.hpp"
+#include "core/lang/eval/terms/cpp_types.hpp"
 #include "core/lang/library/builtin_names.hpp"
 #include "core/lang/source/predefined_macros.hpp"
 

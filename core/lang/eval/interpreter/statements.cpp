@@ -4,8 +4,8 @@
 #include "core/base/text.hpp"
 #include "core/base/words.hpp"
 #include "core/cute/atoms/copy_checks.hpp"
-#include "core/lang/eval/interpreter.hpp"
-#include "core/lang/eval/operators.hpp"
+#include "core/lang/eval/interpreter/interpreter.hpp"
+#include "core/lang/eval/terms/operators.hpp"
 
 #include <fmt/core.h>
 

@@ -1,11 +1,11 @@
-#include "core/lang/eval/library.hpp"
+#include "core/lang/eval/builtins/dispatch.hpp"
 
 #include "core/base/spelling.hpp"
 #include "core/base/text.hpp"
 #include "core/base/words.hpp"
-#include "core/lang/eval/cpp_types.hpp"
-#include "core/lang/eval/operators.hpp"
-#include "core/lang/eval/result_types.hpp"
+#include "core/lang/eval/builtins/result_types.hpp"
+#include "core/lang/eval/terms/cpp_types.hpp"
+#include "core/lang/eval/terms/operators.hpp"
 #include "core/lang/library/builtin_names.hpp"
 
 #include <fmt/core.h>
@@ -131,18 +131,6 @@ Term callIntrinsic(const Intrinsic& intrinsic, Use& use) {
 }
 
 } // namespace
-
-void ArgumentList::add(Term term, Span span, std::string_view keyword) {
-    terms.push_back(std::move(term));
-    spans.push_back(span);
-    keywords.push_back(keyword);
-}
-
-void ArgumentList::addFirst(Term term, Span span) {
-    terms.insert(terms.begin(), std::move(term));
-    spans.insert(spans.begin(), span);
-    keywords.insert(keywords.begin(), std::string_view());
-}
 
 bool isLibraryFunction(std::string_view name, Language language) {
     return findIntrinsic(name, language) != nullptr || findFunction(name, language) != nullptr;

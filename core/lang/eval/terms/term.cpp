@@ -1,7 +1,7 @@
-#include "core/lang/eval/term.hpp"
+#include "core/lang/eval/terms/term.hpp"
 
 #include "core/base/text.hpp"
-#include "core/lang/eval/scope.hpp"
+#include "core/lang/eval/terms/scope.hpp"
 #include "core/lang/library/function.hpp"
 
 #include <fmt/core.h>

@@ -2,7 +2,7 @@
 
 // What Python's lists and dictionaries hold after a change. Each throws InputError where Python would raise an error.
 
-#include "core/lang/eval/library.hpp"
+#include "core/lang/eval/terms/call_site.hpp"
 
 namespace warplens {
 

@@ -1,8 +1,8 @@
-#include "core/lang/eval/operators.hpp"
+#include "core/lang/eval/terms/operators.hpp"
 
 #include "core/cute/layout/coordinates.hpp"
-#include "core/lang/eval/cpp_types.hpp"
-#include "core/lang/eval/scope.hpp"
+#include "core/lang/eval/terms/cpp_types.hpp"
+#include "core/lang/eval/terms/scope.hpp"
 #include "core/lang/library/function.hpp"
 #include "core/lang/syntax/arithmetic.hpp"
 

@@ -2,9 +2,9 @@
 
 #include "core/base/scoped.hpp"
 #include "core/base/words.hpp"
-#include "core/lang/eval/cpp_types.hpp"
-#include "core/lang/eval/interpreter.hpp"
-#include "core/lang/eval/operators.hpp"
+#include "core/lang/eval/interpreter/interpreter.hpp"
+#include "core/lang/eval/terms/cpp_types.hpp"
+#include "core/lang/eval/terms/operators.hpp"
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/lang/eval/library.hpp"
-#include "core/lang/eval/scope.hpp"
+#include "core/lang/eval/builtins/dispatch.hpp"
+#include "core/lang/eval/terms/scope.hpp"
 
 #include <deque>
 #include <functional>

@@ -1,9 +1,9 @@
 // Changing what a name, a member or an item holds.
 
-#include "core/lang/eval/containers.hpp"
-#include "core/lang/eval/cpp_types.hpp"
-#include "core/lang/eval/interpreter.hpp"
-#include "core/lang/eval/operators.hpp"
+#include "core/lang/eval/interpreter/interpreter.hpp"
+#include "core/lang/eval/terms/containers.hpp"
+#include "core/lang/eval/terms/cpp_types.hpp"
+#include "core/lang/eval/terms/operators.hpp"
 #include "core/lang/library/builtin_names.hpp"
 
 #include <fmt/core.h>

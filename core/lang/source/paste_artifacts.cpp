@@ -1,4 +1,4 @@
-#include "core/lang/source/debris.hpp"
+#include "core/lang/source/paste_artifacts.hpp"
 
 #include "core/base/text.hpp"
 #include "core/base/words.hpp"

@@ -1,8 +1,8 @@
 // Python's built-in functions and `math`.
 
 #include "core/base/words.hpp"
-#include "core/lang/eval/library.hpp"
-#include "core/lang/eval/operators.hpp"
+#include "core/lang/eval/builtins/dispatch.hpp"
+#include "core/lang/eval/terms/operators.hpp"
 #include "core/lang/syntax/arithmetic.hpp"
 
 #include <algorithm>

@@ -1,4 +1,4 @@
-#include "core/lang/eval/scope.hpp"
+#include "core/lang/eval/terms/scope.hpp"
 
 #include <algorithm>
 #include <ranges>

@@ -1,12 +1,12 @@
 // Bindings, evaluation on demand, and the limits on both.
 
-#include "core/lang/eval/interpreter.hpp"
+#include "core/lang/eval/interpreter/interpreter.hpp"
 
 #include "core/base/cancellation.hpp"
 #include "core/base/scoped.hpp"
 #include "core/base/text.hpp"
 #include "core/base/words.hpp"
-#include "core/lang/eval/cpp_types.hpp"
+#include "core/lang/eval/terms/cpp_types.hpp"
 
 #include <fmt/core.h>
 

@@ -1,8 +1,8 @@
-#include "core/lang/eval/cpp_types.hpp"
+#include "core/lang/eval/terms/cpp_types.hpp"
 
 #include "core/base/text.hpp"
 #include "core/base/words.hpp"
-#include "core/lang/eval/scope.hpp"
+#include "core/lang/eval/terms/scope.hpp"
 #include "core/lang/syntax/arithmetic.hpp"
 
 #include <fmt/core.h>

@@ -3,7 +3,7 @@
 // CuTe's functions are computed on values, which do not carry C++ types. These functions work out the C++ type of a
 // result from the name of the function and the types of its arguments.
 
-#include "core/lang/eval/library.hpp"
+#include "core/lang/eval/builtins/dispatch.hpp"
 
 namespace warplens {
 

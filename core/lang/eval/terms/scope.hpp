@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/lang/eval/term.hpp"
+#include "core/lang/eval/terms/term.hpp"
 #include "core/lang/syntax/syntax.hpp"
 
 #include <cstdint>

@@ -1,10 +1,10 @@
 // Casts and type traits.
 
 #include "core/base/words.hpp"
-#include "core/lang/eval/cpp_types.hpp"
-#include "core/lang/eval/library.hpp"
-#include "core/lang/eval/operators.hpp"
-#include "core/lang/eval/result_types.hpp"
+#include "core/lang/eval/builtins/dispatch.hpp"
+#include "core/lang/eval/builtins/result_types.hpp"
+#include "core/lang/eval/terms/cpp_types.hpp"
+#include "core/lang/eval/terms/operators.hpp"
 
 #include <algorithm>
 #include <array>

@@ -1,7 +1,7 @@
-#include "core/lang/eval/result_types.hpp"
+#include "core/lang/eval/builtins/result_types.hpp"
 
 #include "core/base/words.hpp"
-#include "core/lang/eval/cpp_types.hpp"
+#include "core/lang/eval/terms/cpp_types.hpp"
 
 #include <algorithm>
 

@@ -3,7 +3,7 @@
 // What a term is as a C++ type. CuTe's types are mostly their one value, but a run-time number is not part of its type,
 // and CUDA has several types of one width.
 
-#include "core/lang/eval/term.hpp"
+#include "core/lang/eval/terms/term.hpp"
 
 #include <optional>
 #include <string_view>

@@ -1,9 +1,9 @@
 // Python's lists, dictionaries and objects, which all their names share, and its decorators.
 
 #include "core/base/words.hpp"
-#include "core/lang/eval/containers.hpp"
-#include "core/lang/eval/cpp_types.hpp"
-#include "core/lang/eval/interpreter.hpp"
+#include "core/lang/eval/interpreter/interpreter.hpp"
+#include "core/lang/eval/terms/containers.hpp"
+#include "core/lang/eval/terms/cpp_types.hpp"
 
 #include <fmt/format.h>
 

@@ -1,9 +1,9 @@
 // The value of each kind of node.
 
 #include "core/base/scoped.hpp"
-#include "core/lang/eval/cpp_types.hpp"
-#include "core/lang/eval/interpreter.hpp"
-#include "core/lang/eval/operators.hpp"
+#include "core/lang/eval/interpreter/interpreter.hpp"
+#include "core/lang/eval/terms/cpp_types.hpp"
+#include "core/lang/eval/terms/operators.hpp"
 #include "core/lang/library/builtin_names.hpp"
 #include "core/lang/library/printed_forms.hpp"
 

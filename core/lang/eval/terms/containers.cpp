@@ -1,7 +1,7 @@
-#include "core/lang/eval/containers.hpp"
+#include "core/lang/eval/terms/containers.hpp"
 
 #include "core/base/words.hpp"
-#include "core/lang/eval/operators.hpp"
+#include "core/lang/eval/terms/operators.hpp"
 
 #include <fmt/core.h>
 

@@ -3,10 +3,10 @@
 #include "core/base/scoped.hpp"
 #include "core/base/text.hpp"
 #include "core/base/words.hpp"
-#include "core/lang/eval/containers.hpp"
-#include "core/lang/eval/cpp_types.hpp"
-#include "core/lang/eval/interpreter.hpp"
-#include "core/lang/eval/operators.hpp"
+#include "core/lang/eval/interpreter/interpreter.hpp"
+#include "core/lang/eval/terms/containers.hpp"
+#include "core/lang/eval/terms/cpp_types.hpp"
+#include "core/lang/eval/terms/operators.hpp"
 
 #include <fmt/core.h>
 
