@@ -129,7 +129,7 @@ TEST_CASE("law: a composition is A after B, or else it is reported") {
         const Layout b = layouts.any();
         CAPTURE(toString(a), toString(b));
         const bool holds = offsetsOf(composition(a, b)) == through(a, offsetsOf(b));
-        CHECK(holds == !compositionBreach(a, tilerOf(b)));
+        CHECK(holds == !compositionCounterexample(a, tilerOf(b)));
         breaches += holds ? 0 : 1;
     });
     CHECK(breaches > 0);
@@ -158,7 +158,7 @@ TEST_CASE("law: the inverses undo a layout") {
         CHECK(size(rightInverse(bijective)) == size(bijective));
         CHECK(through(leftInverse(injective), offsetsOf(injective)) == upTo(size(injective).value()));
         const bool holds = through(any, through(leftInverse(any), offsetsOf(any))) == offsetsOf(any);
-        CHECK(holds == !leftInverseBreach(any));
+        CHECK(holds == !leftInverseCounterexample(any));
     });
 }
 

@@ -73,23 +73,23 @@ Breach firstBreach(const Layout& layout, const Tiler& tiler,
 
 } // namespace
 
-Breach compositionBreach(const Layout& outer, const Tiler& tiler) {
+Breach compositionCounterexample(const Layout& outer, const Tiler& tiler) {
     return firstBreach(outer, tiler, breachOf);
 }
 
-Breach divideBreach(const Layout& layout, const Tiler& tiler) {
+Breach divideCounterexample(const Layout& layout, const Tiler& tiler) {
     return firstBreach(layout, tiler, [](const Layout& part, const Layout& tile) {
         return breachOf(part, concatenate({tile, complement(tile, coalesce(part).shape())}));
     });
 }
 
-Breach productBreach(const Layout& block, const Tiler& tiler) {
+Breach productCounterexample(const Layout& block, const Tiler& tiler) {
     return firstBreach(block, tiler, [](const Layout& part, const Layout& pattern) {
         return breachOf(complement(part, size(part) * cosize(pattern)), pattern);
     });
 }
 
-Breach leftInverseBreach(const Layout& layout) {
+Breach leftInverseCounterexample(const Layout& layout) {
     if (!isPlain(layout)) {
         return std::nullopt;
     }

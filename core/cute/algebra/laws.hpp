@@ -13,9 +13,9 @@ namespace warplens {
 /// Layouts up to this size are checked at every index, and larger ones at this many.
 inline constexpr std::int64_t indicesCheckedForLaws = 16384;
 
-[[nodiscard]] std::optional<std::string> compositionBreach(const Layout& outer, const Tiler& tiler);
-[[nodiscard]] std::optional<std::string> divideBreach(const Layout& layout, const Tiler& tiler);
-[[nodiscard]] std::optional<std::string> productBreach(const Layout& block, const Tiler& tiler);
-[[nodiscard]] std::optional<std::string> leftInverseBreach(const Layout& layout);
+[[nodiscard]] std::optional<std::string> compositionCounterexample(const Layout& outer, const Tiler& tiler);
+[[nodiscard]] std::optional<std::string> divideCounterexample(const Layout& layout, const Tiler& tiler);
+[[nodiscard]] std::optional<std::string> productCounterexample(const Layout& block, const Tiler& tiler);
+[[nodiscard]] std::optional<std::string> leftInverseCounterexample(const Layout& layout);
 
 } // namespace warplens

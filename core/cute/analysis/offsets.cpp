@@ -45,7 +45,7 @@ std::optional<Swizzle> ifEffective(const Swizzle& swizzle) {
 } // namespace
 
 OffsetTable::OffsetTable(const Tensor& tensor, std::span<const std::int64_t> slice)
-    : m_form(formOf(tensor)), m_elementBits(tensor.iterator.elementBits),
+    : m_profile(formOf(tensor)), m_elementBits(tensor.iterator.elementBits),
       m_holdsDescriptors(tensor.iterator.kind >= Iterator::Kind::GmmaDescriptor) {
     m_elementBits = m_holdsDescriptors ? 128 : m_elementBits;
     const Layout& whole = tensor.layout.layout;
@@ -58,14 +58,14 @@ OffsetTable::OffsetTable(const Tensor& tensor, std::span<const std::int64_t> sli
     if (const std::optional<Swizzling> onBytes = swizzlingOf(tensor.iterator)) {
         m_pointerSwizzle = ifEffective(onBytes->onElements());
     }
-    for (std::size_t index = 0; index < std::max<std::size_t>(1, m_form.leaves().size()); ++index) {
+    for (std::size_t index = 0; index < std::max<std::size_t>(1, m_profile.leaves().size()); ++index) {
         const Layout layout(whole.shape(), whole.stride().map([&](const Integer& stride) {
-            return componentOf(stride, m_form, index);
+            return componentOf(stride, m_profile, index);
         }));
         const Layout across =
             layout.rearranged([&](const IntTuple& tuple) { return take(tuple, 1, tuple.rank() - slice.size()); });
         Component component{FlatLayout(layout[0]), FlatLayout(across), swizzleOffset,
-                            componentOf(tensor.iterator.position, m_form, index).value()};
+                            componentOf(tensor.iterator.position, m_profile, index).value()};
         std::int64_t cellsSoFar = checkedProduct(component.down.size(), component.across.size());
         m_firstIndex = 0;
         for (std::size_t i = 0; i < slice.size(); ++i) {
@@ -100,7 +100,7 @@ bool OffsetTable::holdsTheSame(const OffsetTable& other, Cell cell) const {
         return offsetOf(cell) == other.offsetOf(cell);
     }
     const auto part = [&](const Component& component) { return component.at(cell) + component.outer; };
-    return m_form == other.m_form && std::ranges::equal(m_components, other.m_components, {}, part, part);
+    return m_profile == other.m_profile && std::ranges::equal(m_components, other.m_components, {}, part, part);
 }
 
 std::int64_t OffsetTable::unswizzledOffsetOf(Cell cell) const {
@@ -127,7 +127,7 @@ std::string OffsetTable::labelOf(Cell cell) const {
         return std::to_string(offsetOf(cell));
     }
     std::size_t next = 0;
-    return toString(m_form.map([&](const Integer&) {
+    return toString(m_profile.map([&](const Integer&) {
         const Component& component = m_components[next++];
         return Integer::dynamic(component.at(cell) + component.outer);
     }));

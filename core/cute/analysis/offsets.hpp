@@ -48,7 +48,7 @@ public:
     [[nodiscard]] std::int64_t lowest() const;
     [[nodiscard]] std::int64_t highest() const;
 
-    [[nodiscard]] bool holdsCoordinates() const { return !m_form.isLeaf(); }
+    [[nodiscard]] bool holdsCoordinates() const { return !m_profile.isLeaf(); }
     /// The offsets are then added to a shared-memory descriptor, whose address counts in units of 16 bytes.
     [[nodiscard]] bool holdsDescriptors() const { return m_holdsDescriptors; }
     /// "17", or "(3,4)" for a coordinate.
@@ -67,7 +67,7 @@ public:
 private:
     [[nodiscard]] std::int64_t swizzleReach() const;
 
-    IntTuple m_form; ///< How the components nest.
+    IntTuple m_profile; ///< How the components nest.
     std::vector<Component> m_components;
     std::optional<Swizzle> m_layoutSwizzle;
     std::optional<Swizzle> m_pointerSwizzle;

@@ -73,7 +73,7 @@ IntTuple valueAt(const Layout& layout, const Tiler& coord) {
     IntTuple total = Integer::fixed(0);
     if (!coord.isLeaf()) {
         if (layout.shape().isLeaf() || coord.rank() != layout.rank()) {
-            throwMisfit(coord, toString(layout.shape()));
+            throwIncongruent(coord, toString(layout.shape()));
         }
         for (std::size_t mode = 0; mode < coord.rank(); ++mode) {
             total = sum(total, valueAt(layout[mode], coord[mode]));
@@ -95,7 +95,7 @@ IntTuple valueAt(const Layout& layout, const Tiler& coord) {
 
 IntTuple coordinateOf(const IntTuple& index, const IntTuple& shape) {
     if (!index.isLeaf() && (shape.isLeaf() || index.rank() != shape.rank())) {
-        throwMisfit(tilerOf(index), toString(shape));
+        throwIncongruent(tilerOf(index), toString(shape));
     }
     if (shape.isLeaf()) {
         return index;

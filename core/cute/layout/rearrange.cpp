@@ -6,7 +6,7 @@
 
 namespace warplens {
 
-void throwMisfit(const Tiler& guide, const std::string& target) {
+void throwIncongruent(const Tiler& guide, const std::string& target) {
     throw InputError(fmt::format("{} does not fit the modes of {}", toString(guide), target),
                      "give one entry per mode");
 }

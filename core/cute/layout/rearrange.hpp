@@ -10,7 +10,7 @@
 namespace warplens {
 
 /// Throws the InputError for a coordinate or tiler that is not nested like the tree that it is applied to.
-[[noreturn]] void throwMisfit(const Tiler& guide, const std::string& target);
+[[noreturn]] void throwIncongruent(const Tiler& guide, const std::string& target);
 
 template <class Leaf>
 [[nodiscard]] std::size_t depth(const Tree<Leaf>& tree) {
@@ -87,7 +87,7 @@ void gather(const Tiler& coord, const Tree<Leaf>& tree, bool underscored, std::v
         return;
     }
     if (tree.isLeaf() || coord.rank() != tree.rank()) {
-        throwMisfit(coord, toString(tree));
+        throwIncongruent(coord, toString(tree));
     }
     for (std::size_t mode = 0; mode < coord.rank(); ++mode) {
         gather(coord[mode], tree[mode], underscored, found);

@@ -332,14 +332,14 @@ std::vector<const Statement*> HostCode::named(std::string_view name) const {
 
 Interpreter& HostCode::interpreter() {
     if (!m_interpreter) {
-        m_interpreter.emplace(m_program, m_unit.text(), m_catalogue).runWithPlaces();
+        m_interpreter.emplace(m_program, m_unit.text(), m_catalogue).runAndKeepEnvironments();
     }
     return *m_interpreter;
 }
 
-std::optional<Place> HostCode::placeOf(std::size_t position) {
+std::optional<Environment> HostCode::placeOf(std::size_t position) {
     const std::vector<const Statement*> path = pathTo(position);
-    return path.empty() ? std::nullopt : interpreter().placeOf(*path.back());
+    return path.empty() ? std::nullopt : interpreter().environmentOf(*path.back());
 }
 
 Term HostCode::valueOf(const Node& expression, std::size_t position) {
@@ -348,7 +348,7 @@ Term HostCode::valueOf(const Node& expression, std::size_t position) {
         const Local* const local = name.kind == NodeKind::Name ? lookUp(locals, name.text, position) : nullptr;
         return local != nullptr && local->kind == Local::Kind::Unparsed;
     });
-    const std::optional<Place> place = unparsed == nullptr ? placeOf(position) : std::nullopt;
+    const std::optional<Environment> place = unparsed == nullptr ? placeOf(position) : std::nullopt;
     return place ? interpreter().answer(expression, *place).term : Failure();
 }
 

@@ -49,7 +49,7 @@ public:
     [[nodiscard]] std::vector<const Statement*> named(std::string_view name) const;
 
     /// The interpreter's state when the innermost statement around a position first runs, or nothing if it never runs.
-    [[nodiscard]] std::optional<Place> placeOf(std::size_t position);
+    [[nodiscard]] std::optional<Environment> placeOf(std::size_t position);
     /// Evaluates an expression at a position. The result is a Failure if it has no value there, or may depend on a name
     /// whose declaration was not understood.
     [[nodiscard]] Term valueOf(const Node& expression, std::size_t position);

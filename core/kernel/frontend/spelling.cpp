@@ -49,7 +49,7 @@ public:
     NameSubstituter(const TranslationUnit& unit, HostCode& host, std::size_t position)
         : m_unit(unit), m_interpreter(host.interpreter()), m_locals(host.localsAround(position)) {}
 
-    std::optional<std::string> spell(TokenSpan tokens, Place place) {
+    std::optional<std::string> spell(TokenSpan tokens, Environment place) {
         std::string text;
         bool isAsWritten = true;
         for (const Token& token : tokens) {
@@ -75,7 +75,7 @@ private:
         return m_unit.text().substr(span.begin, span.end - span.begin);
     }
 
-    std::optional<std::string> nameAtFileScope(const Token& name, Place place) {
+    std::optional<std::string> nameAtFileScope(const Token& name, Environment place) {
         const Local* const local = lookUp(m_locals, name.text, name.span.begin);
         if (local != nullptr && local->kind == Local::Kind::Unparsed) {
             return std::nullopt;
@@ -85,21 +85,21 @@ private:
         if (binding == nullptr || (isTemplateArgument && m_unit.isGiven(name.text))) {
             return std::string(name.text);
         }
-        const Scope& home = *binding->place.scope;
+        const Scope& home = *binding->env.scope;
         if (const std::optional<std::string> qualifier = qualifierOf(&home)) {
             return *qualifier + std::string(name.text);
         }
         const Statement* const declaration = binding->statement;
         if (declaration != nullptr && declaration->namesType && !declaration->value.isAbsent() &&
             !declaration->signature) {
-            return spell(tokensOfAlias(*declaration), binding->place);
+            return spell(tokensOfAlias(*declaration), binding->env);
         }
         const Term value = m_interpreter.answer({NodeKind::Name, name.span, std::string(name.text)}, place).term;
         std::optional<std::string> literal =
             value.integer() != nullptr || isTemplateArgument ? spellingOf(value) : std::nullopt;
         // A plain number would lose the type of an enumeration.
         if (declaration != nullptr && !declaration->value.isAbsent() && !isArithmetic(declaration->type)) {
-            const std::optional<std::string> source = spell(m_unit.tokensIn(declaration->value.span), binding->place);
+            const std::optional<std::string> source = spell(m_unit.tokensIn(declaration->value.span), binding->env);
             return source ? "(" + *source + ")" : literal;
         }
         if (isTemplateArgument && literal && local->type != Span() && !isArithmetic(*local->typeNode) &&
@@ -153,7 +153,7 @@ std::optional<std::string> spellingOf(const Term& term) {
 
 std::optional<std::string> templateArgumentsAtFileScope(TokenSpan name, const TranslationUnit& unit, HostCode& host) {
     const std::size_t position = name.front().span.begin;
-    const std::optional<Place> place = host.placeOf(position);
+    const std::optional<Environment> place = host.placeOf(position);
     const std::optional<std::string> text =
         place ? NameSubstituter(unit, host, position).spell(name.subspan(1), *place) : std::nullopt;
     return text && text->size() <= maxSpellingLength ? text : std::nullopt;

@@ -37,7 +37,7 @@ public:
           m_program(parse(source, options.dialect, options.definitions, m_select, options.architecture)),
           m_interpreter(m_program, source, catalogue) {
         m_interpreter.run();
-        std::ranges::transform(m_interpreter.entries(), std::back_inserter(m_names), &Entry::listedName);
+        std::ranges::transform(m_interpreter.entries(), std::back_inserter(m_names), &ListingEntry::listedName);
     }
 
     void choose(const std::string& name) {
@@ -64,7 +64,7 @@ public:
             fail(
                 {{faultyCopies().front().message, "choose a name to look at its layout", faultyCopies().front().span}});
         }
-        const Entry* const entry = subjectEntry();
+        const ListingEntry* const entry = subjectEntry();
         if (entry == nullptr && m_select.empty()) {
             failForLackOfSubject();
         }
@@ -86,10 +86,10 @@ public:
 
     Outline outline() {
         Outline outline{m_program.dialect, m_program.language};
-        const std::vector<Entry>& entries = m_interpreter.entries();
-        const Entry* const subject = subjectEntry();
+        const std::vector<ListingEntry>& entries = m_interpreter.entries();
+        const ListingEntry* const subject = subjectEntry();
         outline.faultyCopies = faultyCopies();
-        if (const Entry* last = lastEntry()) {
+        if (const ListingEntry* last = lastEntry()) {
             outline.lastStatement = last->statement->span;
             outline.end = m_program.statements.back().span.end;
             outline.endsInside = !last->isOutermost && !last->name.empty();
@@ -114,7 +114,7 @@ public:
                 named.warnings = withinSource(warnings);
             }
             // A macro that is no constant, or a namespace under another name.
-            if (!named.value && entries[i].isAside) {
+            if (!named.value && entries[i].isAuxiliary) {
                 continue;
             }
             addFields(outline.fields, named.missing, false);
@@ -148,13 +148,13 @@ private:
         return warnings;
     }
 
-    Interpreter::Answer answerFor(const Entry* subject) {
+    Interpreter::Answer answerFor(const ListingEntry* subject) {
         return subject != nullptr ? m_interpreter.answer(*subject) : m_interpreter.answer(m_program.selection);
     }
 
     /// Inside a body, an expression that has no value and is not printed is a step of the kernel.
-    bool isSteppedOver(const Entry& entry) {
-        if (entry.isAside) {
+    bool isSteppedOver(const ListingEntry& entry) {
+        if (entry.isAuxiliary) {
             return true;
         }
         if (entry.isOutermost || entry.statement->kind != StatementKind::Expression ||
@@ -164,8 +164,8 @@ private:
         return m_interpreter.answer(entry).term.failure() != nullptr;
     }
 
-    const Entry* lastEntry() {
-        for (const Entry& entry : std::views::reverse(m_interpreter.entries())) {
+    const ListingEntry* lastEntry() {
+        for (const ListingEntry& entry : std::views::reverse(m_interpreter.entries())) {
             if (!isSteppedOver(entry)) {
                 return &entry;
             }
@@ -174,7 +174,7 @@ private:
     }
 
     /// Null if the subject is an expression of the user's, or if there is none.
-    const Entry* subjectEntry() {
+    const ListingEntry* subjectEntry() {
         if (m_select.empty()) {
             return lastEntry();
         }
@@ -213,7 +213,7 @@ private:
         for (const OptionText& definition : m_program.definitions) {
             const std::string_view word = unqualified(definition.name);
             bool isSet = m_program.macroNames.contains(word) || m_interpreter.hasOverruled(definition.name);
-            for (const Entry& entry : m_interpreter.entries()) {
+            for (const ListingEntry& entry : m_interpreter.entries()) {
                 isSet =
                     (entry.name == definition.name && m_interpreter.answer(entry).term.failure() == nullptr) || isSet;
             }
@@ -283,7 +283,7 @@ private:
         if (!failure.undeclared.empty()) {
             std::vector<std::string_view> known = builtinNames(m_catalogue);
             std::ranges::copy(functionNames(), std::back_inserter(known));
-            for (const Entry& entry : m_interpreter.entries()) {
+            for (const ListingEntry& entry : m_interpreter.entries()) {
                 known.emplace_back(entry.name);
             }
             std::erase(known, failure.undeclared);

@@ -44,7 +44,7 @@ Value compose(Call& call) {
     }
     const Tiler tiler = asTiler(call.restFrom(1));
     Layout result = composition(call.inner(0), tiler);
-    warnOfBreach(call, compositionBreach(call.inner(0), tiler));
+    warnOfBreach(call, compositionCounterexample(call.inner(0), tiler));
     return derived(call, std::move(result), Derivation::Kind::Composition, tiler);
 }
 
@@ -52,13 +52,13 @@ template <Grouping grouping>
 Value divided(Call& call) {
     const Tiler tiler = asTiler(call.restFrom(1));
     Layout result = divide(call.inner(0), tiler, grouping);
-    warnOfBreach(call, divideBreach(call.inner(0), tiler));
+    warnOfBreach(call, divideCounterexample(call.inner(0), tiler));
     return derived(call, std::move(result), Derivation::Kind::Divide, tiler, grouping);
 }
 
 Value multipliedBy(Call& call, const Tiler& tiler, Grouping grouping) {
     Layout result = product(call.inner(0), tiler, grouping);
-    warnOfBreach(call, productBreach(call.inner(0), tiler));
+    warnOfBreach(call, productCounterexample(call.inner(0), tiler));
     return derived(call, std::move(result), Derivation::Kind::Product, tiler, grouping);
 }
 
@@ -147,7 +147,7 @@ constexpr auto algebraTable = std::to_array<Function>({
     {"right_inverse", "layout", [](Call& call) { return inverted(call, rightInverse); }},
     {"left_inverse", "layout",
      [](Call& call) {
-         warnOfBreach(call, leftInverseBreach(call.inner(0)));
+         warnOfBreach(call, leftInverseCounterexample(call.inner(0)));
          return inverted(call, leftInverse);
      }},
     {"max_common_layout", "a, b", [](Call& call) -> Value { return commonLayout(call); }},

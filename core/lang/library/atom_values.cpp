@@ -54,7 +54,7 @@ Value valueOfEntry(const CatalogueEntry& entry, Call& call) {
 }
 
 Value atomNamed(std::string_view name, std::vector<Value> templateArguments, Call& call) {
-    const CatalogueEntry* const entry = call.surroundings->catalogue.find(name);
+    const CatalogueEntry* const entry = call.context->catalogue.find(name);
     if (entry == nullptr) {
         throw InputError(fmt::format("there is no instruction for these types and sizes: it would be {}", name));
     }

@@ -171,10 +171,10 @@ Value builtinValue(Call& call) {
     if (const auto operand =
             findOperandLayout(call.name == "CLayout_64xN" ? fmt::format("CLayout_64x{}", call.templateNumber(0))
                                                           : std::string(call.name))) {
-        Call quiet{.name = call.name, .surroundings = call.surroundings};
+        Call quiet{.name = call.name, .context = call.context};
         return call.forward(operand->first, {atomNamed(operand->second, {}, quiet)});
     }
-    const Catalogue& catalogue = call.surroundings->catalogue;
+    const Catalogue& catalogue = call.context->catalogue;
     const CatalogueEntry* entry = catalogue.find(call.name);
     if (entry == nullptr) {
         const bool isOfBits = call.name.ends_with("_Bits");

@@ -133,7 +133,7 @@ Iterator recastPointer(Call& call, Iterator pointer, std::size_t swizzleAt, std:
     if (call.isGiven(swizzleAt) && call.as<Swizzle>(swizzleAt).bits() > 0) {
         pointer.kind = Iterator::Kind::Shared; // Only there is a pointer swizzled.
         pointer.swizzle = call.as<Swizzle>(swizzleAt);
-        pointer.elementBits = pointer.elementBits != 0 ? pointer.elementBits : call.surroundings->elementBits;
+        pointer.elementBits = pointer.elementBits != 0 ? pointer.elementBits : call.context->elementBits;
     }
     return pointer;
 }

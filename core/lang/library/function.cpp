@@ -86,7 +86,7 @@ bool Call::isGiven(std::size_t index) const {
 }
 
 Value Call::forward(std::string_view function, std::vector<Value> with, std::vector<Value> inAngles) {
-    Call inner{function, std::move(inAngles), std::move(with), spans, {}, surroundings};
+    Call inner{function, std::move(inAngles), std::move(with), spans, {}, context};
     inner.spans.resize(inner.arguments.size(), spans.empty() ? Span() : spans.back());
     Value value = invoke(inner, Language::Cpp);
     std::ranges::move(inner.warnings, std::back_inserter(warnings));

@@ -13,7 +13,7 @@
 namespace warplens {
 
 /// What a function may depend on besides its arguments.
-struct Surroundings {
+struct LibraryContext {
     const Catalogue& catalogue;
     bool hasExtendedShapes = false; ///< CUTE_SM90_EXTENDED_MMA_SHAPES_ENABLED is defined.
     int elementBits = 0; ///< What the user has given for a swizzle on bytes that lacks the width of its elements.
@@ -27,7 +27,7 @@ struct Call {
     std::vector<Value> arguments;
     std::vector<Span> spans;                ///< Of the arguments.
     std::vector<std::string_view> keywords; ///< Of the arguments, if any has one; empty for those that go by position.
-    const Surroundings* surroundings = nullptr;
+    const LibraryContext* context = nullptr;
     std::vector<Diagnostic> warnings;
     std::string_view path; ///< In Python, the name with the modules that it was reached through.
 

@@ -103,7 +103,7 @@ public:
                 "paste all that CuTe printed"};
     }
 
-    [[nodiscard]] const Catalogue& catalogue() const { return m_reader.surroundings.catalogue; }
+    [[nodiscard]] const Catalogue& catalogue() const { return m_reader.context.catalogue; }
 
 private:
     const Node& m_block;

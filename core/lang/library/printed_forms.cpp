@@ -40,7 +40,7 @@ Swizzling printedByDsl(const Swizzle& swizzle, std::int64_t offset, int elementB
 }
 
 /// `[pointer o] [swizzle o offset o] layout`.
-Value valueOfChain(const Node& chain, const Evaluate& evaluate, int elementBits) {
+Value valueOfComposition(const Node& chain, const Evaluate& evaluate, int elementBits) {
     std::span<const Node> links = chain.children;
     const auto read = [&](const Node& node, const auto& reader) {
         return at(node.span, [&] { return reader(evaluate(node)); });
@@ -84,8 +84,8 @@ Value valueOfChain(const Node& chain, const Evaluate& evaluate, int elementBits)
 
 Value valueOfPrinted(const Node& node, PrintedReader& reader) {
     if (node.kind == NodeKind::Mnemonic) {
-        Call call{.surroundings = &reader.surroundings};
-        Value atom = valueOfEntry(reader.surroundings.catalogue.require(node.text), call);
+        Call call{.context = &reader.context};
+        Value atom = valueOfEntry(reader.context.catalogue.require(node.text), call);
         for (const Diagnostic& warning : call.warnings) {
             reader.warnings.emplace_back(warning).span = node.span;
         }
@@ -94,8 +94,8 @@ Value valueOfPrinted(const Node& node, PrintedReader& reader) {
     if (node.kind == NodeKind::Block) {
         return valueOfBlock(node, reader);
     }
-    return node.kind == NodeKind::Chain ? valueOfChain(node, reader.evaluate, reader.surroundings.elementBits)
-                                        : valueOfAddress(node, reader.evaluate);
+    return node.kind == NodeKind::Composition ? valueOfComposition(node, reader.evaluate, reader.context.elementBits)
+                                              : valueOfAddress(node, reader.evaluate);
 }
 
 } // namespace warplens

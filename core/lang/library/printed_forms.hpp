@@ -8,7 +8,7 @@
 namespace warplens {
 
 struct PrintedReader {
-    const Surroundings& surroundings;
+    const LibraryContext& context;
     std::function<Value(const Node&)> evaluate; ///< Gives the value of a part.
     std::vector<Diagnostic> warnings;
 };

@@ -39,7 +39,7 @@ Value selectOperation(Call& call) {
     const auto widest = [&](bool isExtended) {
         return maxN(size(tile[1]).value(), types[Operand::C].one == 1, isExtended);
     };
-    const std::int64_t n = widest(call.surroundings->hasExtendedShapes);
+    const std::int64_t n = widest(call.context->hasExtendedShapes);
     if (n != widest(true)) {
         call.warn(Diagnostic{
             fmt::format("this selects N = {}, and N = {} in a build with wgmma's extended shapes", n, widest(true)),

@@ -152,7 +152,7 @@ void removeQuotes(CleanText& text, std::string_view line) {
 
 } // namespace
 
-void removeDebris(CleanText& text) {
+void removePasteArtifacts(CleanText& text) {
     for (const auto remove :
          {removeQuoting, removeFences, removeLineNumbers, removeTables, removeDiff, removePrompts}) {
         remove(text, text.lines());
@@ -171,7 +171,7 @@ void uncomment(CleanText& text) {
     text.compact();
 }
 
-std::vector<Diagnostic> mendPrinted(CleanText& text) {
+std::vector<Diagnostic> repairPrinted(CleanText& text) {
     std::vector<Diagnostic> warnings;
     const Lines lines = text.lines();
     std::ptrdiff_t open = 0;

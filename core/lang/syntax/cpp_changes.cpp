@@ -127,7 +127,7 @@ HiddenChanges::Effects HiddenChanges::effectsOf(const Statement& function) {
         const Qualifiers& qualifiers = parameters[i].qualifiers;
         const bool isWritten = effects.outerNames.erase(parameters[i].name) > 0;
         if ((qualifiers.isReference && !qualifiers.isConst) || (qualifiers.areUncertain && isWritten)) {
-            effects.parameters[i] = isWritten || function.isAside;
+            effects.parameters[i] = isWritten || function.isAuxiliary;
         }
     }
     return effects;

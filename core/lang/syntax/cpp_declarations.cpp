@@ -33,7 +33,7 @@ void leaveToConstructor(std::vector<Statement>& members, Span constructor, std::
     std::set<std::string> declared;
     for (Statement& member : members) {
         declared.insert(member.target.text);
-        if (member.kind == StatementKind::Declaration && !member.isStatic && !member.namesType && !member.isAside) {
+        if (member.kind == StatementKind::Declaration && !member.isStatic && !member.namesType && !member.isAuxiliary) {
             member.value = unknown;
         }
     }
@@ -43,7 +43,7 @@ void leaveToConstructor(std::vector<Statement>& members, Span constructor, std::
                                .span = name.span,
                                .target = name,
                                .value = unknown,
-                               .isAside = true});
+                               .isAuxiliary = true});
         }
     }
 }
@@ -220,7 +220,7 @@ void CppParser::alias(Statements& out, Signature signature) {
             m_tokens.fail("'=' and a type");
         }
         parsed.target = lastNameOf(parsed.value);
-        parsed.isAside = true;
+        parsed.isAuxiliary = true;
     }
     endStatement();
     if (parsed.value.qualifiers.isReference) {
@@ -241,7 +241,7 @@ Statement CppParser::scope() {
     if (m_tokens.accept("=")) {
         parsed.kind = StatementKind::Declaration;
         parsed.value = m_expressions.type();
-        parsed.isAside = true;
+        parsed.isAuxiliary = true;
     } else if (m_tokens.sees("::")) {
         parsed.body.push_back(scope());
     } else {
@@ -268,8 +268,8 @@ Statement CppParser::record(Signature signature) {
         signature.bases.push_back(m_expressions.type());
     }
     parsed.signature = shared(std::move(signature));
-    parsed.isAside = !m_tokens.sees("{");
-    if (!parsed.isAside) {
+    parsed.isAuxiliary = !m_tokens.sees("{");
+    if (!parsed.isAuxiliary) {
         const Scoped outer(m_record, {.name = parsed.target.text});
         const Scoped inFunction(m_isInFunction, false);
         parsed.body = braces(true);
@@ -304,7 +304,7 @@ void CppParser::enumeration(Statements& out) {
                                .target = name,
                                .type = underlying,
                                .value = binaryNode(Operator::Add, Language::Cpp, std::move(value), zero),
-                               .isAside = true});
+                               .isAuxiliary = true});
         next = binaryNode(Operator::Add, Language::Cpp, name, numberNode(Integer::dynamic(1), name.span));
         m_tokens.accept(",");
     }
@@ -368,7 +368,7 @@ Statement CppParser::variable(Node type, Node name) {
     } else if (assigns || m_tokens.sees("{")) {
         parsed.value = m_expressions.expression();
     }
-    parsed.isAside = parsed.value.isAbsent() && (m_isNested || isArray);
+    parsed.isAuxiliary = parsed.value.isAbsent() && (m_isNested || isArray);
     if (isList && parsed.value.kind == NodeKind::List && (isArray || !type.children.empty())) {
         convertItems(parsed.value,
                      isArray ? type
@@ -435,8 +435,8 @@ Statement CppParser::function(Node type, Node name, Signature signature) {
         }
     }
     parsed.signature = shared(std::move(signature));
-    parsed.isAside = !m_tokens.sees("{");
-    if (!parsed.isAside) {
+    parsed.isAuxiliary = !m_tokens.sees("{");
+    if (!parsed.isAuxiliary) {
         const Scoped inFunction(m_isInFunction, true);
         const Scoped aliases(m_changes.aliases(), m_changes.aliases());
         parsed.body = braces(false);

@@ -48,7 +48,7 @@ CppExpressions::CppExpressions(TokenStream& stream, const CppLookahead& lookahea
       m_lambda(std::move(lambda)), m_commas(commas) {}
 
 bool CppExpressions::continues() const {
-    return enclosure.isOpen || !tokens.peek().startsLine || (m_isProgram && tokens.peek().indent > m_indent);
+    return brackets.isOpen || !tokens.peek().startsLine || (m_isProgram && tokens.peek().indent > m_indent);
 }
 
 std::optional<ExpressionParser::Infix> CppExpressions::nextInfix() const {
@@ -78,18 +78,18 @@ std::optional<ExpressionParser::Infix> CppExpressions::nextInfix() const {
     if (!found) {
         return found;
     }
-    const bool closesAngles = enclosure.isAngles && tokens.sees(">") && found->op != Operator::GreaterOrEqual;
+    const bool closesAngles = brackets.isAngles && tokens.sees(">") && found->op != Operator::GreaterOrEqual;
     const bool mayStartLine = m_isProgram ? !tokens.seesAny("- * &") : tokens.seesAny("+ * / %");
     const bool isArrow = !m_isProgram && tokens.sees("<") && tokens.seesAny("- --", 1) && !tokens.peek(1).isSpaced;
-    const bool isWord = !m_isProgram && !enclosure.isOpen && hasMetLayout() && tokens.seesAny("and or");
+    const bool isWord = !m_isProgram && !brackets.isOpen && hasSeenLayout() && tokens.seesAny("and or");
     return closesAngles || isArrow || isWord || !(continues() || mayStartLine) ? std::nullopt : found;
 }
 
-Node CppExpressions::chain() {
+Node CppExpressions::composition() {
     const auto seesLink = [&] { return tokens.sees("o") && !tokens.sees("=", 1); };
     Node node = layout();
     if (seesLink()) {
-        node = nodeOf(NodeKind::Chain, cpp, std::move(node));
+        node = nodeOf(NodeKind::Composition, cpp, std::move(node));
         while (seesLink()) {
             tokens.take();
             node.children.push_back(layout());
@@ -100,7 +100,7 @@ Node CppExpressions::chain() {
 }
 
 Node CppExpressions::expression() {
-    Node node = chain();
+    Node node = composition();
     if (!tokens.sees("?") || (!m_isProgram && !continues() && tokens.seesAny(": {", 1))) {
         return node;
     }
@@ -113,12 +113,12 @@ Node CppExpressions::expression() {
 }
 
 Node CppExpressions::condition() {
-    const Scoped colon(enclosure.allowsColon, false);
+    const Scoped colon(brackets.allowsColon, false);
     return expression();
 }
 
 Node CppExpressions::templateArgument() {
-    const Scoped enclosed(enclosure, Enclosure{.isOpen = true, .isAngles = true});
+    const Scoped enclosed(brackets, BracketContext{.isOpen = true, .isAngles = true});
     return expression();
 }
 
@@ -196,7 +196,7 @@ Node CppExpressions::postfix(Node operand) {
     Nesting nesting(tokens);
     while (operand.kind != NodeKind::Mnemonic && (tokens.sees(TokenKind::Symbol) || tokens.seesAny(qualifiers))) {
         const bool isCallable = operand.kind != NodeKind::Number && !seesNextLayout() &&
-                                (m_isProgram || enclosure.isOpen || !tokens.peek().isSpaced ||
+                                (m_isProgram || brackets.isOpen || !tokens.peek().isSpaced ||
                                  operand.kind == NodeKind::Name || operand.kind == NodeKind::Member);
         if (continues() && (tokens.sees("{") || (isCallable && tokens.sees("(")))) {
             operand = call(std::move(operand));
@@ -222,13 +222,13 @@ Node CppExpressions::postfix(Node operand) {
 
 /// A layout that was printed straight after another.
 bool CppExpressions::seesNextLayout() const {
-    return !m_isProgram && !enclosure.isOpen && hasMetLayout() && tokens.sees("(") &&
+    return !m_isProgram && !brackets.isOpen && hasSeenLayout() && tokens.sees("(") &&
            tokens.sees(":", tokens.afterBrackets(0).value_or(0));
 }
 
 /// A full stop after a layout that a sentence quotes.
 bool CppExpressions::standsAlone() const {
-    return !m_isProgram && !enclosure.isOpen && hasMetLayout() && tokens.saw(")", 1) && tokens.peek(1).isSpaced;
+    return !m_isProgram && !brackets.isOpen && hasSeenLayout() && tokens.saw(")", 1) && tokens.peek(1).isSpaced;
 }
 
 Node CppExpressions::name() {
@@ -308,7 +308,7 @@ Node CppExpressions::primary() {
         }
         if (seesDslTensor(tokens)) {
             return parseDslTensor(tokens, [&] {
-                const Scoped enclosed(enclosure, Enclosure{.isOpen = true, .isAngles = true, .allowsColon = true});
+                const Scoped enclosed(brackets, BracketContext{.isOpen = true, .isAngles = true, .allowsColon = true});
                 return expression();
             });
         }
@@ -345,8 +345,8 @@ bool CppExpressions::seesCastOf(const Node& type) const {
 
 Node CppExpressions::parenthesised() {
     const std::size_t begin = tokens.peek().span.begin;
-    const bool followsOperator = enclosure.isAngles || tokens.sawAny("+ - * / % << > < ? == &");
-    const bool isStride = tokens.saw(":", 1) && enclosure.allowsColon && !m_isProgram;
+    const bool followsOperator = brackets.isAngles || tokens.sawAny("+ - * / % << > < ? == &");
+    const bool isStride = tokens.saw(":", 1) && brackets.allowsColon && !m_isProgram;
     Node tuple{NodeKind::Tuple};
     tuple.children = list(")", {.isOpen = true, .allowsColon = true});
     tuple.span = tokens.spanFrom(begin);
@@ -358,7 +358,7 @@ Node CppExpressions::parenthesised() {
         return tuple;
     }
     if (tuple.children.size() != 1 || tokens.saw(",", 2)) {
-        m_hasMetTuple = true;
+        m_hasSeenTuple = true;
         return withTuples(std::move(tuple));
     }
     Node& only = tuple.children.front();
@@ -372,12 +372,12 @@ Node CppExpressions::parenthesised() {
     // `(8)` is CuTe's tuple of one. Around anything but a literal, parentheses only group.
     const bool holdsLiteral = only.kind == NodeKind::Number || only.kind == NodeKind::Tuple ||
                               only.kind == NodeKind::Group || only.text == "_";
-    if (!holdsLiteral && !isStride && !(tokens.sees(":") && enclosure.allowsColon)) {
+    if (!holdsLiteral && !isStride && !(tokens.sees(":") && brackets.allowsColon)) {
         only.span = only.kind == NodeKind::Name ? only.span : tuple.span;
         return std::move(only);
     }
     const bool isGroup = m_isProgram || followsOperator || nextInfix() || tokens.sees(".");
-    m_hasMetTuple = m_hasMetTuple || !isGroup;
+    m_hasSeenTuple = m_hasSeenTuple || !isGroup;
     tuple.kind = isGroup ? NodeKind::Group : NodeKind::Tuple;
     return tuple;
 }

@@ -40,19 +40,19 @@ public:
     /// Runs `parse` as if outside all brackets, for a statement whose line has that indent.
     template <class Parse>
     auto inStatement(std::uint32_t indent, const Parse& parse) {
-        const Scoped outermost(enclosure, Enclosure{.allowsColon = true});
+        const Scoped outermost(brackets, BracketContext{.allowsColon = true});
         const Scoped indented(m_indent, indent);
         return parse();
     }
 
-    [[nodiscard]] bool hasMetTuple() const { return m_hasMetTuple; }
+    [[nodiscard]] bool hasSeenTuple() const { return m_hasSeenTuple; }
 
 private:
     [[nodiscard]] std::optional<Infix> nextInfix() const override;
     [[nodiscard]] Node unary() override;
     [[nodiscard]] Node item() override;
 
-    [[nodiscard]] Node chain();
+    [[nodiscard]] Node composition();
     [[nodiscard]] Node postfix(Node operand);
     [[nodiscard]] Node withTypeSuffix(Node type);
     [[nodiscard]] Node member(Node owner);
@@ -71,7 +71,7 @@ private:
     Commas m_commas;
     bool m_isInMaker = false;
     std::uint32_t m_indent = 0;
-    bool m_hasMetTuple = false;
+    bool m_hasSeenTuple = false;
 };
 
 /// What `const`, `constexpr`, `volatile`, `&` or `&&` adds to a type. Any other token adds nothing.

@@ -38,8 +38,8 @@ CppParser::CppParser(TokenStream& tokens, const Options& options)
     }
 }
 
-bool CppParser::hasMetPrinted() const {
-    return m_expressions.hasMetLayout() || (m_expressions.hasMetTuple() && !m_options.isProgram);
+bool CppParser::hasSeenPrinted() const {
+    return m_expressions.hasSeenLayout() || (m_expressions.hasSeenTuple() && !m_options.isProgram);
 }
 
 std::vector<Statement> CppParser::run() {
@@ -87,7 +87,7 @@ void CppParser::statement(Statements& out) {
                 {declares ? StatementKind::Declaration : StatementKind::Assignment, {}, std::move(name), {}, broken});
         }
         if (out.size() == first) {
-            out.push_back({.value = broken, .isAside = m_isNested});
+            out.push_back({.value = broken, .isAuxiliary = m_isNested});
         }
         addEffectsOfSkipped(out, m_tokens, start, broken, Language::Cpp);
         for (const Node& name : variablesChangedSince(start, m_tokens)) {
@@ -140,8 +140,8 @@ bool CppParser::jump(Statements& out) {
         const Node why = brokenNode({"goto is not followed"}, label.span);
         out.push_back({.kind = StatementKind::If,
                        .value = why,
-                       .body = {{.kind = StatementKind::Return, .span = label.span, .value = why, .isAside = true}},
-                       .isAside = true});
+                       .body = {{.kind = StatementKind::Return, .span = label.span, .value = why, .isAuxiliary = true}},
+                       .isAuxiliary = true});
     }
     m_tokens.skip(isGoto || isPaired ? 2 : 0);
     return isGoto || isPaired;
@@ -268,7 +268,7 @@ Statement CppParser::forLoop() {
     }
     m_tokens.expect(")", "before the body of the loop");
     for (Statements* header : {&block.body, &loop.otherwise}) {
-        std::ranges::for_each(*header, [](Statement& part) { part.isAside = true; });
+        std::ranges::for_each(*header, [](Statement& part) { part.isAuxiliary = true; });
     }
     loop.body = body();
     loop.span = m_tokens.spanFrom(loop.span.begin);
@@ -301,7 +301,7 @@ bool CppParser::control(Statements& out) {
     } else if (m_tokens.accept("return")) {
         Statement parsed{StatementKind::Return};
         parsed.value = m_tokens.sees(";") ? Node() : m_expressions.expression();
-        parsed.isAside = parsed.value.isAbsent() || parsed.value.kind == NodeKind::Number;
+        parsed.isAuxiliary = parsed.value.isAbsent() || parsed.value.kind == NodeKind::Number;
         endStatement();
         out.push_back(std::move(parsed));
     } else {
@@ -343,7 +343,7 @@ void CppParser::instruction(Statements& out) {
     }
     const Node none =
         brokenNode({"this text has no instruction that is in the catalogue"}, m_tokens.spanFrom(first.span.begin));
-    out.push_back({.value = found.isAbsent() ? none : found, .isAside = found.isAbsent()});
+    out.push_back({.value = found.isAbsent() ? none : found, .isAuxiliary = found.isAbsent()});
 }
 
 Statement CppParser::simple() {
@@ -377,7 +377,7 @@ Statement CppParser::simple() {
     return {.kind = StatementKind::Assignment,
             .target = std::move(target),
             .value = std::move(value),
-            .isAside = isElement};
+            .isAuxiliary = isElement};
 }
 
 Node parseCppExpression(std::span<const Token> tokens) {

@@ -24,8 +24,8 @@ public:
 
     [[nodiscard]] std::vector<Statement> run();
     /// True once it has met a `shape:stride` or a bare tuple.
-    [[nodiscard]] bool hasMetPrinted() const;
-    [[nodiscard]] bool hasMetLayout() const { return m_expressions.hasMetLayout(); }
+    [[nodiscard]] bool hasSeenPrinted() const;
+    [[nodiscard]] bool hasSeenLayout() const { return m_expressions.hasSeenLayout(); }
 
 private:
     using Statements = std::vector<Statement>;

@@ -84,7 +84,7 @@ void addEffectsOfSkipped(std::vector<Statement>& out, TokenStream& tokens, std::
     const StatementKind change = language == Language::Python ? StatementKind::Assignment : StatementKind::Change;
     const std::size_t end = tokens.position();
     tokens.rewind(start);
-    Statement doubtful{.kind = StatementKind::If, .value = broken, .isAside = true};
+    Statement doubtful{.kind = StatementKind::If, .value = broken, .isAuxiliary = true};
     const bool hasBody = tokens.seesAny("if for while do switch case return goto");
     bool returns = false;
     while (hasBody && tokens.position() < end) {
@@ -100,7 +100,8 @@ void addEffectsOfSkipped(std::vector<Statement>& out, TokenStream& tokens, std::
     }
     tokens.rewind(end);
     if (returns) {
-        doubtful.body.push_back({.kind = StatementKind::Return, .span = broken.span, .value = broken, .isAside = true});
+        doubtful.body.push_back(
+            {.kind = StatementKind::Return, .span = broken.span, .value = broken, .isAuxiliary = true});
     }
     if (!doubtful.body.empty()) {
         out.push_back(std::move(doubtful));

@@ -67,41 +67,42 @@ bool hasFloorDivision(std::string_view text) {
 
 } // namespace
 
-Language Signs::language(Language otherwise) const {
+Language LanguageEvidence::language(Language otherwise) const {
     if (ofCpp == 0 && ofPython == 0) {
         return otherwise;
     }
     return ofPython >= ofCpp ? Language::Python : Language::Cpp;
 }
 
-Signs signsIn(std::string_view text, std::span<const Token> tokens) {
-    Signs signs;
+LanguageEvidence evidenceIn(std::string_view text, std::span<const Token> tokens) {
+    LanguageEvidence evidence;
     bool isInConditional = false;
     for (TokenStream stream(tokens); !stream.atEnd();) {
         const bool isProgram = seesProgram(stream);
-        signs.isProgram = signs.isProgram || isProgram;
-        signs.ofCpp += isProgram ? 2 : 0;
+        evidence.isProgram = evidence.isProgram || isProgram;
+        evidence.ofCpp += isProgram ? 2 : 0;
         if (stream.accept("#")) {
-            signs.hasCode = signs.hasCode || isProgram;
+            evidence.hasCode = evidence.hasCode || isProgram;
             stream.skipLine();
             continue;
         }
-        signs.hasCode = true;
+        evidence.hasCode = true;
         isInConditional =
             (isInConditional && !stream.peek().startsLine) ||
             (stream.sees("?") && stream.peek().isSpaced && stream.peek(1).isSpaced && !stream.saw(",", 1));
-        signs.hasPrintedForms = signs.hasPrintedForms || (!signs.isProgram && seesPrintedForm(stream, isInConditional));
-        signs.ofPython += seesPython(stream) ? 2 : 0;
+        evidence.hasPrintedForms =
+            evidence.hasPrintedForms || (!evidence.isProgram && seesPrintedForm(stream, isInConditional));
+        evidence.ofPython += seesPython(stream) ? 2 : 0;
         const bool isCpp = stream.sees("::") || (stream.sees("{") && stream.sees("}", 1)) ||
                            (stream.sees(";") && stream.peek(1).startsLine) ||
                            (stream.sees("<") && !stream.peek().isSpaced && !stream.peek(1).isSpaced);
-        signs.ofCpp += isCpp ? 1 : 0;
+        evidence.ofCpp += isCpp ? 1 : 0;
         stream.take();
     }
-    if (signs.ofCpp == 0 && !signs.hasPrintedForms && hasFloorDivision(text)) {
-        ++signs.ofPython;
+    if (evidence.ofCpp == 0 && !evidence.hasPrintedForms && hasFloorDivision(text)) {
+        ++evidence.ofPython;
     }
-    return signs;
+    return evidence;
 }
 
 } // namespace warplens

@@ -7,7 +7,7 @@
 namespace warplens {
 
 /// What a text's tokens, read as C++, say about its language.
-struct Signs {
+struct LanguageEvidence {
     int ofCpp = 0;
     int ofPython = 0;
     bool isProgram = false;       ///< It has C++ declarations or directives, and so is no log.
@@ -17,6 +17,6 @@ struct Signs {
     [[nodiscard]] Language language(Language otherwise) const;
 };
 
-[[nodiscard]] Signs signsIn(std::string_view text, std::span<const Token> tokens);
+[[nodiscard]] LanguageEvidence evidenceIn(std::string_view text, std::span<const Token> tokens);
 
 } // namespace warplens

@@ -37,7 +37,7 @@ std::optional<Operator> takeCompoundAssignment(TokenStream& tokens, Language lan
         return Operator::ShiftRight;
     }
     const bool isPython = language == Language::Python;
-    const auto signs = std::to_array<std::pair<std::string_view, Operator>>({
+    const auto evidence = std::to_array<std::pair<std::string_view, Operator>>({
         {"+=", Operator::Add},
         {"-=", Operator::Subtract},
         {"*=", Operator::Multiply},
@@ -50,7 +50,7 @@ std::optional<Operator> takeCompoundAssignment(TokenStream& tokens, Language lan
         {"|=", Operator::BitOr},
         {"^=", Operator::BitXor},
     });
-    for (const auto& [sign, op] : signs) {
+    for (const auto& [sign, op] : evidence) {
         if (tokens.accept(sign)) {
             return op;
         }
@@ -103,18 +103,18 @@ Node ExpressionParser::infix(int precedence) {
 
 Node ExpressionParser::layout() {
     Node node = infix(0);
-    if (!enclosure.allowsColon || !tokens.accept(":")) {
+    if (!brackets.allowsColon || !tokens.accept(":")) {
         return node;
     }
-    m_hasMetLayout = true;
+    m_hasSeenLayout = true;
     return nodeOf(NodeKind::Layout, m_language, withTuples(std::move(node)), withTuples(infix(0)));
 }
 
-std::vector<Node> ExpressionParser::list(std::string_view close, Enclosure inside) {
+std::vector<Node> ExpressionParser::list(std::string_view close, BracketContext inside) {
     Nesting nesting(tokens);
     nesting.deepen();
     const Token& open = tokens.take();
-    const Scoped enclosed(enclosure, inside);
+    const Scoped enclosed(brackets, inside);
     std::vector<Node> items;
     while (!tokens.atEnd() && !tokens.sees(close)) {
         if (items.size() == maxListLength) {

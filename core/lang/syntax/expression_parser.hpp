@@ -19,7 +19,7 @@ public:
     [[nodiscard]] virtual Node expression() = 0;
 
     /// True once it has met a `shape:stride`.
-    [[nodiscard]] bool hasMetLayout() const { return m_hasMetLayout; }
+    [[nodiscard]] bool hasSeenLayout() const { return m_hasSeenLayout; }
 
 protected:
     struct Infix {
@@ -30,14 +30,14 @@ protected:
     };
 
     /// What the innermost brackets allow.
-    struct Enclosure {
+    struct BracketContext {
         bool isOpen = false;      ///< A line break ends nothing.
         bool isAngles = false;    ///< `>` ends the list.
         bool allowsColon = false; ///< `:` makes a layout.
     };
 
-    ExpressionParser(TokenStream& stream, Language language, Enclosure outermost)
-        : tokens(stream), enclosure(outermost), m_language(language) {}
+    ExpressionParser(TokenStream& stream, Language language, BracketContext outermost)
+        : tokens(stream), brackets(outermost), m_language(language) {}
 
     [[nodiscard]] virtual std::optional<Infix> nextInfix() const = 0;
     [[nodiscard]] virtual Node unary() = 0;
@@ -52,7 +52,7 @@ protected:
     /// `infix [':' infix]`
     [[nodiscard]] Node layout();
     /// Takes the opening bracket, the items and `close`.
-    [[nodiscard]] std::vector<Node> list(std::string_view close, Enclosure inside);
+    [[nodiscard]] std::vector<Node> list(std::string_view close, BracketContext inside);
     /// `8`, `_1@0` or `?{div=8}`.
     [[nodiscard]] Node integer();
     /// A node for the next token, which is taken.
@@ -63,12 +63,12 @@ protected:
 
     // NOLINTBEGIN(readability-identifier-naming): shared with the two grammars
     TokenStream& tokens;
-    Enclosure enclosure;
+    BracketContext brackets;
     // NOLINTEND(readability-identifier-naming)
 
 private:
     Language m_language;
-    bool m_hasMetLayout = false;
+    bool m_hasSeenLayout = false;
 };
 
 /// Takes `+=` or the like, if that is ahead, and gives its operator.

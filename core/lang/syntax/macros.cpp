@@ -64,7 +64,7 @@ void Macros::define(std::span<const Token> line) {
     m_macros.insert_or_assign(line.front().text, std::move(macro));
 }
 
-void Macros::restOn(std::string_view name, std::uint16_t assumption) {
+void Macros::dependOn(std::string_view name, std::uint16_t assumption) {
     if (const auto found = m_macros.find(name); found != m_macros.end()) {
         found->second.name.assumption = assumption;
         std::ranges::for_each(found->second.body, [&](Token& token) { token.assumption = assumption; });

@@ -24,7 +24,7 @@ public:
     void define(std::span<const Token> line);
     void undefine(std::string_view name) { m_macros.erase(name); }
     /// Notes that the macro, if there is one, would be another without that assumption.
-    void restOn(std::string_view name, std::uint16_t assumption);
+    void dependOn(std::string_view name, std::uint16_t assumption);
     [[nodiscard]] const std::map<std::string_view, Macro>& all() const { return m_macros; }
 
     /// Appends `tokens`, expanded, to `out`. What a macro gives has the span of its use.

@@ -41,7 +41,7 @@ public:
         : m_chosen(dialect), m_nextBase(source.size() + 1) {
         m_program.architecture = architecture;
         CleanText& text = m_texts.emplace_back(source);
-        removeDebris(text);
+        removePasteArtifacts(text);
         lex(text);
         if (!m_signs.hasCode) {
             CleanText& bare = m_texts.emplace_back(text);
@@ -54,7 +54,7 @@ public:
         }
         m_source = &m_texts.back();
         if (m_signs.hasPrintedForms && !m_signs.isProgram) {
-            m_program.warnings = mendPrinted(m_texts.back());
+            m_program.warnings = repairPrinted(m_texts.back());
             lex(*m_source);
         }
         m_program.language = m_signs.language(Language::Cpp);
@@ -103,7 +103,7 @@ public:
 private:
     void lex(const CleanText& text) {
         m_tokens = tokenize(text, text.text(), Language::Cpp);
-        m_signs = signsIn(text.text(), m_tokens);
+        m_signs = evidenceIn(text.text(), m_tokens);
     }
 
     const CleanText& addText(OptionText& option, std::size_t from) {
@@ -127,16 +127,16 @@ private:
 
     /// Whether bare integers are static, and whether a bare tuple is one, shows only once the text has been parsed. So
     /// printed text is parsed again.
-    std::vector<Statement> cpp(std::vector<Token> tokens, const Signs& signs, Commas commas, bool& bareIsStatic,
-                               bool& isPrinted) {
+    std::vector<Statement> cpp(std::vector<Token> tokens, const LanguageEvidence& evidence, Commas commas,
+                               bool& bareIsStatic, bool& isPrinted) {
         const bool isMarked = hasStaticMark(tokens);
         bool hasLayout = false;
         const auto once = [&] {
             TokenStream stream(tokens);
-            CppParser parser(stream, {signs.isProgram, signs.hasPrintedForms, m_variables, commas});
+            CppParser parser(stream, {evidence.isProgram, evidence.hasPrintedForms, m_variables, commas});
             std::vector<Statement> statements = parser.run();
-            isPrinted = parser.hasMetPrinted() || (signs.hasPrintedForms && !signs.isProgram);
-            hasLayout = parser.hasMetLayout();
+            isPrinted = parser.hasSeenPrinted() || (evidence.hasPrintedForms && !evidence.isProgram);
+            hasLayout = parser.hasSeenLayout();
             return statements;
         };
         std::vector<Statement> statements = once();
@@ -171,7 +171,7 @@ private:
                      .span = macro.name.span,
                      .target = Node{NodeKind::Name, macro.name.span, std::string(macro.name.text)},
                      .value = parseCppExpression(macro.body),
-                     .isAside = true,
+                     .isAuxiliary = true,
                      .assumption = macro.name.assumption});
             } catch (const InputError&) {
                 continue; // Most macros are no expressions.
@@ -181,13 +181,13 @@ private:
 
     std::vector<Statement> readOption(const CleanText& text) {
         const std::vector<Token> tokens = tokenize(text, text.text(), Language::Cpp);
-        const Signs signs = signsIn(text.text(), tokens);
-        if (signs.language(m_program.language) == Language::Python) {
-            return python(text, signs.hasPrintedForms);
+        const LanguageEvidence evidence = evidenceIn(text.text(), tokens);
+        if (evidence.language(m_program.language) == Language::Python) {
+            return python(text, evidence.hasPrintedForms);
         }
         bool bareIsStatic = m_program.bareIsStatic;
         bool isPrinted = false;
-        return cpp(m_preprocessor.run(tokens), signs, Commas::Nowhere, bareIsStatic, isPrinted);
+        return cpp(m_preprocessor.run(tokens), evidence, Commas::Nowhere, bareIsStatic, isPrinted);
     }
 
     std::optional<Dialect> m_chosen;
@@ -198,7 +198,7 @@ private:
     const CleanText* m_source = nullptr;
     std::size_t m_nextBase;
     std::vector<Token> m_tokens;
-    Signs m_signs;
+    LanguageEvidence m_signs;
     std::vector<std::string_view> m_variables;
 };
 

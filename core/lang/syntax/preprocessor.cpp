@@ -213,7 +213,7 @@ void Preprocessor::directive(std::span<const Token> line, std::span<const Token>
         }
     } else if (word == "define" && line.size() > 2 && assumption() != 0) {
         m_program.hiddenNames.emplace(line[2].text, assumption());
-        m_macros.restOn(line[2].text, assumption());
+        m_macros.dependOn(line[2].text, assumption());
     } else if (word == "undef" && isLive() && line.size() > 2) {
         m_hasChangedMacros = m_hasChangedMacros || m_macros.all().contains(line[2].text);
         m_macros.undefine(line[2].text);
@@ -256,7 +256,7 @@ void Preprocessor::read(TokenSpan tokens, std::vector<Token>& out) {
             m_readOnce.insert(tokens.data());
         } else if (word == "pragma" && part.size() > 4 && part[2].is("pop_macro") &&
                    m_program.assumptions.size() < UINT16_MAX) {
-            m_macros.restOn(part[4].text, static_cast<std::uint16_t>(m_program.assumptions.size()));
+            m_macros.dependOn(part[4].text, static_cast<std::uint16_t>(m_program.assumptions.size()));
             m_program.assumptions.push_back({{}, part[2].span, "pop_macro is not followed"});
         } else if (!word.empty()) {
             directive(part, {part.end(), tokens.end() - 1});

@@ -22,7 +22,7 @@ std::string PythonExpressions::mangled(std::string_view name) const {
 }
 
 bool PythonExpressions::continuesWith(std::string_view word) const {
-    return tokens.sees(word) && (enclosure.isOpen || !tokens.peek().startsLine);
+    return tokens.sees(word) && (brackets.isOpen || !tokens.peek().startsLine);
 }
 
 std::optional<ExpressionParser::Infix> PythonExpressions::nextInfix() const {
@@ -50,7 +50,7 @@ std::optional<ExpressionParser::Infix> PythonExpressions::nextInfix() const {
         {"//", Operator::FloorDivide, 10},
         {"%", Operator::FloorRemainder, 10},
     });
-    if (!enclosure.isOpen && tokens.peek().startsLine) {
+    if (!brackets.isOpen && tokens.peek().startsLine) {
         return std::nullopt;
     }
     return tokens.sees("is") && tokens.sees("not", 1) ? Infix{"is", Operator::IsNot, comparing, 2} : infixAmong(table);
@@ -118,7 +118,7 @@ Node PythonExpressions::loopTarget() {
 }
 
 std::vector<Parameter> PythonExpressions::parameters(std::string_view close) {
-    const Scoped enclosed(enclosure, Enclosure{.isOpen = true});
+    const Scoped enclosed(brackets, BracketContext{.isOpen = true});
     std::vector<Parameter> list;
     while (!tokens.accept(close)) {
         Parameter parsed{.isPack = tokens.accept("*")};
@@ -149,7 +149,7 @@ Node PythonExpressions::lambda() {
     Node node = leaf(NodeKind::Lambda);
     Statement function{.kind = StatementKind::Function, .target = node};
     function.signature = std::make_shared<const Signature>(Signature{.parameters = parameters(":")});
-    function.body.push_back({.kind = StatementKind::Return, .value = expression(), .isAside = true});
+    function.body.push_back({.kind = StatementKind::Return, .value = expression(), .isAuxiliary = true});
     node.lambda = std::make_shared<const Statement>(std::move(function));
     node.span = tokens.spanFrom(node.span.begin);
     return node;
@@ -194,7 +194,7 @@ Node PythonExpressions::item() {
         keyword.children.push_back(expression());
         return keyword;
     }
-    Node node = enclosure.allowsColon ? starred() : slice();
+    Node node = brackets.allowsColon ? starred() : slice();
     return tokens.sees("for") ? comprehension(std::move(node)) : node;
 }
 
@@ -266,7 +266,7 @@ Node PythonExpressions::strings() {
             addPlaceholders(string, token.text);
         }
     } while ((tokens.sees(TokenKind::String) || tokens.sees(TokenKind::Format)) &&
-             (enclosure.isOpen || !tokens.peek().startsLine));
+             (brackets.isOpen || !tokens.peek().startsLine));
     string.span = tokens.spanFrom(string.span.begin);
     return string;
 }

@@ -96,7 +96,7 @@ private:
                 effects.push_back({.kind = StatementKind::Assignment,
                                    .target = pythonName(m_tokens.peek()),
                                    .value = broken,
-                                   .isAside = true});
+                                   .isAuxiliary = true});
             } else if (m_tokens.sees(TokenKind::Name) && !m_tokens.saw(".", 1)) {
                 effects.push_back(changeOf(pythonName(m_tokens.peek()), broken.span));
             }
@@ -141,7 +141,7 @@ private:
             }
         }
         parsed.kind = parsed.target.isAbsent() ? StatementKind::Expression : StatementKind::Assignment;
-        parsed.isAside = !isOutermost && parsed.target.isAbsent();
+        parsed.isAuxiliary = !isOutermost && parsed.target.isAbsent();
         return parsed;
     }
 
@@ -270,7 +270,8 @@ private:
         const Token& word = m_tokens.peek();
         while (!m_tokens.atEnd() && !m_tokens.sees(":")) {
             if (m_tokens.saw("as", 1) && m_tokens.sees(TokenKind::Name)) {
-                out.push_back({.kind = StatementKind::Delete, .target = pythonName(m_tokens.peek()), .isAside = true});
+                out.push_back(
+                    {.kind = StatementKind::Delete, .target = pythonName(m_tokens.peek()), .isAuxiliary = true});
             }
             m_tokens.skipBrackets();
         }
@@ -334,7 +335,7 @@ private:
             out.push_back({.kind = StatementKind::Declaration,
                            .target = std::move(parts.front()),
                            .type = element != nullptr ? nodeOf(NodeKind::Pointer, Language::Python, *element) : Node(),
-                           .isAside = true,
+                           .isAuxiliary = true,
                            .isField = true});
         } else if (parts.size() == 1) {
             out.push_back(expressionStatement(std::move(parts.front())));
@@ -343,7 +344,7 @@ private:
             out.push_back({.kind = StatementKind::Assignment,
                            .target = parts[part - 1],
                            .value = std::move(parts[part]),
-                           .isAside = parts[part - 1].kind == NodeKind::Index,
+                           .isAuxiliary = parts[part - 1].kind == NodeKind::Index,
                            .isInPlace = op.has_value(),
                            .isField = isAnnotated && isOfInstances(annotation) && isInitialisable});
         }
@@ -357,7 +358,7 @@ private:
             out.push_back({.kind = word.is("del") ? StatementKind::Delete : StatementKind::Global,
                            .target = std::move(target),
                            .value = word.is("nonlocal") ? pythonName(word) : Node(),
-                           .isAside = true});
+                           .isAuxiliary = true});
         }
     }
 
@@ -375,7 +376,7 @@ private:
             out.push_back({m_tokens.take().is("break") ? StatementKind::Break : StatementKind::Continue});
         } else if (m_tokens.accept("return")) {
             out.push_back({.kind = StatementKind::Return, .value = rest()});
-            out.back().isAside = out.back().value.isAbsent();
+            out.back().isAuxiliary = out.back().value.isAbsent();
         } else if (m_tokens.accept("assert")) {
             out.push_back({.kind = StatementKind::Assertion, .value = m_expressions.expression()});
             out.back().type = m_tokens.accept(",") ? m_expressions.expression() : Node();

@@ -77,7 +77,7 @@ Statement changeOf(const Node& target, Span cause, bool reachesParts) {
             .span = cause,
             .target = target,
             .value = why,
-            .isAside = true,
+            .isAuxiliary = true,
             .reachesParts = reachesParts};
 }
 
@@ -93,11 +93,11 @@ Statement expressionStatement(Node value) {
     } else if (writesToStream(value)) {
         collectPrinted(value, printed);
     } else {
-        statement.isAside = isEffect(function) || value.kind == NodeKind::String;
+        statement.isAuxiliary = isEffect(function) || value.kind == NodeKind::String;
         statement.value = std::move(value);
         return statement;
     }
-    statement.isAside = printed.empty();
+    statement.isAuxiliary = printed.empty();
     if (!printed.empty()) {
         // Wrapped again, so that the evaluator knows that the program asked for this value.
         statement.value = nodeOf(NodeKind::Group, value.language, draws ? *printed.front() : *printed.back());

@@ -51,15 +51,15 @@ enum class NodeKind : std::uint8_t {
     Conditional,   ///< `children[0] ? children[1] : children[2]`
     Dereference,   ///< `*children[0]`
     Cast,          ///< `(children[0]) children[1]`
-    Lambda,  ///< `lambda`; `text` is "&" if it captures by reference, and `children` are Keywords for what it then
-             ///< copies.
-    Pointer, ///< `children[0]*`, a pointer type.
-    Address, ///< `text[16b](…)`, a printed pointer: `number` is the address; `children`, type and swizzle.
-    Mixed,   ///< `M_0|(64&448)=64`, a printed offset: `children` are its dynamic bits and its value.
-    Chain,   ///< `children[0] o children[1] o …`
-    Block,   ///< What CuTe prints for an atom: `text` is the title, `children` are Fields.
-             ///< A tiled block ends with a Field "inner" that holds the block after it.
-    Field,   ///< `text: children[0]`
+    Lambda,      ///< `lambda`; `text` is "&" if it captures by reference, and `children` are Keywords for what it then
+                 ///< copies.
+    Pointer,     ///< `children[0]*`, a pointer type.
+    Address,     ///< `text[16b](…)`, a printed pointer: `number` is the address; `children`, type and swizzle.
+    Mixed,       ///< `M_0|(64&448)=64`, a printed offset: `children` are its dynamic bits and its value.
+    Composition, ///< `children[0] o children[1] o …`
+    Block,       ///< What CuTe prints for an atom: `text` is the title, `children` are Fields.
+                 ///< A tiled block ends with a Field "inner" that holds the block after it.
+    Field,       ///< `text: children[0]`
 };
 
 enum class Operator : std::uint8_t {
@@ -184,7 +184,7 @@ struct Statement {
     std::vector<Statement> otherwise;
     std::shared_ptr<const Signature> signature;
     bool namesType = false;
-    bool isAside = false;         ///< It is never the subject: a barrier, a storage member, a prototype.
+    bool isAuxiliary = false;     ///< It is never the subject: a barrier, a storage member, a prototype.
     std::uint16_t assumption = 0; ///< Into Program::assumptions; 0 for none.
     Qualifiers qualifiers;        ///< Of a declared variable.
     bool isStatic = false;        ///< A `static` variable, or an `if constexpr`.

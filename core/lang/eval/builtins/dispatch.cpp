@@ -34,9 +34,9 @@ const Intrinsic* findIntrinsic(std::string_view name, Language language) {
     return found == index.end() ? nullptr : found->second;
 }
 
-std::optional<Term> failureIn(const Use& use) {
-    std::optional<Term> ofTemplate = failureAmong(use.templateArguments.terms);
-    std::optional<Term> ofCall = failureAmong(use.arguments.terms);
+std::optional<Term> failureIn(const CallSite& site) {
+    std::optional<Term> ofTemplate = failureAmong(site.templateArguments.terms);
+    std::optional<Term> ofCall = failureAmong(site.arguments.terms);
     if (ofTemplate && ofCall) {
         return failureAmong(std::vector{*ofTemplate, *ofCall});
     }
@@ -60,74 +60,74 @@ void addArguments(Call& call, const ArgumentList& arguments, bool areConstants) 
     }
 }
 
-Call callFor(const Use& use) {
-    Call call{.name = use.name, .surroundings = use.surroundings, .path = use.path};
-    for (std::size_t i = 0; i < use.templateArguments.size(); ++i) {
+Call callFor(const CallSite& site) {
+    Call call{.name = site.name, .context = site.context, .path = site.path};
+    for (std::size_t i = 0; i < site.templateArguments.size(); ++i) {
         call.templateArguments.push_back(
-            at(use.templateArguments.spans[i], [&] { return constant(use.templateArguments.terms[i]); }));
+            at(site.templateArguments.spans[i], [&] { return constant(site.templateArguments.terms[i]); }));
     }
     return call;
 }
 
-Value finished(Value value, Call& call, Use& use) {
-    requireModest(value);
-    std::ranges::move(call.warnings, std::back_inserter(use.warnings));
+Value finished(Value value, Call& call, CallSite& site) {
+    requireWithinLimits(value);
+    std::ranges::move(call.warnings, std::back_inserter(site.warnings));
     return value;
 }
 
 /// A pointer is opaque and needs no declaration, so a name that is missing will do for one.
-void supplyPointer(Use& use) {
+void supplyPointer(CallSite& site) {
     const bool takesPointer =
-        use.name.ends_with("mem_ptr") || isAmong(use.name, "make_tensor recast_ptr get_tensor allocate_tensor");
-    if (takesPointer && use.arguments.size() > 0 && use[0].failure() != nullptr &&
-        (use[0].failure()->cause == Failure::Cause::Missing || use.name.ends_with("_ptr")) &&
-        (use.name != "make_tensor" || use.templateArguments.size() == 0)) {
+        site.name.ends_with("mem_ptr") || isAmong(site.name, "make_tensor recast_ptr get_tensor allocate_tensor");
+    if (takesPointer && site.arguments.size() > 0 && site[0].failure() != nullptr &&
+        (site[0].failure()->cause == Failure::Cause::Missing || site.name.ends_with("_ptr")) &&
+        (site.name != "make_tensor" || site.templateArguments.size() == 0)) {
         // A swizzle on byte addresses says where the pointer is.
-        const auto* const layout = use.arguments.size() > 1 ? use[1].get<ComposedLayout>() : nullptr;
+        const auto* const layout = site.arguments.size() > 1 ? site[1].get<ComposedLayout>() : nullptr;
         const bool isShared = layout != nullptr && layout->swizzling && layout->swizzling->elementBits > 0;
-        use.arguments.terms[0] = Iterator{isShared ? Iterator::Kind::Shared : Iterator::Kind::Pointer};
+        site.arguments.terms[0] = Iterator{isShared ? Iterator::Kind::Shared : Iterator::Kind::Pointer};
     }
 }
 
 /// True for the name of a function that is a type in C++, and so takes its arguments in `<>`.
-bool isTypeTemplate(const Use& use) {
-    return use.language == Language::Cpp && use.hasAngles && (isCapital(use.name.front()) || use.name == "tuple");
+bool isTypeTemplate(const CallSite& site) {
+    return site.language == Language::Cpp && site.hasAngles && (isCapital(site.name.front()) || site.name == "tuple");
 }
 
-Term callFunction(Use& use, bool isMember) {
-    supplyPointer(use);
-    if (std::optional<Term> failure = failureIn(use)) {
+Term callFunction(CallSite& site, bool isMember) {
+    supplyPointer(site);
+    if (std::optional<Term> failure = failureIn(site)) {
         return *failure;
     }
-    if (isAmong(use.name, "min max") && use.templateArguments.size() == 1) {
-        for (Term& operand : use.arguments.terms) {
-            operand = converted(operand, use.templateArguments.terms.front());
+    if (isAmong(site.name, "min max") && site.templateArguments.size() == 1) {
+        for (Term& operand : site.arguments.terms) {
+            operand = converted(operand, site.templateArguments.terms.front());
         }
     }
-    Call call = callFor(use);
-    const bool isType = !isMember && isTypeTemplate(use);
-    addArguments(call, isType ? use.templateArguments : use.arguments, isType);
+    Call call = callFor(site);
+    const bool isType = !isMember && isTypeTemplate(site);
+    addArguments(call, isType ? site.templateArguments : site.arguments, isType);
     if (!isType) {
-        return typedResult(finished(invoke(call, use.language), call, use), use);
+        return typedResult(finished(invoke(call, site.language), call, site), site);
     }
     call.templateArguments.clear();
-    return useValue(typedResult(finished(invoke(call, use.language), call, use), use), true, use);
+    return callValue(typedResult(finished(invoke(call, site.language), call, site), site), true, site);
 }
 
-Term callIntrinsic(const Intrinsic& intrinsic, Use& use) {
-    if (use.templateArguments.size() < intrinsic.templateArguments || use.arguments.size() < intrinsic.arguments) {
-        const bool lacksTemplate = use.templateArguments.size() < intrinsic.templateArguments;
+Term callIntrinsic(const Intrinsic& intrinsic, CallSite& site) {
+    if (site.templateArguments.size() < intrinsic.templateArguments || site.arguments.size() < intrinsic.arguments) {
+        const bool lacksTemplate = site.templateArguments.size() < intrinsic.templateArguments;
         throw InputError(fmt::format(
-            "{} needs {}", use.name,
+            "{} needs {}", site.name,
             lacksTemplate ? counted(static_cast<std::int64_t>(intrinsic.templateArguments), "template argument")
                           : counted(static_cast<std::int64_t>(intrinsic.arguments), "argument")));
     }
-    if (use.arguments.size() > intrinsic.maxArguments) {
-        throw InputError(fmt::format("{} is understood only with {}", use.name,
+    if (site.arguments.size() > intrinsic.maxArguments) {
+        throw InputError(fmt::format("{} is understood only with {}", site.name,
                                      counted(static_cast<std::int64_t>(intrinsic.maxArguments), "argument")));
     }
-    const std::optional<Term> failure = intrinsic.takesFailures ? std::nullopt : failureIn(use);
-    return failure ? *failure : intrinsic.apply(use);
+    const std::optional<Term> failure = intrinsic.takesFailures ? std::nullopt : failureIn(site);
+    return failure ? *failure : intrinsic.apply(site);
 }
 
 } // namespace
@@ -149,98 +149,99 @@ bool isPythonBuiltin(std::string_view name) {
     return isAmong(name, "abs gcd lcm") || (findIntrinsic(name, Language::Python) != nullptr && name != "get");
 }
 
-bool mayBeOfLibrary(std::string_view path, const Use& use) {
+bool mayBeOfLibrary(std::string_view path, const CallSite& site) {
     const bool isImported = path.starts_with('.');
     const std::string_view inside = path.substr(isImported ? 1 : 0);
     const std::string_view package = inside.substr(0, inside.find('.'));
-    if (use.language != Language::Python || (!isImported && package == inside) || isAmong(package, "cutlass cute")) {
+    if (site.language != Language::Python || (!isImported && package == inside) || isAmong(package, "cutlass cute")) {
         return true;
     }
     if (isAmong(package, "math torch functools argparse")) {
-        const bool isFunction = isLibraryFunction(unqualified(path), use.language) && (use.isCalled || isImported);
+        const bool isFunction = isLibraryFunction(unqualified(path), site.language) && (site.isCalled || isImported);
         return !isFunction || (package == "math" && isPythonBuiltin(unqualified(path)));
     }
     // A fragment's `utils` may be CUTLASS's or its own, but CUTLASS's has only the helpers.
     const bool isOfHelpers = holds(package, "utils") || package.ends_with("helpers");
-    return !isImported && (!isOfHelpers || isDslHelper(use.name) || findFunction(use.name, use.language) == nullptr);
+    return !isImported && (!isOfHelpers || isDslHelper(site.name) || findFunction(site.name, site.language) == nullptr);
 }
 
-std::optional<Term> useLibrary(Use& use) {
-    const bool isApplied = use.isCalled || use.hasAngles;
-    if (const Intrinsic* intrinsic = isApplied ? findIntrinsic(use.name, use.language) : nullptr) {
-        return attempt(use.span, [&] { return callIntrinsic(*intrinsic, use); });
+std::optional<Term> callLibrary(CallSite& site) {
+    const bool isApplied = site.isCalled || site.hasAngles;
+    if (const Intrinsic* intrinsic = isApplied ? findIntrinsic(site.name, site.language) : nullptr) {
+        return attempt(site.span, [&] { return callIntrinsic(*intrinsic, site); });
     }
-    if (isApplied && findFunction(use.name, use.language) != nullptr) {
-        return attempt(use.span, [&] { return callFunction(use, false); });
+    if (isApplied && findFunction(site.name, site.language) != nullptr) {
+        return attempt(site.span, [&] { return callFunction(site, false); });
     }
-    if (!isBuiltinName(use.name, use.surroundings->catalogue)) {
+    if (!isBuiltinName(site.name, site.context->catalogue)) {
         return std::nullopt;
     }
-    if (std::optional<Term> failure = failureAmong(use.templateArguments.terms)) {
+    if (std::optional<Term> failure = failureAmong(site.templateArguments.terms)) {
         return failure;
     }
-    const Term value = attempt(use.nameSpan, [&] {
-        Call call = callFor(use);
-        return typedResult(finished(builtinValue(call), call, use), use);
+    const Term value = attempt(site.nameSpan, [&] {
+        Call call = callFor(site);
+        return typedResult(finished(builtinValue(call), call, site), site);
     });
-    return useValue(value, true, use);
+    return callValue(value, true, site);
 }
 
-Term useMember(const Term& owner, Span ownerSpan, Use& use) {
-    const Sequence* const trait = owner.sequence();
-    if (use.name == "type" && use.language == Language::Cpp) {
-        return trait != nullptr && trait->kind == Sequence::Kind::Trait ? trait->items.front()
-                                                                        : owner.with(Qualifiers());
+Term callMember(const Term& owner, Span ownerSpan, CallSite& site) {
+    const Collection* const trait = owner.collection();
+    if (site.name == "type" && site.language == Language::Cpp) {
+        return trait != nullptr && trait->kind == Collection::Kind::Trait ? trait->items.front()
+                                                                          : owner.with(Qualifiers());
     }
     // What the DSL printed is followed by its own attributes, in a text that has no other sign of Python.
-    use.language =
-        findFunction(use.name, use.language) == nullptr && findFunction(use.name, Language::Python) != nullptr
+    site.language =
+        findFunction(site.name, site.language) == nullptr && findFunction(site.name, Language::Python) != nullptr
             ? Language::Python
-            : use.language;
-    return attempt(use.span, [&]() -> Term {
-        if (const auto* tag = owner.get<Symbol>(); tag != nullptr && findFunction(use.name, use.language) == nullptr) {
-            return memberOfTag(*tag, use.name);
+            : site.language;
+    return attempt(site.span, [&]() -> Term {
+        if (const auto* tag = owner.get<Symbol>();
+            tag != nullptr && findFunction(site.name, site.language) == nullptr) {
+            return memberOfTag(*tag, site.name);
         }
-        if (const auto* pointer = owner.get<Iterator>(); pointer != nullptr && use.name == "get") {
+        if (const auto* pointer = owner.get<Iterator>(); pointer != nullptr && site.name == "get") {
             // The pointer inside: without its swizzle if it has one, and else without its address space.
             Iterator inner = *pointer;
             inner.kind = std::exchange(inner.swizzle, std::nullopt) ? inner.kind : Iterator::Kind::Pointer;
             return inner;
         }
-        const bool isOfTerms = use.language == Language::Python && isAmong(use.name, "bit_length get index");
-        if (!isOfTerms && findFunction(use.name, use.language) == nullptr) {
-            throw InputError(use.nameSpan,
-                             fmt::format("{} has no member '{}'", kindOf(owner), shortened(use.name, 100)),
-                             didYouMean(use.name, functionNames()));
+        const bool isOfTerms = site.language == Language::Python && isAmong(site.name, "bit_length get index");
+        if (!isOfTerms && findFunction(site.name, site.language) == nullptr) {
+            throw InputError(site.nameSpan,
+                             fmt::format("{} has no member '{}'", kindOf(owner), shortened(site.name, 100)),
+                             didYouMean(site.name, functionNames()));
         }
         // In Python these are attributes, so what follows in parentheses is a coordinate.
-        const bool isAttribute = use.language == Language::Python && isAmong(use.name, "layout outer inner");
-        ArgumentList coordinate = isAttribute ? std::exchange(use.arguments, {}) : ArgumentList();
-        use.arguments.addFirst(owner, ownerSpan);
+        const bool isAttribute = site.language == Language::Python && isAmong(site.name, "layout outer inner");
+        ArgumentList coordinate = isAttribute ? std::exchange(site.arguments, {}) : ArgumentList();
+        site.arguments.addFirst(owner, ownerSpan);
         if (isOfTerms) {
-            return callIntrinsic(*findIntrinsic(use.name, use.language), use);
+            return callIntrinsic(*findIntrinsic(site.name, site.language), site);
         }
-        const Term member = callFunction(use, true);
-        use.arguments = std::move(coordinate);
-        return useValue(member, false, use);
+        const Term member = callFunction(site, true);
+        site.arguments = std::move(coordinate);
+        return callValue(member, false, site);
     });
 }
 
-Term useValue(const Term& value, bool isType, Use& use) {
-    if (use.arguments.size() == 0 || value.failure() != nullptr) {
+Term callValue(const Term& value, bool isType, CallSite& site) {
+    if (site.arguments.size() == 0 || value.failure() != nullptr) {
         return value;
     }
-    if (std::optional<Term> failure = failureAmong(use.arguments.terms)) {
+    if (std::optional<Term> failure = failureAmong(site.arguments.terms)) {
         return *failure;
     }
-    return attempt(use.span, [&]() -> Term {
+    return attempt(site.span, [&]() -> Term {
         if (value.get<ElementType>() != nullptr || (isType && arithmeticTypeOf(value))) {
-            return converted(use[0], value);
+            return converted(site[0], value);
         }
-        Call call{
-            .name = use.name, .arguments = {asValue(value)}, .spans = {use.nameSpan}, .surroundings = use.surroundings};
-        addArguments(call, use.arguments, false);
-        return typedResultOfValue(finished(isType ? construct(call) : subscript(call), call, use), value, isType, use);
+        Call call{.name = site.name, .arguments = {asValue(value)}, .spans = {site.nameSpan}, .context = site.context};
+        addArguments(call, site.arguments, false);
+        return typedResultOfValue(finished(isType ? construct(call) : subscript(call), call, site), value, isType,
+                                  site);
     });
 }
 

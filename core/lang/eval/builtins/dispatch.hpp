@@ -13,23 +13,23 @@ namespace warplens {
 
 /// False if `path`, an undeclared name with its modules, leads into a Python package that is not CUTLASS's, so that a
 /// function there only happens to share its name with one of CuTe's. An imported module's path starts with a full stop.
-[[nodiscard]] bool mayBeOfLibrary(std::string_view path, const Use& use);
+[[nodiscard]] bool mayBeOfLibrary(std::string_view path, const CallSite& site);
 /// True for Python's own functions, and those of `math`.
 [[nodiscard]] bool isPythonBuiltin(std::string_view name);
 
-/// The function, constant, type or atom that `use` names, applied. Nothing if there is none.
-[[nodiscard]] std::optional<Term> useLibrary(Use& use);
+/// The function, constant, type or atom that `site` names, applied. Nothing if there is none.
+[[nodiscard]] std::optional<Term> callLibrary(CallSite& site);
 /// `owner.name(…)`, or `Owner::name`.
-[[nodiscard]] Term useMember(const Term& owner, Span ownerSpan, Use& use);
+[[nodiscard]] Term callMember(const Term& owner, Span ownerSpan, CallSite& site);
 /// `value(…)`: a layout at a coordinate or, for a type, a value of it.
-[[nodiscard]] Term useValue(const Term& value, bool isType, Use& use);
+[[nodiscard]] Term callValue(const Term& value, bool isType, CallSite& site);
 
 /// A function on terms, for what the table of CuTe's functions cannot take: types, lists, real numbers.
 struct Intrinsic {
     std::string_view names;
     std::size_t templateArguments = 0; ///< The fewest that it takes.
     std::size_t arguments = 0;
-    Term (*apply)(Use& use) = nullptr;
+    Term (*apply)(CallSite& site) = nullptr;
     bool takesFailures = false;
     std::size_t maxArguments = maxLeaves;
 };

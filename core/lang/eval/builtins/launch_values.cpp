@@ -40,110 +40,111 @@ Term Interpreter::indexOfLaunch(const std::string& name, Span span, Language lan
     return atRunTime(given.value_or(Integer()), language);
 }
 
-std::optional<Term> Interpreter::ofLaunch(std::string_view path, const Use& use) {
+std::optional<Term> Interpreter::ofLaunch(std::string_view path, const CallSite& site) {
     if (path.size() > 9 && isAmong(path, "threadIdx.x threadIdx.y threadIdx.z blockIdx.x blockIdx.y blockIdx.z")) {
-        return indexOfLaunch(std::string(path), use.span, use.language);
+        return indexOfLaunch(std::string(path), site.span, site.language);
     }
     if (path.starts_with("blockDim.") || path.starts_with("gridDim.")) {
         const std::optional<Term> given = supplied(path);
-        return given && !m_program.bareIsStatic ? atRunTime(*given, use.language) : given;
+        return given && !m_program.bareIsStatic ? atRunTime(*given, site.language) : given;
     }
-    if (!use.isCalled) {
+    if (!site.isCalled) {
         return std::nullopt;
     }
-    if (use.language == Language::Cpp && isAmong(use.name, "thread0 thread block0 block") &&
-        (path == use.name || path.starts_with("cute::"))) {
+    if (site.language == Language::Cpp && isAmong(site.name, "thread0 thread block0 block") &&
+        (path == site.name || path.starts_with("cute::"))) {
         // CuTe's tests for printing from one thread.
-        std::vector<Term> wanted = use.arguments.terms;
-        wanted.resize(use.name.starts_with("thread") ? 2 : 1, Integer());
-        std::vector<Term> indices{indexOfLaunch("blockIdx.x", use.span, use.language, true)};
+        std::vector<Term> wanted = site.arguments.terms;
+        wanted.resize(site.name.starts_with("thread") ? 2 : 1, Integer());
+        std::vector<Term> indices{indexOfLaunch("blockIdx.x", site.span, site.language, true)};
         if (wanted.size() == 2) {
-            indices.insert(indices.begin(), indexOfLaunch("threadIdx.x", use.span, use.language, true));
+            indices.insert(indices.begin(), indexOfLaunch("threadIdx.x", site.span, site.language, true));
         }
         return failureAmong(wanted).value_or(
-            attempt(use.span, [&] { return truth(std::ranges::equal(indices, wanted, isEqual), use.language); }));
+            attempt(site.span, [&] { return truth(std::ranges::equal(indices, wanted, isEqual), site.language); }));
     }
-    if (isAmong(use.name, "thread_idx block_idx")) {
+    if (isAmong(site.name, "thread_idx block_idx")) {
         // Hardly any kernel uses y or z of a thread's index, so those are 0 without a word.
-        const std::string name = use.name == "thread_idx" ? "threadIdx." : "blockIdx.";
-        return Term::ofItems({indexOfLaunch(name + "x", use.span, Language::Python),
-                              indexOfLaunch(name + "y", use.span, Language::Python, true),
-                              indexOfLaunch(name + "z", use.span, Language::Python, true)});
+        const std::string name = site.name == "thread_idx" ? "threadIdx." : "blockIdx.";
+        return Term::ofItems({indexOfLaunch(name + "x", site.span, Language::Python),
+                              indexOfLaunch(name + "y", site.span, Language::Python, true),
+                              indexOfLaunch(name + "z", site.span, Language::Python, true)});
     }
-    if (isAmong(use.name, "block_idx_in_cluster block_rank_in_cluster")) {
-        return indexOfLaunch("cluster_rank", use.span, use.language);
+    if (isAmong(site.name, "block_idx_in_cluster block_rank_in_cluster")) {
+        return indexOfLaunch("cluster_rank", site.span, site.language);
     }
-    const bool isLane = isAmong(use.name, "lane_idx canonical_lane_idx");
-    if (!isLane && !isAmong(use.name, warpIndices)) {
+    const bool isLane = isAmong(site.name, "lane_idx canonical_lane_idx");
+    if (!isLane && !isAmong(site.name, warpIndices)) {
         return std::nullopt;
     }
-    const Term thread = indexOfLaunch("threadIdx.x", use.span, use.language);
-    const Integer lanes = Integer::dynamic(holds(use.name, "group") ? 4 * lanesPerWarp : lanesPerWarp);
+    const Term thread = indexOfLaunch("threadIdx.x", site.span, site.language);
+    const Integer lanes = Integer::dynamic(holds(site.name, "group") ? 4 * lanesPerWarp : lanesPerWarp);
     return thread.integer() == nullptr ? thread : Term(isLane ? *thread.integer() % lanes : *thread.integer() / lanes);
 }
 
 /// CUDA's `dim3`, whose sides are 1 unless they are given.
-Term Interpreter::dim3(const Use& use, Place place) {
-    if (use.arguments.size() == 1 && use[0].integer() == nullptr && use[0].real() == nullptr) {
-        return use[0];
+Term Interpreter::dim3(const CallSite& site, Environment env) {
+    if (site.arguments.size() == 1 && site[0].integer() == nullptr && site[0].real() == nullptr) {
+        return site[0];
     }
-    if (use.arguments.size() > 3 || (!use.isCalled && place.scope->kind == Scope::Kind::Struct)) {
-        return Failure{{"the sides of this dim3 are not known", {}, use.span}};
+    if (site.arguments.size() > 3 || (!site.isCalled && env.scope->kind == Scope::Kind::Struct)) {
+        return Failure{{"the sides of this dim3 are not known", {}, site.span}};
     }
     Scope& sides = newScope(Scope::Kind::Object, nullptr);
     sides.description = "dim3";
     const Term type = Term(Integer::dynamic(0)).with(NumberType::Unsigned);
     for (std::size_t axis = 0; const std::string_view name : {"x", "y", "z"}) {
-        const Term side = axis < use.arguments.size() ? use[axis] : Integer::dynamic(1);
-        bind(sides, name, attempt(use.span, [&] { return converted(side, type); }));
+        const Term side = axis < site.arguments.size() ? site[axis] : Integer::dynamic(1);
+        bind(sides, name, attempt(site.span, [&] { return converted(side, type); }));
         ++axis;
     }
     return sides;
 }
 
 /// True if `node` is seen to have one value in all the lanes of a warp.
-bool Interpreter::isWarpUniform(const Node& node, Place place) {
+bool Interpreter::isWarpUniform(const Node& node, Environment env) {
     const Scoped notes(m_notes, {});
     const Scoped depth(m_depth, m_depth + 1);
-    static_cast<void>(evaluate(node, place));
+    static_cast<void>(evaluate(node, env));
     if (!restsOnThread() || (node.kind == NodeKind::Call && isAmong(node.children.front().text, warpIndices))) {
         return true;
     }
     const auto sourceOf = [&](const Node& name) -> const Binding* {
-        const Binding* const binding = name.kind == NodeKind::Name ? lookUp(name.text, place) : nullptr;
+        const Binding* const binding = name.kind == NodeKind::Name ? lookUp(name.text, env) : nullptr;
         const bool isAsDeclared = binding != nullptr && binding->statement != nullptr &&
-                                  binding->place.scope->bindings.at(binding->name).front() == binding;
+                                  binding->env.scope->bindings.at(binding->name).front() == binding;
         return isAsDeclared ? binding : nullptr;
     };
     if (const Binding* binding = sourceOf(node)) {
-        return isWarpUniform(binding->statement->value, binding->place);
+        return isWarpUniform(binding->statement->value, binding->env);
     }
     if (node.op == Operator::Divide || node.op == Operator::ShiftRight) {
         const Binding* const dividend = sourceOf(node.children[0]);
-        const Term by = evaluate(node.children[1], place);
+        const Term by = evaluate(node.children[1], env);
         const std::int64_t number = by.integer() != nullptr ? by.integer()->number() : 1;
         if (pathOf(dividend != nullptr ? dividend->statement->value : node.children[0]) == "threadIdx.x" &&
             (node.op == Operator::Divide ? number % lanesPerWarp == 0 : number >= 5)) {
-            return isWarpUniform(node.children[1], place);
+            return isWarpUniform(node.children[1], env);
         }
     }
     const bool isOperation = node.kind == NodeKind::Binary || node.kind == NodeKind::Unary ||
                              node.kind == NodeKind::Group || node.kind == NodeKind::Cast;
     return isOperation &&
-           std::ranges::all_of(node.children, [&](const Node& part) { return isWarpUniform(part, place); });
+           std::ranges::all_of(node.children, [&](const Node& part) { return isWarpUniform(part, env); });
 }
 
 /// `__shfl_sync(mask, value, lane)`. The source is read for one thread, so it has no other lane's value.
-Term Interpreter::shuffled(const Node& call, const Use& use, Place place) {
-    if (use[1].failure() != nullptr || isWarpUniform(call.children[2], place)) {
-        return use[1];
+Term Interpreter::shuffled(const Node& call, const CallSite& site, Environment env) {
+    if (site[1].failure() != nullptr || isWarpUniform(call.children[2], env)) {
+        return site[1];
     }
-    const Term thread = indexOfLaunch("threadIdx.x", use.span, use.language);
-    const bool isOwnLane = thread.integer() != nullptr && use[2].integer() != nullptr && use.arguments.size() == 3 &&
-                           thread.integer()->number() % lanesPerWarp == use[2].integer()->number();
+    const Term thread = indexOfLaunch("threadIdx.x", site.span, site.language);
+    const bool isOwnLane = thread.integer() != nullptr && site[2].integer() != nullptr && site.arguments.size() == 3 &&
+                           thread.integer()->number() % lanesPerWarp == site[2].integer()->number();
     return isOwnLane
-               ? use[1]
-               : Failure{{"this takes a value from another lane, and the source is read for one thread", {}, use.span}};
+               ? site[1]
+               : Failure{
+                     {"this takes a value from another lane, and the source is read for one thread", {}, site.span}};
 }
 
 } // namespace warplens

@@ -7,13 +7,13 @@
 
 namespace warplens {
 
-/// Gives `result` the type that the library function or constant named by `use` returns.
-[[nodiscard]] Term typedResult(const Value& result, const Use& use);
+/// Gives `result` the type that the library function or constant named by `site` returns.
+[[nodiscard]] Term typedResult(const Value& result, const CallSite& site);
 
 /// Gives `result` the type that `callee(…)` has, where `callee` is a layout, a tensor or, if `isType`, a type.
-[[nodiscard]] Term typedResultOfValue(const Value& result, const Term& callee, bool isType, const Use& use);
+[[nodiscard]] Term typedResultOfValue(const Value& result, const Term& callee, bool isType, const CallSite& site);
 
 /// Tells whether `tuple`, `make_tuple` or `make_pair` is CuTe's or the standard library's.
-[[nodiscard]] TypeFamily familyOfTuple(const Use& use);
+[[nodiscard]] TypeFamily familyOfTuple(const CallSite& site);
 
 } // namespace warplens

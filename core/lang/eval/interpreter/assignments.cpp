@@ -13,13 +13,13 @@
 namespace warplens {
 namespace {
 
-struct Home {
+struct OwningScope {
     Scope* scope = nullptr;
     bool isOutsideFunction = false;
 };
 
 /// The scope in which a C++ assignment to `name` binds: that of its declaration, if it has one.
-Home cppHomeOf(std::string_view name, Scope& scope) {
+OwningScope cppScopeOf(std::string_view name, Scope& scope) {
     bool isOutsideFunction = false;
     for (Scope* outer = &scope; outer != nullptr; outer = outer->parent) {
         if (outer->bindings.contains(name)) {
@@ -34,9 +34,9 @@ Home cppHomeOf(std::string_view name, Scope& scope) {
     return {home};
 }
 
-Home pythonHomeOf(std::string_view name, Scope& scope) {
+OwningScope pythonScopeOf(std::string_view name, Scope& scope) {
     const auto outer = std::ranges::find(scope.outerNames, name, &std::pair<std::string_view, Scope*>::first);
-    return outer != scope.outerNames.end() ? Home{outer->second, true} : Home{&scope};
+    return outer != scope.outerNames.end() ? OwningScope{outer->second, true} : OwningScope{&scope};
 }
 
 /// `items` as `count` terms, of which the one at `starred`, if there is one, takes all that are left over.
@@ -45,7 +45,7 @@ std::vector<Term> unpacked(const Term& term, std::size_t count, std::size_t star
     if (starred < count && items.size() + 1 >= count) {
         const auto first = items.begin() + static_cast<std::ptrdiff_t>(starred);
         const auto last = items.end() - static_cast<std::ptrdiff_t>(count - starred - 1);
-        Term rest = Term::ofItems({first, last}, Sequence::Kind::List);
+        Term rest = Term::ofItems({first, last}, Collection::Kind::List);
         items.insert(items.erase(first, last), std::move(rest));
     }
     if (items.size() != count) {
@@ -76,7 +76,7 @@ bool isIntercepted(const Scope& object, std::string_view name) {
     const Binding* const member = object.member(name);
     const Statement* const declaration = member != nullptr ? member->statement : nullptr;
     const bool isDecorated = member != nullptr && declaration == nullptr &&
-                             member->place.scope->kind == Scope::Kind::Class && member->term &&
+                             member->env.scope->kind == Scope::Kind::Class && member->term &&
                              member->term->failure() != nullptr;
     return isDecorated || object.member("__setattr__") != nullptr ||
            (declaration != nullptr && declaration->type.kind == NodeKind::Broken);
@@ -99,32 +99,33 @@ bool hasChangeableParts(const Term& term) {
         return object->kind == Scope::Kind::Object || std::ranges::any_of(object->bindings, isData) ||
                std::ranges::any_of(object->bases, hasChangeableParts);
     }
-    return term.sequence() != nullptr || (term.get<IntTuple>() != nullptr && hasRunTimeValue(*term.get<IntTuple>()));
+    return term.collection() != nullptr || (term.get<IntTuple>() != nullptr && hasRunTimeValue(*term.get<IntTuple>()));
 }
 
 } // namespace
 
 void Interpreter::assign(const Statement& statement, Scope& scope) {
     const Node& value = statement.value;
-    const Term target = statement.isInPlace ? eagerly(statement.target, scope) : underscore();
+    const Term target = statement.isInPlace ? evaluateNow(statement.target, scope) : underscore();
     if (target.container() == nullptr || target.failure() != nullptr) {
-        assign(statement, statement.target, eagerly(value, scope), scope);
+        assign(statement, statement.target, evaluateNow(value, scope), scope);
         return;
     }
     // `+=` changes a list for all its names, and takes a tuple too.
-    const Term operand = eagerly(value.children.back(), scope);
+    const Term operand = evaluateNow(value.children.back(), scope);
     const auto changed = [&] {
-        const Term right = value.op == Operator::Add ? Term::ofItems(itemsOf(operand), Sequence::Kind::List) : operand;
+        const Term right =
+            value.op == Operator::Add ? Term::ofItems(itemsOf(operand), Collection::Kind::List) : operand;
         return operate(value.op, target, right, Language::Python);
     };
-    refill(*target.container(), operand.failure() != nullptr ? operand : attempt(statement.span, changed),
-           statement.span);
+    setContents(*target.container(), operand.failure() != nullptr ? operand : attempt(statement.span, changed),
+                statement.span);
     assign(statement, statement.target, target, scope);
 }
 
 void Interpreter::assignName(const Statement& statement, const Node& target, const Term& term, Scope& scope) {
     const bool isCppAssignment = statement.kind == StatementKind::Assignment && target.language == Language::Cpp;
-    Home home = isCppAssignment ? cppHomeOf(target.text, scope) : pythonHomeOf(target.text, scope);
+    OwningScope home = isCppAssignment ? cppScopeOf(target.text, scope) : pythonScopeOf(target.text, scope);
     if (home.isOutsideFunction && home.scope->created < m_writableFrom) {
         m_lostWrite = Failure{
             {fmt::format("this changes '{}' in the middle of an expression, which is not followed", target.text),
@@ -138,12 +139,12 @@ void Interpreter::assignName(const Statement& statement, const Node& target, con
     if (old != nullptr) {
         declaration = old->statement != nullptr ? old->statement : &m_unlisted;
     }
-    Term stored = typed(term, declaration->type, now(scope));
+    Term stored = coerced(term, declaration->type, now(scope));
     const bool isDeduced = declaration->kind == StatementKind::Declaration &&
                            (declaration->type.isAbsent() || declaration->type.text == "auto");
     if (old != nullptr && isDeduced && !m_program.bareIsStatic &&
         (stored.integer() != nullptr || stored.real() != nullptr)) {
-        const Term type = old->term ? *old->term : guarded(target.span, [&] { return force(*old); });
+        const Term type = old->term ? *old->term : withOwnLimit(target.span, [&] { return force(*old); });
         stored = isRunTimeNumber(type) ? attempt(target.span, [&] { return converted(stored, type); }) : stored;
     }
     Binding& binding = bind(*home.scope, target.text, allocated(std::move(stored)), declaration);
@@ -186,13 +187,13 @@ void Interpreter::assignMember(const Statement& statement, const Node& target, c
         object != nullptr && target.language == Language::Cpp ? object->member(target.text) : nullptr;
     const Statement* const declaration =
         old != nullptr && old->statement != nullptr && !old->statement->value.isAbsent() ? old->statement : &statement;
-    Term stored = old != nullptr && old->statement != nullptr ? typed(term, old->statement->type, old->place) : term;
+    Term stored = old != nullptr && old->statement != nullptr ? coerced(term, old->statement->type, old->env) : term;
     if (const std::optional<Term> before = old != nullptr && old->statement == nullptr ? old->term : std::nullopt) {
         stored = isRunTimeNumber(*before) ? attempt(target.span, [&] { return converted(term, *before); }) : stored;
     }
     if (object != nullptr && isIntercepted(*object, target.text)) {
         stored = Failure{{"what an assignment to this member stores is not followed", {}, target.span}};
-        doubtAttributes(owner, target.span);
+        invalidateAttributes(owner, target.span);
     }
     // A C++ struct is a value, so it is copied. An object that the fragment does not declare comes to be here.
     if (object == nullptr || target.language == Language::Cpp) {
@@ -207,24 +208,24 @@ void Interpreter::assignMember(const Statement& statement, const Node& target, c
 void Interpreter::assignPart(const Statement& statement, const Node& target, const Term& term, Scope& scope) {
     const bool isGet = target.kind == NodeKind::Call && target.children.front().text == "get";
     const Node& whole = isGet ? target.children.back() : target.children.front();
-    const Term owner = eagerly(whole, scope);
+    const Term owner = evaluateNow(whole, scope);
     if (target.kind == NodeKind::Member && (owner.scope() != nullptr || owner.failure() != nullptr)) {
         assignMember(statement, target, owner, term, scope);
     } else if (whole.kind == NodeKind::Member && whole.text == "data" && owner.get<Iterator>() != nullptr) {
         const Node& name = whole.children.front();
-        const Term tensor = eagerly(name, scope);
+        const Term tensor = evaluateNow(name, scope);
         if (target.kind == NodeKind::Call && tensor.get<Tensor>() != nullptr) {
             assign(statement, name, withPointer(*tensor.get<Tensor>(), term), scope);
         }
     } else if (owner.failure() == nullptr && owner.get<Tensor>() == nullptr && owner.get<Iterator>() == nullptr) {
         const bool isUnderstood =
             target.kind == NodeKind::Index && (target.language == Language::Cpp || owner.container() != nullptr);
-        const Term key = isUnderstood ? eagerly(target.children[1], scope)
+        const Term key = isUnderstood ? evaluateNow(target.children[1], scope)
                                       : Failure{{"this assignment to a part is not understood", {}, target.span}};
         const auto changed = [&] { return withItem(owner, key, asItemOf(owner, key, term, target.language)); };
         const Term contents = key.failure() != nullptr ? key : attempt(target.span, changed);
         if (owner.container() != nullptr) {
-            refill(*owner.container(), contents, target.span);
+            setContents(*owner.container(), contents, target.span);
         } else {
             assign(statement, whole, contents, scope);
         }
@@ -232,7 +233,7 @@ void Interpreter::assignPart(const Statement& statement, const Node& target, con
 }
 
 /// Python forgets only what its lists hold, and C++ only what is not part of a variable's type.
-void Interpreter::forget(const Statement& statement, Scope& scope) {
+void Interpreter::invalidate(const Statement& statement, Scope& scope) {
     const Node& target = statement.target;
     const Binding* const variable = lookUp(target.text, now(scope));
     if (variable == nullptr || (variable->statement != nullptr && variable->statement->namesType) ||
@@ -241,18 +242,17 @@ void Interpreter::forget(const Statement& statement, Scope& scope) {
         return;
     }
     const std::string& callee = statement.type.text;
-    if (!callee.empty() &&
-        (isLibraryFunction(callee, Language::Cpp) || isBuiltinName(callee, m_surroundings.catalogue) ||
-         (statement.type.kind == NodeKind::Name && lookUp(callee, now(scope)) != nullptr))) {
+    if (!callee.empty() && (isLibraryFunction(callee, Language::Cpp) || isBuiltinName(callee, m_context.catalogue) ||
+                            (statement.type.kind == NodeKind::Name && lookUp(callee, now(scope)) != nullptr))) {
         return;
     }
-    const Term term = eagerly(target, scope);
-    const bool isType = variable->statement == nullptr && variable->place.scope->kind != Scope::Kind::Function;
+    const Term term = evaluateNow(target, scope);
+    const bool isType = variable->statement == nullptr && variable->env.scope->kind != Scope::Kind::Function;
     if (term.container() != nullptr && term.failure() == nullptr) {
-        refill(*term.container(), eagerly(statement.value, scope), statement.span);
+        setContents(*term.container(), evaluateNow(statement.value, scope), statement.span);
     } else if (m_program.language == Language::Cpp &&
                (isRunTimeNumber(term) || (statement.reachesParts && !isType && hasChangeableParts(term)))) {
-        assign(m_copied, target, eagerly(statement.value, scope), scope);
+        assign(m_copied, target, evaluateNow(statement.value, scope), scope);
     }
 }
 

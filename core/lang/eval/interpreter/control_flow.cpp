@@ -24,15 +24,15 @@ bool carriesState(std::span<const Statement> statements) {
 }
 
 /// True if `items` is a list that has changed `since`, or is an iterator over one.
-bool namesChangedList(const Node& items, Place place, Time since) {
+bool namesChangedList(const Node& items, Environment env, Time since) {
     if (items.kind == NodeKind::Call) {
         return isAmong(items.children.front().text, "enumerate zip reversed") &&
                std::any_of(items.children.begin() + 1, items.children.end(),
-                           [&](const Node& one) { return namesChangedList(one, place, since); });
+                           [&](const Node& one) { return namesChangedList(one, env, since); });
     }
-    const Binding* const binding = items.kind == NodeKind::Name ? lookUp(items.text, place) : nullptr;
+    const Binding* const binding = items.kind == NodeKind::Name ? lookUp(items.text, env) : nullptr;
     const Container* const list = binding != nullptr && binding->term ? binding->term->container() : nullptr;
-    return list != nullptr && list->cell->member(Container::contentsName)->place.time >= since;
+    return list != nullptr && list->cell->member(Container::contentsName)->env.time >= since;
 }
 
 } // namespace
@@ -48,7 +48,7 @@ Interpreter::Flow Interpreter::block(std::span<const Statement> statements, Scop
 
 /// Runs `work` for the names that it lists. What it changed outside itself is then in `doubt` or, without one, as
 /// before.
-void Interpreter::tentatively(const std::optional<Term>& doubt, const std::function<void()>& work) {
+void Interpreter::speculatively(const std::optional<Term>& doubt, const std::function<void()>& work) {
     const Time start = m_clock;
     std::vector<Write> writes;
     {
@@ -64,8 +64,9 @@ void Interpreter::tentatively(const std::optional<Term>& doubt, const std::funct
         const Statement* const declaration = write.previous != nullptr ? write.previous->statement : nullptr;
         if (doubt || write.previous != nullptr) {
             const Scoped notes(m_notes, m_notes);
-            Binding& binding = bind(*write.scope, write.name,
-                                    doubt ? doubt : guarded({}, [&] { return force(*write.previous); }), declaration);
+            Binding& binding =
+                bind(*write.scope, write.name, doubt ? doubt : withOwnLimit({}, [&] { return force(*write.previous); }),
+                     declaration);
             binding.qualifiers = write.previous != nullptr ? write.previous->qualifiers : Qualifiers();
             binding.isHidden = write.previous != nullptr && write.previous->isHidden;
         } else {
@@ -75,14 +76,14 @@ void Interpreter::tentatively(const std::optional<Term>& doubt, const std::funct
 }
 
 Interpreter::Flow Interpreter::branch(const Statement& statement, Scope& scope) {
-    const auto work = [&] { return decide(statement.value, now(scope)); };
-    const Term condition = scope.isListed && !m_isLooping ? guarded(statement.span, work) : work();
+    const auto work = [&] { return evaluateCondition(statement.value, now(scope)); };
+    const Term condition = scope.isListed && !m_isLooping ? withOwnLimit(statement.span, work) : work();
     if (condition.failure() != nullptr) {
         // Each branch sees the names as they were, and what either may have changed is in doubt.
         std::vector<Write> changed;
         const Time start = m_clock;
         for (const std::vector<Statement>* statements : {&statement.body, &statement.otherwise}) {
-            tentatively(std::nullopt, [&] {
+            speculatively(std::nullopt, [&] {
                 const Scoped inDoubt(m_frame->doubt, condition);
                 const Scoped discarded(m_frame->mayBeDiscarded, m_frame->mayBeDiscarded || statement.isStatic ||
                                                                     m_program.language == Language::Python);
@@ -90,21 +91,21 @@ Interpreter::Flow Interpreter::branch(const Statement& statement, Scope& scope) 
                 std::ranges::copy(*m_writes, std::back_inserter(changed));
             });
         }
-        tentatively(condition, [&] {
+        speculatively(condition, [&] {
             std::ranges::copy_if(changed, std::back_inserter(*m_writes),
                                  [&](const Write& write) { return write.scope->created < start; });
         });
         return Flow::Next;
     }
     const bool isTaken = isTrue(condition);
-    if (scope.isListed && (restsOnThread() || (m_keepsPlaces && !statement.isStatic))) {
+    if (scope.isListed && (restsOnThread() || (m_keepsEnvironments && !statement.isStatic))) {
         // Other threads or other runs take the other branch, so its names are listed too.
-        tentatively(std::nullopt, [&] { block(isTaken ? statement.otherwise : statement.body, scope); });
+        speculatively(std::nullopt, [&] { block(isTaken ? statement.otherwise : statement.body, scope); });
     }
     return block(isTaken ? statement.body : statement.otherwise, scope);
 }
 
-Interpreter::Flow Interpreter::leave(const Statement& statement, Scope& scope) {
+Interpreter::Flow Interpreter::jump(const Statement& statement, Scope& scope) {
     const std::optional<Term> doubt =
         m_frame->doubt && m_frame->doubt->failure() != nullptr ? m_frame->doubt : std::nullopt;
     if (statement.kind != StatementKind::Return) {
@@ -114,8 +115,8 @@ Interpreter::Flow Interpreter::leave(const Statement& statement, Scope& scope) {
     if (m_frame->isOutermost && (m_frame->result || statement.value.isAbsent())) {
         return Flow::Next; // What follows a fragment's `return` may be the user's own lines.
     }
-    const Term result = m_frame->doubt && !scope.isListed ? underscore() : eagerly(statement.value, scope);
-    if (scope.isListed && !statement.isAside) {
+    const Term result = m_frame->doubt && !scope.isListed ? underscore() : evaluateNow(statement.value, scope);
+    if (scope.isListed && !statement.isAuxiliary) {
         list(statement, statement.target, bind(scope, {}, result, &statement), scope);
     }
     if (!m_frame->result && (doubt || !m_frame->doubt) && !(doubt && m_frame->isOutermost)) {
@@ -126,29 +127,29 @@ Interpreter::Flow Interpreter::leave(const Statement& statement, Scope& scope) {
 }
 
 /// Enters the loop for its first round alone.
-void Interpreter::once(const Statement& statement, const Term& doubt, Scope& scope) {
+void Interpreter::runFirstIteration(const Statement& statement, const Term& doubt, Scope& scope) {
     const Scoped exit(m_frame->exit, std::nullopt);
     const Time start = m_clock;
     const std::size_t listed = m_entries.size();
-    tentatively(doubt, [&] {
+    speculatively(doubt, [&] {
         if (statement.kind == StatementKind::ForEach) {
-            const Term items = eagerly(statement.value, scope);
+            const Term items = evaluateNow(statement.value, scope);
             const Term first = items.failure() != nullptr
                                    ? failureAmong({&items, 1}).value_or(items)
                                    : attempt(statement.span, [&] { return itemAt(items, Integer()).value_or(doubt); });
-            assign(m_unlisted, statement.target, typed(first, statement.type, now(scope)), scope);
+            assign(m_unlisted, statement.target, coerced(first, statement.type, now(scope)), scope);
         }
         block(statement.body, scope);
         execute(statement.otherwise, scope);
     });
-    for (Entry& entry : std::span(m_entries).subspan(listed)) {
+    for (ListingEntry& entry : std::span(m_entries).subspan(listed)) {
         const Binding& binding = *entry.binding;
-        entry.isSuperseded = binding.place.scope->bindings.contains(binding.name) &&
-                             binding.place.scope->bindings.at(binding.name).front()->place.time < start;
+        entry.isSuperseded = binding.env.scope->bindings.contains(binding.name) &&
+                             binding.env.scope->bindings.at(binding.name).front()->env.time < start;
     }
 }
 
-Interpreter::Flow Interpreter::repeat(const Statement& statement, Scope& scope) {
+Interpreter::Flow Interpreter::iterate(const Statement& statement, Scope& scope) {
     const Scoped looping(m_isLooping, true);
     const bool isOverItems = statement.kind == StatementKind::ForEach;
     const Term source = isOverItems ? evaluate(statement.value, now(scope)) : Term::ofItems({});
@@ -165,15 +166,15 @@ Interpreter::Flow Interpreter::repeat(const Statement& statement, Scope& scope) 
             break;
         }
         const Term goesOn =
-            isOverItems ? truth(round < items.size(), Language::Cpp) : decide(statement.value, now(scope));
+            isOverItems ? truth(round < items.size(), Language::Cpp) : evaluateCondition(statement.value, now(scope));
         if (const std::optional<Term> failure =
-                failureAmong(std::vector{all.sequence() != nullptr ? goesOn : all, goesOn})) {
+                failureAmong(std::vector{all.collection() != nullptr ? goesOn : all, goesOn})) {
             m_frame->exit = failure;
         } else if (!isTrue(goesOn)) {
             break;
         } else {
             if (isOverItems) {
-                assign(m_unlisted, statement.target, typed(items[round], statement.type, now(scope)), scope);
+                assign(m_unlisted, statement.target, coerced(items[round], statement.type, now(scope)), scope);
             }
             const Flow flow = block(statement.body, scope);
             if (flow == Flow::Return || flow == Flow::Break || execute(statement.otherwise, scope) == Flow::Break) {
@@ -195,14 +196,14 @@ Interpreter::Flow Interpreter::loop(const Statement& statement, Scope& scope) {
                      "loops are run where their bounds are known, except in a function that returns nothing",
                      Span{statement.span.begin, statement.span.begin + 3}}};
     } else if (!scope.isListed || m_isLooping) {
-        flow = repeat(statement, scope);
+        flow = iterate(statement, scope);
     } else if (Term outcome =
-                   guarded(statement.span, [&] { return flow = repeat(statement, scope), Term(underscore()); });
+                   withOwnLimit(statement.span, [&] { return flow = iterate(statement, scope), Term(underscore()); });
                outcome.failure() != nullptr) {
         m_frame->exit = std::move(outcome);
     }
     if (const std::optional<Term> doubt = m_frame->exit) {
-        once(statement, *doubt, scope);
+        runFirstIteration(statement, *doubt, scope);
     }
     return flow;
 }

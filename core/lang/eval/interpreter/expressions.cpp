@@ -49,21 +49,21 @@ struct PartFailed : std::exception {
 
 } // namespace
 
-Term Interpreter::evaluate(const Node& node, Place place) {
+Term Interpreter::evaluate(const Node& node, Environment env) {
     const Scoped depth(m_depth, m_depth + 1);
     step(node.span);
-    const Term term = allocated(dispatch(node, place));
+    const Term term = allocated(dispatch(node, env));
     return node.qualifiers == Qualifiers() ? term : term.with(term.qualifiers() | node.qualifiers);
 }
 
-void Interpreter::addSplat(ArgumentList& arguments, const Node& splat, Place place) {
-    const Term items = evaluate(splat.children.front(), place);
-    if (splat.text == "**" && isSequenceOf(items, Sequence::Kind::Dictionary)) {
-        const std::vector<Term>& entries = items.sequence()->items;
+void Interpreter::addSplat(ArgumentList& arguments, const Node& splat, Environment env) {
+    const Term items = evaluate(splat.children.front(), env);
+    if (splat.text == "**" && isCollectionOf(items, Collection::Kind::Dictionary)) {
+        const std::vector<Term>& entries = items.collection()->items;
         for (std::size_t key = 0; key < entries.size(); key += 2) {
             step(splat.span);
             arguments.add(entries[key + 1], splat.span,
-                          m_madeNames.emplace_back(entries[key].text() != nullptr ? *entries[key].text() : "?"));
+                          m_internedNames.emplace_back(entries[key].text() != nullptr ? *entries[key].text() : "?"));
         }
         return;
     }
@@ -78,42 +78,43 @@ void Interpreter::addSplat(ArgumentList& arguments, const Node& splat, Place pla
     }
 }
 
-ArgumentList Interpreter::argumentsOf(std::span<const Node> nodes, Place place) {
+ArgumentList Interpreter::argumentsOf(std::span<const Node> nodes, Environment env) {
     ArgumentList arguments;
     for (const Node& node : nodes) {
         const bool isKeyword = node.kind == NodeKind::Keyword;
         const Node& value = isKeyword ? node.children.front() : node;
         if (node.kind == NodeKind::Splat) {
-            addSplat(arguments, node, place);
+            addSplat(arguments, node, env);
         } else {
-            arguments.add(evaluate(value, place), value.span, isKeyword ? std::string_view(node.text) : "");
+            arguments.add(evaluate(value, env), value.span, isKeyword ? std::string_view(node.text) : "");
         }
     }
     return arguments;
 }
 
-Term Interpreter::decide(const Node& condition, Place place) {
-    const Term term = evaluate(condition, place);
+Term Interpreter::evaluateCondition(const Node& condition, Environment env) {
+    const Term term = evaluate(condition, env);
     if (term.failure() != nullptr) {
         return failureAmong({&term, 1}).value_or(term);
     }
     return attempt(condition.span, [&] { return truth(isTrue(term), condition.language); });
 }
 
-Term Interpreter::binary(const Node& node, Place place) {
-    Term left = evaluate(node.children[0], place);
+Term Interpreter::binary(const Node& node, Environment env) {
+    Term left = evaluate(node.children[0], env);
     const bool isLogical = node.op == Operator::And || node.op == Operator::Or;
     if (isLogical && left.failure() == nullptr) {
         const Term isSo = attempt(node.span, [&] { return truth(isTrue(left), node.language); });
         if (isSo.failure() != nullptr || isTrue(isSo) == (node.op == Operator::Or)) {
             return node.language == Language::Python && isSo.failure() == nullptr ? left : isSo;
         }
-        return node.language == Language::Python ? evaluate(node.children[1], place) : decide(node.children[1], place);
+        return node.language == Language::Python ? evaluate(node.children[1], env)
+                                                 : evaluateCondition(node.children[1], env);
     }
     if (isLogical && !m_active.empty()) {
         return failureAmong({&left, 1}).value_or(left); // The right side may be a recursion that the left ends.
     }
-    Term right = evaluate(node.children[1], place);
+    Term right = evaluate(node.children[1], env);
     if (left.get<Iterator>() != nullptr && right.failure() != nullptr &&
         right.failure()->cause == Failure::Cause::Missing) {
         right = Integer::unknown(); // Where a pointer points is not part of any layout.
@@ -121,13 +122,13 @@ Term Interpreter::binary(const Node& node, Place place) {
     return withParts(node, {left, right}, [&] { return operate(node.op, left, right, node.language); });
 }
 
-Term Interpreter::conditional(const Node& node, Place place) {
-    Term condition = decide(node.children[0], place);
+Term Interpreter::conditional(const Node& node, Environment env) {
+    Term condition = evaluateCondition(node.children[0], env);
     if (condition.failure() != nullptr) {
         return condition;
     }
     const std::size_t branch = isTrue(condition) ? 1 : 2;
-    Term chosen = evaluate(node.children[branch], place);
+    Term chosen = evaluate(node.children[branch], env);
     if (m_program.bareIsStatic || node.language == Language::Python ||
         (chosen.integer() == nullptr && chosen.real() == nullptr)) {
         return chosen;
@@ -136,7 +137,7 @@ Term Interpreter::conditional(const Node& node, Place place) {
     const Scoped notes(m_notes, {});
     const Node& skipped = node.children[3 - branch];
     const Term other =
-        m_active.empty() || !hasCall(skipped) ? onDemand([&] { return evaluate(skipped, place); }) : Failure();
+        m_active.empty() || !hasCall(skipped) ? onDemand([&] { return evaluate(skipped, env); }) : Failure();
     const Integer* const number = chosen.integer();
     if (number != nullptr && (!number->isKnown() || (other.integer() != nullptr && *number == *other.integer() &&
                                                      chosen.numberType() == other.numberType()))) {
@@ -153,26 +154,25 @@ Term Interpreter::conditional(const Node& node, Place place) {
     return isConverted || takesOtherType ? attempt(node.span, [&] { return converted(chosen, other); }) : chosen;
 }
 
-Term Interpreter::index(const Node& node, Place place) {
-    const Term items = evaluate(node.children[0], place);
+Term Interpreter::index(const Node& node, Environment env) {
+    const Term items = evaluate(node.children[0], env);
     const Node& inside = node.children[1];
     if (inside.kind == NodeKind::Slice) {
-        const std::vector<Term> bounds = argumentsOf(inside.children, place).terms;
+        const std::vector<Term> bounds = argumentsOf(inside.children, env).terms;
         return items.failure() != nullptr ? failureAmong({&items, 1}).value_or(items)
                                           : withParts(node, bounds, [&] { return sliced(items, bounds); });
     }
     if (items.get<ElementType>() != nullptr) {
-        return Symbol{
-            fmt::format("{}[{}]", toString(items), inside.isAbsent() ? "" : toString(evaluate(inside, place))),
-            "an array type"};
+        return Symbol{fmt::format("{}[{}]", toString(items), inside.isAbsent() ? "" : toString(evaluate(inside, env))),
+                      "an array type"};
     }
-    const Term key = evaluate(inside, place);
+    const Term key = evaluate(inside, env);
     if (items.get<Tensor>() != nullptr) {
-        Use use{.nameSpan = node.children[0].span, .span = node.span, .surroundings = &m_surroundings};
-        use.arguments.add(key, inside.span);
-        return useValue(items, false, use);
+        CallSite site{.nameSpan = node.children[0].span, .span = node.span, .context = &m_context};
+        site.arguments.add(key, inside.span);
+        return callValue(items, false, site);
     }
-    return withParts(node, {items.sequence() != nullptr ? key : items, key}, [&] {
+    return withParts(node, {items.collection() != nullptr ? key : items, key}, [&] {
         const std::optional<Term> item = itemAt(items, key);
         if (!item) {
             throw InputError(inside.span, fmt::format("{} has no item {}", toString(items),
@@ -183,8 +183,8 @@ Term Interpreter::index(const Node& node, Place place) {
     });
 }
 
-Term Interpreter::comprehension(const Node& node, Place place) {
-    const Term source = evaluate(node.children[2], place);
+Term Interpreter::comprehension(const Node& node, Environment env) {
+    const Term source = evaluate(node.children[2], env);
     const Term items = source.failure() != nullptr
                            ? source
                            : attempt(node.children[2].span, [&] { return Term::ofItems(itemsOf(source)); });
@@ -192,11 +192,11 @@ Term Interpreter::comprehension(const Node& node, Place place) {
         return failureAmong({&items, 1}).value_or(items);
     }
 
-    Scope& scope = newScope(Scope::Kind::Block, place.scope);
+    Scope& scope = newScope(Scope::Kind::Block, env.scope);
     std::vector<Term> results;
     for (const Term& item : itemsOf(items)) {
         assign(m_unlisted, node.children[1], item, scope);
-        Term isKept = node.children[3].isAbsent() ? Integer::fixed(1) : decide(node.children[3], now(scope));
+        Term isKept = node.children[3].isAbsent() ? Integer::fixed(1) : evaluateCondition(node.children[3], now(scope));
         if (isKept.failure() != nullptr) {
             return isKept;
         }
@@ -209,41 +209,41 @@ Term Interpreter::comprehension(const Node& node, Place place) {
         }
     }
     return attempt(node.span, [&] {
-        return node.text == "[" ? Term::ofItems(std::move(results), Sequence::Kind::List)
+        return node.text == "[" ? Term::ofItems(std::move(results), Collection::Kind::List)
                                 : inFamily(Term::ofItems(std::move(results)), TypeFamily::Lazy);
     });
 }
 
-Term Interpreter::collection(const Node& node, Place place) {
-    ArgumentList items = argumentsOf(node.children, place);
+Term Interpreter::collectionLiteral(const Node& node, Environment env) {
+    ArgumentList items = argumentsOf(node.children, env);
     const bool isList = node.kind == NodeKind::List && node.language == Language::Python;
-    const Sequence::Kind other = isList ? Sequence::Kind::List : Sequence::Kind::Tuple;
+    const Collection::Kind other = isList ? Collection::Kind::List : Collection::Kind::Tuple;
     return items.lost.value_or(attempt(node.span, [&] {
-        return Term::ofItems(std::move(items.terms), node.kind == NodeKind::Set ? Sequence::Kind::Set : other);
+        return Term::ofItems(std::move(items.terms), node.kind == NodeKind::Set ? Collection::Kind::Set : other);
     }));
 }
 
-Term Interpreter::lambda(const Node& node, Place place) {
-    const ArgumentList copies = argumentsOf(node.children, place);
+Term Interpreter::lambda(const Node& node, Environment env) {
+    const ArgumentList copies = argumentsOf(node.children, env);
     if (copies.size() > 0) {
-        Scope& own = newScope(Scope::Kind::Block, place.scope);
-        own.parentTime = place.time;
-        own.isListed = place.scope->isListed;
+        Scope& own = newScope(Scope::Kind::Block, env.scope);
+        own.parentTime = env.time;
+        own.isListed = env.scope->isListed;
         own.valueTime = node.text == "&" ? std::nullopt : own.parentTime;
         for (std::size_t i = 0; i < copies.size(); ++i) {
             bind(own, copies.keywords[i], copies.terms[i]);
         }
-        place = now(own);
+        env = now(own);
     }
-    Routine& routine = newRoutine(*node.lambda, place);
-    routine.definitions = {node.lambda.get()};
-    routine.copiesVariables = node.language == Language::Cpp && node.text != "&" && copies.size() == 0;
-    return Callable{&routine};
+    OverloadSet& overloads = newOverloadSet(*node.lambda, env);
+    overloads.definitions = {node.lambda.get()};
+    overloads.copiesVariables = node.language == Language::Cpp && node.text != "&" && copies.size() == 0;
+    return Callable{&overloads};
 }
 
-Term Interpreter::printed(const Node& node, Place place) {
-    PrintedReader reader{m_surroundings, [&](const Node& part) -> Value {
-                             Term term = evaluate(part, place);
+Term Interpreter::printed(const Node& node, Environment env) {
+    PrintedReader reader{m_context, [&](const Node& part) -> Value {
+                             Term term = evaluate(part, env);
                              if (term.failure() != nullptr) {
                                  throw PartFailed(failureAmong({&term, 1}).value_or(term));
                              }
@@ -260,7 +260,7 @@ Term Interpreter::printed(const Node& node, Place place) {
     }
 }
 
-Term Interpreter::typed(const Term& term, const Node& type, Place place) {
+Term Interpreter::coerced(const Term& term, const Node& type, Environment env) {
     const bool isPointer = type.kind == NodeKind::Pointer;
     const bool isNumber = (term.integer() != nullptr && !m_program.bareIsStatic) || term.real() != nullptr;
     // The type of a struct without a value matters only to the members that the user supplies.
@@ -268,14 +268,14 @@ Term Interpreter::typed(const Term& term, const Node& type, Place place) {
     if (!isPointer && ((!isNumber && !mayBeStruct) || type.isAbsent() || type.text == "auto")) {
         return term;
     }
-    const Term wanted = evaluate(type, place);
+    const Term wanted = evaluate(type, env);
     if (isPointer && wanted.failure() != nullptr) {
         return Iterator();
     }
     return attempt(type.span, [&] { return converted(term, wanted); });
 }
 
-Term Interpreter::dispatch(const Node& node, Place place) {
+Term Interpreter::dispatch(const Node& node, Environment env) {
     switch (node.kind) {
     case NodeKind::Absent:
         return underscore();
@@ -294,45 +294,45 @@ Term Interpreter::dispatch(const Node& node, Place place) {
     case NodeKind::Comma:
         note({"in C++ this is the comma operator, so it is only its last operand",
               "for a tuple, write make_shape(…) or make_coord(…)", node.span});
-        return evaluate(node.children.back(), place);
+        return evaluate(node.children.back(), env);
     case NodeKind::Name:
     case NodeKind::Member:
-        return reference(node, nullptr, place);
+        return reference(node, nullptr, env);
     case NodeKind::Call:
-        return reference(node.children.front(), &node, place);
+        return reference(node.children.front(), &node, env);
     case NodeKind::Group:
-        return evaluate(node.children.front(), place);
+        return evaluate(node.children.front(), env);
     case NodeKind::Tuple:
     case NodeKind::List:
     case NodeKind::Set:
-        return collection(node, place);
+        return collectionLiteral(node, env);
     case NodeKind::Dictionary:
-        return dictionary(node, place);
+        return dictionary(node, env);
     case NodeKind::Comprehension:
-        return comprehension(node, place);
+        return comprehension(node, env);
     case NodeKind::Layout:
-        return layoutOf(node, {evaluate(node.children[0], place), evaluate(node.children[1], place)});
+        return layoutOf(node, {evaluate(node.children[0], env), evaluate(node.children[1], env)});
     case NodeKind::Index:
-        return index(node, place);
+        return index(node, env);
     case NodeKind::Unary: {
-        const std::vector<Term> operand{evaluate(node.children.front(), place)};
+        const std::vector<Term> operand{evaluate(node.children.front(), env)};
         return withParts(node, operand, [&] { return operate(node.op, operand.front(), node.language); });
     }
     case NodeKind::Binary:
-        return binary(node, place);
+        return binary(node, env);
     case NodeKind::Conditional:
-        return conditional(node, place);
+        return conditional(node, env);
     case NodeKind::Cast: {
-        const Term operand = evaluate(node.children[1], place);
+        const Term operand = evaluate(node.children[1], env);
         const std::optional<Value> member = operand.integer() != nullptr
                                                 ? enumeratorOf(node.children[0].text, operand.integer()->number())
                                                 : std::nullopt;
-        return member ? *member : typed(operand, node.children[0], place);
+        return member ? *member : coerced(operand, node.children[0], env);
     }
     case NodeKind::Lambda:
-        return lambda(node, place);
+        return lambda(node, env);
     case NodeKind::Pointer: {
-        const Term element = evaluate(node.children.front(), place);
+        const Term element = evaluate(node.children.front(), env);
         const std::optional<ElementType> type = arithmeticTypeOf(element);
         return Term(type ? pointerTo(*type) : Iterator())
             .with(element.qualifiers())
@@ -340,9 +340,9 @@ Term Interpreter::dispatch(const Node& node, Place place) {
     }
     case NodeKind::Mnemonic:
     case NodeKind::Address:
-    case NodeKind::Chain:
+    case NodeKind::Composition:
     case NodeKind::Block:
-        return printed(node, place);
+        return printed(node, env);
     default:
         return Failure{{"this cannot stand here", {}, node.span}};
     }

@@ -59,14 +59,14 @@ void addFields(const Scope& type, std::vector<std::string_view>& names) {
             fields.push_back(bindings.front());
         }
     }
-    std::ranges::sort(fields, {}, [](const Binding* binding) { return binding->place.time; });
+    std::ranges::sort(fields, {}, [](const Binding* binding) { return binding->env.time; });
     std::ranges::transform(fields, std::back_inserter(names), &Binding::name);
 }
 
-Routine* methodOf(const Scope& type, std::string_view name) {
+OverloadSet* methodOf(const Scope& type, std::string_view name) {
     const Binding* const binding = type.member(name);
     return binding != nullptr && binding->term && binding->term->callable() != nullptr
-               ? binding->term->callable()->routine
+               ? binding->term->callable()->overloads
                : nullptr;
 }
 
@@ -107,57 +107,58 @@ std::optional<std::vector<std::optional<Term>>> matched(std::span<const Paramete
 }
 
 /// The overloads that take as many arguments.
-std::vector<const Statement*> candidatesOf(const Routine& routine, const ArgumentList& arguments) {
+std::vector<const Statement*> candidatesOf(const OverloadSet& overloads, const ArgumentList& arguments) {
     std::vector<const Statement*> candidates;
-    std::ranges::copy_if(routine.definitions, std::back_inserter(candidates), [&](const Statement* function) {
+    std::ranges::copy_if(overloads.definitions, std::back_inserter(candidates), [&](const Statement* function) {
         const std::vector<Parameter>& parameters = function->signature->parameters;
         const auto required = std::ranges::count_if(parameters, [](const Parameter& one) {
             return one.fallback.isAbsent() && !one.isPack && !one.takesKeywords;
         });
-        return !function->isAside && matched(parameters, arguments) &&
-               (routine.definitions.size() == 1 || std::ssize(arguments.terms) >= required);
+        return !function->isAuxiliary && matched(parameters, arguments) &&
+               (overloads.definitions.size() == 1 || std::ssize(arguments.terms) >= required);
     });
     return candidates;
 }
 
 } // namespace
 
-Scope& Interpreter::scopeFor(const Callable& callable, const Statement& definition, Place caller) {
-    const Routine& routine = *callable.routine;
+Scope& Interpreter::scopeFor(const Callable& callable, const Statement& definition, Environment caller) {
+    const OverloadSet& overloads = *callable.overloads;
     Scope& scope = newScope(definition.kind == StatementKind::Record ? Scope::Kind::Struct : Scope::Kind::Function,
-                            routine.place.scope);
-    scope.parentTime = routine.place.time;
-    scope.routine = &routine;
+                            overloads.env.scope);
+    scope.parentTime = overloads.env.time;
+    scope.overloads = &overloads;
     // A call that is worked out on demand reads the outer variables as they were in its turn.
     Time called = caller.time;
-    for (const Scope* inner = caller.scope; inner != nullptr && inner != routine.place.scope; inner = inner->parent) {
+    for (const Scope* inner = caller.scope; inner != nullptr && inner != overloads.env.scope; inner = inner->parent) {
         called = std::min(called, inner->valueTime.value_or(endOfTime));
     }
-    if (routine.copiesVariables || called < caller.time || routine.place.scope->created < m_writableFrom) {
-        scope.valueTime = routine.copiesVariables ? routine.place.time : called;
+    if (overloads.copiesVariables || called < caller.time || overloads.env.scope->created < m_writableFrom) {
+        scope.valueTime = overloads.copiesVariables ? overloads.env.time : called;
     }
     scope.description = definition.target.text;
     scope.self = callable.self;
     return scope;
 }
 
-Routine& Interpreter::newRoutine(const Statement& definition, Place place) {
+OverloadSet& Interpreter::newOverloadSet(const Statement& definition, Environment env) {
     const bool isPython = definition.target.language == Language::Python;
-    Routine& routine = m_routines.emplace_back(Routine{.place = {place.scope, isPython ? endOfTime : place.time}});
+    OverloadSet& overloads =
+        m_overloadSets.emplace_back(OverloadSet{.env = {env.scope, isPython ? endOfTime : env.time}});
     for (const Parameter& one : isPython ? std::span(definition.signature->parameters) : std::span<const Parameter>()) {
         if (!one.fallback.isAbsent()) {
-            routine.defaults.emplace_back(&one, attempt(one.span, [&] { return evaluate(one.fallback, place); }));
+            overloads.defaults.emplace_back(&one, attempt(one.span, [&] { return evaluate(one.fallback, env); }));
         }
     }
-    return routine;
+    return overloads;
 }
 
 Term Interpreter::parameter(const Parameter& parameter, const Statement& owner, const Term* given, Scope& scope,
-                            bool isSurvey) {
+                            bool isUninstantiated) {
     const bool hasDefault = !parameter.fallback.isAbsent();
     if (std::optional<Term> value =
-            isSurvey || (given == nullptr && !hasDefault) ? supplied(parameter.name) : std::nullopt) {
-        return typed(*value, parameter.type, now(scope));
+            isUninstantiated || (given == nullptr && !hasDefault) ? supplied(parameter.name) : std::nullopt) {
+        return coerced(*value, parameter.type, now(scope));
     }
     const bool isUsable =
         given != nullptr && (given->failure() == nullptr || !scope.isListed || !given->failure()->missing.empty());
@@ -168,16 +169,16 @@ Term Interpreter::parameter(const Parameter& parameter, const Statement& owner, 
         const Term lacking = missing(parameter.name, parameter.span,
                                      fmt::format("the {}parameter '{}' of {} has no value",
                                                  isOfTemplate ? "template " : "", parameter.name, owner.target.text));
-        return lacking.failure() != nullptr ? typed(lacking, parameter.type, now(scope)) : lacking;
+        return lacking.failure() != nullptr ? coerced(lacking, parameter.type, now(scope)) : lacking;
     }
     const auto fallback = [&] {
         const auto found =
-            std::ranges::find(scope.routine->defaults, &parameter, &std::pair<const Parameter*, Term>::first);
-        return found != scope.routine->defaults.end() ? found->second : evaluate(parameter.fallback, now(scope));
+            std::ranges::find(scope.overloads->defaults, &parameter, &std::pair<const Parameter*, Term>::first);
+        return found != scope.overloads->defaults.end() ? found->second : evaluate(parameter.fallback, now(scope));
     };
-    Term value = typed(given != nullptr ? allocated(*given) : fallback(), parameter.type, now(scope));
-    if (isSurvey && !parameter.name.empty() && parameter.type.kind != NodeKind::Pointer && value.scope() == nullptr &&
-        value.callable() == nullptr) {
+    Term value = coerced(given != nullptr ? allocated(*given) : fallback(), parameter.type, now(scope));
+    if (isUninstantiated && !parameter.name.empty() && parameter.type.kind != NodeKind::Pointer &&
+        value.scope() == nullptr && value.callable() == nullptr) {
         const Span span = parameter.fallback.span;
         m_defaults.emplace(parameter.name, given != nullptr || span.end > m_source.size()
                                                ? toString(value)
@@ -186,10 +187,11 @@ Term Interpreter::parameter(const Parameter& parameter, const Statement& owner, 
     return value;
 }
 
-void Interpreter::bindParameters(const Statement& function, const Use& use, Scope& scope, bool isSurvey) {
+void Interpreter::bindParameters(const Statement& function, const CallSite& site, Scope& scope, bool isUninstantiated) {
     const std::vector<Parameter>& parameters = function.signature->parameters;
-    const auto given = (isSurvey && use.arguments.size() == 0 ? std::nullopt : matched(parameters, use.arguments))
-                           .value_or(std::vector<std::optional<Term>>(parameters.size()));
+    const auto given =
+        (isUninstantiated && site.arguments.size() == 0 ? std::nullopt : matched(parameters, site.arguments))
+            .value_or(std::vector<std::optional<Term>>(parameters.size()));
     Deduced deduced;
     for (std::size_t i = 0; i < parameters.size(); ++i) {
         if (const std::optional<Term>& term = given[i]) {
@@ -198,7 +200,7 @@ void Interpreter::bindParameters(const Statement& function, const Use& use, Scop
         }
     }
     if (!function.target.hasAngles) {
-        bindTemplate(function, use.templateArguments.terms, deduced, scope, isSurvey);
+        bindTemplate(function, site.templateArguments.terms, deduced, scope, isUninstantiated);
     }
     for (const Node& owner : function.signature->bases) {
         scope.bases.push_back(evaluate(owner, now(scope)));
@@ -207,7 +209,7 @@ void Interpreter::bindParameters(const Statement& function, const Use& use, Scop
         const std::optional<Term>& term = given[i];
         const bool isSelf = i == 0 && scope.self != nullptr && !(parameters[i].isPack && term);
         Term value =
-            isSelf ? *scope.self : parameter(parameters[i], function, term ? &*term : nullptr, scope, isSurvey);
+            isSelf ? *scope.self : parameter(parameters[i], function, term ? &*term : nullptr, scope, isUninstantiated);
         // A parameter of a static type, such as `Shape<_8,_4> shape`, has but one value.
         if (value.failure() != nullptr && !term && !parameters[i].type.isAbsent()) {
             const Term type = evaluate(parameters[i].type, now(scope));
@@ -218,11 +220,11 @@ void Interpreter::bindParameters(const Statement& function, const Use& use, Scop
 }
 
 /// How closely the arguments, which are bound in `scope`, fit the function's types. Nothing if they do not.
-std::optional<int> Interpreter::fit(const Statement& function, const Use& use, Scope& scope) {
+std::optional<int> Interpreter::rankOverload(const Statement& function, const CallSite& site, Scope& scope) {
     const Signature& signature = *function.signature;
     int closeness = function.target.hasAngles ? 100 : 0;
     if (function.target.hasAngles) {
-        const Term isMatch = specialise(function, use.templateArguments.terms, scope);
+        const Term isMatch = specialise(function, site.templateArguments.terms, scope);
         if (isMatch.failure() != nullptr || !isTrue(isMatch)) {
             return std::nullopt;
         }
@@ -232,22 +234,22 @@ std::optional<int> Interpreter::fit(const Statement& function, const Use& use, S
         })) {
         return std::nullopt;
     }
-    for (std::size_t i = 0; i < std::min(signature.parameters.size(), use.arguments.size()); ++i) {
+    for (std::size_t i = 0; i < std::min(signature.parameters.size(), site.arguments.size()); ++i) {
         const Node& written = signature.parameters[i].type;
         const bool isAnyType = std::ranges::count(signature.templateParameters, written.text, &Parameter::name) > 0 ||
                                written.text == "auto";
         const Term type = isAnyType ? Term(Failure()) : evaluate(written, now(scope));
         if (type.get<ElementType>() != nullptr) {
-            if (use[i].integer() == nullptr && use[i].real() == nullptr) {
+            if (site[i].integer() == nullptr && site[i].real() == nullptr) {
                 return std::nullopt;
             }
-            closeness += closenessToNumber(use[i], *type.get<ElementType>());
+            closeness += closenessToNumber(site[i], *type.get<ElementType>());
         } else if (type.scope() != nullptr && type.scope()->kind == Scope::Kind::Namespace &&
-                   use[i].integer() != nullptr) {
+                   site[i].integer() != nullptr) {
             ++closeness; // An enumerator is held as its number, so it fits an `int` as well.
         } else if (type.failure() == nullptr) {
             const Term isSame = attempt({}, [&] {
-                return truth(isSameType(type.with(Qualifiers()), use[i].with(Qualifiers())), Language::Cpp);
+                return truth(isSameType(type.with(Qualifiers()), site[i].with(Qualifiers())), Language::Cpp);
             });
             if (isSame.failure() == nullptr && !isTrue(isSame)) {
                 return std::nullopt;
@@ -261,11 +263,12 @@ std::optional<int> Interpreter::fit(const Statement& function, const Use& use, S
     return closeness;
 }
 
-Term Interpreter::runBody(const Statement& function, Scope& scope, bool isSurvey) {
+Term Interpreter::runBody(const Statement& function, Scope& scope, bool isUninstantiated) {
     Frame frame{.runsLoops = returnsValue(function.body) ||
-                             (!isSurvey && isAmong(function.target.text, "__init__ __post_init__")),
-                .isBinding = scope.isListed && (isSurvey ? m_program.language == Language::Cpp && !scope.isGeneric
-                                                         : m_frame->isBinding && !m_frame->doubt)};
+                             (!isUninstantiated && isAmong(function.target.text, "__init__ __post_init__")),
+                .assertionsAreFatal =
+                    scope.isListed && (isUninstantiated ? m_program.language == Language::Cpp && !scope.isGeneric
+                                                        : m_frame->assertionsAreFatal && !m_frame->doubt)};
     const Scoped current(m_frame, &frame);
     const Scoped looping(m_isLooping, m_isLooping && !scope.isListed);
     std::vector<Write> writes;
@@ -281,7 +284,7 @@ Term Interpreter::runBody(const Statement& function, Scope& scope, bool isSurvey
             m_writes->push_back(write);
         }
         // What it changed outside itself after it may have returned is in doubt.
-        if (!isSurvey && write.time > frame.mayHaveReturned.value_or(endOfTime)) {
+        if (!isUninstantiated && write.time > frame.mayHaveReturned.value_or(endOfTime)) {
             bind(*write.scope, write.name, frame.result,
                  write.previous != nullptr ? write.previous->statement : nullptr)
                 .isHidden = true;
@@ -290,65 +293,65 @@ Term Interpreter::runBody(const Statement& function, Scope& scope, bool isSurvey
     if (scope.assertion) {
         return *scope.assertion;
     }
-    return frame.result ? typed(*frame.result, function.type, now(scope)) : underscore();
+    return frame.result ? coerced(*frame.result, function.type, now(scope)) : underscore();
 }
 
-Term Interpreter::call(const Callable& callable, Use& use, Place place) {
-    const Routine& routine = *callable.routine;
+Term Interpreter::call(const Callable& callable, CallSite& site, Environment env) {
+    const OverloadSet& overloads = *callable.overloads;
     ++m_calls;
     if (callable.self != nullptr) {
-        use.arguments.addFirst(*callable.self, use.nameSpan);
+        site.arguments.addFirst(*callable.self, site.nameSpan);
     }
-    const std::vector<const Statement*> candidates = candidatesOf(routine, use.arguments);
+    const std::vector<const Statement*> candidates = candidatesOf(overloads, site.arguments);
     if (m_frame->doubt && m_frame->doubt->failure() != nullptr && !candidates.empty() &&
         std::ranges::count(m_active, candidates.front()) > 0) {
         return *m_frame->doubt; // Whether this recursion ends is not known.
     }
-    if (const std::optional<Term> failure = failureAmong(use.arguments.terms);
-        failure && std::ranges::count(m_active, routine.definitions.front()) > 1) {
+    if (const std::optional<Term> failure = failureAmong(site.arguments.terms);
+        failure && std::ranges::count(m_active, overloads.definitions.front()) > 1) {
         return *failure; // The arguments that would end this recursion have no value.
     }
     const Statement* best = nullptr;
     Scope* bestScope = nullptr;
     std::optional<int> closest;
     bool isTied = false;
-    const Entering entering(m_active, routine.definitions.front());
+    const Entering entering(m_active, overloads.definitions.front());
     const auto mayBeListed = [&](const Statement& function) {
-        return m_isInTurn && place.scope->isListed && routine.place.scope->isListed &&
-               (use.language == Language::Python || !returnsValue(function.body));
+        return m_isEager && env.scope->isListed && overloads.env.scope->isListed &&
+               (site.language == Language::Python || !returnsValue(function.body));
     };
     for (const Statement* function : candidates) {
-        Scope& scope = scopeFor(callable, *function, place);
+        Scope& scope = scopeFor(callable, *function, env);
         scope.isListed = mayBeListed(*function) && !m_entered.contains(function);
-        bindParameters(*function, use, scope, false);
-        const std::optional<int> closeness = candidates.size() == 1 ? 0 : fit(*function, use, scope);
+        bindParameters(*function, site, scope, false);
+        const std::optional<int> closeness = candidates.size() == 1 ? 0 : rankOverload(*function, site, scope);
         isTied = closeness == closest || (isTied && closeness < closest);
         if (closeness > closest) {
             std::tie(best, bestScope, closest) = std::tuple(function, &scope, closeness);
         }
     }
     // The source may add overloads to one of CuTe's functions.
-    if (const std::optional<Term> ofLibrary = best == nullptr ? useLibrary(use) : std::nullopt) {
+    if (const std::optional<Term> ofLibrary = best == nullptr ? callLibrary(site) : std::nullopt) {
         return *ofLibrary;
     }
     if (best == nullptr || isTied) {
         const std::string why = best != nullptr ? "it is not clear which overload of {} this calls"
                                                 : "the source has no definition of {} that takes these arguments";
-        return failureAmong(use.arguments.terms)
-            .value_or(Failure{{fmt::format(fmt::runtime(why), routine.name()), {}, use.span}});
+        return failureAmong(site.arguments.terms)
+            .value_or(Failure{{fmt::format(fmt::runtime(why), overloads.name()), {}, site.span}});
     }
-    if (mayBeListed(*best) && !noteUse(*best, *bestScope, use.arguments, use.templateArguments.size())) {
+    if (mayBeListed(*best) && !recordInstantiation(*best, *bestScope, site.arguments, site.templateArguments.size())) {
         bestScope->isListed = false;
     }
     if (bestScope->isListed) {
         m_entered.emplace(best, bestScope);
-        bestScope->label += best->target.text + (use.language == Language::Python ? "." : "::");
+        bestScope->label += best->target.text + (site.language == Language::Python ? "." : "::");
     }
     const auto run = [&] { return runBody(*best, *bestScope, false); };
-    return routine.cache != nullptr ? callCached(routine, use, run) : run();
+    return overloads.cache != nullptr ? callCached(overloads, site, run) : run();
 }
 
-Term Interpreter::makeObject(Scope& type, Use& use, Place place) {
+Term Interpreter::makeObject(Scope& type, CallSite& site, Environment env) {
     ++m_calls;
     if (type.isStorage) {
         return type;
@@ -357,44 +360,44 @@ Term Interpreter::makeObject(Scope& type, Use& use, Place place) {
     object.description = type.description + "(…)";
     object.bases = {type};
     type.self = type.self != nullptr ? type.self : &object;
-    if (Routine* const initialiser = methodOf(type, "__init__")) {
-        const Term outcome = call({initialiser, &object}, use, place);
+    if (OverloadSet* const initialiser = methodOf(type, "__init__")) {
+        const Term outcome = call({initialiser, &object}, site, env);
         return outcome.failure() != nullptr && outcome.failure()->cause == Failure::Cause::Assertion ? outcome : object;
     }
     std::vector<std::string_view> fields;
     addFields(type, fields);
-    for (std::size_t i = 0; i < std::min(fields.size(), use.arguments.size()); ++i) {
-        bind(object, use.arguments.keywords[i].empty() ? fields[i] : use.arguments.keywords[i], use[i]);
+    for (std::size_t i = 0; i < std::min(fields.size(), site.arguments.size()); ++i) {
+        bind(object, site.arguments.keywords[i].empty() ? fields[i] : site.arguments.keywords[i], site[i]);
     }
-    if (Routine* const finisher = methodOf(type, "__post_init__")) {
-        use.arguments = {};
-        const Term outcome = call({finisher, &object}, use, place);
+    if (OverloadSet* const finisher = methodOf(type, "__post_init__")) {
+        site.arguments = {};
+        const Term outcome = call({finisher, &object}, site, env);
         return outcome.failure() != nullptr && outcome.failure()->cause == Failure::Cause::Assertion ? outcome : object;
     }
     return object;
 }
 
-Term Interpreter::construct(Scope& type, Use& use, Place place) {
+Term Interpreter::construct(Scope& type, CallSite& site, Environment env) {
     if (type.kind == Scope::Kind::Class) {
-        return makeObject(type, use, place);
+        return makeObject(type, site, env);
     }
-    const bool isPython = use.language == Language::Python;
-    if (Routine* const routine = methodOf(type, isPython ? "__call__" : "operator()");
-        routine != nullptr && (isPython || use.arguments.size() > 0)) {
-        return call({routine, isPython ? &type : nullptr}, use, place);
+    const bool isPython = site.language == Language::Python;
+    if (OverloadSet* const overloads = methodOf(type, isPython ? "__call__" : "operator()");
+        overloads != nullptr && (isPython || site.arguments.size() > 0)) {
+        return call({overloads, isPython ? &type : nullptr}, site, env);
     }
-    if (type.kind == Scope::Kind::Namespace && use.arguments.size() == 1) {
-        return use[0]; // A cast to an enumeration.
+    if (type.kind == Scope::Kind::Namespace && site.arguments.size() == 1) {
+        return site[0]; // A cast to an enumeration.
     }
-    if (use.arguments.size() > 0) {
-        return Failure{{fmt::format("making a {} from arguments is not understood", type.description), {}, use.span}};
+    if (site.arguments.size() > 0) {
+        return Failure{{fmt::format("making a {} from arguments is not understood", type.description), {}, site.span}};
     }
     return type;
 }
 
-Term Interpreter::superOf(Place place) {
+Term Interpreter::superOf(Environment env) {
     Scope& view = newScope(Scope::Kind::Object, nullptr);
-    for (const Scope* scope = place.scope; scope != nullptr && view.self == nullptr; scope = scope->parent) {
+    for (const Scope* scope = env.scope; scope != nullptr && view.self == nullptr; scope = scope->parent) {
         if (scope->kind == Scope::Kind::Function && scope->self != nullptr) {
             view.self = scope->self;
             view.bases = scope->parent->bases;

@@ -40,24 +40,23 @@ Diagnostic warningOf(const Assumption& assumption) {
 }
 
 /// A later binding of the entry's name that no statement beside it makes, or else its own.
-Binding& latestOf(const Entry& entry) {
+Binding& latestOf(const ListingEntry& entry) {
     const Binding& own = *entry.binding;
     Binding* const latest =
-        own.name.empty() || holds(entry.listedName, "#") ? nullptr : own.place.scope->member(own.name);
-    return latest != nullptr && latest->isHidden && latest->place.time > own.place.time ? *latest : *entry.binding;
+        own.name.empty() || holds(entry.listedName, "#") ? nullptr : own.env.scope->member(own.name);
+    return latest != nullptr && latest->isHidden && latest->env.time > own.env.time ? *latest : *entry.binding;
 }
 
 } // namespace
 
 Interpreter::Interpreter(const Program& program, std::string_view source, const Catalogue& catalogue)
-    : m_program(program), m_source(source), m_surroundings{catalogue}, m_global(m_scopes.emplace_back()) {
+    : m_program(program), m_source(source), m_context{catalogue}, m_global(m_scopes.emplace_back()) {
     m_global.isListed = true;
     for (const OptionText& definition : program.definitions) {
         m_definitions.insert_or_assign(definition.name, Binding{definition.name});
     }
     constexpr std::string_view extendedShapes = "CUTE_SM90_EXTENDED_MMA_SHAPES_ENABLED";
-    m_surroundings.hasExtendedShapes =
-        m_definitions.contains(extendedShapes) || program.macroNames.contains(extendedShapes);
+    m_context.hasExtendedShapes = m_definitions.contains(extendedShapes) || program.macroNames.contains(extendedShapes);
     m_used.insert(extendedShapes);
     // An assumption's number is that of its warning. The first stands for the selected thread, and has no text.
     m_warnings.resize(1);
@@ -67,7 +66,7 @@ Interpreter::Interpreter(const Program& program, std::string_view source, const 
 
 void Interpreter::run() {
     if (const std::optional<Term> bits = supplied(elementBitsName); bits && bits->integer() != nullptr) {
-        m_surroundings.elementBits = static_cast<int>(std::clamp<std::int64_t>(bits->integer()->number(), 0, 128));
+        m_context.elementBits = static_cast<int>(std::clamp<std::int64_t>(bits->integer()->number(), 0, 128));
     }
     execute(m_program.statements, m_global);
     for (const Statement& macro : m_program.macros) {
@@ -75,35 +74,35 @@ void Interpreter::run() {
         m_entries.push_back(
             {macro.target.text, macro.span, &macro, &bind(own, macro.target.text, {}, &macro), &m_global, true});
     }
-    survey();
+    analyse();
     // Two names of one statement keep their order, and a struct that is an atom comes after its members.
-    const auto position = [](const Entry& entry) {
+    const auto position = [](const ListingEntry& entry) {
         const Statement& statement = *entry.statement;
         return std::pair(statement.kind == StatementKind::Record ? statement.span.end : statement.span.begin,
-                         entry.binding->place.time);
+                         entry.binding->env.time);
     };
     std::ranges::sort(m_entries, {}, position);
     nameEntries();
 }
 
-void Interpreter::runWithPlaces() {
-    m_keepsPlaces = true;
+void Interpreter::runAndKeepEnvironments() {
+    m_keepsEnvironments = true;
     run();
 }
 
-std::optional<Place> Interpreter::placeOf(const Statement& statement) const {
-    const auto found = m_places.find(&statement);
-    return found != m_places.end() ? std::optional(found->second) : std::nullopt;
+std::optional<Environment> Interpreter::environmentOf(const Statement& statement) const {
+    const auto found = m_environments.find(&statement);
+    return found != m_environments.end() ? std::optional(found->second) : std::nullopt;
 }
 
 void Interpreter::nameEntries() {
     std::unordered_map<std::string, std::pair<int, int>> counts; // All, and those so far.
-    for (Entry& entry : m_entries) {
+    for (ListingEntry& entry : m_entries) {
         entry.listedName =
             entry.name.empty() || entry.name.starts_with("self.") ? entry.name : entry.scope->label + entry.name;
         ++counts[entry.listedName].first;
     }
-    for (Entry& entry : m_entries) {
+    for (ListingEntry& entry : m_entries) {
         auto& [all, seen] = counts[entry.listedName];
         if ((++seen < all || entry.isSuperseded) && !entry.name.empty()) {
             entry.listedName += fmt::format("#{}", seen);
@@ -133,7 +132,7 @@ void Interpreter::step(Span span, std::size_t cost) {
     }
 }
 
-Term Interpreter::guarded(Span span, const std::function<Term()>& work) {
+Term Interpreter::withOwnLimit(Span span, const std::function<Term()>& work) {
     const Scoped steps(m_steps, 0);
     return attempt(span, work);
 }
@@ -181,13 +180,13 @@ Binding& Interpreter::bind(Scope& scope, std::string_view name, std::optional<Te
 }
 
 /// A long chain of names, each defined by the one before, would be a deep recursion. Taken in order it is none.
-void Interpreter::catchUp(const Binding& binding) {
-    const Scoped demands(m_demands, 0);
+void Interpreter::forceEarlier(const Binding& binding) {
+    const Scoped forceDepth(m_forceDepth, 0);
     const Scoped notes(m_notes, {});
-    while (m_caughtUp < m_bindings.size() && m_bindings[m_caughtUp].place.time < binding.place.time) {
-        Binding& earlier = m_bindings[m_caughtUp++];
-        if (!earlier.term && !earlier.isBusy && earlier.place.scope->isListed) {
-            static_cast<void>(guarded(earlier.statement->span, [&] { return force(earlier); }));
+    while (m_forcedUpTo < m_bindings.size() && m_bindings[m_forcedUpTo].env.time < binding.env.time) {
+        Binding& earlier = m_bindings[m_forcedUpTo++];
+        if (!earlier.term && !earlier.isBeingForced && earlier.env.scope->isListed) {
+            static_cast<void>(withOwnLimit(earlier.statement->span, [&] { return force(earlier); }));
         }
     }
 }
@@ -198,7 +197,7 @@ Term Interpreter::compute(Binding& binding) {
         note(statement.assumption);
     }
     if (!statement.value.isAbsent()) {
-        const Term value = evaluate(statement.value, binding.place);
+        const Term value = evaluate(statement.value, binding.env);
         // `int n{}` is 0. Any other type stands for its value.
         const auto* const type =
             statement.value.kind == NodeKind::Call && statement.value.children.size() == 1 && !statement.namesType
@@ -208,11 +207,11 @@ Term Interpreter::compute(Binding& binding) {
                             statement.target.language == Language::Cpp &&
                             statement.value.children.front().kind == NodeKind::Name &&
                             (numberTypeNamed(type->cppName) != NumberType::Unspecified || type->cppName == "double");
-        return typed(isZero ? converted(Integer::dynamic(0), value) : value, statement.type, binding.place);
+        return coerced(isZero ? converted(Integer::dynamic(0), value) : value, statement.type, binding.env);
     }
     // Without a value, a variable is what its type says, unless that is a number's.
     const std::string name(binding.name);
-    Term type = statement.type.isAbsent() ? ElementType() : evaluate(statement.type, binding.place);
+    Term type = statement.type.isAbsent() ? ElementType() : evaluate(statement.type, binding.env);
     if (statement.type.kind == NodeKind::Pointer) {
         return (type.failure() != nullptr ? Iterator() : type)
             .with(Qualifiers{.isArray = statement.qualifiers.isArray});
@@ -220,14 +219,14 @@ Term Interpreter::compute(Binding& binding) {
     const bool isUnknownType =
         type.failure() != nullptr && type.failure()->missing.size() <= 1 && !type.failure()->path.empty();
     if (type.get<ElementType>() != nullptr || isUnknownType) {
-        return typed(missing(name, statement.target.span, fmt::format("'{}' is declared without a value", name)),
-                     statement.type, binding.place);
+        return coerced(missing(name, statement.target.span, fmt::format("'{}' is declared without a value", name)),
+                       statement.type, binding.env);
     }
     return type;
 }
 
 Term Interpreter::onDemand(const std::function<Term()>& work) {
-    const Scoped inTurn(m_isInTurn, false);
+    const Scoped eager(m_isEager, false);
     const Scoped writable(m_writableFrom, m_clock);
     const Scoped lost(m_lostWrite, std::nullopt);
     Term term = work();
@@ -236,17 +235,17 @@ Term Interpreter::onDemand(const std::function<Term()>& work) {
 
 Term Interpreter::force(Binding& binding) {
     constexpr int longChain = 32;
-    if (binding.isBusy) {
+    if (binding.isBeingForced) {
         return Failure{{fmt::format("'{}' depends on itself", binding.name),
                         {},
                         binding.statement != nullptr ? std::optional(binding.statement->target.span) : std::nullopt}};
     }
-    if (!binding.term && m_demands > longChain && binding.place.scope->isListed) {
-        catchUp(binding);
+    if (!binding.term && m_forceDepth > longChain && binding.env.scope->isListed) {
+        forceEarlier(binding);
     }
     if (!binding.term) {
-        const Scoped busy(binding.isBusy, true);
-        const Scoped demands(m_demands, m_demands + 1);
+        const Scoped busy(binding.isBeingForced, true);
+        const Scoped forceDepth(m_forceDepth, m_forceDepth + 1);
         const Scoped notes(m_notes, binding.notes);
         try {
             binding.term = onDemand([&] { return compute(binding); });
@@ -260,7 +259,7 @@ Term Interpreter::force(Binding& binding) {
     if (const Failure* failure = binding.term->failure();
         failure != nullptr && failure->cause != Failure::Cause::Assertion) {
         if (std::optional<Term> given = supplied(binding.name)) {
-            return binding.statement != nullptr ? typed(*given, binding.statement->type, binding.place) : *given;
+            return binding.statement != nullptr ? coerced(*given, binding.statement->type, binding.env) : *given;
         }
     }
     for (const std::uint32_t index : binding.notes) {
@@ -302,13 +301,13 @@ Binding* Interpreter::definitionFor(std::string_view name) {
 
 std::optional<Term> Interpreter::supplied(std::string_view name) {
     Binding* const found = definitionFor(name);
-    if (found == nullptr || found->isBusy) {
+    if (found == nullptr || found->isBeingForced) {
         return std::nullopt;
     }
     Binding& binding = *found;
     m_used.insert(binding.name);
     if (!binding.term) {
-        const Scoped busy(binding.isBusy, true);
+        const Scoped busy(binding.isBeingForced, true);
         const Scoped notes(m_notes, {});
         const Term term =
             valueOf(*std::ranges::find(std::views::reverse(m_program.definitions), binding.name, &OptionText::name));
@@ -324,12 +323,12 @@ std::optional<Term> Interpreter::supplied(std::string_view name) {
 
 Interpreter::Answer Interpreter::answerOf(const std::function<Term()>& work) {
     const Scoped notes(m_notes, {});
-    Answer found{guarded({}, [&] {
+    Answer found{withOwnLimit({}, [&] {
         const Term term = work();
         if (term.scope() != nullptr && term.scope()->description.starts_with("MMA_Traits<")) {
             return asAtom(term, false, {});
         }
-        return term.sequence() != nullptr ? failureAmong({&term, 1}).value_or(snapshotOf(term)) : snapshotOf(term);
+        return term.collection() != nullptr ? failureAmong({&term, 1}).value_or(snapshotOf(term)) : snapshotOf(term);
     })};
     for (const std::uint32_t index : m_notes) {
         found.followsThread = found.followsThread || index == threadNote;
@@ -343,7 +342,7 @@ Interpreter::Answer Interpreter::answerOf(const std::function<Term()>& work) {
     return found;
 }
 
-Interpreter::Answer Interpreter::answer(const Entry& entry) {
+Interpreter::Answer Interpreter::answer(const ListingEntry& entry) {
     for (const Scope* scope = entry.scope; scope != nullptr; scope = scope->parent) {
         if (scope->assertion) {
             return {*scope->assertion};
@@ -366,8 +365,8 @@ Interpreter::Answer Interpreter::answer(const OptionText& option) {
     return answerOf([&] { return valueOf(option); });
 }
 
-Interpreter::Answer Interpreter::answer(const Node& expression, Place place) {
-    return answerOf([&] { return onDemand([&] { return evaluate(expression, place); }); });
+Interpreter::Answer Interpreter::answer(const Node& expression, Environment env) {
+    return answerOf([&] { return onDemand([&] { return evaluate(expression, env); }); });
 }
 
 bool Interpreter::restsOnThread() const {

@@ -23,14 +23,14 @@ bool takesAtom(std::string_view function) {
 }
 
 /// True if `alias.name(…)` can only be a module's function, whatever `alias` is.
-bool isOfModule(const Use& use) {
-    if (use.language == Language::Cpp) {
-        return use.hasAngles && use.name.ends_with("_selector");
+bool isOfModule(const CallSite& site) {
+    if (site.language == Language::Cpp) {
+        return site.hasAngles && site.name.ends_with("_selector");
     }
-    const bool isFactory = (use.name.starts_with("make_") && !use.name.starts_with("make_fragment_")) ||
-                           holds(use.name, "get_smem_") || use.name.ends_with("Op") ||
-                           isAmong(use.name, "get_tensor allocate_tensor");
-    return (use.isCalled && isFactory) || isTagFamily(use.name);
+    const bool isFactory = (site.name.starts_with("make_") && !site.name.starts_with("make_fragment_")) ||
+                           holds(site.name, "get_smem_") || site.name.ends_with("Op") ||
+                           isAmong(site.name, "get_tensor allocate_tensor");
+    return (site.isCalled && isFactory) || isTagFamily(site.name);
 }
 
 bool hasStaticInteger(const Layout& layout) {
@@ -48,14 +48,14 @@ bool hidesMembersOf(const Scope& owner, const Scope& type) {
 }
 
 /// An `operator()` without arguments looks like a constructor, and none sees the members that were assigned to.
-bool isUnfollowedCall(const Term& object, const Use& use) {
+bool isUnfollowedCall(const Term& object, const CallSite& site) {
     const Scope* const scope = object.scope();
-    return use.language == Language::Cpp && use.isCalled && scope != nullptr &&
-           scope->member("operator()") != nullptr && (use.arguments.size() == 0 || scope->kind == Scope::Kind::Object);
+    return site.language == Language::Cpp && site.isCalled && scope != nullptr &&
+           scope->member("operator()") != nullptr && (site.arguments.size() == 0 || scope->kind == Scope::Kind::Object);
 }
 
-Term unfollowedCall(const Use& use) {
-    return Failure{{"this call of an object is not followed", {}, use.span}};
+Term unfollowedCall(const CallSite& site) {
+    return Failure{{"this call of an object is not followed", {}, site.span}};
 }
 
 /// Nothing unless the compiler defines it.
@@ -78,8 +78,8 @@ const Scope* declaredRecordOf(const Term& owner) {
 }
 
 /// Those of `decltype(operand)`.
-Qualifiers qualifiersOfDecltype(const Node& operand, Place place) {
-    const Binding* const variable = operand.kind == NodeKind::Name ? lookUp(operand.text, place) : nullptr;
+Qualifiers qualifiersOfDecltype(const Node& operand, Environment env) {
+    const Binding* const variable = operand.kind == NodeKind::Name ? lookUp(operand.text, env) : nullptr;
     const bool mayBeReference =
         operand.kind == NodeKind::Member || operand.kind == NodeKind::Index ||
         (operand.kind == NodeKind::Call && isAmong(operand.children.front().text, "get declval move forward"));
@@ -87,23 +87,23 @@ Qualifiers qualifiersOfDecltype(const Node& operand, Place place) {
 }
 
 /// `unknown` with the words for a name that nothing declares, and with what the user could define.
-Failure explained(Failure unknown, const Use& use, bool isForeign, const Program& program) {
+Failure explained(Failure unknown, const CallSite& site, bool isForeign, const Program& program) {
     const std::string& path = unknown.path;
     unknown.cause = Failure::Cause::Missing;
-    unknown.undeclared = use.name;
+    unknown.undeclared = site.name;
     unknown.diagnostic = {
         fmt::format("unknown name '{}'", shortened(path.substr(path.starts_with('.') ? 1 : 0), 100)),
-        std::string(isForeign && use.isCalled
+        std::string(isForeign && site.isCalled
                         ? "its module is not CUTLASS's, and imports are not read; paste the function above"
-                        : whyNotModelled(use.name)),
-        use.nameSpan};
-    if (const auto hidden = program.hiddenNames.find(use.name); hidden != program.hiddenNames.end()) {
+                        : whyNotModelled(site.name)),
+        site.nameSpan};
+    if (const auto hidden = program.hiddenNames.find(site.name); hidden != program.hiddenNames.end()) {
         unknown.missing = program.assumptions[hidden->second].macros;
         unknown.diagnostic.message =
-            fmt::format("'{}' is defined only under an #if that {}", use.name,
+            fmt::format("'{}' is defined only under an #if that {}", site.name,
                         unknown.missing.empty() ? "is not understood" : "needs " + join(unknown.missing, " and "));
         unknown.undeclared.clear();
-    } else if (!unknown.isModule && !use.hasAngles && (!use.isCalled || use.arguments.size() == 0)) {
+    } else if (!unknown.isModule && !site.hasAngles && (!site.isCalled || site.arguments.size() == 0)) {
         unknown.missing = {std::string(path.starts_with('.') ? unqualified(path) : path)};
     }
     return unknown;
@@ -116,195 +116,194 @@ Term Interpreter::missing(const std::string& name, Span span, const std::string&
 }
 
 /// Of the two types of a `conditional_t`, only the one that is chosen need exist.
-Term Interpreter::chosenType(std::span<const Node> inAngles, Use& use, Place place) {
-    Term type = decide(inAngles[0], place);
+Term Interpreter::chosenType(std::span<const Node> inAngles, CallSite& site, Environment env) {
+    Term type = evaluateCondition(inAngles[0], env);
     if (type.failure() == nullptr) {
-        type = evaluate(inAngles[isTrue(type) ? 1 : 2], place);
+        type = evaluate(inAngles[isTrue(type) ? 1 : 2], env);
     }
-    use.hasAngles = false;
-    return use.name == "conditional" && type.failure() == nullptr ? Term::ofItems({type}, Sequence::Kind::Trait)
-                                                                  : applied(type, true, use, place);
+    site.hasAngles = false;
+    return site.name == "conditional" && type.failure() == nullptr ? Term::ofItems({type}, Collection::Kind::Trait)
+                                                                   : applied(type, true, site, env);
 }
 
-Term Interpreter::reference(const Node& callee, const Node* call, Place place) {
+Term Interpreter::reference(const Node& callee, const Node* call, Environment env) {
     const bool isNamed = callee.kind == NodeKind::Name || callee.kind == NodeKind::Member;
-    Use use{.name = callee.text,
-            .nameSpan = callee.span,
-            .span = call != nullptr ? call->span : callee.span,
-            .language = callee.language,
-            .surroundings = &m_surroundings,
-            .hasAngles = callee.hasAngles,
-            .isCalled = call != nullptr};
+    CallSite site{.name = callee.text,
+                  .nameSpan = callee.span,
+                  .span = call != nullptr ? call->span : callee.span,
+                  .language = callee.language,
+                  .context = &m_context,
+                  .hasAngles = callee.hasAngles,
+                  .isCalled = call != nullptr};
     const std::span<const Node> inAngles =
         isNamed ? std::span(callee.children).subspan(callee.kind == NodeKind::Member ? 1 : 0) : std::span<const Node>();
     const std::span<const Node> inParentheses =
         call != nullptr ? std::span(call->children).subspan(1) : std::span<const Node>();
-    if (inAngles.size() == 3 && isAmong(use.name, "conditional conditional_t")) {
-        use.arguments = argumentsOf(inParentheses, place);
-        return chosenType(inAngles, use, place);
+    if (inAngles.size() == 3 && isAmong(site.name, "conditional conditional_t")) {
+        site.arguments = argumentsOf(inParentheses, env);
+        return chosenType(inAngles, site, env);
     }
-    if (inAngles.size() > 1 && isAmong(use.name, "MMA_Traits MMA_Atom") && m_traits.empty()) {
+    if (inAngles.size() > 1 && isAmong(site.name, "MMA_Traits MMA_Atom") && m_traits.empty()) {
         // `MMA_Traits<Operation, arguments…>` is another way to write `Operation<arguments…>`.
         Node operation = inAngles.front();
         operation.hasAngles = true;
         operation.children.insert(operation.children.end(), inAngles.begin() + 1, inAngles.end());
-        return inFamily(evaluate(operation, place), use.name == "MMA_Atom" ? TypeFamily::Atom : TypeFamily::Traits);
+        return inFamily(evaluate(operation, env), site.name == "MMA_Atom" ? TypeFamily::Atom : TypeFamily::Traits);
     }
-    use.templateArguments = argumentsOf(inAngles, place);
+    site.templateArguments = argumentsOf(inAngles, env);
     if (call != nullptr) {
-        use.arguments = argumentsOf(inParentheses, place);
-        step(use.span, costOfCall);
+        site.arguments = argumentsOf(inParentheses, env);
+        step(site.span, costOfCall);
     }
-    if (const std::optional<Term> lost = use.arguments.lost ? use.arguments.lost : use.templateArguments.lost) {
+    if (const std::optional<Term> lost = site.arguments.lost ? site.arguments.lost : site.templateArguments.lost) {
         return *lost;
     }
-    if (use.language == Language::Cpp && use.name == "decltype" && inParentheses.size() == 1 &&
-        use.arguments.size() == 1) {
-        return use[0].with(qualifiersOfDecltype(inParentheses.front(), place));
+    if (site.language == Language::Cpp && site.name == "decltype" && inParentheses.size() == 1 &&
+        site.arguments.size() == 1) {
+        return site[0].with(qualifiersOfDecltype(inParentheses.front(), env));
     }
-    if (use.name == "__shfl_sync" && inParentheses.size() >= 3 && use.arguments.size() >= 3) {
-        return shuffled(*call, use, place);
+    if (site.name == "__shfl_sync" && inParentheses.size() >= 3 && site.arguments.size() >= 3) {
+        return shuffled(*call, site, env);
     }
-    return finish(callee, inParentheses, use, place);
+    return finish(callee, inParentheses, site, env);
 }
 
 /// The rest of reference(), once the arguments have values.
-Term Interpreter::finish(const Node& callee, std::span<const Node> inParentheses, Use& use, Place place) {
-    for (std::size_t i = 0; m_program.hasStaticMark && i < std::min(inParentheses.size(), use.arguments.size()); ++i) {
-        const auto* const layout = use[i].get<ComposedLayout>();
+Term Interpreter::finish(const Node& callee, std::span<const Node> inParentheses, CallSite& site, Environment env) {
+    for (std::size_t i = 0; m_program.hasStaticMark && i < std::min(inParentheses.size(), site.arguments.size()); ++i) {
+        const auto* const layout = site[i].get<ComposedLayout>();
         if (inParentheses[i].kind == NodeKind::Layout && layout != nullptr && !hasStaticInteger(layout->layout)) {
             note({"these integers are dynamic, because the text marks its static ones with '_'",
-                  "write _8 for a static 8", use.arguments.spans[i]});
+                  "write _8 for a static 8", site.arguments.spans[i]});
         }
     }
-    ArgumentList& holdsAtom = use.hasAngles ? use.templateArguments : use.arguments;
-    if (!m_traits.empty() && holdsAtom.size() > 0 && takesAtom(use.name)) {
-        holdsAtom.terms[0] = asAtom(holdsAtom.terms[0], use.name == "Copy_Atom", holdsAtom.spans[0]);
+    ArgumentList& holdsAtom = site.hasAngles ? site.templateArguments : site.arguments;
+    if (!m_traits.empty() && holdsAtom.size() > 0 && takesAtom(site.name)) {
+        holdsAtom.terms[0] = asAtom(holdsAtom.terms[0], site.name == "Copy_Atom", holdsAtom.spans[0]);
     }
     const std::size_t calls = m_calls;
-    Term term = resolved(callee, use, place);
-    if (const Failure* failure = term.failure(); use.language == Language::Python && use.isCalled &&
+    Term term = resolved(callee, site, env);
+    if (const Failure* failure = term.failure(); site.language == Language::Python && site.isCalled &&
                                                  failure != nullptr && !failure->isModule && m_calls == calls) {
-        doubtArguments(use);
+        invalidateArguments(site);
     }
-    for (Diagnostic& warning : use.warnings) {
-        warning.span = use.span;
+    for (Diagnostic& warning : site.warnings) {
+        warning.span = site.span;
         note(std::move(warning));
     }
     return term;
 }
 
-Term Interpreter::resolved(const Node& callee, Use& use, Place place) {
-    if (const std::optional<Term> listed =
-            callee.span.begin > m_source.size() ? listedAs(callee, place) : std::nullopt) {
-        return applied(*listed, false, use, place);
+Term Interpreter::resolved(const Node& callee, CallSite& site, Environment env) {
+    if (const std::optional<Term> listed = callee.span.begin > m_source.size() ? listedAs(callee, env) : std::nullopt) {
+        return applied(*listed, false, site, env);
     }
     if (callee.kind == NodeKind::Name || callee.kind == NodeKind::Member) {
-        return callee.kind == NodeKind::Name ? named(callee, use, place) : member(callee, use, place);
+        return callee.kind == NodeKind::Name ? named(callee, site, env) : member(callee, site, env);
     }
     const bool isType = callee.kind == NodeKind::Call && callee.children.front().text == "decltype";
-    const Term head = evaluate(callee, place);
-    return !isType && isUnfollowedCall(head, use) ? unfollowedCall(use) : applied(head, isType, use, place);
+    const Term head = evaluate(callee, env);
+    return !isType && isUnfollowedCall(head, site) ? unfollowedCall(site) : applied(head, isType, site, env);
 }
 
-Term Interpreter::applied(const Term& head, bool isType, Use& use, Place place) {
+Term Interpreter::applied(const Term& head, bool isType, CallSite& site, Environment env) {
     if (const Callable* callable = head.callable()) {
-        const bool isFunction = callable->routine->definitions.front()->kind == StatementKind::Function;
+        const bool isFunction = callable->overloads->definitions.front()->kind == StatementKind::Function;
         if (isFunction) {
-            return use.isCalled ? call(*callable, use, place) : head;
+            return site.isCalled ? call(*callable, site, env) : head;
         }
-        if (!use.hasAngles && !use.isCalled) {
+        if (!site.hasAngles && !site.isCalled) {
             return head;
         }
-        const Term instance = instantiate(*callable, use, place);
-        use.hasAngles = false;
-        return instance.callable() != nullptr ? instance : applied(instance, true, use, place);
+        const Term instance = instantiate(*callable, site, env);
+        site.hasAngles = false;
+        return instance.callable() != nullptr ? instance : applied(instance, true, site, env);
     }
-    if (!use.isCalled) {
+    if (!site.isCalled) {
         return head;
     }
     if (head.scope() != nullptr) {
-        return construct(*head.scope(), use, place);
+        return construct(*head.scope(), site, env);
     }
     if (const Failure* alias = head.failure(); alias != nullptr && alias->isModule && !alias->path.empty()) {
         // `f = cute.make_layout`, and then `f(…)`.
-        use.name = unqualified(alias->path);
-        use.path = alias->path;
-        return useLibrary(use).value_or(head);
+        site.name = unqualified(alias->path);
+        site.path = alias->path;
+        return callLibrary(site).value_or(head);
     }
-    return useValue(head, isType, use);
+    return callValue(head, isType, site);
 }
 
-Term Interpreter::named(const Node& name, Use& use, Place place) {
+Term Interpreter::named(const Node& name, CallSite& site, Environment env) {
     // Python goes from left to right, so a name shows what an earlier call in its expression did.
-    place.time = name.language == Language::Python && m_isInTurn ? std::max(place.time, m_clock) : place.time;
-    if (Binding* const binding = lookUp(name.text, place)) {
+    env.time = name.language == Language::Python && m_isEager ? std::max(env.time, m_clock) : env.time;
+    if (Binding* const binding = lookUp(name.text, env)) {
         const Term head = force(*binding);
-        if (binding->statement != nullptr && !binding->statement->namesType && isUnfollowedCall(head, use)) {
-            return unfollowedCall(use);
+        if (binding->statement != nullptr && !binding->statement->namesType && isUnfollowedCall(head, site)) {
+            return unfollowedCall(site);
         }
         if (const auto hidden = m_program.hiddenChanges.find(name.text); hidden != m_program.hiddenChanges.end()) {
             note(hidden->second);
         }
         // A variable may have taken a function's name, as `size` does in `int size = size<0>(a) * size<1>(a);`.
-        if (head.callable() != nullptr || !use.hasAngles || !isLibraryFunction(name.text, name.language)) {
-            return applied(head, binding->statement != nullptr && binding->statement->namesType, use, place);
+        if (head.callable() != nullptr || !site.hasAngles || !isLibraryFunction(name.text, name.language)) {
+            return applied(head, binding->statement != nullptr && binding->statement->namesType, site, env);
         }
     }
     if (name.language == Language::Cpp && name.text == "dim3") {
-        return dim3(use, place);
+        return dim3(site, env);
     }
     if (name.language == Language::Python && isAmong(name.text, "super __name__")) {
-        return name.text == "super" ? superOf(place) : Term::ofText("__main__");
+        return name.text == "super" ? superOf(env) : Term::ofText("__main__");
     }
-    if (name.language == Language::Python && use.isCalled && isAmong(name.text, "exec globals")) {
-        doubtAttributes(m_global, use.span);
+    if (name.language == Language::Python && site.isCalled && isAmong(name.text, "exec globals")) {
+        invalidateAttributes(m_global, site.span);
     }
-    if (name.language == Language::Python && use.isCalled && isAmong(name.text, "setattr delattr vars type")) {
-        return setAttribute(use);
+    if (name.language == Language::Python && site.isCalled && isAmong(name.text, "setattr delattr vars type")) {
+        return setAttribute(site);
     }
     if (const std::optional<std::int64_t> value = valueOfCudaMacro(name.text, m_program)) {
         return supplied(name.text).value_or(Integer::dynamic(*value));
     }
     const bool mayBeForeign = m_hasForeignImport && !m_hasDslImport &&
                               findFunction(name.text, name.language) != nullptr && !isPythonBuiltin(name.text);
-    return undeclared({.path = name.text, .isModule = !mayBeForeign}, use, place);
+    return undeclared({.path = name.text, .isModule = !mayBeForeign}, site, env);
 }
 
-Term Interpreter::memberOfScope(Scope& owner, const Node& node, Use& use, Place place) {
+Term Interpreter::memberOfScope(Scope& owner, const Node& node, CallSite& site, Environment env) {
     if (owner.assertion) {
         return *owner.assertion;
     }
     if (Binding* const binding = owner.member(node.text)) {
         Term head = force(*binding);
-        if (const Callable* method = head.callable(); method != nullptr && node.language == Language::Python &&
-                                                      binding->place.scope->kind == Scope::Kind::Class) {
-            const Signature& signature = *method->routine->definitions.front()->signature;
+        if (const Callable* method = head.callable();
+            method != nullptr && node.language == Language::Python && binding->env.scope->kind == Scope::Kind::Class) {
+            const Signature& signature = *method->overloads->definitions.front()->signature;
             Scope* const self = owner.kind == Scope::Kind::Object && owner.self != nullptr ? owner.self : &owner;
-            head = Callable{method->routine,
+            head = Callable{method->overloads,
                             signature.takesSelf && (owner.kind == Scope::Kind::Object || signature.parameters.empty() ||
                                                     signature.parameters.front().name == "cls")
                                 ? self
                                 : nullptr};
-            use.isCalled = use.isCalled || signature.isProperty;
+            site.isCalled = site.isCalled || signature.isProperty;
         }
-        if (head.callable() != nullptr && use.isCalled && node.language == Language::Cpp && !node.isScoped &&
-            hidesMembersOf(owner, *binding->place.scope)) {
+        if (head.callable() != nullptr && site.isCalled && node.language == Language::Cpp && !node.isScoped &&
+            hidesMembersOf(owner, *binding->env.scope)) {
             return Failure{{"this method may use a member that was assigned to or overridden, which is not followed",
                             {},
-                            use.span}};
+                            site.span}};
         }
-        return applied(head, binding->statement != nullptr && binding->statement->namesType, use, place);
+        return applied(head, binding->statement != nullptr && binding->statement->namesType, site, env);
     }
     for (const Term& base : owner.bases) {
         if (base.value() != nullptr) {
-            return useMember(base, node.children.front().span, use);
+            return callMember(base, node.children.front().span, site);
         }
     }
     std::string path = pathOf(node);
     path = path.empty() ? node.text : path;
     const bool isNamespace = owner.kind == Scope::Kind::Namespace;
-    Term term = undeclared({.path = path, .isModule = isNamespace}, use, place);
+    Term term = undeclared({.path = path, .isModule = isNamespace}, site, env);
     if (term.failure() == nullptr || owner.kind != Scope::Kind::Struct) {
         return term;
     }
@@ -312,17 +311,15 @@ Term Interpreter::memberOfScope(Scope& owner, const Node& node, Use& use, Place 
         .value_or(Failure{{fmt::format("{} has no member '{}'", owner.description, node.text), {}, node.span}});
 }
 
-Term Interpreter::member(const Node& node, Use& use, Place place) {
+Term Interpreter::member(const Node& node, CallSite& site, Environment env) {
     const Node& ownerNode = node.children.front();
-    Term owner = evaluate(ownerNode, place);
+    Term owner = evaluate(ownerNode, env);
     if (owner.callable() != nullptr && node.isScoped) {
-        Use bare{.name = ownerNode.text,
-                 .nameSpan = ownerNode.span,
-                 .span = ownerNode.span,
-                 .surroundings = &m_surroundings};
-        owner = instantiate(*owner.callable(), bare, place);
+        CallSite bare{
+            .name = ownerNode.text, .nameSpan = ownerNode.span, .span = ownerNode.span, .context = &m_context};
+        owner = instantiate(*owner.callable(), bare, env);
     }
-    Term term = memberOf(owner, node, use, place);
+    Term term = memberOf(owner, node, site, env);
     // A value that the user supplies for `params.rows` has the type that the struct declares for `rows`.
     const Scope* const record = declaredRecordOf(owner);
     const Binding* const field = record != nullptr ? record->member(node.text) : nullptr;
@@ -330,52 +327,53 @@ Term Interpreter::member(const Node& node, Use& use, Place place) {
         return term;
     }
     if (field->statement != nullptr) {
-        return typed(term, field->statement->type, field->place);
+        return coerced(term, field->statement->type, field->env);
     }
     if (const Callable* method = field->term ? field->term->callable() : nullptr) {
-        return typed(term, method->routine->definitions.front()->type, field->place);
+        return coerced(term, method->overloads->definitions.front()->type, field->env);
     }
     return attempt(node.span, [&] { return converted(term, field->term.value_or(underscore())); });
 }
 
-Term Interpreter::memberOf(const Term& owner, const Node& node, Use& use, Place place) {
+Term Interpreter::memberOf(const Term& owner, const Node& node, CallSite& site, Environment env) {
     const Node& ownerNode = node.children.front();
     if (Scope* const scope = owner.scope()) {
         if (node.text == "__dict__" || node.text == "__setattr__") {
-            doubtAttributes(owner, node.span);
+            invalidateAttributes(owner, node.span);
         }
-        return memberOfScope(*scope, node, use, place);
+        return memberOfScope(*scope, node, site, env);
     }
-    if (owner.callable() != nullptr && owner.callable()->routine->cache != nullptr && node.text == "cache_clear") {
-        clearCache(*owner.callable()->routine, use.span);
+    if (owner.callable() != nullptr && owner.callable()->overloads->cache != nullptr && node.text == "cache_clear") {
+        clearCache(*owner.callable()->overloads, site.span);
     }
-    if (owner.container() != nullptr && owner.failure() == nullptr && !isAmong(use.name, "get index")) {
-        return callOnContainer(owner, use);
+    if (owner.container() != nullptr && owner.failure() == nullptr && !isAmong(site.name, "get index")) {
+        return callOnContainer(owner, site);
     }
     if (const std::string path = pathOf(ownerNode); owner.get<Iterator>() != nullptr && !path.empty() &&
-                                                    !isLibraryFunction(use.name, use.language) && !use.isCalled) {
+                                                    !isLibraryFunction(site.name, site.language) && !site.isCalled) {
         // `params->rows` is a value that the user may give.
-        return undeclared({.path = path + "." + node.text}, use, place);
+        return undeclared({.path = path + "." + node.text}, site, env);
     }
     const Failure* const failure = owner.failure();
     if (failure == nullptr) {
-        return useMember(owner, ownerNode.span, use);
+        return callMember(owner, ownerNode.span, site);
     }
-    if (failure->cause == Failure::Cause::Missing && isAmong(use.name, "get_tensor allocate_tensor")) {
-        return useMember(owner, ownerNode.span, use);
+    if (failure->cause == Failure::Cause::Missing && isAmong(site.name, "get_tensor allocate_tensor")) {
+        return callMember(owner, ownerNode.span, site);
     }
-    if (use.name == "allocate" && use.arguments.size() > 0 && use[0].scope() != nullptr && use[0].scope()->isStorage) {
-        return use[0];
+    if (site.name == "allocate" && site.arguments.size() > 0 && site[0].scope() != nullptr &&
+        site[0].scope()->isStorage) {
+        return site[0];
     }
     if (failure->path.empty()) {
         // Such as `mA.element_type`, for an `mA` that could not be made.
         return supplied(pathOf(node)).value_or(owner);
     }
     Failure longer{.path = failure->path + (node.isScoped ? "::" : ".") + node.text,
-                   .isModule = failure->isModule || isOfModule(use)};
-    Term term = undeclared(std::move(longer), use, place);
+                   .isModule = failure->isModule || isOfModule(site)};
+    Term term = undeclared(std::move(longer), site, env);
     const bool needsOwner =
-        use.isCalled || isAmong(use.name, "width value type layout shape stride outer inner iterator");
+        site.isCalled || isAmong(site.name, "width value type layout shape stride outer inner iterator");
     if (term.failure() == nullptr || term.failure()->path.empty() || failure->isModule || !needsOwner) {
         return term;
     }
@@ -383,19 +381,19 @@ Term Interpreter::memberOf(const Term& owner, const Node& node, Use& use, Place 
 }
 
 /// In an option, a name as it is listed: `tile#1`, or a name inside a function.
-std::optional<Term> Interpreter::listedAs(const Node& name, Place place) {
+std::optional<Term> Interpreter::listedAs(const Node& name, Environment env) {
     const bool isNumbered = holds(name.text, "#");
     const Node& root = rootOf(name);
-    const Binding* const owner = name.kind == NodeKind::Member && !root.hasAngles ? lookUp(root.text, place) : nullptr;
+    const Binding* const owner = name.kind == NodeKind::Member && !root.hasAngles ? lookUp(root.text, env) : nullptr;
     const Callable* const function = owner != nullptr && owner->term ? owner->term->callable() : nullptr;
     if (!isNumbered &&
-        (function == nullptr || function->routine->definitions.front()->kind != StatementKind::Function)) {
+        (function == nullptr || function->overloads->definitions.front()->kind != StatementKind::Function)) {
         return std::nullopt;
     }
     const std::string path = pathOf(name);
-    auto entry = std::ranges::find(m_entries, path, &Entry::listedName);
+    auto entry = std::ranges::find(m_entries, path, &ListingEntry::listedName);
     if (entry == m_entries.end() && isNumbered) {
-        const auto isMeant = [&](const Entry& other) { return unqualified(other.listedName) == path; };
+        const auto isMeant = [&](const ListingEntry& other) { return unqualified(other.listedName) == path; };
         if (std::ranges::count_if(m_entries, isMeant) != 1) {
             return Failure{{fmt::format("no name is listed as '{}'", shortened(path, 100)), {}, name.span}};
         }
@@ -405,7 +403,7 @@ std::optional<Term> Interpreter::listedAs(const Node& name, Place place) {
 }
 
 /// From outside, a name inside a struct or a function may go without its qualifier.
-std::optional<Term> Interpreter::fromInside(const std::string& path, Span span) {
+std::optional<Term> Interpreter::nestedName(const std::string& path, Span span) {
     const bool isOption = span.begin > m_source.size();
     const auto found = m_inside.find(path);
     if (found == m_inside.end()) {
@@ -415,7 +413,7 @@ std::optional<Term> Interpreter::fromInside(const std::string& path, Span span) 
         const auto holder = isOption ? std::ranges::find_if(m_scopes, hasIt) : m_scopes.end();
         return holder != m_scopes.end() ? std::optional(force(*holder->member(path))) : std::nullopt;
     }
-    const Entry& entry = *found->second.back();
+    const ListingEntry& entry = *found->second.back();
     if (!isOption && (span.begin < entry.statement->span.end || entry.scope->kind == Scope::Kind::Block)) {
         return std::nullopt;
     }
@@ -431,50 +429,51 @@ std::optional<Term> Interpreter::fromInside(const std::string& path, Span span) 
 }
 
 /// `unknown.isModule` says whether the libraries may be asked for the name.
-Term Interpreter::undeclared(Failure unknown, Use& use, Place place) {
+Term Interpreter::undeclared(Failure unknown, CallSite& site, Environment env) {
     const std::string& path = unknown.path;
-    const bool isQualified = path.size() > use.name.size();
-    const bool isApplied = use.isCalled || use.hasAngles;
-    const bool isForeign = !mayBeOfLibrary(path, use);
+    const bool isQualified = path.size() > site.name.size();
+    const bool isApplied = site.isCalled || site.hasAngles;
+    const bool isForeign = !mayBeOfLibrary(path, site);
     unknown.isModule = unknown.isModule && !isForeign;
-    use.path = path;
+    site.path = path;
     if (!isQualified && (m_usedNamespaces.contains("std") || m_usedNamespaces.contains("std::" + path))) {
         // With both namespaces open, a name that both have could be either's.
-        use.path = (m_usedNamespaces.contains("cute") ? "?::" : "std::") + path;
+        site.path = (m_usedNamespaces.contains("cute") ? "?::" : "std::") + path;
     }
-    if (std::optional<Term> index = isForeign ? std::nullopt : ofLaunch(path, use)) {
+    if (std::optional<Term> index = isForeign ? std::nullopt : ofLaunch(path, site)) {
         return *index;
     }
-    const bool isLibrarys = unknown.isModule && (isQualified ? isBuiltinName(use.name, m_surroundings.catalogue) ||
-                                                                   isLibraryFunction(use.name, use.language)
-                                                             : isApplied && isLibraryFunction(use.name, use.language));
+    const bool isLibrarys =
+        unknown.isModule &&
+        (isQualified ? isBuiltinName(site.name, m_context.catalogue) || isLibraryFunction(site.name, site.language)
+                     : isApplied && isLibraryFunction(site.name, site.language));
     if (const std::optional<Term> given = isLibrarys ? std::nullopt : supplied(path)) {
-        return applied(*given, false, use, place);
+        return applied(*given, false, site, env);
     }
-    if (use.name == "compile" && !isForeign && use.arguments.size() > 0 && use[0].failure() == nullptr) {
+    if (site.name == "compile" && !isForeign && site.arguments.size() > 0 && site[0].failure() == nullptr) {
         // `cute.compile(f, arguments…)` traces that call.
-        Use traced = use;
+        CallSite traced = site;
         traced.arguments = {};
-        for (std::size_t i = 1; i < use.arguments.size(); ++i) {
-            traced.arguments.add(use[i], use.arguments.spans[i], use.arguments.keywords[i]);
+        for (std::size_t i = 1; i < site.arguments.size(); ++i) {
+            traced.arguments.add(site[i], site.arguments.spans[i], site.arguments.keywords[i]);
         }
-        return applied(use[0], false, traced, place);
+        return applied(site[0], false, traced, env);
     }
-    if (std::optional<Term> term = unknown.isModule ? useLibrary(use) : std::nullopt) {
+    if (std::optional<Term> term = unknown.isModule ? callLibrary(site) : std::nullopt) {
         return *term;
     }
     // A helper may have been pasted without the namespace or the module that it is called through.
-    if (Binding* const binding = isQualified && isApplied ? m_global.member(use.name) : nullptr;
+    if (Binding* const binding = isQualified && isApplied ? m_global.member(site.name) : nullptr;
         binding != nullptr && binding->term && binding->term->callable() != nullptr) {
-        return applied(*binding->term, false, use, place);
+        return applied(*binding->term, false, site, env);
     }
-    if (place.scope == &m_global || place.scope->parent == &m_global) {
-        if (const std::optional<Term> term = fromInside(path, use.nameSpan)) {
-            return applied(*term, false, use, place);
+    if (env.scope == &m_global || env.scope->parent == &m_global) {
+        if (const std::optional<Term> term = nestedName(path, site.nameSpan)) {
+            return applied(*term, false, site, env);
         }
     }
-    unknown.isModule = isQualified ? unknown.isModule : isLibraryNamespace(path, use.language);
-    return explained(std::move(unknown), use, isForeign, m_program);
+    unknown.isModule = isQualified ? unknown.isModule : isLibraryNamespace(path, site.language);
+    return explained(std::move(unknown), site, isForeign, m_program);
 }
 
 } // namespace warplens

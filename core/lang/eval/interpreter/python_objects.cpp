@@ -23,12 +23,13 @@ constexpr std::string_view readers =
     "print printf launch str repr format sorted map filter set dict hash id type isinstance join info debug warning";
 
 bool holdsContainer(const Term& term) {
-    const Sequence* const sequence = term.sequence();
-    return term.container() != nullptr || (sequence != nullptr && std::ranges::any_of(sequence->items, holdsContainer));
+    const Collection* const collection = term.collection();
+    return term.container() != nullptr ||
+           (collection != nullptr && std::ranges::any_of(collection->items, holdsContainer));
 }
 
 std::size_t containersIn(const Term& term) {
-    return term.sequence() == nullptr ? 0 : std::ranges::count_if(term.sequence()->items, holdsContainer);
+    return term.collection() == nullptr ? 0 : std::ranges::count_if(term.collection()->items, holdsContainer);
 }
 
 Failure changedBy(Span cause, std::string_view what) {
@@ -37,21 +38,21 @@ Failure changedBy(Span cause, std::string_view what) {
 
 /// Returns true if the term is or holds a list, a set, a dictionary or an instance of a class.
 bool holdsMutable(const Term& term) {
-    const Sequence* const sequence = term.sequence();
+    const Collection* const collection = term.collection();
     return term.container() != nullptr || (term.scope() != nullptr && term.scope()->kind == Scope::Kind::Object) ||
-           (sequence != nullptr && std::ranges::any_of(sequence->items, holdsMutable));
+           (collection != nullptr && std::ranges::any_of(collection->items, holdsMutable));
 }
 
 /// Returns a text that is the same for two arguments exactly if a cache takes them for the same.
 std::string cacheKeyOf(const Term& argument) {
     if (argument.scope() != nullptr || argument.callable() != nullptr) {
         return argument.scope() != nullptr ? fmt::format("object {}", fmt::ptr(argument.scope()))
-                                           : fmt::format("function {} {}", fmt::ptr(argument.callable()->routine),
+                                           : fmt::format("function {} {}", fmt::ptr(argument.callable()->overloads),
                                                          fmt::ptr(argument.callable()->self));
     }
-    if (const Sequence* sequence = argument.sequence()) {
+    if (const Collection* collection = argument.collection()) {
         std::string key = "(";
-        for (const Term& item : sequence->items) {
+        for (const Term& item : collection->items) {
             key += cacheKeyOf(item) + ",";
         }
         return key + ")";
@@ -63,8 +64,8 @@ std::string cacheKeyOf(const Term& argument) {
 
 /// Gives a new list, set or dictionary its identity. Any other term is given back.
 Term Interpreter::allocated(Term term) {
-    if (term.container() != nullptr || term.sequence() == nullptr || isSequenceOf(term, Sequence::Kind::Tuple) ||
-        isSequenceOf(term, Sequence::Kind::Trait)) {
+    if (term.container() != nullptr || term.collection() == nullptr || isCollectionOf(term, Collection::Kind::Tuple) ||
+        isCollectionOf(term, Collection::Kind::Trait)) {
         return term;
     }
     Scope& cell = newScope(Scope::Kind::Container, nullptr);
@@ -72,68 +73,68 @@ Term Interpreter::allocated(Term term) {
     return Container{&cell};
 }
 
-void Interpreter::refill(const Container& container, const Term& contents, Span span) {
+void Interpreter::setContents(const Container& container, const Term& contents, Span span) {
     constexpr std::size_t itemsPerStep = 16;
     if (container.cell->created < m_writableFrom) {
         m_lostWrite = changedBy(span, "a list of the source");
         return;
     }
-    step(span, 1 + (contents.sequence() != nullptr ? contents.sequence()->items.size() / itemsPerStep : 0));
+    step(span, 1 + (contents.collection() != nullptr ? contents.collection()->items.size() / itemsPerStep : 0));
     // Only so could a list come to hold itself, or grow past the limits without being seen to.
-    const bool nestsDeeper = container.cell->isAnItem && containersIn(contents) > containersIn(container);
+    const bool nestsDeeper = container.cell->isNested && containersIn(contents) > containersIn(container);
     bind(*container.cell, Container::contentsName, nestsDeeper ? changedBy(span, "a list inside another") : contents);
 }
 
-Term Interpreter::callOnContainer(const Term& owner, const Use& use) {
+Term Interpreter::callOnContainer(const Term& owner, const CallSite& site) {
     std::optional<Term> contents;
-    Term result = attempt(use.span, [&] {
-        if (!use.isCalled) {
+    Term result = attempt(site.span, [&] {
+        if (!site.isCalled) {
             throw InputError("a method that is kept for later is not followed");
         }
-        MethodOutcome outcome = callMethod(owner, use);
+        MethodOutcome outcome = callMethod(owner, site);
         contents = std::move(outcome.contents);
         return outcome.result;
     });
-    if (!contents && result.failure() != nullptr && use.name != "count") {
-        contents = result = failureAmong(use.arguments.terms).value_or(result);
+    if (!contents && result.failure() != nullptr && site.name != "count") {
+        contents = result = failureAmong(site.arguments.terms).value_or(result);
     }
     if (contents) {
-        refill(*owner.container(), *contents, use.span);
+        setContents(*owner.container(), *contents, site.span);
     }
     return result;
 }
 
-Term Interpreter::dictionary(const Node& node, Place place) {
+Term Interpreter::dictionary(const Node& node, Environment env) {
     std::vector<Term> entries;
     for (const Node& entry : node.children) {
         if (entry.kind == NodeKind::Slice) {
-            entries.insert(entries.end(), {evaluate(entry.children[0], place), evaluate(entry.children[1], place)});
+            entries.insert(entries.end(), {evaluate(entry.children[0], env), evaluate(entry.children[1], env)});
             step(entry.span, entries.size() / 16);
             continue;
         }
-        const Term other = entry.text == "**" ? evaluate(entry.children.front(), place) : underscore();
-        if (!isSequenceOf(other, Sequence::Kind::Dictionary)) {
+        const Term other = entry.text == "**" ? evaluate(entry.children.front(), env) : underscore();
+        if (!isCollectionOf(other, Collection::Kind::Dictionary)) {
             return failureAmong({&other, 1}).value_or(Failure{{"expected a key and its value", {}, entry.span}});
         }
-        std::ranges::copy(other.sequence()->items, std::back_inserter(entries));
+        std::ranges::copy(other.collection()->items, std::back_inserter(entries));
     }
     return attempt(node.span, [&] { return dictionaryOf(entries); });
 }
 
 /// A function that is not known may change the lists that it is given.
-void Interpreter::doubtArguments(const Use& use) {
-    const bool isOfLibrary =
-        isLibraryFunction(use.name, use.language) && mayBeOfLibrary(use.path, use) && !use.path.starts_with("list.");
+void Interpreter::invalidateArguments(const CallSite& site) {
+    const bool isOfLibrary = isLibraryFunction(site.name, site.language) && mayBeOfLibrary(site.path, site) &&
+                             !site.path.starts_with("list.");
     for (const Term& argument :
-         isOfLibrary || isAmong(use.name, readers) ? std::span<const Term>() : use.arguments.terms) {
+         isOfLibrary || isAmong(site.name, readers) ? std::span<const Term>() : site.arguments.terms) {
         if (argument.container() != nullptr && argument.failure() == nullptr &&
             argument.container()->cell->created >= m_writableFrom) {
-            refill(*argument.container(), changedBy(use.span, "the list that it is given"), use.span);
+            setContents(*argument.container(), changedBy(site.span, "the list that it is given"), site.span);
         }
     }
 }
 
-void Interpreter::doubtAttributes(const Term& owner, Span cause) {
+void Interpreter::invalidateAttributes(const Term& owner, Span cause) {
     std::vector<std::string_view> names;
     for (const Scope* scope = owner.scope(); scope != nullptr;
          scope = scope->bases.empty() ? nullptr : scope->bases.front().scope()) {
@@ -149,31 +150,31 @@ void Interpreter::doubtAttributes(const Term& owner, Span cause) {
 }
 
 /// `setattr`, or another function through which an attribute may be changed.
-Term Interpreter::setAttribute(const Use& use) {
-    Scope* const object = use.arguments.size() > 0 ? use[0].scope() : nullptr;
-    if (use.name == "type") {
+Term Interpreter::setAttribute(const CallSite& site) {
+    Scope* const object = site.arguments.size() > 0 ? site[0].scope() : nullptr;
+    if (site.name == "type") {
         const bool isKnown = object != nullptr && object->kind == Scope::Kind::Object && object->bases.size() == 1;
         return isKnown ? object->bases.front()
-                       : Failure{{"type is understood only for the source's objects", {}, use.span}};
+                       : Failure{{"type is understood only for the source's objects", {}, site.span}};
     }
-    if (object != nullptr && use.name == "setattr" && use.arguments.size() == 3 && use[1].text() != nullptr) {
-        bind(*object, m_madeNames.emplace_back(*use[1].text()), use[2]).isHidden = true;
+    if (object != nullptr && site.name == "setattr" && site.arguments.size() == 3 && site[1].text() != nullptr) {
+        bind(*object, m_internedNames.emplace_back(*site[1].text()), site[2]).isHidden = true;
         return underscore();
     }
     if (object != nullptr) {
-        doubtAttributes(use[0], use.span);
+        invalidateAttributes(site[0], site.span);
     }
-    return use.name == "vars" ? Term(changedBy(use.span, "any attribute")) : underscore();
+    return site.name == "vars" ? Term(changedBy(site.span, "any attribute")) : underscore();
 }
 
 void Interpreter::remove(const Statement& statement, Scope& scope) {
     const Node& target = statement.target;
-    const Term owner = target.kind == NodeKind::Index ? eagerly(target.children.front(), scope) : underscore();
+    const Term owner = target.kind == NodeKind::Index ? evaluateNow(target.children.front(), scope) : underscore();
     if (owner.container() != nullptr && owner.failure() == nullptr) {
-        const Term key = eagerly(target.children.back(), scope);
-        refill(*owner.container(),
-               key.failure() != nullptr ? key : attempt(target.span, [&] { return withoutItem(owner, key); }),
-               target.span);
+        const Term key = evaluateNow(target.children.back(), scope);
+        setContents(*owner.container(),
+                    key.failure() != nullptr ? key : attempt(target.span, [&] { return withoutItem(owner, key); }),
+                    target.span);
     } else if (target.kind != NodeKind::Index) {
         assign(m_copied, target,
                Failure{{fmt::format("'{}' has no known value after this", target.text), {}, target.span}}, scope);
@@ -208,52 +209,52 @@ void Interpreter::declareOuter(const Statement& statement, Scope& scope) {
     const std::string& name = statement.target.text;
     const Binding* const enclosing = statement.value.isAbsent() ? nullptr : lookUp(name, now(scope));
     if (&scope != &m_global) {
-        scope.outerNames.emplace_back(name, enclosing != nullptr ? enclosing->place.scope : &m_global);
+        scope.outerNames.emplace_back(name, enclosing != nullptr ? enclosing->env.scope : &m_global);
     }
 }
 
-Term Interpreter::callCached(const Routine& routine, const Use& use, const std::function<Term()>& run) {
-    if (failureAmong(use.arguments.terms)) {
+Term Interpreter::callCached(const OverloadSet& overloads, const CallSite& site, const std::function<Term()>& run) {
+    if (failureAmong(site.arguments.terms)) {
         return run();
     }
     std::string key = "arguments:";
-    for (std::size_t i = 0; i < use.arguments.size(); ++i) {
-        key += fmt::format("{}={};", use.arguments.keywords[i], cacheKeyOf(use[i]));
+    for (std::size_t i = 0; i < site.arguments.size(); ++i) {
+        key += fmt::format("{}={};", site.arguments.keywords[i], cacheKeyOf(site[i]));
     }
-    Scope& cache = *routine.cache;
+    Scope& cache = *overloads.cache;
     Binding* const kept = cache.member(key);
-    const bool mayBeEvicted = cache.bindings.size() > routine.cacheCapacity;
+    const bool mayBeEvicted = cache.bindings.size() > overloads.cacheCapacity;
     if (kept != nullptr && !mayBeEvicted && kept->term && kept->term->failure() == nullptr) {
         return force(*kept);
     }
     Term result = run();
     if (kept != nullptr && holdsMutable(result)) {
         // A change of this result may or may not be a change of the earlier one.
-        result = Failure{{"whether the cache still holds the earlier result of this call is not known", {}, use.span}};
+        result = Failure{{"whether the cache still holds the earlier result of this call is not known", {}, site.span}};
         for (const Binding* earlier : cache.bindings.at(key)) {
             if (earlier->term && earlier->term->container() != nullptr) {
-                refill(*earlier->term->container(), result, use.span);
+                setContents(*earlier->term->container(), result, site.span);
             } else if (earlier->term && earlier->term->scope() != nullptr) {
-                doubtAttributes(*earlier->term, use.span);
+                invalidateAttributes(*earlier->term, site.span);
             }
         }
     } else if (kept == nullptr && cache.created >= m_writableFrom) {
-        bind(cache, m_madeNames.emplace_back(std::move(key)), result);
+        bind(cache, m_internedNames.emplace_back(std::move(key)), result);
     }
     return result;
 }
 
-void Interpreter::clearCache(const Routine& routine, Span cause) {
-    for (const auto& [key, history] : routine.cache->bindings) {
+void Interpreter::clearCache(const OverloadSet& overloads, Span cause) {
+    for (const auto& [key, history] : overloads.cache->bindings) {
         step(cause);
-        bind(*routine.cache, key, changedBy(cause, "the cache"));
+        bind(*overloads.cache, key, changedBy(cause, "the cache"));
     }
 }
 
-void Interpreter::addCache(Routine& routine, const Node& decorator, Scope& scope) {
+void Interpreter::addCache(OverloadSet& overloads, const Node& decorator, Scope& scope) {
     constexpr std::size_t defaultCapacity = 128;
-    routine.cache = &newScope(Scope::Kind::Container, nullptr);
-    routine.cacheCapacity =
+    overloads.cache = &newScope(Scope::Kind::Container, nullptr);
+    overloads.cacheCapacity =
         decorator.kind == NodeKind::Call || decorator.text == "lru_cache" ? defaultCapacity : SIZE_MAX;
     if (decorator.kind != NodeKind::Call) {
         return;
@@ -261,10 +262,10 @@ void Interpreter::addCache(Routine& routine, const Node& decorator, Scope& scope
     for (const Node& argument : std::span(decorator.children).subspan(1)) {
         const bool isKeyword = argument.kind == NodeKind::Keyword;
         if (isKeyword ? argument.text == "maxsize" : &argument == &decorator.children[1]) {
-            const Term size = eagerly(isKeyword ? argument.children.front() : argument, scope);
+            const Term size = evaluateNow(isKeyword ? argument.children.front() : argument, scope);
             const std::int64_t count =
                 size.integer() != nullptr ? std::max<std::int64_t>(size.integer()->number(), 0) : 0;
-            routine.cacheCapacity = size.isNone() ? SIZE_MAX : static_cast<std::size_t>(count);
+            overloads.cacheCapacity = size.isNone() ? SIZE_MAX : static_cast<std::size_t>(count);
         }
     }
 }
@@ -275,17 +276,17 @@ void Interpreter::decorate(const Statement& statement, Term term, Scope& scope) 
     const std::vector<Node>& decorators = statement.signature->decorators;
     for (auto decorator = decorators.rbegin(); decorator != decorators.rend() && term.failure() == nullptr;
          ++decorator) {
-        const Term head = eagerly(*decorator, scope);
+        const Term head = evaluateNow(*decorator, scope);
         const std::string& name = (decorator->kind == NodeKind::Call ? decorator->children.front() : *decorator).text;
         if (head.callable() != nullptr) {
-            Use use{.name = name,
-                    .nameSpan = decorator->span,
-                    .span = decorator->span,
-                    .language = Language::Python,
-                    .surroundings = &m_surroundings,
-                    .isCalled = true};
-            use.arguments.add(term, statement.target.span);
-            term = guarded(decorator->span, [&] { return call(*head.callable(), use, now(scope)); });
+            CallSite site{.name = name,
+                          .nameSpan = decorator->span,
+                          .span = decorator->span,
+                          .language = Language::Python,
+                          .context = &m_context,
+                          .isCalled = true};
+            site.arguments.add(term, statement.target.span);
+            term = withOwnLimit(decorator->span, [&] { return call(*head.callable(), site, now(scope)); });
             isReplaced = true;
         } else if (!isAmong(name, transparentDecorators)) {
             term = Failure{{fmt::format("what this decorator makes of {} is not known", statement.target.text),
@@ -293,7 +294,7 @@ void Interpreter::decorate(const Statement& statement, Term term, Scope& scope) 
                             decorator->span}};
             isReplaced = true;
         } else if (term.callable() != nullptr && isAmong(name, "cache lru_cache cached_property")) {
-            addCache(*term.callable()->routine, *decorator, scope);
+            addCache(*term.callable()->overloads, *decorator, scope);
         } else if (term.scope() != nullptr && isAmong(name, "struct union")) {
             term.scope()->isStorage = true;
         }

@@ -33,7 +33,7 @@ Interpreter::Flow Interpreter::execute(std::span<const Statement> statements, Sc
     const Scoped depth(m_depth, m_depth + 1);
     for (const Statement& statement : statements) {
         // What a function returns rests on all that it did. A listed name rests only on what it mentions.
-        const Notes outer = m_notes;
+        const WarningIds outer = m_notes;
         if (statement.assumption != 0) {
             note(statement.assumption);
         }
@@ -52,15 +52,15 @@ Interpreter::Flow Interpreter::execute(const Statement& statement, Scope& scope)
     if (!scope.isListed) {
         step(statement.span);
     }
-    if (m_keepsPlaces && m_isInTurn && m_places.try_emplace(&statement, now(scope)).second) {
-        surveyLambdas(statement.value, scope);
+    if (m_keepsEnvironments && m_isEager && m_environments.try_emplace(&statement, now(scope)).second) {
+        analyseLambdas(statement.value, scope);
     }
-    if (statement.kind == StatementKind::Using || (statement.isAside && statement.value.kind == NodeKind::Member)) {
+    if (statement.kind == StatementKind::Using || (statement.isAuxiliary && statement.value.kind == NodeKind::Member)) {
         m_usedNamespaces.insert(pathOf(statement.value));
     }
     switch (statement.kind) {
     case StatementKind::Expression:
-        mention(statement, scope);
+        runExpression(statement, scope);
         break;
     case StatementKind::Declaration:
         declare(statement, scope);
@@ -69,7 +69,7 @@ Interpreter::Flow Interpreter::execute(const Statement& statement, Scope& scope)
         assign(statement, scope);
         break;
     case StatementKind::Assertion:
-        check(statement, scope);
+        checkAssertion(statement, scope);
         return scope.assertion && scope.kind == Scope::Kind::Function && !scope.isListed ? Flow::Return : Flow::Next;
     case StatementKind::If:
         return branch(statement, scope);
@@ -79,7 +79,7 @@ Interpreter::Flow Interpreter::execute(const Statement& statement, Scope& scope)
     case StatementKind::Return:
     case StatementKind::Break:
     case StatementKind::Continue:
-        return leave(statement, scope);
+        return jump(statement, scope);
     case StatementKind::Block:
         return block(statement.body, scope);
     case StatementKind::Namespace:
@@ -92,7 +92,7 @@ Interpreter::Flow Interpreter::execute(const Statement& statement, Scope& scope)
         define(statement, scope);
         break;
     case StatementKind::Change:
-        forget(statement, scope);
+        invalidate(statement, scope);
         break;
     case StatementKind::Delete:
         remove(statement, scope);
@@ -107,15 +107,15 @@ Interpreter::Flow Interpreter::execute(const Statement& statement, Scope& scope)
 }
 
 /// A listed statement has the limits to itself. Any other is part of the evaluation that called for it.
-Term Interpreter::eagerly(const Node& node, Scope& scope) {
+Term Interpreter::evaluateNow(const Node& node, Scope& scope) {
     const auto work = [&] { return evaluate(node, now(scope)); };
-    return scope.isListed && !m_isLooping ? guarded(node.span, work) : work();
+    return scope.isListed && !m_isLooping ? withOwnLimit(node.span, work) : work();
 }
 
 void Interpreter::list(const Statement& statement, const Node& target, Binding& binding, const Scope& scope) {
     const std::string name = pathOf(target);
     const bool isLoopStep =
-        statement.isAside && statement.kind == StatementKind::Assignment && target.kind == NodeKind::Name;
+        statement.isAuxiliary && statement.kind == StatementKind::Assignment && target.kind == NodeKind::Name;
     if (!scope.isListed || isLoopStep || &statement == &m_unlisted || &statement == &m_copied ||
         (name == "_" && target.language == Language::Python)) {
         return;
@@ -125,8 +125,8 @@ void Interpreter::list(const Statement& statement, const Node& target, Binding& 
                            !m_source.substr(0, target.span.end).ends_with(target.text);
     const std::size_t length =
         std::min(target.text.size() - (isMangled ? target.text.find("__") : 0), target.span.end - target.span.begin);
-    Entry entry{
-        name,        {target.span.end - length, target.span.end}, &statement, &binding, &scope, statement.isAside,
+    ListingEntry entry{
+        name,        {target.span.end - length, target.span.end}, &statement, &binding, &scope, statement.isAuxiliary,
         m_depth == 1};
     const auto [found, isNew] = m_entryOf.emplace(&target, m_entries.size());
     if (isNew) {
@@ -136,19 +136,19 @@ void Interpreter::list(const Statement& statement, const Node& target, Binding& 
     }
 }
 
-void Interpreter::mention(const Statement& statement, Scope& scope) {
+void Interpreter::runExpression(const Statement& statement, Scope& scope) {
     const Node& value = statement.value;
     const Node& root = rootOf(value);
     const Binding* const callee = value.kind == NodeKind::Call ? lookUp(root.text, now(scope)) : nullptr;
     const bool callsSource = callee != nullptr && callee->term && callee->term->callable() != nullptr;
     if (value.kind == NodeKind::Call && scope.isListed && !callsSource && !m_frame->mayBeDiscarded &&
-        isCopyOfCute(value) && std::ranges::count(m_copies, &value, &std::pair<const Node*, Place>::first) == 0 &&
+        isCopyOfCute(value) && std::ranges::count(m_copies, &value, &std::pair<const Node*, Environment>::first) == 0 &&
         m_copies.size() < maxCheckedCopies) {
         m_copies.emplace_back(&value, now(scope));
     }
     if (callsSource || (m_program.language == Language::Python && !value.isAbsent())) {
         // A later change of a list does not reach back to this statement.
-        const Term result = eagerly(value, scope);
+        const Term result = evaluateNow(value, scope);
         if (!result.isNone() || value.kind != NodeKind::Call) {
             list(statement, statement.target,
                  bind(scope, {}, attempt(value.span, [&] { return snapshotOf(result); }), &statement), scope);
@@ -160,9 +160,9 @@ void Interpreter::mention(const Statement& statement, Scope& scope) {
 
 std::vector<Diagnostic> Interpreter::faultyCopies() {
     std::vector<Diagnostic> faults;
-    for (const auto& [call, place] : m_copies) {
+    for (const auto& [call, env] : m_copies) {
         const std::size_t source = call->children.front().text == "copy_if" ? 3 : 2;
-        const auto argument = [&, node = call, at = place](std::size_t index) {
+        const auto argument = [&, node = call, at = env](std::size_t index) {
             return answer(node->children[index], at).term;
         };
         const Term mover = argument(1);
@@ -189,13 +189,13 @@ void Interpreter::declare(const Statement& statement, Scope& scope) {
         return;
     }
     if (statement.target.kind != NodeKind::Name) {
-        assign(statement, statement.target, eagerly(statement.value, scope), scope);
+        assign(statement, statement.target, evaluateNow(statement.value, scope), scope);
         return;
     }
     Binding& binding = bind(scope, statement.target.text, {}, &statement);
     binding.qualifiers = statement.qualifiers;
     const bool isStorage =
-        statement.isAside && (statement.value.isAbsent() || statement.value.kind == NodeKind::Member);
+        statement.isAuxiliary && (statement.value.isAbsent() || statement.value.kind == NodeKind::Member);
     if (!isStorage) {
         list(statement, statement.target, binding, scope);
     }
@@ -206,9 +206,9 @@ void Interpreter::declare(const Statement& statement, Scope& scope) {
     const Node& root = rootOf(statement.value.isAbsent() ? statement.type : statement.value);
     if (const Binding* used = scope.isListed && root.hasAngles ? lookUp(root.text, now(scope)) : nullptr;
         used != nullptr && used->term) {
-        const Term term = guarded(statement.span, [&] { return force(binding); });
-        if (term.failure() != nullptr && term.failure()->cause == Failure::Cause::Assertion && m_frame->isBinding &&
-            !m_frame->doubt && !m_fatal) {
+        const Term term = withOwnLimit(statement.span, [&] { return force(binding); });
+        if (term.failure() != nullptr && term.failure()->cause == Failure::Cause::Assertion &&
+            m_frame->assertionsAreFatal && !m_frame->doubt && !m_fatal) {
             m_fatal = term;
         }
     }
@@ -225,20 +225,20 @@ void Interpreter::defineRecord(const Statement& statement, Scope& scope) {
     record.description = name;
     // In Python the name still has its old value while the class is made.
     bind(scope, isPython ? "" : std::string_view(name), record);
-    fill(statement, record);
+    defineMembers(statement, record);
     bind(scope, isPython ? std::string_view(name) : "", record);
     if (isPython && statement.signature->bases.size() == 1 && statement.signature->bases.front().text == "Enum") {
         makeEnumerators(statement, record);
     }
     if (isPython && scope.isListed) {
-        m_unsurveyed.emplace_back(record, &statement);
+        m_pending.emplace_back(record, &statement);
     }
     decorate(statement, record, scope);
 }
 
 void Interpreter::define(const Statement& statement, Scope& scope) {
     if (statement.kind == StatementKind::Record && !statement.signature->isTemplate) {
-        if (!statement.isAside) {
+        if (!statement.isAuxiliary) {
             defineRecord(statement, scope);
         }
         return;
@@ -246,28 +246,28 @@ void Interpreter::define(const Statement& statement, Scope& scope) {
     const std::string& name = statement.target.text;
     const bool isPython = statement.target.language == Language::Python;
     const Binding* const earlier = isPython || !scope.bindings.contains(name) ? nullptr : scope.member(name);
-    Routine* routine = earlier != nullptr && earlier->term && earlier->term->callable() != nullptr
-                           ? earlier->term->callable()->routine
-                           : nullptr;
-    if (routine == nullptr || (routine->definitions.front()->kind != statement.kind)) {
-        routine = &newRoutine(statement, now(scope));
-        bind(scope, name, Callable{routine});
+    OverloadSet* overloads = earlier != nullptr && earlier->term && earlier->term->callable() != nullptr
+                                 ? earlier->term->callable()->overloads
+                                 : nullptr;
+    if (overloads == nullptr || (overloads->definitions.front()->kind != statement.kind)) {
+        overloads = &newOverloadSet(statement, now(scope));
+        bind(scope, name, Callable{overloads});
     }
-    routine->definitions.push_back(&statement);
+    overloads->definitions.push_back(&statement);
     const bool seesAll = isPython || (scope.kind == Scope::Kind::Struct && statement.kind == StatementKind::Function);
-    routine->place = {&scope, seesAll ? endOfTime : m_clock};
+    overloads->env = {&scope, seesAll ? endOfTime : m_clock};
     if (isAmong(name, "MMA_Traits Copy_Traits")) {
-        m_traits.insert_or_assign(name, Callable{routine});
+        m_traits.insert_or_assign(name, Callable{overloads});
     }
-    if (scope.isListed && !statement.isAside && scope.kind != Scope::Kind::Class) {
-        m_unsurveyed.emplace_back(Callable{routine}, &statement);
+    if (scope.isListed && !statement.isAuxiliary && scope.kind != Scope::Kind::Class) {
+        m_pending.emplace_back(Callable{overloads}, &statement);
     }
-    decorate(statement, Callable{routine}, scope);
+    decorate(statement, Callable{overloads}, scope);
 }
 
-void Interpreter::check(const Statement& statement, Scope& scope) {
+void Interpreter::checkAssertion(const Statement& statement, Scope& scope) {
     const Scoped notes(m_notes, {});
-    const Term term = eagerly(statement.value, scope);
+    const Term term = evaluateNow(statement.value, scope);
     const Term holds =
         term.failure() != nullptr ? term : attempt(statement.span, [&] { return truth(isTrue(term), Language::Cpp); });
     if (holds.failure() != nullptr || isTrue(holds) || m_frame->doubt) {
@@ -287,7 +287,7 @@ void Interpreter::check(const Statement& statement, Scope& scope) {
         owner = owner->parent;
     }
     owner->assertion = owner->assertion.value_or(failure);
-    if (m_frame->isBinding && !m_fatal) {
+    if (m_frame->assertionsAreFatal && !m_fatal) {
         m_fatal = failure;
     }
     if (owner->kind == Scope::Kind::Global || owner->kind == Scope::Kind::Namespace) {
@@ -298,19 +298,19 @@ void Interpreter::check(const Statement& statement, Scope& scope) {
 void Interpreter::enter(const Statement& statement, Scope& scope) {
     const std::string& name = statement.target.text;
     if (statement.kind == StatementKind::Import) {
-        Use use{.name = unqualified(statement.value.text),
-                .nameSpan = statement.span,
-                .span = statement.span,
-                .language = Language::Python,
-                .surroundings = &m_surroundings};
+        CallSite site{.name = unqualified(statement.value.text),
+                      .nameSpan = statement.span,
+                      .span = statement.span,
+                      .language = Language::Python,
+                      .context = &m_context};
         const std::string path = "." + statement.value.text;
         if (name == "*") {
             (path.starts_with(".cutlass") || path.starts_with(".cute.") ? m_hasDslImport : m_hasForeignImport) = true;
         } else {
-            bind(scope, name, undeclared({.path = path, .isModule = true}, use, now(scope)));
+            bind(scope, name, undeclared({.path = path, .isModule = true}, site, now(scope)));
         }
     } else if (statement.kind == StatementKind::Using) {
-        if (const Term used = eagerly(statement.value, scope); used.scope() != nullptr) {
+        if (const Term used = evaluateNow(statement.value, scope); used.scope() != nullptr) {
             scope.bases.insert(scope.bases.begin(), used);
         }
     } else if (name.empty()) {

@@ -51,10 +51,11 @@ void deduceEach(std::span<const Node> patterns, std::span<const Term> terms, std
 }
 
 /// The template that is no specialisation: its definition, or else a declaration. Null if the source has neither.
-const Statement* primaryOf(const Routine& routine) {
+const Statement* primaryOf(const OverloadSet& overloads) {
     const Statement* primary = nullptr;
-    for (const Statement* definition : routine.definitions) {
-        primary = !definition->target.hasAngles && (primary == nullptr || !definition->isAside) ? definition : primary;
+    for (const Statement* definition : overloads.definitions) {
+        primary =
+            !definition->target.hasAngles && (primary == nullptr || !definition->isAuxiliary) ? definition : primary;
     }
     return primary;
 }
@@ -116,12 +117,12 @@ void deduce(const Node& pattern, const Term& given, std::span<const Parameter> p
 }
 
 std::vector<Term> Interpreter::bindTemplate(const Statement& owner, std::span<const Term> given, const Deduced& deduced,
-                                            Scope& scope, bool isSurvey) {
+                                            Scope& scope, bool isUninstantiated) {
     std::vector<Term> arguments;
     for (const Parameter& one : owner.signature->templateParameters) {
         const std::size_t at = std::min(arguments.size(), given.size());
         const auto found = deduced.find(one.name);
-        if (one.isPack && isSurvey && at == given.size()) {
+        if (one.isPack && isUninstantiated && at == given.size()) {
             bind(scope, one.name, parameter(one, owner, nullptr, scope, true));
             continue;
         }
@@ -134,7 +135,7 @@ std::vector<Term> Interpreter::bindTemplate(const Statement& owner, std::span<co
             continue;
         }
         const Term* const inferred = found != deduced.end() ? &found->second : nullptr;
-        arguments.push_back(parameter(one, owner, at < given.size() ? &given[at] : inferred, scope, isSurvey));
+        arguments.push_back(parameter(one, owner, at < given.size() ? &given[at] : inferred, scope, isUninstantiated));
         bind(scope, one.name, arguments.back(), &m_typeParameter);
     }
     return arguments;
@@ -179,9 +180,9 @@ Term Interpreter::specialise(const Statement& candidate, std::span<const Term> a
     return Integer::fixed(1);
 }
 
-void Interpreter::fill(const Statement& record, Scope& scope) {
+void Interpreter::defineMembers(const Statement& record, Scope& scope) {
     for (const Node& base : record.signature->bases) {
-        const Term given = eagerly(base, scope);
+        const Term given = evaluateNow(base, scope);
         const bool isCircular = given.scope() != nullptr && given.scope()->derivesFrom(scope);
         const Term& term = scope.bases.emplace_back(
             isCircular ? Failure{{"a class cannot derive from itself", {}, base.span}} : given);
@@ -192,27 +193,27 @@ void Interpreter::fill(const Statement& record, Scope& scope) {
     execute(record.body, scope);
 }
 
-Term Interpreter::instantiate(const Callable& callable, Use& use, Place place) {
-    const Routine& routine = *callable.routine;
-    const Statement* chosen = primaryOf(routine);
-    if (const auto surveyed = m_entered.find(chosen); !use.hasAngles && surveyed != m_entered.end()) {
-        return *surveyed->second;
+Term Interpreter::instantiate(const Callable& callable, CallSite& site, Environment env) {
+    const OverloadSet& overloads = *callable.overloads;
+    const Statement* chosen = primaryOf(overloads);
+    if (const auto analysed = m_entered.find(chosen); !site.hasAngles && analysed != m_entered.end()) {
+        return *analysed->second;
     }
-    const Entering entering(m_active, routine.definitions.front());
-    std::vector<Term> arguments = use.templateArguments.terms;
-    Scope* scope = chosen != nullptr ? &scopeFor(callable, *chosen, place) : nullptr;
+    const Entering entering(m_active, overloads.definitions.front());
+    std::vector<Term> arguments = site.templateArguments.terms;
+    Scope* scope = chosen != nullptr ? &scopeFor(callable, *chosen, env) : nullptr;
     if (chosen != nullptr) {
         const std::size_t given = arguments.size();
-        arguments = bindTemplate(*chosen, use.templateArguments.terms, {}, *scope, !use.hasAngles);
+        arguments = bindTemplate(*chosen, site.templateArguments.terms, {}, *scope, !site.hasAngles);
         if (given > arguments.size()) {
-            return Failure{{fmt::format("{} takes {}, but was given {}", routine.name(),
+            return Failure{{fmt::format("{} takes {}, but was given {}", overloads.name(),
                                         counted(std::ssize(arguments), "template argument"), given),
                             {},
-                            use.nameSpan}};
+                            site.nameSpan}};
         }
     }
-    const std::string description = describe(routine.name(), arguments);
-    std::pair key(&routine, description);
+    const std::string description = describe(overloads.name(), arguments);
+    std::pair key(&overloads, description);
     for (const Term& argument : arguments) {
         key.second += nameOf(argument.numberType());
     }
@@ -220,9 +221,9 @@ Term Interpreter::instantiate(const Callable& callable, Use& use, Place place) {
     if (const auto known = m_instances.find(key); isKept && m_notes.empty() && known != m_instances.end()) {
         return known->second;
     }
-    for (const Statement* candidate : routine.definitions) {
+    for (const Statement* candidate : overloads.definitions) {
         if (isMoreSpecial(*candidate, chosen)) {
-            Scope& inner = scopeFor(callable, *candidate, place);
+            Scope& inner = scopeFor(callable, *candidate, env);
             const Term isMatch = specialise(*candidate, arguments, inner);
             if (isMatch.failure() != nullptr) {
                 return failureAmong({&isMatch, 1}).value_or(isMatch);
@@ -230,14 +231,14 @@ Term Interpreter::instantiate(const Callable& callable, Use& use, Place place) {
             std::tie(chosen, scope) = isTrue(isMatch) ? std::pair(candidate, &inner) : std::pair(chosen, scope);
         }
     }
-    if (chosen == nullptr || (chosen->isAside && chosen->kind == StatementKind::Record)) {
-        return useLibrary(use).value_or(Failure{{"the source does not define " + description, {}, use.nameSpan}});
+    if (chosen == nullptr || (chosen->isAuxiliary && chosen->kind == StatementKind::Record)) {
+        return callLibrary(site).value_or(Failure{{"the source does not define " + description, {}, site.nameSpan}});
     }
-    if (!failureAmong(arguments) && !chosen->target.hasAngles && use.hasAngles) {
-        noteUse(*chosen, *scope, {}, use.templateArguments.size());
+    if (!failureAmong(arguments) && !chosen->target.hasAngles && site.hasAngles) {
+        recordInstantiation(*chosen, *scope, {}, site.templateArguments.size());
     }
     if (chosen->kind == StatementKind::Declaration) {
-        return typed(evaluate(chosen->value, now(*scope)), chosen->type, now(*scope));
+        return coerced(evaluate(chosen->value, now(*scope)), chosen->type, now(*scope));
     }
     scope->description = description;
     scope->arguments = arguments;
@@ -245,9 +246,9 @@ Term Interpreter::instantiate(const Callable& callable, Use& use, Place place) {
     if (isKept && m_notes.empty()) {
         m_instances.emplace(key, *scope);
     }
-    Frame frame{.isBinding = false};
+    Frame frame{.assertionsAreFatal = false};
     const Scoped current(m_frame, &frame);
-    fill(*chosen, *scope);
+    defineMembers(*chosen, *scope);
     return *scope;
 }
 
@@ -257,9 +258,9 @@ Term Interpreter::asAtom(const Term& term, bool isCopy, Span span) {
     const auto traits = m_traits.find(name);
     Term instance = term;
     if (traits != m_traits.end() && (term.scope() == nullptr || !term.scope()->description.starts_with(name))) {
-        Use use{.name = name, .nameSpan = span, .span = span, .surroundings = &m_surroundings, .hasAngles = true};
-        use.templateArguments.add(term, span);
-        instance = instantiate(traits->second, use, {&m_global});
+        CallSite site{.name = name, .nameSpan = span, .span = span, .context = &m_context, .hasAngles = true};
+        site.templateArguments.add(term, span);
+        instance = instantiate(traits->second, site, {&m_global});
     }
     if (instance.scope() == nullptr) {
         return term;
@@ -269,8 +270,8 @@ Term Interpreter::asAtom(const Term& term, bool isCopy, Span span) {
     for (const std::string_view member :
          split(isCopy ? "ThrID SrcLayout DstLayout RefLayout" : "ThrID Shape_MNK ALayout BLayout CLayout", " ")) {
         field.text = member;
-        Use use{.name = member, .nameSpan = span, .span = span, .surroundings = &m_surroundings};
-        parts.push_back(memberOfScope(*instance.scope(), field, use, {&m_global}));
+        CallSite site{.name = member, .nameSpan = span, .span = span, .context = &m_context};
+        parts.push_back(memberOfScope(*instance.scope(), field, site, {&m_global}));
     }
     return failureAmong(parts).value_or(attempt(span, [&]() -> Term {
         std::vector<Value> values;

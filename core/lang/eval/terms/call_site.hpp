@@ -4,7 +4,7 @@
 
 namespace warplens {
 
-struct Surroundings;
+struct LibraryContext;
 
 /// The terms between one pair of brackets.
 struct ArgumentList {
@@ -19,12 +19,12 @@ struct ArgumentList {
 };
 
 /// One mention of a name, with any `<…>` and `(…)` after it.
-struct Use {
+struct CallSite {
     std::string_view name;
     Span nameSpan;
     Span span;
     Language language = Language::Cpp;
-    const Surroundings* surroundings = nullptr;
+    const LibraryContext* context = nullptr;
     bool hasAngles = false;
     bool isCalled = false;
     ArgumentList templateArguments;

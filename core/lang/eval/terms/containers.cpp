@@ -10,7 +10,7 @@
 namespace warplens {
 namespace {
 
-using Kind = Sequence::Kind;
+using Kind = Collection::Kind;
 using Items = std::vector<Term>;
 
 Items::iterator findKey(Items& entries, const Term& key) {
@@ -38,26 +38,26 @@ Items::iterator findIndex(Items& items, const Term& index) {
     return items.begin() + at;
 }
 
-MethodOutcome callOnList(Items items, const Use& use) {
-    const std::size_t given = use.arguments.size();
+MethodOutcome callOnList(Items items, const CallSite& site) {
+    const std::size_t given = site.arguments.size();
     Term result = underscore();
-    if (use.name == "append" && given == 1) {
-        items.push_back(use[0]);
-    } else if (use.name == "extend" && given == 1) {
-        std::ranges::move(itemsOf(use[0]), std::back_inserter(items));
-    } else if (use.name == "insert" && given == 2) {
-        const std::int64_t at = asInteger(asValue(use[0])).value();
+    if (site.name == "append" && given == 1) {
+        items.push_back(site[0]);
+    } else if (site.name == "extend" && given == 1) {
+        std::ranges::move(itemsOf(site[0]), std::back_inserter(items));
+    } else if (site.name == "insert" && given == 2) {
+        const std::int64_t at = asInteger(asValue(site[0])).value();
         items.insert(items.begin() +
                          std::clamp<std::int64_t>(at < 0 ? at + std::ssize(items) : at, 0, std::ssize(items)),
-                     use[1]);
-    } else if (use.name == "pop" && given <= 1) {
-        const auto item = findIndex(items, given == 1 ? use[0] : Integer::fixed(-1));
+                     site[1]);
+    } else if (site.name == "pop" && given <= 1) {
+        const auto item = findIndex(items, given == 1 ? site[0] : Integer::fixed(-1));
         result = *item;
         items.erase(item);
-    } else if (use.name == "reverse" && given == 0) {
+    } else if (site.name == "reverse" && given == 0) {
         std::ranges::reverse(items);
     } else {
-        throw InputError(fmt::format("a list's {} is not understood, and may change it", use.name));
+        throw InputError(fmt::format("a list's {} is not understood, and may change it", site.name));
     }
     return {std::move(result), Term::ofItems(std::move(items), Kind::List)};
 }
@@ -76,19 +76,19 @@ Term dictionaryOf(std::span<const Term> entries) {
 }
 
 Term withItem(const Term& items, const Term& key, const Term& item) {
-    if (isSequenceOf(items, Kind::Dictionary)) {
-        Items entries = items.sequence()->items;
+    if (isCollectionOf(items, Kind::Dictionary)) {
+        Items entries = items.collection()->items;
         setEntry(entries, key, item);
         return Term::ofItems(std::move(entries), Kind::Dictionary);
     }
     Items all = itemsOf(items);
     *findIndex(all, key) = item;
-    return Term::ofItems(std::move(all), isSequenceOf(items, Kind::List) ? Kind::List : Kind::Tuple);
+    return Term::ofItems(std::move(all), isCollectionOf(items, Kind::List) ? Kind::List : Kind::Tuple);
 }
 
 Term withoutItem(const Term& items, const Term& key) {
-    const bool isKeyed = isSequenceOf(items, Kind::Dictionary);
-    Items all = isKeyed ? items.sequence()->items : itemsOf(items);
+    const bool isKeyed = isCollectionOf(items, Kind::Dictionary);
+    Items all = isKeyed ? items.collection()->items : itemsOf(items);
     const auto found = isKeyed ? findKey(all, key) : findIndex(all, key);
     if (found == all.end()) {
         throw InputError("there is no item " + toString(key));
@@ -97,22 +97,22 @@ Term withoutItem(const Term& items, const Term& key) {
     return Term::ofItems(std::move(all), isKeyed ? Kind::Dictionary : Kind::List);
 }
 
-MethodOutcome callMethod(const Term& items, const Use& use) {
-    const Sequence& sequence = *items.sequence();
-    if (isAmong(use.name, "copy clear")) {
-        return use.name == "copy" ? MethodOutcome{Term::ofItems(sequence.items, sequence.kind)}
-                                  : MethodOutcome{underscore(), Term::ofItems({}, sequence.kind)};
+MethodOutcome callMethod(const Term& items, const CallSite& site) {
+    const Collection& collection = *items.collection();
+    if (isAmong(site.name, "copy clear")) {
+        return site.name == "copy" ? MethodOutcome{Term::ofItems(collection.items, collection.kind)}
+                                   : MethodOutcome{underscore(), Term::ofItems({}, collection.kind)};
     }
-    if (sequence.kind == Kind::List) {
-        return callOnList(sequence.items, use);
+    if (collection.kind == Kind::List) {
+        return callOnList(collection.items, site);
     }
-    if (sequence.kind != Kind::Dictionary || !isAmong(use.name, "keys values items")) {
-        throw InputError(fmt::format("{} of a set or a dictionary is not understood, and may change it", use.name));
+    if (collection.kind != Kind::Dictionary || !isAmong(site.name, "keys values items")) {
+        throw InputError(fmt::format("{} of a set or a dictionary is not understood, and may change it", site.name));
     }
     Items parts;
-    for (std::size_t key = 0; key < sequence.items.size(); key += 2) {
-        parts.push_back(use.name == "items" ? Term::ofItems({sequence.items[key], sequence.items[key + 1]})
-                                            : sequence.items[use.name == "keys" ? key : key + 1]);
+    for (std::size_t key = 0; key < collection.items.size(); key += 2) {
+        parts.push_back(site.name == "items" ? Term::ofItems({collection.items[key], collection.items[key + 1]})
+                                             : collection.items[site.name == "keys" ? key : key + 1]);
     }
     return {inFamily(Term::ofItems(std::move(parts)), TypeFamily::Lazy)};
 }

@@ -20,6 +20,6 @@ struct MethodOutcome {
 };
 
 /// `items.method(arguments…)`. Throws InputError also for a method that is not understood.
-[[nodiscard]] MethodOutcome callMethod(const Term& items, const Use& use);
+[[nodiscard]] MethodOutcome callMethod(const Term& items, const CallSite& site);
 
 } // namespace warplens

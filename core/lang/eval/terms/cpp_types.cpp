@@ -66,9 +66,9 @@ std::string typeNameOf(const Term& term) {
                toString(
                    tensor.with(Layout(withoutRunTimeValues(layout.shape()), withoutRunTimeValues(layout.stride()))));
     }
-    if (const Sequence* sequence = term.sequence()) {
+    if (const Collection* collection = term.collection()) {
         std::vector<std::string> items;
-        std::ranges::transform(sequence->items, std::back_inserter(items), typeNameOf);
+        std::ranges::transform(collection->items, std::back_inserter(items), typeNameOf);
         return "(" + join(items, ",") + ")";
     }
     const Scope* type = term.scope();
@@ -77,9 +77,10 @@ std::string typeNameOf(const Term& term) {
         type = type->bases.front().scope();
     }
     // A template may have been instantiated twice with the same arguments.
-    return type == nullptr ? identityOf(term)
-                           : fmt::format("{} {}", type->routine != nullptr ? type->routine->place.time : type->created,
-                                         type->description);
+    return type == nullptr
+               ? identityOf(term)
+               : fmt::format("{} {}", type->overloads != nullptr ? type->overloads->env.time : type->created,
+                             type->description);
 }
 
 /// Returns the items of a tuple, or the template arguments of a struct.

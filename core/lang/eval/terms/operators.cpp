@@ -50,23 +50,23 @@ Term asOperand(const Term& term) {
 
 /// The DSL's unsigned integers are not followed, so they are refused where their sign would matter.
 Term ofIntegers(Operator op, const Term& left, const Term& right, Language language) {
-    const auto typed = [&](const Term& term) -> TypedInteger {
+    const auto operandOf = [&](const Term& term) -> TypedInteger {
         const bool mayBeUnsigned = wrapsAround(term.numberType()) || term.numberType() == NumberType::EitherSign;
         const NumberType inPython = mayBeUnsigned ? NumberType::EitherSign : NumberType::Unspecified;
         return {*asOperand(term).integer(), language == Language::Cpp ? term.numberType() : inPython};
     };
-    const auto [number, type] = calculate(op, typed(left), typed(right));
+    const auto [number, type] = calculate(op, operandOf(left), operandOf(right));
     // In Python, `&`, `|` and `^` of two bools give a bool.
     const bool staysBool = language == Language::Python && op >= Operator::BitAnd && op <= Operator::BitXor &&
                            left.numberType() == NumberType::Bool && right.numberType() == NumberType::Bool;
     return integerOfType(number, staysBool ? NumberType::Bool : type);
 }
 
-bool isIn(const Term& key, const Term& collection) {
-    if (isSequenceOf(collection, Sequence::Kind::Dictionary)) {
-        return itemAt(collection, key).has_value();
+bool isIn(const Term& key, const Term& holder) {
+    if (isCollectionOf(holder, Collection::Kind::Dictionary)) {
+        return itemAt(holder, key).has_value();
     }
-    return std::ranges::any_of(collection.sequence() != nullptr ? collection.sequence()->items : itemsOf(collection),
+    return std::ranges::any_of(holder.collection() != nullptr ? holder.collection()->items : itemsOf(holder),
                                [&](const Term& other) { return isEqual(key, other); });
 }
 
@@ -78,7 +78,7 @@ bool isIdentical(const Term& left, const Term& right) {
         return left.scope() == right.scope();
     }
     if (left.callable() != nullptr && right.callable() != nullptr) {
-        return left.callable()->routine == right.callable()->routine;
+        return left.callable()->overloads == right.callable()->overloads;
     }
     const bool isBool = left.numberType() == NumberType::Bool;
     if (isBool != (right.numberType() == NumberType::Bool) || (left.real() == nullptr) != (right.real() == nullptr) ||
@@ -101,8 +101,8 @@ bool onlyYieldsItems(const Term& term) {
     return term.details().family == TypeFamily::Range || term.details().family == TypeFamily::Lazy;
 }
 
-Sequence::Kind kindOfItems(const Term& term) {
-    return isSequenceOf(term, Sequence::Kind::List) ? Sequence::Kind::List : Sequence::Kind::Tuple;
+Collection::Kind kindOfItems(const Term& term) {
+    return isCollectionOf(term, Collection::Kind::List) ? Collection::Kind::List : Collection::Kind::Tuple;
 }
 
 bool areEqualSequences(const Term& left, const Term& right) {
@@ -120,7 +120,7 @@ Term ofTuples(Operator op, const Term& left, const Term& right) {
         throw InputError("a range or an iterator cannot be added or repeated", "make it a tuple first");
     }
     std::vector<Term> items = itemsOf(isTuple(left) ? left : right);
-    const Sequence::Kind kind = kindOfItems(isTuple(left) ? left : right);
+    const Collection::Kind kind = kindOfItems(isTuple(left) ? left : right);
     if (op == Operator::Add) {
         std::ranges::copy(itemsOf(isTuple(left) ? right : left), std::back_inserter(items));
         if (kindOfItems(right) != kind) {
@@ -216,7 +216,7 @@ bool isEqual(const Term& left, const Term& right) {
         return left.scope() == right.scope();
     }
     const auto isOpaque = [](const Term& term) {
-        return (term.sequence() != nullptr && !isTuple(term)) ||
+        return (term.collection() != nullptr && !isTuple(term)) ||
                (term.scope() != nullptr && term.scope()->kind == Scope::Kind::Object);
     };
     if (isOpaque(left) && isOpaque(right) && (left.scope() == nullptr || left.scope() != right.scope())) {
@@ -227,8 +227,8 @@ bool isEqual(const Term& left, const Term& right) {
 }
 
 std::optional<Term> itemAt(const Term& items, const Term& index) {
-    if (isSequenceOf(items, Sequence::Kind::Dictionary)) {
-        const Sequence* const entries = items.sequence();
+    if (isCollectionOf(items, Collection::Kind::Dictionary)) {
+        const Collection* const entries = items.collection();
         for (std::size_t key = 0; key < entries->items.size(); key += 2) {
             if (isEqual(entries->items[key], index)) {
                 return entries->items[key + 1];

@@ -13,7 +13,7 @@ Binding* own(const Scope& scope, std::string_view name, Time time) {
         return nullptr;
     }
     const auto later =
-        std::ranges::lower_bound(found->second, time, {}, [](const Binding* binding) { return binding->place.time; });
+        std::ranges::lower_bound(found->second, time, {}, [](const Binding* binding) { return binding->env.time; });
     return later == found->second.begin() ? nullptr : *(later - 1);
 }
 
@@ -29,8 +29,8 @@ bool hasOnlyDependentBases(const Scope& scope) {
         return std::ranges::all_of(signature.bases,
                                    [&](const Node& base) { return mentionsAny(base, signature.templateParameters); });
     };
-    return scope.kind == Scope::Kind::Struct && scope.routine != nullptr &&
-           std::ranges::all_of(scope.routine->definitions, hasThem);
+    return scope.kind == Scope::Kind::Struct && scope.overloads != nullptr &&
+           std::ranges::all_of(scope.overloads->definitions, hasThem);
 }
 
 /// `first` and its bases, depth first. Bases may be shared, and namespaces may use each other.
@@ -52,7 +52,7 @@ std::vector<const Scope*> withBases(const Scope& first) {
 
 /// What a name stands for that was `found` in `scope` or its bases, as they were at `time`.
 Binding* meantBy(Binding& found, const Scope& scope, Time time, Time valueTime) {
-    if (found.place.scope != &scope && hasOnlyDependentBases(scope)) {
+    if (found.env.scope != &scope && hasOnlyDependentBases(scope)) {
         Binding* const outside = lookUp(found.name, {scope.parent, scope.parentTime.value_or(time)});
         return outside != nullptr ? outside : &found;
     }
@@ -78,26 +78,26 @@ Binding* Scope::member(std::string_view name, Time time) const {
         if (binding != nullptr && scope->kind != Kind::Class) {
             return found != nullptr ? found : binding;
         }
-        found = binding != nullptr && (found == nullptr || scope->derivesFrom(*found->place.scope)) ? binding : found;
+        found = binding != nullptr && (found == nullptr || scope->derivesFrom(*found->env.scope)) ? binding : found;
     }
     return found;
 }
 
-Binding* lookUp(std::string_view name, Place place) {
+Binding* lookUp(std::string_view name, Environment env) {
     const Scope* around = nullptr;
-    Time valueTime = place.time;
-    for (const Scope* scope = place.scope; scope != nullptr; scope = scope->parent) {
+    Time valueTime = env.time;
+    for (const Scope* scope = env.scope; scope != nullptr; scope = scope->parent) {
         const auto outer = std::ranges::find(scope->outerNames, name, &std::pair<std::string_view, Scope*>::first);
         if (outer != scope->outerNames.end()) {
             return outer->second->member(name);
         }
         // A method does not see the names of its Python class.
         const bool isSkipped = around != nullptr && scope->kind == Scope::Kind::Class;
-        if (Binding* const binding = isSkipped ? nullptr : scope->member(name, place.time)) {
-            return meantBy(*binding, *scope, place.time, valueTime);
+        if (Binding* const binding = isSkipped ? nullptr : scope->member(name, env.time)) {
+            return meantBy(*binding, *scope, env.time, valueTime);
         }
         around = around == nullptr && scope->kind == Scope::Kind::Function ? scope->parent : around;
-        place.time = scope->parentTime.value_or(place.time);
+        env.time = scope->parentTime.value_or(env.time);
         valueTime = std::min(valueTime, scope->valueTime.value_or(endOfTime));
     }
     // A function may call one that is defined further down.

@@ -15,22 +15,22 @@ using Time = std::uint32_t;
 inline constexpr Time endOfTime = std::numeric_limits<Time>::max();
 
 /// Where and when an expression stands.
-struct Place {
+struct Environment {
     Scope* scope = nullptr;
     Time time = endOfTime;
 };
 
 /// The warnings that a value rests on, as indices into the interpreter's list.
-using Notes = std::vector<std::uint32_t>;
+using WarningIds = std::vector<std::uint32_t>;
 
 /// One binding of a name.
 struct Binding {
     std::string_view name;
-    Place place;                          ///< Just before it was bound.
+    Environment env;                      ///< Just before it was bound.
     const Statement* statement = nullptr; ///< What gives its value, if that is not there yet, and its type.
     std::optional<Term> term;
-    Notes notes;
-    bool isBusy = false;
+    WarningIds notes;
+    bool isBeingForced = false;
     bool isHidden = false; ///< No statement beside the name makes it: a call or an alias has changed the value.
     Qualifiers qualifiers;
 };
@@ -43,9 +43,9 @@ struct Scope {
     std::optional<Time> parentTime; ///< When a function's or a template's body sees the scopes around it.
     std::optional<Time> valueTime;  ///< When it reads the variables that it sees there, if not as it runs.
     Time created = 0;
-    const Routine* routine = nullptr; ///< That it is a call or an instance of.
-    bool isAnItem = false;            ///< A container that is in another, or in a tuple.
-    bool isStorage = false;           ///< A `cute.struct`, whose objects all have its members.
+    const OverloadSet* overloads = nullptr; ///< That it is a call or an instance of.
+    bool isNested = false;                  ///< A container that is in another, or in a tuple.
+    bool isStorage = false;                 ///< A `cute.struct`, whose objects all have its members.
     std::vector<std::pair<std::string_view, Scope*>> outerNames; ///< By Python's `global` and `nonlocal`.
     bool isListed = false;                                       ///< Its names are those that the user sees.
     bool isGeneric = false;  ///< It is, or lies in, a template that was entered without a use.
@@ -63,13 +63,13 @@ struct Scope {
     [[nodiscard]] bool derivesFrom(const Scope& base) const;
 };
 
-/// A name as C++ and Python look it up: outwards from `place`. Null if it is not declared.
-[[nodiscard]] Binding* lookUp(std::string_view name, Place place);
+/// A name as C++ and Python look it up: outwards from `env`. Null if it is not declared.
+[[nodiscard]] Binding* lookUp(std::string_view name, Environment env);
 
 /// All that one name stands for: overloads, or a template and its specialisations.
-struct Routine {
+struct OverloadSet {
     std::vector<const Statement*> definitions;
-    Place place;
+    Environment env;
     bool copiesVariables = false;                            ///< A lambda that captures by value.
     std::vector<std::pair<const Parameter*, Term>> defaults; ///< Python works them out where it meets the definition.
     /// For a function under Python's `cache`, `lru_cache` or `cached_property`, this binds each list of arguments to

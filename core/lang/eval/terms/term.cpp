@@ -41,8 +41,8 @@ void collectFailures(std::span<const Term> terms, std::vector<const Failure*>& f
     for (const Term& term : terms) {
         if (term.failure() != nullptr) {
             failures.push_back(term.failure());
-        } else if (term.sequence() != nullptr) {
-            collectFailures(term.sequence()->items, failures);
+        } else if (term.collection() != nullptr) {
+            collectFailures(term.collection()->items, failures);
         }
     }
 }
@@ -54,7 +54,7 @@ bool isPastSigned(const Term& term) {
 
 } // namespace
 
-void requireModest(const Value& value) {
+void requireWithinLimits(const Value& value) {
     std::size_t leaves = 0;
     if (const auto* tuple = value.get<IntTuple>()) {
         count(*tuple, 0, leaves);
@@ -67,8 +67,8 @@ void requireModest(const Value& value) {
 
 Term::Term(Failure failure) : m_held(std::make_shared<const Failure>(std::move(failure))) {}
 
-Term Term::ofItems(std::vector<Term> items, Sequence::Kind kind) {
-    if (kind == Sequence::Kind::Tuple && std::ranges::all_of(items, fitsInTuple)) {
+Term Term::ofItems(std::vector<Term> items, Collection::Kind kind) {
+    if (kind == Collection::Kind::Tuple && std::ranges::all_of(items, fitsInTuple)) {
         Tiler::Modes modes;
         std::size_t leaves = 0;
         for (const Term& item : items) {
@@ -78,19 +78,19 @@ Term Term::ofItems(std::vector<Term> items, Sequence::Kind kind) {
         return std::ranges::any_of(items, &Term::hasDetails) ? tuple.with(TypeDetails{.items = std::move(items)})
                                                              : tuple;
     }
-    Sequence sequence{kind, std::move(items)};
-    for (const Term& item : sequence.items) {
+    Collection collection{kind, std::move(items)};
+    for (const Term& item : collection.items) {
         if (const Container* container = item.container()) {
-            container->cell->isAnItem = true;
+            container->cell->isNested = true;
         }
-        const Sequence* const inner = item.sequence();
-        sequence.weight += inner != nullptr ? inner->weight : 1;
-        sequence.depth = std::max(sequence.depth, inner != nullptr ? inner->depth + 1 : 1);
+        const Collection* const inner = item.collection();
+        collection.weight += inner != nullptr ? inner->weight : 1;
+        collection.depth = std::max(collection.depth, inner != nullptr ? inner->depth + 1 : 1);
     }
-    if (sequence.weight > maxLeaves || sequence.depth > maxNesting) {
+    if (collection.weight > maxLeaves || collection.depth > maxNesting) {
         throwTooLarge();
     }
-    return Term(Content(std::make_shared<const Sequence>(std::move(sequence))));
+    return Term(Content(std::make_shared<const Collection>(std::move(collection))));
 }
 
 const Term& Term::contents() const {
@@ -154,8 +154,8 @@ Term Term::with(const Qualifiers& qualifiers) const {
     return copy;
 }
 
-const Sequence* Term::sequence() const {
-    const auto* const held = std::get_if<std::shared_ptr<const Sequence>>(&contents().m_held);
+const Collection* Term::collection() const {
+    const auto* const held = std::get_if<std::shared_ptr<const Collection>>(&contents().m_held);
     return held != nullptr ? held->get() : nullptr;
 }
 
@@ -204,14 +204,14 @@ Term failed(const InputError& error, Span otherwise) {
 }
 
 Term snapshotOf(const Term& term) {
-    const Sequence* const sequence = term.sequence();
-    if (sequence == nullptr) {
+    const Collection* const collection = term.collection();
+    if (collection == nullptr) {
         return term.failure() != nullptr ? *term.failure() : term;
     }
     std::vector<Term> items;
-    std::ranges::transform(sequence->items, std::back_inserter(items), snapshotOf);
+    std::ranges::transform(collection->items, std::back_inserter(items), snapshotOf);
     return Term::ofItems(std::move(items),
-                         sequence->kind == Sequence::Kind::List ? Sequence::Kind::Tuple : sequence->kind);
+                         collection->kind == Collection::Kind::List ? Collection::Kind::Tuple : collection->kind);
 }
 
 NumberType sharedNumberType(std::span<const Term> terms) {
@@ -232,20 +232,20 @@ Value asValue(const Term& term) {
     if (isPastSigned(term)) {
         throw InputError(toString(term) + " overflows a signed 64-bit integer");
     }
-    const Term plain = term.sequence() != nullptr ? snapshotOf(term) : term;
+    const Term plain = term.collection() != nullptr ? snapshotOf(term) : term;
     if (plain.value() == nullptr) {
         throw InputError("expected an integer, a layout or another of CuTe's values, found " + kindOf(term));
     }
     return *plain.value();
 }
 
-bool isSequenceOf(const Term& term, Sequence::Kind kind) {
-    return term.sequence() != nullptr && term.sequence()->kind == kind;
+bool isCollectionOf(const Term& term, Collection::Kind kind) {
+    return term.collection() != nullptr && term.collection()->kind == kind;
 }
 
 std::vector<Term> itemsOf(const Term& term) {
-    if (term.sequence() != nullptr && isTuple(term)) {
-        return term.sequence()->items;
+    if (term.collection() != nullptr && isTuple(term)) {
+        return term.collection()->items;
     }
     const TypeDetails& details = term.details();
     if (!details.items.empty()) {
@@ -270,7 +270,7 @@ std::vector<Term> itemsOf(const Term& term) {
 
 bool isTuple(const Term& term) {
     const bool isOfCute = term.get<IntTuple>() != nullptr || term.get<Tiler>() != nullptr;
-    return isSequenceOf(term, Sequence::Kind::Tuple) || isSequenceOf(term, Sequence::Kind::List) ||
+    return isCollectionOf(term, Collection::Kind::Tuple) || isCollectionOf(term, Collection::Kind::List) ||
            (isOfCute && term.integer() == nullptr && !term.isNone());
 }
 
@@ -287,8 +287,8 @@ bool isTrue(const Term& term) {
     if (term.details().family == TypeFamily::Lazy && itemsOf(term).empty()) {
         throw InputError("an empty iterator is true, but an empty dictionary view is false", "make it a tuple first");
     }
-    if (const Sequence* sequence = term.sequence()) {
-        return !sequence->items.empty();
+    if (const Collection* collection = term.collection()) {
+        return !collection->items.empty();
     }
     const Scope* const object = term.scope();
     if (term.failure() != nullptr ||
@@ -300,16 +300,16 @@ bool isTrue(const Term& term) {
 }
 
 std::string toString(const Term& term) {
-    if (const Sequence* sequence = term.sequence()) {
-        std::vector<std::string> items(sequence->items.size());
-        std::ranges::transform(sequence->items, items.begin(), [](const Term& item) { return toString(item); });
+    if (const Collection* collection = term.collection()) {
+        std::vector<std::string> items(collection->items.size());
+        std::ranges::transform(collection->items, items.begin(), [](const Term& item) { return toString(item); });
         return "(" + join(items, ", ") + ")";
     }
     if (term.real() != nullptr || term.text() != nullptr) {
         return term.real() != nullptr ? fmt::format("{:g}", *term.real()) : '"' + printable(*term.text()) + '"';
     }
     if (term.scope() != nullptr || term.callable() != nullptr) {
-        return term.scope() != nullptr ? term.scope()->description : term.callable()->routine->name();
+        return term.scope() != nullptr ? term.scope()->description : term.callable()->overloads->name();
     }
     if (isPastSigned(term)) {
         return fmt::format("{}{}", term.integer()->isStatic() ? "_" : "",
@@ -328,8 +328,8 @@ std::string kindOf(const Term& term) {
     if (term.scope() != nullptr || term.callable() != nullptr) {
         return term.scope() != nullptr ? "a struct or an object" : "a function or a template";
     }
-    if (term.sequence() != nullptr && !isTuple(term)) {
-        return isSequenceOf(term, Sequence::Kind::Trait) ? "a trait" : "a set or a dictionary";
+    if (term.collection() != nullptr && !isTuple(term)) {
+        return isCollectionOf(term, Collection::Kind::Trait) ? "a trait" : "a set or a dictionary";
     }
     return "a list that is not all integers and layouts";
 }

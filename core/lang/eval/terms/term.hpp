@@ -13,7 +13,7 @@
 namespace warplens {
 
 class Term;
-struct Routine;
+struct OverloadSet;
 struct Scope;
 struct TypeDetails;
 
@@ -30,7 +30,7 @@ struct Failure {
 };
 
 /// Items that make no CuTe tuple.
-struct Sequence {
+struct Collection {
     enum class Kind : std::uint8_t {
         Tuple,
         List,
@@ -54,7 +54,7 @@ struct Container {
 
 /// A function or a template of the source.
 struct Callable {
-    Routine* routine = nullptr;
+    OverloadSet* overloads = nullptr;
     Scope* self = nullptr; ///< For a Python method.
 };
 
@@ -73,7 +73,7 @@ public:
     [[nodiscard]] static Term ofReal(double real) { return Term(Content(real)); }
     [[nodiscard]] static Term ofText(std::string text) { return Term(Content(std::move(text))); }
     /// A CuTe tuple if the items make one. Throws InputError past the limits on a value.
-    [[nodiscard]] static Term ofItems(std::vector<Term> items, Sequence::Kind kind = Sequence::Kind::Tuple);
+    [[nodiscard]] static Term ofItems(std::vector<Term> items, Collection::Kind kind = Collection::Kind::Tuple);
 
     // Each is null if the term is something else. A container is also the sequence that it holds now, or the failure
     // that has left that in doubt.
@@ -82,7 +82,7 @@ public:
     [[nodiscard]] const double* real() const { return std::get_if<double>(&m_held); }
     [[nodiscard]] const std::string* text() const { return std::get_if<std::string>(&m_held); }
     [[nodiscard]] const Callable* callable() const { return std::get_if<Callable>(&m_held); }
-    [[nodiscard]] const Sequence* sequence() const;
+    [[nodiscard]] const Collection* collection() const;
     [[nodiscard]] Scope* scope() const;
     [[nodiscard]] const Failure* failure() const;
     [[nodiscard]] const Integer* integer() const;
@@ -108,7 +108,7 @@ public:
 
 private:
     using Content = std::variant<Value, double, std::string, Callable, Container, Scope*,
-                                 std::shared_ptr<const Sequence>, std::shared_ptr<const Failure>>;
+                                 std::shared_ptr<const Collection>, std::shared_ptr<const Failure>>;
 
     explicit Term(Content held) : m_held(std::move(held)) {}
 
@@ -173,7 +173,7 @@ template <class Work>
 
 /// Also for a list.
 [[nodiscard]] bool isTuple(const Term& term);
-[[nodiscard]] bool isSequenceOf(const Term& term, Sequence::Kind kind);
+[[nodiscard]] bool isCollectionOf(const Term& term, Collection::Kind kind);
 /// A copy in which no later change of a container shows.
 [[nodiscard]] Term snapshotOf(const Term& term);
 /// The type that the run-time integers among `terms` share. EitherSign if they differ and one is unsigned.
@@ -186,7 +186,7 @@ template <class Work>
 [[nodiscard]] bool isTrue(const Term& term);
 
 /// Throws InputError for a value past the limits. Names let a short text describe a huge tuple, as `a = (a,a)` does.
-void requireModest(const Value& value);
+void requireWithinLimits(const Value& value);
 
 [[nodiscard]] std::string toString(const Term& term);
 [[nodiscard]] std::string kindOf(const Term& term);
