@@ -304,7 +304,7 @@ const Local* lookUp(std::span<const Local> locals, std::string_view name, std::s
 }
 
 HostCode::HostCode(const TranslationUnit& unit, const Catalogue& catalogue)
-    : m_unit(unit), m_catalogue(catalogue), m_program(unit.program()) {
+    : m_unit(unit), m_library(catalogue), m_program(unit.program()) {
     TokenStream stream(unit.tokens());
     m_program.statements = CppParser(stream, {.isProgram = true, .commas = Commas::Everywhere}).run();
     index(m_program.statements, m_named);
@@ -332,7 +332,7 @@ std::vector<const Statement*> HostCode::named(std::string_view name) const {
 
 Interpreter& HostCode::interpreter() {
     if (!m_interpreter) {
-        m_interpreter.emplace(m_program, m_unit.text(), m_catalogue).runAndKeepEnvironments();
+        m_interpreter.emplace(m_program, m_unit.text(), m_library).runAndKeepEnvironments();
     }
     return *m_interpreter;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/kernel/frontend/translation_unit.hpp"
+#include "core/lang/eval/builtins/cute_library.hpp"
 #include "core/lang/eval/interpreter/interpreter.hpp"
 
 namespace warplens::frontend {
@@ -59,7 +60,7 @@ public:
 
 private:
     const TranslationUnit& m_unit;
-    const Catalogue& m_catalogue;
+    CuteLibrary m_library;
     Program m_program;
     std::multimap<std::string_view, const Statement*> m_named;
     std::optional<Interpreter> m_interpreter;

@@ -5,6 +5,7 @@
 #include "core/base/spelling.hpp"
 #include "core/base/text.hpp"
 #include "core/base/words.hpp"
+#include "core/lang/eval/builtins/cute_library.hpp"
 #include "core/lang/eval/interpreter/interpreter.hpp"
 #include "core/lang/library/builtin_names.hpp"
 #include "core/lang/syntax/parser.hpp"
@@ -35,9 +36,10 @@ public:
     State(std::string_view source, const Catalogue& catalogue, const EvaluationOptions& options)
         : m_source(source), m_catalogue(catalogue), m_select(trimmed(options.select)),
           m_program(parse(source, options.dialect, options.definitions, m_select, options.architecture)),
-          m_interpreter(m_program, source, catalogue) {
+          m_library(catalogue), m_interpreter(m_program, source, m_library),
+          m_entries(m_interpreter.listing().entries()), m_definitions(m_interpreter.definitions()) {
         m_interpreter.run();
-        std::ranges::transform(m_interpreter.entries(), std::back_inserter(m_names), &ListingEntry::listedName);
+        std::ranges::transform(m_entries, std::back_inserter(m_names), &ListingEntry::listedName);
     }
 
     void choose(const std::string& name) {
@@ -68,7 +70,7 @@ public:
         if (entry == nullptr && m_select.empty()) {
             failForLackOfSubject();
         }
-        const Interpreter::Answer answer = answerFor(entry);
+        const EvaluatedTerm answer = answerFor(entry);
         if (answer.term.failure() != nullptr) {
             fail(*answer.term.failure());
         }
@@ -86,7 +88,6 @@ public:
 
     Outline outline() {
         Outline outline{m_program.dialect, m_program.language};
-        const std::vector<ListingEntry>& entries = m_interpreter.entries();
         const ListingEntry* const subject = subjectEntry();
         outline.faultyCopies = faultyCopies();
         if (const ListingEntry* last = lastEntry()) {
@@ -100,12 +101,12 @@ public:
                       true);
             addWidthField(outline.fields, term, true);
         }
-        for (std::size_t i = 0; i < entries.size(); ++i) {
+        for (std::size_t i = 0; i < m_entries.size(); ++i) {
             if (m_names[i].empty()) {
                 continue;
             }
-            const auto [term, warnings, followsThread] = m_interpreter.answer(entries[i]);
-            NamedValue named{m_names[i], entries[i].nameSpan};
+            const auto [term, warnings, followsThread] = m_interpreter.answer(m_entries[i]);
+            NamedValue named{m_names[i], m_entries[i].nameSpan};
             if (const Failure* failure = term.failure()) {
                 named.whyNot = located(failure->diagnostic);
                 named.missing = failure->missing;
@@ -114,12 +115,12 @@ public:
                 named.warnings = withinSource(warnings);
             }
             // A macro that is no constant, or a namespace under another name.
-            if (!named.value && entries[i].isAuxiliary) {
+            if (!named.value && m_entries[i].isAuxiliary) {
                 continue;
             }
             addFields(outline.fields, named.missing, false);
             addWidthField(outline.fields, term, false);
-            outline.subject = &entries[i] == subject ? std::optional(outline.names.size()) : outline.subject;
+            outline.subject = &m_entries[i] == subject ? std::optional(outline.names.size()) : outline.subject;
             outline.names.push_back(std::move(named));
         }
         addOptionalFields(outline.fields);
@@ -138,7 +139,7 @@ public:
 
 private:
     const std::vector<Diagnostic>& faultyCopies() {
-        return m_faultyCopies ? *m_faultyCopies : m_faultyCopies.emplace(m_interpreter.faultyCopies());
+        return m_faultyCopies ? *m_faultyCopies : m_faultyCopies.emplace(m_library.faultyCopies(m_interpreter));
     }
 
     [[nodiscard]] std::vector<Diagnostic> withinSource(std::vector<Diagnostic> warnings) const {
@@ -148,7 +149,7 @@ private:
         return warnings;
     }
 
-    Interpreter::Answer answerFor(const ListingEntry* subject) {
+    EvaluatedTerm answerFor(const ListingEntry* subject) {
         return subject != nullptr ? m_interpreter.answer(*subject) : m_interpreter.answer(m_program.selection);
     }
 
@@ -165,7 +166,7 @@ private:
     }
 
     const ListingEntry* lastEntry() {
-        for (const ListingEntry& entry : std::views::reverse(m_interpreter.entries())) {
+        for (const ListingEntry& entry : std::views::reverse(m_entries)) {
             if (!isSteppedOver(entry)) {
                 return &entry;
             }
@@ -179,8 +180,7 @@ private:
             return lastEntry();
         }
         const auto named = std::ranges::find(m_names, m_select);
-        return named != m_names.end() ? &m_interpreter.entries()[static_cast<std::size_t>(named - m_names.begin())]
-                                      : nullptr;
+        return named != m_names.end() ? &m_entries[static_cast<std::size_t>(named - m_names.begin())] : nullptr;
     }
 
     [[noreturn]] void failForLackOfSubject() const {
@@ -212,15 +212,15 @@ private:
     void warnOfIdleDefinitions(std::vector<Diagnostic>& warnings) {
         for (const OptionText& definition : m_program.definitions) {
             const std::string_view word = unqualified(definition.name);
-            bool isSet = m_program.macroNames.contains(word) || m_interpreter.hasOverruled(definition.name);
-            for (const ListingEntry& entry : m_interpreter.entries()) {
+            bool isSet = m_program.macroNames.contains(word) || m_definitions.hasOverruled(definition.name);
+            for (const ListingEntry& entry : m_entries) {
                 isSet =
                     (entry.name == definition.name && m_interpreter.answer(entry).term.failure() == nullptr) || isSet;
             }
             const auto mentions = std::ranges::count_if(
                 m_program.definitions, [&](const OptionText& other) { return holds(other.text, word); });
             const bool isMentioned = holds(m_source, word) || holds(m_select, word) || mentions > 1;
-            if (!m_interpreter.hasUsed(definition.name) && !holds(definition.name, "Idx.") && (isSet || !isMentioned)) {
+            if (!m_definitions.hasUsed(definition.name) && !holds(definition.name, "Idx.") && (isSet || !isMentioned)) {
                 warnings.push_back({fmt::format("the definition of {} has no effect: the source {}", definition.name,
                                                 isSet ? "gives that name a value" : "has no such name")});
             }
@@ -253,7 +253,7 @@ private:
                       std::to_string(10 * m_program.architecture.sm));
         }
         addFields(fields, std::vector(m_program.undefinedMacros.begin(), m_program.undefinedMacros.end()), false);
-        for (const auto& [name, fallback] : m_interpreter.defaults()) {
+        for (const auto& [name, fallback] : m_definitions.defaults()) {
             addFields(fields, {&name, 1}, false, fallback);
         }
         for (const Assumption& assumption : m_program.assumptions) {
@@ -283,7 +283,7 @@ private:
         if (!failure.undeclared.empty()) {
             std::vector<std::string_view> known = builtinNames(m_catalogue);
             std::ranges::copy(functionNames(), std::back_inserter(known));
-            for (const ListingEntry& entry : m_interpreter.entries()) {
+            for (const ListingEntry& entry : m_entries) {
                 known.emplace_back(entry.name);
             }
             std::erase(known, failure.undeclared);
@@ -298,7 +298,7 @@ private:
         if (!failure.missing.empty() && !isMisspeltAtom) {
             hints.emplace_back(failure.missing.size() > 1 ? "give values" : "give it a value");
             why.remedies = {std::move(definitions)};
-        } else if (!isMisspeltAtom && !failure.undeclared.empty() && m_interpreter.entries().size() > 1) {
+        } else if (!isMisspeltAtom && !failure.undeclared.empty() && m_entries.size() > 1) {
             hints.emplace_back("give a value to the names that depend on it");
             why.remedies = {std::move(definitions)};
         }
@@ -318,7 +318,10 @@ private:
     const Catalogue& m_catalogue;
     std::string m_select;
     Program m_program;
+    CuteLibrary m_library;
     Interpreter m_interpreter;
+    const std::vector<ListingEntry>& m_entries;
+    const UserDefinitions& m_definitions;
     std::vector<std::string> m_names; ///< One for each entry.
     std::optional<std::vector<Diagnostic>> m_faultyCopies;
 };

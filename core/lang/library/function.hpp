@@ -65,9 +65,6 @@ struct Call {
     [[nodiscard]] Value forward(std::string_view function, std::vector<Value> with, std::vector<Value> inAngles = {});
 };
 
-/// The most integers that one tuple or layout may hold.
-inline constexpr std::size_t maxLeaves = 4096;
-
 struct Function {
     /// Its spellings, separated by spaces. One that starts with a capital is a type, and takes its arguments in `<>`.
     std::string_view names;

@@ -9,6 +9,9 @@
 
 namespace warplens {
 
+/// The most integers that one tuple or layout may hold.
+inline constexpr std::size_t maxLeaves = 4096;
+
 /// A tag such as `LayoutRight` or `Major::K`, or the words for something else that has no picture.
 struct Symbol {
     std::string name;

@@ -60,8 +60,8 @@ void addArguments(Call& call, const ArgumentList& arguments, bool areConstants) 
     }
 }
 
-Call callFor(const CallSite& site) {
-    Call call{.name = site.name, .context = site.context, .path = site.path};
+Call callFor(const CallSite& site, const LibraryContext& context) {
+    Call call{.name = site.name, .context = &context, .path = site.path};
     for (std::size_t i = 0; i < site.templateArguments.size(); ++i) {
         call.templateArguments.push_back(
             at(site.templateArguments.spans[i], [&] { return constant(site.templateArguments.terms[i]); }));
@@ -94,7 +94,7 @@ bool isTypeTemplate(const CallSite& site) {
     return site.language == Language::Cpp && site.hasAngles && (isCapital(site.name.front()) || site.name == "tuple");
 }
 
-Term callFunction(CallSite& site, bool isMember) {
+Term callFunction(CallSite& site, bool isMember, const LibraryContext& context) {
     supplyPointer(site);
     if (std::optional<Term> failure = failureIn(site)) {
         return *failure;
@@ -104,14 +104,14 @@ Term callFunction(CallSite& site, bool isMember) {
             operand = converted(operand, site.templateArguments.terms.front());
         }
     }
-    Call call = callFor(site);
+    Call call = callFor(site, context);
     const bool isType = !isMember && isTypeTemplate(site);
     addArguments(call, isType ? site.templateArguments : site.arguments, isType);
     if (!isType) {
         return typedResult(finished(invoke(call, site.language), call, site), site);
     }
     call.templateArguments.clear();
-    return callValue(typedResult(finished(invoke(call, site.language), call, site), site), true, site);
+    return callValue(typedResult(finished(invoke(call, site.language), call, site), site), true, site, context);
 }
 
 Term callIntrinsic(const Intrinsic& intrinsic, CallSite& site) {
@@ -136,57 +136,32 @@ bool isLibraryFunction(std::string_view name, Language language) {
     return findIntrinsic(name, language) != nullptr || findFunction(name, language) != nullptr;
 }
 
-bool isLibraryNamespace(std::string_view name, Language language) {
-    if (language == Language::Python) {
-        return isAmong(name, "cute cutlass math nvgpu warp warpgroup cpasync tcgen05 torch functools argparse") ||
-               holds(name, "utils") || name.ends_with("helpers");
-    }
-    return isAmong(
-        name, "cute cutlass std cuda detail GMMA UMMA SM90 SM100 SM103 SM120 SPARSE BLOCKSCALED TMEM LOAD STORE UTCCP");
-}
-
 bool isPythonBuiltin(std::string_view name) {
     return isAmong(name, "abs gcd lcm") || (findIntrinsic(name, Language::Python) != nullptr && name != "get");
 }
 
-bool mayBeOfLibrary(std::string_view path, const CallSite& site) {
-    const bool isImported = path.starts_with('.');
-    const std::string_view inside = path.substr(isImported ? 1 : 0);
-    const std::string_view package = inside.substr(0, inside.find('.'));
-    if (site.language != Language::Python || (!isImported && package == inside) || isAmong(package, "cutlass cute")) {
-        return true;
-    }
-    if (isAmong(package, "math torch functools argparse")) {
-        const bool isFunction = isLibraryFunction(unqualified(path), site.language) && (site.isCalled || isImported);
-        return !isFunction || (package == "math" && isPythonBuiltin(unqualified(path)));
-    }
-    // A fragment's `utils` may be CUTLASS's or its own, but CUTLASS's has only the helpers.
-    const bool isOfHelpers = holds(package, "utils") || package.ends_with("helpers");
-    return !isImported && (!isOfHelpers || isDslHelper(site.name) || findFunction(site.name, site.language) == nullptr);
-}
-
-std::optional<Term> callLibrary(CallSite& site) {
+std::optional<Term> callLibrary(CallSite& site, const LibraryContext& context) {
     const bool isApplied = site.isCalled || site.hasAngles;
     if (const Intrinsic* intrinsic = isApplied ? findIntrinsic(site.name, site.language) : nullptr) {
         return attempt(site.span, [&] { return callIntrinsic(*intrinsic, site); });
     }
     if (isApplied && findFunction(site.name, site.language) != nullptr) {
-        return attempt(site.span, [&] { return callFunction(site, false); });
+        return attempt(site.span, [&] { return callFunction(site, false, context); });
     }
-    if (!isBuiltinName(site.name, site.context->catalogue)) {
+    if (!isBuiltinName(site.name, context.catalogue)) {
         return std::nullopt;
     }
     if (std::optional<Term> failure = failureAmong(site.templateArguments.terms)) {
         return failure;
     }
     const Term value = attempt(site.nameSpan, [&] {
-        Call call = callFor(site);
+        Call call = callFor(site, context);
         return typedResult(finished(builtinValue(call), call, site), site);
     });
-    return callValue(value, true, site);
+    return callValue(value, true, site, context);
 }
 
-Term callMember(const Term& owner, Span ownerSpan, CallSite& site) {
+Term callMember(const Term& owner, Span ownerSpan, CallSite& site, const LibraryContext& context) {
     const Collection* const trait = owner.collection();
     if (site.name == "type" && site.language == Language::Cpp) {
         return trait != nullptr && trait->kind == Collection::Kind::Trait ? trait->items.front()
@@ -221,13 +196,13 @@ Term callMember(const Term& owner, Span ownerSpan, CallSite& site) {
         if (isOfTerms) {
             return callIntrinsic(*findIntrinsic(site.name, site.language), site);
         }
-        const Term member = callFunction(site, true);
+        const Term member = callFunction(site, true, context);
         site.arguments = std::move(coordinate);
-        return callValue(member, false, site);
+        return callValue(member, false, site, context);
     });
 }
 
-Term callValue(const Term& value, bool isType, CallSite& site) {
+Term callValue(const Term& value, bool isType, CallSite& site, const LibraryContext& context) {
     if (site.arguments.size() == 0 || value.failure() != nullptr) {
         return value;
     }
@@ -238,7 +213,7 @@ Term callValue(const Term& value, bool isType, CallSite& site) {
         if (value.get<ElementType>() != nullptr || (isType && arithmeticTypeOf(value))) {
             return converted(site[0], value);
         }
-        Call call{.name = site.name, .arguments = {asValue(value)}, .spans = {site.nameSpan}, .context = site.context};
+        Call call{.name = site.name, .arguments = {asValue(value)}, .spans = {site.nameSpan}, .context = &context};
         addArguments(call, site.arguments, false);
         return typedResultOfValue(finished(isType ? construct(call) : subscript(call), call, site), value, isType,
                                   site);

@@ -8,21 +8,16 @@ namespace warplens {
 // What CuTe, CUTLASS, the DSL and the two standard libraries provide. These give a failure where others would throw.
 
 [[nodiscard]] bool isLibraryFunction(std::string_view name, Language language);
-/// True for `cute`, `std`, `GMMA`, `warpgroup`, `sm90_utils` and the like.
-[[nodiscard]] bool isLibraryNamespace(std::string_view name, Language language);
 
-/// False if `path`, an undeclared name with its modules, leads into a Python package that is not CUTLASS's, so that a
-/// function there only happens to share its name with one of CuTe's. An imported module's path starts with a full stop.
-[[nodiscard]] bool mayBeOfLibrary(std::string_view path, const CallSite& site);
 /// True for Python's own functions, and those of `math`.
 [[nodiscard]] bool isPythonBuiltin(std::string_view name);
 
 /// The function, constant, type or atom that `site` names, applied. Nothing if there is none.
-[[nodiscard]] std::optional<Term> callLibrary(CallSite& site);
+[[nodiscard]] std::optional<Term> callLibrary(CallSite& site, const LibraryContext& context);
 /// `owner.name(…)`, or `Owner::name`.
-[[nodiscard]] Term callMember(const Term& owner, Span ownerSpan, CallSite& site);
+[[nodiscard]] Term callMember(const Term& owner, Span ownerSpan, CallSite& site, const LibraryContext& context);
 /// `value(…)`: a layout at a coordinate or, for a type, a value of it.
-[[nodiscard]] Term callValue(const Term& value, bool isType, CallSite& site);
+[[nodiscard]] Term callValue(const Term& value, bool isType, CallSite& site, const LibraryContext& context);
 
 /// A function on terms, for what the table of CuTe's functions cannot take: types, lists, real numbers.
 struct Intrinsic {

@@ -1,10 +1,11 @@
-// What depends on the thread and the block that the source is read for.
+#include "core/lang/eval/builtins/launch_values.hpp"
 
 #include "core/base/scoped.hpp"
 #include "core/base/words.hpp"
 #include "core/lang/eval/interpreter/interpreter.hpp"
 #include "core/lang/eval/terms/cpp_types.hpp"
 #include "core/lang/eval/terms/operators.hpp"
+#include "core/lang/source/predefined_macros.hpp"
 
 #include <algorithm>
 
@@ -24,89 +25,48 @@ Term atRunTime(const Term& term, Language language) {
         .with(language == Language::Cpp ? NumberType::Unsigned : NumberType::Unspecified);
 }
 
-} // namespace
-
-Term Interpreter::indexOfLaunch(const std::string& name, Span span, Language language, bool isSilent) {
+Term indexOfLaunch(Interpreter& interpreter, const std::string& name, Span span, Language language,
+                   bool isSilent = false) {
     if (name == "threadIdx.x") {
-        noteThread();
+        interpreter.warnings().addThreadDependence();
     }
-    const std::optional<Term> given = supplied(name);
+    const std::optional<Term> given = interpreter.definitions().supplied(name);
     if (!isSilent) {
-        m_defaults.emplace(name, "0");
+        interpreter.definitions().addDefault(name, "0");
     }
     if (!given && !isSilent) {
-        note({name + " is taken as 0", name == "threadIdx.x" ? "select a thread to follow another" : "", span});
+        interpreter.warnings().add(
+            {name + " is taken as 0", name == "threadIdx.x" ? "select a thread to follow another" : "", span});
     }
     return atRunTime(given.value_or(Integer()), language);
 }
 
-std::optional<Term> Interpreter::ofLaunch(std::string_view path, const CallSite& site) {
-    if (path.size() > 9 && isAmong(path, "threadIdx.x threadIdx.y threadIdx.z blockIdx.x blockIdx.y blockIdx.z")) {
-        return indexOfLaunch(std::string(path), site.span, site.language);
-    }
-    if (path.starts_with("blockDim.") || path.starts_with("gridDim.")) {
-        const std::optional<Term> given = supplied(path);
-        return given && !m_program.bareIsStatic ? atRunTime(*given, site.language) : given;
-    }
-    if (!site.isCalled) {
-        return std::nullopt;
-    }
-    if (site.language == Language::Cpp && isAmong(site.name, "thread0 thread block0 block") &&
-        (path == site.name || path.starts_with("cute::"))) {
-        // CuTe's tests for printing from one thread.
-        std::vector<Term> wanted = site.arguments.terms;
-        wanted.resize(site.name.starts_with("thread") ? 2 : 1, Integer());
-        std::vector<Term> indices{indexOfLaunch("blockIdx.x", site.span, site.language, true)};
-        if (wanted.size() == 2) {
-            indices.insert(indices.begin(), indexOfLaunch("threadIdx.x", site.span, site.language, true));
-        }
-        return failureAmong(wanted).value_or(
-            attempt(site.span, [&] { return truth(std::ranges::equal(indices, wanted, isEqual), site.language); }));
-    }
-    if (isAmong(site.name, "thread_idx block_idx")) {
-        // Hardly any kernel uses y or z of a thread's index, so those are 0 without a word.
-        const std::string name = site.name == "thread_idx" ? "threadIdx." : "blockIdx.";
-        return Term::ofItems({indexOfLaunch(name + "x", site.span, Language::Python),
-                              indexOfLaunch(name + "y", site.span, Language::Python, true),
-                              indexOfLaunch(name + "z", site.span, Language::Python, true)});
-    }
-    if (isAmong(site.name, "block_idx_in_cluster block_rank_in_cluster")) {
-        return indexOfLaunch("cluster_rank", site.span, site.language);
-    }
-    const bool isLane = isAmong(site.name, "lane_idx canonical_lane_idx");
-    if (!isLane && !isAmong(site.name, warpIndices)) {
-        return std::nullopt;
-    }
-    const Term thread = indexOfLaunch("threadIdx.x", site.span, site.language);
-    const Integer lanes = Integer::dynamic(holds(site.name, "group") ? 4 * lanesPerWarp : lanesPerWarp);
-    return thread.integer() == nullptr ? thread : Term(isLane ? *thread.integer() % lanes : *thread.integer() / lanes);
-}
-
 /// CUDA's `dim3`, whose sides are 1 unless they are given.
-Term Interpreter::dim3(const CallSite& site, Environment env) {
+Term dim3(Interpreter& interpreter, const CallSite& site, Environment env) {
     if (site.arguments.size() == 1 && site[0].integer() == nullptr && site[0].real() == nullptr) {
         return site[0];
     }
     if (site.arguments.size() > 3 || (!site.isCalled && env.scope->kind == Scope::Kind::Struct)) {
         return Failure{{"the sides of this dim3 are not known", {}, site.span}};
     }
-    Scope& sides = newScope(Scope::Kind::Object, nullptr);
+    Scope& sides = interpreter.heap().newScope(Scope::Kind::Object, nullptr);
     sides.description = "dim3";
     const Term type = Term(Integer::dynamic(0)).with(NumberType::Unsigned);
     for (std::size_t axis = 0; const std::string_view name : {"x", "y", "z"}) {
         const Term side = axis < site.arguments.size() ? site[axis] : Integer::dynamic(1);
-        bind(sides, name, attempt(site.span, [&] { return converted(side, type); }));
+        interpreter.heap().bind(sides, name, attempt(site.span, [&] { return converted(side, type); }));
         ++axis;
     }
     return sides;
 }
 
 /// True if `node` is seen to have one value in all the lanes of a warp.
-bool Interpreter::isWarpUniform(const Node& node, Environment env) {
-    const Scoped notes(m_notes, {});
-    const Scoped depth(m_depth, m_depth + 1);
-    static_cast<void>(evaluate(node, env));
-    if (!restsOnThread() || (node.kind == NodeKind::Call && isAmong(node.children.front().text, warpIndices))) {
+bool isWarpUniform(Interpreter& interpreter, const Node& node, Environment env) {
+    const auto isolated = interpreter.warnings().isolate();
+    const auto depth = interpreter.budget().deeper();
+    static_cast<void>(interpreter.evaluate(node, env));
+    if (!interpreter.warnings().dependsOnThread() ||
+        (node.kind == NodeKind::Call && isAmong(node.children.front().text, warpIndices))) {
         return true;
     }
     const auto sourceOf = [&](const Node& name) -> const Binding* {
@@ -116,29 +76,90 @@ bool Interpreter::isWarpUniform(const Node& node, Environment env) {
         return isAsDeclared ? binding : nullptr;
     };
     if (const Binding* binding = sourceOf(node)) {
-        return isWarpUniform(binding->statement->value, binding->env);
+        return isWarpUniform(interpreter, binding->statement->value, binding->env);
     }
     if (node.op == Operator::Divide || node.op == Operator::ShiftRight) {
         const Binding* const dividend = sourceOf(node.children[0]);
-        const Term by = evaluate(node.children[1], env);
+        const Term by = interpreter.evaluate(node.children[1], env);
         const std::int64_t number = by.integer() != nullptr ? by.integer()->number() : 1;
         if (pathOf(dividend != nullptr ? dividend->statement->value : node.children[0]) == "threadIdx.x" &&
             (node.op == Operator::Divide ? number % lanesPerWarp == 0 : number >= 5)) {
-            return isWarpUniform(node.children[1], env);
+            return isWarpUniform(interpreter, node.children[1], env);
         }
     }
     const bool isOperation = node.kind == NodeKind::Binary || node.kind == NodeKind::Unary ||
                              node.kind == NodeKind::Group || node.kind == NodeKind::Cast;
     return isOperation &&
-           std::ranges::all_of(node.children, [&](const Node& part) { return isWarpUniform(part, env); });
+           std::ranges::all_of(node.children, [&](const Node& part) { return isWarpUniform(interpreter, part, env); });
 }
 
-/// `__shfl_sync(mask, value, lane)`. The source is read for one thread, so it has no other lane's value.
-Term Interpreter::shuffled(const Node& call, const CallSite& site, Environment env) {
-    if (site[1].failure() != nullptr || isWarpUniform(call.children[2], env)) {
+/// Nothing unless the compiler defines it.
+std::optional<std::int64_t> valueOfCudaMacro(const std::string& name, const Program& program) {
+    const std::optional<PredefinedMacro> macro = name.starts_with("__CUDA") && !program.undefinedMacros.contains(name)
+                                                     ? predefinedMacro(name, program.architecture)
+                                                     : std::nullopt;
+    return macro && macro->isDefined ? std::optional(macro->value) : std::nullopt;
+}
+
+/// Evaluates the functions of CuTe, CUTLASS and the DSL that return an index of the thread, the warp or the block.
+std::optional<Term> launchFunction(Interpreter& interpreter, const CallSite& site) {
+    const std::string_view path = site.path;
+    if (site.language == Language::Cpp && isAmong(site.name, "thread0 thread block0 block") &&
+        (path == site.name || path.starts_with("cute::"))) {
+        // CuTe's tests for printing from one thread.
+        std::vector<Term> wanted = site.arguments.terms;
+        wanted.resize(site.name.starts_with("thread") ? 2 : 1, Integer());
+        std::vector<Term> indices{indexOfLaunch(interpreter, "blockIdx.x", site.span, site.language, true)};
+        if (wanted.size() == 2) {
+            indices.insert(indices.begin(), indexOfLaunch(interpreter, "threadIdx.x", site.span, site.language, true));
+        }
+        return failureAmong(wanted).value_or(
+            attempt(site.span, [&] { return truth(std::ranges::equal(indices, wanted, isEqual), site.language); }));
+    }
+    if (isAmong(site.name, "thread_idx block_idx")) {
+        // Hardly any kernel uses y or z of a thread's index, so those are 0 without a word.
+        const std::string name = site.name == "thread_idx" ? "threadIdx." : "blockIdx.";
+        return Term::ofItems({indexOfLaunch(interpreter, name + "x", site.span, Language::Python),
+                              indexOfLaunch(interpreter, name + "y", site.span, Language::Python, true),
+                              indexOfLaunch(interpreter, name + "z", site.span, Language::Python, true)});
+    }
+    if (isAmong(site.name, "block_idx_in_cluster block_rank_in_cluster")) {
+        return indexOfLaunch(interpreter, "cluster_rank", site.span, site.language);
+    }
+    const bool isLane = isAmong(site.name, "lane_idx canonical_lane_idx");
+    if (!isLane && !isAmong(site.name, warpIndices)) {
+        return std::nullopt;
+    }
+    const Term thread = indexOfLaunch(interpreter, "threadIdx.x", site.span, site.language);
+    const Integer lanes = Integer::dynamic(holds(site.name, "group") ? 4 * lanesPerWarp : lanesPerWarp);
+    return thread.integer() == nullptr ? thread : Term(isLane ? *thread.integer() % lanes : *thread.integer() / lanes);
+}
+
+} // namespace
+
+std::optional<Term> cudaBuiltin(Interpreter& interpreter, const CallSite& site, Environment env) {
+    const std::string_view path = site.path;
+    if (site.language == Language::Cpp && path == "dim3") {
+        return dim3(interpreter, site, env);
+    }
+    if (const std::optional<std::int64_t> value = valueOfCudaMacro(site.path, interpreter.program())) {
+        return interpreter.definitions().supplied(path).value_or(Integer::dynamic(*value));
+    }
+    if (path.size() > 9 && isAmong(path, "threadIdx.x threadIdx.y threadIdx.z blockIdx.x blockIdx.y blockIdx.z")) {
+        return indexOfLaunch(interpreter, std::string(path), site.span, site.language);
+    }
+    if (path.starts_with("blockDim.") || path.starts_with("gridDim.")) {
+        const std::optional<Term> given = interpreter.definitions().supplied(path);
+        return given && !interpreter.program().bareIsStatic ? atRunTime(*given, site.language) : given;
+    }
+    return site.isCalled ? launchFunction(interpreter, site) : std::nullopt;
+}
+
+Term shuffled(Interpreter& interpreter, const Node& value, const CallSite& site, Environment env) {
+    if (site[1].failure() != nullptr || isWarpUniform(interpreter, value, env)) {
         return site[1];
     }
-    const Term thread = indexOfLaunch("threadIdx.x", site.span, site.language);
+    const Term thread = indexOfLaunch(interpreter, "threadIdx.x", site.span, site.language);
     const bool isOwnLane = thread.integer() != nullptr && site[2].integer() != nullptr && site.arguments.size() == 3 &&
                            thread.integer()->number() % lanesPerWarp == site[2].integer()->number();
     return isOwnLane

@@ -94,8 +94,7 @@ Term get(CallSite& site) {
     }
     Call call{.name = "get",
               .arguments = {asValue(site[0]), asValue(site[1])},
-              .spans = {site.arguments.spans[0], site.arguments.spans[1]},
-              .context = site.context};
+              .spans = {site.arguments.spans[0], site.arguments.spans[1]}};
     return invoke(call, python);
 }
 

@@ -1,10 +1,9 @@
-// Changing what a name, a member or an item holds.
+#include "core/lang/eval/interpreter/assignments.hpp"
 
 #include "core/lang/eval/interpreter/interpreter.hpp"
 #include "core/lang/eval/terms/containers.hpp"
 #include "core/lang/eval/terms/cpp_types.hpp"
 #include "core/lang/eval/terms/operators.hpp"
-#include "core/lang/library/builtin_names.hpp"
 
 #include <fmt/core.h>
 
@@ -54,13 +53,6 @@ std::vector<Term> unpacked(const Term& term, std::size_t count, std::size_t star
     return items;
 }
 
-/// `tensor.data() = pointer`. Where a pointer points is not part of any layout, so it need not be known.
-Tensor withPointer(Tensor tensor, const Term& pointer) {
-    tensor.iterator.position =
-        pointer.get<Iterator>() != nullptr ? pointer.get<Iterator>()->position : Integer::unknown();
-    return tensor;
-}
-
 bool isRunTimeNumber(const Term& term) {
     return term.real() != nullptr || (term.integer() != nullptr && !term.integer()->isStatic());
 }
@@ -82,80 +74,65 @@ bool isIntercepted(const Scope& object, std::string_view name) {
            (declaration != nullptr && declaration->type.kind == NodeKind::Broken);
 }
 
-bool hasRunTimeValue(const IntTuple& tuple) {
-    return std::ranges::count(tuple.leaves(), Integer::Kind::Dynamic, &Integer::kind) > 0;
-}
-
-/// True if a C++ value has parts that are not part of its type. A tensor's layout is taken to be.
-bool hasChangeableParts(const Term& term) {
-    if (const auto* layout = term.get<ComposedLayout>()) {
-        return hasRunTimeValue(layout->layout.shape()) || hasRunTimeValue(layout->layout.stride());
-    }
-    if (const Scope* object = term.scope()) {
-        const auto isData = [&](const auto& named) {
-            const Statement* const member = named.second.back()->statement;
-            return member != nullptr && !member->isStatic && !member->namesType && !member->value.isAbsent();
-        };
-        return object->kind == Scope::Kind::Object || std::ranges::any_of(object->bindings, isData) ||
-               std::ranges::any_of(object->bases, hasChangeableParts);
-    }
-    return term.collection() != nullptr || (term.get<IntTuple>() != nullptr && hasRunTimeValue(*term.get<IntTuple>()));
-}
-
 } // namespace
 
-void Interpreter::assign(const Statement& statement, Scope& scope) {
+Assignments::Assignments(Interpreter& interpreter)
+    : m_interpreter(interpreter), m_program(interpreter.program()), m_library(interpreter.library()),
+      m_budget(interpreter.budget()), m_heap(interpreter.heap()) {}
+
+void Assignments::assign(const Statement& statement, Scope& scope) {
     const Node& value = statement.value;
-    const Term target = statement.isInPlace ? evaluateNow(statement.target, scope) : underscore();
+    const Term target = statement.isInPlace ? m_interpreter.evaluateNow(statement.target, scope) : Term::none();
     if (target.container() == nullptr || target.failure() != nullptr) {
-        assign(statement, statement.target, evaluateNow(value, scope), scope);
+        assign(statement, statement.target, m_interpreter.evaluateNow(value, scope), scope);
         return;
     }
     // `+=` changes a list for all its names, and takes a tuple too.
-    const Term operand = evaluateNow(value.children.back(), scope);
+    const Term operand = m_interpreter.evaluateNow(value.children.back(), scope);
     const auto changed = [&] {
         const Term right =
             value.op == Operator::Add ? Term::ofItems(itemsOf(operand), Collection::Kind::List) : operand;
         return operate(value.op, target, right, Language::Python);
     };
-    setContents(*target.container(), operand.failure() != nullptr ? operand : attempt(statement.span, changed),
-                statement.span);
+    m_interpreter.python().setContents(
+        *target.container(), operand.failure() != nullptr ? operand : attempt(statement.span, changed), statement.span);
     assign(statement, statement.target, target, scope);
 }
 
-void Interpreter::assignName(const Statement& statement, const Node& target, const Term& term, Scope& scope) {
+void Assignments::assignName(const Statement& statement, const Node& target, const Term& term, Scope& scope) {
     const bool isCppAssignment = statement.kind == StatementKind::Assignment && target.language == Language::Cpp;
     OwningScope home = isCppAssignment ? cppScopeOf(target.text, scope) : pythonScopeOf(target.text, scope);
-    if (home.isOutsideFunction && home.scope->created < m_writableFrom) {
-        m_lostWrite = Failure{
+    if (home.isOutsideFunction && !m_heap.isWritable(*home.scope)) {
+        m_heap.refuseWrite(Failure{
             {fmt::format("this changes '{}' in the middle of an expression, which is not followed", target.text),
              {},
-             target.span}};
+             target.span}});
         home = {&scope};
     }
     // A variable keeps the type that it was declared with.
     Binding* const old = isCppAssignment ? home.scope->member(target.text) : nullptr;
     const Statement* declaration = &statement;
     if (old != nullptr) {
-        declaration = old->statement != nullptr ? old->statement : &m_unlisted;
+        declaration = old->statement != nullptr ? old->statement : &unlistedDeclaration;
     }
-    Term stored = coerced(term, declaration->type, now(scope));
+    Term stored = m_interpreter.coerced(term, declaration->type, m_heap.now(scope));
     const bool isDeduced = declaration->kind == StatementKind::Declaration &&
                            (declaration->type.isAbsent() || declaration->type.text == "auto");
     if (old != nullptr && isDeduced && !m_program.bareIsStatic &&
         (stored.integer() != nullptr || stored.real() != nullptr)) {
-        const Term type = old->term ? *old->term : withOwnLimit(target.span, [&] { return force(*old); });
+        const Term type =
+            old->term ? *old->term : m_budget.withOwnLimit(target.span, [&] { return m_interpreter.force(*old); });
         stored = isRunTimeNumber(type) ? attempt(target.span, [&] { return converted(stored, type); }) : stored;
     }
-    Binding& binding = bind(*home.scope, target.text, allocated(std::move(stored)), declaration);
-    binding.isHidden = home.isOutsideFunction || &statement == &m_copied;
+    Binding& binding = m_heap.bind(*home.scope, target.text, m_heap.allocated(std::move(stored)), declaration);
+    binding.isHidden = home.isOutsideFunction || &statement == &hiddenAssignment;
     binding.qualifiers = old != nullptr
                              ? old->qualifiers
                              : Qualifiers{.isReference = statement.qualifiers.isReference, .areUncertain = true};
-    list(statement, target, binding, scope);
+    m_interpreter.list(statement, target, binding, scope);
 }
 
-void Interpreter::assign(const Statement& statement, const Node& target, const Term& term, Scope& scope) {
+void Assignments::assign(const Statement& statement, const Node& target, const Term& term, Scope& scope) {
     if (target.kind == NodeKind::Name) {
         assignName(statement, target, term, scope);
     } else if (target.kind == NodeKind::Group || target.kind == NodeKind::Splat) {
@@ -179,7 +156,7 @@ void Interpreter::assign(const Statement& statement, const Node& target, const T
     }
 }
 
-void Interpreter::assignMember(const Statement& statement, const Node& target, const Term& owner, const Term& term,
+void Assignments::assignMember(const Statement& statement, const Node& target, const Term& owner, const Term& term,
                                Scope& scope) {
     const Node& whole = target.children.front();
     Scope* object = owner.scope();
@@ -187,45 +164,47 @@ void Interpreter::assignMember(const Statement& statement, const Node& target, c
         object != nullptr && target.language == Language::Cpp ? object->member(target.text) : nullptr;
     const Statement* const declaration =
         old != nullptr && old->statement != nullptr && !old->statement->value.isAbsent() ? old->statement : &statement;
-    Term stored = old != nullptr && old->statement != nullptr ? coerced(term, old->statement->type, old->env) : term;
+    Term stored = old != nullptr && old->statement != nullptr
+                      ? m_interpreter.coerced(term, old->statement->type, old->env)
+                      : term;
     if (const std::optional<Term> before = old != nullptr && old->statement == nullptr ? old->term : std::nullopt) {
         stored = isRunTimeNumber(*before) ? attempt(target.span, [&] { return converted(term, *before); }) : stored;
     }
     if (object != nullptr && isIntercepted(*object, target.text)) {
         stored = Failure{{"what an assignment to this member stores is not followed", {}, target.span}};
-        invalidateAttributes(owner, target.span);
+        m_interpreter.python().invalidateAttributes(owner, target.span);
     }
     // A C++ struct is a value, so it is copied. An object that the fragment does not declare comes to be here.
     if (object == nullptr || target.language == Language::Cpp) {
-        object = &newScope(Scope::Kind::Object, nullptr);
+        object = &m_heap.newScope(Scope::Kind::Object, nullptr);
         object->description = pathOf(whole);
         object->bases = {owner};
-        assign(m_copied, whole, *object, scope);
+        assign(hiddenAssignment, whole, *object, scope);
     }
-    list(statement, target, bind(*object, target.text, stored, declaration), scope);
+    m_interpreter.list(statement, target, m_heap.bind(*object, target.text, stored, declaration), scope);
 }
 
-void Interpreter::assignPart(const Statement& statement, const Node& target, const Term& term, Scope& scope) {
+void Assignments::assignPart(const Statement& statement, const Node& target, const Term& term, Scope& scope) {
     const bool isGet = target.kind == NodeKind::Call && target.children.front().text == "get";
     const Node& whole = isGet ? target.children.back() : target.children.front();
-    const Term owner = evaluateNow(whole, scope);
+    const Term owner = m_interpreter.evaluateNow(whole, scope);
     if (target.kind == NodeKind::Member && (owner.scope() != nullptr || owner.failure() != nullptr)) {
         assignMember(statement, target, owner, term, scope);
-    } else if (whole.kind == NodeKind::Member && whole.text == "data" && owner.get<Iterator>() != nullptr) {
+    } else if (target.kind == NodeKind::Call && whole.kind == NodeKind::Member && refersToMemory(owner)) {
         const Node& name = whole.children.front();
-        const Term tensor = evaluateNow(name, scope);
-        if (target.kind == NodeKind::Call && tensor.get<Tensor>() != nullptr) {
-            assign(statement, name, withPointer(*tensor.get<Tensor>(), term), scope);
+        if (const std::optional<Term> changed =
+                m_library.withPart(m_interpreter.evaluateNow(name, scope), whole.text, term)) {
+            assign(statement, name, *changed, scope);
         }
-    } else if (owner.failure() == nullptr && owner.get<Tensor>() == nullptr && owner.get<Iterator>() == nullptr) {
+    } else if (owner.failure() == nullptr && !refersToMemory(owner)) {
         const bool isUnderstood =
             target.kind == NodeKind::Index && (target.language == Language::Cpp || owner.container() != nullptr);
-        const Term key = isUnderstood ? evaluateNow(target.children[1], scope)
+        const Term key = isUnderstood ? m_interpreter.evaluateNow(target.children[1], scope)
                                       : Failure{{"this assignment to a part is not understood", {}, target.span}};
         const auto changed = [&] { return withItem(owner, key, asItemOf(owner, key, term, target.language)); };
         const Term contents = key.failure() != nullptr ? key : attempt(target.span, changed);
         if (owner.container() != nullptr) {
-            setContents(*owner.container(), contents, target.span);
+            m_interpreter.python().setContents(*owner.container(), contents, target.span);
         } else {
             assign(statement, whole, contents, scope);
         }
@@ -233,26 +212,27 @@ void Interpreter::assignPart(const Statement& statement, const Node& target, con
 }
 
 /// Python forgets only what its lists hold, and C++ only what is not part of a variable's type.
-void Interpreter::invalidate(const Statement& statement, Scope& scope) {
+void Assignments::invalidate(const Statement& statement, Scope& scope) {
     const Node& target = statement.target;
-    const Binding* const variable = lookUp(target.text, now(scope));
+    const Binding* const variable = lookUp(target.text, m_heap.now(scope));
     if (variable == nullptr || (variable->statement != nullptr && variable->statement->namesType) ||
         (variable->qualifiers.isConst && !variable->qualifiers.isReference) ||
         (variable->term && variable->term->callable() != nullptr)) {
         return;
     }
     const std::string& callee = statement.type.text;
-    if (!callee.empty() && (isLibraryFunction(callee, Language::Cpp) || isBuiltinName(callee, m_context.catalogue) ||
-                            (statement.type.kind == NodeKind::Name && lookUp(callee, now(scope)) != nullptr))) {
+    if (!callee.empty() && (m_library.hasFunction(callee, Language::Cpp) || m_library.hasConstant(callee) ||
+                            (statement.type.kind == NodeKind::Name && lookUp(callee, m_heap.now(scope)) != nullptr))) {
         return;
     }
-    const Term term = evaluateNow(target, scope);
+    const Term term = m_interpreter.evaluateNow(target, scope);
     const bool isType = variable->statement == nullptr && variable->env.scope->kind != Scope::Kind::Function;
     if (term.container() != nullptr && term.failure() == nullptr) {
-        setContents(*term.container(), evaluateNow(statement.value, scope), statement.span);
+        m_interpreter.python().setContents(*term.container(), m_interpreter.evaluateNow(statement.value, scope),
+                                           statement.span);
     } else if (m_program.language == Language::Cpp &&
                (isRunTimeNumber(term) || (statement.reachesParts && !isType && hasChangeableParts(term)))) {
-        assign(m_copied, target, evaluateNow(statement.value, scope), scope);
+        assign(hiddenAssignment, target, m_interpreter.evaluateNow(statement.value, scope), scope);
     }
 }
 

@@ -1,4 +1,4 @@
-// Branches and loops, including those whose condition is not known.
+#include "core/lang/eval/interpreter/control_flow.hpp"
 
 #include "core/base/scoped.hpp"
 #include "core/base/words.hpp"
@@ -37,36 +37,39 @@ bool namesChangedList(const Node& items, Environment env, Time since) {
 
 } // namespace
 
-Interpreter::Flow Interpreter::block(std::span<const Statement> statements, Scope& scope) {
+ControlFlow::ControlFlow(Interpreter& interpreter)
+    : m_interpreter(interpreter), m_program(interpreter.program()), m_budget(interpreter.budget()),
+      m_warnings(interpreter.warnings()), m_heap(interpreter.heap()), m_listing(interpreter.listing()) {}
+
+Flow ControlFlow::block(std::span<const Statement> statements, Scope& scope) {
     if (m_program.language == Language::Python || statements.empty()) {
-        return execute(statements, scope);
+        return m_interpreter.execute(statements, scope);
     }
-    Scope& inner = newScope(Scope::Kind::Block, &scope);
+    Scope& inner = m_heap.newScope(Scope::Kind::Block, &scope);
     inner.isListed = scope.isListed;
-    return execute(statements, inner);
+    return m_interpreter.execute(statements, inner);
 }
 
-/// Runs `work` for the names that it lists. What it changed outside itself is then in `doubt` or, without one, as
-/// before.
-void Interpreter::speculatively(const std::optional<Term>& doubt, const std::function<void()>& work) {
-    const Time start = m_clock;
-    std::vector<Write> writes;
+void ControlFlow::speculatively(const std::optional<Term>& doubt, const std::function<void()>& work) {
+    const Time start = m_heap.clock();
+    std::vector<LoggedWrite> writes;
     {
-        const Scoped log(m_writes, &writes);
-        const Scoped inDoubt(m_frame->doubt, doubt.value_or(underscore()));
+        const auto log = m_heap.logWrites(writes);
+        const Scoped inDoubt(m_frame->doubt, doubt.value_or(Term::none()));
         work();
     }
     std::set<std::pair<const Scope*, std::string_view>> restored;
-    for (const Write& write : writes) {
+    for (const LoggedWrite& write : writes) {
         if (write.scope->created >= start || !restored.emplace(write.scope, write.name).second) {
             continue;
         }
         const Statement* const declaration = write.previous != nullptr ? write.previous->statement : nullptr;
         if (doubt || write.previous != nullptr) {
-            const Scoped notes(m_notes, m_notes);
-            Binding& binding =
-                bind(*write.scope, write.name, doubt ? doubt : withOwnLimit({}, [&] { return force(*write.previous); }),
-                     declaration);
+            const auto isolated = m_warnings.isolate(m_warnings.current());
+            Binding& binding = m_heap.bind(
+                *write.scope, write.name,
+                doubt ? doubt : m_budget.withOwnLimit({}, [&] { return m_interpreter.force(*write.previous); }),
+                declaration);
             binding.qualifiers = write.previous != nullptr ? write.previous->qualifiers : Qualifiers();
             binding.isHidden = write.previous != nullptr && write.previous->isHidden;
         } else {
@@ -75,37 +78,38 @@ void Interpreter::speculatively(const std::optional<Term>& doubt, const std::fun
     }
 }
 
-Interpreter::Flow Interpreter::branch(const Statement& statement, Scope& scope) {
-    const auto work = [&] { return evaluateCondition(statement.value, now(scope)); };
-    const Term condition = scope.isListed && !m_isLooping ? withOwnLimit(statement.span, work) : work();
+Flow ControlFlow::branch(const Statement& statement, Scope& scope) {
+    const auto work = [&] { return m_interpreter.evaluateCondition(statement.value, m_heap.now(scope)); };
+    const Term condition = scope.isListed && !m_isLooping ? m_budget.withOwnLimit(statement.span, work) : work();
     if (condition.failure() != nullptr) {
         // Each branch sees the names as they were, and what either may have changed is in doubt.
-        std::vector<Write> changed;
-        const Time start = m_clock;
+        std::vector<LoggedWrite> changed;
+        const Time start = m_heap.clock();
         for (const std::vector<Statement>* statements : {&statement.body, &statement.otherwise}) {
             speculatively(std::nullopt, [&] {
                 const Scoped inDoubt(m_frame->doubt, condition);
                 const Scoped discarded(m_frame->mayBeDiscarded, m_frame->mayBeDiscarded || statement.isStatic ||
                                                                     m_program.language == Language::Python);
                 block(*statements, scope);
-                std::ranges::copy(*m_writes, std::back_inserter(changed));
+                std::ranges::copy(*m_heap.writeLog(), std::back_inserter(changed));
             });
         }
         speculatively(condition, [&] {
-            std::ranges::copy_if(changed, std::back_inserter(*m_writes),
-                                 [&](const Write& write) { return write.scope->created < start; });
+            std::ranges::copy_if(changed, std::back_inserter(*m_heap.writeLog()),
+                                 [&](const LoggedWrite& write) { return write.scope->created < start; });
         });
         return Flow::Next;
     }
     const bool isTaken = isTrue(condition);
-    if (scope.isListed && (restsOnThread() || (m_keepsEnvironments && !statement.isStatic))) {
+    if (scope.isListed &&
+        (m_warnings.dependsOnThread() || (m_interpreter.keepsEnvironments() && !statement.isStatic))) {
         // Other threads or other runs take the other branch, so its names are listed too.
         speculatively(std::nullopt, [&] { block(isTaken ? statement.otherwise : statement.body, scope); });
     }
     return block(isTaken ? statement.body : statement.otherwise, scope);
 }
 
-Interpreter::Flow Interpreter::jump(const Statement& statement, Scope& scope) {
+Flow ControlFlow::jump(const Statement& statement, Scope& scope) {
     const std::optional<Term> doubt =
         m_frame->doubt && m_frame->doubt->failure() != nullptr ? m_frame->doubt : std::nullopt;
     if (statement.kind != StatementKind::Return) {
@@ -115,58 +119,60 @@ Interpreter::Flow Interpreter::jump(const Statement& statement, Scope& scope) {
     if (m_frame->isOutermost && (m_frame->result || statement.value.isAbsent())) {
         return Flow::Next; // What follows a fragment's `return` may be the user's own lines.
     }
-    const Term result = m_frame->doubt && !scope.isListed ? underscore() : evaluateNow(statement.value, scope);
+    const Term result =
+        m_frame->doubt && !scope.isListed ? Term::none() : m_interpreter.evaluateNow(statement.value, scope);
     if (scope.isListed && !statement.isAuxiliary) {
-        list(statement, statement.target, bind(scope, {}, result, &statement), scope);
+        m_interpreter.list(statement, statement.target, m_heap.bind(scope, {}, result, &statement), scope);
     }
     if (!m_frame->result && (doubt || !m_frame->doubt) && !(doubt && m_frame->isOutermost)) {
         m_frame->result = doubt.value_or(result);
-        m_frame->mayHaveReturned = doubt ? std::optional(m_clock) : std::nullopt;
+        m_frame->mayHaveReturned = doubt ? std::optional(m_heap.clock()) : std::nullopt;
     }
     return Flow::Return;
 }
 
 /// Enters the loop for its first round alone.
-void Interpreter::runFirstIteration(const Statement& statement, const Term& doubt, Scope& scope) {
+void ControlFlow::runFirstIteration(const Statement& statement, const Term& doubt, Scope& scope) {
     const Scoped exit(m_frame->exit, std::nullopt);
-    const Time start = m_clock;
-    const std::size_t listed = m_entries.size();
+    const Time start = m_heap.clock();
+    const std::size_t listed = m_listing.entries().size();
     speculatively(doubt, [&] {
         if (statement.kind == StatementKind::ForEach) {
-            const Term items = evaluateNow(statement.value, scope);
+            const Term items = m_interpreter.evaluateNow(statement.value, scope);
             const Term first = items.failure() != nullptr
                                    ? failureAmong({&items, 1}).value_or(items)
                                    : attempt(statement.span, [&] { return itemAt(items, Integer()).value_or(doubt); });
-            assign(m_unlisted, statement.target, coerced(first, statement.type, now(scope)), scope);
+            m_interpreter.assignments().assign(unlistedDeclaration, statement.target,
+                                               m_interpreter.coerced(first, statement.type, m_heap.now(scope)), scope);
         }
         block(statement.body, scope);
-        execute(statement.otherwise, scope);
+        m_interpreter.execute(statement.otherwise, scope);
     });
-    for (ListingEntry& entry : std::span(m_entries).subspan(listed)) {
+    for (ListingEntry& entry : m_listing.entriesFrom(listed)) {
         const Binding& binding = *entry.binding;
         entry.isSuperseded = binding.env.scope->bindings.contains(binding.name) &&
                              binding.env.scope->bindings.at(binding.name).front()->env.time < start;
     }
 }
 
-Interpreter::Flow Interpreter::iterate(const Statement& statement, Scope& scope) {
+Flow ControlFlow::iterate(const Statement& statement, Scope& scope) {
     const Scoped looping(m_isLooping, true);
     const bool isOverItems = statement.kind == StatementKind::ForEach;
-    const Term source = isOverItems ? evaluate(statement.value, now(scope)) : Term::ofItems({});
+    const Term source = isOverItems ? m_interpreter.evaluate(statement.value, m_heap.now(scope)) : Term::ofItems({});
     const Term all = source.failure() != nullptr
                          ? source
                          : attempt(statement.value.span, [&] { return Term::ofItems(itemsOf(source)); });
     const std::vector<Term> items = all.failure() != nullptr ? std::vector<Term>() : itemsOf(all);
-    const Time start = m_clock;
+    const Time start = m_heap.clock();
     for (std::size_t round = 0; !m_frame->exit; ++round) {
-        step(statement.span);
-        if (isOverItems && round > 0 && namesChangedList(statement.value, now(scope), start)) {
+        m_budget.step(statement.span);
+        if (isOverItems && round > 0 && namesChangedList(statement.value, m_heap.now(scope), start)) {
             m_frame->exit = Failure{
                 {"this loop changes the list that it runs over, which is not followed", {}, statement.value.span}};
             break;
         }
-        const Term goesOn =
-            isOverItems ? truth(round < items.size(), Language::Cpp) : evaluateCondition(statement.value, now(scope));
+        const Term goesOn = isOverItems ? truth(round < items.size(), Language::Cpp)
+                                        : m_interpreter.evaluateCondition(statement.value, m_heap.now(scope));
         if (const std::optional<Term> failure =
                 failureAmong(std::vector{all.collection() != nullptr ? goesOn : all, goesOn})) {
             m_frame->exit = failure;
@@ -174,10 +180,13 @@ Interpreter::Flow Interpreter::iterate(const Statement& statement, Scope& scope)
             break;
         } else {
             if (isOverItems) {
-                assign(m_unlisted, statement.target, coerced(items[round], statement.type, now(scope)), scope);
+                m_interpreter.assignments().assign(
+                    unlistedDeclaration, statement.target,
+                    m_interpreter.coerced(items[round], statement.type, m_heap.now(scope)), scope);
             }
             const Flow flow = block(statement.body, scope);
-            if (flow == Flow::Return || flow == Flow::Break || execute(statement.otherwise, scope) == Flow::Break) {
+            if (flow == Flow::Return || flow == Flow::Break ||
+                m_interpreter.execute(statement.otherwise, scope) == Flow::Break) {
                 return flow == Flow::Return ? flow : Flow::Next;
             }
         }
@@ -185,7 +194,7 @@ Interpreter::Flow Interpreter::iterate(const Statement& statement, Scope& scope)
     return Flow::Next;
 }
 
-Interpreter::Flow Interpreter::loop(const Statement& statement, Scope& scope) {
+Flow ControlFlow::loop(const Statement& statement, Scope& scope) {
     const Scoped exit(m_frame->exit, std::nullopt);
     const bool isCounter =
         statement.kind == StatementKind::While && statement.target.isAbsent() && carriesState(statement.otherwise);
@@ -197,8 +206,8 @@ Interpreter::Flow Interpreter::loop(const Statement& statement, Scope& scope) {
                      Span{statement.span.begin, statement.span.begin + 3}}};
     } else if (!scope.isListed || m_isLooping) {
         flow = iterate(statement, scope);
-    } else if (Term outcome =
-                   withOwnLimit(statement.span, [&] { return flow = iterate(statement, scope), Term(underscore()); });
+    } else if (Term outcome = m_budget.withOwnLimit(
+                   statement.span, [&] { return flow = iterate(statement, scope), Term(Term::none()); });
                outcome.failure() != nullptr) {
         m_frame->exit = std::move(outcome);
     }
@@ -206,6 +215,49 @@ Interpreter::Flow Interpreter::loop(const Statement& statement, Scope& scope) {
         runFirstIteration(statement, *doubt, scope);
     }
     return flow;
+}
+
+bool returnsValue(std::span<const Statement> statements) {
+    return std::ranges::any_of(statements, [](const Statement& statement) {
+        return statement.kind == StatementKind::Return
+                   ? !statement.value.isAbsent()
+                   : statement.kind != StatementKind::Function &&
+                         (returnsValue(statement.body) || returnsValue(statement.otherwise));
+    });
+}
+
+Term ControlFlow::runBody(const Statement& function, Scope& scope, bool isUninstantiated) {
+    CallFrame frame{.runsLoops = returnsValue(function.body) ||
+                                 (!isUninstantiated && isAmong(function.target.text, "__init__ __post_init__")),
+                    .assertionsAreFatal =
+                        scope.isListed && (isUninstantiated ? m_program.language == Language::Cpp && !scope.isGeneric
+                                                            : m_frame->assertionsAreFatal && !m_frame->doubt)};
+    const Scoped current(m_frame, &frame);
+    const Scoped looping(m_isLooping, m_isLooping && !scope.isListed);
+    std::vector<LoggedWrite> writes;
+    {
+        const auto log = m_heap.logWrites(writes);
+        m_interpreter.execute(function.body, scope);
+    }
+    for (const LoggedWrite& write : writes) {
+        if (write.scope->created >= scope.created) {
+            continue;
+        }
+        if (m_heap.writeLog() != nullptr) {
+            m_heap.writeLog()->push_back(write);
+        }
+        // What it changed outside itself after it may have returned is in doubt.
+        if (!isUninstantiated && write.time > frame.mayHaveReturned.value_or(endOfTime)) {
+            m_heap
+                .bind(*write.scope, write.name, frame.result,
+                      write.previous != nullptr ? write.previous->statement : nullptr)
+                .isHidden = true;
+        }
+    }
+    if (scope.assertion) {
+        return *scope.assertion;
+    }
+    return frame.result ? m_interpreter.coerced(*frame.result, function.type, m_heap.now(scope)) : Term::none();
 }
 
 } // namespace warplens

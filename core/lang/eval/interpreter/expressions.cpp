@@ -4,8 +4,6 @@
 #include "core/lang/eval/interpreter/interpreter.hpp"
 #include "core/lang/eval/terms/cpp_types.hpp"
 #include "core/lang/eval/terms/operators.hpp"
-#include "core/lang/library/builtin_names.hpp"
-#include "core/lang/library/printed_forms.hpp"
 
 #include <fmt/core.h>
 
@@ -22,14 +20,6 @@ Term withParts(const Node& node, const std::vector<Term>& parts, const Work& wor
     return failure ? *failure : attempt(node.span, work);
 }
 
-Term layoutOf(const Node& node, const std::vector<Term>& parts) {
-    return withParts(node, parts, [&]() -> Term {
-        const IntTuple shape = at(node.children[0].span, [&] { return asValue(parts[0]).as<IntTuple>(); });
-        at(node.children[0].span, [&] { requireExtents(shape); });
-        return at(node.children[1].span, [&] { return Layout(shape, asValue(parts[1]).as<IntTuple>()); });
-    });
-}
-
 Term realLiteral(const Node& node) {
     double real = 0;
     std::from_chars(node.text.data(), node.text.data() + node.text.size(), real);
@@ -41,18 +31,13 @@ bool hasCall(const Node& node) {
     return node.kind == NodeKind::Call || node.hasAngles || std::ranges::any_of(node.children, hasCall);
 }
 
-/// Leaves the parts of a printed form when one has no value.
-struct PartFailed : std::exception {
-    explicit PartFailed(Term why) : failure(std::move(why)) {}
-    Term failure;
-};
-
 } // namespace
 
 Term Interpreter::evaluate(const Node& node, Environment env) {
-    const Scoped depth(m_depth, m_depth + 1);
-    step(node.span);
-    const Term term = allocated(dispatch(node, env));
+    const auto depth = m_budget.deeper();
+    m_budget.step(node.span);
+    std::optional<Term> special = m_library.specialForm(node, env, *this);
+    const Term term = m_heap.allocated(special ? std::move(*special) : dispatch(node, env));
     return node.qualifiers == Qualifiers() ? term : term.with(term.qualifiers() | node.qualifiers);
 }
 
@@ -61,9 +46,9 @@ void Interpreter::addSplat(ArgumentList& arguments, const Node& splat, Environme
     if (splat.text == "**" && isCollectionOf(items, Collection::Kind::Dictionary)) {
         const std::vector<Term>& entries = items.collection()->items;
         for (std::size_t key = 0; key < entries.size(); key += 2) {
-            step(splat.span);
+            m_budget.step(splat.span);
             arguments.add(entries[key + 1], splat.span,
-                          m_internedNames.emplace_back(entries[key].text() != nullptr ? *entries[key].text() : "?"));
+                          m_heap.intern(entries[key].text() != nullptr ? *entries[key].text() : "?"));
         }
         return;
     }
@@ -73,7 +58,7 @@ void Interpreter::addSplat(ArgumentList& arguments, const Node& splat, Environme
         arguments.lost = arguments.lost ? arguments.lost : failureAmong({&checked, 1});
     }
     for (Term& item : checked.failure() != nullptr ? std::vector{checked} : itemsOf(checked)) {
-        step(splat.span);
+        m_budget.step(splat.span);
         arguments.add(std::move(item), splat.span);
     }
 }
@@ -111,7 +96,7 @@ Term Interpreter::binary(const Node& node, Environment env) {
         return node.language == Language::Python ? evaluate(node.children[1], env)
                                                  : evaluateCondition(node.children[1], env);
     }
-    if (isLogical && !m_active.empty()) {
+    if (isLogical && m_budget.isInCall()) {
         return failureAmong({&left, 1}).value_or(left); // The right side may be a recursion that the left ends.
     }
     Term right = evaluate(node.children[1], env);
@@ -134,10 +119,10 @@ Term Interpreter::conditional(const Node& node, Environment env) {
         return chosen;
     }
     // The result has the type that both branches convert to. The other one may be a recursion that the condition ends.
-    const Scoped notes(m_notes, {});
+    const auto isolated = m_warnings.isolate();
     const Node& skipped = node.children[3 - branch];
     const Term other =
-        m_active.empty() || !hasCall(skipped) ? onDemand([&] { return evaluate(skipped, env); }) : Failure();
+        !m_budget.isInCall() || !hasCall(skipped) ? m_heap.onDemand([&] { return evaluate(skipped, env); }) : Failure();
     const Integer* const number = chosen.integer();
     if (number != nullptr && (!number->isKnown() || (other.integer() != nullptr && *number == *other.integer() &&
                                                      chosen.numberType() == other.numberType()))) {
@@ -167,10 +152,10 @@ Term Interpreter::index(const Node& node, Environment env) {
                       "an array type"};
     }
     const Term key = evaluate(inside, env);
-    if (items.get<Tensor>() != nullptr) {
-        CallSite site{.nameSpan = node.children[0].span, .span = node.span, .context = &m_context};
+    if (refersToMemory(items) && items.get<Iterator>() == nullptr) {
+        CallSite site{.nameSpan = node.children[0].span, .span = node.span};
         site.arguments.add(key, inside.span);
-        return callValue(items, false, site);
+        return m_library.callValue(items, false, site);
     }
     return withParts(node, {items.collection() != nullptr ? key : items, key}, [&] {
         const std::optional<Term> item = itemAt(items, key);
@@ -192,16 +177,17 @@ Term Interpreter::comprehension(const Node& node, Environment env) {
         return failureAmong({&items, 1}).value_or(items);
     }
 
-    Scope& scope = newScope(Scope::Kind::Block, env.scope);
+    Scope& scope = m_heap.newScope(Scope::Kind::Block, env.scope);
     std::vector<Term> results;
     for (const Term& item : itemsOf(items)) {
-        assign(m_unlisted, node.children[1], item, scope);
-        Term isKept = node.children[3].isAbsent() ? Integer::fixed(1) : evaluateCondition(node.children[3], now(scope));
+        m_assignments.assign(unlistedDeclaration, node.children[1], item, scope);
+        Term isKept =
+            node.children[3].isAbsent() ? Integer::fixed(1) : evaluateCondition(node.children[3], m_heap.now(scope));
         if (isKept.failure() != nullptr) {
             return isKept;
         }
         if (isTrue(isKept)) {
-            ArgumentList made = argumentsOf({node.children.data(), 1}, now(scope));
+            ArgumentList made = argumentsOf({node.children.data(), 1}, m_heap.now(scope));
             if (made.lost) {
                 return *made.lost;
             }
@@ -226,45 +212,27 @@ Term Interpreter::collectionLiteral(const Node& node, Environment env) {
 Term Interpreter::lambda(const Node& node, Environment env) {
     const ArgumentList copies = argumentsOf(node.children, env);
     if (copies.size() > 0) {
-        Scope& own = newScope(Scope::Kind::Block, env.scope);
+        Scope& own = m_heap.newScope(Scope::Kind::Block, env.scope);
         own.parentTime = env.time;
         own.isListed = env.scope->isListed;
         own.valueTime = node.text == "&" ? std::nullopt : own.parentTime;
         for (std::size_t i = 0; i < copies.size(); ++i) {
-            bind(own, copies.keywords[i], copies.terms[i]);
+            m_heap.bind(own, copies.keywords[i], copies.terms[i]);
         }
-        env = now(own);
+        env = m_heap.now(own);
     }
-    OverloadSet& overloads = newOverloadSet(*node.lambda, env);
+    OverloadSet& overloads = m_functions.newOverloadSet(*node.lambda, env);
     overloads.definitions = {node.lambda.get()};
     overloads.copiesVariables = node.language == Language::Cpp && node.text != "&" && copies.size() == 0;
     return Callable{&overloads};
-}
-
-Term Interpreter::printed(const Node& node, Environment env) {
-    PrintedReader reader{m_context, [&](const Node& part) -> Value {
-                             Term term = evaluate(part, env);
-                             if (term.failure() != nullptr) {
-                                 throw PartFailed(failureAmong({&term, 1}).value_or(term));
-                             }
-                             return at(part.span, [&] { return asValue(term); });
-                         }};
-    try {
-        Term term = attempt(node.span, [&]() -> Term { return valueOfPrinted(node, reader); });
-        for (Diagnostic& warning : reader.warnings) {
-            note(std::move(warning));
-        }
-        return term;
-    } catch (const PartFailed& part) {
-        return part.failure;
-    }
 }
 
 Term Interpreter::coerced(const Term& term, const Node& type, Environment env) {
     const bool isPointer = type.kind == NodeKind::Pointer;
     const bool isNumber = (term.integer() != nullptr && !m_program.bareIsStatic) || term.real() != nullptr;
     // The type of a struct without a value matters only to the members that the user supplies.
-    const bool mayBeStruct = term.failure() != nullptr && !m_definitions.empty() && m_program.language == Language::Cpp;
+    const bool mayBeStruct =
+        term.failure() != nullptr && !m_program.definitions.empty() && m_program.language == Language::Cpp;
     if (!isPointer && ((!isNumber && !mayBeStruct) || type.isAbsent() || type.text == "auto")) {
         return term;
     }
@@ -278,7 +246,7 @@ Term Interpreter::coerced(const Term& term, const Node& type, Environment env) {
 Term Interpreter::dispatch(const Node& node, Environment env) {
     switch (node.kind) {
     case NodeKind::Absent:
-        return underscore();
+        return Term::none();
     case NodeKind::Broken:
         return Failure{{node.text, node.children.front().text, node.span}};
     case NodeKind::Number:
@@ -292,14 +260,14 @@ Term Interpreter::dispatch(const Node& node, Environment env) {
     case NodeKind::Dereference:
         return Failure{{"there is no memory behind this pointer", {}, node.span}};
     case NodeKind::Comma:
-        note({"in C++ this is the comma operator, so it is only its last operand",
-              "for a tuple, write make_shape(…) or make_coord(…)", node.span});
+        m_warnings.add({"in C++ this is the comma operator, so it is only its last operand",
+                        "for a tuple, write make_shape(…) or make_coord(…)", node.span});
         return evaluate(node.children.back(), env);
     case NodeKind::Name:
     case NodeKind::Member:
-        return reference(node, nullptr, env);
+        return m_names.reference(node, nullptr, env);
     case NodeKind::Call:
-        return reference(node.children.front(), &node, env);
+        return m_names.reference(node.children.front(), &node, env);
     case NodeKind::Group:
         return evaluate(node.children.front(), env);
     case NodeKind::Tuple:
@@ -307,11 +275,9 @@ Term Interpreter::dispatch(const Node& node, Environment env) {
     case NodeKind::Set:
         return collectionLiteral(node, env);
     case NodeKind::Dictionary:
-        return dictionary(node, env);
+        return m_python.dictionary(node, env);
     case NodeKind::Comprehension:
         return comprehension(node, env);
-    case NodeKind::Layout:
-        return layoutOf(node, {evaluate(node.children[0], env), evaluate(node.children[1], env)});
     case NodeKind::Index:
         return index(node, env);
     case NodeKind::Unary: {
@@ -322,13 +288,8 @@ Term Interpreter::dispatch(const Node& node, Environment env) {
         return binary(node, env);
     case NodeKind::Conditional:
         return conditional(node, env);
-    case NodeKind::Cast: {
-        const Term operand = evaluate(node.children[1], env);
-        const std::optional<Value> member = operand.integer() != nullptr
-                                                ? enumeratorOf(node.children[0].text, operand.integer()->number())
-                                                : std::nullopt;
-        return member ? *member : coerced(operand, node.children[0], env);
-    }
+    case NodeKind::Cast:
+        return coerced(evaluate(node.children[1], env), node.children[0], env);
     case NodeKind::Lambda:
         return lambda(node, env);
     case NodeKind::Pointer: {
@@ -338,11 +299,6 @@ Term Interpreter::dispatch(const Node& node, Environment env) {
             .with(element.qualifiers())
             .with(TypeDetails{.record = element.scope()});
     }
-    case NodeKind::Mnemonic:
-    case NodeKind::Address:
-    case NodeKind::Composition:
-    case NodeKind::Block:
-        return printed(node, env);
     default:
         return Failure{{"this cannot stand here", {}, node.span}};
     }

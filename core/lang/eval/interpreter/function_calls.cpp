@@ -1,4 +1,4 @@
-// Calling the source's own functions, and making objects of its classes.
+#include "core/lang/eval/interpreter/function_calls.hpp"
 
 #include "core/base/scoped.hpp"
 #include "core/base/text.hpp"
@@ -14,15 +14,6 @@
 
 namespace warplens {
 namespace {
-
-bool returnsValue(std::span<const Statement> statements) {
-    return std::ranges::any_of(statements, [](const Statement& statement) {
-        return statement.kind == StatementKind::Return
-                   ? !statement.value.isAbsent()
-                   : statement.kind != StatementKind::Function &&
-                         (returnsValue(statement.body) || returnsValue(statement.otherwise));
-    });
-}
 
 /// The `enable_if`s among the template parameters.
 std::vector<const Node*> conditionsOf(const Signature& signature) {
@@ -43,31 +34,6 @@ int closenessToNumber(const Term& argument, const ElementType& type) {
     const bool isOfUnknownType =
         argument.real() == nullptr && argument.numberType() == NumberType::Unspecified && type.one == 1;
     return arithmeticTypeOf(argument) == type || (isOfUnknownType && !argument.integer()->isStatic()) ? 1 : -1;
-}
-
-/// The fields of a dataclass in their order, those of its bases first.
-void addFields(const Scope& type, std::vector<std::string_view>& names) {
-    for (const Term& base : type.bases) {
-        if (base.scope() != nullptr) {
-            addFields(*base.scope(), names);
-        }
-    }
-    std::vector<const Binding*> fields;
-    for (const auto& [name, bindings] : type.bindings) {
-        if (bindings.front()->statement != nullptr && bindings.front()->statement->isField &&
-            std::ranges::count(names, name) == 0) {
-            fields.push_back(bindings.front());
-        }
-    }
-    std::ranges::sort(fields, {}, [](const Binding* binding) { return binding->env.time; });
-    std::ranges::transform(fields, std::back_inserter(names), &Binding::name);
-}
-
-OverloadSet* methodOf(const Scope& type, std::string_view name) {
-    const Binding* const binding = type.member(name);
-    return binding != nullptr && binding->term && binding->term->callable() != nullptr
-               ? binding->term->callable()->overloads
-               : nullptr;
 }
 
 /// The argument for each parameter, where the call has one. Nothing if it has one too many.
@@ -122,10 +88,14 @@ std::vector<const Statement*> candidatesOf(const OverloadSet& overloads, const A
 
 } // namespace
 
-Scope& Interpreter::scopeFor(const Callable& callable, const Statement& definition, Environment caller) {
+FunctionCalls::FunctionCalls(Interpreter& interpreter)
+    : m_interpreter(interpreter), m_source(interpreter.source()), m_library(interpreter.library()),
+      m_budget(interpreter.budget()), m_heap(interpreter.heap()) {}
+
+Scope& FunctionCalls::scopeFor(const Callable& callable, const Statement& definition, Environment caller) {
     const OverloadSet& overloads = *callable.overloads;
-    Scope& scope = newScope(definition.kind == StatementKind::Record ? Scope::Kind::Struct : Scope::Kind::Function,
-                            overloads.env.scope);
+    Scope& scope = m_heap.newScope(
+        definition.kind == StatementKind::Record ? Scope::Kind::Struct : Scope::Kind::Function, overloads.env.scope);
     scope.parentTime = overloads.env.time;
     scope.overloads = &overloads;
     // A call that is worked out on demand reads the outer variables as they were in its turn.
@@ -133,7 +103,7 @@ Scope& Interpreter::scopeFor(const Callable& callable, const Statement& definiti
     for (const Scope* inner = caller.scope; inner != nullptr && inner != overloads.env.scope; inner = inner->parent) {
         called = std::min(called, inner->valueTime.value_or(endOfTime));
     }
-    if (overloads.copiesVariables || called < caller.time || overloads.env.scope->created < m_writableFrom) {
+    if (overloads.copiesVariables || called < caller.time || !m_heap.isWritable(*overloads.env.scope)) {
         scope.valueTime = overloads.copiesVariables ? overloads.env.time : called;
     }
     scope.description = definition.target.text;
@@ -141,24 +111,25 @@ Scope& Interpreter::scopeFor(const Callable& callable, const Statement& definiti
     return scope;
 }
 
-OverloadSet& Interpreter::newOverloadSet(const Statement& definition, Environment env) {
+OverloadSet& FunctionCalls::newOverloadSet(const Statement& definition, Environment env) {
     const bool isPython = definition.target.language == Language::Python;
-    OverloadSet& overloads =
-        m_overloadSets.emplace_back(OverloadSet{.env = {env.scope, isPython ? endOfTime : env.time}});
+    OverloadSet& overloads = m_heap.add(OverloadSet{.env = {env.scope, isPython ? endOfTime : env.time}});
     for (const Parameter& one : isPython ? std::span(definition.signature->parameters) : std::span<const Parameter>()) {
         if (!one.fallback.isAbsent()) {
-            overloads.defaults.emplace_back(&one, attempt(one.span, [&] { return evaluate(one.fallback, env); }));
+            overloads.defaults.emplace_back(
+                &one, attempt(one.span, [&] { return m_interpreter.evaluate(one.fallback, env); }));
         }
     }
     return overloads;
 }
 
-Term Interpreter::parameter(const Parameter& parameter, const Statement& owner, const Term* given, Scope& scope,
-                            bool isUninstantiated) {
+Term FunctionCalls::parameter(const Parameter& parameter, const Statement& owner, const Term* given, Scope& scope,
+                              bool isUninstantiated) {
     const bool hasDefault = !parameter.fallback.isAbsent();
-    if (std::optional<Term> value =
-            isUninstantiated || (given == nullptr && !hasDefault) ? supplied(parameter.name) : std::nullopt) {
-        return coerced(*value, parameter.type, now(scope));
+    if (std::optional<Term> value = isUninstantiated || (given == nullptr && !hasDefault)
+                                        ? m_interpreter.definitions().supplied(parameter.name)
+                                        : std::nullopt) {
+        return m_interpreter.coerced(*value, parameter.type, m_heap.now(scope));
     }
     const bool isUsable =
         given != nullptr && (given->failure() == nullptr || !scope.isListed || !given->failure()->missing.empty());
@@ -166,28 +137,34 @@ Term Interpreter::parameter(const Parameter& parameter, const Statement& owner, 
         const bool isOfTemplate =
             owner.signature->isTemplate && &parameter >= owner.signature->templateParameters.data() &&
             &parameter < owner.signature->templateParameters.data() + owner.signature->templateParameters.size();
-        const Term lacking = missing(parameter.name, parameter.span,
-                                     fmt::format("the {}parameter '{}' of {} has no value",
-                                                 isOfTemplate ? "template " : "", parameter.name, owner.target.text));
-        return lacking.failure() != nullptr ? coerced(lacking, parameter.type, now(scope)) : lacking;
+        const Term lacking = m_interpreter.definitions().missing(parameter.name, parameter.span,
+                                                                 fmt::format("the {}parameter '{}' of {} has no value",
+                                                                             isOfTemplate ? "template " : "",
+                                                                             parameter.name, owner.target.text));
+        return lacking.failure() != nullptr ? m_interpreter.coerced(lacking, parameter.type, m_heap.now(scope))
+                                            : lacking;
     }
     const auto fallback = [&] {
         const auto found =
             std::ranges::find(scope.overloads->defaults, &parameter, &std::pair<const Parameter*, Term>::first);
-        return found != scope.overloads->defaults.end() ? found->second : evaluate(parameter.fallback, now(scope));
+        return found != scope.overloads->defaults.end() ? found->second
+                                                        : m_interpreter.evaluate(parameter.fallback, m_heap.now(scope));
     };
-    Term value = coerced(given != nullptr ? allocated(*given) : fallback(), parameter.type, now(scope));
+    Term value = m_interpreter.coerced(given != nullptr ? m_heap.allocated(*given) : fallback(), parameter.type,
+                                       m_heap.now(scope));
     if (isUninstantiated && !parameter.name.empty() && parameter.type.kind != NodeKind::Pointer &&
         value.scope() == nullptr && value.callable() == nullptr) {
         const Span span = parameter.fallback.span;
-        m_defaults.emplace(parameter.name, given != nullptr || span.end > m_source.size()
-                                               ? toString(value)
-                                               : std::string(m_source.substr(span.begin, span.end - span.begin)));
+        m_interpreter.definitions().addDefault(parameter.name,
+                                               given != nullptr || span.end > m_source.size()
+                                                   ? toString(value)
+                                                   : std::string(m_source.substr(span.begin, span.end - span.begin)));
     }
     return value;
 }
 
-void Interpreter::bindParameters(const Statement& function, const CallSite& site, Scope& scope, bool isUninstantiated) {
+void FunctionCalls::bindParameters(const Statement& function, const CallSite& site, Scope& scope,
+                                   bool isUninstantiated) {
     const std::vector<Parameter>& parameters = function.signature->parameters;
     const auto given =
         (isUninstantiated && site.arguments.size() == 0 ? std::nullopt : matched(parameters, site.arguments))
@@ -195,15 +172,17 @@ void Interpreter::bindParameters(const Statement& function, const CallSite& site
     Deduced deduced;
     for (std::size_t i = 0; i < parameters.size(); ++i) {
         if (const std::optional<Term>& term = given[i]) {
-            deduce(parameters[i].type, term->with(Qualifiers{.areUncertain = parameters[i].qualifiers.areUncertain}),
-                   function.signature->templateParameters, deduced);
+            m_interpreter.templates().deduce(
+                parameters[i].type, term->with(Qualifiers{.areUncertain = parameters[i].qualifiers.areUncertain}),
+                function.signature->templateParameters, deduced);
         }
     }
     if (!function.target.hasAngles) {
-        bindTemplate(function, site.templateArguments.terms, deduced, scope, isUninstantiated);
+        m_interpreter.templates().bindTemplate(function, site.templateArguments.terms, deduced, scope,
+                                               isUninstantiated);
     }
     for (const Node& owner : function.signature->bases) {
-        scope.bases.push_back(evaluate(owner, now(scope)));
+        scope.bases.push_back(m_interpreter.evaluate(owner, m_heap.now(scope)));
     }
     for (std::size_t i = 0; i < parameters.size(); ++i) {
         const std::optional<Term>& term = given[i];
@@ -212,25 +191,25 @@ void Interpreter::bindParameters(const Statement& function, const CallSite& site
             isSelf ? *scope.self : parameter(parameters[i], function, term ? &*term : nullptr, scope, isUninstantiated);
         // A parameter of a static type, such as `Shape<_8,_4> shape`, has but one value.
         if (value.failure() != nullptr && !term && !parameters[i].type.isAbsent()) {
-            const Term type = evaluate(parameters[i].type, now(scope));
+            const Term type = m_interpreter.evaluate(parameters[i].type, m_heap.now(scope));
             value = type.value() != nullptr && type.get<ElementType>() == nullptr ? type : value;
         }
-        bind(scope, parameters[i].name, std::move(value)).qualifiers = parameters[i].qualifiers;
+        m_heap.bind(scope, parameters[i].name, std::move(value)).qualifiers = parameters[i].qualifiers;
     }
 }
 
 /// How closely the arguments, which are bound in `scope`, fit the function's types. Nothing if they do not.
-std::optional<int> Interpreter::rankOverload(const Statement& function, const CallSite& site, Scope& scope) {
+std::optional<int> FunctionCalls::rankOverload(const Statement& function, const CallSite& site, Scope& scope) {
     const Signature& signature = *function.signature;
     int closeness = function.target.hasAngles ? 100 : 0;
     if (function.target.hasAngles) {
-        const Term isMatch = specialise(function, site.templateArguments.terms, scope);
+        const Term isMatch = m_interpreter.templates().specialise(function, site.templateArguments.terms, scope);
         if (isMatch.failure() != nullptr || !isTrue(isMatch)) {
             return std::nullopt;
         }
     }
     if (std::ranges::any_of(conditionsOf(signature), [&](const Node* condition) {
-            return evaluate(*condition, now(scope)).failure() != nullptr;
+            return m_interpreter.evaluate(*condition, m_heap.now(scope)).failure() != nullptr;
         })) {
         return std::nullopt;
     }
@@ -238,7 +217,7 @@ std::optional<int> Interpreter::rankOverload(const Statement& function, const Ca
         const Node& written = signature.parameters[i].type;
         const bool isAnyType = std::ranges::count(signature.templateParameters, written.text, &Parameter::name) > 0 ||
                                written.text == "auto";
-        const Term type = isAnyType ? Term(Failure()) : evaluate(written, now(scope));
+        const Term type = isAnyType ? Term(Failure()) : m_interpreter.evaluate(written, m_heap.now(scope));
         if (type.get<ElementType>() != nullptr) {
             if (site[i].integer() == nullptr && site[i].real() == nullptr) {
                 return std::nullopt;
@@ -263,66 +242,33 @@ std::optional<int> Interpreter::rankOverload(const Statement& function, const Ca
     return closeness;
 }
 
-Term Interpreter::runBody(const Statement& function, Scope& scope, bool isUninstantiated) {
-    Frame frame{.runsLoops = returnsValue(function.body) ||
-                             (!isUninstantiated && isAmong(function.target.text, "__init__ __post_init__")),
-                .assertionsAreFatal =
-                    scope.isListed && (isUninstantiated ? m_program.language == Language::Cpp && !scope.isGeneric
-                                                        : m_frame->assertionsAreFatal && !m_frame->doubt)};
-    const Scoped current(m_frame, &frame);
-    const Scoped looping(m_isLooping, m_isLooping && !scope.isListed);
-    std::vector<Write> writes;
-    {
-        const Scoped log(m_writes, &writes);
-        execute(function.body, scope);
-    }
-    for (const Write& write : writes) {
-        if (write.scope->created >= scope.created) {
-            continue;
-        }
-        if (m_writes != nullptr) {
-            m_writes->push_back(write);
-        }
-        // What it changed outside itself after it may have returned is in doubt.
-        if (!isUninstantiated && write.time > frame.mayHaveReturned.value_or(endOfTime)) {
-            bind(*write.scope, write.name, frame.result,
-                 write.previous != nullptr ? write.previous->statement : nullptr)
-                .isHidden = true;
-        }
-    }
-    if (scope.assertion) {
-        return *scope.assertion;
-    }
-    return frame.result ? coerced(*frame.result, function.type, now(scope)) : underscore();
-}
-
-Term Interpreter::call(const Callable& callable, CallSite& site, Environment env) {
+Term FunctionCalls::call(const Callable& callable, CallSite& site, Environment env) {
     const OverloadSet& overloads = *callable.overloads;
     ++m_calls;
     if (callable.self != nullptr) {
         site.arguments.addFirst(*callable.self, site.nameSpan);
     }
     const std::vector<const Statement*> candidates = candidatesOf(overloads, site.arguments);
-    if (m_frame->doubt && m_frame->doubt->failure() != nullptr && !candidates.empty() &&
-        std::ranges::count(m_active, candidates.front()) > 0) {
-        return *m_frame->doubt; // Whether this recursion ends is not known.
+    if (m_interpreter.control().frame().doubt && m_interpreter.control().frame().doubt->failure() != nullptr &&
+        !candidates.empty() && m_budget.activationsOf(candidates.front()) > 0) {
+        return *m_interpreter.control().frame().doubt; // Whether this recursion ends is not known.
     }
     if (const std::optional<Term> failure = failureAmong(site.arguments.terms);
-        failure && std::ranges::count(m_active, overloads.definitions.front()) > 1) {
+        failure && m_budget.activationsOf(overloads.definitions.front()) > 1) {
         return *failure; // The arguments that would end this recursion have no value.
     }
     const Statement* best = nullptr;
     Scope* bestScope = nullptr;
     std::optional<int> closest;
     bool isTied = false;
-    const Entering entering(m_active, overloads.definitions.front());
+    const StepBudget::Activation activation(m_budget, overloads.definitions.front());
     const auto mayBeListed = [&](const Statement& function) {
-        return m_isEager && env.scope->isListed && overloads.env.scope->isListed &&
+        return m_heap.isEager() && env.scope->isListed && overloads.env.scope->isListed &&
                (site.language == Language::Python || !returnsValue(function.body));
     };
     for (const Statement* function : candidates) {
         Scope& scope = scopeFor(callable, *function, env);
-        scope.isListed = mayBeListed(*function) && !m_entered.contains(function);
+        scope.isListed = mayBeListed(*function) && m_interpreter.uninstantiated().listedScopeOf(function) == nullptr;
         bindParameters(*function, site, scope, false);
         const std::optional<int> closeness = candidates.size() == 1 ? 0 : rankOverload(*function, site, scope);
         isTied = closeness == closest || (isTied && closeness < closest);
@@ -331,7 +277,7 @@ Term Interpreter::call(const Callable& callable, CallSite& site, Environment env
         }
     }
     // The source may add overloads to one of CuTe's functions.
-    if (const std::optional<Term> ofLibrary = best == nullptr ? callLibrary(site) : std::nullopt) {
+    if (const std::optional<Term> ofLibrary = best == nullptr ? m_library.call(site) : std::nullopt) {
         return *ofLibrary;
     }
     if (best == nullptr || isTied) {
@@ -340,46 +286,22 @@ Term Interpreter::call(const Callable& callable, CallSite& site, Environment env
         return failureAmong(site.arguments.terms)
             .value_or(Failure{{fmt::format(fmt::runtime(why), overloads.name()), {}, site.span}});
     }
-    if (mayBeListed(*best) && !recordInstantiation(*best, *bestScope, site.arguments, site.templateArguments.size())) {
+    if (mayBeListed(*best) && !m_interpreter.uninstantiated().recordInstantiation(*best, *bestScope, site.arguments,
+                                                                                  site.templateArguments.size())) {
         bestScope->isListed = false;
     }
     if (bestScope->isListed) {
-        m_entered.emplace(best, bestScope);
+        m_interpreter.uninstantiated().markListed(*best, *bestScope);
         bestScope->label += best->target.text + (site.language == Language::Python ? "." : "::");
     }
-    const auto run = [&] { return runBody(*best, *bestScope, false); };
-    return overloads.cache != nullptr ? callCached(overloads, site, run) : run();
+    const auto run = [&] { return m_interpreter.control().runBody(*best, *bestScope, false); };
+    return overloads.cache != nullptr ? m_interpreter.python().callCached(overloads, site, run) : run();
 }
 
-Term Interpreter::makeObject(Scope& type, CallSite& site, Environment env) {
-    ++m_calls;
-    if (type.isStorage) {
-        return type;
-    }
-    Scope& object = newScope(Scope::Kind::Object, nullptr);
-    object.description = type.description + "(…)";
-    object.bases = {type};
-    type.self = type.self != nullptr ? type.self : &object;
-    if (OverloadSet* const initialiser = methodOf(type, "__init__")) {
-        const Term outcome = call({initialiser, &object}, site, env);
-        return outcome.failure() != nullptr && outcome.failure()->cause == Failure::Cause::Assertion ? outcome : object;
-    }
-    std::vector<std::string_view> fields;
-    addFields(type, fields);
-    for (std::size_t i = 0; i < std::min(fields.size(), site.arguments.size()); ++i) {
-        bind(object, site.arguments.keywords[i].empty() ? fields[i] : site.arguments.keywords[i], site[i]);
-    }
-    if (OverloadSet* const finisher = methodOf(type, "__post_init__")) {
-        site.arguments = {};
-        const Term outcome = call({finisher, &object}, site, env);
-        return outcome.failure() != nullptr && outcome.failure()->cause == Failure::Cause::Assertion ? outcome : object;
-    }
-    return object;
-}
-
-Term Interpreter::construct(Scope& type, CallSite& site, Environment env) {
+Term FunctionCalls::construct(Scope& type, CallSite& site, Environment env) {
     if (type.kind == Scope::Kind::Class) {
-        return makeObject(type, site, env);
+        ++m_calls;
+        return m_interpreter.python().makeObject(type, site, env);
     }
     const bool isPython = site.language == Language::Python;
     if (OverloadSet* const overloads = methodOf(type, isPython ? "__call__" : "operator()");
@@ -393,17 +315,6 @@ Term Interpreter::construct(Scope& type, CallSite& site, Environment env) {
         return Failure{{fmt::format("making a {} from arguments is not understood", type.description), {}, site.span}};
     }
     return type;
-}
-
-Term Interpreter::superOf(Environment env) {
-    Scope& view = newScope(Scope::Kind::Object, nullptr);
-    for (const Scope* scope = env.scope; scope != nullptr && view.self == nullptr; scope = scope->parent) {
-        if (scope->kind == Scope::Kind::Function && scope->self != nullptr) {
-            view.self = scope->self;
-            view.bases = scope->parent->bases;
-        }
-    }
-    return view;
 }
 
 } // namespace warplens

@@ -1,4 +1,4 @@
-// Python's lists, dictionaries and objects, which all their names share, and its decorators.
+#include "core/lang/eval/interpreter/python_objects.hpp"
 
 #include "core/base/words.hpp"
 #include "core/lang/eval/interpreter/interpreter.hpp"
@@ -14,13 +14,12 @@ namespace {
 
 /// Those that leave what a function returns, or what a class holds, as it is.
 constexpr std::string_view transparentDecorators =
-    "jit kernel struct union dsl_user_op dataclass staticmethod classmethod property cached_property cache lru_cache "
-    "wraps "
-    "overload override abstractmethod final deprecated no_grad inference_mode";
+    "dataclass staticmethod classmethod property cached_property cache lru_cache wraps overload override "
+    "abstractmethod final deprecated no_grad inference_mode";
 
 /// Functions that warplens does not work out, but that change none of their arguments.
 constexpr std::string_view readers =
-    "print printf launch str repr format sorted map filter set dict hash id type isinstance join info debug warning";
+    "print str repr format sorted map filter set dict hash id type isinstance join info debug warning";
 
 bool holdsContainer(const Term& term) {
     const Collection* const collection = term.collection();
@@ -60,32 +59,45 @@ std::string cacheKeyOf(const Term& argument) {
     return argument.real() != nullptr ? fmt::format("{}", *argument.real()) : identityOf(argument);
 }
 
+/// The fields of a dataclass in their order, those of its bases first.
+void addFields(const Scope& type, std::vector<std::string_view>& names) {
+    for (const Term& base : type.bases) {
+        if (base.scope() != nullptr) {
+            addFields(*base.scope(), names);
+        }
+    }
+    std::vector<const Binding*> fields;
+    for (const auto& [name, bindings] : type.bindings) {
+        if (bindings.front()->statement != nullptr && bindings.front()->statement->isField &&
+            std::ranges::count(names, name) == 0) {
+            fields.push_back(bindings.front());
+        }
+    }
+    std::ranges::sort(fields, {}, [](const Binding* binding) { return binding->env.time; });
+    std::ranges::transform(fields, std::back_inserter(names), &Binding::name);
+}
+
 } // namespace
 
-/// Gives a new list, set or dictionary its identity. Any other term is given back.
-Term Interpreter::allocated(Term term) {
-    if (term.container() != nullptr || term.collection() == nullptr || isCollectionOf(term, Collection::Kind::Tuple) ||
-        isCollectionOf(term, Collection::Kind::Trait)) {
-        return term;
-    }
-    Scope& cell = newScope(Scope::Kind::Container, nullptr);
-    bind(cell, Container::contentsName, std::move(term));
-    return Container{&cell};
-}
+PythonObjects::PythonObjects(Interpreter& interpreter)
+    : m_interpreter(interpreter), m_library(interpreter.library()), m_budget(interpreter.budget()),
+      m_heap(interpreter.heap()) {}
 
-void Interpreter::setContents(const Container& container, const Term& contents, Span span) {
+void PythonObjects::setContents(const Container& container, const Term& contents, Span span) {
     constexpr std::size_t itemsPerStep = 16;
-    if (container.cell->created < m_writableFrom) {
-        m_lostWrite = changedBy(span, "a list of the source");
+    if (!m_heap.isWritable(*container.cell)) {
+        m_heap.refuseWrite(changedBy(span, "a list of the source"));
         return;
     }
-    step(span, 1 + (contents.collection() != nullptr ? contents.collection()->items.size() / itemsPerStep : 0));
+    m_budget.step(span,
+                  1 + (contents.collection() != nullptr ? contents.collection()->items.size() / itemsPerStep : 0));
     // Only so could a list come to hold itself, or grow past the limits without being seen to.
     const bool nestsDeeper = container.cell->isNested && containersIn(contents) > containersIn(container);
-    bind(*container.cell, Container::contentsName, nestsDeeper ? changedBy(span, "a list inside another") : contents);
+    m_heap.bind(*container.cell, Container::contentsName,
+                nestsDeeper ? changedBy(span, "a list inside another") : contents);
 }
 
-Term Interpreter::callOnContainer(const Term& owner, const CallSite& site) {
+Term PythonObjects::callOnContainer(const Term& owner, const CallSite& site) {
     std::optional<Term> contents;
     Term result = attempt(site.span, [&] {
         if (!site.isCalled) {
@@ -104,15 +116,16 @@ Term Interpreter::callOnContainer(const Term& owner, const CallSite& site) {
     return result;
 }
 
-Term Interpreter::dictionary(const Node& node, Environment env) {
+Term PythonObjects::dictionary(const Node& node, Environment env) {
     std::vector<Term> entries;
     for (const Node& entry : node.children) {
         if (entry.kind == NodeKind::Slice) {
-            entries.insert(entries.end(), {evaluate(entry.children[0], env), evaluate(entry.children[1], env)});
-            step(entry.span, entries.size() / 16);
+            entries.insert(entries.end(), {m_interpreter.evaluate(entry.children[0], env),
+                                           m_interpreter.evaluate(entry.children[1], env)});
+            m_budget.step(entry.span, entries.size() / 16);
             continue;
         }
-        const Term other = entry.text == "**" ? evaluate(entry.children.front(), env) : underscore();
+        const Term other = entry.text == "**" ? m_interpreter.evaluate(entry.children.front(), env) : Term::none();
         if (!isCollectionOf(other, Collection::Kind::Dictionary)) {
             return failureAmong({&other, 1}).value_or(Failure{{"expected a key and its value", {}, entry.span}});
         }
@@ -121,20 +134,19 @@ Term Interpreter::dictionary(const Node& node, Environment env) {
     return attempt(node.span, [&] { return dictionaryOf(entries); });
 }
 
-/// A function that is not known may change the lists that it is given.
-void Interpreter::invalidateArguments(const CallSite& site) {
-    const bool isOfLibrary = isLibraryFunction(site.name, site.language) && mayBeOfLibrary(site.path, site) &&
+void PythonObjects::invalidateArguments(const CallSite& site) {
+    const bool isOfLibrary = m_library.hasFunction(site.name, site.language) && !m_library.isForeign(site) &&
                              !site.path.starts_with("list.");
-    for (const Term& argument :
-         isOfLibrary || isAmong(site.name, readers) ? std::span<const Term>() : site.arguments.terms) {
+    const bool isReader = isAmong(site.name, readers) || isAmong(site.name, m_library.words().readOnlyFunctions);
+    for (const Term& argument : isOfLibrary || isReader ? std::span<const Term>() : site.arguments.terms) {
         if (argument.container() != nullptr && argument.failure() == nullptr &&
-            argument.container()->cell->created >= m_writableFrom) {
+            m_heap.isWritable(*argument.container()->cell)) {
             setContents(*argument.container(), changedBy(site.span, "the list that it is given"), site.span);
         }
     }
 }
 
-void Interpreter::invalidateAttributes(const Term& owner, Span cause) {
+void PythonObjects::invalidateAttributes(const Term& owner, Span cause) {
     std::vector<std::string_view> names;
     for (const Scope* scope = owner.scope(); scope != nullptr;
          scope = scope->bases.empty() ? nullptr : scope->bases.front().scope()) {
@@ -145,12 +157,11 @@ void Interpreter::invalidateAttributes(const Term& owner, Span cause) {
         }
     }
     for (const std::string_view name : names) {
-        bind(*owner.scope(), name, changedBy(cause, "any attribute")).isHidden = true;
+        m_heap.bind(*owner.scope(), name, changedBy(cause, "any attribute")).isHidden = true;
     }
 }
 
-/// `setattr`, or another function through which an attribute may be changed.
-Term Interpreter::setAttribute(const CallSite& site) {
+Term PythonObjects::setAttribute(const CallSite& site) {
     Scope* const object = site.arguments.size() > 0 ? site[0].scope() : nullptr;
     if (site.name == "type") {
         const bool isKnown = object != nullptr && object->kind == Scope::Kind::Object && object->bases.size() == 1;
@@ -158,31 +169,32 @@ Term Interpreter::setAttribute(const CallSite& site) {
                        : Failure{{"type is understood only for the source's objects", {}, site.span}};
     }
     if (object != nullptr && site.name == "setattr" && site.arguments.size() == 3 && site[1].text() != nullptr) {
-        bind(*object, m_internedNames.emplace_back(*site[1].text()), site[2]).isHidden = true;
-        return underscore();
+        m_heap.bind(*object, m_heap.intern(*site[1].text()), site[2]).isHidden = true;
+        return Term::none();
     }
     if (object != nullptr) {
         invalidateAttributes(site[0], site.span);
     }
-    return site.name == "vars" ? Term(changedBy(site.span, "any attribute")) : underscore();
+    return site.name == "vars" ? Term(changedBy(site.span, "any attribute")) : Term::none();
 }
 
-void Interpreter::remove(const Statement& statement, Scope& scope) {
+void PythonObjects::remove(const Statement& statement, Scope& scope) {
     const Node& target = statement.target;
-    const Term owner = target.kind == NodeKind::Index ? evaluateNow(target.children.front(), scope) : underscore();
+    const Term owner =
+        target.kind == NodeKind::Index ? m_interpreter.evaluateNow(target.children.front(), scope) : Term::none();
     if (owner.container() != nullptr && owner.failure() == nullptr) {
-        const Term key = evaluateNow(target.children.back(), scope);
+        const Term key = m_interpreter.evaluateNow(target.children.back(), scope);
         setContents(*owner.container(),
                     key.failure() != nullptr ? key : attempt(target.span, [&] { return withoutItem(owner, key); }),
                     target.span);
     } else if (target.kind != NodeKind::Index) {
-        assign(m_copied, target,
-               Failure{{fmt::format("'{}' has no known value after this", target.text), {}, target.span}}, scope);
+        m_interpreter.assignments().assign(
+            hiddenAssignment, target,
+            Failure{{fmt::format("'{}' has no known value after this", target.text), {}, target.span}}, scope);
     }
 }
 
-/// The members of an `Enum` are objects, and those with equal values are one.
-void Interpreter::makeEnumerators(const Statement& definition, Scope& type) {
+void PythonObjects::makeEnumerators(const Statement& definition, Scope& type) {
     std::map<std::string, Scope*> byValue;
     for (const Statement& member : definition.body) {
         const std::string& name = member.target.text;
@@ -191,29 +203,29 @@ void Interpreter::makeEnumerators(const Statement& definition, Scope& type) {
         if (binding == nullptr) {
             continue;
         }
-        const Term value = force(*binding);
+        const Term value = m_interpreter.force(*binding);
         Scope*& object = byValue[value.failure() != nullptr ? "." + name : toString(value)];
         if (object == nullptr) {
-            object = &newScope(Scope::Kind::Object, nullptr);
+            object = &m_heap.newScope(Scope::Kind::Object, nullptr);
             object->description = fmt::format("{}.{}", type.description, name);
             object->bases = {type};
-            bind(*object, "_value_", value);
-            bind(*object, "value", value);
-            bind(*object, "name", Term::ofText(name));
+            m_heap.bind(*object, "_value_", value);
+            m_heap.bind(*object, "value", value);
+            m_heap.bind(*object, "name", Term::ofText(name));
         }
-        bind(type, name, *object);
+        m_heap.bind(type, name, *object);
     }
 }
 
-void Interpreter::declareOuter(const Statement& statement, Scope& scope) {
+void PythonObjects::declareOuter(const Statement& statement, Scope& scope) {
     const std::string& name = statement.target.text;
-    const Binding* const enclosing = statement.value.isAbsent() ? nullptr : lookUp(name, now(scope));
-    if (&scope != &m_global) {
-        scope.outerNames.emplace_back(name, enclosing != nullptr ? enclosing->env.scope : &m_global);
+    const Binding* const enclosing = statement.value.isAbsent() ? nullptr : lookUp(name, m_heap.now(scope));
+    if (&scope != &m_heap.global()) {
+        scope.outerNames.emplace_back(name, enclosing != nullptr ? enclosing->env.scope : &m_heap.global());
     }
 }
 
-Term Interpreter::callCached(const OverloadSet& overloads, const CallSite& site, const std::function<Term()>& run) {
+Term PythonObjects::callCached(const OverloadSet& overloads, const CallSite& site, const std::function<Term()>& run) {
     if (failureAmong(site.arguments.terms)) {
         return run();
     }
@@ -225,7 +237,7 @@ Term Interpreter::callCached(const OverloadSet& overloads, const CallSite& site,
     Binding* const kept = cache.member(key);
     const bool mayBeEvicted = cache.bindings.size() > overloads.cacheCapacity;
     if (kept != nullptr && !mayBeEvicted && kept->term && kept->term->failure() == nullptr) {
-        return force(*kept);
+        return m_interpreter.force(*kept);
     }
     Term result = run();
     if (kept != nullptr && holdsMutable(result)) {
@@ -238,22 +250,22 @@ Term Interpreter::callCached(const OverloadSet& overloads, const CallSite& site,
                 invalidateAttributes(*earlier->term, site.span);
             }
         }
-    } else if (kept == nullptr && cache.created >= m_writableFrom) {
-        bind(cache, m_internedNames.emplace_back(std::move(key)), result);
+    } else if (kept == nullptr && m_heap.isWritable(cache)) {
+        m_heap.bind(cache, m_heap.intern(std::move(key)), result);
     }
     return result;
 }
 
-void Interpreter::clearCache(const OverloadSet& overloads, Span cause) {
+void PythonObjects::clearCache(const OverloadSet& overloads, Span cause) {
     for (const auto& [key, history] : overloads.cache->bindings) {
-        step(cause);
-        bind(*overloads.cache, key, changedBy(cause, "the cache"));
+        m_budget.step(cause);
+        m_heap.bind(*overloads.cache, key, changedBy(cause, "the cache"));
     }
 }
 
-void Interpreter::addCache(OverloadSet& overloads, const Node& decorator, Scope& scope) {
+void PythonObjects::addCache(OverloadSet& overloads, const Node& decorator, Scope& scope) {
     constexpr std::size_t defaultCapacity = 128;
-    overloads.cache = &newScope(Scope::Kind::Container, nullptr);
+    overloads.cache = &m_heap.newScope(Scope::Kind::Container, nullptr);
     overloads.cacheCapacity =
         decorator.kind == NodeKind::Call || decorator.text == "lru_cache" ? defaultCapacity : SIZE_MAX;
     if (decorator.kind != NodeKind::Call) {
@@ -262,7 +274,7 @@ void Interpreter::addCache(OverloadSet& overloads, const Node& decorator, Scope&
     for (const Node& argument : std::span(decorator.children).subspan(1)) {
         const bool isKeyword = argument.kind == NodeKind::Keyword;
         if (isKeyword ? argument.text == "maxsize" : &argument == &decorator.children[1]) {
-            const Term size = evaluateNow(isKeyword ? argument.children.front() : argument, scope);
+            const Term size = m_interpreter.evaluateNow(isKeyword ? argument.children.front() : argument, scope);
             const std::int64_t count =
                 size.integer() != nullptr ? std::max<std::int64_t>(size.integer()->number(), 0) : 0;
             overloads.cacheCapacity = size.isNone() ? SIZE_MAX : static_cast<std::size_t>(count);
@@ -270,38 +282,74 @@ void Interpreter::addCache(OverloadSet& overloads, const Node& decorator, Scope&
     }
 }
 
-/// Binds the name of a function or a class, which is `term`, to what its decorators make of it.
-void Interpreter::decorate(const Statement& statement, Term term, Scope& scope) {
+void PythonObjects::decorate(const Statement& statement, Term term, Scope& scope) {
     bool isReplaced = false;
     const std::vector<Node>& decorators = statement.signature->decorators;
     for (auto decorator = decorators.rbegin(); decorator != decorators.rend() && term.failure() == nullptr;
          ++decorator) {
-        const Term head = evaluateNow(*decorator, scope);
+        const Term head = m_interpreter.evaluateNow(*decorator, scope);
         const std::string& name = (decorator->kind == NodeKind::Call ? decorator->children.front() : *decorator).text;
         if (head.callable() != nullptr) {
             CallSite site{.name = name,
                           .nameSpan = decorator->span,
                           .span = decorator->span,
                           .language = Language::Python,
-                          .context = &m_context,
                           .isCalled = true};
             site.arguments.add(term, statement.target.span);
-            term = withOwnLimit(decorator->span, [&] { return call(*head.callable(), site, now(scope)); });
+            term = m_budget.withOwnLimit(decorator->span, [&] {
+                return m_interpreter.functions().call(*head.callable(), site, m_heap.now(scope));
+            });
             isReplaced = true;
-        } else if (!isAmong(name, transparentDecorators)) {
+        } else if (!isAmong(name, transparentDecorators) && !isAmong(name, m_library.words().transparentDecorators)) {
             term = Failure{{fmt::format("what this decorator makes of {} is not known", statement.target.text),
                             {},
                             decorator->span}};
             isReplaced = true;
         } else if (term.callable() != nullptr && isAmong(name, "cache lru_cache cached_property")) {
             addCache(*term.callable()->overloads, *decorator, scope);
-        } else if (term.scope() != nullptr && isAmong(name, "struct union")) {
+        } else if (term.scope() != nullptr && isAmong(name, m_library.words().storageDecorators)) {
             term.scope()->isStorage = true;
         }
     }
     if (isReplaced) {
-        bind(scope, statement.target.text, std::move(term));
+        m_heap.bind(scope, statement.target.text, std::move(term));
     }
+}
+
+Term PythonObjects::makeObject(Scope& type, CallSite& site, Environment env) {
+    if (type.isStorage) {
+        return type;
+    }
+    Scope& object = m_heap.newScope(Scope::Kind::Object, nullptr);
+    object.description = type.description + "(…)";
+    object.bases = {type};
+    type.self = type.self != nullptr ? type.self : &object;
+    if (OverloadSet* const initialiser = methodOf(type, "__init__")) {
+        const Term outcome = m_interpreter.functions().call({initialiser, &object}, site, env);
+        return outcome.failure() != nullptr && outcome.failure()->cause == Failure::Cause::Assertion ? outcome : object;
+    }
+    std::vector<std::string_view> fields;
+    addFields(type, fields);
+    for (std::size_t i = 0; i < std::min(fields.size(), site.arguments.size()); ++i) {
+        m_heap.bind(object, site.arguments.keywords[i].empty() ? fields[i] : site.arguments.keywords[i], site[i]);
+    }
+    if (OverloadSet* const finisher = methodOf(type, "__post_init__")) {
+        site.arguments = {};
+        const Term outcome = m_interpreter.functions().call({finisher, &object}, site, env);
+        return outcome.failure() != nullptr && outcome.failure()->cause == Failure::Cause::Assertion ? outcome : object;
+    }
+    return object;
+}
+
+Term PythonObjects::superOf(Environment env) {
+    Scope& view = m_heap.newScope(Scope::Kind::Object, nullptr);
+    for (const Scope* scope = env.scope; scope != nullptr && view.self == nullptr; scope = scope->parent) {
+        if (scope->kind == Scope::Kind::Function && scope->self != nullptr) {
+            view.self = scope->self;
+            view.bases = scope->parent->bases;
+        }
+    }
+    return view;
 }
 
 } // namespace warplens

@@ -1,4 +1,4 @@
-// Instances of the source's templates: of structs, aliases and variables.
+#include "core/lang/eval/interpreter/template_instances.hpp"
 
 #include "core/base/scoped.hpp"
 #include "core/base/text.hpp"
@@ -6,7 +6,6 @@
 #include "core/lang/eval/interpreter/interpreter.hpp"
 #include "core/lang/eval/terms/cpp_types.hpp"
 #include "core/lang/eval/terms/operators.hpp"
-#include "core/lang/library/printed_forms.hpp"
 
 #include <fmt/core.h>
 
@@ -14,41 +13,6 @@
 
 namespace warplens {
 namespace {
-
-/// What would stand in the `<>` of the type of `term`, if `name` is its template.
-std::vector<Term> templateArgumentsOf(const Term& term, std::string_view name) {
-    if (const Scope* instance = term.scope()) {
-        return instance->description.starts_with(std::string(name) + "<") ? instance->arguments : std::vector<Term>();
-    }
-    if (const Integer* number = term.integer()) {
-        return isAmong(name, "Int C") && number->isStatic() ? std::vector<Term>{asDynamic(term)} : std::vector<Term>();
-    }
-    if (const auto* tensor = term.get<Tensor>(); tensor != nullptr && name == "Tensor") {
-        return {tensor->iterator, Term(tensor->layout).with(term.details())};
-    }
-    if (const auto* layout = term.get<ComposedLayout>(); layout != nullptr && name == "Layout" && !layout->swizzling) {
-        return {Term(layout->layout.shape()).with(term.details()), Term(layout->layout.stride()).with(term.details())};
-    }
-    if (const auto* swizzle = term.get<Swizzle>(); swizzle != nullptr && name == "Swizzle") {
-        return {Integer::dynamic(swizzle->bits()), Integer::dynamic(swizzle->base()),
-                Integer::dynamic(swizzle->shift())};
-    }
-    return term.get<IntTuple>() != nullptr && isAmong(name, "Shape Stride Step Coord Tile tuple") ? itemsOf(term)
-                                                                                                  : std::vector<Term>();
-}
-
-void deduceEach(std::span<const Node> patterns, std::span<const Term> terms, std::span<const Parameter> parameters,
-                std::map<std::string_view, Term>& deduced) {
-    for (std::size_t i = 0; i < patterns.size() && i <= terms.size(); ++i) {
-        if (patterns[i].kind == NodeKind::Splat) {
-            const auto rest = terms.subspan(i);
-            deduce(patterns[i].children.front(), attempt({}, [&] { return Term::ofItems({rest.begin(), rest.end()}); }),
-                   parameters, deduced);
-        } else if (i < terms.size()) {
-            deduce(patterns[i], terms[i], parameters, deduced);
-        }
-    }
-}
 
 /// The template that is no specialisation: its definition, or else a declaration. Null if the source has neither.
 const Statement* primaryOf(const OverloadSet& overloads) {
@@ -79,7 +43,14 @@ bool isCacheable(const Term& argument) {
             argument.get<Symbol>() != nullptr);
 }
 
+/// Stands as the statement of a template parameter's binding, which may name a type.
+const Statement templateParameterDeclaration{.kind = StatementKind::Declaration, .namesType = true};
+
 } // namespace
+
+TemplateInstances::TemplateInstances(Interpreter& interpreter)
+    : m_interpreter(interpreter), m_program(interpreter.program()), m_library(interpreter.library()),
+      m_budget(interpreter.budget()), m_warnings(interpreter.warnings()), m_heap(interpreter.heap()) {}
 
 std::string describe(const std::string& name, std::span<const Term> arguments) {
     std::vector<std::string> words;
@@ -96,8 +67,28 @@ std::string describe(const std::string& name, std::span<const Term> arguments) {
     return name + "<" + join(words, ", ") + ">";
 }
 
-void deduce(const Node& pattern, const Term& given, std::span<const Parameter> parameters,
-            std::map<std::string_view, Term>& deduced) {
+std::vector<Term> TemplateInstances::templateArgumentsOf(const Term& term, std::string_view name) const {
+    if (const Scope* instance = term.scope()) {
+        return instance->description.starts_with(std::string(name) + "<") ? instance->arguments : std::vector<Term>();
+    }
+    return m_library.templateArgumentsOf(term, name);
+}
+
+void TemplateInstances::deduceEach(std::span<const Node> patterns, std::span<const Term> terms,
+                                   std::span<const Parameter> parameters, Deduced& deduced) const {
+    for (std::size_t i = 0; i < patterns.size() && i <= terms.size(); ++i) {
+        if (patterns[i].kind == NodeKind::Splat) {
+            const auto rest = terms.subspan(i);
+            deduce(patterns[i].children.front(), attempt({}, [&] { return Term::ofItems({rest.begin(), rest.end()}); }),
+                   parameters, deduced);
+        } else if (i < terms.size()) {
+            deduce(patterns[i], terms[i], parameters, deduced);
+        }
+    }
+}
+
+void TemplateInstances::deduce(const Node& pattern, const Term& given, std::span<const Parameter> parameters,
+                               Deduced& deduced) const {
     // What the pattern spells out is not part of its parameter.
     Qualifiers left = given.qualifiers();
     left.isConst = left.isConst && !pattern.qualifiers.isConst;
@@ -116,14 +107,14 @@ void deduce(const Node& pattern, const Term& given, std::span<const Parameter> p
     }
 }
 
-std::vector<Term> Interpreter::bindTemplate(const Statement& owner, std::span<const Term> given, const Deduced& deduced,
-                                            Scope& scope, bool isUninstantiated) {
+std::vector<Term> TemplateInstances::bindTemplate(const Statement& owner, std::span<const Term> given,
+                                                  const Deduced& deduced, Scope& scope, bool isUninstantiated) {
     std::vector<Term> arguments;
     for (const Parameter& one : owner.signature->templateParameters) {
         const std::size_t at = std::min(arguments.size(), given.size());
         const auto found = deduced.find(one.name);
         if (one.isPack && isUninstantiated && at == given.size()) {
-            bind(scope, one.name, parameter(one, owner, nullptr, scope, true));
+            m_heap.bind(scope, one.name, m_interpreter.functions().parameter(one, owner, nullptr, scope, true));
             continue;
         }
         if (one.isPack) {
@@ -131,18 +122,18 @@ std::vector<Term> Interpreter::bindTemplate(const Statement& owner, std::span<co
             const auto rest = [&] {
                 return Term::ofItems({given.begin() + static_cast<std::ptrdiff_t>(at), given.end()});
             };
-            bind(scope, one.name, found != deduced.end() ? found->second : attempt(one.span, rest));
+            m_heap.bind(scope, one.name, found != deduced.end() ? found->second : attempt(one.span, rest));
             continue;
         }
         const Term* const inferred = found != deduced.end() ? &found->second : nullptr;
-        arguments.push_back(parameter(one, owner, at < given.size() ? &given[at] : inferred, scope, isUninstantiated));
-        bind(scope, one.name, arguments.back(), &m_typeParameter);
+        arguments.push_back(m_interpreter.functions().parameter(one, owner, at < given.size() ? &given[at] : inferred,
+                                                                scope, isUninstantiated));
+        m_heap.bind(scope, one.name, arguments.back(), &templateParameterDeclaration);
     }
     return arguments;
 }
 
-/// Whether `arguments` match the specialisation, whose parameters are then bound in `scope`.
-Term Interpreter::specialise(const Statement& candidate, std::span<const Term> arguments, Scope& scope) {
+Term TemplateInstances::specialise(const Statement& candidate, std::span<const Term> arguments, Scope& scope) {
     const std::vector<Parameter>& parameters = candidate.signature->templateParameters;
     Deduced deduced;
     deduceEach(candidate.target.children, arguments, parameters, deduced);
@@ -150,7 +141,7 @@ Term Interpreter::specialise(const Statement& candidate, std::span<const Term> a
         return failureAmong(arguments).value_or(Integer());
     }
     bindTemplate(candidate, {}, deduced, scope, false);
-    const std::vector<Term> patterns = argumentsOf(candidate.target.children, now(scope)).terms;
+    const std::vector<Term> patterns = m_interpreter.argumentsOf(candidate.target.children, m_heap.now(scope)).terms;
     if (patterns.size() > arguments.size()) {
         return Integer();
     }
@@ -180,9 +171,9 @@ Term Interpreter::specialise(const Statement& candidate, std::span<const Term> a
     return Integer::fixed(1);
 }
 
-void Interpreter::defineMembers(const Statement& record, Scope& scope) {
+void TemplateInstances::defineMembers(const Statement& record, Scope& scope) {
     for (const Node& base : record.signature->bases) {
-        const Term given = evaluateNow(base, scope);
+        const Term given = m_interpreter.evaluateNow(base, scope);
         const bool isCircular = given.scope() != nullptr && given.scope()->derivesFrom(scope);
         const Term& term = scope.bases.emplace_back(
             isCircular ? Failure{{"a class cannot derive from itself", {}, base.span}} : given);
@@ -190,18 +181,18 @@ void Interpreter::defineMembers(const Statement& record, Scope& scope) {
             scope.assertion = term.scope()->assertion;
         }
     }
-    execute(record.body, scope);
+    m_interpreter.execute(record.body, scope);
 }
 
-Term Interpreter::instantiate(const Callable& callable, CallSite& site, Environment env) {
+Term TemplateInstances::instantiate(const Callable& callable, CallSite& site, Environment env) {
     const OverloadSet& overloads = *callable.overloads;
     const Statement* chosen = primaryOf(overloads);
-    if (const auto analysed = m_entered.find(chosen); !site.hasAngles && analysed != m_entered.end()) {
-        return *analysed->second;
+    if (Scope* const analysed = site.hasAngles ? nullptr : m_interpreter.uninstantiated().listedScopeOf(chosen)) {
+        return *analysed;
     }
-    const Entering entering(m_active, overloads.definitions.front());
+    const StepBudget::Activation activation(m_budget, overloads.definitions.front());
     std::vector<Term> arguments = site.templateArguments.terms;
-    Scope* scope = chosen != nullptr ? &scopeFor(callable, *chosen, env) : nullptr;
+    Scope* scope = chosen != nullptr ? &m_interpreter.functions().scopeFor(callable, *chosen, env) : nullptr;
     if (chosen != nullptr) {
         const std::size_t given = arguments.size();
         arguments = bindTemplate(*chosen, site.templateArguments.terms, {}, *scope, !site.hasAngles);
@@ -218,12 +209,13 @@ Term Interpreter::instantiate(const Callable& callable, CallSite& site, Environm
         key.second += nameOf(argument.numberType());
     }
     const bool isKept = std::ranges::all_of(arguments, isCacheable);
-    if (const auto known = m_instances.find(key); isKept && m_notes.empty() && known != m_instances.end()) {
+    if (const auto known = m_instances.find(key);
+        isKept && m_warnings.current().empty() && known != m_instances.end()) {
         return known->second;
     }
     for (const Statement* candidate : overloads.definitions) {
         if (isMoreSpecial(*candidate, chosen)) {
-            Scope& inner = scopeFor(callable, *candidate, env);
+            Scope& inner = m_interpreter.functions().scopeFor(callable, *candidate, env);
             const Term isMatch = specialise(*candidate, arguments, inner);
             if (isMatch.failure() != nullptr) {
                 return failureAmong({&isMatch, 1}).value_or(isMatch);
@@ -232,52 +224,25 @@ Term Interpreter::instantiate(const Callable& callable, CallSite& site, Environm
         }
     }
     if (chosen == nullptr || (chosen->isAuxiliary && chosen->kind == StatementKind::Record)) {
-        return callLibrary(site).value_or(Failure{{"the source does not define " + description, {}, site.nameSpan}});
+        return m_library.call(site).value_or(Failure{{"the source does not define " + description, {}, site.nameSpan}});
     }
     if (!failureAmong(arguments) && !chosen->target.hasAngles && site.hasAngles) {
-        recordInstantiation(*chosen, *scope, {}, site.templateArguments.size());
+        m_interpreter.uninstantiated().recordInstantiation(*chosen, *scope, {}, site.templateArguments.size());
     }
     if (chosen->kind == StatementKind::Declaration) {
-        return coerced(evaluate(chosen->value, now(*scope)), chosen->type, now(*scope));
+        return m_interpreter.coerced(m_interpreter.evaluate(chosen->value, m_heap.now(*scope)), chosen->type,
+                                     m_heap.now(*scope));
     }
     scope->description = description;
     scope->arguments = arguments;
-    bind(*scope, chosen->target.text, callable);
-    if (isKept && m_notes.empty()) {
+    m_heap.bind(*scope, chosen->target.text, callable);
+    if (isKept && m_warnings.current().empty()) {
         m_instances.emplace(key, *scope);
     }
-    Frame frame{.assertionsAreFatal = false};
-    const Scoped current(m_frame, &frame);
+    CallFrame frame{.assertionsAreFatal = false};
+    const auto current = m_interpreter.control().enter(frame);
     defineMembers(*chosen, *scope);
     return *scope;
-}
-
-/// The atom that the source's own traits make of `term`: an operation, or those traits. Any other term is given back.
-Term Interpreter::asAtom(const Term& term, bool isCopy, Span span) {
-    const std::string name = isCopy ? "Copy_Traits" : "MMA_Traits";
-    const auto traits = m_traits.find(name);
-    Term instance = term;
-    if (traits != m_traits.end() && (term.scope() == nullptr || !term.scope()->description.starts_with(name))) {
-        CallSite site{.name = name, .nameSpan = span, .span = span, .context = &m_context, .hasAngles = true};
-        site.templateArguments.add(term, span);
-        instance = instantiate(traits->second, site, {&m_global});
-    }
-    if (instance.scope() == nullptr) {
-        return term;
-    }
-    Node field{.kind = NodeKind::Member, .span = span, .children = {Node{.span = span}}, .isScoped = true};
-    std::vector<Term> parts;
-    for (const std::string_view member :
-         split(isCopy ? "ThrID SrcLayout DstLayout RefLayout" : "ThrID Shape_MNK ALayout BLayout CLayout", " ")) {
-        field.text = member;
-        CallSite site{.name = member, .nameSpan = span, .span = span, .context = &m_context};
-        parts.push_back(memberOfScope(*instance.scope(), field, site, {&m_global}));
-    }
-    return failureAmong(parts).value_or(attempt(span, [&]() -> Term {
-        std::vector<Value> values;
-        std::ranges::transform(parts, std::back_inserter(values), asValue);
-        return isCopy ? Value(copyAtomOfTraits(toString(term), values)) : Value(mmaAtomOfTraits(values));
-    }));
 }
 
 } // namespace warplens

@@ -1,5 +1,4 @@
-// Choosing the use of a template or a function whose names are listed, and entering those that the program does not
-// use, so that their names have values too.
+#include "core/lang/eval/interpreter/uninstantiated_code.hpp"
 
 #include "core/base/scoped.hpp"
 #include "core/base/text.hpp"
@@ -38,21 +37,25 @@ std::string labelOf(const Statement& definition, const OverloadSet& overloads, s
 
 } // namespace
 
-/// `scope` has the definition's parameters. False if the user has given one of them another value, so that this use is
-/// not the one to list. A method's parameters cannot be replaced, since other methods may have seen its object.
-bool Interpreter::recordInstantiation(const Statement& definition, Scope& scope, const ArgumentList& arguments,
-                                      std::size_t inAngles) {
+UninstantiatedCode::UninstantiatedCode(Interpreter& interpreter)
+    : m_interpreter(interpreter), m_source(interpreter.source()), m_library(interpreter.library()),
+      m_budget(interpreter.budget()), m_warnings(interpreter.warnings()), m_heap(interpreter.heap()),
+      m_listing(interpreter.listing()) {}
+
+bool UninstantiatedCode::recordInstantiation(const Statement& definition, Scope& scope, const ArgumentList& arguments,
+                                             std::size_t inAngles) {
     constexpr std::size_t maxInstantiations = 64;
     const Signature& signature = *definition.signature;
     Instantiation instantiation{.arguments = arguments};
     const auto compare = [&](const Parameter& parameter, bool isReplaceable) {
         const Binding* const bound = scope.member(parameter.name);
         Term given = bound != nullptr && bound->term ? *bound->term : Failure();
-        const Binding* const wanted = definitionFor(parameter.name);
+        const Binding* const wanted = m_interpreter.definitions().definitionFor(parameter.name);
         if (wanted != nullptr && !isReplaceable && given.failure() == nullptr) {
-            m_overruled.insert(wanted->name);
-        } else if (const std::optional<Term> value =
-                       wanted != nullptr && given.failure() == nullptr ? supplied(parameter.name) : std::nullopt) {
+            m_interpreter.definitions().markOverruled(wanted->name);
+        } else if (const std::optional<Term> value = wanted != nullptr && given.failure() == nullptr
+                                                         ? m_interpreter.definitions().supplied(parameter.name)
+                                                         : std::nullopt) {
             const Term isSame = attempt({}, [&] { return truth(isEqual(given, *value), Language::Cpp); });
             instantiation.fitsDefinitions =
                 instantiation.fitsDefinitions && isSame.failure() == nullptr && isTrue(isSame);
@@ -86,13 +89,15 @@ bool Interpreter::recordInstantiation(const Statement& definition, Scope& scope,
 }
 
 /// Where a template has several uses and the user has chosen none, its names say which one they are of.
-void Interpreter::warnOfOtherInstantiations() {
+void UninstantiatedCode::warnOfOtherInstantiations() {
     for (const auto& [definition, instantiations] : m_instantiations) {
         const auto entered = m_entered.find(definition);
         const std::vector<Parameter>& parameters = definition->signature->templateParameters;
         if (instantiations.size() < 2 || entered == m_entered.end() ||
             failureAmong(instantiations[0].templateArguments) ||
-            std::ranges::any_of(parameters, [&](const Parameter& one) { return definitionFor(one.name) != nullptr; })) {
+            std::ranges::any_of(parameters, [&](const Parameter& one) {
+                return m_interpreter.definitions().definitionFor(one.name) != nullptr;
+            })) {
             continue;
         }
         const auto differs = [](const Term& one, const Term& other) { return toString(one) != toString(other); };
@@ -101,31 +106,31 @@ void Interpreter::warnOfOtherInstantiations() {
                                .in1;
         const auto index =
             std::min<std::size_t>(first - instantiations[0].templateArguments.begin(), parameters.size() - 1);
-        m_defaults.emplace(parameters[index].name,
-                           first != instantiations[0].templateArguments.end() ? toString(*first) : "");
-        m_remarks[entered->second] = {fmt::format("these are the names of {}, and the source also uses {}",
-                                                  shortened(instantiations[0].description, 80),
-                                                  shortened(instantiations[1].description, 80)),
-                                      "choose another",
-                                      definition->target.span,
-                                      {{Setting::Kind::Definition, {parameters[index].name + "=…"}}}};
+        m_interpreter.definitions().addDefault(
+            parameters[index].name, first != instantiations[0].templateArguments.end() ? toString(*first) : "");
+        m_listing.setWarning(*entered->second, {fmt::format("these are the names of {}, and the source also uses {}",
+                                                            shortened(instantiations[0].description, 80),
+                                                            shortened(instantiations[1].description, 80)),
+                                                "choose another",
+                                                definition->target.span,
+                                                {{Setting::Kind::Definition, {parameters[index].name + "=…"}}}});
     }
 }
 
 /// The last comes first, since it may call or derive from those above it, and so give them their arguments. What they
 /// change outside themselves is undone, since the program does not run them.
-void Interpreter::analyse() {
+void UninstantiatedCode::analyseAll() {
     // A place is wanted with the arguments that the program gives it, so `main` is entered first.
     const auto main =
         std::ranges::find_if(m_pending, [](const auto& one) { return one.second->target.text == "main"; });
-    if (m_keepsEnvironments && main != m_pending.end()) {
+    if (m_interpreter.keepsEnvironments() && main != m_pending.end()) {
         std::rotate(main, main + 1, m_pending.end());
     }
-    speculatively(std::nullopt, [&] {
+    m_interpreter.control().speculatively(std::nullopt, [&] {
         while (!m_pending.empty()) {
             const auto [term, statement] = m_pending.back();
             m_pending.pop_back();
-            const Scoped notes(m_notes, {});
+            const auto isolated = m_warnings.isolate();
             if (Scope* const type = term.scope()) {
                 analyseClass(*type, *statement);
             } else {
@@ -136,32 +141,33 @@ void Interpreter::analyse() {
     warnOfOtherInstantiations();
 }
 
-void Interpreter::analyseLambdas(const Node& node, Scope& scope) {
+void UninstantiatedCode::analyseLambdas(const Node& node, Scope& scope) {
     if (node.lambda) {
-        const Term made = withOwnLimit(node.span, [&] { return lambda(node, now(scope)); });
+        const Term made =
+            m_budget.withOwnLimit(node.span, [&] { return m_interpreter.lambda(node, m_heap.now(scope)); });
         if (made.callable() != nullptr) {
-            speculatively(std::nullopt, [&] { analyse(*made.callable(), *node.lambda); });
+            m_interpreter.control().speculatively(std::nullopt, [&] { analyse(*made.callable(), *node.lambda); });
         }
     }
     std::ranges::for_each(node.children, [&](const Node& part) { analyseLambdas(part, scope); });
 }
 
-void Interpreter::analyse(const Callable& callable, const Statement& definition) {
+void UninstantiatedCode::analyse(const Callable& callable, const Statement& definition) {
     if (m_entered.contains(&definition)) {
         return;
     }
     const std::string& name = definition.target.text;
-    Scope& scope = scopeFor(callable, definition, now(m_global));
+    Scope& scope = m_interpreter.functions().scopeFor(callable, definition, m_heap.now(m_heap.global()));
     scope.isListed = true;
     scope.isGeneric = scope.isGeneric || definition.signature->isTemplate;
     m_entered.emplace(&definition, &scope);
     const std::string outerLabel = scope.label;
     scope.label += labelOf(definition, *callable.overloads, m_source) +
                    (definition.target.language == Language::Python ? "." : "::");
-    const Scoped depth(m_depth, m_depth + 1);
-    Frame frame{.assertionsAreFatal = false};
-    const Scoped current(m_frame, &frame);
-    static_cast<void>(withOwnLimit(definition.span, [&]() -> Term {
+    const auto depth = m_budget.deeper();
+    CallFrame frame{.assertionsAreFatal = false};
+    const auto current = m_interpreter.control().enter(frame);
+    static_cast<void>(m_budget.withOwnLimit(definition.span, [&]() -> Term {
         // What the source uses is shown with the arguments of its first use that fits the user's definitions.
         const std::vector<Instantiation>& instantiations = m_instantiations[&definition];
         const auto fitting = std::ranges::find_if(instantiations, &Instantiation::fitsDefinitions);
@@ -169,34 +175,34 @@ void Interpreter::analyse(const Callable& callable, const Statement& definition)
                                         ? Instantiation()
                                         : *(fitting != instantiations.end() ? fitting : instantiations.begin());
         if (definition.kind == StatementKind::Function) {
-            const Entering entering(m_active, &definition);
-            bindParameters(
-                definition,
-                {.context = &m_context, .templateArguments = {first.templateArguments}, .arguments = first.arguments},
-                scope, true);
-            return runBody(definition, scope, true);
+            const StepBudget::Activation activation(m_budget, &definition);
+            m_interpreter.functions().bindParameters(
+                definition, {.templateArguments = {first.templateArguments}, .arguments = first.arguments}, scope,
+                true);
+            return m_interpreter.control().runBody(definition, scope, true);
         }
-        bindTemplate(definition, first.templateArguments, {}, scope, true);
+        m_interpreter.templates().bindTemplate(definition, first.templateArguments, {}, scope, true);
         if (definition.kind == StatementKind::Record) {
             scope.description = name + "<…>";
-            defineMembers(definition, scope);
+            m_interpreter.templates().defineMembers(definition, scope);
         }
-        if (definition.kind == StatementKind::Declaration || name == "MMA_Traits") {
-            Scope& own = newScope(Scope::Kind::Block, &scope);
+        if (definition.kind == StatementKind::Declaration || isAmong(name, m_library.words().valueTemplates)) {
+            Scope& own = m_heap.newScope(Scope::Kind::Block, &scope);
             own.isListed = true;
             own.label = outerLabel;
             const bool isAtom = definition.kind == StatementKind::Record;
-            list(definition, definition.target,
-                 bind(own, {}, isAtom ? std::optional<Term>(scope) : std::nullopt, &definition), own);
+            m_interpreter.list(definition, definition.target,
+                               m_heap.bind(own, {}, isAtom ? std::optional<Term>(scope) : std::nullopt, &definition),
+                               own);
         }
-        return underscore();
+        return Term::none();
     }));
 }
 
 /// The methods share one object. Those that set it up come first.
-void Interpreter::analyseClass(Scope& type, const Statement& definition) {
+void UninstantiatedCode::analyseClass(Scope& type, const Statement& definition) {
     if (type.self == nullptr) {
-        type.self = &newScope(Scope::Kind::Object, nullptr);
+        type.self = &m_heap.newScope(Scope::Kind::Object, nullptr);
         type.self->description = type.description + "(…)";
         type.self->bases = {type};
     }
@@ -221,6 +227,11 @@ void Interpreter::analyseClass(Scope& type, const Statement& definition) {
     for (const Statement* method : methods) {
         enterMethod(method->target.text, method);
     }
+}
+
+Scope* UninstantiatedCode::listedScopeOf(const Statement* definition) const {
+    const auto found = m_entered.find(definition);
+    return found != m_entered.end() ? found->second : nullptr;
 }
 
 } // namespace warplens

@@ -4,8 +4,6 @@
 
 namespace warplens {
 
-struct LibraryContext;
-
 /// The terms between one pair of brackets.
 struct ArgumentList {
     std::vector<Term> terms;
@@ -24,7 +22,6 @@ struct CallSite {
     Span nameSpan;
     Span span;
     Language language = Language::Cpp;
-    const LibraryContext* context = nullptr;
     bool hasAngles = false;
     bool isCalled = false;
     ArgumentList templateArguments;

@@ -126,6 +126,10 @@ bool haveSameDetails(const Term& left, const Term& right) {
     return std::ranges::equal(partsOfType(left), partsOfType(right), haveSameDetails);
 }
 
+bool hasRunTimeValue(const IntTuple& tuple) {
+    return std::ranges::count(tuple.leaves(), Integer::Kind::Dynamic, &Integer::kind) > 0;
+}
+
 } // namespace
 
 std::optional<ElementType> arithmeticTypeOf(const Term& term) {
@@ -206,6 +210,25 @@ bool isSameType(const Term& left, const Term& right) {
         throw InputError("whether this type is const or a reference is not known", "wrap it in remove_cvref_t");
     }
     return left.qualifiers() == right.qualifiers();
+}
+
+bool hasChangeableParts(const Term& term) {
+    if (const auto* layout = term.get<ComposedLayout>()) {
+        return hasRunTimeValue(layout->layout.shape()) || hasRunTimeValue(layout->layout.stride());
+    }
+    if (const Scope* object = term.scope()) {
+        const auto isData = [&](const auto& named) {
+            const Statement* const member = named.second.back()->statement;
+            return member != nullptr && !member->isStatic && !member->namesType && !member->value.isAbsent();
+        };
+        return object->kind == Scope::Kind::Object || std::ranges::any_of(object->bindings, isData) ||
+               std::ranges::any_of(object->bases, hasChangeableParts);
+    }
+    return term.collection() != nullptr || (term.get<IntTuple>() != nullptr && hasRunTimeValue(*term.get<IntTuple>()));
+}
+
+bool refersToMemory(const Term& term) {
+    return term.get<Tensor>() != nullptr || term.get<Iterator>() != nullptr;
 }
 
 } // namespace warplens

@@ -24,4 +24,11 @@ namespace warplens {
 /// What CuTe prints of a value, and what it leaves out: the instruction, and the type of the elements.
 [[nodiscard]] std::string identityOf(const Term& term);
 
+/// Returns true if a C++ value has parts that can change while its type stays the same. A tensor's layout does not
+/// count.
+[[nodiscard]] bool hasChangeableParts(const Term& term);
+
+/// Returns true for a pointer or a tensor. Writing to an element of either changes no value that warplens follows.
+[[nodiscard]] bool refersToMemory(const Term& term);
+
 } // namespace warplens

@@ -3,7 +3,6 @@
 #include "core/cute/layout/coordinates.hpp"
 #include "core/lang/eval/terms/cpp_types.hpp"
 #include "core/lang/eval/terms/scope.hpp"
-#include "core/lang/library/function.hpp"
 #include "core/lang/syntax/arithmetic.hpp"
 
 #include <fmt/core.h>

@@ -110,4 +110,11 @@ Binding* lookUp(std::string_view name, Environment env) {
     return nullptr;
 }
 
+OverloadSet* methodOf(const Scope& type, std::string_view name) {
+    const Binding* const binding = type.member(name);
+    return binding != nullptr && binding->term && binding->term->callable() != nullptr
+               ? binding->term->callable()->overloads
+               : nullptr;
+}
+
 } // namespace warplens

@@ -29,7 +29,7 @@ struct Binding {
     Environment env;                      ///< Just before it was bound.
     const Statement* statement = nullptr; ///< What gives its value, if that is not there yet, and its type.
     std::optional<Term> term;
-    WarningIds notes;
+    WarningIds warnings;
     bool isBeingForced = false;
     bool isHidden = false; ///< No statement beside the name makes it: a call or an alias has changed the value.
     Qualifiers qualifiers;
@@ -79,5 +79,8 @@ struct OverloadSet {
 
     [[nodiscard]] const std::string& name() const { return definitions.front()->target.text; }
 };
+
+/// Returns the method of this name that a struct, a class or an object has, or null.
+[[nodiscard]] OverloadSet* methodOf(const Scope& type, std::string_view name);
 
 } // namespace warplens

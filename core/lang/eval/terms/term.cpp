@@ -2,7 +2,6 @@
 
 #include "core/base/text.hpp"
 #include "core/lang/eval/terms/scope.hpp"
-#include "core/lang/library/function.hpp"
 
 #include <fmt/core.h>
 

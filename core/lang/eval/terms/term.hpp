@@ -70,6 +70,8 @@ public:
     Term(Scope& scope) : m_held(&scope) {}
     Term(Failure failure);
 
+    /// Returns Python's `None`, which is also CuTe's `_` and the result of a function that returns nothing.
+    [[nodiscard]] static Term none() { return underscore(); }
     [[nodiscard]] static Term ofReal(double real) { return Term(Content(real)); }
     [[nodiscard]] static Term ofText(std::string text) { return Term(Content(std::move(text))); }
     /// A CuTe tuple if the items make one. Throws InputError past the limits on a value.

@@ -1,0 +1,163 @@
+#include "core/lang/eval/builtins/cute_library.hpp"
+
+#include "core/base/words.hpp"
+#include "core/lang/eval/builtins/dispatch.hpp"
+#include "core/lang/eval/builtins/launch_values.hpp"
+#include "core/lang/eval/builtins/notation.hpp"
+#include "core/lang/eval/interpreter/interpreter.hpp"
+#include "core/lang/library/builtin_names.hpp"
+
+#include <algorithm>
+
+namespace warplens {
+namespace {
+
+constexpr LibraryWords cuteWords{
+    .transparentDecorators = "jit kernel struct union dsl_user_op",
+    .storageDecorators = "struct union",
+    .readOnlyFunctions = "printf launch",
+    .valueMembers = "width value type layout shape stride outer inner iterator",
+    .valueTemplates = "MMA_Traits",
+};
+
+/// Evaluates `cute.compile(f, arguments…)`, which traces the call `f(arguments…)`.
+Term compiledCall(Interpreter& interpreter, const CallSite& site, Environment env) {
+    CallSite traced = site;
+    traced.arguments = {};
+    for (std::size_t i = 1; i < site.arguments.size(); ++i) {
+        traced.arguments.add(site[i], site.arguments.spans[i], site.arguments.keywords[i]);
+    }
+    return interpreter.names().applied(site[0], false, traced, env);
+}
+
+} // namespace
+
+const LibraryWords& CuteLibrary::words() const {
+    return cuteWords;
+}
+
+bool CuteLibrary::hasFunction(std::string_view name, Language language) const {
+    return isLibraryFunction(name, language);
+}
+
+bool CuteLibrary::hasConstant(std::string_view name) const {
+    return isBuiltinName(name, m_context.catalogue);
+}
+
+bool CuteLibrary::hasNamespace(std::string_view name, Language language) const {
+    return isLibraryNamespace(name, language);
+}
+
+bool CuteLibrary::isForeign(const CallSite& site) const {
+    return m_modules.isForeign(site);
+}
+
+bool CuteLibrary::impliesModule(const CallSite& site) const {
+    return isOfModule(site);
+}
+
+std::string CuteLibrary::hintFor(const CallSite& site) const {
+    return std::string(site.isCalled && isForeign(site)
+                           ? "its module is not CUTLASS's, and imports are not read; paste the function above"
+                           : whyNotModelled(site.name));
+}
+
+std::optional<Term> CuteLibrary::call(CallSite& site) const {
+    m_modules.qualify(site);
+    return callLibrary(site, m_context);
+}
+
+std::optional<Term> CuteLibrary::callMember(const Term& owner, Span ownerSpan, CallSite& site) const {
+    // An allocator only supplies a pointer, which is opaque, so it needs no value itself.
+    const Failure* const failure = owner.failure();
+    if (failure == nullptr ||
+        (failure->cause == Failure::Cause::Missing && isAmong(site.name, "get_tensor allocate_tensor"))) {
+        return warplens::callMember(owner, ownerSpan, site, m_context);
+    }
+    const bool allocatesStorage = site.name == "allocate" && site.arguments.size() > 0 && site[0].scope() != nullptr &&
+                                  site[0].scope()->isStorage;
+    return allocatesStorage ? std::optional(site[0]) : std::nullopt;
+}
+
+Term CuteLibrary::callValue(const Term& value, bool isType, CallSite& site) const {
+    return warplens::callValue(value, isType, site, m_context);
+}
+
+std::optional<Term> CuteLibrary::withPart(const Term& owner, std::string_view accessor, const Term& term) const {
+    if (accessor != "data" || owner.get<Tensor>() == nullptr) {
+        return std::nullopt;
+    }
+    // Where a pointer points is not part of any layout, so the new position need not be known.
+    Tensor tensor = *owner.get<Tensor>();
+    tensor.iterator.position = term.get<Iterator>() != nullptr ? term.get<Iterator>()->position : Integer::unknown();
+    return Term(std::move(tensor));
+}
+
+std::vector<Term> CuteLibrary::templateArgumentsOf(const Term& term, std::string_view name) const {
+    if (const Integer* number = term.integer()) {
+        return isAmong(name, "Int C") && number->isStatic() ? std::vector<Term>{asDynamic(term)} : std::vector<Term>();
+    }
+    if (const auto* tensor = term.get<Tensor>(); tensor != nullptr && name == "Tensor") {
+        return {tensor->iterator, Term(tensor->layout).with(term.details())};
+    }
+    if (const auto* layout = term.get<ComposedLayout>(); layout != nullptr && name == "Layout" && !layout->swizzling) {
+        return {Term(layout->layout.shape()).with(term.details()), Term(layout->layout.stride()).with(term.details())};
+    }
+    if (const auto* swizzle = term.get<Swizzle>(); swizzle != nullptr && name == "Swizzle") {
+        return {Integer::dynamic(swizzle->bits()), Integer::dynamic(swizzle->base()),
+                Integer::dynamic(swizzle->shift())};
+    }
+    return term.get<IntTuple>() != nullptr && isAmong(name, "Shape Stride Step Coord Tile tuple") ? itemsOf(term)
+                                                                                                  : std::vector<Term>();
+}
+
+void CuteLibrary::start(Interpreter& interpreter) {
+    constexpr std::string_view extendedShapes = "CUTE_SM90_EXTENDED_MMA_SHAPES_ENABLED";
+    UserDefinitions& definitions = interpreter.definitions();
+    m_context.hasExtendedShapes = definitions.definitionFor(extendedShapes) != nullptr ||
+                                  interpreter.program().macroNames.contains(extendedShapes);
+    definitions.markUsed(extendedShapes);
+    if (const std::optional<Term> bits = definitions.supplied(elementBitsName); bits && bits->integer() != nullptr) {
+        m_context.elementBits = static_cast<int>(std::clamp<std::int64_t>(bits->integer()->number(), 0, 128));
+    }
+}
+
+void CuteLibrary::observe(const Statement& statement, Environment env, Interpreter& interpreter) {
+    m_modules.observe(statement);
+    m_traits.observe(statement, *env.scope);
+    m_copies.observe(interpreter, statement, env);
+}
+
+std::optional<Term> CuteLibrary::specialForm(const Node& node, Environment env, Interpreter& interpreter) {
+    const bool isReference =
+        node.kind == NodeKind::Name || node.kind == NodeKind::Member || node.kind == NodeKind::Call;
+    return isReference ? m_traits.expandedOperation(interpreter, node, env)
+                       : valueOfNotation(interpreter, node, env, m_context);
+}
+
+std::optional<Term> CuteLibrary::intercept(CallSite& site, std::span<const Node> arguments, Environment env,
+                                           Interpreter& interpreter) {
+    const std::size_t count = std::min(arguments.size(), site.arguments.size());
+    if (site.name == "__shfl_sync" && count >= 3) {
+        return shuffled(interpreter, arguments[1], site, env);
+    }
+    for (std::size_t i = 0; i < count; ++i) {
+        warnIfUnmarked(interpreter, arguments[i], site[i]);
+    }
+    m_traits.replaceOperation(interpreter, site);
+    return std::nullopt;
+}
+
+std::optional<Term> CuteLibrary::predefined(CallSite& site, Environment env, Interpreter& interpreter) {
+    if (site.name == "compile" && site.arguments.size() > 0 && site[0].failure() == nullptr) {
+        return compiledCall(interpreter, site, env);
+    }
+    return cudaBuiltin(interpreter, site, env);
+}
+
+std::optional<Term> CuteLibrary::valueOfStruct(Scope& type, Interpreter& interpreter) {
+    return type.description.starts_with("MMA_Traits<") ? std::optional(m_traits.asAtom(interpreter, type, false, {}))
+                                                       : std::nullopt;
+}
+
+} // namespace warplens
