@@ -5,14 +5,14 @@
 namespace warplens {
 namespace {
 
-/// True if it is known at compile time that `next` starts where `mode` ends.
+/// Returns true if it is known at compile time that `next` starts where `mode` ends.
 bool runsInto(const Mode& mode, const Mode& next) {
     const Integer end = mode.extent * mode.stride;
     return next.extent.isStatic() && end.isStatic() && end == next.stride;
 }
 
 std::vector<Mode> fused(const std::vector<Mode>& modes) {
-    std::vector<Mode> kept; // From right to left.
+    std::vector<Mode> kept; // The modes are collected from right to left.
     for (std::size_t i = modes.size(); i-- > 0;) {
         const Mode& mode = modes[i];
         if (mode.extent.isStatic(1)) {

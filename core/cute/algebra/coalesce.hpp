@@ -14,7 +14,7 @@ namespace warplens {
 /// Coalesces each part of `layout` that a leaf of `profile` stands for.
 [[nodiscard]] Layout coalesce(const Layout& layout, const IntTuple& profile);
 
-/// The modes of coalesce(layout), except that a last mode of size 1 is kept.
+/// Returns the modes of coalesce(layout), except that a last mode of size 1 is kept.
 ///
 /// Law: it agrees with `layout` past its size too, where the last mode carries on.
 [[nodiscard]] std::vector<Mode> coalesceUnbounded(const Layout& layout);
@@ -22,7 +22,7 @@ namespace warplens {
 /// Gives size 1 to every mode of stride `_0`.
 [[nodiscard]] Layout filterZeros(const Layout& layout);
 
-/// Law: the result has the same set of offsets, without the modes that only repeat them.
+/// Removes the modes of stride `_0`, and coalesces the rest. Law: the result has the same set of offsets.
 [[nodiscard]] Layout filter(const Layout& layout);
 
 } // namespace warplens

@@ -4,7 +4,7 @@
 
 namespace warplens {
 
-/// The layout that picks from `outer` the elements that `inner` names.
+/// Returns the layout that picks from `outer` the elements that `inner` names.
 ///
 /// Law: result(i) == outer(inner(i)), and the result's shape refines inner's.
 /// Example: (4,8):(8,1) with 2:4 takes elements 0 and 4, at offsets 0 and 1, and so is 2:1.
@@ -13,10 +13,10 @@ namespace warplens {
 /// integers. So some answers break the law; `core/cute/algebra/laws.hpp` finds those.
 [[nodiscard]] Layout composition(const Layout& outer, const Layout& inner);
 
-/// Mode by mode. Modes that the tiler omits are dropped.
+/// Composes `outer` with a tiler, mode by mode. Modes that the tiler omits are dropped.
 [[nodiscard]] Layout composition(const Layout& outer, const Tiler& tiler);
 
-/// The offsets by which `layout` must be repeated to fill the gaps in it and to reach the size of `target`.
+/// Returns the offsets by which `layout` must be repeated to fill the gaps in it and to reach the size of `target`.
 ///
 /// Law: the result's offsets rise, and where each stride of `layout` is a multiple of the span below it,
 /// (layout, result) names each offset once. Like CuTe it rounds down where one is not.

@@ -16,7 +16,7 @@ struct PlacedMode {
     Integer indexStride; ///< How far the index moves for one step along the mode.
 };
 
-/// The coalesced modes that have static strides, the smallest stride first.
+/// Returns the coalesced modes that have static strides, the smallest stride first.
 std::vector<PlacedMode> byStride(const std::vector<Mode>& modes) {
     std::vector<PlacedMode> placed;
     Integer indexStride = Integer::fixed(1);

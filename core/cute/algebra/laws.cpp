@@ -23,8 +23,8 @@ bool isPlain(const Layout& layout) {
     });
 }
 
-/// An index below `size` at which `holds` is false. Beyond the first ones it tries the last, where carries between
-/// modes show most, and then a fixed random sample.
+/// Returns an index below `size` at which `holds` is false. Beyond the first ones it tries the last, where carries
+/// between modes show most, and then a fixed random sample.
 template <class Predicate>
 std::optional<std::int64_t> counterexample(std::int64_t size, const Predicate& holds) {
     std::mt19937_64 random(1);
@@ -60,7 +60,7 @@ Breach breachOf(const Layout& outer, const Layout& inner) {
                        *index, result(*index), *index, b(*index), a.unbounded(b(*index)));
 }
 
-/// The first breach that `check` finds in a part of `layout` and its leaf of `tiler`.
+/// Returns the first counterexample that `check` finds for a part of `layout` and its leaf of `tiler`.
 Breach firstBreach(const Layout& layout, const Tiler& tiler,
                    const std::function<Breach(const Layout&, const Layout&)>& check) {
     Breach found;

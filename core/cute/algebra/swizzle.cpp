@@ -34,14 +34,14 @@ Layout fieldsOf(const Swizzle& swizzle, bool keepsOtherBits, const GroupMode& gr
                         groupMode(upper), other(upper + swizzle.bits(), 0)});
 }
 
-/// Maps an offset to its swizzled bits alone, or to all the others.
+/// Returns the layout that maps an offset to its swizzled bits alone, or to all the other bits.
 Layout bitFilter(const Swizzle& swizzle, bool keepsSwizzledBits) {
     return fieldsOf(swizzle, !keepsSwizzledBits, [&](int position) {
         return Layout(power(swizzle.bits()), keepsSwizzledBits ? power(position) : Integer::fixed(0));
     });
 }
 
-/// The offset of `coord` in `bits`, a layout of power-of-two strides, and which of its bits are dynamic.
+/// Returns the offset of `coord` in `bits`, a layout of power-of-two strides, and which of its bits are dynamic.
 MixedOffset mixedOffsetOf(const Layout& bits, const IntTuple& coord) {
     const std::vector<Integer> digits = coordinateOf(coord, bits.shape()).leaves();
     const std::vector<Mode> modes = flatModes(bits);

@@ -25,11 +25,11 @@ public:
 
     [[nodiscard]] std::int64_t readMask() const;
     [[nodiscard]] std::int64_t changedMask() const;
-    /// The bits of `offset` that are read, moved to where they act.
+    /// Returns the bits of `offset` that are read, moved to where they act.
     [[nodiscard]] std::int64_t effect(std::int64_t offset) const;
     [[nodiscard]] std::int64_t operator()(std::int64_t offset) const { return offset ^ effect(offset); }
 
-    /// The same permutation on elements 2^`log2Factor` times as wide, or as narrow if that is negative.
+    /// Returns the same permutation on elements 2^`log2Factor` times as wide, or as narrow if that is negative.
     [[nodiscard]] Swizzle widened(int log2Factor) const;
 
 private:
@@ -44,20 +44,22 @@ struct MixedOffset {
     std::int64_t dynamicMask = 0;
 };
 
-/// The name under which the user tells the width that a swizzle on bytes lacks.
+/// The name of the definition by which the user gives the element width, where a swizzle on byte addresses lacks it.
 inline constexpr std::string_view elementBitsName = "element_bits";
 
-/// What stands before a layout in `Sw<3,3,3> o _0 o …` or `Sw<3,4,3> o smem_ptr[16b](unset) o …`.
+/// The swizzle and the offset that stand before a layout in `Sw<3,3,3> o _0 o …` or `Sw<3,4,3> o smem_ptr[16b](unset) o
+/// …`.
 struct Swizzling {
     Swizzle swizzle;
     MixedOffset offset;
-    int elementBits = 0; ///< Not 0 if the swizzle is meant for the byte addresses of such elements.
-    /// It is meant for byte addresses, but the width of the elements has not been told.
+    /// The width of the elements if the swizzle acts on their byte addresses, or 0 if it acts on element offsets.
+    int elementBits = 0;
+    /// The swizzle acts on byte addresses, but the width of the elements has not been given.
     bool lacksWidth = false;
 
-    /// Throws InputError, which asks for the width, if it lacks that.
+    /// Throws an InputError that asks for the width of the elements, if the swizzle needs it and lacks it.
     void requireWidth() const;
-    /// The swizzle that the hardware applies to element offsets. Throws InputError if it lacks the width.
+    /// Returns the swizzle that the hardware applies to element offsets. Throws InputError if it lacks the width.
     [[nodiscard]] Swizzle onElements() const;
 };
 
@@ -69,7 +71,8 @@ struct ComposedLayout {
     [[nodiscard]] ComposedLayout with(Layout other) const { return {std::move(other), swizzling}; }
 };
 
-/// As CuTe computes it: a swizzle meant for bytes is applied to the element offset all the same.
+/// Returns the value of `composed` at `coord` as CuTe computes it, which applies even a swizzle on bytes to the element
+/// offset.
 [[nodiscard]] IntTuple valueAt(const ComposedLayout& composed, const Tiler& coord);
 
 struct Slice {
@@ -77,19 +80,19 @@ struct Slice {
     IntTuple offset;
 };
 
-/// The modes at which `coord` has `_`, and where they start. A swizzle that the remaining modes reach on only one side
-/// turns into plain strides, which can be dynamic and negative.
+/// Returns the modes at which `coord` has `_`, and where they start. A swizzle that the remaining modes reach on only
+/// one side turns into plain strides, which can be dynamic and negative.
 ///
 /// Law: offset + layout(rest) == composed(coord with `rest` in place of its underscores).
 [[nodiscard]] Slice sliceAndOffset(const ComposedLayout& composed, const Tiler& coord);
 
-/// The swizzle S' for which layout(swizzle(i)) == S'(layout(i)). Throws InputError if there is none.
+/// Returns the swizzle S' for which layout(swizzle(i)) == S'(layout(i)). Throws InputError if there is none.
 [[nodiscard]] Swizzle carriedThrough(const Layout& layout, const Swizzle& swizzle);
 
-/// The layout for elements `newBits` wide in place of `oldBits`.
+/// Returns the layout for elements `newBits` wide in place of `oldBits`.
 [[nodiscard]] ComposedLayout recast(const ComposedLayout& composed, std::int64_t oldBits, std::int64_t newBits);
 
-/// Throws InputError unless `number` is a power of two.
+/// Returns the base-2 logarithm of `number`. Throws InputError unless it is a power of two.
 [[nodiscard]] int exactLog2(std::int64_t number);
 
 [[nodiscard]] std::string toString(const Swizzle& swizzle);

@@ -13,7 +13,7 @@
 namespace warplens {
 namespace {
 
-/// One half of a zipped divide is fixed by `coord`; the other's modes are all kept.
+/// Divides the tensor by `tiler`, fixes one half of the result at `coord`, and keeps all the modes of the other half.
 Tensor partition(const Tensor& tensor, const Tiler& tiler, const Tiler& coord, std::size_t fixedHalf) {
     const Layout tiles = divide(tensor.layout.layout, tiler, Grouping::Zipped);
     Tiler::Modes halves(2, underscores(tiles[1 - fixedHalf].rank()));

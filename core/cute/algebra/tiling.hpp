@@ -13,8 +13,8 @@ enum class Grouping : std::uint8_t {
     Zipped,  ///< ((M0,N0),(M1,N1,L))
     Tiled,   ///< ((M0,N0),M1,N1,L)
     Flat,    ///< (M0,N0,M1,N1,L)
-    Blocked, ///< For a product of two whole layouts: ((block M, repeats M),(block N, repeats N))
-    Raked,   ///< The same with the repeats first.
+    Blocked, ///< ((block M, repeats M),(block N, repeats N)), which is only for a product of two whole layouts.
+    Raked,   ///< ((repeats M, block M),(repeats N, block N)), which is also only for such a product.
 };
 
 /// Reorders the result of a logical divide or product by `tiler`.
@@ -32,10 +32,12 @@ enum class Grouping : std::uint8_t {
 /// Example: 4:1 by 3:1 gives (4,3):(1,4).
 [[nodiscard]] Layout product(const Layout& block, const Tiler& tiler, Grouping grouping = Grouping::Logical);
 
-/// The block and the tiler as a product of that grouping uses them: blocked and raked ones pad both to one rank.
+/// Returns the block and the tiler as a product of that grouping uses them: blocked and raked ones pad both to one
+/// rank.
 [[nodiscard]] std::pair<Layout, Tiler> productOperands(const Layout& block, const Tiler& tiler, Grouping grouping);
 
-/// How many blocks go along each mode of `shape`. Throws InputError if a static extent is no multiple of the block's.
+/// Returns how many blocks go along each mode of `shape`. Throws InputError if a static extent is no multiple of the
+/// block's.
 [[nodiscard]] IntTuple blocksInShape(const Layout& block, const IntTuple& shape);
 
 } // namespace warplens

@@ -8,7 +8,7 @@ namespace warplens {
 namespace {
 
 struct Membership {
-    std::int32_t warp = -1; ///< Negative for a cell with no owner.
+    std::int32_t warp = -1; ///< This is negative for a cell with no owner.
     std::int32_t atom = 0;
     std::int32_t repeat = 0;
 };

@@ -15,19 +15,19 @@ struct Derivation {
 
     Kind kind;
     std::string function;
-    Tensor first; ///< A layout stands here as a tensor at null.
+    Tensor first; ///< The first operand. A plain layout is held as a tensor with a null pointer.
     Tiler second;
     Grouping grouping = Grouping::Logical;
 };
 
-/// An input of a derivation, and which of its elements stands behind each element of the result.
+/// An input of a derivation, with the element of it that each element of the result comes from.
 struct DerivationInput {
     std::string name;
     Tensor tensor;
-    Layout indexOf; ///< From an index of the result to an index of this input.
+    Layout indexOf; ///< Maps an index of the result to an index of this input.
 };
 
-/// A, then B, or one B for each mode of a tiler.
+/// Returns the input A followed by the input B, or by one B for each mode of a tiler.
 [[nodiscard]] std::vector<DerivationInput> inputsOf(const Derivation& derivation);
 
 } // namespace warplens

@@ -7,7 +7,7 @@
 
 namespace warplens {
 
-/// How wgmma finds an operand in shared memory. Rows run along M or N, and columns along K.
+/// A shared-memory matrix descriptor, by which wgmma finds an operand. Rows run along M or N, and columns along K.
 ///
 /// Memory is made of blocks of 8 lines, each `lineBytes` long. In a K-major operand a line lies in a row, and in an
 /// MN-major one in a column. The two offsets lead from a block to its neighbours:
@@ -20,37 +20,40 @@ namespace warplens {
 ///
 /// The hardware applies the swizzle to the address that results.
 struct Descriptor {
-    bool isMnMajor = false;      ///< Not one of its fields: the instruction says so.
-    std::int64_t lineBytes = 16; ///< 32, 64 or 128 with a swizzle of that width.
+    bool isMnMajor = false; ///< The major mode is not a field of the descriptor. The instruction states it.
+    /// The width of the swizzle, which is 32, 64 or 128 bytes, or 16 without a swizzle.
+    std::int64_t lineBytes = 16;
     std::int64_t startBytes = 0;
-    std::optional<std::int64_t> leadingBytes; ///< Nothing where the instruction does not get that far.
+    /// The leading offset. It is absent if the instruction reads too little to need it.
+    std::optional<std::int64_t> leadingBytes;
     std::optional<std::int64_t> strideBytes;
 
-    /// The 64 bits that the instruction takes.
+    /// Returns the 64 bits that the instruction takes.
     [[nodiscard]] std::uint64_t bits() const;
-    /// "K-major, 128-byte swizzle".
+    /// Returns a text such as "K-major, 128-byte swizzle".
     [[nodiscard]] std::string modeText() const;
 };
 
 /// The bytes along K that one dense wgmma reads.
 inline constexpr std::int64_t wgmmaDepthBytes = 32;
 
-/// For the part of `tile` that starts at `first`, in the stage that starts `stageOffset` elements in.
-/// Throws InputError, with the reason, if no descriptor reads that part where the tile has it.
+/// Returns the descriptor for the part of `tile` that starts at `first`, in the stage that starts `stageOffset`
+/// elements in. Throws InputError, with the reason, if no descriptor can describe that part.
 [[nodiscard]] Descriptor descriptorOf(const MemoryTile& tile, Cell first, Extent part, std::int64_t stageOffset = 0);
 
 /// A layout as an operand of wgmma.
 struct WgmmaTile {
-    MemoryTile tile; ///< Repeated along K if the layout has no stages and is too narrow for an instruction.
-    Extent part;     ///< What one instruction reads: as many rows as it can.
+    /// The operand. It is repeated along K if the layout has no stages and is too narrow for an instruction.
+    MemoryTile tile;
+    Extent part; ///< The part that one instruction reads, with as many rows as it can take.
 };
 
-/// Nothing unless `tensor` has one of wgmma's swizzles, which tells the width of its elements.
-/// Throws InputError if it has, but no instruction fits its shape.
+/// Returns `tensor` as an operand of wgmma, or nothing unless it has one of wgmma's swizzles, which gives the width of
+/// its elements. Throws InputError if it has such a swizzle but no instruction fits its shape.
 [[nodiscard]] std::optional<WgmmaTile> asWgmmaTile(const Tensor& tensor);
 
-/// The fields for the tile's first part, and the start of each step along K. One a line.
-/// Throws as descriptorOf, for any part of the first 16 stages.
+/// Lists the descriptor's fields for the tile's first part, and the start of each step along K, one per line. Throws
+/// InputError if a part of the first 16 stages has no descriptor.
 [[nodiscard]] std::string explainDescriptor(const WgmmaTile& operand);
 
 } // namespace warplens

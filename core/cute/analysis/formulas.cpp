@@ -13,7 +13,7 @@ namespace {
 
 struct Variable {
     std::string_view name;
-    std::int64_t limit = 1; ///< Its values are below this.
+    std::int64_t limit = 1; ///< All the values of the variable are below this.
     int order = 0;
 };
 
@@ -24,7 +24,7 @@ struct Digit {
     std::int64_t extent = 1;
     std::int64_t weight = 0;
 
-    /// The same as a low digit of `lowExtent`, which divides the extent, and a high one.
+    /// Splits this digit into a low digit of `lowExtent`, which must divide the extent, and a high one.
     [[nodiscard]] std::pair<Digit, Digit> splitAt(std::int64_t lowExtent) const {
         return {{variable, divisor, lowExtent, weight},
                 {variable, divisor * lowExtent, extent / lowExtent, weight * lowExtent}};
@@ -42,7 +42,7 @@ Digits digitsOf(const FlatLayout& layout, std::string_view name, int order) {
     return digits;
 }
 
-/// Sorted, without those that weigh nothing, and with neighbours fused where they are one digit.
+/// Sorts the digits, drops those of weight 0, and fuses neighbours that make one digit.
 Digits simplified(Digits digits) {
     std::erase_if(digits, [](const Digit& digit) { return digit.weight == 0 || digit.extent == 1; });
     std::ranges::sort(digits, {}, [](const Digit& digit) { return std::pair(digit.variable.order, digit.divisor); });
@@ -90,7 +90,8 @@ std::string sumOf(const Digits& digits, std::int64_t constant = 0) {
     return plus(std::move(sum), constant);
 }
 
-/// The digits of `threadIdx`, each weighted as `indices` weighs it. Nothing if `ids` cannot be undone digit by digit.
+/// Returns the digits of `threadIdx`, each weighted as `indices` weighs it. Returns nothing if `ids` cannot be undone
+/// digit by digit.
 std::optional<Digits> threadDigits(const FlatLayout& indices, const FlatLayout& ids) {
     Digits digits;
     std::vector<FlatLayout::Run> weights(indices.runs().rbegin(), indices.runs().rend());
@@ -116,7 +117,7 @@ std::optional<Digits> threadDigits(const FlatLayout& indices, const FlatLayout& 
     return std::ranges::adjacent_find(digits, overlap) == digits.end() ? std::optional(digits) : std::nullopt;
 }
 
-/// The same in `lane` and `warp`, unless a digit straddles them unevenly.
+/// Rewrites digits of `threadIdx` as digits of `lane` and `warp`, unless one of them straddles the two unevenly.
 Digits inLanesAndWarps(const Digits& digits) {
     Digits result;
     for (Digit digit : digits) {
@@ -139,7 +140,8 @@ Digits inLanesAndWarps(const Digits& digits) {
     return result;
 }
 
-/// The digits of the row and of the column of a column-major index. Nothing if the row can carry into the column.
+/// Returns the digits of the row and of the column of a column-major index. Returns nothing if the row can carry into
+/// the column.
 std::optional<std::pair<Digits, Digits>> inRowsAndColumns(const Digits& digits, std::int64_t rows) {
     Digits down;
     Digits across;

@@ -16,7 +16,7 @@ Layout line(std::int64_t extent, std::int64_t stride) {
     return {Integer::fixed(extent), Integer::fixed(stride)};
 }
 
-/// The power of two that is just above the bits of `mask`.
+/// Returns the power of two that is just above the bits of `mask`.
 std::int64_t spanOf(std::int64_t mask) {
     return std::int64_t{1} << std::min(62, static_cast<int>(std::bit_width(static_cast<std::uint64_t>(mask))));
 }

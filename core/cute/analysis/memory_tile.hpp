@@ -15,12 +15,13 @@ class MemoryTile {
 public:
     static constexpr int usualLog2Reach = 28;
 
-    /// Further modes are stages. Throws InputError if the tensor has no two modes, is meant for elements of another
-    /// width, or reaches below its start or past 2^log2Reach elements.
+    /// Takes the first two modes as the matrix, and any further modes as stages. Throws InputError if the tensor has
+    /// fewer than two modes, is meant for elements of another width, or reaches below its start or past 2^log2Reach
+    /// elements.
     MemoryTile(const Tensor& tensor, int elementBits, int log2Reach = usualLog2Reach);
     [[nodiscard]] static MemoryTile dense(Extent extent, bool isRowMajor, int elementBits);
 
-    /// Copies of this tile, as `tile_to_shape` lays them, that cover at least `extent`.
+    /// Returns copies of this tile, as `tile_to_shape` lays them, that cover at least `extent`.
     [[nodiscard]] MemoryTile repeatedTo(Extent extent) const;
 
     [[nodiscard]] Extent extent() const { return {m_down.size(), m_across.size()}; }
@@ -28,16 +29,16 @@ public:
     [[nodiscard]] const FlatLayout& down() const { return m_down; }
     [[nodiscard]] const FlatLayout& across() const { return m_across; }
     [[nodiscard]] const FlatLayout& stages() const { return m_stages; }
-    /// On offsets in elements.
+    /// Returns the swizzle that acts on element offsets, if there is one.
     [[nodiscard]] const std::optional<Swizzle>& swizzle() const { return m_swizzle; }
 
     [[nodiscard]] std::int64_t unswizzledOffsetOf(Cell cell) const { return m_down(cell.row) + m_across(cell.col); }
     [[nodiscard]] std::int64_t swizzled(std::int64_t offset) const { return m_swizzle ? (*m_swizzle)(offset) : offset; }
     [[nodiscard]] std::int64_t offsetOf(Cell cell) const { return swizzled(unswizzledOffsetOf(cell)); }
-    /// Room for the first stage, or for all, in whole kilobytes.
+    /// Returns the memory that the first stage or all stages need, in bytes rounded up to whole kilobytes.
     [[nodiscard]] std::int64_t bytes(bool withAllStages = false) const;
 
-    /// Equal for two tiles that lay out their first stage alike.
+    /// Returns a text that is equal for two tiles exactly if they lay out their first stage alike.
     [[nodiscard]] std::string description() const;
 
 private:

@@ -18,7 +18,7 @@ IntTuple zeroed(const IntTuple& value) {
     return value.map([](const Integer&) { return Integer(); });
 }
 
-/// A number, or a coordinate of zeros with every component that the tensor can reach.
+/// Returns a number, or a coordinate of zeros with every component that the tensor can reach.
 IntTuple formOf(const Tensor& tensor) {
     IntTuple form = zeroed(tensor.iterator.position);
     for (const Integer& stride : tensor.layout.layout.stride().leaves()) {
@@ -30,7 +30,7 @@ IntTuple formOf(const Tensor& tensor) {
     return form;
 }
 
-/// Component number `index` of a stride or a position.
+/// Returns component number `index` of a stride or a position.
 Integer componentOf(const IntTuple& value, const IntTuple& form, std::size_t index) {
     if (value == IntTuple(Integer()) || form.isLeaf()) {
         return size(value);

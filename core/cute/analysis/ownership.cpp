@@ -41,7 +41,8 @@ void Ownership::forEachInside(const Visit& visit) const {
             }
         }
     }
-    // Threads run fastest: together they cover one compact patch, so a large tile is swept once and not once a thread.
+    // Threads run fastest, because together they cover one compact patch. A large tile is then swept once, and not once
+    // per thread.
     for (std::int64_t v = 0; v < std::ssize(m_valueIndices); ++v) {
         if (v % 64 == 0) {
             throwIfCancelled();

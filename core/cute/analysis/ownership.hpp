@@ -27,13 +27,13 @@ struct Extent {
     [[nodiscard]] bool contains(Cell cell) const {
         return cell.row >= 0 && cell.row < rows && cell.col >= 0 && cell.col < cols;
     }
-    /// The column-major name of a cell, which is what a TV layout yields.
+    /// Returns the column-major index of a cell, which is what a TV layout yields.
     [[nodiscard]] std::int64_t indexOf(Cell cell) const { return cell.row + cell.col * rows; }
     [[nodiscard]] Cell cellAt(std::int64_t index) const { return {index % rows, index / rows}; }
     bool operator==(const Extent&) const = default;
 };
 
-/// Refuses a grid of more than maxGridCells.
+/// Throws InputError for a grid of more than maxGridCells.
 void requireListable(Extent extent);
 
 /// One value of one thread. The thread is numbered as in `threadIdx`.
@@ -44,7 +44,7 @@ struct Owner {
     bool operator==(const Owner&) const = default;
 };
 
-/// Who holds which cell of a tile, in both directions.
+/// Records which threads and values hold which cell of a tile, in both directions.
 ///
 /// A TV layout maps (thread, value) to an index. Going backwards yields a list, since a cell may have any number of
 /// owners. For (2,2):(0,1) over a 1×3 tile:
@@ -53,14 +53,15 @@ struct Owner {
 ///     owners    T0V0 T1V0    T0V1 T1V1    none
 class Ownership {
 public:
-    /// `threadIds` gives the `threadIdx` of each thread of `tv`, whose rank is 2. Throws InputError past the limits.
+    /// Builds the ownership from the rank-2 layout `tv`. `threadIds` gives the `threadIdx` of each of its threads.
+    /// Throws InputError past the limits.
     Ownership(Extent extent, const Layout& tv, const Layout& threadIds,
               std::int32_t lanesPerWarp = nvidia.lanesPerWarp);
-    /// For owners that follow no layout. `indices` has equally many for each of the ascending `threads`, one thread
-    /// after the other.
+    /// Builds an ownership that follows no layout. `indices` has equally many indices for each of the ascending
+    /// `threads`, one thread after the other.
     Ownership(Extent extent, std::vector<std::int32_t> threads, const std::vector<std::int64_t>& indices,
               std::int32_t lanesPerWarp = nvidia.lanesPerWarp);
-    /// The same for the threads from 0 on, each with any number of indices.
+    /// Builds an ownership for the threads from 0 on, each of which has any number of indices.
     Ownership(Extent extent, std::vector<std::vector<std::int64_t>> indices,
               std::int32_t lanesPerWarp = nvidia.lanesPerWarp);
 
@@ -71,19 +72,20 @@ public:
     [[nodiscard]] std::int32_t warpOf(std::int32_t thread) const { return thread >> m_log2Lanes; }
     [[nodiscard]] std::int32_t laneOf(std::int32_t thread) const { return thread & (lanesPerWarp() - 1); }
 
-    /// Sorted by thread, then by value.
+    /// Returns the owners of a cell, sorted by thread and then by value.
     [[nodiscard]] std::span<const Owner> ownersOf(Cell cell) const {
         const std::int64_t index = m_extent.indexOf(cell);
         return {m_owners.data() + m_starts[index], m_owners.data() + m_starts[index + 1]};
     }
 
-    /// The index of each of `thread`'s values, which may lie outside the tile. Empty if there is no such thread.
+    /// Returns the index of each of `thread`'s values, which may lie outside the tile. It is empty if there is no such
+    /// thread.
     [[nodiscard]] std::vector<std::int64_t> indicesOf(std::int32_t thread) const;
-    /// The same for one value of a thread that exists.
+    /// Returns the index of one value of a thread, which must exist.
     [[nodiscard]] std::int64_t indexOf(Owner owner) const;
     [[nodiscard]] std::optional<Cell> cellAt(std::int64_t index) const;
 
-    /// Ascending.
+    /// Returns the `threadIdx` of each thread, in ascending order.
     [[nodiscard]] std::span<const std::int32_t> threads() const { return m_threads; }
     [[nodiscard]] std::int64_t valuesPerThread() const { return m_values; }
     [[nodiscard]] std::int64_t unownedCells() const { return m_unownedCells; }
@@ -97,7 +99,7 @@ private:
     template <class Visit>
     void forEachInside(const Visit& visit) const;
     void sortByCell();
-    /// `thread` is a place in m_threads.
+    /// Returns the index of a value. `thread` is a position in m_threads, and not a `threadIdx`.
     [[nodiscard]] std::int64_t indexAt(std::int64_t thread, std::int64_t value) const {
         if (m_listed.empty()) {
             return m_threadIndices[thread] + m_valueIndices[value];
@@ -108,9 +110,11 @@ private:
     Extent m_extent;
     int m_log2Lanes;
     std::vector<std::int32_t> m_threads;
-    std::vector<std::int64_t> m_threadIndices; ///< An index is a thread's part plus a value's part.
+    /// Each thread's part of an index. An index is the sum of this and the value's part.
+    std::vector<std::int64_t> m_threadIndices;
     std::vector<std::int64_t> m_valueIndices;
-    std::vector<std::vector<std::int64_t>> m_listed; ///< For each thread, in place of those two parts.
+    /// Each thread's indices, where they follow no layout and so are no such sums.
+    std::vector<std::vector<std::int64_t>> m_listed;
     std::int64_t m_values = 0;
     std::vector<std::uint32_t> m_starts; ///< Where each cell's owners begin in m_owners.
     std::vector<Owner> m_owners;

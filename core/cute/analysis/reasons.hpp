@@ -1,6 +1,6 @@
 #pragma once
 
-// Answers to "why this shape?".
+// These functions explain why a result has the shape that it has.
 
 #include "core/cute/analysis/derivation.hpp"
 #include "core/cute/atoms/tiled_copy.hpp"
@@ -11,7 +11,7 @@
 
 namespace warplens {
 
-/// One mode of a result, such as {"MMA_M", "_4", "128 along M ÷ (16 an atom × 2 atoms)"}.
+/// The explanation of one mode of a result, such as {"MMA_M", "_4", "128 along M ÷ (16 per atom × 2 atoms)"}.
 struct ModeReason {
     std::string name;
     std::string shape;
@@ -19,24 +19,24 @@ struct ModeReason {
 };
 using Reasons = std::vector<ModeReason>;
 
-/// For a thread's part, of shape `part`, of an operand of shape `whole`.
+/// Explains the shape `part` of a thread's partition of an operand, whose shape is `whole`.
 [[nodiscard]] Reasons reasonsForPartition(const TiledMma& mma, Operand operand, const IntTuple& whole,
                                           const IntTuple& part);
 [[nodiscard]] Reasons reasonsForPartition(const TiledCopy& copy, const IntTuple& whole, const IntTuple& part);
 [[nodiscard]] Reasons reasonsForRetile(const TiledCopy& copy, const IntTuple& part);
 
-/// For `local_tile`, whose first modes are the tile's, and `local_partition`, whose modes count the tiles.
+/// Explains the result of `local_tile`, whose first modes are the tile's and whose other modes count the tiles.
 [[nodiscard]] Reasons reasonsForLocalTile(const IntTuple& whole, const Tiler& tiler, const Tiler& coord,
                                           const IntTuple& part);
 [[nodiscard]] Reasons reasonsForLocalPartition(const IntTuple& whole, const IntTuple& threads, const IntTuple& part);
 
-/// For `tile_to_shape`.
+/// Explains the result of `tile_to_shape`.
 [[nodiscard]] Reasons reasonsForTiledShape(const Layout& block, const IntTuple& result);
 
-/// For the halves of a divide or a product; none for a composition.
+/// Explains the two halves of a divide or a product. A composition gets no explanation.
 [[nodiscard]] Reasons reasonsFor(const Derivation& derivation);
 
-/// For the tile itself, and a thread's share of it.
+/// Explains the size of the tile, and a thread's share of it.
 [[nodiscard]] Reasons reasonsFor(const TiledMma& mma);
 [[nodiscard]] Reasons reasonsFor(const TiledCopy& copy);
 

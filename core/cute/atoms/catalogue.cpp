@@ -13,7 +13,7 @@
 namespace warplens {
 namespace {
 
-/// The parts of a mnemonic, without those that say nothing. ptxas takes most in any order, so they are sorted;
+/// Returns the parts of a mnemonic, without those that say nothing. ptxas takes most in any order, so they are sorted;
 /// only layouts and types, which go by position, keep theirs.
 std::vector<std::string_view> qualifiersOf(std::string_view mnemonic) {
     std::vector<std::string_view> positional;

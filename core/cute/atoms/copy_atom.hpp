@@ -25,11 +25,13 @@ struct CopyInstruction {
     std::string name;
     std::string ptx;
     CopyLayouts inBits;
-    std::int64_t rowBits = 0; ///< The length of a row of the matrices that it moves; 0 if it moves one run.
+    /// The length of a row of the matrices that the instruction moves, or 0 if it moves one contiguous run.
+    std::int64_t rowBits = 0;
     Storage source = Storage::Registers;
     Storage destination = Storage::Registers;
     std::optional<Erratum> erratum;
-    /// Not 0 for a copy of single elements, which CuTe joins into vectors of up to this width where the layouts allow.
+    /// For a copy of single elements, the widest vector that CuTe joins them into where the layouts allow. It is 0 for
+    /// any other copy.
     std::int64_t autoVectorBits = 0;
 };
 
@@ -41,13 +43,13 @@ struct CopyAtom {
     std::optional<CopyInstruction> instruction;
 };
 
-/// `Copy_Atom<Instruction, Type>`. Throws InputError if the instruction would tear such elements apart.
+/// Builds `Copy_Atom<Instruction, Type>`. Throws InputError if the instruction would split an element of that type.
 [[nodiscard]] CopyAtom copyAtomFor(const CopyInstruction& instruction, const ElementType& type);
 
-/// "S" or "D".
+/// Returns "S" or "D".
 [[nodiscard]] std::string toString(Side side);
 
-/// The `Copy_Atom` block, as `cute::print` writes it but without the final newline.
+/// Returns the `Copy_Atom` block, as `cute::print` writes it but without the final newline.
 [[nodiscard]] std::string toString(const CopyAtom& atom);
 
 } // namespace warplens

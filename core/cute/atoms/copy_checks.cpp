@@ -21,8 +21,8 @@ std::int64_t valuesOf(const CopyAtom& atom, Side side) {
     return size(atom.layouts.of(side).shape()[1]).value();
 }
 
-/// The bits that must lie side by side to be one operand of the instruction: a register, or all that one address
-/// stands for. 0 where CuTe demands nothing, or the instruction is not known.
+/// Returns the bits that must lie side by side to be one operand of the instruction: a register, or all that one
+/// address stands for. Returns 0 where CuTe demands nothing, or the instruction is not known.
 std::int64_t operandBits(const CopyAtom& atom, Side side) {
     const std::optional<CopyInstruction>& instruction = atom.instruction;
     if (!instruction || instruction->autoVectorBits != 0 || instruction->source == Storage::Tensor ||
@@ -49,7 +49,7 @@ std::optional<Layout> valuesOfInstruction(Layout layout, std::int64_t values) {
     return layout;
 }
 
-/// Why `values` does not consist of runs of `run` neighbours.
+/// Returns the reason why `values` does not consist of runs of `run` neighbouring elements.
 std::string blame(const Layout& values, std::int64_t run) {
     std::vector<Mode> modes = flatModes(values);
     std::erase_if(modes, [](const Mode& mode) { return mode.extent.isStatic(1); });

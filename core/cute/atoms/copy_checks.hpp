@@ -1,7 +1,7 @@
 #pragma once
 
-// What CuTe demands of a copy at compile time. Each function gives the reason why the copy does not compile, with the
-// mode or the stride that is at fault, or else nothing.
+// These functions check what CuTe demands of a copy at compile time. Each returns the reason why the copy does not
+// compile, with the mode or the stride that is at fault, or nothing if it compiles.
 
 #include "core/cute/atoms/tiled_copy.hpp"
 
@@ -10,11 +10,11 @@
 
 namespace warplens {
 
-/// `copy(atom, source, destination)` for one thread's partitions.
+/// Checks `copy(atom, source, destination)` for one thread's partitions.
 [[nodiscard]] std::optional<std::string> faultOfCopy(const CopyAtom& atom, const Tensor& source,
                                                      const Tensor& destination);
 
-/// One side of such a call: whether the values of one instruction, in mode 0 of `part`, make up its operands.
+/// Checks one side of a copy. The values of one instruction, which are mode 0 of `part`, must make up its operands.
 [[nodiscard]] std::optional<std::string> faultOfVectors(const CopyAtom& atom, Side side, const Tensor& part);
 
 } // namespace warplens

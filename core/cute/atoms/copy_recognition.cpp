@@ -9,7 +9,7 @@
 namespace warplens {
 namespace {
 
-/// Whether `instruction` has the atom's numbers of threads and of bits.
+/// Returns true if `instruction` has the same numbers of threads and of bits as the atom.
 bool hasSizesOf(const CopyInstruction& instruction, const CopyAtom& atom) {
     const std::int64_t threads = size(instruction.inBits.threadIds).value();
     return threads == size(atom.layouts.threadIds).value() && std::ranges::all_of(copySides, [&](Side side) {
@@ -27,7 +27,7 @@ bool hasLayoutsOf(const CopyInstruction& instruction, const CopyAtom& atom) {
         return std::ranges::all_of(
             copySides, [&](Side side) { return FlatLayout(layouts.of(side)) == FlatLayout(atom.layouts.of(side)); });
     } catch (const InputError&) {
-        return false; // It would tear such elements apart.
+        return false; // The instruction would split elements of this type.
     }
 }
 

@@ -9,8 +9,8 @@ namespace warplens {
 
 /// The type of a matrix element.
 struct ElementType {
-    std::string_view name;    ///< As PTX spells it: `f16`, `s8`.
-    std::string_view cppName; ///< As CuTe spells it: `half_t`, `int8_t`.
+    std::string_view name;    ///< The name as PTX spells it, such as `f16` or `s8`.
+    std::string_view cppName; ///< The name as CuTe spells it, such as `half_t` or `int8_t`.
     int bits = 0;
     int registerBits = 32;
     std::uint64_t one = 1; ///< The bit pattern of the number 1.
@@ -20,10 +20,10 @@ struct ElementType {
 
 [[nodiscard]] std::span<const ElementType> elementTypes();
 
-/// Takes either spelling, in any case.
+/// Finds a type by its PTX name or its CuTe name, in upper or lower case.
 [[nodiscard]] std::optional<ElementType> findElementType(std::string_view name);
 
-/// The element types of C++ and CUDA that CuTe has no name of its own for, such as `long long`, `__half` and `float4`.
+/// Finds a type of C++ or CUDA that CuTe has no name of its own for, such as `long long`, `__half` or `float4`.
 [[nodiscard]] std::optional<ElementType> findCudaType(std::string_view name);
 
 } // namespace warplens

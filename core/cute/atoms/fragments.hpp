@@ -5,8 +5,8 @@
 
 namespace warplens {
 
-/// CuTe's `make_fragment_A/B/C`: what the instruction takes for a partition of that operand. That is an array of
-/// registers, a tensor of shared-memory descriptors, or a region of tensor memory.
+/// Implements CuTe's `make_fragment_A/B/C`, which returns what the instruction takes for a partition of that operand.
+/// That is an array of registers, a tensor of shared-memory descriptors, or a region of tensor memory.
 [[nodiscard]] Tensor makeFragment(const MmaAtom& atom, Operand operand, const Tensor& partition);
 
 } // namespace warplens

@@ -9,22 +9,22 @@
 
 namespace warplens {
 
-// From a catalogue entry to the thing itself. `arguments` are its template arguments: a number in digits, a type by its
-// PTX name, anything else as written. Those that are left out take the values of the entry's example.
-// Each function throws InputError for an argument that the atom does not allow.
+// These functions build the atom that a catalogue entry describes. `arguments` are its template arguments: a number in
+// digits, a type by its PTX name, and anything else as written. Those that are left out take the values of the entry's
+// example. Each function throws InputError for an argument that the atom does not allow.
 
 [[nodiscard]] MmaAtom mmaAtomOf(const CatalogueEntry& entry, std::span<const std::string> arguments = {});
 
-/// The atom for the instruction's natural type.
+/// Returns the atom for the instruction's natural type.
 [[nodiscard]] CopyAtom copyAtomOf(const CatalogueEntry& entry, std::span<const std::string> arguments = {});
 
-/// A shared-memory layout atom of wgmma or tcgen05.
+/// Returns a shared-memory layout atom of wgmma or tcgen05.
 [[nodiscard]] ComposedLayout layoutAtomOf(const CatalogueEntry& entry, std::span<const std::string> arguments = {});
 
-/// True if the template arguments, which have no default in CuTe, decide the atom's layouts.
+/// Returns true if the template arguments, which have no default in CuTe, decide the atom's layouts.
 [[nodiscard]] bool needsArguments(const CatalogueEntry& entry);
 
-/// The entry as source text that CuTe would accept.
+/// Returns the entry as source text that CuTe would accept.
 [[nodiscard]] std::string exampleOf(const CatalogueEntry& entry);
 
 } // namespace warplens

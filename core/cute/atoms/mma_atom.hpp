@@ -31,7 +31,7 @@ using PerOperand = Triple<Operand, T>;
 template <class T>
 using PerAxis = Triple<Axis, T>;
 
-/// In CuTe's coordinates A is (M,K), B is (N,K) and C is (M,N).
+/// Returns the axis along the rows of an operand. In CuTe's coordinates A is (M,K), B is (N,K) and C is (M,N).
 [[nodiscard]] constexpr Axis rowAxis(Operand operand) {
     return operand == Operand::B ? Axis::N : Axis::M;
 }
@@ -39,16 +39,16 @@ using PerAxis = Triple<Axis, T>;
     return operand == Operand::C ? Axis::N : Axis::K;
 }
 
-/// "A", "B" or "C".
+/// Returns "A", "B" or "C".
 [[nodiscard]] std::string toString(Operand operand);
-/// "m", "n" or "k".
+/// Returns "m", "n" or "k".
 [[nodiscard]] std::string toString(Axis axis);
 
-/// What `cute::print` shows of an MMA atom: who holds what.
+/// The layouts that `cute::print` shows for an MMA atom, which say which thread holds which element.
 struct MmaLayouts {
     PerAxis<std::int64_t> shape;
-    Layout threadIds;      ///< CuTe's ThrID: the atom's thread number to the lane that plays it.
-    PerOperand<Layout> tv; ///< (thread, value) to the column-major index of an element of the operand.
+    Layout threadIds;      ///< CuTe's ThrID, which maps a thread number of the atom to its lane.
+    PerOperand<Layout> tv; ///< For each operand, maps (thread, value) to the column-major index of an element.
 
     bool operator==(const MmaLayouts&) const = default;
 };
@@ -73,7 +73,7 @@ struct MmaInstruction {
     int minimumSm = 0;      ///< The lowest compute capability that has it, times ten.
     PerOperand<ElementType> types;
     PerOperand<Storage> storage{};
-    PerOperand<bool> isMnMajor{}; ///< For A and B in shared memory: as the template arguments say.
+    PerOperand<bool> isMnMajor{}; ///< Whether A and B are MN-major in shared memory, as the template arguments say.
     bool isSparse = false;        ///< Only half of A is stored.
     std::string issues;           ///< For an atom of several instructions, the name of the atom that it repeats.
     std::optional<Erratum> erratum;
@@ -89,20 +89,21 @@ struct MmaAtom {
 
 [[nodiscard]] std::int64_t valuesPerThread(const MmaLayouts& layouts, Operand operand);
 
-/// The instruction's answer if there is one. For a block it follows from the layouts: wgmma gives a whole operand
-/// in shared memory to every thread, and the "threads" of tcgen05 are one or two CTAs.
+/// Returns where the atom finds an operand. For a printed block this follows from the layouts: wgmma gives a whole
+/// operand in shared memory to every thread, and the "threads" of tcgen05 are one or two CTAs.
 [[nodiscard]] Storage storageOf(const MmaAtom& atom, Operand operand);
 
-/// True when both put the same elements in the same lanes and values, however they are spelt.
+/// Returns true when both put the same elements in the same lanes and values, however they are spelt.
 [[nodiscard]] bool sameOwnership(const MmaLayouts& left, const MmaLayouts& right);
 
-/// Why `claim` cannot even be a claim about the instruction with the layouts `actual`; nothing if the sizes agree.
+/// Explains why `claim` cannot describe the instruction whose layouts are `actual`. Returns nothing if their sizes
+/// agree.
 [[nodiscard]] std::optional<std::string> sizeConflict(const MmaLayouts& claim, const MmaLayouts& actual);
 
-/// "16×8×16".
+/// Returns a text such as "16×8×16".
 [[nodiscard]] std::string shapeText(const PerAxis<std::int64_t>& shape);
 
-/// The `MMA_Atom` block, as `cute::print` writes it but without the final newline.
+/// Returns the `MMA_Atom` block, as `cute::print` writes it but without the final newline.
 [[nodiscard]] std::string toString(const MmaAtom& atom);
 
 } // namespace warplens

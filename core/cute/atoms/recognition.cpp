@@ -33,7 +33,7 @@ bool isMisprintOf(const MmaLayouts& layouts, const MmaAtom& atom) {
            sameOwnership(mended, atom.layouts);
 }
 
-/// The shape that an atom's name gives, which costs far less than its record's.
+/// Returns the shape that an atom's name gives, which costs far less than its record's.
 std::optional<PerAxis<std::int64_t>> shapeInName(std::string_view name) {
     const std::size_t cross = name.find('x');
     const std::size_t begin = name.rfind('_', cross) + 1;

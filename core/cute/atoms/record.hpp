@@ -21,16 +21,16 @@ using Fields = std::map<std::string, std::string, std::less<>>;
 /// A field may quote others in braces; `docs/catalogue.md` has the format.
 class Record {
 public:
-    /// This record with one more layer on top.
+    /// Returns this record with one more layer on top.
     [[nodiscard]] Record with(std::shared_ptr<const Fields> layer) const;
 
     [[nodiscard]] bool has(std::string_view field) const { return find(field) != nullptr; }
 
-    /// The field with its quotations filled in; empty if there is no such field.
+    /// Returns the field with the fields that it quotes filled in, or an empty string if there is no such field.
     [[nodiscard]] std::string text(std::string_view field) const;
     [[nodiscard]] std::int64_t number(std::string_view field) const;
     [[nodiscard]] ElementType type(std::string_view field) const;
-    /// The field as a layout of static integers.
+    /// Returns the field as a layout of static integers.
     [[nodiscard]] Layout layout(std::string_view field) const;
 
 private:
@@ -45,10 +45,11 @@ private:
     std::shared_ptr<const Link> m_top;
 };
 
-/// The numbers of a list such as "8 16 32..256/16", where a range is first..last/step.
+/// Returns the numbers of a list such as "8 16 32..256/16", where a range is first..last/step.
 [[nodiscard]] std::vector<std::int64_t> numbersIn(std::string_view list);
 
-/// Expands the families in `files` to one record an atom. A malformed file is our mistake: std::logic_error.
+/// Expands the families in `files` to one record per atom. Throws std::logic_error for a malformed file, since the
+/// files are ours.
 [[nodiscard]] std::vector<Record> expandFamilies(std::span<const Resource> files);
 
 } // namespace warplens

@@ -21,7 +21,7 @@ Layout withFirstMode(const Layout& layout, const Layout& inner) {
     return composition(layout, Tiler::of(tilerOf(inner), underscore()));
 }
 
-/// From (tile, rest) to (thread, value, rest).
+/// Regroups a layout of the shape (tile, rest) as (thread, value, rest).
 Layout shareOut(const TiledCopy& copy, Side side, const Layout& tiles) {
     const CopyLayouts& atom = copy.atom.layouts;
     const Layout byAtom = divide(copy.tv, tilerOf(sizeOfEach(atom.reference.shape())), Grouping::Zipped);
@@ -31,7 +31,7 @@ Layout shareOut(const TiledCopy& copy, Side side, const Layout& tiles) {
     return slice(Tiler::of(underscores(2), underscore()), withFirstMode(tiles, tv));
 }
 
-/// "ldmatrix.x4.trans" for a matrix instruction, else the atom's name.
+/// Returns "ldmatrix.x4.trans" for a matrix instruction, else the atom's name.
 std::string shortNameOf(const CopyAtom& atom) {
     if (!atom.instruction) {
         return "the copy atom";
@@ -103,7 +103,8 @@ TiledCopy smallestTiledCopy(CopyAtom atom, const TiledMma& mma) {
     const IntTuple tile = tileShape(mma, Operand::C);
     const Integer values = size(atom.layouts.source.shape()[1]);
     if (values.value() > size(tv.shape()[1]).value()) {
-        return tiledCopyFor(std::move(atom), mma, Operand::C); // Which refuses, and says what is missing.
+        // This call throws the error that says what is missing.
+        return tiledCopyFor(std::move(atom), mma, Operand::C);
     }
     const Layout firstValues = composition(tv, Layout(IntTuple::of(size(tv.shape()[0]), values)));
     // The rows, and the columns, that those values touch.

@@ -17,39 +17,42 @@ struct CopyPurpose {
 /// A tile of elements, shared out among threads that move them with one copy atom.
 struct TiledCopy {
     CopyAtom atom;
-    Layout tv; ///< (thread, value) to an index of the tile, on the atom's reference side.
+    Layout tv; ///< Maps (thread, value) to an index of the tile, on the atom's reference side.
     Tiler tiler;
-    std::shared_ptr<const CopyPurpose> purpose; ///< May be null.
+    std::shared_ptr<const CopyPurpose> purpose; ///< The MMA operand that the copy was made for, or null.
 };
 
-/// CuTe's ThrCopy.
+/// One thread's slice of a tiled copy, which is CuTe's ThrCopy.
 struct ThreadCopy {
     TiledCopy copy;
     Integer thread;
 };
 
-/// Throws InputError unless the threads and values of `tv` are multiples of the atom's.
+/// Makes a tiled copy. Throws InputError unless the threads and values of `tv` are multiples of the atom's.
 [[nodiscard]] TiledCopy makeTiledCopy(CopyAtom atom, Layout tv, Tiler tiler);
 
-/// `threads` and `values` map a place to a number. Each thread gets a block that is shaped like `values`.
+/// Implements `make_tiled_copy`. `threads` and `values` map a coordinate to a thread or a value, and each thread gets a
+/// block that is shaped like `values`.
 [[nodiscard]] TiledCopy tiledCopyOfBlocks(CopyAtom atom, const Layout& threads, const Layout& values);
 
-/// CuTe's `make_tiled_copy_A/B/C`. Throws InputError, with a tile that would do, if a thread has too few values.
+/// Implements CuTe's `make_tiled_copy_A/B/C`. If a thread has too few values, it throws an InputError that names a tile
+/// which is large enough.
 [[nodiscard]] TiledCopy tiledCopyFor(CopyAtom atom, const TiledMma& mma, Operand operand);
 
-/// CuTe's `make_tiled_copy_C_atom`: the smallest tiling of C, for one instruction a thread.
+/// Implements CuTe's `make_tiled_copy_C_atom`, which is the smallest tiling of C that takes one instruction per thread.
 [[nodiscard]] TiledCopy smallestTiledCopy(CopyAtom atom, const TiledMma& mma);
 
-/// CuTe's `tidfrg_S/D`: `layout` as (thread, (value in the atom, atom), (tiles…)).
+/// Implements CuTe's `tidfrg_S/D`, which regroups `layout` as (thread, (value in the atom, atom), (tiles…)).
 [[nodiscard]] Layout threadsAndFragments(const TiledCopy& copy, Side side, const Layout& layout);
 
-/// CuTe's `get_layoutS/D_TV`.
+/// Implements CuTe's `get_layoutS_TV` and `get_layoutD_TV`.
 [[nodiscard]] Layout threadValueLayout(const TiledCopy& copy, Side side);
 
-/// The thread's part of `tensor`: (CPY, tiles along each mode).
+/// Returns the thread's part of `tensor`, with the shape (CPY, tiles along each mode).
 [[nodiscard]] Tensor partition(const ThreadCopy& thread, Side side, const Tensor& tensor);
 
-/// The same registers as `fragment`, which some other partition shaped, grouped as this copy's partitions are.
+/// Regroups the registers of `fragment`, which some other partition shaped, in the way that this copy's partitions are
+/// grouped.
 [[nodiscard]] Tensor retile(const TiledCopy& copy, const Tensor& fragment);
 
 [[nodiscard]] std::string toString(const TiledCopy& copy);

@@ -32,7 +32,7 @@ Tiler permutationsOf(const TiledMma& mma, Operand operand) {
     return onBothAxes(operand, [&](Axis axis) { return permutationAlong(mma, axis); });
 }
 
-/// threadsAndFragments() for a layout that the permutations have been applied to.
+/// Does what threadsAndFragments() does, for a layout that the permutations have already been applied to.
 Layout shareOut(const TiledMma& mma, Operand operand, const Layout& permuted) {
     const MmaLayouts& atom = mma.atom.layouts;
     const Tiler extents = onBothAxes(operand, [&](Axis axis) { return tilerOf(Integer::fixed(atom.shape[axis])); });
@@ -42,7 +42,8 @@ Layout shareOut(const TiledMma& mma, Operand operand, const Layout& permuted) {
                   Tiler::of(underscore(), atoms), Grouping::Zipped);
 }
 
-/// CuTe cannot partition by a permutation whose modes overlap. Taken at its word, it still shows what is wrong with it.
+/// Returns the operand's tile with the permutations applied. CuTe cannot partition by a permutation whose modes
+/// overlap, but applying it literally shows what is wrong with it.
 Layout permutedTile(const TiledMma& mma, Operand operand) {
     const Layout tile(IntTuple::of(Integer::fixed(periodAlong(mma, rowAxis(operand))),
                                    Integer::fixed(periodAlong(mma, columnAxis(operand)))));

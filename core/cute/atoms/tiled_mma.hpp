@@ -16,14 +16,14 @@ namespace warplens {
 ///     first   second repeat
 struct TiledMma {
     MmaAtom atom;
-    Layout threads;    ///< CuTe's ThrLayoutVMNK: (thread of the atom, atom along M, N, K) to `threadIdx`.
+    Layout threads;    ///< CuTe's ThrLayoutVMNK, which maps (thread of the atom, atom along M, N, K) to `threadIdx`.
     Tiler permutation; ///< For each of M, N and K: `_`, the tile's size, or a layout that reorders it.
 };
 
-/// CuTe's ThrMMA.
+/// One thread's slice of a tiled MMA, which is CuTe's ThrMMA.
 struct ThreadMma {
     TiledMma mma;
-    IntTuple coordinate; ///< In `mma.threads`.
+    IntTuple coordinate; ///< The thread's coordinate in `mma.threads`.
 };
 
 [[nodiscard]] TiledMma makeTiledMma(MmaAtom atom, const Layout& atoms, const Tiler& permutation);
@@ -32,23 +32,25 @@ struct ThreadMma {
 [[nodiscard]] Tiler permutationAlong(const TiledMma& mma, Axis axis);
 [[nodiscard]] Integer tileSize(const TiledMma& mma, Axis axis);
 [[nodiscard]] IntTuple tileShape(const TiledMma& mma, Operand operand);
-/// The extent after which the threads' pattern repeats. That is the tile's size, unless the permutation has gaps, which
-/// CuTe fills with further copies of it: `(2,4):(1,4)` has the size 8 and the period 16.
+/// Returns the extent after which the threads' pattern repeats. That is the tile's size, unless the permutation has
+/// gaps, which CuTe fills with further copies of it: `(2,4):(1,4)` has the size 8 and the period 16.
 [[nodiscard]] std::int64_t periodAlong(const TiledMma& mma, Axis axis);
 
-/// CuTe's `thrfrg_A/B/C`: `layout` as ((thread of the atom, (atom down, atom across)), (value, (repeats…))).
+/// Implements CuTe's `thrfrg_A/B/C`, which regroups `layout` as ((thread of the atom, (atom down, atom across)),
+/// (value, (repeats…))).
 [[nodiscard]] Layout threadsAndFragments(const TiledMma& mma, Operand operand, const Layout& layout);
 
-/// CuTe's `get_layoutA/B/C_TV`. For C it is wrong where there are several atoms along both N and K.
+/// Implements CuTe's `get_layoutA/B/C_TV`. For C, CuTe's result is wrong where there are several atoms along both N and
+/// K.
 [[nodiscard]] Layout cuteThreadValueLayout(const TiledMma& mma, Operand operand);
 
-/// (thread, value) to an index of one period, as `partition_A/B/C` has it and so as the hardware does it.
-/// Threads are counted through `mma.threads`, which gives their `threadIdx`.
+/// Returns the map from (thread, value) to an index of one period that `partition_A/B/C` follows, and so the hardware
+/// too. Threads are counted through `mma.threads`, which gives their `threadIdx`.
 [[nodiscard]] Layout partitionedThreadValueLayout(const TiledMma& mma, Operand operand);
 
 [[nodiscard]] ThreadMma threadOf(const TiledMma& mma, const Integer& thread);
 
-/// The thread's part of `tensor`: (MMA, repeats down, repeats across, further modes).
+/// Returns the thread's part of `tensor`, with the shape (MMA, repeats down, repeats across, further modes).
 [[nodiscard]] Tensor partition(const ThreadMma& thread, Operand operand, const Tensor& tensor);
 [[nodiscard]] IntTuple partitionShape(const TiledMma& mma, Operand operand, const IntTuple& shape);
 

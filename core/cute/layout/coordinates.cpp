@@ -8,7 +8,7 @@
 namespace warplens {
 namespace {
 
-/// `3@1` as (0,3).
+/// Expands a basis element into a coordinate, so that `3@1` becomes (0,3).
 IntTuple expanded(const IntTuple& value) {
     if (!value.isLeaf()) {
         return value;

@@ -25,20 +25,20 @@ public:
     [[nodiscard]] std::int64_t lowest() const { return m_lowest; }
     [[nodiscard]] std::int64_t highest() const { return m_highest; }
 
-    /// The offset of coordinate number `index`, which is below size().
+    /// Returns the offset of coordinate number `index`, which is below size().
     [[nodiscard]] std::int64_t operator()(std::int64_t index) const;
 
-    /// The same for any index: past size(), the last mode carries on, as it does in CuTe.
+    /// Returns the offset of any index. Past size(), the last mode carries on, as it does in CuTe.
     [[nodiscard]] std::int64_t unbounded(std::int64_t index) const;
 
-    /// Every offset, in order. The caller makes sure that size() is reasonable.
+    /// Returns every offset, in order. The caller makes sure that size() is reasonable.
     [[nodiscard]] std::vector<std::int64_t> offsets() const;
 
-    /// True when both give the same offset for every index, however they were spelt.
+    /// Returns true when both give the same offset for every index, however they were spelt.
     bool operator==(const FlatLayout& other) const { return m_modes == other.m_modes; }
 
 private:
-    std::vector<Run> m_modes; ///< Fully coalesced, which makes the spelling unique.
+    std::vector<Run> m_modes; ///< The modes, fully coalesced so that equal layouts have equal modes.
     std::int64_t m_size = 1;
     std::int64_t m_lowest = 0;
     std::int64_t m_highest = 0;

@@ -21,7 +21,7 @@ IntTuple mirrored(const IntTuple& tuple) {
     return IntTuple(std::move(modes));
 }
 
-/// The parts of `shape` that the leaves of `guide` stand for.
+/// Returns the parts of `shape` that the leaves of `guide` stand for.
 void collectParts(const IntTuple& shape, const IntTuple& guide, IntTuple::Modes& parts) {
     if (guide.isLeaf()) {
         parts.push_back(shape);

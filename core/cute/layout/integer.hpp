@@ -7,16 +7,16 @@
 
 namespace warplens {
 
-/// Which component of a coordinate a stride advances. `_1@0@1` advances component 0 of component 1;
-/// the path is then {1, 0}. An ordinary stride has an empty path.
+/// Says which component of a coordinate a stride advances. `_1@0@1` advances component 0 of component 1, so its path is
+/// {1, 0}. An ordinary stride has an empty path.
 class Basis {
 public:
     static constexpr std::size_t maxDepth = 5;
 
-    /// This basis, taken as lying inside component `mode` of an outer coordinate.
+    /// Returns this basis, taken as lying inside component `mode` of an outer coordinate.
     [[nodiscard]] Basis inside(std::int64_t mode) const;
 
-    /// Outermost component first.
+    /// Returns the components, with the outermost first.
     [[nodiscard]] std::span<const std::uint8_t> path() const { return {m_path.data(), m_depth}; }
     [[nodiscard]] bool empty() const { return m_depth == 0; }
 
@@ -33,7 +33,7 @@ private:
 /// sides are, and where a static side settles the answer (`_0 * n`, `n % _1`). Overflow throws InputError.
 class Integer {
 public:
-    /// Ordered by how little is known.
+    /// The kinds of integer, ordered from the most to the least that is known.
     enum class Kind : std::uint8_t { Static, Dynamic, Unknown };
 
     constexpr Integer() = default;
@@ -48,21 +48,21 @@ public:
     [[nodiscard]] Kind kind() const { return m_kind; }
     [[nodiscard]] bool isStatic() const { return m_kind == Kind::Static; }
     [[nodiscard]] bool isKnown() const { return m_kind != Kind::Unknown; }
-    /// True for the static, plain integer `value` alone.
+    /// Returns true for the static, plain integer `value` alone.
     [[nodiscard]] bool isStatic(std::int64_t value) const { return *this == fixed(value); }
 
-    /// True for `_0`, whatever its basis.
+    /// Returns true for `_0`, whatever its basis.
     [[nodiscard]] bool isStaticZero() const { return isStatic() && m_number == 0; }
 
-    /// The value of a known integer without a basis. Throws InputError for any other.
+    /// Returns the value of a known integer without a basis. Throws InputError for any other.
     [[nodiscard]] std::int64_t value() const;
-    /// The value if known, else its known divisor; the basis is left out.
+    /// Returns the value if it is known, and else its known divisor. The basis is left out.
     [[nodiscard]] std::int64_t number() const { return m_number; }
 
     [[nodiscard]] const Basis& basis() const { return m_basis; }
     [[nodiscard]] Integer withBasis(Basis basis) const { return {m_number, m_kind, basis}; }
 
-    /// Compares spellings: `_8` differs from `8`.
+    /// Compares the kind as well as the value, so `_8` differs from `8`.
     bool operator==(const Integer&) const = default;
 
 private:
@@ -83,7 +83,7 @@ private:
 [[nodiscard]] Integer minimum(const Integer& left, const Integer& right);
 [[nodiscard]] Integer maximum(const Integer& left, const Integer& right);
 [[nodiscard]] Integer absolute(const Integer& operand);
-/// -1, 0 or 1, as static as `operand`. An unknown integer is taken to be positive.
+/// Returns -1, 0 or 1, which is static if `operand` is. An unknown integer is taken to be positive.
 [[nodiscard]] Integer sign(const Integer& operand);
 
 [[nodiscard]] std::int64_t checkedSum(std::int64_t left, std::int64_t right);

@@ -20,7 +20,7 @@ class Layout {
 public:
     /// Throws InputError unless the stride is nested like the shape and every known extent is positive.
     Layout(IntTuple shape, IntTuple stride);
-    /// The compact column-major layout of `shape`.
+    /// Makes the compact column-major layout of `shape`.
     explicit Layout(const IntTuple& shape);
 
     [[nodiscard]] const IntTuple& shape() const { return m_shape; }
@@ -30,7 +30,7 @@ public:
 
     [[nodiscard]] std::vector<Layout> modes() const;
 
-    /// The layout that results from changing the shape and the stride in the same way.
+    /// Returns the layout that results from changing the shape and the stride in the same way.
     template <class Change>
     [[nodiscard]] Layout rearranged(const Change& change) const {
         return {change(m_shape), change(m_stride)};
@@ -50,11 +50,11 @@ struct Mode {
 };
 
 [[nodiscard]] std::vector<Mode> flatModes(const Layout& layout);
-/// A single mode is not wrapped in a tuple, and none gives `_1:_0`.
+/// Makes a layout of these modes. A single mode is not wrapped in a tuple, and an empty list gives `_1:_0`.
 [[nodiscard]] Layout layoutOfModes(const std::vector<Mode>& modes);
-/// The layout whose modes are `parts`.
+/// Returns the layout whose modes are `parts`.
 [[nodiscard]] Layout concatenate(const std::vector<Layout>& parts);
-/// `_1:_0`.
+/// Returns the layout `_1:_0`.
 [[nodiscard]] Layout unitLayout();
 
 /// Throws InputError unless every leaf of `shape` can be an extent.

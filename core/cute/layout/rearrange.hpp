@@ -27,7 +27,7 @@ template <class Leaf>
     return tree.isLeaf() ? tree : Tree<Leaf>(typename Tree<Leaf>::Modes(leaves.begin(), leaves.end()));
 }
 
-/// The tuple of modes `begin` up to `end`.
+/// Returns the tuple of modes `begin` up to `end`.
 template <class Leaf>
 [[nodiscard]] Tree<Leaf> take(const Tree<Leaf>& tree, std::size_t begin, std::size_t end) {
     typename Tree<Leaf>::Modes modes;
@@ -37,7 +37,7 @@ template <class Leaf>
     return Tree<Leaf>(std::move(modes));
 }
 
-/// `tree` with modes `begin` up to `end` replaced by `inserted`.
+/// Returns `tree` with modes `begin` up to `end` replaced by `inserted`.
 template <class Leaf>
 [[nodiscard]] Tree<Leaf> spliced(const Tree<Leaf>& tree, std::size_t begin, std::size_t end,
                                  const std::vector<Tree<Leaf>>& inserted) {
@@ -50,7 +50,7 @@ template <class Leaf>
     return Tree<Leaf>(std::move(modes));
 }
 
-/// `tree` filled up to `rank` modes with copies of `filler`. A tree that has them already is unchanged.
+/// Returns `tree` filled up to `rank` modes with copies of `filler`. A tree that has them already is unchanged.
 template <class Leaf>
 [[nodiscard]] Tree<Leaf> padded(const Tree<Leaf>& tree, std::size_t rank, const Tree<Leaf>& filler) {
     return rank <= tree.rank() ? tree
@@ -103,13 +103,13 @@ Tree<Leaf> gathered(const Tiler& coord, const Tree<Leaf>& tree, bool underscored
 
 } // namespace detail
 
-/// The parts of `tree` at which `coord` has `_`, side by side.
+/// Returns the parts of `tree` at which `coord` has `_`, side by side.
 template <class Leaf>
 [[nodiscard]] Tree<Leaf> slice(const Tiler& coord, const Tree<Leaf>& tree) {
     return detail::gathered(coord, tree, true);
 }
 
-/// The other parts.
+/// Returns the parts of `tree` at which `coord` does not have `_`, side by side.
 template <class Leaf>
 [[nodiscard]] Tree<Leaf> dice(const Tiler& coord, const Tree<Leaf>& tree) {
     return detail::gathered(coord, tree, false);

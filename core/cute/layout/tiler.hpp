@@ -22,16 +22,16 @@ using Tiler = Tree<TilerLeaf>;
 [[nodiscard]] Tiler tilerOf(const IntTuple& tuple);
 [[nodiscard]] Tiler tilerOf(const Layout& layout);
 [[nodiscard]] Tiler underscore();
-/// `_` for a count of 1, else a tuple of that many.
+/// Returns `_` for a count of 1, and else a tuple of that many `_`.
 [[nodiscard]] Tiler underscores(std::size_t count);
 
 [[nodiscard]] bool isUnderscore(const Tiler& tiler);
 [[nodiscard]] bool hasUnderscore(const Tiler& tiler);
 
-/// The tiler as a tuple of integers, if that is all it holds.
+/// Returns the tiler as a tuple of integers, if that is all it holds.
 [[nodiscard]] std::optional<IntTuple> intTupleOf(const Tiler& tiler);
 
-/// The layout that a leaf other than `_` stands for.
+/// Returns the layout that a leaf other than `_` stands for.
 [[nodiscard]] Layout layoutOf(const TilerLeaf& leaf);
 [[nodiscard]] IntTuple shapeOf(const Tiler& tiler);
 

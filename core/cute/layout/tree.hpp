@@ -23,7 +23,7 @@ public:
     Tree(Leaf leaf) : m_node(std::move(leaf)) {} // NOLINT(*-explicit-*): a leaf is a tree
     explicit Tree(Modes modes) : m_node(std::move(modes)) {}
 
-    /// The tuple of the given trees.
+    /// Returns the tuple of the given trees.
     template <class... Trees>
     [[nodiscard]] static Tree of(const Trees&... modes) {
         Modes list;
@@ -46,14 +46,15 @@ public:
         return modes()[index];
     }
 
-    /// The leaves from left to right.
+    /// Returns the leaves from left to right.
     [[nodiscard]] std::vector<Leaf> leaves() const {
         std::vector<Leaf> found;
         collect(found);
         return found;
     }
 
-    /// A tree of the same form, with each leaf, from left to right, replaced by the leaf or tree `replace(leaf)`.
+    /// Returns a tree of the same form, with each leaf, from left to right, replaced by the leaf or tree
+    /// `replace(leaf)`.
     template <class NewLeaf = Leaf, class Replace>
     [[nodiscard]] Tree<NewLeaf> map(const Replace& replace) const {
         if (isLeaf()) {
@@ -83,7 +84,7 @@ private:
     std::variant<Leaf, Modes> m_node;
 };
 
-/// As `cute::print` writes it: `((_4,_8),2)`.
+/// Writes a tree as `cute::print` does, such as `((_4,_8),2)`.
 template <class Leaf>
 [[nodiscard]] std::string toString(const Tree<Leaf>& tree) {
     if (tree.isLeaf()) {

@@ -11,7 +11,7 @@
 namespace warplens {
 namespace {
 
-/// CuTe has names such as `_32` only for some numbers.
+/// Spells a static integer. CuTe has names such as `_32` only for some numbers.
 std::string staticName(std::int64_t number) {
     const bool hasName = number <= 10 || (number <= 65536 && std::has_single_bit(static_cast<std::uint64_t>(number)));
     return hasName ? fmt::format("_{}", number) : fmt::format("Int<{}>", number);

@@ -33,7 +33,7 @@ bool isDirective(std::string_view text) {
     return text.starts_with('#') && isAmong(text.substr(1, wordLength(text.substr(1))), directives);
 }
 
-/// Up to and including `end`, or all of `text`.
+/// Returns the length of `text` up to and including `end`, or its whole length if `end` is not there.
 std::size_t lengthThrough(std::string_view text, std::string_view end, std::size_t from) {
     const std::size_t found = text.find(end, from);
     return found == std::string_view::npos ? text.size() : found + end.size();

@@ -31,16 +31,17 @@ struct Completions {
     std::vector<Completion> choices;
 };
 
-/// What an editor needs to know of the language. Unlike the lexer it takes any text, however broken.
+/// Highlights and completes the language for an editor. Unlike the lexer it takes any text, however broken.
 class Vocabulary {
 public:
     explicit Vocabulary(const Catalogue& catalogue);
 
-    /// The highlights of `text`. `isInComment` carries an open `/*` or docstring from one line to the next.
+    /// Returns the highlights of `text`. `isInComment` carries an open `/*` or docstring from one line to the next.
     [[nodiscard]] std::vector<Highlight> highlight(std::string_view text, Language language, bool& isInComment) const;
 
-    /// For the word that ends at `caret`: those that start with it, in any case, then those that contain it.
-    /// Names that the source has before the caret come first. Nothing in a comment or a string.
+    /// Completes the word that ends at `caret`. Words that start with it, in any case, come before those that only
+    /// contain it, and names that the source has before the caret come first. There are no completions in a comment or
+    /// a string.
     [[nodiscard]] Completions complete(std::string_view source, std::size_t caret,
                                        Language language = Language::Cpp) const;
 
@@ -53,10 +54,10 @@ private:
 
     [[nodiscard]] WordKind kindOf(std::string_view word) const;
 
-    std::vector<Word> m_words; ///< Sorted.
+    std::vector<Word> m_words; ///< All known words, sorted by their text.
 };
 
-/// The place of the bracket that pairs with the one at `at`.
+/// Returns the position of the bracket that pairs with the one at `at`, if there is one.
 [[nodiscard]] std::optional<std::size_t> matchingBracket(std::string_view source, std::size_t at);
 
 } // namespace warplens

@@ -18,7 +18,7 @@
 namespace warplens {
 namespace {
 
-/// What is not one of CuTe's values can still be printed.
+/// Turns a result into a Value. One that is not among CuTe's values becomes a Symbol, so that it can still be printed.
 Value presented(const Term& term) {
     const bool isPastSigned =
         term.integer() != nullptr && term.integer()->number() < 0 && wrapsAround(term.numberType());
@@ -114,7 +114,7 @@ public:
                 named.value = presented(term);
                 named.warnings = withinSource(warnings);
             }
-            // A macro that is no constant, or a namespace under another name.
+            // This skips a macro that is not a constant, and an alias of a namespace.
             if (!named.value && m_entries[i].isAuxiliary) {
                 continue;
             }
@@ -124,7 +124,8 @@ public:
             outline.names.push_back(std::move(named));
         }
         addOptionalFields(outline.fields);
-        // Those that matter to the subject come first, and those that have a default last; otherwise as in the source.
+        // Fields that the subject needs come first, and those with a default come last. Otherwise they keep the order
+        // of the source.
         std::map<std::string, std::tuple<bool, bool, std::size_t>> rank;
         for (const Field& field : outline.fields) {
             rank[field.name] = {!field.isNeeded && !isDefined(field.name),
@@ -153,7 +154,8 @@ private:
         return subject != nullptr ? m_interpreter.answer(*subject) : m_interpreter.answer(m_program.selection);
     }
 
-    /// Inside a body, an expression that has no value and is not printed is a step of the kernel.
+    /// Returns true if the entry cannot be the default subject. Inside a body, an expression that has no value and is
+    /// not printed is only a step of the kernel.
     bool isSteppedOver(const ListingEntry& entry) {
         if (entry.isAuxiliary) {
             return true;
@@ -174,7 +176,7 @@ private:
         return nullptr;
     }
 
-    /// Null if the subject is an expression of the user's, or if there is none.
+    /// Returns the subject's entry, or null if the subject is an expression of the user's or there is none.
     const ListingEntry* subjectEntry() {
         if (m_select.empty()) {
             return lastEntry();
@@ -322,7 +324,7 @@ private:
     Interpreter m_interpreter;
     const std::vector<ListingEntry>& m_entries;
     const UserDefinitions& m_definitions;
-    std::vector<std::string> m_names; ///< One for each entry.
+    std::vector<std::string> m_names; ///< The listed name of each entry.
     std::optional<std::vector<Diagnostic>> m_faultyCopies;
 };
 

@@ -16,64 +16,68 @@
 namespace warplens {
 
 struct EvaluationOptions {
-    std::optional<Dialect> dialect;       ///< Detected when absent.
-    std::vector<std::string> definitions; ///< `NAME=VALUE`, for names that the source gives no value.
-    std::string select;                   ///< A name or an expression to take in place of the last statement.
-    Architecture architecture;            ///< C++ is read as the compiler's device pass for it reads it.
+    std::optional<Dialect> dialect; ///< The dialect of the source. It is detected if this is absent.
+    /// Texts of the form `NAME=VALUE`, for names to which the source gives no value.
+    std::vector<std::string> definitions;
+    std::string select; ///< A name or an expression to take in place of the last statement.
+    /// The GPU architecture. C++ is read as the compiler's device pass for this architecture reads it.
+    Architecture architecture;
 
     bool operator==(const EvaluationOptions&) const = default;
 };
 
-/// The definition by which a source follows the selected thread.
+/// The name of the definition that holds the selected thread.
 inline constexpr std::string_view threadName = "threadIdx.x";
 
-/// The value that `options` gives `name`; empty if none.
+/// Returns the value that `options` gives `name`, or an empty string.
 [[nodiscard]] std::string definitionOf(const EvaluationOptions& options, std::string_view name);
-/// Replaces that value, or takes it away if `value` is blank.
+/// Sets the value that `options` gives `name`, or removes it if `value` is blank.
 void define(EvaluationOptions& options, std::string_view name, std::string_view value);
 
 struct Evaluation {
     Value subject;
-    std::optional<Span> subjectSpan; ///< Absent when the subject is an expression from outside the source.
+    /// Where the subject stands. It is absent if the subject is an expression from outside the source.
+    std::optional<Span> subjectSpan;
     std::vector<Diagnostic> warnings;
-    bool followsThread = false; ///< It depends on `threadIdx.x`.
+    bool followsThread = false; ///< The subject depends on `threadIdx.x`.
 };
 
 /// A name that the source sets.
 struct NamedValue {
-    /// `Traits::SmemLayout`. All but the last of several with one name end in `#1`, `#2`…. `select` takes it.
+    /// A name such as `Traits::SmemLayout`, which `select` accepts. Of several with one name, all but the last end in
+    /// `#1`, `#2`….
     std::string name;
-    Span span; ///< Of its last word, where it is set.
+    Span span; ///< The last word of the name, at the place where it is set.
     std::optional<Value> value;
-    Diagnostic whyNot; ///< If it has no value.
+    Diagnostic whyNot; ///< The reason, if the name has no value.
     std::vector<std::string> missing;
-    std::vector<Diagnostic> warnings; ///< What its value rests on.
+    std::vector<Diagnostic> warnings; ///< The warnings that apply to its value.
 };
 
-/// The value on one line, or why there is none.
+/// Returns the value on one line, or why there is none.
 [[nodiscard]] std::string summaryOf(const NamedValue& named);
 
 /// A name that the user may give a value.
 struct Field {
     std::string name;
-    std::string fallback;  ///< What holds without one. Empty if nothing does.
-    bool isNeeded = false; ///< The subject has no value without it.
+    std::string fallback;  ///< The default that holds if the user gives no value. It is empty if there is none.
+    bool isNeeded = false; ///< The subject has no value until this field has one.
 
     bool operator==(const Field&) const = default;
 };
 
-/// What a source holds, whether or not its subject has a value.
+/// The names and fields of a source, which exist whether or not its subject has a value.
 struct Outline {
     Dialect dialect = Dialect::Cpp;
     Language language = Language::Cpp;
-    std::vector<NamedValue> names; ///< In the order of the source.
+    std::vector<NamedValue> names; ///< The names that the source sets, in the order of the source.
     std::vector<Field> fields;
     std::vector<Diagnostic> faultyCopies; ///< The calls of `copy` that CuTe would not compile.
-    std::optional<std::size_t> subject;   ///< Which of the names that is, if any.
+    std::optional<std::size_t> subject;   ///< The index of the subject among `names`, if it is one of them.
     std::optional<Span> lastStatement;
     /// The last statement only happens to end a struct or a function, and was not put there to be drawn.
     bool endsInside = false;
-    std::size_t end = 0; ///< Of the last statement that is inside no other.
+    std::size_t end = 0; ///< The end of the last statement that is not inside another.
 };
 
 /// Evaluates as much of a source as is asked for. `source` and `catalogue` must outlive it.
@@ -85,12 +89,14 @@ public:
     Evaluator& operator=(const Evaluator&) = delete;
     ~Evaluator();
 
-    /// Makes one of the outline's names the subject, or with "" the last statement. Any other text changes nothing.
+    /// Makes one of the outline's names the subject, or the last statement if `name` is empty. Any other text changes
+    /// nothing.
     void choose(const std::string& name);
 
-    /// Throws InputError, whose span, if it has one, lies in the source.
+    /// Evaluates the subject. Throws InputError if it has no value; any span of that error lies in the source.
     [[nodiscard]] Evaluation subject();
-    /// Throws likewise for what no subject could get past: a false `static_assert`, or a definition without a value.
+    /// Throws InputError for a fault that stops every subject: a false `static_assert`, or a definition that has no
+    /// value.
     void requireSound();
     [[nodiscard]] Outline outline();
 
@@ -100,7 +106,7 @@ private:
     std::unique_ptr<State> m_state;
 };
 
-/// The subject alone.
+/// Evaluates the subject of `source`, and nothing else. Throws InputError if it has no value.
 [[nodiscard]] Evaluation evaluate(std::string_view source, const Catalogue& catalogue,
                                   const EvaluationOptions& options = {});
 

@@ -83,7 +83,7 @@ Value inverted(Call& call, Layout (*invert)(const Layout&)) {
                               : Value(inverse);
 }
 
-/// False for two tensors that a copy would convert between, or that have no memory.
+/// Returns false for two tensors that a copy would convert between, or that have no memory.
 bool mayShareVectors(const Call& call) {
     const auto* const one = call[0].get<Tensor>();
     const auto* const other = call[1].get<Tensor>();

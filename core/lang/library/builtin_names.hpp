@@ -11,21 +11,21 @@ namespace warplens {
 // Names that are neither variables nor functions: `_`, constants, tags, element types, and the atoms of the catalogue.
 
 [[nodiscard]] bool isBuiltinName(std::string_view name, const Catalogue& catalogue);
-/// The value of such a name, with the call's template arguments.
+/// Returns the value of the built-in name that the call names, for the call's template arguments.
 [[nodiscard]] Value builtinValue(Call& call);
 
-/// True for an enumeration such as `Major` or `SmemLayoutAtomKind`.
+/// Returns true for an enumeration such as `Major` or `SmemLayoutAtomKind`.
 [[nodiscard]] bool isTagFamily(std::string_view name);
-/// `Major::K`. Throws InputError if there is no such member.
+/// Returns a member of an enumeration, such as `Major::K`. Throws InputError if there is no such member.
 [[nodiscard]] Value memberOfTag(const Symbol& tag, std::string_view member);
-/// `(Major)0`, as a compiler writes it. Nothing if that is no enumeration's member.
+/// Returns the enumerator that a compiler writes as `(Major)0`, or nothing if there is no such enumerator.
 [[nodiscard]] std::optional<Value> enumeratorOf(std::string_view family, std::int64_t number);
 
-/// For a part of CuTe that warplens leaves out, a sentence that says so. Else empty.
+/// Returns a sentence that says so if `name` is a part of CuTe that warplens leaves out, and else an empty string.
 [[nodiscard]] std::string_view whyNotModelled(std::string_view name);
 
 [[nodiscard]] std::vector<std::string_view> tagAndTypeNames();
-/// Those and the atoms, for suggestions.
+/// Returns the names of the tags, the types and the atoms, for spelling suggestions.
 [[nodiscard]] std::vector<std::string_view> builtinNames(const Catalogue& catalogue);
 
 } // namespace warplens

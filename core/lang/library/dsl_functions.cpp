@@ -14,7 +14,7 @@
 namespace warplens {
 namespace {
 
-/// C++'s function of the same name, which differs only in its keywords.
+/// Calls C++'s function of the same name, which differs only in its keywords.
 Value same(Call& call) {
     std::vector<Value> arguments = call.arguments;
     while (!arguments.empty() && !call.isGiven(arguments.size() - 1) && arguments.size() > 1) {
@@ -27,7 +27,8 @@ Value same(Call& call) {
 Value atMode(Call& call) {
     std::vector<Value> modes;
     const bool isTiled =
-        call[0].get<TiledMma>() != nullptr || call[0].get<TiledCopy>() != nullptr; // Those have only a size.
+        // A tiled MMA or copy has only a size, and no modes.
+        call[0].get<TiledMma>() != nullptr || call[0].get<TiledCopy>() != nullptr;
     if (call.isGiven(1) && !isTiled) {
         std::ranges::copy(call.tuple(1).leaves(), std::back_inserter(modes));
     }
@@ -131,7 +132,7 @@ Iterator recastPointer(Call& call, Iterator pointer, std::size_t swizzleAt, std:
     }
     pointer.swizzle.reset();
     if (call.isGiven(swizzleAt) && call.as<Swizzle>(swizzleAt).bits() > 0) {
-        pointer.kind = Iterator::Kind::Shared; // Only there is a pointer swizzled.
+        pointer.kind = Iterator::Kind::Shared; // Only a pointer to shared memory can be swizzled.
         pointer.swizzle = call.as<Swizzle>(swizzleAt);
         pointer.elementBits = pointer.elementBits != 0 ? pointer.elementBits : call.context->elementBits;
     }
@@ -210,7 +211,7 @@ Value offsetOf(Call& call) {
     return Integer::fixed(swizzling ? swizzling->offset.value : 0);
 }
 
-/// An attribute that C++ has under another name.
+/// Reads an attribute that C++ has under another name.
 template <std::size_t Length>
 struct Spelt {
     // NOLINTNEXTLINE(*-c-arrays): a literal

@@ -154,7 +154,8 @@ Value layoutAtom(Call& call, std::string_view kind, const ElementType& type) {
     return atomNamed(fmt::format("Layout_{}_Atom", kind), {type}, call);
 }
 
-/// The atom with the widest swizzle for `tile`, repeated over it along its major mode first, and then over the stages.
+/// Repeats the atom with the widest swizzle for `tile` over that tile, along its major mode first, and then over the
+/// stages.
 Value staged(Call& call, bool isMn, const IntTuple& tile, const ElementType& type, const Value& stages) {
     const Value atom = layoutAtom(call, widestSwizzleFor(isMn, size(tile[isMn ? 0 : 1]).value(), type), type);
     return call.forward("tile_to_shape",
@@ -191,7 +192,7 @@ Value operandLayout(Call& call) {
                : blackwellLayout(call, operand, tile);
 }
 
-/// The extent of one side of an epilogue's tile that is contiguous in it. Blackwell's sides may be layouts.
+/// Returns the extent of one side of an epilogue's tile that is contiguous in it. Blackwell's sides may be layouts.
 std::int64_t contiguousExtent(const Tiler& side) {
     const auto* const layout = side.isLeaf() ? std::get_if<Layout>(&side.leaf()) : nullptr;
     return (layout != nullptr ? size(rightInverse(*layout)) : size(shapeOf(side))).value();

@@ -16,23 +16,24 @@ namespace warplens {
 struct LibraryContext {
     const Catalogue& catalogue;
     bool hasExtendedShapes = false; ///< CUTE_SM90_EXTENDED_MMA_SHAPES_ENABLED is defined.
-    int elementBits = 0; ///< What the user has given for a swizzle on bytes that lacks the width of its elements.
+    int elementBits = 0; ///< The element width that the user has given, for a swizzle on bytes that lacks it.
 };
 
-/// One use of a function. `x.f(y)` and `X::f` are `f(x, y)` and `f(X)`.
-/// The readers throw an InputError that points at the argument.
+/// One call of a library function. `x.f(y)` and `X::f` are passed as `f(x, y)` and `f(X)`. The methods that read an
+/// argument throw an InputError that points at it.
 struct Call {
     std::string_view name;
     std::vector<Value> templateArguments;
     std::vector<Value> arguments;
-    std::vector<Span> spans;                ///< Of the arguments.
-    std::vector<std::string_view> keywords; ///< Of the arguments, if any has one; empty for those that go by position.
+    std::vector<Span> spans; ///< Where each argument stands in the source.
+    /// The keyword of each argument, which is empty for a positional one. The list may be empty if all are positional.
+    std::vector<std::string_view> keywords;
     const LibraryContext* context = nullptr;
     std::vector<Diagnostic> warnings;
-    std::string_view path; ///< In Python, the name with the modules that it was reached through.
+    std::string_view path; ///< The function's name with the modules that it was reached through.
 
     [[nodiscard]] bool has(std::size_t index) const { return index < arguments.size(); }
-    /// As `has`, but Python's None counts as left out.
+    /// Returns true if the call has this argument and it is not Python's None.
     [[nodiscard]] bool isGiven(std::size_t index) const;
     [[nodiscard]] const Value& operator[](std::size_t index) const { return arguments.at(index); }
 
@@ -48,16 +49,17 @@ struct Call {
     [[nodiscard]] const IntTuple& tuple(std::size_t index) const;
     [[nodiscard]] Tiler tiler(std::size_t index) const;
     [[nodiscard]] const Layout& layout(std::size_t index) const;
-    /// The layout inside any swizzle and tensor.
+    /// Returns the layout inside any swizzle and tensor.
     [[nodiscard]] const Layout& inner(std::size_t index) const;
     [[nodiscard]] Tensor tensor(std::size_t index) const;
-    /// The one argument at `first`, or the tuple of all from there on.
+    /// Returns the one argument at `first`, or the tuple of all from there on.
     [[nodiscard]] Value restFrom(std::size_t first) const;
 
-    /// Throws if there are too few template arguments.
+    /// Returns a template argument. Throws InputError if there are too few.
     [[nodiscard]] const Value& templateArgument(std::size_t index) const;
     [[nodiscard]] std::int64_t templateNumber(std::size_t index) const;
-    /// Template arguments that are modes or ranks: from 0 to maxLeaves. -1 means `ifMinusOne`, where that is given.
+    /// Returns a template argument that is a mode or a rank, from 0 to maxLeaves. If `ifMinusOne` is given, it replaces
+    /// -1.
     [[nodiscard]] std::size_t templateMode(std::size_t index, std::optional<std::size_t> ifMinusOne = {}) const;
 
     void warn(const std::optional<Diagnostic>& warning);
@@ -66,16 +68,18 @@ struct Call {
 };
 
 struct Function {
-    /// Its spellings, separated by spaces. One that starts with a capital is a type, and takes its arguments in `<>`.
+    /// The function's spellings, separated by spaces. One that starts with a capital is a type, and takes its arguments
+    /// in `<>`.
     std::string_view names;
-    /// As `a, b|alias, [optional], more...`. This also sets how many arguments it takes, and their keywords.
+    /// The parameters, written as `a, b|alias, [optional], more...`. They set the number of arguments and their
+    /// keywords.
     std::string_view parameters;
     Value (*apply)(Call& call);
     /// Tells apart two functions of one name that take as many arguments.
     bool (*fits)(const Call& call) = nullptr;
 };
 
-// The one table of functions, by topic.
+// Together these make the table of functions, by topic.
 [[nodiscard]] std::span<const Function> numberFunctions();
 [[nodiscard]] std::span<const Function> tupleFunctions();
 [[nodiscard]] std::span<const Function> layoutFunctions();
@@ -84,7 +88,7 @@ struct Function {
 [[nodiscard]] std::span<const Function> mmaFunctions();
 [[nodiscard]] std::span<const Function> copyFunctions();
 [[nodiscard]] std::span<const Function> selectorFunctions();
-// In Python these come before the others.
+// In Python, these two topics take precedence over the others.
 [[nodiscard]] std::span<const Function> dslFunctions();
 [[nodiscard]] std::span<const Function> dslOperations();
 
@@ -96,10 +100,11 @@ struct Function {
 /// Applies the function that the call names, which must exist, after checking its arguments' number and keywords.
 [[nodiscard]] Value invoke(Call& call, Language language);
 
-/// `Type(values…)` for a tuple or layout type, which is the call's first argument. The values fill in its unknowns.
+/// Evaluates `Type(values…)` for a tuple or layout type, which is the call's first argument. The values fill in its
+/// unknown integers.
 [[nodiscard]] Value construct(Call& call);
 
-/// `x(coordinate…)` for a layout, tensor or swizzle, which is the call's first argument.
+/// Evaluates `x(coordinate…)` for a layout, a tensor or a swizzle, which is the call's first argument.
 [[nodiscard]] Value subscript(Call& call);
 
 } // namespace warplens

@@ -4,10 +4,10 @@
 
 namespace warplens {
 
-/// A compact layout in the order of a tuple, `LayoutLeft` or `LayoutRight`.
+/// Returns a compact layout in the order of a tuple, `LayoutLeft` or `LayoutRight`.
 [[nodiscard]] Layout orderedLayout(const IntTuple& shape, const Value& order);
 
-/// The layout that the call's last arguments give: a shape at `first`, then perhaps a stride or an order's tag.
+/// Returns the layout that the call's last arguments give: a shape at `first`, then perhaps a stride or an order's tag.
 [[nodiscard]] Layout layoutFromShape(const Call& call, std::size_t first);
 
 /// Throws InputError if the call's first argument is a swizzled layout, for which CuTe has no such function.

@@ -50,7 +50,7 @@ Layout threadValueLayoutOf(const Value& value, std::int64_t threads) {
     return layout;
 }
 
-/// The lines of one block.
+/// Gives access to the lines of one printed block.
 class Lines {
 public:
     Lines(const Node& block, PrintedReader& reader) : m_block(block), m_reader(reader) {}
@@ -78,7 +78,8 @@ public:
         return read(key, [&](const Value& value) { return threadValueLayoutOf(value, size(threadIds).value()); });
     }
 
-    /// Where its line is missing, the threads are those of the first of `layouts` that is there.
+    /// Returns the block's ThrID. If that line is missing, the threads are those of the first of `layouts` that is
+    /// present.
     [[nodiscard]] Layout threadIds(std::initializer_list<std::string_view> layouts) const {
         const auto* const given = std::ranges::find_if(layouts, [&](std::string_view key) { return has(key); });
         if (has("ThrID") || given == layouts.end()) {
@@ -131,7 +132,7 @@ PerAxis<std::int64_t> shapeFromLayouts(const Lines& lines, const Layout& threadI
     return shape;
 }
 
-/// The layout that all atoms with the block's other lines have for `missing`.
+/// Returns the layout that all atoms with the block's other lines have for `missing`.
 Layout layoutFromCatalogue(const Lines& lines, Operand missing, const PerAxis<std::int64_t>& shape,
                            const Layout& threadIds) {
     const std::string size = fmt::format("_{}x{}x{}_", shape[Axis::M], shape[Axis::N], shape[Axis::K]);

@@ -10,7 +10,8 @@ namespace {
 
 using Evaluate = std::function<Value(const Node&)>;
 
-/// Of the address it keeps only the low bits that a swizzle on the pointer depends on.
+/// Returns the value of a printed pointer. It keeps only the low bits of the address, which a swizzle on the pointer
+/// depends on.
 Value valueOfAddress(const Node& address, const Evaluate& evaluate) {
     using Kind = Iterator::Kind;
     const std::map<std::string_view, Kind> kinds{{"gmem_ptr", Kind::Global},
@@ -39,7 +40,7 @@ Swizzling printedByDsl(const Swizzle& swizzle, std::int64_t offset, int elementB
     return {swizzle, {offset}, isOnBytes ? elementBits : 0, isOnBytes && elementBits == 0};
 }
 
-/// `[pointer o] [swizzle o offset o] layout`.
+/// Returns the value of `[pointer o] [swizzle o offset o] layout`.
 Value valueOfComposition(const Node& chain, const Evaluate& evaluate, int elementBits) {
     std::span<const Node> links = chain.children;
     const auto read = [&](const Node& node, const auto& reader) {
@@ -68,7 +69,8 @@ Value valueOfComposition(const Node& chain, const Evaluate& evaluate, int elemen
     Value first = evaluate(links.front());
     if (links.front().kind == NodeKind::Tuple && first.get<IntTuple>() != nullptr) {
         first =
-            Iterator{.kind = Iterator::Kind::Coordinate, .position = first.as<IntTuple>()}; // As the DSL prints one.
+            // The DSL prints a coordinate iterator as a bare tuple.
+            Iterator{.kind = Iterator::Kind::Coordinate, .position = first.as<IntTuple>()};
     }
     if (const auto* swizzle = first.get<Swizzle>(); swizzle != nullptr && !composed.swizzling) {
         return ComposedLayout{composed.layout, Swizzling{*swizzle}};

@@ -9,20 +9,21 @@ namespace warplens {
 
 struct PrintedReader {
     const LibraryContext& context;
-    std::function<Value(const Node&)> evaluate; ///< Gives the value of a part.
+    std::function<Value(const Node&)> evaluate; ///< Evaluates a part of the printed form.
     std::vector<Diagnostic> warnings;
 };
 
-// These throw InputError.
+// These functions throw InputError for text that does not describe a value.
 
-/// The value of a mnemonic, an address, a chain or a block.
+/// Returns the value of a PTX mnemonic, a printed pointer, a composition or a block.
 [[nodiscard]] Value valueOfPrinted(const Node& node, PrintedReader& reader);
-/// A line that was not copied is made up for, with a warning, where the others or the catalogue settle it.
+/// Returns the value of a printed block. A line that was not pasted is filled in, with a warning, if the other lines or
+/// the catalogue determine it.
 [[nodiscard]] Value valueOfBlock(const Node& block, PrintedReader& reader);
 
-/// From ThrID, Shape_MNK, ALayout, BLayout and CLayout.
+/// Builds an MMA atom from the members ThrID, Shape_MNK, ALayout, BLayout and CLayout, in that order.
 [[nodiscard]] MmaAtom mmaAtomOfTraits(std::span<const Value> members);
-/// From ThrID, SrcLayout, DstLayout and RefLayout, which count bits.
+/// Builds a copy atom from the members ThrID, SrcLayout, DstLayout and RefLayout, whose layouts count bits.
 [[nodiscard]] CopyAtom copyAtomOfTraits(const std::string& name, std::span<const Value> members);
 
 } // namespace warplens

@@ -13,7 +13,7 @@
 namespace warplens {
 namespace {
 
-/// The widest N of an instruction that divides `tileN`.
+/// Returns the widest N of an instruction that divides `tileN`.
 std::int64_t maxN(std::int64_t tileN, bool isInteger, bool hasExtendedShapes) {
     constexpr std::array usual{8, 16, 32, 64, 96, 128, 192, 256};
     for (std::int64_t n = 256; n > 0; n -= 8) {
@@ -53,7 +53,7 @@ Value selectOperation(Call& call) {
     return wgmmaAtom(types, n, call.name.starts_with("rs"), major(4), major(5), isSparse, call);
 }
 
-/// Of a side that is a tuple, CUTLASS looks at the first mode alone.
+/// Returns the extent of a side of a tile. If the side is a tuple, CUTLASS looks only at its first mode.
 std::int64_t firstExtent(const Value& side) {
     const auto& shape = side.as<IntTuple>();
     return size(shape.isLeaf() ? shape : shape[0]).value();
@@ -87,7 +87,7 @@ Value selectLayout(Call& call) {
     return atomNamed(fmt::format("Layout_{}_Atom", kind), {type}, call);
 }
 
-/// True if that mode of a stride starts with a static 1.
+/// Returns true if that mode of a stride starts with a static 1.
 Value isMajor(Call& call) {
     const Value& given = call.has(0) ? call[0] : call.templateArgument(1);
     const IntTuple stride = hasLayout(given) ? asLayout(given).stride() : given.as<IntTuple>();

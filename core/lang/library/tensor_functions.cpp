@@ -12,7 +12,7 @@
 namespace warplens {
 namespace {
 
-/// `pointer`, with the type in `<>` if there is one.
+/// Returns `pointer` with the type in the call's `<>`, if there is one.
 Iterator typed(const Call& call, Iterator pointer) {
     if (!call.templateArguments.empty()) {
         const auto& type = call.templateArgument(0).as<ElementType>();
@@ -22,7 +22,7 @@ Iterator typed(const Call& call, Iterator pointer) {
     return pointer;
 }
 
-/// The same address, counted in the elements of that type.
+/// Returns the same address, counted in elements of the type in the call's `<>`.
 Iterator retyped(const Call& call, const Iterator& pointer) {
     Iterator other = typed(call, pointer);
     if (pointer.elementBits != 0 && other.elementBits != pointer.elementBits && pointer.position.isLeaf()) {

@@ -31,7 +31,7 @@ Value rearranged(const Call& call, const std::function<Tiler(const Tiler&)>& cha
     return rearranged(call[0], unitLayout(), [&](const Tiler& tree, const Tiler&) { return change(tree); });
 }
 
-/// The mode of the first argument that the template arguments lead to.
+/// Returns the mode of the first argument that the template arguments lead to.
 Value modeOf(const Call& call) {
     return rearranged(call, [&](const Tiler& tree) {
         const Tiler* mode = &tree;
@@ -42,12 +42,12 @@ Value modeOf(const Call& call) {
     });
 }
 
-/// A layout's shape, or a tuple itself.
+/// Returns a layout's shape, or a tuple itself.
 Tiler treeOf(const Value& value) {
     return hasLayout(value) ? tilerOf(asShape(value)) : asTiler(value);
 }
 
-/// The modes `<begin, end>`, where an end of -1 is the last.
+/// Returns the modes `<begin, end>`, where an end of -1 is the last.
 Value withRange(const Call& call, bool isGrouped) {
     return rearranged(call, [&](const Tiler& tree) {
         const std::size_t begin = call.templateMode(0);
@@ -89,7 +89,7 @@ Value basisElement(const Call& call, std::size_t first, Integer scale) {
     return scale;
 }
 
-/// Unlike `ceil_div`, of each two static numbers that meet one must divide the other.
+/// Implements `shape_div`. Unlike in `ceil_div`, one of each two static numbers that meet must divide the other.
 IntTuple shapeDiv(const IntTuple& shape, const IntTuple& divisor) {
     if (shape.isLeaf()) {
         const Integer extent = shape.leaf();

@@ -9,7 +9,8 @@ namespace {
 
 constexpr char unchanged = '\x7F';
 
-/// What word processors and input methods make of ASCII, turned back. 0 for what has no width.
+/// Returns the ASCII character that a word processor or an input method replaced by `code`, or 0 for a character
+/// without width.
 char plainForm(char32_t code) {
     if (code >= 0xFF01 && code <= 0xFF5E) {
         return static_cast<char>(code - 0xFEE0);

@@ -18,7 +18,7 @@ bool isMessage(std::string_view line) {
                           holds(line, "argument types are"));
 }
 
-/// The type that `text` starts with: a qualified name and its template arguments. Empty if it has none.
+/// Returns the type that `text` starts with: a qualified name and its template arguments. It is empty if it has none.
 std::string_view leadingType(std::string_view text) {
     const auto open = static_cast<std::size_t>(
         std::ranges::find_if(text, [](char letter) { return !isNameCharacter(letter) && letter != ':'; }) -
@@ -33,7 +33,7 @@ std::string_view leadingType(std::string_view text) {
     return depth > 0 ? text : std::string_view();
 }
 
-/// Unlike a signature's `cute::Layout<Shape, Stride>`.
+/// Returns false for a type that still has template parameters, such as a signature's `cute::Layout<Shape, Stride>`.
 bool isConcrete(std::string_view type) {
     return isAmong(
                unqualified(type.substr(0, type.find('<'))),
@@ -41,7 +41,7 @@ bool isConcrete(std::string_view type) {
            std::ranges::any_of(type, isDigit);
 }
 
-/// Where `Name = ` starts if `before` ends with that, else its end.
+/// Returns where `Name = ` starts if `before` ends with that, and else the end of `before`.
 std::size_t labelStart(std::string_view before) {
     const std::size_t sign = before.find_last_not_of(' ');
     if (sign == std::string_view::npos || sign == 0 || before[sign] != '=') {

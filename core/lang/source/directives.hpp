@@ -13,12 +13,13 @@ struct Include {
     bool isQuoted = false;
 };
 
-/// `tokens`, less their End, cut into directives and the runs of code between them.
+/// Cuts `tokens` into directives and the runs of code between them, and leaves out the End token.
 [[nodiscard]] std::vector<TokenSpan> partsOf(TokenSpan tokens);
 [[nodiscard]] bool isCode(TokenSpan part);
-/// "define" for a `#define`. Empty for code, and for a `#` that starts a comment, as it does in the Python DSL's logs.
+/// Returns the name of a directive, such as "define". It is empty for code, and for a `#` that starts a comment, as in
+/// the Python DSL's logs.
 [[nodiscard]] std::string_view directiveOf(TokenSpan part);
-/// Nothing for any other part, and for an `#include` of a macro.
+/// Returns the header that an `#include` names. Returns nothing for any other part, and for an `#include` of a macro.
 [[nodiscard]] std::optional<Include> includeOf(TokenSpan part);
 
 } // namespace warplens

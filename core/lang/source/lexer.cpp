@@ -45,7 +45,7 @@ Literal readInteger(std::string_view text, Language language) {
     return literal;
 }
 
-/// The length of the real number that `text` starts with, or 0.
+/// Returns the length of the real number that `text` starts with, or 0.
 std::size_t realLength(std::string_view text) {
     const std::size_t whole = std::min(text.find_first_not_of("0123456789"), text.size());
     if (whole == text.size() || !holds(".eE", text.substr(whole, 1)) || text.substr(whole).starts_with("..")) {
@@ -107,7 +107,7 @@ private:
         return true;
     }
 
-    /// For a comment or a string that is never closed.
+    /// Makes an Invalid token of a comment or a string that is never closed.
     void giveUp(std::size_t opening) {
         emit(TokenKind::Invalid, opening);
         skip(std::string_view::npos);

@@ -12,12 +12,12 @@
 namespace warplens {
 
 enum class TokenKind : std::uint8_t {
-    Number,   ///< `8`, `_8`, `_-8`, `0x10`, `8u`
-    Real,     ///< `0.5f`, `1e-3`
+    Number,   ///< An integer, such as `8`, `_8`, `_-8`, `0x10` or `8u`.
+    Real,     ///< A floating-point number, such as `0.5f` or `1e-3`.
     Name,     ///< An identifier, or `_` alone.
-    Mnemonic, ///< `mma.sync.aligned.m16n8k8…`
-    String,   ///< Its text is what stands between the quotes.
-    Format,   ///< The same for an f-string.
+    Mnemonic, ///< A PTX instruction, such as `mma.sync.aligned.m16n8k8…`.
+    String,   ///< A string. The token's text is what stands between the quotes.
+    Format,   ///< A Python f-string. The token's text is what stands between the quotes.
     Symbol,   ///< A mark or an operator. Each `>` stands alone, since it may close template arguments.
     Invalid,  ///< Anything else. It is an error only if a parser needs it.
     End,
@@ -27,12 +27,14 @@ struct Token {
     TokenKind kind = TokenKind::End;
     std::string_view text;
     Span span;
-    Integer number;           ///< Static if written with an underscore, else dynamic.
-    std::uint32_t indent = 0; ///< Of its line.
+    /// The value of a Number, which is static if it is written with an underscore and dynamic otherwise.
+    Integer number;
+    std::uint32_t indent = 0; ///< The indentation of the token's line.
     bool startsLine = false;
-    bool isSpaced = false;        ///< Something stands between it and the token before.
-    std::uint16_t assumption = 0; ///< As in Statement.
-    char quote = '"';             ///< Of a string.
+    bool isSpaced = false; ///< White space or a comment stands between this token and the one before.
+    /// The index in Program::assumptions of the `#if` that the token depends on, or 0.
+    std::uint16_t assumption = 0;
+    char quote = '"'; ///< Of a string.
 
     [[nodiscard]] bool is(std::string_view word) const {
         return text == word && (kind == TokenKind::Symbol || kind == TokenKind::Name);
@@ -46,10 +48,10 @@ using TokenSpan = std::span<const Token>;
 
 void makeBareIntegersStatic(std::span<Token> tokens);
 
-/// What is wrong with an invalid token.
+/// Returns a message that says what is wrong with an invalid token.
 [[nodiscard]] std::string faultOf(const Token& token);
 
-/// The PTX instruction name that `text` starts with; empty if there is none.
+/// Returns the PTX instruction name that `text` starts with, or an empty string.
 [[nodiscard]] std::string_view leadingMnemonic(std::string_view text);
 
 } // namespace warplens

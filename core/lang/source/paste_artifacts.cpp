@@ -24,7 +24,7 @@ void removeFences(CleanText& text, const Lines& lines) {
     }
 }
 
-/// Markdown's `> `, where every line has it.
+/// Removes Markdown's `> `, if every line has it.
 void removeQuoting(CleanText& text, const Lines& lines) {
     const auto isQuoted = [](std::string_view line) { return line == ">" || line.starts_with("> "); };
     if (std::ranges::all_of(lines, [&](std::string_view line) { return isQuoted(line) || trimmed(line).empty(); })) {
@@ -68,7 +68,7 @@ void removeDiff(CleanText& text, const Lines& lines) {
     }
 }
 
-/// How much of the line is a prompt of Python, IPython or a shell.
+/// Returns how much of the line is a prompt of Python, IPython or a shell.
 std::size_t promptLength(std::string_view line, bool followsPrompt) {
     const std::size_t indent = std::min(line.find_first_not_of(' '), line.size());
     const std::string_view rest = line.substr(indent);
@@ -92,7 +92,7 @@ void removePrompts(CleanText& text, const Lines& lines) {
     }
 }
 
-/// The numbers of a listing: at least three lines, each starting with the number after the last.
+/// Removes the line numbers of a listing, which has at least three lines that start with consecutive numbers.
 void removeLineNumbers(CleanText& text, const Lines& lines) {
     Lines gutters;
     std::int64_t next = 0;
@@ -113,7 +113,7 @@ void removeLineNumbers(CleanText& text, const Lines& lines) {
     }
 }
 
-/// The rules and rows of `print_layout` and `print_tensor`.
+/// Removes the rules and rows that `print_layout` and `print_tensor` draw.
 void removeTables(CleanText& text, const Lines& lines) {
     for (std::size_t i = 0; i < lines.size(); ++i) {
         const std::string_view content = trimmed(lines[i]);

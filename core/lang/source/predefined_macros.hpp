@@ -13,8 +13,8 @@ struct PredefinedMacro {
     std::int64_t value = 0;
 };
 
-/// What the device pass of nvcc 13.0 on Linux, and the configuration headers of CuTe, make of a macro. Nothing for a
-/// name that is not known to be theirs.
+/// Returns how the device pass of nvcc 13.0 on Linux and CuTe's configuration headers define a macro. Returns nothing
+/// for a name that is not known to be theirs.
 [[nodiscard]] std::optional<PredefinedMacro> predefinedMacro(std::string_view name, const Architecture& architecture);
 
 } // namespace warplens

@@ -55,7 +55,7 @@ std::int64_t ofValues(Operator op, std::int64_t left, std::int64_t right) {
     }
 }
 
-/// True where rounding down differs from rounding towards zero.
+/// Returns true where rounding down differs from rounding towards zero.
 bool roundsAway(const Integer& left, const Integer& right) {
     return left.isKnown() && right.isKnown() && (left.number() < 0) != (right.number() < 0) &&
            (left % right).number() != 0;
@@ -65,7 +65,8 @@ bool isPlain(const Integer& number) {
     return number.isKnown() && number.basis().empty();
 }
 
-/// CuTe's static integers convert to `int`, and so is an integer of no stated type taken beside an unsigned one.
+/// Returns the type in which an operand takes part in arithmetic. A static integer of no stated type is an `int`, and
+/// so is a dynamic one beside an unsigned integer.
 NumberType typeInArithmetic(const TypedInteger& operand, NumberType other) {
     if (operand.type != NumberType::Unspecified || (!operand.number.isStatic() && !wrapsAround(other))) {
         return promoted(operand.type);

@@ -5,7 +5,8 @@
 
 namespace warplens {
 
-/// `left op right`, static if both are. A truth is 1 or 0. Throws InputError on overflow, or if it needs an unknown.
+/// Computes `left op right`, which is static if both operands are. A bool is 1 or 0. Throws InputError on overflow, or
+/// if it needs the value of an unknown integer.
 [[nodiscard]] Integer calculate(Operator op, const Integer& left, const Integer& right);
 [[nodiscard]] Integer calculate(Operator op, const Integer& operand);
 
@@ -14,18 +15,19 @@ struct TypedInteger {
     NumberType type = NumberType::Unspecified;
 };
 
-/// The same with C++'s conversions: unsigned arithmetic wraps around, and signed overflow throws InputError.
+/// Computes `left op right` with C++'s conversions: unsigned arithmetic wraps around, and signed overflow throws
+/// InputError.
 [[nodiscard]] TypedInteger calculate(Operator op, const TypedInteger& left, const TypedInteger& right);
 [[nodiscard]] TypedInteger calculate(Operator op, const TypedInteger& operand);
 
-/// Without its fraction. Throws InputError if that is no 64-bit integer.
+/// Drops the fraction of `real`. Throws InputError if the result is not a 64-bit integer.
 [[nodiscard]] std::int64_t truncated(double real);
 
 [[nodiscard]] constexpr bool isComparison(Operator op) {
     return op >= Operator::Less && op <= Operator::IsNot;
 }
 
-/// For the six comparisons of order and equality.
+/// Applies one of the six comparisons of order and equality.
 template <class Number>
 [[nodiscard]] constexpr bool compare(Operator op, const Number& left, const Number& right) {
     if (left < right) {

@@ -69,13 +69,13 @@ Match match(const TokenStream& tokens, std::span<const Spelling> spellings, std:
     return {};
 }
 
-/// A key and its colon.
+/// Matches a key and its colon.
 Match matchKey(const TokenStream& tokens, std::size_t ahead) {
     const Match key = match(tokens, keys, ahead);
     return key && tokens.sees(":", key.end) ? Match{key.spelling, key.end + 1} : Match();
 }
 
-/// The first match on the line at `ahead`.
+/// Returns the first match on the line at `ahead`.
 Match onLine(const TokenStream& tokens, std::size_t ahead, Match (*matcher)(const TokenStream&, std::size_t)) {
     constexpr std::size_t maxPrefixLength = 32;
     for (std::size_t at = ahead; at < ahead + maxPrefixLength && (at == ahead || !tokens.peek(at).startsLine); ++at) {
@@ -86,7 +86,7 @@ Match onLine(const TokenStream& tokens, std::size_t ahead, Match (*matcher)(cons
     return {};
 }
 
-/// A title that is not the name of a C++ type, as in `TiledMMA mma = …`.
+/// Matches a title, unless it is the name of a C++ type as in `TiledMMA mma = …`.
 Match matchTitle(const TokenStream& tokens, std::size_t ahead) {
     Match title = match(tokens, titles, ahead);
     title.end += title && tokens.sees(":", title.end) && tokens.peek(title.end + 1).startsLine ? 1 : 0;

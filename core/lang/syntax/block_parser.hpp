@@ -4,7 +4,8 @@
 
 namespace warplens {
 
-/// True if the tokens at `ahead` begin a printed block: its title or, where that was not copied, its first line.
+/// Returns true if the tokens at `ahead` begin a printed block: its title or, where that was not copied, its first
+/// line.
 [[nodiscard]] bool seesBlock(const TokenStream& tokens, std::size_t ahead = 0);
 
 /// Parses a block as CuTe's C++ or its Python DSL prints it. Title and keys get their C++ spellings.

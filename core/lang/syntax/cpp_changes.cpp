@@ -45,7 +45,7 @@ NameSet storageOf(const Node& node) {
     return names;
 }
 
-/// True if the value of `node` is, or holds, the address of a variable.
+/// Returns true if the value of `node` is, or holds, the address of a variable.
 bool takesAddress(const Node& node) {
     const std::string_view function = node.kind == NodeKind::Call ? std::string_view(node.children.front().text) : "";
     const bool passesOn = node.kind == NodeKind::Cast || node.kind == NodeKind::Group || node.kind == NodeKind::List ||
@@ -54,7 +54,8 @@ bool takesAddress(const Node& node) {
            (passesOn && std::ranges::any_of(node.children, takesAddress));
 }
 
-/// By the library's word, or because a template argument is a reference.
+/// Returns true if the call changes that argument, because the library's function does or a template argument is a
+/// reference.
 bool changesArgument(const Node& call, std::size_t index) {
     const Node& callee = call.children.front();
     const auto isReference = [](const Node& type) { return type.qualifiers.isReference && !type.qualifiers.isConst; };
@@ -64,7 +65,7 @@ bool changesArgument(const Node& call, std::size_t index) {
             std::ranges::any_of(callee.children, isReference));
 }
 
-/// False for a call that is known to take its numbers by value, or to leave them alone.
+/// Returns false for a call that is known to take its numbers by value, or to leave them alone.
 bool mayTakeReferences(const Node& call) {
     const Node& callee = call.children.front();
     const std::string_view name = callee.text;
@@ -89,7 +90,7 @@ NameSet declaredBy(const Node& target) {
     return names;
 }
 
-/// The variables that `body` writes to and has not declared.
+/// Returns the variables that `body` writes to and has not declared.
 NameSet writtenBy(const std::vector<Statement>& body, NameSet declared) {
     NameSet written;
     const auto add = [&](const NameSet& names) {
@@ -182,7 +183,8 @@ void HiddenChanges::addAliasesOf(const std::string& name, Span cause, std::vecto
     addChanges(group, cause, true, changes);
 }
 
-/// The interpreter itself follows what a call does to outer names if `isRun`: when it is a statement of its own.
+/// Adds the changes that one call may make. If `isRun`, the call is a statement of its own, and the interpreter follows
+/// its changes of outer names itself.
 void HiddenChanges::addCall(const Node& call, bool isRun, std::vector<Statement>& changes) const {
     const Node& callee = call.children.front();
     const auto known = m_functions.find(callee.text);

@@ -18,20 +18,22 @@ public:
     /// The names that may stand for the same storage, such as a variable, a reference to it and a pointer into it.
     struct Aliases {
         std::map<std::string, std::set<std::string>> links;
-        std::set<std::string> pointers; ///< And arrays, which turn into pointers.
+        std::set<std::string> pointers; ///< The names of pointers, and of arrays, which decay to pointers.
         std::set<std::string> referenceTypes;
     };
 
-    /// A Change for each such name. Functions must pass through here before their calls.
+    /// Returns a Change statement for each name that `statement` may change. A function's definition must pass through
+    /// here before its calls.
     [[nodiscard]] std::vector<Statement> after(const Statement& statement);
 
-    /// The caller restores these after a function's body.
+    /// Returns the aliases so far, which the caller restores after a function's body.
     [[nodiscard]] Aliases& aliases() { return m_aliases; }
 
 private:
     /// What a call of a function may change.
     struct Effects {
-        std::map<std::size_t, bool> parameters; ///< Its mutable references, and whether it is seen to write to each.
+        /// The function's mutable reference parameters by position, and whether it is seen to write to each.
+        std::map<std::size_t, bool> parameters;
         std::set<std::string> outerNames;
     };
 

@@ -48,7 +48,7 @@ void leaveToConstructor(std::vector<Statement>& members, Span constructor, std::
     }
 }
 
-/// Takes away the value of a variable whose later changes would not be followed rightly.
+/// Takes the value away from a variable whose later changes could not be followed correctly.
 void doubtVariable(Statement& variable, const Node& type, bool isInside) {
     if (variable.type.kind == NodeKind::Broken) {
         variable.value = variable.type;
@@ -229,7 +229,7 @@ void CppParser::alias(Statements& out, Signature signature) {
     out.push_back(std::move(parsed));
 }
 
-/// `namespace a::b { … }`, `namespace a = b;`, or the braces of `extern "C"`.
+/// Parses `namespace a::b { … }`, `namespace a = b;`, or the braces of `extern "C"`.
 Statement CppParser::scope() {
     Nesting nesting(m_tokens);
     nesting.deepen();
@@ -336,7 +336,7 @@ Node CppParser::declaredName() {
     return names;
 }
 
-/// After a declared name: parameters, and not the arguments of a constructor.
+/// Returns true if the parentheses after a declared name hold parameters, and not the arguments of a constructor.
 bool CppParser::seesFunction() const {
     const std::optional<std::size_t> end = m_tokens.sees("(") ? m_tokens.afterBrackets(0) : std::nullopt;
     if (!end) {

@@ -26,7 +26,7 @@ Node addressOf(Node operand) {
     return address;
 }
 
-/// From after a kernel's `<<<` up to its arguments.
+/// Skips from after a kernel's `<<<` up to its arguments.
 void skipLaunch(TokenStream& tokens) {
     while (!tokens.atEnd() && !(tokens.saw(">", 1) && tokens.saw(">", 3) && tokens.sees("("))) {
         tokens.take();
@@ -153,7 +153,7 @@ Node CppExpressions::unary() {
     return prefixed(sign.is("-") ? Operator::Negate : other, sign, std::move(operand));
 }
 
-/// A `*`, `&` or `const` that ends a type, as in `static_cast<half_t const*>`.
+/// Returns true before a `*`, `&` or `const` that ends a type, as in `static_cast<half_t const*>`.
 bool CppExpressions::seesTypeSuffix() const {
     std::size_t end = 0;
     while (end < 4 && (tokens.seesAny("* & &&", end) || tokens.seesAny(qualifiers, end))) {
@@ -183,7 +183,7 @@ Node CppExpressions::call(Node callee) {
 Node CppExpressions::member(Node owner) {
     const bool isScoped = tokens.take().is("::");
     if (isScoped && tokens.sees(TokenKind::Number)) {
-        return integer(); // cute::_8
+        return integer(); // This is a qualified static integer, such as `cute::_8`.
     }
     tokens.accept("template");
     Node outer = name();
@@ -220,13 +220,13 @@ Node CppExpressions::postfix(Node operand) {
     return operand;
 }
 
-/// A layout that was printed straight after another.
+/// Returns true before a layout that was printed straight after another.
 bool CppExpressions::seesNextLayout() const {
     return !m_isProgram && !brackets.isOpen && hasSeenLayout() && tokens.sees("(") &&
            tokens.sees(":", tokens.afterBrackets(0).value_or(0));
 }
 
-/// A full stop after a layout that a sentence quotes.
+/// Returns true before a full stop that ends a sentence which quotes a layout.
 bool CppExpressions::standsAlone() const {
     return !m_isProgram && !brackets.isOpen && hasSeenLayout() && tokens.saw(")", 1) && tokens.peek(1).isSpaced;
 }
@@ -247,7 +247,7 @@ Node CppExpressions::name() {
     return node;
 }
 
-/// `unsigned long int` and the like, as one name.
+/// Parses a type of several words, such as `unsigned long int`, as one name.
 Node CppExpressions::arithmeticType() {
     Node node = leaf(NodeKind::Name);
     std::string words = node.text;
@@ -331,7 +331,7 @@ Node CppExpressions::primary() {
     return tokens.sees("?") ? integer() : parenthesised();
 }
 
-/// After `(type)`: `(half_t*)pointer`, or `(int)8` as nvcc writes it.
+/// Returns true if the `(type)` just taken is a cast, as in `(half_t*)pointer` or nvcc's `(int)8`.
 bool CppExpressions::seesCastOf(const Node& type) const {
     const bool isSurelyType = type.kind == NodeKind::Pointer ||
                               isAmong(type.text.substr(type.text.rfind(' ') + 1), typeWords) ||

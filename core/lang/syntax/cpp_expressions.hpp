@@ -8,14 +8,14 @@
 
 namespace warplens {
 
-/// Where `(a, b)` holds C++'s comma operator, and so is no tuple. In `make_shape((_8{}, _3{}))` it always does.
+/// Says where `(a, b)` is C++'s comma operator and not a tuple. In `make_shape((_8{}, _3{}))` it always is.
 enum class Commas : std::uint8_t {
     Nowhere,
-    InMakers, ///< In the arguments of `make_shape` and its like.
+    InMakers, ///< It is the comma operator only in the arguments of `make_shape` and similar functions.
     Everywhere,
 };
 
-/// C++ expressions and types, which are parsed alike, and among them the notation that CuTe prints:
+/// Parses C++ expressions and types, which share one grammar, and the notation that CuTe prints:
 ///
 ///     expression  chain ['?' expression ':' expression]
 ///     chain       layout {'o' layout}
@@ -23,18 +23,18 @@ enum class Commas : std::uint8_t {
 /// Outside brackets, a line break ends an expression that could be complete, unless the next line is indented further.
 class CppExpressions : public ExpressionParser {
 public:
-    /// In a program, `(8)` is 8. In loose text it is a tuple, and marks the text as printed.
+    /// If `isProgram`, `(8)` is the number 8. Otherwise it is a tuple, and marks the text as printed output.
     CppExpressions(TokenStream& stream, const CppLookahead& lookahead, bool isProgram, std::function<Node()> lambda,
                    Commas commas = Commas::Nowhere);
 
     [[nodiscard]] Node expression() override;
-    /// An expression in which `:` is not a layout's.
+    /// Parses an expression in which `:` does not make a layout.
     [[nodiscard]] Node condition();
     [[nodiscard]] Node templateArgument();
-    /// A type, up to the name that it declares.
+    /// Parses a type, up to the name that it declares.
     [[nodiscard]] Node type();
     [[nodiscard]] Node name();
-    /// `(…)` or `{…}` after `callee`.
+    /// Parses the `(…)` or `{…}` after `callee`.
     [[nodiscard]] Node call(Node callee);
 
     /// Runs `parse` as if outside all brackets, for a statement whose line has that indent.
@@ -74,7 +74,7 @@ private:
     bool m_hasSeenTuple = false;
 };
 
-/// What `const`, `constexpr`, `volatile`, `&` or `&&` adds to a type. Any other token adds nothing.
+/// Returns what `const`, `constexpr`, `volatile`, `&` or `&&` adds to a type. Any other token adds nothing.
 [[nodiscard]] Qualifiers qualifiersOf(const Token& token);
 
 } // namespace warplens

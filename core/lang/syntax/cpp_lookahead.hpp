@@ -8,8 +8,8 @@
 
 namespace warplens {
 
-/// Answers what C++'s grammar leaves to the meaning of names, without taking tokens. A pasted fragment declares only
-/// some of its names, so for the others it goes by brackets and spacing.
+/// Settles the questions that C++'s grammar leaves to the meaning of names, without taking tokens. A pasted fragment
+/// declares only some of its names, so the others are judged by brackets and spacing.
 class CppLookahead {
 public:
     explicit CppLookahead(const TokenStream& tokens) : m_tokens(tokens) {}
@@ -18,15 +18,16 @@ public:
     void declareTemplate(std::string_view name) { m_templates.insert(name); }
     [[nodiscard]] bool isVariable(std::string_view name) const { return m_variables.contains(name); }
 
-    /// True if the name at `ahead` is followed by template arguments, and not by a less-than sign.
+    /// Returns true if the name at `ahead` is followed by template arguments, and not by a less-than sign.
     [[nodiscard]] bool hasAngles(std::size_t ahead) const;
-    /// How far ahead the token after the type at `ahead` is, leaving out any `*` or `&`. Nothing if no type is there.
+    /// Returns how far ahead the token after the type at `ahead` is, leaving out any `*` or `&`. Returns nothing if no
+    /// type is there.
     [[nodiscard]] std::optional<std::size_t> afterType(std::size_t ahead) const;
-    /// How many tokens ahead are a specifier, an attribute or a macro for one. 0 if none is.
+    /// Returns how many of the next tokens are a specifier, an attribute or a macro for one, or 0.
     [[nodiscard]] std::size_t specifierLength() const;
-    /// True if a type and a declared name are ahead.
+    /// Returns true if a type and a declared name are ahead.
     [[nodiscard]] bool seesDeclaration() const;
-    /// True if the line ahead is words, and not code.
+    /// Returns true if the line ahead is words, and not code.
     [[nodiscard]] bool seesProse() const;
 
 private:

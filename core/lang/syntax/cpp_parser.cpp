@@ -21,7 +21,8 @@ bool readsOutsideCalls(const Node& node, std::string_view name) {
                  });
 }
 
-/// Then one parameter may be a reference to what another changes.
+/// Returns true if a call in `node` is passed `name` twice. One parameter may then be a reference to what another
+/// changes.
 bool passesTwice(const Node& node, std::string_view name) {
     const auto isIt = [&](const Node& part) { return part.kind == NodeKind::Name && part.text == name; };
     return (node.kind == NodeKind::Call && std::ranges::count_if(node.children, isIt) > 1) ||
@@ -97,7 +98,7 @@ void CppParser::statement(Statements& out) {
     out.insert(out.begin() + static_cast<std::ptrdiff_t>(first), m_unparsedChanges.begin(), m_unparsedChanges.end());
     for (std::size_t made = first; made < out.size(); ++made) {
         out[made].span = m_tokens.spanFrom(begin);
-        // The parts of a body speak for themselves.
+        // The statements of a body record their own assumptions.
         out[made].assumption = m_tokens.assumptionIn(start, out[made].body.empty() ? m_tokens.position() : start + 1);
     }
     for (std::size_t made = first, end = out.size(); made < end; ++made) {
@@ -119,7 +120,7 @@ void CppParser::endStatement() {
     }
 }
 
-/// A `goto` or its label. What is changed between the two has no value after them.
+/// Parses a `goto` or its label. What is changed between the two has no value after them.
 bool CppParser::jump(Statements& out) {
     const bool isGoto = m_tokens.sees("goto");
     if (!isGoto && !(m_tokens.sees(TokenKind::Name) && m_tokens.sees(":", 1))) {
@@ -195,7 +196,7 @@ CppParser::Statements CppParser::body() {
     return statements;
 }
 
-/// A condition that is not understood leaves its branches undecided, and no worse.
+/// Parses a condition in parentheses. One that is not understood only leaves its branches undecided.
 Node CppParser::parenthesisedCondition() {
     const std::size_t start = m_tokens.position();
     if (!m_tokens.sees("(") || !m_tokens.afterBrackets(0)) {

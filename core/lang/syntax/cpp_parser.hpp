@@ -14,7 +14,7 @@ namespace warplens {
 class CppParser {
 public:
     struct Options {
-        bool isProgram = false;    ///< As in Signs.
+        bool isProgram = false;    ///< The text has C++ declarations or directives, and so is not a log.
         bool readsPrinted = false; ///< Lines of a log may stand between the statements.
         std::vector<std::string_view> variables;
         Commas commas = Commas::Nowhere;
@@ -23,7 +23,7 @@ public:
     CppParser(TokenStream& tokens, const Options& options);
 
     [[nodiscard]] std::vector<Statement> run();
-    /// True once it has met a `shape:stride` or a bare tuple.
+    /// Returns true once the parser has seen a `shape:stride` or a bare tuple.
     [[nodiscard]] bool hasSeenPrinted() const;
     [[nodiscard]] bool hasSeenLayout() const { return m_expressions.hasSeenLayout(); }
 
@@ -48,11 +48,11 @@ private:
 
     // Declarations
     [[nodiscard]] bool declaration(Statements& out);
-    /// What stands before a declaration's type, and changes what it declares.
+    /// The specifiers that stand before a declaration's type and change what it declares.
     struct Specifiers {
         Qualifiers qualifiers;
         bool isStatic = false;
-        std::size_t begin = 0; ///< In the source.
+        std::size_t begin = 0; ///< The position of the first specifier in the source.
     };
 
     Specifiers skipSpecifiers();
@@ -77,12 +77,12 @@ private:
     CppLookahead m_lookahead{m_tokens};
     CppExpressions m_expressions;
     HiddenChanges m_changes;
-    Statements m_unparsedChanges; ///< What a condition that was not understood may change.
-    /// Of the struct that is being parsed.
+    Statements m_unparsedChanges; ///< The changes that a condition which was not understood may make.
+    /// What is known so far about the struct that is being parsed.
     struct {
         std::string name;
         std::optional<Span> constructor;
-        std::vector<Node> assigned; ///< By its constructors.
+        std::vector<Node> assigned; ///< The members that its constructors assign to.
     } m_record;
     std::map<std::string_view, std::size_t> m_jumps; ///< Where each label or its `goto` first stood.
     bool m_isInRecord = false;
@@ -94,15 +94,16 @@ private:
 /// Gives the names that it seems to set.
 [[nodiscard]] std::vector<Node> skipCppStatement(TokenStream& tokens, std::size_t position);
 
-/// The variables that the tokens from `start` up to those ahead assign to, step or take the address of.
+/// Returns the variables that the tokens from `start` up to the current one assign to, increment, decrement or take the
+/// address of.
 [[nodiscard]] std::vector<Node> variablesChangedSince(std::size_t start, TokenStream& tokens);
 
-/// Of the statement from `start` that was just stepped over, in C++ or Python. If it has a body, adds what that may do:
-/// change names, and return.
+/// Accounts for a C++ or Python statement that begins at `start` and has just been skipped. If it has a body, this adds
+/// statements for what the body may do, which is to change names and to return.
 void addEffectsOfSkipped(std::vector<Statement>& out, TokenStream& tokens, std::size_t start, const Node& broken,
                          Language language);
 
-/// Throws InputError unless `tokens` are one expression.
+/// Parses `tokens` as one expression. Throws InputError if they are anything else.
 [[nodiscard]] Node parseCppExpression(std::span<const Token> tokens);
 
 } // namespace warplens

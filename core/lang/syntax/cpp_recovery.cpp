@@ -9,7 +9,7 @@ Node nameOf(const Token& token) {
     return {NodeKind::Name, token.span, std::string(token.text)};
 }
 
-/// True if the next token is a name that the statement declares or changes.
+/// Returns true if the next token is a name that the statement declares or changes.
 bool seesSetName(const TokenStream& tokens, bool isFirst) {
     if (!tokens.sees(TokenKind::Name) || tokens.sawAny(". -> ::")) {
         return false;
@@ -18,7 +18,7 @@ bool seesSetName(const TokenStream& tokens, bool isFirst) {
            (isFirst && tokens.sees(":", 1));
 }
 
-/// How far ahead the token after `name.member[index]->other` is, if the name is next.
+/// Returns how far ahead the token after `name.member[index]->other` is, if the name is next.
 std::size_t afterPath(const TokenStream& tokens) {
     std::size_t end = 1;
     while (tokens.seesAny(". ->", end) || (tokens.sees("[", end) && tokens.afterBrackets(end))) {
@@ -66,7 +66,8 @@ std::vector<Node> variablesChangedSince(std::size_t start, TokenStream& tokens) 
             continue;
         }
         std::size_t next = afterPath(tokens);
-        next += tokens.sees(")", next) && tokens.sawAny("( *") ? 1 : 0; // As in `(*p)++` and `get<0>(t) = 1`.
+        // The name may be in parentheses, as in `(*p)++` and `get<0>(t) = 1`.
+        next += tokens.sees(")", next) && tokens.sawAny("( *") ? 1 : 0;
         const bool isShiftedInPlace =
             tokens.sees(">", next) && tokens.sees(">", next + 1) && tokens.sees("=", next + 2);
         const bool isAddressed = tokens.saw("&", 1) && (tokens.saw("(", 2) || tokens.saw(",", 2) || tokens.saw("=", 2));

@@ -8,7 +8,7 @@
 namespace warplens {
 namespace {
 
-/// Each is a level of the chain. Past this the switch is a statement that is not understood, and no worse.
+/// Each label is one level of the chain. A switch with more is treated as a statement that is not understood.
 constexpr int maxLabels = maxNesting / 2;
 
 /// The statements after a run of labels.
@@ -18,7 +18,7 @@ struct Arm {
     std::vector<Statement> body;
 };
 
-/// Drops the `break` that ends `body`. False if it runs on into the next arm.
+/// Drops the `break` that ends `body`. Returns false if the body falls through into the next arm.
 bool leavesSwitch(std::vector<Statement>& body) {
     if (body.empty() || body.back().kind == StatementKind::Block) {
         return !body.empty() && leavesSwitch(body.back().body);

@@ -52,7 +52,8 @@ bool seesPrintedForm(const TokenStream& tokens, bool isInConditional) {
             (token.kind == TokenKind::Number && tokens.sees(TokenKind::Number, 2)));
 }
 
-/// `n // 8` alone: what follows the slashes is a number or a name that stands before them, and not words.
+/// Returns true if the text has Python's `n // 8`. The slashes must be followed by a number or by a name that stands
+/// before them, and not by words.
 bool hasFloorDivision(std::string_view text) {
     const std::size_t at = text.find("//");
     if (at == std::string_view::npos || trimmed(text.substr(0, at).substr(text.rfind('\n', at) + 1)).empty()) {

@@ -6,13 +6,14 @@
 
 namespace warplens {
 
-/// What a text's tokens, read as C++, say about its language.
+/// The evidence that a text's tokens, read as C++, give about its language.
 struct LanguageEvidence {
     int ofCpp = 0;
     int ofPython = 0;
-    bool isProgram = false;       ///< It has C++ declarations or directives, and so is no log.
-    bool hasPrintedForms = false; ///< A layout, tensor or block as CuTe prints it, if only in quotes.
-    bool hasCode = false;         ///< It has more than comments.
+    bool isProgram = false; ///< The text has C++ declarations or directives, and so is not a log.
+    /// The text has a layout, a tensor or a block as CuTe prints it, even if only inside quotes.
+    bool hasPrintedForms = false;
+    bool hasCode = false; ///< The text has more than comments.
 
     [[nodiscard]] Language language(Language otherwise) const;
 };

@@ -12,7 +12,7 @@ namespace {
 
 constexpr std::size_t maxListLength = 4096;
 
-/// `?`, `?{div=8}` or `?{i64 div=8}`.
+/// Parses an unknown integer: `?`, `?{div=8}` or `?{i64 div=8}`.
 Integer unknown(TokenStream& tokens) {
     tokens.take();
     std::int64_t divisor = 1;

@@ -9,7 +9,8 @@
 
 namespace warplens {
 
-/// What the expressions of C++ and Python share: infix operators by precedence, lists, integers and `shape:stride`.
+/// Parses what the expressions of C++ and Python share: infix operators by precedence, lists, integers and
+/// `shape:stride`.
 class ExpressionParser {
 public:
     ExpressionParser(const ExpressionParser&) = delete;
@@ -18,7 +19,7 @@ public:
 
     [[nodiscard]] virtual Node expression() = 0;
 
-    /// True once it has met a `shape:stride`.
+    /// Returns true once the parser has seen a `shape:stride`.
     [[nodiscard]] bool hasSeenLayout() const { return m_hasSeenLayout; }
 
 protected:
@@ -31,7 +32,7 @@ protected:
 
     /// What the innermost brackets allow.
     struct BracketContext {
-        bool isOpen = false;      ///< A line break ends nothing.
+        bool isOpen = false;      ///< A line break does not end the expression.
         bool isAngles = false;    ///< `>` ends the list.
         bool allowsColon = false; ///< `:` makes a layout.
     };
@@ -41,24 +42,24 @@ protected:
 
     [[nodiscard]] virtual std::optional<Infix> nextInfix() const = 0;
     [[nodiscard]] virtual Node unary() = 0;
-    /// One entry of a list.
+    /// Parses one entry of a list.
     [[nodiscard]] virtual Node item() = 0;
     [[nodiscard]] virtual Node combine(Operator op, Node left, Node right);
 
-    /// The operator ahead, where `>` `>` and `>` `=` count as one.
+    /// Returns the operator ahead, where `>` `>` and `>` `=` count as one.
     [[nodiscard]] std::optional<Infix> infixAmong(std::span<const Infix> table) const;
-    /// Operators that bind at least as tightly as `precedence`.
+    /// Parses the operators that bind at least as tightly as `precedence`.
     [[nodiscard]] Node infix(int precedence);
-    /// `infix [':' infix]`
+    /// Parses `infix [':' infix]`.
     [[nodiscard]] Node layout();
     /// Takes the opening bracket, the items and `close`.
     [[nodiscard]] std::vector<Node> list(std::string_view close, BracketContext inside);
-    /// `8`, `_1@0` or `?{div=8}`.
+    /// Parses an integer such as `8`, `_1@0` or `?{div=8}`.
     [[nodiscard]] Node integer();
-    /// A node for the next token, which is taken.
+    /// Takes the next token, and returns a node for it.
     [[nodiscard]] Node leaf(NodeKind kind);
     [[nodiscard]] Node prefixed(Operator op, const Token& sign, Node operand) const;
-    /// A call, member or index of `operand`, whose further children are `rest`.
+    /// Completes the call, member or index `outer` by making `operand` its first child.
     [[nodiscard]] Node suffixed(Node outer, Node operand) const;
 
     // NOLINTBEGIN(readability-identifier-naming): shared with the two grammars
@@ -74,7 +75,7 @@ private:
 /// Takes `+=` or the like, if that is ahead, and gives its operator.
 [[nodiscard]] std::optional<Operator> takeCompoundAssignment(TokenStream& tokens, Language language);
 
-/// `node` with each `(8)` in it made a tuple of one, as it is in printed notation.
+/// Returns `node` with each `(8)` in it made a tuple of one, as it is in printed notation.
 [[nodiscard]] Node withTuples(Node node);
 
 } // namespace warplens

@@ -31,7 +31,7 @@ std::size_t readArguments(std::span<const Token> tokens, std::size_t most, std::
     return 0;
 }
 
-/// Puts what a macro has made where its use stood.
+/// Gives the tokens that a macro has made the position of its use.
 void placeAt(const Token& use, std::span<Token> made) {
     for (Token& token : made) {
         const bool isFirst = &token == made.data();

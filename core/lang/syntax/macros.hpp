@@ -20,10 +20,10 @@ struct Macro {
 /// The `#define`s in force, and their expansion.
 class Macros {
 public:
-    /// `line` is what follows `#define`.
+    /// Defines a macro from `line`, which holds the tokens after `#define`.
     void define(std::span<const Token> line);
     void undefine(std::string_view name) { m_macros.erase(name); }
-    /// Notes that the macro, if there is one, would be another without that assumption.
+    /// Records that the macro, if it exists, would be defined differently without this assumption.
     void dependOn(std::string_view name, std::uint16_t assumption);
     [[nodiscard]] const std::map<std::string_view, Macro>& all() const { return m_macros; }
 

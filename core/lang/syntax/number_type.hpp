@@ -26,20 +26,21 @@ enum class NumberType : std::uint8_t {
     EitherSign, ///< An integer that may be unsigned. Arithmetic on it is refused where that would matter.
 };
 
-/// "uint32_t". Empty for Unspecified and EitherSign.
+/// Returns a name such as "uint32_t". It is empty for Unspecified and EitherSign.
 [[nodiscard]] std::string_view nameOf(NumberType type);
-/// The reverse. Unspecified for any other name.
+/// Returns the type that nameOf() gives this name, or Unspecified if there is none.
 [[nodiscard]] NumberType numberTypeNamed(std::string_view name);
 [[nodiscard]] NumberType typeOfLiteral(std::string_view text, std::int64_t value);
 
 [[nodiscard]] int bitsOf(NumberType type);
-/// True for the types that stay unsigned in arithmetic: those of 32 bits or more.
+/// Returns true for the types that stay unsigned in arithmetic: those of 32 bits or more.
 [[nodiscard]] bool wrapsAround(NumberType type);
 [[nodiscard]] NumberType promoted(NumberType type);
-/// The type in which C++ adds two integers of these types.
+/// Returns the type in which C++ adds two integers of these types.
 [[nodiscard]] NumberType commonType(NumberType left, NumberType right);
 
-/// `value` converted to an integer type. An unsigned value of 64 bits is held as the signed one with the same bits.
+/// Returns `value` converted to an integer type. An unsigned value of 64 bits is held as the signed one with the same
+/// bits.
 [[nodiscard]] std::int64_t wrapped(std::int64_t value, NumberType type);
 
 } // namespace warplens

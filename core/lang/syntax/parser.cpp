@@ -194,7 +194,7 @@ private:
     Program m_program;
     Preprocessor m_preprocessor{m_program};
     std::deque<std::string> m_optionTexts;
-    std::deque<CleanText> m_texts; ///< The source's, then one for each option.
+    std::deque<CleanText> m_texts; ///< The text of the source comes first, followed by one for each option.
     const CleanText* m_source = nullptr;
     std::size_t m_nextBase;
     std::vector<Token> m_tokens;

@@ -42,20 +42,20 @@ TypedInteger folded(const Node& node) {
     }
 }
 
-/// True for `#ifndef X` before `#define X`: an include guard, or a default.
+/// Returns true for `#ifndef X` before `#define X`: an include guard, or a default.
 bool definesIt(const Assumption& assumed, std::span<const Token> following) {
     return assumed.macros.size() == 1 && following.size() > 2 && following[1].is("define") &&
            following[2].text == assumed.macros.front();
 }
 
-/// True if that `#define` gives a value, which a header may have given otherwise.
+/// Returns true if that `#define` gives a value, which a header may have given otherwise.
 bool definesDefault(std::span<const Token> following) {
     const std::vector<std::string_view> words = split(following[2].text, "_");
     const bool isGuard = !words.empty() && isAmong(words.back(), "H HPP CUH INCLUDED");
     return following.size() > 3 && !following[3].startsLine && following[3].isSpaced && !isGuard;
 }
 
-/// True for a header of C, C++, CUDA or a well-known library, which leaves the user's own macros alone.
+/// Returns true for a header of C, C++, CUDA or a well-known library, which leaves the user's own macros alone.
 bool isOfLibrary(std::string_view header) {
     const std::string_view folder = holds(header, "/") ? header.substr(0, header.find('/')) : "";
     return !holds(header, ".") || header.starts_with("cuda") || header.starts_with("cublas") ||

@@ -23,15 +23,15 @@ public:
     explicit Preprocessor(Program& program, HeaderReader readHeader = {})
         : m_program(program), m_readHeader(std::move(readHeader)) {}
 
-    /// `value` ends with TokenKind::End, as do the tokens below.
+    /// Defines a macro for conditions only. `value` ends with TokenKind::End, as do the tokens of run().
     void supply(std::string_view name, std::vector<Token> value);
     [[nodiscard]] std::vector<Token> run(std::span<const Token> tokens);
 
-    /// Each macro without parameters, with its body expanded.
+    /// Returns each macro without parameters, with its body expanded.
     [[nodiscard]] std::vector<Macro> constants();
-    /// True if a macro has meant one thing and then another, or nothing.
+    /// Returns true if a macro has been redefined with another body, or undefined.
     [[nodiscard]] bool hasChangedMacros() const { return m_hasChangedMacros; }
-    /// The first token of each run of code that has been in a branch that was taken.
+    /// Returns the first token of each run of code that has been in a branch that was taken.
     [[nodiscard]] const std::set<const Token*>& kept() const { return m_kept; }
 
 private:
@@ -58,13 +58,13 @@ private:
     Macros m_macros;
     bool m_hasChangedMacros = false;
     std::set<const Token*> m_kept;
-    std::set<const Token*> m_readOnce; ///< The files with `#pragma once`, by their first tokens.
+    std::set<const Token*> m_readOnce; ///< The files with `#pragma once`, each identified by its first token.
     int m_depth = 0;
     std::size_t m_includedTokens = 0;
     std::map<std::string_view, std::vector<Token>> m_supplied;
     std::vector<Branch> m_branches;
-    std::set<std::string_view> m_undefined; ///< By `#undef`.
-    std::string m_unreadHeader;             ///< The first of the user's own that was included.
+    std::set<std::string_view> m_undefined; ///< The macros that `#undef` has removed.
+    std::string m_unreadHeader;             ///< The first of the user's own headers that was included but not read.
 };
 
 } // namespace warplens

@@ -12,7 +12,7 @@ bool isLiteral(const TokenStream& tokens, std::size_t at) {
     return tokens.sees(TokenKind::Number, at) || tokens.seesAny("( ? _", at);
 }
 
-/// `8:1`, unlike the `12:34` of a time or of `file.cu:12:34:`.
+/// Returns true before a layout such as `8:1`, but not before the `12:34` of a time or of `file.cu:12:34:`.
 bool seesFlatLayout(const TokenStream& tokens, std::size_t at) {
     return tokens.sees(TokenKind::Number, at) && tokens.sees(":", at + 1) && isLiteral(tokens, at + 2) &&
            !tokens.sees("(", at + 2) && !tokens.sees(":", at + 3) && !tokens.peek(at + 2).isSpaced &&
@@ -43,7 +43,7 @@ bool seesValue(const TokenStream& tokens, std::size_t at) {
            seesBlock(tokens, at);
 }
 
-/// How far ahead the title of a block is, if one ends this line. Any text may stand before it.
+/// Returns how far ahead the title of a block is, if one ends this line. Any text may stand before it.
 std::optional<std::size_t> findTitle(const TokenStream& tokens, std::size_t from) {
     constexpr std::size_t maxLabelLength = 64;
     for (std::size_t at = from + 1; at < from + maxLabelLength && !tokens.peek(at).startsLine; ++at) {
@@ -54,7 +54,7 @@ std::optional<std::size_t> findTitle(const TokenStream& tokens, std::size_t from
     return std::nullopt;
 }
 
-/// How far ahead the first printed value of this line is.
+/// Returns how far ahead the first printed value of this line is.
 std::optional<std::size_t> findValue(const TokenStream& tokens) {
     for (std::size_t at = 0; at == 0 || !tokens.peek(at).startsLine; ++at) {
         if (seesValue(tokens, at)) {
@@ -88,7 +88,7 @@ Node takeLabel(TokenStream& tokens, std::size_t count) {
     return label;
 }
 
-/// True if the value that far ahead is the stride of a named shape, or an operand.
+/// Returns true if the value that far ahead is the stride of a named shape, or an operand.
 bool isPartOfCode(const TokenStream& tokens, std::size_t start, const CppLookahead& lookahead) {
     const bool isStride = start == 2 && tokens.sees(":", 1) && lookahead.isVariable(tokens.peek().text) &&
                           !tokens.sees(":", tokens.afterBrackets(2).value_or(3)) && tokens.sees("(", 2);
@@ -123,7 +123,7 @@ std::optional<Statement> parsePrintedLine(TokenStream& tokens, CppExpressions& e
     try {
         statement.value = expressions.inStatement(
             0, [&] { return seesBlock(tokens) ? parseBlock(tokens, expressions) : expressions.expression(); });
-        // A note is set off from the value. Anything else there is a slip.
+        // A note is set off from the value by a space or a separator. Anything else after the value is a mistake.
         const bool hasNote = tokens.peek().isSpaced ? !tokens.seesAny(") ] > : o") : tokens.seesAny(", ; : .");
         const bool runsOn = !tokens.peek().isSpaced && findValue(tokens); // `print` adds no line end.
         if (!tokens.peek().startsLine && !hasNote && !runsOn) {

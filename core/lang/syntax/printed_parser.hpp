@@ -9,7 +9,7 @@ namespace warplens {
 [[nodiscard]] std::optional<Statement> parsePrintedLine(TokenStream& tokens, CppExpressions& expressions,
                                                         CppLookahead& lookahead);
 
-/// Takes a line of words.
+/// Skips a line of prose, and returns a Prose statement for it.
 [[nodiscard]] Statement skipProse(TokenStream& tokens);
 
 } // namespace warplens

@@ -7,7 +7,7 @@
 namespace warplens {
 namespace {
 
-/// After `gmem_ptr` in `gmem_ptr[16b](0x7f00)`, or after the swizzle in `Sw<3,4,3>_smem_ptr[16b](0x400)`.
+/// Parses what follows `gmem_ptr` in `gmem_ptr[16b](0x7f00)`, or the swizzle in `Sw<3,4,3>_smem_ptr[16b](0x400)`.
 Node address(TokenStream& tokens, Node named) {
     Node node{NodeKind::Address, named.span, named.text};
     if (tokens.accept("_smem_ptr")) {
@@ -27,7 +27,7 @@ Node address(TokenStream& tokens, Node named) {
     return node;
 }
 
-/// After `M_0` in `M_0|(64&448)=64`.
+/// Parses what follows `M_0` in `M_0|(64&448)=64`.
 Node mixedOffset(TokenStream& tokens, const Node& named) {
     Node node{NodeKind::Mixed};
     const auto numberAfter = [&](std::string_view symbols) {

@@ -155,7 +155,7 @@ Node PythonExpressions::lambda() {
     return node;
 }
 
-/// An index, a slice of a tuple, or an entry of a dictionary: the places where `:` is not a layout's.
+/// Parses an index, a slice of a tuple, or an entry of a dictionary. In these places `:` does not make a layout.
 Node PythonExpressions::slice() {
     const std::size_t begin = tokens.peek().span.begin;
     const auto bound = [&] { return tokens.seesAny(": , ]") ? Node() : starred(); };
@@ -238,7 +238,7 @@ Node PythonExpressions::postfix(Node operand) {
     return operand;
 }
 
-/// What stands in the braces of an f-string, as far as that is an expression.
+/// Adds what stands in the braces of an f-string to its children, as far as that is an expression.
 void PythonExpressions::addPlaceholders(Node& string, std::string_view format) const {
     for (std::size_t open = format.find('{'); open != std::string_view::npos; open = format.find('{', open + 2)) {
         const std::string_view inside = format.substr(open + 1, format.find_first_of("{}", open + 1) - open - 1);

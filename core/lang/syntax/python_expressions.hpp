@@ -4,19 +4,19 @@
 
 namespace warplens {
 
-/// Python's expressions. Inside parentheses, `shape:stride` is a layout.
+/// Parses Python's expressions. Inside parentheses, `shape:stride` is a layout.
 class PythonExpressions : public ExpressionParser {
 public:
-    /// `text` is what the tokens view.
+    /// `text` is the text that the tokens are views of.
     PythonExpressions(TokenStream& stream, const CleanText& text)
         : ExpressionParser(stream, Language::Python, {}), m_text(text) {}
 
     [[nodiscard]] Node expression() override;
-    /// `a, b` without parentheses is a tuple.
+    /// Parses one or more expressions. `a, b` without parentheses is a tuple.
     [[nodiscard]] Node expressions();
-    /// The names before the `in` of a `for`.
+    /// Parses the names before the `in` of a `for`, and takes the `in`.
     [[nodiscard]] Node loopTarget();
-    /// Up to and including `close`.
+    /// Parses a list of parameters, up to and including `close`.
     [[nodiscard]] std::vector<Parameter> parameters(std::string_view close);
 
     /// Returns the name as Python stores it: inside `class A`, the private name `__n` becomes `_A__n`.

@@ -13,7 +13,7 @@ Node pythonName(const Token& token) {
     return {.kind = NodeKind::Name, .span = token.span, .text = std::string(token.text), .language = Language::Python};
 }
 
-/// The T of an annotation that has `MemRange[T, size]` in it. Null if it has none.
+/// Returns the T of an annotation that has `MemRange[T, size]` in it. Returns null if it has none.
 const Node* elementOfMemRange(const Node& annotation) {
     if (annotation.kind != NodeKind::Index || annotation.children[1].kind != NodeKind::Tuple ||
         annotation.children[1].children.empty()) {
@@ -105,7 +105,7 @@ private:
         out.insert(out.begin() + static_cast<std::ptrdiff_t>(first), effects.begin(), effects.end());
     }
 
-    /// What stands before the `=` of a statement, if that much is understood.
+    /// Returns what stands before the `=` of a statement, if that much is understood.
     Node assignedTarget() {
         try {
             const Node target = m_expressions.expressions();
@@ -265,7 +265,7 @@ private:
         }
     }
 
-    /// `with`, or one clause of a `try`. Whether an `except` runs is not known.
+    /// Parses `with`, or one clause of a `try`. Whether an `except` runs is not known.
     void guardedBlock(Statements& out) {
         const Token& word = m_tokens.peek();
         while (!m_tokens.atEnd() && !m_tokens.sees(":")) {
@@ -350,7 +350,7 @@ private:
         }
     }
 
-    /// `del`, `global` or `nonlocal`, which is a statement for each of its targets.
+    /// Parses `del`, `global` or `nonlocal`, and makes one statement for each of its targets.
     void forEachTarget(Statements& out) {
         const Token& word = m_tokens.take();
         Node all = m_expressions.expressions();

@@ -99,7 +99,7 @@ Statement expressionStatement(Node value) {
     }
     statement.isAuxiliary = printed.empty();
     if (!printed.empty()) {
-        // Wrapped again, so that the evaluator knows that the program asked for this value.
+        // The value is wrapped in a Group, so that the evaluator knows that the program asked to print it.
         statement.value = nodeOf(NodeKind::Group, value.language, draws ? *printed.front() : *printed.back());
     }
     return statement;

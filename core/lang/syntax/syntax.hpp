@@ -18,7 +18,7 @@ namespace warplens {
 
 inline constexpr int maxNesting = 256;
 
-/// Input past a limit. Unlike other errors it is not confined to the statement that it arose in.
+/// The error for input past a limit. Unlike other errors, it is not confined to the statement that it arose in.
 class LimitError : public InputError {
 public:
     using InputError::InputError;
@@ -27,17 +27,17 @@ public:
 enum class NodeKind : std::uint8_t {
     Absent,        ///< A part that was left out.
     Broken,        ///< Text that was not understood: `text` says why, and `children[0].text` what to do.
-    Number,        ///< `number`, with its basis and its `numberType`.
-    Real,          ///< `text` is its digits.
-    String,        ///< `text`; `children` are the placeholders of an f-string.
-    Name,          ///< `text`; `children` are its template arguments.
-    Mnemonic,      ///< `text` is a PTX instruction.
+    Number,        ///< An integer. `number` has its value and basis, and `numberType` its C++ type.
+    Real,          ///< A floating-point number, whose digits are `text`.
+    String,        ///< A string, whose content is `text`. The `children` are the placeholders of an f-string.
+    Name,          ///< The name `text`. The `children` are its template arguments.
+    Mnemonic,      ///< The PTX instruction `text`.
     Group,         ///< `(8)`, where the parentheses do not make a tuple.
     Tuple,         ///< `(children…)`
     Comma,         ///< `(children…)` as C++ reads it, with the comma operator.
     List,          ///< Python's `[children…]`, or C++'s `{children…}`.
     Set,           ///< Python's `{children…}`
-    Dictionary,    ///< `children` are Slices of a key and a value.
+    Dictionary,    ///< A Python dictionary. Each child is a Slice of a key and a value.
     Comprehension, ///< `children[0] for children[1] in children[2] if children[3]`; `text` is "[" for a list.
     Layout,        ///< `children[0]:children[1]`
     Call,          ///< `children[0](children[1]…)`; `text` is the opening bracket.
@@ -51,10 +51,12 @@ enum class NodeKind : std::uint8_t {
     Conditional,   ///< `children[0] ? children[1] : children[2]`
     Dereference,   ///< `*children[0]`
     Cast,          ///< `(children[0]) children[1]`
-    Lambda,      ///< `lambda`; `text` is "&" if it captures by reference, and `children` are Keywords for what it then
-                 ///< copies.
-    Pointer,     ///< `children[0]*`, a pointer type.
-    Address,     ///< `text[16b](…)`, a printed pointer: `number` is the address; `children`, type and swizzle.
+    /// The function `lambda`. `text` is "&" if it captures by reference, and the `children` are Keywords for what it
+    /// copies.
+    Lambda,
+    Pointer, ///< `children[0]*`, a pointer type.
+    /// A printed pointer, `text[16b](…)`. `number` is its address, and the `children` are its type and its swizzle.
+    Address,
     Mixed,       ///< `M_0|(64&448)=64`, a printed offset: `children` are its dynamic bits and its value.
     Composition, ///< `children[0] o children[1] o …`
     Block,       ///< What CuTe prints for an atom: `text` is the title, `children` are Fields.
@@ -67,7 +69,7 @@ enum class Operator : std::uint8_t {
     Add,
     Subtract,
     Multiply,
-    Divide, ///< Towards zero, as is Remainder.
+    Divide, ///< This rounds towards zero, as Remainder does.
     Remainder,
     FloorDivide,
     FloorRemainder,
@@ -95,13 +97,14 @@ enum class Operator : std::uint8_t {
     Complement,
 };
 
-/// What C++ adds to a type without changing its values. Those of a pointer type are those of what it points at.
+/// The qualifiers that C++ adds to a type without changing its values. For a pointer type, they are those of the
+/// pointee.
 struct Qualifiers {
     bool isConst = false;
     bool isVolatile = false;
     bool isReference = false;
     bool isArray = false;      ///< The pointer stands for an array.
-    bool areUncertain = false; ///< It is not known which of the first three hold.
+    bool areUncertain = false; ///< It is not known whether the type is const, volatile or a reference.
 
     bool operator==(const Qualifiers&) const = default;
 };
@@ -119,11 +122,11 @@ struct Node {
     std::vector<Node> children;
     Operator op = Operator::None;
     Language language = Language::Cpp;
-    bool hasAngles = false; ///< A name or member with `<…>`, even an empty one.
-    bool isScoped = false;  ///< A member after `::`.
-    bool isAddress = false; ///< `&` stood before it.
+    bool hasAngles = false; ///< The name or member is followed by `<…>`, even an empty one.
+    bool isScoped = false;  ///< The member comes after `::`.
+    bool isAddress = false; ///< The operator `&` stood before the expression.
     NumberType numberType = NumberType::Unspecified;
-    Qualifiers qualifiers; ///< Of a type that is an alias or a template argument.
+    Qualifiers qualifiers; ///< The qualifiers of a type that is an alias or a template argument.
     std::shared_ptr<const Statement> lambda;
 
     [[nodiscard]] bool isAbsent() const { return kind == NodeKind::Absent; }
@@ -133,9 +136,9 @@ struct Parameter {
     std::string name;
     Span span;
     Node type;
-    Node fallback; ///< Its default.
+    Node fallback; ///< The parameter's default value.
     bool isPack = false;
-    bool takesKeywords = false; ///< Python's `**name`.
+    bool takesKeywords = false; ///< The parameter is Python's `**name`.
     Qualifiers qualifiers;
 };
 
@@ -146,23 +149,23 @@ struct Signature {
     std::vector<Parameter> parameters;
     std::vector<Node> bases;
     std::vector<Node> decorators;
-    bool takesSelf = true; ///< False for a Python method that is static.
+    bool takesSelf = true; ///< This is false for a static Python method.
     bool isProperty = false;
 };
 
 enum class StatementKind : std::uint8_t {
-    Expression,  ///< `value`
+    Expression,  ///< `return value`
     Declaration, ///< `type target = value`. A target may be a Tuple of names.
     Assignment,  ///< `target = value`
-    Return,      ///< `value`
+    Return,      ///< `return value`
     Assertion,   ///< `value` must hold; `type` is the message.
-    If,          ///< `value`, `body`, `otherwise`
-    While,       ///< `value`, `body`; `otherwise` is the step of a `for`.
-    ForEach,     ///< `target` in `value`, `body`
+    If,          ///< `if (value) body else otherwise`
+    While,       ///< `while (value) body`, where `otherwise` is the step of a `for` loop.
+    ForEach,     ///< `for target in value: body`
     Break,
     Continue,
-    Block,     ///< `body`, in a scope of its own.
-    Namespace, ///< `target`, `body`
+    Block,     ///< `{ body }`, which has a scope of its own.
+    Namespace, ///< `namespace target { body }`
     Using,     ///< The names of the namespace `value` come into scope.
     Import,    ///< `target` is the module whose path is `value.text`.
     Record,    ///< A struct or class `target`, whose template arguments make it a specialisation.
@@ -184,15 +187,18 @@ struct Statement {
     std::vector<Statement> otherwise;
     std::shared_ptr<const Signature> signature;
     bool namesType = false;
-    bool isAuxiliary = false;     ///< It is never the subject: a barrier, a storage member, a prototype.
-    std::uint16_t assumption = 0; ///< Into Program::assumptions; 0 for none.
-    Qualifiers qualifiers;        ///< Of a declared variable.
-    bool isStatic = false;        ///< A `static` variable, or an `if constexpr`.
-    bool isInPlace = false;       ///< An assignment such as `+=`.
-    bool isField = false;         ///< A Python name with an annotation, which makes it a field of a dataclass.
-    bool reachesParts = false;    ///< A Change that may be one of an item or a member, and not only of a number.
-    Span specifiers;              ///< Of a C++ declaration: the type that all its names share.
-    Span declarator;              ///< And this name's own part, from any `*` to the end of its value.
+    /// The statement is never the subject by default. Examples are a barrier, a storage member and a prototype.
+    bool isAuxiliary = false;
+    /// The index in Program::assumptions of the `#if` that the statement depends on, or 0.
+    std::uint16_t assumption = 0;
+    Qualifiers qualifiers;  ///< The qualifiers of a declared variable.
+    bool isStatic = false;  ///< The statement is a `static` variable or an `if constexpr`.
+    bool isInPlace = false; ///< The statement is a compound assignment such as `+=`.
+    /// The target is a Python name with an annotation, which makes it a field of a dataclass.
+    bool isField = false;
+    bool reachesParts = false; ///< The Change may affect an item or a member of its target, and not only a number.
+    Span specifiers;           ///< The part of a C++ declaration with the type that all its names share.
+    Span declarator;           ///< This name's own part of a C++ declaration, from any `*` to the end of its value.
 };
 
 /// An `#if` that was decided without a value for some macros.
@@ -209,7 +215,7 @@ struct OptionText {
     Setting::Kind kind = Setting::Kind::Selection;
     std::string text;
     Span span;
-    std::string name; ///< What a `-D` defines.
+    std::string name; ///< The name that a `-D` defines.
     std::vector<Statement> statements;
 };
 
@@ -219,19 +225,22 @@ struct Program {
     std::vector<OptionText> definitions;
     OptionText selection;
     std::vector<Assumption> assumptions{1};
-    std::map<std::string, std::uint16_t, std::less<>> hiddenNames;   ///< Declared in a branch that an assumption skips.
-    std::map<std::string, std::uint16_t, std::less<>> hiddenChanges; ///< Assigned to in such a branch.
+    /// The names that are declared in a branch which an assumption skips.
+    std::map<std::string, std::uint16_t, std::less<>> hiddenNames;
+    /// The names that are assigned to in a branch which an assumption skips.
+    std::map<std::string, std::uint16_t, std::less<>> hiddenChanges;
     std::set<std::string, std::less<>> macroNames;
-    std::set<std::string, std::less<>> undefinedMacros; ///< By `-D NAME=undefined`.
+    /// The macros that the user has marked with `-D NAME=undefined`.
+    std::set<std::string, std::less<>> undefinedMacros;
     Architecture architecture;
     std::vector<Diagnostic> warnings;
     Dialect dialect = Dialect::Cpp;
     Language language = Language::Cpp;
     bool bareIsStatic = false;
-    bool hasStaticMark = false; ///< There is an integer written like `_8`.
+    bool hasStaticMark = false; ///< The source has an integer that is written like `_8`.
 };
 
-/// A node that spans its children.
+/// Returns a node that spans its children.
 template <class... Children>
 [[nodiscard]] Node nodeOf(NodeKind kind, Language language, Children... children) {
     Node node{.kind = kind, .language = language};
@@ -245,14 +254,15 @@ template <class... Children>
 [[nodiscard]] Node brokenNode(const Diagnostic& why, Span otherwise);
 [[nodiscard]] Node binaryNode(Operator op, Language language, Node left, Node right);
 
-/// `a::b.c` for a chain of names and members; empty for anything else.
+/// Returns `a::b.c` for a chain of names and members, and an empty string for anything else.
 [[nodiscard]] std::string pathOf(const Node& node);
-/// The name that a chain of members, calls and indices starts from; any other node itself.
+/// Returns the name that a chain of members, calls and indices starts from. Any other node is its own root.
 [[nodiscard]] const Node& rootOf(const Node& node);
 
 [[nodiscard]] Statement changeOf(const Node& target, Span cause, bool reachesParts = true);
 
-/// `value` as a statement. `print("a", x)` stands for `x`, and what is done only for its effect is an aside.
+/// Makes a statement of `value`. `print("a", x)` stands for `x`, and a call that is made only for its effect is
+/// auxiliary.
 [[nodiscard]] Statement expressionStatement(Node value);
 
 } // namespace warplens

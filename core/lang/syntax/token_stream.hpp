@@ -17,19 +17,20 @@ public:
     const Token& take();
     void skip(std::size_t count) { m_next = indexOf(count); }
     void skipLine();
-    /// Takes a bracket, what it holds and its partner.
+    /// Takes an opening bracket, everything inside it and its closing bracket.
     void skipBrackets() { skip(afterBrackets(0).value_or(1)); }
 
     [[nodiscard]] bool atEnd() const { return peek().kind == TokenKind::End; }
-    /// True if that token is the symbol or name `text`.
+    /// Returns true if the token at `ahead` is the symbol or name `text`.
     [[nodiscard]] bool sees(std::string_view text, std::size_t ahead = 0) const { return peek(ahead).is(text); }
-    /// The same for any of `words`, which spaces separate.
+    /// Returns true if the token at `ahead` is one of `words`, which spaces separate.
     [[nodiscard]] bool seesAny(std::string_view words, std::size_t ahead = 0) const;
     [[nodiscard]] bool sees(TokenKind kind, std::size_t ahead = 0) const { return peek(ahead).kind == kind; }
-    /// For a token that has been taken; 1 is the last.
+    /// Returns true if a token that has been taken is `text`. The last one taken is 1 behind.
     [[nodiscard]] bool saw(std::string_view text, std::size_t behind) const;
     [[nodiscard]] bool sawAny(std::string_view words) const;
-    /// How far ahead the token after the partner of the `(`, `[` or `{` at `ahead` is. Nothing if it has none.
+    /// Returns how far ahead the token after the closing bracket of the `(`, `[` or `{` at `ahead` is. Returns nothing
+    /// if it is never closed.
     [[nodiscard]] std::optional<std::size_t> afterBrackets(std::size_t ahead) const;
 
     bool accept(std::string_view text);
@@ -41,9 +42,9 @@ public:
 
     [[nodiscard]] std::size_t position() const { return m_next; }
     void rewind(std::size_t position) { m_next = position; }
-    /// From `begin` to the end of the last token taken.
+    /// Returns the span from `begin` to the end of the last token taken.
     [[nodiscard]] Span spanFrom(std::size_t begin) const;
-    /// The first assumption that a token between those positions rests on.
+    /// Returns the first assumption that a token between those positions rests on.
     [[nodiscard]] std::uint16_t assumptionIn(std::size_t position, std::size_t end) const;
 
     /// Throws LimitError once there are too many statements, or too many that were not understood.
@@ -55,7 +56,8 @@ private:
     [[nodiscard]] std::size_t indexOf(std::size_t ahead) const { return std::min(m_next + ahead, m_tokens.size() - 1); }
 
     std::span<const Token> m_tokens;
-    std::vector<std::uint32_t> m_partners; ///< For each opening bracket that is closed; else 0.
+    /// The position of the closing bracket for each opening bracket, or 0 if it has none.
+    std::vector<std::uint32_t> m_partners;
     std::size_t m_next = 0;
     int m_depth = 0;
     int m_statements = 0;

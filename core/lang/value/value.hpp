@@ -18,22 +18,24 @@ struct Symbol {
     std::string kind = "a tag";
 };
 
-/// How a value came about, for its picture and the inspector.
+/// A record of how a value came about, for its picture and the inspector.
 struct Origin {
     std::optional<Derivation> derivation;
     Reasons reasons;
-    bool isPrinted = false; ///< A tensor that was pasted as CuTe printed it, and so stands for its layout.
+    /// The value is a tensor that was pasted as CuTe printed it, and so stands for its layout.
+    bool isPrinted = false;
 };
 
 template <class T, class... Listed>
 concept OneOf = (std::same_as<T, Listed> || ...);
 
-/// A tuple of integers is always held as an IntTuple, and any layout as a ComposedLayout.
+/// The types that a Value can hold. A tuple of integers is always held as an IntTuple, and any layout as a
+/// ComposedLayout.
 template <class T>
 concept Held = OneOf<T, IntTuple, Tiler, ComposedLayout, Swizzle, Iterator, Tensor, ElementType, Symbol, MmaAtom,
                      TiledMma, ThreadMma, CopyAtom, TiledCopy, ThreadCopy>;
 
-/// What an expression evaluates to. A C++ type is its one value. Copies are cheap.
+/// One of CuTe's values. A C++ type that has only one value is represented by that value. Copies are cheap.
 class Value {
 public:
     template <Held T>
@@ -41,19 +43,19 @@ public:
     Value(Layout layout);
     Value(Integer integer);
 
-    /// Null if it holds something else.
+    /// Returns the held value, or null if it is of another type.
     template <Held T>
     [[nodiscard]] const T* get() const;
-    /// Throws InputError if it holds something else.
+    /// Returns the held value. Throws InputError if it is of another type.
     template <Held T>
     [[nodiscard]] const T& as() const;
 
     [[nodiscard]] const Origin& origin() const;
     [[nodiscard]] Value from(Origin origin) const;
 
-    /// As `cute::print` writes it.
+    /// Writes the value as `cute::print` does.
     friend std::string toString(const Value& value);
-    /// "a layout", "an MMA atom": for messages.
+    /// Returns words for messages, such as "a layout" or "an MMA atom".
     friend std::string kindOf(const Value& value);
 
 private:
@@ -65,34 +67,35 @@ private:
 
 // Each of these throws InputError if `value` cannot be seen that way.
 [[nodiscard]] Integer asInteger(const Value& value);
-/// Without a swizzle.
+/// Returns the layout, which must have no swizzle.
 [[nodiscard]] const Layout& asLayout(const Value& value);
-/// A layout, or a tensor's.
+/// Returns the layout, or the layout of a tensor, with any swizzle.
 [[nodiscard]] const ComposedLayout& asComposed(const Value& value);
-/// A layout is taken as a tensor at null.
+/// Returns the tensor. A layout becomes a tensor with a null pointer.
 [[nodiscard]] Tensor asTensor(const Value& value);
-/// An integer, `_`, a layout, or a tuple of those.
+/// Returns an integer, `_`, a layout, or a tuple of those as a tiler.
 [[nodiscard]] Tiler asTiler(const Value& value);
-/// The shape of a tuple, tiler, layout or tensor.
+/// Returns the shape of a tuple, tiler, layout or tensor.
 [[nodiscard]] IntTuple asShape(const Value& value);
-/// A thread's slice serves as the tiled MMA or copy that it was taken from.
+/// Returns the tiled MMA, or the one that a thread's slice was taken from.
 [[nodiscard]] const TiledMma& asTiledMma(const Value& value);
 [[nodiscard]] const TiledCopy& asTiledCopy(const Value& value);
 
 [[nodiscard]] bool hasLayout(const Value& value);
-/// True for a tuple of known, positive integers.
+/// Returns true for a tuple of known, positive integers.
 [[nodiscard]] bool isShape(const Value& value);
-/// True if the value can be drawn. A number, a type or a tag cannot.
+/// Returns true if the value can be drawn. A number, a type or a tag cannot.
 [[nodiscard]] bool hasPicture(const Value& value);
 
 [[nodiscard]] Iterator pointerTo(const ElementType& type);
-/// Without a name if only its width is known. Throws InputError if not even that is.
+/// Returns the type of the elements that `pointer` points at, which has no name if only its width is known. Throws
+/// InputError if not even that is.
 [[nodiscard]] ElementType elementTypeOf(const Iterator& pointer);
 
-/// `value`, a layout or a tensor, with another inner layout and the same swizzle and pointer.
+/// Returns the layout or tensor `value` with another inner layout, and the same swizzle and pointer.
 [[nodiscard]] Value withLayout(const Value& value, Layout layout);
 
-/// The tiler in its simplest form: a tuple of integers, a layout, or itself.
+/// Returns the tiler in its simplest form: a tuple of integers, a layout, or itself.
 [[nodiscard]] Value valueOfTiler(const Tiler& tiler);
 [[nodiscard]] Value tupleOf(const std::vector<Value>& modes);
 

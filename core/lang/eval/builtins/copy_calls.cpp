@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::size_t maxCheckedCopies = 1024;
 
-/// CuTe's own `copy`, with an atom and two tensors.
+/// Returns true for a call of CuTe's own `copy` or `copy_if` with an atom and two tensors.
 bool isCopyOfCute(const Node& call) {
     const Node& callee = call.children.front();
     const std::string path = pathOf(callee);

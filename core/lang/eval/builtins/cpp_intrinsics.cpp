@@ -16,7 +16,7 @@ const Term& typeAt(const CallSite& site, std::size_t index) {
     return site.templateArguments.terms[index];
 }
 
-/// `trait_v<…>` is a plain truth. `trait<…>` is a constant, whose `::value` is that.
+/// Returns a trait's answer. `trait_v<…>` is a plain bool, and `trait<…>` is a constant with that `::value`.
 Term answer(const CallSite& site, bool isSo) {
     // The trait only derives from a `true_type` or a `false_type`, which may be CuTe's or the standard library's.
     return site.name.ends_with("_v")
@@ -24,7 +24,7 @@ Term answer(const CallSite& site, bool isSo) {
                : inFamily(integerOfType(Integer::fixed(isSo ? 1 : 0), NumberType::Bool), TypeFamily::Unknown);
 }
 
-/// `trait_t<…>` is the type. `trait<…>` has it as `::type`.
+/// Returns a trait's type. `trait_t<…>` is the type itself, and `trait<…>` has it as `::type`.
 Term result(const CallSite& site, const Term& type) {
     return site.name.ends_with("_t") ? type : Term::ofItems({type}, Collection::Kind::Trait);
 }
@@ -53,7 +53,7 @@ Term sizeOf(CallSite& site) {
     return asSize((type->bits + 7) / 8);
 }
 
-/// `remove_const_t<T>` and its like. What a pointer points at keeps its qualifiers.
+/// Evaluates `remove_const_t<T>` and similar traits. What a pointer points at keeps its qualifiers.
 Term unqualifiedType(CallSite& site) {
     const Term& type = typeAt(site, 0);
     Qualifiers left = type.qualifiers();

@@ -9,7 +9,7 @@ namespace warplens {
 
 class Interpreter;
 
-/// Makes atoms from the specializations of `MMA_Traits` and `Copy_Traits` that the source itself defines.
+/// Makes atoms from the specialisations of `MMA_Traits` and `Copy_Traits` that the source itself defines.
 class CustomTraits {
 public:
     /// Remembers `statement` if it defines one of those two templates.

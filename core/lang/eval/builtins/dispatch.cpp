@@ -43,7 +43,7 @@ std::optional<Term> failureIn(const CallSite& site) {
     return ofTemplate ? ofTemplate : ofCall;
 }
 
-/// In `<>` every integer is a constant, whatever the dialect.
+/// Converts a template argument. In `<>` every integer is static, whatever the dialect.
 Value constant(const Term& term) {
     const Integer* const number = term.integer();
     const Value value = asValue(term);
@@ -75,21 +75,21 @@ Value finished(Value value, Call& call, CallSite& site) {
     return value;
 }
 
-/// A pointer is opaque and needs no declaration, so a name that is missing will do for one.
+/// Replaces an undeclared pointer argument by a null pointer. A pointer is opaque, so it needs no declaration.
 void supplyPointer(CallSite& site) {
     const bool takesPointer =
         site.name.ends_with("mem_ptr") || isAmong(site.name, "make_tensor recast_ptr get_tensor allocate_tensor");
     if (takesPointer && site.arguments.size() > 0 && site[0].failure() != nullptr &&
         (site[0].failure()->cause == Failure::Cause::Missing || site.name.ends_with("_ptr")) &&
         (site.name != "make_tensor" || site.templateArguments.size() == 0)) {
-        // A swizzle on byte addresses says where the pointer is.
+        // A swizzle on byte addresses implies that the pointer is in shared memory.
         const auto* const layout = site.arguments.size() > 1 ? site[1].get<ComposedLayout>() : nullptr;
         const bool isShared = layout != nullptr && layout->swizzling && layout->swizzling->elementBits > 0;
         site.arguments.terms[0] = Iterator{isShared ? Iterator::Kind::Shared : Iterator::Kind::Pointer};
     }
 }
 
-/// True for the name of a function that is a type in C++, and so takes its arguments in `<>`.
+/// Returns true for the name of a function that is a type in C++, and so takes its arguments in `<>`.
 bool isTypeTemplate(const CallSite& site) {
     return site.language == Language::Cpp && site.hasAngles && (isCapital(site.name.front()) || site.name == "tuple");
 }
@@ -167,7 +167,7 @@ Term callMember(const Term& owner, Span ownerSpan, CallSite& site, const Library
         return trait != nullptr && trait->kind == Collection::Kind::Trait ? trait->items.front()
                                                                           : owner.with(Qualifiers());
     }
-    // What the DSL printed is followed by its own attributes, in a text that has no other sign of Python.
+    // Output of the DSL may be followed by the DSL's attributes, even if the text has no other sign of Python.
     site.language =
         findFunction(site.name, site.language) == nullptr && findFunction(site.name, Language::Python) != nullptr
             ? Language::Python
@@ -178,7 +178,7 @@ Term callMember(const Term& owner, Span ownerSpan, CallSite& site, const Library
             return memberOfTag(*tag, site.name);
         }
         if (const auto* pointer = owner.get<Iterator>(); pointer != nullptr && site.name == "get") {
-            // The pointer inside: without its swizzle if it has one, and else without its address space.
+            // `get()` unwraps one layer of a pointer: its swizzle if it has one, and else its address space.
             Iterator inner = *pointer;
             inner.kind = std::exchange(inner.swizzle, std::nullopt) ? inner.kind : Iterator::Kind::Pointer;
             return inner;

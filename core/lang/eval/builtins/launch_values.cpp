@@ -15,7 +15,7 @@ namespace {
 constexpr std::int64_t lanesPerWarp = 32;
 constexpr std::string_view warpIndices = "warp_idx canonical_warp_idx canonical_warp_idx_sync canonical_warp_group_idx";
 
-/// No compiler knows such a value, even where a bare integer is static. In C++ it is unsigned.
+/// Makes an index dynamic, even where bare integers are static, since no compiler knows it. In C++ it is unsigned.
 Term atRunTime(const Term& term, Language language) {
     const Integer* const number = term.integer();
     if (number == nullptr || !number->isKnown()) {
@@ -41,7 +41,7 @@ Term indexOfLaunch(Interpreter& interpreter, const std::string& name, Span span,
     return atRunTime(given.value_or(Integer()), language);
 }
 
-/// CUDA's `dim3`, whose sides are 1 unless they are given.
+/// Constructs CUDA's `dim3`, whose sides are 1 unless they are given.
 Term dim3(Interpreter& interpreter, const CallSite& site, Environment env) {
     if (site.arguments.size() == 1 && site[0].integer() == nullptr && site[0].real() == nullptr) {
         return site[0];
@@ -60,7 +60,7 @@ Term dim3(Interpreter& interpreter, const CallSite& site, Environment env) {
     return sides;
 }
 
-/// True if `node` is seen to have one value in all the lanes of a warp.
+/// Returns true if `node` is seen to have one value in all the lanes of a warp.
 bool isWarpUniform(Interpreter& interpreter, const Node& node, Environment env) {
     const auto isolated = interpreter.warnings().isolate();
     const auto depth = interpreter.budget().deeper();
@@ -93,7 +93,7 @@ bool isWarpUniform(Interpreter& interpreter, const Node& node, Environment env) 
            std::ranges::all_of(node.children, [&](const Node& part) { return isWarpUniform(interpreter, part, env); });
 }
 
-/// Nothing unless the compiler defines it.
+/// Returns the value of a macro such as `__CUDA_ARCH__`, or nothing unless the compiler defines it.
 std::optional<std::int64_t> valueOfCudaMacro(const std::string& name, const Program& program) {
     const std::optional<PredefinedMacro> macro = name.starts_with("__CUDA") && !program.undefinedMacros.contains(name)
                                                      ? predefinedMacro(name, program.architecture)
@@ -106,7 +106,7 @@ std::optional<Term> launchFunction(Interpreter& interpreter, const CallSite& sit
     const std::string_view path = site.path;
     if (site.language == Language::Cpp && isAmong(site.name, "thread0 thread block0 block") &&
         (path == site.name || path.starts_with("cute::"))) {
-        // CuTe's tests for printing from one thread.
+        // These are CuTe's tests for printing from one thread only.
         std::vector<Term> wanted = site.arguments.terms;
         wanted.resize(site.name.starts_with("thread") ? 2 : 1, Integer());
         std::vector<Term> indices{indexOfLaunch(interpreter, "blockIdx.x", site.span, site.language, true)};
@@ -117,7 +117,7 @@ std::optional<Term> launchFunction(Interpreter& interpreter, const CallSite& sit
             attempt(site.span, [&] { return truth(std::ranges::equal(indices, wanted, isEqual), site.language); }));
     }
     if (isAmong(site.name, "thread_idx block_idx")) {
-        // Hardly any kernel uses y or z of a thread's index, so those are 0 without a word.
+        // Hardly any kernel uses y or z of a thread's index, so those are taken as 0 without a warning.
         const std::string name = site.name == "thread_idx" ? "threadIdx." : "blockIdx.";
         return Term::ofItems({indexOfLaunch(interpreter, name + "x", site.span, Language::Python),
                               indexOfLaunch(interpreter, name + "y", site.span, Language::Python, true),

@@ -20,7 +20,7 @@ Term layoutLiteral(const Node& node, const std::vector<Term>& parts) {
     });
 }
 
-/// Leaves the parts of a printed form when one has no value.
+/// This is thrown to stop reading a printed form when one of its parts has no value.
 struct PartFailed : std::exception {
     explicit PartFailed(Term why) : failure(std::move(why)) {}
     Term failure;

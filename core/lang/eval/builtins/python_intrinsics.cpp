@@ -87,7 +87,7 @@ Term logarithm(CallSite& site) {
     return Term::ofReal(site.name == "log2" ? std::log2(realOf(site[0])) : std::log(realOf(site[0])) / std::log(base));
 }
 
-/// `dictionary.get(key, otherwise)`, or the DSL's `cute.get(x, mode=[…])`.
+/// Evaluates `dictionary.get(key, otherwise)`, or the DSL's `cute.get(x, mode=[…])`.
 Term get(CallSite& site) {
     if (isCollectionOf(site[0], Collection::Kind::Dictionary)) {
         return itemAt(site[0], site[1]).value_or(site.arguments.size() > 2 ? site[2] : underscore());
@@ -113,7 +113,7 @@ Term indexOf(CallSite& site) {
     return Integer::fixed(found - items.begin());
 }
 
-/// Only for the classes that tell apart what can stand in a layout.
+/// Evaluates `isinstance`, but only for the classes that tell apart what can stand in a layout.
 Term isInstance(CallSite& site) {
     const std::string_view name = site[1].failure() != nullptr ? unqualified(site[1].failure()->path) : "";
     const auto* const layout = site[0].get<ComposedLayout>();
@@ -136,7 +136,8 @@ Term isInstance(CallSite& site) {
                  python);
 }
 
-/// What one block may use: the multiprocessor's shared memory, less the kilobyte that the driver keeps.
+/// Returns the shared memory that one block may use, which is the multiprocessor's less the kilobyte that the driver
+/// keeps.
 Term sharedCapacity(CallSite& site) {
     constexpr auto kilobytes = std::to_array<std::pair<std::string_view, std::int64_t>>(
         {{"sm_80 sm_87", 163}, {"sm_86 sm_89 sm_120 sm_121", 99}, {"sm_90 sm_100 sm_101 sm_103 sm_110", 227}});

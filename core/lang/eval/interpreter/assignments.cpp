@@ -17,7 +17,7 @@ struct OwningScope {
     bool isOutsideFunction = false;
 };
 
-/// The scope in which a C++ assignment to `name` binds: that of its declaration, if it has one.
+/// Returns the scope in which a C++ assignment to `name` binds: that of its declaration, if it has one.
 OwningScope cppScopeOf(std::string_view name, Scope& scope) {
     bool isOutsideFunction = false;
     for (Scope* outer = &scope; outer != nullptr; outer = outer->parent) {
@@ -38,7 +38,7 @@ OwningScope pythonScopeOf(std::string_view name, Scope& scope) {
     return outer != scope.outerNames.end() ? OwningScope{outer->second, true} : OwningScope{&scope};
 }
 
-/// `items` as `count` terms, of which the one at `starred`, if there is one, takes all that are left over.
+/// Unpacks `term` into `count` terms. The one at `starred`, if there is one, takes all that are left over.
 std::vector<Term> unpacked(const Term& term, std::size_t count, std::size_t starred) {
     std::vector<Term> items = itemsOf(term);
     if (starred < count && items.size() + 1 >= count) {
@@ -57,13 +57,13 @@ bool isRunTimeNumber(const Term& term) {
     return term.real() != nullptr || (term.integer() != nullptr && !term.integer()->isStatic());
 }
 
-/// In C++ an item keeps its type.
+/// Converts a term that is assigned to an item. In C++ the item keeps its type.
 Term asItemOf(const Term& owner, const Term& key, const Term& term, Language language) {
     const std::optional<Term> before = language == Language::Cpp ? itemAt(owner, key) : std::nullopt;
     return before && isRunTimeNumber(*before) ? converted(term, *before) : term;
 }
 
-/// True for a bit-field, a property, and any attribute of a class with `__setattr__`.
+/// Returns true for a bit-field, a property, and any attribute of a class with `__setattr__`.
 bool isIntercepted(const Scope& object, std::string_view name) {
     const Binding* const member = object.member(name);
     const Statement* const declaration = member != nullptr ? member->statement : nullptr;
@@ -174,7 +174,7 @@ void Assignments::assignMember(const Statement& statement, const Node& target, c
         stored = Failure{{"what an assignment to this member stores is not followed", {}, target.span}};
         m_interpreter.python().invalidateAttributes(owner, target.span);
     }
-    // A C++ struct is a value, so it is copied. An object that the fragment does not declare comes to be here.
+    // A C++ struct is a value, so it is copied. An object that the fragment does not declare is created here.
     if (object == nullptr || target.language == Language::Cpp) {
         object = &m_heap.newScope(Scope::Kind::Object, nullptr);
         object->description = pathOf(whole);
@@ -211,7 +211,7 @@ void Assignments::assignPart(const Statement& statement, const Node& target, con
     }
 }
 
-/// Python forgets only what its lists hold, and C++ only what is not part of a variable's type.
+/// In Python only the contents of a list lose their value, and in C++ only what is not part of the variable's type.
 void Assignments::invalidate(const Statement& statement, Scope& scope) {
     const Node& target = statement.target;
     const Binding* const variable = lookUp(target.text, m_heap.now(scope));

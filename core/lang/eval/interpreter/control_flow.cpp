@@ -10,7 +10,7 @@
 namespace warplens {
 namespace {
 
-/// True if running `statements` again and again can change what follows them.
+/// Returns true if running `statements` again and again can change what follows them.
 bool carriesState(std::span<const Statement> statements) {
     return std::ranges::any_of(statements, [](const Statement& statement) {
         const bool appends = statement.value.kind == NodeKind::Call &&
@@ -23,7 +23,7 @@ bool carriesState(std::span<const Statement> statements) {
     });
 }
 
-/// True if `items` is a list that has changed `since`, or is an iterator over one.
+/// Returns true if `items` is a list that has changed `since`, or is an iterator over one.
 bool namesChangedList(const Node& items, Environment env, Time since) {
     if (items.kind == NodeKind::Call) {
         return isAmong(items.children.front().text, "enumerate zip reversed") &&
@@ -82,7 +82,7 @@ Flow ControlFlow::branch(const Statement& statement, Scope& scope) {
     const auto work = [&] { return m_interpreter.evaluateCondition(statement.value, m_heap.now(scope)); };
     const Term condition = scope.isListed && !m_isLooping ? m_budget.withOwnLimit(statement.span, work) : work();
     if (condition.failure() != nullptr) {
-        // Each branch sees the names as they were, and what either may have changed is in doubt.
+        // Each branch sees the names as they were before, and whatever either may change has no value afterwards.
         std::vector<LoggedWrite> changed;
         const Time start = m_heap.clock();
         for (const std::vector<Statement>* statements : {&statement.body, &statement.otherwise}) {
@@ -131,7 +131,7 @@ Flow ControlFlow::jump(const Statement& statement, Scope& scope) {
     return Flow::Return;
 }
 
-/// Enters the loop for its first round alone.
+/// Runs only the first iteration of a loop, in order to list its names.
 void ControlFlow::runFirstIteration(const Statement& statement, const Term& doubt, Scope& scope) {
     const Scoped exit(m_frame->exit, std::nullopt);
     const Time start = m_heap.clock();
@@ -246,7 +246,7 @@ Term ControlFlow::runBody(const Statement& function, Scope& scope, bool isUninst
         if (m_heap.writeLog() != nullptr) {
             m_heap.writeLog()->push_back(write);
         }
-        // What it changed outside itself after it may have returned is in doubt.
+        // A change that the function made after it may have returned leaves the variable without a value.
         if (!isUninstantiated && write.time > frame.mayHaveReturned.value_or(endOfTime)) {
             m_heap
                 .bind(*write.scope, write.name, frame.result,

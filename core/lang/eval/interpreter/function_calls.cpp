@@ -15,7 +15,7 @@
 namespace warplens {
 namespace {
 
-/// The `enable_if`s among the template parameters.
+/// Returns the `enable_if`s among the template parameters.
 std::vector<const Node*> conditionsOf(const Signature& signature) {
     std::vector<const Node*> conditions;
     for (const Parameter& parameter : signature.templateParameters) {
@@ -29,14 +29,15 @@ std::vector<const Node*> conditionsOf(const Signature& signature) {
     return conditions;
 }
 
-/// A number that needs no conversion fits better than a template's parameter does, and any other worse.
+/// Ranks an argument for a parameter of arithmetic type. One that needs no conversion ranks above a match of a template
+/// parameter, and any other below.
 int closenessToNumber(const Term& argument, const ElementType& type) {
     const bool isOfUnknownType =
         argument.real() == nullptr && argument.numberType() == NumberType::Unspecified && type.one == 1;
     return arithmeticTypeOf(argument) == type || (isOfUnknownType && !argument.integer()->isStatic()) ? 1 : -1;
 }
 
-/// The argument for each parameter, where the call has one. Nothing if it has one too many.
+/// Returns the argument for each parameter, where the call has one. Returns nothing if it has one too many.
 std::optional<std::vector<std::optional<Term>>> matched(std::span<const Parameter> parameters,
                                                         const ArgumentList& arguments) {
     std::vector<std::optional<Term>> given(parameters.size());
@@ -72,7 +73,7 @@ std::optional<std::vector<std::optional<Term>>> matched(std::span<const Paramete
     return given;
 }
 
-/// The overloads that take as many arguments.
+/// Returns the overloads that take as many arguments.
 std::vector<const Statement*> candidatesOf(const OverloadSet& overloads, const ArgumentList& arguments) {
     std::vector<const Statement*> candidates;
     std::ranges::copy_if(overloads.definitions, std::back_inserter(candidates), [&](const Statement* function) {
@@ -98,7 +99,7 @@ Scope& FunctionCalls::scopeFor(const Callable& callable, const Statement& defini
         definition.kind == StatementKind::Record ? Scope::Kind::Struct : Scope::Kind::Function, overloads.env.scope);
     scope.parentTime = overloads.env.time;
     scope.overloads = &overloads;
-    // A call that is worked out on demand reads the outer variables as they were in its turn.
+    // A call that is evaluated lazily reads the outer variables as they were at its place in the program.
     Time called = caller.time;
     for (const Scope* inner = caller.scope; inner != nullptr && inner != overloads.env.scope; inner = inner->parent) {
         called = std::min(called, inner->valueTime.value_or(endOfTime));
@@ -189,7 +190,7 @@ void FunctionCalls::bindParameters(const Statement& function, const CallSite& si
         const bool isSelf = i == 0 && scope.self != nullptr && !(parameters[i].isPack && term);
         Term value =
             isSelf ? *scope.self : parameter(parameters[i], function, term ? &*term : nullptr, scope, isUninstantiated);
-        // A parameter of a static type, such as `Shape<_8,_4> shape`, has but one value.
+        // A parameter of a static type, such as `Shape<_8,_4> shape`, has only one possible value.
         if (value.failure() != nullptr && !term && !parameters[i].type.isAbsent()) {
             const Term type = m_interpreter.evaluate(parameters[i].type, m_heap.now(scope));
             value = type.value() != nullptr && type.get<ElementType>() == nullptr ? type : value;
@@ -198,7 +199,8 @@ void FunctionCalls::bindParameters(const Statement& function, const CallSite& si
     }
 }
 
-/// How closely the arguments, which are bound in `scope`, fit the function's types. Nothing if they do not.
+/// Returns how closely the arguments, which are bound in `scope`, match the function's types. Returns nothing if they
+/// do not match.
 std::optional<int> FunctionCalls::rankOverload(const Statement& function, const CallSite& site, Scope& scope) {
     const Signature& signature = *function.signature;
     int closeness = function.target.hasAngles ? 100 : 0;
@@ -309,7 +311,7 @@ Term FunctionCalls::construct(Scope& type, CallSite& site, Environment env) {
         return call({overloads, isPython ? &type : nullptr}, site, env);
     }
     if (type.kind == Scope::Kind::Namespace && site.arguments.size() == 1) {
-        return site[0]; // A cast to an enumeration.
+        return site[0]; // This is a cast to an enumeration.
     }
     if (site.arguments.size() > 0) {
         return Failure{{fmt::format("making a {} from arguments is not understood", type.description), {}, site.span}};

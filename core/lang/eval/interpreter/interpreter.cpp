@@ -1,4 +1,4 @@
-// Bindings, evaluation on demand, and the limits on both.
+// Running a program, and evaluating its bindings lazily.
 
 #include "core/lang/eval/interpreter/interpreter.hpp"
 
@@ -15,7 +15,7 @@
 namespace warplens {
 namespace {
 
-/// A later binding of the entry's name that no statement beside it makes, or else its own.
+/// Returns the binding that a side effect has later given the entry's name, or else the entry's own.
 Binding& latestOf(const ListingEntry& entry) {
     const Binding& own = *entry.binding;
     Binding* const latest =
@@ -51,7 +51,8 @@ std::optional<Environment> Interpreter::environmentOf(const Statement& statement
     return found != m_environments.end() ? std::optional(found->second) : std::nullopt;
 }
 
-/// A long chain of names, each defined by the one before, would be a deep recursion. Taken in order it is none.
+/// Forces all listed bindings before `binding`, in order. Otherwise a long chain of names, each defined by the one
+/// before, would be a deep recursion.
 void Interpreter::forceEarlier(const Binding& binding) {
     const Scoped forceDepth(m_forceDepth, 0);
     const auto isolated = m_warnings.isolate();
@@ -81,7 +82,7 @@ Term Interpreter::compute(Binding& binding) {
                             (numberTypeNamed(type->cppName) != NumberType::Unspecified || type->cppName == "double");
         return coerced(isZero ? converted(Integer::dynamic(0), value) : value, statement.type, binding.env);
     }
-    // Without a value, a variable is what its type says, unless that is a number's.
+    // A variable without an initialiser has the one value of its type, unless that is an arithmetic type.
     const std::string name(binding.name);
     Term type = statement.type.isAbsent() ? ElementType() : evaluate(statement.type, binding.env);
     if (statement.type.kind == NodeKind::Pointer) {
@@ -120,7 +121,7 @@ Term Interpreter::force(Binding& binding) {
         }
         binding.warnings = m_warnings.current();
     }
-    // The user may give a value to any name whose own fails.
+    // The user may supply a value for any name whose own value cannot be computed.
     if (const Failure* failure = binding.term->failure();
         failure != nullptr && failure->cause != Failure::Cause::Assertion) {
         if (std::optional<Term> given = m_definitions.supplied(binding.name)) {

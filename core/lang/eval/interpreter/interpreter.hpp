@@ -49,7 +49,7 @@ public:
     [[nodiscard]] ArgumentList argumentsOf(std::span<const Node> nodes, Environment env);
     /// Creates the closure for a lambda expression.
     [[nodiscard]] Term lambda(const Node& node, Environment env);
-    /// Converts `term` as initializing a variable of the declared `type` does.
+    /// Converts `term` as initialising a variable of the declared `type` does.
     [[nodiscard]] Term coerced(const Term& term, const Node& type, Environment env);
     /// Returns the value of a binding, and computes it first if that has not happened yet.
     [[nodiscard]] Term force(Binding& binding);

@@ -16,7 +16,8 @@ namespace {
 /// A function of the library costs about as much as this many nodes.
 constexpr std::size_t costOfCall = 10;
 
-/// A method sees the members as its own `type` declares them.
+/// Returns true if `owner` has assigned to or overridden members of `type`. A method would see them as `type` declares
+/// them.
 bool hidesMembersOf(const Scope& owner, const Scope& type) {
     const auto isOverridden = [&](const auto& named) {
         const std::optional<Term>& term = named.second.back()->term;
@@ -25,7 +26,8 @@ bool hidesMembersOf(const Scope& owner, const Scope& type) {
     return &owner != &type && (owner.kind == Scope::Kind::Object || std::ranges::any_of(owner.bindings, isOverridden));
 }
 
-/// An `operator()` without arguments looks like a constructor, and none sees the members that were assigned to.
+/// Returns true for a call of a C++ object that cannot be evaluated. Without arguments it looks like a constructor, and
+/// it would not see members that were assigned to.
 bool isUnfollowedCall(const Term& object, const CallSite& site) {
     const Scope* const scope = object.scope();
     return site.language == Language::Cpp && site.isCalled && scope != nullptr &&
@@ -47,7 +49,7 @@ const Scope* declaredRecordOf(const Term& owner) {
     return original->details().record;
 }
 
-/// Those of `decltype(operand)`.
+/// Returns the qualifiers of `decltype(operand)`.
 Qualifiers qualifiersOfDecltype(const Node& operand, Environment env) {
     const Binding* const variable = operand.kind == NodeKind::Name ? lookUp(operand.text, env) : nullptr;
     const bool mayBeReference =
@@ -56,7 +58,7 @@ Qualifiers qualifiersOfDecltype(const Node& operand, Environment env) {
     return variable != nullptr ? variable->qualifiers : Qualifiers{.areUncertain = mayBeReference};
 }
 
-/// `unknown` with the words for a name that nothing declares, and with what the user could define.
+/// Completes the failure for an undeclared name with its message, and with the names that the user could define.
 Failure explained(Failure unknown, const CallSite& site, std::string hint, const Program& program) {
     const std::string& path = unknown.path;
     unknown.cause = Failure::Cause::Missing;
@@ -82,7 +84,7 @@ NameResolver::NameResolver(Interpreter& interpreter)
       m_library(interpreter.library()), m_budget(interpreter.budget()), m_warnings(interpreter.warnings()),
       m_heap(interpreter.heap()), m_listing(interpreter.listing()) {}
 
-/// Of the two types of a `conditional_t`, only the one that is chosen need exist.
+/// Evaluates `conditional_t`. Only the type that it chooses needs to exist.
 Term NameResolver::chosenType(std::span<const Node> inAngles, CallSite& site, Environment env) {
     Term type = m_interpreter.evaluateCondition(inAngles[0], env);
     if (type.failure() == nullptr) {
@@ -175,7 +177,7 @@ Term NameResolver::applied(const Term& head, bool isType, CallSite& site, Enviro
         return m_interpreter.functions().construct(*head.scope(), site, env);
     }
     if (const Failure* alias = head.failure(); alias != nullptr && alias->isModule && !alias->path.empty()) {
-        // `f = cute.make_layout`, and then `f(…)`.
+        // This is a call through an alias, such as `f(…)` after `f = cute.make_layout`.
         site.name = unqualified(alias->path);
         site.path = alias->path;
         return m_library.call(site).value_or(head);
@@ -301,7 +303,7 @@ Term NameResolver::memberOf(const Term& owner, const Node& node, CallSite& site,
         return ofLibrary.value_or(owner);
     }
     if (failure->path.empty()) {
-        // Such as `mA.element_type`, for an `mA` that could not be made.
+        // The user may still supply `mA.element_type`, for example, where `mA` itself has no value.
         return m_interpreter.definitions().supplied(pathOf(node)).value_or(owner);
     }
     Failure longer{.path = failure->path + (node.isScoped ? "::" : ".") + node.text,
@@ -314,7 +316,7 @@ Term NameResolver::memberOf(const Term& owner, const Node& node, CallSite& site,
     return failureAmong({&owner, 1}).value_or(owner);
 }
 
-/// In an option, a name as it is listed: `tile#1`, or a name inside a function.
+/// Resolves a name in an option that is written as it is listed, such as `tile#1` or a name inside a function.
 std::optional<Term> NameResolver::listedAs(const Node& name, Environment env) {
     const bool isNumbered = holds(name.text, "#");
     const Node& root = rootOf(name);
@@ -336,7 +338,7 @@ std::optional<Term> NameResolver::listedAs(const Node& name, Environment env) {
     return entry != m_listing.entries().end() ? std::optional(m_interpreter.force(*entry->binding)) : std::nullopt;
 }
 
-/// From outside, a name inside a struct or a function may go without its qualifier.
+/// Resolves a name that lies inside a struct or a function, and is used from outside without its qualifier.
 std::optional<Term> NameResolver::nestedName(const std::string& path, Span span) {
     const bool isOption = span.begin > m_source.size();
     const std::span<const ListingEntry* const> found = m_listing.nestedEntries(path);
@@ -363,7 +365,7 @@ std::optional<Term> NameResolver::nestedName(const std::string& path, Span span)
     return m_interpreter.force(*entry.binding);
 }
 
-/// `unknown.isModule` says whether the libraries may be asked for the name.
+/// Resolves a name that the source does not declare. `unknown.isModule` says whether the library may be asked for it.
 Term NameResolver::undeclared(Failure unknown, CallSite& site, Environment env) {
     const std::string& path = unknown.path;
     const bool isQualified = path.size() > site.name.size();

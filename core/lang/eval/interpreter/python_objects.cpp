@@ -12,12 +12,12 @@
 namespace warplens {
 namespace {
 
-/// Those that leave what a function returns, or what a class holds, as it is.
+/// These decorators leave what a function returns, or what a class holds, as it is.
 constexpr std::string_view transparentDecorators =
     "dataclass staticmethod classmethod property cached_property cache lru_cache wraps overload override "
     "abstractmethod final deprecated no_grad inference_mode";
 
-/// Functions that warplens does not work out, but that change none of their arguments.
+/// These functions are not evaluated, but are known to change none of their arguments.
 constexpr std::string_view readers =
     "print str repr format sorted map filter set dict hash id type isinstance join info debug warning";
 
@@ -59,7 +59,7 @@ std::string cacheKeyOf(const Term& argument) {
     return argument.real() != nullptr ? fmt::format("{}", *argument.real()) : identityOf(argument);
 }
 
-/// The fields of a dataclass in their order, those of its bases first.
+/// Adds the fields of a dataclass in their order, with those of its bases first.
 void addFields(const Scope& type, std::vector<std::string_view>& names) {
     for (const Term& base : type.bases) {
         if (base.scope() != nullptr) {
@@ -91,7 +91,7 @@ void PythonObjects::setContents(const Container& container, const Term& contents
     }
     m_budget.step(span,
                   1 + (contents.collection() != nullptr ? contents.collection()->items.size() / itemsPerStep : 0));
-    // Only so could a list come to hold itself, or grow past the limits without being seen to.
+    // Nesting deeper is refused, because a list could then come to hold itself, or grow past the limits unnoticed.
     const bool nestsDeeper = container.cell->isNested && containersIn(contents) > containersIn(container);
     m_heap.bind(*container.cell, Container::contentsName,
                 nestsDeeper ? changedBy(span, "a list inside another") : contents);

@@ -15,7 +15,8 @@ namespace warplens {
 Flow Interpreter::execute(std::span<const Statement> statements, Scope& scope) {
     const auto depth = m_budget.deeper();
     for (const Statement& statement : statements) {
-        // What a function returns rests on all that it did. A listed name rests only on what it mentions.
+        // A function's result depends on the warnings of all that it did. A listed name depends only on what it
+        // mentions.
         const WarningIds outer = m_warnings.current();
         if (statement.assumption != 0) {
             m_warnings.add(statement.assumption);

@@ -14,7 +14,8 @@
 namespace warplens {
 namespace {
 
-/// The template that is no specialisation: its definition, or else a declaration. Null if the source has neither.
+/// Returns the primary template's definition, or else its declaration. Returns null if the source has only
+/// specialisations.
 const Statement* primaryOf(const OverloadSet& overloads) {
     const Statement* primary = nullptr;
     for (const Statement* definition : overloads.definitions) {
@@ -30,13 +31,13 @@ bool isMoreSpecial(const Statement& candidate, const Statement* chosen) {
             candidate.signature->templateParameters.size() < chosen->signature->templateParameters.size());
 }
 
-/// True if a `void_t` among the `patterns` has no `value` for another reason than a member that is not there.
+/// Returns true if a `void_t` among the `patterns` has no `value` for another reason than a member that is not there.
 bool isUndecided(std::span<const Node> patterns, std::size_t index, const Term& value) {
     return index < patterns.size() && patterns[index].text == "void_t" && value.failure() != nullptr &&
            !holds(value.failure()->diagnostic.message, "has no member");
 }
 
-/// Only where the words for the arguments say all that there is to them.
+/// Returns true if the argument's text identifies it, so that an instance can be cached under that text.
 bool isCacheable(const Term& argument) {
     return !argument.qualifiers().areUncertain && !wrapsAround(argument.numberType()) && !argument.hasDetails() &&
            (argument.get<IntTuple>() != nullptr || argument.get<ElementType>() != nullptr ||

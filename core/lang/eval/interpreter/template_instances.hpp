@@ -15,12 +15,12 @@ class TemplateInstances {
 public:
     explicit TemplateInstances(Interpreter& interpreter);
 
-    /// Chooses the specialization that matches the site's template arguments, and returns its instance.
+    /// Chooses the specialisation that matches the site's template arguments, and returns its instance.
     [[nodiscard]] Term instantiate(const Callable& callable, CallSite& site, Environment env);
     /// Binds the template parameters of `owner` in `scope`, and returns all the arguments, defaults included.
     std::vector<Term> bindTemplate(const Statement& owner, std::span<const Term> given, const Deduced& deduced,
                                    Scope& scope, bool isUninstantiated);
-    /// Returns whether `arguments` match the specialization `candidate`, whose parameters it binds in `scope`.
+    /// Returns whether `arguments` match the specialisation `candidate`, whose parameters it binds in `scope`.
     [[nodiscard]] Term specialise(const Statement& candidate, std::span<const Term> arguments, Scope& scope);
     /// Evaluates the bases of a struct or a class, and runs its body in `scope`.
     void defineMembers(const Statement& record, Scope& scope);

@@ -13,7 +13,7 @@
 namespace warplens {
 namespace {
 
-/// Of `count` template arguments, how many come before those that are defaults.
+/// Returns how many of the `count` template arguments come before those that are defaults.
 std::ptrdiff_t withoutDefaults(const Signature& signature, std::size_t count, std::size_t inAngles) {
     const std::vector<Parameter>& parameters = signature.templateParameters;
     while (count > inAngles && count <= parameters.size() && !parameters[count - 1].fallback.isAbsent()) {
@@ -22,7 +22,8 @@ std::ptrdiff_t withoutDefaults(const Signature& signature, std::size_t count, st
     return static_cast<std::ptrdiff_t>(count);
 }
 
-/// A specialisation goes by its arguments where the template has members of its own.
+/// Returns the label for a definition's names. A specialisation is labelled with its arguments if the primary template
+/// has members of its own.
 std::string labelOf(const Statement& definition, const OverloadSet& overloads, std::string_view source) {
     const auto isPrimary = [](const Statement* other) { return !other->target.hasAngles && !other->body.empty(); };
     const std::vector<Node>& arguments = definition.target.children;
@@ -88,7 +89,7 @@ bool UninstantiatedCode::recordInstantiation(const Statement& definition, Scope&
     return fits;
 }
 
-/// Where a template has several uses and the user has chosen none, its names say which one they are of.
+/// Warns on the names of each template that has several instantiations, of which the user has chosen none.
 void UninstantiatedCode::warnOfOtherInstantiations() {
     for (const auto& [definition, instantiations] : m_instantiations) {
         const auto entered = m_entered.find(definition);
@@ -117,10 +118,10 @@ void UninstantiatedCode::warnOfOtherInstantiations() {
     }
 }
 
-/// The last comes first, since it may call or derive from those above it, and so give them their arguments. What they
-/// change outside themselves is undone, since the program does not run them.
+/// The last definition is entered first, since it may call or derive from those above it and so give them their
+/// arguments. What they change outside themselves is undone, since the program does not run them.
 void UninstantiatedCode::analyseAll() {
-    // A place is wanted with the arguments that the program gives it, so `main` is entered first.
+    // An environment should have the arguments that the program really passes, so `main` is entered first.
     const auto main =
         std::ranges::find_if(m_pending, [](const auto& one) { return one.second->target.text == "main"; });
     if (m_interpreter.keepsEnvironments() && main != m_pending.end()) {
@@ -168,7 +169,8 @@ void UninstantiatedCode::analyse(const Callable& callable, const Statement& defi
     CallFrame frame{.assertionsAreFatal = false};
     const auto current = m_interpreter.control().enter(frame);
     static_cast<void>(m_budget.withOwnLimit(definition.span, [&]() -> Term {
-        // What the source uses is shown with the arguments of its first use that fits the user's definitions.
+        // A definition that the source uses gets the arguments of its first instantiation that agrees with the user's
+        // definitions.
         const std::vector<Instantiation>& instantiations = m_instantiations[&definition];
         const auto fitting = std::ranges::find_if(instantiations, &Instantiation::fitsDefinitions);
         const Instantiation first = instantiations.empty()
@@ -199,7 +201,7 @@ void UninstantiatedCode::analyse(const Callable& callable, const Statement& defi
     }));
 }
 
-/// The methods share one object. Those that set it up come first.
+/// Enters the methods of a Python class, which share one object. Those that set up the object come first.
 void UninstantiatedCode::analyseClass(Scope& type, const Statement& definition) {
     if (type.self == nullptr) {
         type.self = &m_heap.newScope(Scope::Kind::Object, nullptr);
@@ -223,7 +225,7 @@ void UninstantiatedCode::analyseClass(Scope& type, const Statement& definition) 
             analyse({callable->overloads, method->signature->takesSelf ? type.self : nullptr}, *method);
         }
     };
-    enterMethod("__init__", nullptr); // It may be a base's.
+    enterMethod("__init__", nullptr); // The constructor may be inherited from a base.
     for (const Statement* method : methods) {
         enterMethod(method->target.text, method);
     }

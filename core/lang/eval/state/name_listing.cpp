@@ -46,7 +46,8 @@ void NameListing::finish() {
 }
 
 void NameListing::nameEntries() {
-    std::unordered_map<std::string, std::pair<int, int>> counts; // All, and those so far.
+    // For each name, this counts all its entries and those seen so far.
+    std::unordered_map<std::string, std::pair<int, int>> counts;
     for (ListingEntry& entry : m_entries) {
         entry.listedName =
             entry.name.empty() || entry.name.starts_with("self.") ? entry.name : entry.scope->label + entry.name;

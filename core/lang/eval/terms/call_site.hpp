@@ -4,19 +4,20 @@
 
 namespace warplens {
 
-/// The terms between one pair of brackets.
+/// The evaluated arguments between one pair of brackets.
 struct ArgumentList {
     std::vector<Term> terms;
     std::vector<Span> spans;
-    std::vector<std::string_view> keywords; ///< Empty for one that goes by position.
-    std::optional<Term> lost;               ///< Why not even their number is known, as after `*unknown`.
+    std::vector<std::string_view> keywords; ///< The keyword of each argument. It is empty for a positional one.
+    /// This is set if not even the number of arguments is known, as after `*unknown`, and says why.
+    std::optional<Term> lost;
 
     void add(Term term, Span span, std::string_view keyword = {});
     void addFirst(Term term, Span span);
     [[nodiscard]] std::size_t size() const { return terms.size(); }
 };
 
-/// One mention of a name, with any `<…>` and `(…)` after it.
+/// One occurrence of a name in the source, with the evaluated arguments of any `<…>` and `(…)` after it.
 struct CallSite {
     std::string_view name;
     Span nameSpan;

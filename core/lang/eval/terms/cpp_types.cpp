@@ -46,7 +46,7 @@ IntTuple withoutRunTimeValues(const IntTuple& tuple) {
         [](const Integer& leaf) { return leaf.isStatic() ? leaf : Integer::unknown().withBasis(leaf.basis()); });
 }
 
-/// Equal for two terms of one type, their qualifiers apart.
+/// Returns a text that is equal for two terms of one type, apart from their qualifiers and details.
 std::string typeNameOf(const Term& term) {
     if (term.numberType() == NumberType::EitherSign && term.get<IntTuple>() != nullptr) {
         throw InputError("the type of this integer is not known");

@@ -1,7 +1,7 @@
 #pragma once
 
-// What a term is as a C++ type. CuTe's types are mostly their one value, but a run-time number is not part of its type,
-// and CUDA has several types of one width.
+// These functions treat a term as a C++ type. Most of CuTe's types have only one value, but a dynamic number is not
+// part of its type, and CUDA has several types of one width.
 
 #include "core/lang/eval/terms/term.hpp"
 
@@ -10,18 +10,19 @@
 
 namespace warplens {
 
-/// The arithmetic type that a term names, or that a run-time number has. Nothing for any other term.
+/// Returns the arithmetic type that a term names, or that a run-time number has. Nothing for any other term.
 [[nodiscard]] std::optional<ElementType> arithmeticTypeOf(const Term& term);
 
-/// `term` as a variable of `type` holds it. Only arithmetic and pointer types change anything.
-/// `term` may be a failure: a pointer is opaque, and so needs no value.
+/// Converts `term` to the `type` of a variable. Only arithmetic and pointer types change its value. `term` may be a
+/// failure, since a pointer is opaque and needs no value.
 [[nodiscard]] Term converted(const Term& term, const Term& type);
 
-/// Whether two terms are the same type in C++. Two undeclared names are if they are spelt alike.
-/// Throws InputError where that is not known.
+/// Returns true if two terms are the same type in C++. Two undeclared names count as the same if they are spelt alike.
+/// Throws InputError if the answer is not known.
 [[nodiscard]] bool isSameType(const Term& left, const Term& right);
 
-/// What CuTe prints of a value, and what it leaves out: the instruction, and the type of the elements.
+/// Returns a text that identifies a value. It has what CuTe prints, and also the instruction and the element type,
+/// which CuTe leaves out.
 [[nodiscard]] std::string identityOf(const Term& term);
 
 /// Returns true if a C++ value has parts that can change while its type stays the same. A tensor's layout does not

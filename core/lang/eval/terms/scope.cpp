@@ -33,7 +33,7 @@ bool hasOnlyDependentBases(const Scope& scope) {
            std::ranges::all_of(scope.overloads->definitions, hasThem);
 }
 
-/// `first` and its bases, depth first. Bases may be shared, and namespaces may use each other.
+/// Returns `first` and its bases, depth first. Bases may be shared, and namespaces may use each other.
 std::vector<const Scope*> withBases(const Scope& first) {
     std::vector<const Scope*> all;
     std::vector<const Scope*> waiting{&first};
@@ -50,7 +50,7 @@ std::vector<const Scope*> withBases(const Scope& first) {
     return all;
 }
 
-/// What a name stands for that was `found` in `scope` or its bases, as they were at `time`.
+/// Returns the binding that a name really means, after `found` was found for it in `scope` or its bases as of `time`.
 Binding* meantBy(Binding& found, const Scope& scope, Time time, Time valueTime) {
     if (found.env.scope != &scope && hasOnlyDependentBases(scope)) {
         Binding* const outside = lookUp(found.name, {scope.parent, scope.parentTime.value_or(time)});

@@ -9,29 +9,31 @@
 
 namespace warplens {
 
-/// Counts bindings. A name is never changed, only bound again at a later time, so an expression that is evaluated on
-/// demand still sees what it would have seen in its turn.
+/// A logical clock that counts bindings. A name is never changed, only bound again at a later time, so a lazily
+/// evaluated expression still sees what it would have seen in program order.
 using Time = std::uint32_t;
 inline constexpr Time endOfTime = std::numeric_limits<Time>::max();
 
-/// Where and when an expression stands.
+/// The names that an expression can see: those of `scope` and the scopes around it, as they were at `time`.
 struct Environment {
     Scope* scope = nullptr;
     Time time = endOfTime;
 };
 
-/// The warnings that a value rests on, as indices into the interpreter's list.
+/// The warnings that a value depends on, by their ids in the WarningTracker.
 using WarningIds = std::vector<std::uint32_t>;
 
 /// One binding of a name.
 struct Binding {
     std::string_view name;
-    Environment env;                      ///< Just before it was bound.
-    const Statement* statement = nullptr; ///< What gives its value, if that is not there yet, and its type.
+    Environment env; ///< The environment just before the name was bound.
+    /// The statement that gives its type, and its value if that has not been computed yet.
+    const Statement* statement = nullptr;
     std::optional<Term> term;
     WarningIds warnings;
     bool isBeingForced = false;
-    bool isHidden = false; ///< No statement beside the name makes it: a call or an alias has changed the value.
+    /// The binding comes from a side effect, such as a call or a write through an alias, and so is not listed.
+    bool isHidden = false;
     Qualifiers qualifiers;
 };
 
@@ -40,38 +42,45 @@ struct Scope {
 
     Kind kind = Kind::Global;
     Scope* parent = nullptr;
-    std::optional<Time> parentTime; ///< When a function's or a template's body sees the scopes around it.
-    std::optional<Time> valueTime;  ///< When it reads the variables that it sees there, if not as it runs.
+    /// The time as of which the body of a function or a template sees the declarations around it.
+    std::optional<Time> parentTime;
+    /// The time as of which the body reads the values of outer variables, if that is not the time at which it runs.
+    std::optional<Time> valueTime;
     Time created = 0;
-    const OverloadSet* overloads = nullptr; ///< That it is a call or an instance of.
-    bool isNested = false;                  ///< A container that is in another, or in a tuple.
-    bool isStorage = false;                 ///< A `cute.struct`, whose objects all have its members.
-    std::vector<std::pair<std::string_view, Scope*>> outerNames; ///< By Python's `global` and `nonlocal`.
-    bool isListed = false;                                       ///< Its names are those that the user sees.
-    bool isGeneric = false;  ///< It is, or lies in, a template that was entered without a use.
-    std::string label;       ///< `Traits::`, put before those names.
-    std::string description; ///< `Traits<64, half_t>`
-    std::unordered_map<std::string_view, std::vector<Binding*>> bindings; ///< In the order of time.
+    /// The function or template that this scope is a call or an instance of.
+    const OverloadSet* overloads = nullptr;
+    bool isNested = false;  ///< This is a container that is an item of another container or of a tuple.
+    bool isStorage = false; ///< This class only describes memory, so it serves as its own instance.
+    /// The names that Python's `global` and `nonlocal` have placed in outer scopes.
+    std::vector<std::pair<std::string_view, Scope*>> outerNames;
+    bool isListed = false;   ///< The names of this scope are listed for the user.
+    bool isGeneric = false;  ///< This scope is, or lies in, a template that the source never instantiates.
+    std::string label;       ///< The prefix of this scope's listed names, such as `Traits::`.
+    std::string description; ///< The scope's name in messages, such as `Traits<64, half_t>`.
+    /// All bindings of each name, with the earliest first.
+    std::unordered_map<std::string_view, std::vector<Binding*>> bindings;
     std::vector<Term> bases;
-    std::vector<Term> arguments;   ///< Of the template that it is an instance of.
-    std::optional<Term> assertion; ///< One that failed in it.
-    Scope* self = nullptr;         ///< The object of a Python method or of `super()`; a class's first object.
+    std::vector<Term> arguments;   ///< The template arguments, if this scope is an instance of a template.
+    std::optional<Term> assertion; ///< The first assertion that failed in this scope.
+    /// The object of a Python method or of `super()`. For a class, it is the first instance.
+    Scope* self = nullptr;
 
-    /// In this scope and its bases.
+    /// Returns the latest binding of `name` before `time` in this scope or its bases, or null.
     [[nodiscard]] Binding* member(std::string_view name, Time time = endOfTime) const;
-    /// Also true for itself.
+    /// Returns true if `base` is this scope or one of its direct or indirect bases.
     [[nodiscard]] bool derivesFrom(const Scope& base) const;
 };
 
 /// A name as C++ and Python look it up: outwards from `env`. Null if it is not declared.
 [[nodiscard]] Binding* lookUp(std::string_view name, Environment env);
 
-/// All that one name stands for: overloads, or a template and its specialisations.
+/// All the definitions of one name: the overloads of a function, or a template and its specialisations.
 struct OverloadSet {
     std::vector<const Statement*> definitions;
     Environment env;
-    bool copiesVariables = false;                            ///< A lambda that captures by value.
-    std::vector<std::pair<const Parameter*, Term>> defaults; ///< Python works them out where it meets the definition.
+    bool copiesVariables = false; ///< This is a lambda that captures by value.
+    /// The defaults of a Python function's parameters, which Python evaluates when it defines the function.
+    std::vector<std::pair<const Parameter*, Term>> defaults;
     /// For a function under Python's `cache`, `lru_cache` or `cached_property`, this binds each list of arguments to
     /// its result. It is null for any other.
     Scope* cache = nullptr;

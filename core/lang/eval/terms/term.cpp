@@ -46,7 +46,7 @@ void collectFailures(std::span<const Term> terms, std::vector<const Failure*>& f
     }
 }
 
-/// An unsigned integer of 2^63 or more.
+/// Returns true for an unsigned integer of 2^63 or more.
 bool isPastSigned(const Term& term) {
     return term.integer() != nullptr && term.integer()->number() < 0 && wrapsAround(term.numberType());
 }

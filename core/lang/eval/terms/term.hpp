@@ -17,31 +17,32 @@ struct OverloadSet;
 struct Scope;
 struct TypeDetails;
 
-/// Why an expression has no value. It flows through evaluation as a value does, and so costs only what depends on it.
+/// The reason why an expression has no value. It flows through evaluation as a value does, so it affects only what
+/// depends on it.
 struct Failure {
     enum class Cause : std::uint8_t { Error, Missing, Assertion };
 
     Diagnostic diagnostic;
     Cause cause = Cause::Error;
-    std::vector<std::string> missing; ///< The names that the user could give a value.
-    std::string path;                 ///< Set where this is just an undeclared name, which a member may lengthen.
-    bool isModule = false;            ///< That name is, or lies in, a namespace of the libraries.
-    std::string undeclared;           ///< The word that is the cause, if it may just be misspelt.
+    std::vector<std::string> missing; ///< The names to which the user could give a value.
+    std::string path;       ///< The name with its qualifiers, if the expression is nothing but an undeclared name.
+    bool isModule = false;  ///< The undeclared name is, or lies in, a namespace of the library.
+    std::string undeclared; ///< The undeclared word that caused the failure, if it may only be misspelt.
 };
 
-/// Items that make no CuTe tuple.
+/// A list, a set, a dictionary, or a tuple whose items do not make a CuTe tuple.
 struct Collection {
     enum class Kind : std::uint8_t {
         Tuple,
         List,
         Set,
-        Dictionary, ///< Keys and values take turns.
-        Trait,      ///< `std::conditional<…>`, whose `::type` is the one item.
+        Dictionary, ///< Keys and values alternate in the items.
+        Trait,      ///< A type trait such as `std::conditional<…>`, whose `::type` is the only item.
     };
 
     Kind kind = Kind::Tuple;
     std::vector<Term> items;
-    std::size_t weight = 1; ///< Items at every level.
+    std::size_t weight = 1; ///< The number of items, counted at every level of nesting.
     int depth = 1;
 };
 
@@ -55,11 +56,11 @@ struct Container {
 /// A function or a template of the source.
 struct Callable {
     OverloadSet* overloads = nullptr;
-    Scope* self = nullptr; ///< For a Python method.
+    Scope* self = nullptr; ///< The object that a Python method is bound to.
 };
 
-/// What the evaluator passes around: a value of CuTe's, or something that only the source's language knows.
-/// A Scope is a struct, a namespace, a class or an object.
+/// The result of evaluating an expression. It is one of CuTe's values, something that only C++ or Python has, or a
+/// failure. A Scope stands for a struct, a namespace, a class or an object.
 class Term {
 public:
     template <class T>
@@ -74,11 +75,11 @@ public:
     [[nodiscard]] static Term none() { return underscore(); }
     [[nodiscard]] static Term ofReal(double real) { return Term(Content(real)); }
     [[nodiscard]] static Term ofText(std::string text) { return Term(Content(std::move(text))); }
-    /// A CuTe tuple if the items make one. Throws InputError past the limits on a value.
+    /// Makes a collection, or a CuTe tuple if the items make one. Throws InputError past the limits on a value.
     [[nodiscard]] static Term ofItems(std::vector<Term> items, Collection::Kind kind = Collection::Kind::Tuple);
 
-    // Each is null if the term is something else. A container is also the sequence that it holds now, or the failure
-    // that has left that in doubt.
+    // Each of these returns null if the term is something else. A container also counts as the collection that it holds
+    // now, or as the failure that says why its contents are not known.
     [[nodiscard]] const Container* container() const { return std::get_if<Container>(&m_held); }
     [[nodiscard]] const Value* value() const { return std::get_if<Value>(&m_held); }
     [[nodiscard]] const double* real() const { return std::get_if<double>(&m_held); }
@@ -92,7 +93,7 @@ public:
     [[nodiscard]] const T* get() const {
         return value() != nullptr ? value()->get<T>() : nullptr;
     }
-    /// Python's `None`, which is CuTe's `_`.
+    /// Returns true for Python's `None`, which is CuTe's `_`.
     [[nodiscard]] bool isNone() const;
 
     /// Returns the C++ type of a number, or that of the dynamic integers in a tuple or a layout.
@@ -104,7 +105,7 @@ public:
     /// Returns false for the usual term, whose value shows all of its type.
     [[nodiscard]] bool hasDetails() const { return m_details != nullptr; }
     [[nodiscard]] Term with(TypeDetails details) const;
-    /// They matter only where the term stands for a type.
+    /// Returns the C++ qualifiers, which matter only where the term stands for a type.
     [[nodiscard]] const Qualifiers& qualifiers() const { return m_qualifiers; }
     [[nodiscard]] Term with(const Qualifiers& qualifiers) const;
 
@@ -159,7 +160,8 @@ struct TypeDetails {
 /// Returns true if the term is or holds a static integer that may be unsigned.
 [[nodiscard]] bool hasUnsignedConstant(const Term& term);
 
-/// The first failure among `terms` or their items, with all their missing names. Nothing if there is none.
+/// Returns the first failure among `terms` or their items, with all their missing names. Returns nothing if there is
+/// none.
 [[nodiscard]] std::optional<Term> failureAmong(std::span<const Term> terms);
 [[nodiscard]] Term failed(const InputError& error, Span otherwise);
 
@@ -173,16 +175,17 @@ template <class Work>
     }
 }
 
-/// Also for a list.
+/// Returns true for a tuple or a list.
 [[nodiscard]] bool isTuple(const Term& term);
 [[nodiscard]] bool isCollectionOf(const Term& term, Collection::Kind kind);
-/// A copy in which no later change of a container shows.
+/// Returns a copy in which no later change of a container shows.
 [[nodiscard]] Term snapshotOf(const Term& term);
-/// The type that the run-time integers among `terms` share. EitherSign if they differ and one is unsigned.
+/// Returns the type that the dynamic integers among `terms` share. That is EitherSign if their types differ and one is
+/// unsigned.
 [[nodiscard]] NumberType sharedNumberType(std::span<const Term> terms);
 
 // These throw InputError if the term cannot be seen that way.
-/// A list is taken as the tuple of its items.
+/// Converts a term to one of CuTe's values. A list becomes the tuple of its items.
 [[nodiscard]] Value asValue(const Term& term);
 [[nodiscard]] std::vector<Term> itemsOf(const Term& term);
 [[nodiscard]] bool isTrue(const Term& term);
