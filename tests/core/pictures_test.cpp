@@ -92,7 +92,7 @@ TEST_CASE("a result stands beside its inputs, and linked cells have the same off
 TEST_CASE("bad tilings are warned of, with their cells marked") {
     const auto [source, words, cell] = GENERATE(table<std::string, std::string, std::string>({
         {warps + "Layout<_1>{}, Tile<_16, Layout<Shape<_8,_2>,Stride<_1,_4>>>{})",
-         "no bijection: it reaches 4 more than once", "C:0,4"},
+         "not a bijection: it reaches 4 more than once", "C:0,4"},
         {warps + "Layout<_1>{}, Tile<_16, Layout<Shape<_8,_2>,Stride<_1,_4>>>{})", "C has 64 cells with no owner",
          "C:0,12"},
         {warps + "Layout<Shape<_4,_1>>{}, Tile<_32>{})",
@@ -117,13 +117,13 @@ TEST_CASE("the inspector names modes and says where their sizes come from") {
         {mma + "mma.get_slice(0).partition_A(s)",
          "MMA = (_2,_2,_2): a thread's values in one instruction: 16×16 ÷ 32 threads"},
         {mma + "mma.get_slice(0).partition_fragment_A(s).layout()",
-         "MMA_M = _4: repeats: 128 along M ÷ (16 an atom × 2 atoms)"},
-        {mma + "partition_shape_C(mma, Shape<_64,_64>{})", "MMA_N = _4: repeats: 64 along N ÷ (8 an atom × 2 atoms)"},
-        {mma + "mma", "N = 16: 8 an atom × 2 atoms × 1 repeat"},
-        {copy + "copy.get_slice(0).partition_S(s)", "CPY_M = _4: tiles: 128 in mode 0 ÷ 32 a tile"},
-        {copy + "copy", "CPY = (_8,_1): a thread's values in one tile: 8 an instruction × 1 instruction"},
+         "MMA_M = _4: repeats: 128 along M ÷ (16 per atom × 2 atoms)"},
+        {mma + "partition_shape_C(mma, Shape<_64,_64>{})", "MMA_N = _4: repeats: 64 along N ÷ (8 per atom × 2 atoms)"},
+        {mma + "mma", "N = 16: 8 per atom × 2 atoms × 1 repeat"},
+        {copy + "copy.get_slice(0).partition_S(s)", "CPY_M = _4: tiles: 128 in mode 0 ÷ 32 per tile"},
+        {copy + "copy", "CPY = (_8,_1): a thread's values in one tile: 8 per instruction × 1 instruction"},
         {mma + "local_tile(s, Shape<_32,_8>{}, make_coord(1, _))",
-         "tiles 1 = _4: kept by '_': 32 in mode 1 ÷ 8 a tile"},
+         "tiles 1 = _4: kept by '_': 32 in mode 1 ÷ 8 per tile"},
         {"logical_divide(10:1, 4)", "rest = _3: copies of the tile: 10 ÷ 4, rounded up"},
     }));
     CHECK_CONTAINS(shown(source), words);

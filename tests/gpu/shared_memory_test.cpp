@@ -49,8 +49,10 @@ TEST_CASE("a layout's figure says what its descriptor is, or why there is none")
     CHECK_CONTAINS(noteOn("Sw<3,4,3> o smem_ptr[16b](unset) o (_64,_64):(_72,_1)"),
                    "looks for (1,0) 128 bytes after (0,0)");
     CHECK(noteOn("Sw<3,3,3> o _0 o (_64,_64):(_72,_1)").empty());
-    CHECK_CONTAINS(noteOn("Sw<3,4,3> o smem_ptr[16b](unset) o (_64,_64,_2):(_64,_1,_4100)"), "this needs 8200");
-    CHECK_CONTAINS(noteOn("tile_to_shape(GMMA::Layout_K_INTER_Atom<half_t>{}, Shape<_64,_8,_2>{})"), "this is 64×8");
+    CHECK_CONTAINS(noteOn("Sw<3,4,3> o smem_ptr[16b](unset) o (_64,_64,_2):(_64,_1,_4100)"),
+                   "this tile needs an offset of 8200");
+    CHECK_CONTAINS(noteOn("tile_to_shape(GMMA::Layout_K_INTER_Atom<half_t>{}, Shape<_64,_8,_2>{})"),
+                   "this tile is 64×8");
     CHECK_CONTAINS(noteOn("tile_to_shape(GMMA::Layout_MN_SW128_Atom<half_t>{}, Shape<_320,_16>{})"), "For 64×16");
 }
 

@@ -38,17 +38,19 @@ Layout composeMode(const Layout& outer, const Mode& inner) {
     for (const Mode& mode : std::span(modes).first(modes.size() - 1)) {
         if (mode.extent.isStatic() && step.isStatic() && step.value() > mode.extent.value() &&
             step.value() % mode.extent.value() != 0) {
-            refuse(mode, fmt::format(
-                             "has {} elements, which does not divide the stride {} that is left (stride divisibility)",
-                             mode.extent.value(), step.value()));
+            refuse(mode,
+                   fmt::format("has {} elements, which does not divide the remaining stride {} (stride divisibility)",
+                               mode.extent.value(), step.value()));
         }
         const Integer available = ceilDiv(mode.extent, absolute(step));
         if (!available.isStatic(1) && !wanted.isStatic(1)) {
             const Integer extent = minimum(available, wanted);
             if (extent.isStatic() && wanted.value() % extent.value() != 0) {
-                refuse(mode, fmt::format(
-                                 "supplies {} elements, which does not divide the {} still wanted (shape divisibility)",
-                                 extent.value(), wanted.value()));
+                refuse(
+                    mode,
+                    fmt::format(
+                        "supplies {} elements, which does not divide the {} that are still needed (shape divisibility)",
+                        extent.value(), wanted.value()));
             }
             taken.push_back({extent, step * mode.stride});
             wanted = wanted / extent;
@@ -106,10 +108,10 @@ Layout complement(const Layout& layout, const IntTuple& target) {
     for (const Mode& mode : modes) {
         const Integer gap = mode.stride / covered;
         if (gap.number() < 1 || !gap.basis().empty()) {
-            throw InputError(
-                fmt::format("{} has no complement: its mode {} starts inside the {} offsets that smaller strides span",
-                            toString(layout), spelt(mode), covered.number()),
-                "the layout must be injective, with plain positive strides");
+            throw InputError(fmt::format("{} has no complement: its mode {} starts inside the {} offsets that the "
+                                         "modes with smaller strides already span",
+                                         toString(layout), spelt(mode), covered.number()),
+                             "the layout must be injective, with plain positive strides");
         }
         gaps.push_back({gap, covered});
         covered = mode.extent * mode.stride;

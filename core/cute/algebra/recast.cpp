@@ -56,7 +56,7 @@ Layout upcast(const Layout& layout, std::int64_t factor) {
 Layout downcast(const Layout& layout, std::int64_t factor) {
     if (factor != 1 && std::ranges::none_of(layout.stride().leaves(), isUnit)) {
         throw InputError(
-            fmt::format("cannot downcast {}: it has no static stride of 1 for the narrower elements to lie along",
+            fmt::format("cannot downcast {}: it has no static stride of 1, along which the narrower elements could lie",
                         toString(layout)));
     }
     return withEachMode(layout, factor, [](const Mode& mode, const Integer& width) {

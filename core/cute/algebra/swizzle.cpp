@@ -182,7 +182,7 @@ Swizzle carriedThrough(const Layout& layout, const Swizzle& swizzle) {
                           std::countr_zero(read) - std::countr_zero(changed));
     if (static_cast<std::uint64_t>(carried.readMask()) != read ||
         static_cast<std::uint64_t>(carried.changedMask()) != changed) {
-        throw InputError(fmt::format("{} scatters the bits of {}, so the result is no swizzle", toString(layout),
+        throw InputError(fmt::format("{} scatters the bits of {}, so the result is not a swizzle", toString(layout),
                                      toString(swizzle)));
     }
     return carried;
@@ -210,7 +210,7 @@ ComposedLayout recast(const ComposedLayout& composed, std::int64_t oldBits, std:
 
 int exactLog2(std::int64_t number) {
     if (number < 1 || !std::has_single_bit(static_cast<std::uint64_t>(number))) {
-        throw InputError(fmt::format("a swizzle can be scaled only by a power of two, and {} is none", number));
+        throw InputError(fmt::format("a swizzle can be scaled only by a power of two, and {} is not one", number));
     }
     return std::countr_zero(static_cast<std::uint64_t>(number));
 }

@@ -67,7 +67,7 @@ std::pair<Layout, Tiler> productOperands(const Layout& block, const Tiler& tiler
         return {block, tiler};
     }
     if (!tiler.isLeaf() || !std::holds_alternative<Layout>(tiler.leaf())) {
-        throw InputError("a blocked or raked product takes two layouts, and " + toString(tiler) + " is none");
+        throw InputError("a blocked or raked product takes two layouts, and " + toString(tiler) + " is not a layout");
     }
     const Layout pattern = layoutOf(tiler.leaf());
     const std::size_t rank = std::max(block.rank(), pattern.rank());

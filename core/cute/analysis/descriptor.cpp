@@ -24,8 +24,8 @@ std::int64_t lineBytesOf(const MemoryTile& tile) {
     if (swizzle->shift() != 3 || swizzle->bits() > 3 || swizzle->base() > 4 ||
         (std::int64_t{tile.elementBits()} << swizzle->base()) != 8 * unitBytes) {
         throw InputError(
-            fmt::format("{} on {}-bit elements is none of wgmma's swizzles", toString(*swizzle), tile.elementBits()),
-            "on byte addresses those are Sw<1,4,3>, Sw<2,4,3> and Sw<3,4,3>");
+            fmt::format("{} on {}-bit elements is not one of wgmma's swizzles", toString(*swizzle), tile.elementBits()),
+            "on byte addresses, wgmma's swizzles are Sw<1,4,3>, Sw<2,4,3> and Sw<3,4,3>");
     }
     return unitBytes << swizzle->bits();
 }
@@ -81,8 +81,8 @@ Descriptor descriptorOf(const MemoryTile& tile, Cell first, Extent part, std::in
         descriptor.isMnMajor && isSwizzled ? std::pair(down, across) : std::pair(across, down);
     for (const std::int64_t bytes : {descriptor.startBytes, down.value_or(0), across.value_or(0)}) {
         if (bytes < 0 || bytes >= fieldLimit || bytes % unitBytes != 0) {
-            throw InputError(
-                fmt::format("a descriptor holds multiples of 16 bytes below 256 KiB, and this needs {}", bytes));
+            throw InputError(fmt::format(
+                "a descriptor holds multiples of 16 bytes below 256 KiB, but this tile needs an offset of {}", bytes));
         }
     }
     for (std::int64_t index = 0; index < part.rows * part.cols; ++index) {
@@ -92,10 +92,10 @@ Descriptor descriptorOf(const MemoryTile& tile, Cell first, Extent part, std::in
         const std::int64_t read =
             inBlock * elementBytes + row / block.rows * down.value_or(0) + col / block.cols * across.value_or(0);
         if (read != bytesTo({row, col})) {
-            throw InputError(
-                fmt::format("as {}, wgmma looks for ({},{}) {} bytes after ({},{}), but the layout has it {} after",
-                            descriptor.modeText(), first.row + row, first.col + col, read, first.row, first.col,
-                            bytesTo({row, col})));
+            throw InputError(fmt::format(
+                "as {}, wgmma looks for ({},{}) {} bytes after ({},{}), but the layout has it {} bytes after",
+                descriptor.modeText(), first.row + row, first.col + col, read, first.row, first.col,
+                bytesTo({row, col})));
         }
     }
     return descriptor;
@@ -120,9 +120,9 @@ std::optional<WgmmaTile> asWgmmaTile(const Tensor& tensor) {
     const MemoryTile tile = given.stages().size() == 1 ? given.repeatedTo({1, depth}) : given;
     const auto [rows, cols] = tile.extent();
     if (rows % linesPerBlock != 0 || cols % depth != 0 || rows * cols > fieldLimit || tile.bytes(true) > fieldLimit) {
-        throw InputError(
-            fmt::format("wgmma reads multiples of 8 rows and {} columns within 256 KiB, and this is {}×{} in {} KiB",
-                        depth, rows, cols, tile.bytes(true) / 1024));
+        throw InputError(fmt::format(
+            "wgmma reads multiples of 8 rows and {} columns within 256 KiB, but this tile is {}×{} and takes {} KiB",
+            depth, rows, cols, tile.bytes(true) / 1024));
     }
     std::int64_t height = 256;
     // A part that is followed by another must end where a block does.
@@ -154,7 +154,7 @@ std::string explainDescriptor(const WgmmaTile& operand) {
                     first.modeText(), modeOf(first)),
         fmt::format("Leading offset (LBO): {}.", offsetText(first.leadingBytes, isTurned ? "M or N" : "K")),
         fmt::format("Stride offset (SBO): {}.", offsetText(first.strideBytes, isTurned ? "K" : "M or N")),
-        fmt::format("Start, for each step of {} along K: {} bytes into the tile.", part.cols, join(starts, ", ")),
+        fmt::format("The steps of {} along K start at {} bytes into the tile.", part.cols, join(starts, ", ")),
         fmt::format(
             "A block is 8 lines of {} bytes. Fields count 16 bytes, so the descriptor is {:#018x} + address / 16, "
             "for a tile aligned to {} bytes.",

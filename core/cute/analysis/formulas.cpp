@@ -181,8 +181,8 @@ Formulas ownerFormulas(Extent extent, const Layout& tv, const Layout& threadIds,
     }
     const FlatLayout whole(tv);
     Formulas formulas{.parameters = {"thread", "i"},
-                      .explanation =
-                          fmt::format("thread is threadIdx.x, and i the value, from 0 to {}.", values.size() - 1),
+                      .explanation = fmt::format(
+                          "thread is threadIdx.x, and i is the number of the value, from 0 to {}.", values.size() - 1),
                       .needs64Bits = isPastInt(whole.lowest(), whole.highest())};
     Digits digits = simplified(inLanesAndWarps(*ofThread));
     for (const auto& [name, expression] : {std::pair("lane", "thread % 32"), std::pair("warp", "thread / 32")}) {
@@ -210,8 +210,9 @@ Formulas offsetFormulas(const OffsetTable& table, bool isLine) {
                                  ? "The offset is added to the descriptor, and counts units of 16 bytes."
                                  : "The offset is in elements.";
     Formulas formulas{.parameters = isLine ? std::vector<std::string>{"i"} : std::vector<std::string>{"row", "col"},
-                      .explanation =
-                          table.holdsCoordinates() ? "The parts of the coordinate, from left to right." : unit,
+                      .explanation = table.holdsCoordinates()
+                                         ? "The results are the parts of the coordinate, from left to right."
+                                         : unit,
                       .needs64Bits = isPastInt(0, std::max(table.extent().rows, table.extent().cols) / 2)};
     for (const auto& [down, across, inner, outer] : table.components()) {
         Digits digits = digitsOf(down, isLine ? "i" : "row", 0);

@@ -28,8 +28,8 @@ const Layout& matrixOf(const Tensor& tensor, int log2Reach) {
     }
     if (const FlatLayout flat(layout);
         flat.lowest() < 0 || std::max(flat.highest(), flat.size()) > std::int64_t{1} << log2Reach) {
-        throw InputError(
-            fmt::format("a tile in memory must have offsets from 0 to 2^{}, unlike {}", log2Reach, toString(layout)));
+        throw InputError(fmt::format("a tile in memory must have offsets from 0 to 2^{}, but {} does not", log2Reach,
+                                     toString(layout)));
     }
     return layout;
 }
@@ -63,7 +63,7 @@ MemoryTile::MemoryTile(const Tensor& tensor, int elementBits, int log2Reach)
     }
     const Integer start = tensor.iterator.swizzle ? size(tensor.iterator.position) : Integer();
     if (swizzling->offset.value != 0 || swizzling->offset.dynamicMask != 0 || start.number() % period != 0) {
-        throw InputError("this is a slice from inside a swizzle's pattern", "give the whole tile");
+        throw InputError("this slice starts in the middle of a swizzle's pattern", "give the whole tile");
     }
 }
 

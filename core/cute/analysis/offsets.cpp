@@ -85,7 +85,7 @@ OffsetTable::OffsetTable(const Tensor& tensor, std::span<const std::int64_t> sli
         m_components.push_back(std::move(component));
     }
     if (extent().rows > maxSide || extent().cols > maxSide) {
-        throw InputError(fmt::format("a picture of {}×{} cells is past the limit of {} a side", extent().rows,
+        throw InputError(fmt::format("a picture of {}×{} cells is past the limit of {} cells per side", extent().rows,
                                      extent().cols, maxSide));
     }
 }

@@ -20,8 +20,8 @@ std::string letterOf(Axis axis) {
 /// Names the modes of `part` that `reasons` has not reached, which the operation passed through.
 Reasons completed(Reasons reasons, const IntTuple& part) {
     while (reasons.size() < part.rank()) {
-        reasons.push_back(
-            {fmt::format("mode {}", reasons.size()), toString(part[reasons.size()]), "not tiled: as in the input"});
+        reasons.push_back({fmt::format("mode {}", reasons.size()), toString(part[reasons.size()]),
+                           "not tiled, so it is the same as in the input"});
     }
     return reasons;
 }
@@ -33,12 +33,12 @@ ModeReason valuesOfAtom(const TiledMma& mma, Operand operand, const IntTuple& sh
             storageOf(mma.atom, operand) == Storage::Registers
                 ? fmt::format("a thread's values in one instruction: {} ÷ {}", block,
                               counted(size(atom.threadIds).value(), "thread"))
-                : fmt::format("what one instruction reads from memory of the atom's {}", block)};
+                : fmt::format("the part of the atom's {} that one instruction reads from memory", block)};
 }
 
 ModeReason valuesOfCopy(const TiledCopy& copy, const IntTuple& shape) {
     return {"CPY", toString(shape),
-            fmt::format("a thread's values in one tile: {} an instruction × {}", sizeText(shape[0]),
+            fmt::format("a thread's values in one tile: {} per instruction × {}", sizeText(shape[0]),
                         counted((size(copy.tv.shape()[1]) / size(copy.atom.layouts.reference.shape()[1])).value(),
                                 "instruction"))};
 }
@@ -55,7 +55,7 @@ Reasons reasonsForPartition(const TiledMma& mma, Operand operand, const IntTuple
         const std::size_t mode = reasons.size();
         reasons.push_back(
             {"MMA_" + letterOf(axis), toString(part[mode]),
-             fmt::format("repeats: {} along {} ÷ ({} an atom × {})", sizeText(whole[mode - 1]), letterOf(axis),
+             fmt::format("repeats: {} along {} ÷ ({} per atom × {})", sizeText(whole[mode - 1]), letterOf(axis),
                          mma.atom.layouts.shape[axis], counted(atomsAlong(mma, axis), "atom"))});
     }
     return completed(std::move(reasons), part);
@@ -67,7 +67,7 @@ Reasons reasonsForPartition(const TiledCopy& copy, const IntTuple& whole, const 
     for (std::size_t mode = 0; mode < tile.rank(); ++mode) {
         reasons.push_back(
             {copyModeName(mode), toString(part[mode + 1]),
-             fmt::format("tiles: {} in mode {} ÷ {} a tile", sizeText(whole[mode]), mode, sizeText(tile[mode]))});
+             fmt::format("tiles: {} in mode {} ÷ {} per tile", sizeText(whole[mode]), mode, sizeText(tile[mode]))});
     }
     return completed(std::move(reasons), part);
 }
@@ -94,7 +94,7 @@ Reasons reasonsForLocalTile(const IntTuple& whole, const Tiler& tiler, const Til
     for (std::size_t mode = 0; mode < tile.rank(); ++mode) {
         if (mode >= coord.rank() || isUnderscore(coord[mode])) {
             reasons.push_back({fmt::format("tiles {}", mode), toString(part[reasons.size()]),
-                               fmt::format("kept by '_': {} in mode {} ÷ {} a tile", sizeText(whole[mode]), mode,
+                               fmt::format("kept by '_': {} in mode {} ÷ {} per tile", sizeText(whole[mode]), mode,
                                            sizeText(tile[mode]))});
         }
     }
@@ -105,7 +105,7 @@ Reasons reasonsForLocalPartition(const IntTuple& whole, const IntTuple& threads,
     Reasons reasons;
     for (std::size_t mode = 0; mode < threads.rank(); ++mode) {
         reasons.push_back({fmt::format("THR_{}", mode), toString(part[mode]),
-                           fmt::format("one element a tile: {} in mode {} ÷ {} threads", sizeText(whole[mode]), mode,
+                           fmt::format("one element per tile: {} in mode {} ÷ {} threads", sizeText(whole[mode]), mode,
                                        sizeText(threads[mode]))});
     }
     return completed(std::move(reasons), part);
@@ -117,7 +117,7 @@ Reasons reasonsForTiledShape(const Layout& block, const IntTuple& result) {
         const std::size_t number = reasons.size();
         reasons.push_back(
             {fmt::format("mode {}", number), toString(mode),
-             fmt::format("{} a block × {} blocks", number < block.rank() ? sizeText(block.shape()[number]) : "1",
+             fmt::format("{} per block × {} blocks", number < block.rank() ? sizeText(block.shape()[number]) : "1",
                          sizeText(mode[mode.rank() - 1]))});
     }
     return reasons;
@@ -136,7 +136,7 @@ Reasons reasonsFor(const Derivation& derivation) {
         const Layout halves = isDivide ? divide(part, tilerOf(leaf)) : product(part, tilerOf(leaf));
         const std::string suffix = which.empty() ? "" : " " + which;
         reasons.push_back({(isDivide ? "tile" : "block") + suffix, toString(halves.shape()[0]),
-                           isDivide ? "the elements of A that B" + which + " picks" : "as in A"});
+                           isDivide ? "the elements of A that B" + which + " picks" : "the same as in A"});
         reasons.push_back({(isDivide ? "rest" : "repeats") + suffix, toString(halves.shape()[1]),
                            isDivide ? fmt::format("copies of the tile: {} ÷ {}, rounded up", sizeText(part.shape()),
                                                   sizeText(leaf.shape()))
@@ -154,7 +154,7 @@ Reasons reasonsFor(const TiledMma& mma) {
         const Integer period = Integer::fixed(periodAlong(mma, axis));
         const Integer repeats = ceilDiv(period, Integer::fixed(checkedProduct(extent, atoms)));
         reasons.push_back({letterOf(axis), sizeText(period),
-                           fmt::format("{} an atom × {} × {} (MMA_{})", extent, counted(atoms, "atom"),
+                           fmt::format("{} per atom × {} × {} (MMA_{})", extent, counted(atoms, "atom"),
                                        counted(repeats.value(), "repeat"), letterOf(axis))});
     }
     for (const Operand operand : mmaOperands) {

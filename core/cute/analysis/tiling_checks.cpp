@@ -22,7 +22,7 @@ std::optional<Diagnostic> checkBijection(const Layout& layout, const std::string
         const std::int64_t stride = mode.stride.value();
         if (stride != covered) {
             return Diagnostic{fmt::format(
-                "{} {} is no bijection: it {}", subject, toString(layout),
+                "{} {} is not a bijection: it {}", subject, toString(layout),
                 stride > covered ? fmt::format("never reaches {}", covered)
                                  : fmt::format("reaches {}{}", stride, stride < 0 ? "" : " more than once"))};
         }
@@ -45,9 +45,9 @@ std::vector<Diagnostic> checkTiling(const TiledMma& mma) {
         const std::int64_t covered = checkedProduct(mma.atom.layouts.shape[axis], atomsAlong(mma, axis));
         if (tile % covered != 0) {
             warnings.push_back({fmt::format("along {}, the tile of {} is {} the {} covered by {} of {}", toString(axis),
-                                            tile, tile < covered ? "smaller than" : "no multiple of", covered,
+                                            tile, tile < covered ? "smaller than" : "not a multiple of", covered,
                                             counted(atomsAlong(mma, axis), "atom"), mma.atom.layouts.shape[axis]),
-                                "the last ones reach past it, or wrap onto other cells"});
+                                "the last atoms reach past the tile, or wrap onto other cells"});
         }
     }
     return warnings;

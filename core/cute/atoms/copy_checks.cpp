@@ -61,14 +61,14 @@ std::string blame(const Layout& values, std::int64_t run) {
                 toString(stride), together);
         }
         if (together < run && !stride.isStatic(together)) {
-            return fmt::format("the stride {} parts them, where it would have to be _{}", toString(stride), together);
+            return fmt::format("the stride {} separates them, and would have to be _{}", toString(stride), together);
         }
         if (together >= run && stride.number() % run != 0) {
-            return fmt::format("the stride {} is no multiple of {}", toString(stride), run);
+            return fmt::format("the stride {} is not a multiple of {}", toString(stride), run);
         }
         together *= extent.number();
     }
-    return "they do not divide into such runs";
+    return "they cannot be divided into runs of that length";
 }
 
 std::optional<std::string> faultOfOperands(const CopyAtom& atom, Side side, const Layout& values, int elementBits) {
@@ -103,8 +103,8 @@ std::optional<std::string> faultOfVectors(const CopyAtom& atom, Side side, const
         values = valuesOfInstruction(layout, valuesOf(atom, side) * atom.valueBits / bits);
     }
     if (!values) {
-        return fmt::format("one instruction takes {} of its {}, but mode 0 of that has the shape {}; partition or "
-                           "retile it by this copy",
+        return fmt::format("one instruction takes {} of its {}, but mode 0 of that tensor has the shape {}; partition "
+                           "or retile it with this copy",
                            counted(valuesOf(atom, side), "value"), nameOf(side), toString(layout.shape()[0]));
     }
     return faultOfOperands(atom, side, *values, bits);
@@ -122,8 +122,8 @@ std::optional<std::string> faultOfCopy(const CopyAtom& atom, const Tensor& sourc
     }
     const auto repeats = [](const IntTuple& shape) { return size(take(shape, 1, shape.rank())); };
     if (from.rank() > 1 && size(from).isStatic() && size(to).isStatic() && repeats(from) != repeats(to)) {
-        return fmt::format("past mode 0, its source {} has the size {} and its destination {} has {}", toString(from),
-                           repeats(from).number(), toString(to), repeats(to).number());
+        return fmt::format("apart from mode 0, its source {} has the size {} and its destination {} has {}",
+                           toString(from), repeats(from).number(), toString(to), repeats(to).number());
     }
     const std::optional<std::string> ofSource = faultOfVectors(atom, Side::Source, source);
     return ofSource ? ofSource : faultOfVectors(atom, Side::Destination, destination);

@@ -44,7 +44,7 @@ CopyInstruction instructionOf(const CopyAtom& atom, std::string_view chosen, con
     if (!chosen.empty()) {
         const CatalogueEntry& entry = catalogue.require(chosen);
         if (entry.kind != AtomKind::Copy || !hasSizesOf(instructionOf(entry), atom)) {
-            throw InputError(entry.name + " is no copy with this atom's numbers of threads and values");
+            throw InputError(entry.name + " is not a copy with this atom's numbers of threads and values");
         }
         return instructionOf(entry);
     }

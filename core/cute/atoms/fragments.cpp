@@ -50,7 +50,7 @@ void requireCanonical(const Layout& part, const std::optional<Swizzle>& swizzle,
                           hint);
     };
     if (!hasWideUnits && (pattern.bits() > 3 || pattern.base() != 4 || pattern.shift() != 3)) {
-        throw refuse(toString(pattern) + " is none of the instruction's swizzles");
+        throw refuse(toString(pattern) + " is not one of the instruction's swizzles");
     }
     const std::int64_t width = hasWideUnits ? 8 : std::int64_t{1} << pattern.bits();
     const std::int64_t lines = hasWideUnits ? 4 : 8;

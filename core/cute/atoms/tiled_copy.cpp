@@ -78,7 +78,7 @@ TiledCopy makeTiledCopy(CopyAtom atom, Layout tv, Tiler tiler) {
             throw InputError(fmt::format("{} needs {} {}, but the tiling gives it {}",
                                          atom.instruction ? atom.instruction->name : "the copy atom", needed,
                                          mode == 0 ? "threads" : "values per thread", given),
-                             mode == 0 ? "use a multiple of that many" : "widen the tile, or choose a narrower atom");
+                             mode == 0 ? "use a multiple of that number" : "widen the tile, or choose a narrower atom");
         }
     }
     return {std::move(atom), std::move(tv), std::move(tiler)};

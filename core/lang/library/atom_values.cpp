@@ -14,7 +14,7 @@ namespace {
 std::string spellingOf(const Value& argument) {
     if (const auto* type = argument.get<ElementType>()) {
         if (type->name.empty()) {
-            throw InputError(fmt::format("of this element type only the width, {} bits, is known", type->bits));
+            throw InputError(fmt::format("only the width of this element type is known, which is {} bits", type->bits));
         }
         return std::string(type->name);
     }
@@ -81,15 +81,16 @@ std::string widestSwizzleFor(bool isMnMajor, std::int64_t extent, const ElementT
             return fmt::format("{}_{}", isMnMajor ? "MN" : "K", bytes == 16 ? "INTER" : fmt::format("SW{}", bytes));
         }
     }
-    throw InputError(fmt::format("{} elements of {} are no multiple of the 16 bytes that a row of a core matrix takes",
-                                 extent, type.cppName));
+    throw InputError(
+        fmt::format("{} elements of {} are not a multiple of the 16 bytes that a row of a core matrix takes", extent,
+                    type.cppName));
 }
 
 Value wgmmaAtom(const PerOperand<ElementType>& types, std::int64_t n, bool readsAFromRegisters, const Value& majorOfA,
                 const Value& majorOfB, bool isSparse, Call& call) {
     const int bits = types[Operand::A].bits;
     if ((isMnMajor(majorOfA) && readsAFromRegisters) || (bits != 16 && (isMnMajor(majorOfA) || isMnMajor(majorOfB)))) {
-        throw InputError(bits == 16 ? "an A in registers must be K-major"
+        throw InputError(bits == 16 ? "an operand A in registers must be K-major"
                                     : "only 16-bit operands of wgmma can be MN-major");
     }
     const std::string name = fmt::format(

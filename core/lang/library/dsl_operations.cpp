@@ -58,8 +58,8 @@ Value requireShape(Value atom, const Call& call, std::size_t index) {
     const PerAxis<std::int64_t> wanted{{extent(call, index, 0), extent(call, index, 1), extent(call, index, 2)}};
     if (atom.as<MmaAtom>().layouts.shape != wanted) {
         throw InputError(call.spans[index],
-                         fmt::format("there is no such instruction of {}, only one of {}", shapeText(wanted),
-                                     shapeText(atom.as<MmaAtom>().layouts.shape)));
+                         fmt::format("there is no such instruction with the shape {}, only one with {}",
+                                     shapeText(wanted), shapeText(atom.as<MmaAtom>().layouts.shape)));
     }
     return atom;
 }
@@ -102,7 +102,7 @@ Value tcgen05Mma(Call& call) {
 Value hopperTiledMma(Call& call) {
     const PerOperand<ElementType> types{{call.as<ElementType>(0), call.as<ElementType>(1), call.as<ElementType>(4)}};
     if (extent(call, 6, 0) != 64) {
-        throw InputError(call.spans[6], "wgmma's M is 64");
+        throw InputError(call.spans[6], "the M of a wgmma instruction is always 64");
     }
     const bool isInRegisters = call.isGiven(7) && memberOf(call, 7, "OperandSource") == "RMEM";
     return call.forward("make_tiled_mma",

@@ -162,8 +162,10 @@ constexpr auto layoutTable = std::to_array<Function>({
 
 void requireNoSwizzle(const Call& call) {
     if (const auto* composed = call[0].get<ComposedLayout>(); composed != nullptr && composed->swizzling) {
-        throw InputError(call.spans[0], fmt::format("CuTe's {} does not make a layout of a swizzled one", call.name),
-                         "apply it to get_nonswizzle_portion of the layout, and compose the swizzle with the result");
+        throw InputError(
+            call.spans[0],
+            fmt::format("CuTe's {} does not give a layout when it is applied to a swizzled one", call.name),
+            "apply it to get_nonswizzle_portion of the layout, and compose the swizzle with the result");
     }
 }
 

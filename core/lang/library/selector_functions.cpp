@@ -33,7 +33,7 @@ Value selectOperation(Call& call) {
     const bool isSparse = call.name.ends_with("_sparse");
     const std::int64_t depth = std::max(1, (isSparse ? 512 : 256) / types[Operand::A].bits);
     if (size(tile[0]).value() % 64 != 0 || size(tile[2]).value() % depth != 0) {
-        throw InputError(fmt::format("the tile {} needs an M that is a multiple of 64 and a K that is one of {}",
+        throw InputError(fmt::format("the tile {} needs an M that is a multiple of 64 and a K that is a multiple of {}",
                                      toString(tile), depth));
     }
     const auto widest = [&](bool isExtended) {

@@ -10,7 +10,7 @@ namespace {
 
 std::int64_t power(std::int64_t base, std::int64_t exponent) {
     if (exponent < 0) {
-        throw InputError("a negative power is no integer");
+        throw InputError("a negative power is not an integer");
     }
     std::int64_t result = 1;
     // Any base but 0 and ±1 overflows within 64 steps.

@@ -29,7 +29,7 @@ Node lastNameOf(const Node& qualified) {
 /// members of a base.
 void leaveToConstructor(std::vector<Statement>& members, Span constructor, std::span<const Node> assigned) {
     const Node unknown =
-        brokenNode({"this may set the member, and constructors and unions are not followed"}, constructor);
+        brokenNode({"this may set the member, but constructors and unions are not followed"}, constructor);
     std::set<std::string> declared;
     for (Statement& member : members) {
         declared.insert(member.target.text);
@@ -56,8 +56,8 @@ void doubtVariable(Statement& variable, const Node& type, bool isInside) {
         variable.value = brokenNode({"a static variable keeps its value between calls, which is not followed"},
                                     variable.target.span);
     } else if (variable.qualifiers.isArray && isAmong(type.text, "bool short int8_t uint8_t int16_t uint16_t")) {
-        variable.value =
-            brokenNode({"an array of narrow integers is followed only if it is const"}, variable.target.span);
+        variable.value = brokenNode({"an array of integers narrower than int is followed only if it is const"},
+                                    variable.target.span);
     }
 }
 

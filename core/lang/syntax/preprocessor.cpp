@@ -38,7 +38,7 @@ TypedInteger folded(const Node& node) {
         return calculate(node.op, left, isSettled ? left : folded(parts[1]));
     }
     default:
-        throw InputError(node.span, "this is no integer");
+        throw InputError(node.span, "this is not an integer");
     }
 }
 

@@ -57,9 +57,10 @@ bool CuteLibrary::impliesModule(const CallSite& site) const {
 }
 
 std::string CuteLibrary::hintFor(const CallSite& site) const {
-    return std::string(site.isCalled && isForeign(site)
-                           ? "its module is not CUTLASS's, and imports are not read; paste the function above"
-                           : whyNotModelled(site.name));
+    return std::string(
+        site.isCalled && isForeign(site)
+            ? "its module is not part of CUTLASS, and imports are not read; paste the function above this line"
+            : whyNotModelled(site.name));
 }
 
 std::optional<Term> CuteLibrary::call(CallSite& site) const {

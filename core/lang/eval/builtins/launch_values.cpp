@@ -164,8 +164,9 @@ Term shuffled(Interpreter& interpreter, const Node& value, const CallSite& site,
                            thread.integer()->number() % lanesPerWarp == site[2].integer()->number();
     return isOwnLane
                ? site[1]
-               : Failure{
-                     {"this takes a value from another lane, and the source is read for one thread", {}, site.span}};
+               : Failure{{"this takes a value from another lane, but warplens evaluates the source for one thread only",
+                          {},
+                          site.span}};
 }
 
 } // namespace warplens

@@ -28,7 +28,7 @@ Term range(CallSite& site) {
     const auto positional = static_cast<std::size_t>(std::ranges::count(site.arguments.keywords, std::string_view()));
     if (std::ranges::any_of(site.arguments.keywords,
                             [](std::string_view word) { return isAmong(word, "start stop step"); })) {
-        throw InputError("a range is understood only with its bounds and its step in their places");
+        throw InputError("a range is understood only if its bounds and its step are given by position");
     }
     const std::int64_t end = numberOf(site[positional > 1 ? 1 : 0]);
     const std::int64_t step = positional > 2 ? numberOf(site[2]) : 1;

@@ -41,7 +41,7 @@ NumberType numberTypeOfResult(const CallSite& site) {
     const auto isNegative = [](const Term& term) { return term.integer() != nullptr && term.integer()->number() < 0; };
     if (shared == NumberType::EitherSign && isAmong(site.name, "min max ceil_div round_up") &&
         std::ranges::any_of(operands, isNegative)) {
-        throw InputError("a negative number meets one that may be unsigned here", "cast them to one type");
+        throw InputError("a negative number is combined here with one that may be unsigned", "cast them to one type");
     }
     if (isAmong(site.name,
                 "get min max ceil_div round_up make_shape make_stride make_coord Shape Stride Coord tuple")) {

@@ -104,7 +104,8 @@ void Assignments::assignName(const Statement& statement, const Node& target, con
     OwningScope home = isCppAssignment ? cppScopeOf(target.text, scope) : pythonScopeOf(target.text, scope);
     if (home.isOutsideFunction && !m_heap.isWritable(*home.scope)) {
         m_heap.refuseWrite(Failure{
-            {fmt::format("this changes '{}' in the middle of an expression, which is not followed", target.text),
+            {fmt::format("this changes '{}' in the middle of an expression, and warplens does not follow such changes",
+                         target.text),
              {},
              target.span}});
         home = {&scope};
@@ -171,7 +172,9 @@ void Assignments::assignMember(const Statement& statement, const Node& target, c
         stored = isRunTimeNumber(*before) ? attempt(target.span, [&] { return converted(term, *before); }) : stored;
     }
     if (object != nullptr && isIntercepted(*object, target.text)) {
-        stored = Failure{{"what an assignment to this member stores is not followed", {}, target.span}};
+        stored = Failure{{"this member is a bit-field or has a setter, so the value that it stores is not followed",
+                          {},
+                          target.span}};
         m_interpreter.python().invalidateAttributes(owner, target.span);
     }
     // A C++ struct is a value, so it is copied. An object that the fragment does not declare is created here.
@@ -199,8 +202,9 @@ void Assignments::assignPart(const Statement& statement, const Node& target, con
     } else if (owner.failure() == nullptr && !refersToMemory(owner)) {
         const bool isUnderstood =
             target.kind == NodeKind::Index && (target.language == Language::Cpp || owner.container() != nullptr);
-        const Term key = isUnderstood ? m_interpreter.evaluateNow(target.children[1], scope)
-                                      : Failure{{"this assignment to a part is not understood", {}, target.span}};
+        const Term key = isUnderstood
+                             ? m_interpreter.evaluateNow(target.children[1], scope)
+                             : Failure{{"this assignment to a part of a value is not understood", {}, target.span}};
         const auto changed = [&] { return withItem(owner, key, asItemOf(owner, key, term, target.language)); };
         const Term contents = key.failure() != nullptr ? key : attempt(target.span, changed);
         if (owner.container() != nullptr) {

@@ -256,11 +256,13 @@ Term Interpreter::dispatch(const Node& node, Environment env) {
     case NodeKind::String:
         return node.children.empty() && node.text.find_first_of("\\{") == std::string::npos
                    ? Term::ofText(node.text)
-                   : Failure{{"the text of an f-string or an escape is not worked out", {}, node.span}};
+                   : Failure{{"warplens does not work out the text of an f-string or of a string with escapes",
+                              {},
+                              node.span}};
     case NodeKind::Dereference:
         return Failure{{"there is no memory behind this pointer", {}, node.span}};
     case NodeKind::Comma:
-        m_warnings.add({"in C++ this is the comma operator, so it is only its last operand",
+        m_warnings.add({"in C++ this is the comma operator, so the value is only its last operand",
                         "for a tuple, write make_shape(…) or make_coord(…)", node.span});
         return evaluate(node.children.back(), env);
     case NodeKind::Name:
@@ -300,7 +302,7 @@ Term Interpreter::dispatch(const Node& node, Environment env) {
             .with(TypeDetails{.record = element.scope()});
     }
     default:
-        return Failure{{"this cannot stand here", {}, node.span}};
+        return Failure{{"this expression is not allowed here", {}, node.span}};
     }
 }
 

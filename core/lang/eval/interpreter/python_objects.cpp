@@ -101,7 +101,7 @@ Term PythonObjects::callOnContainer(const Term& owner, const CallSite& site) {
     std::optional<Term> contents;
     Term result = attempt(site.span, [&] {
         if (!site.isCalled) {
-            throw InputError("a method that is kept for later is not followed");
+            throw InputError("a method that is stored in order to be called later is not followed");
         }
         MethodOutcome outcome = callMethod(owner, site);
         contents = std::move(outcome.contents);
@@ -165,8 +165,9 @@ Term PythonObjects::setAttribute(const CallSite& site) {
     Scope* const object = site.arguments.size() > 0 ? site[0].scope() : nullptr;
     if (site.name == "type") {
         const bool isKnown = object != nullptr && object->kind == Scope::Kind::Object && object->bases.size() == 1;
-        return isKnown ? object->bases.front()
-                       : Failure{{"type is understood only for the source's objects", {}, site.span}};
+        return isKnown
+                   ? object->bases.front()
+                   : Failure{{"type() is understood only for instances of the source's own classes", {}, site.span}};
     }
     if (object != nullptr && site.name == "setattr" && site.arguments.size() == 3 && site[1].text() != nullptr) {
         m_heap.bind(*object, m_heap.intern(*site[1].text()), site[2]).isHidden = true;
@@ -301,7 +302,7 @@ void PythonObjects::decorate(const Statement& statement, Term term, Scope& scope
             });
             isReplaced = true;
         } else if (!isAmong(name, transparentDecorators) && !isAmong(name, m_library.words().transparentDecorators)) {
-            term = Failure{{fmt::format("what this decorator makes of {} is not known", statement.target.text),
+            term = Failure{{fmt::format("warplens does not know what this decorator does to {}", statement.target.text),
                             {},
                             decorator->span}};
             isReplaced = true;

@@ -23,7 +23,7 @@ Term UserDefinitions::valueOf(const OptionText& option) {
         statements = statements.first(statements.size() - 1);
     }
     if (statements.empty() || statements.back().value.isAbsent()) {
-        return Failure{{"this is no expression", {}, option.span}};
+        return Failure{{"this is not an expression", {}, option.span}};
     }
     CallFrame frame;
     const auto current = m_interpreter.control().enter(frame);

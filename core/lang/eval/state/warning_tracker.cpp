@@ -16,8 +16,8 @@ constexpr std::uint32_t threadDependence = 0;
 
 Diagnostic warningOf(const Assumption& assumption) {
     if (assumption.doubt.empty()) {
-        return {fmt::format("{} {} no value, so this is decided as a compiler would", join(assumption.macros, " and "),
-                            assumption.macros.size() > 1 ? "have" : "has"),
+        return {fmt::format("{} {} no value, so this is decided as a compiler would decide it for an undefined macro",
+                            join(assumption.macros, " and "), assumption.macros.size() > 1 ? "have" : "has"),
                 "define it",
                 assumption.span,
                 {{Setting::Kind::Definition, {assumption.macros.front() + "=1"}}}};

@@ -57,7 +57,7 @@ MethodOutcome callOnList(Items items, const CallSite& site) {
     } else if (site.name == "reverse" && given == 0) {
         std::ranges::reverse(items);
     } else {
-        throw InputError(fmt::format("a list's {} is not understood, and may change it", site.name));
+        throw InputError(fmt::format("the list method {} is not understood, and may change the list", site.name));
     }
     return {std::move(result), Term::ofItems(std::move(items), Kind::List)};
 }
@@ -107,7 +107,8 @@ MethodOutcome callMethod(const Term& items, const CallSite& site) {
         return callOnList(collection.items, site);
     }
     if (collection.kind != Kind::Dictionary || !isAmong(site.name, "keys values items")) {
-        throw InputError(fmt::format("{} of a set or a dictionary is not understood, and may change it", site.name));
+        throw InputError(fmt::format(
+            "the method {} of a set or a dictionary is not understood, and may change its contents", site.name));
     }
     Items parts;
     for (std::size_t key = 0; key < collection.items.size(); key += 2) {

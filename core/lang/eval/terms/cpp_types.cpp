@@ -196,7 +196,7 @@ bool isSameType(const Term& left, const Term& right) {
     const auto* const one = left.get<ElementType>();
     const auto* const other = right.get<ElementType>();
     if (one != nullptr && other != nullptr && one->bits == other->bits && (one->name.empty() || other->name.empty())) {
-        throw InputError(fmt::format("of this element type only the width, {} bits, is known", one->bits));
+        throw InputError(fmt::format("only the width of this element type is known, which is {} bits", one->bits));
     }
     const bool areOtherIntegers = isTuple(left) && left.numberType() != right.numberType() &&
                                   std::min(left.numberType(), right.numberType()) != NumberType::Unspecified;

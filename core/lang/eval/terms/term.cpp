@@ -330,7 +330,7 @@ std::string kindOf(const Term& term) {
     if (term.collection() != nullptr && !isTuple(term)) {
         return isCollectionOf(term, Collection::Kind::Trait) ? "a trait" : "a set or a dictionary";
     }
-    return "a list that is not all integers and layouts";
+    return "a list with items other than integers and layouts";
 }
 
 } // namespace warplens
