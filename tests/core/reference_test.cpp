@@ -17,7 +17,7 @@ std::string printedOrError(const std::string& source, const EvaluationOptions& o
     try {
         return toString(evaluate(source, catalogue(), options).subject);
     } catch (const InputError& error) {
-        return std::string("error: ") + error.what();
+        return "error: " + describe(error.diagnostic());
     }
 }
 
@@ -36,7 +36,11 @@ void checkRow(const Row& row) {
     const std::string answer = printedOrError(input, options);
     CAPTURE(answer);
     if (row.contains("error")) {
-        CHECK_CONTAINS(answer, "error: ");
+        CHECK(answer.starts_with("error: "));
+        // The algebra's rows have CuTe's own words for the cause as their `error`.
+        for (const std::string_view words : split(row.at(row.contains("cause") ? "cause" : "error"), "|")) {
+            CHECK_CONTAINS(answer, std::string(words));
+        }
     } else if (!row.contains("may_refuse") || !answer.starts_with("error: ")) {
         CHECK((answer == row.at("expect")) != row.contains("deviation"));
     }
