@@ -97,6 +97,12 @@ void Canvas::setPlaceholder(const QString& text) {
     update();
 }
 
+void Canvas::setStale(bool isStale) {
+    if (std::exchange(m_isStale, isStale) != isStale) {
+        update();
+    }
+}
+
 void Canvas::highlight(const Selection& selection) {
     if (std::exchange(m_hovered, selection) != selection) {
         update();
@@ -166,7 +172,8 @@ void Canvas::paintEvent(QPaintEvent* /*event*/) {
         const Colours& colours = coloursOf(m_camera.view().theme);
         painter.fillRect(rect(), QColor::fromRgb(colours.paper));
         painter.setPen(QColor::fromRgb(colours.muted));
-        painter.drawText(rect().marginsRemoved({24, 24, 24, 24}), Qt::AlignCenter | Qt::TextWordWrap, m_placeholder);
+        painter.drawText(rect().marginsRemoved(QMargins(1, 0, 1, 0) * std::max(24, (width() - 520) / 2)),
+                         Qt::AlignCenter | Qt::TextWordWrap, m_placeholder);
         return;
     }
     const double ratio = devicePixelRatioF();
@@ -174,14 +181,19 @@ void Canvas::paintEvent(QPaintEvent* /*event*/) {
         PixelSurface surface(image, ratio, m_faces);
         m_camera.draw(surface, ratio, m_hovered);
     };
+    QColor veil = QColor::fromRgb(coloursOf(m_camera.view().theme).paper);
+    veil.setAlphaF(0.68F);
     if (QImage screen = pixelsBehind(painter, rect()); !screen.isNull()) {
         drawInto(screen);
-        return;
+    } else {
+        QImage picture(qCeil(width() * ratio), qCeil(height() * ratio), QImage::Format_RGB32);
+        drawInto(picture);
+        picture.setDevicePixelRatio(ratio);
+        painter.drawImage(0, 0, picture);
     }
-    QImage picture(qCeil(width() * ratio), qCeil(height() * ratio), QImage::Format_RGB32);
-    drawInto(picture);
-    painter.scale(1 / ratio, 1 / ratio);
-    painter.drawImage(0, 0, picture);
+    if (m_isStale) {
+        painter.fillRect(rect(), veil);
+    }
 }
 
 void Canvas::resizeEvent(QResizeEvent* /*event*/) {
@@ -232,6 +244,7 @@ void Canvas::mouseReleaseEvent(QMouseEvent* event) {
     if (m_pressedAt && !m_isDragging && event->button() == Qt::LeftButton) {
         const Point position = pointOf(event->position());
         const Selection selection = m_camera.selectionAt(position);
+        m_clickedCell = selection.cell;
         if (const LegendEntry* entry = legendEntryAt(m_camera.arrangement(), position);
             entry != nullptr && entry->warp) {
             Q_EMIT warpPicked(*entry->warp);
@@ -242,6 +255,14 @@ void Canvas::mouseReleaseEvent(QMouseEvent* event) {
     m_pressedAt.reset();
     m_isDragging = false;
     unsetCursor();
+}
+
+void Canvas::mouseDoubleClickEvent(QMouseEvent* event) {
+    const std::optional<CellRef> cell = std::exchange(m_clickedCell, std::nullopt);
+    if (cell && event->button() == Qt::LeftButton && m_camera.figure() &&
+        cell->grid < m_camera.figure()->grids.size()) {
+        Q_EMIT gridDoubleClicked(cell->grid);
+    }
 }
 
 void Canvas::leaveEvent(QEvent* /*event*/) {

@@ -20,6 +20,8 @@ public:
     void display(std::shared_ptr<const Figure> figure, View view, const std::optional<Viewpoint>& viewpoint);
     /// Shown while there is no figure.
     void setPlaceholder(const QString& text);
+    /// Fades the figure, to say that it is not that of the present source.
+    void setStale(bool isStale);
     /// Outlines what another widget points at.
     void highlight(const Selection& selection);
     /// Takes over another canvas's place, without a signal.
@@ -40,6 +42,7 @@ Q_SIGNALS:
     void hovered(const warplens::Selection& selection);
     void picked(const warplens::Selection& selection);
     void warpPicked(int warp);
+    void gridDoubleClicked(std::size_t grid);
     /// The user zoomed or panned.
     void moved();
     /// The cells may have another size.
@@ -53,6 +56,7 @@ protected:
     void mousePressEvent(QMouseEvent* event) override;
     void mouseMoveEvent(QMouseEvent* event) override;
     void mouseReleaseEvent(QMouseEvent* event) override;
+    void mouseDoubleClickEvent(QMouseEvent* event) override;
     void leaveEvent(QEvent* event) override;
     void keyPressEvent(QKeyEvent* event) override;
 
@@ -68,7 +72,10 @@ private:
     QString m_placeholder;
     Selection m_hovered;
     std::optional<QPointF> m_pressedAt;
+    /// The first click of two may open the inspector, and so move the grid from under the second.
+    std::optional<CellRef> m_clickedCell;
     bool m_isDragging = false;
+    bool m_isStale = false;
 };
 
 } // namespace warplens

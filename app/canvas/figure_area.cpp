@@ -5,6 +5,7 @@
 #include "app/widgets/appearance.hpp"
 #include "core/figure/model/comparison.hpp"
 #include "core/figure/model/inspection.hpp"
+#include "core/views/view_table.hpp"
 
 #include <QHBoxLayout>
 #include <QLabel>
@@ -54,16 +55,41 @@ FigureArea::FigureArea(Workspace& workspace)
     setChildrenCollapsible(false);
     display();
     connect(&workspace, &Workspace::viewChanged, this, &FigureArea::display);
-    connect(&workspace, &Workspace::busyChanged, this, [this] {
-        const QString idle = m_workspace.error()
-                                 ? QString()
-                                 : tr("Type or paste source above, choose an example or an atom, or drop a file here.");
-        m_live->setPlaceholder(m_workspace.isBusy() ? tr("Working…") : idle);
-    });
+    connect(&workspace, &Workspace::busyChanged, this, &FigureArea::showState);
+    m_fading.setSingleShot(true);
+    m_fading.setInterval(250);
+    connect(&m_fading, &QTimer::timeout, this, [this] { m_live->setStale(true); });
     connectCanvases();
 }
 
+bool FigureArea::lacksView() const {
+    return m_workspace.error() && m_workspace.result().recipe.view != m_workspace.recipe().view;
+}
+
+void FigureArea::showState() {
+    const std::optional<Diagnostic>& error = m_workspace.error();
+    QString text =
+        error ? QString() : tr("Type or paste source, choose something from the library, or drop a file here.");
+    if (error && lacksView()) {
+        text = tr("%1\n\nThere is nothing to show yet: %2.")
+                   .arg(QString::fromUtf8(viewNamed(m_workspace.recipe().view).summary),
+                        QString::fromStdString(describe(*error, asFields)));
+    }
+    m_live->setPlaceholder(m_workspace.isBusy() ? tr("Working…") : text);
+    if (!error) {
+        m_fading.stop();
+        m_live->setStale(false);
+    } else if (!m_fading.isActive()) {
+        m_fading.start();
+    }
+}
+
 void FigureArea::connectCanvases() {
+    connect(m_live, &Canvas::gridDoubleClicked, this, [this](std::size_t grid) {
+        const bool isAlone = m_workspace.view().onlyGrids.size() == 1;
+        m_workspace.select({});
+        m_workspace.showOnly(isAlone ? std::vector<std::size_t>() : std::vector{grid});
+    });
     connect(m_live, &Canvas::picked, &m_workspace, &Workspace::select);
     connect(m_pinned, &Canvas::picked, this,
             [this](const Selection& selection) { m_workspace.select(inLiveFigure(selection)); });
@@ -112,7 +138,7 @@ void FigureArea::display() {
     const std::optional<Viewpoint> own = isSamePinned ? m_pinned->camera().viewpoint() : std::nullopt;
     m_pinned->display(pinned.figure, m_workspace.pinnedView(), areLinked() ? m_workspace.viewpoint() : own);
     m_pinned->setPlaceholder(pinned.error ? QString::fromStdString(describe(*pinned.error, asFields)) : QString());
-    m_live->display(m_workspace.figure(), m_workspace.view(), m_workspace.viewpoint());
+    m_live->display(lacksView() ? nullptr : m_workspace.figure(), m_workspace.view(), m_workspace.viewpoint());
 
     const bool wasPinned = widget(0)->isVisibleTo(this);
     m_liveCaption->setVisible(m_workspace.isPinned());

@@ -3,6 +3,7 @@
 #include "core/figure/model/view.hpp"
 
 #include <QSplitter>
+#include <QTimer>
 
 class QLabel;
 
@@ -27,6 +28,9 @@ Q_SIGNALS:
 private:
     void connectCanvases();
     void display();
+    void showState();
+    /// True if the view that was chosen has only an error, and the last figure is another view's.
+    [[nodiscard]] bool lacksView() const;
     [[nodiscard]] bool areLinked() const;
     [[nodiscard]] Selection inLiveFigure(const Selection& ofPinned) const;
 
@@ -34,6 +38,7 @@ private:
     Canvas* m_live;
     Canvas* m_pinned;
     QWidget* m_liveCaption;
+    QTimer m_fading; ///< An error comes and goes with every key, so the figure fades only once one has stayed.
 };
 
 } // namespace warplens

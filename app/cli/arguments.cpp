@@ -42,6 +42,16 @@ void addViewChoice(CLI::App& command, const ViewType*& target) {
         "What to draw, if not the source's own value");
 }
 
+std::pair<int, int> parseWindowSize(const std::string& text) {
+    const std::vector<std::string_view> sides = split(text, "xX×");
+    const std::int64_t width = sides.size() == 2 ? parseNumber(sides[0]).value_or(0) : 0;
+    const std::int64_t height = sides.size() == 2 ? parseNumber(sides[1]).value_or(0) : 0;
+    if (width < 800 || height < 480 || std::max(width, height) > 8192) {
+        throw CLI::ValidationError("--size", "write the width and the height, from 800x480 to 8192x8192");
+    }
+    return {static_cast<int>(width), static_cast<int>(height)};
+}
+
 /// CLI::Range lets "nan" through.
 CLI::Validator between(double lowest, double highest) {
     return {[=](const std::string& text) {
@@ -369,6 +379,10 @@ std::variant<Arguments, ExitCode> parseArguments(int argc, const char* const* ar
         [&](const CLI::App*, const CLI::Error& error) { return usageError(app, error, argc > 1 ? argv[1] : ""); });
     addInput(app, arguments);
     addViewOptions(app, arguments);
+    app.add_option_function<std::string>(
+           "--size", [&arguments](const std::string& text) { arguments.windowSize = parseWindowSize(text); },
+           "The window's size in pixels, such as 1366x768")
+        ->type_name("WxH");
     app.add_option("--screenshot", arguments.screenshot, "Save the window once it is drawn, and exit")
         ->type_name("OUT.png");
     app.add_flag("--verify", arguments.verify, "Press Verify on GPU once the figure is drawn");

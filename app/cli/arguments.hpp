@@ -45,6 +45,7 @@ struct Arguments {
     bool isFragment = false;
     bool embedsSource = false;
     std::string screenshot;
+    std::optional<std::pair<int, int>> windowSize; ///< Its width and height in pixels.
 
     bool verify = false;
     bool recorded = false;

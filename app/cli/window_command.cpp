@@ -4,7 +4,6 @@
 #include "app/cli/trace_options.hpp"
 #include "app/model/gpu_session.hpp"
 #include "app/model/preferences.hpp"
-#include "app/panels/library/lesson_bar.hpp"
 #include "app/platform/files/files.hpp"
 #include "app/window/main_window.hpp"
 #include "app/window/tab.hpp"
@@ -32,7 +31,12 @@ void openInput(Tabs& tabs, const Invocation& invocation) {
         opened.document.recipe.source = builtInExamples().front().source;
     }
     const bool isFile = arguments.input && namesFile(*arguments.input);
-    Workspace& workspace = tabs.add(opened, isFile ? QString::fromStdString(*arguments.input) : QString()).workspace();
+    Tab& tab = tabs.add(opened, isFile ? QString::fromStdString(*arguments.input) : QString());
+    tabs.closeUnmodified(tab.file().path(), tab);
+    if (!arguments.input) {
+        tab.welcome();
+    }
+    Workspace& workspace = tab.workspace();
     if (!arguments.inBlock.empty() || arguments.line) {
         waitForFigure(workspace);
         if (traceOf(workspace.result()).sequence && !workspace.error()) {
@@ -79,12 +83,12 @@ ExitCode runWindow(const Invocation& invocation) {
     if (arguments.input || window.tabs().count() == 0) {
         openInput(window.tabs(), invocation);
     }
-    if (!isScreenshot && !arguments.input && !preferences.value("hasRun").toBool()) {
-        preferences.setValue("hasRun", true);
-        window.tabs().current().lesson().showContents();
-    }
     if (!isScreenshot) {
         window.restoreLayout();
+    }
+    if (arguments.windowSize) {
+        window.setWindowState(Qt::WindowNoState);
+        window.resize(arguments.windowSize->first, arguments.windowSize->second);
     }
     window.show();
     if (arguments.verify) {

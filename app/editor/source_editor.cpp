@@ -37,12 +37,17 @@ SourceEditor::SourceEditor(const Vocabulary& vocabulary)
     setAccessibleName(tr("Source"));
     setPlaceholderText(
         tr("Paste C++, Python or what CuTe printed, or type an atom's name, a PTX instruction or a layout"));
-    setFont(embeddedFont(Font::Mono, 13));
+    setFont(embeddedFont(Font::Mono, 12));
     setTabChangesFocus(true);
     setTabStopDistance(fontMetrics().horizontalAdvance("    "));
     document()->setDocumentMargin(6);
     document()->clearUndoRedoStacks();
     connect(this, &QPlainTextEdit::cursorPositionChanged, this, &SourceEditor::showMarks);
+    numberLines();
+    connect(this, &QPlainTextEdit::blockCountChanged, this, [this] {
+        numberLines();
+        placeMargins();
+    });
 }
 
 QString SourceEditor::text() const {
@@ -140,8 +145,7 @@ void SourceEditor::mark(std::optional<LineMarks> marks) {
     const bool hasMoved = marks && marks->lit.size() == 1 && (!m_marks || m_marks->lit != marks->lit);
     m_marks = std::move(marks);
     const LineMarks shown = m_marks.value_or(LineMarks());
-    m_numbers->fill([shown](int line) { return LineMarks::Remark{QString::number(line), shown.numbers.value(line)}; },
-                    m_marks ? QString::number(std::max(blockCount(), 99)) : QString());
+    numberLines();
     QString widest;
     for (const LineMarks::Remark& remark : shown.remarks) {
         widest = remark.text.size() > widest.size() ? remark.text : widest;
@@ -152,6 +156,12 @@ void SourceEditor::mark(std::optional<LineMarks> marks) {
     if (hasMoved) {
         revealLine(shown.lit.front());
     }
+}
+
+void SourceEditor::numberLines() {
+    m_numbers->fill([colours = m_marks ? m_marks->numbers : QMap<int, QColor>()](
+                        int line) { return LineMarks::Remark{QString::number(line), colours.value(line)}; },
+                    QString::number(blockCount()).fill('0'));
 }
 
 void SourceEditor::revealLine(int line) {
@@ -187,7 +197,7 @@ void SourceEditor::resizeEvent(QResizeEvent* event) {
 }
 
 int SourceEditor::comfortableHeight() const {
-    const int lines = std::clamp(document()->lineCount(), 2, std::max(6, window()->height() / (m_marks ? 75 : 100)));
+    const int lines = std::clamp(document()->lineCount(), 1, 10);
     return lines * qCeil(QFontMetricsF(font()).lineSpacing()) + 2 * qCeil(document()->documentMargin());
 }
 
@@ -288,6 +298,17 @@ void SourceEditor::keyPressEvent(QKeyEvent* event) {
     } else if (isOffering() && event->key() != Qt::Key_Shift) {
         m_completer->popup()->hide();
     }
+}
+
+void SourceEditor::insertFromMimeData(const QMimeData* source) {
+    if (std::exchange(m_sample, {}) == text() && !textCursor().hasSelection()) {
+        selectAll();
+    }
+    if (textCursor().selectedText().size() == text().size()) {
+        Q_EMIT replacedWhole();
+    }
+    QPlainTextEdit::insertFromMimeData(source);
+    horizontalScrollBar()->setValue(0);
 }
 
 bool SourceEditor::canInsertFromMimeData(const QMimeData* source) const {

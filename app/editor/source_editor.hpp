@@ -34,12 +34,16 @@ struct LineMarks {
 
 /// A text editor for the input language, with highlighting, completion and matching brackets.
 class SourceEditor : public QPlainTextEdit {
+    Q_OBJECT
+
 public:
     explicit SourceEditor(const Vocabulary& vocabulary);
 
     [[nodiscard]] std::string source() const;
     /// As one edit, which Undo takes back. The caret stays where the text around it does.
     void replaceSource(const std::string& source);
+    /// Until the text is next changed, it is only a sample, which a paste replaces whole.
+    void markAsSample() { m_sample = text(); }
     void setTheme(Theme theme);
     void setLanguage(Language language);
     /// Like the spans below, it counts bytes of source().
@@ -47,7 +51,7 @@ public:
     /// Selects `span` and scrolls to it.
     void reveal(Span span);
     void underline(std::span<const Span> spans, const QColor& line, const QColor& background);
-    /// With marks the lines are numbered, and the first that is lit is scrolled into view.
+    /// The first line that is lit is scrolled into view.
     void mark(std::optional<LineMarks> marks);
     void revealLine(int line);
     /// Calls `visit(line, its place in the viewport)`.
@@ -57,7 +61,12 @@ public:
     /// Offers the words that could stand at the caret.
     void complete();
 
+Q_SIGNALS:
+    /// A paste has taken the place of all the text.
+    void replacedWhole();
+
 protected:
+    void insertFromMimeData(const QMimeData* source) override;
     void keyPressEvent(QKeyEvent* event) override;
     void resizeEvent(QResizeEvent* event) override;
     bool focusNextPrevChild(bool next) override;
@@ -70,12 +79,14 @@ private:
     void insertCompletion(const QString& word);
     void breakLine();
     void showMarks();
+    void numberLines();
     void placeMargins();
 
     const Vocabulary& m_vocabulary;
     Highlighter* m_highlighter;
     QCompleter* m_completer = nullptr; ///< Made when first needed.
     QStandardItemModel* m_choices = nullptr;
+    QString m_sample;
     Span m_replaced;
     QList<QTextEdit::ExtraSelection> m_underlines;
     std::optional<LineMarks> m_marks;

@@ -1,9 +1,11 @@
 #include "app/editor/source_pane.hpp"
 
+#include "app/editor/find_bar.hpp"
 #include "app/editor/findings_list.hpp"
 #include "app/editor/source_editor.hpp"
 #include "app/model/workspace.hpp"
 #include "app/widgets/appearance.hpp"
+#include "core/base/text.hpp"
 #include "core/views/trace/trace_figure.hpp"
 
 #include <QLabel>
@@ -20,14 +22,15 @@ constexpr std::size_t maxWarningsShown = 3;
 } // namespace
 
 SourcePane::SourcePane(Workspace& workspace, const Vocabulary& vocabulary)
-    : m_workspace(workspace), m_editor(new SourceEditor(vocabulary)), m_problems(plainLabel("problems")),
-      m_findings(new FindingsList(workspace)) {
+    : m_workspace(workspace), m_editor(new SourceEditor(vocabulary)), m_findBar(new FindBar(*m_editor)),
+      m_problems(plainLabel("problems")), m_findings(new FindingsList(workspace)) {
     m_problems->setContentsMargins(8, 2, 8, 2);
     m_problems->hide();
     auto* const layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
     layout->setSpacing(0);
     layout->addWidget(m_editor, 1);
+    layout->addWidget(m_findBar);
     layout->addWidget(m_problems);
     layout->addWidget(m_findings);
     setFocusProxy(m_editor);
@@ -56,6 +59,8 @@ SourcePane::SourcePane(Workspace& workspace, const Vocabulary& vocabulary)
         m_revision = m_editor->document()->revision();
     });
     connect(&workspace, &Workspace::evaluated, this, &SourcePane::showProblems);
+    connect(&workspace, &Workspace::evaluated, this, &SourcePane::revealSubject, Qt::QueuedConnection);
+    connect(m_editor, &SourceEditor::replacedWhole, this, [this] { m_isNewText = true; });
     connect(&workspace, &Workspace::themeChanged, this, &SourcePane::showProblems);
     connect(&workspace, &Workspace::findingShown, m_editor, &SourceEditor::revealLine, Qt::QueuedConnection);
 }
@@ -78,10 +83,26 @@ void SourcePane::showTrace() {
     m_findings->refresh();
 }
 
+void SourcePane::openFindBar() {
+    m_findBar->open();
+}
+
+void SourcePane::revealSubject() {
+    const Result& result = m_workspace.result();
+    if (m_workspace.isBusy() || !std::exchange(m_isNewText, false) || !result.outline) {
+        return;
+    }
+    const auto named = std::ranges::find(result.outline->names, result.subjectName, &NamedValue::name);
+    if (named != result.outline->names.end()) {
+        m_editor->revealLine(static_cast<int>(lineAt(m_workspace.source(), named->span.begin)));
+    }
+}
+
 int SourcePane::comfortableHeight() const {
     // An error comes and goes with every key. Keeping a line free for it leaves the figure still.
     const int oneLine = m_problems->fontMetrics().height() + 4;
-    return m_editor->comfortableHeight() + (m_findings->isHidden() ? 0 : m_findings->height() - oneLine) +
+    return m_editor->comfortableHeight() + (m_findBar->isHidden() ? 0 : m_findBar->sizeHint().height()) +
+           (m_findings->isHidden() ? 0 : m_findings->height() - oneLine) +
            std::max(oneLine, m_problems->isHidden() ? 0 : m_problems->heightForWidth(std::max(width(), 600)));
 }
 

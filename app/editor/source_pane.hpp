@@ -6,6 +6,7 @@ class QLabel;
 
 namespace warplens {
 
+class FindBar;
 class FindingsList;
 class SourceEditor;
 class Vocabulary;
@@ -19,18 +20,22 @@ public:
     [[nodiscard]] SourceEditor& editor() const { return *m_editor; }
 
     [[nodiscard]] int comfortableHeight() const;
+    void openFindBar();
 
 private:
     void showProblems();
+    void revealSubject();
     void showTrace();
 
     Workspace& m_workspace;
     SourceEditor* m_editor;
+    FindBar* m_findBar;
     QLabel* m_problems;
     FindingsList* m_findings;
     bool m_isExchanging = false; ///< True while text is on its way between the editor and the workspace.
     bool m_wasEdited = false;
-    int m_revision = 0; ///< Of the text when the caret last moved.
+    bool m_isNewText = true; ///< Other text has come in whole, and has not been scrolled to its subject yet.
+    int m_revision = 0;      ///< Of the text when the caret last moved.
 };
 
 } // namespace warplens

@@ -97,9 +97,16 @@ void DocumentFile::recover(const UnsavedWork& work) {
     }
     m_fileKind = opened.kind;
     follow(work.path);
-    m_clean.reset();
+    m_clean = work.isModified ? std::nullopt : std::optional(opened.document);
     m_workspace.open(std::move(opened.document));
-    notify(tr("This unsaved work was recovered after warplens ended unexpectedly."));
+    const bool hasChanged = !m_path.isEmpty() && !work.hashOnDisk.isEmpty() && work.hashOnDisk != m_hashOnDisk;
+    if (hasChanged) {
+        m_hashOnDisk = work.hashOnDisk;
+        look();
+    }
+    if (!work.wasClosed && m_notice.isEmpty()) {
+        notify(tr("This unsaved work was recovered after warplens ended unexpectedly."));
+    }
 }
 
 void DocumentFile::trust() {
@@ -232,7 +239,12 @@ bool DocumentFile::isModified() const {
 
 UnsavedWork DocumentFile::unsavedWork() const {
     // Without the headers from the disk, which it is to follow again.
-    return {m_fileKind == FileKind::Source ? asTyped() : m_workspace.document(), m_path, !m_workspace.isConfined()};
+    return {m_fileKind == FileKind::Source ? asTyped() : m_workspace.document(),
+            m_path,
+            !m_workspace.isConfined(),
+            isModified(),
+            false,
+            m_hashOnDisk};
 }
 
 QString DocumentFile::title() const {

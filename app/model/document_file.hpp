@@ -24,7 +24,7 @@ public:
     /// Opens `opened`, which came from `path`, or from no file if that is empty. It stays confined unless the user has
     /// saved or trusted these very bytes.
     void adopt(const Opened& opened, const QString& path);
-    /// Opens work that was never saved to `path`.
+    /// Opens a tab of an earlier window. Its file is looked at as if it had been followed all the while.
     void recover(const UnsavedWork& work);
     /// Ends the confinement, now and whenever the file is opened unchanged.
     void trust();
@@ -43,7 +43,7 @@ public:
     /// The file's name, or else the figure's.
     [[nodiscard]] QString title() const;
 
-    /// What a crash would lose.
+    /// All that is needed to bring the tab back.
     [[nodiscard]] UnsavedWork unsavedWork() const;
     /// Something about the file that the user should know; mostly empty.
     [[nodiscard]] const QString& notice() const { return m_notice; }

@@ -21,13 +21,25 @@ void removeCopy(const QString& document) {
     QFile::remove(document);
     QFile::remove(document + ".path");
     QFile::remove(document + ".trusted");
+    QFile::remove(document + ".state");
+}
+
+/// Words that are parted by spaces: the hash, and then the flags that are set.
+std::string stateOf(const UnsavedWork& work) {
+    return work.hashOnDisk.toStdString() + (work.isModified ? "" : " unmodified") + (work.wasClosed ? " closed" : "");
 }
 
 std::optional<UnsavedWork> workIn(const QString& document) {
     try {
+        const QString stateFile = document + ".state";
+        const QStringList state =
+            QString::fromStdString(QFile::exists(stateFile) ? readBytes(stateFile.toStdString()) : "").split(' ');
         return UnsavedWork{parseDocument(readBytes(document.toStdString())),
                            QString::fromStdString(readBytes((document + ".path").toStdString())),
-                           QFile::exists(document + ".trusted")};
+                           QFile::exists(document + ".trusted"),
+                           !state.contains("unmodified"),
+                           state.contains("closed"),
+                           state.front()};
     } catch (const InputError&) {
         return std::nullopt;
     }
@@ -92,11 +104,13 @@ void Recovery::keep(const std::vector<UnsavedWork>& work) {
     for (std::size_t number = 0; number < work.size(); ++number) {
         const std::string json = toJson(work[number].document);
         const std::string path = work[number].path.toStdString();
-        const std::string all = json + path + (work[number].isTrusted ? "1" : "0");
+        const std::string all = json + path + (work[number].isTrusted ? "1" : "0") + stateOf(work[number]);
         if (const QString file = documentIn(m_folder, number); m_kept[number] != all) {
             QFile::remove(file + ".trusted");
+            QFile::remove(file + ".state");
             writeFile((file + ".path").toStdString(), path);
             writeFile(file.toStdString(), json);
+            writeFile((file + ".state").toStdString(), stateOf(work[number]));
             if (work[number].isTrusted) {
                 writeFile((file + ".trusted").toStdString(), "");
             }

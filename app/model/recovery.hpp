@@ -10,14 +10,18 @@
 
 namespace warplens {
 
+/// A tab, as it is kept for the next start.
 struct UnsavedWork {
     Document document;
     QString path; ///< The file that it belongs to, if any.
     bool isTrusted = false;
+    bool isModified = true; ///< Otherwise its file, if it has one, is read anew.
+    bool wasClosed = false; ///< The window was closed in the ordinary way, and did not crash.
+    QString hashOnDisk;     ///< Of that file, when it was last read or written. Empty if that is not known.
 };
 
 /// Keeps copies of unsaved work in a folder of this window's own, which a lock marks as being in use.
-/// A folder whose process is gone was left by a crash.
+/// A folder whose process is gone was left by a window that was closed, or by a crash.
 class Recovery {
 public:
     /// With an empty `root` nothing is kept.
@@ -26,9 +30,10 @@ public:
     Recovery& operator=(const Recovery&) = delete;
     ~Recovery();
 
-    /// Moves what crashed windows left into this one's keeping. A file that cannot be read stays where it is.
+    /// Moves what earlier windows left into this one's keeping. A file that cannot be read stays where it is.
     [[nodiscard]] std::vector<UnsavedWork> takeOver();
 
+    [[nodiscard]] bool keepsAnything() const { return !m_root.isEmpty(); }
     /// Replaces what is kept. Throws InputError.
     void keep(const std::vector<UnsavedWork>& work);
 

@@ -200,6 +200,13 @@ void Workspace::chooseView(std::string_view name) {
     refresh(Occasion::Choice);
 }
 
+void Workspace::applyEdit(const Recipe& edited) {
+    m_recipe.viewOptions = edited.viewOptions;
+    m_recipe.source = edited.source;
+    Q_EMIT sourceChanged();
+    refresh(Occasion::Edit);
+}
+
 void Workspace::setPlan(TracePlan plan, std::vector<std::string> definitions) {
     m_recipe.view = traceView.name;
     m_recipe.plan = std::move(plan);
@@ -249,6 +256,10 @@ void Workspace::setPinned(bool isPinned) {
 
 void Workspace::select(const Selection& selection) {
     m_view.selection = selection;
+    if (selection.cell && !m_view.shows(selection.cell->grid)) {
+        m_view.onlyGrids.assign(m_view.onlyGrids.size() == 1 ? 1 : 0, selection.cell->grid);
+        m_viewpoint.reset();
+    }
     announceView();
     followThread();
 }
@@ -289,6 +300,13 @@ void Workspace::applyFocus() {
     }
 }
 
+void Workspace::showOnly(std::vector<std::size_t> grids) {
+    if (std::exchange(m_view.onlyGrids, grids) != grids) {
+        m_viewpoint.reset();
+    }
+    announceView();
+}
+
 void Workspace::setColourBy(ColourBy colourBy) {
     m_view.colourBy = colourBy;
     announceView();
@@ -314,6 +332,9 @@ View Workspace::pinnedView() const {
     View view = m_view;
     view.evidence.reset();
     view.comparison = m_pinnedComparison;
+    if (!figure() || !m_pinned.figure || !haveSameGrids(*figure(), *m_pinned.figure)) {
+        view.onlyGrids.clear();
+    }
     view.selection = m_view.comparison ? m_view.comparison->counterpartOf(m_view.selection) : Selection();
     return view;
 }
@@ -372,6 +393,10 @@ void Workspace::refresh(Occasion occasion, const TraceTarget& target) {
 void Workspace::takeFigure(const Job& job, const Result& before) {
     m_recipe.atom = m_result.recipe.atom;
     m_recipe.slice = m_result.recipe.slice;
+    if (m_openedAt || !before.figure ||
+        !std::ranges::equal(before.figure->grids, figure()->grids, {}, &Grid::name, &Grid::name)) {
+        m_view.onlyGrids.clear();
+    }
     if (const std::optional<Position> place = std::exchange(m_openedAt, std::nullopt)) {
         m_view.selection = place->selection;
         m_viewpoint = place->viewpoint;

@@ -51,6 +51,8 @@ public:
     void setRoute(RouteText route);
     /// Goes to the view of that name. Given the present one, it evaluates the source again.
     void chooseView(std::string_view name);
+    /// Takes the source and the options of the view from `edited`, as one edit.
+    void applyEdit(const Recipe& edited);
     /// Changes the options of one type, such as BanksOptions.
     template <class Options, class Edit>
     void editOptions(const Edit& edit) {
@@ -76,6 +78,8 @@ public:
     void select(const Selection& selection);
     /// Text that is no focus, or not yet, leaves the last one in force and sets focusProblem().
     void setFocus(const std::string& text);
+    /// Leaves out the other grids; none stands for all. That holds until the figure has other grids.
+    void showOnly(std::vector<std::size_t> grids);
     void setColourBy(ColourBy colourBy);
     void setPalette(Palette palette);
     void setTheme(Theme theme);
@@ -98,6 +102,8 @@ public:
     /// While there is an error, the last good figure. Null until there has been one.
     [[nodiscard]] const std::shared_ptr<const Figure>& figure() const { return m_result.figure; }
     [[nodiscard]] bool hasCells() const { return figure() && !figure()->grids.empty(); }
+    /// False while the figure is that of an earlier source, since the present one has an error.
+    [[nodiscard]] bool canExport() const { return hasCells() && !error(); }
     /// True while the source or the pinned one may read only what its document carries.
     [[nodiscard]] bool isConfined() const;
     /// True if that may be why a trace has failed or lacks a header.

@@ -10,6 +10,7 @@
 #include <QProxyStyle>
 #include <QScrollArea>
 #include <QStyleOption>
+#include <QToolButton>
 #include <QToolTip>
 #include <QVBoxLayout>
 
@@ -19,9 +20,9 @@ namespace warplens {
 namespace {
 
 constexpr const char* styleSheet = R"(
-QSplitter::handle, QMainWindow::separator { background: @rule; width: 1px; height: 1px; }
-QMenuBar { background: @panel; border-bottom: 1px solid @rule; }
-QMenuBar::item { padding: 4px 9px; background: transparent; }
+QSplitter::handle { background: @rule; }
+QMenuBar { background: transparent; padding: 2px 14px 2px 2px; }
+QMenuBar::item { padding: 4px 8px; background: transparent; }
 QMenuBar::item:selected { background: @rule; }
 QScrollBar { background: transparent; width: 10px; height: 10px; }
 QScrollBar::handle { background: @edge; border-radius: 3px; margin: 2px; min-width: 6px; min-height: 24px; }
@@ -30,9 +31,17 @@ QScrollBar::add-line, QScrollBar::sub-line { width: 0; height: 0; }
 QScrollBar::add-page, QScrollBar::sub-page { background: none; }
 QStatusBar { border-top: 1px solid @rule; color: @softInk; }
 QStatusBar::item, QTabWidget::pane { border: none; }
-QDockWidget { color: @muted; }
-QDockWidget::title { background: @panel; padding: 6px 10px; }
-QDockWidget::close-button { border: none; background: transparent; icon-size: 13px; subcontrol-position: right center; right: 6px; }
+QFrame[popover="true"] { background: @panel; border: 1px solid @edge; }
+QWidget#modeBar { background: @paper; border-top: 1px solid @rule; border-bottom: 1px solid @rule; }
+QWidget#figureBar, QWidget#sidePanel { background: @paper; }
+QTabBar#modes::tab { padding: 9px 13px 7px 13px; font-weight: 600; }
+QTabBar#documents::tab { padding: 5px 10px; border: none; border-top-left-radius: 4px; border-top-right-radius: 4px; margin-top: 3px; }
+QTabBar#documents::tab:selected { background: @paper; }
+QWidget#gpuPanel, QWidget#findBar { background: @panel; border-top: 1px solid @rule; }
+QWidget#start { background: @panel; border-left: 1px solid @rule; }
+QWidget#start QPushButton { padding: 5px 0; min-width: 64px; font-weight: 600; }
+QListView#lessons { border: none; background: @panel; }
+QListView#lessons::item { padding: 7px 6px; }
 QTabBar { qproperty-drawBase: 0; }
 QTabBar::tab { padding: 6px 10px; color: @muted; border: none; border-bottom: 2px solid transparent; }
 QTabBar::tab:hover { color: @ink; }
@@ -43,8 +52,8 @@ QTreeView#atoms, QTreeView#names { border: none; background: @panel; }
 QTreeView#atoms::item { padding: 2px 0; }
 QTreeView#names::item { padding: 1px 0; }
 QListView#differences, QTreeView[short="true"], QTreeView#completions, QLabel#preview { border: 1px solid @edge; }
-QLineEdit#search, QLineEdit#focus, QLineEdit#tile, QLineEdit#target { border: 1px solid @edge; border-radius: 4px; padding: 3px; }
-QLineEdit#search:focus, QLineEdit#focus:focus, QLineEdit#tile:focus, QLineEdit#target:focus { border-color: @accent; }
+QLineEdit#search, QLineEdit#target, QWidget#figureBar QLineEdit[plain="true"], QLineEdit#find { border: 1px solid @edge; border-radius: 4px; padding: 3px; }
+QLineEdit#search:focus, QLineEdit#target:focus, QWidget#figureBar QLineEdit[plain="true"]:focus, QLineEdit#find:focus { border-color: @accent; }
 QPushButton { padding: 4px 12px; border: 1px solid @edge; border-radius: 4px; background: @paper; }
 QPushButton:hover, QPushButton:focus { border-color: @accent; }
 QPushButton#route { text-align: left; padding-left: 10px; }
@@ -65,7 +74,7 @@ QWidget#registerPane { background: @paper; border-top: 1px solid @rule; }
 QListView#findings { color: @wrong; background: @wrongTint; border: none; }
 QListView#findings::item { padding: 1px 6px; }
 QWidget#notice, QWidget#trustBar, QWidget#lesson, QLabel[severity="note"] { background: @chosen; }
-QLineEdit[needed="true"] { border-color: @warning; background: @warningTint; }
+QLineEdit[needed="true"], QWidget#figureBar QLineEdit[needed="true"][plain="true"] { border-color: @warning; background: @warningTint; }
 QLabel[quiet="true"] { color: @muted; }
 QLabel[severity="error"] { color: @wrong; background: @wrongTint; }
 QLabel[severity="warning"] { color: @warning; background: @warningTint; }
@@ -96,7 +105,7 @@ public:
 
     [[nodiscard]] QIcon standardIcon(StandardPixmap icon, const QStyleOption* option,
                                      const QWidget* widget) const override {
-        if (icon != SP_TitleBarCloseButton && icon != SP_DockWidgetCloseButton && icon != SP_LineEditClearButton) {
+        if (icon != SP_TitleBarCloseButton && icon != SP_LineEditClearButton) {
             return QProxyStyle::standardIcon(icon, option, widget);
         }
         return m_cross;
@@ -234,11 +243,27 @@ QLabel* plainLabel(const char* name) {
     return label;
 }
 
+QToolButton* flatButton(const char* name, const QString& text, const QString& tip) {
+    auto* const button = new QToolButton;
+    button->setObjectName(name);
+    button->setText(text);
+    button->setToolTip(tip);
+    button->setAccessibleName(tip);
+    button->setProperty("flat", true);
+    return button;
+}
+
+QBoxLayout* tightLayout(QWidget* widget, Qt::Orientation orientation) {
+    auto* const layout =
+        new QBoxLayout(orientation == Qt::Vertical ? QBoxLayout::TopToBottom : QBoxLayout::LeftToRight, widget);
+    layout->setContentsMargins({});
+    layout->setSpacing(0);
+    return layout;
+}
+
 QWidget* captioned(QWidget* caption, QWidget* contents) {
     auto* const pane = new QWidget;
-    auto* const column = new QVBoxLayout(pane);
-    column->setContentsMargins({});
-    column->setSpacing(0);
+    QBoxLayout* const column = tightLayout(pane, Qt::Vertical);
     column->addWidget(caption);
     column->addWidget(contents, 1);
     return pane;

@@ -6,7 +6,9 @@
 
 #include <string_view>
 
+class QBoxLayout;
 class QLabel;
+class QToolButton;
 class QWidget;
 
 namespace warplens {
@@ -29,6 +31,12 @@ void applyAppearance(Theme theme);
 
 /// Wraps, can be selected, never reads its text as rich text, and does not widen its pane.
 [[nodiscard]] QLabel* plainLabel(const char* name);
+
+/// A button without a frame. `tip` is also its accessible name.
+[[nodiscard]] QToolButton* flatButton(const char* name, const QString& text, const QString& tip);
+
+/// A layout for `widget` with neither margins nor gaps.
+QBoxLayout* tightLayout(QWidget* widget, Qt::Orientation orientation);
 
 /// `contents` takes all the room below `caption`.
 [[nodiscard]] QWidget* captioned(QWidget* caption, QWidget* contents);

@@ -107,6 +107,7 @@ void showControls(QWidget* parent) {
     for (const auto& [control, effect] : {std::pair("Wheel, pinch", "zoom at the cursor"),
                                           {"Drag, Shift+wheel, Shift+arrows", "pan"},
                                           {"Click", "select a cell, or a thread or warp of the legend"},
+                                          {"Double click", "show one grid alone, or all again"},
                                           {"Arrows, Home, End, Page Up, Page Down", "move over the cells"},
                                           {"Esc", "select nothing"},
                                           {"Tab or Enter, in the list of completions", "take the word"}}) {

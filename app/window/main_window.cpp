@@ -3,18 +3,19 @@
 #include "app/export/clipboard.hpp"
 #include "app/export/export_dialog.hpp"
 #include "app/model/preferences.hpp"
-#include "app/panels/figure/figure_bar.hpp"
+#include "app/panels/figure/mode_bar.hpp"
 #include "app/panels/figure/zoom_bar.hpp"
 #include "app/panels/gpu/gpu_panel.hpp"
-#include "app/panels/kernel/kernel_pane.hpp"
+#include "app/panels/gpu/verdict_chip.hpp"
+#include "app/panels/inspector/side_panel.hpp"
 #include "app/panels/library/atom_list.hpp"
 #include "app/panels/library/builder_form.hpp"
-#include "app/panels/library/lesson_bar.hpp"
-#include "app/panels/memory/memory_pane.hpp"
-#include "app/panels/names/names_pane.hpp"
+#include "app/panels/library/lesson_column.hpp"
+#include "app/panels/library/start_panel.hpp"
 #include "app/platform/files/files.hpp"
 #include "app/widgets/appearance.hpp"
 #include "app/widgets/dialogs.hpp"
+#include "app/widgets/popover.hpp"
 #include "app/window/menus.hpp"
 #include "app/window/tab.hpp"
 #include "app/window/tabs.hpp"
@@ -22,13 +23,11 @@
 #include "app/window/worker_dialog.hpp"
 
 #include <QCloseEvent>
-#include <QDockWidget>
 #include <QLabel>
+#include <QMenuBar>
 #include <QMimeData>
 #include <QScreen>
-#include <QStackedWidget>
 #include <QStatusBar>
-#include <QTabBar>
 
 namespace warplens {
 namespace {
@@ -38,11 +37,6 @@ constexpr QSize preferredSize(1500, 980);
 std::optional<Theme> storedTheme(const Preferences& preferences) {
     const std::string name = preferences.value("theme").toString().toStdString();
     return std::ranges::count(themeNames.words, name) > 0 ? std::optional(themeNames.parse(name)) : std::nullopt;
-}
-
-void bringForward(QDockWidget& dock) {
-    dock.show();
-    dock.raise();
 }
 
 } // namespace
@@ -59,29 +53,18 @@ MainWindow::MainWindow(const Catalogue& catalogue, Preferences& preferences, Wor
     setAcceptDrops(true);
     resize(preferredSize);
 
-    m_atoms = new AtomList(catalogue);
-    auto* const builder = new BuilderForm(catalogue);
-    m_inspectors = new QStackedWidget;
-    m_gpuPanels = new QStackedWidget;
-    m_namePanes = new QStackedWidget;
-    m_memoryPanes = new QStackedWidget;
-    m_kernelPanes = new QStackedWidget;
-    m_atomsDock = makeDock(tr("Atoms"), "atomsDock", m_atoms);
-    m_builderDock = makeDock(tr("Build"), "builderDock", builder);
-    m_namesDock = makeDock(tr("Names"), "namesDock", m_namePanes);
-    m_memoryDock = makeDock(tr("Memory"), "memoryDock", m_memoryPanes);
-    m_kernelDock = makeDock(tr("Kernel"), "kernelDock", m_kernelPanes);
-    m_inspectorDock = makeDock(tr("Inspector"), "inspectorDock", m_inspectors);
-    m_gpuDock = makeDock(tr("GPU"), "gpuDock", m_gpuPanels);
-    m_codePanes = new QStackedWidget;
-    m_codeDock = makeDock(tr("Code"), "codeDock", m_codePanes);
-    resetDocks();
-
+    // One row for menus and tabs leaves a laptop more height for the figure.
+    m_menus = new QMenuBar;
+    m_tabs->setCornerWidget(m_menus, Qt::TopLeftCorner);
+    m_library = new LibraryPane(catalogue);
+    m_popover = new Popover("libraryPopover", m_library, {380, 560}, this);
+    m_verdict = new VerdictChip;
     m_busy = new QLabel(tr("Working…"));
     m_busy->setObjectName("busy");
     m_zoom = new ZoomBar;
     statusBar()->setSizeGripEnabled(false);
     statusBar()->addPermanentWidget(m_busy);
+    statusBar()->addPermanentWidget(m_verdict);
     statusBar()->addPermanentWidget(m_zoom);
     addMenus(*this);
 
@@ -89,68 +72,19 @@ MainWindow::MainWindow(const Catalogue& catalogue, Preferences& preferences, Wor
     connect(m_tabs, &Tabs::currentChanged, this, &MainWindow::showCurrentTab);
     connect(m_tabs, &Tabs::changed, this, &MainWindow::showState);
     connect(m_tabs, &Tabs::reported, this, [this](const QString& message) {
-        statusBar()->showMessage(fontMetrics().elidedText(message, Qt::ElideRight, width() - m_zoom->width() - 16));
+        statusBar()->showMessage(
+            fontMetrics().elidedText(message, Qt::ElideRight, width() - m_zoom->width() - m_verdict->width() - 24));
     });
-    connect(m_codeDock, &QDockWidget::visibilityChanged, this, &MainWindow::fillCodeDock);
-    connect(m_atoms, &AtomList::chosen, m_tabs, &Tabs::showStockSource);
-    connect(m_builderDock, &QDockWidget::visibilityChanged, builder, [builder](bool isVisible) {
-        if (isVisible) {
-            builder->prepare();
-        }
-    });
-    connect(builder, &BuilderForm::written, m_tabs, [this](const QString& source) { m_tabs->showSource(source); });
+    connect(m_verdict, &VerdictChip::clicked, this, [this] { m_tabs->current().side().toggleVerdict(); });
+    connect(&m_library->atoms(), &AtomList::chosen, m_tabs, &Tabs::showStockSource);
+    connect(&m_library->builder(), &BuilderForm::written, m_tabs,
+            [this](const QString& source) { m_tabs->showSource(source); });
+    connect(m_library, &LibraryPane::lessonChosen, this, &MainWindow::startLesson);
+    connect(m_library, &LibraryPane::done, m_popover, &QWidget::hide);
 }
 
 MainWindow::~MainWindow() {
-    m_codeDock->disconnect(this);
-    delete m_tabs; // First, since their panes are in the docks.
-}
-
-QDockWidget* MainWindow::makeDock(const QString& title, const char* name, QWidget* contents) {
-    auto* const dock = new QDockWidget(title, this);
-    dock->setObjectName(name);
-    dock->setFeatures(QDockWidget::DockWidgetClosable | QDockWidget::DockWidgetMovable);
-    dock->setWidget(contents);
-    return dock;
-}
-
-void MainWindow::resetDocks() {
-    for (QDockWidget* dock : docks()) {
-        removeDockWidget(dock);
-        const Qt::DockWidgetArea side =
-            dock == m_inspectorDock || dock == m_gpuDock ? Qt::RightDockWidgetArea : Qt::LeftDockWidgetArea;
-        addDockWidget(dock == m_codeDock ? Qt::BottomDockWidgetArea : side, dock);
-        dock->setVisible(dock != m_codeDock);
-    }
-    tabifyDockWidget(m_atomsDock, m_builderDock);
-    tabifyDockWidget(m_namesDock, m_memoryDock);
-    tabifyDockWidget(m_memoryDock, m_kernelDock);
-    m_atomsDock->raise();
-    m_namesDock->raise();
-    resizeDocks({m_atomsDock, m_inspectorDock}, {264, 344}, Qt::Horizontal);
-    resizeDocks({m_atomsDock, m_namesDock}, {450, 550}, Qt::Vertical);
-    shrinkGpuDock();
-    for (QTabBar* bar : findChildren<QTabBar*>(Qt::FindDirectChildrenOnly)) {
-        bar->setAccessibleName(tr("Panels"));
-        bar->setDrawBase(false);
-    }
-}
-
-void MainWindow::shrinkGpuDock() {
-    if (dockWidgetArea(m_gpuDock) == dockWidgetArea(m_inspectorDock) && tabifiedDockWidgets(m_gpuDock).isEmpty()) {
-        resizeDocks({m_inspectorDock, m_gpuDock}, {10'000, 1}, Qt::Vertical);
-    }
-}
-
-void MainWindow::raiseFormDock(QDockWidget* dock) {
-    constexpr int comfortableHeight = 440;
-    bringForward(*dock);
-    // Later, since a dock that was behind another has no size yet.
-    QTimer::singleShot(0, this, [this, dock] {
-        if (dock->height() < comfortableHeight) {
-            resizeDocks({dock}, {comfortableHeight}, Qt::Vertical);
-        }
-    });
+    delete m_tabs; // First, since they use the GPU's session.
 }
 
 void MainWindow::restoreLayout() {
@@ -158,10 +92,6 @@ void MainWindow::restoreLayout() {
         const QSize fitting = preferredSize.boundedTo(screen()->availableSize() * 0.96);
         resize(fitting);
         setWindowState(fitting == preferredSize ? Qt::WindowNoState : Qt::WindowMaximized);
-    }
-    restoreState(m_preferences.value("window/docks").toByteArray());
-    if (m_tabs->count() > 0 && m_tabs->current().workspace().recipe().view != defaultView) {
-        raiseFormDock(m_tabs->current().workspace().isTracing() ? m_kernelDock : m_memoryDock);
     }
 }
 
@@ -180,28 +110,19 @@ void MainWindow::applyTheme() {
 }
 
 void MainWindow::adopt(Tab* tab) {
-    m_inspectors->addWidget(tab->inspector());
-    m_gpuPanels->addWidget(tab->gpuPanel());
-    m_namePanes->addWidget(tab->names());
-    m_memoryPanes->addWidget(tab->memory());
-    connect(tab->memory(), &MemoryPane::needed, this, [this] { raiseFormDock(m_memoryDock); });
-    m_kernelPanes->addWidget(tab->kernel());
-    connect(tab->kernel(), &KernelPane::needed, this, [this] { raiseFormDock(m_kernelDock); });
-    connect(tab->gpuPanel(), &GpuPanel::heightChanged, this, &MainWindow::shrinkGpuDock, Qt::QueuedConnection);
-    connect(&tab->lesson(), &LessonBar::lessonChosen, this, &MainWindow::startLesson);
-    connect(&tab->lesson(), &LessonBar::codeWanted, this, &MainWindow::showCode);
-    connect(&tab->bar(), &FigureBar::exportRequested, this, &MainWindow::exportFigure);
-    connect(&tab->verifier(), &Verifier::started, this, [this] { bringForward(*m_gpuDock); });
+    const auto opening = [this](LibraryPane::Section section) { return [this, section] { showLibrary(section); }; };
+    connect(&tab->modes(), &ModeBar::libraryRequested, this, opening(LibraryPane::Section::Atoms));
+    connect(&tab->modes(), &ModeBar::exportRequested, this, &MainWindow::exportFigure);
+    connect(&tab->start(), &StartPanel::openChosen, m_tabs, &Tabs::askToOpen, Qt::QueuedConnection);
+    connect(&tab->start(), &StartPanel::buildChosen, this, opening(LibraryPane::Section::Builder));
+    connect(&tab->start(), &StartPanel::learnChosen, this, opening(LibraryPane::Section::Lessons));
+    connect(&tab->lesson(), &LessonColumn::finished, this, opening(LibraryPane::Section::Lessons));
+    connect(&tab->side().gpu(), &GpuPanel::workerRequested, this, &MainWindow::chooseWorker);
 }
 
 void MainWindow::showCurrentTab() {
-    const Tab& tab = m_tabs->current();
-    m_inspectors->setCurrentWidget(tab.inspector());
-    m_gpuPanels->setCurrentWidget(tab.gpuPanel());
-    m_namePanes->setCurrentWidget(tab.names());
-    m_memoryPanes->setCurrentWidget(tab.memory());
-    m_kernelPanes->setCurrentWidget(tab.kernel());
-    fillCodeDock();
+    Tab& tab = m_tabs->current();
+    m_verdict->follow(tab.workspace(), tab.verifier());
     m_zoom->follow(tab.canvas());
     statusBar()->clearMessage();
 }
@@ -212,47 +133,12 @@ void MainWindow::showState() {
     setWindowTitle(tab.file().title().replace("[*]", "[*][*]") + "[*] – warplens");
     setWindowModified(tab.file().isModified());
     m_busy->setVisible(tab.workspace().isBusy());
-    m_atoms->follow(tab.workspace().source());
+    m_library->atoms().follow(tab.workspace().source());
 }
 
-void MainWindow::searchAtoms() {
-    bringForward(*m_atomsDock);
-    m_atoms->focusSearch();
-}
-
-void MainWindow::showBuilder() {
-    bringForward(*m_builderDock);
-    m_builderDock->widget()->setFocus();
-}
-
-void MainWindow::showNames() {
-    bringForward(*m_namesDock);
-    m_tabs->current().names()->takeFocus();
-}
-
-void MainWindow::showMemory() {
-    bringForward(*m_memoryDock);
-    m_tabs->current().memory()->setFocus();
-}
-
-void MainWindow::showKernel() {
-    bringForward(*m_kernelDock);
-    m_tabs->current().kernel()->setFocus();
-}
-
-void MainWindow::fillCodeDock() {
-    if (m_tabs->count() > 0 && !m_codeDock->isHidden()) {
-        QWidget* const pane = m_tabs->current().code();
-        m_codePanes->setCurrentIndex(m_codePanes->indexOf(pane) >= 0 ? m_codePanes->indexOf(pane)
-                                                                     : m_codePanes->addWidget(pane));
-    }
-}
-
-void MainWindow::showCode(bool isShown) {
-    if (isShown == m_codeDock->isHidden()) {
-        m_codeDock->setVisible(isShown);
-        resizeDocks({m_codeDock}, {height() / 3}, Qt::Vertical);
-    }
+void MainWindow::showLibrary(LibraryPane::Section section) {
+    m_popover->showBelow(m_tabs->current().modes().libraryButton());
+    m_library->open(section);
 }
 
 void MainWindow::startLesson(int number) {
@@ -283,7 +169,7 @@ void MainWindow::saveReport() {
 
 void MainWindow::exportFigure() {
     Tab& tab = m_tabs->current();
-    if (tab.workspace().hasCells()) {
+    if (tab.workspace().canExport()) {
         ExportDialog dialog(tab.workspace(), m_preferences, tab.file().path(), this);
         dialog.exec();
         statusBar()->showMessage(dialog.outcome());
@@ -292,7 +178,7 @@ void MainWindow::exportFigure() {
 
 void MainWindow::copyFigure(Format format) {
     const Workspace& workspace = m_tabs->current().workspace();
-    if (workspace.hasCells()) {
+    if (workspace.canExport()) {
         const WaitCursor waiting;
         View view = workspace.view();
         view.theme = Theme::Light;
@@ -306,7 +192,6 @@ void MainWindow::copyFigure(Format format) {
 void MainWindow::closeEvent(QCloseEvent* event) {
     event->setAccepted(m_tabs->prepareToQuit());
     m_preferences.setValue("window/geometry", saveGeometry());
-    m_preferences.setValue("window/docks", saveState());
 }
 
 void MainWindow::dragEnterEvent(QDragEnterEvent* event) {

@@ -1,23 +1,25 @@
 #pragma once
 
 #include "app/export/export_figure.hpp"
+#include "app/panels/library/library_pane.hpp"
 #include "app/platform/process/worker_process.hpp"
 
 #include <QMainWindow>
 
 class QLabel;
-class QStackedWidget;
+class QMenuBar;
 
 namespace warplens {
 
-class AtomList;
 class GpuSession;
+class Popover;
 class Preferences;
 class Tab;
 class Tabs;
+class VerdictChip;
 class ZoomBar;
 
-/// The tabs, and the docks around them. It has no tab until one is added.
+/// The tabs, with the menus beside them and the status bar below. It has no tab until one is added.
 class MainWindow : public QMainWindow {
 public:
     /// `theme` overrides the one that the user has chosen.
@@ -29,25 +31,16 @@ public:
 
     [[nodiscard]] Tabs& tabs() const { return *m_tabs; }
     [[nodiscard]] Preferences& preferences() const { return m_preferences; }
-    [[nodiscard]] QList<QDockWidget*> docks() const {
-        return {m_atomsDock,  m_builderDock,   m_namesDock, m_memoryDock,
-                m_kernelDock, m_inspectorDock, m_gpuDock,   m_codeDock};
-    }
+    [[nodiscard]] QMenuBar& menus() const { return *m_menus; }
 
-    /// The size and the docks of the last run, or those that suit the screen.
+    /// The size of the last run, or one that suits the screen.
     void restoreLayout();
-    void resetDocks();
 
     /// Nothing stands for the desktop's.
     [[nodiscard]] std::optional<Theme> chosenTheme() const { return m_chosenTheme; }
     void chooseTheme(std::optional<Theme> theme);
 
-    void searchAtoms();
-    void showBuilder();
-    void showNames();
-    void showMemory();
-    void showKernel();
-    void showCode(bool isShown);
+    void showLibrary(LibraryPane::Section section);
     /// In a tab of its own, unless the current one has nothing to lose.
     void startLesson(int number);
     void chooseWorker();
@@ -63,36 +56,20 @@ protected:
     void dropEvent(QDropEvent* event) override;
 
 private:
-    [[nodiscard]] QDockWidget* makeDock(const QString& title, const char* name, QWidget* contents);
-    void shrinkGpuDock();
-    /// Those of forms need more height than a list does.
-    void raiseFormDock(QDockWidget* dock);
     void applyTheme();
     void adopt(Tab* tab);
     void showCurrentTab();
     void showState();
-    void fillCodeDock();
 
     const Catalogue& m_catalogue;
     Preferences& m_preferences;
     std::unique_ptr<GpuSession> m_session;
     std::optional<Theme> m_chosenTheme;
     Tabs* m_tabs = nullptr;
-    AtomList* m_atoms = nullptr;
-    QStackedWidget* m_inspectors = nullptr;
-    QStackedWidget* m_gpuPanels = nullptr;
-    QStackedWidget* m_namePanes = nullptr;
-    QStackedWidget* m_memoryPanes = nullptr;
-    QStackedWidget* m_kernelPanes = nullptr;
-    QStackedWidget* m_codePanes = nullptr;
-    QDockWidget* m_atomsDock = nullptr;
-    QDockWidget* m_builderDock = nullptr;
-    QDockWidget* m_namesDock = nullptr;
-    QDockWidget* m_memoryDock = nullptr;
-    QDockWidget* m_kernelDock = nullptr;
-    QDockWidget* m_inspectorDock = nullptr;
-    QDockWidget* m_gpuDock = nullptr;
-    QDockWidget* m_codeDock = nullptr;
+    QMenuBar* m_menus = nullptr;
+    LibraryPane* m_library = nullptr;
+    Popover* m_popover = nullptr;
+    VerdictChip* m_verdict = nullptr;
     QLabel* m_busy = nullptr;
     ZoomBar* m_zoom = nullptr;
 };

@@ -4,19 +4,23 @@
 #include "app/editor/source_editor.hpp"
 #include "app/model/preferences.hpp"
 #include "app/panels/figure/figure_bar.hpp"
+#include "app/panels/figure/mode_bar.hpp"
 #include "app/panels/inspector/register_pane.hpp"
+#include "app/panels/inspector/side_panel.hpp"
 #include "app/panels/kernel/trace_bar.hpp"
 #include "app/widgets/appearance.hpp"
 #include "app/widgets/dialogs.hpp"
+#include "app/window/form_pane.hpp"
 #include "app/window/main_window.hpp"
 #include "app/window/tab.hpp"
 #include "app/window/tabs.hpp"
 #include "core/base/text.hpp"
 #include "core/document/lessons/lesson.hpp"
+#include "core/views/banks/banks_view.hpp"
+#include "core/views/view_table.hpp"
 
 #include <QActionGroup>
 #include <QApplication>
-#include <QDockWidget>
 #include <QMenuBar>
 
 #include <functional>
@@ -80,6 +84,10 @@ bool hasCells(Tab& tab) {
     return tab.workspace().hasCells();
 }
 
+bool canExport(Tab& tab) {
+    return tab.workspace().canExport();
+}
+
 void fillRecent(QMenu& menu, MainWindow& window) {
     menu.clear();
     const QStringList paths = window.preferences().recentFiles();
@@ -101,7 +109,7 @@ void addFileMenu(const Menu& menu, MainWindow& window) {
     menu->addSeparator();
     menu.add(tr("&Save"), {QKeySequence::Save}, [&](Tab& tab) { tabs.save(tab); });
     menu.add(tr("Save &As…"), {{"Ctrl+Shift+S"}}, [&](Tab& tab) { tabs.saveAs(tab); });
-    menu.add(tr("&Export…"), {{"Ctrl+E"}}, [&](Tab&) { window.exportFigure(); }, hasCells);
+    menu.add(tr("&Export…"), {{"Ctrl+E"}}, [&](Tab&) { window.exportFigure(); }, canExport);
     menu->addSeparator();
     menu.add(tr("&Close Tab"), {{"Ctrl+W"}}, [&](Tab&) { tabs.closeTab(tabs.currentIndex()); });
     menu.add(tr("&Quit"), {{"Ctrl+Q"}}, [&](Tab&) { window.close(); });
@@ -132,13 +140,15 @@ void addEditMenu(const Menu& menu, MainWindow& window) {
     menu.add(tr("&Paste"), {QKeySequence::Paste}, editing("paste"));
     menu.add(tr("Select &All"), {QKeySequence::SelectAll}, editing("selectAll"));
     menu->addSeparator();
+    menu.add(tr("Find i&n the Source"), {QKeySequence::Find}, [](Tab& tab) { tab.findInSource(); });
     menu.add(tr("Complete &Word"), {{"Ctrl+Space"}}, [](Tab& tab) { tab.editor().complete(); });
-    menu.add(tr("&Build a Tiled MMA or Copy"), {{"Ctrl+B"}}, [&](Tab&) { window.showBuilder(); });
+    menu.add(tr("&Build a Tiled MMA or Copy"), {{"Ctrl+B"}},
+             [&](Tab&) { window.showLibrary(LibraryPane::Section::Builder); });
     menu->addSeparator();
-    menu.add(tr("Copy Figure as &Image"), {{"Ctrl+Shift+C"}}, [&](Tab&) { window.copyFigure(Format::Png); }, hasCells);
-    menu.add(tr("Copy Figure as &SVG"), {}, [&](Tab&) { window.copyFigure(Format::Svg); }, hasCells);
-    menu.add(tr("Copy Figure as Tik&Z"), {}, [&](Tab&) { window.copyFigure(Format::Latex); }, hasCells);
-    menu.add(tr("Copy &Formulas as CUDA"), {}, [](Tab& tab) { tab.registers().copyFormulas(); }, hasCells);
+    menu.add(tr("Copy Figure as &Image"), {{"Ctrl+Shift+C"}}, [&](Tab&) { window.copyFigure(Format::Png); }, canExport);
+    menu.add(tr("Copy Figure as &SVG"), {}, [&](Tab&) { window.copyFigure(Format::Svg); }, canExport);
+    menu.add(tr("Copy Figure as Tik&Z"), {}, [&](Tab&) { window.copyFigure(Format::Latex); }, canExport);
+    menu.add(tr("Copy &Formulas as CUDA"), {}, [](Tab& tab) { tab.side().registers().copyFormulas(); }, hasCells);
 }
 
 void addColourMenus(const Menu& menu, MainWindow& window) {
@@ -189,10 +199,28 @@ void addViewMenu(const Menu& menu, MainWindow& window) {
         [](Tab& tab) { return tab.workspace().isPinned(); });
     addColourMenus(menu, window);
     menu->addSeparator();
-    for (const QDockWidget* dock : window.docks()) {
-        menu->addAction(dock->toggleViewAction());
+    menu.addChecked(
+        tr("&Source"), {{"Ctrl+U"}}, [](Tab& tab) { tab.showSource(!tab.showsSource()); },
+        [](Tab& tab) { return tab.showsSource(); });
+    menu.addChecked(
+        tr("I&nspector"), {{"Ctrl+I"}}, [](Tab& tab) { tab.side().showInspector(!tab.side().showsInspector()); },
+        [](Tab& tab) { return tab.side().showsInspector(); });
+}
+
+void addModes(const Menu& menu) {
+    int number = 0;
+    for (const ViewType* view : viewTypes()) {
+        Keys keys{QString("Alt+%1").arg(++number)};
+        if (view == &banksView || view == &traceView) {
+            keys.append(QKeySequence(view == &banksView ? "Ctrl+M" : "Ctrl+K"));
+        }
+        menu.add(QString::fromUtf8(view->title), keys, [view](Tab& tab) {
+            tab.modes().chooseView(view->name);
+            tab.form().focusFirstField();
+        });
     }
-    menu.add(tr("R&eset Panels"), {}, [&](Tab&) { window.resetDocks(); });
+    menu.add(tr("Code"), {QString("Alt+%1").arg(++number), {"Ctrl+Shift+K"}},
+             [](Tab& tab) { tab.modes().setShowsCode(true); });
 }
 
 void addGoMenu(const Menu& menu, MainWindow& window) {
@@ -209,10 +237,11 @@ void addGoMenu(const Menu& menu, MainWindow& window) {
     menu.add(
         tr("&Focus on Threads"), {{"Ctrl+L"}}, [](Tab& tab) { tab.bar().editFocus(); },
         [](Tab& tab) { return hasCells(tab) && lastThread(*tab.workspace().figure()) >= 0; });
-    menu.add(tr("Search &Atoms"), {QKeySequence::Find}, [&](Tab&) { window.searchAtoms(); });
-    menu.add(tr("&Names in the Source"), {{"Ctrl+J"}}, [&](Tab&) { window.showNames(); });
-    menu.add(tr("&Memory: Banks, Way, Compare"), {{"Ctrl+M"}}, [&](Tab&) { window.showMemory(); });
-    menu.add(tr("C&ode: CUDA, PTX, SASS"), {{"Ctrl+Shift+K"}}, [&](Tab&) { window.showCode(true); });
+    menu.add(tr("&Library"), {{"Ctrl+Shift+F"}}, [&](Tab&) { window.showLibrary(LibraryPane::Section::Atoms); });
+    menu.add(tr("&Names in the Source"), {{"Ctrl+J"}}, [](Tab& tab) { tab.bar().editNames(); });
+    menu->addSeparator();
+    addModes(menu);
+    menu->addSeparator();
     menu.add(tr("Between &Source and Figure"), {{"F6"}}, [&](Tab& tab) {
         (window.focusWidget() == &tab.canvas() ? static_cast<QWidget&>(tab.editor()) : tab.canvas()).setFocus();
     });
@@ -224,14 +253,12 @@ void addGoMenu(const Menu& menu, MainWindow& window) {
     menu.add(tr("&Previous Tab"), {{"Ctrl+Shift+Tab"}, {"Ctrl+PgUp"}}, turning(-1));
 }
 
-void addTraceMenu(const Menu& menu, MainWindow& window) {
+void addTraceMenu(const Menu& menu) {
     using Reach = TracePlace::Reach;
     const auto canStep = [](Tab& tab) { return tab.bar().trace().canStep(); };
     const auto stepping = [](Reach reach, bool isForward) {
         return [=](Tab& tab) { tab.bar().trace().step(reach, isForward); };
     };
-    menu.add(tr("&Kernel and Launch"), {{"Ctrl+K"}}, [&](Tab&) { window.showKernel(); });
-    menu->addSeparator();
     menu.add(tr("&Next Line"), {{"F8"}}, stepping(Reach::Line, true), canStep);
     menu.add(tr("&Previous Line"), {{"F7"}}, stepping(Reach::Line, false), canStep);
     menu.add(tr("Next &Barrier"), {{"Shift+F8"}}, stepping(Reach::Barrier, true), canStep);
@@ -242,12 +269,12 @@ void addTraceMenu(const Menu& menu, MainWindow& window) {
 } // namespace
 
 void addMenus(MainWindow& window) {
-    const auto menu = [&](const char* title) { return Menu(window, window.menuBar()->addMenu(tr(title))); };
+    const auto menu = [&](const char* title) { return Menu(window, window.menus().addMenu(tr(title))); };
     addFileMenu(menu("&File"), window);
     addEditMenu(menu("&Edit"), window);
     addViewMenu(menu("&View"), window);
     addGoMenu(menu("&Go"), window);
-    addTraceMenu(menu("&Trace"), window);
+    addTraceMenu(menu("&Trace"));
     const Menu gpu = menu("G&PU");
     gpu.add(tr("&Verify or Cancel"), {{"F5"}}, [](Tab& tab) { tab.verifier().toggle(); });
     gpu.add(tr("Save &Report…"), {}, [&](Tab&) { window.saveReport(); });

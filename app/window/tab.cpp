@@ -5,76 +5,49 @@
 #include "app/editor/source_editor.hpp"
 #include "app/editor/source_pane.hpp"
 #include "app/panels/figure/figure_bar.hpp"
+#include "app/panels/figure/mode_bar.hpp"
 #include "app/panels/gpu/gpu_panel.hpp"
-#include "app/panels/inspector/inspector.hpp"
 #include "app/panels/inspector/register_pane.hpp"
+#include "app/panels/inspector/side_panel.hpp"
 #include "app/panels/kernel/code_pane.hpp"
-#include "app/panels/kernel/kernel_pane.hpp"
-#include "app/panels/library/lesson_bar.hpp"
-#include "app/panels/memory/memory_pane.hpp"
+#include "app/panels/library/lesson_column.hpp"
+#include "app/panels/library/start_panel.hpp"
 #include "app/panels/names/names_pane.hpp"
 #include "app/widgets/appearance.hpp"
+#include "app/window/form_pane.hpp"
+#include "app/window/frame.hpp"
 #include "core/figure/model/navigation.hpp"
+#include "core/figure/model/selection.hpp"
 
+#include <QBoxLayout>
 #include <QLabel>
 #include <QPushButton>
-#include <QVBoxLayout>
+#include <QStackedWidget>
 
 namespace warplens {
-namespace {
-
-QVBoxLayout* columnIn(QWidget* widget) {
-    auto* const layout = new QVBoxLayout(widget);
-    layout->setContentsMargins({});
-    layout->setSpacing(0);
-    return layout;
-}
-
-} // namespace
 
 Tab::Tab(const Catalogue& catalogue, const Vocabulary& vocabulary, GpuSession& session, Preferences& preferences)
     : m_catalogue(catalogue), m_vocabulary(vocabulary), m_workspace(catalogue), m_verifier(m_workspace, session),
-      m_file(m_workspace, preferences), m_source(new SourcePane(m_workspace, vocabulary)),
-      m_bar(new FigureBar(m_workspace, m_verifier)), m_figures(new FigureArea(m_workspace)),
-      m_registers(new RegisterPane(m_workspace)), m_lesson(new LessonBar(m_workspace, catalogue)) {
-    auto* const lower = new QWidget;
-    QVBoxLayout* const lowerColumn = columnIn(lower);
-    lowerColumn->addWidget(m_bar);
-    lowerColumn->addWidget(m_figures, 1);
-    auto* const split = new QSplitter(Qt::Vertical);
-    split->setHandleWidth(1);
-    split->addWidget(m_source);
-    split->addWidget(lower);
-    split->setStretchFactor(1, 1);
-    split->setCollapsible(1, false);
-    split->setSizes({128, 600});
-    // The editor follows its text until the user drags the handle.
-    const auto fitEditor = [this, split] {
-        if (const int height = m_source->comfortableHeight(); height != m_source->height()) {
-            split->setSizes({height, std::max(split->height(), 2 * height) - height - split->handleWidth()});
-        }
-    };
-    const QMetaObject::Connection fitting = connect(&m_workspace, &Workspace::evaluated, split, fitEditor);
-    connect(split, &QSplitter::splitterMoved, split, [fitting] { disconnect(fitting); });
-    QVBoxLayout* const column = columnIn(this);
+      m_file(m_workspace, preferences), m_modes(new ModeBar(m_workspace, m_verifier)),
+      m_source(new SourcePane(m_workspace, vocabulary)), m_bar(new FigureBar(m_workspace)),
+      m_figures(new FigureArea(m_workspace)), m_form(new FormPane(m_workspace)),
+      m_side(new SidePanel(m_workspace, m_verifier)), m_lesson(new LessonColumn(m_workspace, catalogue)),
+      m_start(new StartPanel), m_stage(new QStackedWidget),
+      m_frame(new Frame({m_lesson, m_source, m_start, m_form, m_stage, m_side})) {
+    m_stage->addWidget(captioned(m_bar, m_figures));
+    QBoxLayout* const column = tightLayout(this, Qt::Vertical);
+    column->addWidget(m_modes);
     column->addWidget(makeNotice());
     column->addWidget(makeTrustBar());
-    column->addWidget(m_lesson);
-    connect(m_lesson, &LessonBar::inputReplaced, &m_file, &DocumentFile::markClean);
-    column->addWidget(split, 1);
+    column->addWidget(m_frame, 1);
     setFocusProxy(m_source);
-    makeSidePanes();
-    connect(m_figures, &FigureArea::pointedAt, this, &Tab::reported);
+    connectPanes();
+    arrange();
 }
 
 Tab::~Tab() {
     // The widgets refer to members, which go before QWidget deletes its children.
-    delete m_inspector;
-    delete m_gpuPanel;
-    delete m_names;
-    delete m_memory;
-    delete m_kernel;
-    delete m_code;
+    m_workspace.blockSignals(true);
     qDeleteAll(findChildren<QWidget*>(Qt::FindDirectChildrenOnly));
 }
 
@@ -121,69 +94,89 @@ QWidget* Tab::makeTrustBar() {
     return bar;
 }
 
-void Tab::makeSidePanes() {
-    m_inspector = new QWidget;
-    QVBoxLayout* const column = columnIn(m_inspector);
+void Tab::connectPanes() {
+    connect(&m_workspace, &Workspace::busyChanged, this, &Tab::arrange);
+    connect(m_side, &SidePanel::changed, this, &Tab::arrange);
+    connect(&m_workspace, &Workspace::viewRested, this, &Tab::arrange, Qt::QueuedConnection);
+    connect(m_modes, &ModeBar::sourceToggled, this, &Tab::showSource);
+    connect(m_modes, &ModeBar::inspectorToggled, m_side, &SidePanel::showInspector);
+    connect(m_modes, &ModeBar::codeToggled, this, &Tab::showCode);
+    connect(m_lesson, &LessonColumn::inputReplaced, &m_file, &DocumentFile::markClean);
+    connect(m_lesson, &LessonColumn::stepChanged, this, &Tab::followLesson);
+    connect(m_start, &StartPanel::pasteChosen, this, [this] {
+        editor().setFocus();
+        editor().paste();
+    });
+    connect(&m_bar->names(), &NamesPane::chosen, &editor(), &SourceEditor::reveal);
+    connect(m_figures, &FigureArea::pointedAt, this, &Tab::reported);
+    connect(m_form, &FormPane::reported, this, &Tab::reported);
 
-    column->addWidget(new Inspector(m_workspace), 1);
-    column->addWidget(m_registers);
-    // The register file gets its share of the height only while there is one.
-    connect(m_registers, &RegisterPane::tableShown, column,
-            [column](bool isShown) { column->setStretch(1, isShown ? 1 : 0); });
-    connect(m_registers, &RegisterPane::pointedAt, &canvas(), &Canvas::highlight);
-    connect(m_registers, &RegisterPane::chosen, &canvas(), &Canvas::reveal);
-    connect(m_registers, &RegisterPane::reported, this, &Tab::reported);
-
-    auto* const names = new NamesPane(m_workspace);
-    m_names = names;
-    connect(names, &NamesPane::chosen, &editor(), &SourceEditor::reveal);
-
-    m_memory = new MemoryPane(m_workspace);
-    connect(memory(), &MemoryPane::reported, this, &Tab::reported);
-
-    m_kernel = new KernelPane(m_workspace);
-    connect(
-        &m_workspace, &Workspace::findingShown, this,
-        [this] {
-            if (const std::optional<CellRef> cell = m_workspace.view().selection.cell) {
-                canvas().reveal(*cell);
-            }
-        },
-        Qt::QueuedConnection);
-
-    auto* const gpuPanel = new GpuPanel(m_workspace, m_verifier);
-    m_gpuPanel = gpuPanel;
-    connect(gpuPanel, &GpuPanel::differenceChosen, this, [this](const CellRef& cell) {
+    const RegisterPane* const registers = &m_side->registers();
+    connect(registers, &RegisterPane::pointedAt, &canvas(), &Canvas::highlight);
+    connect(registers, &RegisterPane::chosen, &canvas(), &Canvas::reveal);
+    connect(registers, &RegisterPane::reported, this, &Tab::reported);
+    connect(&m_side->gpu(), &GpuPanel::differenceChosen, this, [this](const CellRef& cell) {
         m_workspace.select(selectCell(*m_workspace.figure(), cell));
         canvas().reveal(cell);
     });
+    const auto revealFinding = [this] {
+        if (const std::optional<CellRef> cell = m_workspace.view().selection.cell) {
+            canvas().reveal(*cell);
+        }
+    };
+    connect(&m_workspace, &Workspace::findingShown, this, revealFinding, Qt::QueuedConnection);
+}
+
+void Tab::arrange() {
+    const LessonStep* const step = m_lesson->step();
+    const bool showsCode = m_modes->showsCode();
+    // A kernel's code has its source as its first column.
+    m_frame->arrange({.source = m_showsSource && !(showsCode && m_workspace.isTracing() && !m_workspace.error()),
+                      .start = isBlank() && step == nullptr && !m_form->hasForm(),
+                      .form = m_form->hasForm() && !showsCode && (step == nullptr || step->showsForm) && m_showsSource,
+                      .wideColumn = m_workspace.isTracing()});
+    m_modes->showPanes(m_showsSource, m_side->showsInspector());
+}
+
+void Tab::showCode(bool isShown) {
+    if (isShown && m_stage->count() == 1) {
+        m_stage->addWidget(new CodePane(m_workspace, m_verifier, m_catalogue, m_vocabulary));
+    }
+    m_stage->setCurrentIndex(isShown ? 1 : 0);
+    arrange();
+}
+
+void Tab::followLesson() {
+    const LessonStep* const step = m_lesson->step();
+    m_showsSource = true;
+    m_modes->setShowsCode(step != nullptr && step->showsCode);
+    m_side->setFollowsSelection(step == nullptr || step->showsInspector);
+}
+
+bool Tab::isBlank() const {
+    const std::string& source = m_workspace.source();
+    return m_file.path().isEmpty() && (source.empty() || (source == m_welcomed && !m_file.isModified()));
+}
+
+void Tab::welcome() {
+    m_welcomed = m_workspace.source();
+    editor().markAsSample();
+    arrange();
+}
+
+void Tab::showSource(bool isShown) {
+    m_showsSource = isShown;
+    arrange();
+}
+
+void Tab::findInSource() {
+    showSource(true);
+    m_source->openFindBar();
+    arrange();
 }
 
 SourceEditor& Tab::editor() const {
     return m_source->editor();
-}
-
-GpuPanel* Tab::gpuPanel() const {
-    return static_cast<GpuPanel*>(m_gpuPanel.get());
-}
-
-NamesPane* Tab::names() const {
-    return static_cast<NamesPane*>(m_names.get());
-}
-
-MemoryPane* Tab::memory() const {
-    return static_cast<MemoryPane*>(m_memory.get());
-}
-
-KernelPane* Tab::kernel() const {
-    return static_cast<KernelPane*>(m_kernel.get());
-}
-
-QWidget* Tab::code() {
-    if (m_code == nullptr) {
-        m_code = new CodePane(m_workspace, m_verifier, m_catalogue, m_vocabulary);
-    }
-    return m_code;
 }
 
 Canvas& Tab::canvas() const {

@@ -3,25 +3,26 @@
 #include "app/model/document_file.hpp"
 #include "app/model/verifier.hpp"
 
-#include <QPointer>
 #include <QWidget>
+
+class QStackedWidget;
 
 namespace warplens {
 
 class Canvas;
 class FigureArea;
 class FigureBar;
-class GpuPanel;
-class KernelPane;
-class LessonBar;
-class MemoryPane;
-class NamesPane;
-class RegisterPane;
+class FormPane;
+class Frame;
+class LessonColumn;
+class ModeBar;
+class SidePanel;
 class SourceEditor;
 class SourcePane;
+class StartPanel;
 class Vocabulary;
 
-/// One open document: its source above its figure, and its panes for the window's docks.
+/// One open document, with all its panes.
 class Tab : public QWidget {
     Q_OBJECT
 
@@ -34,21 +35,22 @@ public:
     [[nodiscard]] Workspace& workspace() { return m_workspace; }
     [[nodiscard]] Verifier& verifier() { return m_verifier; }
     [[nodiscard]] DocumentFile& file() { return m_file; }
-
     [[nodiscard]] SourceEditor& editor() const;
     [[nodiscard]] Canvas& canvas() const;
+    [[nodiscard]] ModeBar& modes() const { return *m_modes; }
     [[nodiscard]] FigureBar& bar() const { return *m_bar; }
-    [[nodiscard]] RegisterPane& registers() const { return *m_registers; }
-    [[nodiscard]] LessonBar& lesson() const { return *m_lesson; }
-    /// These go wherever the window puts them, and are deleted with the tab.
-    [[nodiscard]] QWidget* inspector() const { return m_inspector; }
-    [[nodiscard]] GpuPanel* gpuPanel() const;
-    [[nodiscard]] NamesPane* names() const;
-    [[nodiscard]] MemoryPane* memory() const;
-    [[nodiscard]] KernelPane* kernel() const;
-    /// Made when it is first asked for.
-    [[nodiscard]] QWidget* code();
+    [[nodiscard]] FormPane& form() const { return *m_form; }
+    [[nodiscard]] SidePanel& side() const { return *m_side; }
+    [[nodiscard]] LessonColumn& lesson() const { return *m_lesson; }
+    [[nodiscard]] StartPanel& start() const { return *m_start; }
 
+    /// Offers the ways in beside the present source, which is only a sample, until that is changed.
+    void welcome();
+    /// True if it has no file, and no text but that sample.
+    [[nodiscard]] bool isBlank() const;
+    [[nodiscard]] bool showsSource() const { return m_showsSource; }
+    void showSource(bool isShown);
+    void findInSource();
     /// Selects `target` and brings it into view.
     void goTo(const Selection& target);
 
@@ -59,24 +61,28 @@ Q_SIGNALS:
 private:
     [[nodiscard]] QWidget* makeNotice();
     [[nodiscard]] QWidget* makeTrustBar();
-    void makeSidePanes();
+    void connectPanes();
+    void showCode(bool isShown);
+    void followLesson();
+    void arrange();
 
     const Catalogue& m_catalogue;
     const Vocabulary& m_vocabulary;
     Workspace m_workspace;
     Verifier m_verifier;
     DocumentFile m_file;
+    ModeBar* m_modes;
     SourcePane* m_source;
     FigureBar* m_bar;
     FigureArea* m_figures;
-    RegisterPane* m_registers;
-    LessonBar* m_lesson;
-    QPointer<QWidget> m_inspector;
-    QPointer<QWidget> m_gpuPanel;
-    QPointer<QWidget> m_names;
-    QPointer<QWidget> m_memory;
-    QPointer<QWidget> m_kernel;
-    QPointer<QWidget> m_code;
+    FormPane* m_form;
+    SidePanel* m_side;
+    LessonColumn* m_lesson;
+    StartPanel* m_start;
+    QStackedWidget* m_stage; ///< Has the figure, and the code once that has been asked for.
+    Frame* m_frame;
+    bool m_showsSource = true;
+    std::string m_welcomed; ///< The source beside which the ways in are offered.
 };
 
 } // namespace warplens

@@ -1,11 +1,14 @@
 #include "app/window/tabs.hpp"
 
+#include "app/editor/source_editor.hpp"
 #include "app/model/preferences.hpp"
 #include "app/panels/kernel/kernel_pane.hpp"
 #include "app/platform/files/files.hpp"
 #include "app/widgets/appearance.hpp"
 #include "app/widgets/dialogs.hpp"
+#include "app/window/form_pane.hpp"
 #include "app/window/tab.hpp"
+#include "core/base/text.hpp"
 
 #include <QFileDialog>
 #include <QTabBar>
@@ -25,6 +28,7 @@ Tabs::Tabs(const Catalogue& catalogue, Preferences& preferences, GpuSession& ses
     setAccessibleName(tr("Documents"));
     tabBar()->setAccessibleName(tr("Documents"));
 
+    tabBar()->setObjectName("documents");
     tabBar()->setDrawBase(false);
     tabBar()->setExpanding(false);
     setTabsClosable(true);
@@ -81,6 +85,18 @@ void Tabs::recover() {
     for (const UnsavedWork& work : m_recovery.takeOver()) {
         addEmpty().file().recover(work);
     }
+    if (count() > 0) {
+        setCurrentIndex(std::clamp(m_preferences.value("window/tab").toInt(), 0, count() - 1));
+    }
+}
+
+void Tabs::closeUnmodified(const QString& path, const Tab& other) {
+    for (int index = count() - 1; index >= 0; --index) {
+        if (Tab& tab = at(index);
+            &tab != &other && !path.isEmpty() && tab.file().path() == path && !tab.file().isModified()) {
+            closeTab(index);
+        }
+    }
 }
 
 void Tabs::openFile(const QString& path) {
@@ -98,7 +114,7 @@ void Tabs::openFile(const QString& path) {
         }
         Opened opened = openBytes(readBytes(file.absoluteFilePath().toStdString()), path.toStdString());
         grantAccess(opened, file.absolutePath().toStdString(), false);
-        const bool replacesBlank = current().file().path().isEmpty() && current().workspace().source().empty();
+        const bool replacesBlank = current().isBlank();
         const int previous = currentIndex();
         add(opened, path);
         if (replacesBlank) {
@@ -137,6 +153,7 @@ void Tabs::showStockSource(const QString& source, const QString& view) {
     // Text that was typed stays only an Undo away, so closing its tab must still ask.
     const bool isAtStake = current().file().path().isEmpty() && current().file().isModified();
     showSource(source, view);
+    current().editor().markAsSample();
     if (!isAtStake && !current().workspace().isPinned()) {
         current().file().markClean();
     }
@@ -160,7 +177,7 @@ bool Tabs::saveAs(Tab& tab) {
 }
 
 bool Tabs::write(Tab& tab, const QString& path) {
-    tab.kernel()->apply();
+    tab.form().kernel().apply();
     try {
         tab.file().save(path);
     } catch (const InputError& error) {
@@ -174,7 +191,7 @@ bool Tabs::write(Tab& tab, const QString& path) {
 }
 
 bool Tabs::mayDiscard(Tab& tab) {
-    tab.kernel()->apply(); // A field counts even if the caret is still in it.
+    tab.form().kernel().apply(); // A field counts even if the caret is still in it.
     if (!tab.file().isModified()) {
         return true;
     }
@@ -197,7 +214,33 @@ bool Tabs::closeTab(int index) {
     return true;
 }
 
+bool Tabs::keepAll() {
+    std::vector<UnsavedWork> work;
+    for (int index = 0; index < count(); ++index) {
+        Tab& tab = at(index);
+        tab.form().kernel().apply();
+        if (index == currentIndex()) {
+            m_preferences.setValue("window/tab", static_cast<int>(work.size()));
+        }
+        // Samples, lessons and empty tabs are nothing to come back to.
+        if (tab.file().isModified() || !tab.file().path().isEmpty()) {
+            work.emplace_back(tab.file().unsavedWork()).wasClosed = true;
+        }
+    }
+    try {
+        m_recovery.keep(work);
+    } catch (const InputError&) {
+        return false;
+    }
+    return m_recovery.keepsAnything();
+}
+
 bool Tabs::prepareToQuit() {
+    if (keepAll()) {
+        m_keeping.stop();
+        m_hasQuit = true;
+        return true;
+    }
     for (int index = 0; index < count(); ++index) {
         if (!mayDiscard(at(index))) {
             return false;
@@ -232,6 +275,9 @@ void Tabs::showState(Tab& tab) {
 }
 
 void Tabs::keepUnsaved() {
+    if (m_hasQuit) {
+        return;
+    }
     std::vector<UnsavedWork> work;
     for (int index = 0; index < count(); ++index) {
         if (Tab& tab = at(index); tab.file().isModified()) {

@@ -28,8 +28,10 @@ public:
     [[nodiscard]] Tab& at(int index) const;
 
     Tab& add(const Opened& opened = {}, const QString& path = {});
-    /// Brings back what a crash left.
+    /// Brings back the tabs of the last run, or what a crash left.
     void recover();
+    /// Closes the tab of that file, unless it has unsaved work.
+    void closeUnmodified(const QString& path, const Tab& other);
     /// Goes to the file's tab if it has one. Tells the user if it cannot be opened.
     void openFile(const QString& path);
     void askToOpen();
@@ -42,6 +44,7 @@ public:
     bool save(Tab& tab);
     bool saveAs(Tab& tab);
     bool closeTab(int index);
+    /// It keeps all tabs for the next start, and asks about unsaved work only if that fails.
     bool prepareToQuit();
 
     void setTheme(Theme theme);
@@ -59,6 +62,8 @@ private:
     bool mayDiscard(Tab& tab);
     void showState(Tab& tab);
     void keepUnsaved();
+    /// False if they could not be written.
+    [[nodiscard]] bool keepAll();
 
     const Catalogue& m_catalogue;
     Preferences& m_preferences;
@@ -67,6 +72,7 @@ private:
     Theme m_theme = Theme::Light;
     Recovery m_recovery;
     QTimer m_keeping;
+    bool m_hasQuit = false;
 };
 
 } // namespace warplens

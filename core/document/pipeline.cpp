@@ -3,6 +3,7 @@
 #include "core/base/cancellation.hpp"
 #include "core/base/text.hpp"
 #include "core/base/tool_error.hpp"
+#include "core/lang/editing/telling_name.hpp"
 #include "core/views/view_table.hpp"
 
 #include <algorithm>
@@ -15,22 +16,6 @@ bool lists(const Outline& outline, const std::string& name) {
     return std::ranges::count(outline.names, name, &NamedValue::name) > 0;
 }
 
-/// Where a header happens to end with a number, or with a step that is not understood, its last layout is drawn.
-std::string nameInPlaceOfLast(const Outline& outline) {
-    const auto isWorthDrawing = [](const NamedValue& named) {
-        return named.value && hasPicture(*named.value) && named.value->get<IntTuple>() == nullptr;
-    };
-    if (!outline.endsInside || !outline.subject || isWorthDrawing(outline.names[*outline.subject]) ||
-        !outline.names[*outline.subject].missing.empty()) {
-        return {};
-    }
-    std::string last;
-    for (const NamedValue& named : outline.names) {
-        last = isWorthDrawing(named) ? named.name : last;
-    }
-    return last;
-}
-
 /// Sets the result's outline, and the recipe's `select` to what is drawn.
 void readOutline(Result& result, Recipe& recipe, Occasion occasion, const Outline* before, Evaluator& evaluator) {
     std::string& select = recipe.options.select;
@@ -40,7 +25,7 @@ void readOutline(Result& result, Recipe& recipe, Occasion occasion, const Outlin
         evaluator.choose(select);
         outline = evaluator.outline();
     }
-    select = select.empty() ? nameInPlaceOfLast(outline) : select;
+    select = select.empty() ? mostTellingName(outline) : select;
     result.subjectName =
         select.empty() && outline.endsInside && outline.subject ? outline.names[*outline.subject].name : select;
     result.outline = std::make_shared<const Outline>(std::move(outline));
@@ -110,6 +95,19 @@ Result orThrow(Result result) {
         throw InputError(*result.error);
     }
     return result;
+}
+
+std::vector<Field> fieldsOf(const Result& result) {
+    std::vector<Field> fields = result.outline ? result.outline->fields : std::vector<Field>();
+    for (Field& field : fields) {
+        field.isNeeded = false; // The outline knows only what the source's own value needs.
+        for (const Setting& remedy : result.error ? result.error->remedies : std::vector<Setting>()) {
+            field.isNeeded = field.isNeeded || std::ranges::any_of(remedy.values, [&](const std::string& value) {
+                                 return value.starts_with(field.name + '=');
+                             });
+        }
+    }
+    return fields;
 }
 
 } // namespace warplens

@@ -13,4 +13,7 @@ namespace warplens {
 /// Returns `result`, or throws its error as an InputError or a ToolError.
 [[nodiscard]] Result orThrow(Result result);
 
+/// The names that the source leaves open. Those are marked as needed for want of which the result has its error.
+[[nodiscard]] std::vector<Field> fieldsOf(const Result& result);
+
 } // namespace warplens

@@ -1,7 +1,7 @@
 // Traces and lessons in the real window.
 
 #include "app/editor/source_editor.hpp"
-#include "app/panels/library/lesson_bar.hpp"
+#include "app/panels/library/lesson_column.hpp"
 #include "core/base/examples.hpp"
 #include "core/base/words.hpp"
 #include "core/figure/model/inspection.hpp"

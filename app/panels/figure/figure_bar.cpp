@@ -1,11 +1,16 @@
 #include "app/panels/figure/figure_bar.hpp"
 
-#include "app/model/verifier.hpp"
+#include "app/model/workspace.hpp"
+#include "app/panels/figure/grid_chooser.hpp"
 #include "app/panels/figure/offer_bar.hpp"
 #include "app/panels/figure/slicer.hpp"
 #include "app/panels/kernel/trace_bar.hpp"
 #include "app/panels/memory/stepper.hpp"
+#include "app/panels/names/fields_form.hpp"
+#include "app/panels/names/names_pane.hpp"
 #include "app/widgets/appearance.hpp"
+#include "app/widgets/popover.hpp"
+#include "core/base/words.hpp"
 #include "core/figure/model/selection.hpp"
 #include "core/views/value/value_view.hpp"
 
@@ -27,11 +32,18 @@ void showText(QLineEdit& field, const std::string& text) {
 
 } // namespace
 
-FigureBar::FigureBar(Workspace& workspace, Verifier& verifier)
-    : m_workspace(workspace), m_verifier(verifier), m_row(new QHBoxLayout), m_colour(new QComboBox),
-      m_focus(new QLineEdit), m_tile(new QLineEdit), m_pin(new QPushButton(tr("Pin"))),
-      m_export(new QPushButton(tr("Export…"))), m_verify(new QPushButton(tr("Verify on GPU"))),
-      m_focusProblem(plainLabel("focusProblem")), m_trace(new TraceBar(workspace)) {
+FigureBar::FigureBar(Workspace& workspace)
+    : m_workspace(workspace), m_row(new QHBoxLayout), m_colour(new QComboBox), m_focus(new QLineEdit),
+      m_tile(new QLineEdit), m_name(new QPushButton), m_names(new NamesPane(workspace)),
+      m_popover(new Popover("namesPopover", m_names, {480, 540}, this)),
+      m_fields(new FieldsForm(workspace, FieldsForm::Scope::InUse)), m_focusProblem(plainLabel("focusProblem")),
+      m_trace(new TraceBar(workspace)) {
+    setObjectName("figureBar");
+    setAttribute(Qt::WA_StyledBackground);
+    setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+    m_name->setObjectName("name");
+    m_name->setToolTip(
+        tr("Chooses which of the source's names is drawn, and gives values to those that it leaves open (Ctrl+J)"));
     m_colour->setObjectName("colour");
     m_colour->setToolTip(tr("Auto colours by warp from afar, and by thread from near"));
     for (const std::string_view name : colourByNames.words) {
@@ -46,33 +58,32 @@ FigureBar::FigureBar(Workspace& workspace, Verifier& verifier)
     m_tile->setPlaceholderText(tr("16x8"));
     m_tile->setToolTip(tr("Reads the layout as (thread, value) over a tile of this size"));
     m_tile->setFixedWidth(72);
-    m_pin->setObjectName("pin");
-    m_pin->setCheckable(true);
-    m_pin->setToolTip(tr("Keeps this figure beside the live one, and marks the cells that differ"));
-    m_export->setObjectName("export");
-    m_verify->setObjectName("verify");
-    m_verify->setProperty("primary", true);
+    m_focus->setMaximumWidth(130);
+    m_focus->setProperty("plain", true);
+    m_tile->setProperty("plain", true);
     m_focusProblem->setContentsMargins(10, 4, 10, 4);
 
     auto* const column = new QVBoxLayout(this);
     column->setContentsMargins({});
     column->setSpacing(0);
     column->addLayout(m_row);
+    column->addWidget(m_fields);
     column->addWidget(m_focusProblem);
     column->addWidget(new OfferBar(workspace));
     column->addWidget(new Stepper(workspace));
     column->addWidget(m_trace);
-    m_row->setContentsMargins(10, 5, 8, 5);
-    m_row->setSpacing(8);
+    m_row->setContentsMargins(8, 4, 8, 3);
+    m_row->setSpacing(10);
+    m_row->addWidget(m_name);
+    m_row->addWidget(new GridChooser(workspace));
     addField(tr("TV tile"), m_tile);
     m_tile->setAccessibleName(tr("Thread/value tile"));
-    addField(tr("Colour"), m_colour);
-    addField(tr("Focus"), m_focus);
     m_row->addWidget(new Slicer(workspace, this));
     m_row->addStretch(1);
-    for (QPushButton* button : {m_pin, m_export, m_verify}) {
-        m_row->addWidget(button);
-    }
+    addField(tr("Colour"), m_colour);
+    addField(tr("Focus"), m_focus);
+
+    showNames();
     refresh();
     connectControls();
 }
@@ -98,14 +109,29 @@ void FigureBar::connectControls() {
     });
     connect(m_tile, &QLineEdit::textEdited, this,
             [this](const QString& text) { m_workspace.setTile(text.toStdString()); });
-    connect(m_pin, &QPushButton::clicked, &m_workspace, &Workspace::setPinned);
-    connect(m_export, &QPushButton::clicked, this, &FigureBar::exportRequested);
-    connect(m_verify, &QPushButton::clicked, &m_verifier, &Verifier::toggle);
-    connect(&m_workspace, &Workspace::viewChanged, this, &FigureBar::refresh);
-    connect(&m_verifier, &Verifier::changed, this, [this] {
-        m_verify->setMinimumWidth(m_verifier.isRunning() ? m_verify->width() : 0);
-        m_verify->setText(m_verifier.isRunning() ? tr("Cancel") : tr("Verify on GPU"));
+    connect(m_name, &QPushButton::clicked, this, [this] {
+        m_popover->showBelow(*m_name);
+        m_names->takeFocus();
     });
+    connect(m_names, &NamesPane::done, m_popover, &QWidget::hide);
+    connect(&m_workspace, &Workspace::viewChanged, this, &FigureBar::refresh);
+    connect(&m_workspace, &Workspace::viewRested, this, &FigureBar::showNames);
+}
+
+void FigureBar::editNames() {
+    if (!m_fields->focusNeeded() && m_name->isVisible()) {
+        m_name->click();
+    }
+}
+
+void FigureBar::showNames() {
+    constexpr int maxNameWidthPx = 190;
+    const Result& result = m_workspace.result();
+    const bool isOfName = !result.subjectName.empty() && m_workspace.recipe().view == defaultView;
+    const QString name = isOfName ? QString::fromUtf8(unqualified(result.subjectName)) : tr("Names");
+    m_name->setText(toMenuText(fontMetrics().elidedText(name, Qt::ElideMiddle, maxNameWidthPx)) + " ▾");
+    m_name->setVisible(!m_workspace.isTracing());
+    m_fields->refresh();
 }
 
 void FigureBar::editFocus() {
@@ -115,8 +141,9 @@ void FigureBar::editFocus() {
 
 void FigureBar::refresh() {
     const bool hasThreads = m_workspace.figure() && lastThread(*m_workspace.figure()) >= 0;
-    for (int row = static_cast<int>(ColourBy::ValueIndex); row < m_colour->count(); ++row) {
-        qobject_cast<QListView*>(m_colour->view())->setRowHidden(row, m_workspace.isTracing());
+    for (int row = static_cast<int>(ColourBy::ValueIndex); hasThreads && row < m_colour->count(); ++row) {
+        qobject_cast<QListView*>(m_colour->view())
+            ->setRowHidden(row, !m_workspace.figure()->style.allows(static_cast<ColourBy>(row)));
     }
     m_colour->setCurrentIndex(static_cast<int>(m_workspace.view().colourBy));
     m_colour->parentWidget()->setVisible(hasThreads && m_workspace.figure()->style.allows(ColourBy::Warp));
@@ -129,10 +156,6 @@ void FigureBar::refresh() {
     showText(*m_tile, m_workspace.recipe().tile);
     const auto* const value = m_workspace.result().analysisAs<ValueAnalysis>();
     m_tile->parentWidget()->setVisible(value != nullptr && value->acceptsTile);
-    m_pin->setChecked(m_workspace.isPinned());
-    m_pin->setEnabled(m_workspace.hasCells() || m_workspace.isPinned());
-    m_export->setEnabled(m_workspace.hasCells());
-    m_verify->setEnabled(m_verifier.isRunning() || m_workspace.verificationPlan().claim != nullptr);
 }
 
 } // namespace warplens

@@ -10,38 +10,39 @@ class QPushButton;
 
 namespace warplens {
 
+class FieldsForm;
+class NamesPane;
+class Popover;
 class TraceBar;
-class Verifier;
 class Workspace;
 
 /// The controls above the canvas. Each shows only for input that it applies to.
 class FigureBar : public QWidget {
-    Q_OBJECT
-
 public:
-    FigureBar(Workspace& workspace, Verifier& verifier);
+    explicit FigureBar(Workspace& workspace);
 
     void editFocus();
+    /// Goes to a field that the figure needs, or else opens the list of names.
+    void editNames();
+    [[nodiscard]] NamesPane& names() const { return *m_names; }
     [[nodiscard]] TraceBar& trace() const { return *m_trace; }
-
-Q_SIGNALS:
-    void exportRequested();
 
 private:
     /// Adds a control with its label. The control's parent holds both.
     void addField(const QString& label, QWidget* control);
     void connectControls();
+    void showNames();
     void refresh();
 
     Workspace& m_workspace;
-    Verifier& m_verifier;
     QHBoxLayout* m_row;
     QComboBox* m_colour;
     QLineEdit* m_focus;
     QLineEdit* m_tile;
-    QPushButton* m_pin;
-    QPushButton* m_export;
-    QPushButton* m_verify;
+    QPushButton* m_name;
+    NamesPane* m_names;
+    Popover* m_popover;
+    FieldsForm* m_fields;
     QLabel* m_focusProblem;
     TraceBar* m_trace;
 };

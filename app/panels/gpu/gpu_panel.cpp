@@ -11,10 +11,10 @@
 #include "core/views/value/value_view.hpp"
 
 #include <QComboBox>
-#include <QEvent>
 #include <QLabel>
 #include <QListWidget>
 #include <QProgressBar>
+#include <QPushButton>
 #include <QVBoxLayout>
 
 namespace warplens {
@@ -67,7 +67,10 @@ QString verdictHtml(const Verifier& verifier, const Workspace& workspace) {
 
 GpuPanel::GpuPanel(Workspace& workspace, const Verifier& verifier)
     : m_workspace(workspace), m_verifier(verifier), m_instruction(new QComboBox), m_verdict(new QLabel),
-      m_progress(new QProgressBar), m_differences(new QListWidget) {
+      m_progress(new QProgressBar), m_differences(new QListWidget),
+      m_nextStep(new QPushButton(tr("Use a GPU on Another Machine…"))) {
+    setAttribute(Qt::WA_StyledBackground);
+    m_nextStep->setObjectName("nextStep");
     setObjectName("gpuPanel");
     m_instruction->setObjectName("instruction");
     m_instruction->setAccessibleName(tr("Instruction to check against"));
@@ -86,21 +89,23 @@ GpuPanel::GpuPanel(Workspace& workspace, const Verifier& verifier)
     m_differences->setObjectName("differences");
     m_differences->setAccessibleName(tr("Cells that differ"));
     m_differences->setFont(embeddedFont(Font::Regular, 12));
-    m_differences->setFixedHeight(76);
+    m_differences->setFixedHeight(110);
 
     auto* const layout = new QVBoxLayout(this);
-    layout->setContentsMargins(10, 0, 10, 8);
+    layout->setContentsMargins(12, 8, 10, 8);
     layout->setSpacing(4);
     layout->addWidget(m_instruction);
     layout->addWidget(new RouteButton(workspace));
     layout->addWidget(m_verdict);
     layout->addWidget(m_progress);
     layout->addWidget(m_differences);
+    layout->addWidget(m_nextStep);
     layout->addStretch();
     m_instruction->hide();
     m_differences->hide();
     refresh();
 
+    connect(m_nextStep, &QPushButton::clicked, this, &GpuPanel::workerRequested);
     connect(&verifier, &Verifier::changed, this, &GpuPanel::refresh);
     connect(&verifier, &Verifier::changed, this, &GpuPanel::showDifferences);
     connect(&workspace, &Workspace::viewChanged, this, &GpuPanel::refresh);
@@ -116,24 +121,10 @@ GpuPanel::GpuPanel(Workspace& workspace, const Verifier& verifier)
     });
 }
 
-QSize GpuPanel::minimumSizeHint() const {
-    const int narrowest = layout()->totalMinimumSize().width();
-    return {narrowest, layout()->totalHeightForWidth(std::max(width(), narrowest))};
-}
-
-bool GpuPanel::event(QEvent* event) {
-    if (event->type() == QEvent::LayoutRequest || event->type() == QEvent::Resize) {
-        if (const int needed = minimumSizeHint().height(); std::exchange(m_neededHeight, needed) != needed) {
-            updateGeometry();
-            Q_EMIT heightChanged();
-        }
-    }
-    return QWidget::event(event);
-}
-
 void GpuPanel::refresh() {
     m_verdict->setText(verdictHtml(m_verifier, m_workspace));
     m_progress->setVisible(m_verifier.isRunning());
+    m_nextStep->setVisible(!m_verifier.whyNot().empty() && m_workspace.verificationPlan().claim);
 }
 
 void GpuPanel::showInstructions() {

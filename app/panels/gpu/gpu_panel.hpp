@@ -8,6 +8,7 @@ class QComboBox;
 class QLabel;
 class QListWidget;
 class QProgressBar;
+class QPushButton;
 
 namespace warplens {
 
@@ -21,15 +22,9 @@ class GpuPanel : public QWidget {
 public:
     GpuPanel(Workspace& workspace, const Verifier& verifier);
 
-    /// A dock does not ask how high wrapped text is at its width, so this has the answer.
-    [[nodiscard]] QSize minimumSizeHint() const override;
-
 Q_SIGNALS:
     void differenceChosen(const warplens::CellRef& cell);
-    void heightChanged();
-
-protected:
-    bool event(QEvent* event) override;
+    void workerRequested();
 
 private:
     void refresh();
@@ -42,7 +37,7 @@ private:
     QLabel* m_verdict;
     QProgressBar* m_progress;
     QListWidget* m_differences;
-    int m_neededHeight = 0;
+    QPushButton* m_nextStep;
 };
 
 } // namespace warplens

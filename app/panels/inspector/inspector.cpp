@@ -81,7 +81,15 @@ Inspector::Inspector(const Workspace& workspace) : m_workspace(workspace) {
     connect(&workspace, &Workspace::viewRested, this, &Inspector::refresh);
 }
 
+void Inspector::showEvent(QShowEvent* event) {
+    QTextBrowser::showEvent(event);
+    refresh();
+}
+
 void Inspector::refresh() {
+    if (!isVisible()) {
+        return;
+    }
     const Colours& colours = coloursOf(m_workspace.view().theme);
     const QString style =
         QString("<style>.title, .heading, b { font-family: '%1'; font-weight: 600; }"

@@ -11,6 +11,9 @@ class Inspector : public QTextBrowser {
 public:
     explicit Inspector(const Workspace& workspace);
 
+protected:
+    void showEvent(QShowEvent* event) override;
+
 private:
     void refresh();
 

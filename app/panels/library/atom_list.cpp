@@ -59,7 +59,7 @@ AtomList::AtomList(const Catalogue& catalogue)
     m_tree->setFont(embeddedFont(Font::Regular, 12));
 
     auto* const layout = new QVBoxLayout(this);
-    layout->setContentsMargins(8, 2, 6, 0);
+    layout->setContentsMargins(8, 8, 6, 0);
     layout->addWidget(m_search);
     layout->addWidget(m_tree);
     fill();
@@ -70,6 +70,13 @@ AtomList::AtomList(const Catalogue& catalogue)
             Q_EMIT chosen(source.toString(), index.data(viewRole).toString());
         }
     };
+    for (const auto signal : {&QTreeView::clicked, &QTreeView::activated}) {
+        connect(m_tree, signal, this, [this](const QModelIndex& index) {
+            if (index.data(sourceRole).isValid()) {
+                Q_EMIT done();
+            }
+        });
+    }
     connect(m_tree, &QTreeView::expanded, this, &AtomList::fillGroup);
     connect(m_search, &QLineEdit::textChanged, this, &AtomList::fill);
     connect(m_search, &QLineEdit::returnPressed, this, &AtomList::chooseFirstMatch);
@@ -137,7 +144,7 @@ void AtomList::fillGroup(const QModelIndex& index) {
 void AtomList::chooseFirstMatch() {
     if (const QModelIndex first = m_model->index(0, 0, m_model->index(0, 0)); first.isValid()) {
         m_tree->setCurrentIndex(first);
-        m_tree->setFocus();
+        Q_EMIT done();
     }
 }
 

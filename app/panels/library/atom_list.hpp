@@ -23,6 +23,8 @@ public:
 
 Q_SIGNALS:
     void chosen(const QString& source, const QString& view);
+    /// The user has settled on a row, with a click or with Enter. The arrow keys only show each in turn.
+    void done();
 
 private:
     void fill();

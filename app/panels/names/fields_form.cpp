@@ -3,9 +3,10 @@
 #include "app/model/workspace.hpp"
 #include "app/widgets/appearance.hpp"
 #include "app/widgets/fonts.hpp"
+#include "core/document/pipeline.hpp"
 
 #include <QApplication>
-#include <QFormLayout>
+#include <QGridLayout>
 #include <QLabel>
 #include <QLineEdit>
 #include <QStyle>
@@ -22,7 +23,8 @@ constexpr int maxRowsShown = 6;
 
 } // namespace
 
-FieldsForm::FieldsForm(Workspace& workspace) : m_workspace(workspace), m_form(new QFormLayout) {
+FieldsForm::FieldsForm(Workspace& workspace, Scope scope)
+    : m_workspace(workspace), m_scope(scope), m_form(new QGridLayout) {
     setObjectName("fields");
     setAccessibleName(tr("Values for names that the source leaves open"));
     setFrameShape(QFrame::NoFrame);
@@ -30,17 +32,22 @@ FieldsForm::FieldsForm(Workspace& workspace) : m_workspace(workspace), m_form(ne
     setWidgetResizable(true);
     setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Maximum);
-    m_form->setContentsMargins({});
+    m_form->setContentsMargins(scope == Scope::All ? QMargins() : QMargins(10, 0, 8, 0));
+    m_form->setColumnStretch(scope == Scope::All ? 1 : 2 * perRow(), 1);
     m_form->setVerticalSpacing(rowGapPx);
     m_form->setHorizontalSpacing(4);
     setWidget(new QWidget);
     widget()->setLayout(m_form);
+    widget()->setAutoFillBackground(false);
+    viewport()->setAutoFillBackground(false);
+    setMinimumHeight(rowHeightPx);
     hide();
 }
 
 QSize FieldsForm::sizeHint() const {
     // Half a row shows that there are more.
-    const int halves = std::min(2 * static_cast<int>(m_rows.size()), 2 * maxRowsShown + 1);
+    const int rows = (static_cast<int>(m_rows.size()) + perRow() - 1) / perRow();
+    const int halves = std::min(2 * rows, 2 * (m_scope == Scope::All ? maxRowsShown : 2) + 1);
     return {nameWidthPx, halves * (rowHeightPx + rowGapPx) / 2};
 }
 
@@ -51,8 +58,13 @@ FieldsForm::Row FieldsForm::makeRow(const std::string& name) {
     row.label->setTextFormat(Qt::PlainText);
     row.label->setText(row.label->fontMetrics().elidedText(text, Qt::ElideLeft, nameWidthPx));
     row.label->setToolTip(toToolTip(text));
-    row.label->setFixedSize(nameWidthPx, rowHeightPx);
-    row.field->setObjectName("field " + text);
+    row.label->setFixedHeight(rowHeightPx);
+    if (m_scope == Scope::InUse) {
+        row.field->setProperty("plain", true);
+        row.field->setMaximumWidth(76);
+        row.label->setIndent(m_rows.size() % perRow() == 0 ? 0 : 8);
+    }
+    row.field->setObjectName((m_scope == Scope::InUse ? "field " : "listed field ") + text);
     row.field->setAccessibleName(text);
     row.field->setFont(embeddedFont(Font::Regular, 12));
     row.field->setFixedHeight(rowHeightPx);
@@ -61,22 +73,32 @@ FieldsForm::Row FieldsForm::makeRow(const std::string& name) {
     return row;
 }
 
+std::vector<Field> FieldsForm::fieldsToShow() const {
+    std::vector<Field> fields = fieldsOf(m_workspace.result());
+    std::erase_if(fields, [&](const Field& field) {
+        return m_scope == Scope::InUse && !field.isNeeded &&
+               definitionOf(m_workspace.recipe().options, field.name).empty();
+    });
+    return fields;
+}
+
 void FieldsForm::refresh() {
-    static const Outline none;
-    const std::vector<Field>& fields =
-        m_workspace.result().outline ? m_workspace.result().outline->fields : none.fields;
+    const std::vector<Field> fields = fieldsToShow();
     // While the user fills them in, fields keep their places.
     const bool isInUse = isAncestorOf(QApplication::focusWidget());
     const bool isInOrder = std::ranges::equal(m_rows, fields, {}, &Row::name, &Field::name);
     while (!isInUse && !isInOrder && !m_rows.empty()) {
+        delete m_rows.back().label;
+        delete m_rows.back().field;
         m_rows.pop_back();
-        m_form->removeRow(static_cast<int>(m_rows.size()));
     }
     for (const Field& field : fields) {
         auto row = std::ranges::find(m_rows, field.name, &Row::name);
         if (row == m_rows.end()) {
             row = m_rows.insert(row, makeRow(field.name));
-            m_form->addRow(row->label, row->field);
+            const auto [line, place] = std::div(static_cast<int>(row - m_rows.begin()), perRow());
+            m_form->addWidget(row->label, line, 2 * place);
+            m_form->addWidget(row->field, line, 2 * place + 1);
         }
         const QString otherwise = field.fallback.empty() ? tr("no value") : QString::fromStdString(field.fallback);
         row->field->setPlaceholderText(field.isNeeded ? tr("needed") : otherwise);

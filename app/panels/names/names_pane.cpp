@@ -25,8 +25,9 @@ QString titleOf(Dialect dialect) {
 } // namespace
 
 NamesPane::NamesPane(Workspace& workspace)
-    : m_workspace(workspace), m_dialect(new QComboBox), m_filter(new QLineEdit), m_fields(new FieldsForm(workspace)),
-      m_list(new QTreeView), m_model(new NamesModel(this)), m_empty(plainLabel("noNames")) {
+    : m_workspace(workspace), m_dialect(new QComboBox), m_filter(new QLineEdit),
+      m_fields(new FieldsForm(workspace, FieldsForm::Scope::All)), m_list(new QTreeView), m_model(new NamesModel(this)),
+      m_empty(plainLabel("noNames")) {
     m_dialect->setObjectName("dialect");
     m_dialect->setAccessibleName(tr("Dialect"));
     m_dialect->setToolTip(
@@ -67,10 +68,17 @@ NamesPane::NamesPane(Workspace& workspace)
     connect(m_filter, &QLineEdit::returnPressed, this, [this] {
         const int first = m_model->rowCount({}) > 1 && !m_model->nameAt(0) ? 1 : 0;
         m_list->setCurrentIndex(m_model->index(first, 0));
-        m_list->setFocus();
+        Q_EMIT done();
     });
     connect(m_list->selectionModel(), &QItemSelectionModel::selectionChanged, this,
             [this](const QItemSelection& selected) { choose(selected.indexes().value(0)); });
+    for (const auto signal : {&QTreeView::clicked, &QTreeView::activated}) {
+        connect(m_list, signal, this, [this](const QModelIndex& index) {
+            if (m_model->nameAt(index.row())) {
+                Q_EMIT done();
+            }
+        });
+    }
     connect(&workspace, &Workspace::viewRested, this, &NamesPane::refresh);
     refresh();
 }

@@ -28,6 +28,8 @@ public:
 Q_SIGNALS:
     /// The user chose the name that is set there.
     void chosen(Span span);
+    /// The user has settled on a name, with a click or with Enter.
+    void done();
 
 private:
     void refresh();

@@ -25,6 +25,9 @@ LessonStep stepOf(const Json& own, std::string_view text, const std::map<std::st
     step.pass = settings.countOr("pass", 0);
     step.cell = settings.textOr("at");
     step.goesToFinding = own.value("finding", false);
+    step.grids = settings.textsOf("grids");
+    step.showsInspector = own.value("inspector", false);
+    step.showsForm = own.value("form", false);
     step.showsCode = own.value("code", false);
     return step;
 }
@@ -83,6 +86,16 @@ Selection selectionOf(const LessonStep& step, const Figure& figure) {
     } catch (const InputError&) {
         return {};
     }
+}
+
+std::vector<std::size_t> gridsOf(const LessonStep& step, const Figure& figure) {
+    std::vector<std::size_t> grids;
+    for (std::size_t grid = 0; grid < figure.grids.size(); ++grid) {
+        if (std::ranges::count(step.grids, figure.grids[grid].name) > 0) {
+            grids.push_back(grid);
+        }
+    }
+    return grids.size() < figure.grids.size() ? grids : std::vector<std::size_t>();
 }
 
 } // namespace warplens

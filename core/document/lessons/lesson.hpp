@@ -13,8 +13,11 @@ struct LessonStep {
     Document document;
     std::string line; ///< A piece of the line of a kernel that it goes to.
     std::size_t pass = 0;
-    std::string cell; ///< As `--at` takes it.
+    std::string cell;               ///< As `--at` takes it.
+    std::vector<std::string> grids; ///< The names of the grids that it shows. None stands for all.
     bool goesToFinding = false;
+    bool showsInspector = false;
+    bool showsForm = false;
     bool showsCode = false;
 };
 
@@ -31,5 +34,8 @@ struct Lesson {
 [[nodiscard]] TracePlace placeOf(const LessonStep& step, const Result& result);
 /// As much of the step's cell and thread as the figure has.
 [[nodiscard]] Selection selectionOf(const LessonStep& step, const Figure& figure);
+
+/// The numbers of the step's grids, as far as the figure has them.
+[[nodiscard]] std::vector<std::size_t> gridsOf(const LessonStep& step, const Figure& figure);
 
 } // namespace warplens

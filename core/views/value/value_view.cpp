@@ -1,6 +1,7 @@
 #include "core/views/value/value_view.hpp"
 
 #include "core/base/text.hpp"
+#include "core/base/words.hpp"
 #include "core/cute/atoms/recognition.hpp"
 #include "core/views/layout/layout_figure.hpp"
 #include "core/views/value/build_figure.hpp"
@@ -68,11 +69,18 @@ Figure drawValue(ViewJob& job) {
     }
     analysis->identity += figure.title; // It names the instruction, which a printed value leaves out.
     result.analysis = std::move(analysis);
+    if (!result.subjectName.empty() && !figure.grids.empty()) {
+        figure.title = fmt::format("{} · {}", shortened(unqualified(result.subjectName), 40), figure.title);
+    }
     return figure;
 }
 
 } // namespace
 
-constexpr ViewType valueView{.name = defaultView, .title = "Figure", .analyse = analyseValue, .draw = drawValue};
+constexpr ViewType valueView{.name = defaultView,
+                             .title = "Figure",
+                             .summary = "Figure draws a layout, an MMA or a copy of the source.",
+                             .analyse = analyseValue,
+                             .draw = drawValue};
 
 } // namespace warplens

@@ -1,4 +1,4 @@
-#include "app/panels/library/lesson_bar.hpp"
+#include "app/panels/library/lesson_column.hpp"
 
 #include "app/model/workspace.hpp"
 #include "app/widgets/appearance.hpp"
@@ -9,6 +9,7 @@
 #include <QLabel>
 #include <QPushButton>
 #include <QRegularExpression>
+#include <QToolButton>
 
 namespace warplens {
 namespace {
@@ -17,7 +18,7 @@ namespace {
 QString htmlOf(const std::string& text) {
     static const QRegularExpression code("`([^`]*)`");
     return toHtml(text)
-        .replace("<br><br>", "<p style='margin: 5px 0 0 0'>")
+        .replace("<br><br>", "<p style='margin: 8px 0 0 0'>")
         .replace("<br>", " ")
         .replace(code, QString(R"(<span style="font-family: '%1'; font-size: 12px">\1</span>)")
                            .arg(embeddedFont(Font::Mono, 12).family()));
@@ -25,74 +26,68 @@ QString htmlOf(const std::string& text) {
 
 } // namespace
 
-LessonBar::LessonBar(Workspace& workspace, const Catalogue& catalogue)
+LessonColumn::LessonColumn(Workspace& workspace, const Catalogue& catalogue)
     : m_workspace(workspace), m_catalogue(catalogue), m_title(plainLabel("lessonTitle")),
-      m_text(plainLabel("lessonText")), m_back(new QPushButton(tr("Back"))), m_next(new QPushButton(tr("Next"))) {
+      m_text(plainLabel("lessonText")), m_progress(plainLabel("lessonProgress")), m_back(new QPushButton(tr("Back"))),
+      m_next(new QPushButton(tr("Next"))) {
     setObjectName("lesson");
     setAttribute(Qt::WA_StyledBackground);
-    m_title->setFont(embeddedFont(Font::Bold, 13));
+    m_title->setFont(embeddedFont(Font::Bold, 15));
     m_text->setTextFormat(Qt::RichText);
-    m_text->setTextInteractionFlags(Qt::TextSelectableByMouse | Qt::LinksAccessibleByMouse |
-                                    Qt::LinksAccessibleByKeyboard);
+    m_progress->setProperty("quiet", true);
+    m_next->setProperty("primary", true);
     m_back->setObjectName("lessonBack");
     m_next->setObjectName("lessonNext");
-    auto* const close = new QPushButton(tr("Close"));
-    close->setObjectName("lessonClose");
+    QToolButton* const close = flatButton("lessonClose", "×", tr("Closes the lesson"));
+
     auto* const top = new QHBoxLayout;
     top->addWidget(m_title, 1);
-    for (QPushButton* button : {m_back, m_next, close}) {
-        top->addWidget(button);
-    }
+    top->addWidget(close);
+    auto* const buttons = new QHBoxLayout;
+    buttons->setSpacing(6);
+    buttons->addWidget(m_back);
+    buttons->addWidget(m_next);
+    buttons->addWidget(m_progress, 1);
     auto* const column = new QVBoxLayout(this);
-    column->setContentsMargins(10, 5, 8, 8);
-    column->setSpacing(2);
+    column->setContentsMargins(14, 8, 10, 12);
+    column->setSpacing(8);
+    // The buttons stand above the text, so that they stay under the cursor from step to step.
     column->addLayout(top);
+    column->addLayout(buttons);
     column->addWidget(m_text);
+    column->addStretch(1);
     hide();
 
     connect(m_back, &QPushButton::clicked, this, [this] { goTo(m_step - 1); });
-    connect(m_next, &QPushButton::clicked, this,
-            [this] { m_step + 1 < m_lesson.steps.size() ? goTo(m_step + 1) : showContents(); });
-    connect(close, &QPushButton::clicked, this, [this] {
-        m_lesson = {};
-        m_isTravelling = false;
-        hide();
+    connect(m_next, &QPushButton::clicked, this, [this] {
+        if (m_step + 1 < m_lesson.steps.size()) {
+            goTo(m_step + 1);
+        } else {
+            end();
+            Q_EMIT finished();
+        }
     });
-    connect(
-        m_text, &QLabel::linkActivated, this, [this](const QString& link) { Q_EMIT lessonChosen(link.toInt()); },
-        Qt::QueuedConnection);
-    connect(&workspace, &Workspace::evaluated, this, &LessonBar::arrive, Qt::QueuedConnection);
-    connect(&workspace, &Workspace::viewRested, this, &LessonBar::refresh);
+    connect(close, &QToolButton::clicked, this, &LessonColumn::end);
+    connect(&workspace, &Workspace::evaluated, this, &LessonColumn::arrive, Qt::QueuedConnection);
+    connect(&workspace, &Workspace::viewRested, this, &LessonColumn::refresh);
 }
 
-void LessonBar::showContents() {
-    m_lesson = {};
-    m_isTravelling = false;
-    m_title->setText(tr("Lessons"));
-    QString html = tr("warplens shows which GPU thread touches which element. Paste a layout, an MMA or a kernel "
-                      "below, or take a short lesson. Help has them too.") +
-                   "<table cellpadding=2 style='margin-top: 3px'>";
-    const std::vector<Lesson> lessons = builtInLessons();
-    for (std::size_t i = 0; i < lessons.size(); ++i) {
-        html += QString("%1<td><a href='%2'>%3</a>&nbsp;&nbsp;&nbsp;&nbsp;</td>")
-                    .arg(i % 3 == 0 ? "<tr>" : "", QString::number(i), toHtml(lessons[i].title));
-    }
-    m_text->setText(html + "</table>");
-    m_back->hide();
-    m_next->hide();
-    show();
-}
-
-void LessonBar::start(Lesson lesson) {
+void LessonColumn::start(Lesson lesson) {
     m_lesson = std::move(lesson);
     m_step = m_lesson.steps.size();
-    m_back->show();
-    m_next->show();
+    m_title->setText(QString::fromStdString(m_lesson.title));
     show();
     goTo(0);
 }
 
-void LessonBar::goTo(std::size_t step) {
+void LessonColumn::end() {
+    m_lesson = {};
+    m_isTravelling = false;
+    hide();
+    Q_EMIT stepChanged();
+}
+
+void LessonColumn::goTo(std::size_t step) {
     const LessonStep& next = m_lesson.steps[step];
     const bool keepsEdits = m_step < m_lesson.steps.size() && m_lesson.steps[m_step].input == next.input;
     Document document = next.document;
@@ -107,8 +102,7 @@ void LessonBar::goTo(std::size_t step) {
     const bool wasUntouched = !keepsEdits || m_workspace.source() == next.document.recipe.source;
     m_step = step;
     m_isTravelling = true;
-    m_title->setText(
-        tr("%1 · %2 of %3").arg(QString::fromStdString(m_lesson.title)).arg(step + 1).arg(m_lesson.steps.size()));
+    m_progress->setText(tr("Step %1 of %2").arg(step + 1).arg(m_lesson.steps.size()));
     m_back->setEnabled(step > 0);
     m_next->setText(step + 1 < m_lesson.steps.size() ? tr("Next") : tr("More Lessons"));
     m_text->setEnabled(false);
@@ -116,11 +110,11 @@ void LessonBar::goTo(std::size_t step) {
     if (wasUntouched) {
         Q_EMIT inputReplaced();
     }
-    Q_EMIT codeWanted(next.showsCode);
+    Q_EMIT stepChanged();
 }
 
 /// It may take two readings: one to learn the trace's steps, and one to go to the lesson's.
-void LessonBar::arrive() {
+void LessonColumn::arrive() {
     if (!m_isTravelling || m_workspace.isBusy()) {
         return;
     }
@@ -136,10 +130,13 @@ void LessonBar::arrive() {
     } else if (m_workspace.figure()) {
         m_workspace.select(selectionOf(step, *m_workspace.figure()));
     }
+    if (m_workspace.figure()) {
+        m_workspace.showOnly(gridsOf(step, *m_workspace.figure()));
+    }
     refresh();
 }
 
-void LessonBar::refresh() {
+void LessonColumn::refresh() {
     if (!m_lesson.steps.empty() && !m_isTravelling && !m_workspace.isBusy()) {
         m_text->setText(
             htmlOf(withFacts(m_lesson.steps[m_step].text, m_workspace.result(), m_workspace.view(), m_catalogue)));

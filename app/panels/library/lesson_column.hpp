@@ -11,26 +11,32 @@ namespace warplens {
 
 class Workspace;
 
-/// A lesson's text above the views that it drives, or the list of lessons. Hidden until it has either.
-class LessonBar : public QWidget {
+/// A lesson's text, beside the views that it drives. It is hidden while there is no lesson.
+class LessonColumn : public QWidget {
     Q_OBJECT
 
 public:
-    LessonBar(Workspace& workspace, const Catalogue& catalogue);
+    LessonColumn(Workspace& workspace, const Catalogue& catalogue);
 
-    void showContents();
     void start(Lesson lesson);
+    /// Null while there is no lesson.
+    [[nodiscard]] const LessonStep* step() const {
+        return m_step < m_lesson.steps.size() ? &m_lesson.steps[m_step] : nullptr;
+    }
     /// False while the step is still on its way to its line.
     [[nodiscard]] bool hasArrived() const { return !m_isTravelling; }
 
 Q_SIGNALS:
-    void lessonChosen(int number);
+    /// The reader has gone past the last step.
+    void finished();
     /// The workspace has a lesson's input, which is no work of the reader's.
     void inputReplaced();
-    void codeWanted(bool isWanted);
+    /// It has gone to another step, or the lesson has ended.
+    void stepChanged();
 
 private:
     void goTo(std::size_t step);
+    void end();
     void arrive();
     void refresh();
 
@@ -38,6 +44,7 @@ private:
     const Catalogue& m_catalogue;
     QLabel* m_title;
     QLabel* m_text;
+    QLabel* m_progress;
     QPushButton* m_back;
     QPushButton* m_next;
     Lesson m_lesson;
