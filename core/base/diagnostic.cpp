@@ -37,7 +37,7 @@ std::string excerpt(std::string_view source, Span span) {
 } // namespace
 
 Diagnostic Diagnostic::within(std::string_view context) const {
-    return {std::string(context) + message, hint, std::nullopt, remedies, origin};
+    return {std::string(context) + message, hint, std::nullopt, remedies, origin, further};
 }
 
 InputError::InputError(const std::string& message, std::string hint, std::vector<Setting> remedies)
@@ -79,12 +79,14 @@ std::vector<std::string> describeEach(const std::vector<Diagnostic>& diagnostics
 
 std::string render(const Diagnostic& diagnostic, std::string_view label, std::string_view source) {
     const std::string sentence = printable(describe(diagnostic));
-    if (!diagnostic.span || source.empty()) {
-        return fmt::format("{}: {}\n", label, sentence);
+    std::string text = diagnostic.span && !source.empty()
+                           ? fmt::format("{}: line {}: {}\n{}", label, lineAt(source, diagnostic.span->begin), sentence,
+                                         excerpt(source, *diagnostic.span))
+                           : fmt::format("{}: {}\n", label, sentence);
+    for (const Diagnostic& other : diagnostic.further) {
+        text += render(other, label, source);
     }
-    const std::string_view before = source.substr(0, diagnostic.span->begin);
-    return fmt::format("{}: line {}: {}\n{}", label, lineAt(source, before.size()), sentence,
-                       excerpt(source, *diagnostic.span));
+    return text;
 }
 
 } // namespace warplens

@@ -28,6 +28,8 @@ struct Diagnostic {
     std::vector<Setting> remedies;
     /// The setting whose text is the cause, if that is not in the source.
     std::optional<Setting> origin;
+    /// The other errors that were found together with this one, as a compiler finds several at once.
+    std::vector<Diagnostic> further;
 
     /// The same problem, told from further out: `context` goes before the message, and the span is dropped.
     [[nodiscard]] Diagnostic within(std::string_view context) const;
@@ -71,6 +73,7 @@ decltype(auto) at(Span span, const Work& work) {
 [[nodiscard]] std::vector<std::string> describeEach(const std::vector<Diagnostic>& diagnostics);
 
 /// The diagnostic for a terminal: `label: line 1: message`, then the source line with carets under the span.
+/// Any further errors follow in the same form.
 [[nodiscard]] std::string render(const Diagnostic& diagnostic, std::string_view label, std::string_view source);
 
 } // namespace warplens

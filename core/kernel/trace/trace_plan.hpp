@@ -34,7 +34,7 @@ struct TracePlace {
     /// or all that the block does.
     enum class Reach : std::uint8_t { Line, Barrier, EveryPass, Block };
     enum class Labels : std::uint8_t { Threads, Values, Reads };
-    enum class Subject : std::uint8_t { Arrays, Launch, Graph };
+    enum class Subject : std::uint8_t { Arrays, Launch, Graph, Banks };
 
     std::size_t launch = 0;
     std::int64_t block = 0;
@@ -43,13 +43,19 @@ struct TracePlace {
     Labels labels = Labels::Threads;
     Subject subject = Subject::Arrays;
     bool showsWhole = false; ///< Otherwise a large array is cut down to what the block touches.
+    /// If true, a flat array takes the rows that its index suggests, and a large one is cut down further, to the step.
+    bool isFitted = true;
+    std::int32_t banksLine = 0; ///< The line whose banks are drawn, or 0 for the most wasteful one.
+    /// The shapes in which the user wants to see arrays, such as "16x128", by the arrays' names.
+    std::map<std::string, std::string> shapes;
 
     bool operator==(const TracePlace&) const = default;
 };
 
 inline constexpr Names<TracePlace::Reach, 4> traceReachNames{"a reach", {"line", "barrier", "every-pass", "block"}};
 inline constexpr Names<TracePlace::Labels, 3> labelsNames{"a kind of label", {"threads", "values", "reads"}};
-inline constexpr Names<TracePlace::Subject, 3> subjectNames{"a picture of a trace", {"arrays", "launch", "graph"}};
+inline constexpr Names<TracePlace::Subject, 4> subjectNames{"a picture of a trace",
+                                                            {"arrays", "launch", "graph", "banks"}};
 
 /// The headers that a trace really included, in a form that needs as little of this machine as can be.
 struct IncludedHeaders {
