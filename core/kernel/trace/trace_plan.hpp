@@ -25,6 +25,8 @@ struct LaunchText {
     std::optional<std::int64_t> sharedBytes;
     std::vector<std::string> arguments; ///< Each `[NAME=]VALUE`.
     std::string unknownMembers;         ///< As Document::unknownMembers.
+    /// Which of the above were guessed: "grid", "block", "shared_bytes", and "arg NAME" for an argument.
+    std::vector<std::string> guessed;
 
     bool operator==(const LaunchText&) const = default;
 };
