@@ -75,9 +75,9 @@ TEST_CASE("a missing header is named, unless it is the system's or is not reache
 
 TEST_CASE("a -D that the source overrides is reported") {
     const auto [start, value, note] = GENERATE(table<std::string, std::string, std::string>({
-        {"#define GAIN 16", "16 0", "The definition GAIN=4 is overridden: the source defines GAIN anew on line 1."},
+        {"#define GAIN 16", "16 0", "The definition GAIN=4 is overridden: the source defines GAIN again on line 1."},
         {"#include \"a.h\"", "8 0",
-         "The definition GAIN=4 is overridden: the source defines GAIN anew on line 4 of a.h."},
+         "The definition GAIN=4 is overridden: the source defines GAIN again on line 4 of a.h."},
         {"#define GAIN 4", "4 0", ""},
         {"#ifndef GAIN\n#define GAIN 16\n#endif", "4 0", ""},
     }));

@@ -75,7 +75,7 @@ constexpr auto ofFigures = std::to_array<Excess>({
     {"A grid of owners, or any grid as text or JSON", "warplens export \"$(mma 1 8192 8192 16)\" -o a.png",
      "4096×4096"},
     {"Thread/value pairs in a grid", "warplens show '(65536,513):(0,0)' --tile 4x4", "33554432"},
-    {"A side of a layout's picture", "warplens export '(2147483649,2):(1,0)' -o a.png", "2147483648 a side"},
+    {"A side of a layout's picture", "warplens export '(2147483649,2):(1,0)' -o a.png", "2147483648 cells per side"},
     {"A focus", "warplens show \"$(mma 1 16 8 16)\" --focus \"$(repeat 501 1,)\"", "1000 characters"},
     {"An export's scale", "warplens export 8:1 -o a.png --scale 4.1", "between 0.25 and 4"},
     {"A PNG",

@@ -320,7 +320,7 @@ TEST_CASE("a launch that cannot be traced is refused with its cause") {
     CHECK_CONTAINS(runTrace({"-", "--grid", "1", "--block", "1", "--arg", "int[1]"},
                             "__global__ void k(int* a) { __shared__ int s[16384]; s[0] = 1; *a = s[0]; }")
                        .out,
-                   "ptxas allows 49152");
+                   "ptxas allows only 49152");
 }
 
 } // namespace warplens
