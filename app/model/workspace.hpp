@@ -87,6 +87,7 @@ public:
     /// Only keeps it: the canvas has moved already.
     void noteViewpoint(const std::optional<Viewpoint>& viewpoint) { m_viewpoint = viewpoint; }
 
+    [[nodiscard]] const Catalogue& catalogue() const { return m_catalogue; }
     [[nodiscard]] const Recipe& recipe() const { return m_recipe; }
     [[nodiscard]] const std::string& source() const { return m_recipe.source; }
     [[nodiscard]] bool isBusy() const { return m_job != nullptr; }

@@ -30,6 +30,7 @@ FormPane::FormPane(Workspace& workspace)
     column->addWidget(m_kernel);
     chooseForm();
 
+    connect(m_banks, &BanksForm::applied, this, &FormPane::edited);
     connect(m_banks, &BanksForm::reported, this, &FormPane::reported);
     connect(&workspace, &Workspace::busyChanged, this, &FormPane::chooseForm);
     connect(&workspace, &Workspace::viewRested, this, &FormPane::refresh);

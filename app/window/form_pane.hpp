@@ -22,6 +22,8 @@ public:
 
 Q_SIGNALS:
     void reported(const QString& message);
+    /// A form has edited that line of the source.
+    void edited(int line);
 
 protected:
     bool focusNextPrevChild(bool next) override;

@@ -110,6 +110,10 @@ void Tab::connectPanes() {
     connect(&m_bar->names(), &NamesPane::chosen, &editor(), &SourceEditor::reveal);
     connect(m_figures, &FigureArea::pointedAt, this, &Tab::reported);
     connect(m_form, &FormPane::reported, this, &Tab::reported);
+    connect(m_form, &FormPane::edited, this, [this](int line) {
+        editor().revealLine(line);
+        editor().setFocus(); // So that Undo is at hand.
+    });
 
     const RegisterPane* const registers = &m_side->registers();
     connect(registers, &RegisterPane::pointedAt, &canvas(), &Canvas::highlight);

@@ -46,6 +46,7 @@ void runView(const ViewType& view, ViewJob& job) {
         job.evaluator = &evaluator.emplace(source, job.tools.catalogue, recipe.options);
         readOutline(result, recipe, job.request.occasion, before.get(), *job.evaluator);
         if (view.options != nullptr) {
+            job.evaluator->requireSound(); // A guess stays, so none is made from a half-typed definition.
             view.options->guess(recipe.viewOptions, *result.outline);
             result.viewOptions = recipe.viewOptions;
         }

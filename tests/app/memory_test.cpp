@@ -1,4 +1,4 @@
-// `banks` and `compare`, the Memory panel, and timing on a GPU.
+// `banks` and `compare`, their modes in the window, and timing on a GPU.
 
 #include "app/platform/files/files.hpp"
 #include "app/platform/process/warm_worker.hpp"
@@ -57,8 +57,7 @@ void checkTimings(const std::string& workerCommand) {
 }
 
 void chooseView(const WindowDriver& driver, std::string_view view) {
-    driver.choose("Memory: Banks, Way, Compare");
-    auto& tabs = driver.widget<QTabBar>("studies");
+    auto& tabs = driver.widget<QTabBar>("modes");
     QTest::mouseClick(
         &tabs, Qt::LeftButton, {},
         tabs.tabRect(static_cast<int>(std::ranges::find(viewTypes(), view, &ViewType::name) - viewTypes().begin()))
@@ -79,7 +78,7 @@ void checkMeasuredInWindow(const WindowDriver& driver) {
     driver.verify();
     CHECK_CONTAINS(driver.textOf("verdict"), "as predicted for 96 of 96 instructions");
     CHECK_CONTAINS(driver.textOf("verdict"), " wavefronts measured, 32 predicted");
-    clickRow(driver, "copies", 0, 60);
+    clickRow(driver, "writers", 0, 60);
     CHECK_CONTAINS(driver.textOf("verdict"), " wavefronts measured, 4 predicted");
 }
 
@@ -179,11 +178,11 @@ TEST_CASE("in the window, a conflict is stepped through, fixed, and the fix copi
     driver.click("findFix");
     CHECK_CONTAINS(driver.workspace().figure()->subtitle, swizzledTile);
     clickRow(driver, "fixes", 2, 60);
-    CHECK(title() == "s2r: no conflict");
+    CHECK(title() == "Preview of stride 64 → 72 · s2r: no conflict");
     driver.click("copyPython");
     CHECK(QGuiApplication::clipboard()->text() == "cute.make_layout((128, 64), stride=(72, 1))");
 
-    clickRow(driver, "copies", 1, 8);
+    clickRow(driver, "readers", 0, 8);
     CHECK(title() == "g2s: no conflict");
     CHECK_CONTAINS(driver.textOf("fixRemark"), "has no bank conflict");
     QLineEdit* const layout = driver.widget<QComboBox>("smem").lineEdit();
@@ -193,6 +192,22 @@ TEST_CASE("in the window, a conflict is stepped through, fixed, and the fix copi
 
     chooseView(driver, "figure");
     CHECK(title() == "Tiled copy 32×16");
+}
+
+TEST_CASE("a header's conflict is found and fixed by clicks alone, and Undo takes the fix out", "[window]") {
+    const WindowDriver driver;
+    driver.replaceSource(unswizzledTraits);
+    chooseView(driver, "banks");
+    driver.type("field kRows", "64");
+    const auto title = [&] { return driver.workspace().figure()->title; };
+    CHECK(title() == "ReadAtom for TiledMma:A: 8-way conflict");
+    driver.click("findFix");
+    driver.click("applyFix");
+    CHECK(driver.workspace().source() == replaced(unswizzledTraits, "kSwizzle = 0", "kSwizzle = 3"));
+    CHECK(title() == "ReadAtom for TiledMma:A: no conflict");
+    driver.choose("Undo");
+    CHECK(driver.workspace().source() == unswizzledTraits);
+    CHECK(title() == "ReadAtom for TiledMma:A: 8-way conflict");
 }
 
 TEST_CASE("in the window, a comparison follows the source and the selected thread", "[window]") {

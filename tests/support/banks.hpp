@@ -49,4 +49,16 @@ template <class Options>
     return parseAccess(row.at("op"), std::stoll(row.at("bytes")), addresses);
 }
 
+/// A traits header that holds its copy atom and its MMA apart, and whose swizzle is switched off.
+inline const std::string unswizzledTraits = R"(template <int kRows> struct Traits {
+  static constexpr int kSwizzle = 0;
+  using TiledMma = TiledMMA<MMA_Atom<SM80_16x8x16_F32F16F16F32_TN>, Layout<Shape<_2,_1,_1>>, Tile<_32,_16,_16>>;
+  using ReadAtomT = Copy_Atom<SM75_U16x8_LDSM_T, half_t>;
+  using ReadAtom = Copy_Atom<SM75_U32x4_LDSM_N, half_t>;
+  using SmemLayoutAtom = decltype(composition(Swizzle<kSwizzle, 3, 3>{}, Layout<Shape<_8,_64>, Stride<_64,_1>>{}));
+  using SmemLayoutA = decltype(tile_to_shape(SmemLayoutAtom{}, Shape<Int<kRows>,_64>{}));
+  using Load = decltype(make_tiled_copy(Copy_Atom<SM80_CP_ASYNC_CACHEGLOBAL<uint128_t>, half_t>{},
+                                        Layout<Shape<_8,_8>, Stride<_8,_1>>{}, Layout<Shape<_1,_8>>{}));
+};)";
+
 } // namespace warplens

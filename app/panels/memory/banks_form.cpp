@@ -2,11 +2,14 @@
 
 #include "app/model/workspace.hpp"
 #include "app/widgets/appearance.hpp"
+#include "app/widgets/dialogs.hpp"
 #include "app/widgets/expression_box.hpp"
 #include "app/widgets/fonts.hpp"
 #include "app/widgets/short_list.hpp"
 #include "core/base/text.hpp"
+#include "core/views/banks/apply_fix.hpp"
 #include "core/views/banks/banks_view.hpp"
+#include "core/views/banks/choices.hpp"
 #include "core/views/banks/layout_source.hpp"
 #include "core/views/banks/wording.hpp"
 #include "core/views/common/expressions.hpp"
@@ -26,10 +29,14 @@ void showCost(QTreeWidgetItem& item, bool isBad, const Workspace& workspace) {
     item.setForeground(1, QColor::fromRgb(isBad ? colours.warning : colours.softInk));
 }
 
+std::string copyIn(const QTreeWidgetItem* item) {
+    return item->data(0, Qt::UserRole).toString().toStdString();
+}
+
 } // namespace
 
 BanksForm::BanksForm(Workspace& workspace)
-    : m_workspace(workspace),
+    : m_workspace(workspace), m_fields(new QFormLayout),
       m_shared(new ExpressionBox("smem", tr("Shared-memory layout"),
                                  [this](std::string text) {
                                      m_workspace.editOptions<BanksOptions>([&](BanksOptions& options) {
@@ -42,13 +49,16 @@ BanksForm::BanksForm(Workspace& workspace)
                                      m_workspace.editOptions<BanksOptions>(
                                          [&](BanksOptions& options) { options.gmem = std::move(text); });
                                  })),
-      m_copies(new ShortList("copies", tr("Tiled copies"), 5)), m_facts(plainLabel("copyFacts")),
+      m_writers(new ShortList("writers", tr("Copies that write the tile"), 2)),
+      m_readers(new ShortList("readers", tr("Copies that read the tile"), 3)), m_facts(plainLabel("copyFacts")),
       m_search(new QPushButton(tr("Find a fix"))), m_fixes(new ShortList("fixes", tr("Fixes to preview"), 5)),
-      m_remark(plainLabel("fixRemark")), m_copyCpp(new QPushButton(tr("Copy as C++"))),
-      m_copyPython(new QPushButton(tr("Copy as Python"))) {
+      m_remark(plainLabel("fixRemark")), m_apply(new QPushButton(tr("Apply"))),
+      m_copyCpp(new QPushButton(tr("Copy C++"))), m_copyPython(new QPushButton(tr("Copy Python"))) {
     m_shared->lineEdit()->setPlaceholderText(tr("a layout"));
-    m_global->lineEdit()->setPlaceholderText(tr("optional, for sectors"));
-    m_copies->setTextElideMode(Qt::ElideLeft);
+    m_global->lineEdit()->setPlaceholderText(tr("optional: its layout in global memory"));
+    m_apply->setObjectName("applyFix");
+    m_apply->setProperty("primary", true);
+    m_apply->setToolTip(tr("Writes the fix into the source. Undo takes it out again."));
     m_search->setObjectName("findFix");
     m_search->setCheckable(true);
     m_search->setToolTip(tr("Searches swizzles and paddings for all the ticked copies together"));
@@ -58,37 +68,45 @@ BanksForm::BanksForm(Workspace& workspace)
     m_facts->setFont(embeddedFont(Font::Regular, 12));
     m_remark->setFont(embeddedFont(Font::Regular, 12));
 
-    auto* const fields = new QFormLayout;
-    fields->setVerticalSpacing(4);
-    fields->addRow(tr("Shared"), m_shared);
-    fields->addRow(tr("Global"), m_global);
+    m_fields->setVerticalSpacing(4);
+    m_fields->addRow(tr("Tile"), m_shared);
+    m_fields->addRow(tr("Written by"), m_writers);
+    m_fields->addRow(tr("Read by"), m_readers);
+    m_fields->addRow(tr("Global"), m_global);
     auto* const buttons = new QHBoxLayout;
-    buttons->addWidget(m_copyCpp);
-    buttons->addWidget(m_copyPython);
+    for (QPushButton* button : {m_search, m_apply, m_copyCpp, m_copyPython}) {
+        buttons->addWidget(button);
+    }
+    buttons->addStretch(1);
     auto* const column = new QVBoxLayout(this);
     column->setContentsMargins({});
-    column->addLayout(fields);
-    for (QWidget* widget : std::initializer_list<QWidget*>{m_copies, m_search, m_fixes, m_remark}) {
+    column->addLayout(m_fields);
+    column->addLayout(buttons);
+    for (QWidget* widget : std::initializer_list<QWidget*>{m_fixes, m_remark, m_facts}) {
         column->addWidget(widget);
     }
-    column->addLayout(buttons);
-    column->addWidget(m_facts);
     connectControls();
 }
 
-void BanksForm::connectControls() {
-    connect(m_copies, &QTreeWidget::itemChanged, this, [this](const QTreeWidgetItem* item) {
+void BanksForm::connectCopies(ShortList* list) {
+    connect(list, &QTreeWidget::itemChanged, this, [this](const QTreeWidgetItem* item) {
         m_workspace.editOptions<BanksOptions>(
-            [name = item->text(0).toStdString()](BanksOptions& options) { options.toggleCopy(name); });
+            [name = copyIn(item)](BanksOptions& options) { options.toggleCopy(name); });
     });
-    connect(m_copies, &QTreeWidget::currentItemChanged, this, [this](const QTreeWidgetItem* item) {
+    connect(list, &QTreeWidget::currentItemChanged, this, [this](const QTreeWidgetItem* item) {
         const std::vector<std::string> copies = m_workspace.recipe().viewOptions.get<BanksOptions>().copies;
-        const auto found = std::ranges::find(copies, item != nullptr ? item->text(0).toStdString() : "");
+        const auto found = std::ranges::find(copies, item != nullptr ? copyIn(item) : "");
         if (found != copies.end()) {
             m_workspace.editOptions<BanksOptions>(
                 [copy = found - copies.begin()](BanksOptions& options) { options.goTo(copy); });
         }
     });
+}
+
+void BanksForm::connectControls() {
+    connectCopies(m_writers);
+    connectCopies(m_readers);
+    connect(m_apply, &QPushButton::clicked, this, &BanksForm::apply);
     connect(m_search, &QPushButton::clicked, this, [this](bool isOn) {
         m_workspace.editOptions<BanksOptions>([=](BanksOptions& options) {
             options.seeksFixes = isOn;
@@ -99,18 +117,45 @@ void BanksForm::connectControls() {
         m_workspace.editOptions<BanksOptions>(
             [row = std::max(0, m_fixes->currentIndex().row())](BanksOptions& options) { options.preview = row; });
     });
-    connect(m_copyCpp, &QPushButton::clicked, this, [this] { copyFix(toCpp, "C++"); });
-    connect(m_copyPython, &QPushButton::clicked, this, [this] { copyFix(toPython, "Python"); });
+    connect(m_copyCpp, &QPushButton::clicked, this, [this] { copyFix(Language::Cpp); });
+    connect(m_copyPython, &QPushButton::clicked, this, [this] { copyFix(Language::Python); });
 }
 
-void BanksForm::copyFix(std::string (*write)(const ComposedLayout&), const QString& language) {
+std::size_t BanksForm::chosenFix() const {
     const Result& result = m_workspace.result();
-    // Until one is previewed, the best.
     const std::size_t layout = std::max<std::size_t>(1, result.viewOptions.get<BanksOptions>().preview);
-    if (const MemoryReport* const report = memoryReportOf(result); report != nullptr && layout < report->layouts()) {
-        QGuiApplication::clipboard()->setText(QString::fromStdString(write(report->fix(layout)->layout)));
+    const MemoryReport* const report = memoryReportOf(result);
+    return report != nullptr && layout < report->layouts() && !m_workspace.isBusy() ? layout : 0;
+}
+
+void BanksForm::copyFix(Language language) {
+    if (const std::size_t layout = chosenFix(); layout > 0) {
+        const Fix& fix = *memoryReportOf(m_workspace.result())->fix(layout);
+        const bool isCpp = language == Language::Cpp;
+        QGuiApplication::clipboard()->setText(QString::fromStdString(isCpp ? toCpp(fix.layout) : toPython(fix.layout)));
         Q_EMIT reported(
-            tr("Copied the layout with %1 as %2").arg(QString::fromStdString(report->fix(layout)->change), language));
+            tr("Copied the layout with %1 as %2").arg(QString::fromStdString(fix.change), isCpp ? "C++" : "Python"));
+    }
+}
+
+void BanksForm::apply() {
+    const std::size_t layout = chosenFix();
+    if (layout == 0) {
+        return;
+    }
+    try {
+        const WaitCursor waiting;
+        Recipe edited = m_workspace.recipe();
+        const AppliedFix fix = applyFix(edited, *memoryReportOf(m_workspace.result()), layout, m_workspace.catalogue());
+        auto options = edited.viewOptions.get<BanksOptions>();
+        options.preview = 0;
+        edited.viewOptions.set(options);
+        edited.source = fix.source;
+        m_workspace.applyEdit(edited);
+        Q_EMIT applied(fix.line);
+        Q_EMIT reported(QString::fromStdString(toString(fix)));
+    } catch (const InputError& error) {
+        complain(this, tr("Could not apply the fix"), error);
     }
 }
 
@@ -125,26 +170,39 @@ void BanksForm::refresh() {
 }
 
 void BanksForm::showCopies(const MemoryReport* report) {
-    const QSignalBlocker blocker(m_copies);
     const Result& result = m_workspace.result();
     const auto options = result.viewOptions.get<BanksOptions>();
-    const std::vector<std::string> names = copiesOnOffer(options, result.outline.get());
+    std::vector<CopyChoice> choices =
+        copyChoices(options, result.outline ? *result.outline : Outline(), m_workspace.catalogue());
+    const auto indexOf = [&](const CopyChoice& choice) {
+        return static_cast<std::size_t>(std::ranges::find(options.copies, choice.text) - options.copies.begin());
+    };
+    const std::size_t counted = report != nullptr ? report->copies.size() : 0;
+    for (CopyChoice& choice : choices) {
+        choice.isWriter = indexOf(choice) < counted ? report->copies[indexOf(choice)].isWriter : choice.isWriter;
+    }
     const std::size_t drawn = report != nullptr ? copyToDraw(*report, options) : 0;
-    m_copies->setRowCount(names.size());
-    for (std::size_t row = 0; row < names.size(); ++row) {
-        const auto copy =
-            static_cast<std::size_t>(std::ranges::find(options.copies, names[row]) - options.copies.begin());
-        const bool isCounted = report != nullptr && copy < report->copies.size();
-        const Rating rating = isCounted ? ratingOf(*report, options.preview, copy) : Rating();
-        QTreeWidgetItem& item = m_copies->setRow(row, names[row], rating.text);
-        item.setCheckState(0, copy < options.copies.size() ? Qt::Checked : Qt::Unchecked);
-        showCost(item, rating.isBad, m_workspace);
-        if (isCounted && copy == drawn) {
-            m_copies->setCurrentItem(&item);
+    for (ShortList* list : {m_writers, m_readers}) {
+        const QSignalBlocker blocker(list);
+        std::vector<CopyChoice> rows = choices;
+        std::erase_if(rows, [&](const CopyChoice& choice) { return choice.isWriter != (list == m_writers); });
+        list->setRowCount(rows.size());
+        list->setCurrentItem(nullptr);
+        m_fields->labelForField(list)->setVisible(!rows.empty());
+        for (std::size_t row = 0; row < rows.size(); ++row) {
+            const std::size_t copy = indexOf(rows[row]);
+            const Rating rating = copy < counted ? ratingOf(*report, options.preview, copy) : Rating();
+            QTreeWidgetItem& item = list->setRow(row, rows[row].label, rating.text);
+            item.setData(0, Qt::UserRole, QString::fromStdString(rows[row].text));
+            item.setCheckState(0, copy < options.copies.size() ? Qt::Checked : Qt::Unchecked);
+            showCost(item, rating.isBad, m_workspace);
+            if (copy < counted && copy == drawn) {
+                list->setCurrentItem(&item);
+            }
         }
     }
-    const QString hint = names.empty() ? tr("Give a name to a layout and to a tiled copy in the source.")
-                                       : tr("Tick the copy that writes the tile, and those that read it.");
+    const QString hint = choices.empty() ? tr("Banks needs a layout and a tiled copy that have names in the source.")
+                                         : tr("Tick the copy that writes the tile, and those that read it.");
     m_facts->setText(report != nullptr ? QString::fromStdString(join(factsOf(*report, options.preview, drawn), " "))
                                        : hint);
 }
@@ -170,6 +228,7 @@ void BanksForm::showFixes(const MemoryReport* report) {
     }
     m_remark->setText(report != nullptr ? QString::fromStdString(remarkOn(*report)) : QString());
     m_remark->setVisible(!m_remark->text().isEmpty());
+    m_apply->setVisible(hasFixes);
     m_copyCpp->setVisible(hasFixes);
     m_copyPython->setVisible(hasFixes);
 }

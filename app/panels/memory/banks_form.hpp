@@ -1,9 +1,10 @@
 #pragma once
 
+#include "core/lang/source/dialect.hpp"
+
 #include <QWidget>
 
-#include <string>
-
+class QFormLayout;
 class QLabel;
 class QPushButton;
 
@@ -12,7 +13,6 @@ namespace warplens {
 class ExpressionBox;
 class ShortList;
 class Workspace;
-struct ComposedLayout;
 struct MemoryReport;
 
 /// Chooses the layouts and copies whose banks are counted, and lists their costs and the fixes.
@@ -26,21 +26,30 @@ public:
 
 Q_SIGNALS:
     void reported(const QString& message);
+    /// A fix was written into the source at that line.
+    void applied(int line);
 
 private:
     void connectControls();
+    void connectCopies(ShortList* list);
     void showCopies(const MemoryReport* report);
     void showFixes(const MemoryReport* report);
-    void copyFix(std::string (*write)(const ComposedLayout&), const QString& language);
+    /// The number of the previewed fix among the report's layouts, or else of the best. It is 0 if there is no fix.
+    [[nodiscard]] std::size_t chosenFix() const;
+    void copyFix(Language language);
+    void apply();
 
     Workspace& m_workspace;
+    QFormLayout* m_fields;
     ExpressionBox* m_shared;
     ExpressionBox* m_global;
-    ShortList* m_copies;
+    ShortList* m_writers;
+    ShortList* m_readers;
     QLabel* m_facts;
     QPushButton* m_search;
     ShortList* m_fixes;
     QLabel* m_remark;
+    QPushButton* m_apply;
     QPushButton* m_copyCpp;
     QPushButton* m_copyPython;
 };

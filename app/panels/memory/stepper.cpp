@@ -4,6 +4,7 @@
 #include "core/base/text.hpp"
 #include "core/base/words.hpp"
 #include "core/views/banks/banks_view.hpp"
+#include "core/views/banks/wording.hpp"
 
 #include <QComboBox>
 #include <QHBoxLayout>
@@ -80,7 +81,7 @@ void Stepper::refresh() {
     const MemoryReport& report = *memoryReportOf(result);
     m_copy->clear();
     for (const CopyReport& copy : report.copies) {
-        m_copy->addItem(QString::fromStdString(shortened(unqualified(copy.name), 22)));
+        m_copy->addItem(QString::fromStdString(shortened(shortNameOf(copy), 32)));
     }
     m_copy->setCurrentIndex(static_cast<int>(which->copy));
     const Traffic& traffic = report.trafficOf(which->layout, which->copy);

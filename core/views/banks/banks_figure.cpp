@@ -219,7 +219,7 @@ Figure banksFigure(const MemoryReport& report, InstructionRef which, std::option
     const auto guide = std::make_shared<const BanksGuide>(traffic, which.instruction,
                                                           tileOffsets(report.tileOf(which.layout), traffic.region()));
     const Schedule& schedule = guide->schedule();
-    Figure figure{.title = fmt::format("{}: {}", shortened(copy.name, 48), conflictText(schedule)),
+    Figure figure{.title = fmt::format("{}: {}", shortNameOf(copy), conflictText(schedule)),
                   .subtitle = fmt::format(
                       "{} {} {}", which.layout > 0 && copy.widened ? toString(traffic.kind()) : copy.instruction,
                       copy.isWriter ? "to" : "from", report.textOf(which.layout)),

@@ -30,7 +30,4 @@ struct BanksOptions {
 
 extern const OptionsType banksOptionsType;
 
-/// The source's tiled copies, and then those of the options that are not among them. `outline` may be null.
-[[nodiscard]] std::vector<std::string> copiesOnOffer(const BanksOptions& options, const Outline* outline);
-
 } // namespace warplens

@@ -1,6 +1,7 @@
 #include "core/views/banks/banks_view.hpp"
 
 #include "core/views/banks/banks_figure.hpp"
+#include "core/views/banks/choices.hpp"
 #include "core/views/common/expressions.hpp"
 
 #include <algorithm>
@@ -10,6 +11,17 @@ namespace {
 
 void clampStep(std::optional<std::size_t>& step, std::size_t count) {
     step = step && count > 0 ? std::optional(std::min(*step, count - 1)) : std::nullopt;
+}
+
+void requireNothingAwaited(const Outline& outline) {
+    Setting definitions{Setting::Kind::Definition, namesAwaited(outline)};
+    for (std::string& name : definitions.values) {
+        name += "=…";
+    }
+    if (!definitions.values.empty()) {
+        throw InputError(Diagnostic{
+            "the tile and its copies depend on names that the source leaves open", "give values", {}, {definitions}});
+    }
 }
 
 Figure drawBanks(ViewJob& job) {
@@ -26,6 +38,9 @@ Figure drawBanks(ViewJob& job) {
     clampStep(options.phase, scheduleOf(report.accessOf(which)).phases.size());
     job.request.recipe.viewOptions.set(options);
     Figure figure = banksFigure(report, which, options.phase);
+    if (const Fix* const fix = report.fix(options.preview)) {
+        figure.title = "Preview of " + fix->change + " · " + figure.title;
+    }
     figure.warnings = report.warnings;
     return figure;
 }
@@ -43,6 +58,9 @@ constexpr ViewType banksView{
 void analyseMemory(ViewJob& job) {
     const auto options = job.request.recipe.viewOptions.get<BanksOptions>();
     Expressions expressions(job);
+    if (job.result.outline && options == BanksOptions()) {
+        requireNothingAwaited(*job.result.outline);
+    }
     requireCopyCount(options.copies.size());
     MemoryQuestion question{.seeksFixes = options.seeksFixes};
     if (!options.smem.empty()) {

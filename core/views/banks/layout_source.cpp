@@ -9,18 +9,18 @@
 namespace warplens {
 namespace {
 
-std::string cppOf(const IntTuple& tuple, std::string_view name) {
+std::string cppOf(const IntTuple& tuple, std::string_view name, std::string_view scope) {
     if (tuple.isLeaf()) {
         // CuTe has short names for the powers of two, and for few other numbers.
         const std::int64_t number = tuple.leaf().value();
         const bool hasName = number <= 8 || (number <= 4096 && std::has_single_bit(static_cast<std::uint64_t>(number)));
-        return hasName && number >= 0 ? fmt::format("_{}", number) : fmt::format("Int<{}>", number);
+        return hasName && number >= 0 ? fmt::format("{}_{}", scope, number) : fmt::format("{}Int<{}>", scope, number);
     }
     std::vector<std::string> modes;
     for (const IntTuple& mode : tuple.modes()) {
-        modes.push_back(cppOf(mode, name));
+        modes.push_back(cppOf(mode, name, scope));
     }
-    return fmt::format("{}<{}>", name, join(modes, ","));
+    return fmt::format("{}{}<{}>", scope, name, join(modes, ","));
 }
 
 std::string pythonOf(const IntTuple& tuple) {
@@ -36,26 +36,27 @@ std::string pythonOf(const IntTuple& tuple) {
 
 } // namespace
 
-std::string toCpp(const ComposedLayout& composed) {
-    std::string layout = fmt::format("Layout<{}, {}>{{}}", cppOf(composed.layout.shape(), "Shape"),
-                                     cppOf(composed.layout.stride(), "Stride"));
-    if (!composed.swizzling) {
-        return layout;
-    }
-    const Swizzle& swizzle = composed.swizzling->swizzle;
-    return fmt::format("composition(Swizzle<{},{},{}>{{}}, {})", swizzle.bits(), swizzle.base(), swizzle.shift(),
-                       layout);
+std::string swizzledInCpp(const Swizzle& swizzle, std::string_view layout, std::string_view scope) {
+    return fmt::format("{0}composition({0}Swizzle<{1},{2},{3}>{{}}, {4})", scope, swizzle.bits(), swizzle.base(),
+                       swizzle.shift(), layout);
+}
+
+std::string swizzledInPython(const Swizzle& swizzle, std::string_view layout) {
+    return fmt::format("cute.make_composed_layout(cute.make_swizzle({}, {}, {}), 0, {})", swizzle.bits(),
+                       swizzle.base(), swizzle.shift(), layout);
+}
+
+std::string toCpp(const ComposedLayout& composed, std::string_view scope) {
+    const std::string layout =
+        fmt::format("{}Layout<{}, {}>{{}}", scope, cppOf(composed.layout.shape(), "Shape", scope),
+                    cppOf(composed.layout.stride(), "Stride", scope));
+    return composed.swizzling ? swizzledInCpp(composed.swizzling->swizzle, layout, scope) : layout;
 }
 
 std::string toPython(const ComposedLayout& composed) {
-    std::string layout = fmt::format("cute.make_layout({}, stride={})", pythonOf(composed.layout.shape()),
-                                     pythonOf(composed.layout.stride()));
-    if (!composed.swizzling) {
-        return layout;
-    }
-    const Swizzle& swizzle = composed.swizzling->swizzle;
-    return fmt::format("cute.make_composed_layout(cute.make_swizzle({}, {}, {}), 0, {})", swizzle.bits(),
-                       swizzle.base(), swizzle.shift(), layout);
+    const std::string layout = fmt::format("cute.make_layout({}, stride={})", pythonOf(composed.layout.shape()),
+                                           pythonOf(composed.layout.stride()));
+    return composed.swizzling ? swizzledInPython(composed.swizzling->swizzle, layout) : layout;
 }
 
 } // namespace warplens

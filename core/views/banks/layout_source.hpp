@@ -6,7 +6,12 @@
 
 namespace warplens {
 
-[[nodiscard]] std::string toCpp(const ComposedLayout& composed);
+/// `scope` goes before each of CuTe's names, as "cute::" does.
+[[nodiscard]] std::string toCpp(const ComposedLayout& composed, std::string_view scope = {});
 [[nodiscard]] std::string toPython(const ComposedLayout& composed);
+
+/// Writes the composition of `swizzle` with the expression `layout`.
+[[nodiscard]] std::string swizzledInCpp(const Swizzle& swizzle, std::string_view layout, std::string_view scope = {});
+[[nodiscard]] std::string swizzledInPython(const Swizzle& swizzle, std::string_view layout);
 
 } // namespace warplens

@@ -1,6 +1,7 @@
 #include "core/views/banks/wording.hpp"
 
 #include "core/base/text.hpp"
+#include "core/lang/editing/name_at.hpp"
 
 #include <fmt/core.h>
 
@@ -45,8 +46,18 @@ Rating ratingOf(const MemoryReport& report, std::size_t layout, std::size_t copy
     if (!report.shared) {
         return {};
     }
-    const auto [text, isBad] = ratingOf(waysOf(report, layout, copy));
-    return {fmt::format("{}, {}", report.copies[copy].isWriter ? "writes" : "reads", text), isBad};
+    return ratingOf(waysOf(report, layout, copy));
+}
+
+std::string shortNameOf(const CopyReport& copy) {
+    std::vector<std::string> words;
+    for (const std::string_view word : split(copy.name, " ")) {
+        const bool hasOperand = word.size() > 2 && word[word.size() - 2] == ':' && word[word.size() - 3] != ':';
+        const std::string_view name = word.substr(0, word.size() - (hasOperand ? 2 : 0));
+        const bool isName = name.find_first_of("(<[{") == std::string_view::npos;
+        words.emplace_back(word.substr(isName ? ownerAndWord(name).first.size() : 0));
+    }
+    return shortened(join(words, " "), 48);
 }
 
 Rating ratingOf(const MemoryReport& report, std::size_t layout) {

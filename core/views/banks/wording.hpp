@@ -11,13 +11,16 @@ namespace warplens {
 /// Names an instruction, as in "warp 0, instruction 3".
 [[nodiscard]] std::string instructionText(const Traffic& traffic, std::size_t instruction);
 
+/// The copy's name without the struct or function that holds it, and cut to a length that suits a title.
+[[nodiscard]] std::string shortNameOf(const CopyReport& copy);
+
 /// A verdict that is short enough for a row of a list.
 struct Rating {
     std::string text;
     bool isBad = false;
 };
 
-/// Rates one copy on one layout, as in "reads, 8-way".
+/// Rates one copy on one layout, as in "8-way".
 [[nodiscard]] Rating ratingOf(const MemoryReport& report, std::size_t layout, std::size_t copy);
 /// Rates a layout over all the copies, as in "8-way" or "no conflict, +2032 B".
 [[nodiscard]] Rating ratingOf(const MemoryReport& report, std::size_t layout);

@@ -4,7 +4,48 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace warplens {
+namespace {
+
+struct OperandCopyText {
+    std::string atom;
+    std::string mma;
+    Operand operand = Operand::A;
+};
+
+std::optional<OperandCopyText> partsOfOperandCopy(std::string_view text) {
+    constexpr std::string_view joint = " for ";
+    const std::size_t at = text.find(joint);
+    for (const Operand operand : {Operand::A, Operand::B, Operand::C}) {
+        if (at != std::string_view::npos && text.ends_with(fmt::format(":{}", toString(operand)))) {
+            const std::string_view mma = text.substr(at + joint.size(), text.size() - at - joint.size() - 2);
+            return OperandCopyText{std::string(trimmed(text.substr(0, at))), std::string(trimmed(mma)), operand};
+        }
+    }
+    return std::nullopt;
+}
+
+Evaluation evaluateOperandCopy(const OperandCopyText& text, std::string_view source, const EvaluationOptions& options,
+                               const Catalogue& catalogue) {
+    const auto valueOf = [&](const std::string& expression, const Expectation& expected) {
+        if (partsOfOperandCopy(expression)) {
+            throw InputError(fmt::format("'{}' is a tiled copy, and no {}", shortened(expression, 80), expected.kind));
+        }
+        return evaluatePart(expression, expected, source, options, catalogue);
+    };
+    const Evaluation atom =
+        valueOf(text.atom, {"copy atom", [](const Value& value) { return value.get<CopyAtom>() != nullptr; }});
+    const Evaluation mma =
+        valueOf(text.mma, {"tiled MMA", [](const Value& value) { return value.get<TiledMma>() != nullptr; }});
+    Evaluation copy{
+        tiledCopyFor(atom.subject.as<CopyAtom>(), mma.subject.as<TiledMma>(), text.operand), {}, atom.warnings};
+    std::ranges::copy(mma.warnings, std::back_inserter(copy.warnings));
+    return copy;
+}
+
+} // namespace
 
 bool isRouteLayout(const Value& value) {
     return hasLayout(value) && asShape(value).rank() >= 2;
@@ -19,6 +60,10 @@ std::string_view operandsOf(const Value& value) {
         return "ABC";
     }
     return isRouteCopy(value) || value.get<CopyAtom>() != nullptr ? "SD" : "";
+}
+
+std::string copyForOperand(std::string_view atom, std::string_view mma, Operand operand) {
+    return fmt::format("{} for {}:{}", atom, mma, toString(operand));
 }
 
 Evaluation evaluatePart(const std::string& expression, const Expectation& expected, std::string_view source,
@@ -37,7 +82,8 @@ Evaluation evaluatePart(const std::string& expression, const Expectation& expect
             throw InputError(std::move(why));
         }
     };
-    Evaluation evaluation = evaluated();
+    const std::optional<OperandCopyText> parts = partsOfOperandCopy(expression);
+    Evaluation evaluation = parts ? evaluateOperandCopy(*parts, source, options, catalogue) : evaluated();
     if (!expected.fits(evaluation.subject)) {
         throw InputError(fmt::format("{} is {}, and no {}", name, kindOf(evaluation.subject), expected.kind));
     }

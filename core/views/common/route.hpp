@@ -33,7 +33,12 @@ struct Expectation {
     bool (*fits)(const Value&);
 };
 
-/// With the source's names in scope; "" is its subject. Throws InputError, without a span.
+/// Writes `ATOM for MMA:OPERAND`, which stands for the copy that `make_tiled_copy_A`, `_B` or `_C` makes of the two.
+/// It is no expression of C++ or Python, so it serves for both.
+[[nodiscard]] std::string copyForOperand(std::string_view atom, std::string_view mma, Operand operand);
+
+/// Evaluates an expression, or a text of copyForOperand(), with the source's names in scope. An empty one is the
+/// source's subject. Throws InputError, without a span.
 [[nodiscard]] Evaluation evaluatePart(const std::string& expression, const Expectation& expected,
                                       std::string_view source, EvaluationOptions options, const Catalogue& catalogue);
 
