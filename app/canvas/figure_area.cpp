@@ -68,12 +68,12 @@ bool FigureArea::lacksView() const {
 
 void FigureArea::showState() {
     const std::optional<Diagnostic>& error = m_workspace.error();
-    QString text =
-        error ? QString() : tr("Type or paste source, choose something from the library, or drop a file here.");
-    if (error && lacksView()) {
-        text = tr("%1\n\nThere is nothing to show yet: %2.")
-                   .arg(QString::fromUtf8(viewNamed(m_workspace.recipe().view).summary),
-                        QString::fromStdString(describe(*error, asFields)));
+    QString text = tr("Type or paste source, choose something from the library, or drop a file here.");
+    if (error) {
+        text = tr("There is nothing to show yet: %1").arg(QString::fromStdString(describe(*error, asFields)));
+    }
+    if (const std::string& view = m_workspace.recipe().view; error && view != defaultView) {
+        text = QString::fromUtf8(viewNamed(view).summary) + "\n\n" + text;
     }
     m_live->setPlaceholder(m_workspace.isBusy() ? tr("Working…") : text);
     if (!error) {

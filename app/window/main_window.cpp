@@ -55,6 +55,7 @@ MainWindow::MainWindow(const Catalogue& catalogue, Preferences& preferences, Wor
 
     // One row for menus and tabs leaves a laptop more height for the figure.
     m_menus = new QMenuBar;
+    m_menus->setContentsMargins(0, 0, 18, 0);
     m_tabs->setCornerWidget(m_menus, Qt::TopLeftCorner);
     m_library = new LibraryPane(catalogue);
     m_popover = new Popover("libraryPopover", m_library, {380, 560}, this);

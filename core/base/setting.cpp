@@ -18,11 +18,11 @@ struct Control {
 const Control& controlOf(const Setting& setting) {
     // In the order of Setting::Kind.
     static constexpr auto controls = std::to_array<Control>({
-        {"-D", "under Names", "the definition"},
+        {"-D", "above the figure", "the definition"},
         {"-D", "in the field Defines", "the definition"},
         {"-I", "in the field Includes", "the folder"},
         {"--trust", "with the button Trust This Document", "the permission"},
-        {"--select", "under Names", "the expression"},
+        {"--select", "in the list of names", "the expression"},
         {"--kernel", "in the field Kernel", "the kernel"},
         {"--atom", "in the list of instructions", "the atom"},
     });

@@ -6,7 +6,6 @@
 
 #include <QApplication>
 #include <QDirIterator>
-#include <QDockWidget>
 #include <QMenu>
 #include <QMessageBox>
 #include <QMimeData>
@@ -52,11 +51,10 @@ TEST_CASE("a saved document opens with its source, view and pinned figure, and i
         CHECK(driver.tabs().tabText(0) == "R&&D <b>.warplens");
         CHECK_CONTAINS(driver.tabs().tabToolTip(0).toStdString(), "R&amp;D &lt;b&gt;");
         saved = driver.workspace().document();
-        driver.widget<QDockWidget>("atomsDock").close();
+        driver.choose("Close Tab");
         CHECK(driver.window().close());
     }
     const WindowDriver driver("", folder.path());
-    CHECK_FALSE(driver.widget<QDockWidget>("atomsDock").isVisible());
     auto& recent = driver.widget<QMenu>("recent");
     Q_EMIT recent.aboutToShow();
     recent.actions().front()->trigger();
@@ -66,11 +64,11 @@ TEST_CASE("a saved document opens with its source, view and pinned figure, and i
     opened.recipe.plan.access = opened.pinned.value().plan.access = {};
     CHECK(opened == saved);
     CHECK(opened.pinned.value().source == f16Block);
-    CHECK(driver.tabs().count() == 2);
+    CHECK(driver.tabs().count() == 1); // It takes the place of the untouched sample.
     CHECK_FALSE(driver.window().isWindowModified());
 }
 
-TEST_CASE("closing asks about unsaved work, and each tab keeps its own", "[window]") {
+TEST_CASE("closing asks about unsaved work that cannot be kept, and each tab has its own", "[window]") {
     const WindowDriver driver;
     driver.choose("New Tab");
     CHECK(driver.textOf("problems").empty());
@@ -117,7 +115,7 @@ TEST_CASE("a dropped file follows the disk until it is edited, and is never writ
     QApplication::sendEvent(driver.window().windowHandle(), &enter);
     QApplication::sendEvent(driver.window().windowHandle(), &drop);
     REQUIRE(QTest::qWaitFor([&] { return driver.textOf("source") == "4:1\n"; }));
-    CHECK(driver.tabs().count() == 2);
+    CHECK(driver.tabs().count() == 1); // It takes the place of the untouched sample.
 
     for (const char* text : {"5:1", "6:1"}) {
         written(folder, "kernel.h", text);
@@ -152,8 +150,31 @@ TEST_CASE("unsaved work is back after a crash, but is not taken from a window th
     CHECK_CONTAINS(second.textOf("noticeText"), "recovered");
     CHECK(documentsUnder(home.path()) == 1);
 
-    withDialogs([&] { CHECK(second.window().close()); }, {answering("Save the changes", QMessageBox::Discard)});
+    withDialogs([&] { second.choose("Close Tab"); }, {answering("Save the changes", QMessageBox::Discard)});
     CHECK(documentsUnder(home.path()) == 0);
+}
+
+TEST_CASE("quitting asks nothing, and the tabs are back at the next start", "[window]") {
+    const QTemporaryDir home;
+    const QTemporaryDir folder;
+    const QString path = written(folder, "kernel.h", "4:1");
+    {
+        const WindowDriver driver("", home.path());
+        driver.replaceSource("(4,N):(1,4)");
+        driver.type("field N", "8");
+        driver.tabs().openFile(path);
+        withDialogs([&] { CHECK(driver.window().close()); }, {});
+    }
+    written(folder, "kernel.h", "5:1");
+    const WindowDriver driver("", home.path());
+    REQUIRE(driver.tabs().count() == 2);
+    CHECK(driver.textOf("source") == "5:1");
+    CHECK_FALSE(driver.window().isWindowModified());
+    driver.choose("Next Tab");
+    CHECK(driver.textOf("source") == "(4,N):(1,4)");
+    CHECK(driver.textOf("field N") == "8");
+    CHECK(driver.textOf("noticeText").empty());
+    CHECK(driver.window().isWindowModified());
 }
 
 TEST_CASE("a save that fails says why and keeps the work unsaved", "[window]") {

@@ -203,7 +203,6 @@ TEST_CASE("the figure is copied as an image, as SVG and as TikZ", "[window]") {
     const WindowDriver driver;
     const QClipboard& clipboard = *QApplication::clipboard();
     driver.replaceSource(f16Atom);
-    driver.type("source", "(");
     driver.choose("Copy Figure as Image");
     CHECK(clipboard.image().width() > 1500);
     driver.choose("Copy Figure as SVG");

@@ -23,6 +23,7 @@ std::string drawn(const WindowDriver& driver) {
 }
 
 void clickName(const WindowDriver& driver, const QString& name) {
+    driver.click("name");
     auto& list = driver.widget<QTreeView>("names");
     const QModelIndexList found = list.model()->match(list.model()->index(0, 0), Qt::DisplayRole, name);
     REQUIRE(found.size() == 1);
@@ -55,7 +56,7 @@ TEST_CASE("a missing parameter is a field, and the list and the caret choose wha
     CHECK(drawn(driver) == "(_8):(_1)");
     clickWord(driver, "Tile");
     CHECK(drawn(driver) == "(_16,_8):(_1,_16)");
-    CHECK(driver.widget<QTreeView>("names").currentIndex().data().toString() == "Tile");
+    CHECK(driver.textOf("name") == "Tile ▾");
     CHECK(driver.workspace().source() == traits);
 }
 
@@ -72,6 +73,7 @@ TEST_CASE("the dialect is shown, and choosing another reads the source again", "
     const WindowDriver driver;
     driver.replaceSource("make_layout(8)");
     CHECK(drawn(driver) == "8:_1");
+    driver.click("name");
     auto& dialect = driver.widget<QComboBox>("dialect");
     CHECK(dialect.currentText() == "C++ (auto)");
     QTest::keyClick(&dialect, Qt::Key_P);

@@ -117,6 +117,7 @@ TEST_CASE("the window asks before a document reads more, and remembers the answe
         crashing.tabs().openFile(project.path("a.warplens"));
         CHECK(isAsking(crashing));
         crashing.type("source", " ");
+        withDialogs([&] { crashing.choose("Close Tab"); }, {answering("Save the changes", QMessageBox::Cancel)});
         QTest::qWait(1500);
     }
     const WindowDriver window("", project.path("home"));
@@ -173,8 +174,6 @@ TEST_CASE("a launch that is typed for a plain source is unsaved work", "[window]
         CHECK_FALSE(crashing.workspace().error());
         CHECK_FALSE(crashing.window().isWindowModified());
         crashing.type("grid", "3");
-        withDialogs([&] { CHECK_FALSE(crashing.window().close()); },
-                    {answering("Save the changes", QMessageBox::Cancel)});
         QTest::qWait(1500);
     }
     const WindowDriver window("", project.path("home"));

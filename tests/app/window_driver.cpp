@@ -1,7 +1,5 @@
 #include "tests/app/window_driver.hpp"
 
-#include "app/panels/gpu/gpu_panel.hpp"
-#include "app/panels/kernel/kernel_pane.hpp"
 #include "core/base/examples.hpp"
 #include "tests/app/harness.hpp"
 #include "tests/support/catch.hpp"
@@ -30,7 +28,7 @@ WindowDriver::WindowDriver(const std::string& workerCommand, const QString& home
                                                                   : WorkerOptions{workerCommand});
     tabs().recover();
     if (tabs().count() == 0) {
-        tabs().add({{{builtInExamples().front().source}}});
+        tabs().add({{{builtInExamples().front().source}}}).welcome();
     }
     if (!home.isEmpty()) {
         m_window->restoreLayout();
@@ -48,8 +46,7 @@ void WindowDriver::settle() const {
 QWidget* WindowDriver::find(const char* name) const {
     settle();
     const Tab& tab = tabs().current();
-    for (const QWidget* parent :
-         std::initializer_list<const QWidget*>{&tab, tab.inspector(), tab.gpuPanel(), tab.kernel(), m_window.get()}) {
+    for (const QWidget* parent : std::initializer_list<const QWidget*>{&tab, m_window.get()}) {
         if (auto* const found = parent->findChild<QWidget*>(name)) {
             return found;
         }

@@ -46,6 +46,7 @@ void checkVerifyButton(const std::string& worker, const std::string& device) {
 TEST_CASE("the window opens on the printed atom, recognises it and explains a clicked cell", "[window]") {
     const WindowDriver driver;
     CHECK(driver.textOf("source") == f16Block);
+    driver.click("showInspector");
     CHECK_CONTAINS(driver.textOf("inspector"), "SM80_16x8x16_F32BF16BF16F32_TN");
 
     const QRgb ownCell = driver.colourOf("B:0,8");
@@ -127,6 +128,7 @@ TEST_CASE("the slicer shows another stage, and a result is linked to its inputs 
 
 TEST_CASE("searching the list and choosing an atom can be undone", "[window]") {
     const WindowDriver driver;
+    driver.click("library");
     auto& search = driver.widget<QLineEdit>("search");
     QTest::keyClicks(&search, "ampere tf32 16x8x4");
     QTest::keyClick(&search, Qt::Key_Return);

@@ -53,7 +53,7 @@ TEST_CASE("a template parameter without a value costs only what depends on it, a
     const Diagnostic why = errorOf([] { return printed(traits); });
     CHECK(why.message == "the template parameter 'kRows' of Traits has no value");
     CHECK_CONTAINS(describe(why), "with -D kRows=…");
-    CHECK_CONTAINS(describe(why, asFields), "under Names (kRows");
+    CHECK_CONTAINS(describe(why, asFields), "above the figure (kRows");
     CHECK(printed(traits, {.definitions = {"kRows=4"}}) == "(_4,_8):(_9,_1)");
     CHECK(printed(traits, {.definitions = {"kRows=2*kCols", "kCols=3"}}) == "(_6,_3):(_4,_1)");
     CHECK(printed(traits, {.select = "Traits<2,5>::Tile"}) == "(_2,_5):(_6,_1)");

@@ -12,9 +12,9 @@ StartPanel::StartPanel() {
     setObjectName("start");
     setAttribute(Qt::WA_StyledBackground);
     auto* const grid = new QGridLayout(this);
-    grid->setContentsMargins(16, 9, 16, 9);
+    grid->setContentsMargins(16, 6, 16, 6);
     grid->setHorizontalSpacing(9);
-    grid->setVerticalSpacing(7);
+    grid->setVerticalSpacing(5);
     auto* const title = new QLabel(tr("See which GPU thread touches which element"));
     title->setFont(embeddedFont(Font::Bold, 14));
     grid->addWidget(title, 0, 0, 1, 4);
