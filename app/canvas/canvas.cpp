@@ -287,7 +287,7 @@ void Canvas::step(Cell by, bool pans) {
         afterMove();
         return;
     }
-    const Selection next = stepped(*m_camera.figure(), m_camera.view().selection, by);
+    const Selection next = stepped(*m_camera.figure(), m_camera.placement(), m_camera.view().selection, by);
     Q_EMIT picked(next);
     if (next.cell) {
         reveal(*next.cell);

@@ -277,6 +277,9 @@ void addCommands(CLI::App& app, Arguments& arguments) {
         ->check(between(Page::minScale, Page::maxScale));
     exporter.add_option("--part", arguments.part, "One grid, such as A, or 'visible' for a document's saved view")
         ->type_name("PART");
+    addChoice(exporter, "--for", arguments.paper, paperNames,
+              "Lay it out for 8.5 cm, 17.6 cm or 16:9, with no text under 6 pt");
+    exporter.add_flag("--bare", arguments.isBare, "Leave out the title, the legend and the notes");
     exporter.add_flag("--fragment", arguments.isFragment, "LaTeX to \\input, in place of a document");
     exporter.add_flag("--source,!--no-source", arguments.embedsSource,
                       "Put the source into a PNG or SVG, and list what went in; or leave it out, as by default");

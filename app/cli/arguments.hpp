@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/figure/model/view.hpp"
+#include "core/figure/output/page.hpp"
 #include "core/kernel/trace/trace_plan.hpp"
 #include "core/views/banks/banks_options.hpp"
 #include "core/views/common/route.hpp"
@@ -42,6 +43,8 @@ struct Arguments {
     std::string format;
     double scale = 1;
     std::string part;
+    std::optional<Paper> paper;
+    bool isBare = false;
     bool isFragment = false;
     bool embedsSource = false;
     std::string screenshot;

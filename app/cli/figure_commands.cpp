@@ -143,7 +143,12 @@ ExitCode runShow(const Invocation& invocation) {
 
 ExitCode runExport(const Invocation& invocation) {
     const Arguments& arguments = invocation.arguments;
-    ExportOptions options{formatFor(arguments.output, arguments.format), {arguments.scale}};
+    ExportOptions options{
+        formatFor(arguments.output, arguments.format),
+        {.scale = arguments.scale, .paper = arguments.paper, .parts = {!arguments.isBare, !arguments.isBare}}};
+    if (arguments.paper && arguments.scale != 1 && options.format != Format::Png) {
+        throw InputError("--for sets the size, so --scale applies with it only to the pixels of a PNG");
+    }
     if (arguments.isFragment && options.format != Format::Latex) {
         throw InputError("--fragment applies only to LaTeX");
     }

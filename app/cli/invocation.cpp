@@ -142,7 +142,7 @@ Selection Invocation::selectionIn(const Figure& figure, bool followsThread) cons
         selection = selectCell(figure, parseCell(figure, arguments.at));
     }
     // A layout has no threads to pick out, but may be that thread's own.
-    if (arguments.thread && (!followsThread || lastThread(figure) >= 0)) {
+    if (arguments.thread && (!followsThread || std::ranges::any_of(listedGrids(figure), &Grid::ownership))) {
         requireThread(figure, *arguments.thread);
         selection.thread = static_cast<std::int32_t>(*arguments.thread);
     }

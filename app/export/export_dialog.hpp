@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/export/export_figure.hpp"
+#include "app/export/export_job.hpp"
 
 #include <QDialog>
 
@@ -29,6 +29,7 @@ private:
     [[nodiscard]] View view() const;
     [[nodiscard]] ExportOptions options() const;
     void refresh();
+    void showPreview(const Preview& preview);
     void save();
     /// To the clipboard if `path` is empty.
     void deliver(const QString& path);
@@ -41,8 +42,11 @@ private:
     QStringList m_inputs; ///< The files that an export must not replace.
     QString m_outcome;
     QComboBox* m_format;
+    QComboBox* m_paper;
     QComboBox* m_part;
     QDoubleSpinBox* m_scale;
+    QCheckBox* m_hasTitle;
+    QCheckBox* m_hasLegend;
     QCheckBox* m_hasSource;
     QCheckBox* m_hasSelection;
     QCheckBox* m_isOnWhite;
@@ -50,6 +54,8 @@ private:
     QLabel* m_preview;
     QLabel* m_size;
     QLabel* m_problem;
+    QWidget* m_controls; ///< Disabled while the export is being made.
+    ExportJob m_job;
 };
 
 } // namespace warplens

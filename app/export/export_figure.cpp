@@ -18,8 +18,7 @@ constexpr double maxPixels = 150e6;
 std::string toPng(const Page& page, const std::optional<Document>& document) {
     const QImage image = imageOf(page, page.pixelsPerUnit());
     const std::string json = document ? toJson(*document, JsonStyle::Embedded) : "";
-    // The scale adds pixels, and leaves the printed size alone.
-    return encodePng({image.width(), pixelsOf(image), 288 * page.scale(), pngKeyword, json});
+    return encodePng({image.width(), pixelsOf(image), page.pixelsPerInch(), pngKeyword, json});
 }
 
 } // namespace

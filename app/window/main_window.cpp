@@ -180,13 +180,16 @@ void MainWindow::exportFigure() {
 void MainWindow::copyFigure(Format format) {
     const Workspace& workspace = m_tabs->current().workspace();
     if (workspace.canExport()) {
-        const WaitCursor waiting;
         View view = workspace.view();
         view.theme = Theme::Light;
-        const auto [bytes, remark] =
-            warplens::exportFigure(*workspace.figure(), view, {format, {}, LatexForm::Fragment});
-        copyToClipboard(bytes, format);
-        statusBar()->showMessage(tr("Copied the figure. %1").arg(QString::fromStdString(remark)));
+        statusBar()->showMessage(tr("Copying the figure…"));
+        m_copying.run(
+            workspace.figure(), view, {format, {}, LatexForm::Fragment},
+            [this, format](const Exported& exported) {
+                copyToClipboard(exported.bytes, format);
+                statusBar()->showMessage(tr("Copied the figure. %1").arg(QString::fromStdString(exported.remark)));
+            },
+            [this](const Diagnostic& error) { statusBar()->showMessage(QString::fromStdString(describe(error))); });
     }
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/export/export_figure.hpp"
+#include "app/export/export_job.hpp"
 #include "app/panels/library/library_pane.hpp"
 #include "app/platform/process/worker_process.hpp"
 
@@ -72,6 +72,7 @@ private:
     VerdictChip* m_verdict = nullptr;
     QLabel* m_busy = nullptr;
     ZoomBar* m_zoom = nullptr;
+    ExportJob m_copying;
 };
 
 } // namespace warplens

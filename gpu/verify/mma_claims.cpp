@@ -199,8 +199,9 @@ Claim sharedLayoutClaim(const Value& layout, const WgmmaTile& operand, const Cat
         const OperandPart read{tile, {at.row * part.rows, at.col * part.cols}, tile.stages()(index / perStage)};
         const Check ofAtom = wgmmaCheck(operation, atom.layouts, atom.layouts, read, read);
         // The figure is the layout's, and not the atom's.
-        const auto judge = [ofAtom, first = read.first, grid = figure.grids.size() - 1,
-                            extent = figure.grids.back().extent](const Measurement& measurement, Evidence& evidence) {
+        const auto judge = [ofAtom, first = read.first, grid = listedGrids(figure).size() - 1,
+                            extent = listedGrids(figure).back().extent](const Measurement& measurement,
+                                                                        Evidence& evidence) {
             Evidence found{.matches = true};
             ofAtom.judge(measurement, found);
             evidence.matches = evidence.matches && found.matches;

@@ -15,6 +15,7 @@
 #include <QMimeData>
 #include <QPushButton>
 #include <QTemporaryDir>
+#include <QTest>
 #include <QXmlStreamReader>
 
 namespace warplens {
@@ -126,6 +127,20 @@ TEST_CASE("a fragment can be input twice, and leaves the document's own macros a
     CHECK_FALSE(contains(text, "V7")); // Only A has that.
 }
 
+TEST_CASE("a PDF for a column is 8.5 cm wide, and a bare one has no title") {
+    const QTemporaryDir folder;
+    const bool isLatex = GENERATE(false, true);
+    const QString file =
+        exported(folder, isLatex ? "figure.tex" : "figure.pdf", {f16Atom, "--for", "column", "--bare"});
+    const QString pdf = isLatex ? compiled(folder, file) : file;
+    CHECK_CONTAINS(runProgram("pdfinfo", {pdf.toStdString()}).out, "Page size:       240");
+    const std::string text = textOfPdf(pdf);
+    CHECK_CONTAINS(text, "T31");
+    CHECK_FALSE(contains(text, f16Atom));
+    CHECK_FALSE(contains(text, "Colour"));
+    CHECK(runWarplens({"export", f16Atom, "--for", "page", "--scale", "2", "-o", file.toStdString()}).code == 2);
+}
+
 TEST_CASE("cells that become an image have the same colours in every format") {
     const Words arguments{"(480,480):(1,3)", "--palette", "classic"};
     const QTemporaryDir folder;
@@ -203,14 +218,18 @@ TEST_CASE("the figure is copied as an image, as SVG and as TikZ", "[window]") {
     const WindowDriver driver;
     const QClipboard& clipboard = *QApplication::clipboard();
     driver.replaceSource(f16Atom);
-    driver.choose("Copy Figure as Image");
+    const auto copyAs = [&](const char* item) {
+        driver.choose(item);
+        REQUIRE(QTest::qWaitFor([&] { return driver.status().starts_with("Copied"); }, 30'000));
+    };
+    copyAs("Copy Figure as Image");
     CHECK(clipboard.image().width() > 1500);
-    driver.choose("Copy Figure as SVG");
+    copyAs("Copy Figure as SVG");
     const std::string svg = clipboard.mimeData()->data("image/svg+xml").toStdString();
     CHECK_CONTAINS(errorOf([&] { return openBytes(svg); }).message, "carries no source");
     // The source of the picture, and not the broken text that has followed it.
     CHECK(driver.workspace().documentOfFigure().recipe.source == f16Atom);
-    driver.choose("Copy Figure as TikZ");
+    copyAs("Copy Figure as TikZ");
     CHECK(clipboard.text().contains("\\begin{tikzpicture}"));
     CHECK_FALSE(clipboard.text().contains("\\documentclass"));
 }

@@ -8,9 +8,9 @@
 
 namespace warplens {
 
-TEST_CASE("A stands left of C, and B above it with k running down") {
+TEST_CASE("where there is room, A stands left of C, and B above it with k running down") {
     const Figure figure = figureOf(f16Atom);
-    const Arrangement arrangement = arrange(figure, {}, 30);
+    const Arrangement arrangement = arranged(figure, {}, {1600, 900});
     const auto rect = [&](std::size_t grid, int row, int col) {
         return rectOf(figure, arrangement, CellRef{grid, {row, col}});
     };
@@ -24,7 +24,7 @@ TEST_CASE("A stands left of C, and B above it with k running down") {
 TEST_CASE("each cell is labelled with its owners, and pointing at it selects it") {
     const Figure figure = figureOf(GENERATE(as<std::string>{}, f16Block, s4BlockOfCute, "SM80_16x8x64_S32S4S4S32_TN"));
     const View view;
-    const Arrangement arrangement = arrange(figure, view, 40);
+    const Arrangement arrangement = arranged(figure, view, {1600, 900}, 40);
     RecordingSurface surface;
     surface.record(figure, view, arrangement);
     for (std::size_t index = 0; index < 3; ++index) {
@@ -49,7 +49,7 @@ TEST_CASE("every atom fits its room, with the header clear of the grids") {
         }
         CAPTURE(entry.name);
         const Figure figure = figureOf(entry.name);
-        const Arrangement arrangement = arrangeToFit(figure, {}, {760, 540}, 48);
+        const Arrangement arrangement = arranged(figure, {}, {760, 540});
         CHECK(arrangement.bounds.width <= 760);
         CHECK(arrangement.bounds.height <= 540);
         const Rect& header = arrangement.header.area;
@@ -57,21 +57,11 @@ TEST_CASE("every atom fits its room, with the header clear of the grids") {
     }
 }
 
-TEST_CASE("fitting finds the largest cells, also where only they leave room for the header") {
-    const Figure figure = figureOf(swappedBlock);
-    const View view{.evidence = Evidence{.device = "NVIDIA H200"}};
-    const Size room{760, 520};
-    const Arrangement fitted = arrangeToFit(figure, view, room, 48);
-    for (int larger = static_cast<int>(fitted.cell.height) + 1; larger <= 48; ++larger) {
-        const Rect size = arrange(figure, view, larger, room).bounds;
-        CHECK((size.width > room.width || size.height > room.height));
-    }
-}
-
 TEST_CASE("a huge layout costs only the pixels on screen") {
     const Figure figure = figureOf("(1000000,1000000):(1,1000000)");
     const View view;
-    for (const Arrangement& arrangement : {arrangeToFit(figure, view, {400, 400}, 48), arrange(figure, view, 40)}) {
+    for (const Arrangement& arrangement :
+         {arranged(figure, view, {400, 400}), arranged(figure, view, {400, 400}, 40)}) {
         RecordingSurface surface;
         surface.record(figure, view, arrangement, Rect{0, 0, 400, 400});
         CHECK(surface.shapes > 0);

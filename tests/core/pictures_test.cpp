@@ -76,7 +76,7 @@ TEST_CASE("a result stands beside its inputs, and linked cells have the same off
         GENERATE(as<std::string>{}, "composition((6,2):(8,2), (4,3):(3,1))", "zipped_divide((8,12):(12,1), (4,3))",
                  "flat_divide((8,12):(12,1), make_tile(2:4, 3))");
     const Figure figure = figureOf(source);
-    const std::size_t last = figure.grids.size() - 1;
+    const std::size_t last = listedGrids(figure).size() - 1;
     const Grid& result = figure.grids[last];
     for (std::int64_t index = 0; index < result.extent.rows * result.extent.cols; ++index) {
         const CellRef cell{last, result.extent.cellAt(index)};
@@ -87,6 +87,66 @@ TEST_CASE("a result stands beside its inputs, and linked cells have the same off
     }
     CHECK(jsonOf(source).at("grids/0/name") == "R");
     CHECK(jsonOf(source).at("inputs/0/name") == "A");
+}
+
+TEST_CASE("a divide's input is coloured by the tile that each element is in") {
+    const std::string divide = GENERATE(as<std::string>{}, "logical", "zipped", "tiled", "flat");
+    // The last tiles down are ragged.
+    const Figure figure = figureOf(divide + "_divide((10,6):(6,1), (4,3))");
+    for (std::int64_t index = 0; index < 60; ++index) {
+        const Cell cell = figure.grids[0].extent.cellAt(index);
+        CHECK(figure.grids[0].tileOf(cell) == cell.row / 4 + 3 * (cell.col / 3));
+    }
+    const CellRef inResult = cellsLinkedTo(figure, {0, {5, 4}}).at(0);
+    CHECK(figure.grids[inResult.grid].tileOf(inResult.cell) == 4);
+}
+
+TEST_CASE("a blocked product's tiles are blocks, and a raked one's are spread out") {
+    const auto tileAt = [](const std::string& product, Cell cell) {
+        return figureOf(product + "_product((2,2):(1,2), (3,4):(1,3))").grids.back().tileOf(cell);
+    };
+    CHECK(tileAt("blocked", {3, 5}) == 3 / 2 + 3 * (5 / 2));
+    CHECK(tileAt("raked", {3, 5}) == 3 % 3 + 3 * (5 % 4));
+}
+
+TEST_CASE("companions are drawn, and leave the text, the JSON and the numbers of grids alone") {
+    const auto [source, name, cell, offset] = GENERATE(table<std::string, std::string, Cell, std::int64_t>({
+        {"Sw<3,3,3> o _0 o (_8,_64):(_64,_1)", "Before", {1, 0}, 64},
+        {"(2,2,3):(1,2,4)", "L(_,_,2)", {1, 1}, 11},
+    }));
+    const Figure figure = figureOf(source);
+    CHECK(figure.grids[gridNamed(figure, name)].offsets()->offsetOf(cell) == offset);
+    CHECK(parseCell(figure, "1,1").grid == 0);
+    CHECK(jsonOf(source).at("grids/0/name") == "L");
+    CHECK_FALSE(jsonOf(source).contains("grids/1/name"));
+    CHECK_FALSE(contains(shown(source), name));
+}
+
+TEST_CASE("a click on an atom or on its bare layout first says why the index is column-major") {
+    const std::string layoutOfA = "make_layout(make_shape(make_shape(4,8),make_shape(2,2,2)), "
+                                  "make_stride(make_stride(32,1),make_stride(16,8,128)))";
+    // By the PTX ISA, value 1 of lane 5 is row 1 and column 3 of A.
+    const auto [source, cell] =
+        GENERATE_REF(table<std::string, std::string>({{f16Block, "A:1,3"}, {layoutOfA, "5,1"}, {layoutOfA, "A:1,3"}}));
+    const Figure figure = figureOf(source);
+    const Inspection inspection = inspect(figure, {.selection = selectCell(figure, parseCell(figure, cell))});
+    CHECK_CONTAINS(inspection.remarks.at(0), "index is m + 16·k = 49. An index always counts column-major");
+    CHECK_CONTAINS(inspection.remarks.at(1), ".row.col is about registers");
+    CHECK(toString(inspection.chains.at(0)).starts_with("T5 V1"));
+}
+
+TEST_CASE("a thread/value layout's table and tile are linked") {
+    const Figure figure = figureOf("(4,2):(2,1)", {.tile = Extent{2, 4}});
+    CHECK(cellsLinkedTo(figure, parseCell(figure, "Indices:3,1")) == std::vector{parseCell(figure, "1,3")});
+    CHECK(cellsLinkedTo(figure, parseCell(figure, "1,3")) == std::vector{parseCell(figure, "Indices:3,1")});
+}
+
+TEST_CASE("ldmatrix's matrices are outlined on both sides") {
+    const Figure figure = figureOf("Copy_Atom<SM75_U32x2_LDSM_N, half_t>");
+    CHECK_CONTAINS(figure.grids[0].heading, "shared memory");
+    CHECK_CONTAINS(figure.grids[1].heading, "registers");
+    CHECK(figure.grids[1].blocks.rows == std::vector<Cut>{{8, Border::Warp}});
+    CHECK_CONTAINS(figureOf("Copy_Atom<SM90_U32x2_STSM_N, half_t>").grids[0].heading, "registers");
 }
 
 TEST_CASE("bad tilings are warned of, with their cells marked") {

@@ -66,7 +66,7 @@ TEST_CASE("steps go as the cells are drawn, and cross into the neighbouring oper
     }));
     CAPTURE(why);
     const Figure figure = figureOf(f16Atom);
-    CHECK(stepped(figure, parseTarget(figure, from), by) == parseTarget(figure, to));
+    CHECK(stepped(figure, placementOf(figure), parseTarget(figure, from), by) == parseTarget(figure, to));
 }
 
 TEST_CASE("a target is a cell or a thread") {

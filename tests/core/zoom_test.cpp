@@ -25,7 +25,7 @@ Rect placeOf(const Camera& camera, const CellRef& ref) {
 
 Rgb fillOf(const std::string& source, const View& view, const std::string& cell) {
     const Figure figure = figureOf(source);
-    const Arrangement arrangement = arrange(figure, view, 10);
+    const Arrangement arrangement = arranged(figure, view, room, 10);
     RecordingSurface surface;
     surface.record(figure, view, arrangement);
     return surface.fillAt(rectOf(figure, arrangement, parseCell(figure, cell)).centre());

@@ -8,9 +8,20 @@
 
 namespace warplens {
 
+/// Fitted to a room, as the canvas does it, or with cells of some height there.
+[[nodiscard]] inline Arrangement arranged(const Figure& figure, const View& view, Size room,
+                                          std::optional<double> cellHeight = {}) {
+    return arrange(figure, view, fitFigure(figure, view, {room}), cellHeight);
+}
+
 class RecordingSurface final : public Surface {
 public:
-    void fillRects(std::span<const Rect> rects, Rgb /*colour*/) override { shapes += rects.size(); }
+    void fillRects(std::span<const Rect> rects, Rgb colour) override {
+        shapes += rects.size();
+        for (const Rect& rect : rects) {
+            fills.emplace_back(rect, colour);
+        }
+    }
     void strokeSegments(std::span<const Segment> segments, Rgb /*colour*/, double /*width*/) override {
         shapes += segments.size();
     }
@@ -18,7 +29,8 @@ public:
         shapes += raster.swatches.size();
         rasters.push_back(raster);
     }
-    void drawText(Point baseline, std::string_view text, const TextStyle& /*style*/) override {
+    void drawText(Point baseline, std::string_view text, const TextStyle& style) override {
+        smallestText = text.empty() ? smallestText : std::min(smallestText, style.size);
         texts.emplace_back(baseline, text);
     }
 
@@ -51,7 +63,9 @@ public:
     }
 
     std::vector<Raster> rasters;
+    std::vector<std::pair<Rect, Rgb>> fills;
     std::size_t shapes = 0;
+    double smallestText = 1e9;
     std::vector<std::pair<Point, std::string>> texts;
 };
 

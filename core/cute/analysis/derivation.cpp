@@ -83,4 +83,13 @@ std::vector<DerivationInput> inputsOf(const Derivation& derivation) {
     return inputs;
 }
 
+Layout tileIndexOf(const Derivation& derivation) {
+    const bool isDivide = derivation.kind == Derivation::Kind::Divide;
+    const auto [first, tiler] = productOperands(derivation.first.layout.layout, derivation.second, derivation.grouping);
+    // A mode that the tiler leaves alone is among a divide's rest, and part of a product's tile.
+    PartIndexer indexer(true, [&](int leaf, std::size_t half) { return half == 1 || (isDivide && leaf < 0); });
+    return regroup(indexer.index(isDivide ? divide(first, tiler) : product(first, tiler), tiler), tiler,
+                   derivation.grouping);
+}
+
 } // namespace warplens

@@ -30,4 +30,7 @@ struct DerivationInput {
 /// Returns the input A followed by the input B, or by one B for each mode of a tiler.
 [[nodiscard]] std::vector<DerivationInput> inputsOf(const Derivation& derivation);
 
+/// Maps an index of the result of a divide or a product to the number of its tile.
+[[nodiscard]] Layout tileIndexOf(const Derivation& derivation);
+
 } // namespace warplens

@@ -107,6 +107,12 @@ std::int64_t OffsetTable::unswizzledOffsetOf(Cell cell) const {
     return m_components.front().at(cell) + m_components.front().outer;
 }
 
+OffsetTable OffsetTable::unswizzled() const {
+    OffsetTable plain = *this;
+    plain.m_layoutSwizzle = plain.m_pointerSwizzle = std::nullopt;
+    return plain;
+}
+
 std::int64_t OffsetTable::swizzleReach() const {
     const std::optional<Swizzle> active = swizzle();
     return active ? active->changedMask() : 0;

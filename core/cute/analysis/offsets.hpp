@@ -46,6 +46,8 @@ public:
     /// Returns true if both tables hold the same offset or coordinate in `cell`, which must lie in both.
     [[nodiscard]] bool holdsTheSame(const OffsetTable& other, Cell cell) const;
     [[nodiscard]] std::int64_t unswizzledOffsetOf(Cell cell) const;
+    /// Returns the table without its swizzles.
+    [[nodiscard]] OffsetTable unswizzled() const;
     /// Returns a lower bound on the offsets, as highest() returns an upper one. For a swizzled table they may not be
     /// tight.
     [[nodiscard]] std::int64_t lowest() const;

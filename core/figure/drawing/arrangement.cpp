@@ -1,225 +1,78 @@
 #include "core/figure/drawing/arrangement.hpp"
 
-#include <fmt/core.h>
+#include "core/figure/drawing/legend.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 namespace warplens {
 namespace {
 
-constexpr double margin = 18;
-constexpr double gap = 16;
-constexpr double above = chrome::titleHeight + chrome::rulerHeight;
-constexpr double minHeaderWidth = 260;
-constexpr double usualHeader = 480;
-constexpr double maxHeaderWidth = 1000;
-constexpr int minSnapped = 4;
-constexpr double minCellHeight = 1e-12;
+constexpr double belowHeader = 4;
 
-bool hasFreeCorner(const Placement& placement) {
-    return placement.isTable && std::ranges::count(placement.positions, Cell{0, 0}) == 0;
-}
-
-/// A small figure of owners or coordinates has wide cells, which hold "T31 V7" on one line. Any other has square ones.
-double cellAspect(const Figure& figure, const View& view) {
-    constexpr std::int64_t maxWideColumns = 40;
-    if (figure.placement.cellAspect) {
-        return *figure.placement.cellAspect;
+/// Fills in the rectangles and cells of a group's grids, from `origin`.
+void placeGroup(Arrangement& arrangement, const GridGroup& group, Point origin, bool isPrint) {
+    std::vector<Point> corners(group.boxes.size());
+    pack(group.boxes, group.placement, arrangement.cell, corners);
+    const auto whole = [&](double length) { return isPrint ? length : snapped(length); };
+    for (std::size_t i = 0; i < corners.size(); ++i) {
+        const GridBox& box = group.boxes[i];
+        const Size exact = box.cellFor(arrangement.cell);
+        const Size cell{whole(exact.width), whole(exact.height)};
+        arrangement.looks[box.grid] = {true, cell, box.titleWidth};
+        arrangement.grids[box.grid] = {std::floor(origin.x + corners[i].x), std::floor(origin.y + corners[i].y),
+                                       cell.width * static_cast<double>(box.extent.cols),
+                                       cell.height * static_cast<double>(box.extent.rows)};
     }
-    std::int64_t columns = 0;
-    for (std::size_t i = 0; i < figure.grids.size(); ++i) {
-        const Grid& grid = figure.grids[i];
-        if (grid.offsets() != nullptr && !grid.offsets()->holdsCoordinates()) {
-            return 1;
-        }
-        const bool isAboveAnother = hasFreeCorner(figure.placement) && figure.placement.positions[i].row == 0;
-        columns += isAboveAnother ? 0 : drawnExtent(grid).cols;
+}
+
+/// From the origin. Returns the size of them all.
+Size placeGrids(Arrangement& arrangement, const Fit& fit) {
+    const Room& room = fit.room;
+    const Size major = pack(fit.major.boxes, fit.major.placement, arrangement.cell);
+    if (fit.minor.boxes.empty()) {
+        placeGroup(arrangement, fit.major, {}, room.isPrint);
+        return major;
     }
-    columns = view.onlyGrids.size() == 1 ? drawnExtent(figure.grids[view.onlyGrids.front()]).cols : columns;
-    return columns <= maxWideColumns ? 1.7 : 1;
-}
-
-/// Whole units keep the lines between cells even.
-double snapped(double length) {
-    return length >= minSnapped ? std::floor(length) : length;
-}
-
-/// A grid with its rulers and title.
-struct Block {
-    Size cells;
-    double ruler = 0;
-    double width = 0; ///< Of the cells or the title, whichever is wider.
-};
-
-Block blockOf(const Grid& grid, Size cell) {
-    const auto [rows, cols] = drawnExtent(grid);
-    const Size cells{static_cast<double>(cols) * cell.width, static_cast<double>(rows) * cell.height};
-
-    const double axis = textWidth(grid.isTransposed ? grid.colAxis : grid.rowAxis, chrome::captionSize, Font::Bold);
-    const double title = textWidth(grid.name, chrome::nameSize, Font::Bold) +
-                         textWidth(captionOf(grid), chrome::captionSize, Font::Regular) +
-                         textWidth(grid.isTransposed ? grid.rowAxis : grid.colAxis, chrome::captionSize, Font::Bold) +
-                         (grid.colAxis.empty() ? 10 : 38);
-    return {cells, std::ceil(rowRulerWidth(grid) + axis) + 14, std::ceil(std::max(cells.width, title))};
-}
-
-Rect placed(const Block& block, double x, double y) {
-    return {x, y, block.cells.width, block.cells.height};
-}
-
-/// Fills in grids and bounds. The first grids of all rows line up.
-void placeRows(Arrangement& arrangement, std::span<const Block> blocks, std::span<const Cell> positions) {
-    Point next;
-    Size reach{0, margin - gap};
-    double firstRuler = 0;
-    for (std::size_t i = 0; i < blocks.size(); ++i) {
-        firstRuler = positions[i].col == 0 ? std::max(firstRuler, blocks[i].ruler) : firstRuler;
+    const Size minor = pack(fit.minor.boxes, fit.minor.placement, arrangement.cell);
+    constexpr double gap = 2 * chrome::gap;
+    placeGroup(arrangement, fit.major, {}, room.isPrint);
+    if (fit.isShelfBelow) {
+        placeGroup(arrangement, fit.minor, {0, major.height + gap}, room.isPrint);
+        return {std::max(major.width, minor.width), major.height + gap + minor.height};
     }
-    for (std::size_t i = 0; i < blocks.size(); ++i) {
-        next = positions[i].col == 0 ? Point{margin + firstRuler, reach.height + gap + above}
-                                     : Point{next.x + blocks[i - 1].width + gap + blocks[i].ruler, next.y};
-        arrangement.grids.push_back(placed(blocks[i], next.x, next.y));
-        reach = {std::max(reach.width, next.x + blocks[i].width),
-                 std::max(reach.height, next.y + std::ceil(blocks[i].cells.height))};
-    }
-    arrangement.bounds = {0, 0, reach.width + margin, reach.height + margin};
+    const double width =
+        std::max(major.width + gap + minor.width, fit.isShelfPinned ? room.size.width - 2 * room.margin - 1 : 0);
+    placeGroup(arrangement, fit.minor, {width - minor.width, 0}, room.isPrint);
+    return {width, std::max(major.height, minor.height)};
 }
 
-/// Fills in grids and bounds, and gives the size of the table's top left field.
-Size placeTable(Arrangement& arrangement, std::span<const Block> blocks, std::span<const Cell> places) {
-    const bool lastSpansRows = std::ranges::count(places, places.back().col, &Cell::col) == 1;
-    std::vector<double> rulers(blocks.size());
-    std::vector<double> widths(blocks.size());
-    std::vector<double> heights(blocks.size());
-    for (std::size_t i = 0; i < blocks.size(); ++i) {
-        const auto [row, col] = places[i];
-        rulers[col] = std::max(rulers[col], blocks[i].ruler);
-        widths[col] = std::max(widths[col], blocks[i].width);
-        if (!lastSpansRows || i + 1 < blocks.size()) {
-            heights[row] = std::max(heights[row], std::ceil(blocks[i].cells.height));
-        }
-    }
-    Size reach;
-    for (std::size_t i = 0; i < blocks.size(); ++i) {
-        const auto [row, col] = places[i];
-        Point at{margin + rulers[col], margin + above};
-        for (std::int64_t before = 0; before < std::max(row, col); ++before) {
-            at.x += before < col ? rulers[before] + widths[before] + gap : 0;
-            at.y += before < row ? heights[before] + gap + above : 0;
-        }
-        arrangement.grids.push_back(placed(blocks[i], at.x, at.y));
-        reach = {std::max(reach.width, at.x + blocks[i].width),
-                 std::max(reach.height, at.y + std::ceil(blocks[i].cells.height))};
-    }
-    arrangement.bounds = {0, 0, reach.width + margin, reach.height + margin};
-    return {rulers[0] + widths[0], above + heights[0]};
-}
-
-/// Fills in cell, grids and bounds, and gives the free room at the top left.
-Size placeGrids(Arrangement& arrangement, const Figure& figure, const View& view, double cellHeight) {
-    arrangement.cell = cellSizeOf(figure, view, cellHeight);
-    std::vector<Block> blocks;
+/// Fills in the labels, the level of detail and the colours.
+void chooseDetail(Arrangement& arrangement, const Figure& figure, const View& view, const Fit& fit) {
+    const double cellPx = std::min(arrangement.cell.width, arrangement.cell.height) * arrangement.magnification;
+    const Detail bySize = detailAt(figure, cellPx);
+    arrangement.detail = bySize;
     for (std::size_t grid = 0; grid < figure.grids.size(); ++grid) {
-        if (view.shows(grid)) {
-            blocks.push_back(blockOf(figure.grids[grid], arrangement.cell));
+        GridLook& look = arrangement.looks[grid];
+        look.labels = chooseLabels(fit.labels[grid], look.cell, arrangement.minTextSize, bySize == Detail::Registers);
+        if (look.labels.rank > 0 && figure.grids[grid].ownership() != nullptr) {
+            arrangement.detail = std::max(arrangement.detail, Detail::Lanes);
         }
     }
-    if (!view.onlyGrids.empty()) {
-        placeRows(arrangement, blocks, inRows(std::array{std::ssize(blocks)}));
-        for (std::size_t grid = 0; grid < figure.grids.size(); ++grid) {
-            arrangement.grids.insert(arrangement.grids.begin() + static_cast<std::ptrdiff_t>(grid),
-                                     view.shows(grid) ? 0 : 1, Rect());
+    for (std::size_t grid = 0; grid < figure.grids.size(); ++grid) {
+        if (GridLook& look = arrangement.looks[grid]; look.isShown && look.labels.rank == 0) {
+            const Rect& area = arrangement.grids[grid];
+            look.blockLabels = chooseBlockLabels(figure.grids[grid], {area.width, area.height}, arrangement.minTextSize,
+                                                 arrangement.detail);
         }
-        return {};
-    }
-    const Placement placement = placementOf(figure);
-    if (!placement.isTable) {
-        placeRows(arrangement, blocks, placement.positions);
-        return {};
-    }
-    const Size corner = placeTable(arrangement, blocks, placement.positions);
-    return hasFreeCorner(placement) ? corner : Size();
-}
-
-bool fitsIn(const Rect& bounds, Size room) {
-    return bounds.width <= room.width && bounds.height <= room.height;
-}
-
-/// The largest cell height below `tooLarge` that fits, to within the factor `precision`.
-template <class Fits>
-double largestFitting(double tooLarge, double precision, const Fits& fits) {
-    double fitting = minCellHeight;
-    while (tooLarge > fitting * precision) {
-        const double middle = std::sqrt(fitting * tooLarge);
-        (fits(middle) ? fitting : tooLarge) = middle;
-    }
-    return fitting;
-}
-
-/// Where a header goes that does not fit in the free corner.
-struct HeaderPlace {
-    bool isBeside = false;
-    double width = usualHeader;
-    double widest = maxHeaderWidth; ///< Above wide grids it takes more, up to this.
-};
-
-/// Whichever leaves the cells larger once fitted. It does not depend on the zoom, so the header does not jump about.
-HeaderPlace headerPlaceFor(const Figure& figure, const View& view, Size room) {
-    constexpr double headerHeight = 130;
-    constexpr double largeEnough = 26;
-    const auto cellWithout = [&](Size taken) {
-        return largestFitting(largeEnough, 1.04, [&](double cellHeight) {
-            Arrangement bare;
-            placeGrids(bare, figure, view, cellHeight);
-            return fitsIn(bare.bounds, {room.width - taken.width, room.height - taken.height});
-        });
-    };
-    const double width = std::max(minHeaderWidth, minHeaderWidthOf(figure));
-    const bool isBeside = cellWithout({width + gap, 0}) > 1.1 * cellWithout({0, headerHeight});
-    return {isBeside, isBeside ? width : std::clamp(room.width - 2 * margin, minHeaderWidth, usualHeader),
-            std::clamp(room.width - 2 * margin, minHeaderWidth, maxHeaderWidth)};
-}
-
-Arrangement arrangeWith(const Figure& figure, const View& view, double cellHeight, double magnification,
-                        HeaderPlace place) {
-    Arrangement arrangement{.magnification = magnification};
-    const Size corner = placeGrids(arrangement, figure, view, cellHeight);
-    arrangement.detail = detailAt(figure, arrangement.cellPx());
-    if (arrangement.cell.width > arrangement.cell.height && arrangement.cellPx() >= minLegiblePx) {
-        // A wide cell has room for its thread sooner, and the more so for a short number.
-        const double widthPx = arrangement.cell.width * magnification * (lastThread(figure) < 100 ? 1.25 : 1);
-        arrangement.detail = std::max(arrangement.detail, std::min(detailAt(figure, widthPx), Detail::Lanes));
     }
     // A figure with no atoms to show, such as one wgmma, spends those sizes on the pattern of its lanes.
-    const bool showsPattern = arrangement.detail == Detail::Warps && arrangement.cellPx() >= minLegiblePx;
+    const bool showsPattern = arrangement.detail == Detail::Warps && cellPx >= minLegiblePx;
     arrangement.colourBy = resolve(view.colourBy, figure, showsPattern ? Detail::Lanes : arrangement.detail);
-    const Legend legend = Colouring(figure, view, arrangement.colourBy).legend(arrangement.detail);
+}
 
-    Header& header = arrangement.header;
-    Rect& bounds = arrangement.bounds;
-    header = layOutHeader(figure, view, legend, std::min(corner.width, maxHeaderWidth));
-    if (!fitsIn(header.area, corner) && place.isBeside) {
-        header = layOutHeader(figure, view, legend, place.width);
-        // It may reach into the corner, if it ends above the grid there.
-        const double shift = std::max(0.0, std::ceil(header.area.width) + gap -
-                                               (header.area.height <= corner.height ? corner.width : 0));
-        for (Rect& grid : arrangement.grids) {
-            grid.x += shift;
-        }
-        bounds = {0, 0, bounds.width + shift, std::max(bounds.height, header.area.height + 2 * margin)};
-    } else if (!fitsIn(header.area, corner)) {
-        header = layOutHeader(figure, view, legend,
-                              std::min(std::max(place.width, bounds.width - 2 * margin), place.widest));
-        const double shift = header.area.height + gap;
-        for (Rect& grid : arrangement.grids) {
-            grid.y += shift;
-        }
-        bounds = {0, 0, std::max(bounds.width, std::ceil(header.area.width) + 2 * margin), bounds.height + shift};
-    }
-    header.moveBy({margin, margin});
-    return arrangement;
+double heightOf(const Header& header) {
+    return header.area.height > 0 ? header.area.height + belowHeader : 0;
 }
 
 } // namespace
@@ -232,64 +85,50 @@ void Arrangement::moveBy(Point travel) {
     bounds = bounds.movedBy(travel);
 }
 
-Size cellSizeOf(const Figure& figure, const View& view, double cellHeight) {
-    Size cell{snapped(snapped(cellHeight) * cellAspect(figure, view)), snapped(cellHeight)};
-    if (figure.grids.size() == 1) {
-        // A long vector would be thinner than its frame.
-        constexpr double thinnest = 32;
-        const auto [rows, cols] = drawnExtent(figure.grids.front());
-        const auto stretched = [](double length, std::int64_t cells, std::int64_t otherCells) {
-            return otherCells / 32 >= cells ? std::max(length, snapped(thinnest / static_cast<double>(cells))) : length;
-        };
-        cell = {stretched(cell.width, cols, rows), stretched(cell.height, rows, cols)};
-    }
-    return cell;
-}
-
-Arrangement arrange(const Figure& figure, const View& view, double cellHeight, std::optional<Size> room) {
-    return arrangeWith(figure, view, cellHeight, 1, room ? headerPlaceFor(figure, view, *room) : HeaderPlace());
-}
-
-Arrangement arrangeToFit(const Figure& figure, const View& view, Size room, double maxCellHeight,
-                         double magnification) {
-    const HeaderPlace place = headerPlaceFor(figure, view, room);
-    const auto arranged = [&](double cellHeight) {
-        return arrangeWith(figure, view, cellHeight, magnification, place);
-    };
-    // Titles do not shrink, so the room is widened to what they need, and the cells get at least a little.
-    const Rect least = arranged(minCellHeight).bounds;
-    room = {std::max(room.width, least.width), std::max(room.height, least.height + 32)};
-    const auto fits = [&](double cellHeight) {
-        Arrangement bare; // Laying out the header is most of the work.
-        placeGrids(bare, figure, view, cellHeight);
-        return fitsIn(bare.bounds, room) && fitsIn(arranged(cellHeight).bounds, room);
-    };
-    // A larger cell can fit where a smaller one does not, by making room for the header in the corner. So try each.
-    for (auto whole = static_cast<int>(maxCellHeight); whole >= minSnapped; --whole) {
-        if (fits(whole)) {
-            return arranged(whole);
+Fit fitFigure(const Figure& figure, const View& view, const Room& room) {
+    // The legend follows from the size of the cells, which follows from the height of the legend.
+    double reserved = room.hasTitle || room.hasLegend ? 2 * Header::lineHeight + belowHeader : 0;
+    for (bool isGuess = true;; isGuess = false) {
+        Fit fit = fitGrids(figure, view, room, reserved);
+        const double needed = heightOf(arrange(figure, view, fit).header);
+        if (needed == reserved || (needed < reserved && !isGuess)) {
+            return fit;
         }
+        reserved = needed;
     }
-    return arranged(largestFitting(minSnapped, 1.002, fits));
 }
 
-double rowRulerWidth(const Grid& grid) {
-    return grid.isBare ? 0
-                       : std::ceil(textWidth(std::to_string(grid.origin.row + drawnExtent(grid).rows - 1),
-                                             chrome::rulerSize, Font::Regular));
-}
+Arrangement arrange(const Figure& figure, const View& view, const Fit& fit, std::optional<double> cellHeight) {
+    const Room& room = fit.room;
+    Arrangement arrangement{.cell = fit.cellOfHeight(cellHeight.value_or(fit.cell.height)),
+                            .magnification = room.magnification,
+                            .minTextSize = room.minTextSize,
+                            .grids = std::vector<Rect>(figure.grids.size()),
+                            .looks = std::vector<GridLook>(figure.grids.size())};
+    const Size grids = placeGrids(arrangement, fit);
+    chooseDetail(arrangement, figure, view, fit);
+    arrangement.legend = legendOf(figure, view, arrangement);
 
-std::string captionOf(const Grid& grid) {
-    const auto [rows, cols] = drawnExtent(grid);
-    return grid.isBare ? grid.caption
-                       : fmt::format("{} × {}{}", rows, cols, grid.caption.empty() ? "" : ", " + grid.caption);
+    const double inner = room.size.width - 2 * room.margin - 1;
+    Header& header = arrangement.header;
+    header = layOutHeader(figure, view, arrangement.legend, {room.hasTitle, room.hasLegend},
+                          std::min(inner, std::max(grids.width, room.headerWidth.value_or(inner))));
+    header.moveBy({room.margin, room.margin});
+    const double width = std::max(grids.width, header.area.width);
+    const double indent = room.headerWidth ? 0 : std::floor((width - grids.width) / 2);
+    for (Rect& grid : arrangement.grids) {
+        grid = grid.movedBy({room.margin + indent, room.margin + heightOf(header)});
+    }
+    arrangement.bounds = {0, 0, std::ceil(width - 1e-3) + 2 * room.margin,
+                          std::ceil(grids.height - 1e-3) + heightOf(header) + 2 * room.margin};
+    return arrangement;
 }
 
 Rect rectOf(const Figure& figure, const Arrangement& arrangement, const Region& region) {
     const Cell first = flipped(figure.grids[region.grid], region.first);
     const Cell last = flipped(figure.grids[region.grid], region.last);
     const Rect& area = arrangement.grids[region.grid];
-    const auto [width, height] = arrangement.cell;
+    const auto [width, height] = arrangement.looks[region.grid].cell;
     return {area.x + static_cast<double>(first.col) * width, area.y + static_cast<double>(first.row) * height,
             static_cast<double>(last.col - first.col + 1) * width,
             static_cast<double>(last.row - first.row + 1) * height};
@@ -323,8 +162,8 @@ Selection selectionAt(const Figure& figure, const View& view, const Arrangement&
     const auto index = static_cast<std::size_t>(area - arrangement.grids.begin());
     const Grid& grid = figure.grids[index];
     const auto [rows, cols] = drawnExtent(grid);
-    const double row = (point.y - area->y) / arrangement.cell.height;
-    const double col = (point.x - area->x) / arrangement.cell.width;
+    const double row = (point.y - area->y) / arrangement.looks[index].cell.height;
+    const double col = (point.x - area->x) / arrangement.looks[index].cell.width;
     const CellRef ref{index, flipped(grid, {std::min(rows - 1, static_cast<std::int64_t>(row)),
                                             std::min(cols - 1, static_cast<std::int64_t>(col))})};
     const std::span<const Owner> owners =
@@ -334,7 +173,7 @@ Selection selectionAt(const Figure& figure, const View& view, const Arrangement&
     if (inFocus != owners.end()) {
         return {ref, inFocus->thread};
     }
-    if (!owners.empty() && arrangement.cellPx() >= minBandedPx) {
+    if (!owners.empty() && arrangement.cellPx(index) >= minBandedPx) {
         const auto bands = static_cast<double>(std::min(owners.size(), maxBands));
         return {ref, owners[static_cast<std::size_t>((row - std::floor(row)) * bands)].thread};
     }

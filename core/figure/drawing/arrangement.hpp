@@ -1,55 +1,50 @@
 #pragma once
 
+#include "core/figure/drawing/fitting.hpp"
 #include "core/figure/drawing/header.hpp"
 #include "core/figure/model/selection.hpp"
 
-#include <string>
 #include <vector>
 
 namespace warplens {
 
+/// How one grid is drawn at a zoom.
+struct GridLook {
+    bool isShown = false;
+    Size cell{1, 1};
+    double titleWidth = 0; ///< What its title may take, if that is more than its cells do.
+    LabelStyle labels;
+    BlockLabelStyle blockLabels;
+
+    [[nodiscard]] double cellSide() const { return std::min(cell.width, cell.height); }
+};
+
 /// Where everything of a figure goes. Zooming changes the size of the cells; titles, rulers and legend keep theirs.
 struct Arrangement {
-    Size cell;
-    /// How many pixels a unit looks like to the reader: 1 on any screen, more in a file that can be enlarged.
+    Size cell; ///< Of the grids that are neither smaller than the rest nor stretched.
     double magnification = 1;
+    double minTextSize = minLegiblePx;
     Detail detail = Detail::Lanes;
     ColourBy colourBy = ColourBy::Thread; ///< Never Auto.
     std::vector<Rect> grids;              ///< The cells of each grid, without title and rulers. Empty if left out.
+    std::vector<GridLook> looks;          ///< For each grid.
+    Legend legend;
     Header header;
     Header floatingLegend; ///< Stands over the cells while the header is out of view.
     Rect bounds;
 
-    /// The height of a cell, were it not stretched to keep a thin figure visible.
-    [[nodiscard]] double cellSide() const { return std::min(cell.width, cell.height); }
-    [[nodiscard]] double cellPx() const { return cellSide() * magnification; }
+    [[nodiscard]] bool shows(std::size_t grid) const { return grid < looks.size() && looks[grid].isShown; }
+    /// The shorter side of a grid's cells, as the reader sees it.
+    [[nodiscard]] double cellPx(std::size_t grid) const { return looks[grid].cellSide() * magnification; }
     void moveBy(Point travel);
 };
 
-/// Sizes of what surrounds a grid.
-namespace chrome {
-inline constexpr double nameSize = 15;
-inline constexpr double captionSize = 11;
-inline constexpr double rulerSize = 10;
-inline constexpr double rulerHeight = 16;
-inline constexpr double titleHeight = 20;
-inline constexpr double legendPadding = 7;
-} // namespace chrome
+/// Fits the grids and the header to `room`. Where titles alone need more than that, the figure overflows it.
+[[nodiscard]] Fit fitFigure(const Figure& figure, const View& view, const Room& room);
 
-[[nodiscard]] Size cellSizeOf(const Figure& figure, const View& view, double cellHeight);
-
-/// From the origin. The header goes where it would if the figure were fitted to `room`.
-[[nodiscard]] Arrangement arrange(const Figure& figure, const View& view, double cellHeight,
-                                  std::optional<Size> room = {});
-
-/// The arrangement with the largest cells, up to `maxCellHeight` high, that fits in `room`.
-[[nodiscard]] Arrangement arrangeToFit(const Figure& figure, const View& view, Size room, double maxCellHeight,
-                                       double magnification = 1);
-
-/// "16 × 8, f16": what follows a grid's name.
-[[nodiscard]] std::string captionOf(const Grid& grid);
-/// The width of a grid's row numbers.
-[[nodiscard]] double rowRulerWidth(const Grid& grid);
+/// From the origin, at the fitted size or with cells `cellHeight` high.
+[[nodiscard]] Arrangement arrange(const Figure& figure, const View& view, const Fit& fit,
+                                  std::optional<double> cellHeight = {});
 
 [[nodiscard]] Rect rectOf(const Figure& figure, const Arrangement& arrangement, const Region& region);
 [[nodiscard]] Rect rectOf(const Figure& figure, const Arrangement& arrangement, const CellRef& ref);

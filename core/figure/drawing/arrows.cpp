@@ -80,7 +80,8 @@ void drawArrows(Surface& surface, const Scene& scene) {
     }
     std::vector<Segment> strokes;
     for (const Arrow& arrow : arrows) {
-        if (arrow.from != arrow.to && scene.view.shows(arrow.from.grid) && scene.view.shows(arrow.to.grid)) {
+        if (arrow.from != arrow.to && scene.arrangement.shows(arrow.from.grid) &&
+            scene.arrangement.shows(arrow.to.grid)) {
             addArrow(strokes, scene, arrow, figure.arrows.empty() ? 0.34 : 0.52);
         }
     }

@@ -11,7 +11,8 @@
 namespace warplens {
 namespace {
 
-constexpr double stripeWidth = 12;
+constexpr double minBandHeight = 3;
+constexpr double plainBandHeight = 8;
 
 /// The exponent of the smallest power of two that is at least `number`.
 int log2Ceiling(double number) {
@@ -31,25 +32,25 @@ public:
     CellPainter(Surface& surface, const Scene& scene, std::size_t index)
         : m_surface(surface), m_scene(scene), m_colours(scene.colours()), m_index(index),
           m_grid(scene.figure.grids[index]), m_area(scene.arrangement.grids[index]),
-          m_window(scene.visibleCells(index)), m_cell(scene.arrangement.cell),
-          m_isMarkable(scene.arrangement.cellPx() >= minLegiblePx),
-          m_hasBands(scene.arrangement.cellPx() >= minBandedPx && hasSharedCells(m_grid)) {}
+          m_window(scene.visibleCells(index)), m_look(scene.arrangement.looks[index]), m_cell(m_look.cell),
+          m_isMarkable(scene.arrangement.cellPx(index) >= minLegiblePx),
+          m_hasBands((scene.arrangement.cellPx(index) >= minBandedPx || m_look.labels.rank > 0) &&
+                     hasSharedCells(m_grid)) {}
 
     void paint() {
         if (const std::optional<Storage> memory = m_grid.memory()) {
             paintMemory(*memory);
             return;
         }
-        const bool isStriped = !m_hasBands && hasSharedCells(m_grid);
         const Sampler sampler(m_scene.figure, m_scene.view,
                               {m_index, m_scene.arrangement.colourBy, log2StepFor(m_scene, m_cell.height),
                                log2StepFor(m_scene, m_cell.width),
-                               isStriped ? log2Ceiling(stripeWidth / m_scene.arrangement.cellSide()) : -1,
+                               !m_hasBands && hasSharedCells(m_grid) ? bandRows() : 0,
                                !m_isMarkable && (hasMiscountedCells(m_grid) || !m_grid.marks.empty())});
         Raster raster = rasterOf(sampler);
         Outlines outlines = outlinesOf(m_scene, m_index);
         // Under the names of blocks, fine lines are only noise.
-        if (m_isMarkable && (m_scene.arrangement.detail >= Detail::Lanes || m_cell.height >= 10)) {
+        if (m_isMarkable && (m_look.blockLabels.size == 0 || m_cell.height >= 10)) {
             outlines.rulings.insert(outlines.rulings.begin(), separators());
         }
         if (m_hasBands) {
@@ -81,6 +82,17 @@ private:
 
     [[nodiscard]] Rect windowRect() const { return rectOfWindow(m_window); }
 
+    /// Each block of warps has one band for each owner. Without such blocks, bands have a height of their own.
+    [[nodiscard]] std::int64_t bandRows() const {
+        const std::int64_t owners = m_grid.ownership()->maxOwners();
+        const std::vector<Cut>& cuts = m_grid.isTransposed ? m_grid.blocks.cols : m_grid.blocks.rows;
+        const bool hasBlocks = !m_grid.isFootprint && !(m_grid.blocks.rows.empty() && m_grid.blocks.cols.empty());
+        const std::int64_t blockRows = cuts.empty() ? drawnExtent(m_grid).rows : cuts.front().at;
+        const std::int64_t rows = hasBlocks && blockRows >= owners ? blockRows : owners;
+        const double wanted = static_cast<double>(owners) * (hasBlocks ? minBandHeight : plainBandHeight);
+        return rows << std::min(24, log2Ceiling(wanted / (static_cast<double>(rows) * m_cell.height)));
+    }
+
     /// One sample a cell, or about one a device pixel where cells are smaller than that.
     [[nodiscard]] Raster rasterOf(const Sampler& sampler) const {
         const int down = sampler.sampling().log2Rows;
@@ -102,7 +114,7 @@ private:
     }
 
     [[nodiscard]] Ruling separators() const {
-        const double side = m_scene.arrangement.cellSide();
+        const double side = m_look.cellSide();
         // Lines in the paper's colour would not tell a shared cell's bands from rows.
         Ruling ruling{m_hasBands && m_scene.view.theme == Theme::Light ? m_colours.faint : m_colours.paper,
                       std::max(m_scene.pixel(), side >= 14 ? 1 : 0.04 * side)};
@@ -110,10 +122,14 @@ private:
             ruling.colour = m_colours.faint; // Some of its cells are white.
         }
         for (std::int64_t col = m_window.first.col + 1; col < m_window.end.col; ++col) {
-            ruling.xs.push_back(m_area.x + static_cast<double>(col) * m_cell.width);
+            if (col % m_look.labels.span.cols == 0) {
+                ruling.xs.push_back(m_area.x + static_cast<double>(col) * m_cell.width);
+            }
         }
         for (std::int64_t row = m_window.first.row + 1; row < m_window.end.row; ++row) {
-            ruling.ys.push_back(m_area.y + static_cast<double>(row) * m_cell.height);
+            if (row % m_look.labels.span.rows == 0) {
+                ruling.ys.push_back(m_area.y + static_cast<double>(row) * m_cell.height);
+            }
         }
         return ruling;
     }
@@ -143,7 +159,15 @@ private:
         const Rect area = placeForName();
         const std::string name = memoryName(memory);
         const double size = std::min({14.0, 0.85 * area.width / textWidth("memory", 1, Font::Bold), area.height / 2.6});
-        if (size < 2) {
+        if (!m_scene.isLegible(size)) {
+            const double least = m_scene.arrangement.minTextSize;
+            const std::string_view brief = memory == Storage::Shared ? "smem" : "tmem";
+            const std::string_view text =
+                textWidth(name, least, Font::Bold) <= area.width ? std::string_view(name) : brief;
+            if (textWidth(text, least, Font::Bold) <= area.width && least <= area.height) {
+                m_surface.drawText({area.centre().x, baselineFor(area.centre().y, least)}, text,
+                                   {least, m_colours.softInk, Font::Bold, Align::Centre});
+            }
             return;
         }
         const auto [x, y] = area.centre();
@@ -197,18 +221,27 @@ private:
                              std::max(std::min(0.05 * m_cell.height, 2.0), m_scene.pixel()));
     }
 
+    /// A dot in an upper corner keeps clear of the label.
+    [[nodiscard]] double dotSide(double share, double most) const {
+        const double wanted = std::min({share * m_look.cellSide(), most, m_look.labels.freeAbove - 1});
+        return std::max(wanted, 2.5 / m_scene.arrangement.magnification);
+    }
+
+    [[nodiscard]] double dotInset(double side) const {
+        return std::clamp(m_look.labels.freeAbove - side, 0.0, side / 2);
+    }
+
     void drawMarks() {
         if (m_grid.marks.empty()) {
             return;
         }
-        const double side =
-            std::clamp(0.16 * m_scene.arrangement.cellSide(), 2 * m_scene.pixel(), 7.0 + 2 * m_scene.pixel());
+        const double side = dotSide(0.16, 7);
         std::vector<Rect> dots;
         std::vector<Rect> frames;
         std::vector<Rect> holes;
         m_scene.forEachVisibleCell(m_index, [&](Cell cell, const Rect& rect) {
             if (m_grid.markOf(cell) == Mark::Mild) {
-                dots.push_back({rect.right() - 1.5 * side, rect.y + side / 2, side, side});
+                dots.push_back({rect.right() - side - dotInset(side), rect.y + dotInset(side), side, side});
             } else if (m_grid.markOf(cell) == Mark::Severe) {
                 frames.push_back(rect);
             } else if (m_grid.markOf(cell) == Mark::Absent) {
@@ -227,15 +260,14 @@ private:
         if (comparison == nullptr || comparison->differingCells(m_index) == 0) {
             return;
         }
-        const double side =
-            std::min(std::max(0.09 * m_scene.arrangement.cellSide(), 2 / m_scene.arrangement.magnification), 6.0);
+        const double side = dotSide(0.1, 6);
         const SwatchColours inks = colouring.inks();
         std::map<Rgb, std::vector<Rect>> dots;
         auto swatch = raster.swatches.begin();
         m_scene.forEachVisibleCell(m_index, [&](Cell cell, const Rect& rect) {
             const Rgb ink = inks[*swatch++];
             if (comparison->differs({m_index, cell})) {
-                dots[ink].push_back({rect.x + side / 2, rect.y + side / 2, side, side});
+                dots[ink].push_back({rect.x + dotInset(side), rect.y + dotInset(side), side, side});
             }
         });
         for (const auto& [ink, rects] : dots) {
@@ -250,6 +282,7 @@ private:
     const Grid& m_grid;
     Rect m_area;
     CellWindow m_window;
+    const GridLook& m_look;
     Size m_cell;
     bool m_isMarkable;
     bool m_hasBands;
@@ -262,7 +295,9 @@ void drawCells(Surface& surface, const Scene& scene, std::size_t grid) {
 }
 
 bool isSampled(const Scene& scene) {
-    return log2StepFor(scene, scene.arrangement.cellSide()) > 0;
+    return std::ranges::any_of(scene.arrangement.looks, [&](const GridLook& look) {
+        return look.isShown && log2StepFor(scene, look.cellSide()) > 0;
+    });
 }
 
 } // namespace warplens

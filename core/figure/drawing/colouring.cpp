@@ -8,7 +8,6 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cmath>
 
 namespace warplens {
@@ -36,26 +35,6 @@ Rgb shade(std::size_t hue, std::size_t tint) {
     return mixed(hues[hue % hues.size()], white, tints[tint % tints.size()]);
 }
 
-std::string labelsExplained(const Figure& figure, Detail detail, ColourBy by) {
-    switch (detail) {
-    case Detail::Warps:
-        return "W is the warp.";
-    case Detail::Atoms:
-        return "W is the warp, and (i,j) the repeat of its atom.";
-    default:
-        break;
-    }
-    if (lastThread(figure) < 0) {
-        return figure.grids.back().offsets()->holdsCoordinates() ? "Labels are coordinates." : "Labels are offsets.";
-    }
-
-    if (detail == Detail::Registers) {
-        return by == ColourBy::Offset ? "T is the thread, V its value, # its offset."
-                                      : "T is the thread, V its value, then its register.";
-    }
-    return "T is the thread, V its value.";
-}
-
 } // namespace
 
 ColourBy resolve(ColourBy wish, const Figure& figure, Detail detail) {
@@ -69,17 +48,20 @@ ColourBy resolve(ColourBy wish, const Figure& figure, Detail detail) {
 }
 
 Colouring::Colouring(const Figure& figure, const View& view, ColourBy by) : m_figure(figure), m_view(view), m_by(by) {
-    if (const OffsetTable* const result = figure.grids.empty() ? nullptr : figure.grids.back().offsets()) {
-        const OffsetTable& first = *figure.grids.front().offsets();
-        m_lowest = std::min(result->lowest(), first.lowest());
-        m_highest = std::max(result->highest(), first.highest());
-        if (const std::optional<Swizzle> swizzle = result->swizzle()) {
-            m_log2Chunk = std::countr_zero(static_cast<std::uint64_t>(swizzle->changedMask()));
-        }
-    }
+    bool isFirst = true;
     for (const Grid& grid : figure.grids) {
-        if (grid.ownership() != nullptr) {
-            m_highest = std::max(m_highest, grid.extent.rows * grid.extent.cols - 1);
+        m_isByTile = m_isByTile || (!grid.tiles.empty() && view.colourBy != ColourBy::Offset);
+        const OffsetTable* const table = grid.offsets();
+        if (grid.memory() || !grid.isShaded) {
+            continue;
+        }
+        const std::int64_t lowest = table != nullptr ? table->lowest() : 0;
+        const std::int64_t highest = table != nullptr ? table->highest() : grid.extent.rows * grid.extent.cols - 1;
+        m_lowest = isFirst ? lowest : std::min(m_lowest, lowest);
+        m_highest = isFirst ? highest : std::max(m_highest, highest);
+        isFirst = false;
+        if (const std::optional<Swizzle> swizzle = table != nullptr ? table->swizzle() : std::nullopt) {
+            m_log2Chunk = log2ChunkOf(*swizzle);
         }
     }
     if (view.palette == Palette::Classic) {
@@ -91,7 +73,8 @@ Colouring::Colouring(const Figure& figure, const View& view, ColourBy by) : m_fi
 std::int64_t Colouring::keyOf(const Grid& grid, Owner owner) const {
     switch (m_by) {
     case ColourBy::Warp:
-        return grid.ownership()->warpOf(owner.thread);
+        return grid.ownership() != nullptr ? grid.ownership()->warpOf(owner.thread)
+                                           : owner.thread / grid.lanesPerWarp();
     case ColourBy::Register:
         return registerOf(grid, owner.value);
     case ColourBy::ValueIndex:
@@ -116,6 +99,10 @@ Swatch Colouring::ofOffset(std::int64_t offset) const {
     return static_cast<Swatch>(distinctColours + static_cast<int>(std::clamp<double>(step + 0.5, 0, rampSteps)));
 }
 
+Swatch Colouring::ofTile(std::int32_t tile) {
+    return tile < 0 ? swatches::blank : static_cast<Swatch>(tile & (distinctColours - 1));
+}
+
 Rgb Colouring::fullColour(Swatch swatch) const {
     if (swatch >= distinctColours) {
         const double along =
@@ -124,7 +111,7 @@ Rgb Colouring::fullColour(Swatch swatch) const {
         return mixed(ramp[stop], ramp[stop + 1], along - static_cast<double>(stop));
     }
     if (m_view.palette == Palette::Classic) {
-        return (m_by == ColourBy::Offset ? classicOffsets : classicThreads)[swatch % 8];
+        return (m_by == ColourBy::Offset && !m_isByTile ? classicOffsets : classicThreads)[swatch % 8];
     }
     return m_by == ColourBy::Thread ? shade(swatch / 4, swatch) : shade(swatch, swatch / hues.size() + 1);
 }
@@ -134,6 +121,9 @@ Rgb Colouring::fill(Swatch swatch) const {
     const bool isDark = m_view.theme == Theme::Dark;
     if (swatch >= swatches::dimmed) {
         return colours.faded(fill(static_cast<Swatch>(swatch - swatches::dimmed)), isDark ? 0.8 : 0.76);
+    }
+    if (swatch == swatches::selected) {
+        return selectionColour;
     }
     if (swatch >= swatches::blank) {
         return swatch == swatches::blank ? colours.blank : colours.miscounted;
@@ -158,9 +148,9 @@ SwatchColours Colouring::inks() const {
     return all;
 }
 
-Legend Colouring::offsetLegend() const {
-    const OffsetTable* const table = m_figure.grids.back().offsets();
-    std::string subject = table != nullptr ? "offset" : "offset if column-major";
+Legend Colouring::offsetLegend(const Grid& shown) const {
+    const OffsetTable* const table = shown.offsets();
+    std::string subject = table != nullptr && !shown.holdsIndices ? "offset" : "index";
     subject = table != nullptr && table->holdsCoordinates() ? "first part" : subject;
     Legend legend{subject};
     const auto add = [&](std::int64_t label, std::int64_t offset) {
@@ -186,16 +176,29 @@ Legend Colouring::offsetLegend() const {
     return legend;
 }
 
-Legend Colouring::ownerLegend() const {
+Legend Colouring::tileLegend(std::span<const std::size_t> grids) const {
+    std::int32_t tiles = 0;
+    for (const std::size_t grid : grids) {
+        tiles = std::max(tiles, m_figure.grids[grid].tiles.count);
+    }
+    const std::int64_t cycle = m_view.palette == Palette::Classic ? 8 : distinctColours;
+    Legend legend{tiles > cycle ? fmt::format("tile, mod {}", cycle) : "tile"};
+    for (std::int32_t tile = 0; tile < std::min<std::int64_t>(tiles, cycle); ++tile) {
+        legend.entries.push_back({std::to_string(tile), fill(ofTile(tile))});
+    }
+    return tiles > 0 ? legend : Legend();
+}
+
+Legend Colouring::ownerLegend(std::span<const std::size_t> grids) const {
     std::int64_t lastKey = 0;
-    for (const Grid& grid : m_figure.grids) {
-        if (const Ownership* ownership = grid.ownership()) {
-            const Owner last{lastThread(m_figure), static_cast<std::int32_t>(ownership->valuesPerThread() - 1)};
-            lastKey = std::max(lastKey, keyOf(grid, last));
-        }
+    for (const std::size_t index : grids) {
+        const Grid& grid = m_figure.grids[index];
+        const std::int64_t values =
+            grid.ownership() != nullptr ? grid.ownership()->valuesPerThread() : grid.extent.cols;
+        lastKey = std::max(lastKey, keyOf(grid, {lastThread(m_figure), static_cast<std::int32_t>(values - 1)}));
     }
     const std::int64_t cycle = m_view.palette == Palette::Classic && m_by != ColourBy::Thread ? 8 : distinctColours;
-    const bool lacksRegisters = m_by == ColourBy::Register && !m_figure.grids.back().type;
+    const bool lacksRegisters = m_by == ColourBy::Register && !m_figure.grids[grids.back()].type;
     Legend legend{fmt::format("{}{}", colourByNames[lacksRegisters ? ColourBy::ValueIndex : m_by],
                               lastKey >= cycle ? fmt::format(" mod {}", cycle) : "")};
     if (m_by == ColourBy::Thread && lastKey >= cycle && lanesPerWarp(m_figure) == cycle) {
@@ -212,14 +215,11 @@ Legend Colouring::ownerLegend() const {
     return legend;
 }
 
-Legend Colouring::legend(Detail detail) const {
-    // The grid of lanes is a legend itself.
-    if (std::ranges::all_of(m_figure.grids, [](const Grid& grid) { return grid.memory() || grid.isFootprint; })) {
-        return {};
+Legend Colouring::legend(std::span<const std::size_t> grids) const {
+    if (m_isByTile) {
+        return tileLegend(grids);
     }
-    Legend legend = m_by == ColourBy::Offset ? offsetLegend() : ownerLegend();
-    legend.caption = fmt::format("{} Colour by {}:", labelsExplained(m_figure, detail, m_by), legend.caption);
-    return legend;
+    return m_by == ColourBy::Offset ? offsetLegend(m_figure.grids[grids.front()]) : ownerLegend(grids);
 }
 
 } // namespace warplens

@@ -4,6 +4,7 @@
 #include "core/figure/drawing/detail.hpp"
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -19,9 +20,11 @@ struct LegendEntry {
 struct Legend {
     std::string caption;
     std::vector<LegendEntry> entries;
+    std::vector<std::string> notes; ///< About bands and lines.
 };
 
 namespace swatches {
+inline constexpr Swatch selected = 125;
 inline constexpr Swatch blank = 126;
 inline constexpr Swatch miscounted = 127;
 inline constexpr Swatch dimmed = 128; ///< A bit that any other swatch can have.
@@ -41,23 +44,29 @@ public:
 
     [[nodiscard]] Swatch ofOwner(const Grid& grid, Cell cell, Owner owner) const;
     [[nodiscard]] Swatch ofOffset(std::int64_t offset) const;
+    [[nodiscard]] static Swatch ofTile(std::int32_t tile);
+    /// True if the grids that have tiles are coloured by them.
+    [[nodiscard]] bool isByTile() const { return m_isByTile; }
 
     [[nodiscard]] Rgb fill(Swatch swatch) const;
     [[nodiscard]] SwatchColours fills() const;
     /// For text on each fill.
     [[nodiscard]] SwatchColours inks() const;
 
-    [[nodiscard]] Legend legend(Detail detail) const;
+    /// For the colours of these grids, of which there is at least one. Its caption is what they stand for.
+    [[nodiscard]] Legend legend(std::span<const std::size_t> grids) const;
 
 private:
     [[nodiscard]] std::int64_t keyOf(const Grid& grid, Owner owner) const;
     [[nodiscard]] Rgb fullColour(Swatch swatch) const;
-    [[nodiscard]] Legend offsetLegend() const;
-    [[nodiscard]] Legend ownerLegend() const;
+    [[nodiscard]] Legend offsetLegend(const Grid& shown) const;
+    [[nodiscard]] Legend ownerLegend(std::span<const std::size_t> grids) const;
+    [[nodiscard]] Legend tileLegend(std::span<const std::size_t> grids) const;
 
     const Figure& m_figure;
     const View& m_view;
     ColourBy m_by;
+    bool m_isByTile = false;
     std::int64_t m_lowest = 0;
     std::int64_t m_highest = 0;
     double m_stepsPerOffset = 0;

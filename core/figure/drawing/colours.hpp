@@ -31,6 +31,9 @@ struct Colours {
     [[nodiscard]] Rgb of(const Evidence& evidence) const;
 };
 
+/// The fill of selected cells. It is deeper than any other, in either theme.
+inline constexpr Rgb selectionColour = 0x1F5FD6;
+
 [[nodiscard]] const Colours& coloursOf(Theme theme);
 
 [[nodiscard]] Rgb mixed(Rgb from, Rgb to, double amount);

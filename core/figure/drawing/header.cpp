@@ -11,10 +11,10 @@
 namespace warplens {
 namespace {
 
-constexpr double chipHeight = 17;
+constexpr double chipHeight = 15;
 constexpr double chipTextSize = 10;
 constexpr double smallSize = 11;
-constexpr double titleSize = 16;
+constexpr double titleSize = 13;
 constexpr std::size_t maxSubtitleLength = 240;
 
 /// The longest start of `text` that fits, ending after a space or comma where there is one.
@@ -34,39 +34,90 @@ std::size_t fittingBytes(std::string_view text, const TextStyle& style, double w
     return fitting;
 }
 
-void addParagraph(Header& header, std::string_view text, const TextStyle& style, double width) {
-    while (!text.empty()) {
-        const std::size_t bytes = fittingBytes(text, style, width);
-        const std::string_view line = trimmed(text.substr(0, bytes));
-        header.area.height += std::round(1.45 * style.size);
-        header.area.width = std::max(header.area.width, textWidth(line, style.size, style.font));
-        header.lines.push_back({{0, header.area.height - std::round(0.4 * style.size)}, std::string(line), style});
-        text.remove_prefix(bytes);
-    }
-}
+/// Sets pieces one after the other, and starts a new line for one that does not fit.
+class HeaderWriter {
+public:
+    HeaderWriter(Theme theme, double width) : m_colours(coloursOf(theme)), m_width(std::max(width, 60.0)) {}
 
-void addChips(Header& header, const std::vector<LegendEntry>& entries, double width) {
-    double chipWidth = 22;
-    for (const LegendEntry& entry : entries) {
-        chipWidth = std::max(chipWidth, std::ceil(textWidth(entry.label, chipTextSize, Font::Regular)) + 9);
-    }
-    std::size_t perRow = 32;
-    while (perRow > 4 && static_cast<double>(std::min(perRow, entries.size())) * chipWidth > width) {
-        perRow /= 2;
-    }
-    for (std::size_t i = 0; i < entries.size(); ++i) {
-        header.area.height += i % perRow == 0 ? chipHeight + 1 : 0;
-        const Rect rect{static_cast<double>(i % perRow) * chipWidth, header.area.height - chipHeight, chipWidth - 1,
-                        chipHeight};
-        header.chips.push_back({rect, entries[i]});
-        header.area.width = std::max(header.area.width, rect.right());
-    }
-}
+    [[nodiscard]] const Colours& colours() const { return m_colours; }
+    [[nodiscard]] Header finish() { return std::move(m_header); }
 
-void addLegend(Header& header, const View& view, const Legend& legend, double width) {
-    addParagraph(header, legend.caption, {smallSize, coloursOf(view.theme).muted}, width);
-    header.area.height += 2;
-    addChips(header, legend.entries, width);
+    void write(std::string_view text, const TextStyle& style, double gap = 12) {
+        while (!text.empty()) {
+            makeRoom(textWidth(text, style.size, style.font), gap);
+            const std::size_t bytes = fittingBytes(text, style, m_width - m_x);
+            const std::string_view line = trimmed(text.substr(0, bytes));
+            m_header.lines.push_back({{m_x, m_header.area.height - 6}, std::string(line), style});
+            advance(textWidth(line, style.size, style.font));
+            text.remove_prefix(bytes);
+            m_x = text.empty() ? m_x : m_width;
+        }
+    }
+
+    void writeNote(std::string_view text) { write(text, {smallSize, m_colours.muted}, 8); }
+
+    /// On one line if there is room for that.
+    void writeLegend(const Legend& legend) {
+        double chipWidth = 18;
+        for (const LegendEntry& entry : legend.entries) {
+            chipWidth = std::max(chipWidth, std::ceil(textWidth(entry.label, chipTextSize, Font::Regular)) + 5);
+        }
+        const auto widthOf = [&](std::size_t chips) {
+            return static_cast<double>(std::min(chips, legend.entries.size())) * chipWidth;
+        };
+        std::size_t perRow = 32;
+        if (const double caption = textWidth(legend.caption, smallSize, Font::Regular);
+            caption > 0 && m_x + 24 + caption + widthOf(perRow) > m_width) {
+            m_x = m_width;
+        }
+        write(legend.caption, {smallSize, m_colours.muted}, 18);
+        while (perRow > 1 && widthOf(perRow) > m_width) {
+            perRow /= 2;
+        }
+        for (std::size_t i = 0; i < legend.entries.size(); ++i) {
+            if (i % perRow == 0) {
+                m_x = i > 0 || perRow < legend.entries.size() ? m_width : m_x;
+                makeRoom(widthOf(perRow), 2);
+            }
+            m_header.chips.push_back(
+                {{m_x, m_header.area.height - chipHeight - 2, chipWidth - 1, chipHeight}, legend.entries[i]});
+            advance(chipWidth);
+        }
+    }
+
+private:
+    void makeRoom(double width, double gap) {
+        m_x = std::ceil(m_x + gap);
+        if (m_header.area.height == 0 || m_x + width > m_width) {
+            m_x = 0;
+            m_header.area.height += Header::lineHeight;
+        }
+    }
+
+    void advance(double width) {
+        m_x += width;
+        m_header.area.width = std::max(m_header.area.width, m_x);
+    }
+
+    const Colours& m_colours;
+    double m_width;
+    double m_x = 0;
+    Header m_header;
+};
+
+void writeVerdicts(HeaderWriter& writer, const Figure& figure, const View& view) {
+    const Colours& colours = writer.colours();
+    if (view.comparison) {
+        writer.write(view.comparison->summary(), {12, colours.accent, Font::Bold});
+        writer.writeNote(view.comparison->hasDifferences() ? "Those keep their colour." : "");
+    }
+    if (view.evidence) {
+        writer.write(summary(*view.evidence), {12, colours.of(*view.evidence), Font::Bold});
+        writer.write(timingLine(figure, view), {12, colours.ink, Font::Bold});
+        if (!view.evidence->matches && view.evidence->timings.empty() && !view.evidence->ofTrace) {
+            writer.writeNote("Where it fits, a red cell shows the claim above the measurement.");
+        }
+    }
 }
 
 } // namespace
@@ -81,56 +132,39 @@ void Header::moveBy(Point travel) {
     area = area.movedBy(travel);
 }
 
-double minHeaderWidthOf(const Figure& figure) {
-    constexpr double maxTitleWidth = 640;
-    // Names and mnemonics have no good place to break.
-    const double unbroken =
-        figure.subtitle.find(',') == std::string::npos ? textWidth(figure.subtitle, smallSize, Font::Mono) : 0;
-    return std::min(maxTitleWidth, std::max(unbroken, textWidth(figure.title, titleSize, Font::Bold)));
-}
-
-Header layOutHeader(const Figure& figure, const View& view, const Legend& legend, double width) {
-    const Colours& colours = coloursOf(view.theme);
-    const TextStyle title{titleSize, colours.ink, Font::Bold};
-    const TextStyle subtitle{smallSize, colours.softInk, Font::Mono};
-    const TextStyle small{smallSize, colours.muted};
-
-    Header header;
-    width = std::max(width, minHeaderWidthOf(figure));
-    addParagraph(header, figure.title, title, width);
-    addParagraph(header, shortened(figure.subtitle, maxSubtitleLength), subtitle, width);
-    header.area.height += legend.entries.empty() ? 2 : 10;
-    addLegend(header, view, legend, width);
-    header.area.height += figure.key.empty() ? 0 : 3;
+Header layOutHeader(const Figure& figure, const View& view, const Legend& legend, HeaderParts parts, double width) {
+    HeaderWriter writer(view.theme, width);
+    if (parts.hasTitle) {
+        writer.write(figure.title, {titleSize, writer.colours().ink, Font::Bold});
+        writer.write(shortened(figure.subtitle, maxSubtitleLength), {smallSize, writer.colours().softInk, Font::Mono});
+    }
+    if (!parts.hasLegend) {
+        return writer.finish();
+    }
+    writer.writeLegend(legend);
     // Two figures side by side need the room for their cells.
-    std::vector<std::string> key = view.comparison ? std::vector<std::string>() : figure.key;
-    if (!view.focus.empty() && lastThread(figure) >= 0) {
-        key.push_back("In focus: " + shortened(view.focus.description(), 80) + ".");
-    }
-    addParagraph(header, join(key, " "), small, width);
-    if (view.comparison) {
-        header.area.height += 6;
-        addParagraph(header, view.comparison->summary(), {12, colours.accent, Font::Bold}, width);
-        addParagraph(header,
-                     view.comparison->hasDifferences() ? "Those keep their colour, with a dot if there is room." : "",
-                     small, width);
-    }
-    if (view.evidence) {
-        header.area.height += 10;
-        addParagraph(header, summary(*view.evidence), {12, colours.of(*view.evidence), Font::Bold}, width);
-        addParagraph(header, timingLine(figure, view), {12, colours.ink, Font::Bold}, width);
-        if (!view.evidence->matches && view.evidence->timings.empty() && !view.evidence->ofTrace) {
-            addParagraph(header, "Where it fits, a red cell shows the claim above the measurement.", small, width);
+    for (const std::vector<std::string>* notes : {&figure.key, &legend.notes}) {
+        for (const std::string& note : std::span(*notes).first(view.comparison ? 0 : notes->size())) {
+            writer.writeNote(note);
         }
     }
-    return header;
+    if (!view.focus.empty() && lastThread(figure) >= 0) {
+        writer.writeNote("In focus: " + shortened(view.focus.description(), 80) + ".");
+    }
+    writeVerdicts(writer, figure, view);
+    return writer.finish();
 }
 
 Header layOutLegend(const View& view, const Legend& legend, double width) {
-    Header header;
-    header.area.height = -3; // The first line has room above its letters.
-    addLegend(header, view, legend, width);
-    return header;
+    HeaderWriter writer(view.theme, width);
+    writer.writeLegend(legend);
+    return writer.finish();
+}
+
+Header layOutNote(const View& view, std::string_view text, double width) {
+    HeaderWriter writer(view.theme, width);
+    writer.writeNote(text);
+    return writer.finish();
 }
 
 void drawHeader(Surface& surface, const Header& header) {

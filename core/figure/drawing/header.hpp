@@ -9,6 +9,8 @@ namespace warplens {
 
 /// Text and the chips of a legend, laid out.
 struct Header {
+    static constexpr double lineHeight = 18;
+
     struct Line {
         Point baseline;
         std::string text;
@@ -26,15 +28,20 @@ struct Header {
     void moveBy(Point travel);
 };
 
-/// What the title and the subtitle need.
-[[nodiscard]] double minHeaderWidthOf(const Figure& figure);
+struct HeaderParts {
+    bool hasTitle = true;
+    bool hasLegend = true; ///< With the notes and the verdict.
+};
 
-/// A figure's title, legend and verdict, from the origin. Wraps to `width`; the result is wider only if the title or a
-/// row of the legend needs more.
-[[nodiscard]] Header layOutHeader(const Figure& figure, const View& view, const Legend& legend, double width);
+/// A figure's title, legend and verdict, from the origin. They follow each other on as few lines as `width` allows.
+[[nodiscard]] Header layOutHeader(const Figure& figure, const View& view, const Legend& legend, HeaderParts parts,
+                                  double width);
 
 /// The legend alone.
 [[nodiscard]] Header layOutLegend(const View& view, const Legend& legend, double width);
+
+/// One muted paragraph.
+[[nodiscard]] Header layOutNote(const View& view, std::string_view text, double width);
 
 void drawHeader(Surface& surface, const Header& header);
 

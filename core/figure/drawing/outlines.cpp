@@ -14,13 +14,20 @@ std::size_t weightOf(Border border) {
     return static_cast<std::size_t>(border) - 1;
 }
 
+/// Between the borders of at least this strength. It is infinite if there are none.
+double spacingOf(const Grid& grid, const Rect& area, Border border) {
+    const Size block = blockSize(grid, {area.width, area.height}, border);
+    return std::min(block.width < area.width ? block.width : HUGE_VAL,
+                    block.height < area.height ? block.height : HUGE_VAL);
+}
+
 class Outliner {
 public:
     Outliner(const Scene& scene, std::size_t grid)
         : m_scene(scene), m_index(grid), m_grid(scene.figure.grids[grid]), m_area(scene.arrangement.grids[grid]),
-          m_cell(scene.arrangement.cell), m_window(scene.visibleCells(grid)) {
-        const double side = scene.arrangement.cellSide();
-        const Size block = blockSize(scene, grid, Border::Warp);
+          m_cell(scene.arrangement.looks[grid].cell), m_window(scene.visibleCells(grid)) {
+        const double side = scene.arrangement.looks[grid].cellSide();
+        const Size block = blockSize(m_grid, {m_area.width, m_area.height}, Border::Warp);
         // In whole pixels, or snapping would make two weights look alike.
         const double thin = std::max(1.0, std::round(std::min(side / 12, 1.0) * scene.pixelsPerUnit)) * scene.pixel();
         const double medium = side >= 12 ? 2 * thin : thin;
@@ -37,14 +44,16 @@ public:
 
     [[nodiscard]] Outlines find() && {
         for (const Border border : {Border::Repeat, Border::Atom, Border::Warp}) {
-            const Size block = blockSize(m_scene, m_index, border);
-            const double spacing = std::min(block.width < m_area.width ? block.width : HUGE_VAL,
-                                            block.height < m_area.height ? block.height : HUGE_VAL);
-            m_isDrawn[weightOf(border)] = spacing * m_scene.arrangement.magnification >= minBlockPx;
+            m_isDrawn[weightOf(border)] =
+                spacingOf(m_grid, m_area, border) * m_scene.arrangement.magnification >= minBlockPx;
         }
         for (const bool isUpright : {true, false}) {
             const bool partsRows = isUpright == m_grid.isTransposed;
-            addPeriods(partsRows ? m_grid.periods.rows : m_grid.periods.cols, isUpright);
+            if (m_grid.tiles.empty()) {
+                addPeriods(partsRows ? m_grid.periods.rows : m_grid.periods.cols, isUpright);
+            } else {
+                addTileBorders(isUpright);
+            }
             addCuts(partsRows ? m_grid.blocks.rows : m_grid.blocks.cols, isUpright);
         }
         return std::move(m_outlines);
@@ -72,13 +81,52 @@ private:
         const auto [first, end] = visible(isUpright);
         for (std::size_t level = 0; level < std::min<std::size_t>(periods.size(), 2); ++level) {
             const std::int64_t period = periods[periods.size() - 1 - level];
-            if (static_cast<double>(period) * m_scene.arrangement.cellPx() < minBlockPx) {
+            if (static_cast<double>(period) * m_scene.arrangement.cellPx(m_index) < minBlockPx) {
                 return;
             }
             for (std::int64_t line = (first / period + 1) * period; line < end; line += period) {
                 addLine(1 - level, line, isUpright);
             }
         }
+    }
+
+    void addTileBorders(bool isUpright) {
+        const auto [first, end] = visible(isUpright);
+        const std::int64_t from = visible(!isUpright).first;
+        const std::int64_t to = visible(!isUpright).second;
+        const double width = m_outlines.rulings[1].width;
+        std::vector<Rect> pieces;
+        double length = 0;
+        for (std::int64_t line = first + 1; line < end; ++line) {
+            const auto isBorder = [&](std::int64_t along) {
+                const auto tile = [&](std::int64_t at) {
+                    return m_grid.tileOf(flipped(m_grid, isUpright ? Cell{along, at} : Cell{at, along}));
+                };
+                return along < to && tile(line - 1) != tile(line);
+            };
+            for (std::int64_t start = from, stop = from; start < to; start = ++stop) {
+                while (isBorder(stop)) {
+                    ++stop;
+                }
+                if (stop > start) {
+                    pieces.push_back(pieceOf(line, start, stop, width, isUpright));
+                    length += static_cast<double>(stop - start);
+                }
+            }
+        }
+        const double spacing = static_cast<double>((end - first) * (to - from)) / std::max(1.0, length) *
+                               (isUpright ? m_cell.width : m_cell.height);
+        if (spacing * m_scene.arrangement.magnification >= minBlockPx) {
+            std::ranges::copy(pieces, std::back_inserter(m_outlines.pieces[1].second));
+        }
+    }
+
+    [[nodiscard]] Rect pieceOf(std::int64_t line, std::int64_t from, std::int64_t to, double width,
+                               bool isUpright) const {
+        const double side = positionOf(line, isUpright) - width / 2;
+        const double start = positionOf(from, !isUpright);
+        const double length = positionOf(to, !isUpright) - start;
+        return isUpright ? Rect{side, start, width, length} : Rect{start, side, length, width};
     }
 
     void addCuts(std::span<const Cut> cuts, bool isUpright) {
@@ -89,7 +137,7 @@ private:
             }
             if (cut.isUniform) {
                 addLine(weightOf(cut.strongest), cut.at, isUpright);
-            } else if (m_scene.arrangement.cellPx() >= 2) {
+            } else if (m_scene.arrangement.cellPx(m_index) >= 2) {
                 addPieces(cut.at, isUpright);
             }
         }
@@ -110,11 +158,7 @@ private:
             }
             if (border != Border::None && m_isDrawn[weightOf(border)]) {
                 const double width = m_outlines.rulings[weightOf(border)].width;
-                const double side = positionOf(line, isUpright) - width / 2;
-                const double start = positionOf(from, !isUpright);
-                const double length = positionOf(to, !isUpright) - start;
-                m_outlines.pieces[weightOf(border)].second.push_back(isUpright ? Rect{side, start, width, length}
-                                                                               : Rect{start, side, length, width});
+                m_outlines.pieces[weightOf(border)].second.push_back(pieceOf(line, from, to, width, isUpright));
             }
         }
     }
@@ -135,15 +179,15 @@ Outlines outlinesOf(const Scene& scene, std::size_t grid) {
     return Outliner(scene, grid).find();
 }
 
-Size blockSize(const Scene& scene, std::size_t grid, Border weakest) {
-    const Grid& drawn = scene.figure.grids[grid];
-    const auto blocks = [&](const std::vector<Cut>& cuts) {
-        return static_cast<double>(
-            1 + std::ranges::count_if(cuts, [&](const Cut& cut) { return cut.strongest >= weakest; }));
+bool hasOutlines(const Figure& figure, const Arrangement& arrangement, std::size_t grid) {
+    const Grid& drawn = figure.grids[grid];
+    const auto isRoomy = [&](const std::vector<std::int64_t>& periods) {
+        return !periods.empty() && static_cast<double>(periods.back()) * arrangement.cellPx(grid) >= minBlockPx;
     };
-    const Rect& area = scene.arrangement.grids[grid];
-    return {area.width / blocks(drawn.isTransposed ? drawn.blocks.rows : drawn.blocks.cols),
-            area.height / blocks(drawn.isTransposed ? drawn.blocks.cols : drawn.blocks.rows)};
+    const double spacing = spacingOf(drawn, arrangement.grids[grid], Border::Repeat) * arrangement.magnification;
+    return (drawn.offsets() != nullptr && drawn.tiles.empty() &&
+            (isRoomy(drawn.periods.rows) || isRoomy(drawn.periods.cols))) ||
+           (std::isfinite(spacing) && spacing >= minBlockPx);
 }
 
 std::span<const Cut> cutsWithin(std::span<const Cut> cuts, std::int64_t first, std::int64_t end) {

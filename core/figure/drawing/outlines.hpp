@@ -8,7 +8,7 @@
 
 namespace warplens {
 
-/// The lines that part one grid into nested modes, or into warps, atoms and repeats.
+/// The lines that part one grid into tiles or nested modes, or into warps, atoms and repeats.
 struct Outlines {
     std::vector<Ruling> rulings;                           ///< Those that cross the whole grid, weakest first.
     std::vector<std::pair<Rgb, std::vector<Rect>>> pieces; ///< The rest.
@@ -17,8 +17,8 @@ struct Outlines {
 /// Lines that would be too close together are left out.
 [[nodiscard]] Outlines outlinesOf(const Scene& scene, std::size_t grid);
 
-/// The average size of the blocks between borders of at least `weakest`, as drawn.
-[[nodiscard]] Size blockSize(const Scene& scene, std::size_t grid, Border weakest);
+/// True if a grid has lines between its outermost modes, or between repeats of atoms.
+[[nodiscard]] bool hasOutlines(const Figure& figure, const Arrangement& arrangement, std::size_t grid);
 
 /// The cuts between the cells from `first` to `end`.
 [[nodiscard]] std::span<const Cut> cutsWithin(std::span<const Cut> cuts, std::int64_t first, std::int64_t end);

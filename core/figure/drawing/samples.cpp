@@ -34,6 +34,7 @@ Sampler::Sampler(const Figure& figure, const View& view, Sampling sampling)
       m_hasFocus(!view.focus.empty() && view.focus.onlyThread() != view.selection.thread.value_or(-1)) {
     if (!m_hasFocus && (m_comparison == nullptr || !view.focus.empty()) && !followsElement(figure, view.selection)) {
         m_litThread = view.selection.thread;
+        m_isLitStrongly = sampling.colourBy == ColourBy::Thread || sampling.colourBy == ColourBy::Warp;
         m_litRegions = view.selection.cell ? inputsOf(figure, *view.selection.cell) : std::vector<Region>();
     }
 }
@@ -50,6 +51,9 @@ bool Sampler::isLeftOut(Cell cell) const {
 }
 
 Swatch Sampler::ofOwner(Cell cell, Owner owner) const {
+    if (m_isLitStrongly && m_litThread == owner.thread && !isLeftOut(cell)) {
+        return swatches::selected;
+    }
     const auto isInput = [&](const Region& region) { return region.contains({m_sampling.grid, cell}); };
     return dimmedIf(isLeftOut(cell) || (!isLit(owner) && std::ranges::none_of(m_litRegions, isInput)),
                     m_colouring.ofOwner(m_grid, cell, owner));
@@ -64,14 +68,27 @@ Swatch Sampler::ofOwners(Cell cell) const {
         return swatches::blank;
     }
     std::size_t shown = 0;
-    if (owners.size() > 1 && m_sampling.log2Stripe >= 0) {
-        shown = ((cell.row + cell.col) >> m_sampling.log2Stripe) % owners.size();
+    if (owners.size() > 1 && m_sampling.bandRows > 0) {
+        shown = flipped(m_grid, cell).row % m_sampling.bandRows * std::ssize(owners) / m_sampling.bandRows;
         if (!isLit(owners[shown])) {
             const auto lit = std::ranges::find_if(owners, [&](Owner owner) { return isLit(owner); });
             shown = lit != owners.end() ? lit - owners.begin() : shown;
         }
     }
     return ofOwner(cell, owners[shown]);
+}
+
+Swatch Sampler::ofEntry(Cell cell, std::int64_t offset) const {
+    if (m_grid.holdsIndices && m_sampling.colourBy != ColourBy::Offset) {
+        return ofOwner(cell, {static_cast<std::int32_t>(cell.row), static_cast<std::int32_t>(cell.col)});
+    }
+    if (m_view.selection.cell == CellRef{m_sampling.grid, cell}) {
+        return swatches::selected;
+    }
+    if (m_colouring.isByTile()) {
+        return dimmedIf(isLeftOut(cell), Colouring::ofTile(m_grid.tileOf(cell)));
+    }
+    return dimmedIf(isLeftOut(cell), m_grid.isShaded ? m_colouring.ofOffset(offset) : swatches::blank);
 }
 
 std::vector<Swatch> Sampler::sample(CellWindow window) const {
@@ -97,10 +114,15 @@ std::vector<Swatch> Sampler::sample(CellWindow window) const {
     std::vector<std::int64_t> ofCol(across.size());
     std::ranges::transform(down, ofRow.begin(), std::cref(m_grid.isTransposed ? parts.across : parts.down));
     std::ranges::transform(across, ofCol.begin(), std::cref(m_grid.isTransposed ? parts.down : parts.across));
-    fill([&](Cell cell, std::size_t y, std::size_t x) {
-        const std::int64_t offset = table->finished(parts.inner + ofRow[y] + ofCol[x]);
-        return dimmedIf(isLeftOut(cell), m_grid.isShaded ? m_colouring.ofOffset(offset) : swatches::blank);
-    });
+    const auto offsetAt = [&](std::size_t y, std::size_t x) {
+        return table->finished(parts.inner + ofRow[y] + ofCol[x]);
+    };
+    if (m_grid.isShaded && !m_grid.holdsIndices && !m_colouring.isByTile() && m_comparison == nullptr &&
+        !m_view.selection.cell) {
+        fill([&](Cell, std::size_t y, std::size_t x) { return m_colouring.ofOffset(offsetAt(y, x)); });
+    } else {
+        fill([&](Cell cell, std::size_t y, std::size_t x) { return ofEntry(cell, offsetAt(y, x)); });
+    }
     return samples;
 }
 

@@ -23,7 +23,8 @@ struct Sampling {
     ColourBy colourBy = ColourBy::Thread;
     int log2Rows = 0; ///< A sample stands for so many rows and columns.
     int log2Cols = 0;
-    int log2Stripe = -1;    ///< The owners of a shared cell take turns in stripes of so many cells; -1 for bands.
+    /// The owners of a shared cell take turns, in bands that repeat after so many rows. 0 if each cell has its own.
+    std::int64_t bandRows = 0;
     bool isTooFine = false; ///< No room for marks, so a miscounted cell takes a colour of its own.
 
     auto operator<=>(const Sampling&) const = default;
@@ -32,7 +33,7 @@ struct Sampling {
 /// Decides the swatch of a cell of one grid.
 ///
 /// A focus and a comparison dim what they leave out. Without either, a selection dims all but its thread's cells and
-/// the inputs of its cell.
+/// the inputs of its cell, and where colours only tell threads apart, that thread gets the strongest.
 class Sampler {
 public:
     Sampler(const Figure& figure, const View& view, Sampling sampling);
@@ -48,6 +49,7 @@ private:
     [[nodiscard]] bool isLit(Owner owner) const;
     [[nodiscard]] bool isLeftOut(Cell cell) const;
     [[nodiscard]] Swatch ofOwners(Cell cell) const;
+    [[nodiscard]] Swatch ofEntry(Cell cell, std::int64_t offset) const;
 
     const View& m_view;
     const Grid& m_grid;
@@ -57,6 +59,7 @@ private:
     const Comparison* m_comparison; ///< Null unless it dims something.
     bool m_hasFocus;
     std::optional<std::int32_t> m_litThread;
+    bool m_isLitStrongly = false;
     std::vector<Region> m_litRegions;
 };
 

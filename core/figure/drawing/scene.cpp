@@ -2,6 +2,7 @@
 
 #include "core/figure/drawing/arrows.hpp"
 #include "core/figure/drawing/cells.hpp"
+#include "core/figure/drawing/labels.hpp"
 #include "core/figure/drawing/marks.hpp"
 #include "core/figure/drawing/rulers.hpp"
 #include "core/figure/model/selection.hpp"
@@ -15,7 +16,7 @@ namespace {
 /// Timing measures no owners, only how many wavefronts there are.
 bool confirms(const Evidence& evidence, const Figure& figure, std::size_t grid) {
     if (evidence.timings.empty()) {
-        return evidence.matches && !evidence.ofTrace;
+        return evidence.matches && !evidence.ofTrace && !figure.grids[grid].isCompanion;
     }
     const Timing* const timing = figure.instruction ? timingOf(&evidence, *figure.instruction) : nullptr;
     return timing != nullptr && timing->agrees() && grid + 1 == figure.grids.size();
@@ -50,11 +51,11 @@ void drawLegend(Surface& surface, const Scene& scene, const Header& header) {
 } // namespace
 
 CellWindow Scene::visibleCells(std::size_t grid) const {
-    if (!view.shows(grid)) {
+    if (!arrangement.shows(grid)) {
         return {};
     }
     const Rect& area = arrangement.grids[grid];
-    const Size cell = arrangement.cell;
+    const Size cell = arrangement.looks[grid].cell;
     const Extent extent = drawnExtent(figure.grids[grid]);
     const auto within = [](double position, std::int64_t count) {
         return static_cast<std::int64_t>(std::clamp(position, 0.0, static_cast<double>(count)));
@@ -84,7 +85,8 @@ void drawFigure(Surface& surface, const Scene& scene) {
         drawHighlight(surface, scene, scene.hovered);
     }
     for (std::size_t grid = 0; grid < scene.figure.grids.size(); ++grid) {
-        if (scene.view.shows(grid) && arrangement.grids[grid].grown(64).meets(scene.visible)) {
+        if (arrangement.shows(grid) && arrangement.grids[grid].grown(64).meets(scene.visible)) {
+            drawBlockLabels(surface, scene, grid);
             drawRulers(surface, scene, grid);
         }
     }

@@ -17,7 +17,7 @@ struct Scene {
 
     [[nodiscard]] const Colours& colours() const { return coloursOf(view.theme); }
     [[nodiscard]] double pixel() const { return 1 / pixelsPerUnit; }
-    [[nodiscard]] bool isLegible(double textSize) const { return textSize * arrangement.magnification >= minLegiblePx; }
+    [[nodiscard]] bool isLegible(double textSize) const { return textSize >= arrangement.minTextSize; }
 
     [[nodiscard]] CellWindow visibleCells(std::size_t grid) const;
     /// `rect` cut off a little outside the visible part, so that a surface never sees huge coordinates.
@@ -28,7 +28,7 @@ struct Scene {
     void forEachVisibleCell(std::size_t grid, const Visit& visit) const {
         const CellWindow window = visibleCells(grid);
         const Rect& area = arrangement.grids[grid];
-        const auto [width, height] = arrangement.cell;
+        const auto [width, height] = arrangement.looks[grid].cell;
         for (std::int64_t row = window.first.row; row < window.end.row; ++row) {
             for (std::int64_t col = window.first.col; col < window.end.col; ++col) {
                 visit(flipped(figure.grids[grid], {row, col}),

@@ -66,4 +66,20 @@ double textWidth(std::string_view text, double size, Font font) {
     return ems * size * (font == Font::Bold ? 1.03 : 1);
 }
 
+std::string fittedText(std::string text, double size, Font font, double width) {
+    if (textWidth(text, size, font) <= width) {
+        return text;
+    }
+    double excess = textWidth(text, size, font) + textWidth("…", size, font) - width;
+    while (!text.empty() && excess > 0) {
+        std::size_t last = text.size() - 1;
+        while (last > 0 && isContinuationByte(text[last])) {
+            --last;
+        }
+        excess -= textWidth(std::string_view(text).substr(last), size, font);
+        text.resize(last);
+    }
+    return text.empty() ? text : text + "…";
+}
+
 } // namespace warplens

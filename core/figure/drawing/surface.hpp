@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -112,6 +113,9 @@ public:
 
 /// A slight overestimate for the fonts that the surfaces use, so that geometry needs no font engine.
 [[nodiscard]] double textWidth(std::string_view text, double size, Font font);
+
+/// `text`, cut short with an ellipsis if it is wider than `width`. Empty if not even one character fits so.
+[[nodiscard]] std::string fittedText(std::string text, double size, Font font, double width);
 
 /// The baseline that centres digits and capitals of `size` on `y`.
 [[nodiscard]] constexpr double baselineFor(double y, double size) {

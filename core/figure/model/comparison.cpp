@@ -13,9 +13,9 @@ namespace {
 
 const Grid* partnerOf(const Grid& grid, const Figure& figure, const Figure& other) {
     const auto isResult = [](const Grid& one, const Figure& of) {
-        return &one == &of.grids.back() && one.offsets() != nullptr;
+        return &one == &listedGrids(of).back() && one.offsets() != nullptr;
     };
-    for (const Grid& candidate : other.grids) {
+    for (const Grid& candidate : listedGrids(other)) {
         const bool areAlike = isResult(grid, figure) ? isResult(candidate, other) : candidate.name == grid.name;
         if (areAlike && (candidate.offsets() == nullptr) == (grid.offsets() == nullptr)) {
             return &candidate;
@@ -54,7 +54,7 @@ std::optional<std::int64_t> countDifferent(const Grid& grid, const Grid& partner
 Comparison::Comparison(std::shared_ptr<const Figure> figure, std::shared_ptr<const Figure> other, std::string otherName)
     : m_figure(std::move(figure)), m_other(std::move(other)), m_otherName(std::move(otherName)) {
     for (const Grid& grid : m_figure->grids) {
-        const Grid* const partner = partnerOf(grid, *m_figure, *m_other);
+        const Grid* const partner = grid.isCompanion ? nullptr : partnerOf(grid, *m_figure, *m_other);
         m_pairs.push_back({partner, partner != nullptr ? countDifferent(grid, *partner) : std::nullopt});
     }
 }

@@ -13,6 +13,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <variant>
 #include <vector>
@@ -38,6 +39,27 @@ enum class Mark : std::uint8_t { None, Mild, Severe, Absent };
 struct Labelling {
     std::function<std::string(Cell)> textOf;
     std::string widest; ///< The type is sized for this. A longer text is set smaller.
+};
+
+/// Rows that are named together beside the ruler, such as a warp's. They are counted as drawn.
+struct RowGroup {
+    std::int64_t first = 0;
+    std::int64_t end = 0;
+    std::string name;
+};
+
+/// Which tile of a divide or product each cell lies in.
+struct Tiles {
+    std::vector<std::int32_t> ofIndex; ///< -1 for a cell in none.
+    std::int32_t count = 0;
+
+    [[nodiscard]] bool empty() const { return ofIndex.empty(); }
+};
+
+/// The size of a grid's cells against those of the others.
+struct CellScale {
+    double across = 1;
+    double down = 1;
 };
 
 struct Arrow {
@@ -73,9 +95,25 @@ struct Grid {
     bool isBare = false; ///< Its rows and columns have no numbers, and its caption no size.
     /// Selecting one of its cells follows that element to other grids, and does not light up the thread that owns it.
     bool followsElement = false;
-    bool isMinor =
-        false; ///< It matters less than the others just now, and gets smaller cells if that lets theirs grow.
+    /// It matters less than the others just now, and is drawn small on a shelf beside them.
+    bool isMinor = false;
+    /// It only illustrates the other grids. Companions come last, and text and JSON leave them out.
+    bool isCompanion = false;
+    /// It is one of several that are alike. As a companion, it is left out where it would cost the others their labels.
+    bool isOptional = false;
+    /// Its offsets are the indices of a thread/value layout: a row is a thread, and a column a value.
+    bool holdsIndices = false;
+    bool showsIndices = false; ///< It is the tile of such a table, and each cell shows its index too.
+    std::string heading;       ///< Unless it is empty, it is drawn in place of the name and the caption.
+    CellScale cellScale;
+    /// So many cells, as drawn, always belong together: a lane's vector, or a swizzle's chunk. They can share a label.
+    Extent run{1, 1};
+    std::vector<RowGroup> rowGroups; ///< The last has the longest name.
+    Tiles tiles;
 
+    [[nodiscard]] std::int32_t tileOf(Cell cell) const {
+        return tiles.empty() ? -1 : tiles.ofIndex[extent.indexOf(cell)];
+    }
     [[nodiscard]] Mark markOf(Cell cell) const { return marks.empty() ? Mark::None : marks[extent.indexOf(cell)]; }
     [[nodiscard]] const Ownership* ownership() const { return std::get_if<Ownership>(&content); }
     /// The lanes in a warp of its owners. A grid without owners has NVIDIA's number.
@@ -139,7 +177,21 @@ struct Figure {
     std::vector<Arrow> arrows;
     std::vector<std::int32_t> lines; ///< The lines of the source that it shows, counted from 1.
     FigureStyle style;
+    std::string labelKey; ///< A sentence about the labels, for when there are any.
+    std::string lineKey;  ///< A sentence about the lines between modes or repeats, for when they are drawn.
+    /// True if the inspector starts with what a cell's index is, since that is what the figure is about.
+    bool explainsIndex = false;
+    std::string packingRemark; ///< Follows that: what the instruction's `.row.col` is about.
 };
+
+/// The grids without the companions.
+[[nodiscard]] std::span<const Grid> listedGrids(const Figure& figure);
+
+/// A swizzle moves aligned runs of 2 to the power of this many offsets whole.
+[[nodiscard]] int log2ChunkOf(const Swizzle& swizzle);
+
+/// "3", "3,35", "0–3", or "0,2…" for more with gaps between them: the owners' threads, or their warps of `lanes` each.
+[[nodiscard]] std::string threadsText(std::span<const Owner> owners, std::int32_t lanes = 1);
 
 /// The figure's own placement. For a figure without one, its grids stand side by side, except that the last of some
 /// wide grids goes below the others.
@@ -165,5 +217,8 @@ struct Figure {
 
 /// Makes `grid` one of owners, with its formulas and blocks. `tv` and `threadIds` are as for Ownership.
 void assignOwners(Grid& grid, const Layout& tv, const Layout& threadIds, AtomMap outlined = {});
+
+/// Where each warp of a grid of owners has whole rows to itself, as in a wgmma, makes groups of those.
+void groupRowsByWarp(Grid& grid);
 
 } // namespace warplens

@@ -72,10 +72,32 @@ Chain chainOf(const Grid& grid, Cell cell, Owner owner) {
     return chain;
 }
 
+/// The first thing to know of a thread/value layout, and the one that is most often got wrong.
+void explainIndex(Inspection& inspection, const Figure& figure, const Grid& tile, Cell cell) {
+    inspection.remarks.push_back(
+        fmt::format("Its index is {} + {}·{} = {}. An index always counts column-major: it only names the cell, and "
+                    "is not an address.",
+                    tile.rowAxis, tile.extent.rows, tile.colAxis, tile.extent.indexOf(cell)));
+    if (!figure.packingRemark.empty()) {
+        inspection.remarks.push_back(figure.packingRemark);
+    }
+}
+
+/// An entry of a thread/value table leads to its cell of the tile.
+void inspectEntry(Inspection& inspection, const Figure& figure, const Grid& table, Cell entry) {
+    const Grid& tile = *std::ranges::find_if(figure.grids, &Grid::showsIndices);
+    const Cell cell = tile.extent.cellAt(table.offsets()->offsetOf(entry));
+    explainIndex(inspection, figure, tile, cell);
+    inspection.chains.push_back(
+        chainOf(tile, cell, {static_cast<std::int32_t>(entry.row), static_cast<std::int32_t>(entry.col)}));
+}
+
 void inspectCell(Inspection& inspection, const Figure& figure, const CellRef& ref) {
     const Grid& grid = figure.grids[ref.grid];
     inspection.heading = cellName(figure, ref);
-    if (const OffsetTable* table = grid.offsets()) {
+    if (grid.holdsIndices) {
+        inspectEntry(inspection, figure, grid, ref.cell);
+    } else if (const OffsetTable* table = grid.offsets()) {
         inspection.chains.push_back(chainOf(grid, *table, ref.cell));
     }
     if (const std::optional<Storage> memory = grid.memory()) {
@@ -83,6 +105,9 @@ void inspectCell(Inspection& inspection, const Figure& figure, const CellRef& re
     }
     if (const Ownership* ownership = grid.ownership()) {
         const std::span<const Owner> owners = ownership->ownersOf(ref.cell);
+        if (figure.explainsIndex) {
+            explainIndex(inspection, figure, grid, ref.cell);
+        }
         for (const Owner& owner : owners.first(std::min(owners.size(), maxChains))) {
             inspection.chains.push_back(chainOf(grid, ref.cell, owner));
         }

@@ -9,18 +9,23 @@
 
 namespace warplens {
 
-Selection stepped(const Figure& figure, const Selection& from, Cell by) {
-    if (figure.grids.empty()) {
+Selection stepped(const Figure& figure, const Placement& placement, const Selection& from, Cell by) {
+    const auto isDrawn = [](Cell position) { return position != Placement::nowhere; };
+    const auto first = std::ranges::find_if(placement.positions, isDrawn);
+    if (first == placement.positions.end()) {
         return {};
     }
-    if (!from.cell) {
-        return selectCell(figure, placeOf(figure, from).value_or(CellRef()));
+    if (!from.cell || !isDrawn(placement.positions[from.cell->grid])) {
+        const std::optional<CellRef> place = placeOf(figure, from);
+        return selectCell(figure, place && isDrawn(placement.positions[place->grid])
+                                      ? *place
+                                      : CellRef{static_cast<std::size_t>(first - placement.positions.begin()), {}});
     }
     std::size_t grid = from.cell->grid;
     const Cell start = flipped(figure.grids[grid], from.cell->cell);
     Cell target{start.row + by.row, start.col + by.col};
     if (std::abs(by.row) + std::abs(by.col) == 1 && !drawnExtent(figure.grids[grid]).contains(target)) {
-        if (const std::optional<std::size_t> next = placementOf(figure).neighbourOf(grid, by)) {
+        if (const std::optional<std::size_t> next = placement.neighbourOf(grid, by)) {
             grid = *next;
             const Extent extent = drawnExtent(figure.grids[grid]);
             const auto entry = [](std::int64_t step, std::int64_t count) { return step > 0 ? 0 : count - 1; };
@@ -45,7 +50,7 @@ Selection parseTarget(const Figure& figure, std::string_view text) {
     const std::optional<std::int64_t> thread = parseNumber(std::string_view(lower).substr(digits));
     if (!thread || !std::string_view("thread ").starts_with(lower.substr(0, digits))) {
         throw InputError(fmt::format("'{}' is neither a cell nor a thread", shortened(text, 40)),
-                         fmt::format("write {}:0,1 or T5", figure.grids.back().name));
+                         fmt::format("write {}:0,1 or T5", listedGrids(figure).back().name));
     }
     requireThread(figure, *thread);
     return {std::nullopt, static_cast<std::int32_t>(*thread)};

@@ -52,6 +52,9 @@ std::size_t gridNamed(const Figure& figure, std::string_view name) {
 }
 
 Selection selectCell(const Figure& figure, const CellRef& ref, std::optional<std::int32_t> preferred) {
+    if (figure.grids[ref.grid].holdsIndices) {
+        return {ref, static_cast<std::int32_t>(ref.cell.row)};
+    }
     const Ownership* const ownership = figure.grids[ref.grid].ownership();
     if (ownership == nullptr || ownership->ownersOf(ref.cell).empty()) {
         return {ref, std::nullopt};

@@ -78,7 +78,7 @@ Json selectionJson(const Figure& figure, const View& view) {
     }
     if (const std::optional<std::int32_t> thread = view.selection.thread) {
         json["thread"] = *thread;
-        for (const Grid& grid : figure.grids) {
+        for (const Grid& grid : listedGrids(figure)) {
             if (const Ownership* ownership = grid.ownership()) {
                 json["indices"][grid.name] = ownership->indicesOf(*thread);
             }
@@ -90,7 +90,7 @@ Json selectionJson(const Figure& figure, const View& view) {
 } // namespace
 
 void writeJson(std::ostream& out, const Figure& figure, const View& view) {
-    for (const Grid& grid : figure.grids) {
+    for (const Grid& grid : listedGrids(figure)) {
         requireListable(grid.extent);
     }
     Json head{
@@ -122,7 +122,7 @@ void writeJson(std::ostream& out, const Figure& figure, const View& view) {
         head["slice"] = figure.slice;
     }
     out << opened(head);
-    const std::span<const Grid> grids = figure.grids;
+    const std::span<const Grid> grids = listedGrids(figure);
     const auto inputs = static_cast<std::size_t>(
         std::ranges::count_if(grids, [](const Grid& grid) { return grid.indexOfResult.has_value(); }));
     writeGrids(out, "grids", grids.subspan(inputs));

@@ -173,7 +173,8 @@ private:
 
     std::size_t fontNumber(std::string_view face, double size) {
         // Computer Modern is smaller than the screen's fonts at the same size.
-        const std::string font = fmt::format("{},{}", face, length(std::max(1.1 * size, 0.5)));
+        const double factor = face == "cmssbx10" ? 1.05 : 1.1;
+        const std::string font = fmt::format("{},{}", face, length(std::max(factor * size, 0.5)));
         const auto number = static_cast<std::size_t>(std::ranges::find(m_fonts, font) - m_fonts.begin());
         if (number == m_fonts.size()) {
             m_fonts.push_back(font);

@@ -13,15 +13,27 @@ enum class Medium : std::uint8_t {
     Latex, ///< Vectors, within the memory of stock pdflatex.
 };
 
+/// What a figure is laid out for.
+enum class Paper : std::uint8_t {
+    Column, ///< 8.5 cm wide.
+    Page,   ///< 17.6 cm wide.
+    Slide,  ///< 16:9, at 960 by 540 points.
+};
+inline constexpr Names<Paper, 3> paperNames{"something to export for", {"column", "page", "slide"}};
+
 struct PageOptions {
     double scale = 1;
     std::optional<Viewpoint> visible; ///< Draws what a view from there shows, in place of the whole.
+    /// With it, no text is below 6 points, and the scale only adds pixels.
+    std::optional<Paper> paper;
+    HeaderParts parts;
 };
 
 /// A figure laid out for a file. It refers to the figure and the view, which must outlive it.
 ///
-/// Vectors can be enlarged, so their cells are labelled however small, as far as the medium has room. Past that they
-/// show less detail, and at last the cells become an image under the labels. No figure is refused.
+/// Unless they are for some paper, vectors can be enlarged, so their cells are labelled however small, as far as the
+/// medium has room. Past that they show less detail, and at last the cells become an image under the labels. No figure
+/// is refused.
 class Page {
 public:
     static constexpr double minScale = 0.25;
@@ -31,11 +43,16 @@ public:
 
     /// In drawing units.
     [[nodiscard]] Size size() const { return m_size; }
-    /// At scale 1 the longer side is up to 2,000 pixels.
-    [[nodiscard]] double pixelsPerUnit() const { return 2 * m_scale; }
-    /// At scale 1 the widest figure is about as wide as the text on an A4 page.
-    [[nodiscard]] double pointsPerUnit() const { return 0.5 * m_scale; }
-    [[nodiscard]] double scale() const { return m_scale; }
+    /// Without a paper, at scale 1 the longer side is up to 2,000 pixels.
+    [[nodiscard]] double pixelsPerUnit() const;
+    /// Without a paper, at scale 1 the widest figure is about as wide as the text on an A4 page.
+    [[nodiscard]] double pointsPerUnit() const;
+    /// In an SVG, where a pixel is a 96th of an inch.
+    [[nodiscard]] double svgPixelsPerUnit() const {
+        return m_options.paper ? pointsPerUnit() * 96 / 72 : m_options.scale;
+    }
+    /// Of a PNG. The scale adds pixels, and leaves the printed size alone.
+    [[nodiscard]] double pixelsPerInch() const;
 
     [[nodiscard]] const std::string& title() const { return m_figure.title; }
     [[nodiscard]] const Arrangement& arrangement() const { return m_arrangement; }
@@ -47,14 +64,18 @@ public:
     void draw(Surface& surface) const;
 
 private:
-    void layOut(double magnification, const std::optional<Viewpoint>& visible);
-    void layOutVectors(const std::optional<Viewpoint>& visible);
+    [[nodiscard]] Room roomAt(double magnification) const;
+    void layOut(double magnification);
+    void layOutWhole(Room room);
+    void layOutVisible(const Room& room, Viewpoint viewpoint);
+    void addFooter(Header part, double margin);
+    void layOutVectors();
     [[nodiscard]] Scene scene() const;
 
     const Figure& m_figure;
     const View& m_view;
     Medium m_medium;
-    double m_scale;
+    PageOptions m_options;
     Arrangement m_arrangement;
     Rect m_visible;
     Header m_footer; ///< Below the figure, what a page must say that a window need not.

@@ -100,12 +100,13 @@ private:
 } // namespace
 
 std::string toSvg(const Page& page, std::string_view metadata) {
-    std::string out = fmt::format("<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{3:.6g}\" height=\"{4:.6g}\" "
-                                  "viewBox=\"0 0 {0} {1}\" font-family=\"Inter, Helvetica, Arial, sans-serif\" "
-                                  "style=\"font-variant-ligatures:none;font-feature-settings:'calt' 0\">\n"
-                                  "<title>{2}</title>\n",
-                                  page.size().width, page.size().height, escaped(page.title()),
-                                  page.size().width * page.scale(), page.size().height * page.scale());
+    std::string out =
+        fmt::format("<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{3:.6g}\" height=\"{4:.6g}\" "
+                    "viewBox=\"0 0 {0} {1}\" font-family=\"Inter, Helvetica, Arial, sans-serif\" "
+                    "style=\"font-variant-ligatures:none;font-feature-settings:'calt' 0\">\n"
+                    "<title>{2}</title>\n",
+                    page.size().width, page.size().height, escaped(page.title()),
+                    page.size().width * page.svgPixelsPerUnit(), page.size().height * page.svgPixelsPerUnit());
     out += metadata.empty() ? "" : fmt::format("<metadata>{}</metadata>\n", metadata);
     SvgSurface surface(out, page);
     page.draw(surface);

@@ -118,7 +118,7 @@ void writeInspection(std::ostream& out, const Inspection& inspection) {
 } // namespace
 
 void writeText(std::ostream& out, const Figure& figure, const View& view) {
-    for (const Grid& grid : figure.grids) {
+    for (const Grid& grid : listedGrids(figure)) {
         requireListable(grid.extent);
     }
     out << figure.title << '\n' << figure.subtitle << '\n';
@@ -132,7 +132,7 @@ void writeText(std::ostream& out, const Figure& figure, const View& view) {
     if (view.comparison) {
         out << view.comparison->summary() << (view.comparison->hasDifferences() ? " They have a star.\n" : "\n");
     }
-    for (std::size_t grid = 0; grid < figure.grids.size(); ++grid) {
+    for (std::size_t grid = 0; grid < listedGrids(figure).size(); ++grid) {
         writeGrid(out, figure, view, grid);
     }
     writeInspection(out, inspect(figure, view));
@@ -141,7 +141,7 @@ void writeText(std::ostream& out, const Figure& figure, const View& view) {
             writeValues(out, grid, *view.selection.thread);
         }
     }
-    for (const Grid& grid : figure.grids) {
+    for (const Grid& grid : listedGrids(figure)) {
         writeFormulas(out, grid);
     }
     if (view.evidence) {

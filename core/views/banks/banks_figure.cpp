@@ -30,6 +30,20 @@ Grid footprint(Grid grid, const WarpAccess& access, std::int64_t values, const C
     }
     grid.content = Ownership(grid.extent, std::move(lanes), indices);
     grid.isFootprint = true;
+    for (const Extent run : {Extent{1, values}, Extent{values, 1}}) {
+        const auto fillsRun = [&](std::int32_t lane) {
+            const Cell first = cellOf(lane, 0);
+            bool isWhole = first.row % run.rows == 0 && first.col % run.cols == 0;
+            for (std::int64_t value = 0; value < values; ++value) {
+                isWhole =
+                    isWhole && cellOf(lane, value) == Cell{first.row + value % run.rows, first.col + value % run.cols};
+            }
+            return isWhole;
+        };
+        const bool isInRuns = std::ranges::all_of(
+            grid.ownership()->threads(), [&](std::int32_t lane) { return !access.isActive(lane) || fillsRun(lane); });
+        grid.run = isInRuns && grid.extent.rows % run.rows == 0 && grid.extent.cols % run.cols == 0 ? run : grid.run;
+    }
     return grid;
 }
 
@@ -174,6 +188,12 @@ private:
         for (std::size_t phase = 1; !m_collisions.empty() && phase < m_schedule.phases.size(); ++phase) {
             grid.blocks.rows.push_back({m_schedule.phases[phase].firstWavefront, Border::Warp});
         }
+        for (std::size_t phase = 0; !grid.blocks.rows.empty() && phase < m_schedule.phases.size(); ++phase) {
+            const bool isLast = phase + 1 == m_schedule.phases.size();
+            grid.rowGroups.push_back({m_schedule.phases[phase].firstWavefront,
+                                      isLast ? grid.extent.rows : m_schedule.phases[phase + 1].firstWavefront,
+                                      fmt::format("phase {}", phase)});
+        }
         return grid;
     }
 
@@ -198,19 +218,6 @@ std::string collisionsKey(const WarpAccess& access, std::optional<std::size_t> p
                        collisions.size() > 1 ? fmt::format(" (1 of {} collisions)", collisions.size()) : "");
 }
 
-/// The lanes above the tile. The banks go beside them or below, whichever is nearer to the shape of a screen.
-Placement placementOfBanks(const Figure& figure) {
-    constexpr std::int64_t titleRows = 3;
-    const Extent lanes = figure.grids[0].extent;
-    const Extent tile = figure.grids[1].extent;
-    const Extent banks = figure.grids[2].extent;
-    const Extent left{lanes.rows + titleRows + tile.rows, std::max(lanes.cols, tile.cols)};
-    const std::int64_t beside = std::max(2 * std::max(left.rows, banks.rows), left.cols + banks.cols + titleRows);
-    const std::int64_t below = std::max({2 * (left.rows + titleRows + banks.rows), left.cols, banks.cols});
-    // Many wavefronts leave low cells, which would be too narrow for a lane's number.
-    return {{{0, 0}, {1, 0}, beside <= below ? Cell{0, 1} : Cell{2, 0}}, true, banks.rows > 16 ? 1.25 : 1};
-}
-
 } // namespace
 
 Figure banksFigure(const MemoryReport& report, InstructionRef which, std::optional<std::size_t> phase) {
@@ -227,11 +234,12 @@ Figure banksFigure(const MemoryReport& report, InstructionRef which, std::option
                   .threads = warpSize,
                   .key = {fmt::format("In {}: {}.", instructionText(traffic, which.instruction),
                                       costText(schedule.cost(), "wavefront")),
-                          collisionsKey(guide->access(), phase), "Colours and numbers are lanes."},
+                          collisionsKey(guide->access(), phase)},
                   .guide = guide,
                   .instruction = which,
-                  .style = {.threadNoun = "Lane", .colourings = std::vector<ColourBy>()}};
-    figure.placement = placementOfBanks(figure);
+                  .style = {.threadNoun = "Lane", .colourings = std::vector<ColourBy>(), .coloursByLane = true},
+                  .labelKey = "Colours and numbers are lanes."};
+    figure.placement = {{{0, 0}, {1, 0}, {0, 1}}, true};
     if (phase) {
         const Phase& lit = schedule.phases[*phase];
         figure.emphasis = Focus(fmt::format("{}-{}", lit.firstLane, lit.firstLane + lit.lanes - 1));

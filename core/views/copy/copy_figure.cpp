@@ -19,9 +19,31 @@ Storage storageOf(const CopyAtom& atom, Side side) {
     return side == Side::Source ? atom.instruction->source : atom.instruction->destination;
 }
 
+/// Where one side of an ldmatrix or stmatrix is. Empty for any other instruction.
+std::string placeOfSide(const CopyAtom& atom, Side side) {
+    const std::string ptx = atom.instruction ? atom.instruction->ptx : "";
+    if (!ptx.starts_with("ldmatrix") && !ptx.starts_with("stmatrix")) {
+        return {};
+    }
+    return ptx.starts_with("ld") == (side == Side::Source) ? "shared memory" : "registers";
+}
+
+void outlineMatrices(Grid& grid) {
+    constexpr std::int64_t rows = 8;
+    for (std::int64_t first = 0; first < grid.extent.rows && grid.extent.rows > rows; first += rows) {
+        grid.rowGroups.push_back({first, first + rows, fmt::format("matrix {}", first / rows)});
+        if (first > 0) {
+            grid.blocks.rows.push_back({first, Border::Warp});
+        }
+    }
+}
+
 Grid sideGrid(const CopyAtom& atom, Side side, Extent extent, const Layout& tv, const Layout& threadIds) {
     Grid grid{.name = toString(side), .extent = extent, .content = storageOf(atom, side)};
     grid.caption = side == Side::Source ? "source" : "destination";
+    if (const std::string place = placeOfSide(atom, side); !place.empty()) {
+        grid.heading = grid.name + ": " + place;
+    }
     if (grid.memory() == Storage::Registers) {
         assignOwners(grid, tv, threadIds);
         grid.expectedOwners = std::max<std::int64_t>(1, size(tv).value() / (extent.rows * extent.cols));
@@ -97,6 +119,9 @@ Figure copyFigure(const CopyAtom& atom) {
         const bool hasOwners = storageOf(atom, side) == Storage::Registers;
         figure.grids.push_back(sideGrid(
             atom, side, extent, hasOwners ? composition(toIndex, layouts.of(side)) : toIndex, layouts.threadIds));
+        if (!placeOfSide(atom, side).empty() && figure.subtitle.find(".m8n8") != std::string::npos) {
+            outlineMatrices(figure.grids.back());
+        }
     }
     figure.notes.push_back({"One instruction",
                             "The cells are the elements that it moves. In memory, a thread's cells are those at the "

@@ -2,8 +2,9 @@
 
 #include "core/base/text.hpp"
 #include "core/cute/analysis/descriptor.hpp"
-#include "core/figure/model/inspection.hpp"
 #include "core/figure/model/links.hpp"
+#include "core/views/layout/derivation_figure.hpp"
+#include "core/views/layout/table_grid.hpp"
 
 #include <fmt/core.h>
 
@@ -12,113 +13,88 @@
 namespace warplens {
 namespace {
 
-/// Inputs are drawn beside a result of up to this many elements, if they have no more themselves.
-constexpr std::int64_t maxLinkedCells = 65536;
+/// Slices are drawn side by side if there are at most so many.
+constexpr std::int64_t maxSlices = 32;
 
-/// How many cells each nested part of a mode spans, from the innermost out.
-std::vector<std::int64_t> periodsOf(const IntTuple& shape) {
-    std::vector<std::int64_t> periods;
-    std::int64_t period = 1;
-    for (const Integer& extent : shape.leaves()) {
-        if (period > 1 && extent.value() > 1) {
-            periods.push_back(period);
-        }
-        period *= extent.value();
+/// "(_,_,1,0)".
+std::string sliceText(std::span<const std::int64_t> slice) {
+    std::string text = "(_,_";
+    for (const std::int64_t at : slice) {
+        text += fmt::format(",{}", at);
     }
-    return periods;
+    return text + ')';
 }
 
-Grid tableGrid(std::string name, const Tensor& tensor, std::span<const std::int64_t> slice) {
-    const OffsetTable table(tensor, slice);
-    const IntTuple& shape = tensor.layout.layout.shape();
-    const bool isLine = shape.rank() == 1;
-    const IntTuple across(IntTuple::Modes(shape.modes().begin() + 1, shape.modes().end() - std::ssize(slice)));
-    return {.name = std::move(name),
-            .extent = table.extent(),
-            .content = table,
-            .rowAxis = isLine ? "i" : "row",
-            .isTransposed = isLine,
-            .periods = Periods{periodsOf(shape[0]), periodsOf(across)},
-            .formulas = offsetFormulas(table, isLine)};
+/// The other slices follow the chosen one as its companions, and are drawn in their order around it.
+void addSlices(Figure& figure, const Tensor& tensor, std::span<const std::int64_t> extents) {
+    std::int64_t count = 1;
+    for (const std::int64_t extent : extents) {
+        count = std::min(maxSlices + 1, count * std::min(extent, maxSlices + 1));
+    }
+    if (count < 2 || count > maxSlices || !size(tensor.layout.layout).isKnown() ||
+        !std::ranges::all_of(tensor.layout.layout.stride().leaves(), &Integer::isKnown)) {
+        return;
+    }
+    for (std::int64_t number = 0; number < count; ++number) {
+        std::vector<std::int64_t> slice;
+        for (std::int64_t rest = number; const std::int64_t extent : extents) {
+            slice.push_back(rest % extent);
+            rest /= extent;
+        }
+        const std::string name = 'L' + sliceText(slice);
+        const bool isChosen = slice == figure.slice;
+        Grid& grid = isChosen ? figure.grids.front() : figure.grids.emplace_back(tableGrid(name, tensor, slice));
+        grid.heading = name;
+        grid.isOptional = true;
+        grid.isCompanion = !isChosen;
+        (isChosen ? figure.placement.positions.front() : figure.placement.positions.emplace_back()) = {0, number};
+    }
+    figure.mainGrid = 0;
 }
 
-bool isSmall(const Layout& layout) {
-    const Integer elements = size(layout);
-    return elements.isKnown() && elements.value() <= maxLinkedCells &&
-           std::ranges::all_of(layout.stride().leaves(), &Integer::isKnown);
-}
-
-/// Links each cell of a result, which is the last grid, with the cells of its inputs that stand behind it.
-class DerivationLinks : public Links {
+/// The same cell before and after a swizzle is the same element.
+class SwizzleLinks : public Links {
 public:
-    [[nodiscard]] std::vector<CellRef> linksOf(const Figure& figure, const CellRef& ref) const override {
-        const std::size_t last = figure.grids.size() - 1;
-        const Grid& result = figure.grids[last];
-        std::vector<CellRef> linked;
-        const std::int64_t firstIndex = result.offsets()->firstIndex();
-        const auto behind = [&](std::size_t input, std::int64_t index) {
-            const Grid& grid = figure.grids[input];
-            return CellRef{input,
-                           grid.extent.cellAt(grid.indexOfResult ? (*grid.indexOfResult)(firstIndex + index) : index)};
-        };
-        for (std::size_t input = 0; ref.grid == last && input < last; ++input) {
-            // A ragged tile reaches past its input, and has nothing behind it there.
-            if (const CellRef cell = behind(input, result.extent.indexOf(ref.cell));
-                figure.grids[input].extent.contains(cell.cell)) {
-                linked.push_back(cell);
-            }
-        }
-        for (std::int64_t index = 0; ref.grid != last && index < result.extent.rows * result.extent.cols; ++index) {
-            if (behind(ref.grid, index) == ref) {
-                linked.push_back({last, result.extent.cellAt(index)});
-            }
-        }
-        return linked;
-    }
-
-    [[nodiscard]] std::string remarkOn(const Figure& figure, const CellRef& ref) const override {
-        constexpr std::size_t maxListed = 4;
-        const std::vector<CellRef> linked = linksOf(figure, ref);
-        std::vector<std::string> names;
-        for (const CellRef& cell : std::span(linked).first(std::min(linked.size(), maxListed))) {
-            names.push_back(cellName(figure, cell));
-        }
-        if (linked.size() > maxListed) {
-            names.push_back(fmt::format("{} more", linked.size() - maxListed));
-        }
-        return names.empty() ? ""
-                             : fmt::format("It {} {}.", figure.grids[ref.grid].indexOfResult ? "gives" : "comes from",
-                                           join(names, " and "));
+    [[nodiscard]] std::vector<CellRef> linksOf(const Figure& /*figure*/, const CellRef& ref) const override {
+        return {{1 - ref.grid, ref.cell}};
     }
 };
 
-void addInputs(Figure& figure, const Derivation& derivation) {
-    const std::vector<DerivationInput> inputs = inputsOf(derivation);
-    if (!std::ranges::all_of(inputs, [](const DerivationInput& input) {
-            return isSmall(input.tensor.layout.layout) && isSmall(input.indexOf);
-        })) {
-        figure.notes.push_back(
-            {"Inputs",
-             fmt::format("They are drawn only where each has at most {} elements, all known.", maxLinkedCells)});
-        return;
+/// True if each `chunk` cells of `along` are one aligned chunk of offsets, wherever they are in `other`.
+bool isInChunks(const FlatLayout& along, const FlatLayout& other, std::int64_t chunk) {
+    constexpr std::int64_t maxChecked = 4096;
+    bool isWhole = along.size() % chunk == 0 && std::max(along.size(), other.size()) <= maxChecked;
+    for (std::int64_t i = 0; isWhole && i < along.size(); ++i) {
+        isWhole = along(i) == along(i - i % chunk) / chunk * chunk + i % chunk;
     }
-    figure.grids.back().name = "R";
-    std::vector<std::string> names;
-    std::vector<std::string> lines;
-    for (const auto& [name, tensor, indexOf] : inputs) {
-        Grid grid = tableGrid(name, tensor, {});
-        grid.indexOfResult = FlatLayout(indexOf);
-        grid.isShaded = names.empty();
-        figure.grids.insert(figure.grids.end() - 1, std::move(grid));
-        names.push_back(name);
-        lines.push_back(name + " = " + toString(tensor.layout));
+    for (std::int64_t i = 0; isWhole && i < other.size(); ++i) {
+        isWhole = other(i) % chunk == 0;
     }
-    figure.links = std::make_shared<const DerivationLinks>();
-    figure.mainGrid = figure.grids.size() - 1;
-    const std::string tiler = join(std::span(names).subspan(1), ", ");
-    figure.title =
-        fmt::format("R = {}(A, {})", derivation.function, derivation.second.isLeaf() ? tiler : "<" + tiler + ">");
-    figure.notes.push_back({"Inputs", join(lines, "\n")});
+    return isWhole;
+}
+
+void addUnswizzled(Figure& figure, const Swizzle& swizzle) {
+    Grid& after = figure.grids.front();
+    const OffsetTable& table = *after.offsets();
+    const auto& [down, across, inner, outer] = table.components().front();
+    if (const std::int64_t chunk = std::int64_t{1} << log2ChunkOf(swizzle);
+        table.lowest() >= 0 && inner % chunk == 0 && outer % chunk == 0) {
+        const Cell run =
+            flipped(after, {isInChunks(down, across, chunk) ? chunk : 1, isInChunks(across, down, chunk) ? chunk : 1});
+        after.run = {run.row, run.col};
+    }
+    Grid before = after;
+    before.name = "Before";
+    before.content = table.unswizzled();
+    before.formulas = offsetFormulas(*before.offsets(), before.isTransposed);
+    before.isCompanion = true;
+    const std::string where = after.caption.empty() ? "" : ", " + after.caption;
+    before.heading = "Before the swizzle" + where;
+    after.heading = "L: after the swizzle" + where;
+    figure.grids.push_back(std::move(before));
+    figure.placement.positions = {{0, 1}, {0, 0}};
+    figure.mainGrid = 0;
+    figure.links = std::make_shared<const SwizzleLinks>();
 }
 
 void noteDescriptor(Figure& figure, const Tensor& tensor) {
@@ -156,25 +132,31 @@ Figure offsetsFigure(const Value& value, std::span<const std::int64_t> slice) {
     }
     figure.slice.assign(slice.begin(), slice.end());
     figure.slice.resize(extents.size());
-    std::string where = "at (_,_";
     for (std::size_t i = 0; i < extents.size(); ++i) {
         if (figure.slice[i] < 0 || figure.slice[i] >= extents[i]) {
             throw InputError(fmt::format("mode {} has no slice {}", i + 2, figure.slice[i]),
                              fmt::format("its size is {}", extents[i]));
         }
-        where += fmt::format(",{}", figure.slice[i]);
     }
     figure.grids.push_back(tableGrid("L", tensor, figure.slice));
-    figure.grids.back().caption = extents.empty() ? "" : where + ")";
-    if (const Origin& origin = value.origin(); origin.derivation && !isUnderscore(origin.derivation->second)) {
+    figure.grids.back().caption = extents.empty() ? "" : "at " + sliceText(figure.slice);
+    figure.placement.positions = {{0, 0}};
+    figure.lineKey = "Lines part nested modes.";
+    const Origin& origin = value.origin();
+    const bool isDerived = origin.derivation && !isUnderscore(origin.derivation->second);
+    if (const std::optional<Swizzle> swizzle = figure.grids.front().offsets()->swizzle(); swizzle && !isDerived) {
+        addUnswizzled(figure, *swizzle);
+    } else {
+        addSlices(figure, tensor, extents);
+    }
+    if (isDerived) {
         addInputs(figure, *origin.derivation);
     } else if (origin.reasons.size() >= 2 && origin.reasons[0].name.find(' ') == std::string::npos) {
         // A partition's modes have names.
-        figure.grids.back().rowAxis = origin.reasons[0].name;
-        figure.grids.back().colAxis = origin.reasons[1].name;
-    }
-    if (const Periods& periods = figure.grids.back().periods; !periods.rows.empty() || !periods.cols.empty()) {
-        figure.key.emplace_back("Lines separate nested modes; the outermost is thickest.");
+        for (Grid& grid : figure.grids) {
+            grid.rowAxis = origin.reasons[0].name;
+            grid.colAxis = origin.reasons[1].name;
+        }
     }
     if (const std::optional<Swizzling>& swizzling = tensor.layout.swizzling;
         swizzling && swizzling->swizzle.bits() > 0 && swizzling->onElements().base() != swizzling->swizzle.base()) {
@@ -185,32 +167,6 @@ Figure offsetsFigure(const Value& value, std::span<const std::int64_t> slice) {
     }
     noteDescriptor(figure, tensor);
     return figure;
-}
-
-Figure threadValueFigure(const Layout& layout, Extent tile) {
-    if (layout.rank() != 2) {
-        throw InputError(fmt::format("a layout of rank {} cannot be read as thread/value", layout.rank()),
-                         "it needs two modes: threads, then values");
-    }
-    requireListable(tile);
-    const FlatLayout flat(layout);
-    if (flat.lowest() < 0 || flat.highest() >= tile.rows * tile.cols) {
-        throw InputError(fmt::format("the layout reaches index {}, but a {}×{} tile has the indices 0 to {}",
-                                     flat.lowest() < 0 ? flat.lowest() : flat.highest(), tile.rows, tile.cols,
-                                     tile.rows * tile.cols - 1));
-    }
-    const Integer threads = size(layout.shape()[0]);
-    Figure figure{.title = "Thread/value layout", .subtitle = toString(layout), .threads = threads.value()};
-    assignOwners(figure.grids.emplace_back(Grid{"TV", tile}), layout, Layout(threads));
-    figure.notes.push_back(indexNote(figure.grids.front()));
-    return figure;
-}
-
-Note indexNote(const Grid& grid) {
-    return {"An index only names a coordinate",
-            fmt::format("A TV layout yields index = {} + {}·{} for {}: it always counts column-major. An offset exists "
-                        "only once a memory layout is applied to that coordinate, and any memory layout will do.",
-                        grid.rowAxis, grid.extent.rows, grid.colAxis, grid.name)};
 }
 
 } // namespace warplens

@@ -4,7 +4,7 @@
 #include "core/cute/analysis/tiling_checks.hpp"
 #include "core/cute/atoms/recognition.hpp"
 #include "core/figure/model/links.hpp"
-#include "core/views/layout/layout_figure.hpp"
+#include "core/views/layout/thread_value_figure.hpp"
 
 #include <fmt/core.h>
 
@@ -80,12 +80,24 @@ AtomMap atomMapOf(const TiledMma& mma, Operand operand) {
     return atoms;
 }
 
+/// The `.row.col` of an instruction.
+struct Packing {
+    explicit Packing(std::string_view ptx)
+        : aByRow(contains(ptx, ".row.col") || contains(ptx, ".row.row")),
+          bByColumn(contains(ptx, ".row.col") || contains(ptx, ".col.col")),
+          order(fmt::format(".{}.{}", aByRow ? "row" : "col", bByColumn ? "col" : "row")) {}
+
+    bool aByRow;
+    bool bByColumn;
+    std::string order;
+
+private:
+    static bool contains(std::string_view text, std::string_view part) { return text.find(part) != std::string::npos; }
+};
+
 /// Why `.row.col` does not contradict a column-major index.
 Note packingNote(const MmaInstruction& instruction) {
-    const auto has = [&](std::string_view order) { return instruction.ptx.find(order) != std::string::npos; };
-    const bool aByRow = has(".row.col") || has(".row.row");
-    const bool bByColumn = has(".row.col") || has(".col.col");
-    const std::string order = fmt::format(".{}.{}", aByRow ? "row" : "col", bByColumn ? "col" : "row");
+    const auto [aByRow, bByColumn, order] = Packing(instruction.ptx);
     return {order + " is about register packing",
             fmt::format("It says that a thread's registers pack A along a {} and B, seen as K×N, along a {}. It says "
                         "nothing about the index or about memory.",
@@ -152,6 +164,16 @@ private:
 
 } // namespace
 
+std::string packingRemarkOf(const MmaAtom& atom) {
+    if (!atom.instruction || !atom.instruction->ptx.starts_with("mma")) {
+        return {};
+    }
+    const Packing packing(atom.instruction->ptx);
+    return fmt::format("The instruction's {} is about registers: they hold A along its {} and B along its {}. It says "
+                       "nothing about the index or memory.",
+                       packing.order, packing.aByRow ? "rows" : "columns", packing.bByColumn ? "columns" : "rows");
+}
+
 Figure mmaFigure(const MmaAtom& atom, std::string_view chosen, const Catalogue& catalogue) {
     const MmaLayouts& layouts = atom.layouts;
     const std::optional<MmaAtom> behind = instructionBehind(atom, chosen, catalogue);
@@ -165,6 +187,8 @@ Figure mmaFigure(const MmaAtom& atom, std::string_view chosen, const Catalogue& 
         const Extent extent{layouts.shape[rowAxis(operand)], layouts.shape[columnAxis(operand)]};
         figure.grids.push_back(operandGrid(known, operand, extent, layouts.tv[operand], layouts.threadIds));
     }
+    figure.explainsIndex = true;
+    figure.packingRemark = packingRemarkOf(known);
     noteRecognition(figure, atom, catalogue);
     noteMemory(figure, known);
     if (const auto owned = std::ranges::find_if(figure.grids, &Grid::ownership); owned != figure.grids.end()) {
@@ -192,8 +216,8 @@ Figure mmaFigure(const TiledMma& mma, std::string_view chosen, const Catalogue& 
                   .placement = productPlacement(),
                   .threads = size(mma.threads).value(),
                   .reasons = reasonsFor(mma),
-                  .key = {"Thick lines separate repeats; thinner ones, atoms and warps."},
-                  .warnings = checkTiling(mma)};
+                  .warnings = checkTiling(mma),
+                  .lineKey = "Thick lines part repeats."};
     figure.links = std::make_shared<const ProductLinks>();
     for (const Operand operand : mmaOperands) {
         const Axis down = rowAxis(operand);

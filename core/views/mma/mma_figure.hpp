@@ -12,4 +12,7 @@ namespace warplens {
 
 [[nodiscard]] Figure mmaFigure(const TiledMma& mma, std::string_view chosen, const Catalogue& catalogue);
 
+/// What the `.row.col` of an atom's instruction is about, in a sentence or two. Empty if it has none.
+[[nodiscard]] std::string packingRemarkOf(const MmaAtom& atom);
+
 } // namespace warplens

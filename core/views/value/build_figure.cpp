@@ -6,6 +6,7 @@
 #include "core/figure/model/selection.hpp"
 #include "core/views/copy/copy_figure.hpp"
 #include "core/views/layout/layout_figure.hpp"
+#include "core/views/layout/thread_value_figure.hpp"
 #include "core/views/mma/mma_figure.hpp"
 
 #include <fmt/core.h>
@@ -17,7 +18,7 @@ namespace {
 
 void warnOfGaps(Figure& figure) {
     bool hasMarks = false;
-    for (const Grid& grid : figure.grids) {
+    for (const Grid& grid : listedGrids(figure)) {
         const Ownership* const ownership = grid.ownership();
         if (ownership == nullptr) {
             continue;
@@ -32,11 +33,6 @@ void warnOfGaps(Figure& figure) {
                 {fmt::format("{} has {} with no owner", grid.name, counted(ownership->unownedCells(), "cell"))});
         }
         hasMarks = hasMarks || hasMiscountedCells(grid) || ownership->valuesOutside() > 0;
-    }
-    if (std::ranges::any_of(figure.grids, [](const Grid& grid) {
-            return grid.ownership() != nullptr && grid.ownership()->maxOwners() > 1;
-        })) {
-        figure.key.emplace_back("Cells with several owners are striped, or banded when large.");
     }
     if (hasMarks) {
         figure.key.emplace_back("Orange marks too many or too few owners, and a tile that is overrun.");
@@ -72,7 +68,8 @@ void requireApplicable(const FigureOptions& options, const Value& value) {
     }
 }
 
-/// A layout that a known atom has is offered as that operand, and titled so once it is read over that tile.
+/// A layout that a known atom has stands beside that operand, and is offered as it. It is
+/// titled so once it is read over that tile.
 void addOffers(Figure& figure, const Value& value, std::optional<Extent> tile, const Catalogue& catalogue) {
     const auto* const composed = value.get<ComposedLayout>();
     if (composed == nullptr || composed->swizzling || figure.grids.empty()) {
@@ -80,8 +77,14 @@ void addOffers(Figure& figure, const Value& value, std::optional<Extent> tile, c
     }
     std::vector<std::string> roles;
     for (const auto& [atom, operand, rows, cols] : operandsWithLayout(composed->layout, catalogue)) {
+        if (figure.packingRemark.empty() && (!tile || Extent{rows, cols} == *tile)) {
+            figure.packingRemark = packingRemarkOf(catalogue.mma(atom));
+        }
         if (!tile) {
             figure.offers.push_back({atom, toString(operand), {rows, cols}});
+            if (figure.grids.size() == 1) {
+                addOperandTile(figure, composed->layout, figure.offers.back(), operand);
+            }
         } else if (tile->rows == rows && tile->cols == cols) {
             roles.push_back(fmt::format("{} of {}", toString(operand), atom));
         }

@@ -138,6 +138,7 @@ Grid gridOf(std::string_view name, std::string caption, Ownership ownership) {
     Grid grid{.name = std::string(name), .extent = ownership.extent(), .caption = std::move(caption)};
     grid.blocks = findBlocks(ownership, {});
     grid.content = std::move(ownership);
+    groupRowsByWarp(grid);
     return grid;
 }
 
