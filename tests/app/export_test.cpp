@@ -102,7 +102,7 @@ TEST_CASE("exported LaTeX compiles with pdflatex") {
         {"a mismatch", {swappedBlock, "--atom", f16Atom, "--recorded"}, "disagrees on 128 cells"},
         {"the largest labelled atom", {"SM80_16x8x256_S32U1U1S32_TN_XORPOPC", "--recorded"}, "V127"},
         {"the largest grid", {"(256,256):(1,256)", "--tile", "256x256", "--colour", "value"}, "Thread"},
-        {"a large tiled MMA", {tiledMma("Tile<_128,_128,_32>")}, "W1,3"},
+        {"a large tiled MMA", {tiledMma("Tile<_128,_128,_32>")}, "1,3"},
         {"a swizzle", {"Sw<3,3,3> o _0 o (_128,_64):(_64,_1)"}, "8191"},
         {"many owners to a cell", {"(64,(64,32)):(0,(1,64))", "--tile", "64x32", "--scale", "4"}, "Thread"},
         {"millions of cells", {tiledMma("Tile<_2048,_2048,_32>"), "--colour", "thread", "--scale", "0.25"}, "2048"},

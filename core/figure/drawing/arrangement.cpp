@@ -47,6 +47,23 @@ Size placeGrids(Arrangement& arrangement, const Fit& fit) {
     return {width, std::max(major.height, minor.height)};
 }
 
+/// If one grid has room only for its warps' numbers, all do without the letter.
+void labelBlocks(Arrangement& arrangement, const Figure& figure) {
+    const auto styleOf = [&](std::size_t grid, bool hasLetter) {
+        const Rect& area = arrangement.grids[grid];
+        return arrangement.looks[grid].isShown && arrangement.looks[grid].labels.rank == 0
+                   ? chooseBlockLabels(figure.grids[grid], {area.width, area.height}, arrangement.minTextSize, arrangement.detail, hasLetter)
+                   : BlockLabelStyle();
+    };
+    bool hasLetter = true;
+    for (std::size_t grid = 0; grid < figure.grids.size(); ++grid) {
+        hasLetter = hasLetter && (styleOf(grid, true).size > 0 || styleOf(grid, false).size == 0);
+    }
+    for (std::size_t grid = 0; grid < figure.grids.size(); ++grid) {
+        arrangement.looks[grid].blockLabels = styleOf(grid, hasLetter);
+    }
+}
+
 /// Fills in the labels, the level of detail and the colours.
 void chooseDetail(Arrangement& arrangement, const Figure& figure, const View& view, const Fit& fit) {
     const double cellPx = std::min(arrangement.cell.width, arrangement.cell.height) * arrangement.magnification;
@@ -59,13 +76,7 @@ void chooseDetail(Arrangement& arrangement, const Figure& figure, const View& vi
             arrangement.detail = std::max(arrangement.detail, Detail::Lanes);
         }
     }
-    for (std::size_t grid = 0; grid < figure.grids.size(); ++grid) {
-        if (GridLook& look = arrangement.looks[grid]; look.isShown && look.labels.rank == 0) {
-            const Rect& area = arrangement.grids[grid];
-            look.blockLabels = chooseBlockLabels(figure.grids[grid], {area.width, area.height}, arrangement.minTextSize,
-                                                 arrangement.detail);
-        }
-    }
+    labelBlocks(arrangement, figure);
     // A figure with no atoms to show, such as one wgmma, spends those sizes on the pattern of its lanes.
     const bool showsPattern = arrangement.detail == Detail::Warps && cellPx >= minLegiblePx;
     arrangement.colourBy = resolve(view.colourBy, figure, showsPattern ? Detail::Lanes : arrangement.detail);

@@ -91,7 +91,7 @@ public:
         const bool hasMajor = std::ranges::any_of(shown, [&](std::size_t i) { return !m_figure.grids[i].isMinor; });
         for (const std::size_t grid : shown) {
             const bool isMinor = hasMajor && m_figure.grids[grid].isMinor;
-            (isMinor ? m_fit.minor : m_fit.major).boxes.push_back(boxOf(m_figure, grid, m_inner.width));
+            (isMinor ? m_fit.minor : m_fit.major).boxes.push_back(boxOf(m_figure, grid, m_inner.width, m_fit.room.isPrint));
             m_fit.labels[grid] = labelOptionsOf(m_figure, view, m_figure.grids[grid]);
         }
         if (shown.empty()) {

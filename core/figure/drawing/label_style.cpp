@@ -121,7 +121,7 @@ LabelStyle chooseLabels(std::span<const LabelOption> options, Size cell, double 
     return best;
 }
 
-BlockLabelStyle chooseBlockLabels(const Grid& grid, Size area, double minTextSize, Detail detail) {
+BlockLabelStyle chooseBlockLabels(const Grid& grid, Size area, double minTextSize, Detail detail, bool hasLetter) {
     const Ownership* const ownership = grid.ownership();
     if (ownership == nullptr || grid.isFootprint || ownership->threads().back() < ownership->lanesPerWarp() ||
         (!grid.rowGroups.empty() && grid.blocks.cols.empty())) {
@@ -129,16 +129,10 @@ BlockLabelStyle chooseBlockLabels(const Grid& grid, Size area, double minTextSiz
     }
     const Size block = blockSize(grid, area, Border::Warp);
     const std::int32_t lastWarp = ownership->warpOf(ownership->threads().back());
-    const auto sizeFor = [&](double widthEms, double heightEms) {
-        const double largest = std::min(labelFill * block.width / widthEms, block.height / heightEms);
-        return largest >= minTextSize ? std::max(minTextSize, std::min(maxBlockLabelSize, 0.76 * largest)) : 0;
-    };
-    BlockLabelStyle style{.widthEms = emsOf("W") + listEms(lastWarp, ownership->maxOwners())};
-    style.size = sizeFor(style.widthEms, lineEms);
-    if (style.size == 0 && ownership->maxOwners() > 1) {
-        style = {.widthEms = emsOf("W") + listEms(lastWarp, 1), .isBroken = true};
-        style.size = sizeFor(style.widthEms, lineEms + nextLineEms);
-    } else if (detail == Detail::Atoms && grid.blocks.atoms.values > 0 && block.height >= 2.5 * style.size) {
+    BlockLabelStyle style{.widthEms = (hasLetter ? emsOf("W") : 0) + listEms(lastWarp, ownership->maxOwners()), .hasLetter = hasLetter};
+    const double largest = std::min((hasLetter ? 0.88 : 1) * block.width / style.widthEms, block.height / lineEms);
+    style.size = largest >= minTextSize ? std::max(minTextSize, std::min(hasLetter ? maxBlockLabelSize : 11, 0.82 * largest)) : 0;
+    if (detail == Detail::Atoms && grid.blocks.atoms.values > 0 && block.height >= 2.5 * style.size) {
         const Owner last{0, static_cast<std::int32_t>(ownership->valuesPerThread() - 1)};
         const double size = 0.85 * std::min(style.size, block.width / emsOf(repeatOf(grid, last)));
         style.repeatSize = size >= minTextSize ? size : 0;

@@ -49,7 +49,7 @@ struct LabelStyle : LabelOption {
 struct BlockLabelStyle {
     double size = 0;
     double widthEms = 0;
-    bool isBroken = false; ///< Several warps stand on two lines.
+    bool hasLetter = true; ///< "W2", and not just "2".
     double repeatSize = 0;
 };
 
@@ -64,7 +64,7 @@ inline constexpr double wordGapEms = 0.22;
                                       bool isAtRegisterLevel = false);
 
 /// For a grid whose cells take `area`.
-[[nodiscard]] BlockLabelStyle chooseBlockLabels(const Grid& grid, Size area, double minTextSize, Detail detail);
+[[nodiscard]] BlockLabelStyle chooseBlockLabels(const Grid& grid, Size area, double minTextSize, Detail detail, bool hasLetter);
 
 /// The average size of the blocks between borders of at least `weakest`, as drawn.
 [[nodiscard]] Size blockSize(const Grid& grid, Size area, Border weakest);

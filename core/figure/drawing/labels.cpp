@@ -70,7 +70,7 @@ private:
             } else {
                 const Tag value('V', owner.value);
                 const double x = rect.centre().x + (emsOf(thread.text()) - emsOf(value.text())) / 2 * m_size;
-                write(x - wordGapEms / 2 * m_size, y, thread.text(), ink, Font::Bold, Align::Right);
+                write(x - wordGapEms / 2 * m_size, y, thread.text(), ink, m_threadFont, Align::Right);
                 write(x + wordGapEms / 2 * m_size, y, value.text(), ink, Font::Regular, Align::Left);
             }
             if (hasFootnote) {
@@ -85,7 +85,7 @@ private:
         const bool hasFootnote = m_style.footnote != Footnote::None;
         const double pitch = linePitchEms * m_size;
         const double top = centre.y - (hasFootnote ? pitch : pitch / 2);
-        write(centre.x, top, Tag('T', owner.thread).text(), ink, Font::Bold);
+        write(centre.x, top, Tag('T', owner.thread).text(), ink, m_threadFont);
         write(centre.x, top + pitch, Tag('V', owner.value).text(), ink, Font::Regular);
         if (hasFootnote) {
             write(centre.x, top + 2 * pitch, footnoteOf(m_grid, m_style.footnote, cell, owner.value), ink,
@@ -142,6 +142,8 @@ private:
     const LabelStyle& m_style;
     double m_size;
     SwatchColours m_inks;
+    /// Bold letters would run together in the smallest cells.
+    Font m_threadFont = m_style.largest >= 1.15 * m_scene.arrangement.minTextSize ? Font::Bold : Font::Regular;
 };
 
 std::vector<std::int64_t> edgesWithin(std::span<const Cut> cuts, std::int64_t first, std::int64_t end) {
@@ -158,14 +160,7 @@ void drawBlockLabel(Surface& surface, const Grid& grid, const BlockLabelStyle& s
         surface.drawText({centre.x, baselineFor(centre.y + lower * style.size, size)}, text,
                          {size, ink, font, Align::Centre});
     };
-    if (const std::size_t digits = warps.find_first_not_of("0123456789"); style.isBroken && digits < warps.size()) {
-        const std::string rest = warps.substr(digits);
-        const bool isPair = rest.starts_with(',') && !rest.ends_with("…");
-        write(-0.52, 'W' + warps.substr(0, digits), style.size, Font::Bold);
-        write(0.52, isPair ? 'W' + rest.substr(1) : rest, style.size, Font::Bold);
-        return;
-    }
-    write(style.repeatSize > 0 ? -0.55 : 0, 'W' + warps, style.size, Font::Bold);
+    write(style.repeatSize > 0 ? -0.55 : 0, style.hasLetter ? 'W' + warps : warps, style.size, style.hasLetter ? Font::Bold : Font::Regular);
     if (style.repeatSize > 0) {
         write(0.6, repeatOf(grid, owners.front()), style.repeatSize, Font::Regular);
     }
@@ -195,7 +190,7 @@ void drawBlockLabels(Surface& surface, const Scene& scene, std::size_t index) {
     const SwatchColours inks = sampler.colouring().inks();
     const Rect clearOfRulers =
         scene.visible.movedBy({rowRulerWidth(grid) + chrome::rulerGap, chrome::rulerHeight + 2}).within(scene.visible);
-    const double height = (style.isBroken || style.repeatSize > 0 ? 2.2 : 1.2) * style.size;
+    const double height = (style.repeatSize > 0 ? 2.2 : 1.2) * style.size;
     for (std::size_t i = 0; i + 1 < rows.size(); ++i) {
         for (std::size_t j = 0; j + 1 < cols.size(); ++j) {
             const Cell cell = flipped(grid, {(rows[i] + rows[i + 1]) / 2, (cols[j] + cols[j + 1]) / 2});

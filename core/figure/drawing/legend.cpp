@@ -29,6 +29,9 @@ std::string labelsExplained(const Grid& grid, const GridLook& look) {
     case LabelForm::Threads:
         return "T is the thread.";
     case LabelForm::None:
+        if (look.blockLabels.size > 0 && !look.blockLabels.hasLetter) {
+            return "Numbers are warps.";
+        }
         if (look.blockLabels.size > 0) {
             return look.blockLabels.repeatSize > 0 ? "W is the warp, (i,j) the repeat of its atom." : "W is the warp.";
         }

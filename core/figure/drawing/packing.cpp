@@ -85,6 +85,10 @@ double axesWidth(const Grid& grid) {
     return width;
 }
 
+bool needsAxes(const Grid& grid) {
+    return grid.rowAxis != "row" && grid.rowAxis != "i" && !grid.colAxis.empty() && !grid.isMinor && !grid.isOptional && !grid.isBare;
+}
+
 double rowRulerWidth(const Grid& grid) {
     if (grid.isBare) {
         return 0;
@@ -111,14 +115,12 @@ Size GridBox::areaFor(Size figureCell) const {
     return {cell.width * static_cast<double>(extent.cols), cell.height * static_cast<double>(extent.rows)};
 }
 
-GridBox boxOf(const Figure& figure, std::size_t grid, double maxWidth) {
+GridBox boxOf(const Figure& figure, std::size_t grid, double maxWidth, bool isBrief) {
     const Grid& drawn = figure.grids[grid];
     const double left = drawn.isBare ? 2 : rowRulerWidth(drawn) + chrome::rulerGap;
-    // What says little is left out of a title that is short of room.
-    const bool needsAxes = drawn.rowAxis != "row" && drawn.rowAxis != "i" && !drawn.isMinor && !drawn.isOptional;
-    const double caption = drawn.isOptional ? 0 : textWidth(captionOf(drawn), chrome::captionSize, Font::Regular) + 7;
+    const double caption = drawn.isOptional || (isBrief && needsAxes(drawn)) ? 0 : textWidth(captionOf(drawn), chrome::captionSize, Font::Regular);
     const double title =
-        textWidth(headingOf(drawn), chrome::nameSize, Font::Bold) + caption + (needsAxes ? axesWidth(drawn) : 0);
+        textWidth(headingOf(drawn), chrome::nameSize, Font::Bold) + 7 + caption + (needsAxes(drawn) ? axesWidth(drawn) : 0);
     return {.grid = grid,
             .extent = drawnExtent(drawn),
             .scale = {drawn.cellScale.across, drawn.cellScale.down},

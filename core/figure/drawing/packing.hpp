@@ -29,6 +29,8 @@ inline constexpr double legendPadding = 7;
 [[nodiscard]] std::string captionOf(const Grid& grid);
 /// The width of "m ↓ k →", which ends the title.
 [[nodiscard]] double axesWidth(const Grid& grid);
+/// False if the axes say so little that a title which is short of room does without them.
+[[nodiscard]] bool needsAxes(const Grid& grid);
 /// The width of a grid's row numbers, and of the names of its groups of rows.
 [[nodiscard]] double rowRulerWidth(const Grid& grid);
 
@@ -46,8 +48,8 @@ struct GridBox {
     [[nodiscard]] Size areaFor(Size figureCell) const;
 };
 
-/// The title is no wider than `maxWidth` allows.
-[[nodiscard]] GridBox boxOf(const Figure& figure, std::size_t grid, double maxWidth);
+/// The title is no wider than `maxWidth` allows. A brief one has room for the axes or the caption, but not both.
+[[nodiscard]] GridBox boxOf(const Figure& figure, std::size_t grid, double maxWidth, bool isBrief);
 
 /// Places boxes from the origin, and returns the size of them all. `placement` has a position for each box. Unless
 /// `corners` is empty, it gets the top left corner of each box's cells.

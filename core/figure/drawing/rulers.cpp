@@ -124,17 +124,16 @@ private:
         }
     }
 
-    /// Where it is short of room, it loses its axes and then the end of its caption.
+    /// Where it is short of room, it keeps the axes or the caption, whichever says more.
     void drawTitle() {
         const double baseline = m_area.y - (m_grid.isBare ? 4 : chrome::rulerHeight) - 4;
         const double room = std::max(m_area.width, m_look.titleWidth);
         const std::string name = fittedText(headingOf(m_grid), chrome::nameSize, Font::Bold, room);
         const double nameWidth = textWidth(name, chrome::nameSize, Font::Bold) + 7;
         std::string caption = captionOf(m_grid);
-        if (!m_grid.isOptional) {
-            caption = fittedText(std::move(caption), chrome::captionSize, Font::Regular, room - nameWidth + 1);
-        } else if (nameWidth + textWidth(caption, chrome::captionSize, Font::Regular) > room) {
-            caption.clear();
+        const double spare = room - nameWidth + 1 - (needsAxes(m_grid) ? axesWidth(m_grid) : 0);
+        if (textWidth(caption, chrome::captionSize, Font::Regular) > spare) {
+            caption = m_grid.isOptional || needsAxes(m_grid) ? "" : fittedText(std::move(caption), chrome::captionSize, Font::Regular, spare);
         }
         const double width = nameWidth + textWidth(caption, chrome::captionSize, Font::Regular) + axesWidth(m_grid);
         const double x = std::max(m_area.x, std::min(m_corner.x, m_area.right() - width));

@@ -148,6 +148,7 @@ private:
         };
         Grid grid =
             footprint({.name = "Lanes", .extent = extent, .rowAxis = "phase", .colAxis = "lane"}, m_access, 1, cellOf);
+        grid.cellScale = {extent.cols <= 16 ? 1.6 : 1, 1.5}; // The frames of collisions need room around the numbers.
         grid.marks.resize(extent.rows * extent.cols);
         for (const Collision& collision : m_collisions) {
             for (const std::int32_t lane : collision.lanes) {
