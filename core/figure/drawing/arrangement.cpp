@@ -52,7 +52,8 @@ void labelBlocks(Arrangement& arrangement, const Figure& figure) {
     const auto styleOf = [&](std::size_t grid, bool hasLetter) {
         const Rect& area = arrangement.grids[grid];
         return arrangement.looks[grid].isShown && arrangement.looks[grid].labels.rank == 0
-                   ? chooseBlockLabels(figure.grids[grid], {area.width, area.height}, arrangement.minTextSize, arrangement.detail, hasLetter)
+                   ? chooseBlockLabels(figure.grids[grid], {area.width, area.height}, arrangement.minTextSize,
+                                       arrangement.detail, hasLetter)
                    : BlockLabelStyle();
     };
     bool hasLetter = true;

@@ -91,7 +91,8 @@ public:
         const bool hasMajor = std::ranges::any_of(shown, [&](std::size_t i) { return !m_figure.grids[i].isMinor; });
         for (const std::size_t grid : shown) {
             const bool isMinor = hasMajor && m_figure.grids[grid].isMinor;
-            (isMinor ? m_fit.minor : m_fit.major).boxes.push_back(boxOf(m_figure, grid, m_inner.width, m_fit.room.isPrint));
+            (isMinor ? m_fit.minor : m_fit.major)
+                .boxes.push_back(boxOf(m_figure, grid, m_inner.width, m_fit.room.isPrint));
             m_fit.labels[grid] = labelOptionsOf(m_figure, view, m_figure.grids[grid]);
         }
         if (shown.empty()) {
@@ -167,8 +168,10 @@ private:
         if (own) {
             candidates.insert(candidates.begin(), *own);
         }
-        // The places of bare grids have a meaning, as in a diagram.
-        const bool isDiagram = own && std::ranges::any_of(m_figure.grids, &Grid::isBare);
+        // The places of bare grids have a meaning, as in a diagram, and memories have no labels to gain.
+        const bool isDiagram =
+            own && (std::ranges::any_of(m_figure.grids, &Grid::isBare) ||
+                    std::ranges::all_of(m_figure.grids, [](const Grid& grid) { return grid.memory().has_value(); }));
         double margin = 0;
         for (const Placement& candidate : candidates) {
             const Legibility found = legibilityOf(candidate);
@@ -178,7 +181,7 @@ private:
                 const bool isTraditional = own && m_own.isTable && &candidate == candidates.data();
                 margin = isTraditional && found.rank == 0 && m_fit.room.isPrint ? 1.4 : 1.15;
             }
-            if (isDiagram && m_best.cell.width > 1) {
+            if (isDiagram && m_best.cell.width > minCellLength * 1e6) {
                 break;
             }
         }
@@ -213,16 +216,22 @@ private:
     /// Cells of at most that size, and no more out of square than their labels need.
     [[nodiscard]] Legibility withLabels(Size cell) const {
         const Room& room = m_fit.room;
-        const double comfortable = (room.isPrint ? 1.15 : 2) * room.minTextSize;
+        // Past this size, larger labels are no reason to give up a table or to spend paper.
+        const double onScreen = m_own.isTable ? 2 : 3;
+        const double comfortable = (room.isPrint ? 1.15 : onScreen) * room.minTextSize;
         Legibility found{.size = comfortable};
         Size needed;
         for (const GridBox& box : m_fit.major.boxes) {
             const LabelStyle style = chooseLabels(m_fit.labels[box.grid], box.cellFor(cell), room.minTextSize);
+            if (style.rank == 1 && !room.isPrint && style.largest < 1.2 * room.minTextSize) {
+                continue; // A part of a label that can barely be read is not worth distorting the cells.
+            }
             found.rank += style.rank;
             found.size = style.rank > 0 ? std::min(found.size, style.largest) : found.size;
             const Size span{box.scale.width * static_cast<double>(style.span.cols),
                             box.scale.height * static_cast<double>(style.span.rows)};
-            const double size = std::min(style.largest, std::max(comfortable, style.size));
+            const double size =
+                std::min(style.largest, std::max(std::min(comfortable, 2 * room.minTextSize), style.size));
             needed = {std::max(needed.width, 1.2 * size * style.widthEms / labelFill / span.width),
                       std::max(needed.height, 1.05 * size * style.heightEms / span.height)};
         }

@@ -129,9 +129,12 @@ BlockLabelStyle chooseBlockLabels(const Grid& grid, Size area, double minTextSiz
     }
     const Size block = blockSize(grid, area, Border::Warp);
     const std::int32_t lastWarp = ownership->warpOf(ownership->threads().back());
-    BlockLabelStyle style{.widthEms = (hasLetter ? emsOf("W") : 0) + listEms(lastWarp, ownership->maxOwners()), .hasLetter = hasLetter};
+    BlockLabelStyle style{.widthEms = (hasLetter ? emsOf("W") : 0) + listEms(lastWarp, ownership->maxOwners()),
+                          .hasLetter = hasLetter};
     const double largest = std::min((hasLetter ? 0.88 : 1) * block.width / style.widthEms, block.height / lineEms);
-    style.size = largest >= minTextSize ? std::max(minTextSize, std::min(hasLetter ? maxBlockLabelSize : 11, 0.82 * largest)) : 0;
+    style.size = largest >= minTextSize
+                     ? std::max(minTextSize, std::min(hasLetter ? maxBlockLabelSize : 11, 0.82 * largest))
+                     : 0;
     if (detail == Detail::Atoms && grid.blocks.atoms.values > 0 && block.height >= 2.5 * style.size) {
         const Owner last{0, static_cast<std::int32_t>(ownership->valuesPerThread() - 1)};
         const double size = 0.85 * std::min(style.size, block.width / emsOf(repeatOf(grid, last)));

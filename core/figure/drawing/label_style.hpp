@@ -64,7 +64,8 @@ inline constexpr double wordGapEms = 0.22;
                                       bool isAtRegisterLevel = false);
 
 /// For a grid whose cells take `area`.
-[[nodiscard]] BlockLabelStyle chooseBlockLabels(const Grid& grid, Size area, double minTextSize, Detail detail, bool hasLetter);
+[[nodiscard]] BlockLabelStyle chooseBlockLabels(const Grid& grid, Size area, double minTextSize, Detail detail,
+                                                bool hasLetter);
 
 /// The average size of the blocks between borders of at least `weakest`, as drawn.
 [[nodiscard]] Size blockSize(const Grid& grid, Size area, Border weakest);

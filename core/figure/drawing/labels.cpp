@@ -160,7 +160,8 @@ void drawBlockLabel(Surface& surface, const Grid& grid, const BlockLabelStyle& s
         surface.drawText({centre.x, baselineFor(centre.y + lower * style.size, size)}, text,
                          {size, ink, font, Align::Centre});
     };
-    write(style.repeatSize > 0 ? -0.55 : 0, style.hasLetter ? 'W' + warps : warps, style.size, style.hasLetter ? Font::Bold : Font::Regular);
+    write(style.repeatSize > 0 ? -0.55 : 0, style.hasLetter ? 'W' + warps : warps, style.size,
+          style.hasLetter ? Font::Bold : Font::Regular);
     if (style.repeatSize > 0) {
         write(0.6, repeatOf(grid, owners.front()), style.repeatSize, Font::Regular);
     }

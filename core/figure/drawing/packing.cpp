@@ -86,7 +86,8 @@ double axesWidth(const Grid& grid) {
 }
 
 bool needsAxes(const Grid& grid) {
-    return grid.rowAxis != "row" && grid.rowAxis != "i" && !grid.colAxis.empty() && !grid.isMinor && !grid.isOptional && !grid.isBare;
+    return grid.rowAxis != "row" && grid.rowAxis != "i" && !grid.colAxis.empty() && !grid.isMinor && !grid.isOptional &&
+           !grid.isBare;
 }
 
 double rowRulerWidth(const Grid& grid) {
@@ -118,9 +119,11 @@ Size GridBox::areaFor(Size figureCell) const {
 GridBox boxOf(const Figure& figure, std::size_t grid, double maxWidth, bool isBrief) {
     const Grid& drawn = figure.grids[grid];
     const double left = drawn.isBare ? 2 : rowRulerWidth(drawn) + chrome::rulerGap;
-    const double caption = drawn.isOptional || (isBrief && needsAxes(drawn)) ? 0 : textWidth(captionOf(drawn), chrome::captionSize, Font::Regular);
-    const double title =
-        textWidth(headingOf(drawn), chrome::nameSize, Font::Bold) + 7 + caption + (needsAxes(drawn) ? axesWidth(drawn) : 0);
+    const double caption = drawn.isOptional || (isBrief && needsAxes(drawn))
+                               ? 0
+                               : textWidth(captionOf(drawn), chrome::captionSize, Font::Regular);
+    const double title = textWidth(headingOf(drawn), chrome::nameSize, Font::Bold) + 7 + caption +
+                         (needsAxes(drawn) ? axesWidth(drawn) : 0);
     return {.grid = grid,
             .extent = drawnExtent(drawn),
             .scale = {drawn.cellScale.across, drawn.cellScale.down},

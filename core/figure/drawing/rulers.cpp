@@ -133,7 +133,9 @@ private:
         std::string caption = captionOf(m_grid);
         const double spare = room - nameWidth + 1 - (needsAxes(m_grid) ? axesWidth(m_grid) : 0);
         if (textWidth(caption, chrome::captionSize, Font::Regular) > spare) {
-            caption = m_grid.isOptional || needsAxes(m_grid) ? "" : fittedText(std::move(caption), chrome::captionSize, Font::Regular, spare);
+            caption = m_grid.isOptional || needsAxes(m_grid)
+                          ? ""
+                          : fittedText(std::move(caption), chrome::captionSize, Font::Regular, spare);
         }
         const double width = nameWidth + textWidth(caption, chrome::captionSize, Font::Regular) + axesWidth(m_grid);
         const double x = std::max(m_area.x, std::min(m_corner.x, m_area.right() - width));

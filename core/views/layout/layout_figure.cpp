@@ -17,10 +17,10 @@ namespace {
 constexpr std::int64_t maxSlices = 32;
 
 /// "(_,_,1,0)".
-std::string sliceText(std::span<const std::int64_t> slice) {
-    std::string text = "(_,_";
+std::string sliceText(std::span<const std::int64_t> slice, std::string_view comma = ",") {
+    std::string text = fmt::format("(_{}_", comma);
     for (const std::int64_t at : slice) {
-        text += fmt::format(",{}", at);
+        text += fmt::format("{}{}", comma, at);
     }
     return text + ')';
 }
@@ -44,7 +44,7 @@ void addSlices(Figure& figure, const Tensor& tensor, std::span<const std::int64_
         const std::string name = 'L' + sliceText(slice);
         const bool isChosen = slice == figure.slice;
         Grid& grid = isChosen ? figure.grids.front() : figure.grids.emplace_back(tableGrid(name, tensor, slice));
-        grid.heading = name;
+        grid.heading = 'L' + sliceText(slice, ", "); // In a proportional font, commas run into the underscores.
         grid.isOptional = true;
         grid.isCompanion = !isChosen;
         (isChosen ? figure.placement.positions.front() : figure.placement.positions.emplace_back()) = {0, number};
