@@ -49,14 +49,13 @@ TEST_CASE("the window opens on the printed atom, recognises it and explains a cl
     driver.click("showInspector");
     CHECK_CONTAINS(driver.textOf("inspector"), "SM80_16x8x16_F32BF16BF16F32_TN");
 
-    const QRgb ownCell = driver.colourOf("B:0,8");
     const QRgb otherCell = driver.colourOf("B:5,3");
     driver.clickCell("A:8,0");
     for (const char* words : {"A (m 8, k 0)", "a1, low half", "128 if A is row-major", "register packing"}) {
         CHECK_CONTAINS(driver.textOf("inspector"), words);
     }
     CHECK(driver.textOf("registersTitle") == "T0 holds 8 values of A in 4 registers");
-    CHECK(driver.colourOf("B:0,8") == ownCell);
+    CHECK(driver.colourOf("B:0,8") == selectionColour);
     CHECK(driver.colourOf("B:5,3") != otherCell);
 
     QTest::keyClick(&driver.canvas(), Qt::Key_Escape);

@@ -40,15 +40,20 @@ public:
             m_scene.forEachVisibleCell(m_index, [&](Cell cell, const Rect& rect) { draw(cell, rect, *swatch++); });
             return;
         }
-        // Cells may be finer than the raster, so each span is sampled anew.
-        const Sampler ofCells(m_scene.figure, m_scene.view, {m_index, m_scene.arrangement.colourBy});
+        // The raster may be coarser than the cells, and may end before the middle of a span.
+        const auto sampleAt = [](double at, double start, double length, std::int64_t samples) {
+            return std::clamp<std::int64_t>(
+                static_cast<std::int64_t>((at - start) / length * static_cast<double>(samples)), 0, samples - 1);
+        };
         const CellWindow window = m_scene.visibleCells(m_index);
         for (std::int64_t row = window.first.row / rows * rows; row < window.end.row; row += rows) {
             for (std::int64_t col = window.first.col / cols * cols; col < window.end.col; col += cols) {
                 const Cell cell = flipped(m_grid, {row, col});
                 const Rect first = rectOf(m_scene.figure, m_scene.arrangement, CellRef{m_index, cell});
-                draw(cell, {first.x, first.y, first.width * span.width, first.height * span.height},
-                     ofCells.sample({{row + rows / 2, col + cols / 2}, {row + rows / 2 + 1, col + cols / 2 + 1}})[0]);
+                const Rect rect{first.x, first.y, first.width * span.width, first.height * span.height};
+                const std::int64_t x = sampleAt(rect.centre().x, raster.area.x, raster.area.width, raster.width);
+                const std::int64_t y = sampleAt(rect.centre().y, raster.area.y, raster.area.height, raster.height);
+                draw(cell, rect, raster.swatches[y * raster.width + x]);
             }
         }
     }
