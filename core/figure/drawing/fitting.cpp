@@ -10,6 +10,7 @@ namespace {
 constexpr double minCellLength = 1e-12;
 // A cell's width over its height.
 constexpr double narrowestLabelled = 0.9;
+constexpr double narrowestInRuns = 0.35; ///< Where cells side by side share a label.
 constexpr double widestLabelled = 3.4;
 constexpr double widestUnlabelled = 1.6;
 constexpr Size thumbnail{150, 84};
@@ -198,7 +199,17 @@ private:
                           [&](double length) { return pack(boxes, placement, {length, 1}).width; }),
             largestWithin(height, most, [&](double length) { return pack(boxes, placement, {1, length}).height; })};
         const double narrowest = m_figure.placement.cellAspect.value_or(narrowestLabelled);
-        if (const Legibility labelled = withLabels(shaped(largest, narrowest, widestLabelled)); labelled.rank > 0) {
+        Legibility labelled = withLabels(shaped(largest, narrowest, widestLabelled));
+        if (labelled.rank == 0 && m_figure.grids[boxes.front().grid].run.cols >= 4) {
+            labelled = withLabels(shaped(largest, narrowestInRuns, widestLabelled));
+        }
+        if (labelled.rank > 0 && m_fit.room.isPrint) {
+            // One line a cell takes less paper, if it reads as well.
+            const double line = std::min(labelled.cell.height, 1.6 * m_fit.room.minTextSize);
+            const Legibility low = withLabels({std::min(largest.width, widestLabelled * line), line});
+            labelled = low.rank >= labelled.rank && low.size >= labelled.size ? low : labelled;
+        }
+        if (labelled.rank > 0) {
             return labelled;
         }
         // Where a pixel or two show a cell, it is the grid whose shape is seen.

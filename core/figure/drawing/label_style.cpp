@@ -131,11 +131,17 @@ BlockLabelStyle chooseBlockLabels(const Grid& grid, Size area, double minTextSiz
     const std::int32_t lastWarp = ownership->warpOf(ownership->threads().back());
     BlockLabelStyle style{.widthEms = (hasLetter ? emsOf("W") : 0) + listEms(lastWarp, ownership->maxOwners()),
                           .hasLetter = hasLetter};
-    const double largest = std::min((hasLetter ? 0.88 : 1) * block.width / style.widthEms, block.height / lineEms);
+    constexpr double blockFill = 0.88;
+    if (!hasLetter && ownership->maxOwners() == 2 && blockFill * block.width < style.widthEms * minTextSize) {
+        style = {.widthEms = listEms(lastWarp, 1), .hasLetter = false, .isStacked = true};
+    }
+    const double largest =
+        std::min(blockFill * block.width / style.widthEms, block.height / (style.isStacked ? 2.3 : lineEms));
     style.size = largest >= minTextSize
                      ? std::max(minTextSize, std::min(hasLetter ? maxBlockLabelSize : 11, 0.82 * largest))
                      : 0;
-    if (detail == Detail::Atoms && grid.blocks.atoms.values > 0 && block.height >= 2.5 * style.size) {
+    if (detail == Detail::Atoms && !style.isStacked && grid.blocks.atoms.values > 0 &&
+        block.height >= 2.5 * style.size) {
         const Owner last{0, static_cast<std::int32_t>(ownership->valuesPerThread() - 1)};
         const double size = 0.85 * std::min(style.size, block.width / emsOf(repeatOf(grid, last)));
         style.repeatSize = size >= minTextSize ? size : 0;

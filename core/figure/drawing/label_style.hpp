@@ -49,7 +49,8 @@ struct LabelStyle : LabelOption {
 struct BlockLabelStyle {
     double size = 0;
     double widthEms = 0;
-    bool hasLetter = true; ///< "W2", and not just "2".
+    bool hasLetter = true;  ///< "W2", and not just "2".
+    bool isStacked = false; ///< Two warps stand one above the other, each in its band.
     double repeatSize = 0;
 };
 

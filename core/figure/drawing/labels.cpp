@@ -165,6 +165,11 @@ void drawBlockLabel(Surface& surface, const Grid& grid, const BlockLabelStyle& s
         surface.drawText({centre.x, baselineFor(centre.y + lower * style.size, size)}, text,
                          {size, ink, font, Align::Centre});
     };
+    if (const std::size_t comma = warps.find(','); style.isStacked && comma != std::string::npos) {
+        write(-0.62, warps.substr(0, comma), style.size, Font::Regular);
+        write(0.62, warps.substr(comma + 1), style.size, Font::Regular);
+        return;
+    }
     write(style.repeatSize > 0 ? -0.55 : 0, style.hasLetter ? 'W' + warps : warps, style.size,
           style.hasLetter ? Font::Bold : Font::Regular);
     if (style.repeatSize > 0) {
@@ -196,7 +201,7 @@ void drawBlockLabels(Surface& surface, const Scene& scene, std::size_t index) {
     const SwatchColours inks = sampler.colouring().inks();
     const Rect clearOfRulers =
         scene.visible.movedBy({rowRulerWidth(grid) + chrome::rulerGap, chrome::rulerHeight + 2}).within(scene.visible);
-    const double height = (style.repeatSize > 0 ? 2.2 : 1.2) * style.size;
+    const double height = (style.isStacked || style.repeatSize > 0 ? 2.2 : 1.2) * style.size;
     for (std::size_t i = 0; i + 1 < rows.size(); ++i) {
         for (std::size_t j = 0; j + 1 < cols.size(); ++j) {
             const Cell cell = flipped(grid, {(rows[i] + rows[i + 1]) / 2, (cols[j] + cols[j + 1]) / 2});
