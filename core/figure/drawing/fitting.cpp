@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <tuple>
+#include <utility>
 
 namespace warplens {
 namespace {
@@ -64,7 +66,10 @@ std::vector<Placement> alternativesFor(std::size_t boxes) {
     if (boxes == 3) {
         all.push_back({{{0, 0}, {1, 0}, {0, 1}}, true});
     }
-    std::ranges::stable_sort(all, {}, [](const Placement& placement) { return placement.positions.back().row; });
+    std::ranges::sort(all, {}, [](const Placement& placement) {
+        return std::tuple(placement.positions.back().row, placement.isTable,
+                          std::ranges::count(placement.positions, 0, &Cell::row));
+    });
     return all;
 }
 
@@ -85,7 +90,7 @@ public:
     Fit fit(const View& view, std::vector<std::size_t> shown) {
         m_fit.labels.resize(m_figure.grids.size());
         if (!m_own.isTable) {
-            std::ranges::stable_sort(shown, {}, [&](std::size_t grid) {
+            std::ranges::sort(shown, {}, [&](std::size_t grid) {
                 return std::pair(m_own.positions[grid].row, m_own.positions[grid].col);
             });
         }

@@ -29,7 +29,8 @@ std::vector<LabelOption> offsetOptions(const Figure& figure, const Grid& grid) {
             widest = std::max(widest, emsOf(other.offsets()->widestLabel()));
         }
     }
-    std::vector<LabelOption> options{{LabelForm::Offset, 2, std::max(widest, 1.0), lineEms}};
+    // Numbers side by side need a space between them.
+    std::vector<LabelOption> options{{LabelForm::Offset, 2, std::max(1.07 * widest, 1.0), lineEms}};
     if (grid.run != Extent{1, 1}) {
         options.push_back({LabelForm::Chunk, 1, 1, lineEms, Footnote::None, grid.run});
     }
@@ -132,6 +133,9 @@ BlockLabelStyle chooseBlockLabels(const Grid& grid, Size area, double minTextSiz
     BlockLabelStyle style{.widthEms = (hasLetter ? emsOf("W") : 0) + listEms(lastWarp, ownership->maxOwners()),
                           .hasLetter = hasLetter};
     constexpr double blockFill = 0.88;
+    if (!hasLetter && block.width < std::min(2 * minTextSize, 15.0)) {
+        return {}; // Bare digits so close together would only be a texture.
+    }
     if (!hasLetter && ownership->maxOwners() == 2 && blockFill * block.width < style.widthEms * minTextSize) {
         style = {.widthEms = listEms(lastWarp, 1), .hasLetter = false, .isStacked = true};
     }
