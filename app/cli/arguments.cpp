@@ -198,7 +198,7 @@ void addPlaceOptions(CLI::App& command, Arguments& arguments) {
     addChoice(command, "--reach", arguments.reach, traceReachNames, "How much around a trace's step to draw");
     addChoice(command, "--labels", arguments.labels, labelsNames, "What a trace's cells say");
     addChoice(command, "--subject", arguments.subject, subjectNames,
-              "A trace's arrays, its launch, or the graph of its launches");
+              "A trace's arrays, its launch, the graph of its launches, or the banks of a line");
     command.add_flag("--whole", arguments.showsWhole, "Draw a trace's large arrays whole");
 }
 

@@ -41,6 +41,7 @@ void overlayPlan(TracePlan& plan, const Arguments& arguments) {
         }
         launch.sharedBytes = given.sharedBytes ? given.sharedBytes : launch.sharedBytes;
         overlayArguments(launch.arguments, given.arguments);
+        launch.guessed.clear();
     }
     for (const std::string& folder : arguments.includeFolders) {
         plan.includeFolders.push_back(std::filesystem::absolute(folder));
@@ -51,6 +52,9 @@ void overlayPlan(TracePlan& plan, const Arguments& arguments) {
     place.labels = arguments.labels.value_or(place.labels);
     place.subject = arguments.subject.value_or(place.subject);
     place.showsWhole = place.showsWhole || arguments.showsWhole;
+    // The cell of `--at` may lie outside the step, and its row and column are those of the array's own shape.
+    place.isFitted = place.isFitted && arguments.at.empty();
+    place.banksLine = arguments.line.value_or(place.banksLine);
     if (!arguments.step.empty()) {
         const std::int64_t step = parseNumber(arguments.step).value_or(0);
         if (step < 1) {
@@ -64,7 +68,7 @@ void overlayPlan(TracePlan& plan, const Arguments& arguments) {
 TraceTarget targetOf(const Arguments& arguments) {
     return {.block = arguments.inBlock,
             .requiresStep = !arguments.step.empty(),
-            .line = arguments.line,
+            .line = arguments.subject == TracePlace::Subject::Banks ? std::nullopt : arguments.line,
             .reach = arguments.reach};
 }
 

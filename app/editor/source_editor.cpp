@@ -43,6 +43,7 @@ SourceEditor::SourceEditor(const Vocabulary& vocabulary)
     document()->setDocumentMargin(6);
     document()->clearUndoRedoStacks();
     connect(this, &QPlainTextEdit::cursorPositionChanged, this, &SourceEditor::showMarks);
+    connect(m_remarks, &LineMargin::clicked, this, &SourceEditor::remarkClicked);
     numberLines();
     connect(this, &QPlainTextEdit::blockCountChanged, this, [this] {
         numberLines();

@@ -20,6 +20,7 @@ struct LineMarks {
     struct Remark {
         QString text;
         QColor colour;
+        QString tip; ///< A remark that has one can be clicked.
 
         bool operator==(const Remark&) const = default;
     };
@@ -64,6 +65,7 @@ public:
 Q_SIGNALS:
     /// A paste has taken the place of all the text.
     void replacedWhole();
+    void remarkClicked(int line);
 
 protected:
     void insertFromMimeData(const QMimeData* source) override;

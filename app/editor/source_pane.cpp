@@ -6,7 +6,7 @@
 #include "app/model/workspace.hpp"
 #include "app/widgets/appearance.hpp"
 #include "core/base/text.hpp"
-#include "core/views/trace/trace_figure.hpp"
+#include "core/views/trace/line_costs.hpp"
 
 #include <QLabel>
 #include <QScopedValueRollback>
@@ -62,6 +62,12 @@ SourcePane::SourcePane(Workspace& workspace, const Vocabulary& vocabulary)
     connect(&workspace, &Workspace::evaluated, this, &SourcePane::revealSubject, Qt::QueuedConnection);
     connect(m_editor, &SourceEditor::replacedWhole, this, [this] { m_isNewText = true; });
     connect(&workspace, &Workspace::themeChanged, this, &SourcePane::showProblems);
+    connect(m_findings, &FindingsList::errorChosen, this, [this](Span span) {
+        m_editor->reveal(span);
+        m_editor->setFocus();
+    });
+    connect(m_editor, &SourceEditor::remarkClicked, this,
+            [this](int line) { m_workspace.setPlace(trace::toggledBanksOf(m_workspace.recipe().plan.place, line)); });
     connect(&workspace, &Workspace::findingShown, m_editor, &SourceEditor::revealLine, Qt::QueuedConnection);
 }
 
@@ -71,9 +77,10 @@ void SourcePane::showTrace() {
     LineMarks marks{.litColour = QColor::fromRgb(colours.faded(colours.accent, 0.86))};
     if (timeline && !m_workspace.error()) {
         marks.lit = m_workspace.figure()->lines;
-        for (const auto& [line, text, isWasteful] : remarksOf(timeline->report())) {
-            marks.remarks[line] = {QString::fromStdString(text),
-                                   isWasteful ? QColor::fromRgb(colours.warning) : QColor()};
+        for (const auto& [line, text, detail, isWasteful] : remarksOf(timeline->report())) {
+            marks.remarks[line] = {
+                QString::fromStdString(text), isWasteful ? QColor::fromRgb(colours.warning) : QColor(),
+                toToolTip(QString::fromStdString(detail) + tr("\nClick to see the lanes of the worst request."))};
         }
         for (const trace::Finding& finding : timeline->trace().findings) {
             marks.numbers[finding.line] = marks.numbers[finding.otherLine] = QColor::fromRgb(colours.wrong);
@@ -123,6 +130,18 @@ void SourcePane::showProblems() {
                     Severity::Note);
         return;
     }
+    const Colours& colours = coloursOf(m_workspace.view().theme);
+    if (const std::vector<Span>& errors = m_findings->errorSpans(); !errors.empty()) {
+        m_editor->underline(errors, QColor::fromRgb(colours.wrong),
+                            QColor::fromRgb(colours.faded(colours.wrong, 0.88)));
+        showProblem(*m_problems, {});
+        return;
+    }
+    if (awaitsTemplateValues(result)) {
+        m_editor->underline({}, {}, {});
+        showProblem(*m_problems, tr("Give the template's values below, and the trace starts."), Severity::Note);
+        return;
+    }
     std::vector<Diagnostic> problems;
     if (const std::optional<Diagnostic>& error = m_workspace.error()) {
         problems.push_back(*error);
@@ -146,7 +165,6 @@ void SourcePane::showProblems() {
         all.append(toToolTip(QString::fromStdString(describe(problem, asFields))));
     }
     m_problems->setToolTip(all.join(QString()));
-    const Colours& colours = coloursOf(m_workspace.view().theme);
     const Rgb colour = m_workspace.error() ? colours.wrong : colours.warning;
     m_editor->underline(spans, QColor::fromRgb(colour), QColor::fromRgb(colours.faded(colour, 0.88)));
     showProblem(*m_problems, lines.join('\n'), m_workspace.error() ? Severity::Error : Severity::Warning);

@@ -407,6 +407,9 @@ void Workspace::takeFigure(const Job& job, const Result& before) {
         (before.recipe.view != m_recipe.view || before.recipe.plan.place.subject != m_recipe.plan.place.subject)) {
         m_view.selection = {};
     }
+    if (before.figure && job.request.occasion != Occasion::Opened && m_result.identity == before.identity) {
+        m_view.selection = trace::followed(m_view.selection, *before.figure, *figure());
+    }
     m_view.selection = carriedOver(m_view.selection, *figure());
     const bool isNewSlice =
         job.request.occasion == Occasion::Opened ? m_view.selection.empty() : m_result.identity != before.identity;

@@ -52,6 +52,10 @@ QTreeView#atoms, QTreeView#names { border: none; background: @panel; }
 QTreeView#atoms::item { padding: 2px 0; }
 QTreeView#names::item { padding: 1px 0; }
 QListView#differences, QTreeView[short="true"], QTreeView#completions, QLabel#preview { border: 1px solid @edge; }
+QLineEdit[named="true"] { border: 1px solid @edge; border-radius: 4px; background: @paper; }
+QLineEdit[guessed="true"] { background: @panel; }
+QLineEdit[named="true"]:focus { border-color: @accent; background: @paper; }
+QWidget#watch { background: @paper; border-top: 1px solid @rule; }
 QLineEdit#search, QLineEdit#target, QWidget#figureBar QLineEdit[plain="true"], QLineEdit#find { border: 1px solid @edge; border-radius: 4px; padding: 3px; }
 QLineEdit#search:focus, QLineEdit#target:focus, QWidget#figureBar QLineEdit[plain="true"]:focus, QLineEdit#find:focus { border-color: @accent; }
 QPushButton { padding: 4px 12px; border: 1px solid @edge; border-radius: 4px; background: @paper; }

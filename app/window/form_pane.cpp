@@ -36,6 +36,10 @@ FormPane::FormPane(Workspace& workspace)
     connect(&workspace, &Workspace::viewRested, this, &FormPane::refresh);
 }
 
+int FormPane::heightForWidth(int width) const {
+    return m_workspace.isTracing() ? m_kernel->comfortableHeight(width) : -1;
+}
+
 bool FormPane::hasForm() const {
     return m_workspace.isTracing() || viewNamed(m_workspace.recipe().view).options != nullptr;
 }

@@ -17,6 +17,8 @@ public:
     explicit FormPane(Workspace& workspace);
 
     [[nodiscard]] bool hasForm() const;
+    /// What the form needs at that width, or -1 if it takes what it gets.
+    [[nodiscard]] int heightForWidth(int width) const override;
     [[nodiscard]] KernelPane& kernel() const { return *m_kernel; }
     void focusFirstField();
 

@@ -123,6 +123,9 @@ void Frame::fitColumn() {
     lesson = hasSource || m_wanted.form ? lesson : height();
     const int rest = std::max(0, height() - lesson);
     int form = m_formHeight > 0 ? m_formHeight : std::min(formHeightPx, rest * (m_wanted.wideColumn ? 42 : 58) / 100);
+    if (const int needed = m_panes.form->heightForWidth(m_column->width()); needed > 0 && m_formHeight == 0) {
+        form = std::min(form, needed);
+    }
     form = hasSource ? form : rest;
     form = m_wanted.form ? form : 0;
     resizeParts(*m_column, m_isSourceLong ? QList<int>{lesson, rest - form, form} : QList<int>{lesson, form});

@@ -10,6 +10,7 @@
 #include "app/panels/inspector/register_pane.hpp"
 #include "app/panels/inspector/side_panel.hpp"
 #include "app/panels/kernel/code_pane.hpp"
+#include "app/panels/kernel/watch_pane.hpp"
 #include "app/panels/library/lesson_column.hpp"
 #include "app/panels/library/start_panel.hpp"
 #include "app/panels/names/names_pane.hpp"
@@ -34,7 +35,9 @@ Tab::Tab(const Catalogue& catalogue, const Vocabulary& vocabulary, GpuSession& s
       m_side(new SidePanel(m_workspace, m_verifier)), m_lesson(new LessonColumn(m_workspace, catalogue)),
       m_start(new StartPanel), m_stage(new QStackedWidget),
       m_frame(new Frame({m_lesson, m_source, m_start, m_form, m_stage, m_side})) {
-    m_stage->addWidget(captioned(m_bar, m_figures));
+    QWidget* const figure = captioned(m_bar, m_figures);
+    figure->layout()->addWidget(new WatchPane(m_workspace));
+    m_stage->addWidget(figure);
     QBoxLayout* const column = tightLayout(this, Qt::Vertical);
     column->addWidget(m_modes);
     column->addWidget(makeNotice());

@@ -21,11 +21,14 @@ Json launchJsonOf(const LaunchText& launch) {
         json["shared_bytes"] = *launch.sharedBytes;
     }
     json["args"] = launch.arguments;
+    if (!launch.guessed.empty()) {
+        json["guessed"] = launch.guessed;
+    }
     return json;
 }
 
 LaunchText launchOf(const Member& json) {
-    LaunchText launch{.arguments = json.textsOf("args")};
+    LaunchText launch{.arguments = json.textsOf("args"), .guessed = json.textsOf("guessed")};
     for (const auto& [key, member] : launchTexts) {
         launch.*member = json.textOr(key);
     }
@@ -46,6 +49,13 @@ TracePlace placeOf(const Member& json) {
     place.subject = subjectNames.parse(json.textOr("subject", subjectNames[place.subject]));
     if (const std::optional<Member> whole = json.find("whole")) {
         place.showsWhole = whole->flag();
+    }
+    const std::optional<Member> fitted = json.find("fitted");
+    place.isFitted = fitted && fitted->flag();
+    place.banksLine = static_cast<std::int32_t>(json.countOr("banks_line", 0));
+    for (const std::string& shape : json.textsOf("shapes")) {
+        const std::size_t equals = std::min(shape.find('='), shape.size());
+        place.shapes[shape.substr(0, equals)] = shape.substr(std::min(equals + 1, shape.size()));
     }
     return place;
 }
@@ -74,6 +84,15 @@ Json planJsonOf(const TracePlan& plan) {
                      {"labels", labelsNames[place.labels]},
                      {"subject", subjectNames[place.subject]},
                      {"whole", place.showsWhole}};
+    if (place.isFitted) {
+        json["place"]["fitted"] = true;
+    }
+    if (place.banksLine > 0) {
+        json["place"]["banks_line"] = place.banksLine;
+    }
+    for (const auto& [array, shape] : place.shapes) {
+        json["place"]["shapes"].push_back(fmt::format("{}={}", array, shape));
+    }
     return json;
 }
 

@@ -10,7 +10,6 @@
 #include "tests/app/window_driver.hpp"
 #include "tests/support/catch.hpp"
 
-#include <QDockWidget>
 #include <QLineEdit>
 #include <QListWidget>
 #include <QRegularExpression>
@@ -75,6 +74,38 @@ TEST_CASE("an opened kernel is traced, stepped through, explained, verified and 
                    "matmul_tiled, block (0,1)");
 }
 
+TEST_CASE("a template is traced from its card, watched, reshaped and shown on its banks", "[window]") {
+    requireNvrtc();
+    const WindowDriver window;
+    window.replaceSource("template <int STRIDE> __global__ void k(float* a) {\n"
+                         "  __shared__ volatile float s[32 * STRIDE];\n"
+                         "  int lane = threadIdx.x;\n"
+                         "  s[lane * STRIDE + 1] = a[lane + 1];\n}");
+    CHECK(window.widget<QLineEdit>("template-STRIDE").property("needed").toBool());
+    enter(window, "template-STRIDE", "4");
+    enter(window, "block", "32");
+    CHECK(window.widget<QLineEdit>("argument-a").placeholderText() == "float[32]");
+    CHECK_CONTAINS(window.widget<QListWidget>("findings").item(0)->text().toStdString(),
+                   "Line 4 (guessed launch), out-of-bounds");
+    window.clickCell("a[6]");
+    const QString watched = QString::fromStdString(window.textOf("variables")).replace(QChar::Nbsp, ' ');
+    CHECK_CONTAINS(watched.toStdString(), "s[5 * 4 + 1] → s[21] = 7");
+    CHECK_CONTAINS(watched.toStdString(), "lane=5");
+
+    window.click("traceShapes");
+    enter(window, "shape-s", "8x16");
+    CHECK(window.workspace().figure()->grids.back().extent == Extent{8, 16});
+    window.widget<QWidget>("shapesPopover").hide();
+
+    window.widget<SourceEditor>("source").forEachVisibleLine([&](int line, const QRectF& place) {
+        if (line == 4) {
+            QTest::mouseClick(&window.widget<QWidget>("lineRemarks"), Qt::LeftButton, {},
+                              {20, qRound(place.center().y())});
+        }
+    });
+    CHECK(window.workspace().figure()->title == "Line 4 writes s: 4 wavefronts where 1 would do");
+}
+
 TEST_CASE("each example of a trace opens with a picture", "[window]") {
     requireNvrtc();
     const WindowDriver window;
@@ -89,14 +120,20 @@ TEST_CASE("each example of a trace opens with a picture", "[window]") {
     CHECK(titles == std::vector<std::string>{"matmul, block (0,0)", "reverse, block 0"});
 }
 
-TEST_CASE("a compiler's error is underlined, and a long trace can be cancelled", "[window]") {
+TEST_CASE("a compiler's errors are underlined, and a long trace can be cancelled", "[window]") {
     requireNvrtc();
     const WindowDriver window;
     const std::string start = "__global__ void k(volatile int* a) {\n";
-    window.replaceSource(start + "a[0] = SIZE;\n}");
-    CHECK_CONTAINS(window.textOf("problems"), R"("SIZE" is undefined)");
-    CHECK(window.widget<QPlainTextEdit>("source").extraSelections().front().cursor.selectedText() == "a[0] = SIZE;");
-    enter(window, "definitions", "SIZE=3");
+    window.replaceSource(start + "a[0] = SIZE;\na[1] = STEP;\n}");
+    auto& errors = window.widget<QListWidget>("findings");
+    REQUIRE(errors.count() == 2);
+    CHECK_CONTAINS(errors.item(0)->text().toStdString(), R"(Line 2: identifier "SIZE" is undefined)");
+    const auto& editor = window.widget<QPlainTextEdit>("source");
+    CHECK(editor.extraSelections().at(0).cursor.selectedText() == "SIZE");
+    CHECK(editor.extraSelections().at(1).cursor.selectedText() == "STEP");
+    QTest::mouseClick(errors.viewport(), Qt::LeftButton, {}, errors.visualItemRect(errors.item(1)).center());
+    CHECK(editor.textCursor().selectedText() == "STEP");
+    enter(window, "definitions", "SIZE=3 STEP=1");
     CHECK_FALSE(window.workspace().error());
 
     auto& cancel = window.widget<QWidget>("cancelTrace");
@@ -133,11 +170,11 @@ TEST_CASE("every step of every lesson draws its view, and takes each of its numb
             CHECK_FALSE(text.contains(QRegularExpression(R"([{}]|\W\?|^$)")));
             CHECK_FALSE(window.workspace().error());
             CHECK((step.cell.empty() || window.workspace().view().selection.cell));
-            CHECK(window.widget<QDockWidget>("codeDock").isVisible() == step.showsCode);
+            CHECK(window.canvas().isVisible() != step.showsCode);
             keepPicture(window, "lesson-" + std::to_string(number) + '-' + std::to_string(place++));
             window.click("lessonNext");
         }
-        CHECK(window.textOf("lessonTitle") == "Lessons");
+        CHECK(window.tabs().current().lesson().step() == nullptr);
         ++number;
     }
     CHECK(window.tabs().count() == 1);
@@ -149,7 +186,7 @@ TEST_CASE("a lesson's numbers follow the reader's thread and input", "[window]")
     window.choose("A tiled matmul");
     window.click("lessonNext");
     CHECK_CONTAINS(lessonText(window), "= 5 × 8 + 1 × 4 + 2 = 46.");
-    window.clickCell("Threads:3,0");
+    window.clickCell("tileA[3][0]");
     CHECK_CONTAINS(lessonText(window), "= 7 × 8 + 1 × 4 + 0 = 60.");
     for (int step = 2; step < 6; ++step) {
         window.click("lessonNext");
@@ -165,7 +202,7 @@ TEST_CASE("a line of the code pane lights up its lines of the next stage", "[win
     requireNvrtc();
     const WindowDriver window;
     window.replaceSource("__global__ void k(float* a, int* b) {\n  a[0] = a[1] * a[2];\n  b[0] = b[1] ^ b[2];\n}");
-    window.choose("Code: CUDA, PTX, SASS");
+    window.choose("Code");
     auto& ptx = window.widget<QPlainTextEdit>("ptx");
     REQUIRE(QTest::qWaitFor([&] { return ptx.toPlainText().contains("xor"); }, 100'000));
     REQUIRE(window.widget<QPlainTextEdit>("cuda").find("b[0]"));

@@ -75,6 +75,7 @@ FigureBar::FigureBar(Workspace& workspace)
     m_row->setContentsMargins(8, 4, 8, 3);
     m_row->setSpacing(10);
     m_row->addWidget(m_name);
+    m_row->addWidget(m_trace->subjectChooser());
     m_row->addWidget(new GridChooser(workspace));
     addField(tr("TV tile"), m_tile);
     m_tile->setAccessibleName(tr("Thread/value tile"));

@@ -4,22 +4,24 @@
 
 #include <QWidget>
 
-class QCheckBox;
+#include <span>
+
 class QComboBox;
-class QFormLayout;
+class QGridLayout;
 class QLabel;
-class QLineEdit;
 class QToolButton;
 
 namespace warplens {
 
+class FieldRows;
+class NamedField;
 class Workspace;
 namespace trace {
 struct Form;
-struct LaunchForm;
+struct Question;
 } // namespace trace
 
-/// Asks what to trace: the kernel, its launch and its arguments. An empty field shows the guess that stands in for it.
+/// The launch card. It asks what to trace: the kernel, its template arguments, its launch and its arguments.
 class KernelPane : public QWidget {
     Q_OBJECT
 
@@ -28,39 +30,38 @@ public:
 
     /// Takes what has been typed into the fields, as leaving one does.
     void apply();
-
-Q_SIGNALS:
-    /// A trace has begun.
-    void needed();
+    /// The height at which it needs no scrolling.
+    [[nodiscard]] int comfortableHeight(int width) const;
 
 private:
-    [[nodiscard]] QLineEdit* addField(QFormLayout& form, const QString& objectName, const QString& label,
-                                      const QString& tip) const;
-    [[nodiscard]] QWidget* makeLaunchRow();
+    void addSection(const QString& title, QWidget* fields);
+    void showSection(QWidget* fields, bool isShown);
+    NamedField* addField(FieldRows& rows, const QString& objectName, const QString& name, const QString& tip) const;
+    [[nodiscard]] QWidget* makeKernelRow();
     void changeLaunches(bool adds);
+    [[nodiscard]] std::string takeKernel();
 
     void refresh();
-    void showLaunch(const trace::Form& form);
-    void showQuestions(const trace::LaunchForm& launch);
+    void showKernel(const trace::Form& form, const std::string& name);
+    void showQuestions(FieldRows& rows, const QString& prefix, std::span<const trace::Question> questions);
 
     Workspace& m_workspace;
-    QCheckBox* m_traces;
+    QGridLayout* m_sections;
     QLabel* m_remark;
-    QWidget* m_fields;
-    QFormLayout* m_form;
-    QFormLayout* m_questions;
+    QComboBox* m_kernel;
     QComboBox* m_launch;
     QToolButton* m_remove = nullptr;
-    QComboBox* m_kernel;
-    QLineEdit* m_grid = nullptr;
-    QLineEdit* m_block = nullptr;
-    QLineEdit* m_global = nullptr;
-    QLineEdit* m_local = nullptr;
-    QLineEdit* m_shared = nullptr;
-    QLineEdit* m_definitions = nullptr;
-    QLineEdit* m_folders = nullptr;
-    QList<QLineEdit*> m_answers;
-    std::size_t m_shown = 0; ///< The launch whose fields these are.
+    FieldRows* m_template;
+    FieldRows* m_arguments;
+    NamedField* m_grid = nullptr;
+    NamedField* m_block = nullptr;
+    NamedField* m_global = nullptr;
+    NamedField* m_local = nullptr;
+    NamedField* m_shared = nullptr;
+    NamedField* m_definitions = nullptr;
+    NamedField* m_folders = nullptr;
+    std::size_t m_shown = 0;     ///< The launch whose fields these are.
+    std::string m_templateOwner; ///< The kernel whose template parameters have fields.
     bool m_wasTracing = false;
 };
 

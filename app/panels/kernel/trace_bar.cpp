@@ -1,10 +1,11 @@
 #include "app/panels/kernel/trace_bar.hpp"
 
 #include "app/model/workspace.hpp"
+#include "app/panels/kernel/shapes_form.hpp"
+#include "app/widgets/appearance.hpp"
+#include "app/widgets/popover.hpp"
 #include "core/base/text.hpp"
-#include "core/views/trace/sheets.hpp"
 
-#include <QCheckBox>
 #include <QComboBox>
 #include <QHBoxLayout>
 #include <QPainter>
@@ -62,7 +63,8 @@ TraceBar::TraceBar(Workspace& workspace)
     : m_workspace(workspace), m_controls(new QWidget), m_waiting(new QWidget), m_progress(new QProgressBar),
       m_cancel(new QPushButton), m_steps(new QSlider(Qt::Horizontal)), m_subject(new QComboBox),
       m_launch(new QComboBox), m_block(new QSpinBox), m_reach(new QComboBox), m_labels(new QComboBox),
-      m_whole(new QCheckBox(tr("Whole"))) {
+
+      m_shapes(flatButton("traceShapes", tr("Shapes ▾"), tr("Chooses the shape in which each array is drawn"))) {
     setObjectName("traceBar");
     QHBoxLayout* const controls = rowIn(m_controls);
     addButtons(*controls);
@@ -139,10 +141,9 @@ void TraceBar::addChoices(QHBoxLayout& row) {
     name(*m_block, "traceBlock", tr("Block"), tr("The block's number, with x running fastest"));
     name(*m_reach, "traceReach", tr("How much is drawn"));
     name(*m_labels, "traceLabels", tr("What the cells say"));
-    name(*m_whole, "traceWhole", tr("Whole arrays"),
-         tr("Otherwise a large array is cut down to the part that this block touches"));
     name(*m_subject, "traceSubject", tr("What is drawn"));
-    m_subject->addItems({tr("Arrays"), tr("Launch"), tr("Graph")});
+    m_subject->addItems({tr("Arrays"), tr("Launch"), tr("Graph"), tr("Banks")});
+    m_subject->hide();
     m_steps->setMinimumWidth(30);
     m_block->setWrapping(true);
     m_block->setKeyboardTracking(false);
@@ -150,16 +151,26 @@ void TraceBar::addChoices(QHBoxLayout& row) {
     m_reach->addItems({tr("One line"), tr("To a barrier"), tr("Every pass"), tr("All steps")});
     m_labels->addItems({tr("Threads"), tr("Values"), tr("Reads")});
     row.addWidget(m_steps, 1);
-    for (QWidget* choice : std::initializer_list<QWidget*>{m_launch, m_block, m_reach, m_labels, m_whole, m_subject}) {
+    for (QWidget* choice : std::initializer_list<QWidget*>{m_launch, m_block, m_reach, m_labels, m_shapes}) {
         choice->setMinimumWidth(40);
         row.addWidget(choice);
     }
+    auto* const shapes = new ShapesForm(m_workspace);
+    auto* const popover = new Popover("shapesPopover", shapes, {370, 190}, this);
+    connect(m_shapes, &QToolButton::clicked, this, [this, shapes, popover] {
+        popover->showBelow(*m_shapes);
+        shapes->open();
+    });
     connect(m_steps, &QSlider::valueChanged, this, &TraceBar::apply);
     connect(m_block, &QSpinBox::valueChanged, this, &TraceBar::apply);
-    connect(m_whole, &QCheckBox::clicked, this, &TraceBar::apply);
+
     for (const QComboBox* box : {m_subject, m_launch, m_reach, m_labels}) {
         connect(box, &QComboBox::activated, this, &TraceBar::apply);
     }
+}
+
+QWidget* TraceBar::subjectChooser() const {
+    return m_subject;
 }
 
 bool TraceBar::canStep() const {
@@ -198,7 +209,7 @@ void TraceBar::apply() {
     place.step = isSameLaunch ? m_steps->value() : 0;
     place.reach = static_cast<TracePlace::Reach>(m_reach->currentIndex());
     place.labels = static_cast<TracePlace::Labels>(m_labels->currentIndex());
-    place.showsWhole = m_whole->isChecked();
+
     place.subject = static_cast<TracePlace::Subject>(m_subject->currentIndex());
     m_workspace.setPlace(place);
 }
@@ -206,6 +217,7 @@ void TraceBar::apply() {
 void TraceBar::refresh() {
     setVisible(m_workspace.isTracing());
     m_controls->setEnabled(canStep());
+    m_subject->setVisible(canStep());
     if (!canStep()) {
         return;
     }
@@ -228,11 +240,9 @@ void TraceBar::refresh() {
     m_reach->setCurrentIndex(static_cast<int>(place.reach));
     m_labels->setCurrentIndex(static_cast<int>(place.labels));
     m_subject->setCurrentIndex(static_cast<int>(place.subject));
-    for (QWidget* ofArrays : std::initializer_list<QWidget*>{m_steps, m_reach, m_labels, m_whole}) {
+    for (QWidget* ofArrays : std::initializer_list<QWidget*>{m_steps, m_reach, m_labels, m_shapes}) {
         ofArrays->setEnabled(place.subject == TracePlace::Subject::Arrays);
     }
-    m_whole->setChecked(place.showsWhole);
-    m_whole->setVisible(trace::hasLargeArrays(timeline.trace()));
 }
 
 void TraceBar::showProgress() {
@@ -243,7 +253,7 @@ void TraceBar::showProgress() {
     m_progress->setVisible(isBusy);
     m_cancel->setText(isBusy ? tr("Cancel") : tr("Trace Again"));
     const bool waits = isBusy || m_workspace.wasCancelled();
-    m_controls->setVisible(!waits);
+    m_controls->setVisible(!waits && traceOf(m_workspace.result()).timeline);
     m_waiting->setVisible(waits);
 }
 

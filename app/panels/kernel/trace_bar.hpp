@@ -5,7 +5,6 @@
 #include <QTimer>
 #include <QWidget>
 
-class QCheckBox;
 class QComboBox;
 class QHBoxLayout;
 class QProgressBar;
@@ -27,6 +26,8 @@ public:
     /// False at either end.
     bool step(TracePlace::Reach reach, bool isForward);
     void togglePlay();
+    /// The choice among arrays, launch, graph and banks, which the caller places.
+    [[nodiscard]] QWidget* subjectChooser() const;
 
 private:
     void addButtons(QHBoxLayout& row);
@@ -48,7 +49,7 @@ private:
     QSpinBox* m_block;
     QComboBox* m_reach;
     QComboBox* m_labels;
-    QCheckBox* m_whole;
+    QToolButton* m_shapes;
     QTimer m_player;
     QTimer m_watcher;
 };

@@ -129,9 +129,12 @@ private:
         if (boxes.empty()) {
             return;
         }
+        // Many of them share one column, as long as each can still be seen.
+        const double each = m_inner.height / static_cast<double>(boxes.size()) - boxes.front().top - chrome::gap;
+        const Size most{std::min(thumbnail.width, m_inner.width / 6), std::clamp(each, 16.0, thumbnail.height)};
         for (GridBox& box : boxes) {
-            const double width = std::min(24.0, thumbnail.width / static_cast<double>(box.extent.cols));
-            const double height = std::min(20.0, thumbnail.height / static_cast<double>(box.extent.rows));
+            const double width = std::min(24.0, most.width / static_cast<double>(box.extent.cols));
+            const double height = std::min(20.0, most.height / static_cast<double>(box.extent.rows));
             const bool isLine = box.extent.rows == 1;
             box.scale = {snapped(std::min(width, 1.2 * height)),
                          snapped(isLine ? std::max(8.0, std::min(width, height)) : std::min(height, width))};

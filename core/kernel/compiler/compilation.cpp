@@ -3,6 +3,7 @@
 #include "core/base/display.hpp"
 #include "core/base/text.hpp"
 #include "core/base/words.hpp"
+#include "core/kernel/compiler/errors.hpp"
 #include "core/kernel/compiler/nvcc.hpp"
 #include "core/kernel/compiler/prelude.hpp"
 #include "core/kernel/frontend/device_source.hpp"
@@ -31,69 +32,6 @@ std::string symbolOf(const ptx::Module& module, const std::string& kernel) {
         return function.isKernel && bare(ptx::demangled(function.name)).ends_with(bare(kernel));
     });
     return found != module.functions.end() ? found->name : kernel;
-}
-
-/// A compiler's message, with a hint where its cause is a common one.
-Diagnostic withHint(const std::string& message, std::string_view source) {
-    if (holds(message, "open source file")) {
-        return {message, "give the folder of that header", {}, {{Setting::Kind::IncludeFolder}}};
-    }
-    const std::vector<std::string_view> parts = split(message, "\"");
-    if (!message.ends_with("is undefined") || parts.size() < 3) {
-        return {message};
-    }
-    if (frontend::declaresFunction(source, parts[1])) {
-        return {message, "a function that a kernel calls needs __device__"};
-    }
-    return {message,
-            "give it a definition, or give the folder of its header,",
-            {},
-            {{Setting::Kind::Macro, {"NAME=VALUE"}}, {Setting::Kind::IncludeFolder}}};
-}
-
-Span spanOfLine(std::string_view source, std::int64_t line) {
-    std::size_t begin = 0;
-    for (; line > 1 && source.find('\n', begin) != std::string_view::npos; --line) {
-        begin = source.find('\n', begin) + 1;
-    }
-    const std::string_view text = trimmed(source.substr(begin, source.find('\n', begin) - begin));
-    begin = text.empty() ? begin : text.data() - source.data();
-    return {begin, begin + text.size()};
-}
-
-Diagnostic firstErrorOf(std::string_view log, const Request& request, std::string_view source) {
-    const std::string_view line = firstErrorIn(log);
-    if (line.empty()) {
-        return {"the compiler failed, and did not say why"};
-    }
-    if (line.starts_with("ptxas")) {
-        return {"ptxas refuses this kernel: " + shortened(trimmed(line.substr(line.find(':') + 1)), 400)};
-    }
-    constexpr std::string_view label = "error: ";
-    const std::size_t start = line.find(label);
-    Diagnostic error =
-        withHint(shortened(start == std::string_view::npos ? line : line.substr(start + label.size()), 400), source);
-    if (line.starts_with(mainName) || line.starts_with("At end of source")) {
-        const std::string_view place = line.substr(0, line.find(')'));
-        const std::int64_t number =
-            parseNumber(place.substr(place.find('(') + 1)).value_or(lineAt(source, source.find_last_not_of(" \t\n")));
-        error.span = spanOfLine(source, number);
-        return error;
-    }
-    if (line.starts_with("__nv_name_map")) {
-        const std::string message =
-            fmt::format("'{}' does not name exactly one kernel: {}", shortened(request.kernel, 80), error.message);
-        return holds(error.message, "template") || holds(request.kernel, "<")
-                   ? Diagnostic{message,
-                                "give its template arguments, for example",
-                                {},
-                                {{Setting::Kind::Kernel, {"sum<float, 256>"}}}}
-                   : Diagnostic{message};
-    }
-    const std::string_view place = trimmed(line.substr(0, start));
-    return start == std::string_view::npos || place.empty()
-               ? error
-               : error.within(fmt::format("in {}: ", shortened(place.substr(0, place.rfind(':')), 200)));
 }
 
 } // namespace
@@ -147,21 +85,11 @@ Compiled compiledFrom(Answer answer, const Request& request, std::string_view so
             compiled.module, answer.symbol.empty() ? symbolOf(compiled.module, request.kernel) : answer.symbol);
         return compiled;
     }
-    const Diagnostic first = firstErrorOf(answer.log, request, source);
+    const Diagnostic first = errorsOf(answer.log, request.kernel, source);
     Diagnostic error = needsTrust(request, answer) ? forWantOfTrust(first.message) : first;
     error.span = first.span;
+    error.further = first.further;
     throw InputError(withMissingHeaders(std::move(error), missingHeadersIn(answer)));
-}
-
-std::string_view firstErrorIn(std::string_view log) {
-    for (const std::string_view line : split(log, "\n")) {
-        // A line that starts with a space quotes the source, and a warning may name anything.
-        if (!line.starts_with(' ') && !holds(line, ": warning") && !holds(line, ": remark") &&
-            (holds(line, "error") || holds(line, "fatal") || line.starts_with("Error"))) {
-            return line;
-        }
-    }
-    return {};
 }
 
 std::vector<std::string> missingHeadersIn(const Answer& answer) {

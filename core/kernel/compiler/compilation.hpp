@@ -86,12 +86,8 @@ struct Compiled {
 [[nodiscard]] Request requestFor(const Source& source, const frontend::TranslationUnit& unit, const std::string& kernel,
                                  bool isSingleSource = false);
 
-/// Parses a compiler's answer. If it failed, this throws InputError with its first error, placed on that line of
-/// `source`.
+/// Parses a compiler's answer. If it failed, this throws InputError with its errors, placed in `source`.
 [[nodiscard]] Compiled compiledFrom(Answer answer, const Request& request, std::string_view source);
-
-/// The line of a compiler's log that has its first error. Empty if there is none.
-[[nodiscard]] std::string_view firstErrorIn(std::string_view log);
 
 /// The headers that were included but not found, apart from those of the system and the toolkit.
 [[nodiscard]] std::vector<std::string> missingHeadersIn(const Answer& answer);

@@ -3,7 +3,9 @@
 #include "core/base/resources.hpp"
 #include "core/base/words.hpp"
 #include "core/kernel/frontend/cuda_program.hpp"
+#include "core/kernel/frontend/outline.hpp"
 #include "core/kernel/sycl/sycl_launch.hpp"
+#include "core/kernel/trace/template_arguments.hpp"
 
 #include <fmt/core.h>
 
@@ -59,6 +61,19 @@ std::vector<std::string> KernelProgram::kernels() {
 
 std::vector<std::vector<std::int64_t>> KernelProgram::configurationOf(const std::string& kernel) {
     return m_cuda ? m_cuda->configurationOf(kernel) : std::vector<std::vector<std::int64_t>>();
+}
+
+trace::KernelChoice KernelProgram::choiceOf(const std::string& kernel) {
+    if (!m_cuda) {
+        return {kernel};
+    }
+    const std::string launched =
+        m_cuda->choose(std::string(trace::withoutTemplateArguments(kernel)), hintOnMissingHeaders(m_source));
+    return trace::choiceFor(kernel, launched, m_cuda->templateParametersOf(trace::withoutTemplateArguments(launched)));
+}
+
+trace::SourceOutline KernelProgram::outline() const {
+    return frontend::outlineOf(m_cuda ? m_cuda->unit() : m_sycl->unit());
 }
 
 PreparedLaunch KernelProgram::prepare(LaunchText& text, std::span<const trace::Array> earlier,

@@ -33,6 +33,10 @@ public:
     /// The same as CudaProgram::configurationOf(). It is empty for a SYCL program.
     [[nodiscard]] std::vector<std::vector<std::int64_t>> configurationOf(const std::string& kernel);
 
+    /// The fields for the template parameters of a kernel, whose name has the arguments that the user has given.
+    [[nodiscard]] trace::KernelChoice choiceOf(const std::string& kernel);
+    [[nodiscard]] trace::SourceOutline outline() const;
+
     /// Makes the request for a launch, and writes the kernel's full name into `text`. For SYCL, if `forms` is not null,
     /// it also fills the blanks of `text` with guesses and appends the launch's form.
     [[nodiscard]] PreparedLaunch prepare(LaunchText& text, std::span<const trace::Array> earlier,

@@ -1,6 +1,7 @@
 #include "core/kernel/compiler/nvcc.hpp"
 
 #include "core/base/words.hpp"
+#include "core/kernel/compiler/errors.hpp"
 
 #include <fmt/core.h>
 

@@ -2,8 +2,10 @@
 
 #include "core/base/text.hpp"
 #include "core/base/words.hpp"
+#include "core/kernel/frontend/outline.hpp"
 #include "core/kernel/frontend/spelling.hpp"
 #include "core/kernel/frontend/top_level.hpp"
+#include "core/kernel/trace/template_arguments.hpp"
 #include "core/lang/syntax/cpp_parser.hpp"
 
 #include <fmt/core.h>
@@ -15,10 +17,6 @@ namespace {
 
 /// At most this many of a kernel's launches are tried in order to find its template arguments.
 constexpr std::size_t maxLaunchesTried = 32;
-
-std::string_view withoutArguments(std::string_view kernel) {
-    return kernel.substr(0, kernel.find('<'));
-}
 
 void addKernels(std::span<const Declaration> declarations, std::vector<std::string>& kernels) {
     for (const Declaration& declaration : declarations) {
@@ -186,7 +184,7 @@ std::vector<std::string> CudaProgram::kernels() {
 }
 
 std::string CudaProgram::choose(const std::string& wanted, Diagnostic ifNone) {
-    const std::string asked(withoutArguments(wanted));
+    const std::string asked(trace::withoutTemplateArguments(wanted));
     auto found = std::ranges::find(m_kernels, asked);
     if (found == m_kernels.end()) {
         found = std::ranges::find_if(m_kernels, [&](const std::string& kernel) {
@@ -203,6 +201,11 @@ std::string CudaProgram::choose(const std::string& wanted, Diagnostic ifNone) {
     }
     if (m_kernels.empty()) {
         ifNone.message = "the source has no __global__ function";
+        for (const Token& token : m_device.file(0).tokens()) {
+            if (token.is("__global__void")) {
+                throw InputError(token.span, ifNone.message, "did you mean __global__ void, with a space?");
+            }
+        }
         if (m_device.file(0).mentions("__global__")) {
             throwForDeadKernel(ifNone.message);
         }
@@ -211,10 +214,19 @@ std::string CudaProgram::choose(const std::string& wanted, Diagnostic ifNone) {
     throwForKernelChoice(wanted, kernels());
 }
 
+std::vector<trace::TemplateParameter> CudaProgram::templateParametersOf(std::string_view kernel) const {
+    for (const Declaration& declaration : declarationsIn(m_device.tokens())) {
+        if (declaration.has("__global__") && declaration.scope + std::string(declaration.function) == kernel) {
+            return frontend::templateParametersOf(declaration, m_device);
+        }
+    }
+    return {};
+}
+
 std::vector<std::vector<std::int64_t>> CudaProgram::configurationOf(const std::string& kernel) {
     const Launch* chosen = nullptr;
     for (std::size_t tried = 0; const Launch& launch : m_launches) {
-        if (launch.kernel == withoutArguments(kernel) && ++tried <= maxLaunchesTried &&
+        if (launch.kernel == trace::withoutTemplateArguments(kernel) && ++tried <= maxLaunchesTried &&
             host().placeOf(launch.callee.front().span.begin)) {
             const bool isExact = instanceOf(launch) == kernel;
             chosen = chosen == nullptr || isExact ? &launch : chosen;

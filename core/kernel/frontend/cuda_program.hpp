@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/kernel/frontend/host_code.hpp"
+#include "core/kernel/trace/source_outline.hpp"
 
 namespace warplens::frontend {
 
@@ -25,6 +26,9 @@ public:
     /// The x, y and z of each argument in the `<<<…>>>` of the kernel's first launch. An argument whose value is not
     /// known has an empty list.
     [[nodiscard]] std::vector<std::vector<std::int64_t>> configurationOf(const std::string& kernel);
+
+    /// The template parameters of the kernel with that full name, which has no template arguments.
+    [[nodiscard]] std::vector<trace::TemplateParameter> templateParametersOf(std::string_view kernel) const;
 
     /// The source as the compiler's device pass reads it.
     [[nodiscard]] const TranslationUnit& unit() const { return m_device; }

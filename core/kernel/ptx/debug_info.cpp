@@ -1,215 +1,20 @@
 #include "core/kernel/ptx/debug_info.hpp"
 
 #include "core/base/text.hpp"
+#include "core/kernel/ptx/dwarf.hpp"
 
 #include <algorithm>
 #include <span>
-#include <stdexcept>
 
 namespace warplens::ptx {
 namespace {
 
-// The numbers are those of the DWARF 2 standard, section 7.5.
-enum class Tag : std::uint8_t {
-    None = 0x00,
-    Array = 0x01,
-    Class = 0x02,
-    Enumeration = 0x04,
-    Parameter = 0x05,
-    Member = 0x0D,
-    Pointer = 0x0F,
-    Reference = 0x10,
-    Structure = 0x13,
-    Union = 0x17,
-    Inheritance = 0x1C,
-    Subrange = 0x21,
-    Base = 0x24,
-    Subprogram = 0x2E,
-    Variable = 0x34,
-};
-
-enum class Attribute : std::uint16_t {
-    Location = 0x02,
-    Name = 0x03,
-    ByteSize = 0x0B,
-    BitOffset = 0x0C,
-    BitSize = 0x0D,
-    UpperBound = 0x2F,
-    AbstractOrigin = 0x31,
-    Count = 0x37,
-    MemberLocation = 0x38,
-    Encoding = 0x3E,
-    Type = 0x49,
-    LinkageName = 0x2007,
-};
+using dwarf::Attribute;
+using dwarf::Entries;
+using dwarf::Entry;
+using dwarf::Tag;
 
 constexpr std::size_t maxFields = 256;
-
-class Reader {
-public:
-    explicit Reader(std::span<const std::uint8_t> bytes) : m_bytes(bytes) {}
-
-    [[nodiscard]] bool isAtEnd() const { return m_at >= m_bytes.size(); }
-    [[nodiscard]] std::size_t position() const { return m_at; }
-
-    Bits fixed(std::size_t count) {
-        if (count > m_bytes.size() - m_at) {
-            throw std::out_of_range("DWARF");
-        }
-        Bits value = 0;
-        for (std::size_t i = 0; i < std::min<std::size_t>(count, 8); ++i) {
-            value |= Bits{m_bytes[m_at + i]} << 8 * i;
-        }
-        m_at += count;
-        return value;
-    }
-
-    Bits leb128() {
-        Bits value = 0;
-        for (Bits byte = 0x80, shift = 0; byte >= 0x80; shift += 7) {
-            byte = fixed(1);
-            value |= shift < 64 ? (byte & 0x7F) << shift : 0;
-        }
-        return value;
-    }
-
-    std::string text() {
-        std::string characters;
-        while (const Bits character = fixed(1)) {
-            characters += static_cast<char>(character);
-        }
-        return characters;
-    }
-
-    /// Reads a DWARF expression that is an address, a constant to add, or both, and returns their sum. Any other gives
-    /// 0.
-    Bits block(std::size_t length) {
-        constexpr Bits address = 0x03;
-        constexpr Bits plusConstant = 0x23;
-        const std::size_t start = m_at;
-        fixed(length);
-        Bits sum = 0;
-        for (Reader expression(m_bytes.subspan(start, length)); !expression.isAtEnd();) {
-            const Bits operation = expression.fixed(1);
-            if (operation != address && operation != plusConstant) {
-                return 0;
-            }
-            sum += operation == address ? expression.fixed(8) : expression.leb128();
-        }
-        return sum;
-    }
-
-    Bits number(Bits form) {
-        switch (form) {
-        case 0x0B:
-        case 0x0C:
-        case 0x11:
-            return fixed(1);
-        case 0x05:
-        case 0x12:
-            return fixed(2);
-        case 0x06:
-        case 0x0E:
-        case 0x10:
-        case 0x13:
-        case 0x17:
-            return fixed(4);
-        case 0x01:
-        case 0x07:
-        case 0x14:
-            return fixed(8);
-        case 0x0D:
-        case 0x0F:
-        case 0x15:
-            return leb128();
-        case 0x0A:
-            return block(fixed(1));
-        case 0x03:
-            return block(fixed(2));
-        case 0x04:
-            return block(fixed(4));
-        case 0x09:
-        case 0x18:
-            return block(leb128());
-        case 0x19:
-            return 1;
-        default:
-            throw std::out_of_range("DWARF");
-        }
-    }
-
-private:
-    std::span<const std::uint8_t> m_bytes;
-    std::size_t m_at = 0;
-};
-
-struct Entry {
-    Tag tag{};
-    std::string name;
-    std::string linkageName;
-    std::map<Attribute, Bits> numbers;
-    std::vector<std::size_t> children;
-
-    [[nodiscard]] std::int64_t operator[](Attribute attribute) const {
-        const auto found = numbers.find(attribute);
-        return found != numbers.end() ? static_cast<std::int64_t>(found->second) : 0;
-    }
-};
-
-/// The entries, by their offsets in the section.
-using Entries = std::map<std::size_t, Entry>;
-
-struct Abbreviation {
-    Tag tag{};
-    bool hasChildren = false;
-    std::vector<std::pair<Attribute, Bits>> forms;
-};
-
-std::map<Bits, Abbreviation> abbreviationsIn(Reader reader) {
-    std::map<Bits, Abbreviation> all;
-    while (const Bits code = reader.leb128()) {
-        Abbreviation& abbreviation = all[code];
-        abbreviation.tag = static_cast<Tag>(std::min<Bits>(reader.leb128(), 0xFF));
-        abbreviation.hasChildren = reader.fixed(1) != 0;
-        while (const Bits attribute = reader.leb128()) {
-            abbreviation.forms.emplace_back(static_cast<Attribute>(attribute), reader.leb128());
-        }
-        reader.leb128();
-    }
-    return all;
-}
-
-void readEntries(Entries& entries, const Module& module) {
-    constexpr std::size_t headerBytes = 11;
-    constexpr Bits stringForm = 0x08;
-    const std::map<Bits, Abbreviation> abbreviations = abbreviationsIn(Reader(module.debugAbbreviations));
-    Reader reader(module.debugInfo);
-    reader.fixed(headerBytes);
-    for (std::vector<Entry*> open; !reader.isAtEnd();) {
-        const std::size_t offset = reader.position();
-        const Bits code = reader.leb128();
-        if (code == 0) {
-            open.resize(open.empty() ? 0 : open.size() - 1);
-            continue;
-        }
-        const Abbreviation& abbreviation = abbreviations.at(code);
-        Entry& entry = entries[offset] = {abbreviation.tag};
-        for (const auto& [attribute, form] : abbreviation.forms) {
-            if (form != stringForm) {
-                entry.numbers[attribute] = reader.number(form);
-            } else if (std::string text = reader.text();
-                       attribute == Attribute::Name || attribute == Attribute::LinkageName) {
-                (attribute == Attribute::Name ? entry.name : entry.linkageName) = std::move(text);
-            }
-        }
-        if (!open.empty()) {
-            open.back()->children.push_back(offset);
-        }
-        if (abbreviation.hasChildren) {
-            open.push_back(&entry);
-        }
-    }
-}
 
 /// The size of a type, or 0 if that is unknown or absurdly large.
 std::int64_t bytesOf(const SourceType& type) {
@@ -353,7 +158,8 @@ std::vector<LocalVariable> localsOf(const Entries& entries, const Types& types) 
     std::vector<LocalVariable> locals;
     for (const auto& [offset, entry] : entries) {
         const Bits location = entry[Attribute::Location];
-        if ((entry.tag != Tag::Variable && entry.tag != Tag::Parameter) || location >> 32U == 0) {
+        if ((entry.tag != Tag::Variable && entry.tag != Tag::Parameter) || location >> 32U == 0 ||
+            (location & Module::parameterBit) != 0) {
             continue;
         }
         const auto origin = entries.find(entry[Attribute::AbstractOrigin]);
@@ -409,16 +215,13 @@ std::vector<std::string_view> linesOfCode(std::string_view text) {
     return lines;
 }
 
+SourceType dwarf::typeOf(const Entries& entries, const Entry& variable) {
+    const Types types(entries);
+    return types.describe(types.of(variable));
+}
+
 DebugInfo debugInfoOf(const Module& module) {
-    Entries entries;
-    try {
-        readEntries(entries, module);
-    } catch (const std::out_of_range&) {
-        entries.erase(entries.empty() ? entries.end() : std::prev(entries.end()), entries.end());
-        for (auto& [offset, entry] : entries) {
-            std::erase_if(entry.children, [&](std::size_t child) { return !entries.contains(child); });
-        }
-    }
+    const Entries entries = dwarf::entriesOf(module);
     const Types types(entries);
     DebugInfo info{.locals = localsOf(entries, types)};
     for (const auto& [offset, entry] : entries) {

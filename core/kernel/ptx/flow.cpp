@@ -3,9 +3,7 @@
 #include <algorithm>
 
 namespace warplens::ptx {
-namespace {
 
-/// The instructions that can follow the one at `at`, in ascending order.
 std::vector<std::uint32_t> successorsOf(const Function& function, std::uint32_t at) {
     const Instruction& instruction = function.instructions[at];
     const std::string_view name = std::string_view(instruction.opcode).substr(0, instruction.opcode.find('.'));
@@ -22,8 +20,6 @@ std::vector<std::uint32_t> successorsOf(const Function& function, std::uint32_t 
     std::ranges::sort(next);
     return next;
 }
-
-} // namespace
 
 /// Reverse postorder. The later successor is visited first, which puts a loop's exit behind its body.
 std::vector<std::uint32_t> ranksOf(const Function& function) {

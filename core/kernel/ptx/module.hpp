@@ -64,6 +64,13 @@ struct Slot {
     Span text; ///< Where it is declared in the module's text.
 };
 
+/// Registers that are declared together, as by `.reg .b32 %r<40>`.
+struct RegisterRange {
+    std::string prefix;
+    std::uint32_t first = 0; ///< The index of the register whose number is 0.
+    std::int64_t count = 0;
+};
+
 struct Function {
     std::string name;
     bool isKernel = false;
@@ -79,6 +86,7 @@ struct Function {
     std::vector<Instruction> instructions;
     std::vector<std::string> names;
     Span head; ///< The text from the function's first directive up to its opening brace.
+    std::vector<RegisterRange> registerRanges; ///< Those of its outermost block, by which debug data names registers.
 };
 
 struct Variable {
@@ -99,14 +107,19 @@ struct Variable {
 };
 
 struct Module {
+    static constexpr Bits parameterBit = Bits{1} << 63U;
+
     std::string text;
     std::size_t headerEnd = 0; ///< The position in the text just after the `.address_size` directive.
     std::vector<Variable> variables;
     std::vector<Function> functions;
     std::vector<std::uint8_t> debugAbbreviations;
-    /// The DWARF section `.debug_info`. In it, the address of a function's local variables is written as (1 + the
-    /// function's index) << 32, and any other address as 0.
+    /// The DWARF section `.debug_info`. In it, an address in a function is written as (1 + the function's index) << 32.
+    /// A label adds the index of its instruction, a parameter adds `parameterBit` and its offset in the frame, and the
+    /// function's local variables add nothing. Any other address is 0.
     std::vector<std::uint8_t> debugInfo;
+    std::vector<std::uint8_t> debugLocations; ///< The section `.debug_loc`, with addresses as in `debugInfo`.
+    std::int64_t mainFile = -1;               ///< The number by which the debug data refers to the main file.
 
     [[nodiscard]] std::string_view textOf(Span span) const {
         return std::string_view(text).substr(span.begin, span.end - span.begin);

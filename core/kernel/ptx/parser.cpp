@@ -1,5 +1,6 @@
 #include "core/base/cancellation.hpp"
 #include "core/base/text.hpp"
+#include "core/base/words.hpp"
 #include "core/kernel/ptx/declaration.hpp"
 
 #include <cxxabi.h>
@@ -9,6 +10,7 @@
 #include <map>
 #include <memory>
 #include <unordered_map>
+#include <utility>
 
 namespace warplens::ptx {
 namespace {
@@ -50,8 +52,9 @@ std::int64_t numberOfFile(std::string_view text, std::string_view name) {
 
 class Parser {
 public:
-    Parser(Module& module, std::string_view mainFile)
-        : m_module(module), m_tokens(module.text), m_mainFile(numberOfFile(module.text, mainFile)), m_scopes(1) {}
+    Parser(Module& module, std::string_view mainFile) : m_module(module), m_tokens(module.text), m_scopes(1) {
+        module.mainFile = numberOfFile(module.text, mainFile);
+    }
 
     void parse() {
         for (std::size_t start = m_tokens.position(); !m_tokens.peek().empty();) {
@@ -93,16 +96,26 @@ private:
                 width = std::min<std::int64_t>(parseNumber(word.substr(2)).value_or(8) / 8, sizeof(Bits));
             } else if (word == "+") {
                 m_tokens.take();
-            } else if (const auto depot = word.starts_with('_') ? m_depots.find(word) : m_depots.end();
-                       depot != m_depots.end()) {
-                append(bytes, (Bits{depot->second} + 1) << 32U, width);
+            } else if (word == ".debug_loc") {
+                append(bytes, m_tokens.accept("+") ? m_tokens.takeInteger() : 0, width);
+            } else if (const auto symbol =
+                           word.empty() || isDigit(word.front()) ? m_addresses.end() : m_addresses.find(word);
+                       symbol != m_addresses.end()) {
+                append(bytes, symbol->second, width);
             } else if (word != ",") {
                 append(bytes, constantOf(word, false).value_or(Term()).value, width);
             }
         }
         if (name == ".debug_info" || name == ".debug_abbrev") {
             (name == ".debug_info" ? m_module.debugInfo : m_module.debugAbbreviations) = std::move(bytes);
+        } else if (name == ".debug_loc") {
+            m_module.debugLocations = std::move(bytes);
         }
+    }
+
+    /// Notes how debug data is to write the address of a symbol in the present function.
+    void noteAddress(std::string_view symbol, Bits within) {
+        m_addresses[symbol] = (Bits{m_functionIndex} + 1) << 32U | within;
     }
 
     void readInitialiser(Variable& variable, std::int64_t elementBytes) {
@@ -163,6 +176,7 @@ private:
             m_tokens.expect(".param");
             Declaration declaration(m_tokens);
             slots.push_back(readSlot(declaration, start));
+            m_parameters.emplace_back(declaration.name, slots.back().offset);
         }
         return slots;
     }
@@ -186,6 +200,9 @@ private:
             const std::int64_t count = m_tokens.takeInteger();
             if (count > maxRegisters - m_registerTop) {
                 m_tokens.fail("there are too many registers");
+            }
+            if (m_scopes.size() == 3) { // The module's, the parameters' and the function's outermost block.
+                m_function.registerRanges.push_back({name, m_registerTop, count});
             }
             for (std::int64_t number = 0; number < count; ++number) {
                 add(name + std::to_string(number));
@@ -215,7 +232,7 @@ private:
             const Slot slot = readSlot(declaration, start);
             if (declaration.name.starts_with("__local_depot")) {
                 m_function.depot = {slot.offset, std::min(slot.bytes, maxFrameBytes)};
-                m_depots[declaration.name] = m_functionIndex;
+                noteAddress(declaration.name, 0);
             }
         } while (m_tokens.accept(","));
     }
@@ -237,6 +254,9 @@ private:
             m_module.functions.emplace_back();
         }
         m_functionIndex = index;
+        for (const auto& [name, offset] : std::exchange(m_parameters, {})) {
+            noteAddress(name, Module::parameterBit | static_cast<std::uint32_t>(offset));
+        }
         readLaunchDirectives();
         m_function.head = {start, m_tokens.position()};
         m_function.hasBody = m_tokens.take() == "{";
@@ -289,7 +309,7 @@ private:
         while (m_tokens.isOnSameLine()) {
             line = m_tokens.take() == "inlined_at" ? m_lineAt[readPlace()] : line;
         }
-        line = place[0] == m_mainFile ? static_cast<std::int32_t>(place[1]) : line;
+        line = place[0] == m_module.mainFile ? static_cast<std::int32_t>(place[1]) : line;
         m_lineAt[place] = line;
         m_line = line > 0 ? line : m_line; // Unoptimized code does not say where a function was inlined.
     }
@@ -311,6 +331,7 @@ private:
         } else if (word.starts_with('.')) {
             m_tokens.skipPast(";");
         } else if (m_tokens.accept(":")) {
+            noteAddress(word, m_function.instructions.size());
             m_scopes.back()[std::string(word)] = {.kind = Term::Kind::Label,
                                                   .index = static_cast<std::uint32_t>(m_function.instructions.size())};
         } else if (word != ";") {
@@ -389,13 +410,13 @@ private:
 
     Module& m_module;
     Tokens m_tokens;
-    std::int64_t m_mainFile;
     std::vector<Scope> m_scopes;
     std::map<std::array<std::int64_t, 3>, std::int32_t> m_lineAt;
-    std::map<std::string_view, std::uint32_t> m_depots; ///< The function that each `__local_depot` belongs to.
+    std::unordered_map<std::string_view, Bits> m_addresses; ///< Of symbols, as Module::debugInfo writes them.
 
     Function m_function;
     std::uint32_t m_functionIndex = 0;
+    std::vector<std::pair<std::string_view, std::int64_t>> m_parameters; ///< Their names and offsets in the frame.
     std::vector<Pending> m_pending;
     std::int64_t m_frameTop = 0;
     std::uint32_t m_registerTop = 1;

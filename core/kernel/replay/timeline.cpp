@@ -128,11 +128,18 @@ void Timeline::follow(const Catalogue& catalogue) {
         return;
     }
     const Trace again = run(report().module, m_start, catalogue,
-                            {.runsChecks = false, .onlyBlock = m_block, .provenance = &m_provenance});
+                            {.runsChecks = false,
+                             .onlyBlock = m_block,
+                             .provenance = &m_provenance,
+                             .variables = &m_variables,
+                             .outline = &m_sequence->outline});
     // A kernel that reads the clock may take another way.
-    m_knowsSources =
-        m_provenance.isWhole() &&
+    const bool isSame =
         again.accesses.size() == std::ranges::equal_range(trace().accesses, m_block, {}, &Access::block).size();
+    m_knowsSources = isSame && m_provenance.isWhole();
+    if (!isSame) {
+        m_variables = {};
+    }
 }
 
 std::size_t Timeline::stepOf(const Finding& finding) const {

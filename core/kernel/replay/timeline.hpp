@@ -3,6 +3,7 @@
 #include "core/kernel/replay/steps.hpp"
 #include "core/kernel/trace/provenance.hpp"
 #include "core/kernel/trace/report.hpp"
+#include "core/kernel/trace/variable_log.hpp"
 
 namespace warplens {
 class Catalogue;
@@ -21,7 +22,7 @@ struct Touch {
 /// One block of one launch, indexed so that any of its steps can be drawn and explained at once.
 class Timeline {
 public:
-    /// Runs the block again, to see where its values came from. Throws Cancelled.
+    /// Runs the block again, to see its variables and where its values came from. Throws Cancelled.
     Timeline(std::shared_ptr<const Sequence> sequence, std::size_t launch, std::int64_t block,
              const Catalogue& catalogue);
 
@@ -54,6 +55,12 @@ public:
     [[nodiscard]] std::vector<Element> sourcesOf(const Touch& write) const;
     [[nodiscard]] bool knowsSources() const { return m_knowsSources; }
 
+    [[nodiscard]] const VariableLog& variables() const { return m_variables; }
+    /// The variables at one of the block's accesses, given by its index in Trace::accesses. Null if they are not known.
+    [[nodiscard]] const VariableLog::Snapshot* snapshotAt(std::size_t access) const {
+        return access - m_first < m_variables.snapshots.size() ? &m_variables.snapshots[access - m_first] : nullptr;
+    }
+
 private:
     struct OfArray {
         std::vector<Touch> own;
@@ -76,6 +83,7 @@ private:
     std::vector<OfArray> m_arrays;
     Setup m_start; ///< The launch, with memory as it was when this block started.
     Provenance m_provenance;
+    VariableLog m_variables;
 };
 
 } // namespace warplens::trace

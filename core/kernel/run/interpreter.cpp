@@ -7,6 +7,7 @@
 #include "core/kernel/run/provenance_tracker.hpp"
 #include "core/kernel/run/race_search.hpp"
 #include "core/kernel/run/recorder.hpp"
+#include "core/kernel/run/variable_recorder.hpp"
 #include "core/kernel/sim/scheduler.hpp"
 
 namespace warplens::trace {
@@ -21,6 +22,10 @@ Trace run(const ptx::Module& module, const Setup& setup, const Catalogue& catalo
     std::optional<ProvenanceTracker> provenance;
     if (options.provenance != nullptr) {
         launch.add(provenance.emplace(*options.provenance));
+    }
+    std::optional<VariableRecorder> variables;
+    if (options.variables != nullptr && options.outline != nullptr) {
+        launch.add(variables.emplace(*options.variables, module, *options.outline));
     }
     if (options.runsChecks) {
         ConvergenceCheck convergence;

@@ -13,6 +13,8 @@ class Catalogue;
 namespace warplens::trace {
 
 class Provenance;
+struct SourceOutline;
+struct VariableLog;
 
 struct RunOptions {
     /// Whether to check races, undefined values and convergence. Without those checks, only faults and hangs are found.
@@ -23,6 +25,9 @@ struct RunOptions {
     std::optional<std::int64_t> onlyBlock;
     /// If set, it receives the sources of the written values. That needs `onlyBlock`.
     Provenance* provenance = nullptr;
+    /// If both are set, the log receives the values of the source's variables. That needs `onlyBlock`.
+    VariableLog* variables = nullptr;
+    const SourceOutline* outline = nullptr;
     /// The compiler's output, whose warnings point at constant subscripts that are out of range.
     std::string_view compilerLog;
     std::string_view mainFile; ///< The name that the compiler's log gives to the user's file.

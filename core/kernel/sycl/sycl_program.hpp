@@ -35,6 +35,8 @@ public:
     /// if there is no such kernel, or if it is not supported.
     [[nodiscard]] SyclKernel kernel(std::string_view name);
 
+    [[nodiscard]] const TranslationUnit& unit() const { return m_unit; }
+
 private:
     struct Launch {
         std::string name;

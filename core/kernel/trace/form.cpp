@@ -3,6 +3,7 @@
 #include "core/base/text.hpp"
 #include "core/base/words.hpp"
 #include "core/kernel/trace/arguments.hpp"
+#include "core/kernel/trace/template_arguments.hpp"
 
 #include <fmt/ranges.h>
 
@@ -29,8 +30,13 @@ std::string repeated(std::int64_t side, std::size_t axes) {
     return join(std::vector(std::max<std::size_t>(axes, 1), std::to_string(side)), ",");
 }
 
-/// A shared tile most often has an element for each thread.
-std::string guessedBlock(std::size_t axes, std::span<const Array> variables, std::int64_t maxThreads) {
+/// A kernel is most often launched with as many threads as its bounds allow, and a shared tile most often has an
+/// element for each thread.
+std::string guessedBlock(std::size_t axes, std::span<const Array> variables, std::optional<std::int64_t> bounds) {
+    if (bounds && axes <= 1) {
+        return std::to_string(*bounds);
+    }
+    const std::int64_t maxThreads = bounds.value_or(nvidia.maxThreadsPerBlock);
     for (const Array& array : variables) {
         const std::vector<std::int64_t>& shape = array.type.shape;
         if (array.space != Space::Shared || array.bytes == 0 || shape.empty()) {
@@ -86,22 +92,24 @@ Question questionFor(const Array& variable, std::string_view given, const ptx::M
 
 /// Fills in the grid, the block and the shared bytes, and gives the shape of a buffer.
 Dim3 guessLaunch(LaunchForm& form, std::span<const std::vector<std::int64_t>> written, const ptx::Module& module,
-                 const ptx::Function& kernel, std::span<const Array> variables) {
+                 const ptx::Function& kernel, std::span<const Array> variables, const Guesses& guesses) {
     LaunchText& filled = form.filled;
-    form.isGuessed = filled.grid.empty() || filled.block.empty();
+    filled.guessed.insert(filled.guessed.end(), filled.grid.empty() ? 1 : 0, "grid");
+    filled.guessed.insert(filled.guessed.end(), filled.block.empty() ? 1 : 0, "block");
     const std::size_t gridAxes = axesRead(module, "%ctaid.");
     filled.block =
         filled.block.empty() && written.size() > 1 ? fmt::format("{}", fmt::join(written[1], ",")) : filled.block;
-    filled.block = filled.block.empty() ? guessedBlock(axesRead(module, "%tid."), variables,
-                                                       kernel.maxThreads.value_or(nvidia.maxThreadsPerBlock))
-                                        : filled.block;
+    filled.block = filled.block.empty() ? guesses.block : filled.block;
+    filled.block =
+        filled.block.empty() ? guessedBlock(axesRead(module, "%tid."), variables, kernel.maxThreads) : filled.block;
+    filled.grid = filled.grid.empty() ? guesses.grid : filled.grid;
     filled.grid = filled.grid.empty() ? repeated(gridAxes > 0 ? 2 : 1, gridAxes) : filled.grid;
     Dim3 threads = parseDim3(filled.block);
     form.hasDynamicShared = std::ranges::any_of(
         variables, [](const Array& array) { return array.space == Space::Shared && array.bytes == 0; });
     if (form.hasDynamicShared && !filled.sharedBytes) {
         filled.sharedBytes = written.size() > 2 && !written[2].empty() ? written[2].front() : 8 * threads.count();
-        form.isGuessed = true;
+        filled.guessed.emplace_back("shared_bytes");
     }
     std::ranges::transform(threads.sides, parseDim3(filled.grid).sides, threads.sides.begin(), std::multiplies());
     if (threads.rank() == 2) { // One number often stands for both sides.
@@ -112,19 +120,80 @@ Dim3 guessLaunch(LaunchForm& form, std::span<const std::vector<std::int64_t>> wr
 
 } // namespace
 
+KernelChoice choiceFor(std::string_view given, std::string_view launched,
+                       std::span<const TemplateParameter> parameters) {
+    const std::string name(withoutTemplateArguments(launched));
+    std::vector<std::string> own = templateArgumentsOf(given);
+    std::vector<std::string> written = templateArgumentsOf(launched);
+    if (std::max(own.size(), written.size()) > parameters.size() ||
+        std::ranges::any_of(parameters, [](const TemplateParameter& one) { return holds(one.type, "..."); })) {
+        return {own.empty() ? std::string(launched) : withTemplateArguments(name, own)};
+    }
+    KernelChoice choice{name};
+    own.resize(parameters.size());
+    written.resize(parameters.size());
+    for (std::size_t i = 0; const auto& [parameter, type, fallback] : parameters) {
+        std::string guess = written[i].empty() ? fallback : written[i];
+        guess = guess.empty() && isAmong(type, "typename class") ? "float" : guess;
+        guess = guess.empty() && type.ends_with("bool") ? "false" : guess;
+        choice.parameters.push_back({parameter.empty() ? std::to_string(i + 1) : parameter, type, own[i], guess});
+        choice.required = fallback.empty() || !own[i].empty() || !written[i].empty() ? i + 1 : choice.required;
+        ++i;
+    }
+    return choice;
+}
+
+std::vector<std::string> KernelChoice::missing() const {
+    std::vector<std::string> names;
+    for (const Question& parameter : parameters) {
+        names.insert(names.end(), parameter.given.empty() && parameter.guess.empty() ? 1 : 0, parameter.name);
+    }
+    return names;
+}
+
+std::string KernelChoice::instance() const {
+    if (const std::vector<std::string> names = missing(); !names.empty()) {
+        throw InputError(fmt::format("the kernel is a template, and needs {} for {}",
+                                     names.size() > 1 ? "values" : "a value", shortened(join(names, ", "), 300)));
+    }
+    std::vector<std::string> arguments;
+    for (const Question& parameter : std::span(parameters).first(required)) {
+        arguments.push_back(parameter.given.empty() ? parameter.guess : parameter.given);
+    }
+    return withTemplateArguments(name, arguments) + (arguments.empty() && !parameters.empty() ? "<>" : "");
+}
+
+Guesses takeGuesses(LaunchText& launch) {
+    const std::vector<std::string> guessed = std::exchange(launch.guessed, {});
+    const auto isGuessed = [&](const std::string& field) { return std::ranges::count(guessed, field) > 0; };
+    Guesses guesses{isGuessed("grid") ? std::exchange(launch.grid, {}) : "",
+                    isGuessed("block") ? std::exchange(launch.block, {}) : ""};
+    launch.sharedBytes = isGuessed("shared_bytes") ? std::nullopt : launch.sharedBytes;
+    std::erase_if(launch.arguments, [&](const std::string& argument) {
+        const std::string name(argumentName(argument).value_or(""));
+        return isGuessed("arg " + name) &&
+               guesses.arguments.emplace(name, argument.substr(argument.find('=') + 1)).second;
+    });
+    return guesses;
+}
+
 LaunchForm formFor(LaunchText given, std::span<const std::vector<std::int64_t>> written, const ptx::Module& module,
-                   std::size_t kernel, const ptx::DebugInfo& info, std::span<const Array> earlier) {
+                   std::size_t kernel, const ptx::DebugInfo& info, std::span<const Array> earlier,
+                   const Guesses& guesses) {
     const std::vector<Array> variables = variablesOf(module, kernel, info);
     const std::vector<std::string> arguments = std::exchange(given.arguments, {});
     LaunchForm form{std::move(given)};
     LaunchText& filled = form.filled;
-    const Dim3 threads = guessLaunch(form, written, module, module.functions[kernel], variables);
+    const Dim3 threads = guessLaunch(form, written, module, module.functions[kernel], variables, guesses);
     const std::vector<ptx::SourceName> parameters = parametersOf(module.functions[kernel], info);
     SortedArguments sorted = sortedArguments(arguments, parameters, variables);
     for (std::size_t i = 0; i < parameters.size(); ++i) {
         const bool isTaken = std::ranges::count(sorted.ofParameters, '@' + parameters[i].name) > 0;
         form.questions.push_back({parameters[i].name, parameters[i].type.spelling, std::string(sorted.ofParameters[i]),
                                   guessFor(parameters[i], threads, isTaken ? std::span<const Array>() : earlier)});
+        if (const auto own = guesses.arguments.find(parameters[i].name); own != guesses.arguments.end()) {
+            form.questions.back().guess = own->second;
+        }
     }
     for (const Array& array : variables) {
         if (array.space != Space::Shared && !array.isInternal) {
@@ -134,9 +203,10 @@ LaunchForm formFor(LaunchText given, std::span<const std::vector<std::int64_t>> 
     for (const auto& [name, type, text, guess] : form.questions) {
         if (!text.empty() || !guess.empty()) {
             filled.arguments.push_back(name + '=' + (text.empty() ? guess : text));
-            form.isGuessed = form.isGuessed || text.empty();
+            filled.guessed.insert(filled.guessed.end(), text.empty() ? 1 : 0, "arg " + name);
         }
     }
+    form.isGuessed = !filled.guessed.empty();
     return form;
 }
 

@@ -35,9 +35,10 @@ void requireWithinLimits(const Launch& launch, const ptx::Function& kernel) {
                                      launch.grid.count(), launch.block.count(), maxThreads, maxBlocks),
                          "trace a smaller problem: a few blocks show the same pattern");
     }
-    if (launch.sharedBytes < 0 || launch.sharedBytes > nvidia.maxSharedBytes) {
-        throw InputError(fmt::format("a block has from 0 to {} bytes of shared memory, not {}", nvidia.maxSharedBytes,
-                                     launch.sharedBytes));
+    if (const std::int64_t most = hardwareOf(launch.architecture).maxSharedBytes;
+        launch.sharedBytes < 0 || launch.sharedBytes > most) {
+        throw InputError(fmt::format("a block has from 0 to {} bytes of shared memory on sm_{}, not {}", most,
+                                     toString(launch.architecture), launch.sharedBytes));
     }
 }
 
@@ -169,9 +170,9 @@ void finish(Setup& setup, const ptx::Function& kernel) {
     if (setup.arrays.size() > maxArrays) {
         throw InputError(fmt::format("{} arrays are past the limit of {}", setup.arrays.size(), maxArrays));
     }
-    if (setup.sharedBytes > nvidia.maxSharedBytes) {
-        throw InputError(fmt::format("{} bytes of shared memory are more than a block has, which is {}",
-                                     setup.sharedBytes, nvidia.maxSharedBytes));
+    if (const std::int64_t most = hardwareOf(setup.launch.architecture).maxSharedBytes; setup.sharedBytes > most) {
+        throw InputError(fmt::format("{} bytes of shared memory are more than a block has, which is {} on sm_{}",
+                                     setup.sharedBytes, most, toString(setup.launch.architecture)));
     }
     // The last array is what the driver sets aside, where cooperative groups keep theirs.
     setup.arrays.push_back({.name = "reserved",

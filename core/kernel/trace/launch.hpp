@@ -19,6 +19,7 @@ struct Launch {
         TracePlan::defaultMaxSteps; ///< The instructions that one block's warps may execute together.
     Wording wording;
     std::vector<std::string> discarded; ///< The buffers that start with undefined contents, as under SYCL's `no_init`.
+    Architecture architecture;          ///< It decides how much shared memory a block may have.
 
     [[nodiscard]] bool isSycl() const { return wording.syclRank > 0; }
 };

@@ -37,8 +37,13 @@ std::vector<LineCost> costsOf(const Trace& trace) {
         });
         const Cost one = isShared ? costOf(lanes) : sectorsOf(lanes);
         LineCost& sum = byLine[{access.line, access.array, access.op}];
-        sum = {access.line, array.name,       array.space,
-               access.op,   sum.requests + 1, {sum.cost.actual + one.actual, sum.cost.ideal + one.ideal}};
+        if (sum.requests == 0) {
+            sum = {access.line, array.name, array.space, access.op};
+        }
+        if (++sum.requests == 1 || one.excess() > sum.worst.cost.excess()) {
+            sum.worst = {lanes, one, access.block, access.warp, array.sharedOffset};
+        }
+        sum.cost = {sum.cost.actual + one.actual, sum.cost.ideal + one.ideal};
     }
     std::vector<LineCost> costs(byLine.size());
     std::ranges::transform(byLine, costs.begin(), [](const auto& entry) { return entry.second; });

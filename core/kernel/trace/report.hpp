@@ -3,6 +3,7 @@
 #include "core/figure/model/evidence.hpp"
 #include "core/hardware/banks.hpp"
 #include "core/kernel/trace/launch.hpp"
+#include "core/kernel/trace/source_outline.hpp"
 
 namespace warplens::trace {
 
@@ -14,6 +15,15 @@ struct LineCost {
     Op op = Op::Read;
     std::int64_t requests = 0; ///< How many instructions of whole warps made those accesses.
     Cost cost;
+
+    /// The first of those requests that is furthest above its ideal.
+    struct Worst {
+        WarpAccess access;
+        Cost cost;
+        std::uint32_t block = 0;
+        std::int32_t warp = 0;
+        std::int64_t arrayStart = 0; ///< The address of the array's first byte, on the scale of the access.
+    } worst;
 };
 
 /// The costs of a trace, by line. It leaves out what has no model: atomics in shared memory, constant memory and
@@ -63,6 +73,8 @@ struct Report {
     std::vector<LineCost> costs; ///< The costs of each line, which come from a run of the optimized code.
     std::vector<Reuse> reuse;
     std::vector<Declared> declared;
+    bool isGuessed =
+        false; ///< True if warplens guessed some of the launch, so that a finding may be the guess's fault.
 };
 
 /// The size of the whole launch in threads along x, y and z, and the number of the thread `id` within that.
@@ -83,6 +95,7 @@ struct Sequence {
     std::deque<Report> launches; ///< The traced launches. If a finding stopped one, it is the last.
     /// The buffers and variables after the last launch, in the order in which they first appeared.
     std::vector<Array> memory;
+    SourceOutline outline;
 
     [[nodiscard]] bool hasFindings() const;
 };

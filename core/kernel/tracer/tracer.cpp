@@ -3,10 +3,13 @@
 #include "core/base/cancellation.hpp"
 #include "core/base/text.hpp"
 #include "core/base/words.hpp"
+#include "core/kernel/compiler/errors.hpp"
 #include "core/kernel/compiler/kernel_program.hpp"
 #include "core/kernel/run/interpreter.hpp"
 #include "core/kernel/trace/form.hpp"
 #include "core/kernel/trace/report.hpp"
+#include "core/kernel/trace/template_arguments.hpp"
+#include "core/kernel/tracer/guesses.hpp"
 #include "core/kernel/tracer/user_source.hpp"
 
 #include <fmt/core.h>
@@ -146,6 +149,7 @@ public:
           m_program(m_source, tracer.catalogue) {
         // The command line needs no kernel but the one that it traces.
         form = {tracer.guesses ? m_program.kernels() : std::vector<std::string>(), m_program.isSycl()};
+        sequence.outline = m_program.outline();
         // A SYCL program says which launches it makes.
         std::vector<LaunchText>& launches = sequence.plan.launches;
         launches.resize(launches.empty()
@@ -157,8 +161,8 @@ public:
     void traceNext() {
         const std::size_t number = m_sequence.launches.size();
         LaunchText& text = m_sequence.plan.launches[number];
-        if (m_tracer.guesses && !isKnown(text.kernel) && !m_form.kernels.empty()) {
-            text.kernel = m_form.kernels[std::min(number, m_form.kernels.size() - 1)];
+        if (m_tracer.guesses) {
+            chooseKernel(text.kernel, number);
         }
         std::string unknownMembers = text.unknownMembers;
         if (!m_program.isSycl() && !m_tracer.guesses && (text.grid.empty() || text.block.empty())) {
@@ -182,15 +186,26 @@ public:
         trace::Launch& launch = prepared.launch;
         if (!m_program.isSycl()) {
             if (m_tracer.guesses) {
-                const auto written = m_program.configurationOf(text.kernel);
-                text =
-                    m_form.launches.emplace_back(formFor(text, written, report.module, kernel, info, m_sequence.memory))
-                        .filled;
+                // A document opens with the guesses that it was saved with.
+                const bool wasSaved = !text.guessed.empty();
+                const trace::Guesses saved = trace::takeGuesses(text);
+                const trace::GuessedKernel guessed{text,
+                                                   m_form.choices.back().parameters,
+                                                   m_program.configurationOf(text.kernel),
+                                                   report.module,
+                                                   kernel,
+                                                   info,
+                                                   m_sequence.memory,
+                                                   m_sequence.plan.architecture,
+                                                   m_tracer.catalogue};
+                text = m_form.launches.emplace_back(guessed.formWith(wasSaved ? saved : guessesFor(guessed))).filled;
             }
             launch = {trace::parseDim3(text.grid), trace::parseDim3(text.block), text.sharedBytes.value_or(0),
                       text.arguments};
         }
         launch.maxSteps = m_sequence.plan.maxSteps;
+        launch.architecture = m_sequence.plan.architecture;
+        report.isGuessed = m_tracer.guesses ? m_form.launches.back().isGuessed : !text.guessed.empty();
         report.setup = setUp(report.module, kernel, info, launch, m_sequence.memory);
         nameBuffers(report);
         report.setup.notes.insert(report.setup.notes.end(), notes.begin(), notes.end());
@@ -213,9 +228,18 @@ public:
     }
 
 private:
+    /// Replaces `kernel` by the full name of one that the source has, with all its template arguments.
+    void chooseKernel(std::string& kernel, std::size_t launch) {
+        if (!isKnown(kernel) && !m_form.kernels.empty()) {
+            kernel = m_form.kernels[std::min(launch, m_form.kernels.size() - 1)];
+            kernel.resize(m_program.isSycl() ? kernel.size() : trace::withoutTemplateArguments(kernel).size());
+        }
+        kernel = m_form.choices.emplace_back(m_program.choiceOf(kernel)).instance();
+    }
+
     [[nodiscard]] bool isKnown(const std::string& kernel) const {
         const auto names = [&](const compiler::SourceFile& file) {
-            return holds(file.text, unqualified(std::string_view(kernel).substr(0, kernel.find('<'))));
+            return holds(file.text, unqualified(trace::withoutTemplateArguments(kernel)));
         };
         return !kernel.empty() &&
                (std::ranges::count(m_form.kernels, kernel) > 0 || std::ranges::any_of(m_source.files, names));

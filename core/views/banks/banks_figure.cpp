@@ -3,12 +3,12 @@
 #include "core/base/ranges.hpp"
 #include "core/base/text.hpp"
 #include "core/figure/model/guide.hpp"
+#include "core/views/banks/access_grids.hpp"
 #include "core/views/banks/wording.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <numeric>
 
 namespace warplens {
 namespace {
@@ -16,36 +16,6 @@ namespace {
 constexpr std::size_t lanesGrid = 0;
 constexpr std::size_t tileGrid = 1;
 constexpr std::size_t banksGrid = 2;
-
-/// A grid in which each active lane has the `values` cells that `cellOf(lane, value)` gives.
-template <class CellOf>
-Grid footprint(Grid grid, const WarpAccess& access, std::int64_t values, const CellOf& cellOf) {
-    std::vector<std::int32_t> lanes(warpSize);
-    std::iota(lanes.begin(), lanes.end(), 0);
-    std::vector<std::int64_t> indices(warpSize * values, -1);
-    for (const std::int32_t lane : lanes) {
-        for (std::int64_t value = 0; access.isActive(lane) && value < values; ++value) {
-            indices[lane * values + value] = grid.extent.indexOf(cellOf(lane, value));
-        }
-    }
-    grid.content = Ownership(grid.extent, std::move(lanes), indices);
-    grid.isFootprint = true;
-    for (const Extent run : {Extent{1, values}, Extent{values, 1}}) {
-        const auto fillsRun = [&](std::int32_t lane) {
-            const Cell first = cellOf(lane, 0);
-            bool isWhole = first.row % run.rows == 0 && first.col % run.cols == 0;
-            for (std::int64_t value = 0; value < values; ++value) {
-                isWhole =
-                    isWhole && cellOf(lane, value) == Cell{first.row + value % run.rows, first.col + value % run.cols};
-            }
-            return isWhole;
-        };
-        const bool isInRuns = std::ranges::all_of(
-            grid.ownership()->threads(), [&](std::int32_t lane) { return !access.isActive(lane) || fillsRun(lane); });
-        grid.run = isInRuns && grid.extent.rows % run.rows == 0 && grid.extent.cols % run.cols == 0 ? run : grid.run;
-    }
-    return grid;
-}
 
 class BanksGuide : public Guide {
 public:
@@ -62,7 +32,7 @@ public:
 
     [[nodiscard]] const WarpAccess& access() const { return m_access; }
     [[nodiscard]] const Schedule& schedule() const { return m_schedule; }
-    [[nodiscard]] std::vector<Grid> grids() const { return {lanes(), tile(), banks()}; }
+    [[nodiscard]] std::vector<Grid> grids() const { return {lanesGridOf(m_access), tile(), banksGridOf(m_access)}; }
 
     [[nodiscard]] std::vector<CellRef> linksOf(const Figure& figure, const CellRef& ref) const override {
         std::vector<CellRef> links;
@@ -140,24 +110,6 @@ private:
                  fmt::format("phase {}", m_schedule.phaseOf(lane))}};
     }
 
-    [[nodiscard]] Grid lanes() const {
-        const std::vector<Phase>& phases = m_schedule.phases;
-        const Extent extent = phases.empty() ? Extent{1, warpSize} : Extent{std::ssize(phases), phases.front().lanes};
-        const auto cellOf = [&](std::int32_t lane, std::int64_t) {
-            return Cell{static_cast<std::int64_t>(m_schedule.phaseOf(lane)), lane % extent.cols};
-        };
-        Grid grid =
-            footprint({.name = "Lanes", .extent = extent, .rowAxis = "phase", .colAxis = "lane"}, m_access, 1, cellOf);
-        grid.cellScale = {extent.cols <= 16 ? 1.6 : 1, 1.5}; // The frames of collisions need room around the numbers.
-        grid.marks.resize(extent.rows * extent.cols);
-        for (const Collision& collision : m_collisions) {
-            for (const std::int32_t lane : collision.lanes) {
-                grid.marks[extent.indexOf(cellOf(lane, 0))] = Mark::Severe;
-            }
-        }
-        return grid;
-    }
-
     /// The smallest rectangle that has all the elements.
     [[nodiscard]] Grid tile() const {
         std::optional<Cell> first;
@@ -177,27 +129,6 @@ private:
             });
     }
 
-    [[nodiscard]] Grid banks() const {
-        Grid grid = footprint({.name = "Banks",
-                               .extent = {std::max<std::int64_t>(1, m_schedule.cost().actual), nvidia.banks},
-                               .rowAxis = "wavefront",
-                               .colAxis = "bank"},
-                              m_access, std::max<std::int64_t>(1, m_access.kind.bytes / nvidia.bytesPerBank),
-                              [&](std::int32_t lane, std::int64_t word) {
-                                  return Cell{m_schedule.wavefront[lane], banksOf(m_access, lane)[word]};
-                              });
-        for (std::size_t phase = 1; !m_collisions.empty() && phase < m_schedule.phases.size(); ++phase) {
-            grid.blocks.rows.push_back({m_schedule.phases[phase].firstWavefront, Border::Warp});
-        }
-        for (std::size_t phase = 0; !grid.blocks.rows.empty() && phase < m_schedule.phases.size(); ++phase) {
-            const bool isLast = phase + 1 == m_schedule.phases.size();
-            grid.rowGroups.push_back({m_schedule.phases[phase].firstWavefront,
-                                      isLast ? grid.extent.rows : m_schedule.phases[phase + 1].firstWavefront,
-                                      fmt::format("phase {}", phase)});
-        }
-        return grid;
-    }
-
     WarpAccess m_access;
     Schedule m_schedule;
     std::vector<Collision> m_collisions;
@@ -206,18 +137,6 @@ private:
     std::int64_t m_width;
     std::array<std::vector<Cell>, warpSize> m_cells;
 };
-
-/// The first collision that is in view, and how many more there are.
-std::string collisionsKey(const WarpAccess& access, std::optional<std::size_t> phase) {
-    std::vector<Collision> collisions = collisionsOf(access);
-    std::erase_if(collisions, [&](const Collision& one) { return phase.value_or(one.phase) != one.phase; });
-    if (collisions.empty()) {
-        return "Each row of Banks is one wavefront.";
-    }
-    return fmt::format("Orange frames the lanes that collide: in phase {}, {}{}.", collisions.front().phase,
-                       toString(collisions.front()),
-                       collisions.size() > 1 ? fmt::format(" (1 of {} collisions)", collisions.size()) : "");
-}
 
 } // namespace
 

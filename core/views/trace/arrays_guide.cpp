@@ -74,7 +74,7 @@ std::optional<CellRef> ArraysGuide::cellNamed(std::string_view name) const {
         if (const std::optional<CellRef> ref = cellOf({sheet.array, index})) {
             return ref;
         }
-        throw InputError(fmt::format("{} is outside the part that this block touches", shortened(name, 40)),
+        throw InputError(fmt::format("{} is outside the part that is drawn", shortened(name, 40)),
                          "draw the arrays whole");
     }
     return std::nullopt;

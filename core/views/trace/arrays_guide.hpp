@@ -13,6 +13,7 @@ public:
         : m_timeline(std::move(timeline)), m_sheets(std::move(sheets)), m_steps(std::move(steps)) {}
 
     [[nodiscard]] std::optional<CellRef> cellOf(Element element) const;
+    [[nodiscard]] std::optional<Element> elementAt(const CellRef& ref) const;
 
     [[nodiscard]] std::vector<CellRef> linksOf(const Figure& figure, const CellRef& ref) const override;
     [[nodiscard]] Inspection explain(const Figure& figure, const CellRef& ref) const override;
@@ -22,7 +23,6 @@ public:
 
 private:
     [[nodiscard]] std::size_t lastStep() const { return m_steps.empty() ? 0 : m_steps.back(); }
-    [[nodiscard]] std::optional<Element> elementAt(const CellRef& ref) const;
     [[nodiscard]] std::string nameOf(Element element) const;
     /// Of the value that the element has after the steps that are drawn.
     [[nodiscard]] std::vector<Element> sourcesOf(Element element) const;

@@ -55,7 +55,7 @@ Json headOf(const Report& report, const std::string& file) {
                                       {"elements_read", reuse[i].elementsRead}});
         }
     }
-    for (const auto& [line, array, space, op, requests, cost] : report.costs) {
+    for (const auto& [line, array, space, op, requests, cost, worst] : report.costs) {
         json["costs"].push_back({{"line", line},
                                  {"array", array},
                                  {"op", opNames[op]},

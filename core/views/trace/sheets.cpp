@@ -2,6 +2,7 @@
 
 #include "core/base/display.hpp"
 #include "core/base/text.hpp"
+#include "core/kernel/replay/watch.hpp"
 
 #include <fmt/core.h>
 
@@ -15,9 +16,6 @@ constexpr std::size_t maxSheets = 24;
 
 /// A vector is most often cut into a piece for each row of the block.
 std::int64_t pitchOf(const Array& array, const Dim3& block) {
-    if (array.type.shape.size() > 1) {
-        return array.type.shape.back();
-    }
     const std::int64_t width = block.sides[0];
     const bool followsBlock = width >= 4 && width <= maxRowLength && array.elements() % width == 0 &&
                               array.elements() <= maxRowLength * width &&
@@ -29,16 +27,60 @@ Extent wholeOf(const Sheet& sheet) {
     return {(sheet.elements + sheet.pitch - 1) / sheet.pitch, sheet.pitch};
 }
 
-void cutDown(Sheet& sheet, std::span<const Touch> touches) {
-    Cell first{touches.empty() ? 0 : touches.front().index / sheet.pitch, touches.empty() ? 0 : sheet.pitch};
-    Cell last{touches.empty() ? 0 : touches.back().index / sheet.pitch,
-              touches.empty() ? std::min(sheet.pitch, maxRowLength) - 1 : 0};
-    for (const Touch& touch : touches) {
-        first.col = std::min(first.col, touch.index % sheet.pitch);
-        last.col = std::max(last.col, touch.index % sheet.pitch);
+/// The length of a flat array's rows, going by the index with which the block first touches it. It is 0 if that does
+/// not tell.
+std::int64_t rowLengthOf(const Timeline& timeline, std::size_t array) {
+    constexpr std::int64_t minElements = 128;
+    constexpr std::int64_t minLength = 8;
+    const std::span<const Touch> touches = timeline.touchesOf(array);
+    if (touches.empty() || timeline.trace().arrays[array].elements() < minElements) {
+        return 0;
     }
-    sheet.origin = first;
-    sheet.extent = {last.row - first.row + 1, last.col - first.col + 1};
+    const Touch& first = touches.front();
+    for (const WatchedAccess& access : watchOf(timeline, first.step, first.thread).accesses) {
+        if (access.first.array == array && access.rowLength >= minLength) {
+            return access.rowLength;
+        }
+    }
+    return 0;
+}
+
+/// The elements of `touches` for which `isWanted` is true.
+template <class Test>
+std::vector<std::int64_t> indicesOf(std::span<const Touch> touches, const Test& isWanted) {
+    std::vector<std::int64_t> indices;
+    for (const Touch& touch : touches) {
+        if ((indices.empty() || indices.back() != touch.index) && isWanted(touch)) {
+            indices.push_back(touch.index);
+        }
+    }
+    return indices;
+}
+
+/// Cuts a sheet down to the elements of a step. It keeps a few rows and columns around them, so that the picture does
+/// not move with every step of a loop.
+void cutDownToStep(Sheet& sheet, std::span<const std::int64_t> indices) {
+    constexpr std::int64_t unit = 8;
+    Sheet part = sheet;
+    cutDown(part, indices);
+    const auto widen = [](std::int64_t& start, std::int64_t& length, std::int64_t lowest, std::int64_t room) {
+        const std::int64_t end = std::min((start + length + unit - 1) / unit * unit, lowest + room);
+        start = std::max(start / unit * unit, lowest);
+        length = end - start;
+    };
+    widen(part.origin.row, part.extent.rows, sheet.origin.row, sheet.extent.rows);
+    widen(part.origin.col, part.extent.cols, sheet.origin.col, sheet.extent.cols);
+    sheet = part;
+}
+
+/// A step that touches only a few long rows of a flat array is wrapped further, which gives its cells room for labels.
+void wrapLongRows(Sheet& sheet, std::span<const std::int64_t> indices) {
+    const std::int64_t firstRow = indices.front() / sheet.pitch;
+    const std::int64_t cells = (indices.back() / sheet.pitch + 1 - firstRow) * sheet.pitch;
+    const std::int64_t pitch = cells > maxCellsUncut / 4 ? maxRowLength : maxRowLength / 2;
+    if (sheet.extent.cols > maxRowLength && sheet.pitch % pitch == 0 && cells <= maxCellsUncut) {
+        sheet = {sheet.array, sheet.elements, pitch, {firstRow * sheet.pitch / pitch, 0}, {cells / pitch, pitch}};
+    }
 }
 
 void markAbsent(Grid& grid, std::int64_t firstAbsentCol) {
@@ -85,7 +127,66 @@ std::optional<Element> Sheet::elementAt(Cell cell) const {
     return index < elements ? std::optional(Element{array, index}) : std::nullopt;
 }
 
-std::vector<Sheet> sheetsOf(const Timeline& timeline, bool showsWhole) {
+std::string Sheet::shapeText() const {
+    std::int64_t inner = 1;
+    std::string text;
+    for (const std::int64_t length : innerShape.empty() ? std::vector{pitch} : innerShape) {
+        inner *= length;
+        text += fmt::format("x{}", length);
+    }
+    return std::to_string((elements + inner - 1) / inner) + text;
+}
+
+std::vector<std::int64_t> parseInnerShape(std::string_view text, const Array& array) {
+    const std::int64_t elements = array.elements();
+    std::vector<std::int64_t> shape;
+    std::int64_t product = 1;
+    for (const std::string_view word : split(text, "xX×,[] ")) {
+        const std::int64_t length = shape.emplace_back(parseNumber(word).value_or(0));
+        product = length > 0 && length <= elements && product <= elements ? product * length : 0;
+    }
+    if (shape.empty() || product == 0 || (shape.size() > 1 && product != elements)) {
+        throw InputError(fmt::format("{} has {}, so '{}' is not a shape of it", array.name,
+                                     counted(elements, "element"), shortened(text, 40)),
+                         "give all its lengths, as in 4x8, or only the length of its rows");
+    }
+    return {shape.begin() + (shape.size() > 1 ? 1 : 0), shape.end()};
+}
+
+Sheet wholeSheetOf(const Timeline& timeline, std::size_t array, const TracePlace& place) {
+    const Array& whole = timeline.trace().arrays[array];
+    const std::vector<std::int64_t>& own = whole.type.shape;
+    Sheet sheet{
+        .array = array, .elements = whole.elements(), .innerShape = {own.begin() + (own.empty() ? 0 : 1), own.end()}};
+    if (const auto chosen = place.shapes.find(whole.name); chosen != place.shapes.end()) {
+        try {
+            sheet.innerShape = parseInnerShape(chosen->second, whole);
+        } catch (const InputError&) { // NOLINT(bugprone-empty-catch): the array has changed since the shape was chosen.
+        }
+    }
+    if (const std::int64_t length = sheet.innerShape.empty() && place.isFitted ? rowLengthOf(timeline, array) : 0;
+        length > 0) {
+        sheet.innerShape = {length};
+    }
+    sheet.pitch = sheet.innerShape.empty() ? pitchOf(whole, timeline.trace().block) : sheet.innerShape.back();
+    sheet.extent = wholeOf(sheet);
+    return sheet;
+}
+
+void cutDown(Sheet& sheet, std::span<const std::int64_t> indices) {
+    if (indices.empty()) {
+        sheet.origin = {};
+        sheet.extent = {1, std::min(sheet.pitch, maxRowLength)};
+        return;
+    }
+    const auto [first, last] = std::ranges::minmax(indices);
+    const auto [left, right] =
+        std::ranges::minmax(indices, {}, [&](std::int64_t index) { return index % sheet.pitch; });
+    sheet.origin = {first / sheet.pitch, left % sheet.pitch};
+    sheet.extent = {last / sheet.pitch - sheet.origin.row + 1, right % sheet.pitch - sheet.origin.col + 1};
+}
+
+std::vector<Sheet> sheetsOf(const Timeline& timeline, const TracePlace& place, const std::vector<bool>& isDrawn) {
     const Trace& trace = timeline.trace();
     std::vector<Sheet> sheets;
     for (std::size_t index = 0; index < trace.arrays.size() && sheets.size() < maxSheets; ++index) {
@@ -93,10 +194,19 @@ std::vector<Sheet> sheetsOf(const Timeline& timeline, bool showsWhole) {
         if (array.isInternal || array.elements() == 0) {
             continue;
         }
-        Sheet sheet{index, array.elements(), pitchOf(array, trace.block)};
-        sheet.extent = wholeOf(sheet);
-        if (array.elements() > (showsWhole ? maxCellsDrawn : maxCellsUncut)) {
-            cutDown(sheet, timeline.touchesOf(index));
+        Sheet sheet = wholeSheetOf(timeline, index, place);
+        const std::span<const Touch> touches = timeline.touchesOf(index);
+        if (array.elements() > (place.showsWhole ? maxCellsDrawn : maxCellsUncut)) {
+            cutDown(sheet, indicesOf(touches, [](const Touch&) { return true; }));
+        }
+        if (place.isFitted && !place.showsWhole && sheet.extent.rows * sheet.extent.cols > maxCellsUncut) {
+            if (const auto ofStep = indicesOf(touches, [&](const Touch& touch) { return isDrawn[touch.step]; });
+                !ofStep.empty()) {
+                cutDownToStep(sheet, ofStep);
+                if (array.type.shape.size() < 2 && !place.shapes.contains(array.name)) {
+                    wrapLongRows(sheet, ofStep);
+                }
+            }
         }
         sheet.extent.cols = std::min(sheet.extent.cols, maxCellsDrawn);
         sheet.extent.rows = std::min(sheet.extent.rows, maxCellsDrawn / sheet.extent.cols);
@@ -130,7 +240,9 @@ Grid gridOf(const Sheet& sheet, const Trace& trace) {
     const Array& array = trace.arrays[sheet.array];
     const Extent whole = wholeOf(sheet);
     const bool isWrapped = array.type.shape.size() < 2 && whole.rows > 1;
-    const bool isPlain = whole == sheet.extent && array.type.shape.size() <= 2;
+    const std::vector<std::int64_t>& shape = sheet.innerShape;
+    const bool isPlain = whole == sheet.extent && array.type.shape.size() <= 2 &&
+                         (array.type.shape.size() < 2 || array.type.shape.back() == sheet.pitch);
     Grid grid{.name = array.name,
               .extent = sheet.extent,
               .rowAxis = isWrapped ? fmt::format("×{}", sheet.pitch) : "",
@@ -142,8 +254,7 @@ Grid gridOf(const Sheet& sheet, const Trace& trace) {
     if (sheet.origin.row + sheet.extent.rows == whole.rows) {
         markAbsent(grid, sheet.elements - (whole.rows - 1) * sheet.pitch - sheet.origin.col);
     }
-    const std::vector<std::int64_t>& shape = array.type.shape;
-    for (std::int64_t row = 1; shape.size() > 2 && row < sheet.extent.rows; ++row) {
+    for (std::int64_t row = 1; shape.size() > 1 && row < sheet.extent.rows; ++row) {
         if ((sheet.origin.row + row) % shape[shape.size() - 2] == 0) {
             grid.blocks.rows.push_back({row, Border::Warp});
         }

@@ -14,14 +14,29 @@ struct Sheet {
     std::int64_t pitch = 1; ///< Its last dimension, or the length at which a long vector is wrapped.
     Cell origin;
     Extent extent;
+    /// The lengths of its dimensions after the first, as it is drawn. It is empty for a vector that is only wrapped.
+    std::vector<std::int64_t> innerShape;
 
     /// Nothing for an element that is not drawn, or a cell past the end.
     [[nodiscard]] std::optional<Cell> cellOf(std::int64_t index) const;
     [[nodiscard]] std::optional<Element> elementAt(Cell cell) const;
+    /// The shape in which the whole array is drawn, such as "16x128".
+    [[nodiscard]] std::string shapeText() const;
 };
 
-/// Global and constant memory first. They are the same for all steps of the block.
-[[nodiscard]] std::vector<Sheet> sheetsOf(const Timeline& timeline, bool showsWhole);
+/// Reads the shape in which an array is to be drawn: all its lengths as in "16x128", or only the length of its rows.
+/// Returns the lengths after the first. Throws InputError if the array does not have that shape.
+[[nodiscard]] std::vector<std::int64_t> parseInnerShape(std::string_view text, const Array& array);
+
+/// The sheet that has all of an array. A shape of `place` that does not fit the array is ignored.
+[[nodiscard]] Sheet wholeSheetOf(const Timeline& timeline, std::size_t array, const TracePlace& place);
+
+/// Cuts a sheet down to the smallest rectangle that has those elements.
+void cutDown(Sheet& sheet, std::span<const std::int64_t> indices);
+
+/// Global and constant memory first. `isDrawn` says which of the block's steps are drawn.
+[[nodiscard]] std::vector<Sheet> sheetsOf(const Timeline& timeline, const TracePlace& place,
+                                          const std::vector<bool>& isDrawn);
 
 /// A sentence that names the arrays for which there was no room. Empty if all have a sheet.
 [[nodiscard]] std::string omissionsOf(std::span<const Sheet> sheets, const Trace& trace);

@@ -43,7 +43,8 @@ void writeLaunch(std::ostream& out, const Report& report, bool listsAccesses) {
     out << fmt::format(
         "{}: {} of {}{}\n\n", printable(report.kernel), counted(trace.grid.count(), trace.wording.block()),
         counted(trace.block.count(), trace.wording.thread()), trace.isComplete ? "" : ", stopped by a finding");
-    out << (trace.findings.empty() ? "No findings. " + toString(coverageOf(trace)) + '\n' : "Findings\n");
+    const std::string heading = report.isGuessed ? "Findings of a guessed launch\n" : "Findings\n";
+    out << (trace.findings.empty() ? "No findings. " + toString(coverageOf(trace)) + '\n' : heading);
     for (const Finding& finding : trace.findings) {
         out << fmt::format("  line {}, {}\n", finding.line, printable(toString(finding)));
     }

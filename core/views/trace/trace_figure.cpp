@@ -1,7 +1,9 @@
 #include "core/views/trace/trace_figure.hpp"
 
 #include "core/base/text.hpp"
+#include "core/kernel/trace/template_arguments.hpp"
 #include "core/views/trace/arrays_guide.hpp"
+#include "core/views/trace/line_costs.hpp"
 #include "core/views/trace/overviews.hpp"
 
 #include <fmt/core.h>
@@ -41,6 +43,36 @@ std::string labelOf(std::span<const Owner> owners, const Dim3& block, const Word
     return isRun ? fmt::format("{}–{}", first, last) : fmt::format("×{}", owners.size());
 }
 
+/// Long template arguments are left out.
+std::string titleOf(std::string_view kernel) {
+    constexpr std::size_t maxLength = 40;
+    return shortened(kernel.size() > maxLength ? withoutTemplateArguments(kernel) : kernel, maxLength);
+}
+
+/// The cells of one vector, if every thread touches whole vectors. They can then share a label.
+Extent runOf(const Ownership& ownership, Extent extent) {
+    constexpr std::int64_t maxCellsCompared = 4096;
+    const auto areAlike = [&](std::int64_t length) {
+        for (std::int64_t index = 0; index < extent.rows * extent.cols; ++index) {
+            const Cell cell = extent.cellAt(index);
+            if (!std::ranges::equal(ownership.ownersOf(cell),
+                                    ownership.ownersOf({cell.row, cell.col / length * length}), {}, &Owner::thread,
+                                    &Owner::thread)) {
+                return false;
+            }
+        }
+        return true;
+    };
+    // A narrow array has room for a label in every cell.
+    for (const std::int64_t length : {8, 4}) {
+        if (extent.cols > 16 && extent.cols % length == 0 && extent.rows * extent.cols <= maxCellsCompared &&
+            areAlike(length)) {
+            return {1, length};
+        }
+    }
+    return {1, 1};
+}
+
 class ArraysFigure {
 public:
     ArraysFigure(const std::shared_ptr<const Timeline>& timeline, const TracePlace& place)
@@ -50,12 +82,12 @@ public:
     }
 
     [[nodiscard]] Figure build() const {
-        std::vector<Sheet> sheets = sheetsOf(*m_timeline, m_place.showsWhole);
-        Figure figure{.title =
-                          fmt::format("{}, {} {}", shortened(m_timeline->report().kernel, 40), m_trace.wording.block(),
-                                      m_trace.wording.placeOf(m_trace.grid, m_place.block)),
+        std::vector<Sheet> sheets = sheetsOf(*m_timeline, m_place, m_isDrawn);
+        Figure figure{.title = fmt::format("{}, {} {}", titleOf(m_timeline->report().kernel), m_trace.wording.block(),
+                                           m_trace.wording.placeOf(m_trace.grid, m_place.block)),
                       .threads = m_trace.block.count()};
         figure.grids.push_back(threadsGrid(m_trace));
+        figure.grids.back().isMinor = !m_steps.empty();
         for (const Sheet& sheet : sheets) {
             figure.grids.push_back(filled(sheet));
         }
@@ -65,6 +97,7 @@ public:
         figure.lines.assign(lines.begin(), lines.end());
         figure.subtitle = heading();
         figure.key = {key()};
+        figure.labelKey = labelKey();
         if (const std::string omitted = omissionsOf(sheets, m_trace); !omitted.empty()) {
             figure.key.push_back(omitted);
             figure.notes.push_back({"Not drawn", omitted});
@@ -104,7 +137,12 @@ private:
                 mark(*cell, Mark::Severe);
             }
         }
+        grid.isMinor = !m_steps.empty() && std::ranges::all_of(indices, [](const auto& own) { return own.empty(); });
+        grid.caption = grid.isMinor ? "" : grid.caption;
+        grid.rowAxis = grid.isMinor ? "" : grid.rowAxis;
         grid.content = Ownership(grid.extent, std::move(indices));
+        grid.run =
+            m_place.labels == Labels::Threads && !grid.isMinor ? runOf(*grid.ownership(), grid.extent) : grid.run;
         grid.labelling = labellingOf(sheet, *grid.ownership());
         return grid;
     }
@@ -176,14 +214,20 @@ private:
     }
 
     [[nodiscard]] std::string key() const {
+        const std::string finding =
+            fmt::format(", an orange frame a finding{}", m_timeline->report().isGuessed ? " of a guessed launch" : "");
+        return fmt::format("Colours are as under {}s. A dot marks a write{}.", capitalised(m_trace.wording.thread()),
+                           m_trace.findings.empty() ? "" : finding);
+    }
+
+    [[nodiscard]] std::string labelKey() const {
         const std::array<std::string, 3> labels{
-            m_trace.block.rank() > 1 ? "* stands for a whole axis" : "×3 stands for three of them",
-            "labels are the values afterwards",
-            fmt::format("labels count all reads, in {} memory those of this {}", m_trace.wording.of(Space::Shared),
+            fmt::format("Labels are {}s, and {}.", m_trace.wording.thread(),
+                        m_trace.block.rank() > 1 ? "* stands for a whole axis" : "×3 stands for three of them"),
+            "Labels are the values afterwards.",
+            fmt::format("Labels count all reads, in {} memory those of this {}.", m_trace.wording.of(Space::Shared),
                         m_trace.wording.block())};
-        return fmt::format("Colours are as under {}s; {}. A dot marks a write{}.",
-                           capitalised(m_trace.wording.thread()), labels[static_cast<std::size_t>(m_place.labels)],
-                           m_trace.findings.empty() ? "" : ", an orange frame a finding");
+        return labels[static_cast<std::size_t>(m_place.labels)];
     }
 
     void addNotes(Figure& figure) const {
@@ -225,6 +269,9 @@ private:
 } // namespace
 
 Figure figureOf(const std::shared_ptr<const Timeline>& timeline, const TracePlace& place) {
+    if (place.subject == TracePlace::Subject::Banks) {
+        return costFigure(*timeline, place);
+    }
     Figure figure;
     if (place.subject == TracePlace::Subject::Arrays) {
         figure = ArraysFigure(timeline, place).build();
@@ -250,9 +297,9 @@ std::vector<std::string> findingLinesOf(const Sequence& sequence) {
     std::vector<std::string> lines;
     for (std::size_t launch = 0; launch < sequence.launches.size(); ++launch) {
         for (const Finding& finding : sequence.launches[launch].trace.findings) {
-            lines.push_back(fmt::format("{}line {}: {}",
-                                        sequence.launches.size() > 1 ? fmt::format("launch {}, ", launch + 1) : "",
-                                        finding.line, toString(finding)));
+            lines.push_back(fmt::format(
+                "{}line {}{}: {}", sequence.launches.size() > 1 ? fmt::format("launch {}, ", launch + 1) : "",
+                finding.line, sequence.launches[launch].isGuessed ? " (guessed launch)" : "", toString(finding)));
         }
     }
     return lines;
@@ -264,27 +311,14 @@ Selection selectionOf(const Figure& figure, const Finding& finding) {
             static_cast<std::int32_t>(finding.thread.thread)};
 }
 
-std::vector<LineRemark> remarksOf(const Report& report) {
-    std::map<std::pair<std::int32_t, bool>, Cost> sums;
-    for (const LineCost& cost : report.costs) {
-        Cost& sum = sums[{cost.line, cost.space == Space::Shared}];
-        sum = {sum.actual + cost.cost.actual, sum.ideal + cost.cost.ideal};
+Selection followed(const Selection& selection, const Figure& from, const Figure& to) {
+    const auto* const before = dynamic_cast<const ArraysGuide*>(from.guide.get());
+    const auto* const after = dynamic_cast<const ArraysGuide*>(to.guide.get());
+    if (before == nullptr || after == nullptr || !selection.cell || selection.cell->grid >= from.grids.size()) {
+        return selection;
     }
-    std::vector<LineRemark> remarks;
-    for (const auto& [key, cost] : sums) {
-        const auto [line, isShared] = key;
-        if (remarks.empty() || remarks.back().line != line) {
-            remarks.push_back({line});
-        }
-        LineRemark& remark = remarks.back();
-        remark.text += fmt::format(
-            "{}{}{}", remark.text.empty() ? "" : " · ", counted(cost.actual, isShared ? "wavefront" : "sector"),
-            cost.actual > cost.ideal
-                ? fmt::format(", {:.3g}× ideal", static_cast<double>(cost.actual) / static_cast<double>(cost.ideal))
-                : "");
-        remark.isWasteful = remark.isWasteful || cost.actual > cost.ideal;
-    }
-    return remarks;
+    const std::optional<Element> element = before->elementAt(*selection.cell);
+    return element ? Selection{after->cellOf(*element), selection.thread} : selection;
 }
 
 } // namespace warplens::trace

@@ -10,15 +10,8 @@ namespace warplens::trace {
 /// The cell and the thread of a finding, in a figure of its block's arrays.
 [[nodiscard]] Selection selectionOf(const Figure& figure, const Finding& finding);
 
-/// What stands beside a line of the source.
-struct LineRemark {
-    std::int32_t line = 0;
-    std::string text;
-    bool isWasteful = false;
-};
-
-/// The wavefronts and sectors of each line.
-[[nodiscard]] std::vector<LineRemark> remarksOf(const Report& report);
+/// The selection of one figure of a block's arrays, in another. It stays with its element, wherever that is drawn now.
+[[nodiscard]] Selection followed(const Selection& selection, const Figure& from, const Figure& to);
 
 /// "line 12: race: …", for all launches.
 [[nodiscard]] std::vector<std::string> findingLinesOf(const Sequence& sequence);

@@ -55,6 +55,9 @@ void analyseTrace(ViewJob& job) {
         for (std::size_t i = form->launches.size(); before && i < before->launches.size(); ++i) {
             form->launches.push_back(before->launches[i]);
         }
+        for (std::size_t i = form->choices.size(); before && i < before->choices.size(); ++i) {
+            form->choices.push_back(before->choices[i]);
+        }
         throw;
     }
     analysis->timeline.reset();
@@ -143,6 +146,13 @@ const TraceAnalysis& traceOf(const Result& result) {
     static const TraceAnalysis none;
     const auto* const analysis = result.analysisAs<TraceAnalysis>();
     return analysis != nullptr ? *analysis : none;
+}
+
+bool awaitsTemplateValues(const Result& result) {
+    const std::shared_ptr<const trace::Form>& form = traceOf(result).form;
+    return result.error && !result.error->span && form &&
+           std::ranges::any_of(form->choices,
+                               [](const trace::KernelChoice& choice) { return !choice.missing().empty(); });
 }
 
 Tracer tracerWith(const Tools& tools) {

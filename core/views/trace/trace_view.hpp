@@ -35,6 +35,9 @@ extern const ViewType traceView;
 /// An empty analysis, unless the result is of a trace.
 [[nodiscard]] const TraceAnalysis& traceOf(const Result& result);
 
+/// True if the result is no trace only because the user has yet to give template values.
+[[nodiscard]] bool awaitsTemplateValues(const Result& result);
+
 /// A tracer that guesses nothing.
 [[nodiscard]] Tracer tracerWith(const Tools& tools);
 

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "core/kernel/frontend/top_level.hpp"
+#include "core/kernel/frontend/translation_unit.hpp"
+#include "core/kernel/trace/source_outline.hpp"
+
+namespace warplens::frontend {
+
+/// The parameters in the `template <…>` that a declaration of the unit starts with, if it has one.
+[[nodiscard]] std::vector<trace::TemplateParameter> templateParametersOf(const Declaration& declaration,
+                                                                         const TranslationUnit& unit);
+
+/// Outlines the functions of the unit's main file, and the constants of all its files.
+[[nodiscard]] trace::SourceOutline outlineOf(const TranslationUnit& unit);
+
+} // namespace warplens::frontend
