@@ -321,7 +321,7 @@ Fit fitGrids(const Figure& figure, const View& view, const Room& room, double he
         return fit;
     }
     Fitter ofFewer(figure, room, headerHeight);
-    Fit fewer = ofFewer.fit(view, shown);
+    const Fit fewer = ofFewer.fit(view, shown);
     const bool keepsLabels = ofAll.legibility().rank * std::ssize(fewer.major.boxes) >=
                              std::min(ofFewer.legibility().rank * std::ssize(fit.major.boxes),
                                       2 * std::ssize(fit.major.boxes) * std::ssize(fewer.major.boxes));

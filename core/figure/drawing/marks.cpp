@@ -1,6 +1,7 @@
 #include "core/figure/drawing/marks.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace warplens {
 namespace {
