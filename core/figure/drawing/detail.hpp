@@ -18,7 +18,7 @@ inline constexpr Names<Detail, 4> detailNames{"a level of detail", {"warps", "at
 
 // Thresholds, in pixels as the reader sees them.
 inline constexpr double minLegiblePx = 7; ///< For text, and for lines between cells.
-inline constexpr double minBandedPx = 16; ///< For a shared cell to have a band for each owner.
+inline constexpr double minBandedPx = 10; ///< For a shared cell to have a band for each owner.
 inline constexpr double minBlockPx = 12;  ///< For outlines, which would hide smaller blocks.
 
 inline constexpr std::size_t maxBands = 8;
