@@ -90,7 +90,7 @@ void FindingsList::resizeEvent(QResizeEvent* event) {
 }
 
 void FindingsList::fitHeight() {
-    constexpr int tallestPx = 116;
+    const int tallestPx = m_errorSpans.empty() ? 96 : 160;
     doItemsLayout();
     setFixedHeight(count() > 0 ? std::min(tallestPx, visualItemRect(item(count() - 1)).bottom() -
                                                          visualItemRect(item(0)).top() + 3)

@@ -89,6 +89,9 @@ TEST_CASE("a guessed launch suits the kernel, and does not hide its faults") {
          "2 / 32 / a=float[64,64] n=64 / out-of-bounds"},
         {"a smaller block would stay inside the tile", "k" + start + "__shared__ float s[128]; s[t + 1] = a[i]; }",
          "2 / 128 / a=float[256] n=256 / out-of-bounds"},
+        {"a tile that is wider than the block",
+         "k(float* a, int w) { a[(blockIdx.y * 16 + threadIdx.y) * w + blockIdx.x * 16 + threadIdx.x] = 0; }",
+         "2,2 / 4,4 / a=float[32,32] w=32 / "},
         {"several sizes",
          "k(float* x, float* w, int B, int T, int C) { int r = blockIdx.x * blockDim.x + threadIdx.x;"
          "if (r < B * T) for (int c = 0; c < C; ++c) x[r * C + c] = w[c]; }",
@@ -137,6 +140,7 @@ __global__ void k(int* a, Box box, int n) {
   a[a[t + 32] + 40] = t == 1 ? unset : 0;
   put<2>(box.data + 32, t);
   int t2 = t + 48; a[t2++] = 1;
+  atomicAdd(a + t * skip, 1);
 })",
                                      {.grid = "1", .block = "4", .arguments = {"int[64]", "{3, int[64]}", "2"}});
     CHECK(valueIn(watchAt(result, 7, 0, 1), "t") == "1");
@@ -170,6 +174,7 @@ __global__ void k(int* a, Box box, int n) {
     CHECK(indicesIn(watchAt(result, 4, 0, 3)) == "to[3 * 2]");
     CHECK(valueIn(watchAt(result, 4, 0, 3), "to") == "&box.data[32]");
     CHECK(indicesIn(watchAt(result, 21, 0, 1)) == "only a[49]");
+    CHECK(indicesIn(watchAt(result, 22, 0, 1)) == "a + 1 * 2");
     CHECK_FALSE(watchAt(result, 7, 0, 2).takesPart);
 }
 

@@ -12,6 +12,8 @@
 #include <QComboBox>
 #include <QGridLayout>
 #include <QLabel>
+#include <QScrollArea>
+#include <QScrollBar>
 #include <QToolButton>
 
 #include <filesystem>
@@ -55,12 +57,15 @@ KernelPane::KernelPane(Workspace& workspace)
     m_sections->addWidget(m_remark, m_sections->rowCount(), 1);
     m_sections->setRowStretch(m_sections->rowCount(), 1);
     m_sections->setColumnStretch(1, 1);
-    m_sections->setContentsMargins(10, 8, 8, 0);
+    m_sections->setContentsMargins(10, 8, 0, 0);
     m_sections->setHorizontalSpacing(8);
     m_sections->setVerticalSpacing(6);
     auto* const contents = new QWidget;
     contents->setLayout(m_sections);
-    tightLayout(this, Qt::Vertical)->addWidget(scrollerOver(contents));
+    auto* const scroller = static_cast<QScrollArea*>(scrollerOver(contents));
+    // A scroll bar that came and went would change how the fields wrap, and so whether it is needed.
+    scroller->setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOn);
+    tightLayout(this, Qt::Vertical)->addWidget(scroller);
     refresh();
 
     connect(&workspace, &Workspace::viewRested, this, &KernelPane::refresh);
@@ -74,8 +79,8 @@ KernelPane::KernelPane(Workspace& workspace)
 int KernelPane::comfortableHeight(int width) const {
     // The layout's own answer lags behind fields that were only just added.
     const QMargins margins = m_sections->contentsMargins();
-    width -=
-        margins.left() + margins.right() + m_sections->horizontalSpacing() + m_sections->itemAt(0)->widget()->width();
+    width -= margins.left() + findChild<QScrollArea*>()->verticalScrollBar()->sizeHint().width() +
+             m_sections->horizontalSpacing() + m_sections->itemAt(0)->widget()->width();
     int height = margins.top() + m_sections->verticalSpacing();
     for (int row = 0; row < m_sections->rowCount(); ++row) {
         const QLayoutItem* const item = m_sections->itemAtPosition(row, 1);

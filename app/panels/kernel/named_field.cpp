@@ -14,7 +14,7 @@ constexpr int fieldHeightPx = 24;
 constexpr int fieldGapPx = 4;
 constexpr int namePaddingPx = 6;
 constexpr int maxNameWidthPx = 130;
-constexpr int minColumnPx = 36;
+constexpr int minColumnPx = 35;
 
 QFont nameFont() {
     return embeddedFont(Font::Bold, 11);

@@ -16,7 +16,7 @@ ShapesForm::ShapesForm(Workspace& workspace)
       m_whole(new QCheckBox(tr("Whole: draw all of each large array"))) {
     m_whole->setObjectName("traceWhole");
     QLabel* const help = plainLabel("shapeHelp");
-    help->setText(tr("Give a shape such as 16x128, or only the length of the rows."));
+    help->setText(tr("Give a shape such as 16x128, or the length of a row."));
     help->setProperty("quiet", true);
     auto* const contents = new QWidget;
     auto* const column = new QVBoxLayout(contents);

@@ -42,18 +42,19 @@ QString lineOf(const trace::WatchedAccess& access, const Colours& colours) {
     return "<div>" + html + "</div>";
 }
 
-QString htmlOf(trace::Watch watch, const Colours& colours) {
+QString htmlOf(const trace::Watch& watch, const Colours& colours) {
     QString html;
     for (const trace::WatchedAccess& access : watch.accesses) {
         html += lineOf(access, colours);
     }
     // Those that the line uses come first, since the others may need scrolling to.
-    std::ranges::stable_sort(watch.variables, std::greater(), &trace::WatchedVariable::isInIndex);
+    qsizetype used = 0;
     QStringList variables;
     for (const auto& [name, value, isInIndex, hasChanged] : watch.variables) {
         const QString number = isInIndex || hasChanged ? "<b>" + unbroken(value) + "</b>" : unbroken(value);
-        variables.append(inked(unbroken(name + "="), isInIndex ? colours.ink : colours.muted) +
-                         inked(number, hasChanged ? colours.accent : colours.ink));
+        variables.insert(isInIndex ? used++ : variables.size(),
+                         inked(unbroken(name + "="), isInIndex ? colours.ink : colours.muted) +
+                             inked(number, hasChanged ? colours.accent : colours.ink));
     }
     return html + "<div style='margin-top:5px'>" + variables.join("&nbsp;&nbsp; ") + "</div>";
 }
@@ -77,6 +78,7 @@ WatchPane::WatchPane(Workspace& workspace)
     m_text->document()->setDocumentMargin(2);
     m_text->document()->setUndoRedoEnabled(false);
     auto* const left = new QVBoxLayout;
+    left->setSpacing(3);
     left->addWidget(m_thread);
     left->addWidget(m_who);
     left->addStretch(1);
@@ -112,13 +114,15 @@ void WatchPane::refresh() {
     m_thread->setPrefix(wording.syclRank > 0 ? tr("Item ") : tr("Thread "));
     m_thread->setMaximum(static_cast<int>(traced.block.count()) - 1);
     m_thread->setValue(watch.thread);
-    const QString coordinates = QString::fromStdString(wording.placeOf(traced.block, watch.thread));
-    m_who->setText(tr("%1%2 %3, lane %4\nline %5, pass %6")
-                       .arg(traced.block.rank() > 1 ? coordinates + '\n' : QString(), QString::fromUtf8(wording.warp()))
-                       .arg(watch.thread / warpSize)
-                       .arg(watch.thread % warpSize)
-                       .arg(step.line)
-                       .arg(step.pass + 1));
+    QStringList who;
+    if (traced.block.rank() > 1) {
+        who.append(QString::fromStdString(wording.placeOf(traced.block, watch.thread)));
+    }
+    if (wording.syclRank == 0) {
+        who.append(tr("warp %1, lane %2").arg(watch.thread / warpSize).arg(watch.thread % warpSize));
+    }
+    who.append(tr("line %1, pass %2").arg(step.line).arg(step.pass + 1));
+    m_who->setText(who.join('\n'));
     const Colours& colours = coloursOf(m_workspace.view().theme);
     const QString html =
         watch.takesPart ? htmlOf(watch, colours) : inked(tr("It touches no array in this step."), colours.muted);

@@ -168,7 +168,14 @@ Diagnostic errorsOf(std::string_view log, std::string_view kernel, std::string_v
     const ErrorReader reader(lines, kernel, source);
     Diagnostic first = reader.errorOn(lines.front());
     for (std::size_t i = 1; i < std::min(lines.size(), maxErrors); ++i) {
-        first.further.push_back(reader.errorOn(lines[i]));
+        // What else is wrong on a line that has an unknown name mostly follows from that name.
+        const std::string_view place = lines[i].substr(0, lines[i].find(": error"));
+        const auto explainsIt = [&](std::string_view line) {
+            return line.starts_with(place) && !undefinedNameIn(line).empty();
+        };
+        if (explainsIt(lines[i]) || std::ranges::none_of(std::span(lines).first(i), explainsIt)) {
+            first.further.push_back(reader.errorOn(lines[i]));
+        }
     }
     if (lines.size() > maxErrors) {
         first.further.push_back(

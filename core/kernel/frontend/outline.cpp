@@ -49,7 +49,8 @@ TokenSpan restOfArgument(TokenSpan tokens) {
 class Outliner {
 public:
     explicit Outliner(const TranslationUnit& unit) : m_unit(unit) {
-        const std::string& source = unit.files().front().text;
+        const std::span<const SourceFile> files = unit.files();
+        const std::string& source = files.front().text;
         for (std::size_t at = source.find('\n'); at != std::string::npos; at = source.find('\n', at + 1)) {
             m_lineEnds.push_back(at);
         }

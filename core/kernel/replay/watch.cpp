@@ -83,8 +83,9 @@ public:
         return argument ? constantIn(*argument, 0) : constantNamed(name, 0);
     }
 
-    /// What the name before a pair of brackets refers to.
-    [[nodiscard]] std::optional<Pointee> pointeeOf(const std::string& name) const {
+    /// What the name before the brackets refers to. That is a pointer, or else the array or SYCL accessor itself.
+    [[nodiscard]] std::optional<Pointee> pointeeOf(const Subscript& subscript) const {
+        const std::string& name = subscript.base;
         if (const Value* const value = find(name)) {
             const ptx::Field& field = value->first->field;
             std::optional<Pointee> pointee = field.target ? placeOf(value->second) : std::nullopt;
@@ -94,8 +95,11 @@ public:
             return pointee;
         }
         const Array& array = m_trace.arrays[m_access.array];
-        if (array.name != name || array.symbol.empty() || array.type.shape.empty()) {
+        if (array.name != name || array.type.shape.empty()) {
             return std::nullopt;
+        }
+        if (array.symbol.empty() && subscript.indices.size() == 1) {
+            return Pointee{m_access.array, 0, {array.type.elementBytes}};
         }
         return Pointee{m_access.array, 0, stridesOf(std::span(array.type.shape).subspan(1), array.type.elementBytes)};
     }
@@ -251,7 +255,7 @@ private:
         for (const Subscript& subscript : function->subscripts) {
             const bool isWanted = line >= subscript.firstLine && line <= subscript.lastLine &&
                                   (watched.filled.empty() || watched.op == Op::Read);
-            if (const auto pointee = isWanted ? scope.pointeeOf(subscript.base) : std::nullopt;
+            if (const auto pointee = isWanted ? scope.pointeeOf(subscript) : std::nullopt;
                 pointee && pointee->array == watched.first.array &&
                 subscript.indices.size() <= pointee->strides.size()) {
                 tryToFill(watched, subscript, scope, *pointee, offset);

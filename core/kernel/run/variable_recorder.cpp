@@ -97,27 +97,31 @@ std::uint32_t VariableRecorder::siteOf(const Execution& execution) {
     return known->second;
 }
 
+std::optional<Bits> VariableRecorder::placeOf(const ptx::ScopedVariable& variable, ProgramCounter counter,
+                                              std::int32_t line) {
+    const FunctionOutline* const function = m_outline.functionAt(variable.line);
+    const bool mayChange = function == nullptr || function->changed.contains(variable.source.name);
+    if (variable.home == Home::Constant) {
+        return mayChange ? std::nullopt : std::optional(variable.value);
+    }
+    if (variable.home == Home::Registers) {
+        const std::optional<std::uint32_t> reg = registerOf(variable, mayChange, counter);
+        return reg ? std::optional<Bits>(counter.context->firstRegister + *reg) : std::nullopt;
+    }
+    // Within its declaration it may still hold its value from an earlier pass of a loop.
+    const ptx::Slot& depot = counter.context->function().depot;
+    const bool isInDepot = depot.bytes > 0 && std::cmp_greater_equal(variable.value, depot.offset);
+    const std::int32_t start = function != nullptr ? function->startOfStatement(line) : line;
+    const bool isCurrent = isInDepot ? variable.isParameter || variable.line < start : !mayChange;
+    return isCurrent ? std::optional<Bits>(counter.context->frameStart + variable.value) : std::nullopt;
+}
+
 void VariableRecorder::addVariable(const ptx::ScopedVariable& variable, ProgramCounter counter, std::int32_t line) {
     const auto& [name, type] = variable.source;
     if (!variable.home || !type.shape.empty() || type.fields.size() > (variable.home == Home::Frame ? maxMembers : 1)) {
         return;
     }
-    const FunctionOutline* const function = m_outline.functionAt(variable.line);
-    const bool mayChange = function == nullptr || function->changed.contains(name);
-    std::optional<Bits> place;
-    if (variable.home == Home::Constant) {
-        place = mayChange ? std::nullopt : std::optional(variable.value);
-    } else if (variable.home == Home::Registers) {
-        const std::optional<std::uint32_t> reg = registerOf(variable, mayChange, counter);
-        place = reg ? std::optional<Bits>(counter.context->firstRegister + *reg) : std::nullopt;
-    } else {
-        // Within its declaration it may still hold its value from an earlier pass of a loop.
-        const bool isInDepot = static_cast<std::int64_t>(variable.value) >= counter.context->function().depot.offset &&
-                               counter.context->function().depot.bytes > 0;
-        const std::int32_t start = function != nullptr ? function->startOfStatement(line) : line;
-        const bool isCurrent = isInDepot ? variable.isParameter || variable.line < start : !mayChange;
-        place = isCurrent ? std::optional<Bits>(counter.context->frameStart + variable.value) : std::nullopt;
-    }
+    const std::optional<Bits> place = placeOf(variable, counter, line);
     for (const ptx::Field& field : type.fields) {
         const std::string text = field.path.empty() ? name : name + '.' + field.path;
         // The elements of a member that is an array all have its path.

@@ -34,6 +34,10 @@ private:
 
     [[nodiscard]] std::uint32_t siteOf(const Execution& execution);
     [[nodiscard]] const ptx::FunctionScope* scopeAt(ProgramCounter counter) const;
+    /// What Source::place is for a variable at an instruction of that line, or nothing if its value is not certain
+    /// there.
+    [[nodiscard]] std::optional<Bits> placeOf(const ptx::ScopedVariable& variable, ProgramCounter counter,
+                                              std::int32_t line);
     void addVariable(const ptx::ScopedVariable& variable, ProgramCounter counter, std::int32_t line);
     [[nodiscard]] std::optional<std::uint32_t> registerOf(const ptx::ScopedVariable& variable, bool mayChange,
                                                           ProgramCounter counter);

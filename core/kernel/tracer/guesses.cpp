@@ -358,7 +358,7 @@ private:
     [[nodiscard]] static Shape shapeFor(const Footprint& footprint, std::int64_t usual,
                                         std::span<const std::int64_t> sizes) {
         const std::int64_t span = footprint.touched.back() + 1;
-        const Shape product = productFor(span, sizes);
+        Shape product = productFor(span, sizes);
         const std::int64_t elements = product.empty() ? 0 : elementsIn(product);
         if (4 * span <= 5 * usual) {
             return span < usual && span == elements ? product : Shape();
