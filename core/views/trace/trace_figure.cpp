@@ -49,30 +49,6 @@ std::string titleOf(std::string_view kernel) {
     return shortened(kernel.size() > maxLength ? withoutTemplateArguments(kernel) : kernel, maxLength);
 }
 
-/// The cells of one vector, if every thread touches whole vectors. They can then share a label.
-Extent runOf(const Ownership& ownership, Extent extent) {
-    constexpr std::int64_t maxCellsCompared = 4096;
-    const auto areAlike = [&](std::int64_t length) {
-        for (std::int64_t index = 0; index < extent.rows * extent.cols; ++index) {
-            const Cell cell = extent.cellAt(index);
-            if (!std::ranges::equal(ownership.ownersOf(cell),
-                                    ownership.ownersOf({cell.row, cell.col / length * length}), {}, &Owner::thread,
-                                    &Owner::thread)) {
-                return false;
-            }
-        }
-        return true;
-    };
-    // A narrow array has room for a label in every cell.
-    for (const std::int64_t length : {8, 4}) {
-        if (extent.cols > 16 && extent.cols % length == 0 && extent.rows * extent.cols <= maxCellsCompared &&
-            areAlike(length)) {
-            return {1, length};
-        }
-    }
-    return {1, 1};
-}
-
 class ArraysFigure {
 public:
     ArraysFigure(const std::shared_ptr<const Timeline>& timeline, const TracePlace& place)
@@ -141,8 +117,10 @@ private:
         grid.caption = grid.isMinor ? "" : grid.caption;
         grid.rowAxis = grid.isMinor ? "" : grid.rowAxis;
         grid.content = Ownership(grid.extent, std::move(indices));
-        grid.run =
-            m_place.labels == Labels::Threads && !grid.isMinor ? runOf(*grid.ownership(), grid.extent) : grid.run;
+        // Narrow cells keep a wide and low array from making the cells of the step's other arrays small.
+        if (!grid.isMinor && grid.extent.cols > 2 * std::int64_t{warpSize} && grid.extent.rows <= warpSize) {
+            grid.cellScale.across = warpSize / static_cast<double>(grid.extent.cols);
+        }
         grid.labelling = labellingOf(sheet, *grid.ownership());
         return grid;
     }
