@@ -1,5 +1,5 @@
 # Most of the time that a source of ours takes goes into the same headers and the same templates of the standard
-# library. Compiling several folders as one unit pays for those once, and takes a third of the time. In return an edit
+# library. Compiling several folders as one unit pays for those once, and takes about half the time. In return an edit
 # compiles its whole unit again, so the `dev` preset switches this off.
 
 option(WARPLENS_UNITY_BUILD "Compile several folders as one unit" ON)

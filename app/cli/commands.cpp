@@ -76,7 +76,7 @@ void configureFontsOfBareServer() {
     }
 }
 
-/// The least of Qt that the command needs. Only the window touches a display.
+/// Starts as little of Qt as the command needs. Only the window touches a display.
 std::unique_ptr<QCoreApplication> startQt(const Arguments& arguments, int& argc, char** argv) {
     const bool drawsText =
         arguments.command == Command::Export && needsFonts(formatFor(arguments.output, arguments.format));

@@ -13,7 +13,7 @@ namespace {
 
 constexpr std::string_view listAtoms = "warplens atoms 2>/dev/null | cut -d' ' -f1";
 
-/// Parted by spaces. Empty if any value will do.
+/// An option's choices, separated by spaces. It is empty if any value will do.
 std::string choicesOf(const OptionUsage& option) {
     std::string choices = holds(option.value, "|") ? option.value : "";
     std::ranges::replace(choices, '|', ' ');
@@ -32,7 +32,7 @@ std::vector<std::string> namesOf(std::span<const CommandUsage> commands) {
     return names;
 }
 
-/// In double quotes, and with a backslash before each of `special` inside those.
+/// Puts a text in double quotes, with a backslash before each character of `special`.
 std::string shellQuoted(std::string_view text, std::string_view special = {}) {
     std::string escaped = "\"";
     for (const char character : text) {

@@ -23,10 +23,10 @@ namespace {
 struct Picture {
     std::shared_ptr<const Figure> figure;
     View view;
-    TracePlan plan; ///< Of a trace, with its headers and the place that is drawn.
+    TracePlan plan; ///< A trace's plan, with its headers and the place that is drawn.
     TracePlan pinnedPlan;
-    std::vector<std::string> findings; ///< Of a trace.
-    std::vector<std::string> notes;    ///< Of how it was set up, such as a header that is missing.
+    std::vector<std::string> findings; ///< A trace's findings.
+    std::vector<std::string> notes;    ///< Notes on the trace's set-up, such as a missing header.
 
     [[nodiscard]] ExitCode exitCode() const {
         return view.evidence && !view.evidence->matches ? ExitCode::CheckFailed : ExitCode::Done;
@@ -42,7 +42,7 @@ Result pinnedResult(const Invocation& invocation, const Recipe& recipe) {
     }
 }
 
-/// Each message once, and of very many the first.
+/// Prints each distinct message once. If there are very many, it prints only the first ones.
 void warnOnce(const Invocation& invocation, std::vector<Diagnostic> warnings) {
     constexpr std::size_t maxWarnings = 20;
     std::set<std::string> said;

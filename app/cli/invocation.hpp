@@ -23,12 +23,12 @@ struct Invocation {
     [[nodiscard]] const Recipe& recipe() const { return input.document.recipe; }
     /// Runs the pipeline, with its progress on a terminal. Throws InputError and ToolError.
     [[nodiscard]] Result draw(const Recipe& recipe) const { return run(recipe, true); }
-    /// The same, but it ends with the analysis.
+    /// Runs the pipeline as far as the analysis, and draws no figure.
     [[nodiscard]] Result analyse(const Recipe& recipe) const { return run(recipe, false); }
     [[nodiscard]] Tools tools() const;
-    /// Those of the command line, laid over `stored`.
+    /// The worker's options from the command line, with `stored` for those that were not given.
     [[nodiscard]] WorkerOptions workerOptions(const WorkerOptions& stored = {}) const;
-    /// From `--at` and `--thread`, else from the document. Throws InputError if the figure has no such cell or thread.
+    /// The selection of `--at` and `--thread`, or else the document's. Throws InputError if the figure lacks it.
     [[nodiscard]] Selection selectionIn(const Figure& figure, bool followsThread) const;
 
     void warn(std::span<const Diagnostic> warnings) const;

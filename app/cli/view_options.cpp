@@ -9,7 +9,7 @@
 namespace warplens {
 namespace {
 
-/// The view that the flags ask for, in so many words or by giving its options.
+/// The view that the flags ask for, either with `--view` or by giving its options.
 std::string_view viewAskedFor(const Arguments& arguments, const Recipe& saved) {
     const BanksOptions& given = arguments.banks;
     const bool selects = !arguments.evaluation.select.empty();

@@ -16,7 +16,7 @@ void overlayView(Recipe& recipe, const Arguments& arguments);
 /// Throws InputError, which names the flags, if the recipe's view lacks an option that it needs.
 void requireOptions(const Recipe& recipe);
 
-/// Throws InputError if the view had to cut a step down to what there is.
+/// Throws InputError if `--step` asked for something that does not exist, so that the view had to clamp it.
 void requireSameSteps(const BanksOptions& asked, const BanksOptions& drawn);
 
 } // namespace warplens

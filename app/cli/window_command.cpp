@@ -58,7 +58,7 @@ void saveScreenshot(MainWindow& window, const std::string& path) {
     while (window.tabs().current().verifier().isRunning() || !workspace.isAtRest()) {
         QApplication::processEvents(QEventLoop::WaitForMoreEvents);
     }
-    // A new size climbs from a label to the window by one parent a round.
+    // Qt passes a widget's new size up by only one parent in each round of events.
     constexpr int layoutRounds = 8;
     for (int round = 0; round < layoutRounds; ++round) {
         QApplication::processEvents();

@@ -8,7 +8,7 @@
 namespace warplens {
 namespace {
 
-/// By WordKind, without the last: a variable keeps the text's colour.
+/// The colour of each WordKind but the last, since a variable keeps the text's colour.
 constexpr auto onLight = std::to_array<Rgb>({0x667080, 0x0F7B45, 0xA3500A, 0x8B3FB8, 0x1F5FD6, 0x0B7285, 0x0F7B45});
 constexpr auto onDark = std::to_array<Rgb>({0x8B95A5, 0x7FD6A4, 0xF0B36B, 0xD2A2F5, 0x82B1FF, 0x6AD0DE, 0x7FD6A4});
 

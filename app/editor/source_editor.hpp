@@ -27,7 +27,7 @@ struct LineMarks {
 
     std::vector<std::int32_t> lit;
     QColor litColour;
-    QMap<int, QColor> numbers; ///< Those that stand out.
+    QMap<int, QColor> numbers; ///< The colours of the line numbers that stand out.
     QMap<int, Remark> remarks;
 
     bool operator==(const LineMarks&) const = default;
@@ -41,18 +41,18 @@ public:
     explicit SourceEditor(const Vocabulary& vocabulary);
 
     [[nodiscard]] std::string source() const;
-    /// As one edit, which Undo takes back. The caret stays where the text around it does.
+    /// Replaces the text in one edit, which Undo takes back. The caret stays if the text around it is unchanged.
     void replaceSource(const std::string& source);
     /// Until the text is next changed, it is only a sample, which a paste replaces whole.
     void markAsSample() { m_sample = text(); }
     void setTheme(Theme theme);
     void setLanguage(Language language);
-    /// Like the spans below, it counts bytes of source().
+    /// The caret's position. Like the spans below, it counts bytes of source().
     [[nodiscard]] std::size_t caret() const;
     /// Selects `span` and scrolls to it.
     void reveal(Span span);
     void underline(std::span<const Span> spans, const QColor& line, const QColor& background);
-    /// The first line that is lit is scrolled into view.
+    /// Shows the marks of a trace, and scrolls the first lit line into view.
     void mark(std::optional<LineMarks> marks);
     void revealLine(int line);
     /// Calls `visit(line, its place in the viewport)`.

@@ -35,7 +35,7 @@ private:
     bool m_isExchanging = false; ///< True while text is on its way between the editor and the workspace.
     bool m_wasEdited = false;
     bool m_isNewText = true; ///< Other text has come in whole, and has not been scrolled to its subject yet.
-    int m_revision = 0;      ///< Of the text when the caret last moved.
+    int m_revision = 0;      ///< The text's revision when the caret last moved.
 };
 
 } // namespace warplens

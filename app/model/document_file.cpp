@@ -33,7 +33,7 @@ std::string folderOf(const QString& path) {
     return path.isEmpty() ? "" : QFileInfo(path).absolutePath().toStdString();
 }
 
-/// What was typed into the fields beside a source, as against chosen from their lists.
+/// The options that the user typed into fields, and not those that were only chosen from a list.
 Recipe typedPartOf(const Recipe& recipe) {
     Recipe typed{.source = recipe.source, .route = recipe.route};
     typed.options.definitions = recipe.options.definitions;
@@ -218,7 +218,7 @@ Document DocumentFile::essenceOf(Document document) const {
     document.recipe.options.select.clear();
     document.recipe.plan.place = {};
     document.recipe.plan.access = {};
-    // Reading a recipe fills these in, which is none of the user's doing.
+    // The pipeline fills these in, so they are not the user's work.
     std::vector<std::int64_t>& slice = document.recipe.slice;
     while (!slice.empty() && slice.back() == 0) {
         slice.pop_back();
@@ -238,7 +238,7 @@ bool DocumentFile::isModified() const {
 }
 
 UnsavedWork DocumentFile::unsavedWork() const {
-    // Without the headers from the disk, which it is to follow again.
+    // The headers from the disk are left out, so that the restored tab reads them again.
     return {m_fileKind == FileKind::Source ? asTyped() : m_workspace.document(),
             m_path,
             !m_workspace.isConfined(),

@@ -28,12 +28,12 @@ public:
     void recover(const UnsavedWork& work);
     /// Ends the confinement, now and whenever the file is opened unchanged.
     void trust();
-    /// Takes the present state as nothing that would be missed.
+    /// Counts the present state as saved, so that closing the tab asks nothing.
     void markClean();
 
-    /// Throws InputError, and then leaves an existing file whole.
+    /// Saves the document. If that fails it throws InputError, and leaves an existing file whole.
     void save(const QString& path);
-    /// Takes what is on disk. Undo brings back the text that it replaces.
+    /// Reads the file again. Undo brings back the text that it replaces.
     void reload();
     void dismissNotice();
 
@@ -50,16 +50,16 @@ public:
     [[nodiscard]] bool offersReload() const { return m_offersReload; }
 
 Q_SIGNALS:
-    /// Any of the above may have.
+    /// The path, the title, the notice or the unsaved state may have changed.
     void changed();
 
 private:
-    /// With the plan as the user gave it, without guesses and headers.
+    /// The document with its launches as the user gave them, without guesses and headers.
     [[nodiscard]] Document asTyped() const;
     void follow(const QString& path);
     void look();
     void notify(const QString& notice, bool offersReload = false);
-    /// What of a document counts as work. Where one stands in it never does.
+    /// The parts of a document that count as unsaved work. The zoom and the selection never do.
     [[nodiscard]] Document essenceOf(Document document) const;
 
     Workspace& m_workspace;

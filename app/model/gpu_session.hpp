@@ -12,14 +12,14 @@ namespace warplens {
 
 class Preferences;
 
-/// What setOptions() last kept.
+/// The worker's options that GpuSession::setOptions() last stored.
 [[nodiscard]] WorkerOptions storedWorkerOptions(const Preferences& preferences);
 
 /// The window's one worker, on a thread of its own, and the user's choice of it. Tasks take turns.
-/// The worker is let go after a while without one, since it holds a GPU or a Slurm allocation.
+/// The worker is stopped after a while without a task, since it holds a GPU or a Slurm allocation.
 class GpuSession : public QObject {
 public:
-    /// Must not throw.
+    /// A task must not throw.
     using Task = std::function<void(WarmWorker& worker, const LatestJob::Context& job)>;
 
     GpuSession(Preferences& preferences, WorkerOptions options);

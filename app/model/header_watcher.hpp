@@ -13,13 +13,13 @@ namespace warplens {
 /// What one trace asked of the disk. Its tracer's threads add to it.
 class HeaderLog {
 public:
-    /// Of each file, or of its absence. It changes when the file does, or a link on the way to it.
+    /// A stamp for each file, or for its absence. It changes when the file does, or a link on the way to it.
     using Stamps = std::map<std::string, std::string>;
 
     /// Tools that note here what they read. They must not outlive this object.
     [[nodiscard]] Tools tools(const Catalogue& catalogue);
 
-    // For when the tracer has finished.
+    // Call these only once the tracer has finished.
     [[nodiscard]] bool wasUsed() const { return m_wasUsed; }
     [[nodiscard]] bool needsTrust() const { return m_needsTrust; }
     [[nodiscard]] const Stamps& stamps() const { return m_stamps; }
@@ -34,7 +34,7 @@ private:
 };
 
 /// Tells when a header changes, appears or goes. It polls, since a watcher of the system loses a file that is replaced,
-/// and sees neither a link that is bent nor a change on another machine of a shared disk.
+/// and sees neither a link that is redirected nor a change on another machine of a shared disk.
 class HeaderWatcher : public QObject {
     Q_OBJECT
 

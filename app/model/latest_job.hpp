@@ -18,7 +18,7 @@ public:
     /// What a job can do from its own thread.
     class Context {
     public:
-        /// The core's loops watch it already, and throw Cancelled, which ends the job.
+        /// Tells of a cancellation. The core's loops already watch for that, and throw Cancelled to end the job.
         [[nodiscard]] std::stop_token cancellation() const;
         /// Has `work` run on the UI thread, unless the job has been cancelled by then.
         void reply(std::function<void()> work) const;

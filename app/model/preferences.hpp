@@ -14,18 +14,18 @@ public:
     /// Keeps nothing on disk, and reads nothing.
     Preferences() = default;
     Preferences(const QString& settingsFile, QString recoveryFolder);
-    /// In the places that the desktop has for them.
+    /// The user's own preferences, in the desktop's usual folders.
     [[nodiscard]] static Preferences ofUser();
 
     [[nodiscard]] QVariant value(const QString& key) const;
     void setValue(const QString& key, const QVariant& value);
 
-    /// The latest first.
+    /// The recent files, with the latest first.
     [[nodiscard]] QStringList recentFiles() const { return value("recent").toStringList(); }
     void addRecentFile(const QString& path) { remember("recent", path, 10); }
     void clearRecentFiles() { setValue("recent", QStringList()); }
 
-    /// By the SHA-256 of a document's bytes. The latest few hundred are remembered.
+    /// A trusted document is known by the SHA-256 of its bytes. The latest few hundred are remembered.
     [[nodiscard]] bool trusts(const QString& hash) const { return value("trusted").toStringList().contains(hash); }
     void addTrusted(const QString& hash) { remember("trusted", hash, 500); }
 

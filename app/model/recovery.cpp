@@ -24,7 +24,7 @@ void removeCopy(const QString& document) {
     QFile::remove(document + ".state");
 }
 
-/// Words that are parted by spaces: the hash, and then the flags that are set.
+/// A state file holds the hash and then the flags that are set, separated by spaces.
 std::string stateOf(const UnsavedWork& work) {
     return work.hashOnDisk.toStdString() + (work.isModified ? "" : " unmodified") + (work.wasClosed ? " closed" : "");
 }

@@ -15,9 +15,9 @@ struct UnsavedWork {
     Document document;
     QString path; ///< The file that it belongs to, if any.
     bool isTrusted = false;
-    bool isModified = true; ///< Otherwise its file, if it has one, is read anew.
+    bool isModified = true; ///< If this is false, the tab's file is read again.
     bool wasClosed = false; ///< The window was closed in the ordinary way, and did not crash.
-    QString hashOnDisk;     ///< Of that file, when it was last read or written. Empty if that is not known.
+    QString hashOnDisk;     ///< The file's hash when it was last read or written, if known.
 };
 
 /// Keeps copies of unsaved work in a folder of this window's own, which a lock marks as being in use.

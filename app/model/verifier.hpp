@@ -21,7 +21,7 @@ public:
     [[nodiscard]] bool isRunning() const { return m_isRunning; }
     /// Why the last run measured nothing; empty if it did, or if there was none.
     [[nodiscard]] const std::string& whyNot() const { return m_whyNot; }
-    /// Of the figure that is shown. Null unless there is evidence.
+    /// The verification of the figure that is shown. It is null unless there is evidence.
     [[nodiscard]] const std::shared_ptr<const Verification>& result() const { return m_result; }
 
 Q_SIGNALS:

@@ -18,7 +18,7 @@
 namespace warplens {
 namespace {
 
-/// Half a frame.
+/// How long a keystroke waits for its figure, which is half a frame.
 constexpr std::chrono::milliseconds maxWait(8);
 constexpr std::chrono::milliseconds typingPause(50);
 

@@ -29,22 +29,22 @@ public:
     explicit Workspace(const Catalogue& catalogue);
 
     void open(Document document);
-    /// An edit: the choices made for the earlier text stay, as far as they still apply.
+    /// Takes an edit of the source. The choices made for the earlier text stay, as far as they still apply.
     /// Typing in the last statement, as `caret` tells, goes back to drawing that.
     void setSource(std::string source, std::optional<std::size_t> caret = {});
     /// Draws one of the source's names, or with "" its last statement. That goes back to the default view.
     void chooseName(const std::string& name);
-    /// The caret was put at that byte of the source. The view stays.
+    /// Draws the name at the byte `caret` of the source, if there is one. It does not change the view.
     void pointAt(std::size_t caret);
     /// Gives a value to a name that the source leaves open; a blank one takes it away.
     void define(const std::string& name, const std::string& value);
-    /// Nothing stands for the one that is detected.
+    /// Sets the source's dialect. Without one, it is detected.
     void setDialect(std::optional<Dialect> dialect);
-    /// Other text altogether. Colours, focus and the pinned figure stay.
+    /// Replaces the source and all its options. Colours, focus and the pinned figure stay.
     void replaceRecipe(Recipe recipe);
-    /// Such as "16x8"; empty to show a layout's offsets.
+    /// Reads the layout as thread/value over a tile such as "16x8". An empty text shows its offsets again.
     void setTile(std::string tile);
-    /// Coordinates for a layout's modes past the second. They are cut down to what the layout has.
+    /// Sets the coordinates of a layout's modes past the second. They are clamped to the layout's sizes.
     void setSlice(std::vector<std::int64_t> slice);
     /// Names the instruction behind a printed block.
     void chooseAtom(std::string name);
@@ -76,15 +76,15 @@ public:
     void setPinned(bool isPinned);
 
     void select(const Selection& selection);
-    /// Text that is no focus, or not yet, leaves the last one in force and sets focusProblem().
+    /// Sets the focus. If `text` is not a valid one, the last focus stays and focusProblem() says why.
     void setFocus(const std::string& text);
-    /// Leaves out the other grids; none stands for all. That holds until the figure has other grids.
+    /// Shows only these grids, or all if the list is empty. That holds until the figure has other grids.
     void showOnly(std::vector<std::size_t> grids);
     void setColourBy(ColourBy colourBy);
     void setPalette(Palette palette);
     void setTheme(Theme theme);
     void setEvidence(std::optional<Evidence> evidence);
-    /// Only keeps it: the canvas has moved already.
+    /// Remembers where the canvas has moved to, without telling anyone.
     void noteViewpoint(const std::optional<Viewpoint>& viewpoint) { m_viewpoint = viewpoint; }
 
     [[nodiscard]] const Catalogue& catalogue() const { return m_catalogue; }
@@ -107,7 +107,7 @@ public:
     [[nodiscard]] bool canExport() const { return hasCells() && !error(); }
     /// True while the source or the pinned one may read only what its document carries.
     [[nodiscard]] bool isConfined() const;
-    /// True if that may be why a trace has failed or lacks a header.
+    /// True if the confinement may be why a trace has failed or lacks a header.
     [[nodiscard]] bool needsTrust() const { return isConfined() && (m_needsTrust || m_pinnedNeedsTrust); }
     /// Where the trace has looked for the user's headers.
     [[nodiscard]] QStringList headerFiles() const { return m_headers.files(); }
@@ -123,9 +123,9 @@ public:
     /// The live view, carried over to the pinned figure.
     [[nodiscard]] View pinnedView() const;
 
-    /// What to save: the text as it stands.
+    /// The document to save, which has the source as it stands in the editor.
     [[nodiscard]] Document document() const;
-    /// What an export carries: the text that the figure was made from.
+    /// The document for an export to carry, which has the source that the figure was made from.
     [[nodiscard]] Document documentOfFigure() const;
 
     /// What the verify button would check.
@@ -164,16 +164,16 @@ private:
     VerificationPlan m_verificationPlan;
     std::optional<Recipe> m_pinnedRecipe;
     Result m_pinned;
-    std::optional<Recipe> m_pinnedAsAsked; ///< What that is the result of.
+    std::optional<Recipe> m_pinnedAsAsked; ///< The recipe that m_pinned is the result of.
     std::shared_ptr<const Comparison> m_pinnedComparison;
 
     View m_view;
     std::optional<Viewpoint> m_viewpoint;
     std::string m_focusText;
     std::string m_focusProblem;
-    Focus m_focus; ///< The last good one. The view has it only while the figure has one of its threads.
+    Focus m_focus; ///< The last valid focus. The view gets it only if the figure has one of its threads.
 
-    /// An opened document's, until its figure is there.
+    /// The selection and zoom of a document that was opened, kept until its figure is ready.
     struct Position {
         Selection selection;
         std::optional<Viewpoint> viewpoint;

@@ -19,17 +19,17 @@ namespace warplens {
 /// Sets the application's style, colours, font and icon.
 void applyAppearance(Theme theme);
 
-/// "#rrggbb".
+/// Writes a colour as "#rrggbb".
 [[nodiscard]] QString cssColour(Rgb colour);
 
-/// `text` as rich text that shows exactly it.
+/// Escapes `text`, so that rich text shows it exactly as it is.
 [[nodiscard]] QString toHtml(std::string_view text);
-/// The same for a tooltip, which Qt would otherwise take for rich text if it looked like it.
+/// Escapes a tooltip, which Qt takes for rich text if it looks like that.
 [[nodiscard]] QString toToolTip(const QString& text);
-/// The same for a menu or a tab, where an ampersand marks a shortcut.
+/// Escapes the text of a menu or a tab, where an ampersand marks a shortcut.
 [[nodiscard]] QString toMenuText(QString text);
 
-/// Wraps, can be selected, never reads its text as rich text, and does not widen its pane.
+/// A label that wraps, can be selected, never reads its text as rich text, and does not widen its pane.
 [[nodiscard]] QLabel* plainLabel(const char* name);
 
 /// A button without a frame. `tip` is also its accessible name.
@@ -38,7 +38,7 @@ void applyAppearance(Theme theme);
 /// A layout for `widget` with neither margins nor gaps.
 QBoxLayout* tightLayout(QWidget* widget, Qt::Orientation orientation);
 
-/// `contents` takes all the room below `caption`.
+/// A widget in which `contents` takes all the room below `caption`.
 [[nodiscard]] QWidget* captioned(QWidget* caption, QWidget* contents);
 
 /// Scrolls `contents` up and down, without a frame.

@@ -24,7 +24,8 @@ public:
 
 void complain(QWidget* parent, const QString& title, const InputError& error);
 
-/// Empty if the user cancels. `suggestion` has no ending, and a name without one gets `ending`.
+/// Returns the chosen path, or nothing if the user cancels. `suggestion` has no ending, and a name without one gets
+/// `ending`.
 [[nodiscard]] QString askWhereToSave(QWidget* parent, const QString& title, const QString& suggestion,
                                      const QString& kind, const QString& ending);
 

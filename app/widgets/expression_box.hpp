@@ -14,7 +14,7 @@ public:
     /// `choose` is called with a text other than the one that was shown.
     ExpressionBox(const char* name, const QString& label, std::function<void(std::string)> choose);
 
-    /// Leaves alone what is being typed.
+    /// Sets the names on offer and the chosen text, without disturbing what the user is typing.
     void offer(const std::vector<std::string>& names, const std::string& chosen);
 
 private:

@@ -15,7 +15,8 @@ constexpr int sideWidthPx = 330;
 constexpr int formWidthPx = 380;
 constexpr int lessonWidthPx = 350;
 constexpr int formHeightPx = 400;
-/// A source of more lines stands in the column. It goes back to the strip at two fewer, lest each key move it.
+/// A source of more lines stands in the column. It returns to the strip at two fewer, so that typing does not move it
+/// back and forth.
 constexpr int maxStripLines = 9;
 
 void resizeParts(QSplitter& splitter, const QList<int>& sizes) {

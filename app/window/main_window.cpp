@@ -85,7 +85,7 @@ MainWindow::MainWindow(const Catalogue& catalogue, Preferences& preferences, Wor
 }
 
 MainWindow::~MainWindow() {
-    delete m_tabs; // First, since they use the GPU's session.
+    delete m_tabs; // The tabs go first, since they use the GPU's session.
 }
 
 void MainWindow::restoreLayout() {
@@ -209,7 +209,7 @@ void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
 void MainWindow::dropEvent(QDropEvent* event) {
     event->setDropAction(Qt::CopyAction);
     event->accept();
-    // Later, lest a message box keep the program that is dragging waiting.
+    // This is deferred, so that a message box does not keep the program that is dragging waiting.
     QTimer::singleShot(0, this, [this, urls = event->mimeData()->urls(), text = event->mimeData()->text()] {
         for (const QUrl& url : urls) {
             if (url.isLocalFile()) {

@@ -33,21 +33,21 @@ public:
     [[nodiscard]] Preferences& preferences() const { return m_preferences; }
     [[nodiscard]] QMenuBar& menus() const { return *m_menus; }
 
-    /// The size of the last run, or one that suits the screen.
+    /// Gives the window the size of the last run, or one that suits the screen.
     void restoreLayout();
 
-    /// Nothing stands for the desktop's.
+    /// Sets the theme. Without one, the window follows the desktop.
     [[nodiscard]] std::optional<Theme> chosenTheme() const { return m_chosenTheme; }
     void chooseTheme(std::optional<Theme> theme);
 
     void showLibrary(LibraryPane::Section section);
-    /// In a tab of its own, unless the current one has nothing to lose.
+    /// Starts a lesson in a new tab, or in the current one if that has no file and no unsaved work.
     void startLesson(int number);
     void chooseWorker();
     void verifyAll();
     void saveReport();
     void exportFigure();
-    /// The whole figure on white paper, without asking.
+    /// Copies the whole figure to the clipboard, in the light theme.
     void copyFigure(Format format);
 
 protected:

@@ -44,7 +44,7 @@ public:
     [[nodiscard]] LessonColumn& lesson() const { return *m_lesson; }
     [[nodiscard]] StartPanel& start() const { return *m_start; }
 
-    /// Offers the ways in beside the present source, which is only a sample, until that is changed.
+    /// Marks the present source as a sample, and shows the start panel beside it until it is changed.
     void welcome();
     /// True if it has no file, and no text but that sample.
     [[nodiscard]] bool isBlank() const;
@@ -55,7 +55,7 @@ public:
     void goTo(const Selection& target);
 
 Q_SIGNALS:
-    /// For the status bar.
+    /// A message for the status bar.
     void reported(const QString& message);
 
 private:
@@ -82,7 +82,7 @@ private:
     QStackedWidget* m_stage; ///< Has the figure, and the code once that has been asked for.
     Frame* m_frame;
     bool m_showsSource = true;
-    std::string m_welcomed; ///< The source beside which the ways in are offered.
+    std::string m_welcomed; ///< The sample beside which the start panel is shown.
 };
 
 } // namespace warplens

@@ -17,7 +17,7 @@
 namespace warplens {
 namespace {
 
-/// A crash loses at most so much typing.
+/// How often unsaved work is written out, and so the most typing that a crash can lose.
 constexpr int keepingMilliseconds = 1000;
 
 } // namespace

@@ -23,7 +23,7 @@ public:
     Tabs& operator=(const Tabs&) = delete;
     ~Tabs() override;
 
-    /// Once one has been added, there always is one.
+    /// The current tab. Once a tab has been added, there always is one.
     [[nodiscard]] Tab& current() const { return at(currentIndex()); }
     [[nodiscard]] Tab& at(int index) const;
 
@@ -37,7 +37,7 @@ public:
     void askToOpen();
     /// Shows what the form wrote, in a new tab if the current one belongs to a file.
     void showSource(const QString& source, const QString& view = {});
-    /// The same for an example or an atom, which is no work of the user's.
+    /// Shows an example or an atom in the same way, but does not count it as unsaved work.
     void showStockSource(const QString& source, const QString& view);
 
     /// These are false if the user cancelled, or if saving failed.
@@ -50,7 +50,7 @@ public:
     void setTheme(Theme theme);
 
 Q_SIGNALS:
-    /// Before it becomes the current one.
+    /// A tab was added, and is about to become the current one.
     void added(warplens::Tab* tab);
     /// The current tab's title or state may have changed.
     void changed();
@@ -62,7 +62,7 @@ private:
     bool mayDiscard(Tab& tab);
     void showState(Tab& tab);
     void keepUnsaved();
-    /// False if they could not be written.
+    /// Writes all tabs out for the next start. Returns false if that fails.
     [[nodiscard]] bool keepAll();
 
     const Catalogue& m_catalogue;

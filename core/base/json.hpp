@@ -8,7 +8,7 @@ namespace warplens {
 
 using Json = nlohmann::ordered_json;
 
-/// On one line. Bytes that are not UTF-8 are replaced.
+/// Writes JSON on one line. Bytes that are not UTF-8 are replaced.
 [[nodiscard]] inline std::string dumped(const Json& json) {
     return json.dump(-1, ' ', false, Json::error_handler_t::replace);
 }

@@ -25,7 +25,7 @@ struct PngContents {
 [[nodiscard]] std::optional<std::string> textInPng(std::string_view bytes, std::string_view keyword,
                                                    std::size_t maxBytes);
 
-/// In zlib's format, which PNG and PDF share.
+/// Compresses bytes in zlib's format, which PNG and PDF share.
 [[nodiscard]] std::string deflated(std::span<const std::uint8_t> bytes);
 
 } // namespace warplens

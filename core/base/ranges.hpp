@@ -6,7 +6,7 @@
 
 namespace warplens {
 
-/// "0–3, 16–19", for ascending numbers.
+/// Writes ascending numbers as ranges, as in "0–3, 16–19".
 [[nodiscard]] std::string rangesText(std::span<const std::int32_t> numbers);
 
 } // namespace warplens

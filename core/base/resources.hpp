@@ -20,7 +20,7 @@ struct Resource {
 /// The inputs offered under "Examples", in the order shown.
 [[nodiscard]] std::span<const Resource> exampleResources();
 
-/// In the order shown.
+/// The lessons, in the order in which they are shown.
 [[nodiscard]] std::span<const Resource> lessonResources();
 
 /// The SYCL header that kernels are compiled with.

@@ -49,7 +49,7 @@ struct Character {
 [[nodiscard]] std::vector<std::string_view> split(std::string_view text, std::string_view separators);
 [[nodiscard]] std::string join(std::span<const std::string> pieces, std::string_view separator);
 
-/// "1 mode", "3 modes".
+/// Writes a count with its noun, as in "1 mode" or "3 modes".
 [[nodiscard]] std::string counted(std::int64_t count, std::string_view noun);
 
 /// The decimal number that is all of `text`, apart from spaces around it.

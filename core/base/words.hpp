@@ -33,7 +33,7 @@ namespace warplens {
     return isDigit(character) || isCapital(character) || (character >= 'a' && character <= 'z') || character == '_';
 }
 
-/// `c` of `a::b::c` or `a.b.c`.
+/// Returns the last part of a qualified name, such as `c` for `a::b::c` or `a.b.c`.
 [[nodiscard]] constexpr std::string_view unqualified(std::string_view name) {
     return name.substr(name.find_last_of(":.") + 1);
 }

@@ -26,7 +26,7 @@ struct Opened {
 
 // These throw InputError.
 [[nodiscard]] Opened openPng(std::string_view bytes);
-/// Goes by the contents, and by the ending of `name` where those leave doubt.
+/// Tells the kind of file from its contents, and from the ending of `name` where the contents leave doubt.
 [[nodiscard]] Opened openText(std::string text, std::string_view name = {});
 
 /// Says what `opened` may read, having come from a file in `folder`, or from none if that is empty. Plain source is the

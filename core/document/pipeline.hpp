@@ -13,7 +13,7 @@ namespace warplens {
 /// Returns `result`, or throws its error as an InputError or a ToolError.
 [[nodiscard]] Result orThrow(Result result);
 
-/// The names that the source leaves open. Those are marked as needed for want of which the result has its error.
+/// Lists the names that the source leaves open. A name is marked as needed if its lack caused the result's error.
 [[nodiscard]] std::vector<Field> fieldsOf(const Result& result);
 
 } // namespace warplens

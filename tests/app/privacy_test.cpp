@@ -174,6 +174,7 @@ TEST_CASE("a launch that is typed for a plain source is unsaved work", "[window]
         CHECK_FALSE(crashing.workspace().error());
         CHECK_FALSE(crashing.window().isWindowModified());
         crashing.type("grid", "3");
+        withDialogs([&] { crashing.choose("Close Tab"); }, {answering("Save the changes", QMessageBox::Cancel)});
         QTest::qWait(1500);
     }
     const WindowDriver window("", project.path("home"));

@@ -150,7 +150,7 @@ void FigureBar::refresh() {
     m_colour->parentWidget()->setVisible(hasThreads && m_workspace.figure()->style.allows(ColourBy::Warp));
     showText(*m_focus, m_workspace.focusText());
     m_focus->parentWidget()->setVisible(hasThreads);
-    // Half of a focus is no mistake while it is being typed.
+    // An incomplete focus is not reported while it is being typed.
     const bool complains = hasThreads && (!m_focus->hasFocus() || m_focusProblem->isVisible());
     showProblem(*m_focusProblem, complains ? QString::fromStdString(m_workspace.focusProblem()) : QString(),
                 Severity::Warning);

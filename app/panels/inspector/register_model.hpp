@@ -13,12 +13,12 @@ class RegisterModel : public QAbstractTableModel {
 public:
     using QAbstractTableModel::QAbstractTableModel;
 
-    /// Empty without a thread, or for a grid without owners.
+    /// Shows a thread's values. The model is empty without a thread, or for a grid without owners.
     void show(std::shared_ptr<const Figure> figure, std::size_t grid, std::optional<std::int32_t> thread);
 
     /// The thread, and the cell of that row if it lies in the tile.
     [[nodiscard]] Selection selectionOf(int row) const;
-    /// -1 if the thread does not hold the cell.
+    /// The row of a cell, or -1 if the thread does not hold it.
     [[nodiscard]] int rowOf(const CellRef& ref) const;
 
     [[nodiscard]] int rowCount(const QModelIndex& parent) const override;

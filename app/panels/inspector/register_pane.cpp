@@ -20,7 +20,7 @@
 namespace warplens {
 namespace {
 
-/// A long one wraps only before a term, and hangs under its first.
+/// A long formula wraps only before a term, and its further lines are indented.
 QString formulaHtml(const Formula& formula) {
     return QString("<p style='margin: 0 0 0 26px; text-indent: -26px'>%1</p>")
         .arg(toHtml(toString(formula)).replace(' ', "&nbsp;").replace("&nbsp;+", " +").replace("&nbsp;-&", " -&"));
@@ -139,7 +139,7 @@ void RegisterPane::showGrids() {
         }
     }
     if (!grids.empty() && (!areSame || grids[m_grids->currentIndex()].memory())) {
-        // The first that has formulas, but a result before its inputs.
+        // This takes the first grid that has formulas, and prefers a result to its inputs.
         const auto first =
             std::ranges::find_if(grids, [](const Grid& grid) { return !grid.memory() && !grid.indexOfResult; });
         m_grids->setCurrentIndex(first != grids.end() ? static_cast<int>(first - grids.begin()) : 0);

@@ -25,7 +25,7 @@ public:
     [[nodiscard]] GpuPanel& gpu() const { return *m_gpu; }
     [[nodiscard]] bool showsInspector() const { return !m_inspector->isHidden(); }
 
-    /// Opened, it stays open. Closed, it stays closed until the selection has been cleared.
+    /// Opens the inspector for good, or closes it until the selection has been cleared.
     void showInspector(bool isShown);
     /// While this is false, only showInspector() opens it.
     void setFollowsSelection(bool follows);

@@ -18,7 +18,7 @@ public:
     explicit AtomList(const Catalogue& catalogue);
 
     void focusSearch();
-    /// Lets go of the chosen row once the source is no longer its own.
+    /// Deselects the chosen row once the editor holds another source than that row's.
     void follow(const std::string& source);
 
 Q_SIGNALS:

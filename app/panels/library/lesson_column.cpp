@@ -113,7 +113,7 @@ void LessonColumn::goTo(std::size_t step) {
     Q_EMIT stepChanged();
 }
 
-/// It may take two readings: one to learn the trace's steps, and one to go to the lesson's.
+/// Arriving may take two runs of the pipeline: one to learn the trace's steps, and one to go to the lesson's line.
 void LessonColumn::arrive() {
     if (!m_isTravelling || m_workspace.isBusy()) {
         return;

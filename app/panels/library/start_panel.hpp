@@ -4,7 +4,7 @@
 
 namespace warplens {
 
-/// Offers a newcomer the four ways in.
+/// Offers a newcomer four ways to begin: Paste, Open, Build and Learn.
 class StartPanel : public QWidget {
     Q_OBJECT
 

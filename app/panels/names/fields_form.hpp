@@ -18,7 +18,7 @@ struct Field;
 class FieldsForm : public QScrollArea {
 public:
     enum class Scope : std::uint8_t {
-        All,   ///< One below the other.
+        All,   ///< All open names, one below the other.
         InUse, ///< Only those that the figure needs or that have a value, side by side.
     };
 

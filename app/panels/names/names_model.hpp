@@ -21,7 +21,7 @@ public:
     [[nodiscard]] std::optional<std::string> nameAt(int row) const;
     /// Null for a heading or the first row.
     [[nodiscard]] const NamedValue* valueAt(int row) const;
-    /// -1 if it is not shown.
+    /// The row of a name, or -1 if it is not shown.
     [[nodiscard]] int rowOf(const std::string& name) const;
 
     [[nodiscard]] int rowCount(const QModelIndex& parent) const override;

@@ -13,10 +13,10 @@ namespace warplens {
 /// UTF-8, or what a byte-order mark says, as UTF-8 with `\n` line ends. Throws InputError for binary data.
 [[nodiscard]] std::string decodeText(std::string_view bytes);
 
-/// A ReadText, for a file of source.
+/// Reads a source file as text. It serves as a ReadText.
 [[nodiscard]] std::string readText(const std::string& path);
 
-/// A source, a document or a picture. `name` is its file's, if it has one. Throws InputError.
+/// Opens a source, a document or a picture. `name` is its file's, if it has one. Throws InputError.
 [[nodiscard]] Opened openBytes(std::string_view bytes, std::string_view name = {});
 
 /// True if a command's INPUT is meant as a path.

@@ -7,13 +7,13 @@
 
 namespace warplens {
 
-/// Any thread may call it.
+/// Notes that a file has been read. Any thread may call it.
 void noteInput(const std::string& path);
 
 /// Throws InputError if `output` is one of them, under whatever name or link.
 void requireNotAnInput(const std::string& output);
 
-/// True if both lead to one ordinary file.
+/// True if both paths lead to the same ordinary file.
 [[nodiscard]] bool isSameFile(const std::string& one, const std::string& other);
 
 } // namespace warplens

@@ -8,16 +8,16 @@
 
 namespace warplens {
 
-/// The place of one compilation's answer: among the last few in memory, and on disk if it was slow.
+/// The cache entry of one compilation. The last few are kept in memory, and slow ones on disk too.
 class CompileCache {
 public:
     /// The key covers the request, and which compilers and headers of the toolkit there are.
     CompileCache(const compiler::Request& request, const std::vector<std::string>& toolkitFiles);
 
-    /// Only an answer for which every file that the compiler looked for is as it was, or is still not there. An entry
+    /// Returns the answer if every file that the compiler looked for is as it was, or is still not there. An entry
     /// that is stale or damaged is dropped.
     [[nodiscard]] std::optional<compiler::Answer> find() const;
-    /// A failure is not kept, and neither is anything said if the disk refuses.
+    /// Stores an answer, unless it is a failure. An error in writing the disk is ignored.
     void keep(const compiler::Answer& answer, std::chrono::milliseconds taken) const;
 
 private:

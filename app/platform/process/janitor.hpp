@@ -29,7 +29,7 @@ private:
 /// The janitor is `warplens` with this flag, the mark, this program's session and the folder.
 inline constexpr std::string_view janitorFlag = "--clean-up-as-child";
 
-/// All that it does.
+/// The main function of the janitor.
 void serveAsJanitor(const std::string& mark, qint64 session, const QString& folder);
 
 } // namespace warplens

@@ -9,7 +9,7 @@ namespace warplens {
 
 /// The child is `warplens` with this flag and NVRTC's path.
 inline constexpr std::string_view compilerChildFlag = "--compile-as-child";
-/// All that the child does.
+/// The main function of that child process.
 [[nodiscard]] int serveAsCompiler(const std::string& library);
 
 } // namespace warplens

@@ -10,7 +10,7 @@ namespace warplens {
 /// own; with one it must not, since ssh asks for passwords there.
 void tieToThisProgram(QProcess& process);
 
-/// A process. Its start tells it from a later one with the same number.
+/// A process. Its start time tells it from a later one with the same number.
 struct Descendant {
     qint64 id = 0;
     qint64 startTicks = 0;
@@ -21,7 +21,7 @@ struct Descendant {
 /// The child `processId` and all that it has started. Those of `known` count as well, even if their parent has died.
 [[nodiscard]] std::vector<Descendant> descendantsOf(qint64 processId, const std::vector<Descendant>& known = {});
 
-/// Their numbers, and as a negative number the child's process group, if it leads one.
+/// The numbers of those processes. If the child leads a process group, that is added as a negative number.
 [[nodiscard]] std::vector<qint64> treeOf(qint64 processId, const std::vector<Descendant>& known);
 
 /// What is left of `child` once its parent, of `session`, has died: its process group, those of `known`, those of

@@ -9,7 +9,7 @@ namespace warplens {
 /// The path of a CUDA Toolkit program: from PATH, or one of the toolkits that `docs/installing.md` lists.
 [[nodiscard]] std::optional<std::string> findToolkitProgram(const std::string& name);
 
-/// Those of the first such toolkit that has headers.
+/// The include folders of the first of those toolkits that has headers.
 [[nodiscard]] std::vector<std::string> toolkitIncludeFolders();
 
 /// NVRTC's file, without loading it if it is in such a toolkit.

@@ -6,7 +6,7 @@
 
 namespace warplens {
 
-/// One that found no GPU is asked anew, since the user may have mended that.
+/// A worker that found no GPU is started again, since the user may have mended that.
 bool WarmWorker::isWarm(const WorkerOptions& options) {
     return m_connection && options.command == m_command && m_connection->greeting.problem.empty() &&
            m_process->isRunning();

@@ -15,7 +15,7 @@ namespace warplens {
 
 struct WorkerOptions {
     std::string command;         ///< Empty for the warplens-probe beside this program, or else on PATH.
-    double timeoutSeconds = 120; ///< For each of its answers.
+    double timeoutSeconds = 120; ///< The longest wait for each of its answers.
     int device = 0;
 
     bool operator==(const WorkerOptions&) const = default;
@@ -39,7 +39,7 @@ public:
 
     void startRun(double timeoutSeconds, std::stop_token cancellation);
     [[nodiscard]] bool isRunning();
-    /// It will be ended without waiting for its work.
+    /// Marks the worker to be ended without waiting for its work.
     void giveUp() { m_hasFailed = true; }
 
 private:
@@ -49,7 +49,7 @@ private:
     Janitor m_janitor;
     QProcess m_process;
     qint64 m_processId = 0;
-    std::vector<Descendant> m_descendants; ///< When it first answered. If it dies, nothing else leads to them.
+    std::vector<Descendant> m_descendants; ///< Noted at its first answer, since they cannot be found once it dies.
     QDeadlineTimer m_deadline;
     double m_timeoutSeconds;
     std::stop_token m_cancellation;

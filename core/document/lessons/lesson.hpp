@@ -8,12 +8,12 @@
 namespace warplens {
 
 struct LessonStep {
-    std::string text;  ///< With facts in braces.
+    std::string text;  ///< Its text, in which each `{fact}` is still to be filled in.
     std::string input; ///< The name of its source. Steps that share one keep the reader's edits.
     Document document;
-    std::string line; ///< A piece of the line of a kernel that it goes to.
+    std::string line; ///< The step goes to the kernel's line that contains this text.
     std::size_t pass = 0;
-    std::string cell;               ///< As `--at` takes it.
+    std::string cell;               ///< The cell to select, written as for `--at`.
     std::vector<std::string> grids; ///< The names of the grids that it shows. None stands for all.
     bool goesToFinding = false;
     bool showsInspector = false;
@@ -30,9 +30,9 @@ struct Lesson {
 [[nodiscard]] Lesson parseLesson(std::string_view text);
 [[nodiscard]] std::vector<Lesson> builtInLessons();
 
-/// Where the step goes in a trace of its input. If an edit has taken its line away, that is the reading's place.
+/// Finds the step's line in the trace. If an edit has removed that line, the result's own place is returned.
 [[nodiscard]] TracePlace placeOf(const LessonStep& step, const Result& result);
-/// As much of the step's cell and thread as the figure has.
+/// Selects the step's cell or thread, or nothing if the figure does not have it.
 [[nodiscard]] Selection selectionOf(const LessonStep& step, const Figure& figure);
 
 /// The numbers of the step's grids, as far as the figure has them.

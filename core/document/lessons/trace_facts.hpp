@@ -7,7 +7,7 @@ namespace warplens {
 [[nodiscard]] std::optional<std::string>
 numberNamed(std::string_view name, std::initializer_list<std::pair<std::string_view, std::int64_t>> numbers);
 
-/// For a reading that has a timeline.
+/// The result must have the timeline of a trace.
 [[nodiscard]] std::optional<std::string> traceFact(std::string_view name, const std::string& argument,
                                                    const Result& result, const Selection& selection);
 

@@ -15,9 +15,9 @@ public:
     /// Throws InputError.
     [[nodiscard]] Value valueOf(const std::string& expression, const Expectation& expected);
 
-    /// Equal if the expressions so far came to the same values.
+    /// A text that is equal for two runs whose expressions have had the same values.
     std::string identity;
-    /// They have no spans, which would go stale, since an analysis outlives edits.
+    /// The expressions' warnings. They have no spans, since an analysis outlives edits to the source.
     std::vector<Diagnostic> warnings;
 
 private:

@@ -22,7 +22,7 @@ struct Analysis {
     std::string identity; ///< Equal for two analyses with the same answer.
 };
 
-/// What a recipe came to.
+/// The outcome of running the pipeline on a recipe.
 struct Result {
     std::optional<Diagnostic> error;
     bool lacksTool = false; ///< The error is that a compiler is missing or has failed.
@@ -32,7 +32,7 @@ struct Result {
     std::shared_ptr<const Figure> figure; ///< While there is an error, this is the last good figure.
     Recipe recipe;                        ///< The recipe of that figure, with only the choices that applied to it.
     std::string identity;                 ///< Equal for two figures that make the same claim.
-    /// It is kept even if no figure could be drawn from it, since it may offer the way out, such as a fix.
+    /// The analysis is kept even if no figure could be drawn from it, since it may hold a fix for the error.
     std::shared_ptr<const Analysis> analysis;
 
     // These follow the latest source, even if that has no figure.

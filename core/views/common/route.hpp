@@ -15,7 +15,7 @@ struct RouteText {
     bool operator==(const RouteText&) const = default;
 };
 
-/// Their values.
+/// The values of the expressions in a RouteText.
 struct Route {
     std::vector<Value> layouts;
     std::vector<Value> copies;
@@ -24,12 +24,12 @@ struct Route {
 [[nodiscard]] bool isRouteLayout(const Value& value);
 [[nodiscard]] bool isRouteCopy(const Value& value);
 
-/// "ABC" for an MMA, "SD" for a copy, and otherwise nothing.
+/// Returns the letters of a value's operands: "ABC" for an MMA, "SD" for a copy, and otherwise none.
 [[nodiscard]] std::string_view operandsOf(const Value& value);
 
 /// What an expression is meant to be.
 struct Expectation {
-    std::string_view kind; ///< "tiled copy".
+    std::string_view kind; ///< Its name in an error message, such as "tiled copy".
     bool (*fits)(const Value&);
 };
 
@@ -42,7 +42,7 @@ struct Expectation {
 [[nodiscard]] Evaluation evaluatePart(const std::string& expression, const Expectation& expected,
                                       std::string_view source, EvaluationOptions options, const Catalogue& catalogue);
 
-/// Each is evaluated with the source's names in scope. Throws InputError, without a span.
+/// Evaluates each expression with the source's names in scope. Throws InputError, without a span.
 [[nodiscard]] Route evaluateRoute(const RouteText& text, std::string_view source, const EvaluationOptions& options,
                                   const Catalogue& catalogue);
 

@@ -16,7 +16,7 @@ struct Outline;
 /// shown too, so that the user finds them again.
 class ViewOptions {
 public:
-    /// The defaults, unless others were set.
+    /// Returns the options of that type, which are its defaults unless others were set.
     template <class Options>
     [[nodiscard]] Options get() const {
         const auto found = m_entries.find(typeid(Options));

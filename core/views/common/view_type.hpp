@@ -26,28 +26,28 @@ enum class Occasion : std::uint8_t {
 struct PipelineRequest {
     Recipe recipe;
     Occasion occasion = Occasion::Command;
-    /// Options that hold this once and are never saved, such as the finding of a trace to go to.
+    /// Options for this request alone, which are never saved, such as the finding of a trace to go to.
     ViewOptions once;
-    bool wantsFigure = true; ///< Otherwise the work ends with the analysis.
+    bool wantsFigure = true; ///< If this is false, the work ends with the analysis.
 };
 
 /// One run of the pipeline, as a view sees it.
 struct ViewJob {
-    /// The view cuts the recipe's choices down to what applies.
+    /// The view may change its recipe, to drop or clamp choices that do not apply.
     PipelineRequest request;
     const Tools& tools;
-    /// It still has the last figure and the last error. The view puts its analysis here.
+    /// At the start it holds the previous figure and error. The view puts its analysis here.
     Result& result;
     std::shared_ptr<const Analysis> earlier; ///< The last result's analysis, which may be of another view.
-    Evaluator* evaluator = nullptr;          ///< Of the source, if the pipeline has made one for its outline.
+    Evaluator* evaluator = nullptr;          ///< The source's evaluator, if the pipeline has made one.
 
     [[nodiscard]] bool isCommand() const { return request.occasion == Occasion::Command; }
 };
 
 /// One way to look at a source. `core/views/view_table.cpp` lists them all.
 struct ViewType {
-    std::string_view name;    ///< As `--view` and documents have it.
-    std::string_view title;   ///< For the window.
+    std::string_view name;    ///< Its name for `--view` and in documents.
+    std::string_view title;   ///< Its name in the window's mode bar.
     std::string_view summary; ///< A sentence that says what it is for.
     const OptionsType* options = nullptr;
     bool listsNames = true; ///< The window evaluates all names of the source, for the user to choose among.

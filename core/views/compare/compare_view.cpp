@@ -45,7 +45,7 @@ void guessCompareOptions(ViewOptions& all, const Outline& outline) {
                          : CompareOptions{mmas.front() + ":C", mmas[std::min<std::size_t>(1, mmas.size() - 1)] + ":A"});
 }
 
-/// "mma:C" as "mma" and "C".
+/// Splits a text such as "mma:C" into "mma" and "C".
 std::pair<std::string, std::string> splitOperand(const std::string& text) {
     const std::size_t colon = text.rfind(':');
     const std::string operand(trimmed(std::string_view(text).substr(colon + 1)));

@@ -20,10 +20,10 @@ struct FigureOptions {
 [[nodiscard]] Figure buildFigure(const Evaluation& evaluation, const FigureOptions& options,
                                  const Catalogue& catalogue);
 
-/// Reads "1,0".
+/// Parses the coordinates of a slice, such as "1,0".
 [[nodiscard]] std::vector<std::int64_t> parseSlice(std::string_view text);
 
-/// Reads "16x8".
+/// Parses the size of a tile, such as "16x8".
 [[nodiscard]] Extent parseTile(std::string_view text);
 
 } // namespace warplens

@@ -13,7 +13,7 @@
 namespace warplens {
 namespace {
 
-/// Notes which choices the value offers, and cuts those of the recipe down to them.
+/// Notes which choices the value offers, and drops or clamps those of the recipe that do not apply.
 void adaptChoices(ValueAnalysis& analysis, ViewJob& job, const ValueAnalysis* earlier) {
     Recipe& recipe = job.request.recipe;
     const Occasion occasion = job.request.occasion;

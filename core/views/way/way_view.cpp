@@ -110,7 +110,7 @@ private:
     Offsets m_offsets;
     std::optional<MemoryTile> m_global;
     Extent m_lines;
-    std::vector<std::int64_t> m_elements; ///< For each index of m_lines, one of the tile, or -1.
+    std::vector<std::int64_t> m_elements; ///< For each index of m_lines, its index in the tile or -1.
 };
 
 const CopyReport* partOf(const MemoryReport& report, std::size_t chosen, bool isWriter) {
