@@ -243,8 +243,8 @@ std::string obstacleTo(const SearchedCopy& copy, const Tensor& given, std::span<
 
 std::int64_t Fix::wavefronts() const {
     std::int64_t sum = 0;
-    for (const CostSummary& costs : costs) {
-        sum += costs.total.actual;
+    for (const CostSummary& ofCopy : costs) {
+        sum += ofCopy.total.actual;
     }
     return sum;
 }

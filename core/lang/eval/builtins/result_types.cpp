@@ -135,7 +135,7 @@ Term typedResult(const Value& result, const CallSite& site) {
     if (result.get<ElementType>() != nullptr) {
         return result; // The arguments are those of a cast such as `int(n)`, and do not change the type itself.
     }
-    const Term term = Term(result).with(numberTypeOfResult(site));
+    Term term = Term(result).with(numberTypeOfResult(site));
     if (site.language == Language::Python || site.name == "Int") {
         return term;
     }

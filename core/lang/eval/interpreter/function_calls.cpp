@@ -244,6 +244,18 @@ std::optional<int> FunctionCalls::rankOverload(const Statement& function, const 
     return closeness;
 }
 
+std::optional<Term> FunctionCalls::obstacleToRecursion(const OverloadSet& overloads,
+                                                       std::span<const Statement* const> candidates,
+                                                       const CallSite& site) const {
+    const std::optional<Term>& doubt = m_interpreter.control().frame().doubt;
+    if (doubt && doubt->failure() != nullptr && !candidates.empty() && m_budget.activationsOf(candidates.front()) > 0) {
+        return doubt; // Whether this recursion ends is not known.
+    }
+    // The arguments that would end the recursion may have no value.
+    return m_budget.activationsOf(overloads.definitions.front()) > 1 ? failureAmong(site.arguments.terms)
+                                                                     : std::nullopt;
+}
+
 Term FunctionCalls::call(const Callable& callable, CallSite& site, Environment env) {
     const OverloadSet& overloads = *callable.overloads;
     ++m_calls;
@@ -251,13 +263,8 @@ Term FunctionCalls::call(const Callable& callable, CallSite& site, Environment e
         site.arguments.addFirst(*callable.self, site.nameSpan);
     }
     const std::vector<const Statement*> candidates = candidatesOf(overloads, site.arguments);
-    if (m_interpreter.control().frame().doubt && m_interpreter.control().frame().doubt->failure() != nullptr &&
-        !candidates.empty() && m_budget.activationsOf(candidates.front()) > 0) {
-        return *m_interpreter.control().frame().doubt; // Whether this recursion ends is not known.
-    }
-    if (const std::optional<Term> failure = failureAmong(site.arguments.terms);
-        failure && m_budget.activationsOf(overloads.definitions.front()) > 1) {
-        return *failure; // The arguments that would end this recursion have no value.
+    if (const std::optional<Term> failure = obstacleToRecursion(overloads, candidates, site)) {
+        return *failure;
     }
     const Statement* best = nullptr;
     Scope* bestScope = nullptr;

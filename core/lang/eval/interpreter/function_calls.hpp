@@ -30,6 +30,10 @@ public:
                                  bool isUninstantiated);
 
 private:
+    /// Returns the failure that stops a recursive call, if it is not known whether the recursion ends.
+    [[nodiscard]] std::optional<Term> obstacleToRecursion(const OverloadSet& overloads,
+                                                          std::span<const Statement* const> candidates,
+                                                          const CallSite& site) const;
     [[nodiscard]] std::optional<int> rankOverload(const Statement& function, const CallSite& site, Scope& scope);
 
     Interpreter& m_interpreter;

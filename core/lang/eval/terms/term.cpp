@@ -105,7 +105,8 @@ Term Term::with(NumberType type) const {
 }
 
 NumberType Term::numberType() const {
-    return hasDetails() && integer() != nullptr && integer()->isStatic() ? m_details->constantType : m_numberType;
+    const TypeDetails* const details = m_details.get();
+    return details != nullptr && integer() != nullptr && integer()->isStatic() ? details->constantType : m_numberType;
 }
 
 const TypeDetails& Term::details() const {
