@@ -81,6 +81,12 @@ void addArchitecture(CLI::App& command, Arguments& arguments) {
         ->type_name("SM");
 }
 
+void addIncludeOption(CLI::App& command, Arguments& arguments) {
+    command.add_option("-I", arguments.includeFolders, "Look for headers and modules here too, even for a document")
+        ->type_name("FOLDER")
+        ->allow_extra_args(false);
+}
+
 void addTrustFlag(CLI::App& command, Arguments& arguments) {
     command.add_flag("--trust", arguments.isTrusted, "Let a document or picture read any file, and start nvcc");
 }
@@ -94,6 +100,7 @@ CLI::Option* addInput(CLI::App& command, Arguments& arguments) {
         ->type_name("NAME=VALUE")
         ->allow_extra_args(false);
     addChoice(command, "--dialect", arguments.evaluation.dialect, dialectNames, "Override the detected dialect");
+    addIncludeOption(command, arguments);
     addArchitecture(command, arguments);
     addTrustFlag(command, arguments);
     return addOptional(command, "INPUT", arguments.input,
@@ -165,12 +172,6 @@ CLI::Option* addRecordedFlag(CLI::App& command, Arguments& arguments) {
     return command.add_flag("--recorded", arguments.recorded, "Check against the built-in recordings, without a GPU");
 }
 
-void addIncludeOption(CLI::App& command, Arguments& arguments) {
-    command.add_option("-I", arguments.includeFolders, "Look for a kernel's headers here too, even for a document")
-        ->type_name("FOLDER")
-        ->allow_extra_args(false);
-}
-
 void addLaunchOptions(CLI::App& command, Arguments& arguments) {
     LaunchText& launch = arguments.launch;
     command.add_option("--kernel", launch.kernel, "Which kernel, if there are several; a template with its arguments")
@@ -183,7 +184,6 @@ void addLaunchOptions(CLI::App& command, Arguments& arguments) {
     command.add_option("--arg", launch.arguments, "A number, or a buffer such as float[8,8]")
         ->type_name("[NAME=]VALUE")
         ->allow_extra_args(false);
-    addIncludeOption(command, arguments);
     addOptional(command, "--max-steps", arguments.maxSteps, "Take a block for endless after so many instructions")
         ->type_name("N")
         ->check(between(1, 1e12));
@@ -210,6 +210,7 @@ void addTraceOptions(CLI::App& command, Arguments& arguments) {
     command.add_option("-D", arguments.evaluation.definitions, "Define a macro")
         ->type_name("NAME=VALUE")
         ->allow_extra_args(false);
+    addIncludeOption(command, arguments);
     addTrustFlag(command, arguments);
     command.add_flag("--accesses", arguments.listsAccesses, "List every access");
     command.add_flag("--verify", arguments.verify, "Run it on a GPU too, and compare addresses and buffers");
@@ -291,7 +292,6 @@ void addCommands(CLI::App& app, Arguments& arguments) {
     CLI::Option* const input = addInput(verify, arguments);
     CLI::Option* const atom = addAtomOption(verify, arguments);
     addRouteOptions(verify, arguments);
-    addIncludeOption(verify, arguments);
     verify.add_flag("--all", arguments.all, "Every atom of the catalogue")
         ->excludes(input, atom, verify.get_option("--smem"), verify.get_option("--copy"));
     addWorkerOptions(verify, arguments);

@@ -104,7 +104,8 @@ Picture pictureOf(const Invocation& invocation) {
 } // namespace
 
 ExitCode runEval(const Invocation& invocation) {
-    Evaluator evaluator(invocation.recipe().source, invocation.catalogue, invocation.recipe().options);
+    Evaluator evaluator(invocation.recipe().source, invocation.catalogue,
+                        optionsWithProject(invocation.recipe(), invocation.tools().readText));
     if (!invocation.arguments.all) {
         const Evaluation evaluation = evaluator.subject();
         invocation.warn(evaluation.warnings);

@@ -56,6 +56,13 @@ bool lacksLaunch(const Result& result, const Recipe& recipe) {
     return recipe.view == defaultView && isBare && frontend::isPlainKernel(recipe.source);
 }
 
+void addIncludeFolders(TracePlan& plan, const std::vector<std::string>& given) {
+    for (const std::string& folder : given) {
+        plan.includeFolders.push_back(std::filesystem::absolute(folder));
+        plan.access.allowedFolders.push_back(plan.includeFolders.back());
+    }
+}
+
 } // namespace
 
 void Invocation::readInputs() {
@@ -97,11 +104,9 @@ void Invocation::readInputs() {
         document.pinned = std::move(other.document.recipe);
         input.isPinnedForeign = true;
     }
-    for (const std::string& folder : arguments.includeFolders) {
-        document.recipe.plan.access.allowedFolders.push_back(std::filesystem::absolute(folder));
-        if (document.pinned) {
-            document.pinned->plan.access.allowedFolders.push_back(std::filesystem::absolute(folder));
-        }
+    addIncludeFolders(document.recipe.plan, arguments.includeFolders);
+    if (document.pinned) {
+        addIncludeFolders(document.pinned->plan, arguments.includeFolders);
     }
     // Headers come later, but this much need not wait for a long measurement.
     for (const std::string& output : {arguments.output, arguments.screenshot, arguments.record}) {

@@ -5,8 +5,6 @@
 
 #include <fmt/core.h>
 
-#include <filesystem>
-
 namespace warplens {
 namespace {
 
@@ -42,9 +40,6 @@ void overlayPlan(TracePlan& plan, const Arguments& arguments) {
         launch.sharedBytes = given.sharedBytes ? given.sharedBytes : launch.sharedBytes;
         overlayArguments(launch.arguments, given.arguments);
         launch.guessed.clear();
-    }
-    for (const std::string& folder : arguments.includeFolders) {
-        plan.includeFolders.push_back(std::filesystem::absolute(folder));
     }
     plan.maxSteps = arguments.maxSteps.value_or(plan.maxSteps);
     plan.architecture = arguments.architecture.value_or(plan.architecture);

@@ -134,6 +134,11 @@ void Workspace::define(const std::string& name, const std::string& value) {
     refresh(Occasion::Edit);
 }
 
+void Workspace::setIncludeFolders(std::vector<std::string> folders) {
+    setTypedFolders(m_recipe.plan, std::move(folders));
+    refresh(Occasion::Edit);
+}
+
 void Workspace::setDialect(std::optional<Dialect> dialect) {
     m_recipe.options.dialect = dialect;
     refresh(Occasion::Edit);

@@ -38,6 +38,8 @@ public:
     void pointAt(std::size_t caret);
     /// Gives a value to a name that the source leaves open; a blank one takes it away.
     void define(const std::string& name, const std::string& value);
+    /// Sets the folders in which headers and modules are looked for.
+    void setIncludeFolders(std::vector<std::string> folders);
     /// Sets the source's dialect. Without one, it is detected.
     void setDialect(std::optional<Dialect> dialect);
     /// Replaces the source and all its options. Colours, focus and the pinned figure stay.

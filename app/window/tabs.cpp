@@ -4,6 +4,7 @@
 #include "app/model/preferences.hpp"
 #include "app/panels/kernel/kernel_pane.hpp"
 #include "app/platform/files/files.hpp"
+#include "app/platform/files/project_settings.hpp"
 #include "app/widgets/appearance.hpp"
 #include "app/widgets/dialogs.hpp"
 #include "app/window/form_pane.hpp"
@@ -114,6 +115,7 @@ void Tabs::openFile(const QString& path) {
         }
         Opened opened = openBytes(readBytes(file.absoluteFilePath().toStdString()), path.toStdString());
         grantAccess(opened, file.absolutePath().toStdString(), false);
+        addProjectSettings(opened, path.toStdString());
         const bool replacesBlank = current().isBlank();
         const int previous = currentIndex();
         add(opened, path);

@@ -104,6 +104,7 @@ Json jsonOf(const Recipe& recipe, const Json& unknown) {
         json["arch"] = toString(recipe.options.architecture);
     }
     addUnlessEmpty("defines", recipe.options.definitions);
+    addUnlessEmpty("macros", recipe.options.macros);
     addUnlessEmpty("select", recipe.options.select);
     addUnlessEmpty("tile", recipe.tile);
     addUnlessEmpty("slice", recipe.slice);
@@ -151,6 +152,7 @@ Recipe recipeOf(const Member& json) {
     }
     recipe.options.architecture = json.architectureOr("arch", {});
     recipe.options.definitions = json.textsOf("defines");
+    recipe.options.macros = json.textsOf("macros");
     recipe.route = {json.textsOf("smem"), json.textsOf("copies")};
     if (const std::optional<Member> plan = json.find("trace")) {
         recipe.plan = planOf(*plan);

@@ -12,12 +12,12 @@ namespace {
 
 void keepWhatIsNeeded(Recipe& recipe) {
     TracePlan& plan = recipe.plan;
-    if (!isTrace(recipe)) {
-        plan.headers.clear();
-        plan.includeFolders.clear();
-    } else if (plan.included) {
+    if (plan.included) {
         plan.headers = plan.included->headers;
         plan.includeFolders = plan.included->includeFolders;
+    } else if (!isTrace(recipe)) {
+        plan.headers.clear();
+        plan.includeFolders.clear();
     }
 }
 
@@ -37,6 +37,9 @@ void addInventory(std::vector<std::string>& lines, const Recipe& recipe, std::st
     }
     if (!recipe.options.definitions.empty()) {
         lines.push_back(fmt::format("{} definitions {}", whose, join(recipe.options.definitions, " ")));
+    }
+    if (!recipe.options.macros.empty()) {
+        lines.push_back(fmt::format("{} build's macros {}", whose, join(recipe.options.macros, " ")));
     }
     if (!recipe.plan.launches.empty()) {
         lines.push_back(fmt::format("{} {} arguments", whose,

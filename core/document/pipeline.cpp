@@ -41,9 +41,10 @@ void runView(const ViewType& view, ViewJob& job) {
     result.viewOptions = recipe.viewOptions;
 
     const std::string source = recipe.source; // The evaluator outlives the recipe.
+    job.project = std::make_shared<ProjectFiles>(projectOf(recipe.plan, job.tools.readText));
     std::optional<Evaluator> evaluator;
     if (view.listsNames && !job.isCommand()) {
-        job.evaluator = &evaluator.emplace(source, job.tools.catalogue, recipe.options);
+        job.evaluator = &evaluator.emplace(source, job.tools.catalogue, job.evaluationOptions());
         readOutline(result, recipe, job.request.occasion, before.get(), *job.evaluator);
         if (view.options != nullptr) {
             job.evaluator->requireSound(); // A guess stays, so none is made from a half-typed definition.
@@ -55,6 +56,11 @@ void runView(const ViewType& view, ViewJob& job) {
     job.evaluator = nullptr;
     if (job.request.wantsFigure) {
         result.figure = std::make_shared<const Figure>(view.draw(job));
+    }
+    if (job.project->hasUsedAny()) {
+        addUsedFiles(recipe.plan, *job.project, source);
+    } else if (view.listsNames) {
+        recipe.plan.included.reset();
     }
     result.identity = result.analysis->identity;
     result.viewOptions = recipe.viewOptions;

@@ -100,10 +100,11 @@ Code codeOf(const Recipe& recipe, const CodeOptions& options, const CodeTools& t
         user.emplace(recipe.source, recipe.options.definitions, plan, tools.readText);
         request = requestOfKernel(plan, user->source(), catalogue, code.name);
     } else {
-        const Value subject = evaluate(recipe.source, catalogue, recipe.options).subject;
+        const Value subject = evaluate(recipe.source, catalogue, optionsWithProject(recipe, tools.readText)).subject;
         if (options.isOfProbe) {
             return codeOfProbe(claimOf(subject, recipe.atom, catalogue,
-                                       evaluateRoute(recipe.route, recipe.source, recipe.options, catalogue)),
+                                       evaluateRoute(recipe.route, recipe.source,
+                                                     optionsWithProject(recipe, tools.readText), catalogue)),
                                options, tools);
         }
         const AtomKernel kernel = atomKernelOf(subject, recipe.atom, catalogue);

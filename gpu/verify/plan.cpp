@@ -12,13 +12,14 @@ namespace warplens {
 namespace {
 
 /// Notes in `plan` which parts of a route the value takes, and what they came to.
-Claim claimWithRoute(VerificationPlan& plan, const Value& subject, const Recipe& recipe, const Catalogue& catalogue) {
+Claim claimWithRoute(VerificationPlan& plan, const Value& subject, const Recipe& recipe, const Tools& tools) {
+    const Catalogue& catalogue = tools.catalogue;
     plan.takesCopies = subject.get<TiledMma>() != nullptr || subject.get<ThreadMma>() != nullptr;
     plan.takesLayouts = plan.takesCopies || isRouteCopy(subject);
     RouteText text = recipe.route;
     text.layouts.resize(plan.takesLayouts ? text.layouts.size() : 0);
     text.copies.resize(plan.takesCopies ? text.copies.size() : 0);
-    const Route route = evaluateRoute(text, recipe.source, recipe.options, catalogue);
+    const Route route = evaluateRoute(text, recipe.source, optionsWithProject(recipe, tools.readText), catalogue);
     for (const std::vector<Value>* values : {&route.layouts, &route.copies}) {
         for (const Value& value : *values) {
             plan.routeIdentity += toString(value);
@@ -40,8 +41,9 @@ Claim claimOf(const Result& result, const Tools& tools) {
     }
     if (const auto* const value = result.analysisAs<ValueAnalysis>()) {
         const Recipe& recipe = result.recipe;
-        return claimOf(value->evaluation.subject, recipe.atom, tools.catalogue,
-                       evaluateRoute(recipe.route, recipe.source, recipe.options, tools.catalogue));
+        return claimOf(
+            value->evaluation.subject, recipe.atom, tools.catalogue,
+            evaluateRoute(recipe.route, recipe.source, optionsWithProject(recipe, tools.readText), tools.catalogue));
     }
     throw InputError(result.analysis->whyNotVerifiable());
 }
@@ -57,7 +59,7 @@ VerificationPlan planVerification(const Result& result, const Tools& tools) {
     }
     VerificationPlan plan;
     try {
-        Claim claim = value != nullptr ? claimWithRoute(plan, value->evaluation.subject, result.recipe, tools.catalogue)
+        Claim claim = value != nullptr ? claimWithRoute(plan, value->evaluation.subject, result.recipe, tools)
                                        : claimOf(result, tools);
         plan.whyNot = claim.whyNot;
         plan.claim = claim.canRun() ? std::make_shared<const Claim>(std::move(claim)) : nullptr;

@@ -94,7 +94,7 @@ Flags taintedElementsOf(const std::shared_ptr<const trace::Sequence>& sequence, 
         if (block * workPerBlock < maxWork) {
             timeline.emplace(sequence, launch, block, catalogue);
             for (std::size_t array = 0; array < trace.arrays.size(); ++array) {
-                if (trace.arrays[array].space == Space::Shared) {
+                if (trace.arrays[array].space == ptx::Space::Shared) {
                     isTainted[array].assign(isTainted[array].size(), false);
                 }
             }

@@ -83,19 +83,19 @@ TEST_CASE("a fix is applied with the smallest edit, and the edited source has no
     CAPTURE(before);
     const BanksOptions options{"sA", "", {"s2r"}, true};
     const Result result = orThrow(banksIn(reader + before, options));
-    const AppliedFix applied = applyFix(result.recipe, *memoryReportOf(result), fix, catalogue());
+    const AppliedFix applied = applyFix(result.recipe, *memoryReportOf(result), fix, {catalogue()});
     CHECK(applied.source == reader + after);
     CHECK(memoryReportOf(orThrow(banksIn(applied.source, options)))->costsOf(0, 0).excessive == 0);
 }
 
 TEST_CASE("an applied fix names what else it changes, and one without a place in the source is refused") {
     const Result result = orThrow(banksIn(unswizzledTraits, {.seeksFixes = true}, {"kRows=64"}));
-    CHECK(toString(applyFix(result.recipe, *memoryReportOf(result), 1, catalogue())) ==
+    CHECK(toString(applyFix(result.recipe, *memoryReportOf(result), 1, {catalogue()})) ==
           "Edited line 2. That also changes SmemLayoutAtom.");
 
     const Result typed =
         orThrow(banksIn(cppReader, {"make_layout(Shape<_16,_64>{}, LayoutRight{})", "", {"s2r"}, true}));
-    CHECK_THROWS_AS(applyFix(typed.recipe, *memoryReportOf(typed), 1, catalogue()), InputError);
+    CHECK_THROWS_AS(applyFix(typed.recipe, *memoryReportOf(typed), 1, {catalogue()}), InputError);
 }
 
 } // namespace warplens

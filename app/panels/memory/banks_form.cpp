@@ -1,6 +1,7 @@
 #include "app/panels/memory/banks_form.hpp"
 
 #include "app/model/workspace.hpp"
+#include "app/platform/files/files.hpp"
 #include "app/widgets/appearance.hpp"
 #include "app/widgets/dialogs.hpp"
 #include "app/widgets/expression_box.hpp"
@@ -146,7 +147,8 @@ void BanksForm::apply() {
     try {
         const WaitCursor waiting;
         Recipe edited = m_workspace.recipe();
-        const AppliedFix fix = applyFix(edited, *memoryReportOf(m_workspace.result()), layout, m_workspace.catalogue());
+        const AppliedFix fix =
+            applyFix(edited, *memoryReportOf(m_workspace.result()), layout, {m_workspace.catalogue(), {}, readText});
         auto options = edited.viewOptions.get<BanksOptions>();
         options.preview = 0;
         edited.viewOptions.set(options);

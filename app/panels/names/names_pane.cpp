@@ -4,6 +4,7 @@
 #include "app/panels/names/fields_form.hpp"
 #include "app/panels/names/names_model.hpp"
 #include "app/widgets/appearance.hpp"
+#include "core/base/text.hpp"
 
 #include <QComboBox>
 #include <QHeaderView>
@@ -25,7 +26,7 @@ QString titleOf(Dialect dialect) {
 } // namespace
 
 NamesPane::NamesPane(Workspace& workspace)
-    : m_workspace(workspace), m_dialect(new QComboBox), m_filter(new QLineEdit),
+    : m_workspace(workspace), m_dialect(new QComboBox), m_filter(new QLineEdit), m_folders(new QLineEdit),
       m_fields(new FieldsForm(workspace, FieldsForm::Scope::All)), m_list(new QTreeView), m_model(new NamesModel(this)),
       m_empty(plainLabel("noNames")) {
     m_dialect->setObjectName("dialect");
@@ -38,6 +39,9 @@ NamesPane::NamesPane(Workspace& workspace)
     m_filter->setAccessibleName(tr("Filter names"));
     m_filter->setPlaceholderText(tr("Filter"));
     m_filter->setClearButtonEnabled(true);
+    m_folders->setObjectName("sourceFolders");
+    m_folders->setAccessibleName(tr("Includes"));
+    m_folders->setPlaceholderText(tr("folders of headers and modules, with colons between them"));
     m_list->setObjectName("names");
     m_list->setAccessibleName(tr("Names in the source"));
     m_list->setModel(m_model);
@@ -57,12 +61,24 @@ NamesPane::NamesPane(Workspace& workspace)
     auto* const layout = new QVBoxLayout(this);
     layout->setContentsMargins(8, 2, 6, 4);
     layout->addLayout(row);
+    auto* const folders = new QHBoxLayout;
+    folders->addWidget(new QLabel(tr("Includes")));
+    folders->addWidget(m_folders, 1);
+    layout->addLayout(folders);
     layout->addWidget(m_fields);
     layout->addWidget(m_list, 1);
     layout->addWidget(m_empty, 1);
 
     connect(m_dialect, &QComboBox::activated, this, [this](int index) {
         m_workspace.setDialect(index == 0 ? std::nullopt : std::optional(static_cast<Dialect>(index - 1)));
+    });
+    connect(m_folders, &QLineEdit::editingFinished, this, [this] {
+        if (m_folders->isModified()) {
+            const std::string text = m_folders->text().toStdString();
+            const std::vector<std::string_view> pieces = split(text, ":");
+            m_folders->setModified(false);
+            m_workspace.setIncludeFolders({pieces.begin(), pieces.end()});
+        }
     });
     connect(m_filter, &QLineEdit::textChanged, this, &NamesPane::refresh);
     connect(m_filter, &QLineEdit::returnPressed, this, [this] {
@@ -103,6 +119,9 @@ void NamesPane::choose(const QModelIndex& index) {
 }
 
 void NamesPane::refresh() {
+    if (!m_folders->isModified()) {
+        m_folders->setText(QString::fromStdString(join(m_workspace.recipe().plan.includeFolders, ":")));
+    }
     if (m_workspace.isBusy()) {
         return;
     }

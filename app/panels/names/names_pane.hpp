@@ -38,6 +38,7 @@ private:
     Workspace& m_workspace;
     QComboBox* m_dialect;
     QLineEdit* m_filter;
+    QLineEdit* m_folders;
     FieldsForm* m_fields;
     QTreeView* m_list;
     NamesModel* m_model;

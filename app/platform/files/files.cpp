@@ -1,6 +1,7 @@
 #include "app/platform/files/files.hpp"
 
 #include "app/platform/files/inputs.hpp"
+#include "app/platform/files/project_settings.hpp"
 #include "core/base/diagnostic.hpp"
 #include "core/base/png.hpp"
 #include "core/base/text.hpp"
@@ -83,6 +84,9 @@ Opened openInput(const std::string& argument, bool isTrusted) {
     // Not cleaned of `..`, which after a link leads elsewhere.
     const std::filesystem::path folder = std::filesystem::absolute(isFile ? argument : "-").parent_path();
     grantAccess(opened, folder, isTrusted);
+    if (isFile) {
+        addProjectSettings(opened, argument);
+    }
     return opened;
 }
 

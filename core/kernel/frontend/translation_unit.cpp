@@ -59,7 +59,7 @@ TranslationUnit::TranslationUnit(std::span<const SourceFile> files, std::span<co
     }
     m_program = parse("", Dialect::Cpp, given, "", architecture);
 
-    Preprocessor preprocessor(m_program, [&](const Include& include, TokenSpan line) {
+    Preprocessor preprocessor(m_program, [&](const Include& include, TokenSpan line) -> std::optional<TokenSpan> {
         const auto& headers = files[std::min(fileAt(line.front().span.begin), files.size() - 1)].headers;
         const auto name = headers.find(include.name);
         const auto index = name != headers.end() ? indices.find(name->second) : indices.end();

@@ -5,6 +5,7 @@
 #include "core/base/file_access.hpp"
 #include "core/base/names.hpp"
 #include "core/hardware/architecture.hpp"
+#include "core/lang/source/project_files.hpp"
 
 #include <cstdint>
 #include <map>
@@ -59,12 +60,6 @@ inline constexpr Names<TracePlace::Labels, 3> labelsNames{"a kind of label", {"t
 inline constexpr Names<TracePlace::Subject, 4> subjectNames{"a picture of a trace",
                                                             {"arrays", "launch", "graph", "banks"}};
 
-/// The headers that a trace really included, in a form that needs as little of this machine as can be.
-struct IncludedHeaders {
-    std::map<std::string, std::string> headers;
-    std::vector<std::string> includeFolders;
-};
-
 struct TracePlan {
     static constexpr std::int64_t defaultMaxSteps = std::int64_t{1} << 24;
     static constexpr std::size_t maxLaunches = 32;
@@ -75,12 +70,21 @@ struct TracePlan {
     std::map<std::string, std::string> headers;
     std::map<std::string, std::string> unknownOfHeaders; ///< For some of them, as Document::unknownMembers.
     FileAccess access;                                   ///< It is not saved.
-    std::shared_ptr<const IncludedHeaders> included;     ///< Null until it has been traced. It is not saved.
+    std::shared_ptr<const IncludedHeaders> included;     ///< The files that were used, once known. It is not saved.
     std::int64_t maxSteps = defaultMaxSteps;
     Architecture architecture;
     TracePlace place;
 
     bool operator==(const TracePlan&) const = default;
 };
+
+/// The files that a source with this plan can include or import.
+[[nodiscard]] ProjectFiles projectOf(const TracePlan& plan, ReadText readText);
+/// Adds the files that `source` has used to `plan`, so that a saved document does not need those beside the source.
+void addUsedFiles(TracePlan& plan, const ProjectFiles& files, std::string_view source);
+
+/// Sets the include folders to those that the user has typed. A new one is thereby allowed, unlike one that a document
+/// brought along.
+void setTypedFolders(TracePlan& plan, std::vector<std::string> folders);
 
 } // namespace warplens

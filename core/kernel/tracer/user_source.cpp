@@ -8,18 +8,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <filesystem>
 
 namespace warplens {
 namespace {
 
-namespace fs = std::filesystem;
 using compiler::Lookup;
 using compiler::SourceFile;
-
-/// An include folder that supplies more headers than this counts as a library. A picture names it, but does not carry
-/// its headers.
-constexpr std::int64_t maxCarriedOfFolder = 16;
 
 /// True if the source tests for the header. It must then get no stand-in, which `__has_include` would find.
 bool isTestedFor(std::string_view header, std::span<const SourceFile> files) {
@@ -36,33 +30,14 @@ bool isTestedFor(std::string_view header, std::span<const SourceFile> files) {
     });
 }
 
-/// The name without `..`, unless a link makes that another file.
-std::string simplified(const std::string& name, const FileAccess& access) {
-    const std::string normal = normalPath(name);
-    const std::string path = access.pathOf(name).value_or("");
-    std::error_code error;
-    return !fs::exists(path, error) || fs::equivalent(path, access.pathOf(normal).value_or(""), error) ? normal : name;
-}
-
 } // namespace
 
 UserSource::UserSource(const std::string& text, const std::vector<std::string>& definitions, const TracePlan& plan,
                        ReadText readText)
-    : m_readText(std::move(readText)), m_source{.files = {{std::string(compiler::mainName), text}},
-                                                .access = plan.access,
-                                                .architecture = plan.architecture} {
-    for (const auto& [name, header] : plan.headers) {
-        m_texts[name] = header;
-        m_carried.insert(name);
-    }
-    for (const std::string& folder : plan.includeFolders) {
-        // A relative folder is one among the plan's own headers, or else it starts at the current one.
-        const auto isInIt = [&](const std::string& name) { return isBelow(name, folder); };
-        if (!folder.empty()) {
-            m_source.includeFolders.push_back(std::ranges::any_of(m_carried, isInIt) ? folder
-                                                                                     : fs::absolute(folder).string());
-        }
-    }
+    : m_files(projectOf(plan, std::move(readText))), m_source{.files = {{std::string(compiler::mainName), text}},
+                                                              .access = plan.access,
+                                                              .architecture = plan.architecture} {
+    m_source.includeFolders = m_files.includeFolders();
     // A figure's chosen thread is no macro.
     std::ranges::copy_if(definitions, std::back_inserter(m_source.definitions),
                          [](const std::string& definition) { return !definition.starts_with("threadIdx."); });
@@ -89,14 +64,16 @@ void UserSource::findHeaders() {
     for (std::size_t file = 0; file < std::min(files.size(), 1 + maxHeaders); ++file) {
         for (const Include& include : frontend::includesOf(files[file].text)) {
             std::optional<std::string> name;
-            for (const std::string& place : placesOf(include, files[file].name)) {
-                name = name ? name : nameOf(place);
+            // A library for devices has no host code to take out, but a user's own "mma.h" may.
+            for (const std::string& place :
+                 m_files.placesOf(include, files[file].name, compiler::isForDevice(include.name))) {
+                name = name ? name : m_files.nameOf(place);
             }
             if (name) {
                 files[file].headers.emplace(include.name, *name);
             }
             if (name && std::ranges::count(files, *name, &SourceFile::name) == 0) {
-                if (const std::optional<std::string>& text = textOf(*name)) {
+                if (const std::optional<std::string>& text = m_files.textOf(*name)) {
                     files.push_back({*name, *text});
                 }
             } else if (!name && !compiler::isForDevice(include.name) && !include.name.starts_with('/') &&
@@ -107,75 +84,24 @@ void UserSource::findHeaders() {
     }
 }
 
-std::vector<std::string> UserSource::placesOf(const Include& include, const std::string& from) const {
-    // A library for devices has no host code to take out, but a user's own "mma.h" may.
-    const bool isOfLibrary = compiler::isForDevice(include.name);
-    std::vector<std::string> places;
-    if (include.isQuoted && !(isOfLibrary && holds(include.name, "/"))) {
-        places.push_back(fs::path(from).parent_path() / include.name);
-    }
-    if (!isOfLibrary) {
-        for (const std::string& folder : m_source.includeFolders) {
-            places.push_back(fs::path(folder) / include.name);
-        }
-        places.push_back(include.name);
-    }
-    return places;
-}
-
-std::optional<std::string> UserSource::nameOf(const std::string& path) {
-    std::string name = m_carried.contains(path) ? path : simplified(path, m_source.access);
-    if (m_carried.contains(name)) {
-        return name;
-    }
-    const std::string onDisk = m_source.access.pathOf(name).value_or("");
-    std::error_code error;
-    if (!m_readText || !fs::is_regular_file(onDisk, error)) {
-        return std::nullopt;
-    }
-    // Below an include folder it keeps that folder's spelling, by which it is known to be from there.
-    return m_namesByRealPath.try_emplace(fs::canonical(onDisk, error), folderOf(path) != nullptr ? path : name)
-        .first->second;
-}
-
-const std::optional<std::string>& UserSource::textOf(const std::string& name) {
-    const auto [place, isNew] = m_texts.try_emplace(name);
-    try {
-        if (isNew) {
-            place->second = m_readText(m_source.access.pathOf(name).value_or(""));
-        }
-    } catch (const InputError&) {
-        place->second.reset();
-    }
-    return place->second;
-}
-
-const std::string* UserSource::folderOf(const std::string& name) const {
-    const auto found = std::ranges::find_if(m_source.includeFolders, [&](const std::string& folder) {
-        return name.starts_with('/') && isBelow(name, folder);
-    });
-    return found != m_source.includeFolders.end() ? &*found : nullptr;
-}
-
 std::vector<std::string> UserSource::account(const compiler::Answer& answer) {
     std::set<std::string> read;
     std::vector<std::pair<const Lookup*, std::string>> found;
     for (const Lookup& lookup : answer.lookups) {
         const bool isOwn = lookup.outcome != Lookup::Outcome::Absent && !lookup.isOfToolkit;
-        if (const std::optional<std::string> name = isOwn ? nameOf(lookup.name) : std::nullopt) {
+        if (const std::optional<std::string> name = isOwn ? m_files.nameOf(lookup.name) : std::nullopt) {
             found.emplace_back(&lookup, *name);
             read.insert(lookup.outcome == Lookup::Outcome::Read ? *name : "");
         }
     }
     for (const auto& [lookup, name] : found) {
-        const bool isAsSpelt = m_carried.contains(lookup->name) || folderOf(lookup->name) != nullptr;
-        const std::string path = isAsSpelt ? lookup->name : simplified(lookup->name, m_source.access);
         if (lookup->outcome == Lookup::Outcome::Read) {
-            m_included[path] = textOf(name).value_or("");
-        } else if (!m_included.contains(path)) {
+            m_files.noteUsed(lookup->name, m_files.textOf(name).value_or(""), true);
+        } else {
             // `#pragma once` skips a second path to a file that was read. Any other file that was not read was only
             // tested for.
-            m_included[path] = read.contains(name) ? "" : "#error The document does not carry this header.\n";
+            m_files.noteUsed(lookup->name,
+                             read.contains(name) ? "" : "#error The document does not carry this header.\n", false);
         }
     }
 
@@ -196,47 +122,8 @@ std::vector<std::string> UserSource::account(const compiler::Answer& answer) {
     return notes;
 }
 
-IncludedHeaders UserSource::includedHeaders() const {
-    IncludedHeaders included{m_included};
-    for (const std::string& folder : m_source.includeFolders) {
-        const auto isInIt = [&](const auto& header) {
-            // One that is included by its whole path keeps that.
-            const auto spells = [&](const SourceFile& file) { return holds(file.text, header.first); };
-            return isBelow(header.first, folder) &&
-                   !(header.first.starts_with('/') && std::ranges::any_of(m_source.files, spells));
-        };
-        std::vector<std::pair<std::string, std::string>> inIt;
-        std::ranges::copy_if(included.headers, std::back_inserter(inIt), isInIt);
-        if (inIt.empty()) {
-            continue;
-        }
-        included.includeFolders.push_back(folder);
-        if (folder.starts_with('/')) {
-            std::erase_if(included.headers, isInIt);
-        }
-        if (folder.starts_with('/') && std::ssize(inIt) <= maxCarriedOfFolder) {
-            std::string& inner = included.includeFolders.back();
-            for (std::size_t number = 1; inner == folder || std::ranges::count(m_source.includeFolders, inner) > 0 ||
-                                         std::ranges::count(included.includeFolders, inner) > 1;
-                 ++number) {
-                inner = fmt::format("include-{}", number);
-            }
-            for (auto& [path, text] : inIt) {
-                const std::string spelt = inner + '/' + path.substr(path.find_first_not_of('/', folder.size()));
-                included.headers[isBelow(normalPath(spelt), inner) ? normalPath(spelt) : spelt] = std::move(text);
-            }
-        }
-    }
-    return included;
-}
-
 void UserSource::complete(TracePlan& plan) const {
-    for (const auto& [path, text] : m_included) {
-        if (folderOf(path) == nullptr) {
-            plan.headers.emplace(path, text);
-        }
-    }
-    plan.included = std::make_shared<const IncludedHeaders>(includedHeaders());
+    addUsedFiles(plan, m_files, m_source.files.front().text);
 }
 
 } // namespace warplens

@@ -33,23 +33,9 @@ public:
 
 private:
     void findHeaders();
-    /// The paths at which the compiler looks for an include, in order.
-    [[nodiscard]] std::vector<std::string> placesOf(const Include& include, const std::string& from) const;
-    /// The canonical name of the header at that path, or nothing if there is no such header.
-    [[nodiscard]] std::optional<std::string> nameOf(const std::string& path);
-    /// A header's text. It is nothing if the file is not text, which matters only if the compiler gets to it.
-    [[nodiscard]] const std::optional<std::string>& textOf(const std::string& name);
-    /// The absolute include folder through which the header was found, or null if it was found in another way.
-    [[nodiscard]] const std::string* folderOf(const std::string& name) const;
-    [[nodiscard]] IncludedHeaders includedHeaders() const;
 
-    ReadText m_readText;
+    ProjectFiles m_files;
     compiler::Source m_source;
-    /// The texts of the headers by name. At first it has only those that the plan carries.
-    std::map<std::string, std::optional<std::string>> m_texts;
-    std::map<std::string, std::string> m_namesByRealPath;
-    std::set<std::string> m_carried;
-    std::map<std::string, std::string> m_included; ///< The included headers, by the paths that the compiler used.
 };
 
 } // namespace warplens

@@ -34,8 +34,9 @@ std::string_view nameOf(std::string_view definition) {
 class Evaluator::State {
 public:
     State(std::string_view source, const Catalogue& catalogue, const EvaluationOptions& options)
-        : m_source(source), m_catalogue(catalogue), m_select(trimmed(options.select)),
-          m_program(parse(source, options.dialect, options.definitions, m_select, options.architecture)),
+        : m_source(source), m_catalogue(catalogue), m_select(trimmed(options.select)), m_project(options.project),
+          m_program(parse(source, options.dialect, options.definitions, m_select, options.architecture,
+                          {m_project.get(), options.macros})),
           m_library(catalogue), m_interpreter(m_program, source, m_library),
           m_entries(m_interpreter.listing().entries()), m_definitions(m_interpreter.definitions()) {
         m_interpreter.run();
@@ -75,7 +76,7 @@ public:
             fail(*answer.term.failure());
         }
         const Statement* const statement = entry != nullptr ? entry->statement : nullptr;
-        Evaluation evaluation{presented(answer.term), {}, m_program.warnings, answer.followsThread};
+        Evaluation evaluation{presented(answer.term), {}, withinSource(m_program.warnings), answer.followsThread};
         if (statement != nullptr) {
             evaluation.subjectSpan = statement->value.isAbsent() ? entry->nameSpan : statement->value.span;
             warnOfProseAfter(*statement, evaluation.warnings);
@@ -92,7 +93,8 @@ public:
         outline.faultyCopies = faultyCopies();
         if (const ListingEntry* last = lastEntry()) {
             outline.lastStatement = last->statement->span;
-            outline.end = m_program.statements.back().span.end;
+            outline.end = lastOwnStatement() != nullptr ? std::min(lastOwnStatement()->span.end, m_source.size())
+                                                        : m_source.size();
             outline.endsInside = !last->isOutermost && !last->name.empty();
         }
         if (subject != nullptr || !m_select.empty()) {
@@ -140,11 +142,13 @@ public:
 
 private:
     const std::vector<Diagnostic>& faultyCopies() {
-        return m_faultyCopies ? *m_faultyCopies : m_faultyCopies.emplace(m_library.faultyCopies(m_interpreter));
+        return m_faultyCopies ? *m_faultyCopies
+                              : m_faultyCopies.emplace(withinSource(m_library.faultyCopies(m_interpreter)));
     }
 
     [[nodiscard]] std::vector<Diagnostic> withinSource(std::vector<Diagnostic> warnings) const {
         for (Diagnostic& warning : warnings) {
+            warning = locatedInSource(std::move(warning), m_program);
             warning.span = warning.span && warning.span->begin <= m_source.size() ? warning.span : std::nullopt;
         }
         return warnings;
@@ -165,6 +169,13 @@ private:
             return false;
         }
         return m_interpreter.answer(entry).term.failure() != nullptr;
+    }
+
+    /// Returns the last outermost statement that is not a header's, or null.
+    [[nodiscard]] const Statement* lastOwnStatement() const {
+        const auto reversed = std::views::reverse(m_program.statements);
+        const auto last = std::ranges::find_if(reversed, [](const Statement& one) { return !isIncluded(one.span); });
+        return last != reversed.end() ? &*last : nullptr;
     }
 
     const ListingEntry* lastEntry() {
@@ -188,12 +199,12 @@ private:
     [[noreturn]] void failForLackOfSubject() const {
         const std::string hint =
             "give an atom's name, a PTX instruction, a layout, code that makes one, or what CuTe printed";
-        if (m_program.statements.empty()) {
+        if (lastOwnStatement() == nullptr) {
             throw InputError(trimmed(m_source).empty() ? "the input is empty"
                                                        : "the input is empty apart from comments and directives",
                              hint);
         }
-        const Statement& last = m_program.statements.back();
+        const Statement& last = *lastOwnStatement();
         if (last.value.kind == NodeKind::Broken) {
             throw InputError(last.value.span, last.value.text, last.value.children.front().text);
         }
@@ -205,7 +216,8 @@ private:
 
     void warnOfProseAfter(const Statement& subject, std::vector<Diagnostic>& warnings) const {
         const Statement& last = m_program.statements.back();
-        if (m_select.empty() && last.kind == StatementKind::Prose && last.span.begin > subject.span.begin) {
+        if (m_select.empty() && last.kind == StatementKind::Prose && last.span.begin > subject.span.begin &&
+            !isIncluded(last.span)) {
             warnings.push_back(
                 {"this last line is neither code nor something that CuTe prints, and is left out", {}, last.span});
         }
@@ -221,7 +233,9 @@ private:
             }
             const auto mentions = std::ranges::count_if(
                 m_program.definitions, [&](const OptionText& other) { return holds(other.text, word); });
-            const bool isMentioned = holds(m_source, word) || holds(m_select, word) || mentions > 1;
+            const auto isInFile = [&](const IncludedFile& file) { return holds(file.text, word); };
+            const bool isMentioned = holds(m_source, word) || std::ranges::any_of(m_program.files, isInFile) ||
+                                     holds(m_select, word) || mentions > 1;
             if (!m_definitions.hasUsed(definition.name) && !holds(definition.name, "Idx.") && (isSet || !isMentioned)) {
                 warnings.push_back({fmt::format("the definition of {} has no effect: the source {}", definition.name,
                                                 isSet ? "gives that name a value" : "has no such name")});
@@ -266,8 +280,9 @@ private:
         }
     }
 
-    /// A span past the source's end lies in an option, which is then the origin.
+    /// Moves a span from an included file into the source. A span in an option makes that option the origin instead.
     [[nodiscard]] Diagnostic located(Diagnostic diagnostic) const {
+        diagnostic = locatedInSource(std::move(diagnostic), m_program);
         const std::size_t begin = diagnostic.span.value_or(Span()).begin;
         const auto locate = [&](const OptionText& option) {
             if (begin > m_source.size() && begin >= option.span.begin && begin <= option.span.end) {
@@ -277,6 +292,7 @@ private:
         };
         std::ranges::for_each(m_program.definitions, locate);
         locate(m_program.selection);
+        diagnostic.span = begin <= m_source.size() ? diagnostic.span : std::nullopt;
         return diagnostic;
     }
 
@@ -304,6 +320,12 @@ private:
             hints.emplace_back("give a value to the names that depend on it");
             why.remedies = {std::move(definitions)};
         }
+        if (!failure.undeclared.empty() && !isMisspeltAtom && !m_program.missingHeaders.empty()) {
+            why.message += fmt::format(", and the header {} was not found", m_program.missingHeaders.front());
+            hints.back() = why.remedies.empty() ? hints.back() : "give it a value or the header's folder";
+            hints.emplace_back(why.remedies.empty() ? "give the header's folder" : "");
+            why.remedies.push_back({Setting::Kind::IncludeFolder});
+        }
         std::erase(hints, "");
         why.hint = join(hints, " Or ");
     }
@@ -319,6 +341,7 @@ private:
     std::string_view m_source;
     const Catalogue& m_catalogue;
     std::string m_select;
+    std::shared_ptr<ProjectFiles> m_project;
     Program m_program;
     CuteLibrary m_library;
     Interpreter m_interpreter;

@@ -15,6 +15,8 @@
 
 namespace warplens {
 
+class ProjectFiles;
+
 struct EvaluationOptions {
     std::optional<Dialect> dialect; ///< The dialect of the source. It is detected if this is absent.
     /// Texts of the form `NAME=VALUE`, for names to which the source gives no value.
@@ -22,6 +24,9 @@ struct EvaluationOptions {
     std::string select; ///< A name or an expression to take in place of the last statement.
     /// The GPU architecture. C++ is read as the compiler's device pass for this architecture reads it.
     Architecture architecture;
+    std::vector<std::string> macros; ///< The macros of the project's build, each as `NAME` or `NAME=VALUE`.
+    /// Finds the headers and modules that the source includes or imports. Without it none are read.
+    std::shared_ptr<ProjectFiles> project;
 
     bool operator==(const EvaluationOptions&) const = default;
 };

@@ -34,12 +34,12 @@ char plainForm(char32_t code) {
 
 CleanText::CleanText(std::string_view source, std::size_t base) : CleanText(source, base, true) {}
 
-CleanText CleanText::forCompiler(std::string_view source) {
-    return {source, 0, false};
+CleanText CleanText::forCompiler(std::string_view source, std::size_t base) {
+    return {source, base, false};
 }
 
 CleanText::CleanText(std::string_view source, std::size_t base, bool isPasted)
-    : m_text(source), m_source(source), m_base(base) {
+    : m_text(source), m_source(source), m_base(base), m_isOption(isPasted && base > 0) {
     requireSourceSize(isPasted ? source.size() : 0);
     m_origins.resize(source.size() + 1);
     for (std::size_t at = 0; at <= source.size(); ++at) {

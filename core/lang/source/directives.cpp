@@ -1,5 +1,7 @@
 #include "core/lang/source/directives.hpp"
 
+#include "core/base/words.hpp"
+
 #include <algorithm>
 
 namespace warplens {
@@ -41,6 +43,17 @@ std::optional<Include> includeOf(TokenSpan part) {
         return std::nullopt;
     }
     return Include{std::string(part[2].text.data() + 1, part.back().text.data())};
+}
+
+bool isLibraryHeader(std::string_view header) {
+    const std::string_view folder = holds(header, "/") ? header.substr(0, header.find('/')) : "";
+    return !holds(header, ".") || header.starts_with("cuda") || header.starts_with("cublas") ||
+           header.starts_with("curand") ||
+           isAmong(folder, "cute cutlass cub thrust cooperative_groups torch ATen c10 pybind11 sys sycl CL") ||
+           isAmong(
+               header,
+               "assert.h ctype.h errno.h float.h inttypes.h limits.h math.h stdarg.h stdbool.h stddef.h stdint.h "
+               "stdio.h stdlib.h string.h time.h unistd.h omp.h mma.h cooperative_groups.h device_launch_parameters.h");
 }
 
 } // namespace warplens

@@ -22,4 +22,7 @@ struct Include {
 /// Returns the header that an `#include` names. Returns nothing for any other part, and for an `#include` of a macro.
 [[nodiscard]] std::optional<Include> includeOf(TokenSpan part);
 
+/// Returns true for a header of C, C++, CUDA or a well-known library, which leaves the user's own macros alone.
+[[nodiscard]] bool isLibraryHeader(std::string_view header);
+
 } // namespace warplens

@@ -5,6 +5,7 @@
 #include "core/lang/source/paste_artifacts.hpp"
 #include "core/lang/syntax/cpp_parser.hpp"
 #include "core/lang/syntax/detection.hpp"
+#include "core/lang/syntax/included_files.hpp"
 #include "core/lang/syntax/preprocessor.hpp"
 #include "core/lang/syntax/python_parser.hpp"
 
@@ -37,8 +38,10 @@ void makeStaticByLine(std::span<Token> tokens) {
 /// The source and its options, which share the preprocessor and the rule for bare integers.
 class Reader {
 public:
-    Reader(std::string_view source, std::optional<Dialect> dialect, const Architecture& architecture)
-        : m_chosen(dialect), m_nextBase(source.size() + 1) {
+    Reader(std::string_view source, std::optional<Dialect> dialect, const Architecture& architecture,
+           const ProjectContext& project)
+        : m_chosen(dialect), m_files(m_program, project.files), m_buildMacros(project.macros),
+          m_nextBase(source.size() + 1) {
         m_program.architecture = architecture;
         CleanText& text = m_texts.emplace_back(source);
         removePasteArtifacts(text);
@@ -90,7 +93,11 @@ public:
     Program finish(std::string_view selection) {
         m_program.selection = {Setting::Kind::Selection, std::string(selection)};
         addText(m_program.selection, 0);
-        m_program.language == Language::Python ? readPython() : readCpp();
+        try {
+            m_program.language == Language::Python ? readPython() : readCpp();
+        } catch (const InputError& error) {
+            throw LimitError(locatedInSource(error.diagnostic(), m_program));
+        }
         m_program.dialect = m_chosen.value_or(m_program.dialect);
         auto text = m_texts.end() - std::ssize(m_program.definitions) - 1;
         for (OptionText& definition : m_program.definitions) {
@@ -121,6 +128,7 @@ private:
 
     void readPython() {
         m_program.statements = python(*m_source, m_signs.hasPrintedForms);
+        m_files.resolveImports(m_program.statements);
         m_program.dialect = m_signs.hasPrintedForms ? Dialect::Printed : Dialect::Python;
         m_program.bareIsStatic = true;
     }
@@ -152,7 +160,22 @@ private:
         return once();
     }
 
+    /// Defines the macros of the project's build, except those to which the user gives another value.
+    void defineBuildMacros() {
+        for (const std::string_view macro : m_buildMacros) {
+            const std::string_view name = macro.substr(0, macro.find('='));
+            if (std::ranges::count(m_variables, name) == 0 && !m_program.undefinedMacros.contains(name)) {
+                m_buildDirectives += fmt::format("#define {} {}\n", name,
+                                                 name == macro ? "1" : printable(macro.substr(name.size() + 1)));
+            }
+        }
+        // Their spans lie past those of the options, so a diagnostic about one points nowhere.
+        const CleanText& text = m_buildText.emplace(CleanText::forCompiler(m_buildDirectives, m_nextBase));
+        static_cast<void>(m_preprocessor.run(tokenize(text, text.text(), Language::Cpp)));
+    }
+
     void readCpp() {
+        defineBuildMacros();
         std::vector<Token> tokens = m_preprocessor.run(m_tokens);
         m_tokens = {};
         m_program.hasStaticMark = hasStaticMark(tokens);
@@ -192,7 +215,12 @@ private:
 
     std::optional<Dialect> m_chosen;
     Program m_program;
-    Preprocessor m_preprocessor{m_program};
+    IncludedFiles m_files;
+    std::span<const std::string> m_buildMacros;
+    Preprocessor m_preprocessor{
+        m_program, [this](const Include& include, TokenSpan line) { return m_files.header(include, line); }};
+    std::string m_buildDirectives;
+    std::optional<CleanText> m_buildText;
     std::deque<std::string> m_optionTexts;
     std::deque<CleanText> m_texts; ///< The text of the source comes first, followed by one for each option.
     const CleanText* m_source = nullptr;
@@ -205,8 +233,8 @@ private:
 } // namespace
 
 Program parse(std::string_view source, std::optional<Dialect> dialect, std::span<const std::string> definitions,
-              std::string_view selection, const Architecture& architecture) {
-    Reader reader(source, dialect, architecture);
+              std::string_view selection, const Architecture& architecture, const ProjectContext& project) {
+    Reader reader(source, dialect, architecture, project);
     for (const std::string& definition : definitions) {
         reader.addDefinition(definition);
     }

@@ -8,12 +8,20 @@
 
 namespace warplens {
 
+class ProjectFiles;
+
+/// What a source takes from the project around it.
+struct ProjectContext {
+    ProjectFiles* files = nullptr;       ///< Finds its headers and modules, and must outlive the program.
+    std::span<const std::string> macros; ///< The build's macros, each as `NAME` or `NAME=VALUE`.
+};
+
 /// Parses whatever was pasted, in the dialect given or else the one detected, and the options that go with it:
 /// `definitions` are `NAME=VALUE` or `NAME=undefined`, and `selection` may be empty. Throws InputError only for input
 /// past a limit, for text that is not UTF-8 and for a malformed definition; anything else that is not understood
 /// becomes a Broken node.
 [[nodiscard]] Program parse(std::string_view source, std::optional<Dialect> dialect,
                             std::span<const std::string> definitions, std::string_view selection,
-                            const Architecture& architecture);
+                            const Architecture& architecture, const ProjectContext& project = {});
 
 } // namespace warplens

@@ -55,18 +55,6 @@ bool definesDefault(std::span<const Token> following) {
     return following.size() > 3 && !following[3].startsLine && following[3].isSpaced && !isGuard;
 }
 
-/// Returns true for a header of C, C++, CUDA or a well-known library, which leaves the user's own macros alone.
-bool isOfLibrary(std::string_view header) {
-    const std::string_view folder = holds(header, "/") ? header.substr(0, header.find('/')) : "";
-    return !holds(header, ".") || header.starts_with("cuda") || header.starts_with("cublas") ||
-           header.starts_with("curand") ||
-           isAmong(folder, "cute cutlass cub thrust cooperative_groups torch ATen c10 pybind11 sys sycl CL") ||
-           isAmong(
-               header,
-               "assert.h ctype.h errno.h float.h inttypes.h limits.h math.h stdarg.h stdbool.h stddef.h stdint.h "
-               "stdio.h stdlib.h string.h time.h unistd.h omp.h mma.h cooperative_groups.h device_launch_parameters.h");
-}
-
 } // namespace
 
 void Preprocessor::supply(std::string_view name, std::vector<Token> value) {
@@ -155,9 +143,9 @@ void Preprocessor::assume(Assumption assumed, std::span<const Token> following) 
         if (ofLibrary != assumed.macros.end()) {
             assumed.doubt = fmt::format("whether CuTe defines {} for sm_{} is not known", *ofLibrary,
                                         toString(m_program.architecture));
-        } else if (!assumed.macros.empty() && !m_unreadHeader.empty()) {
-            assumed.doubt =
-                fmt::format("{} may define {}, and headers are not read", m_unreadHeader, join(assumed.macros, " or "));
+        } else if (!assumed.macros.empty() && !m_program.missingHeaders.empty()) {
+            assumed.doubt = fmt::format("the header {} was not found, and may define {}",
+                                        m_program.missingHeaders.front(), join(assumed.macros, " or "));
         }
     }
     const bool isMade = !assumed.doubt.empty() || (!assumed.macros.empty() && !isDefault);
@@ -171,18 +159,20 @@ void Preprocessor::assume(Assumption assumed, std::span<const Token> following) 
 void Preprocessor::include(TokenSpan line, std::vector<Token>& out) {
     constexpr std::size_t maxIncludedTokens = 4'000'000;
     const std::optional<Include> header = includeOf(line);
-    if (!header || !m_readHeader) {
-        const std::string name = header ? header->name : "the header " + std::string(line.back().text);
-        if (m_unreadHeader.empty() && !(header && isOfLibrary(name))) {
-            m_unreadHeader = printable(shortened(name, 80));
+    const std::optional<TokenSpan> found = header && m_readHeader ? m_readHeader(*header, line) : std::nullopt;
+    if (!found) {
+        const std::string name = printable(shortened(header ? std::string_view(header->name) : line.back().text, 80));
+        if (!(header && isLibraryHeader(name)) && std::ranges::count(m_program.missingHeaders, name) == 0) {
+            m_program.missingHeaders.push_back(name);
         }
-    } else if (const TokenSpan tokens = m_readHeader(*header, line);
-               !tokens.empty() && !m_readOnce.contains(tokens.data())) {
+    } else if (const TokenSpan tokens = *found; !tokens.empty() && !m_readOnce.contains(tokens.data())) {
         const Scoped depth(m_depth, m_depth + 1);
         m_includedTokens += tokens.size();
         if (m_depth > maxNesting || m_includedTokens > maxIncludedTokens) {
-            throw LimitError(fmt::format("headers are included past the limit of {} tokens or {} levels",
-                                         maxIncludedTokens, maxNesting));
+            throw LimitError(Span{line.front().span.begin, line.back().span.end},
+                             fmt::format("headers are included past the limit of {} tokens or {} levels",
+                                         maxIncludedTokens, maxNesting),
+                             "a header may include itself, without a guard or #pragma once");
         }
         read(tokens, out);
     }

@@ -9,15 +9,15 @@
 
 namespace warplens {
 
-/// Follows `#if` and expands `#define`. Other directives are stepped over, and so is `#include` without a reader.
+/// Follows `#if` and expands `#define`. It follows `#include` as far as its reader finds the headers.
 ///
 /// A `-D` counts as a macro in conditions alone, since in code it may name a template parameter. So do the macros of
 /// nvcc's device pass. Any other macro without a value is 0, as for a compiler; the tokens that were chosen on that
 /// ground carry an Assumption, which is in doubt if a header may have defined the macro.
 class Preprocessor {
 public:
-    /// Gives the tokens of the header that an `#include` names, or none to leave it out. `line` is the directive.
-    using HeaderReader = std::function<TokenSpan(const Include& include, TokenSpan line)>;
+    /// Gives the tokens of the header that an `#include` names, or nothing if it is not read. `line` is the directive.
+    using HeaderReader = std::function<std::optional<TokenSpan>(const Include& include, TokenSpan line)>;
 
     /// Assumptions, hidden names and warnings go to `program`.
     explicit Preprocessor(Program& program, HeaderReader readHeader = {})
@@ -64,7 +64,6 @@ private:
     std::map<std::string_view, std::vector<Token>> m_supplied;
     std::vector<Branch> m_branches;
     std::set<std::string_view> m_undefined; ///< The macros that `#undef` has removed.
-    std::string m_unreadHeader;             ///< The first of the user's own headers that was included but not read.
 };
 
 } // namespace warplens

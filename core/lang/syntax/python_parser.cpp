@@ -237,22 +237,24 @@ private:
     void import(Statements& out) {
         std::string package;
         if (m_tokens.accept("from")) {
-            package = modulePath() + ".";
+            package = modulePath();
+            package += package.ends_with('.') ? "" : ".";
         }
         m_tokens.expect("import", "and names");
         const bool isOpen = m_tokens.accept("(");
         while (m_tokens.sees(TokenKind::Name)) {
             const Token* name = &m_tokens.peek();
             std::string path = package + modulePath();
+            std::string whole;
             if (m_tokens.accept("as")) {
                 name = &m_tokens.take();
             } else if (package.empty()) {
-                path = name->text;
+                whole = std::exchange(path, name->text);
             }
             out.push_back({StatementKind::Import,
                            {},
                            {NodeKind::Name, name->span, std::string(name->text)},
-                           {},
+                           {.text = whole},
                            {.kind = NodeKind::String, .span = name->span, .text = path, .language = Language::Python}});
             if (!m_tokens.accept(",")) {
                 break;

@@ -3,6 +3,8 @@
 #include "core/base/text.hpp"
 #include "core/base/words.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 namespace warplens {
@@ -103,6 +105,18 @@ Statement expressionStatement(Node value) {
         statement.value = nodeOf(NodeKind::Group, value.language, draws ? *printed.front() : *printed.back());
     }
     return statement;
+}
+
+Diagnostic locatedInSource(Diagnostic diagnostic, const Program& program) {
+    if (const Span span = diagnostic.span.value_or(Span()); isIncluded(span)) {
+        const IncludedFile& file = program.files[span.begin / spansPerFile - 1];
+        diagnostic.message = fmt::format("in {}, line {}: {}", printable(file.name.substr(file.name.rfind('/') + 1)),
+                                         lineAt(file.text, span.begin % spansPerFile), diagnostic.message);
+        diagnostic.span = file.via;
+    } else if (diagnostic.span && span.end >= spansPerFile) {
+        diagnostic.span = {span.begin, span.begin + 1}; // It starts in the source, and ends in a header.
+    }
+    return diagnostic;
 }
 
 } // namespace warplens

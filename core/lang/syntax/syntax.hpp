@@ -7,6 +7,7 @@
 #include "core/lang/syntax/number_type.hpp"
 
 #include <cstdint>
+#include <deque>
 #include <map>
 #include <memory>
 #include <optional>
@@ -167,7 +168,7 @@ enum class StatementKind : std::uint8_t {
     Block,     ///< `{ body }`, which has a scope of its own.
     Namespace, ///< `namespace target { body }`
     Using,     ///< The names of the namespace `value` come into scope.
-    Import,    ///< `target` is the module whose path is `value.text`.
+    Import,    ///< `target` is what the path `value.text` names. `type` is as resolveImports() leaves it.
     Record,    ///< A struct or class `target`, whose template arguments make it a specialisation.
     Function,  ///< `type target(…) body`
     Change,    ///< Something that is not followed may change `target`, and `value` says so. A `type` is the
@@ -219,11 +220,30 @@ struct OptionText {
     std::vector<Statement> statements;
 };
 
+/// A header that the source includes, or a Python module that it imports.
+struct IncludedFile {
+    std::string name;
+    std::string_view text; ///< It belongs to the ProjectFiles that found the file.
+    Span via;              ///< The line of the source itself through which it was first reached.
+    /// A module's statements. Those of a header stand among the source's.
+    std::vector<Statement> statements;
+};
+
+/// The spans of the file with the index `i` in Program::files count from `(i + 1) * spansPerFile`.
+inline constexpr std::size_t spansPerFile = std::size_t{1} << 32;
+
+/// True for a span in a header or a module, and false for one in the source or an option.
+[[nodiscard]] inline bool isIncluded(Span span) {
+    return span.begin >= spansPerFile;
+}
+
 struct Program {
     std::vector<Statement> statements;
     std::vector<Statement> macros; ///< Declarations for the `#define`s that may be constants.
     std::vector<OptionText> definitions;
     OptionText selection;
+    std::deque<IncludedFile> files;
+    std::vector<std::string> missingHeaders; ///< The user's own headers that were included but not found.
     std::vector<Assumption> assumptions{1};
     /// The names that are declared in a branch which an assumption skips.
     std::map<std::string, std::uint16_t, std::less<>> hiddenNames;
@@ -239,6 +259,10 @@ struct Program {
     bool bareIsStatic = false;
     bool hasStaticMark = false; ///< The source has an integer that is written like `_8`.
 };
+
+/// Moves a diagnostic from an included file to the line of the source that leads there, and names the file and its line
+/// in the message. Any other diagnostic is returned as it is.
+[[nodiscard]] Diagnostic locatedInSource(Diagnostic diagnostic, const Program& program);
 
 /// Returns a node that spans its children.
 template <class... Children>

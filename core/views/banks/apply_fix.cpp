@@ -68,9 +68,10 @@ std::vector<std::string> changedLayouts(const Outline& before, const Outline& af
 
 } // namespace
 
-AppliedFix applyFix(const Recipe& recipe, const MemoryReport& report, std::size_t layout, const Catalogue& catalogue) {
+AppliedFix applyFix(const Recipe& recipe, const MemoryReport& report, std::size_t layout, const Tools& tools) {
+    const Catalogue& catalogue = tools.catalogue;
     const std::string hint = "copy the fix, and paste it where the layout is made";
-    EvaluationOptions options = recipe.options;
+    EvaluationOptions options = optionsWithProject(recipe, tools.readText);
     options.select = recipe.viewOptions.get<BanksOptions>().smem;
     const Outline before = Evaluator(recipe.source, catalogue, options).outline();
     const auto tile = std::ranges::find(before.names, options.select, &NamedValue::name);

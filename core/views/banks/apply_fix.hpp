@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/views/banks/memory_report.hpp"
-#include "core/views/common/recipe.hpp"
+#include "core/views/common/view_type.hpp"
 
 namespace warplens {
 
@@ -17,7 +17,7 @@ struct AppliedFix {
 /// edited source is evaluated to check that every element has the fix's offset, and that no name loses its value.
 /// Throws InputError if no such edit is found.
 [[nodiscard]] AppliedFix applyFix(const Recipe& recipe, const MemoryReport& report, std::size_t layout,
-                                  const Catalogue& catalogue);
+                                  const Tools& tools);
 
 /// Tells the user where the edit is, and what else it changes.
 [[nodiscard]] std::string toString(const AppliedFix& applied);

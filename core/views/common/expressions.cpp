@@ -44,7 +44,7 @@ std::vector<std::string> namesThatFit(const Outline& outline, bool (*fits)(const
 Value Expressions::valueOf(const std::string& expression, const Expectation& expected) {
     const Recipe& recipe = m_job.request.recipe;
     const Evaluation evaluation =
-        evaluatePart(expression, expected, recipe.source, recipe.options, m_job.tools.catalogue);
+        evaluatePart(expression, expected, recipe.source, m_job.evaluationOptions(), m_job.tools.catalogue);
     identity += fmt::format("{} {} = {}\n", expected.kind, expression, identityOfValue(evaluation.subject));
     for (const Diagnostic& warning : evaluation.warnings) {
         if (std::ranges::count(warnings, warning.message, &Diagnostic::message) == 0) {

@@ -27,4 +27,12 @@ struct Recipe {
     bool operator==(const Recipe&) const = default;
 };
 
+/// The recipe's options, together with the headers and modules that its source can reach. They must not outlive
+/// anything that `readText` refers to.
+[[nodiscard]] inline EvaluationOptions optionsWithProject(const Recipe& recipe, ReadText readText) {
+    EvaluationOptions options = recipe.options;
+    options.project = std::make_shared<ProjectFiles>(projectOf(recipe.plan, std::move(readText)));
+    return options;
+}
+
 } // namespace warplens

@@ -41,6 +41,14 @@ struct ViewJob {
     std::shared_ptr<const Analysis> earlier; ///< The last result's analysis, which may be of another view.
     Evaluator* evaluator = nullptr;          ///< The source's evaluator, if the pipeline has made one.
 
+    std::shared_ptr<ProjectFiles> project; ///< The headers and modules that the source can reach.
+
+    /// The options with which to evaluate the recipe's source.
+    [[nodiscard]] EvaluationOptions evaluationOptions() const {
+        EvaluationOptions options = request.recipe.options;
+        options.project = project;
+        return options;
+    }
     [[nodiscard]] bool isCommand() const { return request.occasion == Occasion::Command; }
 };
 

@@ -47,7 +47,7 @@ void analyseValue(ViewJob& job) {
     job.result.analysis = earlier; // The choices stay on offer while the source is half typed.
     const auto analysis = std::make_shared<ValueAnalysis>(
         job.evaluator != nullptr ? job.evaluator->subject()
-                                 : evaluate(recipe.source, job.tools.catalogue, recipe.options));
+                                 : evaluate(recipe.source, job.tools.catalogue, job.evaluationOptions()));
     if (!job.isCommand()) {
         adaptChoices(*analysis, job, earlier.get());
     }

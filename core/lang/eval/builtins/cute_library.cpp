@@ -59,7 +59,7 @@ bool CuteLibrary::impliesModule(const CallSite& site) const {
 std::string CuteLibrary::hintFor(const CallSite& site) const {
     return std::string(
         site.isCalled && isForeign(site)
-            ? "its module is not part of CUTLASS, and imports are not read; paste the function above this line"
+            ? "its module is not part of CUTLASS, and was not found beside the source or in an include folder"
             : whyNotModelled(site.name));
 }
 

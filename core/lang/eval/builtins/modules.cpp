@@ -46,7 +46,7 @@ bool isOfModule(const CallSite& site) {
 }
 
 void OpenedModules::observe(const Statement& statement) {
-    if (statement.kind == StatementKind::Import && statement.target.text == "*") {
+    if (statement.kind == StatementKind::Import && statement.target.text == "*" && statement.type.isAbsent()) {
         const std::string& path = statement.value.text;
         (path.starts_with("cutlass") || path.starts_with("cute.") ? m_hasDslImport : m_hasForeignImport) = true;
     } else if (statement.kind == StatementKind::Using ||

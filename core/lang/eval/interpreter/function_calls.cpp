@@ -272,7 +272,7 @@ Term FunctionCalls::call(const Callable& callable, CallSite& site, Environment e
     bool isTied = false;
     const StepBudget::Activation activation(m_budget, overloads.definitions.front());
     const auto mayBeListed = [&](const Statement& function) {
-        return m_heap.isEager() && env.scope->isListed && overloads.env.scope->isListed &&
+        return m_heap.isEager() && env.scope->isListed && overloads.env.scope->isListed && !isIncluded(function.span) &&
                (site.language == Language::Python || !returnsValue(function.body));
     };
     for (const Statement* function : candidates) {

@@ -33,6 +33,9 @@ void Interpreter::run() {
     m_library.start(*this);
     execute(m_program.statements, m_heap.global());
     for (const Statement& macro : m_program.macros) {
+        if (macro.span.begin > m_source.size()) {
+            continue; // Only the source's own names are listed.
+        }
         Scope& own = m_heap.newScope(Scope::Kind::Block, &m_heap.global());
         m_listing.add({macro.target.text, macro.span, &macro, &m_heap.bind(own, macro.target.text, {}, &macro),
                        &m_heap.global(), true});

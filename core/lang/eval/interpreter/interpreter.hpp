@@ -4,6 +4,7 @@
 #include "core/lang/eval/interpreter/control_flow.hpp"
 #include "core/lang/eval/interpreter/function_calls.hpp"
 #include "core/lang/eval/interpreter/name_resolver.hpp"
+#include "core/lang/eval/interpreter/python_modules.hpp"
 #include "core/lang/eval/interpreter/python_objects.hpp"
 #include "core/lang/eval/interpreter/template_instances.hpp"
 #include "core/lang/eval/interpreter/uninstantiated_code.hpp"
@@ -114,6 +115,7 @@ private:
     Assignments m_assignments{*this};
     ControlFlow m_control{*this};
     PythonObjects m_python{*this};
+    PythonModules m_modules{*this};
     UninstantiatedCode m_uninstantiated{*this};
 
     std::optional<Term> m_fatal;

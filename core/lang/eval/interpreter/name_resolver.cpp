@@ -84,6 +84,10 @@ NameResolver::NameResolver(Interpreter& interpreter)
       m_library(interpreter.library()), m_budget(interpreter.budget()), m_warnings(interpreter.warnings()),
       m_heap(interpreter.heap()), m_listing(interpreter.listing()) {}
 
+bool NameResolver::isOfOption(Span span) const {
+    return span.begin > m_source.size() && !isIncluded(span);
+}
+
 /// Evaluates `conditional_t`. Only the type that it chooses needs to exist.
 Term NameResolver::chosenType(std::span<const Node> inAngles, CallSite& site, Environment env) {
     Term type = m_interpreter.evaluateCondition(inAngles[0], env);
@@ -146,7 +150,7 @@ Term NameResolver::resolvedWithEffects(const Node& callee, CallSite& site, Envir
 }
 
 Term NameResolver::resolved(const Node& callee, CallSite& site, Environment env) {
-    if (const std::optional<Term> listed = callee.span.begin > m_source.size() ? listedAs(callee, env) : std::nullopt) {
+    if (const std::optional<Term> listed = isOfOption(callee.span) ? listedAs(callee, env) : std::nullopt) {
         return applied(*listed, false, site, env);
     }
     if (callee.kind == NodeKind::Name || callee.kind == NodeKind::Member) {
@@ -202,10 +206,11 @@ Term NameResolver::named(const Node& name, CallSite& site, Environment env) {
         }
     }
     if (name.language == Language::Python && isAmong(name.text, "super __name__")) {
-        return name.text == "super" ? m_interpreter.python().superOf(env) : Term::ofText("__main__");
+        return name.text == "super" ? m_interpreter.python().superOf(env)
+                                    : Term::ofText(isIncluded(name.span) ? "module" : "__main__");
     }
     if (name.language == Language::Python && site.isCalled && isAmong(name.text, "exec globals")) {
-        m_interpreter.python().invalidateAttributes(m_heap.global(), site.span);
+        m_interpreter.python().invalidateAttributes(moduleOf(*env.scope), site.span);
     }
     if (name.language == Language::Python && site.isCalled && isAmong(name.text, "setattr delattr vars type")) {
         return m_interpreter.python().setAttribute(site);
@@ -242,6 +247,9 @@ Term NameResolver::memberOfScope(Scope& owner, const Node& node, CallSite& site,
         if (base.value() != nullptr) {
             return m_library.callMember(base, node.children.front().span, site).value_or(base);
         }
+    }
+    if (owner.kind == Scope::Kind::Global) {
+        return Failure{{fmt::format("{} has no name '{}'", owner.description, node.text), {}, node.span}};
     }
     std::string path = pathOf(node);
     path = path.empty() ? node.text : path;
@@ -340,7 +348,7 @@ std::optional<Term> NameResolver::listedAs(const Node& name, Environment env) {
 
 /// Resolves a name that lies inside a struct or a function, and is used from outside without its qualifier.
 std::optional<Term> NameResolver::nestedName(const std::string& path, Span span) {
-    const bool isOption = span.begin > m_source.size();
+    const bool isOption = isOfOption(span);
     const std::span<const ListingEntry* const> found = m_listing.nestedEntries(path);
     if (found.empty()) {
         const auto hasIt = [&](const Scope& scope) {
@@ -386,12 +394,13 @@ Term NameResolver::undeclared(Failure unknown, CallSite& site, Environment env) 
     if (std::optional<Term> term = unknown.isModule ? m_library.call(site) : std::nullopt) {
         return *term;
     }
+    const bool mayBePasted = !isIncluded(site.nameSpan);
     // A helper may have been pasted without the namespace or the module that it is called through.
-    if (Binding* const binding = isQualified && isApplied ? m_heap.global().member(site.name) : nullptr;
+    if (Binding* const binding = mayBePasted && isQualified && isApplied ? m_heap.global().member(site.name) : nullptr;
         binding != nullptr && binding->term && binding->term->callable() != nullptr) {
         return applied(*binding->term, false, site, env);
     }
-    if (env.scope == &m_heap.global() || env.scope->parent == &m_heap.global()) {
+    if (mayBePasted && (env.scope == &m_heap.global() || env.scope->parent == &m_heap.global())) {
         if (const std::optional<Term> term = nestedName(path, site.nameSpan)) {
             return applied(*term, false, site, env);
         }

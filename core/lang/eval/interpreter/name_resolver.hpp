@@ -20,10 +20,12 @@ public:
     [[nodiscard]] Term applied(const Term& head, bool isType, CallSite& site, Environment env);
     /// Evaluates the member `node` of a struct, a class, a namespace or an object.
     [[nodiscard]] Term memberOfScope(Scope& owner, const Node& node, CallSite& site, Environment env);
-    /// Binds the name that a Python `import` introduces. The module's own source is not read.
+    /// Binds the name that a Python `import` introduces, for a module that is built in or was not found.
     void bindImport(const Statement& statement, Scope& scope);
 
 private:
+    /// Returns true for a span in the text of a definition or a selection.
+    [[nodiscard]] bool isOfOption(Span span) const;
     [[nodiscard]] Term resolvedWithEffects(const Node& callee, CallSite& site, Environment env);
     [[nodiscard]] Term resolved(const Node& callee, CallSite& site, Environment env);
     [[nodiscard]] Term chosenType(std::span<const Node> inAngles, CallSite& site, Environment env);

@@ -221,8 +221,8 @@ void PythonObjects::makeEnumerators(const Statement& definition, Scope& type) {
 void PythonObjects::declareOuter(const Statement& statement, Scope& scope) {
     const std::string& name = statement.target.text;
     const Binding* const enclosing = statement.value.isAbsent() ? nullptr : lookUp(name, m_heap.now(scope));
-    if (&scope != &m_heap.global()) {
-        scope.outerNames.emplace_back(name, enclosing != nullptr ? enclosing->env.scope : &m_heap.global());
+    if (Scope& module = moduleOf(scope); &scope != &module) {
+        scope.outerNames.emplace_back(name, enclosing != nullptr ? enclosing->env.scope : &module);
     }
 }
 

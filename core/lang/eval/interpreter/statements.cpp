@@ -70,7 +70,8 @@ Flow Interpreter::execute(const Statement& statement, Scope& scope) {
         enter(statement, scope);
         break;
     case StatementKind::Import:
-        m_names.bindImport(statement, scope);
+        statement.type.kind == NodeKind::Number ? m_modules.bind(statement, scope)
+                                                : m_names.bindImport(statement, scope);
         break;
     case StatementKind::Record:
     case StatementKind::Function:
@@ -148,7 +149,7 @@ void Interpreter::defineRecord(const Statement& statement, Scope& scope) {
     const std::string& name = statement.target.text;
     const bool isPython = statement.target.language == Language::Python;
     Scope& record = m_heap.newScope(isPython ? Scope::Kind::Class : Scope::Kind::Struct, &scope);
-    record.isListed = scope.isListed;
+    record.isListed = scope.isListed && !isIncluded(statement.span);
     if (!name.empty()) {
         record.label += name + (isPython ? "." : "::");
     }
@@ -186,7 +187,7 @@ void Interpreter::define(const Statement& statement, Scope& scope) {
     overloads->definitions.push_back(&statement);
     const bool seesAll = isPython || (scope.kind == Scope::Kind::Struct && statement.kind == StatementKind::Function);
     overloads->env = {&scope, seesAll ? endOfTime : m_heap.clock()};
-    if (scope.isListed && !statement.isAuxiliary && scope.kind != Scope::Kind::Class) {
+    if (scope.isListed && !statement.isAuxiliary && scope.kind != Scope::Kind::Class && !isIncluded(statement.span)) {
         m_uninstantiated.enqueue(Callable{overloads}, statement);
     }
     m_python.decorate(statement, Callable{overloads}, scope);
@@ -244,7 +245,9 @@ void Interpreter::enter(const Statement& statement, Scope& scope) {
 }
 
 void Interpreter::list(const Statement& statement, const Node& target, Binding& binding, const Scope& scope) {
-    m_listing.add(statement, target, binding, scope, m_budget.depth() == 1);
+    if (!isIncluded(statement.span)) {
+        m_listing.add(statement, target, binding, scope, m_budget.depth() == 1);
+    }
 }
 
 } // namespace warplens

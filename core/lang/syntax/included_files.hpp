@@ -1,0 +1,41 @@
+#pragma once
+
+#include "core/lang/source/project_files.hpp"
+#include "core/lang/syntax/syntax.hpp"
+
+namespace warplens {
+
+/// Reads the headers and the Python modules of one program into its `files`. CuTe, CUTLASS, CUDA and the standard
+/// libraries are built in, so their files are never read.
+class IncludedFiles {
+public:
+    static constexpr std::size_t maxFiles = 512;
+
+    /// Without a `project` no file is found.
+    IncludedFiles(Program& program, ProjectFiles* project) : m_program(program), m_project(project) {}
+
+    /// Serves as the preprocessor's HeaderReader. Throws LimitError past the limit on files.
+    [[nodiscard]] std::optional<TokenSpan> header(const Include& include, TokenSpan line);
+
+    /// Parses each module that `statements` import, directly or through another. An Import whose module was found gets
+    /// a Number as its `type`. Its `number` is the module's index among the files, and its `text` is the name that is
+    /// taken from the module, or empty for the module itself. For `import a.b`, the children of its `value` are `a` and
+    /// `b`. Throws LimitError past the limit on files.
+    void resolveImports(std::vector<Statement>& statements);
+
+private:
+    /// Returns the file's index among the program's files, and whether it has just been added there.
+    std::pair<std::size_t, bool> add(const ProjectFile& file, Span cause);
+    [[nodiscard]] std::string_view nameOfFileAt(Span span) const;
+    [[nodiscard]] std::optional<ProjectFile> findModule(std::string_view path, std::string_view from);
+    void resolveAmong(std::vector<Statement>& statements);
+    void resolve(Statement& statement);
+
+    Program& m_program;
+    ProjectFiles* m_project;
+    std::map<std::string_view, std::size_t> m_indices;
+    std::deque<CleanText> m_texts;
+    std::map<std::size_t, std::vector<Token>> m_tokens; ///< The tokens of each header, by its index.
+};
+
+} // namespace warplens
