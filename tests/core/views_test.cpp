@@ -101,7 +101,7 @@ TEST_CASE("an element's way leads from global memory to the operand") {
 }
 
 TEST_CASE("an epilogue's way leads from the accumulator to global memory, past the padding") {
-    BanksOptions options =
+    const BanksOptions options =
         banksOn("(32,64):(72,1)", {"make_tiled_copy_C(Copy_Atom<SM90_U32x2_STSM_N, half_t>{}, mma)", "out"});
     const Figure figure =
         figureOf(options,

@@ -29,6 +29,21 @@ std::string_view nameOf(std::string_view definition) {
     return trimmed(definition.substr(0, definition.find('=')));
 }
 
+/// Returns the names to which these warnings ask the user to give a value.
+std::vector<std::string> namesToGive(std::span<const Diagnostic> warnings) {
+    std::vector<std::string> names;
+    for (const Diagnostic& warning : warnings) {
+        for (const Setting& remedy : warning.remedies) {
+            for (const std::string& value : remedy.values) {
+                if (value.ends_with("=…")) {
+                    names.emplace_back(nameOf(value));
+                }
+            }
+        }
+    }
+    return names;
+}
+
 } // namespace
 
 class Evaluator::State {
@@ -121,6 +136,7 @@ public:
                 continue;
             }
             addFields(outline.fields, named.missing, false);
+            addFields(outline.fields, namesToGive(named.warnings), false);
             addWidthField(outline.fields, term, false);
             outline.subject = &m_entries[i] == subject ? std::optional(outline.names.size()) : outline.subject;
             outline.names.push_back(std::move(named));

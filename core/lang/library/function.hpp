@@ -6,17 +6,22 @@
 #include "core/lang/value/value.hpp"
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <string_view>
 #include <vector>
 
 namespace warplens {
 
+struct Failure;
+
 /// What a function may depend on besides its arguments.
 struct LibraryContext {
     const Catalogue& catalogue;
     bool hasExtendedShapes = false; ///< CUTE_SM90_EXTENDED_MMA_SHAPES_ENABLED is defined.
     int elementBits = 0; ///< The element width that the user has given, for a swizzle on bytes that lacks it.
+    /// Is told of each run-time integer that a function takes as `?`. Without it such a call has no value.
+    std::function<void(const Failure&)> noteUnknown;
 };
 
 /// One call of a library function. `x.f(y)` and `X::f` are passed as `f(x, y)` and `f(X)`. The methods that read an

@@ -117,7 +117,6 @@ constexpr auto tensorTable = std::to_array<Function>({
     {"gmem_ptr smem_ptr rmem_ptr", "",
      [](Call& call) { return call.forward("make_" + std::string(call.name), {call.templateArgument(0)}); }},
     {"ViewEngine", "pointer", [](Call& call) -> Value { return call.as<Iterator>(0); }},
-    {"ArrayEngine", "type, size", [](Call& call) -> Value { return pointerTo(call.as<ElementType>(0)); }},
     {"ArithmeticTupleIterator", "origin", [](Call& call) { return call.forward("ArithTuple", call.arguments); }},
     {"swizzle_ptr", "",
      [](Call& call) -> Value {

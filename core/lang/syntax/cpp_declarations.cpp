@@ -13,41 +13,6 @@ std::shared_ptr<const Signature> shared(Signature signature) {
     return std::make_shared<const Signature>(std::move(signature));
 }
 
-Node lastNameOf(const Node& qualified) {
-    const std::size_t length = std::min(qualified.text.size(), qualified.span.end - qualified.span.begin);
-    const std::size_t begin = qualified.kind == NodeKind::Name ? qualified.span.begin : qualified.span.end - length;
-    Node name = qualified;
-    name.span = {begin, begin + length};
-    if (name.kind == NodeKind::Member) {
-        name.kind = NodeKind::Name;
-        name.children.erase(name.children.begin());
-    }
-    return name;
-}
-
-/// What a constructor leaves in the data members is not known, whatever they are declared with. `assigned` may have the
-/// members of a base.
-void leaveToConstructor(std::vector<Statement>& members, Span constructor, std::span<const Node> assigned) {
-    const Node unknown =
-        brokenNode({"this may set the member, but constructors and unions are not followed"}, constructor);
-    std::set<std::string> declared;
-    for (Statement& member : members) {
-        declared.insert(member.target.text);
-        if (member.kind == StatementKind::Declaration && !member.isStatic && !member.namesType && !member.isAuxiliary) {
-            member.value = unknown;
-        }
-    }
-    for (const Node& name : assigned) {
-        if (declared.insert(name.text).second) {
-            members.push_back({.kind = StatementKind::Declaration,
-                               .span = name.span,
-                               .target = name,
-                               .value = unknown,
-                               .isAuxiliary = true});
-        }
-    }
-}
-
 /// Takes the value away from a variable whose later changes could not be followed correctly.
 void doubtVariable(Statement& variable, const Node& type, bool isInside) {
     if (variable.type.kind == NodeKind::Broken) {
@@ -79,23 +44,20 @@ void convertItems(Node& list, const Node& type) {
 CppParser::Specifiers CppParser::skipSpecifiers() {
     Specifiers found{.begin = m_tokens.peek().span.begin};
     for (std::size_t length = m_lookahead.specifierLength(); length > 0; length = m_lookahead.specifierLength()) {
-        found = {found.qualifiers | qualifiersOf(m_tokens.peek()), found.isStatic || m_tokens.sees("static"),
-                 found.begin};
-        m_tokens.skip(length);
+        found.qualifiers = found.qualifiers | qualifiersOf(m_tokens.peek());
+        found.isStatic = found.isStatic || m_tokens.sees("static");
+        const bool isUnused = m_tokens.sees("maybe_unused", 2) || m_tokens.sees("nodiscard", 2);
+        m_record.isIrregular = m_record.isIrregular || (m_isInRecord && m_tokens.sees("virtual"));
+        found.storage.isIrregular =
+            found.storage.isIrregular || (m_tokens.seesAny("[ __attribute__ __declspec") && !isUnused);
+        const std::size_t end = m_tokens.position() + length;
+        if (m_tokens.seesAny("alignas __align__ CUTE_ALIGNAS") && m_tokens.sees("(", 1)) {
+            m_tokens.take();
+            found.storage.alignments.push_back(parenthesisedCondition());
+        }
+        m_tokens.rewind(end);
     }
     return found;
-}
-
-/// Steps over a constructor, a destructor or a conversion, and notes what a constructor may set.
-void CppParser::constructor() {
-    const std::size_t start = m_tokens.position();
-    const Token& name = m_tokens.peek();
-    const bool isWritten = name.text == m_record.name && !m_tokens.sees("=", m_tokens.afterBrackets(1).value_or(0));
-    static_cast<void>(skipCppStatement(m_tokens, start + 1));
-    if (isWritten) {
-        m_record.constructor = name.span;
-        std::ranges::move(variablesChangedSince(start, m_tokens), std::back_inserter(m_record.assigned));
-    }
 }
 
 bool CppParser::declaration(Statements& out) {
@@ -126,9 +88,9 @@ bool CppParser::declaration(Statements& out) {
     } else if (m_tokens.sees("enum")) {
         enumeration(out);
     } else if (isRecord) {
-        out.push_back(record(std::move(signature)));
+        record(out, std::move(signature));
     } else if (isConstructor || m_tokens.seesAny("template concept")) {
-        constructor();
+        constructor(std::move(signature));
     } else if (m_lookahead.seesDeclaration()) {
         declarators(out, std::move(signature), specifiers);
     } else {
@@ -250,40 +212,6 @@ Statement CppParser::scope() {
     return parsed;
 }
 
-Statement CppParser::record(Signature signature) {
-    Statement parsed{StatementKind::Record};
-    const Token& word = m_tokens.take();
-    skipSpecifiers();
-    if (m_tokens.sees(TokenKind::Name)) {
-        if (signature.isTemplate) {
-            m_lookahead.declareTemplate(m_tokens.peek().text);
-        }
-        parsed.target = lastNameOf(m_expressions.type());
-    }
-    m_tokens.accept("final");
-    while (m_tokens.accept(signature.bases.empty() ? ":" : ",")) {
-        while (m_tokens.seesAny("public private protected virtual")) {
-            m_tokens.take();
-        }
-        signature.bases.push_back(m_expressions.type());
-    }
-    parsed.signature = shared(std::move(signature));
-    parsed.isAuxiliary = !m_tokens.sees("{");
-    if (!parsed.isAuxiliary) {
-        const Scoped outer(m_record, {.name = parsed.target.text});
-        const Scoped inFunction(m_isInFunction, false);
-        parsed.body = braces(true);
-        if (m_record.constructor || word.is("union")) {
-            leaveToConstructor(parsed.body, m_record.constructor.value_or(word.span), m_record.assigned);
-        }
-    }
-    // What it declares after its body is storage.
-    while (!m_tokens.peek().startsLine && !m_tokens.seesAny("; }")) {
-        m_tokens.take();
-    }
-    return parsed;
-}
-
 void CppParser::enumeration(Statements& out) {
     m_tokens.take();
     const bool isScoped = m_tokens.accept("class") || m_tokens.accept("struct");
@@ -349,11 +277,23 @@ bool CppParser::seesFunction() const {
     return m_isInRecord || *end == 2 || namesParameter || m_tokens.seesAny("{ const noexcept -> requires", *end);
 }
 
-Statement CppParser::variable(Node type, Node name) {
+Statement CppParser::variable(Node type, Node name, MemoryPlacement storage) {
     Statement parsed{.kind = StatementKind::Declaration, .target = std::move(name)};
     const bool isArray = m_tokens.sees("[");
     while (m_tokens.sees("[") || m_lookahead.specifierLength() > 0) {
-        m_tokens.skip(m_tokens.afterBrackets(0).value_or(std::max<std::size_t>(m_lookahead.specifierLength(), 1)));
+        const std::size_t end = m_tokens.position() + m_tokens.afterBrackets(0).value_or(
+                                                          std::max<std::size_t>(m_lookahead.specifierLength(), 1));
+        const bool isExtent = m_tokens.sees("[") && !m_tokens.seesAny("[ ]", 1);
+        storage.isIrregular = storage.isIrregular || !isExtent;
+        if (isExtent && m_isInRecord) {
+            m_tokens.take();
+            storage.extents.push_back(m_expressions.expression());
+        }
+        m_tokens.rewind(end);
+    }
+    if (m_isInRecord) {
+        storage.annotation = type; // An array's own type is a pointer, or is left out.
+        parsed.storage = std::make_shared<const MemoryPlacement>(std::move(storage));
     }
     if (m_tokens.accept(":")) {
         type = brokenNode({"bit-fields are not followed"}, m_expressions.condition().span);
@@ -383,10 +323,13 @@ Statement CppParser::variable(Node type, Node name) {
     return parsed;
 }
 
-void CppParser::declarators(Statements& out, Signature signature, Specifiers specifiers) {
+void CppParser::declarators(Statements& out, Signature signature, const Specifiers& specifiers) {
     const Node base = m_expressions.type();
     const Specifiers trailing = skipSpecifiers();
     const Span common = m_tokens.spanFrom(specifiers.begin);
+    MemoryPlacement storage = specifiers.storage;
+    storage.isIrregular = storage.isIrregular || trailing.storage.isIrregular;
+    std::ranges::copy(trailing.storage.alignments, std::back_inserter(storage.alignments));
     do {
         const std::size_t begin = m_tokens.peek().span.begin;
         Qualifiers found = specifiers.qualifiers | trailing.qualifiers;
@@ -399,7 +342,7 @@ void CppParser::declarators(Statements& out, Signature signature, Specifiers spe
             out.back().declarator = m_tokens.spanFrom(begin);
             return;
         }
-        out.push_back(variable(std::move(type), name.kind == NodeKind::Tuple ? name : lastNameOf(name)));
+        out.push_back(variable(std::move(type), name.kind == NodeKind::Tuple ? name : lastNameOf(name), storage));
         Statement& declared = out.back();
         declared.specifiers = common;
         declared.declarator = m_tokens.spanFrom(begin);

@@ -203,6 +203,11 @@ Node CppExpressions::postfix(Node operand) {
         } else if (isCallable && continues() && tokens.sees("[")) {
             Node indices{NodeKind::Index};
             indices.children = list("]", {.isOpen = true});
+            if (indices.children.size() > 1) {
+                Node several{NodeKind::Tuple, {indices.children.front().span.begin, indices.children.back().span.end}};
+                several.children = std::move(indices.children);
+                indices.children = {std::move(several)};
+            }
             indices.children.resize(1);
             operand = suffixed(std::move(indices), std::move(operand));
         } else if (tokens.sees("::") || (tokens.seesAny(". ->") && operand.kind != NodeKind::Number &&

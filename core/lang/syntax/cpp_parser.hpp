@@ -53,21 +53,23 @@ private:
         Qualifiers qualifiers;
         bool isStatic = false;
         std::size_t begin = 0; ///< The position of the first specifier in the source.
+        MemoryPlacement storage;
     };
 
     Specifiers skipSpecifiers();
-    void constructor();
+    void constructor(Signature signature);
+    [[nodiscard]] Statement constructorBody(Signature signature);
     [[nodiscard]] Parameter parameter(bool isOfTemplate);
     [[nodiscard]] std::vector<Parameter> parameters(bool isOfTemplate);
     void alias(Statements& out, Signature signature);
     [[nodiscard]] Statement scope();
-    [[nodiscard]] Statement record(Signature signature);
+    void record(Statements& out, Signature signature);
     void enumeration(Statements& out);
-    void declarators(Statements& out, Signature signature, Specifiers specifiers);
+    void declarators(Statements& out, Signature signature, const Specifiers& specifiers);
     [[nodiscard]] Node declaredName();
     [[nodiscard]] Node pointersTo(Node type, Qualifiers& found);
     [[nodiscard]] bool seesFunction() const;
-    [[nodiscard]] Statement variable(Node type, Node name);
+    [[nodiscard]] Statement variable(Node type, Node name, MemoryPlacement storage);
     [[nodiscard]] Statement function(Node type, Node name, Signature signature);
     [[nodiscard]] Node lambda();
     void captures(Node& lambda, std::size_t end);
@@ -83,6 +85,8 @@ private:
         std::string name;
         std::optional<Span> constructor;
         std::vector<Node> assigned; ///< The members that its constructors assign to.
+        Statements constructors;
+        bool isIrregular = false; ///< As in MemoryPlacement.
     } m_record;
     std::map<std::string_view, std::size_t> m_jumps; ///< Where each label or its `goto` first stood.
     bool m_isInRecord = false;

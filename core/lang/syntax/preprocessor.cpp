@@ -244,6 +244,8 @@ void Preprocessor::read(TokenSpan tokens, std::vector<Token>& out) {
             include(part, out);
         } else if (word == "pragma" && part.back().is("once") && isLive()) {
             m_readOnce.insert(tokens.data());
+        } else if (word == "pragma" && part.size() > 2 && part[2].is("pack")) {
+            m_program.hasPacking = true;
         } else if (word == "pragma" && part.size() > 4 && part[2].is("pop_macro") &&
                    m_program.assumptions.size() < UINT16_MAX) {
             m_macros.dependOn(part[4].text, static_cast<std::uint16_t>(m_program.assumptions.size()));

@@ -334,11 +334,13 @@ private:
         });
         if (parts.size() == 1 && isAnnotated) {
             const Node* const element = elementOfMemRange(annotation);
-            out.push_back({.kind = StatementKind::Declaration,
-                           .target = std::move(parts.front()),
-                           .type = element != nullptr ? nodeOf(NodeKind::Pointer, Language::Python, *element) : Node(),
-                           .isAuxiliary = true,
-                           .isField = true});
+            out.push_back(
+                {.kind = StatementKind::Declaration,
+                 .target = std::move(parts.front()),
+                 .type = element != nullptr ? nodeOf(NodeKind::Pointer, Language::Python, *element) : Node(),
+                 .storage = std::make_shared<const MemoryPlacement>(MemoryPlacement{.annotation = annotation}),
+                 .isAuxiliary = true,
+                 .isField = true});
         } else if (parts.size() == 1) {
             out.push_back(expressionStatement(std::move(parts.front())));
         }

@@ -119,4 +119,16 @@ Diagnostic locatedInSource(Diagnostic diagnostic, const Program& program) {
     return diagnostic;
 }
 
+Node lastNameOf(const Node& qualified) {
+    const std::size_t length = std::min(qualified.text.size(), qualified.span.end - qualified.span.begin);
+    const std::size_t begin = qualified.kind == NodeKind::Name ? qualified.span.begin : qualified.span.end - length;
+    Node name = qualified;
+    name.span = {begin, begin + length};
+    if (name.kind == NodeKind::Member) {
+        name.kind = NodeKind::Name;
+        name.children.erase(name.children.begin());
+    }
+    return name;
+}
+
 } // namespace warplens

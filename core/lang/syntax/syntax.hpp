@@ -169,13 +169,23 @@ enum class StatementKind : std::uint8_t {
     Namespace, ///< `namespace target { body }`
     Using,     ///< The names of the namespace `value` come into scope.
     Import,    ///< `target` is what the path `value.text` names. `type` is as resolveImports() leaves it.
-    Record,    ///< A struct or class `target`, whose template arguments make it a specialisation.
+    Record,    ///< A struct or class `target`, whose template arguments make it a specialisation. `otherwise` has its
+               ///< constructors, each of which has its member initialisers as the Calls in its own `otherwise`.
     Function,  ///< `type target(…) body`
     Change,    ///< Something that is not followed may change `target`, and `value` says so. A `type` is the
                ///< undeclared function that it is passed to, which changes nothing if it is the library's.
     Delete,    ///< Python's `del target`.
     Global,    ///< Python's `global target`, or its `nonlocal` if `value` is not absent.
     Prose,     ///< A line of words.
+};
+
+/// What a struct or a data member says about its place in memory.
+struct MemoryPlacement {
+    std::vector<Node> extents;    ///< The lengths of an array.
+    std::vector<Node> alignments; ///< The arguments of `alignas`.
+    Node annotation;              ///< The type of a member or of its elements, or the annotation of a Python field.
+    bool isUnion = false;
+    bool isIrregular = false; ///< It has an attribute or a `virtual` whose effect on its size is not followed.
 };
 
 struct Statement {
@@ -187,6 +197,7 @@ struct Statement {
     std::vector<Statement> body;
     std::vector<Statement> otherwise;
     std::shared_ptr<const Signature> signature;
+    std::shared_ptr<const MemoryPlacement> storage; ///< It is null if there is nothing to say.
     bool namesType = false;
     /// The statement is never the subject by default. Examples are a barrier, a storage member and a prototype.
     bool isAuxiliary = false;
@@ -257,6 +268,7 @@ struct Program {
     Dialect dialect = Dialect::Cpp;
     Language language = Language::Cpp;
     bool bareIsStatic = false;
+    bool hasPacking = false;    ///< The source has a `#pragma pack`.
     bool hasStaticMark = false; ///< The source has an integer that is written like `_8`.
 };
 
@@ -283,6 +295,8 @@ template <class... Children>
 /// Returns the name that a chain of members, calls and indices starts from. Any other node is its own root.
 [[nodiscard]] const Node& rootOf(const Node& node);
 
+/// Returns the last name of a qualified one, with its template arguments.
+[[nodiscard]] Node lastNameOf(const Node& qualified);
 [[nodiscard]] Statement changeOf(const Node& target, Span cause, bool reachesParts = true);
 
 /// Makes a statement of `value`. `print("a", x)` stands for `x`, and a call that is made only for its effect is

@@ -54,13 +54,34 @@ void analyseValue(ViewJob& job) {
     job.result.analysis = analysis;
 }
 
+/// If a `?` in the value stops the figure, the error names the run-time variables that need values.
+Figure figureOrRemedies(const Evaluation& evaluation, const FigureOptions& options, const Catalogue& catalogue) {
+    try {
+        return buildFigure(evaluation, options, catalogue);
+    } catch (const InputError& error) {
+        Setting definitions;
+        for (const Diagnostic& warning : evaluation.warnings) {
+            for (const Setting& remedy : warning.remedies) {
+                std::ranges::copy_if(
+                    remedy.values, std::back_inserter(definitions.values), [&](const std::string& value) {
+                        return value.ends_with("=…") && std::ranges::count(definitions.values, value) == 0;
+                    });
+            }
+        }
+        if (definitions.values.empty() || toString(evaluation.subject).find('?') == std::string::npos) {
+            throw;
+        }
+        throw InputError(Diagnostic{error.diagnostic().message, "give values", error.diagnostic().span, {definitions}});
+    }
+}
+
 Figure drawValue(ViewJob& job) {
     const Recipe& recipe = job.request.recipe;
     Result& result = job.result;
     auto analysis = std::make_shared<ValueAnalysis>(*result.analysisAs<ValueAnalysis>());
     const FigureOptions options{recipe.tile.empty() ? std::nullopt : std::optional(parseTile(recipe.tile)), recipe.atom,
                                 recipe.slice};
-    Figure figure = buildFigure(analysis->evaluation, options, job.tools.catalogue);
+    Figure figure = figureOrRemedies(analysis->evaluation, options, job.tools.catalogue);
     if (figure.grids.empty() && job.request.occasion < Occasion::Opened && result.figure &&
         !result.figure->grids.empty()) {
         result.isPictureless = true;

@@ -47,8 +47,7 @@ Term sizeOf(CallSite& site) {
     }
     const std::optional<ElementType> type = arithmeticTypeOf(site[0]);
     if (!type || site[0].numberType() == NumberType::EitherSign) {
-        throw InputError("sizeof is known only for element types and pointers, but this is " +
-                         (site[0].qualifiers().isArray ? "an array" : kindOf(site[0])));
+        throw InputError("the size is not known of " + (site[0].qualifiers().isArray ? "an array" : kindOf(site[0])));
     }
     return asSize((type->bits + 7) / 8);
 }
@@ -108,12 +107,41 @@ Term conditionalReturn(CallSite& site) {
     return site[site.arguments.size() - (isTrue(condition) ? 2 : 1)];
 }
 
+/// Evaluates a container type, which is held as a pointer to its elements. One of a fixed length knows its size.
+Term container(CallSite& site) {
+    const std::optional<ElementType> element = arithmeticTypeOf(typeAt(site, 0));
+    if (!element || site.arguments.size() > (site.name.ends_with("vector") ? 2 : 0)) {
+        return failureAmong(site.templateArguments.terms)
+            .value_or(Failure{{"only a container of numbers is understood, and not what it holds", {}, site.span}});
+    }
+    const Term pointer = pointerTo(*element);
+    const auto numberAt = [&](std::size_t index) -> std::optional<std::int64_t> {
+        const Integer* const number = index < site.templateArguments.size() ? typeAt(site, index).integer() : nullptr;
+        return number != nullptr && number->isKnown() ? std::optional(number->number()) : std::nullopt;
+    };
+    const std::int64_t elementBytes = element->bits / 8;
+    std::optional<std::int64_t> alignment = elementBytes;
+    if (site.name == "ArrayEngine" || site.name == "array_aligned") {
+        alignment = site.templateArguments.size() > 2 ? numberAt(2) : 16;
+    }
+    const std::optional<std::int64_t> length = numberAt(1);
+    // The size of an empty array, of one of sub-byte elements and of one of vectors differs between these types.
+    if (length.value_or(0) <= 0 || alignment.value_or(0) <= 0 || element->bits % 8 != 0 || element->bits > 64) {
+        return pointer.with(Qualifiers{.isArray = true});
+    }
+    const std::int64_t aligned = std::max(alignment.value_or(1), elementBytes);
+    const std::int64_t bytes =
+        checkedSum(checkedProduct(length.value_or(0), elementBytes), aligned - 1) / aligned * aligned;
+    return pointer.with(TypeDetails{.bytes = bytes, .alignment = aligned}).with(Qualifiers{.isArray = true});
+}
+
 constexpr auto cppIntrinsicTable = std::to_array<Intrinsic>({
     {"decltype move forward", 0, 1, [](CallSite& site) { return site[0]; }, true},
     {"CUTE_STATIC_V", 0, 1, [](CallSite& site) { return asDynamic(site[0]); }, true},
     {"static_cast reinterpret_cast const_cast", 1, 1, cast, true},
     {"declval", 1, 0, [](CallSite& site) { return typeAt(site, 0); }},
     {"sizeof", 0, 1, sizeOf},
+    {"ArrayEngine array_aligned array vector host_vector device_vector", 1, 0, container, true},
     {"sizeof...", 0, 1, [](CallSite& site) { return asSize(std::ssize(itemsOf(site[0]))); }},
     {"is_same is_same_v is_any_of is_any_of_v", 2, 0, isAnyOf},
     {"is_static is_static_v", 1, 0, isStatic},

@@ -2,9 +2,12 @@
 
 #include "core/base/words.hpp"
 #include "core/lang/eval/builtins/dispatch.hpp"
+#include "core/lang/eval/builtins/host_tensors.hpp"
 #include "core/lang/eval/builtins/launch_values.hpp"
 #include "core/lang/eval/builtins/notation.hpp"
+#include "core/lang/eval/builtins/storage_types.hpp"
 #include "core/lang/eval/interpreter/interpreter.hpp"
+#include "core/lang/eval/terms/cpp_types.hpp"
 #include "core/lang/library/builtin_names.hpp"
 
 #include <algorithm>
@@ -17,6 +20,7 @@ constexpr LibraryWords cuteWords{
     .storageDecorators = "struct union",
     .readOnlyFunctions = "printf launch",
     .valueMembers = "width value type layout shape stride outer inner iterator",
+    .sizeMethods = "size_in_bytes __sizeof__",
     .valueTemplates = "MMA_Traits",
 };
 
@@ -28,6 +32,31 @@ Term compiledCall(Interpreter& interpreter, const CallSite& site, Environment en
         traced.arguments.add(site[i], site.arguments.spans[i], site.arguments.keywords[i]);
     }
     return interpreter.names().applied(site[0], false, traced, env);
+}
+
+/// Returns the call within `node` that launches a kernel through a pointer, which is its second argument. Else null.
+const Node* launchIn(const Node& node) {
+    if (node.kind == NodeKind::Call && node.children.size() > 2 &&
+        isAmong(node.children.front().text, "launch_kernel_on_cluster cudaLaunchKernelEx")) {
+        return &node;
+    }
+    // A macro that checks the status may stand around it.
+    return node.kind == NodeKind::Call && node.children.size() == 2 ? launchIn(node.children.back()) : nullptr;
+}
+
+/// Calls the kernel of a launch, so that its names get the launch's arguments.
+void runLaunch(Interpreter& interpreter, const Node& launch, Environment env) {
+    static_cast<void>(interpreter.budget().withOwnLimit(launch.span, [&] {
+        const auto isolated = interpreter.warnings().isolate();
+        const Term kernel = interpreter.evaluate(launch.children[2], env);
+        CallSite site{.name = launch.children[2].text,
+                      .nameSpan = launch.children[2].span,
+                      .span = launch.span,
+                      .isCalled = true};
+        site.arguments = interpreter.argumentsOf(std::span(launch.children).subspan(3), env);
+        return isFunctionValue(kernel) && !site.arguments.lost ? interpreter.names().applied(kernel, false, site, env)
+                                                               : kernel;
+    }));
 }
 
 } // namespace
@@ -69,6 +98,9 @@ std::optional<Term> CuteLibrary::call(CallSite& site) const {
 }
 
 std::optional<Term> CuteLibrary::callMember(const Term& owner, Span ownerSpan, CallSite& site) const {
+    if (std::optional<Term> member = hostTensorMember(owner, site)) {
+        return member;
+    }
     // An allocator only supplies a pointer, which is opaque, so it needs no value itself.
     const Failure* const failure = owner.failure();
     if (failure == nullptr ||
@@ -81,6 +113,9 @@ std::optional<Term> CuteLibrary::callMember(const Term& owner, Span ownerSpan, C
 }
 
 Term CuteLibrary::callValue(const Term& value, bool isType, CallSite& site) const {
+    if (value.details().family == TypeFamily::Torch && site.arguments.size() > 0) {
+        return Failure{{"a part of a PyTorch tensor is not followed", {}, site.span}};
+    }
     return warplens::callValue(value, isType, site, m_context);
 }
 
@@ -115,6 +150,7 @@ std::vector<Term> CuteLibrary::templateArgumentsOf(const Term& term, std::string
 void CuteLibrary::start(Interpreter& interpreter) {
     constexpr std::string_view extendedShapes = "CUTE_SM90_EXTENDED_MMA_SHAPES_ENABLED";
     UserDefinitions& definitions = interpreter.definitions();
+    m_context.noteUnknown = [&interpreter](const Failure& failure) { interpreter.warnings().addUnknown(failure); };
     m_context.hasExtendedShapes = definitions.definitionFor(extendedShapes) != nullptr ||
                                   interpreter.program().macroNames.contains(extendedShapes);
     definitions.markUsed(extendedShapes);
@@ -127,9 +163,16 @@ void CuteLibrary::observe(const Statement& statement, Environment env, Interpret
     m_modules.observe(statement);
     m_traits.observe(statement, *env.scope);
     m_copies.observe(interpreter, statement, env);
+    if (const Node* const launch = env.scope->isListed ? launchIn(statement.value) : nullptr) {
+        runLaunch(interpreter, *launch, env);
+    }
 }
 
 std::optional<Term> CuteLibrary::specialForm(const Node& node, Environment env, Interpreter& interpreter) {
+    if (node.kind == NodeKind::Index) {
+        const std::optional<Term> tensor = suppliedTensor(interpreter, node, env);
+        return tensor ? tensor : dslStorageType(interpreter, node, env);
+    }
     const bool isReference =
         node.kind == NodeKind::Name || node.kind == NodeKind::Member || node.kind == NodeKind::Call;
     return isReference ? m_traits.expandedOperation(interpreter, node, env)
@@ -146,14 +189,18 @@ std::optional<Term> CuteLibrary::intercept(CallSite& site, std::span<const Node>
         warnIfUnmarked(interpreter, arguments[i], site[i]);
     }
     m_traits.replaceOperation(interpreter, site);
-    return std::nullopt;
+    return sizeOfStorage(interpreter, site);
 }
 
 std::optional<Term> CuteLibrary::predefined(CallSite& site, Environment env, Interpreter& interpreter) {
     if (site.name == "compile" && site.arguments.size() > 0 && site[0].failure() == nullptr) {
         return compiledCall(interpreter, site, env);
     }
-    return cudaBuiltin(interpreter, site, env);
+    if (std::optional<Term> tensor = hostTensorCall(site)) {
+        return tensor;
+    }
+    const std::optional<Term> type = alignedStruct(interpreter, site);
+    return type ? type : cudaBuiltin(interpreter, site, env);
 }
 
 std::optional<Term> CuteLibrary::valueOfStruct(Scope& type, Interpreter& interpreter) {

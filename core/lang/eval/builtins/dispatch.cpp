@@ -43,6 +43,28 @@ std::optional<Term> failureIn(const CallSite& site) {
     return ofTemplate ? ofTemplate : ofCall;
 }
 
+/// Runs `apply` with `?` in place of each argument that is a run-time integer without a value. If the result is only
+/// another such integer, it is the failure again, which knows what the user could supply.
+template <class Apply>
+Term withUnknowns(CallSite& site, const LibraryContext& context, const Apply& apply) {
+    const std::optional<Term> failure = integerFailureAmong(site.arguments.terms);
+    if (!failure || failure->failure()->runTimeNames.empty() || !context.noteUnknown) {
+        return apply();
+    }
+    for (Term& argument : site.arguments.terms) {
+        argument = argument.failure() != nullptr ? Term(Integer::unknown()).with(NumberType::EitherSign) : argument;
+    }
+    Term result = attempt(site.span, apply);
+    if (result.failure() != nullptr) {
+        return failureAmong({&*failure, 1}).value_or(result);
+    }
+    if (result.integer() != nullptr && !result.integer()->isKnown() && result.integer()->basis().empty()) {
+        return *failure;
+    }
+    context.noteUnknown(*failure->failure());
+    return result;
+}
+
 /// Converts a template argument. In `<>` every integer is static, whatever the dialect.
 Value constant(const Term& term) {
     const Integer* const number = term.integer();
@@ -130,6 +152,21 @@ Term callIntrinsic(const Intrinsic& intrinsic, CallSite& site) {
     return failure ? *failure : intrinsic.apply(site);
 }
 
+Term applyValue(const Term& value, bool isType, CallSite& site, const LibraryContext& context) {
+    if (std::optional<Term> failure = failureAmong(site.arguments.terms)) {
+        return *failure;
+    }
+    return attempt(site.span, [&]() -> Term {
+        if (value.get<ElementType>() != nullptr || (isType && arithmeticTypeOf(value))) {
+            return converted(site[0], value);
+        }
+        Call call{.name = site.name, .arguments = {asValue(value)}, .spans = {site.nameSpan}, .context = &context};
+        addArguments(call, site.arguments, false);
+        return typedResultOfValue(finished(isType ? construct(call) : subscript(call), call, site), value, isType,
+                                  site);
+    });
+}
+
 } // namespace
 
 bool isLibraryFunction(std::string_view name, Language language) {
@@ -143,10 +180,12 @@ bool isPythonBuiltin(std::string_view name) {
 std::optional<Term> callLibrary(CallSite& site, const LibraryContext& context) {
     const bool isApplied = site.isCalled || site.hasAngles;
     if (const Intrinsic* intrinsic = isApplied ? findIntrinsic(site.name, site.language) : nullptr) {
-        return attempt(site.span, [&] { return callIntrinsic(*intrinsic, site); });
+        const auto apply = [&] { return attempt(site.span, [&] { return callIntrinsic(*intrinsic, site); }); };
+        return site.name == "make_tuple" ? withUnknowns(site, context, apply) : apply();
     }
     if (isApplied && findFunction(site.name, site.language) != nullptr) {
-        return attempt(site.span, [&] { return callFunction(site, false, context); });
+        return withUnknowns(site, context,
+                            [&] { return attempt(site.span, [&] { return callFunction(site, false, context); }); });
     }
     if (!isBuiltinName(site.name, context.catalogue)) {
         return std::nullopt;
@@ -177,6 +216,9 @@ Term callMember(const Term& owner, Span ownerSpan, CallSite& site, const Library
             tag != nullptr && findFunction(site.name, site.language) == nullptr) {
             return memberOfTag(*tag, site.name);
         }
+        if (owner.get<Iterator>() != nullptr && isAmong(site.name, "data begin data_ptr")) {
+            return *owner.get<Iterator>(); // An array is held as a pointer to its elements.
+        }
         if (const auto* pointer = owner.get<Iterator>(); pointer != nullptr && site.name == "get") {
             // `get()` unwraps one layer of a pointer: its swizzle if it has one, and else its address space.
             Iterator inner = *pointer;
@@ -196,7 +238,7 @@ Term callMember(const Term& owner, Span ownerSpan, CallSite& site, const Library
         if (isOfTerms) {
             return callIntrinsic(*findIntrinsic(site.name, site.language), site);
         }
-        const Term member = callFunction(site, true, context);
+        const Term member = withUnknowns(site, context, [&] { return callFunction(site, true, context); });
         site.arguments = std::move(coordinate);
         return callValue(member, false, site, context);
     });
@@ -206,18 +248,13 @@ Term callValue(const Term& value, bool isType, CallSite& site, const LibraryCont
     if (site.arguments.size() == 0 || value.failure() != nullptr) {
         return value;
     }
-    if (std::optional<Term> failure = failureAmong(site.arguments.terms)) {
-        return *failure;
+    const auto apply = [&] { return applyValue(value, isType, site, context); };
+    // A cast of a run-time integer is one too.
+    const auto* const type = value.get<ElementType>();
+    if (type != nullptr && type->one == 1 && type->bits >= 16 && site[0].failure() != nullptr) {
+        return integerFailureAmong(site.arguments.terms).value_or(site[0]);
     }
-    return attempt(site.span, [&]() -> Term {
-        if (value.get<ElementType>() != nullptr || (isType && arithmeticTypeOf(value))) {
-            return converted(site[0], value);
-        }
-        Call call{.name = site.name, .arguments = {asValue(value)}, .spans = {site.nameSpan}, .context = &context};
-        addArguments(call, site.arguments, false);
-        return typedResultOfValue(finished(isType ? construct(call) : subscript(call), call, site), value, isType,
-                                  site);
-    });
+    return type != nullptr ? apply() : withUnknowns(site, context, apply);
 }
 
 } // namespace warplens

@@ -37,7 +37,7 @@ bool isLibraryNamespace(std::string_view name, Language language) {
 
 bool isOfModule(const CallSite& site) {
     if (site.language == Language::Cpp) {
-        return site.hasAngles && site.name.ends_with("_selector");
+        return site.hasAngles && (site.name.ends_with("_selector") || isAmong(site.name, "host_vector device_vector"));
     }
     const bool isFactory = (site.name.starts_with("make_") && !site.name.starts_with("make_fragment_")) ||
                            holds(site.name, "get_smem_") || site.name.ends_with("Op") ||

@@ -104,6 +104,12 @@ Term Interpreter::binary(const Node& node, Environment env) {
         right.failure()->cause == Failure::Cause::Missing) {
         right = Integer::unknown(); // Where a pointer points is not part of any layout.
     }
+    const auto isNumber = [](const Term& term) { return term.integer() != nullptr || term.failure() != nullptr; };
+    if (node.op < Operator::Less && node.op != Operator::RealDivide && isNumber(left) && isNumber(right)) {
+        if (std::optional<Term> failure = integerFailureAmong(std::vector{left, right})) {
+            return *failure;
+        }
+    }
     return withParts(node, {left, right}, [&] { return operate(node.op, left, right, node.language); });
 }
 
@@ -233,6 +239,9 @@ Term Interpreter::coerced(const Term& term, const Node& type, Environment env) {
     // The type of a struct without a value matters only to the members that the user supplies.
     const bool mayBeStruct =
         term.failure() != nullptr && !m_program.definitions.empty() && m_program.language == Language::Cpp;
+    if (isFunctionValue(term)) {
+        return term;
+    }
     if (!isPointer && ((!isNumber && !mayBeStruct) || type.isAbsent() || type.text == "auto")) {
         return term;
     }
@@ -241,6 +250,24 @@ Term Interpreter::coerced(const Term& term, const Node& type, Environment env) {
         return Iterator();
     }
     return attempt(type.span, [&] { return converted(term, wanted); });
+}
+
+Term Interpreter::asRunTimeVariable(const Term& term, std::string_view name, const Node& type, Environment env) {
+    const Failure* const failure = term.failure();
+    const bool isNamed = (type.kind == NodeKind::Name || type.kind == NodeKind::Member) && type.text != "auto";
+    if (failure == nullptr || !failure->runTimeNames.empty() || failure->cause == Failure::Cause::Assertion ||
+        !isNamed || (type.language == Language::Python && type.text == "int")) {
+        return term;
+    }
+    const auto isolated = m_warnings.isolate();
+    const Term declared = evaluate(type, env);
+    const auto* const element = declared.get<ElementType>();
+    if (element == nullptr || element->one != 1 || element->bits < 16) {
+        return term;
+    }
+    Failure integer = *failure;
+    integer.runTimeNames = {std::string(name)};
+    return integer;
 }
 
 Term Interpreter::dispatch(const Node& node, Environment env) {
@@ -260,6 +287,9 @@ Term Interpreter::dispatch(const Node& node, Environment env) {
                               {},
                               node.span}};
     case NodeKind::Dereference:
+        if (Scope* const storage = storageBehind(evaluate(node.children.front(), env))) {
+            return *storage;
+        }
         return Failure{{"there is no memory behind this pointer", {}, node.span}};
     case NodeKind::Comma:
         m_warnings.add({"in C++ this is the comma operator, so the value is only its last operand",

@@ -195,6 +195,7 @@ void FunctionCalls::bindParameters(const Statement& function, const CallSite& si
             const Term type = m_interpreter.evaluate(parameters[i].type, m_heap.now(scope));
             value = type.value() != nullptr && type.get<ElementType>() == nullptr ? type : value;
         }
+        value = m_interpreter.asRunTimeVariable(value, parameters[i].name, parameters[i].type, m_heap.now(scope));
         m_heap.bind(scope, parameters[i].name, std::move(value)).qualifiers = parameters[i].qualifiers;
     }
 }
@@ -273,7 +274,7 @@ Term FunctionCalls::call(const Callable& callable, CallSite& site, Environment e
     const StepBudget::Activation activation(m_budget, overloads.definitions.front());
     const auto mayBeListed = [&](const Statement& function) {
         return m_heap.isEager() && env.scope->isListed && overloads.env.scope->isListed && !isIncluded(function.span) &&
-               (site.language == Language::Python || !returnsValue(function.body));
+               (site.language == Language::Python || function.type.text == "void" || !returnsValue(function.body));
     };
     for (const Statement* function : candidates) {
         Scope& scope = scopeFor(callable, *function, env);
@@ -307,10 +308,42 @@ Term FunctionCalls::call(const Callable& callable, CallSite& site, Environment e
     return overloads.cache != nullptr ? m_interpreter.python().callCached(overloads, site, run) : run();
 }
 
+Term FunctionCalls::partial(PartialCall call) {
+    Scope& object = m_heap.newScope(Scope::Kind::Object, nullptr);
+    object.description = "a function with some of its arguments";
+    object.partial = std::make_shared<const PartialCall>(std::move(call));
+    return object;
+}
+
+Term FunctionCalls::callPartial(const PartialCall& partial, CallSite& site, Environment env) {
+    ArgumentList all;
+    for (const bool takesKeywords : {false, true}) {
+        for (const ArgumentList* list : {&partial.arguments, &std::as_const(site.arguments)}) {
+            for (std::size_t i = 0; i < list->size(); ++i) {
+                const std::string_view keyword = list->keywords[i];
+                const bool isReplaced = takesKeywords && list == &partial.arguments &&
+                                        std::ranges::count(site.arguments.keywords, keyword) > 0;
+                if (keyword.empty() != takesKeywords && !isReplaced) {
+                    all.add(list->terms[i], list->spans[i], keyword);
+                }
+            }
+        }
+    }
+    site.arguments = std::move(all);
+    site.templateArguments = partial.templateArguments;
+    site.hasAngles = site.templateArguments.size() > 0;
+    const auto depth = m_budget.deeper();
+    m_budget.step(site.span);
+    return m_interpreter.names().applied(partial.function, false, site, env);
+}
+
 Term FunctionCalls::construct(Scope& type, CallSite& site, Environment env) {
     if (type.kind == Scope::Kind::Class) {
         ++m_calls;
         return m_interpreter.python().makeObject(type, site, env);
+    }
+    if (type.partial) {
+        return callPartial(*type.partial, site, env);
     }
     const bool isPython = site.language == Language::Python;
     if (OverloadSet* const overloads = methodOf(type, isPython ? "__call__" : "operator()");
@@ -320,10 +353,7 @@ Term FunctionCalls::construct(Scope& type, CallSite& site, Environment env) {
     if (type.kind == Scope::Kind::Namespace && site.arguments.size() == 1) {
         return site[0]; // This is a cast to an enumeration.
     }
-    if (site.arguments.size() > 0) {
-        return Failure{{fmt::format("making a {} from arguments is not understood", type.description), {}, site.span}};
-    }
-    return type;
+    return m_interpreter.objects().construct(type, site, env);
 }
 
 } // namespace warplens

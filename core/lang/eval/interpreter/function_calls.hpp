@@ -17,6 +17,8 @@ public:
     [[nodiscard]] Term call(const Callable& callable, CallSite& site, Environment env);
     /// Evaluates `type(…)` for a struct, a class or an enumeration, or calls an object's call operator.
     [[nodiscard]] Term construct(Scope& type, CallSite& site, Environment env);
+    /// Makes a function that has some of its arguments already.
+    [[nodiscard]] Term partial(PartialCall call);
     /// Returns how many functions and constructors of the source have been called so far.
     [[nodiscard]] std::size_t callCount() const { return m_calls; }
 
@@ -30,6 +32,7 @@ public:
                                  bool isUninstantiated);
 
 private:
+    [[nodiscard]] Term callPartial(const PartialCall& partial, CallSite& site, Environment env);
     /// Returns the failure that stops a recursive call, if it is not known whether the recursion ends.
     [[nodiscard]] std::optional<Term> obstacleToRecursion(const OverloadSet& overloads,
                                                           std::span<const Statement* const> candidates,

@@ -87,6 +87,12 @@ Term Interpreter::compute(Binding& binding) {
     }
     // A variable without an initialiser has the one value of its type, unless that is an arithmetic type.
     const std::string name(binding.name);
+    if (statement.isField && statement.type.isAbsent() && statement.storage) {
+        if (Term field = evaluate(statement.storage->annotation, binding.env);
+            field.details().bytes > 0 || (field.scope() != nullptr && field.scope()->isStorage)) {
+            return field;
+        }
+    }
     Term type = statement.type.isAbsent() ? ElementType() : evaluate(statement.type, binding.env);
     if (statement.type.kind == NodeKind::Pointer) {
         return (type.failure() != nullptr ? Iterator() : type)
@@ -132,6 +138,13 @@ Term Interpreter::force(Binding& binding) {
         }
     }
     m_warnings.add(binding.warnings);
+    if (const Statement* const declaration = binding.statement;
+        binding.term->failure() != nullptr && declaration != nullptr &&
+        declaration->kind == StatementKind::Declaration && !declaration->namesType &&
+        !declaration->qualifiers.isConst && !declaration->isField) {
+        const Scoped busy(binding.isBeingForced, true);
+        binding.term = asRunTimeVariable(*binding.term, binding.name, declaration->type, binding.env);
+    }
     return *binding.term;
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/lang/eval/interpreter/assignments.hpp"
 #include "core/lang/eval/interpreter/control_flow.hpp"
+#include "core/lang/eval/interpreter/cpp_objects.hpp"
 #include "core/lang/eval/interpreter/function_calls.hpp"
 #include "core/lang/eval/interpreter/name_resolver.hpp"
 #include "core/lang/eval/interpreter/python_modules.hpp"
@@ -52,6 +53,8 @@ public:
     [[nodiscard]] Term lambda(const Node& node, Environment env);
     /// Converts `term` as initialising a variable of the declared `type` does.
     [[nodiscard]] Term coerced(const Term& term, const Node& type, Environment env);
+    /// If `term` is a failure and `type` an integer type, marks it as the run-time value of the variable `name`.
+    [[nodiscard]] Term asRunTimeVariable(const Term& term, std::string_view name, const Node& type, Environment env);
     /// Returns the value of a binding, and computes it first if that has not happened yet.
     [[nodiscard]] Term force(Binding& binding);
     Flow execute(std::span<const Statement> statements, Scope& scope);
@@ -71,6 +74,7 @@ public:
     [[nodiscard]] TemplateInstances& templates() { return m_templates; }
     [[nodiscard]] Assignments& assignments() { return m_assignments; }
     [[nodiscard]] ControlFlow& control() { return m_control; }
+    [[nodiscard]] CppObjects& objects() { return m_objects; }
     [[nodiscard]] PythonObjects& python() { return m_python; }
     [[nodiscard]] UninstantiatedCode& uninstantiated() { return m_uninstantiated; }
 
@@ -114,6 +118,7 @@ private:
     TemplateInstances m_templates{*this};
     Assignments m_assignments{*this};
     ControlFlow m_control{*this};
+    CppObjects m_objects{*this};
     PythonObjects m_python{*this};
     PythonModules m_modules{*this};
     UninstantiatedCode m_uninstantiated{*this};

@@ -13,6 +13,7 @@ struct LibraryWords {
     std::string_view storageDecorators;     ///< These make a class a description of memory, which is its own instance.
     std::string_view readOnlyFunctions; ///< These are not evaluated, but are known to change none of their arguments.
     std::string_view valueMembers;      ///< These members need their owner's value, so the user must supply the owner.
+    std::string_view sizeMethods;       ///< These methods of a class that describes memory give its size in bytes.
     std::string_view valueTemplates;    ///< A specialisation of one of these structs is listed as a value itself.
 };
 

@@ -165,6 +165,9 @@ Term NameResolver::applied(const Term& head, bool isType, CallSite& site, Enviro
     if (const Callable* callable = head.callable()) {
         const bool isFunction = callable->overloads->definitions.front()->kind == StatementKind::Function;
         if (isFunction) {
+            if (!site.isCalled && site.hasAngles) {
+                return m_interpreter.functions().partial({head, site.templateArguments});
+            }
             return site.isCalled ? m_interpreter.functions().call(*callable, site, env) : head;
         }
         if (!site.hasAngles && !site.isCalled) {
@@ -180,11 +183,17 @@ Term NameResolver::applied(const Term& head, bool isType, CallSite& site, Enviro
     if (head.scope() != nullptr) {
         return m_interpreter.functions().construct(*head.scope(), site, env);
     }
+    if (const std::optional<Term> standard = head.failure() != nullptr
+                                                 ? m_interpreter.python().callStandard(head.failure()->path, site)
+                                                 : std::nullopt) {
+        return *standard;
+    }
     if (const Failure* alias = head.failure(); alias != nullptr && alias->isModule && !alias->path.empty()) {
         // This is a call through an alias, such as `f(…)` after `f = cute.make_layout`.
         site.name = unqualified(alias->path);
         site.path = alias->path;
-        return m_library.call(site).value_or(head);
+        const std::optional<Term> predefined = m_library.predefined(site, env, m_interpreter);
+        return predefined ? *predefined : m_library.call(site).value_or(head);
     }
     return m_library.callValue(head, isType, site);
 }
@@ -243,6 +252,10 @@ Term NameResolver::memberOfScope(Scope& owner, const Node& node, CallSite& site,
         }
         return applied(head, binding->statement != nullptr && binding->statement->namesType, site, env);
     }
+    if (owner.isStorage && isAmong(node.text, m_library.words().sizeMethods)) {
+        const Footprint footprint = m_interpreter.objects().footprintOf(owner, site.span);
+        return footprint.failure.value_or(Integer::fixed(footprint.bytes));
+    }
     for (const Term& base : owner.bases) {
         if (base.value() != nullptr) {
             return m_library.callMember(base, node.children.front().span, site).value_or(base);
@@ -277,7 +290,9 @@ Term NameResolver::member(const Node& node, CallSite& site, Environment env) {
         return term;
     }
     if (field->statement != nullptr) {
-        return m_interpreter.coerced(term, field->statement->type, field->env);
+        const Node& type = field->statement->type;
+        return m_interpreter.asRunTimeVariable(m_interpreter.coerced(term, type, field->env), pathOf(node), type,
+                                               field->env);
     }
     if (const Callable* method = field->term ? field->term->callable() : nullptr) {
         return m_interpreter.coerced(term, method->overloads->definitions.front()->type, field->env);
@@ -298,6 +313,12 @@ Term NameResolver::memberOf(const Term& owner, const Node& node, CallSite& site,
     }
     if (owner.container() != nullptr && owner.failure() == nullptr && !isAmong(site.name, "get index")) {
         return m_interpreter.python().callOnContainer(owner, site);
+    }
+    if (Scope* const storage = storageBehind(owner); storage != nullptr && storage->member(node.text) != nullptr) {
+        CallSite tried = site;
+        if (Term term = memberOfScope(*storage, node, tried, env); term.failure() == nullptr) {
+            return term;
+        }
     }
     if (const std::string path = pathOf(ownerNode); owner.get<Iterator>() != nullptr && !path.empty() &&
                                                     !m_library.hasFunction(site.name, site.language) &&
@@ -379,6 +400,9 @@ Term NameResolver::undeclared(Failure unknown, CallSite& site, Environment env) 
     const bool isQualified = path.size() > site.name.size();
     const bool isApplied = site.isCalled || site.hasAngles;
     site.path = path;
+    if (const std::optional<Term> standard = m_interpreter.python().callStandard(path, site)) {
+        return *standard;
+    }
     const bool isForeign = m_library.isForeign(site);
     unknown.isModule = unknown.isModule && !isForeign;
     if (std::optional<Term> value = isForeign ? std::nullopt : m_library.predefined(site, env, m_interpreter)) {

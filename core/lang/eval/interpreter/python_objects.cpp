@@ -310,6 +310,7 @@ void PythonObjects::decorate(const Statement& statement, Term term, Scope& scope
             addCache(*term.callable()->overloads, *decorator, scope);
         } else if (term.scope() != nullptr && isAmong(name, m_library.words().storageDecorators)) {
             term.scope()->isStorage = true;
+            term.scope()->isUnion = name == "union";
         }
     }
     if (isReplaced) {
@@ -338,6 +339,30 @@ Term PythonObjects::makeObject(Scope& type, CallSite& site, Environment env) {
         site.arguments = {};
         const Term outcome = m_interpreter.functions().call({finisher, &object}, site, env);
         return outcome.failure() != nullptr && outcome.failure()->cause == Failure::Cause::Assertion ? outcome : object;
+    }
+    return object;
+}
+
+std::optional<Term> PythonObjects::callStandard(std::string_view path, const CallSite& site) {
+    const ArgumentList& arguments = site.arguments;
+    path.remove_prefix(path.starts_with('.') ? 1 : 0);
+    if (site.language != Language::Python || !site.isCalled) {
+        return std::nullopt;
+    }
+    if (isAmong(path, "functools.partial partial") && arguments.size() > 0) {
+        PartialCall call{site[0]};
+        for (std::size_t i = 1; i < arguments.size(); ++i) {
+            call.arguments.add(site[i], arguments.spans[i], arguments.keywords[i]);
+        }
+        return m_interpreter.functions().partial(std::move(call));
+    }
+    if (!isAmong(path, "types.SimpleNamespace SimpleNamespace") || std::ranges::count(arguments.keywords, "") > 0) {
+        return std::nullopt;
+    }
+    Scope& object = m_heap.newScope(Scope::Kind::Object, nullptr);
+    object.description = "SimpleNamespace(…)";
+    for (std::size_t i = 0; i < arguments.size(); ++i) {
+        m_heap.bind(object, arguments.keywords[i], site[i]);
     }
     return object;
 }

@@ -43,6 +43,10 @@ public:
     [[nodiscard]] Term callCached(const OverloadSet& overloads, const CallSite& site, const std::function<Term()>& run);
     void clearCache(const OverloadSet& overloads, Span cause);
 
+    /// Evaluates a call of `SimpleNamespace` or `partial`, given the path of what is called. Returns nothing for any
+    /// other.
+    [[nodiscard]] std::optional<Term> callStandard(std::string_view path, const CallSite& site);
+
 private:
     void addCache(OverloadSet& overloads, const Node& decorator, Scope& scope);
 

@@ -4,6 +4,7 @@
 #include "core/base/text.hpp"
 #include "core/base/words.hpp"
 #include "core/lang/eval/interpreter/interpreter.hpp"
+#include "core/lang/eval/terms/cpp_types.hpp"
 #include "core/lang/eval/terms/operators.hpp"
 
 #include <fmt/core.h>
@@ -101,7 +102,12 @@ void Interpreter::runExpression(const Statement& statement, Scope& scope) {
     const Node& value = statement.value;
     const Node& root = rootOf(value);
     const Binding* const callee = value.kind == NodeKind::Call ? lookUp(root.text, m_heap.now(scope)) : nullptr;
-    const bool callsSource = callee != nullptr && callee->term && callee->term->callable() != nullptr;
+    const Statement* const declaration = callee != nullptr ? callee->statement : nullptr;
+    const bool mayPointAtFunction = declaration != nullptr && !declaration->namesType &&
+                                    &root == &value.children.front() &&
+                                    (declaration->value.isAddress || declaration->value.hasAngles);
+    const bool callsSource =
+        mayPointAtFunction || (callee != nullptr && callee->term && isFunctionValue(*callee->term));
     if (callsSource || (m_program.language == Language::Python && !value.isAbsent())) {
         // A later change of a list does not reach back to this statement.
         const Term result = evaluateNow(value, scope);
@@ -158,6 +164,9 @@ void Interpreter::defineRecord(const Statement& statement, Scope& scope) {
     m_heap.bind(scope, isPython ? "" : std::string_view(name), record);
     m_templates.defineMembers(statement, record);
     m_heap.bind(scope, isPython ? std::string_view(name) : "", record);
+    if (name.empty() && scope.kind == Scope::Kind::Struct) {
+        scope.bases.emplace_back(record); // The members of an anonymous struct or union belong to the one around it.
+    }
     if (isPython && statement.signature->bases.size() == 1 && statement.signature->bases.front().text == "Enum") {
         m_python.makeEnumerators(statement, record);
     }

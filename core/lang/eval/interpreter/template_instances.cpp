@@ -173,6 +173,7 @@ Term TemplateInstances::specialise(const Statement& candidate, std::span<const T
 }
 
 void TemplateInstances::defineMembers(const Statement& record, Scope& scope) {
+    scope.definition = &record;
     for (const Node& base : record.signature->bases) {
         const Term given = m_interpreter.evaluateNow(base, scope);
         const bool isCircular = given.scope() != nullptr && given.scope()->derivesFrom(scope);

@@ -71,8 +71,18 @@ bool UninstantiatedCode::recordInstantiation(const Statement& definition, Scope&
     for (const Parameter& parameter : signature.parameters) {
         compare(parameter, scope.self == nullptr);
     }
-    const bool fits = instantiation.fitsDefinitions;
     std::vector<Instantiation>& instantiations = m_instantiations[&definition];
+    // A definition of the template's own name is the number of the instantiation that the user wants, from 1.
+    if (const std::optional<Term> wanted =
+            signature.isTemplate ? m_interpreter.definitions().supplied(definition.target.text) : std::nullopt;
+        wanted && wanted->integer() != nullptr) {
+        const auto earlier =
+            std::ranges::find(instantiations, describe(definition.target.text, instantiation.templateArguments),
+                              &Instantiation::description);
+        instantiation.fitsDefinitions =
+            instantiation.fitsDefinitions && wanted->integer()->number() == earlier - instantiations.begin() + 1;
+    }
+    const bool fits = instantiation.fitsDefinitions;
     if (instantiations.size() < maxInstantiations ||
         (fits && std::ranges::none_of(instantiations, &Instantiation::fitsDefinitions))) {
         instantiation.description = describe(definition.target.text, instantiation.templateArguments);
@@ -94,7 +104,17 @@ void UninstantiatedCode::warnOfOtherInstantiations() {
     for (const auto& [definition, instantiations] : m_instantiations) {
         const auto entered = m_entered.find(definition);
         const std::vector<Parameter>& parameters = definition->signature->templateParameters;
-        if (instantiations.size() < 2 || entered == m_entered.end() ||
+        const std::string& name = definition->target.text;
+        const bool isChosen = m_interpreter.definitions().definitionFor(name) != nullptr;
+        if (entered != m_entered.end() && isChosen && definition->signature->isTemplate &&
+            std::ranges::none_of(instantiations, &Instantiation::fitsDefinitions)) {
+            entered->second->assertion =
+                Failure{{fmt::format("the source uses {} in {}, and none of them is the one that was chosen", name,
+                                     counted(std::ssize(instantiations), "way")),
+                         {},
+                         definition->target.span}};
+        }
+        if (instantiations.size() < 2 || isChosen || entered == m_entered.end() ||
             failureAmong(instantiations[0].templateArguments) ||
             std::ranges::any_of(parameters, [&](const Parameter& one) {
                 return m_interpreter.definitions().definitionFor(one.name) != nullptr;
@@ -109,12 +129,14 @@ void UninstantiatedCode::warnOfOtherInstantiations() {
             std::min<std::size_t>(first - instantiations[0].templateArguments.begin(), parameters.size() - 1);
         m_interpreter.definitions().addDefault(
             parameters[index].name, first != instantiations[0].templateArguments.end() ? toString(*first) : "");
+        m_interpreter.definitions().addDefault(name, fmt::format("1 of {}", instantiations.size()));
         m_listing.setWarning(*entered->second, {fmt::format("these are the names of {}, and the source also uses {}",
                                                             shortened(instantiations[0].description, 80),
                                                             shortened(instantiations[1].description, 80)),
                                                 "choose another",
                                                 definition->target.span,
-                                                {{Setting::Kind::Definition, {parameters[index].name + "=…"}}}});
+                                                {{Setting::Kind::Definition, {parameters[index].name + "=…"}},
+                                                 {Setting::Kind::Definition, {name + "=2"}}}});
     }
 }
 

@@ -31,6 +31,10 @@ public:
 
     [[nodiscard]] Scope& newScope(Scope::Kind kind, Scope* parent);
     [[nodiscard]] OverloadSet& add(OverloadSet overloads) { return m_overloadSets.emplace_back(std::move(overloads)); }
+    /// Keeps the definition of a type that the library has made up.
+    [[nodiscard]] const Statement& add(Statement definition) {
+        return m_definitions.emplace_back(std::move(definition));
+    }
     /// Binds `name` to `term`. Without a term, `statement` is evaluated when the value is first needed.
     Binding& bind(Scope& scope, std::string_view name, std::optional<Term> term, const Statement* statement = nullptr);
     /// Gives a new Python list, set or dictionary its identity. Any other term is returned as it is.
@@ -58,6 +62,7 @@ private:
     std::deque<Scope> m_scopes;
     std::deque<Binding> m_bindings;
     std::deque<OverloadSet> m_overloadSets;
+    std::deque<Statement> m_definitions;
     std::deque<std::string> m_internedNames;
     Time m_clock = 1; ///< The global scope was created at time 0.
     std::vector<LoggedWrite>* m_writes = nullptr;

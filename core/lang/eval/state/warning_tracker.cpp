@@ -31,6 +31,15 @@ Diagnostic warningOf(const Assumption& assumption) {
             {{Setting::Kind::Definition, {assumption.macros.front() + "=…"}}}};
 }
 
+/// Returns true for a value with a `?` in it, or a failure that is due to one. Where a tensor starts does not count.
+bool showsUnknown(const Term& term) {
+    if (const Failure* const failure = term.failure()) {
+        return failure->missing.empty() && holds(failure->diagnostic.message, "?");
+    }
+    const auto* const tensor = term.get<Tensor>();
+    return holds(tensor != nullptr ? toString(tensor->layout) : toString(term), "?");
+}
+
 } // namespace
 
 WarningTracker::WarningTracker(const Program& program) : m_program(program), m_all(1) {
@@ -42,7 +51,7 @@ bool WarningTracker::isDoubtful(std::uint32_t id) const {
 }
 
 void WarningTracker::add(std::uint32_t id) {
-    const bool isEssential = id == threadDependence || isDoubtful(id);
+    const bool isEssential = id == threadDependence || isDoubtful(id) || m_unknowns.contains(id);
     if (m_current.size() < (isEssential ? 2 : 1) * maxWarningsPerValue && std::ranges::count(m_current, id) == 0) {
         m_current.push_back(id);
     }
@@ -63,6 +72,27 @@ void WarningTracker::add(Diagnostic warning) {
     add(found->second);
 }
 
+void WarningTracker::addUnknown(const Failure& failure) {
+    Setting definitions{Setting::Kind::Definition, failure.runTimeNames};
+    for (std::string& name : definitions.values) {
+        name += "=…";
+    }
+    const bool areSeveral = definitions.values.size() > 1;
+    Diagnostic warning{fmt::format("{} {} known only at run time, and a ? stands for what depends on {}",
+                                   join(failure.runTimeNames, " and "), areSeveral ? "are" : "is",
+                                   areSeveral ? "them" : "it"),
+                       areSeveral ? "give values" : "give it a value",
+                       failure.diagnostic.span,
+                       {definitions}};
+    const auto [found, isNew] = m_ids.emplace(std::pair(warning.span.value_or(Span()).begin, warning.message),
+                                              static_cast<std::uint32_t>(m_all.size()));
+    if (isNew) {
+        m_all.push_back(std::move(warning));
+        m_unknowns.emplace(found->second, failure);
+    }
+    add(found->second);
+}
+
 void WarningTracker::addThreadDependence() {
     add(threadDependence);
 }
@@ -76,6 +106,14 @@ EvaluatedTerm WarningTracker::answerWith(Term term) const {
     for (const std::uint32_t id : m_current) {
         if (isDoubtful(id)) {
             return {Failure{m_all[id], Failure::Cause::Missing, m_program.assumptions[id].macros}};
+        }
+        const auto unknown = m_unknowns.find(id);
+        if (unknown != m_unknowns.end() && !showsUnknown(answer.term)) {
+            continue;
+        }
+        if (unknown != m_unknowns.end() &&
+            (unknown->second.cause != Failure::Cause::Missing || answer.term.failure() != nullptr)) {
+            return {unknown->second};
         }
         if (id != threadDependence) {
             answer.warnings.push_back(m_all[id]);

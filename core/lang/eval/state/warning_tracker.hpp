@@ -27,6 +27,8 @@ public:
     /// Does the same for a warning that is known by its id. The id of an Assumption is its index in the program.
     void add(std::uint32_t id);
     void add(const WarningIds& ids);
+    /// Notes that the current value was computed with `?` in place of the run-time integer that `failure` stands for.
+    void addUnknown(const Failure& failure);
     void addThreadDependence();
     [[nodiscard]] bool dependsOnThread() const;
 
@@ -35,7 +37,8 @@ public:
     /// Replaces the current warnings by `ids` until the returned object is destroyed.
     [[nodiscard]] Scoped<WarningIds> isolate(WarningIds ids = {}) { return {m_current, std::move(ids)}; }
 
-    /// Pairs `term` with the current warnings. A value that depends on a doubtful `#if` becomes a failure.
+    /// Pairs `term` with the current warnings. A value that depends on a doubtful `#if` becomes a failure. So does one
+    /// that still shows a `?`, unless that stands for an input which the user may give.
     [[nodiscard]] EvaluatedTerm answerWith(Term term) const;
 
 private:
@@ -44,6 +47,7 @@ private:
     const Program& m_program;
     std::vector<Diagnostic> m_all;                                      ///< Every warning so far, indexed by its id.
     std::map<std::pair<std::size_t, std::string>, std::uint32_t> m_ids; ///< The id for each position and message.
+    std::map<std::uint32_t, Failure> m_unknowns; ///< The failures behind the warnings that addUnknown() made.
     WarningIds m_current;
 };
 

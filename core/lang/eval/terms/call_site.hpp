@@ -33,4 +33,11 @@ struct CallSite {
     [[nodiscard]] const Term& operator[](std::size_t index) const { return arguments.terms[index]; }
 };
 
+/// A function together with some of its arguments, as `&kernel<T>` and Python's `partial` make it.
+struct PartialCall {
+    Term function;
+    ArgumentList templateArguments;
+    ArgumentList arguments;
+};
+
 } // namespace warplens

@@ -109,8 +109,8 @@ bool haveSameDetails(const Term& left, const Term& right) {
         throw InputError("these two types have the same value, but whether they are the same type is not known",
                          "compare their values with ==");
     }
-    if (one.family != other.family || one.constantType != other.constantType ||
-        (one.record == nullptr) != (other.record == nullptr)) {
+    if (one.family != other.family || one.bytes != other.bytes || one.alignment != other.alignment ||
+        one.constantType != other.constantType || (one.record == nullptr) != (other.record == nullptr)) {
         return false;
     }
     if (one.record != nullptr && one.record->description != other.record->description) {
@@ -145,6 +145,9 @@ std::optional<ElementType> arithmeticTypeOf(const Term& term) {
 }
 
 Term converted(const Term& term, const Term& type) {
+    if (isFunctionValue(term)) {
+        return term;
+    }
     if (const auto* pointer = type.get<Iterator>()) {
         const auto* const given = term.get<Iterator>();
         return given != nullptr && given->elementName == pointer->elementName ? term.with(type.details())
@@ -221,14 +224,23 @@ bool hasChangeableParts(const Term& term) {
             const Statement* const member = named.second.back()->statement;
             return member != nullptr && !member->isStatic && !member->namesType && !member->value.isAbsent();
         };
-        return object->kind == Scope::Kind::Object || std::ranges::any_of(object->bindings, isData) ||
-               std::ranges::any_of(object->bases, hasChangeableParts);
+        return (object->kind == Scope::Kind::Object && !object->partial) ||
+               std::ranges::any_of(object->bindings, isData) || std::ranges::any_of(object->bases, hasChangeableParts);
     }
     return term.collection() != nullptr || (term.get<IntTuple>() != nullptr && hasRunTimeValue(*term.get<IntTuple>()));
 }
 
 bool refersToMemory(const Term& term) {
     return term.get<Tensor>() != nullptr || term.get<Iterator>() != nullptr;
+}
+
+bool isFunctionValue(const Term& term) {
+    return term.callable() != nullptr || (term.scope() != nullptr && term.scope()->partial);
+}
+
+Scope* storageBehind(const Term& pointer) {
+    Scope* const record = pointer.get<Iterator>() != nullptr ? pointer.details().record : nullptr;
+    return record != nullptr && record->kind == Scope::Kind::Struct && !hasChangeableParts(*record) ? record : nullptr;
 }
 
 } // namespace warplens

@@ -32,4 +32,11 @@ namespace warplens {
 /// Returns true for a pointer or a tensor. Writing to an element of either changes no value that warplens follows.
 [[nodiscard]] bool refersToMemory(const Term& term);
 
+/// Returns true for a function of the source, even one that has some of its arguments already.
+[[nodiscard]] bool isFunctionValue(const Term& term);
+
+/// Returns the struct that a pointer points at, if that only describes storage. Returns null if it has a member with an
+/// initialiser, which raw memory would not hold.
+[[nodiscard]] Scope* storageBehind(const Term& pointer);
+
 } // namespace warplens

@@ -23,6 +23,8 @@ struct Environment {
 /// The warnings that a value depends on, by their ids in the WarningTracker.
 using WarningIds = std::vector<std::uint32_t>;
 
+struct PartialCall;
+
 /// One binding of a name.
 struct Binding {
     std::string_view name;
@@ -51,6 +53,7 @@ struct Scope {
     const OverloadSet* overloads = nullptr;
     bool isNested = false;  ///< This is a container that is an item of another container or of a tuple.
     bool isStorage = false; ///< This class only describes memory, so it serves as its own instance.
+    bool isUnion = false;   ///< The fields of that class all start at the same address.
     /// The names that Python's `global` and `nonlocal` have placed in outer scopes.
     std::vector<std::pair<std::string_view, Scope*>> outerNames;
     bool isListed = false;   ///< The names of this scope are listed for the user.
@@ -64,6 +67,8 @@ struct Scope {
     std::optional<Term> assertion; ///< The first assertion that failed in this scope.
     /// The object of a Python method or of `super()`. For a class, it is the first instance.
     Scope* self = nullptr;
+    const Statement* definition = nullptr;      ///< The struct or class whose body ran in this scope.
+    std::shared_ptr<const PartialCall> partial; ///< This is set for an object that only stands for such a call.
 
     /// Returns the latest binding of `name` before `time` in this scope or its bases, or null.
     [[nodiscard]] Binding* member(std::string_view name, Time time = endOfTime) const;

@@ -187,12 +187,35 @@ std::optional<Term> failureAmong(std::span<const Term> terms) {
     }
     Failure merged = *failures.front();
     merged.path.clear();
+    merged.runTimeNames.clear();
     for (const Failure* failure : failures) {
         for (const std::string& name : failure->missing) {
             if (merged.missing.size() < maxMissing && std::ranges::count(merged.missing, name) == 0) {
                 merged.missing.push_back(name);
             }
         }
+    }
+    return merged;
+}
+
+std::optional<Term> integerFailureAmong(std::span<const Term> terms) {
+    constexpr std::size_t maxNames = 8;
+    std::optional<Term> any = failureAmong(terms);
+    if (!any) {
+        return any;
+    }
+    Failure merged = *any->failure();
+    for (const Term& term : terms) {
+        const Failure* const failure = term.failure();
+        if (failure != nullptr ? failure->runTimeNames.empty() : failureAmong({&term, 1}).has_value()) {
+            return any;
+        }
+        for (const std::string& name : failure != nullptr ? failure->runTimeNames : std::vector<std::string>()) {
+            if (merged.runTimeNames.size() < maxNames && std::ranges::count(merged.runTimeNames, name) == 0) {
+                merged.runTimeNames.push_back(name);
+            }
+        }
+        merged.cause = failure != nullptr && failure->cause != Failure::Cause::Missing ? failure->cause : merged.cause;
     }
     return merged;
 }

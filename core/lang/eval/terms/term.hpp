@@ -28,6 +28,9 @@ struct Failure {
     std::string path;       ///< The name with its qualifiers, if the expression is nothing but an undeclared name.
     bool isModule = false;  ///< The undeclared name is, or lies in, a namespace of the library.
     std::string undeclared; ///< The undeclared word that caused the failure, if it may only be misspelt.
+    /// Unless this is empty, the value is a plain integer that these variables decide at run time. CuTe's functions
+    /// then take it as `?`.
+    std::vector<std::string> runTimeNames;
 };
 
 /// A list, a set, a dictionary, or a tuple whose items do not make a CuTe tuple.
@@ -136,6 +139,7 @@ enum class TypeFamily : std::uint8_t {
     AtomOfTraits, ///< The type is `MMA_Atom<MMA_Traits<Operation>>`, or the same for a copy.
     Range,        ///< The value is Python's `range`.
     Lazy,         ///< The value is a Python generator, iterator or dictionary view.
+    Torch,        ///< The value is a PyTorch tensor, which has other members than CuTe's.
     Unknown,      ///< The type was lost in a computation, so a question that depends on it is refused.
 };
 
@@ -148,7 +152,11 @@ struct TypeDetails {
     /// The items of a CuTe tuple, if any of them has details of its own.
     std::vector<Term> items;
     /// The struct that a pointer points at, or that a variable without a value was declared as.
-    const Scope* record = nullptr;
+    Scope* record = nullptr;
+    /// The size and alignment in bytes of an array type such as `array_aligned`, which is held as a pointer. Otherwise
+    /// 0.
+    std::int64_t bytes = 0;
+    std::int64_t alignment = 0;
 };
 
 /// Returns an integer of this C++ type, whether it is static or dynamic.
@@ -163,6 +171,8 @@ struct TypeDetails {
 /// Returns the first failure among `terms` or their items, with all their missing names. Returns nothing if there is
 /// none.
 [[nodiscard]] std::optional<Term> failureAmong(std::span<const Term> terms);
+/// Does the same as failureAmong(), but the result stands for a run-time integer if each of the failures does.
+[[nodiscard]] std::optional<Term> integerFailureAmong(std::span<const Term> terms);
 [[nodiscard]] Term failed(const InputError& error, Span otherwise);
 
 /// Runs `work`, and turns an InputError into a failure at `span`.
