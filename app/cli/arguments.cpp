@@ -100,6 +100,8 @@ CLI::Option* addInput(CLI::App& command, Arguments& arguments) {
         ->type_name("NAME=VALUE")
         ->allow_extra_args(false);
     addChoice(command, "--dialect", arguments.evaluation.dialect, dialectNames, "Override the detected dialect");
+    command.add_flag("--compiler", arguments.asksCompiler,
+                     "Let the real compiler work out a type that warplens cannot");
     addIncludeOption(command, arguments);
     addArchitecture(command, arguments);
     addTrustFlag(command, arguments);

@@ -68,6 +68,7 @@ struct Arguments {
 
     LaunchText launch;
     std::vector<std::string> includeFolders;
+    bool asksCompiler = false;
     std::optional<std::int64_t> maxSteps;
     std::optional<Architecture> architecture;
     bool listsAccesses = false;

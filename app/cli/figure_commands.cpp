@@ -8,6 +8,7 @@
 #include "core/figure/model/selection.hpp"
 #include "core/figure/output/json_output.hpp"
 #include "core/figure/output/text_output.hpp"
+#include "core/views/common/compiler_answer.hpp"
 #include "core/views/trace/trace_figure.hpp"
 #include "core/views/trace/trace_view.hpp"
 #include "core/views/value/value_view.hpp"
@@ -106,8 +107,12 @@ Picture pictureOf(const Invocation& invocation) {
 ExitCode runEval(const Invocation& invocation) {
     Evaluator evaluator(invocation.recipe().source, invocation.catalogue,
                         optionsWithProject(invocation.recipe(), invocation.tools().readText));
+    const auto subject = [&] {
+        return evaluateOrAskCompiler([&] { return evaluator.subject(); }, invocation.recipe().options.select,
+                                     invocation.recipe(), invocation.tools());
+    };
     if (!invocation.arguments.all) {
-        const Evaluation evaluation = evaluator.subject();
+        const Evaluation evaluation = subject();
         invocation.warn(evaluation.warnings);
         std::cout << toString(evaluation.subject) << '\n';
         return ExitCode::Done;
@@ -126,7 +131,7 @@ ExitCode runEval(const Invocation& invocation) {
                         : isNested && !outline.names.empty() && invocation.recipe().options.select.empty()) {
         evaluator.requireSound();
     } else {
-        const Evaluation evaluation = evaluator.subject();
+        const Evaluation evaluation = subject();
         warnings.insert(warnings.end(), evaluation.warnings.begin(), evaluation.warnings.end());
         if (!outline.subject || *outline.subject + 1 < outline.names.size()) {
             std::cout << toString(evaluation.subject) << '\n';

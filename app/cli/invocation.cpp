@@ -76,6 +76,7 @@ void Invocation::readInputs() {
     options.definitions.insert(options.definitions.end(), given.definitions.begin(), given.definitions.end());
     options.architecture = arguments.architecture.value_or(options.architecture);
     overlay(options.select, given.select);
+    document.recipe.asksCompiler = arguments.asksCompiler;
     overlay(document.recipe.tile, arguments.tile);
     overlay(document.recipe.atom, arguments.atom);
     const bool isOfPlace = !arguments.step.empty() || !arguments.inBlock.empty() || arguments.line || arguments.reach ||

@@ -216,6 +216,7 @@ Document DocumentFile::essenceOf(Document document) const {
     document.viewpoint.reset();
     // Like the selection, these follow the caret and the mouse.
     document.recipe.options.select.clear();
+    document.recipe.asksCompiler = false;
     document.recipe.plan.place = {};
     document.recipe.plan.access = {};
     // The pipeline fills these in, so they are not the user's work.

@@ -139,6 +139,11 @@ void Workspace::setIncludeFolders(std::vector<std::string> folders) {
     refresh(Occasion::Edit);
 }
 
+void Workspace::setAsksCompiler(bool asks) {
+    m_recipe.asksCompiler = asks;
+    refresh(Occasion::Edit);
+}
+
 void Workspace::setDialect(std::optional<Dialect> dialect) {
     m_recipe.options.dialect = dialect;
     refresh(Occasion::Edit);

@@ -40,6 +40,8 @@ public:
     void define(const std::string& name, const std::string& value);
     /// Sets the folders in which headers and modules are looked for.
     void setIncludeFolders(std::vector<std::string> folders);
+    /// Lets the real compiler work out what warplens cannot, or stops it.
+    void setAsksCompiler(bool asks);
     /// Sets the source's dialect. Without one, it is detected.
     void setDialect(std::optional<Dialect> dialect);
     /// Replaces the source and all its options. Colours, focus and the pinned figure stay.

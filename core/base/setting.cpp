@@ -25,6 +25,7 @@ const Control& controlOf(const Setting& setting) {
         {"--select", "in the list of names", "the expression"},
         {"--kernel", "in the field Kernel", "the kernel"},
         {"--atom", "in the list of instructions", "the atom"},
+        {"--compiler", "with the button Ask the Compiler", "the compiler"},
     });
     return controls[static_cast<std::size_t>(setting.kind)];
 }

@@ -16,7 +16,8 @@ struct Setting {
         Trust,         ///< Permission for a received document to read files.
         Selection,     ///< The name or expression that is drawn.
         Kernel,
-        Atom, ///< The instruction behind a printed block.
+        Atom,     ///< The instruction behind a printed block.
+        Compiler, ///< Leave to ask the real compiler for a type.
     };
 
     Kind kind = Kind::Definition;

@@ -34,8 +34,8 @@ void showText(QLineEdit& field, const std::string& text) {
 
 FigureBar::FigureBar(Workspace& workspace)
     : m_workspace(workspace), m_row(new QHBoxLayout), m_colour(new QComboBox), m_focus(new QLineEdit),
-      m_tile(new QLineEdit), m_name(new QPushButton), m_names(new NamesPane(workspace)),
-      m_popover(new Popover("namesPopover", m_names, {480, 540}, this)),
+      m_tile(new QLineEdit), m_name(new QPushButton), m_compiler(new QPushButton(tr("Ask the Compiler"))),
+      m_names(new NamesPane(workspace)), m_popover(new Popover("namesPopover", m_names, {480, 540}, this)),
       m_fields(new FieldsForm(workspace, FieldsForm::Scope::InUse)), m_focusProblem(plainLabel("focusProblem")),
       m_trace(new TraceBar(workspace)) {
     setObjectName("figureBar");
@@ -44,6 +44,10 @@ FigureBar::FigureBar(Workspace& workspace)
     m_name->setObjectName("name");
     m_name->setToolTip(
         tr("Chooses which of the source's names is drawn, and gives values to those that it leaves open (Ctrl+J)"));
+    m_compiler->setObjectName("askCompiler");
+    m_compiler->setCheckable(true);
+    m_compiler->setToolTip(tr("Has NVRTC work out a type that warplens cannot. It needs CUTLASS's folder under "
+                              "Includes. Press again to stop."));
     m_colour->setObjectName("colour");
     m_colour->setToolTip(tr("Auto colours by warp from afar, and by thread from near"));
     for (const std::string_view name : colourByNames.words) {
@@ -76,6 +80,7 @@ FigureBar::FigureBar(Workspace& workspace)
     m_row->setSpacing(10);
     m_row->addWidget(m_name);
     m_row->addWidget(m_trace->subjectChooser());
+    m_row->addWidget(m_compiler);
     m_row->addWidget(new GridChooser(workspace));
     addField(tr("TV tile"), m_tile);
     m_tile->setAccessibleName(tr("Thread/value tile"));
@@ -114,6 +119,7 @@ void FigureBar::connectControls() {
         m_popover->showBelow(*m_name);
         m_names->takeFocus();
     });
+    connect(m_compiler, &QPushButton::clicked, &m_workspace, &Workspace::setAsksCompiler);
     connect(m_names, &NamesPane::done, m_popover, &QWidget::hide);
     connect(&m_workspace, &Workspace::viewChanged, this, &FigureBar::refresh);
     connect(&m_workspace, &Workspace::viewRested, this, &FigureBar::showNames);
@@ -132,6 +138,11 @@ void FigureBar::showNames() {
     const QString name = isOfName ? QString::fromUtf8(unqualified(result.subjectName)) : tr("Names");
     m_name->setText(toMenuText(fontMetrics().elidedText(name, Qt::ElideMiddle, maxNameWidthPx)) + " ▾");
     m_name->setVisible(!m_workspace.isTracing());
+    const bool asks = m_workspace.recipe().asksCompiler;
+    m_compiler->setChecked(asks);
+    m_compiler->setVisible(!m_workspace.isTracing() &&
+                           (asks || (result.error && std::ranges::count(result.error->remedies, Setting::Kind::Compiler,
+                                                                        &Setting::kind) > 0)));
     m_fields->refresh();
 }
 

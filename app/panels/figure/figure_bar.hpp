@@ -40,6 +40,7 @@ private:
     QLineEdit* m_focus;
     QLineEdit* m_tile;
     QPushButton* m_name;
+    QPushButton* m_compiler;
     NamesPane* m_names;
     Popover* m_popover;
     FieldsForm* m_fields;

@@ -110,6 +110,12 @@ public:
             outline.lastStatement = last->statement->span;
             outline.end = lastOwnStatement() != nullptr ? std::min(lastOwnStatement()->span.end, m_source.size())
                                                         : m_source.size();
+            if (const Node& value = last->statement->value;
+                !value.isAbsent() && last->isOutermost && last->statement->span.end <= m_source.size()) {
+                // A declared name stands for its value, and may be that of a type.
+                outline.lastValue = last->name.empty() ? value.span : last->nameSpan;
+                outline.endsWithExpression = last->name.empty();
+            }
             outline.endsInside = !last->isOutermost && !last->name.empty();
         }
         if (subject != nullptr || !m_select.empty()) {
@@ -350,6 +356,11 @@ private:
         Diagnostic why = located(failure.diagnostic);
         if (why.hint.empty()) {
             addHint(why, failure);
+        }
+        // CUTLASS's builders and heuristics change with each release, so they are left to a real compiler.
+        if (m_program.language == Language::Cpp && !failure.undeclared.empty() && holds(why.message, "'cutlass::")) {
+            why.hint = "have the real compiler work it out";
+            why.remedies = {{Setting::Kind::Compiler}};
         }
         throw InputError(std::move(why));
     }

@@ -82,7 +82,10 @@ struct Outline {
     std::optional<Span> lastStatement;
     /// The last statement only happens to end a struct or a function, and was not put there to be drawn.
     bool endsInside = false;
-    std::size_t end = 0; ///< The end of the last statement that is not inside another.
+    /// The expression that gives the last statement its value, unless that statement is inside another.
+    std::optional<Span> lastValue;
+    bool endsWithExpression = false; ///< The last statement is such an expression, and declares nothing.
+    std::size_t end = 0;             ///< The end of the last statement that is not inside another.
 };
 
 /// Evaluates as much of a source as is asked for. `source` and `catalogue` must outlive it.

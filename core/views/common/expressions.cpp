@@ -1,5 +1,7 @@
 #include "core/views/common/expressions.hpp"
 
+#include "core/views/common/compiler_answer.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -43,8 +45,11 @@ std::vector<std::string> namesThatFit(const Outline& outline, bool (*fits)(const
 
 Value Expressions::valueOf(const std::string& expression, const Expectation& expected) {
     const Recipe& recipe = m_job.request.recipe;
-    const Evaluation evaluation =
-        evaluatePart(expression, expected, recipe.source, m_job.evaluationOptions(), m_job.tools.catalogue);
+    const auto evaluated = [&] {
+        return evaluatePart(expression, expected, recipe.source, m_job.evaluationOptions(), m_job.tools.catalogue);
+    };
+    const Evaluation evaluation = evaluateOrAskCompiler(evaluated, expression, recipe, m_job.tools);
+    requireFit(expression, expected, evaluation.subject);
     identity += fmt::format("{} {} = {}\n", expected.kind, expression, identityOfValue(evaluation.subject));
     for (const Diagnostic& warning : evaluation.warnings) {
         if (std::ranges::count(warnings, warning.message, &Diagnostic::message) == 0) {

@@ -22,7 +22,8 @@ struct Recipe {
     RouteText route;
     std::string view{defaultView}; ///< The name of one of viewTypes().
     ViewOptions viewOptions;
-    TracePlan plan; ///< The launches of a kernel, and the headers that the source may read.
+    TracePlan plan;            ///< The launches of a kernel, and the headers that the source may read.
+    bool asksCompiler = false; ///< The real compiler works out what warplens cannot. This is not saved.
 
     bool operator==(const Recipe&) const = default;
 };

@@ -9,6 +9,10 @@
 namespace warplens {
 namespace {
 
+std::string quotedExpression(const std::string& expression) {
+    return expression.empty() ? "the last statement" : "'" + shortened(expression, 80) + "'";
+}
+
 struct OperandCopyText {
     std::string atom;
     std::string mma;
@@ -62,13 +66,20 @@ std::string_view operandsOf(const Value& value) {
     return isRouteCopy(value) || value.get<CopyAtom>() != nullptr ? "SD" : "";
 }
 
+void requireFit(const std::string& expression, const Expectation& expected, const Value& value) {
+    if (!expected.fits(value)) {
+        throw InputError(
+            fmt::format("{} is {}, and no {}", quotedExpression(expression), kindOf(value), expected.kind));
+    }
+}
+
 std::string copyForOperand(std::string_view atom, std::string_view mma, Operand operand) {
     return fmt::format("{} for {}:{}", atom, mma, toString(operand));
 }
 
 Evaluation evaluatePart(const std::string& expression, const Expectation& expected, std::string_view source,
                         EvaluationOptions options, const Catalogue& catalogue) {
-    const std::string name = expression.empty() ? "the last statement" : "'" + shortened(expression, 80) + "'";
+    const std::string name = quotedExpression(expression);
     options.select = expression;
     const auto evaluated = [&] {
         try {
@@ -84,9 +95,7 @@ Evaluation evaluatePart(const std::string& expression, const Expectation& expect
     };
     const std::optional<OperandCopyText> parts = partsOfOperandCopy(expression);
     Evaluation evaluation = parts ? evaluateOperandCopy(*parts, source, options, catalogue) : evaluated();
-    if (!expected.fits(evaluation.subject)) {
-        throw InputError(fmt::format("{} is {}, and no {}", name, kindOf(evaluation.subject), expected.kind));
-    }
+    requireFit(expression, expected, evaluation.subject);
     return evaluation;
 }
 

@@ -33,6 +33,9 @@ struct Expectation {
     bool (*fits)(const Value&);
 };
 
+/// Throws InputError unless `value`, which `expression` has, is what was expected.
+void requireFit(const std::string& expression, const Expectation& expected, const Value& value);
+
 /// Writes `ATOM for MMA:OPERAND`, which stands for the copy that `make_tiled_copy_A`, `_B` or `_C` makes of the two.
 /// It is no expression of C++ or Python, so it serves for both.
 [[nodiscard]] std::string copyForOperand(std::string_view atom, std::string_view mma, Operand operand);

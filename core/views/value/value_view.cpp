@@ -3,6 +3,7 @@
 #include "core/base/text.hpp"
 #include "core/base/words.hpp"
 #include "core/cute/atoms/recognition.hpp"
+#include "core/views/common/compiler_answer.hpp"
 #include "core/views/layout/layout_figure.hpp"
 #include "core/views/value/build_figure.hpp"
 
@@ -45,9 +46,12 @@ void analyseValue(ViewJob& job) {
     const Recipe& recipe = job.request.recipe;
     const auto earlier = std::dynamic_pointer_cast<const ValueAnalysis>(job.earlier);
     job.result.analysis = earlier; // The choices stay on offer while the source is half typed.
-    const auto analysis = std::make_shared<ValueAnalysis>(
-        job.evaluator != nullptr ? job.evaluator->subject()
-                                 : evaluate(recipe.source, job.tools.catalogue, job.evaluationOptions()));
+    const auto evaluated = [&] {
+        return job.evaluator != nullptr ? job.evaluator->subject()
+                                        : evaluate(recipe.source, job.tools.catalogue, job.evaluationOptions());
+    };
+    const auto analysis =
+        std::make_shared<ValueAnalysis>(evaluateOrAskCompiler(evaluated, recipe.options.select, recipe, job.tools));
     if (!job.isCommand()) {
         adaptChoices(*analysis, job, earlier.get());
     }

@@ -57,7 +57,8 @@ bool isAtom(const Term& term) {
 /// Marks the type of `result` as unknown if it was computed from integers or tuples of an unusual type.
 Term derivedFrom(const Term& result, std::span<const Term> operands) {
     const auto isUnusual = [](const Term& operand) {
-        return operand.hasDetails() && !isAtom(operand) && operand.details().record == nullptr;
+        return operand.hasDetails() && !isAtom(operand) && operand.details().record == nullptr &&
+               operand.details().bytes == 0;
     };
     const bool holdsIntegers = result.get<ElementType>() == nullptr && result.get<Symbol>() == nullptr &&
                                (result.integer() == nullptr || result.integer()->isStatic());

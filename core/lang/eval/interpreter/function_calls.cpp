@@ -236,7 +236,8 @@ std::optional<int> FunctionCalls::rankOverload(const Statement& function, const 
             if (isSame.failure() == nullptr && !isTrue(isSame)) {
                 return std::nullopt;
             }
-            closeness += 2;
+            // A type that is spelt out is more specialised than one that was deduced.
+            closeness += mentionsAny(written, signature.templateParameters) ? 2 : 3;
         } else if (!isAnyType && written.hasAngles && type.failure()->cause == Failure::Cause::Missing &&
                    !type.failure()->missing.empty()) {
             return std::nullopt; // Its template parameters could not be deduced.

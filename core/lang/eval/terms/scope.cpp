@@ -17,11 +17,6 @@ Binding* own(const Scope& scope, std::string_view name, Time time) {
     return later == found->second.begin() ? nullptr : *(later - 1);
 }
 
-bool mentionsAny(const Node& node, std::span<const Parameter> parameters) {
-    return (node.kind == NodeKind::Name && std::ranges::count(parameters, node.text, &Parameter::name) > 0) ||
-           std::ranges::any_of(node.children, [&](const Node& part) { return mentionsAny(part, parameters); });
-}
-
 /// C++ does not look for a bare name in a base that depends on a template parameter.
 bool hasOnlyDependentBases(const Scope& scope) {
     const auto hasThem = [](const Statement* definition) {
@@ -115,6 +110,11 @@ OverloadSet* methodOf(const Scope& type, std::string_view name) {
     return binding != nullptr && binding->term && binding->term->callable() != nullptr
                ? binding->term->callable()->overloads
                : nullptr;
+}
+
+bool mentionsAny(const Node& node, std::span<const Parameter> parameters) {
+    return (node.kind == NodeKind::Name && std::ranges::count(parameters, node.text, &Parameter::name) > 0) ||
+           std::ranges::any_of(node.children, [&](const Node& part) { return mentionsAny(part, parameters); });
 }
 
 } // namespace warplens

@@ -97,4 +97,7 @@ struct OverloadSet {
 /// Returns the method of this name that a struct, a class or an object has, or null.
 [[nodiscard]] OverloadSet* methodOf(const Scope& type, std::string_view name);
 
+/// Returns true if one of the parameters is named anywhere in `node`.
+[[nodiscard]] bool mentionsAny(const Node& node, std::span<const Parameter> parameters);
+
 } // namespace warplens

@@ -116,7 +116,7 @@ const TypeDetails& Term::details() const {
 
 Term Term::with(TypeDetails details) const {
     const bool isPlain = details.family == TypeFamily::Plain && details.constantType == NumberType::Unspecified &&
-                         details.items.empty() && details.record == nullptr;
+                         details.items.empty() && details.record == nullptr && details.bytes == 0;
     Term copy = *this;
     copy.m_details = isPlain ? nullptr : std::make_shared<const TypeDetails>(std::move(details));
     return copy;
