@@ -108,6 +108,20 @@ TEST_CASE("a picture carries the headers of its layout only on request, and a re
     CHECK(runWarplens({"export", source, "--format", "svg", "-o", project.path("src/rows.h").toStdString()}).code == 2);
 }
 
+TEST_CASE("the compiler works out a type that warplens cannot, and only on request") {
+    const Project project(
+        {{"k.cu", "template <class... T> constexpr int count = (0 + ... + sizeof(T));\n"
+                  "namespace cute { template <int N> struct C {}; template <class... T> struct tuple {}; }\n"
+                  "#include \"none.h\"\nusing Pair = cute::tuple<cute::C<count<char, long>>, cute::C<2>>;"},
+         {"none.h", ""}});
+    CHECK(evalIn(project, "k.cu").code == 2);
+    const Outcome type = evalIn(project, "k.cu", {"--compiler"});
+    CHECK(type.out == "(_9,_2)\n");
+    CHECK_CONTAINS(type.err, "this is the compiler's answer");
+    CHECK(evalIn(project, "k.cu", {"--compiler", "--select", "count<int, short> - 7"}).out == "-1\n");
+    CHECK_CONTAINS(evalIn(project, "k.cu", {"--compiler", "--select", "nothing"}).err, "undefined");
+}
+
 TEST_CASE("the window follows a layout's header on disk, and takes its folder in a field", "[window]") {
     const Project project({{"main.cu", "#include \"rows.h\"\nLayout<Shape<Int<kRows>,_2>>{}"},
                            {"lib/rows.h", "constexpr int kRows = 3;"}});

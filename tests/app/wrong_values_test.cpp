@@ -32,10 +32,8 @@ void checkAnswer(const Row& row, const Outcome& outcome) {
     }
 }
 
-} // namespace
-
-TEST_CASE("inputs that once gave a wrong answer give the right one, or are refused") {
-    for (const Row& row : rowsOf("wrong-values.jsonl")) {
+void checkCases(const char* file) {
+    for (const Row& row : rowsOf(file)) {
         std::vector<std::string> arguments = itemsIn(row, "args");
         arguments.insert(arguments.begin(), {row.at("command"), "-"});
         const Outcome outcome = runWarplens(arguments, row.at("input"));
@@ -53,6 +51,16 @@ TEST_CASE("inputs that once gave a wrong answer give the right one, or are refus
             checkAnswer(row, outcome);
         }
     }
+}
+
+} // namespace
+
+TEST_CASE("inputs that once gave a wrong answer give the right one, or are refused") {
+    checkCases("wrong-values.jsonl");
+}
+
+TEST_CASE("what real projects write gives CuTe's answers") {
+    checkCases("real-cute.jsonl");
 }
 
 } // namespace warplens

@@ -234,15 +234,43 @@ void HiddenChanges::addCalls(const Node& node, bool isRun, std::vector<Statement
     }
 }
 
+void HiddenChanges::addEffects(const std::string& name, Effects effects) {
+    Effects& all = m_functions[name];
+    all.outerNames.merge(effects.outerNames);
+    for (const auto& [index, isWritten] : effects.parameters) {
+        all.parameters[index] = all.parameters[index] || isWritten;
+    }
+}
+
+void HiddenChanges::addConstructors(const Statement& record) {
+    Effects throughMembers;
+    const auto holdsReference = [](const Statement& member) {
+        return member.storage && member.qualifiers.isReference && !member.qualifiers.isConst;
+    };
+    const std::size_t count = std::ranges::any_of(record.body, holdsReference) ? record.body.size() : 0;
+    for (std::size_t i = 0; i < count; ++i) {
+        throughMembers.parameters[i] = true;
+    }
+    if (!throughMembers.parameters.empty()) {
+        addEffects(record.target.text, std::move(throughMembers));
+    }
+    for (const Statement& constructor : record.otherwise) {
+        Effects effects = constructor.signature ? effectsOf(constructor) : Effects();
+        for (const Statement& member : record.body) {
+            if (member.storage && !member.isStatic) {
+                effects.outerNames.erase(member.target.text);
+            }
+        }
+        addEffects(record.target.text, std::move(effects));
+    }
+}
+
 std::vector<Statement> HiddenChanges::after(const Statement& statement) {
     const Statement& function = statement.value.lambda ? *statement.value.lambda : statement;
     if (function.kind == StatementKind::Function) {
-        Effects effects = effectsOf(function);
-        Effects& all = m_functions[statement.target.text];
-        all.outerNames.merge(effects.outerNames);
-        for (const auto& [index, isWritten] : effects.parameters) {
-            all.parameters[index] = all.parameters[index] || isWritten;
-        }
+        addEffects(statement.target.text, effectsOf(function));
+    } else if (statement.kind == StatementKind::Record) {
+        addConstructors(statement);
     }
     std::vector<Statement> changes;
     addCalls(statement.value, statement.kind == StatementKind::Expression, changes);

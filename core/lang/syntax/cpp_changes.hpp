@@ -38,6 +38,9 @@ private:
     };
 
     [[nodiscard]] static Effects effectsOf(const Statement& function);
+    void addEffects(const std::string& name, Effects effects);
+    /// Notes what making an object of this struct may change.
+    void addConstructors(const Statement& record);
     [[nodiscard]] bool mayPoint(const Node& value) const;
     void link(const Statement& statement);
     void addAliasesOf(const std::string& name, Span cause, std::vector<Statement>& changes) const;

@@ -87,7 +87,10 @@ bool CppParser::declaration(Statements& out) {
         out.push_back(scope());
     } else if (m_tokens.sees("enum")) {
         enumeration(out);
+        m_record.isIrregular = m_record.isIrregular || (m_isInRecord && !m_tokens.sees(";"));
     } else if (isRecord) {
+        m_record.isIrregular =
+            m_record.isIrregular || (m_isInRecord && m_tokens.position() > start && !m_tokens.saw("friend", 1));
         record(out, std::move(signature));
     } else if (isConstructor || m_tokens.seesAny("template concept")) {
         constructor(std::move(signature));

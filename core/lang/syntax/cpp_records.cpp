@@ -28,6 +28,7 @@ void leaveToConstructor(std::vector<Statement>& members, Span constructor, std::
                                .span = name.span,
                                .target = name,
                                .value = unknown,
+                               .otherwise = {Statement()},
                                .isAuxiliary = true});
         }
     }
@@ -67,6 +68,9 @@ void CppParser::constructor(Signature signature) {
     const std::size_t start = m_tokens.position();
     const Token& name = m_tokens.peek();
     if (name.text != m_record.name || m_tokens.sees("=", m_tokens.afterBrackets(1).value_or(0))) {
+        // Anything else that starts like this may be a data member, as in `int (*rows)[3];`.
+        m_record.isIrregular =
+            m_record.isIrregular || (name.text != m_record.name && !m_tokens.seesAny("~ operator template concept"));
         static_cast<void>(skipCppStatement(m_tokens, start + 1));
         return;
     }

@@ -185,7 +185,8 @@ struct MemoryPlacement {
     std::vector<Node> alignments; ///< The arguments of `alignas`.
     Node annotation;              ///< The type of a member or of its elements, or the annotation of a Python field.
     bool isUnion = false;
-    bool isIrregular = false; ///< It has an attribute or a `virtual` whose effect on its size is not followed.
+    bool isIrregular =
+        false; ///< It has an attribute, a `virtual` or a member whose effect on its size is not followed.
 };
 
 struct Statement {

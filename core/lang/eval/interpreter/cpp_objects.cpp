@@ -24,13 +24,20 @@ const Node& initialiserOf(const Statement& member) {
     return member.otherwise.empty() ? member.value : member.otherwise.front().value;
 }
 
-/// Returns true if an object of this struct consists of its own named members and nothing else.
+/// Returns true if an object of this struct consists of its own named members, and copying it copies just those.
 bool isPlainRecord(const Scope& type) {
     const Statement* const record = type.definition;
-    return record != nullptr && type.bases.empty() && record->storage && !record->storage->isUnion &&
-           !record->storage->isIrregular && std::ranges::none_of(record->body, [](const Statement& member) {
-               return member.kind != StatementKind::Function && !member.storage &&
-                      member.value.kind == NodeKind::Broken;
+    if (record == nullptr || !type.bases.empty() || !record->storage || record->storage->isUnion ||
+        record->storage->isIrregular) {
+        return false;
+    }
+    const auto copies = [&](const Statement& constructor) {
+        return constructor.signature && !constructor.signature->parameters.empty() &&
+               constructor.signature->parameters.front().type.text == record->target.text;
+    };
+    return std::ranges::none_of(record->body, isUnreadMember) && std::ranges::none_of(record->otherwise, copies) &&
+           std::ranges::none_of(record->body, [](const Statement& member) {
+               return member.target.text == "operator=" && !member.isAuxiliary;
            });
 }
 
@@ -70,6 +77,10 @@ Term notUnderstood(const Scope& type, Span span, std::string_view why) {
 bool isDataMember(const Statement& statement) {
     return statement.kind == StatementKind::Declaration && statement.storage && !statement.isStatic &&
            !statement.signature;
+}
+
+bool isUnreadMember(const Statement& statement) {
+    return statement.value.kind == NodeKind::Broken && !statement.storage && statement.otherwise.empty();
 }
 
 Term CppObjects::objectOf(Scope& type, const Scope& members) {
@@ -198,7 +209,8 @@ Term CppObjects::construct(Scope& type, CallSite& site, Environment env) {
                                              : notUnderstood(type, site.span, "a copy may go through a constructor");
     }
     if (!isPlain) {
-        return notUnderstood(type, site.span, "it is a union, or has a base or a member that is not followed");
+        return notUnderstood(type, site.span,
+                             "it is a union, or has a base, its own way to copy, or a member that is not understood");
     }
     if (constructors.empty()) {
         return aggregate(type, site);

@@ -43,4 +43,7 @@ private:
 /// Returns true for the declaration of a member that each object has.
 [[nodiscard]] bool isDataMember(const Statement& statement);
 
+/// Returns true for a statement in a struct that was not understood, and so may declare any member.
+[[nodiscard]] bool isUnreadMember(const Statement& statement);
+
 } // namespace warplens

@@ -125,8 +125,7 @@ Footprint CppObjects::footprintOfRecord(Scope& record, Span span) {
                 return unknownFootprint(record.description, span);
             }
             append(whole, part, storage.isUnion || record.isUnion);
-        } else if (member.kind != StatementKind::Function && !member.isStatic &&
-                   member.value.kind == NodeKind::Broken) {
+        } else if (isUnreadMember(member)) {
             whole.failure = m_interpreter.evaluate(member.value, {&record});
         }
     }

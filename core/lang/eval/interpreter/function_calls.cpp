@@ -193,7 +193,7 @@ void FunctionCalls::bindParameters(const Statement& function, const CallSite& si
         // A parameter of a static type, such as `Shape<_8,_4> shape`, has only one possible value.
         if (value.failure() != nullptr && !term && !parameters[i].type.isAbsent()) {
             const Term type = m_interpreter.evaluate(parameters[i].type, m_heap.now(scope));
-            value = type.value() != nullptr && type.get<ElementType>() == nullptr ? type : value;
+            value = valueOfType(type).value_or(type.scope() != nullptr ? converted(value, type) : value);
         }
         value = m_interpreter.asRunTimeVariable(value, parameters[i].name, parameters[i].type, m_heap.now(scope));
         m_heap.bind(scope, parameters[i].name, std::move(value)).qualifiers = parameters[i].qualifiers;

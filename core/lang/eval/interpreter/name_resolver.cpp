@@ -291,6 +291,14 @@ Term NameResolver::member(const Node& node, CallSite& site, Environment env) {
     }
     if (field->statement != nullptr) {
         const Node& type = field->statement->type;
+        if (term.failure() != nullptr && term.failure()->cause == Failure::Cause::Missing &&
+            field->statement->storage && !field->statement->qualifiers.isArray) {
+            // A member of one of CuTe's types has much of its value in that type.
+            const Term declared = m_interpreter.evaluate(type, field->env);
+            if (const std::optional<Term> value = valueOfType(declared); value || declared.scope() != nullptr) {
+                return value.value_or(converted(term, declared));
+            }
+        }
         return m_interpreter.asRunTimeVariable(m_interpreter.coerced(term, type, field->env), pathOf(node), type,
                                                field->env);
     }

@@ -243,4 +243,23 @@ Scope* storageBehind(const Term& pointer) {
     return record != nullptr && record->kind == Scope::Kind::Struct && !hasChangeableParts(*record) ? record : nullptr;
 }
 
+std::optional<Term> valueOfType(const Term& type) {
+    const Value* const value = type.value();
+    if (value == nullptr || arithmeticTypeOf(type)) {
+        return std::nullopt;
+    }
+    if (const auto* tuple = type.get<IntTuple>(); tuple != nullptr && hasRunTimeValue(*tuple)) {
+        return Term(withoutRunTimeValues(*tuple)).with(type.numberType());
+    }
+    if (!hasLayout(*value)) {
+        return type.with(Qualifiers{.isArray = type.qualifiers().isArray});
+    }
+    Tensor tensor = asTensor(*value);
+    const Layout& layout = tensor.layout.layout;
+    tensor = tensor.with(Layout(withoutRunTimeValues(layout.shape()), withoutRunTimeValues(layout.stride())));
+    return Term(type.get<Tensor>() != nullptr ? Value(tensor) : Value(tensor.layout))
+        .with(type.numberType())
+        .with(type.details());
+}
+
 } // namespace warplens

@@ -39,4 +39,8 @@ namespace warplens {
 /// initialiser, which raw memory would not hold.
 [[nodiscard]] Scope* storageBehind(const Term& pointer);
 
+/// Returns the value that any variable of this CuTe type has, with `?` for its run-time integers. Returns nothing for
+/// an arithmetic type, and for what is not one of CuTe's.
+[[nodiscard]] std::optional<Term> valueOfType(const Term& type);
+
 } // namespace warplens
