@@ -110,9 +110,11 @@ TEST_CASE("a picture carries the headers of its layout only on request, and a re
 
 TEST_CASE("the compiler works out a type that warplens cannot, and only on request") {
     const Project project(
-        {{"k.cu", "template <class... T> constexpr int count = (0 + ... + sizeof(T));\n"
-                  "namespace cute { template <int N> struct C {}; template <class... T> struct tuple {}; }\n"
-                  "#include \"none.h\"\nusing Pair = cute::tuple<cute::C<count<char, long>>, cute::C<2>>;"},
+        {{"k.cu",
+          "template <class... T> constexpr int count = (0 + ... + sizeof(T));\n"
+          "namespace cute { template <int N> struct C {}; template <class... T> struct tuple {}; }\n"
+          "template <class... T> struct Of { using type = cute::tuple<cute::C<(0 + ... + sizeof(T))>, cute::C<2>>; };\n"
+          "#include \"none.h\"\nusing Pair = Of<char, long>::type;"},
          {"none.h", ""}});
     CHECK(evalIn(project, "k.cu").code == 2);
     const Outcome type = evalIn(project, "k.cu", {"--compiler"});

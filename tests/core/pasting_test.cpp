@@ -112,7 +112,7 @@ TEST_CASE("a macro that an unread header may define is asked for") {
                                       "#if ROWS > 8\nint n = ROWS;\n#else\nint n = 8;\n#endif");
     CAPTURE(body);
     const std::string source = "#include \"config.h\"\n" + body;
-    CHECK_CONTAINS(errorOf([&] { return printed(source); }).message, "config.h may define ROWS");
+    CHECK_CONTAINS(errorOf([&] { return printed(source); }).message, "config.h was not found, and may define ROWS");
     CHECK(printed(source, {.definitions = {"ROWS=64"}}) == "64");
     CHECK(printed(source, {.definitions = {"ROWS=undefined"}}) == "8");
     CHECK(printed("#include <cute/tensor.hpp>\n#include <vector>\n" + body) == "8");

@@ -7,6 +7,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <array>
+
 namespace warplens {
 namespace {
 
@@ -59,14 +62,30 @@ std::string spellingOf(const TypeQuery& query, std::string_view parameter, const
     return std::string(trimmed(std::string_view(name).substr(begin + 1, end - begin - 1)));
 }
 
+/// Only the compiler knows whether the subject is a type or an expression, so it may be asked for both.
+std::string typeOfSubject(const TypeQuery& query, const compiler::Compile& compile, const ReadText& readText) {
+    std::array arguments{query.subject, fmt::format("decltype({})", query.subject)};
+    if (query.subject.ends_with('}') || (query.subject.ends_with(')') && !query.subject.starts_with("decltype"))) {
+        std::ranges::reverse(arguments);
+    }
+    try {
+        return spellingOf(query, "class", arguments[0], compile, readText);
+    } catch (const InputError& likelier) {
+        try {
+            return spellingOf(query, "class", arguments[1], compile, readText);
+        } catch (const InputError&) {
+            throw InputError(likelier.diagnostic());
+        }
+    }
+}
+
 } // namespace
 
 std::string askCompiler(const TypeQuery& query, const compiler::Compile& compile, const ReadText& readText) {
     if (query.plan.access.isConfined) {
         throw InputError(compiler::forWantOfTrust("the compiler was not asked"));
     }
-    // Unlike decltype, __typeof__ takes a type as well as an expression.
-    std::string type = spellingOf(query, "class", fmt::format("__typeof__({})", query.subject), compile, readText);
+    std::string type = typeOfSubject(query, compile, readText);
     const std::string_view word = std::string_view(type).substr(0, type.find(" const"));
     const bool isInteger = isAmong(word.substr(word.rfind(' ') + 1), "int long short bool char");
     if (!isInteger) {

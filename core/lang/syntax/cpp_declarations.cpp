@@ -340,6 +340,9 @@ void CppParser::declarators(Statements& out, Signature signature, const Specifie
         const std::string_view word = m_tokens.peek().text;
         Node name = declaredName();
         if (seesFunction()) {
+            if (signature.isTemplate) {
+                m_lookahead.declareFunctionTemplate(word);
+            }
             out.push_back(function(std::move(type), std::move(name), std::move(signature)));
             out.back().specifiers = common;
             out.back().declarator = m_tokens.spanFrom(begin);

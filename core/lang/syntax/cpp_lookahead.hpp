@@ -16,6 +16,8 @@ public:
 
     void declareVariable(std::string_view name) { m_variables.insert(name); }
     void declareTemplate(std::string_view name) { m_templates.insert(name); }
+    /// A later variable may have the same name, so this only takes back what was assumed of the name so far.
+    void declareFunctionTemplate(std::string_view name) { m_variables.erase(name); }
     [[nodiscard]] bool isVariable(std::string_view name) const { return m_variables.contains(name); }
 
     /// Returns true if the name at `ahead` is followed by template arguments, and not by a less-than sign.

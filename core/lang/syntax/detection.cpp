@@ -8,6 +8,18 @@
 namespace warplens {
 namespace {
 
+/// Returns true at `from a.b import`.
+bool seesFromImport(const TokenStream& tokens) {
+    if (!tokens.peek().startsLine || !tokens.sees("from")) {
+        return false;
+    }
+    std::size_t ahead = 1;
+    while (tokens.seesAny(". ...", ahead) || tokens.sees(".", ahead + 1)) {
+        ++ahead;
+    }
+    return tokens.sees("import", ahead) || tokens.sees("import", ahead + 1);
+}
+
 bool seesPython(const TokenStream& tokens) {
     const Token& token = tokens.peek();
     if (token.kind != TokenKind::Name) {
@@ -20,7 +32,7 @@ bool seesPython(const TokenStream& tokens) {
     const bool followsInList = (tokens.saw("(", 1) || tokens.saw(",", 1)) && tokens.sees("=", 1);
     const bool unpacks = token.startsLine && tokens.sees(",", 1) && (tokens.sees("=", 3) || tokens.sees("=", 5));
     return unpacks || (followsInList && tokens.seesAny("stride order mode tiler coord")) ||
-           (token.startsLine && tokens.seesAny("def import elif")) ||
+           (token.startsLine && tokens.seesAny("def import elif")) || seesFromImport(tokens) ||
            (tokens.seesAny("None True False") && !tokens.saw("::", 1)) ||
            (token.is("if") && !token.startsLine && !tokens.seesAny("( constexpr", 1) && tokens.saw(")", 1));
 }

@@ -226,9 +226,10 @@ bool returnsValue(std::span<const Statement> statements) {
     });
 }
 
-Term ControlFlow::runBody(const Statement& function, Scope& scope, bool isUninstantiated) {
-    CallFrame frame{.runsLoops = returnsValue(function.body) ||
-                                 (!isUninstantiated && isAmong(function.target.text, "__init__ __post_init__")),
+Term ControlFlow::runBody(const Statement& function, Scope& scope, Use use) {
+    const bool isUninstantiated = use == Use::Uninstantiated;
+    const bool makesObject = use == Use::Construction || isAmong(function.target.text, "__init__ __post_init__");
+    CallFrame frame{.runsLoops = returnsValue(function.body) || (!isUninstantiated && makesObject),
                     .assertionsAreFatal =
                         scope.isListed && (isUninstantiated ? m_program.language == Language::Cpp && !scope.isGeneric
                                                             : m_frame->assertionsAreFatal && !m_frame->doubt)};

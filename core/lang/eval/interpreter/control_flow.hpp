@@ -31,6 +31,9 @@ struct CallFrame {
 /// may have changed has no value afterwards.
 class ControlFlow {
 public:
+    /// Says why a function's body runs.
+    enum class Use : std::uint8_t { Call, Construction, Uninstantiated };
+
     explicit ControlFlow(Interpreter& interpreter);
 
     Flow block(std::span<const Statement> statements, Scope& scope);
@@ -39,7 +42,7 @@ public:
     /// Runs a `return`, a `break` or a `continue`.
     Flow jump(const Statement& statement, Scope& scope);
     /// Runs the body of a function whose parameters are bound in `scope`, and returns its result.
-    [[nodiscard]] Term runBody(const Statement& function, Scope& scope, bool isUninstantiated);
+    [[nodiscard]] Term runBody(const Statement& function, Scope& scope, Use use);
     /// Runs `work` for the names that it lists. Each older variable that it changes is then set to the failure `doubt`
     /// or, without one, back to its earlier value.
     void speculatively(const std::optional<Term>& doubt, const std::function<void()>& work);

@@ -181,7 +181,7 @@ Term CppObjects::constructed(Scope& type, const Statement& constructor, CallSite
     if (used < constructor.otherwise.size()) {
         return notUnderstood(type, site.span, "its constructor hands on to another");
     }
-    const Term outcome = m_interpreter.control().runBody(constructor, scope, false);
+    const Term outcome = m_interpreter.control().runBody(constructor, scope, ControlFlow::Use::Construction);
     return outcome.failure() != nullptr ? outcome : objectOf(type, own);
 }
 

@@ -305,7 +305,7 @@ Term FunctionCalls::call(const Callable& callable, CallSite& site, Environment e
         m_interpreter.uninstantiated().markListed(*best, *bestScope);
         bestScope->label += best->target.text + (site.language == Language::Python ? "." : "::");
     }
-    const auto run = [&] { return m_interpreter.control().runBody(*best, *bestScope, false); };
+    const auto run = [&] { return m_interpreter.control().runBody(*best, *bestScope, ControlFlow::Use::Call); };
     return overloads.cache != nullptr ? m_interpreter.python().callCached(overloads, site, run) : run();
 }
 

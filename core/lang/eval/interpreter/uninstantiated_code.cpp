@@ -203,7 +203,7 @@ void UninstantiatedCode::analyse(const Callable& callable, const Statement& defi
             m_interpreter.functions().bindParameters(
                 definition, {.templateArguments = {first.templateArguments}, .arguments = first.arguments}, scope,
                 true);
-            return m_interpreter.control().runBody(definition, scope, true);
+            return m_interpreter.control().runBody(definition, scope, ControlFlow::Use::Uninstantiated);
         }
         m_interpreter.templates().bindTemplate(definition, first.templateArguments, {}, scope, true);
         if (definition.kind == StatementKind::Record) {

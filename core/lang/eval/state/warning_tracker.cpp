@@ -111,8 +111,9 @@ EvaluatedTerm WarningTracker::answerWith(Term term) const {
         if (unknown != m_unknowns.end() && !showsUnknown(answer.term)) {
             continue;
         }
-        if (unknown != m_unknowns.end() &&
-            (unknown->second.cause != Failure::Cause::Missing || answer.term.failure() != nullptr)) {
+        // A `?` may stand for an input of the program, but it must not hide an error or a misspelt name.
+        if (unknown != m_unknowns.end() && (unknown->second.cause != Failure::Cause::Missing ||
+                                            !unknown->second.undeclared.empty() || answer.term.failure() != nullptr)) {
             return {unknown->second};
         }
         if (id != threadDependence) {
