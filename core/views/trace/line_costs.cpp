@@ -166,8 +166,10 @@ Figure costFigure(const Timeline& timeline, const TracePlace& place) {
                                    : "Each column of Sectors is 32 bytes that are fetched whole, used or not."},
                   .guide = guide,
                   .lines = {cost.line},
-                  .style = {.threadNoun = "Lane", .colourings = std::vector<ColourBy>(), .coloursByLane = true},
                   .labelKey = "Colours and numbers are lanes."};
+    figure.style.threadNoun = "Lane";
+    figure.style.colourings.emplace();
+    figure.style.coloursByLane = true;
     if (isShared) {
         figure.grids.push_back(lanesGridOf(access));
     }
