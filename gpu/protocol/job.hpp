@@ -40,12 +40,29 @@ struct Launch {
     bool operator==(const Launch&) const = default;
 };
 
+/// A tensor map, which only the driver can encode. The worker writes it into a buffer before the launches.
+struct MapEncoding {
+    static constexpr std::size_t sizeBytes = 128;
+
+    std::size_t buffer = 0;
+    std::size_t tensor = 0;         ///< The buffer that the map describes.
+    std::uint32_t elementBytes = 1; ///< The elements are unsigned integers.
+    std::vector<std::uint64_t> dims;
+    std::vector<std::uint64_t> strideBytes;
+    std::vector<std::uint32_t> box;
+    std::vector<std::uint32_t> elementStrides;
+    std::uint32_t swizzleBytes = 0;
+
+    bool operator==(const MapEncoding&) const = default;
+};
+
 /// All that the worker is told. It knows nothing of layouts or of what the buffers mean.
 struct Job {
     std::string ptx;
     std::vector<Buffer> buffers;
     std::vector<Launch> launches;
     int device = 0; ///< The GPU to run on, as an index into Greeting::devices.
+    std::vector<MapEncoding> maps;
 
     /// Adds a one-dimensional launch of the kernel `probe`, which gets every buffer as an argument.
     void launchOnAllBuffers(std::int64_t blocks, std::int64_t threads, std::int64_t sharedBytes) {

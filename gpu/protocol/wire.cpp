@@ -60,6 +60,16 @@ void Wire::send(const Job& job) {
                                     {"arguments", launch.arguments},
                                     {"shared", launch.sharedBytes}});
     }
+    for (const MapEncoding& map : job.maps) {
+        json["maps"].push_back({{"buffer", map.buffer},
+                                {"tensor", map.tensor},
+                                {"element", map.elementBytes},
+                                {"dims", map.dims},
+                                {"strides", map.strideBytes},
+                                {"box", map.box},
+                                {"steps", map.elementStrides},
+                                {"swizzle", map.swizzleBytes}});
+    }
     m_channel.write(lineOf(json));
     for (const Buffer& buffer : job.buffers) {
         m_channel.write(buffer.contents);
@@ -125,6 +135,17 @@ std::optional<Job> Wire::receiveJob() {
             entry.at("block").get_to(launch.block);
             entry.at("arguments").get_to(launch.arguments);
             entry.at("shared").get_to(launch.sharedBytes);
+        }
+        for (const Json& entry : json.value("maps", Json::array())) {
+            MapEncoding& map = job.maps.emplace_back();
+            entry.at("buffer").get_to(map.buffer);
+            entry.at("tensor").get_to(map.tensor);
+            entry.at("element").get_to(map.elementBytes);
+            entry.at("dims").get_to(map.dims);
+            entry.at("strides").get_to(map.strideBytes);
+            entry.at("box").get_to(map.box);
+            entry.at("steps").get_to(map.elementStrides);
+            entry.at("swizzle").get_to(map.swizzleBytes);
         }
         return job;
     });

@@ -3,6 +3,7 @@
 #include "core/cute/atoms/copy_recognition.hpp"
 #include "core/cute/atoms/instantiate.hpp"
 #include "core/cute/atoms/recognition.hpp"
+#include "core/views/copy/tensor_map_figure.hpp"
 #include "gpu/kernels/no_probe.hpp"
 #include "gpu/verify/claims.hpp"
 
@@ -51,6 +52,14 @@ Claim claimOf(const Value& value, std::string_view chosen, const Catalogue& cata
         throw InputError("only a tiled MMA can be verified through copies and shared-memory layouts; a tiled copy "
                          "takes just one layout");
     }
+    if (const TensorMap* const map = tensorMapOf(value)) {
+        return claimOrReason("cp.async.bulk.tensor", [&] { return tensorMapClaim(*map); });
+    }
+    if (const CopyAtom* const atom = isTiledCopy ? &asTiledCopy(value).atom : value.get<CopyAtom>();
+        atom != nullptr && atom->tma) {
+        return {.atom = nameOf(atom->instruction),
+                .whyNot = "TMA is measured by its tensor map, or by an atom whose tensor is known in full"};
+    }
     if (isTiledCopy) {
         const TiledCopy& copy = asTiledCopy(value);
         const CopyInstruction behind = instructionOf(copy.atom, chosen, catalogue);
@@ -68,7 +77,7 @@ Claim claimOf(const Value& value, std::string_view chosen, const Catalogue& cata
     if (const std::optional<WgmmaTile> tile = hasLayout(value) ? asWgmmaTile(asTensor(value)) : std::nullopt) {
         return sharedLayoutClaim(value, *tile, catalogue);
     }
-    throw InputError("only an MMA, a copy or a swizzled layout for wgmma can be verified, and this is " +
+    throw InputError("only an MMA, a copy, a tensor map or a swizzled layout for wgmma can be verified, and this is " +
                      kindOf(value));
 }
 

@@ -38,6 +38,8 @@ Driver Driver::open() {
     load(driver.memcpyHtoD, "cuMemcpyHtoD_v2");
     load(driver.memcpyDtoH, "cuMemcpyDtoH_v2");
     load(driver.launchKernel, "cuLaunchKernel");
+    driver.tensorMapEncodeTiled =
+        reinterpret_cast<decltype(driver.tensorMapEncodeTiled)>(dlsym(library, "cuTensorMapEncodeTiled"));
     return driver;
 }
 

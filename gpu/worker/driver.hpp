@@ -37,6 +37,10 @@ struct Driver {
     decltype(&cuMemcpyHtoD_v2) memcpyHtoD;
     decltype(&cuMemcpyDtoH_v2) memcpyDtoH;
     decltype(&cuLaunchKernel) launchKernel;
+    /// Null for a driver older than CUDA 12. Its type is written out, since the headers may be that old too.
+    CUresult (*tensorMapEncodeTiled)(void* map, int type, cuuint32_t rank, CUdeviceptr tensor, const cuuint64_t* dims,
+                                     const cuuint64_t* strides, const cuuint32_t* box, const cuuint32_t* elementStrides,
+                                     int interleave, int swizzle, int l2Promotion, int fill);
 };
 
 } // namespace warplens

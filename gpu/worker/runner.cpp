@@ -1,6 +1,7 @@
 #include "gpu/worker/runner.hpp"
 
 #include <array>
+#include <bit>
 #include <chrono>
 #include <utility>
 
@@ -26,6 +27,29 @@ public:
         m_pointers.push_back(pointer);
         m_driver.check(buffer.contents.empty() ? m_driver.memsetD8(pointer, 0, buffer.sizeBytes)
                                                : m_driver.memcpyHtoD(pointer, buffer.contents.data(), buffer.sizeBytes),
+                       "copying to the GPU");
+    }
+
+    void encode(const MapEncoding& map) {
+        const std::size_t rank = map.dims.size();
+        if (std::max(map.buffer, map.tensor) >= m_pointers.size() || map.strideBytes.size() + 1 != rank ||
+            map.box.size() != rank || map.elementStrides.size() != rank) {
+            throw GpuError("a tensor map does not fit its job");
+        }
+        if (m_driver.tensorMapEncodeTiled == nullptr) {
+            throw GpuError("the NVIDIA driver is too old: it lacks cuTensorMapEncodeTiled");
+        }
+        // These are the numbers of CUtensorMapDataType and CUtensorMapSwizzle.
+        const int type = map.elementBytes == 8 ? 4 : std::countr_zero(map.elementBytes);
+        const int swizzle = map.swizzleBytes == 0 ? 0 : std::countr_zero(map.swizzleBytes) - 4;
+        std::vector<std::uint64_t> strides = map.strideBytes;
+        strides.push_back(0); // The driver wants an array even where it reads nothing.
+        alignas(MapEncoding::sizeBytes) std::array<char, MapEncoding::sizeBytes> encoded{};
+        m_driver.check(m_driver.tensorMapEncodeTiled(encoded.data(), type, static_cast<cuuint32_t>(rank),
+                                                     m_pointers[map.tensor], map.dims.data(), strides.data(),
+                                                     map.box.data(), map.elementStrides.data(), 0, swizzle, 0, 0),
+                       "encoding the tensor map");
+        m_driver.check(m_driver.memcpyHtoD(m_pointers[map.buffer], encoded.data(), encoded.size()),
                        "copying to the GPU");
     }
 
@@ -199,6 +223,9 @@ JobResult Runner::run(const Job& job) {
         DeviceJob onDevice(m_driver, module);
         for (const Buffer& buffer : job.buffers) {
             onDevice.upload(buffer);
+        }
+        for (const MapEncoding& map : job.maps) {
+            onDevice.encode(map);
         }
         noteTime();
         for (const Launch& launch : job.launches) {

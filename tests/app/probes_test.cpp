@@ -11,6 +11,7 @@
 #include "tests/support/catch.hpp"
 #include "tests/support/data.hpp"
 #include "tests/support/probe_cases.hpp"
+#include "tests/support/tensor_maps.hpp"
 
 #include <QCoreApplication>
 #include <QRegularExpression>
@@ -199,6 +200,21 @@ TEST_CASE("the kernels of tiled MMAs and copies assemble") {
             CHECK(objection.empty());
         }
     }
+}
+
+TEST_CASE("a GPU confirms each recorded box of a tensor map, and no wrong claim about it", "[gpu]") {
+    static_cast<void>(requireRealGpu());
+    const std::vector<Claim> claims = claimsAboutBoxes(1);
+    const Verification verification = WarmWorker().verify(claims, {});
+    for (std::size_t i = 0; i < claims.size(); ++i) {
+        CAPTURE(claims[i].checks.front().probe->key(), claims[i].atom);
+        CHECK(verification.verdicts[i].evidence.value().matches == (claims[i].atom == "right"));
+    }
+}
+
+TEST_CASE("the probe of a tensor map assembles") {
+    const Check check = claimsAboutBoxes(1000).front().checks.front();
+    CHECK(Assembler().objection(check.probe->job().ptx, check.probe->target()).empty());
 }
 
 } // namespace warplens

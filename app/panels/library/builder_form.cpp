@@ -82,8 +82,9 @@ void BuilderForm::addFields() {
     m_form->setContentsMargins(10, 4, 8, 8);
     m_form->setRowWrapPolicy(QFormLayout::WrapAllRows);
     m_form->setVerticalSpacing(5);
-    m_kind =
-        addChoice(tr("What"), "buildKind", {tr("a tiled MMA"), tr("a tiled copy"), tr("a copy of an MMA's operand")});
+    m_kind = addChoice(
+        tr("What"), "buildKind",
+        {tr("a tiled MMA"), tr("a tiled copy"), tr("a copy of an MMA's operand"), tr("a tensor map for TMA")});
     m_mmaAtom =
         addChoice(tr("MMA atom"), "buildAtom",
                   atomsWhere(m_catalogue, [](const CatalogueEntry& entry) { return entry.kind == AtomKind::Mma; }));
@@ -105,6 +106,7 @@ void BuilderForm::addFields() {
     m_warps = addNumbers(tr("Warps"), "copyWarps", {""}, {4}, 32);
     m_copyTile = addNumbers(tr("Tile: rows, columns"), "tile", {"Rows", "Columns"}, {16, 64}, 4096);
     m_order = addChoice(tr("In memory"), "buildOrder", {tr("row-major"), tr("column-major")});
+    addTensorMapFields();
     auto* const button = new QPushButton(tr("Write the source"));
     button->setObjectName("write");
     button->setToolTip(tr("Any change in the form writes it too. Undo brings back the earlier text."));
@@ -140,6 +142,23 @@ void BuilderForm::addFields() {
     connect(button, &QPushButton::clicked, this, &BuilderForm::write);
 }
 
+void BuilderForm::addTensorMapFields() {
+    constexpr int maxExtent = 1 << 20;
+    const QStringList axes{"Rows", "Columns"};
+    m_tensor = addNumbers(tr("Tensor: rows, columns"), "tensor", axes, {256, 256}, maxExtent);
+    m_box = addNumbers(tr("Box: rows, columns"), "box", axes, {16, 64}, 256);
+    m_boxStart = addNumbers(tr("The box starts at row, column"), "boxStart", axes, {1, 1}, maxExtent);
+    for (QSpinBox* box : m_boxStart) {
+        box->setMinimum(-maxExtent);
+        box->setValue(0);
+    }
+    for (QSpinBox* columns : {m_tensor[1], m_box[1], m_boxStart[1]}) {
+        columns->setSingleStep(8);
+    }
+    m_swizzle = addChoice(tr("Swizzle"), "buildSwizzle", {tr("none"), tr("32 bytes"), tr("64 bytes"), tr("128 bytes")});
+    m_swizzle->setCurrentIndex(3);
+}
+
 bool BuilderForm::eventFilter(QObject* watched, QEvent* event) {
     // A wheel that only passes over a field must not replace the source.
     return event->type() == QEvent::Wheel && !static_cast<QWidget*>(watched)->hasFocus();
@@ -152,10 +171,13 @@ void BuilderForm::showFields() {
             m_form->setRowVisible(field, isShown);
         }
     };
-    showRows(kind != Kind::Copy, {m_mmaAtom, m_atoms[0]->parentWidget(), m_mmaTile[0]->parentWidget()});
+    showRows(kind == Kind::Mma || kind == Kind::OperandCopy,
+             {m_mmaAtom, m_atoms[0]->parentWidget(), m_mmaTile[0]->parentWidget()});
     showRows(kind == Kind::OperandCopy, {m_operand, m_matrixCopy});
-    showRows(kind == Kind::Copy,
-             {m_copyAtom, m_type, m_warps[0]->parentWidget(), m_copyTile[0]->parentWidget(), m_order});
+    showRows(kind == Kind::Copy, {m_copyAtom, m_warps[0]->parentWidget(), m_copyTile[0]->parentWidget(), m_order});
+    showRows(kind == Kind::Copy || kind == Kind::TensorMap, {m_type});
+    showRows(kind == Kind::TensorMap,
+             {m_tensor[0]->parentWidget(), m_box[0]->parentWidget(), m_boxStart[0]->parentWidget(), m_swizzle});
 }
 
 MmaPlan BuilderForm::mmaPlan() const {
@@ -190,6 +212,12 @@ std::string BuilderForm::source() const {
     case Kind::OperandCopy:
         return sourceOfOperandCopy(mmaPlan(), mmaOperands[m_operand->currentIndex()],
                                    m_matrixCopy->currentText().toStdString(), m_catalogue);
+    case Kind::TensorMap:
+        return sourceOf(TensorMapPlan{m_type->currentText().toStdString(),
+                                      {m_tensor[0]->value(), m_tensor[1]->value()},
+                                      {m_box[0]->value(), m_box[1]->value()},
+                                      {m_boxStart[0]->value(), m_boxStart[1]->value()},
+                                      m_swizzle->currentIndex() == 0 ? 0 : 16 << m_swizzle->currentIndex()});
     case Kind::Mma:
         break;
     }

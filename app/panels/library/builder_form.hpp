@@ -13,7 +13,7 @@ class QSpinBox;
 
 namespace warplens {
 
-/// A form for a tiled MMA or copy. Each change writes the source anew.
+/// A form for a tiled MMA, a tiled copy or a tensor map. Each change writes the source anew.
 class BuilderForm : public QWidget {
     Q_OBJECT
 
@@ -30,9 +30,10 @@ protected:
     bool eventFilter(QObject* watched, QEvent* event) override;
 
 private:
-    enum class Kind : std::uint8_t { Mma, Copy, OperandCopy };
+    enum class Kind : std::uint8_t { Mma, Copy, OperandCopy, TensorMap };
 
     void addFields();
+    void addTensorMapFields();
     QComboBox* addChoice(const QString& label, const char* name, const QStringList& choices);
     /// One row with a box for each of `axes`.
     std::vector<QSpinBox*> addNumbers(const QString& label, const QString& name, const QStringList& axes,
@@ -56,6 +57,10 @@ private:
     std::vector<QSpinBox*> m_warps;
     std::vector<QSpinBox*> m_copyTile;
     QComboBox* m_order = nullptr;
+    std::vector<QSpinBox*> m_tensor;
+    std::vector<QSpinBox*> m_box;
+    std::vector<QSpinBox*> m_boxStart;
+    QComboBox* m_swizzle = nullptr;
     QLabel* m_problem = nullptr;
 };
 

@@ -2,10 +2,13 @@
 
 #include "core/cute/atoms/mma_atom.hpp"
 
+#include <memory>
 #include <optional>
 #include <string>
 
 namespace warplens {
+
+struct TmaPlan;
 
 /// One side of a copy.
 enum class Side : std::uint8_t { Source, Destination };
@@ -41,6 +44,7 @@ struct CopyAtom {
     int valueBits = 0;
     std::optional<ElementType> type;
     std::optional<CopyInstruction> instruction;
+    std::shared_ptr<const TmaPlan> tma; ///< Null unless it is a TMA atom.
 };
 
 /// Builds `Copy_Atom<Instruction, Type>`. Throws InputError if the instruction would split an element of that type.

@@ -182,7 +182,8 @@ Legend Colouring::tileLegend(std::span<const std::size_t> grids) const {
         tiles = std::max(tiles, m_figure.grids[grid].tiles.count);
     }
     const std::int64_t cycle = m_view.palette == Palette::Classic ? 8 : distinctColours;
-    Legend legend{tiles > cycle ? fmt::format("tile, mod {}", cycle) : "tile"};
+    const std::string noun(m_figure.grids[grids.front()].tiles.noun);
+    Legend legend{tiles > cycle ? fmt::format("{}, mod {}", noun, cycle) : noun};
     for (std::int32_t tile = 0; tile < std::min<std::int64_t>(tiles, cycle); ++tile) {
         legend.entries.push_back({std::to_string(tile), fill(ofTile(tile))});
     }

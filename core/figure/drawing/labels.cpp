@@ -113,6 +113,10 @@ private:
     void draw(Cell cell, const Rect& rect, Swatch swatch) {
         const Rgb ink = m_inks[swatch];
         const auto [x, y] = rect.centre();
+        if (m_grid.labelling && m_grid.offsets() != nullptr) {
+            drawFitted(m_grid.labelling->textOf(cell), rect, ink);
+            return;
+        }
         if (const OffsetTable* const table = m_grid.offsets()) {
             write(x, y,
                   m_style.form == LabelForm::Offset

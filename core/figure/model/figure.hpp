@@ -52,6 +52,7 @@ struct RowGroup {
 struct Tiles {
     std::vector<std::int32_t> ofIndex; ///< -1 for a cell in none.
     std::int32_t count = 0;
+    std::string_view noun = "tile"; ///< What the legend calls one.
 
     [[nodiscard]] bool empty() const { return ofIndex.empty(); }
 };
@@ -141,6 +142,7 @@ struct Offer {
 
 class Guide;
 class Links;
+struct TensorMap;
 
 /// How a figure differs from the usual in its colours and words.
 struct FigureStyle {
@@ -170,10 +172,11 @@ struct Figure {
     std::vector<Offer> offers;
     std::vector<Note> notes;
     std::vector<Diagnostic> warnings;
-    std::shared_ptr<const Links> links;        ///< Relates the cells of its grids. A figure with a guide needs none.
-    std::shared_ptr<const Guide> guide;        ///< Null unless cells are linked and explained in a way of their own.
-    std::optional<InstructionRef> instruction; ///< The instruction whose timing on a GPU applies to this figure.
-    Focus emphasis;                            ///< Unless it is empty, other threads are dimmed.
+    std::shared_ptr<const Links> links;         ///< Relates the cells of its grids. A figure with a guide needs none.
+    std::shared_ptr<const Guide> guide;         ///< Null unless cells are linked and explained in a way of their own.
+    std::shared_ptr<const TensorMap> tensorMap; ///< The map whose box it shows, or null.
+    std::optional<InstructionRef> instruction;  ///< The instruction whose timing on a GPU applies to this figure.
+    Focus emphasis;                             ///< Unless it is empty, other threads are dimmed.
     std::vector<Arrow> arrows;
     std::vector<std::int32_t> lines; ///< The lines of the source that it shows, counted from 1.
     FigureStyle style;

@@ -1,6 +1,7 @@
 #include "core/figure/output/json_output.hpp"
 
 #include "core/base/json.hpp"
+#include "core/cute/atoms/tensor_map.hpp"
 #include "core/figure/model/comparison.hpp"
 #include "core/figure/model/inspection.hpp"
 
@@ -87,6 +88,14 @@ Json selectionJson(const Figure& figure, const View& view) {
     return json;
 }
 
+Json tensorMapJson(const TensorMap& map) {
+    Json json{{"bytes", map.transactionBytes()}, {"runs", Json::array()}};
+    for (const ByteRun& run : runsOf(map)) {
+        json["runs"].push_back({run.sharedByte, run.globalByte, run.length});
+    }
+    return json;
+}
+
 } // namespace
 
 void writeJson(std::ostream& out, const Figure& figure, const View& view) {
@@ -117,6 +126,9 @@ void writeJson(std::ostream& out, const Figure& figure, const View& view) {
     }
     for (const auto& [name, shape, why] : figure.reasons) {
         head["modes"].push_back({{"name", name}, {"shape", shape}, {"why", why}});
+    }
+    if (figure.tensorMap) {
+        head["tma"] = tensorMapJson(*figure.tensorMap);
     }
     if (!figure.slice.empty()) {
         head["slice"] = figure.slice;

@@ -15,7 +15,7 @@ namespace {
 
 std::string cellText(const Grid& grid, Cell cell, const Focus& focus) {
     constexpr std::size_t maxOwners = 8;
-    if (const OffsetTable* table = grid.offsets()) {
+    if (const OffsetTable* table = grid.offsets(); table != nullptr && !grid.labelling) {
         return table->labelOf(cell);
     }
     if (grid.labelling) {

@@ -1,6 +1,7 @@
 #include "core/lang/editing/source_builder.hpp"
 
 #include "core/cute/atoms/instantiate.hpp"
+#include "core/cute/atoms/tensor_map.hpp"
 #include "core/lang/eval/evaluator.hpp"
 
 #include <fmt/core.h>
@@ -76,6 +77,19 @@ std::string sourceOf(const CopyPlan& plan, const Catalogue& catalogue) {
     };
     return fmt::format("auto tiled_copy = make_tiled_copy(\n    {},\n    {}, // threads\n    {}); // values of each",
                        atom, layout(threadsAlong, threadsAcross), layout(along / threadsAlong, lines / threadsAcross));
+}
+
+std::string sourceOf(const TensorMapPlan& plan) {
+    const ElementType type = findElementType(plan.type).value_or(ElementType());
+    const TensorMap map{.type = type,
+                        .dims = {plan.tensor.cols, plan.tensor.rows},
+                        .strideBytes = {checkedProduct(plan.tensor.cols, type.bits) / 8},
+                        .box = {plan.box.cols, plan.box.rows},
+                        .elementStrides = {1, 1},
+                        .swizzleBytes = plan.swizzleBytes,
+                        .coords = {plan.first.col, plan.first.row}};
+    requireLoadable(map);
+    return toString(map) + "\n";
 }
 
 std::string sourceOfOperandCopy(const MmaPlan& plan, Operand operand, const std::string& instruction,

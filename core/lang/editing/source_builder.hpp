@@ -26,6 +26,15 @@ struct CopyPlan {
     bool isRowMajor = true;
 };
 
+/// A box of a row-major matrix.
+struct TensorMapPlan {
+    std::string type;
+    Extent tensor;
+    Extent box;
+    Cell first;
+    std::int64_t swizzleBytes = 0;
+};
+
 /// Returns the tile in which nothing is repeated. Any other is a multiple of it.
 [[nodiscard]] PerAxis<std::int64_t> smallestTile(const MmaPlan& plan, const Catalogue& catalogue);
 
@@ -33,6 +42,8 @@ struct CopyPlan {
 
 /// Writes a tiled copy in which neighbouring threads take neighbouring vectors along the contiguous axis.
 [[nodiscard]] std::string sourceOf(const CopyPlan& plan, const Catalogue& catalogue);
+
+[[nodiscard]] std::string sourceOf(const TensorMapPlan& plan);
 
 /// Writes a copy, such as an `ldmatrix`, of one operand of the MMA.
 [[nodiscard]] std::string sourceOfOperandCopy(const MmaPlan& plan, Operand operand, const std::string& instruction,

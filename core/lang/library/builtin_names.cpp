@@ -2,6 +2,7 @@
 
 #include "core/base/text.hpp"
 #include "core/base/words.hpp"
+#include "core/cute/atoms/tma.hpp"
 #include "core/lang/library/atom_values.hpp"
 
 #include <fmt/core.h>
@@ -106,6 +107,9 @@ std::optional<Value> plainValue(std::string_view name) {
         const bool isStatic = constant->meaning.starts_with('_');
         const std::int64_t number = parseNumber(constant->meaning.substr(isStatic ? 1 : 0)).value_or(0);
         return isStatic ? Integer::fixed(number) : Integer::dynamic(number);
+    }
+    if (findTmaOperation(name) != nullptr || name.starts_with("CU_TENSOR_MAP_")) {
+        return Symbol{std::string(name)};
     }
     if (const Alias* tag = findAlias(tags, name)) {
         return Symbol{std::string(tag->meaning)};
@@ -213,8 +217,8 @@ std::optional<Value> enumeratorOf(std::string_view family, std::int64_t number) 
 
 std::string_view whyNotModelled(std::string_view name) {
     const std::string lower = lowercase(name);
-    if (holds(lower, "_tma_") || lower.starts_with("tma_partition") || name.starts_with("CopyBulk")) {
-        return "warplens does not model TMA copies";
+    if (holds(lower, "im2col")) {
+        return "warplens does not model the im2col mode of TMA";
     }
     return name == "make_tmem_copy" ? "warplens does not model tiled copies of tensor memory" : "";
 }

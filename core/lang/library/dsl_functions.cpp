@@ -224,6 +224,18 @@ Value as(Call& call) {
     return call.forward(name.letters.data(), call.arguments);
 }
 
+/// Unlike C++, the DSL keeps the modes of a coordinate that lie past its projection.
+Value projectedTile(Call& call) {
+    if (!call.isGiven(3)) {
+        return call.forward("local_tile", {call[0], call[1], call[2]});
+    }
+    const auto projected = [&](std::size_t index) {
+        const Tiler whole = call.tiler(index);
+        return valueOfTiler(dice(padded(call.tiler(3), whole.rank(), tilerOf(Integer::fixed(1))), whole));
+    };
+    return call.forward("local_tile", {call[0], projected(1), projected(2)});
+}
+
 constexpr auto dslTable = std::to_array<Function>({
     {"make_layout", "shape, [stride]", dslMakeLayout},
     {"make_swizzle", "b, m, s", dslMakeSwizzle},
@@ -246,7 +258,7 @@ constexpr auto dslTable = std::to_array<Function>({
     {"blocked_product raked_product", "block, tiler", same},
     {"ceil_div", "input, tiler", same},
     {"tile_to_shape", "atom, trg_shape, [order]", same},
-    {"local_tile", "input, tiler, coord, [proj]", same},
+    {"local_tile", "input, tiler, coord, [proj]", projectedTile},
     {"local_partition", "target, tiler, index, [proj]", same},
     {"crd2idx", "coord, layout", same},
     {"idx2crd", "idx, shape", same},

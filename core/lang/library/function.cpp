@@ -31,9 +31,10 @@ Index indexOf(std::initializer_list<std::span<const Function>> topics) {
 }
 
 const Index& indexFor(Language language) {
-    static const Index common = indexOf({numberFunctions(), tupleFunctions(), layoutFunctions(), algebraFunctions(),
-                                         tensorFunctions(), mmaFunctions(), copyFunctions(), selectorFunctions()});
-    static const Index dsl = indexOf({dslFunctions(), dslOperations()});
+    static const Index common =
+        indexOf({numberFunctions(), tupleFunctions(), layoutFunctions(), algebraFunctions(), tensorFunctions(),
+                 mmaFunctions(), copyFunctions(), tmaFunctions(), selectorFunctions()});
+    static const Index dsl = indexOf({dslFunctions(), dslTmaFunctions(), dslOperations()});
     return language == Language::Python ? dsl : common;
 }
 
@@ -158,8 +159,8 @@ const Function* findFunction(std::string_view name, Language language) {
 }
 
 bool isDslHelper(std::string_view name) {
-    return std::ranges::any_of(dslOperations(),
-                               [&](const Function& function) { return isAmong(name, function.names); });
+    const auto hasName = [&](const Function& function) { return isAmong(name, function.names); };
+    return std::ranges::any_of(dslOperations(), hasName) || std::ranges::any_of(dslTmaFunctions(), hasName);
 }
 
 std::vector<std::string_view> functionNames() {

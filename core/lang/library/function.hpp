@@ -35,7 +35,8 @@ struct Call {
     std::vector<std::string_view> keywords;
     const LibraryContext* context = nullptr;
     std::vector<Diagnostic> warnings;
-    std::string_view path; ///< The function's name with the modules that it was reached through.
+    std::string_view path;             ///< The function's name with the modules that it was reached through.
+    std::vector<Value> furtherResults; ///< For a function that returns a tuple of tensors or atoms: all but the first.
 
     [[nodiscard]] bool has(std::size_t index) const { return index < arguments.size(); }
     /// Returns true if the call has this argument and it is not Python's None.
@@ -92,10 +93,12 @@ struct Function {
 [[nodiscard]] std::span<const Function> tensorFunctions();
 [[nodiscard]] std::span<const Function> mmaFunctions();
 [[nodiscard]] std::span<const Function> copyFunctions();
+[[nodiscard]] std::span<const Function> tmaFunctions();
 [[nodiscard]] std::span<const Function> selectorFunctions();
-// In Python, these two topics take precedence over the others.
+// In Python, these topics take precedence over the others.
 [[nodiscard]] std::span<const Function> dslFunctions();
 [[nodiscard]] std::span<const Function> dslOperations();
+[[nodiscard]] std::span<const Function> dslTmaFunctions();
 
 [[nodiscard]] const Function* findFunction(std::string_view name, Language language);
 /// True for the functions that the DSL has in its `utils` or beside its operations.

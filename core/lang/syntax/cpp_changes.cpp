@@ -198,8 +198,8 @@ void HiddenChanges::addCall(const Node& call, bool isRun, std::vector<Statement>
         (!effects.outerNames.empty() || isAmong(callee.text, "fill swap push_back pop_back resize assign clear"))) {
         addChanges(storageOf(callee), call.span, true, changes);
     }
-    for (std::size_t i = 1; i < call.children.size() && !isAmong(callee.text, "sizeof decltype size get printf print");
-         ++i) {
+    constexpr std::string_view readers = "sizeof decltype size get printf print cuTensorMapEncodeTiled";
+    for (std::size_t i = 1; i < call.children.size() && !isAmong(callee.text, readers); ++i) {
         const Node& argument = call.children[i];
         const NameSet names = storageOf(argument);
         if (mayPoint(argument) || changesArgument(call, i)) {

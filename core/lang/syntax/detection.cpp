@@ -31,7 +31,7 @@ bool seesPython(const TokenStream& tokens) {
     }
     const bool followsInList = (tokens.saw("(", 1) || tokens.saw(",", 1)) && tokens.sees("=", 1);
     const bool unpacks = token.startsLine && tokens.sees(",", 1) && (tokens.sees("=", 3) || tokens.sees("=", 5));
-    return unpacks || (followsInList && tokens.seesAny("stride order mode tiler coord")) ||
+    return unpacks || (followsInList && tokens.seesAny("stride order mode tiler coord dtype dims")) ||
            (token.startsLine && tokens.seesAny("def import elif")) || seesFromImport(tokens) ||
            (tokens.seesAny("None True False") && !tokens.saw("::", 1)) ||
            (token.is("if") && !token.startsLine && !tokens.seesAny("( constexpr", 1) && tokens.saw(")", 1));

@@ -12,7 +12,7 @@ namespace warplens {
 namespace {
 
 using Variant = std::variant<IntTuple, Tiler, ComposedLayout, Swizzle, Iterator, Tensor, ElementType, Symbol, MmaAtom,
-                             TiledMma, ThreadMma, CopyAtom, TiledCopy, ThreadCopy>;
+                             TiledMma, ThreadMma, CopyAtom, TiledCopy, ThreadCopy, TensorMap>;
 
 constexpr std::array kinds{"an integer or a tuple of integers",
                            "a tiler",
@@ -27,7 +27,8 @@ constexpr std::array kinds{"an integer or a tuple of integers",
                            "a thread's slice of a tiled MMA",
                            "a copy atom",
                            "a tiled copy",
-                           "a thread's slice of a tiled copy"};
+                           "a thread's slice of a tiled copy",
+                           "a tensor map"};
 
 template <class T, class... Alternatives>
 constexpr std::size_t indexIn(const std::variant<Alternatives...>* /*unused*/) {
@@ -96,6 +97,7 @@ WARPLENS_HOLD(ThreadMma);
 WARPLENS_HOLD(CopyAtom);
 WARPLENS_HOLD(TiledCopy);
 WARPLENS_HOLD(ThreadCopy);
+WARPLENS_HOLD(TensorMap);
 
 const Origin& Value::origin() const {
     static const Origin none;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/cute/analysis/reasons.hpp"
+#include "core/cute/atoms/tensor_map.hpp"
 
 #include <memory>
 #include <optional>
@@ -33,7 +34,7 @@ concept OneOf = (std::same_as<T, Listed> || ...);
 /// ComposedLayout.
 template <class T>
 concept Held = OneOf<T, IntTuple, Tiler, ComposedLayout, Swizzle, Iterator, Tensor, ElementType, Symbol, MmaAtom,
-                     TiledMma, ThreadMma, CopyAtom, TiledCopy, ThreadCopy>;
+                     TiledMma, ThreadMma, CopyAtom, TiledCopy, ThreadCopy, TensorMap>;
 
 /// One of CuTe's values. A C++ type that has only one value is represented by that value. Copies are cheap.
 class Value {

@@ -5,6 +5,7 @@
 #include "core/cute/layout/coordinates.hpp"
 #include "core/figure/model/selection.hpp"
 #include "core/views/copy/copy_figure.hpp"
+#include "core/views/copy/tensor_map_figure.hpp"
 #include "core/views/layout/layout_figure.hpp"
 #include "core/views/layout/thread_value_figure.hpp"
 #include "core/views/mma/mma_figure.hpp"
@@ -118,6 +119,9 @@ Figure figureOf(const Value& value, const FigureOptions& options, const Catalogu
     if (const auto* slice = value.get<ThreadMma>()) {
         return ofThread(mmaFigure(slice->mma, options.atom, catalogue),
                         size(valueAt(slice->mma.threads, tilerOf(slice->coordinate))));
+    }
+    if (const TensorMap* const map = tensorMapOf(value)) {
+        return tensorMapFigure(*map);
     }
     if (const auto* atom = value.get<CopyAtom>()) {
         return copyFigure(*atom);

@@ -4,6 +4,7 @@
 #include "core/base/words.hpp"
 #include "core/cute/atoms/recognition.hpp"
 #include "core/views/common/compiler_answer.hpp"
+#include "core/views/copy/tensor_map_figure.hpp"
 #include "core/views/layout/layout_figure.hpp"
 #include "core/views/value/build_figure.hpp"
 
@@ -39,7 +40,8 @@ void adaptChoices(ValueAnalysis& analysis, ViewJob& job, const ValueAnalysis* ea
     for (std::size_t mode = 0; mode < recipe.slice.size(); ++mode) {
         recipe.slice[mode] = std::max<std::int64_t>(0, std::min(recipe.slice[mode], analysis.sliceExtents[mode] - 1));
     }
-    analysis.identity = recipe.atom + toString(subject);
+    const TensorMap* const map = tensorMapOf(subject);
+    analysis.identity = recipe.atom + (map != nullptr ? toString(*map) : toString(subject));
 }
 
 void analyseValue(ViewJob& job) {

@@ -53,7 +53,7 @@ std::vector<Diagnostic> CopyCalls::faultyCopies(Interpreter& interpreter) const 
         std::optional<std::string> fault;
         if (copier.get<ThreadCopy>() != nullptr && call->language == Language::Cpp) {
             fault = "it takes the tiled copy, and not one thread's slice of it";
-        } else if (from.get<Tensor>() != nullptr && to.get<Tensor>() != nullptr && atom != nullptr) {
+        } else if (from.get<Tensor>() != nullptr && to.get<Tensor>() != nullptr && atom != nullptr && !atom->tma) {
             fault = faultOfCopy(*atom, *from.get<Tensor>(), *to.get<Tensor>());
         }
         if (fault) {

@@ -6,6 +6,7 @@
 #include "core/lang/eval/builtins/launch_values.hpp"
 #include "core/lang/eval/builtins/notation.hpp"
 #include "core/lang/eval/builtins/storage_types.hpp"
+#include "core/lang/eval/builtins/tensor_map_calls.hpp"
 #include "core/lang/eval/interpreter/interpreter.hpp"
 #include "core/lang/eval/terms/cpp_types.hpp"
 #include "core/lang/library/builtin_names.hpp"
@@ -172,6 +173,9 @@ std::optional<Term> CuteLibrary::specialForm(const Node& node, Environment env, 
     if (node.kind == NodeKind::Index) {
         const std::optional<Term> tensor = suppliedTensor(interpreter, node, env);
         return tensor ? tensor : dslStorageType(interpreter, node, env);
+    }
+    if (std::optional<Term> map = encodedTensorMap(interpreter, node, env)) {
+        return map;
     }
     const bool isReference =
         node.kind == NodeKind::Name || node.kind == NodeKind::Member || node.kind == NodeKind::Call;

@@ -121,6 +121,15 @@ Term callFunction(CallSite& site, bool isMember, const LibraryContext& context) 
     if (std::optional<Term> failure = failureIn(site)) {
         return *failure;
     }
+    if (site.name == "get" && site.templateArguments.size() == 1 && site.arguments.size() == 1 &&
+        isCollectionOf(site[0], Collection::Kind::Tuple)) {
+        const std::vector<Term>& items = site[0].collection()->items;
+        const std::size_t mode = callFor(site, context).templateMode(0);
+        if (mode >= items.size()) {
+            throwNoSuchMode(mode, items.size());
+        }
+        return items[mode];
+    }
     if (isAmong(site.name, "min max") && site.templateArguments.size() == 1) {
         for (Term& operand : site.arguments.terms) {
             operand = converted(operand, site.templateArguments.terms.front());
@@ -130,7 +139,11 @@ Term callFunction(CallSite& site, bool isMember, const LibraryContext& context) 
     const bool isType = !isMember && isTypeTemplate(site);
     addArguments(call, isType ? site.templateArguments : site.arguments, isType);
     if (!isType) {
-        return typedResult(finished(invoke(call, site.language), call, site), site);
+        std::vector results{typedResult(finished(invoke(call, site.language), call, site), site)};
+        for (const Value& further : call.furtherResults) {
+            results.push_back(typedResult(further, site));
+        }
+        return results.size() == 1 ? results.front() : Term::ofItems(std::move(results));
     }
     call.templateArguments.clear();
     return callValue(typedResult(finished(invoke(call, site.language), call, site), site), true, site, context);
@@ -157,6 +170,15 @@ Term applyValue(const Term& value, bool isType, CallSite& site, const LibraryCon
         return *failure;
     }
     return attempt(site.span, [&]() -> Term {
+        if (const auto* type = value.get<ElementType>();
+            type != nullptr && isAmong(type->cppName, "int2 int4 uint2 uint4") && site.arguments.size() > 1) {
+            const Term part =
+                Term(Integer::dynamic(0)).with(type->cppName.front() == 'u' ? NumberType::Unsigned : NumberType::Int);
+            std::vector<Term> parts(site.arguments.size(), part);
+            std::ranges::transform(site.arguments.terms, parts.begin(),
+                                   [&](const Term& given) { return converted(asDynamic(given), part); });
+            return Term::ofItems(std::move(parts));
+        }
         if (value.get<ElementType>() != nullptr || (isType && arithmeticTypeOf(value))) {
             return converted(site[0], value);
         }
@@ -205,6 +227,13 @@ Term callMember(const Term& owner, Span ownerSpan, CallSite& site, const Library
     if (site.name == "type" && site.language == Language::Cpp) {
         return trait != nullptr && trait->kind == Collection::Kind::Trait ? trait->items.front()
                                                                           : owner.with(Qualifiers());
+    }
+    if (site.language == Language::Cpp && isAmong(site.name, "x y z w") && isTuple(owner)) {
+        // CUDA's vectors of integers are held as tuples.
+        const std::vector<Term> parts = itemsOf(owner);
+        if (const std::size_t index = std::string_view("xyzw").find(site.name); index < parts.size()) {
+            return parts[index];
+        }
     }
     // Output of the DSL may be followed by the DSL's attributes, even if the text has no other sign of Python.
     site.language =

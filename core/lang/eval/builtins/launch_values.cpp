@@ -41,6 +41,23 @@ Term indexOfLaunch(Interpreter& interpreter, const std::string& name, Span span,
     return atRunTime(given.value_or(Integer()), language);
 }
 
+/// Returns the number of clusters along one axis of the grid, which is `?` unless the user gives it.
+Term clustersAlong(Interpreter& interpreter, const std::string& axis) {
+    const std::string name = "cluster_dim." + axis;
+    interpreter.definitions().addDefault(name, "?");
+    return atRunTime(interpreter.definitions().supplied(name).value_or(Integer::unknown()), Language::Python);
+}
+
+/// Makes the DSL's state of a pipeline, which moves through the stages at run time.
+Term pipelineState(Interpreter& interpreter) {
+    Scope& state = interpreter.heap().newScope(Scope::Kind::Object, nullptr);
+    state.description = "PipelineState";
+    for (const std::string_view name : {"index", "count", "phase"}) {
+        interpreter.heap().bind(state, name, Integer::unknown());
+    }
+    return state;
+}
+
 /// Constructs CUDA's `dim3`, whose sides are 1 unless they are given.
 Term dim3(Interpreter& interpreter, const CallSite& site, Environment env) {
     if (site.arguments.size() == 1 && site[0].integer() == nullptr && site[0].real() == nullptr) {
@@ -122,6 +139,19 @@ std::optional<Term> launchFunction(Interpreter& interpreter, const CallSite& sit
         return Term::ofItems({indexOfLaunch(interpreter, name + "x", site.span, Language::Python),
                               indexOfLaunch(interpreter, name + "y", site.span, Language::Python, true),
                               indexOfLaunch(interpreter, name + "z", site.span, Language::Python, true)});
+    }
+    if (isAmong(site.name, "cluster_idx cluster_id_in_grid block_in_cluster_idx block_id_in_cluster")) {
+        const std::string name = site.name.starts_with("cluster") ? "cluster_idx." : "block_in_cluster.";
+        return Term::ofItems({indexOfLaunch(interpreter, name + "x", site.span, Language::Python),
+                              indexOfLaunch(interpreter, name + "y", site.span, Language::Python, true),
+                              indexOfLaunch(interpreter, name + "z", site.span, Language::Python, true)});
+    }
+    if (site.name == "make_pipeline_state") {
+        return pipelineState(interpreter);
+    }
+    if (site.name == "cluster_dim") {
+        return Term::ofItems(
+            {clustersAlong(interpreter, "x"), clustersAlong(interpreter, "y"), clustersAlong(interpreter, "z")});
     }
     if (isAmong(site.name, "block_idx_in_cluster block_rank_in_cluster")) {
         return indexOfLaunch(interpreter, "cluster_rank", site.span, site.language);

@@ -31,8 +31,9 @@ bool isLibraryNamespace(std::string_view name, Language language) {
         return isAmong(name, "cute cutlass math nvgpu warp warpgroup cpasync tcgen05 torch functools argparse") ||
                holds(name, "utils") || name.ends_with("helpers");
     }
-    return isAmong(
-        name, "cute cutlass std cuda detail GMMA UMMA SM90 SM100 SM103 SM120 SPARSE BLOCKSCALED TMEM LOAD STORE UTCCP");
+    return (name.starts_with("CUtensorMap") && name != "CUtensorMap") ||
+           isAmong(name, "cute cutlass std cuda detail GMMA UMMA SM90 SM100 SM103 SM120 SPARSE BLOCKSCALED TMEM LOAD "
+                         "STORE UTCCP");
 }
 
 bool isOfModule(const CallSite& site) {
