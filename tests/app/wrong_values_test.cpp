@@ -63,4 +63,8 @@ TEST_CASE("what real projects write gives CuTe's answers") {
     checkCases("real-cute.jsonl");
 }
 
+TEST_CASE("tuple functions, tensor memory and scale factors give CuTe's answers") {
+    checkCases("cute-functions.jsonl");
+}
+
 } // namespace warplens

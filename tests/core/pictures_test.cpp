@@ -44,6 +44,30 @@ TEST_CASE("an operand in shared or tensor memory has no owners") {
     CHECK(jsonOf("Copy_Atom<SM100_TMEM_LOAD_32dp32b4x, float>").at("grids/0/memory") == "tensor");
 }
 
+TEST_CASE("a tcgen05 MMA says which CTA has each part") {
+    const Row pair =
+        jsonOf("SM100_MMA_F16BF16_2x1SM_SS<half_t, half_t, float, 256, 64, UMMA::Major::K, UMMA::Major::K>");
+    // CuTe's layouts of A and B give CTA 1 the thread strides 128 and 32.
+    CHECK(pair.at("grids/0/parts/1/row") == "128");
+    CHECK(pair.at("grids/1/parts/1/row") == "32");
+    CHECK(pair.at("grids/2/parts/1/cta") == "1");
+    CHECK(pair.at("grids/2/parts/1/cols") == "64");
+}
+
+TEST_CASE("a copy from tensor memory is drawn as lanes and columns") {
+    const Row load = jsonOf("make_tmem_copy(SM100_TMEM_LOAD_16dp256b2x{}, make_tensor(make_tmem_ptr<float>(0), "
+                            "Layout<Shape<_128,_64>, Stride<_65536,_1>>{}))");
+    REQUIRE(load.at("grids/0/rows") + "x" + load.at("grids/0/cols") == "128x16");
+    // CuTe's partition_D gives thread 37 the cell (33,2) first, and (41,10) as its value 6.
+    const auto ownerOf = [&](int lane, int column) {
+        const std::string cell = "grids/0/owners/" + std::to_string(lane * 16 + column) + "/0/";
+        return load.contains(cell + "0") ? "T" + load.at(cell + "0") + "V" + load.at(cell + "1") : "none";
+    };
+    CHECK(ownerOf(33, 2) == "T37V0");
+    CHECK(ownerOf(41, 10) == "T37V6");
+    CHECK(ownerOf(16, 0) == "none");
+}
+
 TEST_CASE("a swizzle on bytes is drawn as the hardware applies it, and both answers carry a warning") {
     const std::string atom = "GMMA::Layout_K_SW128_Atom<half_t>{}";
     const Evaluation called = evaluate(atom + "(1, 0)", catalogue());

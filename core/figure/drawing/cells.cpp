@@ -39,7 +39,7 @@ public:
 
     void paint() {
         if (const std::optional<Storage> memory = m_grid.memory()) {
-            paintMemory(*memory);
+            m_grid.parts.empty() ? paintMemory(*memory) : paintParts(*memory);
             return;
         }
         const Sampler sampler(m_scene.figure, m_scene.view,
@@ -177,6 +177,57 @@ private:
         const TextStyle style{size, m_colours.softInk, Font::Bold, Align::Centre};
         m_surface.drawText({x, baselineFor(y - 0.58 * size, size)}, name.substr(0, name.find(' ')), style);
         m_surface.drawText({x, baselineFor(y + 0.52 * size, size)}, name.substr(name.find(' ') + 1), style);
+    }
+
+    /// Each CTA's part has a colour of its own, and says whose it is.
+    void paintParts(Storage memory) {
+        const Colouring colouring(m_scene.figure, m_scene.view, ColourBy::Warp);
+        for (const CtaPart& part : m_grid.parts) {
+            const Cell first = flipped(m_grid, part.first);
+            const Cell end = flipped(m_grid, {part.first.row + part.extent.rows, part.first.col + part.extent.cols});
+            const CellWindow visible{{std::max(first.row, m_window.first.row), std::max(first.col, m_window.first.col)},
+                                     {std::min(end.row, m_window.end.row), std::min(end.col, m_window.end.col)}};
+            if (visible.first.row < visible.end.row && visible.first.col < visible.end.col) {
+                const Rgb hue = colouring.fill(static_cast<Swatch>(part.cta));
+                m_surface.fillRect(rectOfWindow(visible),
+                                   mixed(hue, m_colours.paper, memory == Storage::Tensor ? 0.25 : 0.6));
+                namePart(rectOfWindow(visible), part, memory);
+            }
+        }
+        m_surface.drawRulings(windowRect(), outlinesOf(m_scene, m_index).rulings);
+    }
+
+    /// Writes the fullest name that fits the area.
+    void namePart(const Rect& area, const CtaPart& part, Storage memory) {
+        const std::string cta = "CTA " + std::to_string(part.cta);
+        const std::string brief = memory == Storage::Shared ? "smem" : "tmem";
+        const std::vector<std::vector<std::string>> forms{{cta, memoryName(memory), part.lanes},
+                                                          {cta, brief, part.lanes},
+                                                          {cta + ", " + memoryName(memory)},
+                                                          {cta, brief},
+                                                          {cta},
+                                                          {"CTA", std::to_string(part.cta)},
+                                                          {std::to_string(part.cta)}};
+        constexpr double leading = 1.3;
+        for (std::vector<std::string> lines : forms) {
+            std::erase(lines, "");
+            const auto count = static_cast<double>(lines.size());
+            double size = std::min(14.0, area.height / (leading * count));
+            for (const std::string& line : lines) {
+                size = std::min(size, 0.9 * area.width / textWidth(line, 1, Font::Bold));
+            }
+            if (!m_scene.isLegible(size)) {
+                continue;
+            }
+            double y = area.centre().y - (count - 1) * leading * size / 2;
+            for (const std::string& line : lines) {
+                m_surface.drawText(
+                    {area.centre().x, baselineFor(y, size)}, line,
+                    {size, m_colours.ink, &line == lines.data() ? Font::Bold : Font::Regular, Align::Centre});
+                y += leading * size;
+            }
+            return;
+        }
     }
 
     /// The raster has the first owner's colour, and each further owner gets a band over it.

@@ -48,6 +48,18 @@ struct RowGroup {
     std::string name;
 };
 
+/// The part of a matrix that one CTA has in its shared or tensor memory.
+struct CtaPart {
+    Cell first;
+    Extent extent;
+    std::int32_t cta = 0;
+    std::string lanes; ///< Where it lies in tensor memory, such as "lanes 0–63". It is empty for shared memory.
+
+    [[nodiscard]] bool contains(Cell cell) const {
+        return extent.contains({cell.row - first.row, cell.col - first.col});
+    }
+};
+
 /// Which tile of a divide or product each cell lies in.
 struct Tiles {
     std::vector<std::int32_t> ofIndex; ///< -1 for a cell in none.
@@ -111,6 +123,7 @@ struct Grid {
     Extent run{1, 1};
     std::vector<RowGroup> rowGroups; ///< The last has the longest name.
     Tiles tiles;
+    std::vector<CtaPart> parts; ///< They cover a grid in memory, unless there are none.
 
     [[nodiscard]] std::int32_t tileOf(Cell cell) const {
         return tiles.empty() ? -1 : tiles.ofIndex[extent.indexOf(cell)];
@@ -203,6 +216,12 @@ struct Figure {
 /// "shared memory" or "tensor memory".
 [[nodiscard]] inline std::string memoryName(Storage storage) {
     return storage == Storage::Shared ? "shared memory" : "tensor memory";
+}
+
+/// "CTA 1's tensor memory, lanes 0–63".
+[[nodiscard]] inline std::string placeOf(const CtaPart& part, Storage storage) {
+    return "CTA " + std::to_string(part.cta) + "'s " + memoryName(storage) + (part.lanes.empty() ? "" : ", ") +
+           part.lanes;
 }
 
 /// A grid's extent as drawn, which for a transposed grid is the other way round.

@@ -101,7 +101,10 @@ void inspectCell(Inspection& inspection, const Figure& figure, const CellRef& re
         inspection.chains.push_back(chainOf(grid, *table, ref.cell));
     }
     if (const std::optional<Storage> memory = grid.memory()) {
-        inspection.remarks.push_back(fmt::format("This element is in {}. No thread owns it.", memoryName(*memory)));
+        const auto part = std::ranges::find_if(grid.parts, [&](const CtaPart& one) { return one.contains(ref.cell); });
+        inspection.remarks.push_back(
+            fmt::format("This element is in {}. No thread owns it.",
+                        part != grid.parts.end() ? placeOf(*part, *memory) : memoryName(*memory)));
     }
     if (const Ownership* ownership = grid.ownership()) {
         const std::span<const Owner> owners = ownership->ownersOf(ref.cell);

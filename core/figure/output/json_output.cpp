@@ -43,6 +43,13 @@ void writeGrid(std::ostream& out, const Grid& grid) {
     if (!grid.formulas.steps.empty()) {
         head["cuda"] = toCuda(grid.formulas, grid.name);
     }
+    for (const CtaPart& part : grid.parts) {
+        head["parts"].push_back({{"cta", part.cta},
+                                 {"row", part.first.row},
+                                 {"col", part.first.col},
+                                 {"rows", part.extent.rows},
+                                 {"cols", part.extent.cols}});
+    }
     out << opened(head);
     if (const std::optional<Storage> memory = grid.memory()) {
         out << (memory == Storage::Shared ? R"(,"memory":"shared"})" : R"(,"memory":"tensor"})");

@@ -48,6 +48,11 @@ void writeGrid(std::ostream& out, const Figure& figure, const View& view, std::s
     out << fmt::format("\n{}  {}×{}{}{}\n", grid.name, rows, cols, grid.caption.empty() ? "" : "  ", grid.caption);
     if (const std::optional<Storage> memory = grid.memory()) {
         out << "in " << memoryName(*memory) << '\n';
+        for (const CtaPart& part : grid.parts) {
+            out << fmt::format("{} {}–{}, {} {}–{}: {}\n", grid.rowAxis, part.first.row,
+                               part.first.row + part.extent.rows - 1, grid.colAxis, part.first.col,
+                               part.first.col + part.extent.cols - 1, placeOf(part, *memory));
+        }
         return;
     }
     std::size_t width = std::to_string(grid.origin.col + cols - 1).size();

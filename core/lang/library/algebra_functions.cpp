@@ -31,6 +31,16 @@ ComposedLayout swizzled(const Swizzle& swizzle, const Layout& layout) {
     return {layout, swizzle.bits() == 0 ? std::nullopt : std::optional(Swizzling{swizzle})};
 }
 
+/// CuTe keeps the outer swizzle apart from the one that is carried through the outer layout.
+Value twiceSwizzled(Call& call, const Swizzling& outer) {
+    if (outer.offset.value != 0 || outer.offset.dynamicMask != 0 || outer.elementBits != 0 || outer.lacksWidth) {
+        throw InputError(call.spans[0], "of two swizzled layouts, the first can have no offset and no pointer");
+    }
+    const auto inner = call.forward("composition", {call.inner(0), call[1]}).as<ComposedLayout>();
+    return Symbol{toString(outer.swizzle) + " o _0 o " + toString(inner), "a layout with two swizzles",
+                  std::make_shared<const TwiceSwizzled>(TwiceSwizzled{outer.swizzle, inner})};
+}
+
 Value compose(Call& call) {
     if (const auto* swizzle = call[0].get<Swizzle>()) {
         return call.has(2) ? call.forward("make_composed_layout", call.arguments) : swizzled(*swizzle, call.layout(1));
@@ -39,6 +49,9 @@ Value compose(Call& call) {
         return swizzled(carriedThrough(call.layout(0), *swizzle), call.layout(0));
     }
     if (const auto* inner = call[1].get<ComposedLayout>(); inner != nullptr && inner->swizzling) {
+        if (const auto* outer = call[0].get<ComposedLayout>(); outer != nullptr && outer->swizzling) {
+            return twiceSwizzled(call, *outer->swizzling);
+        }
         return swizzled(carriedThrough(call.layout(0), inner->swizzling->swizzle),
                         composition(call.layout(0), inner->layout));
     }
@@ -127,12 +140,14 @@ constexpr auto algebraTable = std::to_array<Function>({
          if (const auto* shape = call[0].get<IntTuple>()) {
              return Value(coalesce(*shape));
          }
-         return withLayout(call[0], call.has(1) ? coalesce(call.inner(0), call.tuple(1)) : coalesce(call.inner(0)));
+         return withLayout(call[0],
+                           call.has(1) ? coalesce(call.inner(0), profileOf(call.tiler(1))) : coalesce(call.inner(0)));
      }},
     {"filter", "layout, [profile]",
      [](Call& call) {
          requireNoSwizzle(call);
-         return withLayout(call[0], coalesce(filterZeros(call.inner(0)), call.has(1) ? call.tuple(1) : Integer()));
+         return withLayout(call[0],
+                           coalesce(filterZeros(call.inner(0)), call.has(1) ? profileOf(call.tiler(1)) : Integer()));
      }},
     {"filter_zeros", "layout", [](Call& call) { return withLayout(call[0], filterZeros(call.inner(0))); }},
     {"composition compose", "a, b, more...", compose},

@@ -2,6 +2,7 @@
 
 #include "core/base/scoped.hpp"
 #include "core/base/text.hpp"
+#include "core/base/words.hpp"
 #include "core/cute/atoms/instantiate.hpp"
 
 #include <fmt/core.h>
@@ -60,6 +61,14 @@ Value atomNamed(std::string_view name, std::vector<Value> templateArguments, Cal
     }
     const Scoped arguments(call.templateArguments, std::move(templateArguments));
     return valueOfEntry(*entry, call);
+}
+
+std::string_view enumeratorAt(const Call& call, std::size_t index, std::string_view family) {
+    const std::string& name = call.as<Symbol>(index).name;
+    if (!name.starts_with(family) || !holds(name, "::")) {
+        throw InputError(call.spans[index], fmt::format("expected a member of {}, found {}", family, name));
+    }
+    return unqualified(name);
 }
 
 Value majorTag(bool isMnMajor) {

@@ -11,6 +11,9 @@ namespace warplens {
 /// Returns the atom `name<templateArguments…>`. Its warnings go to `call`.
 [[nodiscard]] Value atomNamed(std::string_view name, std::vector<Value> templateArguments, Call& call);
 
+/// Returns the name of the argument, which must be a member of the DSL's enumeration `family`.
+[[nodiscard]] std::string_view enumeratorAt(const Call& call, std::size_t index, std::string_view family);
+
 /// Returns the tag `Major::K` or `Major::MN`.
 [[nodiscard]] Value majorTag(bool isMnMajor);
 /// Returns true for `Major::MN` and false for `Major::K`. Throws InputError for anything else.

@@ -4,6 +4,7 @@
 #include "core/base/words.hpp"
 #include "core/cute/atoms/tma.hpp"
 #include "core/lang/library/atom_values.hpp"
+#include "core/lang/library/cutlass_types.hpp"
 
 #include <fmt/core.h>
 
@@ -44,6 +45,9 @@ constexpr auto families = std::to_array<Alias>({
     {"SparseSel", "Zero One"},
     {"OperandSource", "RMEM SMEM TMEM"},
     {"CtaGroup", "ONE TWO"},
+    {"Repetition", "x1 x2 x4 x8 x16 x32 x64 x128"},
+    {"Pack", "NONE PACK_16b_IN_32b"},
+    {"Unpack", "NONE UNPACK_32b_IN_16b"},
     {"LayoutEnum", "ROW_MAJOR COL_MAJOR"},
     {"LoadCacheMode", "ALWAYS GLOBAL STREAMING LAST_USE NONE"},
     {"AddressSpace", "generic gmem smem rmem tmem"},
@@ -87,6 +91,10 @@ constexpr auto constants = std::to_array<Alias>({
     {"NumThreadsPerHalfWarp", "16"},
     {"NumThreadsPerWarp warpSize", "32"},
     {"NumThreadsPerWarpGroup", "128"},
+    {"WARP_SIZE", "_32"},
+    {"WARPS_PER_WARPGROUP", "_4"},
+    {"THREADS_PER_WARPGROUP", "_128"},
+    {"DP_b", "_2097152"},
     {"false_type", "_0"},
     {"true_type", "_1"},
 });
@@ -110,6 +118,9 @@ std::optional<Value> plainValue(std::string_view name) {
     }
     if (findTmaOperation(name) != nullptr || name.starts_with("CU_TENSOR_MAP_")) {
         return Symbol{std::string(name)};
+    }
+    if (name.starts_with("_m") && isAmong(name.substr(2), "1 2 3 4 5 6 7 8 9 10 12 16 24 32")) {
+        return Integer::fixed(-parseNumber(name.substr(2)).value_or(0));
     }
     if (const Alias* tag = findAlias(tags, name)) {
         return Symbol{std::string(tag->meaning)};
@@ -197,6 +208,9 @@ Value memberOfTag(const Symbol& tag, std::string_view member) {
     if (tag.name.starts_with("Sm") && member == "kMinComputeCapability") {
         return Integer::dynamic(parseNumber(tag.name.substr(2)).value_or(0));
     }
+    if (std::optional<Value> constant = memberOfCutlassType(tag, member)) {
+        return *constant;
+    }
     const Alias* const family = findAlias(families, tag.name);
     if (family == nullptr || !isAmong(member, family->meaning)) {
         throw InputError(fmt::format("{} has no member '{}'", tag.name, shortened(member, 40)),
@@ -220,7 +234,7 @@ std::string_view whyNotModelled(std::string_view name) {
     if (holds(lower, "im2col")) {
         return "warplens does not model the im2col mode of TMA";
     }
-    return name == "make_tmem_copy" ? "warplens does not model tiled copies of tensor memory" : "";
+    return "";
 }
 
 std::vector<std::string_view> tagAndTypeNames() {

@@ -15,16 +15,8 @@
 namespace warplens {
 namespace {
 
-std::string_view memberOf(const Call& call, std::size_t index, std::string_view family) {
-    const std::string& name = call.as<Symbol>(index).name;
-    if (!name.starts_with(family) || !holds(name, "::")) {
-        throw InputError(call.spans[index], fmt::format("expected a member of {}, found {}", family, name));
-    }
-    return unqualified(name);
-}
-
 bool isColumnMajor(const Call& call, std::size_t index) {
-    return memberOf(call, index, "LayoutEnum") == "COL_MAJOR";
+    return enumeratorAt(call, index, "LayoutEnum") == "COL_MAJOR";
 }
 
 Value fixed(std::int64_t number) {
@@ -76,8 +68,9 @@ Value warpMma(Call& call) {
 
 Value warpgroupMma(Call& call) {
     const auto [types, count] = typesOf(call);
-    return requireShape(wgmmaAtom(types, extent(call, count, 1), memberOf(call, count + 1, "OperandSource") == "RMEM",
-                                  call[count + 2], call[count + 3], false, call),
+    return requireShape(wgmmaAtom(types, extent(call, count, 1),
+                                  enumeratorAt(call, count + 1, "OperandSource") == "RMEM", call[count + 2],
+                                  call[count + 3], false, call),
                         call, count);
 }
 
@@ -86,9 +79,9 @@ Value tcgen05Atom(Call& call, const PerOperand<ElementType>& types, std::size_t 
     const ElementType& a = types[Operand::A];
     const std::string_view narrow = a.one == 1 ? "S8" : "F8F6F4";
     const std::string_view wide = a.bits == 16 ? "F16BF16" : "TF32";
-    const bool readsTensorMemory = call.isGiven(sourceAt) && memberOf(call, sourceAt, "OperandSource") == "TMEM";
+    const bool readsTensorMemory = call.isGiven(sourceAt) && enumeratorAt(call, sourceAt, "OperandSource") == "TMEM";
     return atomNamed(fmt::format("SM100_MMA_{}{}_{}S", a.bits <= 8 ? narrow : wide,
-                                 memberOf(call, groupAt, "CtaGroup") == "TWO" ? "_2x1SM" : "",
+                                 enumeratorAt(call, groupAt, "CtaGroup") == "TWO" ? "_2x1SM" : "",
                                  readsTensorMemory ? "T" : "S"),
                      {a, types[Operand::B], types[Operand::C], fixed(extent(call, shapeAt, 0)),
                       fixed(extent(call, shapeAt, 1)), call[majorsAt], call[majorsAt + 1]},
@@ -104,14 +97,51 @@ Value hopperTiledMma(Call& call) {
     if (extent(call, 6, 0) != 64) {
         throw InputError(call.spans[6], "the M of a wgmma instruction is always 64");
     }
-    const bool isInRegisters = call.isGiven(7) && memberOf(call, 7, "OperandSource") == "RMEM";
+    const bool isInRegisters = call.isGiven(7) && enumeratorAt(call, 7, "OperandSource") == "RMEM";
     return call.forward("make_tiled_mma",
                         {wgmmaAtom(types, extent(call, 6, 1), isInRegisters, call[2], call[3], false, call), call[5]});
 }
 
+bool takesTwoTypes(const Call& call) {
+    return call[1].get<ElementType>() != nullptr;
+}
+
 Value blackwellTiledMma(Call& call) {
-    const PerOperand<ElementType> types{{call.as<ElementType>(0), call.as<ElementType>(0), call.as<ElementType>(3)}};
-    return call.forward("make_tiled_mma", {tcgen05Atom(call, types, 5, 4, 6, 1)});
+    const std::size_t b = takesTwoTypes(call) ? 1 : 0;
+    const PerOperand<ElementType> types{
+        {call.as<ElementType>(0), call.as<ElementType>(b), call.as<ElementType>(b + 3)}};
+    return call.forward("make_tiled_mma", {tcgen05Atom(call, types, b + 5, b + 4, b + 6, b + 1)});
+}
+
+/// An operation whose name settles the types that it does not take.
+Value typedTcgen05Mma(Call& call) {
+    const bool isTf32 = call.name == "MmaTF32Op";
+    const ElementType a = isTf32 ? findElementType("tf32").value_or(ElementType()) : call.as<ElementType>(0);
+    const ElementType c = findElementType(isTf32 ? "f32" : "s32").value_or(ElementType());
+    const std::size_t shapeAt = isTf32 ? 0 : 1;
+    return requireShape(tcgen05Atom(call, {{a, a, c}}, shapeAt, shapeAt + 1, shapeAt + 2, shapeAt + 3), call, shapeAt);
+}
+
+Value blockScaledTiledMma(Call& call) {
+    const std::size_t b = takesTwoTypes(call) ? 1 : 0;
+    const bool isFourBit = call.as<ElementType>(0).bits == 4 && call.as<ElementType>(b).bits == 4;
+    if (call.isGiven(b + 7) && enumeratorAt(call, b + 7, "OperandSource") != "SMEM") {
+        throw InputError(call.spans[b + 7], "a block-scaled MMA is understood only with A in shared memory");
+    }
+    std::vector<Value> arguments{call[0],
+                                 call[b],
+                                 findElementType("f32").value_or(ElementType()),
+                                 call[b + 3],
+                                 fixed(extent(call, b + 6, 0)),
+                                 fixed(extent(call, b + 6, 1))};
+    if (isFourBit) {
+        arguments.insert(arguments.end(), {call[b + 4], majorTag(false), majorTag(false)});
+    } else {
+        arguments.insert(arguments.end(), {call[b + 1], call[b + 2]});
+    }
+    const std::string name = fmt::format("SM100_MMA_{}{}_SS", isFourBit ? "MXF4" : "MXF8F6F4",
+                                         enumeratorAt(call, b + 5, "CtaGroup") == "TWO" ? "_2x1SM" : "");
+    return call.forward("make_tiled_mma", {atomNamed(name, std::move(arguments), call)});
 }
 
 Value matrixCopy(Call& call, bool isLoad, bool isTransposed, std::int64_t matrices) {
@@ -240,10 +270,6 @@ Value orderOfTensor(Call& call) {
     throw InputError("neither of the tensor's first two modes has the stride 1");
 }
 
-bool takesTwoTypes(const Call& call) {
-    return call[1].get<ElementType>() != nullptr;
-}
-
 constexpr auto dslOperationTable = std::to_array<Function>({
     {"MmaF16BF16Op MmaFP8Op", "ab_dtype, acc_dtype, shape_mnk", warpMma},
     {"MmaF16BF16Op", "ab_dtype, acc_dtype, instruction_shape, a_src, a_major_mode, b_major_mode", warpgroupMma},
@@ -252,6 +278,19 @@ constexpr auto dslOperationTable = std::to_array<Function>({
     {"MmaF16BF16Op MmaFP8Op", "ab_dtype, acc_dtype, instruction_shape, cta_group, a_src, a_major_mode, b_major_mode",
      tcgen05Mma},
     {"MmaUniversalOp", "abacc_dtype", [](Call& call) { return atomNamed("UniversalFMA", {call[0]}, call); }},
+    {"MmaTF32Op", "instruction_shape, cta_group, a_src, a_major_mode, b_major_mode", typedTcgen05Mma},
+    {"MmaI8Op", "ab_dtype, instruction_shape, cta_group, a_src, a_major_mode, b_major_mode", typedTcgen05Mma},
+    {"MmaF8F6F4Op", "a_dtype, b_dtype, acc_dtype, instruction_shape, cta_group, a_src, a_major_mode, b_major_mode",
+     [](Call& call) { return requireShape(tcgen05Atom(call, typesOf(call).types, 3, 4, 5, 6), call, 3); }},
+    {"make_blockscaled_trivial_tiled_mma",
+     "a_dtype, b_dtype, a_leading_mode, b_leading_mode, sf_dtype, sf_vec_size, cta_group, mma_tiler_mn, [a_source]",
+     blockScaledTiledMma, takesTwoTypes},
+    {"make_blockscaled_trivial_tiled_mma",
+     "ab_dtype, a_leading_mode, b_leading_mode, sf_dtype, sf_vec_size, cta_group, mma_tiler_mn, [a_source]",
+     blockScaledTiledMma},
+    {"make_trivial_tiled_mma",
+     "a_dtype, b_dtype, a_leading_mode, b_leading_mode, acc_dtype, cta_group, mma_tiler_mn, [a_source]",
+     blackwellTiledMma, [](const Call& call) { return takesTwoTypes(call) && call[5].get<Symbol>() != nullptr; }},
     {"make_trivial_tiled_mma",
      "a_dtype, b_dtype, a_leading_mode, b_leading_mode, acc_dtype, atom_layout_mnk, tiler_mn, [a_source]",
      hopperTiledMma, takesTwoTypes},
@@ -261,15 +300,25 @@ constexpr auto dslOperationTable = std::to_array<Function>({
     {"CopyUniversalOp", "", [](Call&) -> Value { return Symbol{"UniversalCopy"}; }},
     {"CopyG2SOp", "[cache_mode]",
      [](Call& call) -> Value {
-         return Symbol{call.isGiven(0) && memberOf(call, 0, "LoadCacheMode") == "GLOBAL" ? "SM80_CP_ASYNC_CACHEGLOBAL"
-                                                                                         : "SM80_CP_ASYNC_CACHEALWAYS"};
+         return Symbol{call.isGiven(0) && enumeratorAt(call, 0, "LoadCacheMode") == "GLOBAL"
+                           ? "SM80_CP_ASYNC_CACHEGLOBAL"
+                           : "SM80_CP_ASYNC_CACHEALWAYS"};
      }},
     {"LdMatrix8x8x16bOp StMatrix8x8x16bOp", "[transpose], [num_matrices]", matrixOperation},
+    {"StMatrix16x8x8bOp", "transpose, [num_matrices]",
+     [](Call& call) {
+         if (call.integer(0).value() == 0) {
+             throw InputError(call.spans[0], "this stmatrix always transposes");
+         }
+         return atomNamed(
+             fmt::format("SM100_U8x{}_STSM_T", checkedProduct(4, call.isGiven(1) ? call.integer(1).value() : 1)), {},
+             call);
+     }},
     {"make_copy_atom", "op, copy_internal_type, [num_bits_per_copy]", copyAtom},
     {"get_smem_store_op sm90_get_smem_store_op", "layout_d, elem_ty_d, elem_ty_acc", storeOperation},
 
     {"make_smem_layout_atom", "kind, element_type",
-     [](Call& call) { return layoutAtom(call, memberOf(call, 0, "SmemLayoutAtomKind"), call.as<ElementType>(1)); }},
+     [](Call& call) { return layoutAtom(call, enumeratorAt(call, 0, "SmemLayoutAtomKind"), call.as<ElementType>(1)); }},
     {"get_smem_layout_atom", "layout, element_type, major_mode_size",
      [](Call& call) -> Value {
          return Symbol{"SmemLayoutAtomKind::" +

@@ -32,9 +32,11 @@ Index indexOf(std::initializer_list<std::span<const Function>> topics) {
 
 const Index& indexFor(Language language) {
     static const Index common =
-        indexOf({numberFunctions(), tupleFunctions(), layoutFunctions(), algebraFunctions(), tensorFunctions(),
+        indexOf({profileFunctions(), comparisonFunctions(), tmemFunctions(), scaleFunctions(), cutlassTypes(),
+                 numberFunctions(), tupleFunctions(), layoutFunctions(), algebraFunctions(), tensorFunctions(),
                  mmaFunctions(), copyFunctions(), tmaFunctions(), selectorFunctions()});
-    static const Index dsl = indexOf({dslFunctions(), dslTmaFunctions(), dslOperations()});
+    static const Index dsl = indexOf({dslProfileFunctions(), dslTmemFunctions(), dslScaleFunctions(), dslFunctions(),
+                                      dslTmaFunctions(), dslOperations()});
     return language == Language::Python ? dsl : common;
 }
 
@@ -159,8 +161,8 @@ const Function* findFunction(std::string_view name, Language language) {
 }
 
 bool isDslHelper(std::string_view name) {
-    const auto hasName = [&](const Function& function) { return isAmong(name, function.names); };
-    return std::ranges::any_of(dslOperations(), hasName) || std::ranges::any_of(dslTmaFunctions(), hasName);
+    static const Index helpers = indexOf({dslOperations(), dslTmaFunctions(), dslTmemFunctions(), dslScaleFunctions()});
+    return helpers.contains(name);
 }
 
 std::vector<std::string_view> functionNames() {

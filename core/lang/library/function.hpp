@@ -88,6 +88,11 @@ struct Function {
 // Together these make the table of functions, by topic.
 [[nodiscard]] std::span<const Function> numberFunctions();
 [[nodiscard]] std::span<const Function> tupleFunctions();
+[[nodiscard]] std::span<const Function> profileFunctions();
+[[nodiscard]] std::span<const Function> comparisonFunctions();
+[[nodiscard]] std::span<const Function> tmemFunctions();
+[[nodiscard]] std::span<const Function> scaleFunctions();
+[[nodiscard]] std::span<const Function> cutlassTypes();
 [[nodiscard]] std::span<const Function> layoutFunctions();
 [[nodiscard]] std::span<const Function> algebraFunctions();
 [[nodiscard]] std::span<const Function> tensorFunctions();
@@ -96,6 +101,9 @@ struct Function {
 [[nodiscard]] std::span<const Function> tmaFunctions();
 [[nodiscard]] std::span<const Function> selectorFunctions();
 // In Python, these topics take precedence over the others.
+[[nodiscard]] std::span<const Function> dslProfileFunctions();
+[[nodiscard]] std::span<const Function> dslTmemFunctions();
+[[nodiscard]] std::span<const Function> dslScaleFunctions();
 [[nodiscard]] std::span<const Function> dslFunctions();
 [[nodiscard]] std::span<const Function> dslOperations();
 [[nodiscard]] std::span<const Function> dslTmaFunctions();

@@ -213,6 +213,14 @@ Value subscript(Call& call) {
         const Integer offset = asInteger(call.restFrom(1));
         return Integer((*swizzle)(offset.value()), offset.kind());
     }
+    if (const auto* symbol = call[0].get<Symbol>(); symbol != nullptr && symbol->layout != nullptr) {
+        const Tiler point = asTiler(call.restFrom(1));
+        if (hasUnderscore(point)) {
+            throw InputError("a layout with two swizzles cannot be sliced here");
+        }
+        const Integer offset = asInteger(valueAt(symbol->layout->inner, point));
+        return Integer(symbol->layout->outer(offset.value()), offset.kind());
+    }
     if (!hasLayout(call[0])) {
         throw InputError(kindOf(call[0]) + " takes no arguments");
     }

@@ -13,4 +13,7 @@ namespace warplens {
 /// Throws InputError if the call's first argument is a swizzled layout, for which CuTe has no such function.
 void requireNoSwizzle(const Call& call);
 
+/// Returns a tuple that is nested like `tiler`, for a function that looks only at the nesting.
+[[nodiscard]] IntTuple profileOf(const Tiler& tiler);
+
 } // namespace warplens

@@ -82,6 +82,19 @@ Value valueOfComposition(const Node& chain, const Evaluate& evaluate, int elemen
     return Value(Tensor{first.as<Iterator>(), composed}).from({.isPrinted = true});
 }
 
+/// Returns the value of `a o b`, which is how CuTe's manual writes `composition(a, b)`.
+Value composedByHand(const Node& chain, PrintedReader& reader) {
+    Call call{.spans = {chain.span}, .context = &reader.context};
+    Value result = reader.evaluate(chain.children.front());
+    for (const Node& link : std::span(chain.children).subspan(1)) {
+        result = call.forward("composition", {result, reader.evaluate(link)});
+    }
+    for (const Diagnostic& warning : call.warnings) {
+        reader.warnings.emplace_back(warning).span = chain.span;
+    }
+    return result;
+}
+
 } // namespace
 
 Value valueOfPrinted(const Node& node, PrintedReader& reader) {
@@ -92,6 +105,10 @@ Value valueOfPrinted(const Node& node, PrintedReader& reader) {
             reader.warnings.emplace_back(warning).span = node.span;
         }
         return atom;
+    }
+    const auto isLayout = [](const Node& link) { return link.kind == NodeKind::Layout; };
+    if (node.kind == NodeKind::Composition && std::ranges::all_of(node.children, isLayout)) {
+        return composedByHand(node, reader);
     }
     if (node.kind == NodeKind::Block) {
         return valueOfBlock(node, reader);

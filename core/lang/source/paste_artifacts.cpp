@@ -128,6 +128,45 @@ void removeTables(CleanText& text, const Lines& lines) {
     }
 }
 
+/// Removes a last line of `...`, by which a snippet says that it goes on.
+void removeEllipsis(CleanText& text, const Lines& lines) {
+    const auto last = std::ranges::find_if(lines.rbegin(), lines.rend(),
+                                           [](std::string_view line) { return !trimmed(line).empty(); });
+    if (lines.size() > 1 && last != lines.rend() && (last->starts_with("...") || last->starts_with("…")) &&
+        isAmong(trimmed(*last), "... …")) {
+        text.erase(*last);
+    }
+}
+
+/// Keeps only the values of the types that a message of the DSL quotes, as in `'!cute.layout<"4:1">'`.
+void keepQuotedMlirTypes(CleanText& text, const Lines& lines) {
+    constexpr std::string_view start = "'!cute.";
+    for (std::string_view line : lines) {
+        const std::string before = lowercase(trimmed(line.substr(0, line.find(start))));
+        const bool isMessage = holds(before, "error") && holds(before, ":") &&
+                               before.find_first_of("#=") == std::string::npos && !holds(before, "//") &&
+                               !before.starts_with("raise ");
+        if (!holds(line, start) || (!before.empty() && !isMessage)) {
+            continue;
+        }
+        bool hasKept = false;
+        for (std::size_t type = line.find(start); type != std::string_view::npos; type = line.find(start)) {
+            const std::size_t open = line.find('"', type);
+            const std::size_t close = open == std::string_view::npos ? open : line.find('"', open + 1);
+            if (close == std::string_view::npos) {
+                break;
+            }
+            text.erase(line.substr(0, open + 1));
+            text.overwrite(line.substr(close, 1), '\n');
+            line.remove_prefix(close + 1);
+            hasKept = true;
+        }
+        if (hasKept) {
+            text.erase(line);
+        }
+    }
+}
+
 bool isQuotedLayout(std::string_view content) {
     return holds(content, "):(") || (holds(content, ":") && hasOnly(content, "_:?0123456789"));
 }
@@ -153,8 +192,8 @@ void removeQuotes(CleanText& text, std::string_view line) {
 } // namespace
 
 void removePasteArtifacts(CleanText& text) {
-    for (const auto remove :
-         {removeQuoting, removeFences, removeLineNumbers, removeTables, removeDiff, removePrompts}) {
+    for (const auto remove : {removeQuoting, removeFences, removeLineNumbers, removeTables, removeDiff, removePrompts,
+                              removeEllipsis, keepQuotedMlirTypes}) {
         remove(text, text.lines());
         text.compact();
     }

@@ -13,10 +13,17 @@ namespace warplens {
 /// The most integers that one tuple or layout may hold.
 inline constexpr std::size_t maxLeaves = 4096;
 
+/// The composition of two swizzled layouts. It can be printed and evaluated at a coordinate, and nothing else.
+struct TwiceSwizzled {
+    Swizzle outer;
+    ComposedLayout inner;
+};
+
 /// A tag such as `LayoutRight` or `Major::K`, or the words for something else that has no picture.
 struct Symbol {
     std::string name;
     std::string kind = "a tag";
+    std::shared_ptr<const TwiceSwizzled> layout; ///< The layout that the words spell, or null.
 };
 
 /// A record of how a value came about, for its picture and the inspector.

@@ -4,6 +4,7 @@
 #include "core/cute/layout/coordinates.hpp"
 #include "core/cute/layout/rearrange.hpp"
 #include "core/figure/model/links.hpp"
+#include "core/views/copy/tmem_figure.hpp"
 
 #include <fmt/core.h>
 
@@ -84,6 +85,9 @@ public:
 } // namespace
 
 Figure copyFigure(const TiledCopy& copy) {
+    if (std::optional<Figure> figure = tmemFigure(copy)) {
+        return std::move(*figure);
+    }
     const IntTuple tile = shapeOf(copy.tiler);
     const Extent extent{size(tile[0]).value(), size(take(tile, 1, tile.rank())).value()};
     const Integer threads = size(copy.tv.shape()[0]);
@@ -115,6 +119,7 @@ Figure copyFigure(const CopyAtom& atom) {
                   .subtitle = atom.instruction ? atom.instruction->ptx : "",
                   .threads = size(layouts.threadIds).value(),
                   .links = std::make_shared<const CopyLinks>()};
+    figure.subtitle += figure.subtitle.starts_with("tcgen05") ? ", not measured" : "";
     for (const Side side : copySides) {
         const bool hasOwners = storageOf(atom, side) == Storage::Registers;
         figure.grids.push_back(sideGrid(

@@ -15,6 +15,26 @@ namespace {
 
 constexpr std::size_t maxNamesListed = 12;
 
+/// Shares an operand of one tcgen05 instruction out among its CTAs.
+void assignCtas(Grid& grid, const MmaAtom& atom, Operand operand) {
+    const auto ctas = static_cast<std::int32_t>(size(atom.layouts.threadIds).value());
+    const std::int64_t rows = grid.extent.rows / ctas;
+    const bool isInLanes = grid.memory() == Storage::Tensor;
+    // With 64 rows each, a pair keeps the second half of N in the upper lanes, and a single CTA half fills each warp's.
+    const bool isFolded = operand == Operand::C && ctas == 2 && rows == 64;
+    const std::int64_t cols = grid.extent.cols / (isFolded ? 2 : 1);
+    const std::string whole = ctas == 1 && rows == 64 ? "the first 16 of every 32 lanes" : "lanes 0–127";
+    for (std::int32_t cta = 0; cta < ctas; ++cta) {
+        if (isFolded) {
+            grid.parts.push_back({{cta * rows, 0}, {rows, cols}, cta, "lanes 0–63"});
+            grid.parts.push_back({{cta * rows, cols}, {rows, cols}, cta, "lanes 64–127"});
+        } else {
+            grid.parts.push_back({{cta * rows, 0}, {rows, cols}, cta, isInLanes ? whole : ""});
+        }
+    }
+    grid.periods.cols = {cols};
+}
+
 /// `atom` gives the types and the storage; `tv` and `threadIds` give the owners.
 Grid operandGrid(const MmaAtom& atom, Operand operand, Extent extent, const Layout& tv, const Layout& threadIds,
                  const AtomMap& atoms = {}) {
@@ -35,6 +55,10 @@ Grid operandGrid(const MmaAtom& atom, Operand operand, Extent extent, const Layo
         const std::int64_t ctas =
             storageOf(atom, Operand::C) == Storage::Tensor ? size(atom.layouts.threadIds).value() : 1;
         grid.periods = {{atom.layouts.shape[rowAxis(operand)] / ctas}, {atom.layouts.shape[columnAxis(operand)]}};
+        const Extent ofAtom{atom.layouts.shape[rowAxis(operand)], atom.layouts.shape[columnAxis(operand)]};
+        if (storageOf(atom, Operand::C) == Storage::Tensor && extent == ofAtom) {
+            assignCtas(grid, atom, operand);
+        }
     }
     if (const std::optional<MmaInstruction>& instruction = atom.instruction) {
         const bool isSparse = instruction->isSparse && operand == Operand::A;
@@ -54,8 +78,10 @@ void noteMemory(Figure& figure, const MmaAtom& atom) {
         figure.notes.push_back({"No thread owns these operands",
                                 "One thread issues the instruction, which works on shared and tensor "
                                 "memory. CuTe's \"threads\" for this atom are CTAs."});
+        figure.subtitle += ", not measured";
         if (size(atom.layouts.threadIds).number() == 2) {
-            figure.key.emplace_back("Within an atom, CTA 0 has what lies before the line and CTA 1 the rest.");
+            figure.key.emplace_back(
+                "Each CTA of the pair has half of an atom's A, B and C. Its half of C uses all of B.");
         }
     } else if (storageOf(atom, Operand::B) == Storage::Shared) {
         figure.notes.push_back({"Operands in shared memory",

@@ -21,7 +21,7 @@ void warnOfGaps(Figure& figure) {
     bool hasMarks = false;
     for (const Grid& grid : listedGrids(figure)) {
         const Ownership* const ownership = grid.ownership();
-        if (ownership == nullptr) {
+        if (ownership == nullptr || grid.isFootprint) {
             continue;
         }
         if (ownership->valuesOutside() > 0) {

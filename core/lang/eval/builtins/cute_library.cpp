@@ -7,9 +7,11 @@
 #include "core/lang/eval/builtins/notation.hpp"
 #include "core/lang/eval/builtins/storage_types.hpp"
 #include "core/lang/eval/builtins/tensor_map_calls.hpp"
+#include "core/lang/eval/builtins/tuple_algorithms.hpp"
 #include "core/lang/eval/interpreter/interpreter.hpp"
 #include "core/lang/eval/terms/cpp_types.hpp"
 #include "core/lang/library/builtin_names.hpp"
+#include "core/lang/source/predefined_macros.hpp"
 
 #include <algorithm>
 
@@ -22,6 +24,8 @@ constexpr LibraryWords cuteWords{
     .readOnlyFunctions = "printf launch",
     .valueMembers = "width value type layout shape stride outer inner iterator",
     .sizeMethods = "size_in_bytes __sizeof__",
+    .runTimeMembers = "index count phase",
+    .runTimeCoordinates = "tile_idx",
     .valueTemplates = "MMA_Traits",
 };
 
@@ -33,6 +37,17 @@ Term compiledCall(Interpreter& interpreter, const CallSite& site, Environment en
         traced.arguments.add(site[i], site.arguments.spans[i], site.arguments.keywords[i]);
     }
     return interpreter.names().applied(site[0], false, traced, env);
+}
+
+/// Evaluates the DSL's ways to get the address that was allocated in tensor memory, which take its type first.
+Term tmemPointer(const CallSite& site) {
+    return failureAmong(std::span(site.arguments.terms).first(std::min<std::size_t>(1, site.arguments.size())))
+        .value_or(attempt(site.span, [&]() -> Term {
+            Iterator pointer = pointerTo(site.arguments.size() > 0 ? asValue(site[0]).as<ElementType>()
+                                                                   : findElementType("f32").value_or(ElementType()));
+            pointer.kind = Iterator::Kind::TensorMemory;
+            return pointer;
+        }));
 }
 
 /// Returns the call within `node` that launches a kernel through a pointer, which is its second argument. Else null.
@@ -101,6 +116,9 @@ std::optional<Term> CuteLibrary::call(CallSite& site) const {
 std::optional<Term> CuteLibrary::callMember(const Term& owner, Span ownerSpan, CallSite& site) const {
     if (std::optional<Term> member = hostTensorMember(owner, site)) {
         return member;
+    }
+    if (owner.failure() != nullptr && site.name == "retrieve_ptr") {
+        return tmemPointer(site);
     }
     // An allocator only supplies a pointer, which is opaque, so it needs no value itself.
     const Failure* const failure = owner.failure();
@@ -199,6 +217,17 @@ std::optional<Term> CuteLibrary::intercept(CallSite& site, std::span<const Node>
 std::optional<Term> CuteLibrary::predefined(CallSite& site, Environment env, Interpreter& interpreter) {
     if (site.name == "compile" && site.arguments.size() > 0 && site[0].failure() == nullptr) {
         return compiledCall(interpreter, site, env);
+    }
+    if (site.name == "retrieve_tmem_ptr" && site.arguments.size() > 0) {
+        return tmemPointer(site);
+    }
+    if (site.name == "get_smem_capacity_in_bytes" && site.isCalled && site.arguments.size() == 0) {
+        // The DSL asks the GPU that it compiles for.
+        const auto target = predefinedMacro("__CUDA_ARCH__", interpreter.program().architecture);
+        site.arguments.add(Term::ofText("sm_" + std::to_string(target ? target->value / 10 : 0)), site.span);
+    }
+    if (std::optional<Term> result = tupleAlgorithm(interpreter, site, env)) {
+        return result;
     }
     if (std::optional<Term> tensor = hostTensorCall(site)) {
         return tensor;

@@ -43,16 +43,41 @@ std::optional<Term> failureIn(const CallSite& site) {
     return ofTemplate ? ofTemplate : ofCall;
 }
 
+/// Appends the items of `terms`, looking inside those tuples that are not CuTe's because an item has no value.
+void collectLeaves(std::span<const Term> terms, std::vector<Term>& leaves) {
+    for (const Term& term : terms) {
+        if (isCollectionOf(term, Collection::Kind::Tuple) && term.failure() == nullptr) {
+            collectLeaves(term.collection()->items, leaves);
+        } else {
+            leaves.push_back(term);
+        }
+    }
+}
+
+Term withQuestionMarks(const Term& term) {
+    if (term.failure() != nullptr) {
+        return Term(Integer::unknown()).with(NumberType::EitherSign);
+    }
+    if (!isCollectionOf(term, Collection::Kind::Tuple)) {
+        return term;
+    }
+    std::vector<Term> items = term.collection()->items;
+    std::ranges::transform(items, items.begin(), withQuestionMarks);
+    return Term::ofItems(std::move(items));
+}
+
 /// Runs `apply` with `?` in place of each argument that is a run-time integer without a value. If the result is only
 /// another such integer, it is the failure again, which knows what the user could supply.
 template <class Apply>
 Term withUnknowns(CallSite& site, const LibraryContext& context, const Apply& apply) {
-    const std::optional<Term> failure = integerFailureAmong(site.arguments.terms);
+    std::vector<Term> leaves;
+    collectLeaves(site.arguments.terms, leaves);
+    const std::optional<Term> failure = integerFailureAmong(leaves);
     if (!failure || failure->failure()->runTimeNames.empty() || !context.noteUnknown) {
         return apply();
     }
     for (Term& argument : site.arguments.terms) {
-        argument = argument.failure() != nullptr ? Term(Integer::unknown()).with(NumberType::EitherSign) : argument;
+        argument = withQuestionMarks(argument);
     }
     Term result = attempt(site.span, apply);
     if (result.failure() != nullptr) {
@@ -146,6 +171,12 @@ Term callFunction(CallSite& site, bool isMember, const LibraryContext& context) 
         return results.size() == 1 ? results.front() : Term::ofItems(std::move(results));
     }
     call.templateArguments.clear();
+    if (site.isCalled && site.arguments.size() == 0 && site.name.starts_with("TagToStride")) {
+        // Braces make a value of the type, in which the run-time strides are 0.
+        return invoke(call, site.language).as<IntTuple>().map([](const Integer& stride) {
+            return stride.isKnown() ? stride : Integer::dynamic(0);
+        });
+    }
     return callValue(typedResult(finished(invoke(call, site.language), call, site), site), true, site, context);
 }
 
@@ -181,6 +212,9 @@ Term applyValue(const Term& value, bool isType, CallSite& site, const LibraryCon
         }
         if (value.get<ElementType>() != nullptr || (isType && arithmeticTypeOf(value))) {
             return converted(site[0], value);
+        }
+        if (const auto* tag = value.get<Symbol>(); tag != nullptr && tag->name == "Repetition") {
+            return memberOfTag(*tag, fmt::format("x{}", asInteger(asValue(site[0])).value()));
         }
         Call call{.name = site.name, .arguments = {asValue(value)}, .spans = {site.nameSpan}, .context = &context};
         addArguments(call, site.arguments, false);

@@ -143,11 +143,10 @@ void Assignments::assign(const Statement& statement, const Node& target, const T
         const auto starred =
             static_cast<std::size_t>(std::ranges::find(names, NodeKind::Splat, &Node::kind) - names.begin());
         std::vector<Term> parts;
-        const Term whole =
-            term.failure() != nullptr ? failureAmong({&term, 1}).value_or(term) : attempt(target.span, [&] {
-                parts = unpacked(term, names.size(), starred);
-                return term;
-            });
+        const Term whole = term.failure() != nullptr ? itemOfFailure(term) : attempt(target.span, [&] {
+            parts = unpacked(term, names.size(), starred);
+            return term;
+        });
         parts.resize(names.size(), whole);
         for (std::size_t i = 0; i < names.size(); ++i) {
             assign(statement, names[i], parts[i], scope);

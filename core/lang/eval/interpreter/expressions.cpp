@@ -158,6 +158,9 @@ Term Interpreter::index(const Node& node, Environment env) {
                       "an array type"};
     }
     const Term key = evaluate(inside, env);
+    if (items.failure() != nullptr && key.integer() != nullptr) {
+        return itemOfFailure(items);
+    }
     if (refersToMemory(items) && items.get<Iterator>() == nullptr) {
         CallSite site{.nameSpan = node.children[0].span, .span = node.span};
         site.arguments.add(key, inside.span);

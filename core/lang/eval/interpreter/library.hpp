@@ -11,10 +11,12 @@ class Interpreter;
 struct LibraryWords {
     std::string_view transparentDecorators; ///< These decorators leave a function or a class as it is.
     std::string_view storageDecorators;     ///< These make a class a description of memory, which is its own instance.
-    std::string_view readOnlyFunctions; ///< These are not evaluated, but are known to change none of their arguments.
-    std::string_view valueMembers;      ///< These members need their owner's value, so the user must supply the owner.
-    std::string_view sizeMethods;       ///< These methods of a class that describes memory give its size in bytes.
-    std::string_view valueTemplates;    ///< A specialisation of one of these structs is listed as a value itself.
+    std::string_view readOnlyFunctions;  ///< These are not evaluated, but are known to change none of their arguments.
+    std::string_view valueMembers;       ///< These members need their owner's value, so the user must supply the owner.
+    std::string_view sizeMethods;        ///< These methods of a class that describes memory give its size in bytes.
+    std::string_view runTimeMembers;     ///< These members of an object without a value are run-time integers.
+    std::string_view runTimeCoordinates; ///< These are tuples of such integers.
+    std::string_view valueTemplates;     ///< A specialisation of one of these structs is listed as a value itself.
 };
 
 /// Everything that the interpreter asks about names which the source does not declare.

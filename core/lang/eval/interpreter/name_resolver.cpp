@@ -49,6 +49,21 @@ const Scope* declaredRecordOf(const Term& owner) {
     return original->details().record;
 }
 
+/// Marks a member without a value, such as a pipeline state's `index`, as something that is decided at run time.
+Term markedIfRunTime(const Term& term, const Node& member, const LibraryWords& words) {
+    const bool isInteger = isAmong(member.text, words.runTimeMembers);
+    if (term.failure() == nullptr || term.failure()->cause == Failure::Cause::Assertion ||
+        (!isInteger && !isAmong(member.text, words.runTimeCoordinates))) {
+        return term;
+    }
+    Failure marked = *term.failure();
+    const std::string path = pathOf(member);
+    const std::string name = path.empty() ? member.text : path;
+    marked.runTimeNames = isInteger ? std::vector{name} : std::vector<std::string>();
+    marked.runTimeCoordinate = isInteger ? "" : name;
+    return marked;
+}
+
 /// Returns the qualifiers of `decltype(operand)`.
 Qualifiers qualifiersOfDecltype(const Node& operand, Environment env) {
     const Binding* const variable = operand.kind == NodeKind::Name ? lookUp(operand.text, env) : nullptr;
@@ -283,6 +298,9 @@ Term NameResolver::member(const Node& node, CallSite& site, Environment env) {
         owner = m_interpreter.templates().instantiate(*owner.callable(), bare, env);
     }
     Term term = memberOf(owner, node, site, env);
+    if (owner.failure() != nullptr && site.arguments.size() == 0) {
+        term = markedIfRunTime(term, node, m_library.words());
+    }
     // A value that the user supplies for `params.rows` has the type that the struct declares for `rows`.
     const Scope* const record = declaredRecordOf(owner);
     const Binding* const field = record != nullptr ? record->member(node.text) : nullptr;

@@ -188,6 +188,7 @@ std::optional<Term> failureAmong(std::span<const Term> terms) {
     Failure merged = *failures.front();
     merged.path.clear();
     merged.runTimeNames.clear();
+    merged.runTimeCoordinate.clear();
     for (const Failure* failure : failures) {
         for (const std::string& name : failure->missing) {
             if (merged.missing.size() < maxMissing && std::ranges::count(merged.missing, name) == 0) {
@@ -196,6 +197,15 @@ std::optional<Term> failureAmong(std::span<const Term> terms) {
         }
     }
     return merged;
+}
+
+Term itemOfFailure(const Term& whole) {
+    Failure item = *failureAmong({&whole, 1}).value_or(whole).failure();
+    item.runTimeCoordinate = whole.failure()->runTimeCoordinate;
+    if (!item.runTimeCoordinate.empty()) {
+        item.runTimeNames = {item.runTimeCoordinate};
+    }
+    return item;
 }
 
 std::optional<Term> integerFailureAmong(std::span<const Term> terms) {

@@ -31,6 +31,8 @@ struct Failure {
     /// Unless this is empty, the value is a plain integer that these variables decide at run time. CuTe's functions
     /// then take it as `?`.
     std::vector<std::string> runTimeNames;
+    /// Unless this is empty, the value is a part of the coordinate of this name, whose items are run-time integers.
+    std::string runTimeCoordinate;
 };
 
 /// A list, a set, a dictionary, or a tuple whose items do not make a CuTe tuple.
@@ -173,6 +175,8 @@ struct TypeDetails {
 [[nodiscard]] std::optional<Term> failureAmong(std::span<const Term> terms);
 /// Does the same as failureAmong(), but the result stands for a run-time integer if each of the failures does.
 [[nodiscard]] std::optional<Term> integerFailureAmong(std::span<const Term> terms);
+/// Returns the failure that stands for an item of `whole`, which must be a failure.
+[[nodiscard]] Term itemOfFailure(const Term& whole);
 [[nodiscard]] Term failed(const InputError& error, Span otherwise);
 
 /// Runs `work`, and turns an InputError into a failure at `span`.
