@@ -14,6 +14,12 @@ namespace {
 
 class TmemLinks : public Links {
 public:
+    [[nodiscard]] std::vector<CellRef> linksOf(const Figure& figure, const CellRef& ref) const override {
+        const CellRef other{1 - ref.grid, ref.cell};
+        const bool isInBoth = other.grid < figure.grids.size() && figure.grids[other.grid].extent.contains(ref.cell);
+        return isInBoth ? std::vector{other} : std::vector<CellRef>();
+    }
+
     [[nodiscard]] std::string remarkOn(const Figure& /*figure*/, const CellRef& ref) const override {
         return fmt::format(
             "Its address is 0x{:08X} past the tile's first, and only warp {} of a warpgroup can reach it.",
@@ -59,6 +65,27 @@ Grid tmemGrid(const CopyAtom& atom, Side side) {
     return grid;
 }
 
+/// Returns the lanes that the first warp moves, in cells large enough to be read beside the whole.
+Grid firstWarpOf(const Grid& whole, const Ownership& ownership) {
+    const Extent extent{whole.isFootprint ? tmemLanesPerWarp / 2 : tmemLanesPerWarp, whole.extent.cols};
+    std::vector<std::vector<std::int64_t>> indices;
+    for (std::int32_t thread = 0; thread < tmemLanesPerWarp; ++thread) {
+        std::ranges::transform(ownership.indicesOf(thread), std::back_inserter(indices.emplace_back()),
+                               [&](std::int64_t index) { return extent.indexOf(whole.extent.cellAt(index)); });
+    }
+    const double scale = static_cast<double>(tmemLanes) / static_cast<double>(extent.rows);
+    Grid grid{.name = "warp 0",
+              .extent = extent,
+              .content = Ownership(extent, std::move(indices)),
+              .rowAxis = "lane",
+              .colAxis = "column"};
+    grid.isFootprint = whole.isFootprint;
+    grid.isCompanion = true;
+    grid.heading = "Warp 0, enlarged";
+    grid.cellScale = {scale, scale};
+    return grid;
+}
+
 } // namespace
 
 std::optional<Figure> tmemFigure(const TiledCopy& copy) {
@@ -73,6 +100,11 @@ std::optional<Figure> tmemFigure(const TiledCopy& copy) {
                   .grids = {tmemGrid(atom, *side)},
                   .threads = tmemLanes,
                   .links = std::make_shared<const TmemLinks>()};
+    if (const Grid& whole = figure.grids.front(); whole.ownership() != nullptr) {
+        figure.grids.push_back(firstWarpOf(whole, *whole.ownership()));
+    }
+    figure.placement = {.positions = {{0, 0}, {0, 1}}};
+    figure.style.coloursByLane = true;
     if (figure.grids.front().isFootprint) {
         figure.key.emplace_back("A label is the thread. With one instruction, each warp moves 16 of its 32 lanes.");
     }

@@ -2,6 +2,7 @@
 
 #include "core/base/words.hpp"
 #include "core/lang/eval/interpreter/interpreter.hpp"
+#include "core/lang/eval/terms/cpp_types.hpp"
 
 #include <algorithm>
 

@@ -20,6 +20,22 @@ Term withParts(const Node& node, const std::vector<Term>& parts, const Work& wor
     return failure ? *failure : attempt(node.span, work);
 }
 
+/// Applies a binary operator to operands that may have no value.
+Term combined(const Node& node, const Term& left, const Term& right) {
+    const auto isSequence = [](const Term& term) { return term.failure() == nullptr && isTuple(term); };
+    if (node.language == Language::Python && node.op == Operator::Add && isSequence(left) && isSequence(right)) {
+        // Joining tuples needs the value of no item.
+        return attempt(node.span, [&] { return operate(node.op, left, right, node.language); });
+    }
+    const auto isNumber = [](const Term& term) { return term.integer() != nullptr || term.failure() != nullptr; };
+    if (node.op < Operator::Less && node.op != Operator::RealDivide && isNumber(left) && isNumber(right)) {
+        if (std::optional<Term> failure = integerFailureAmong(std::vector{left, right})) {
+            return *failure;
+        }
+    }
+    return withParts(node, {left, right}, [&] { return operate(node.op, left, right, node.language); });
+}
+
 Term realLiteral(const Node& node) {
     double real = 0;
     std::from_chars(node.text.data(), node.text.data() + node.text.size(), real);
@@ -104,13 +120,7 @@ Term Interpreter::binary(const Node& node, Environment env) {
         right.failure()->cause == Failure::Cause::Missing) {
         right = Integer::unknown(); // Where a pointer points is not part of any layout.
     }
-    const auto isNumber = [](const Term& term) { return term.integer() != nullptr || term.failure() != nullptr; };
-    if (node.op < Operator::Less && node.op != Operator::RealDivide && isNumber(left) && isNumber(right)) {
-        if (std::optional<Term> failure = integerFailureAmong(std::vector{left, right})) {
-            return *failure;
-        }
-    }
-    return withParts(node, {left, right}, [&] { return operate(node.op, left, right, node.language); });
+    return combined(node, left, right);
 }
 
 Term Interpreter::conditional(const Node& node, Environment env) {
