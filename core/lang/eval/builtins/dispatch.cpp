@@ -101,6 +101,9 @@ Value constant(const Term& term) {
 void addArguments(Call& call, const ArgumentList& arguments, bool areConstants) {
     for (std::size_t i = 0; i < arguments.size(); ++i) {
         const Term& term = arguments.terms[i];
+        if (isAmong(arguments.keywords[i], "loc ip")) {
+            continue; // They tell the DSL only where to put the operation in its IR.
+        }
         call.arguments.push_back(at(arguments.spans[i], [&] { return areConstants ? constant(term) : asValue(term); }));
         call.spans.push_back(arguments.spans[i]);
         call.keywords.push_back(arguments.keywords[i]);

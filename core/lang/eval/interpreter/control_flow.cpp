@@ -35,6 +35,17 @@ bool namesChangedList(const Node& items, Environment env, Time since) {
     return list != nullptr && list->cell->member(Container::contentsName)->env.time >= since;
 }
 
+/// Returns true if a `?` was replaced by some integer, so that the name is a `?` whether or not that happened.
+bool staysUnknownInteger(const LoggedWrite& write) {
+    const auto integerIn = [](const Binding* binding) {
+        return binding != nullptr && binding->term ? binding->term->integer() : nullptr;
+    };
+    const Integer* const before = integerIn(write.previous);
+    const Integer* const after = integerIn(write.scope->member(write.name));
+    return before != nullptr && after != nullptr && !before->isKnown() && before->basis().empty() &&
+           after->basis().empty();
+}
+
 } // namespace
 
 ControlFlow::ControlFlow(Interpreter& interpreter)
@@ -78,26 +89,43 @@ void ControlFlow::speculatively(const std::optional<Term>& doubt, const std::fun
     }
 }
 
+void ControlFlow::runBothBranches(const Statement& statement, const Term& condition, Scope& scope) {
+    // Each branch sees the names as they were before, and whatever either may change has no value afterwards,
+    // unless it is a run-time integer either way.
+    std::vector<LoggedWrite> changed;
+    std::set<std::pair<const Scope*, std::string_view>> lost;
+    const Time start = m_heap.clock();
+    for (const std::vector<Statement>* statements : {&statement.body, &statement.otherwise}) {
+        speculatively(std::nullopt, [&] {
+            const Scoped inDoubt(m_frame->doubt, condition);
+            const Scoped discarded(m_frame->mayBeDiscarded, m_frame->mayBeDiscarded || statement.isStatic ||
+                                                                m_program.language == Language::Python);
+            block(*statements, scope);
+            std::ranges::copy(*m_heap.writeLog(), std::back_inserter(changed));
+            for (const LoggedWrite& write : *m_heap.writeLog()) {
+                if (m_program.language != Language::Python || !staysUnknownInteger(write)) {
+                    lost.emplace(write.scope, write.name);
+                }
+            }
+        });
+    }
+    speculatively(condition, [&] {
+        std::ranges::copy_if(changed, std::back_inserter(*m_heap.writeLog()), [&](const LoggedWrite& write) {
+            return write.scope->created < start && lost.contains({write.scope, write.name});
+        });
+    });
+    for (const LoggedWrite& write : changed) {
+        if (write.scope->created < start && lost.emplace(write.scope, write.name).second) {
+            m_heap.bind(*write.scope, write.name, Term(Integer::unknown()));
+        }
+    }
+}
+
 Flow ControlFlow::branch(const Statement& statement, Scope& scope) {
     const auto work = [&] { return m_interpreter.evaluateCondition(statement.value, m_heap.now(scope)); };
     const Term condition = scope.isListed && !m_isLooping ? m_budget.withOwnLimit(statement.span, work) : work();
     if (condition.failure() != nullptr) {
-        // Each branch sees the names as they were before, and whatever either may change has no value afterwards.
-        std::vector<LoggedWrite> changed;
-        const Time start = m_heap.clock();
-        for (const std::vector<Statement>* statements : {&statement.body, &statement.otherwise}) {
-            speculatively(std::nullopt, [&] {
-                const Scoped inDoubt(m_frame->doubt, condition);
-                const Scoped discarded(m_frame->mayBeDiscarded, m_frame->mayBeDiscarded || statement.isStatic ||
-                                                                    m_program.language == Language::Python);
-                block(*statements, scope);
-                std::ranges::copy(*m_heap.writeLog(), std::back_inserter(changed));
-            });
-        }
-        speculatively(condition, [&] {
-            std::ranges::copy_if(changed, std::back_inserter(*m_heap.writeLog()),
-                                 [&](const LoggedWrite& write) { return write.scope->created < start; });
-        });
+        runBothBranches(statement, condition, scope);
         return Flow::Next;
     }
     const bool isTaken = isTrue(condition);

@@ -55,6 +55,7 @@ public:
 
 private:
     Flow iterate(const Statement& statement, Scope& scope);
+    void runBothBranches(const Statement& statement, const Term& condition, Scope& scope);
     void runFirstIteration(const Statement& statement, const Term& doubt, Scope& scope);
 
     Interpreter& m_interpreter;

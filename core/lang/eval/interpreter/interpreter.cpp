@@ -23,6 +23,11 @@ Binding& latestOf(const ListingEntry& entry) {
     return latest != nullptr && latest->isHidden && latest->env.time > own.env.time ? *latest : *entry.binding;
 }
 
+/// Returns true if the expression uses a member of an object. A `const` variable with such a value is no constant.
+bool readsObject(const Node& node) {
+    return (node.kind == NodeKind::Member && !node.isScoped) || std::ranges::any_of(node.children, readsObject);
+}
+
 } // namespace
 
 Interpreter::Interpreter(const Program& program, std::string_view source, Library& library)
@@ -141,7 +146,7 @@ Term Interpreter::force(Binding& binding) {
     if (const Statement* const declaration = binding.statement;
         binding.term->failure() != nullptr && declaration != nullptr &&
         declaration->kind == StatementKind::Declaration && !declaration->namesType &&
-        !declaration->qualifiers.isConst && !declaration->isField) {
+        (!declaration->qualifiers.isConst || readsObject(declaration->value)) && !declaration->isField) {
         const Scoped busy(binding.isBeingForced, true);
         binding.term = asRunTimeVariable(*binding.term, binding.name, declaration->type, binding.env);
     }

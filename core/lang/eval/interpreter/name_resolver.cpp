@@ -309,6 +309,12 @@ Term NameResolver::member(const Node& node, CallSite& site, Environment env) {
     }
     if (field->statement != nullptr) {
         const Node& type = field->statement->type;
+        if (term.failure() != nullptr && !term.failure()->undeclared.empty()) {
+            // The struct declares this member, so it is not misspelt.
+            Failure failure = *term.failure();
+            failure.undeclared.clear();
+            term = Term(std::move(failure)).with(term.details());
+        }
         if (term.failure() != nullptr && term.failure()->cause == Failure::Cause::Missing &&
             field->statement->storage && !field->statement->qualifiers.isArray) {
             // A member of one of CuTe's types has much of its value in that type.
