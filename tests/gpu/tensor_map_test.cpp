@@ -90,6 +90,8 @@ TEST_CASE("a tensor map may be pasted as the driver's call, or come from the for
                                    "make_shape(64, 256), make_stride(256, _1{})), GMMA::Layout_K_SW128_Atom<half_t>{}, "
                                    "Shape<_8,_64>{})");
     CHECK(toString(*ofAtom.tensorMap) == swizzledMap);
+    CHECK_CONTAINS(ofAtom.subtitle, "One SM90_TMA_LOAD moves 1024 bytes");
+    CHECK(toString(valueOf("TensorMap(half_t, [256, 64], [512], [64, 8], swizzle=128)")) == swizzledMap);
 }
 
 TEST_CASE("the picture of a tensor map links the box with shared memory, and says what wgmma can read") {

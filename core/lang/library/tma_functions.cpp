@@ -1,6 +1,6 @@
 // TMA in C++ and in the DSL: operations, atoms, tiled copies, partitions and tensor maps.
 
-#include "core/base/text.hpp"
+#include "core/base/words.hpp"
 #include "core/cute/algebra/coalesce.hpp"
 #include "core/cute/algebra/composition.hpp"
 #include "core/cute/atoms/tma.hpp"
@@ -96,7 +96,7 @@ Value blackwellTmaCopy(Call& call) {
         strides.push_back(compactStrides(vmnk[mode], Integer::fixed(shares ? 1 : 0)));
     }
     return tmaCopy(tmaRequestIn(call, tileOfCta(call)),
-                   operand == Operand::C ? unitLayout() : coalesce(Layout(vmnk, IntTuple(std::move(strides)))));
+                   operand == Operand::C ? unitLayout() : coalesce(Layout(vmnk, IntTuple(strides))));
 }
 
 Value blackwellTmaAtom(Call& call) {
@@ -166,7 +166,7 @@ Value withTmaTensor(Call& call, Value (*makeAtom)(Call&), std::size_t tileRank, 
         call.templateArguments = {type};
     }
     Value atom = makeAtom(call);
-    Tensor coordinates = tmaTensor(atom.as<CopyAtom>(), call.inner(1).shape());
+    const Tensor coordinates = tmaTensor(atom.as<CopyAtom>(), call.inner(1).shape());
     // What is known while the DSL traces a program is static.
     const IntTuple strides = coordinates.layout.layout.stride().map([](const Integer& step) {
         return step.isKnown() ? Integer(step.number(), Integer::Kind::Static, step.basis()) : step;
@@ -218,7 +218,7 @@ constexpr auto tmaTable = std::to_array<Function>({
      [](Call& call) { return tmaLoadNamed(false, size(call.tuple(0)).value() != 1); }},
     {"sm100_cluster_shape_to_tma_atom_A sm100_cluster_shape_to_tma_atom_B", "cluster_shape_mnk, atom_thr_id",
      loadForCluster},
-    {"TensorMap", "dtype, dims, strides, box, [element_strides], [swizzle], [coords], [smem_offset], [nan_fill]",
+    {"TensorMap", "dtype, dims, [strides], box, [element_strides], [swizzle], [coords], [smem_offset], [nan_fill]",
      tensorMapFrom},
 });
 
@@ -237,7 +237,6 @@ constexpr auto dslTmaTable = std::to_array<Function>({
      "op, gmem_tensor, smem_layout, mma_tiler_mnk, tiled_mma, [cluster_shape_vmnk], [internal_type]",
      [](Call& call) { return withTmaTensor(call, blackwellTmaAtom, 3, 6); }},
     {"tma_partition", "atom, cta_coord, cta_layout, smem_tensor, gmem_tensor", tmaParts<true>},
-    {"make_layout_image_mask", "lay, coord, mode", maskOfMulticast},
 });
 
 } // namespace

@@ -31,7 +31,9 @@ bool seesPython(const TokenStream& tokens) {
     }
     const bool followsInList = (tokens.saw("(", 1) || tokens.saw(",", 1)) && tokens.sees("=", 1);
     const bool unpacks = token.startsLine && tokens.sees(",", 1) && (tokens.sees("=", 3) || tokens.sees("=", 5));
-    return unpacks || (followsInList && tokens.seesAny("stride order mode tiler coord dtype dims")) ||
+    const bool startsTensorMap = token.is("TensorMap") && tokens.sees(",", 3) && tokens.sees("[", 4);
+    return unpacks || startsTensorMap ||
+           (followsInList && tokens.seesAny("stride order mode tiler coord dtype dims")) ||
            (token.startsLine && tokens.seesAny("def import elif")) || seesFromImport(tokens) ||
            (tokens.seesAny("None True False") && !tokens.saw("::", 1)) ||
            (token.is("if") && !token.startsLine && !tokens.seesAny("( constexpr", 1) && tokens.saw(")", 1));

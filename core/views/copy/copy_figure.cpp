@@ -96,6 +96,10 @@ Figure copyFigure(const TiledCopy& copy) {
                   .threads = threads.value(),
                   .reasons = reasonsFor(copy),
                   .links = std::make_shared<const CopyLinks>()};
+    if (copy.atom.tma) {
+        figure.notes.push_back({"TMA", "Each thread is a CTA. Under a multicast CuTe gives it a whole box from where "
+                                       "its share starts, but it moves only that share."});
+    }
     for (const Side side : copySides) {
         figure.grids.push_back(sideGrid(copy.atom, side, extent, threadValueLayout(copy, side), Layout(threads)));
         if (Grid& grid = figure.grids.back(); grid.ownership() != nullptr) {

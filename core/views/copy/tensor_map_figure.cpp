@@ -165,10 +165,15 @@ std::string bytesNote(const TensorMap& map) {
     return text;
 }
 
+const CopyAtom* copyAtomWithin(const Value& value) {
+    const bool isTiled = value.get<TiledCopy>() != nullptr || value.get<ThreadCopy>() != nullptr;
+    return isTiled ? &asTiledCopy(value).atom : value.get<CopyAtom>();
+}
+
 } // namespace
 
 const TensorMap* tensorMapOf(const Value& value) {
-    const auto* const atom = value.get<CopyAtom>();
+    const CopyAtom* const atom = copyAtomWithin(value);
     if (atom == nullptr || !atom->tma) {
         return value.get<TensorMap>();
     }
@@ -180,7 +185,7 @@ CellRef cellOfSharedByte(std::int64_t byte) {
     return {sharedGrid, {byte / tmaChunkBytes / chunksPerLine, byte / tmaChunkBytes % chunksPerLine}};
 }
 
-Figure tensorMapFigure(const TensorMap& map) {
+Figure tensorMapFigure(const TensorMap& map, const Value& value) {
     requireLoadable(map);
     const auto shared = std::make_shared<const TensorMap>(map);
     const std::int64_t lines = cellOfSharedByte(map.rows() * map.pitchBytes() - 1).cell.row + 1;
@@ -203,6 +208,14 @@ Figure tensorMapFigure(const TensorMap& map) {
     for (Grid& grid : figure.grids) {
         grid.heading = grid.name + " " + grid.caption;
     }
+    if (const CopyAtom* const atom = copyAtomWithin(value); atom != nullptr && atom->instruction) {
+        // An atom may be a store, or one of several loads that complete the same barrier.
+        figure.subtitle =
+            fmt::format("One {} moves {} bytes. {}", atom->instruction->name, map.transactionBytes(), verdict);
+        figure.notes.front().text =
+            "The barrier of a load must expect all the boxes of a tile, with every CTA's share of a multicast.";
+    }
+    figure.mainGrid = boxGrid;
     figure.style.prompt = "Click a chunk to follow it from the tensor into shared memory.";
     return figure;
 }

@@ -121,7 +121,7 @@ Figure figureOf(const Value& value, const FigureOptions& options, const Catalogu
                         size(valueAt(slice->mma.threads, tilerOf(slice->coordinate))));
     }
     if (const TensorMap* const map = tensorMapOf(value)) {
-        return tensorMapFigure(*map);
+        return tensorMapFigure(*map, value);
     }
     if (const auto* atom = value.get<CopyAtom>()) {
         return copyFigure(*atom);

@@ -120,6 +120,13 @@ std::optional<Term> CuteLibrary::callMember(const Term& owner, Span ownerSpan, C
     if (owner.failure() != nullptr && site.name == "retrieve_ptr") {
         return tmemPointer(site);
     }
+    if (site.language == Language::Cpp && isAmong(site.name, "x y z w") && isTuple(owner)) {
+        // CUDA's vectors of integers are held as tuples.
+        const std::vector<Term> parts = itemsOf(owner);
+        if (const std::size_t index = std::string_view("xyzw").find(site.name); index < parts.size()) {
+            return parts[index];
+        }
+    }
     // An allocator only supplies a pointer, which is opaque, so it needs no value itself.
     const Failure* const failure = owner.failure();
     if (failure == nullptr ||

@@ -265,13 +265,6 @@ Term callMember(const Term& owner, Span ownerSpan, CallSite& site, const Library
         return trait != nullptr && trait->kind == Collection::Kind::Trait ? trait->items.front()
                                                                           : owner.with(Qualifiers());
     }
-    if (site.language == Language::Cpp && isAmong(site.name, "x y z w") && isTuple(owner)) {
-        // CUDA's vectors of integers are held as tuples.
-        const std::vector<Term> parts = itemsOf(owner);
-        if (const std::size_t index = std::string_view("xyzw").find(site.name); index < parts.size()) {
-            return parts[index];
-        }
-    }
     // Output of the DSL may be followed by the DSL's attributes, even if the text has no other sign of Python.
     site.language =
         findFunction(site.name, site.language) == nullptr && findFunction(site.name, Language::Python) != nullptr

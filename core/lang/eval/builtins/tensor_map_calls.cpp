@@ -38,7 +38,21 @@ public:
     }
 
 private:
-    enum Position : std::uint8_t { Type = 2, Rank, Dims = 5, Strides, Box, Steps, Interleave, Swizzled, Fill = 12 };
+    enum Position : std::uint8_t {
+        Callee,
+        Map,
+        Type,
+        Rank,
+        Address,
+        Dims,
+        Strides,
+        Box,
+        Steps,
+        Interleave,
+        Swizzled,
+        Promotion,
+        Fill
+    };
 
     TensorMap read() {
         if (m_call.children.size() != 13) {
@@ -118,9 +132,9 @@ private:
             throw InputError(node.span, fmt::format("{} must be known here", counted(count, "number")),
                              "give the array all its values where it is declared");
         }
-        std::vector<std::int64_t> numbers;
+        std::vector<std::int64_t> numbers(count);
         for (std::int64_t i = 0; i < count; ++i) {
-            numbers.push_back(at(node.span, [&] { return items[skipped + i].value(); }));
+            numbers[i] = at(node.span, [&] { return items[skipped + i].value(); });
         }
         return numbers;
     }
