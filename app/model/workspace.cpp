@@ -383,6 +383,11 @@ void Workspace::refresh(Occasion occasion, const TraceTarget& target) {
     m_job->request = {m_recipe, occasion};
     m_job->request.once.set(target);
     m_job->live = m_result;
+    if (occasion == Occasion::Opened) {
+        // A broken edit keeps the last figure, but a broken document must not show that of another.
+        m_job->live.figure.reset();
+        m_job->live.identity.clear();
+    }
     m_job->verificationPlan = m_verificationPlan;
     m_job->pinned = m_pinned;
     m_job->pinnedAsAsked = m_pinnedAsAsked;
@@ -464,6 +469,9 @@ void Workspace::settle() {
     m_recipe.viewOptions = m_result.viewOptions;
     if (figure() && !error()) {
         takeFigure(*job, before);
+    } else if (!figure()) {
+        m_view.selection = {};
+        m_view.onlyGrids.clear();
     }
     applyFocus();
     if (m_result.identity != before.identity || isNewRoute) {

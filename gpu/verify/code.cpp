@@ -97,7 +97,7 @@ Code codeOf(const Recipe& recipe, const CodeOptions& options, const CodeTools& t
         code[Stage::Cuda] = cudaListing(recipe.source);
         TracePlan plan = recipe.plan;
         plan.architecture = parseArchitecture(code.architecture);
-        user.emplace(recipe.source, recipe.options.definitions, plan, tools.readText);
+        user.emplace(recipe.source, compilerDefinitions(recipe.options), plan, tools.readText);
         request = requestOfKernel(plan, user->source(), catalogue, code.name);
     } else {
         const Value subject = evaluate(recipe.source, catalogue, optionsWithProject(recipe, tools.readText)).subject;

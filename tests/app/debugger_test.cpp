@@ -214,6 +214,21 @@ TEST_CASE("all of a compiler's errors are listed, with the names that were meant
     CHECK_CONTAINS(outcome.err, R"(line 5: identifier "Synchthreads" is undefined; did you mean __syncthreads?)");
 }
 
+TEST_CASE("a finding about an unwritten element leads to the step that read it") {
+    requireNvrtc();
+    const Result result = openedWith("__global__ void k(int* out) {\n"
+                                     "  __shared__ int s[4]; int sum = 0;\n"
+                                     "  for (int i = 1; i < 4; ++i) s[i] = i;\n"
+                                     "  for (int i = 0; i < 4; ++i) sum += s[i];\n"
+                                     "  *out = sum;\n}",
+                                     {.grid = "1", .block = "1", .arguments = {"out=int[1]"}});
+    const trace::Timeline& timeline = *traceOf(result).timeline;
+    REQUIRE(timeline.trace().findings.size() == 1);
+    const trace::TraceStep& step = timeline.steps()[timeline.stepOf(timeline.trace().findings.front())];
+    CHECK(step.line == 4);
+    CHECK(step.pass == 0);
+}
+
 TEST_CASE("a block has the shared memory of its architecture") {
     requireNvrtc();
     // The CUDA C++ Programming Guide gives 99 KiB for a block at compute capability 8.6, and 163 KiB at 8.0.

@@ -100,6 +100,14 @@ TEST_CASE("the figure of a source with an error cannot be exported", "[window]")
     CHECK(driver.widget<QWidget>("export").isEnabled());
 }
 
+TEST_CASE("a broken document does not show the figure of the one before it", "[window]") {
+    const WindowDriver driver;
+    driver.clickCell("B:1,9");
+    driver.tabs().current().workspace().open({.recipe = {.source = "make_layout(nothing)"}});
+    CHECK_CONTAINS(driver.textOf("problems"), "nothing");
+    CHECK(driver.workspace().figure() == nullptr);
+}
+
 TEST_CASE("Find goes from match to match and starts over", "[window]") {
     const WindowDriver driver;
     driver.replaceSource("a = 4:1\nb = 8:1\nc = 4:2");

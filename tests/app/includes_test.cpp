@@ -2,6 +2,7 @@
 
 #include "app/platform/files/files.hpp"
 #include "tests/app/harness.hpp"
+#include "tests/app/kernels.hpp"
 #include "tests/app/project.hpp"
 #include "tests/app/window_driver.hpp"
 #include "tests/support/catch.hpp"
@@ -89,6 +90,19 @@ TEST_CASE("a project's compile commands and its package give the folders and mac
     CHECK(evalIn(project, "src/k.cuh").out == "10\n");
     CHECK(evalIn(project, "src/k.cu", {"-D", "SCALE=2"}).out == "14\n");
     CHECK(evalIn(project, "pkg/sub/main.py").out == "_9\n");
+}
+
+TEST_CASE("a trace takes the macros of the project's build") {
+    requireNvrtc();
+    const Project project({{"k.cu", "__global__ void k(int* a) { a[AT] = 1; }"}});
+    writeFile(project.path("compile_commands.json").toStdString(),
+              R"([{"directory": ")" + project.path(".").toStdString() +
+                  R"(", "file": "k.cu", "command": "nvcc -DAT=4 -c k.cu"}])");
+    std::vector<std::string> words{"trace", project.path("k.cu").toStdString(), "--grid", "1", "--block", "1", "--arg",
+                                   "int[4]"};
+    CHECK_CONTAINS(runWarplens(words).out, "out-of-bounds");
+    words.insert(words.end(), {"-D", "AT=3"});
+    CHECK(runWarplens(words).code == 0);
 }
 
 TEST_CASE("a picture carries the headers of its layout only on request, and a received one reads no other") {

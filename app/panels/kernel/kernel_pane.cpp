@@ -16,8 +16,6 @@
 #include <QScrollBar>
 #include <QToolButton>
 
-#include <filesystem>
-
 namespace warplens {
 namespace {
 
@@ -194,13 +192,7 @@ void KernelPane::apply() {
             launch.arguments.push_back(field->accessibleName().toStdString() + '=' + text);
         }
     }
-    // A folder that the user types is thereby allowed, unlike one that a document brought.
-    const std::vector<std::string> before = std::exchange(plan.includeFolders, piecesOf(m_folders->take(), ":"));
-    for (const std::string& folder : plan.includeFolders) {
-        if (std::ranges::count(before, folder) == 0) {
-            plan.access.allowedFolders.push_back(std::filesystem::absolute(folder));
-        }
-    }
+    setTypedFolders(plan, piecesOf(m_folders->take(), ":"));
     m_workspace.setPlan(std::move(plan), m_definitions->isModified() ? trace::definitionsIn(m_definitions->take())
                                                                      : m_workspace.recipe().options.definitions);
 }

@@ -51,7 +51,11 @@ bool Sampler::isLeftOut(Cell cell) const {
 }
 
 Swatch Sampler::ofOwner(Cell cell, Owner owner) const {
-    if (m_isLitStrongly && m_litThread == owner.thread && !isLeftOut(cell)) {
+    // A cell that the lit thread shares is lit whole, since one strong band would cut through its label.
+    const auto isLitThread = [&](Owner one) { return m_litThread == one.thread; };
+    const Ownership* const ownership = m_grid.ownership();
+    if (m_isLitStrongly && !isLeftOut(cell) &&
+        (isLitThread(owner) || (ownership != nullptr && std::ranges::any_of(ownership->ownersOf(cell), isLitThread)))) {
         return swatches::selected;
     }
     const auto isInput = [&](const Region& region) { return region.contains({m_sampling.grid, cell}); };

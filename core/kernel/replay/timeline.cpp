@@ -143,6 +143,14 @@ void Timeline::follow(const Catalogue& catalogue) {
 }
 
 std::size_t Timeline::stepOf(const Finding& finding) const {
+    // An unwritten element is found only when its value is used, which may be long after it was read.
+    if (finding.kind == Finding::Kind::UninitializedRead && finding.array) {
+        for (const Touch& touch : touchesOf({*finding.array, finding.index})) {
+            if (touch.thread == finding.thread.thread && m_steps[touch.step].line == finding.line) {
+                return touch.step;
+            }
+        }
+    }
     // An access that was refused is in no step, so the nearest step on its line stands for it.
     const auto distanceOf = [&](const TraceStep& step) {
         std::int64_t nearest = std::numeric_limits<std::int64_t>::max();

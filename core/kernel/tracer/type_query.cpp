@@ -42,11 +42,9 @@ std::string spellingOf(const TypeQuery& query, std::string_view parameter, const
         fmt::format("{}{}\n;template <{}> struct {} {{}};\n__global__ void {}({}<{}>*) {{}}\n",
                     holds(query.source, "#include") ? "" : usualHeaders, withoutHostLibraries(query.source), parameter,
                     answerHolder, answerKernel, answerHolder, argument);
-    std::vector<std::string> definitions = query.options.macros;
-    definitions.insert(definitions.end(), query.options.definitions.begin(), query.options.definitions.end());
     TracePlan plan = query.plan;
     plan.architecture = query.options.architecture;
-    const UserSource user(text, definitions, plan, readText);
+    const UserSource user(text, compilerDefinitions(query.options), plan, readText);
     const frontend::TranslationUnit unit(user.source().files, user.source().definitions, plan.architecture,
                                          frontend::TranslationUnit::Pass::Device);
     compiler::Request request = compiler::requestFor(user.source(), unit, std::string(answerKernel), true);

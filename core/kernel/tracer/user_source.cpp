@@ -32,6 +32,16 @@ bool isTestedFor(std::string_view header, std::span<const SourceFile> files) {
 
 } // namespace
 
+std::vector<std::string> compilerDefinitions(const EvaluationOptions& options) {
+    const auto nameOf = [](std::string_view definition) { return definition.substr(0, definition.find('=')); };
+    std::vector<std::string> all = options.macros;
+    std::erase_if(all, [&](std::string_view macro) {
+        return std::ranges::count(options.definitions, nameOf(macro), nameOf) > 0;
+    });
+    all.insert(all.end(), options.definitions.begin(), options.definitions.end());
+    return all;
+}
+
 UserSource::UserSource(const std::string& text, const std::vector<std::string>& definitions, const TracePlan& plan,
                        ReadText readText)
     : m_files(projectOf(plan, std::move(readText))), m_source{.files = {{std::string(compiler::mainName), text}},

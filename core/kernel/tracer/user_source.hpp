@@ -2,10 +2,14 @@
 
 #include "core/kernel/compiler/compilation.hpp"
 #include "core/kernel/trace/trace_plan.hpp"
+#include "core/lang/eval/evaluator.hpp"
 
 #include <set>
 
 namespace warplens {
+
+/// Returns what a compiler is to define: the user's definitions, and the build's macros that these do not replace.
+[[nodiscard]] std::vector<std::string> compilerDefinitions(const EvaluationOptions& options);
 
 /// A user's source with its headers, and a record of which of them the compiler used.
 ///

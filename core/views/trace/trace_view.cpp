@@ -5,6 +5,7 @@
 #include "core/base/words.hpp"
 #include "core/kernel/frontend/source_file.hpp"
 #include "core/kernel/trace/form.hpp"
+#include "core/kernel/tracer/user_source.hpp"
 #include "core/views/trace/trace_figure.hpp"
 
 #include <fmt/core.h>
@@ -20,7 +21,7 @@ namespace {
 bool answers(const trace::Sequence& sequence, const Recipe& recipe) {
     TracePlan plan = recipe.plan;
     plan.place = {};
-    return sequence.source == recipe.source && sequence.definitions == recipe.options.definitions &&
+    return sequence.source == recipe.source && sequence.definitions == compilerDefinitions(recipe.options) &&
            sequence.asked == plan;
 }
 
@@ -49,7 +50,7 @@ void analyseTrace(ViewJob& job) {
     const auto form = std::make_shared<trace::Form>();
     const std::shared_ptr<const trace::Form> before = std::exchange(analysis->form, form);
     try {
-        analysis->sequence = tracer.trace(recipe.source, recipe.options.definitions, recipe.plan, form.get());
+        analysis->sequence = tracer.trace(recipe.source, compilerDefinitions(recipe.options), recipe.plan, form.get());
     } catch (const InputError&) {
         // The fields stay while the source is half typed.
         for (std::size_t i = form->launches.size(); before && i < before->launches.size(); ++i) {
