@@ -51,11 +51,13 @@ bool Sampler::isLeftOut(Cell cell) const {
 }
 
 Swatch Sampler::ofOwner(Cell cell, Owner owner) const {
-    // A cell that the lit thread shares is lit whole, since one strong band would cut through its label.
-    const auto isLitThread = [&](Owner one) { return m_litThread == one.thread; };
-    const Ownership* const ownership = m_grid.ownership();
-    if (m_isLitStrongly && !isLeftOut(cell) &&
-        (isLitThread(owner) || (ownership != nullptr && std::ranges::any_of(ownership->ownersOf(cell), isLitThread)))) {
+    // A lit owner takes over the bands of the others, since one strong band would cut through the cell's label.
+    if (const Ownership* const ownership = m_grid.ownership(); ownership != nullptr && !isLit(owner)) {
+        const std::span<const Owner> owners = ownership->ownersOf(cell);
+        const auto lit = std::ranges::find_if(owners, [&](Owner other) { return isLit(other); });
+        owner = lit != owners.end() ? *lit : owner;
+    }
+    if (m_isLitStrongly && m_litThread == owner.thread && !isLeftOut(cell)) {
         return swatches::selected;
     }
     const auto isInput = [&](const Region& region) { return region.contains({m_sampling.grid, cell}); };
@@ -74,10 +76,6 @@ Swatch Sampler::ofOwners(Cell cell) const {
     std::size_t shown = 0;
     if (owners.size() > 1 && m_sampling.bandRows > 0) {
         shown = flipped(m_grid, cell).row % m_sampling.bandRows * std::ssize(owners) / m_sampling.bandRows;
-        if (!isLit(owners[shown])) {
-            const auto lit = std::ranges::find_if(owners, [&](Owner owner) { return isLit(owner); });
-            shown = lit != owners.end() ? lit - owners.begin() : shown;
-        }
     }
     return ofOwner(cell, owners[shown]);
 }
