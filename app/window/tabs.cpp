@@ -66,7 +66,15 @@ Tab& Tabs::addEmpty() {
     tab->workspace().setTheme(m_theme);
     Q_EMIT added(tab);
     setCurrentIndex(addTab(tab, {}));
-    connect(&tab->file(), &DocumentFile::changed, this, [this, tab] { showState(*tab); });
+    connect(&tab->file(), &DocumentFile::changed, this, &Tabs::noteChange);
+    // A new title repaints the whole window, so it waits for a pause in typing.
+    connect(&tab->workspace(), &Workspace::viewRested, tab, [this, tab] { showTitle(*tab); });
+    const auto showTitleAtRest = [this, tab] {
+        if (tab->workspace().isAtRest() || tabText(indexOf(tab)).isEmpty()) {
+            showTitle(*tab);
+        }
+    };
+    connect(&tab->file(), &DocumentFile::changed, tab, showTitleAtRest, Qt::QueuedConnection);
     connect(&tab->workspace(), &Workspace::busyChanged, this, &Tabs::changed);
     connect(tab, &Tab::reported, this, &Tabs::reported);
     tab->setFocus();
@@ -263,13 +271,16 @@ void Tabs::setTheme(Theme theme) {
     }
 }
 
-void Tabs::showState(Tab& tab) {
+void Tabs::showTitle(Tab& tab) {
     const DocumentFile& file = tab.file();
     const int index = indexOf(&tab);
     if (const QString text = toMenuText(file.title()) + (file.isModified() ? " •" : ""); text != tabText(index)) {
         setTabText(index, text);
     }
     setTabToolTip(index, toToolTip(file.path()));
+}
+
+void Tabs::noteChange() {
     if (!m_keeping.isActive()) {
         m_keeping.start();
     }

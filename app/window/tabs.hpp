@@ -60,7 +60,8 @@ private:
     Tab& addEmpty();
     bool write(Tab& tab, const QString& path);
     bool mayDiscard(Tab& tab);
-    void showState(Tab& tab);
+    void showTitle(Tab& tab);
+    void noteChange();
     void keepUnsaved();
     /// Writes all tabs out for the next start. Returns false if that fails.
     [[nodiscard]] bool keepAll();

@@ -32,6 +32,10 @@ TEST_CASE("Banks waits for a header's open names, and then pairs its copy atoms 
     CHECK_CONTAINS(describe(waiting.error.value(), asFlags), "-D kRows=");
     CHECK(waiting.viewOptions.get<BanksOptions>() == BanksOptions());
 
+    std::string guarded = unswizzledTraits;
+    guarded.insert(guarded.find('\n'), "static_assert(kRows % 32 == 0);");
+    CHECK(banksIn(guarded, {}, {"kRows=6"}).viewOptions.get<BanksOptions>() == BanksOptions());
+
     const Result result = orThrow(banksIn(unswizzledTraits, {}, {"kRows=64"}));
     const auto options = result.viewOptions.get<BanksOptions>();
     CHECK(options.smem == "Traits::SmemLayoutA");

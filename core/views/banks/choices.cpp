@@ -28,6 +28,12 @@ bool mayBeTile(const NamedValue& named) {
            (named.value ? isRouteLayout(*named.value) : holds(lowercase(unqualified(named.name)), "layout"));
 }
 
+bool isNamedAsTiled(const NamedValue& named) {
+    std::string word = lowercase(unqualified(named.name));
+    std::erase(word, '_');
+    return holds(word, "tiledmma") || holds(word, "tiledcopy");
+}
+
 void guessLayouts(BanksOptions& options, const Outline& outline) {
     const std::vector<std::string> layouts = namesThatFit(outline, isRouteLayout);
     const auto named = std::ranges::find_if(layouts, isNamedAsShared);
@@ -232,9 +238,7 @@ std::vector<std::string> namesAwaited(const Outline& outline) {
         return awaited;
     }
     for (const NamedValue& named : outline.names) {
-        std::string word = lowercase(unqualified(named.name));
-        std::erase(word, '_');
-        const bool matters = &named == &*tile || holds(word, "tiledmma") || holds(word, "tiledcopy");
+        const bool matters = &named == &*tile || isNamedAsTiled(named);
         for (const std::string& name : named.missing) {
             if (matters && ownerOf(named.name) == ownerOf(tile->name) && std::ranges::count(awaited, name) == 0) {
                 awaited.push_back(name);
@@ -245,9 +249,16 @@ std::vector<std::string> namesAwaited(const Outline& outline) {
 }
 
 void guessTileAndCopies(BanksOptions& options, const Outline& outline) {
-    if (namesAwaited(outline).empty()) {
-        guessLayouts(options, outline);
-        options.copies = likeliestCopies(options.smem, outline);
+    if (!namesAwaited(outline).empty()) {
+        return;
+    }
+    BanksOptions guess = options;
+    guessLayouts(guess, outline);
+    guess.copies = likeliestCopies(guess.smem, outline);
+    // A guess stays, so none is made while a value such as the 6 of 64 breaks the source.
+    const auto isBroken = [](const NamedValue& named) { return isNamedAsTiled(named) && !named.value; };
+    if (!guess.copies.empty() || outline.fields.empty() || std::ranges::none_of(outline.names, isBroken)) {
+        options = std::move(guess);
     }
 }
 
