@@ -226,6 +226,20 @@ Term applyValue(const Term& value, bool isType, CallSite& site, const LibraryCon
     });
 }
 
+/// Evaluates a method of a pointer that gives a pointer. Returns nothing for any other member or owner.
+std::optional<Iterator> pointerFrom(const Term& owner, std::string_view method) {
+    const auto* const pointer = owner.get<Iterator>();
+    if (pointer == nullptr || !isAmong(method, "data begin data_ptr get")) {
+        return std::nullopt;
+    }
+    Iterator inner = *pointer; // An array is held as a pointer to its elements.
+    if (method == "get") {
+        // `get()` unwraps one layer of a pointer: its swizzle if it has one, and else its address space.
+        inner.kind = std::exchange(inner.swizzle, std::nullopt) ? inner.kind : Iterator::Kind::Pointer;
+    }
+    return inner;
+}
+
 } // namespace
 
 bool isLibraryFunction(std::string_view name, Language language) {
@@ -275,14 +289,8 @@ Term callMember(const Term& owner, Span ownerSpan, CallSite& site, const Library
             tag != nullptr && findFunction(site.name, site.language) == nullptr) {
             return memberOfTag(*tag, site.name);
         }
-        if (owner.get<Iterator>() != nullptr && isAmong(site.name, "data begin data_ptr")) {
-            return *owner.get<Iterator>(); // An array is held as a pointer to its elements.
-        }
-        if (const auto* pointer = owner.get<Iterator>(); pointer != nullptr && site.name == "get") {
-            // `get()` unwraps one layer of a pointer: its swizzle if it has one, and else its address space.
-            Iterator inner = *pointer;
-            inner.kind = std::exchange(inner.swizzle, std::nullopt) ? inner.kind : Iterator::Kind::Pointer;
-            return inner;
+        if (const std::optional<Iterator> pointer = pointerFrom(owner, site.name)) {
+            return *pointer;
         }
         const bool isOfTerms = site.language == Language::Python && isAmong(site.name, "bit_length get index");
         if (!isOfTerms && findFunction(site.name, site.language) == nullptr) {

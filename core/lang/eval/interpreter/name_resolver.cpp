@@ -92,6 +92,15 @@ Failure explained(Failure unknown, const CallSite& site, std::string hint, const
     return unknown;
 }
 
+/// Returns what Python binds to the first parameter of a method that is taken from `owner`, or null.
+Scope* selfOf(const Signature& method, Scope& owner) {
+    const bool isObject = owner.kind == Scope::Kind::Object;
+    if (!method.takesSelf || (!isObject && !method.parameters.empty() && method.parameters.front().name != "cls")) {
+        return nullptr;
+    }
+    return isObject && owner.self != nullptr ? owner.self : &owner;
+}
+
 } // namespace
 
 NameResolver::NameResolver(Interpreter& interpreter)
@@ -251,12 +260,7 @@ Term NameResolver::memberOfScope(Scope& owner, const Node& node, CallSite& site,
         if (const Callable* method = head.callable();
             method != nullptr && node.language == Language::Python && binding->env.scope->kind == Scope::Kind::Class) {
             const Signature& signature = *method->overloads->definitions.front()->signature;
-            Scope* const self = owner.kind == Scope::Kind::Object && owner.self != nullptr ? owner.self : &owner;
-            head = Callable{method->overloads,
-                            signature.takesSelf && (owner.kind == Scope::Kind::Object || signature.parameters.empty() ||
-                                                    signature.parameters.front().name == "cls")
-                                ? self
-                                : nullptr};
+            head = Callable{method->overloads, selfOf(signature, owner)};
             site.isCalled = site.isCalled || signature.isProperty;
         }
         if (head.callable() != nullptr && site.isCalled && node.language == Language::Cpp && !node.isScoped &&
