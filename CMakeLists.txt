@@ -22,7 +22,9 @@ endif()
 find_program(WARPLENS_CCACHE ccache)
 if(WARPLENS_CCACHE)
     # With paths relative to the checkout, every clone shares one cache.
-    set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_NOHASHDIR=1 ${WARPLENS_CCACHE})
+    # In its depend mode, ccache does not run the preprocessor a second time on a miss.
+    set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_NOHASHDIR=1 CCACHE_DEPEND=1
+                                    ${WARPLENS_CCACHE})
 endif()
 
 find_package(fmt 9 REQUIRED)

@@ -194,6 +194,7 @@ bool Tabs::write(Tab& tab, const QString& path) {
         complain(this, tr("Could not save %1").arg(QFileInfo(path).fileName()), error);
         return false;
     }
+    showTitle(tab);
     m_preferences.addRecentFile(tab.file().path());
     Q_EMIT reported(tr("Saved %1").arg(tab.file().path()));
     keepUnsaved();

@@ -91,7 +91,8 @@ TEST_CASE("the Debian package has the program and the library, and depends on Qt
     requireBuildOfDistribution();
     requireProgram("dpkg-shlibdeps");
     const QTemporaryDir folder;
-    outputOf(R"(cpack --config "$1/CPackConfig.cmake" -G DEB -B made; dpkg-deb -x made/*.deb .; mv usr prefix)",
+    outputOf(R"(cpack --config "$1/CPackConfig.cmake" -G DEB -B made -D CPACK_DEBIAN_COMPRESSION_TYPE=gzip
+                dpkg-deb -x made/*.deb .; mv usr prefix)",
              folder);
     checkInstalled(folder);
     CHECK(QFileInfo::exists(folder.filePath("prefix/include/warplens/warplens.hpp")));

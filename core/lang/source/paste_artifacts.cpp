@@ -8,13 +8,13 @@
 namespace warplens {
 namespace {
 
-using Lines = std::vector<std::string_view>;
+using PastedLines = std::vector<std::string_view>;
 
 bool hasOnly(std::string_view text, std::string_view characters) {
     return text.find_first_not_of(characters) == std::string_view::npos;
 }
 
-void removeFences(CleanText& text, const Lines& lines) {
+void removeFences(CleanText& text, const PastedLines& lines) {
     for (const std::string_view line : lines) {
         const std::string_view content = trimmed(line);
         if ((content.starts_with("```") || content.starts_with("~~~")) &&
@@ -25,7 +25,7 @@ void removeFences(CleanText& text, const Lines& lines) {
 }
 
 /// Removes Markdown's `> `, if every line has it.
-void removeQuoting(CleanText& text, const Lines& lines) {
+void removeQuoting(CleanText& text, const PastedLines& lines) {
     const auto isQuoted = [](std::string_view line) { return line == ">" || line.starts_with("> "); };
     if (std::ranges::all_of(lines, [&](std::string_view line) { return isQuoted(line) || trimmed(line).empty(); })) {
         for (const std::string_view line : lines) {
@@ -41,7 +41,7 @@ bool isDiffHeader(std::string_view line) {
 }
 
 /// A `+` in the first column is a marker unless it can continue a sum.
-bool isDiff(const Lines& lines) {
+bool isDiff(const PastedLines& lines) {
     std::string_view previous;
     for (const std::string_view line : lines) {
         const bool isAdded = line.starts_with('+') && !line.starts_with("+-") && !line.starts_with("++");
@@ -55,7 +55,7 @@ bool isDiff(const Lines& lines) {
     return false;
 }
 
-void removeDiff(CleanText& text, const Lines& lines) {
+void removeDiff(CleanText& text, const PastedLines& lines) {
     if (!isDiff(lines)) {
         return;
     }
@@ -84,7 +84,7 @@ std::size_t promptLength(std::string_view line, bool followsPrompt) {
     return rest.starts_with(">>> ") || rest == ">>>" ? indent + 4 : 0;
 }
 
-void removePrompts(CleanText& text, const Lines& lines) {
+void removePrompts(CleanText& text, const PastedLines& lines) {
     std::size_t length = 0;
     for (const std::string_view line : lines) {
         length = promptLength(line, length > 0);
@@ -93,8 +93,8 @@ void removePrompts(CleanText& text, const Lines& lines) {
 }
 
 /// Removes the line numbers of a listing, which has at least three lines that start with consecutive numbers.
-void removeLineNumbers(CleanText& text, const Lines& lines) {
-    Lines gutters;
+void removeLineNumbers(CleanText& text, const PastedLines& lines) {
+    PastedLines gutters;
     std::int64_t next = 0;
     for (const std::string_view line : lines) {
         const std::size_t end =
@@ -114,7 +114,7 @@ void removeLineNumbers(CleanText& text, const Lines& lines) {
 }
 
 /// Removes the rules and rows that `print_layout` and `print_tensor` draw.
-void removeTables(CleanText& text, const Lines& lines) {
+void removeTables(CleanText& text, const PastedLines& lines) {
     for (std::size_t i = 0; i < lines.size(); ++i) {
         const std::string_view content = trimmed(lines[i]);
         const bool isRule = content.size() > 3 && hasOnly(content, "+-=") && !content.starts_with("++");
@@ -129,7 +129,7 @@ void removeTables(CleanText& text, const Lines& lines) {
 }
 
 /// Removes a last line of `...`, by which a snippet says that it goes on.
-void removeEllipsis(CleanText& text, const Lines& lines) {
+void removeEllipsis(CleanText& text, const PastedLines& lines) {
     const auto last = std::ranges::find_if(lines.rbegin(), lines.rend(),
                                            [](std::string_view line) { return !trimmed(line).empty(); });
     if (lines.size() > 1 && last != lines.rend() && (last->starts_with("...") || last->starts_with("…")) &&
@@ -139,7 +139,7 @@ void removeEllipsis(CleanText& text, const Lines& lines) {
 }
 
 /// Keeps only the values of the types that a message of the DSL quotes, as in `'!cute.layout<"4:1">'`.
-void keepQuotedMlirTypes(CleanText& text, const Lines& lines) {
+void keepQuotedMlirTypes(CleanText& text, const PastedLines& lines) {
     constexpr std::string_view start = "'!cute.";
     for (std::string_view line : lines) {
         const std::string before = lowercase(trimmed(line.substr(0, line.find(start))));
@@ -212,7 +212,7 @@ void uncomment(CleanText& text) {
 
 std::vector<Diagnostic> repairPrinted(CleanText& text) {
     std::vector<Diagnostic> warnings;
-    const Lines lines = text.lines();
+    const PastedLines lines = text.lines();
     std::ptrdiff_t open = 0;
     for (std::size_t i = 0; i < lines.size(); ++i) {
         const std::string_view line = lines[i];

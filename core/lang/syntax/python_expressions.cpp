@@ -10,8 +10,8 @@ namespace {
 
 constexpr int comparing = 4; ///< The precedence of comparisons.
 
-constexpr std::string_view keywords = "if else elif for in while def class return import from as with try except "
-                                      "finally and or not is pass raise assert yield";
+constexpr std::string_view pythonKeywords = "if else elif for in while def class return import from as with try except "
+                                            "finally and or not is pass raise assert yield";
 
 } // namespace
 
@@ -314,7 +314,7 @@ Node PythonExpressions::primary() {
     if (tokens.sees(TokenKind::Real) || tokens.sees("...")) {
         return leaf(tokens.sees("...") ? NodeKind::String : NodeKind::Real);
     }
-    if (!tokens.sees(TokenKind::Name) || tokens.seesAny(keywords)) {
+    if (!tokens.sees(TokenKind::Name) || tokens.seesAny(pythonKeywords)) {
         tokens.fail("a number, a name or '('");
     }
     Node name = leaf(NodeKind::Name);
