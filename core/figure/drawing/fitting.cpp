@@ -94,9 +94,11 @@ public:
                 return std::pair(m_own.positions[grid].row, m_own.positions[grid].col);
             });
         }
-        const bool hasMajor = std::ranges::any_of(shown, [&](std::size_t i) { return !m_figure.grids[i].isMinor; });
+        // Grids that were asked for by name are all drawn large.
+        const bool hasShelf = view.onlyGrids.empty() &&
+                              std::ranges::any_of(shown, [&](std::size_t i) { return !m_figure.grids[i].isMinor; });
         for (const std::size_t grid : shown) {
-            const bool isMinor = hasMajor && m_figure.grids[grid].isMinor;
+            const bool isMinor = hasShelf && m_figure.grids[grid].isMinor;
             (isMinor ? m_fit.minor : m_fit.major)
                 .boxes.push_back(boxOf(m_figure, grid, m_inner.width, m_fit.room.isPrint));
             m_fit.labels[grid] = labelOptionsOf(m_figure, view, m_figure.grids[grid]);

@@ -243,7 +243,7 @@ Figure mmaFigure(const TiledMma& mma, std::string_view chosen, const Catalogue& 
                   .threads = size(mma.threads).value(),
                   .reasons = reasonsFor(mma),
                   .warnings = checkTiling(mma),
-                  .lineKey = "Thick lines part repeats."};
+                  .lineKey = "Thick lines separate repeats."};
     figure.links = std::make_shared<const ProductLinks>();
     for (const Operand operand : mmaOperands) {
         const Axis down = rowAxis(operand);
