@@ -310,7 +310,7 @@ void Workspace::applyFocus() {
     }
 }
 
-void Workspace::showOnly(std::vector<std::size_t> grids) {
+void Workspace::showOnly(const std::vector<std::size_t>& grids) {
     if (std::exchange(m_view.onlyGrids, grids) != grids) {
         m_viewpoint.reset();
     }

@@ -83,7 +83,7 @@ public:
     /// Sets the focus. If `text` is not a valid one, the last focus stays and focusProblem() says why.
     void setFocus(const std::string& text);
     /// Shows only these grids, or all if the list is empty. That holds until the figure has other grids.
-    void showOnly(std::vector<std::size_t> grids);
+    void showOnly(const std::vector<std::size_t>& grids);
     void setColourBy(ColourBy colourBy);
     void setPalette(Palette palette);
     void setTheme(Theme theme);

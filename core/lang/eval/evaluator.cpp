@@ -102,10 +102,8 @@ public:
         return evaluation;
     }
 
-    Outline outline() {
-        Outline outline{m_program.dialect, m_program.language};
-        const ListingEntry* const subject = subjectEntry();
-        outline.faultyCopies = faultyCopies();
+    /// Records where the last statement is, and what it holds.
+    void describeEnd(Outline& outline) {
         if (const ListingEntry* last = lastEntry()) {
             outline.lastStatement = last->statement->span;
             outline.end = lastOwnStatement() != nullptr ? std::min(lastOwnStatement()->span.end, m_source.size())
@@ -118,6 +116,13 @@ public:
             }
             outline.endsInside = !last->isOutermost && !last->name.empty();
         }
+    }
+
+    Outline outline() {
+        Outline outline{m_program.dialect, m_program.language};
+        const ListingEntry* const subject = subjectEntry();
+        outline.faultyCopies = faultyCopies();
+        describeEnd(outline);
         if (subject != nullptr || !m_select.empty()) {
             const Term term = answerFor(subject).term;
             addFields(outline.fields, term.failure() != nullptr ? term.failure()->missing : std::vector<std::string>(),

@@ -60,6 +60,17 @@ CppParser::Specifiers CppParser::skipSpecifiers() {
     return found;
 }
 
+/// A constraint is not worked out, so a call that two overloads could take is refused.
+void CppParser::skipConstraint() {
+    while (m_tokens.seesAny("requires && ||")) {
+        m_tokens.take();
+        m_tokens.sees("(") ? m_tokens.skipBrackets() : static_cast<void>(m_expressions.type());
+    }
+    if (m_tokens.seesAny("struct class")) {
+        m_tokens.fail("a function after a constraint");
+    }
+}
+
 bool CppParser::declaration(Statements& out) {
     Signature signature;
     while (m_tokens.sees("template") && m_tokens.sees("<", 1)) {
@@ -67,14 +78,8 @@ bool CppParser::declaration(Statements& out) {
         signature.isTemplate = true;
         std::ranges::move(parameters(true), std::back_inserter(signature.templateParameters));
     }
-    // A constraint is not worked out, so a call that two overloads could take is refused.
-    const bool isConstrained = signature.isTemplate && m_tokens.sees("requires");
-    while (isConstrained && m_tokens.seesAny("requires && ||")) {
-        m_tokens.take();
-        m_tokens.sees("(") ? m_tokens.skipBrackets() : static_cast<void>(m_expressions.type());
-    }
-    if (isConstrained && m_tokens.seesAny("struct class")) {
-        m_tokens.fail("a function after a constraint");
+    if (signature.isTemplate && m_tokens.sees("requires")) {
+        skipConstraint();
     }
     const std::size_t start = m_tokens.position();
     const Specifiers specifiers = skipSpecifiers();
@@ -280,9 +285,8 @@ bool CppParser::seesFunction() const {
     return m_isInRecord || *end == 2 || namesParameter || m_tokens.seesAny("{ const noexcept -> requires", *end);
 }
 
-Statement CppParser::variable(Node type, Node name, MemoryPlacement storage) {
-    Statement parsed{.kind = StatementKind::Declaration, .target = std::move(name)};
-    const bool isArray = m_tokens.sees("[");
+/// Reads the brackets and attributes after a declared name. A member's extents go into `storage`.
+void CppParser::readExtents(MemoryPlacement& storage) {
     while (m_tokens.sees("[") || m_lookahead.specifierLength() > 0) {
         const std::size_t end = m_tokens.position() + m_tokens.afterBrackets(0).value_or(
                                                           std::max<std::size_t>(m_lookahead.specifierLength(), 1));
@@ -294,6 +298,12 @@ Statement CppParser::variable(Node type, Node name, MemoryPlacement storage) {
         }
         m_tokens.rewind(end);
     }
+}
+
+Statement CppParser::variable(Node type, Node name, MemoryPlacement storage) {
+    Statement parsed{.kind = StatementKind::Declaration, .target = std::move(name)};
+    const bool isArray = m_tokens.sees("[");
+    readExtents(storage);
     if (m_isInRecord) {
         storage.annotation = type; // An array's own type is a pointer, or is left out.
         parsed.storage = std::make_shared<const MemoryPlacement>(std::move(storage));

@@ -69,6 +69,8 @@ private:
     [[nodiscard]] Node declaredName();
     [[nodiscard]] Node pointersTo(Node type, Qualifiers& found);
     [[nodiscard]] bool seesFunction() const;
+    void skipConstraint();
+    void readExtents(MemoryPlacement& storage);
     [[nodiscard]] Statement variable(Node type, Node name, MemoryPlacement storage);
     [[nodiscard]] Statement function(Node type, Node name, Signature signature);
     [[nodiscard]] Node lambda();

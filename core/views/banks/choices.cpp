@@ -201,12 +201,15 @@ std::optional<bool> lastWrites(std::span<const NamedCopy> copies, const Catalogu
 } // namespace
 
 std::vector<CopyChoice> copyChoices(const BanksOptions& options, const Outline& outline, const Catalogue& catalogue) {
-    std::vector<CopyOffer> offers = offersFor(options.smem, outline);
     // Instructions that exist only for shared memory come first.
-    std::ranges::stable_partition(offers, [](const CopyOffer& offer) {
+    const auto isForShared = [](const CopyOffer& offer) {
         return moves(offer.copy.atom, "cp.") || moves(offer.copy.atom, "ldmatrix") ||
                moves(offer.copy.atom, "stmatrix");
-    });
+    };
+    const std::vector<CopyOffer> all = offersFor(options.smem, outline);
+    std::vector<CopyOffer> offers;
+    std::ranges::copy_if(all, std::back_inserter(offers), isForShared);
+    std::ranges::remove_copy_if(all, std::back_inserter(offers), isForShared);
     std::vector<NamedCopy> chosen;
     for (const CopyOffer& offer : offers) {
         const NamedCopy named(offer.choice.text, offer.copy);

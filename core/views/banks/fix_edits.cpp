@@ -124,7 +124,7 @@ private:
             if (type.is("Layout")) {
                 first = name > 2 && m_tokens[name - 2].is("::") ? name - 3 : name - 1;
                 lead = fmt::format("auto {} = ", m_tokens[name].text);
-            } else if (!type.is("auto") && !(name > 1 && type.is("const") && m_tokens[name - 2].is("auto"))) {
+            } else if (!type.is("auto") && (name <= 1 || !type.is("const") || !m_tokens[name - 2].is("auto"))) {
                 return;
             }
         }

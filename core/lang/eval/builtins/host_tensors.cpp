@@ -135,7 +135,7 @@ Term torchMember(const Tensor& owner, const CallSite& site) {
 }
 
 /// Evaluates `mark_layout_dynamic`, after which only the stride of 1, and strides of 0, are static.
-Term withDynamicLayout(Tensor tensor, const CallSite& site) {
+Term withDynamicLayout(const Tensor& tensor, const CallSite& site) {
     const Strided strided = stridedOf(tensor);
     const bool isNamed = site.arguments.size() > 0 && !site[0].isNone();
     if (!isNamed && std::ranges::count(strided.strides, 1) > 1) {

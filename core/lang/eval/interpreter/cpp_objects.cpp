@@ -196,8 +196,8 @@ Term CppObjects::construct(Scope& type, CallSite& site, Environment env) {
             candidates.push_back(&constructor);
         }
     }
-    const bool isPlain =
-        type.kind == Scope::Kind::Struct && isPlainRecord(type) && !callsMethod(type.definition->body, type);
+    const bool isPlain = type.kind == Scope::Kind::Struct && type.definition != nullptr && isPlainRecord(type) &&
+                         !callsMethod(type.definition->body, type);
     const Statement* const only = candidates.size() == 1 ? candidates.front() : nullptr;
     const bool isFollowed = isPlain && only != nullptr && only->value.isAbsent() && !callsMethod(only->body, type) &&
                             !callsMethod(only->otherwise, type);

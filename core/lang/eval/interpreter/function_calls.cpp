@@ -87,6 +87,13 @@ std::vector<const Statement*> candidatesOf(const OverloadSet& overloads, const A
     return candidates;
 }
 
+/// Returns true if `argument` certainly has another type than `type`, whatever their qualifiers.
+bool areKnownToDiffer(const Term& type, const Term& argument) {
+    const Term isSame = attempt(
+        {}, [&] { return truth(isSameType(type.with(Qualifiers()), argument.with(Qualifiers())), Language::Cpp); });
+    return isSame.failure() == nullptr && !isTrue(isSame);
+}
+
 } // namespace
 
 FunctionCalls::FunctionCalls(Interpreter& interpreter)
@@ -204,12 +211,13 @@ void FunctionCalls::bindParameters(const Statement& function, const CallSite& si
 /// do not match.
 std::optional<int> FunctionCalls::rankOverload(const Statement& function, const CallSite& site, Scope& scope) {
     const Signature& signature = *function.signature;
-    int closeness = function.target.hasAngles ? 100 : 0;
+    int closeness = 0;
     if (function.target.hasAngles) {
         const Term isMatch = m_interpreter.templates().specialise(function, site.templateArguments.terms, scope);
         if (isMatch.failure() != nullptr || !isTrue(isMatch)) {
             return std::nullopt;
         }
+        closeness = 100;
     }
     if (std::ranges::any_of(conditionsOf(signature), [&](const Node* condition) {
             return m_interpreter.evaluate(*condition, m_heap.now(scope)).failure() != nullptr;
@@ -230,14 +238,11 @@ std::optional<int> FunctionCalls::rankOverload(const Statement& function, const 
                    site[i].integer() != nullptr) {
             ++closeness; // An enumerator is held as its number, so it fits an `int` as well.
         } else if (type.failure() == nullptr) {
-            const Term isSame = attempt({}, [&] {
-                return truth(isSameType(type.with(Qualifiers()), site[i].with(Qualifiers())), Language::Cpp);
-            });
-            if (isSame.failure() == nullptr && !isTrue(isSame)) {
+            if (areKnownToDiffer(type, site[i])) {
                 return std::nullopt;
             }
             // A type that is spelt out is more specialised than one that was deduced.
-            closeness += mentionsAny(written, signature.templateParameters) ? 2 : 3;
+            closeness += 2 + static_cast<int>(!mentionsAny(written, signature.templateParameters));
         } else if (!isAnyType && written.hasAngles && type.failure()->cause == Failure::Cause::Missing &&
                    !type.failure()->missing.empty()) {
             return std::nullopt; // Its template parameters could not be deduced.
