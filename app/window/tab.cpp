@@ -138,7 +138,8 @@ void Tab::arrange() {
     const LessonStep* const step = m_lesson->step();
     const bool showsCode = m_modes->showsCode();
     // A kernel's code has its source as its first column.
-    m_frame->arrange({.source = m_showsSource && !(showsCode && m_workspace.isTracing() && !m_workspace.error()),
+    const bool codeHasSource = showsCode && m_workspace.isTracing() && !m_workspace.error();
+    m_frame->arrange({.source = m_showsSource && !codeHasSource,
                       .start = isBlank() && step == nullptr && !m_form->hasForm(),
                       .form = m_form->hasForm() && !showsCode && (step == nullptr || step->showsForm) && m_showsSource,
                       .wideColumn = m_workspace.isTracing()});

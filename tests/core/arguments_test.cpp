@@ -48,6 +48,18 @@ TEST_CASE("one of a kernel's instantiations is chosen by its number") {
     CHECK_CONTAINS(valueOrCause(source, "k::seen", {"k=3"}), "uses k in 2 ways");
 }
 
+// g++ takes the overload that is not a template in both calls.
+TEST_CASE("an integer without a value does not send a call to a more general overload") {
+    const std::string source = "template <class T> auto f(int n, T x) { return _1{}; }\n"
+                               "auto f(int n, float x) { return _2{}; }\n"
+                               "template <class T> auto h(T n) { return _1{}; }\n"
+                               "auto h(int n) { return _2{}; }\n"
+                               "void g(int n) { auto a = f(n, 1.0f); auto b = h(n); }";
+    CHECK(valueOrCause(source, "g::a") == "_2");
+    CHECK_CONTAINS(valueOrCause(source, "g::b"), "n has no value");
+    CHECK(valueOrCause(source, "g::b", {"n=1"}) == "_2");
+}
+
 // The strides are those that PyTorch documents for these operations.
 TEST_CASE("tensors come from PyTorch or from a definition") {
     const std::string source =

@@ -7,10 +7,12 @@
 #include "core/lang/eval/terms/containers.hpp"
 #include "core/lang/eval/terms/cpp_types.hpp"
 #include "core/lang/eval/terms/operators.hpp"
+#include "core/lang/syntax/cpp_lookahead.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 namespace warplens {
 namespace {
@@ -32,9 +34,16 @@ std::vector<const Node*> conditionsOf(const Signature& signature) {
 /// Ranks an argument for a parameter of arithmetic type. One that needs no conversion ranks above a match of a template
 /// parameter, and any other below.
 int closenessToNumber(const Term& argument, const ElementType& type) {
+    if (argument.failure() != nullptr) {
+        return 0;
+    }
     const bool isOfUnknownType =
         argument.real() == nullptr && argument.numberType() == NumberType::Unspecified && type.one == 1;
     return arithmeticTypeOf(argument) == type || (isOfUnknownType && !argument.integer()->isStatic()) ? 1 : -1;
+}
+
+bool mayBeNumber(const Term& argument) {
+    return argument.integer() != nullptr || argument.real() != nullptr || argument.failure() != nullptr;
 }
 
 /// Returns the argument for each parameter, where the call has one. Returns nothing if it has one too many.
@@ -92,6 +101,24 @@ bool areKnownToDiffer(const Term& type, const Term& argument) {
     const Term isSame = attempt(
         {}, [&] { return truth(isSameType(type.with(Qualifiers()), argument.with(Qualifiers())), Language::Cpp); });
     return isSame.failure() == nullptr && !isTrue(isSame);
+}
+
+/// Returns true if the choice among `overloads` may depend on the type of a number that has no value.
+bool turnsOnMissingNumber(std::span<const Statement* const> overloads, const CallSite& site) {
+    for (std::size_t i = 0; overloads.size() > 1 && i < site.arguments.size(); ++i) {
+        std::set<std::string_view> types;
+        for (const Statement* overload : overloads) {
+            const std::vector<Parameter>& parameters = overload->signature->parameters;
+            types.insert(i < parameters.size() ? std::string_view(parameters[i].type.text) : "");
+        }
+        const auto isArithmetic = [](std::string_view type) {
+            return type.ends_with("_t") || isAmong(type.substr(0, type.find(' ')), typeWords);
+        };
+        if (site[i].failure() != nullptr && types.size() > 1 && std::ranges::any_of(types, isArithmetic)) {
+            return true;
+        }
+    }
+    return false;
 }
 
 } // namespace
@@ -219,9 +246,10 @@ std::optional<int> FunctionCalls::rankOverload(const Statement& function, const 
         }
         closeness = 100;
     }
-    if (std::ranges::any_of(conditionsOf(signature), [&](const Node* condition) {
-            return m_interpreter.evaluate(*condition, m_heap.now(scope)).failure() != nullptr;
-        })) {
+    const auto fails = [&](const Node* condition) {
+        return m_interpreter.evaluate(*condition, m_heap.now(scope)).failure() != nullptr;
+    };
+    if (std::ranges::any_of(conditionsOf(signature), fails)) {
         return std::nullopt;
     }
     for (std::size_t i = 0; i < std::min(signature.parameters.size(), site.arguments.size()); ++i) {
@@ -230,7 +258,7 @@ std::optional<int> FunctionCalls::rankOverload(const Statement& function, const 
                                written.text == "auto";
         const Term type = isAnyType ? Term(Failure()) : m_interpreter.evaluate(written, m_heap.now(scope));
         if (type.get<ElementType>() != nullptr) {
-            if (site[i].integer() == nullptr && site[i].real() == nullptr) {
+            if (!mayBeNumber(site[i])) {
                 return std::nullopt;
             }
             closeness += closenessToNumber(site[i], *type.get<ElementType>());
@@ -277,6 +305,7 @@ Term FunctionCalls::call(const Callable& callable, CallSite& site, Environment e
     Scope* bestScope = nullptr;
     std::optional<int> closest;
     bool isTied = false;
+    std::vector<const Statement*> viable;
     const StepBudget::Activation activation(m_budget, overloads.definitions.front());
     const auto mayBeListed = [&](const Statement& function) {
         return m_heap.isEager() && env.scope->isListed && overloads.env.scope->isListed && !isIncluded(function.span) &&
@@ -288,6 +317,9 @@ Term FunctionCalls::call(const Callable& callable, CallSite& site, Environment e
         bindParameters(*function, site, scope, false);
         const std::optional<int> closeness = candidates.size() == 1 ? 0 : rankOverload(*function, site, scope);
         isTied = closeness == closest || (isTied && closeness < closest);
+        if (closeness) {
+            viable.push_back(function);
+        }
         if (closeness > closest) {
             std::tie(best, bestScope, closest) = std::tuple(function, &scope, closeness);
         }
@@ -296,7 +328,7 @@ Term FunctionCalls::call(const Callable& callable, CallSite& site, Environment e
     if (const std::optional<Term> ofLibrary = best == nullptr ? m_library.call(site) : std::nullopt) {
         return *ofLibrary;
     }
-    if (best == nullptr || isTied) {
+    if (best == nullptr || isTied || turnsOnMissingNumber(viable, site)) {
         const std::string why = best != nullptr ? "it is not clear which overload of {} this calls"
                                                 : "the source has no definition of {} that takes these arguments";
         return failureAmong(site.arguments.terms)
