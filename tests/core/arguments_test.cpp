@@ -56,7 +56,7 @@ TEST_CASE("an integer without a value does not send a call to a more general ove
                                "auto h(int n) { return _2{}; }\n"
                                "void g(int n) { auto a = f(n, 1.0f); auto b = h(n); }";
     CHECK(valueOrCause(source, "g::a") == "_2");
-    CHECK_CONTAINS(valueOrCause(source, "g::b"), "n has no value");
+    CHECK_CONTAINS(valueOrCause(source, "g::b"), "'n' of g has no value");
     CHECK(valueOrCause(source, "g::b", {"n=1"}) == "_2");
 }
 
