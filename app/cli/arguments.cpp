@@ -186,7 +186,10 @@ void addLaunchOptions(CLI::App& command, Arguments& arguments) {
     command.add_option("--arg", launch.arguments, "A number, or a buffer such as float[8,8]")
         ->type_name("[NAME=]VALUE")
         ->allow_extra_args(false);
-    addOptional(command, "--max-steps", arguments.maxSteps, "Take a block for endless after so many instructions")
+    addOptional(command, "--blocks", arguments.blocks, "Which blocks run: all, sample, or a list such as 0,17,40-43")
+        ->type_name("WHICH");
+    addOptional(command, "--max-steps", arguments.maxSteps,
+                "Stop a block after so many instructions, even if it makes progress")
         ->type_name("N")
         ->check(between(1, 1e12));
     addOptional(command, "--launch", arguments.launchNumber, "Which of a document's launches, from 1")
@@ -214,6 +217,9 @@ void addTraceOptions(CLI::App& command, Arguments& arguments) {
         ->allow_extra_args(false);
     addIncludeOption(command, arguments);
     addTrustFlag(command, arguments);
+    command.add_option("--save", arguments.savedBuffers, "Write a buffer to a .npy file after the run")
+        ->type_name("NAME=FILE")
+        ->allow_extra_args(false);
     command.add_flag("--accesses", arguments.listsAccesses, "List every access");
     command.add_flag("--verify", arguments.verify, "Run it on a GPU too, and compare addresses and buffers");
     addWorkerOptions(command, arguments);

@@ -70,6 +70,8 @@ struct Arguments {
     std::vector<std::string> includeFolders;
     bool asksCompiler = false;
     std::optional<std::int64_t> maxSteps;
+    std::optional<std::string> blocks;
+    std::vector<std::string> savedBuffers; ///< Each `NAME=FILE`.
     std::optional<Architecture> architecture;
     bool listsAccesses = false;
     std::optional<std::size_t> launchNumber; ///< From 1.

@@ -132,7 +132,7 @@ Result Invocation::run(const Recipe& recipe, bool wantsFigure) const {
 }
 
 Tools Invocation::tools() const {
-    return {catalogue, compileKernel, readText};
+    return {catalogue, compileKernel, readText, readData};
 }
 
 WorkerOptions Invocation::workerOptions(const WorkerOptions& stored) const {

@@ -5,8 +5,24 @@
 
 #include <fmt/core.h>
 
+#include <filesystem>
+
 namespace warplens {
 namespace {
+
+/// A command names files from the current folder, and a plan from the source's.
+std::string withFilesFrom(const std::string& folder, const std::string& argument) {
+    std::string text;
+    std::size_t copied = 0;
+    for (const std::string_view name : trace::dataFilesIn(argument)) {
+        const std::size_t start = name.data() - argument.data();
+        text += argument.substr(copied, start - copied);
+        text += name.starts_with('/') ? std::string(name)
+                                      : std::filesystem::proximate(std::filesystem::absolute(name), folder).string();
+        copied = start + name.size();
+    }
+    return text + argument.substr(copied);
+}
 
 /// Named arguments replace those of their names, and others replace all.
 void overlayArguments(std::vector<std::string>& saved, const std::vector<std::string>& given) {
@@ -38,9 +54,13 @@ void overlayPlan(TracePlan& plan, const Arguments& arguments) {
             launch.*member = (given.*member).empty() ? launch.*member : given.*member;
         }
         launch.sharedBytes = given.sharedBytes ? given.sharedBytes : launch.sharedBytes;
-        overlayArguments(launch.arguments, given.arguments);
+        std::vector<std::string> own = given.arguments;
+        std::ranges::for_each(own,
+                              [&](std::string& argument) { argument = withFilesFrom(plan.access.folder, argument); });
+        overlayArguments(launch.arguments, own);
         launch.guessed.clear();
     }
+    plan.blocks = arguments.blocks.value_or(arguments.savedBuffers.empty() ? plan.blocks : "all");
     plan.maxSteps = arguments.maxSteps.value_or(plan.maxSteps);
     plan.architecture = arguments.architecture.value_or(plan.architecture);
     place.reach = arguments.reach.value_or(place.reach);
@@ -64,7 +84,8 @@ TraceTarget targetOf(const Arguments& arguments) {
     return {.block = arguments.inBlock,
             .requiresStep = !arguments.step.empty(),
             .line = arguments.subject == TracePlace::Subject::Banks ? std::nullopt : arguments.line,
-            .reach = arguments.reach};
+            .reach = arguments.reach,
+            .needsLog = arguments.command != Command::Trace || arguments.listsAccesses || arguments.verify};
 }
 
 } // namespace warplens

@@ -39,7 +39,11 @@ Tools HeaderLog::tools(const Catalogue& catalogue) {
         note(path);
         return readText(path);
     };
-    return {catalogue, compile, read};
+    const auto readBuffer = [this](const std::string& path) {
+        note(path);
+        return readData(path);
+    };
+    return {catalogue, compile, read, readBuffer};
 }
 
 void HeaderLog::note(const std::string& path) {

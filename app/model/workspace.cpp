@@ -45,7 +45,7 @@ struct Workspace::Job {
         live = resultOf(request, tools, std::move(live));
         // A value's plan also depends on its route, which is no part of its analysis.
         if (live.error || request.recipe.view == defaultView || live.identity != analysed) {
-            verificationPlan = planVerification(live, {catalogue, compileKernel, readText});
+            verificationPlan = planVerification(live, {catalogue, compileKernel, readText, readData});
         }
         if (!pinnedRecipe) {
             pinned = {};

@@ -15,6 +15,10 @@ CancellationScope::~CancellationScope() {
     watched = std::move(m_outer);
 }
 
+std::stop_token watchedToken() {
+    return watched;
+}
+
 void throwIfCancelled() {
     if (watched.stop_requested()) {
         throw Cancelled();

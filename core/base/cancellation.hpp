@@ -21,5 +21,7 @@ private:
 };
 
 void throwIfCancelled();
+/// The token that this thread watches, for the threads that it starts.
+[[nodiscard]] std::stop_token watchedToken();
 
 } // namespace warplens

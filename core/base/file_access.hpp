@@ -24,6 +24,9 @@ struct FileAccess {
 /// The text of the file at a path, as UTF-8 with plain line ends. Throws InputError.
 using ReadText = std::function<std::string(const std::string& path)>;
 
+/// The bytes of the file at a path, for the contents of a buffer. Throws InputError.
+using ReadData = std::function<std::string(const std::string& path)>;
+
 /// `path` without `.` and `..`, as far as its text alone tells.
 [[nodiscard]] std::string normalPath(const std::string& path);
 

@@ -67,6 +67,9 @@ Json planJsonOf(const TracePlan& plan) {
     for (const LaunchText& launch : plan.launches) {
         json["launches"].push_back(launchJsonOf(launch));
     }
+    if (!plan.blocks.empty()) {
+        json["blocks"] = plan.blocks;
+    }
     if (!plan.includeFolders.empty()) {
         json["include"] = plan.includeFolders;
     }
@@ -101,7 +104,8 @@ TracePlan planOf(const Member& json) {
     TracePlan plan{.includeFolders = json.textsOf("include"),
                    .maxSteps =
                        std::max<std::int64_t>(1, json.countOr("max_steps", TracePlan::defaultMaxSteps, maxSteps)),
-                   .architecture = json.architectureOr("arch", {})};
+                   .architecture = json.architectureOr("arch", {}),
+                   .blocks = json.textOr("blocks")};
     for (const Member& launch : json.itemsOf("launches")) {
         plan.launches.push_back(launchOf(launch));
     }

@@ -273,11 +273,11 @@ std::string InstrumentedPtx::declarationOf(std::size_t variable) const {
     const auto array = std::ranges::find(m_setup.arrays, declared.name, &trace::Array::symbol);
     std::vector<std::uint8_t> own = declared.contents;
     own.resize(array != m_setup.arrays.end() ? array->contents.size() : 0);
-    if (array == m_setup.arrays.end() || array->contents == own || !declared.pointers.empty()) {
+    if (array == m_setup.arrays.end() || array->contents.bytes() == own || !declared.pointers.empty()) {
         return std::string(m_module.textOf(declared.text));
     }
     return fmt::format("{} .align {} .b8 {}[{}] = {{{}}};", suffixOf(declared.space), declared.alignment, declared.name,
-                       declared.bytes, fmt::join(array->contents, ","));
+                       declared.bytes, fmt::join(array->contents.bytes(), ","));
 }
 
 std::string InstrumentedPtx::ptx() const {

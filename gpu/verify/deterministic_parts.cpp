@@ -39,7 +39,7 @@ template <class Visit>
 void forEachWritten(const Trace& trace, std::size_t array, const Visit& visit) {
     for (const Access& access : trace.accesses) {
         if (access.array == array && access.op != trace::Op::Read) {
-            trace.forEachLaneOf(access, [&](std::uint32_t, std::uint32_t offset) {
+            trace.forEachLaneOf(access, [&](std::uint32_t, std::int64_t offset) {
                 const auto [first, last] = elementsAt(trace.arrays[array], access, offset);
                 for (std::int64_t element = first; element <= last; ++element) {
                     visit(access, element);
@@ -141,20 +141,22 @@ DeterministicParts::DeterministicParts(const Report& report, const Catalogue& ca
     const std::vector<Array>& arrays = report.setup.arrays;
     const Tolerance tolerance(report.module);
     // The trace under test cannot be the reference, or a wrong trace would pass as depending on the order.
-    const Trace again = run(report.module, report.setup, catalogue, {.runsChecks = false});
+    const Trace again =
+        run(report.module, report.setup, catalogue, {.runsChecks = false, .clusters = report.trace.clusters});
     std::optional<Trace> reversed;
     try {
-        reversed = run(report.module, report.setup, catalogue, {.runsChecks = false, .isReversed = true});
+        reversed = run(report.module, report.setup, catalogue,
+                       {.runsChecks = false, .isReversed = true, .clusters = report.trace.clusters});
     } catch (const InputError&) {
         reversed.reset(); // It went a way that cannot be traced.
     }
     // Blocks that wait for earlier ones cannot run in reverse. The arrays that they both read and write are taken to be
     // polled.
-    const bool hasRun = reversed && reversed->isComplete;
+    const bool hasRun = reversed && reversed->isComplete && reversed->isLogged;
     const std::vector<ptx::Bits> forward = digestsOf(again);
     const std::vector<ptx::Bits> backward = hasRun ? digestsOf(*reversed) : std::vector<ptx::Bits>();
     for (std::size_t i = 0; i < arrays.size(); ++i) {
-        const bool isPolled = arrays[i].space == ptx::Space::Global && report.reuse[i].writes > 0;
+        const bool isPolled = arrays[i].space == ptx::Space::Global && report.trace.reuse[i].writes > 0;
         addresses.push_back(!arrays[i].isInternal && (hasRun ? forward[i] == backward[i] : !isPolled));
         if (!arrays[i].symbol.empty()) {
             values.emplace_back();

@@ -17,9 +17,9 @@ void forEachChange(const trace::Trace& trace, const Counts& counts, const Visit&
         const ptx::Bits kind =
             ((ptx::Bits{access.block} * 256 + access.array) * 4 + static_cast<ptx::Bits>(access.op) + 1) << 32U;
         if (counts(access)) {
-            trace.forEachLaneOf(access, [&](std::uint32_t thread, std::uint32_t offset) {
+            trace.forEachLaneOf(access, [&](std::uint32_t thread, std::int64_t offset) {
                 if (std::exchange(last[thread], kind | offset) != (kind | offset)) {
-                    visit(access.block * trace.block.count() + thread, access, offset);
+                    visit(access.block * trace.block.count() + thread, access, static_cast<std::uint32_t>(offset));
                 }
             });
         }

@@ -39,7 +39,7 @@ bool concerns(const trace::Finding& finding, trace::Element element, const trace
 void taintByFindings(Flags& isTainted, const trace::Timeline& timeline) {
     for (const trace::Finding& finding : timeline.trace().findings) {
         const std::size_t array = finding.array.value_or(0);
-        std::optional<std::uint32_t> last;
+        std::optional<std::int64_t> last;
         for (const trace::Touch& touch : finding.array ? timeline.touchesOf(array) : std::span<const trace::Touch>()) {
             if (std::exchange(last, touch.index) != touch.index && concerns(finding, {array, touch.index}, timeline)) {
                 isTainted[array][touch.index] = true;
@@ -66,7 +66,7 @@ void spread(Flags& isTainted, const trace::Timeline& timeline) {
 }
 
 void taintWritten(Flags& isTainted, const trace::Trace& trace, const trace::Access& access) {
-    trace.forEachLaneOf(access, [&](std::uint32_t, std::uint32_t offset) {
+    trace.forEachLaneOf(access, [&](std::uint32_t, std::int64_t offset) {
         const auto [first, last] = elementsAt(trace.arrays[access.array], access, offset);
         std::fill_n(isTainted[access.array].begin() + first, access.op == trace::Op::Read ? 0 : last - first + 1, true);
     });
@@ -81,8 +81,9 @@ Flags taintedElementsOf(const std::shared_ptr<const trace::Sequence>& sequence, 
     std::int64_t workPerBlock = std::ssize(trace.offsets) + 1;
     for (const trace::Array& array : trace.arrays) {
         isTainted.emplace_back(array.elements() + 1);
-        for (std::int64_t byte = 0; byte < std::ssize(array.undefinedBits); ++byte) {
-            if (array.undefinedBits[byte] != 0) {
+        const std::vector<std::uint8_t> undefinedBits = array.undefinedBits.bytes();
+        for (std::int64_t byte = 0; byte < std::ssize(undefinedBits); ++byte) {
+            if (undefinedBits[byte] != 0) {
                 isTainted.back()[byte / array.type.elementBytes] = true;
             }
         }

@@ -58,7 +58,7 @@ public:
         Job job{m_instrumented.ptx()};
         for (const trace::Array& array : m_report.setup.arrays) {
             if (array.symbol.empty()) {
-                job.buffers.push_back({array.contents.size(), bytesOf(array.contents), true});
+                job.buffers.push_back({static_cast<std::size_t>(array.bytes), bytesOf(array.contents.bytes()), true});
             }
         }
         job.buffers.push_back(Buffer::holding(bytesOf(m_log.starts)));
@@ -141,7 +141,7 @@ private:
                        Evidence::OfTrace& result) const {
         const trace::Array& traced = m_report.trace.arrays[array];
         trace::Array measured = traced;
-        std::memcpy(measured.contents.data(), words.data(), measured.contents.size());
+        measured.contents.write(0, std::span(reinterpret_cast<const std::uint8_t*>(words.data()), traced.bytes));
         std::vector<std::size_t> differing = Tolerance(m_report.module).differingNumbers(traced, measured);
         std::int64_t open = std::ranges::count(m_deterministic.values[array], false);
         std::erase_if(differing, [&](std::size_t number) { return !m_deterministic.values[array][number]; });
@@ -182,6 +182,20 @@ std::string whyNotToLaunch(const trace::Sequence& sequence) {
                 return fmt::format("the kernel is not launched, since it could hang or fault ({} on line {})",
                                    trace::findingNames[finding.kind], finding.line);
             }
+        }
+        std::int64_t bytes = 0;
+        std::ranges::for_each(report.trace.arrays, [&](const trace::Array& array) { bytes += array.bytes; });
+        if (constexpr std::int64_t maxBytes = std::int64_t{1} << 28, maxThreads = std::int64_t{1} << 24;
+            !report.trace.isLogged || bytes > maxBytes ||
+            report.trace.grid.count() * report.trace.block.count() > maxThreads) {
+            return "the launch is too large for its accesses to be compared; verify a smaller problem";
+        }
+        if (report.trace.skipsBlocks) {
+            return "a GPU runs all blocks, and only some were traced";
+        }
+        if (std::ranges::count(report.trace.arrays, trace::gridWorkspace, &trace::Array::symbol) > 0 &&
+            report.trace.hasSignals) {
+            return "the kernel is not launched, since a barrier of the whole grid needs a cooperative launch";
         }
         // Even the smallest GPUs have this many multiprocessors.
         if (constexpr std::int64_t surelyResident = 8; report.trace.blocksAtOnce > surelyResident) {

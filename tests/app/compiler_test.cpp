@@ -148,7 +148,7 @@ TEST_CASE("an open trace follows its headers on disk", "[window]") {
         CHECK(QTest::qWaitFor(
             [&] {
                 const auto& traced = traceOf(window.workspace().result()).sequence;
-                return traced && traced->memory.front().contents.front() == value;
+                return traced && traced->memory.front().contents.bytes().front() == value;
             },
             30'000));
     }

@@ -317,8 +317,8 @@ TEST_CASE("a launch that cannot be traced is refused with its cause") {
     CHECK(outcome.code == 2);
     CHECK_CONTAINS(outcome.err, words);
     const std::string empty = "__global__ void k(float* a) {}";
-    CHECK_CONTAINS(runTrace({"-", "--grid", "1", "--block", "1", "--arg", "float[99999,99999]"}, empty).err,
-                   "past the limit of 64 MiB");
+    CHECK_CONTAINS(runTrace({"-", "--grid", "1", "--block", "1", "--arg", "float[999999,999999]"}, empty).err,
+                   "past the limit of 256 GiB");
     CHECK_CONTAINS(runTrace({"-", "--grid", "1", "--block", "128"}, "__global__ void __launch_bounds__(64) k() {}").err,
                    "__launch_bounds__ allow 64");
     CHECK_CONTAINS(runTrace({"-", "--grid", "1", "--block", "1", "--arg", "int[1]"},

@@ -35,7 +35,8 @@ void checkTampering(const std::string& worker) {
     CHECK_FALSE(moved.matches);
     CHECK_CONTAINS(join(moved.ofTrace->mismatches, "\n"),
                    "access 1 of thread (1,0) of block (0,0): traced read left[0][2], measured read left[0][1]");
-    const Evidence changed = evidenceAfter(worker, [](trace::Trace& trace) { trace.arrays[2].contents[6] ^= 1U; });
+    const Evidence changed =
+        evidenceAfter(worker, [](trace::Trace& trace) { *trace.arrays[2].contents.toWrite(6) ^= 1U; });
     CHECK_FALSE(changed.matches);
     CHECK_CONTAINS(join(changed.ofTrace->mismatches, "\n"), "product[0][1]: traced 121.5, measured 121");
 }
@@ -55,8 +56,8 @@ std::string verdictOnValues(const std::string& body, std::size_t index, float me
     for (const std::size_t bytes : check.probe->job().returnedBytes()) {
         buffers.emplace_back(bytes);
     }
-    std::ranges::copy(sequence->memory[0].contents, buffers[0].begin());
-    std::ranges::copy(sequence->memory[1].contents, buffers[1].begin());
+    std::ranges::copy(sequence->memory[0].contents.bytes(), buffers[0].begin());
+    std::ranges::copy(sequence->memory[1].contents.bytes(), buffers[1].begin());
     std::memcpy(&buffers[0][index * sizeof measured], &measured, sizeof measured);
     Evidence evidence;
     check.judge(check.probe->decode(buffers), evidence);

@@ -88,6 +88,46 @@ std::optional<ResourceUsage> printWithCute(Words compiler, const std::string& mm
                          std::max(compiling->peakMb, running->peakMb)};
 }
 
+/// The same kernel as tiledMatmul(), in OpenCL.
+std::optional<ResourceUsage> checkWithOclgrind(int side, const std::string& folder) {
+    std::string source = tiledMatmul();
+    for (const auto& [cuda, openCl] : {std::pair<std::string_view, std::string_view>("__global__", "__kernel"),
+                                       {"(const float*", "(__global const float*"},
+                                       {", const float*", ", __global const float*"},
+                                       {", float*", ", __global float*"},
+                                       {"__shared__", "__local"},
+                                       {"threadIdx.x", "get_local_id(0)"},
+                                       {"threadIdx.y", "get_local_id(1)"},
+                                       {"blockIdx.x", "get_group_id(0)"},
+                                       {"blockIdx.y", "get_group_id(1)"},
+                                       {"__syncthreads()", "barrier(CLK_LOCAL_MEM_FENCE)"}}) {
+        for (std::size_t at = source.find(cuda); at != std::string::npos; at = source.find(cuda, at + openCl.size())) {
+            source.replace(at, cuda.size(), openCl);
+        }
+    }
+    std::ofstream(folder + "/matmul.cl") << source;
+    std::ofstream(folder + "/matmul.sim")
+        << fmt::format("{0}/matmul.cl\nmatmul_tiled\n{1} {1} 1\n16 16 1\n<size={2} fill=1>\n<size={2} "
+                       "fill=2>\n<size={2} fill=0>\n<size=4>\n{1}\n",
+                       folder, side, 4 * side * side);
+    return run({"oclgrind-kernel", "--data-races", "--uninitialized", folder + "/matmul.sim"});
+}
+
+/// It times only the check, and not the build.
+std::optional<ResourceUsage> checkWithRacecheck(int side, const std::string& folder) {
+    const std::string bin = qEnvironmentVariable("WARPLENS_CUDA_ROOT").toStdString() + "/bin/";
+    std::ofstream(folder + "/matmul.cu")
+        << tiledMatmul()
+        << fmt::format(
+               "int main() {{ float* m; cudaMalloc(&m, 12 * {0} * {0}); cudaMemset(m, 0, 12 * {0} * {0});\n"
+               "matmul_tiled<<<dim3({0} / 16, {0} / 16), dim3(16, 16)>>>(m, m + {0} * {0}, m + 2 * {0} * {0}, {0});\n"
+               "return cudaDeviceSynchronize(); }}\n",
+               side);
+    const bool runs = run({"nvidia-smi"}) &&
+                      run({bin + "nvcc", "-arch=native", "-lineinfo", folder + "/matmul.cu", "-o", folder + "/matmul"});
+    return runs ? run({bin + "compute-sanitizer", "--tool", "racecheck", folder + "/matmul"}) : std::nullopt;
+}
+
 void printRow(std::string_view name, const std::optional<ResourceUsage>& usage, const std::string& remark) {
     if (usage) {
         fmt::print("  {:<28} {:>8.0f} {:>8.0f} {:>8.0f}  {}\n", name, usage->cpuMs, usage->wallMs, usage->peakMb,
@@ -140,21 +180,51 @@ void reportLatex(const std::string& folder) {
 }
 
 void reportTraces(const std::string& folder) {
-    printHeading("Trace of a tiled matmul");
-    double firstPerAccess = 0;
-    for (const int side : {64, 128, 192}) {
+    const QTemporaryDir scratch;
+    const auto accessesOf = [](double side) { return side * side * (2.25 * side + 1); };
+    const auto commandOf = [&](const std::string& verb, int side, const Words& further) {
         const std::string buffer = fmt::format("float[{0},{0}]", side);
-        const std::optional<ResourceUsage> usage = repeated(
-            {folder + "/warplens", "trace", tiledMatmul(), "--grid", fmt::format("{0},{0}", side / 16), "--block",
-             "16,16", "--arg", buffer, "--arg", buffer, "--arg", buffer, "--arg", std::to_string(side)},
-            5);
-        const double accesses = side * side * (2.25 * side + 1);
-        const double perAccess = usage.value_or(ResourceUsage()).cpuMs / accesses;
-        firstPerAccess = firstPerAccess == 0 ? perAccess : firstPerAccess;
-        printRow(fmt::format("{0}x{0}", side), usage,
-                 fmt::format("{:.1f} million accesses, each {:.2f} of the first row's CPU", accesses / 1e6,
-                             perAccess / firstPerAccess));
+        Words command{folder + "/warplens",
+                      verb,
+                      tiledMatmul(),
+                      "--grid",
+                      fmt::format("{0},{0}", side / 16),
+                      "--block",
+                      "16,16",
+                      "--arg",
+                      buffer,
+                      "--arg",
+                      buffer,
+                      "--arg",
+                      buffer,
+                      "--arg",
+                      std::to_string(side)};
+        command.insert(command.end(), further.begin(), further.end());
+        return command;
+    };
+    printHeading("Trace of a tiled matmul");
+    constexpr int sideOfOclgrind = 128;
+    const std::optional<ResourceUsage> theirs = checkWithOclgrind(sideOfOclgrind, scratch.path().toStdString());
+    const double theirRate = theirs ? accessesOf(sideOfOclgrind) / theirs->cpuMs : 0;
+    printRow("128^3, oclgrind", theirs, fmt::format("{:.2f} million accesses per CPU second", theirRate / 1e3));
+    for (const int side : {64, 128, 256, 512, 1024}) {
+        const std::optional<ResourceUsage> usage =
+            repeated(commandOf("trace", side, {"--blocks", "all"}), side > 512 ? 1 : 3);
+        const double rate = usage ? accessesOf(side) / usage->cpuMs : 0;
+        printRow(fmt::format("{}^3, whole", side), usage,
+                 fmt::format("{:.0f} million per CPU second{}", rate / 1e3,
+                             theirs ? fmt::format(", {:.0f} times oclgrind's", rate / theirRate) : ""));
+        if (side == 1024) {
+            const std::optional<ResourceUsage> racecheck = checkWithRacecheck(side, scratch.path().toStdString());
+            printRow("1024^3, racecheck on a GPU", racecheck,
+                     racecheck && usage ? fmt::format("{:.1f} times the wall time", racecheck->wallMs / usage->wallMs)
+                                        : "");
+        }
     }
+    const std::string png = scratch.filePath("step.png").toStdString();
+    printRow("4096^3, a sample", run(commandOf("trace", 4096, {})), "");
+    printRow("4096^3, its first step", run(commandOf("export", 4096, {"-o", png})), "");
+    printRow("4096^3, a skipped block", run(commandOf("export", 4096, {"-o", png, "--in-block", "201,77"})), "");
 }
 
 void reportStart(const std::string& folder) {

@@ -101,9 +101,8 @@ bool runPtx(std::string_view bytes) {
     const LaunchText text = trace::formFor(given, {}, module, kernel, info, {}).filled;
     report.setup = trace::setUp(module, kernel, info,
                                 {trace::parseDim3(text.grid), trace::parseDim3(text.block), 256, text.arguments, 2000});
-    report.trace = run(module, report.setup, catalogue());
-    report.reuse = reuseOf(report.trace);
-    report.costs = costsOf(report.trace);
+    report.trace = run(module, report.setup, catalogue(), {.countsCosts = true});
+    report.costs = report.trace.costs;
     draw(trace::figureOf(std::make_shared<const trace::Timeline>(sequence, 0, 0, catalogue()), {}));
     return true;
 }

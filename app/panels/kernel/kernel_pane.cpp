@@ -279,7 +279,8 @@ void KernelPane::showQuestions(FieldRows& rows, const QString& prefix, std::span
     for (qsizetype i = 0; const auto& [name, type, given, guess] : questions) {
         const QString help = holds(guess, "[")
                                  ? tr("\nfloat[8,8] holds 1…7 in turn. Add :0, :iota, :random or :3,1,4 for "
-                                      "other contents. @name is an earlier buffer.")
+                                      "other contents. @name is an earlier buffer, and in.npy a file.\n"
+                                      "Add -> out.npy to compare the result with that file.")
                                  : QString();
         rows.fields()[i]->setToolTip(
             toToolTip(QString::fromStdString(type) + ' ' + QString::fromStdString(name) + help));

@@ -1,6 +1,7 @@
 #include "app/panels/kernel/trace_bar.hpp"
 
 #include "app/model/workspace.hpp"
+#include "app/panels/kernel/sample_bar.hpp"
 #include "app/panels/kernel/shapes_form.hpp"
 #include "app/widgets/appearance.hpp"
 #include "app/widgets/popover.hpp"
@@ -74,10 +75,12 @@ TraceBar::TraceBar(Workspace& workspace)
     QHBoxLayout* const waiting = rowIn(m_waiting);
     waiting->addWidget(m_progress, 1);
     waiting->addWidget(m_cancel, 0, Qt::AlignRight);
-    QHBoxLayout* const row = rowIn(this);
-    row->setContentsMargins(8, 0, 8, 5);
-    row->addWidget(m_controls);
-    row->addWidget(m_waiting);
+    auto* const rows = new QVBoxLayout(this);
+    rows->setContentsMargins(8, 0, 8, 5);
+    rows->setSpacing(4);
+    rows->addWidget(new SampleBar(workspace));
+    rows->addWidget(m_controls);
+    rows->addWidget(m_waiting);
     m_waiting->hide();
     hide();
 
@@ -228,7 +231,7 @@ void TraceBar::refresh() {
     m_steps->setMaximum(std::max(0, static_cast<int>(timeline.steps().size()) - 1));
     m_steps->setValue(static_cast<int>(place.step));
     m_block->setPrefix(QString::fromStdString(timeline.trace().wording.syclRank > 0 ? "Group " : "Block "));
-    m_block->setMaximum(static_cast<int>(timeline.trace().grid.count()) - 1);
+    m_block->setMaximum(static_cast<int>(std::min<std::int64_t>(timeline.trace().grid.count() - 1, INT_MAX)));
     m_block->setValue(static_cast<int>(place.block));
     m_block->setVisible(m_block->maximum() > 0);
     const auto launches = static_cast<int>(timeline.sequence().launches.size());

@@ -5,6 +5,7 @@
 #include "core/base/diagnostic.hpp"
 #include "core/base/png.hpp"
 #include "core/base/text.hpp"
+#include "core/kernel/trace/npy.hpp"
 
 #include <QFile>
 #include <QFileInfo>
@@ -66,6 +67,19 @@ std::string readText(const std::string& path) {
     const std::string bytes = readBytes(path);
     requireSourceSize(bytes.size());
     return decodeText(bytes);
+}
+
+std::string readData(const std::string& path) {
+    QFile file(QString::fromStdString(path));
+    if (const QFileInfo info(file); info.exists() && (!info.isFile() || info.size() > trace::maxNpyBytes)) {
+        throw InputError(fmt::format("cannot read '{}': {}", path,
+                                     info.isFile() ? "it is past the limit of 2 GiB" : "it is not an ordinary file"));
+    }
+    if (!file.open(QIODevice::ReadOnly)) {
+        throwFileError("read", path, file);
+    }
+    noteInput(path);
+    return file.readAll().toStdString();
 }
 
 Opened openBytes(std::string_view bytes, std::string_view name) {

@@ -16,6 +16,9 @@ namespace warplens {
 /// Reads a source file as text. It serves as a ReadText.
 [[nodiscard]] std::string readText(const std::string& path);
 
+/// Reads the contents of a buffer. It serves as a ReadData.
+[[nodiscard]] std::string readData(const std::string& path);
+
 /// Opens a source, a document or a picture. `name` is its file's, if it has one. Throws InputError.
 [[nodiscard]] Opened openBytes(std::string_view bytes, std::string_view name = {});
 

@@ -16,7 +16,7 @@ namespace {
 using Fact = std::optional<std::string>;
 
 std::string contentsOf(const trace::Array& array) {
-    std::vector<std::string> numbers(array.contents.empty() ? 0 : std::min<std::size_t>(array.numbers(), 16));
+    std::vector<std::string> numbers(array.contents.isEmpty() ? 0 : std::min<std::size_t>(array.numbers(), 16));
     for (std::size_t i = 0; i < numbers.size(); ++i) {
         numbers[i] = trace::roundedText(array.fieldOf(i).type, array.bitsOf(i), 6);
     }
@@ -26,11 +26,11 @@ std::string contentsOf(const trace::Array& array) {
 Fact arrayFact(std::string_view name, std::size_t array, const trace::Timeline& timeline, std::size_t step,
                const Selection& selection) {
     const trace::Array& own = timeline.trace().arrays[array];
-    const trace::Reuse& reuse = timeline.report().reuse[array];
+    const trace::Reuse& reuse = timeline.report().trace.reuse[array];
     if (name == "before" || name == "after") {
         return contentsOf(name == "after" ? own : timeline.report().setup.arrays[array]);
     }
-    std::set<std::uint32_t> indices;
+    std::set<std::int64_t> indices;
     for (const trace::Touch& touch : timeline.touchesOf(array)) {
         const bool isRead = timeline.trace().accesses[touch.access].op == trace::Op::Read;
         if (touch.step == step && static_cast<std::int32_t>(touch.thread) == selection.thread &&
@@ -39,7 +39,7 @@ Fact arrayFact(std::string_view name, std::size_t array, const trace::Timeline& 
         }
     }
     std::vector<std::string> texts(indices.size());
-    std::ranges::transform(indices, texts.begin(), [](std::uint32_t index) { return std::to_string(index); });
+    std::ranges::transform(indices, texts.begin(), [](std::int64_t index) { return std::to_string(index); });
     return !texts.empty() ? join(texts, " and ")
                           : numberNamed(name, {{"reads", reuse.reads},
                                                {"elements", own.elements()},

@@ -9,12 +9,6 @@ AccessHistory::List AccessHistory::addNode() {
     return m_lastNode;
 }
 
-AccessHistory::Page& AccessHistory::addPage(std::size_t page) {
-    m_pages.resize(std::max(m_pages.size(), page + 1));
-    m_pages[page] = std::make_unique<Page>();
-    return *m_pages[page];
-}
-
 AccessHistory::List AccessHistory::copyOf(List list) {
     std::vector<AccessRecord> records;
     forEach(list, [&](const AccessRecord& record) { records.push_back(record); });
@@ -30,22 +24,23 @@ void AccessHistory::refine(int log2Bytes) {
         return;
     }
     const int log2Coarse = std::exchange(m_log2CellBytes, log2Bytes);
-    const std::vector<std::unique_ptr<Page>> coarse = std::exchange(m_pages, {});
-    for (std::uint32_t page = 0; page < coarse.size(); ++page) {
-        for (std::uint32_t byte = 0; coarse[page] && byte < cellsInPage << log2Coarse; byte += cellBytes()) {
+    m_lastPage = nullptr;
+    std::exchange(m_pages, {}).forEach([&](Offset page, const Page& coarse) {
+        for (std::uint32_t byte = 0; byte < cellsInPage << log2Coarse; byte += cellBytes()) {
             Cell& part = cellAt((page * cellsInPage << log2Coarse) + byte);
-            part = (*coarse[page])[byte >> log2Coarse];
+            part = coarse[byte >> log2Coarse];
             // The first part of a split cell takes over its lists, and the others get copies.
             if (byte % (1U << log2Coarse) != 0) {
                 part.writes = copyOf(part.writes);
                 part.reads = copyOf(part.reads);
             }
         }
-    }
+    });
 }
 
 void AccessHistory::clear() {
-    m_pages.clear();
+    m_pages = {};
+    m_lastPage = nullptr;
     m_lastNode = 0;
     m_free = 0;
 }

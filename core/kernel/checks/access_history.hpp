@@ -36,10 +36,13 @@ public:
     /// Splits the cells until each has at most 2^log2Bytes bytes.
     void refine(int log2Bytes);
 
-    [[nodiscard]] Cell& cellAt(std::uint32_t offset) {
-        const std::uint32_t cell = offset >> m_log2CellBytes;
-        const std::size_t page = cell / cellsInPage;
-        return (page < m_pages.size() && m_pages[page] ? *m_pages[page] : addPage(page))[cell % cellsInPage];
+    [[nodiscard]] Cell& cellAt(Offset offset) {
+        const Offset cell = offset >> m_log2CellBytes;
+        if (m_lastPage == nullptr || cell / cellsInPage != m_lastPageNumber) {
+            m_lastPageNumber = cell / cellsInPage;
+            m_lastPage = &m_pages.own(m_lastPageNumber);
+        }
+        return (*m_lastPage)[cell % cellsInPage];
     }
 
     /// The latest record of a list, which must not be empty.
@@ -84,11 +87,12 @@ private:
 
     [[nodiscard]] Node& nodeAt(List list) { return (*m_chunks[list / nodesInChunk])[list % nodesInChunk]; }
     [[nodiscard]] List addNode();
-    [[nodiscard]] Page& addPage(std::size_t page);
     [[nodiscard]] List copyOf(List list);
 
     int m_log2CellBytes = 4;
-    std::vector<std::unique_ptr<Page>> m_pages;
+    PageTable<Page> m_pages;
+    Page* m_lastPage = nullptr;
+    Offset m_lastPageNumber = 0;
     std::vector<std::unique_ptr<std::array<Node, nodesInChunk>>> m_chunks;
     List m_lastNode = 0;
     List m_free = 0;

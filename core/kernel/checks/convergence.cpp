@@ -82,7 +82,7 @@ void ConvergenceCheck::barrierCompleted(const BarrierCompletion& completion) {
         return;
     }
     const Execution& first = completion.waiting.front();
-    if (first.launch.program.operationAt(first.counter).barrier.isAligned) {
+    if (first.counter.operation().barrier.isAligned) {
         checkSameCall(completion.waiting);
     }
     checkNobodySkips(first);

@@ -7,55 +7,9 @@
 #include <fmt/core.h>
 
 namespace warplens::trace {
-
-/// Where an undefined value arose. It fits into a tag, so that following one needs no table.
-struct DefinednessCheck::Source {
-    enum class Kind : std::uint8_t { Variable = 1, LocalArray, Array, Division, Shuffle };
-
-    Kind kind = Kind::Variable;
-    std::int32_t line = 0;
-    Bits object = 0; ///< The index of an array, or the tag of a local variable.
-    Bits offset = 0; ///< The offset in that object, or the number of the absent lane.
-
-    static constexpr int lineBits = 20;
-    static constexpr int objectBits = 14;
-    static constexpr int offsetBits = 27;
-
-    [[nodiscard]] Tag tag() const {
-        const Bits ofLine = static_cast<Bits>(kind) << lineBits | std::min<Bits>(line, lowBits(lineBits));
-        return (ofLine << objectBits | object) << offsetBits | offset;
-    }
-    [[nodiscard]] static Source of(Tag tag) {
-        return {static_cast<Kind>(tag >> (offsetBits + objectBits + lineBits)),
-                static_cast<std::int32_t>(tag >> (offsetBits + objectBits) & lowBits(lineBits)),
-                tag >> offsetBits & lowBits(objectBits), tag & lowBits(offsetBits)};
-    }
-
-    [[nodiscard]] std::string describe(const LaunchState& launch) const {
-        const auto at = static_cast<std::int64_t>(offset);
-        if (kind == Kind::Array) {
-            const Array& array = launch.trace.arrays[object];
-            return fmt::format(fmt::runtime(array.space == Space::Shared
-                                                ? "{} is read, but nothing has written it"
-                                                : "{} is read, but it has no value, because of no_init or because an "
-                                                  "undefined value was written to it"),
-                               array.memberAt(at));
-        }
-        if (kind == Kind::LocalArray) {
-            const Array& array = launch.program.variableOf(object << addresses::variableShift)->array;
-            const bool isWhole = array.type.shape.empty() && array.bytes > std::int64_t{sizeof(Bits)};
-            return fmt::format("{}{} is read, but nothing has written it", isWhole ? "a part of " : "",
-                               array.nameAt(at));
-        }
-        if (kind == Kind::Shuffle) {
-            return fmt::format("a shuffle reads lane {}, which takes no part", offset);
-        }
-        return kind == Kind::Division ? "an integer is divided by zero"
-                                      : "a variable is read that was never given a value";
-    }
-};
-
 namespace {
+
+constexpr int offsetBitsOfTag = 40;
 
 std::vector<std::uint8_t> paddingOf(const Array& array) {
     return (array.pointee && array.pointee->fields.size() > 1 ? *array.pointee : array.type).padding();
@@ -63,35 +17,62 @@ std::vector<std::uint8_t> paddingOf(const Array& array) {
 
 } // namespace
 
-DefinednessCheck::DefinednessCheck(const Setup& setup) : TaintTracker(true), m_setup(setup) {
+std::string DefinednessCheck::Source::describe(const LaunchState& launch, std::int64_t offset) const {
+    if (kind == Kind::Array) {
+        const Array& array = launch.trace.arrays[object];
+        return fmt::format(fmt::runtime(array.space == Space::Shared
+                                            ? "{} is read, but nothing has written it"
+                                            : "{} is read, but it has no value, because of no_init or because an "
+                                              "undefined value was written to it"),
+                           array.memberAt(offset));
+    }
+    if (kind == Kind::LocalArray) {
+        const Array& array = launch.program.variableOf(object << addresses::variableShift)->array;
+        const bool isWhole = array.type.shape.empty() && array.bytes > std::int64_t{sizeof(Bits)};
+        return fmt::format("{}{} is read, but nothing has written it", isWhole ? "a part of " : "",
+                           array.nameAt(offset));
+    }
+    if (kind == Kind::Shuffle) {
+        return fmt::format("a shuffle reads lane {}, which takes no part", offset);
+    }
+    return kind == Kind::Division ? "an integer is divided by zero" : "a variable is read that was never given a value";
+}
+
+Tag DefinednessCheck::tagOf(const Source& source, Offset offset) {
+    const auto [known, isNew] = m_sourceNumbers.try_emplace(source, m_sources.size());
+    if (isNew) {
+        m_sources.push_back(source);
+    }
+    return known->second << offsetBitsOfTag | offset;
+}
+
+DefinednessCheck::DefinednessCheck(const Setup& setup) : TaintTracker(true), m_setup(setup), m_sources(1) {
     for (const Array& array : setup.arrays) {
         m_global.emplace_back(array.undefinedBits);
         m_padding.push_back(paddingOf(array));
+        const bool startsUnwritten = array.space == Space::Shared && !array.isInternal;
+        m_unwrittenShared.emplace_back(startsUnwritten ? Contents(array.bytes, std::vector<std::uint8_t>{0xFF})
+                                                       : Contents());
     }
 }
 
 void DefinednessCheck::blockStarted(const Block& block) {
     TaintTracker::blockStarted(block);
     m_shared.resize(std::max(m_shared.size(), block.slot + 1));
-    std::vector<ByteTaints>& shared = m_shared[block.slot];
-    shared.clear();
-    for (const Array& array : m_setup.arrays) {
-        shared.emplace_back(
-            std::vector<std::uint8_t>(array.space == Space::Shared && !array.isInternal ? array.bytes : 0, 0xFF));
-    }
+    m_shared[block.slot] = m_unwrittenShared;
 }
 
 Tag DefinednessCheck::tagOfUnwritten(const Execution& reader, std::optional<std::int64_t> offset) {
     Program& program = reader.launch.program;
     if (const Bits variable = offset ? program.variableTagAt(reader.context, *offset) : 0; offset && variable != 0) {
         const std::int64_t start = program.variableOf(variable << addresses::variableShift)->start;
-        return Source{Source::Kind::LocalArray, reader.line(), variable, static_cast<Bits>(*offset - start)}.tag();
+        return tagOf({Source::Kind::LocalArray, reader.line(), variable}, *offset - start);
     }
-    return Source{Source::Kind::Variable, reader.line()}.tag();
+    return tagOf({Source::Kind::Variable, reader.line()});
 }
 
 Taint DefinednessCheck::taintOfAbsentLane(const Execution& shuffle, int absent) {
-    return {~Bits{0}, Source{Source::Kind::Shuffle, shuffle.line(), 0, static_cast<Bits>(absent)}.tag()};
+    return {~Bits{0}, tagOf({Source::Kind::Shuffle, shuffle.line()}, absent)};
 }
 
 void DefinednessCheck::executing(const Execution& execution, const Operation& operation) {
@@ -104,7 +85,7 @@ void DefinednessCheck::executing(const Execution& execution, const Operation& op
     forEachLane(execution.lanes & ~taintedLanes(execution, flow.targets.front()), [&](int lane) {
         if ((divisors[lane] & lowBits(flow.partBits)) == 0) {
             assign(execution, flow.targets.front(), lane,
-                   {~Bits{0}, Source{Source::Kind::Division, execution.line()}.tag()});
+                   {~Bits{0}, tagOf({Source::Kind::Division, execution.line()})});
         }
     });
 }
@@ -125,7 +106,10 @@ ByteTaints& DefinednessCheck::memoryOf(const ArrayAccess& access) {
 void DefinednessCheck::accessed(const ArrayAccess& access) {
     ByteTaints& memory = memoryOf(access);
     const Op op = access.request.op;
-    if (memory.bits().empty() && (op == Op::Read || taintedPayloads() == 0)) {
+    if (memory.isSurelyClean() && (op == Op::Read || taintedPayloads() == 0)) {
+        return;
+    }
+    if (op == Op::Read && access.pattern.isUniform && memory.isClean(access.offsets[0], access.request.bytes)) {
         return;
     }
     forEachTurn(access.execution.launch, access.lanes, [&](int lane) {
@@ -141,12 +125,12 @@ void DefinednessCheck::accessed(const ArrayAccess& access) {
 }
 
 void DefinednessCheck::load(const ArrayAccess& access, int lane) {
-    const ByteTaints& memory = memoryOf(access);
+    ByteTaints& memory = memoryOf(access);
+    const Tag unwritten = tagOf({Source::Kind::Array, access.execution.line(), access.array});
     for (int byte = 0; byte < access.request.bytes; ++byte) {
-        const std::uint32_t offset = access.offsets[lane] + byte;
+        const Offset offset = access.offsets[lane] + byte;
         Taint taint = memory.at(offset);
-        taint.tag = taint.tag != 0 ? taint.tag
-                                   : Source{Source::Kind::Array, access.execution.line(), access.array, offset}.tag();
+        taint.tag = taint.tag != 0 ? taint.tag : unwritten | offset;
         setPayloadTaint(lane, byte, taint);
     }
 }
@@ -157,12 +141,13 @@ void DefinednessCheck::store(const ArrayAccess& access, int lane) {
     const std::vector<std::uint8_t>& padding = m_padding[access.array];
     bool mayReport = array.space != Space::Shared;
     for (int byte = 0; byte < access.request.bytes; ++byte) {
-        const std::uint32_t offset = access.offsets[lane] + byte;
+        const Offset offset = access.offsets[lane] + byte;
         const Taint taint = payloadTaint(lane, byte);
         memory.set(offset, taint);
         if (mayReport && (taint.bits & ~Bits{padding.empty() ? 0U : padding[offset % padding.size()]}) != 0) {
-            report(access.execution, lane, taint.tag, false,
-                   [&] { return "stores a value computed from it in " + array.memberAt(offset); });
+            report(access.execution, lane, taint.tag, false, [&] {
+                return "stores a value computed from it in " + array.memberAt(static_cast<std::int64_t>(offset));
+            });
             mayReport = false;
         }
     }
@@ -196,7 +181,8 @@ void DefinednessCheck::update(const ArrayAccess& access, int lane) {
 
 void DefinednessCheck::report(const Execution& execution, int lane, Tag tag, bool couldHangOrFault,
                               const std::function<std::string()>& describeUse) {
-    const Source source = Source::of(tag);
+    const Source source = m_sources[tag >> offsetBitsOfTag];
+    const auto offset = static_cast<std::int64_t>(tag & lowBits(offsetBitsOfTag));
     const bool isComputed = source.kind == Source::Kind::Division || source.kind == Source::Kind::Shuffle;
     Finding finding =
         execution.findingOf(isComputed ? Finding::Kind::Undefined : Finding::Kind::UninitializedRead, lane);
@@ -204,13 +190,13 @@ void DefinednessCheck::report(const Execution& execution, int lane, Tag tag, boo
     finding.couldHangOrFault = couldHangOrFault;
     if (source.kind == Source::Kind::Array) {
         finding.array = source.object;
-        finding.index = static_cast<std::int64_t>(source.offset) / m_setup.arrays[source.object].type.elementBytes;
+        finding.index = offset / m_setup.arrays[source.object].type.elementBytes;
     }
     if (const auto [place, isNew] = m_places.try_emplace(finding.key(), m_findings.size()); !isNew) {
         m_findings[place->second].countWith(finding);
         return;
     }
-    finding.message = fmt::format("{}; {}{} {}", source.describe(execution.launch),
+    finding.message = fmt::format("{}; {}{} {}", source.describe(execution.launch, offset),
                                   execution.line() != source.line ? fmt::format("on line {}, ", execution.line()) : "",
                                   execution.launch.trace.nameOf(finding.thread), describeUse());
     m_findings.push_back(std::move(finding));
@@ -229,9 +215,7 @@ void DefinednessCheck::finish(Trace& trace) const {
     }
     for (std::size_t index = 0; index < trace.arrays.size(); ++index) {
         Array& array = trace.arrays[index];
-        const std::vector<std::uint8_t>& bits = m_global[index].bits();
-        array.undefinedBits = m_global[index].isClean(0, bits.size()) ? std::vector<std::uint8_t>() : bits;
-        array.undefinedBits.resize(array.undefinedBits.empty() ? 0 : array.contents.size());
+        array.undefinedBits = m_global[index].isSurelyClean() ? Contents() : m_global[index].bits(array.bytes);
     }
 }
 

@@ -26,7 +26,20 @@ public:
     void finish(Trace& trace) const;
 
 private:
-    struct Source;
+    /// Where an undefined value arose. A tag is the number of one of these, together with an offset in its object or
+    /// the number of the absent lane.
+    struct Source {
+        enum class Kind : std::uint8_t { Variable, LocalArray, Array, Division, Shuffle };
+
+        Kind kind = Kind::Variable;
+        std::int32_t line = 0;
+        Bits object = 0; ///< The index of an array, or the tag of a local variable.
+
+        [[nodiscard]] std::string describe(const LaunchState& launch, std::int64_t offset) const;
+        auto operator<=>(const Source&) const = default;
+    };
+
+    [[nodiscard]] Tag tagOf(const Source& source, Offset offset = 0);
 
     [[nodiscard]] Tag joined(Tag one, Tag other) override { return one != 0 ? one : other; }
     [[nodiscard]] Tag tagOfUnwritten(const Execution& reader, std::optional<std::int64_t> offset) override;
@@ -46,6 +59,9 @@ private:
     std::vector<std::vector<std::uint8_t>> m_padding; ///< For each array, the bits of one element that are padding.
     /// The undefined bits of shared memory, by Block::slot and then by array.
     std::deque<std::vector<ByteTaints>> m_shared;
+    std::vector<ByteTaints> m_unwrittenShared; ///< What each block starts with.
+    std::vector<Source> m_sources;
+    std::map<Source, Tag> m_sourceNumbers;
     std::vector<Finding> m_findings;
     std::map<Finding::Key, std::size_t> m_places; ///< The index in m_findings of the finding with each key.
 };

@@ -8,7 +8,7 @@ constexpr std::size_t placeOf(Scope scope) {
 }
 
 std::uint64_t locationOf(const ArrayAccess& access, int lane) {
-    return std::uint64_t{access.array} << 32U | access.offsets[lane];
+    return std::uint64_t{access.array} << 56U | access.offsets[lane];
 }
 
 /// A clock that has `time` for some lanes of a warp, built from as few ranges as their mask allows.
@@ -36,8 +36,7 @@ Mask HappensBefore::WarpOrder::fencedLanes(Mask among) const {
                       [&](int lane) { return !m_clocks->lanes[lane].released[placeOf(Scope::Block)].isEmpty(); });
 }
 
-HappensBefore::HappensBefore(const Setup& setup)
-    : m_setup(setup), m_lastReleaseTimes(setup.launch.grid.count(), running) {
+HappensBefore::HappensBefore(const Setup& setup) : m_setup(setup) {
     for (const Scope scope : {Scope::Warp, Scope::Block, Scope::Cluster, Scope::Device}) {
         if ((scope != Scope::Warp || setup.launch.isSycl()) && (scope != Scope::Cluster || setup.cluster.count() > 1)) {
             m_scopes.push_back(scope);
@@ -54,7 +53,7 @@ std::uint32_t HappensBefore::domainOf(ThreadKey thread, Scope scope) const {
     case Scope::Block:
         return thread >> log2BlockKeys;
     case Scope::Cluster:
-        return m_setup.clusterOf(thread >> log2BlockKeys);
+        return m_setup.clusterOf(threadOf(thread).block);
     case Scope::Device:
         break;
     }
@@ -114,14 +113,25 @@ HappensBefore::ThreadClocks HappensBefore::gather(const Execution& execution, Ma
     return all;
 }
 
+void HappensBefore::refuseLength() {
+    throw InputError("the launch is too large to trace whole: where blocks depend on each other, there may be 2²² of "
+                     "them, and their warps may make 2³¹ accesses",
+                     "trace a sample of its blocks");
+}
+
 void HappensBefore::startBlock(const Block& block) {
+    if (block.ordinal >> (32 - log2BlockKeys) != 0) {
+        refuseLength();
+    }
+    m_blockNumbers.push_back(block.number);
+    m_lastReleaseTimes.push_back(running);
     m_blocks.resize(std::max(m_blocks.size(), block.slot + 1));
     m_blocks[block.slot].warps.resize(block.warps.size());
 }
 
 void HappensBefore::finishBlock(const Block& block) {
     BlockClocks& clocks = m_blocks[block.slot];
-    m_lastReleaseTimes[block.number] = clocks.publishTime;
+    m_lastReleaseTimes[block.ordinal] = clocks.publishTime;
     for (WarpClocks& warp : clocks.warps) {
         warp.syncTime = 0;
         if (std::exchange(warp.isUsed, false)) {
@@ -159,7 +169,7 @@ void HappensBefore::completeBarrier(const BarrierCompletion& completion, bool or
         forEachLane(warp.isUsed ? allLanes : 0, [&](int lane) { join(all, warp.lanes[lane]); });
     }
     // The barrier's own time covers the rest, and keeps the clock small.
-    all.acquired.join({completion.block.number << log2BlockKeys, log2BlockKeys, m_now});
+    all.acquired.join({completion.block.ordinal << log2BlockKeys, log2BlockKeys, m_now});
     for (WarpClocks& warp : block.warps) {
         warp.lanes.fill(all);
         warp.isUsed = true;

@@ -30,11 +30,12 @@ struct Epoch {
     ThreadKey warp = 0; ///< The key of the warp's lane 0.
     Mask lanes = 0;
 
+    /// The Block::ordinal of the lanes.
     [[nodiscard]] std::uint32_t block() const { return warp >> log2BlockKeys; }
 };
 
 [[nodiscard]] inline ThreadKey keyOf(const Block& block, const Warp& warp) {
-    return block.number << log2BlockKeys | warp.number << log2WarpKeys;
+    return block.ordinal << log2BlockKeys | warp.number << log2WarpKeys;
 }
 
 /// Keeps the vector clocks of all running threads, and answers whether one access happens before another.
@@ -92,7 +93,18 @@ public:
     explicit HappensBefore(const Setup& setup);
 
     /// Advances the clock for a new event, and returns the event's time.
-    Time tick() { return ++m_now; }
+    /// Throws InputError if the run has too many.
+    Time tick() {
+        if (m_now + 1 == Epoch::pending) [[unlikely]] {
+            refuseLength();
+        }
+        return ++m_now;
+    }
+    /// The time of the last barrier in which all threads of the block took part.
+    [[nodiscard]] Time barrierTimeOf(const Block& block) const { return m_blocks[block.slot].barrierTime; }
+    [[nodiscard]] ThreadId threadOf(ThreadKey key) const {
+        return {m_blockNumbers[key >> log2BlockKeys], key & ((1U << log2BlockKeys) - 1)};
+    }
     [[nodiscard]] WarpOrder orderSeenBy(const Execution& execution) const;
     /// The lanes of `epoch` that share `scope` with `thread`.
     [[nodiscard]] Mask lanesInScope(const Epoch& epoch, ThreadKey thread, Scope scope) const;
@@ -143,6 +155,7 @@ private:
         std::map<std::pair<ThreadKey, Location>, ScopedClocks> releasedOn;
     };
 
+    [[noreturn]] static void refuseLength();
     static void join(ThreadClocks& clocks, const ThreadClocks& other);
 
     [[nodiscard]] std::uint32_t domainOf(ThreadKey thread, Scope scope) const;
@@ -163,7 +176,9 @@ private:
     /// The scopes that hold different sets of threads in this launch, from narrow to wide.
     std::vector<Scope> m_scopes;
     Time m_now = 0;
-    std::vector<BlockClocks> m_blocks;    ///< The clocks of the running blocks, by Block::slot.
+    std::vector<BlockClocks> m_blocks; ///< The clocks of the running blocks, by Block::slot.
+    // The next two are by Block::ordinal.
+    std::vector<std::uint32_t> m_blockNumbers;
     std::vector<Time> m_lastReleaseTimes; ///< For each finished block, the time of its last release.
     Publications m_inGlobal;
     bool m_hasReleased = false;

@@ -34,7 +34,7 @@ void OriginTracker::moveOrigins(const ArrayAccess& access, int lane) {
     // What an atomic reads and leaves depends on all that came before it.
     const Taint unique{0xFF, op == Op::Atomic ? hashed(~Bits{0}, ++m_atomics) : 0};
     for (int byte = 0; byte < access.request.bytes; ++byte) {
-        const std::int64_t offset = std::int64_t{access.offsets[lane]} + byte;
+        const std::int64_t offset = static_cast<std::int64_t>(access.offsets[lane]) + byte;
         if (op == Op::Atomic) {
             setPayloadTaint(lane, byte, unique);
         }

@@ -32,8 +32,8 @@ struct Conflict {
     Side earlier;
     Side later;
     std::size_t array = 0;
-    std::uint32_t offset = 0;
-    std::size_t access = 0; ///< The index of the later access in Trace::accesses.
+    std::int64_t offset = 0;
+    std::size_t access = 0; ///< How many accesses its block had made before the later one.
 };
 
 /// Gathers the conflicts of one or more runs of a launch.

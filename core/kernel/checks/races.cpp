@@ -2,14 +2,12 @@
 
 #include "core/kernel/checks/origins.hpp"
 
+#include <numeric>
+
 namespace warplens::trace {
 namespace {
 
 using Cell = AccessHistory::Cell;
-
-ThreadId threadOf(ThreadKey key) {
-    return {key >> log2BlockKeys, key & ((1U << log2BlockKeys) - 1)};
-}
 
 AccessSite siteOf(const ArrayAccess& access, bool isStrong) {
     const MemoryRequest& request = access.request;
@@ -17,19 +15,65 @@ AccessSite siteOf(const ArrayAccess& access, bool isStrong) {
             request.semantics.isVolatile, request.isAsync};
 }
 
+/// Keeps only each thread's latest access by each instruction, and one of the accesses that were never released.
+/// Returns how many records are left.
+std::uint32_t prune(AccessHistory& history, AccessHistory::List& list, const HappensBefore& order, Time settled) {
+    std::unordered_map<std::uint64_t, Mask> seen;
+    std::uint32_t kept = 0;
+    history.filter(list, [&](AccessRecord& record) {
+        Epoch& epoch = record.epoch;
+        if (epoch.time <= settled) {
+            return false;
+        }
+        const bool isNeverReleased = order.isNeverReleased(epoch);
+        if (isNeverReleased || epoch.time < Epoch::pending) {
+            Mask& later = seen[std::uint64_t{record.site} << 32U | (isNeverReleased ? ~ThreadKey{0} : epoch.warp)];
+            epoch.lanes &= ~std::exchange(later, later | (isNeverReleased ? allLanes : epoch.lanes));
+        }
+        kept += epoch.lanes != 0 ? 1 : 0;
+        return epoch.lanes != 0;
+    });
+    return kept;
+}
+
+void addRecord(RaceShadow& shadow, Cell& cell, AccessHistory::List& list, const AccessRecord& record,
+               const HappensBefore& order) {
+    AccessHistory& history = shadow.history;
+    history.push(list, record);
+    if (--cell.untilPruning == 0) {
+        const std::uint32_t kept =
+            prune(history, cell.reads, order, shadow.since) + prune(history, cell.writes, order, shadow.since);
+        cell.untilPruning = std::max(kept, AccessHistory::minRecordsToPrune) & 0x7FFFFFFFU;
+    }
+}
+
+/// Adds one lane's weak read to a cell, without checking it.
+void addRead(RaceShadow& shadow, Cell& cell, const AccessRecord& read, const HappensBefore& order) {
+    if (AccessRecord* const last = cell.reads != 0 ? &shadow.history.front(cell.reads) : nullptr;
+        last != nullptr && last->site == read.site) {
+        Epoch& epoch = last->epoch;
+        if (epoch.warp == read.epoch.warp && epoch.time == read.epoch.time) {
+            epoch.lanes |= read.epoch.lanes;
+            return;
+        }
+        if (epoch.time <= shadow.since || (epoch.warp == read.epoch.warp && epoch.lanes == read.epoch.lanes)) {
+            epoch = read.epoch;
+            return;
+        }
+    }
+    addRecord(shadow, cell, cell.reads, read, order);
+}
+
 } // namespace
 
 /// Checks one access of a warp against the history of its array, lane by lane, and then adds it to that history.
 class RaceChecker::AccessCheck {
 public:
-    AccessCheck(RaceChecker& checker, const ArrayAccess& access, Time now)
-        : m_checker(checker), m_order(checker.m_order), m_access(access),
-          m_history(checker.historyOf(access.execution.block, access.array)),
+    AccessCheck(RaceChecker& checker, const ArrayAccess& access, RaceShadow& shadow, Time now)
+        : m_checker(checker), m_order(checker.m_order), m_access(access), m_shadow(shadow), m_history(shadow.history),
           m_view(m_order.orderSeenBy(access.execution)), m_warp(keyOf(access.execution.block, access.execution.warp)),
           m_now(now), m_isShared(checker.m_setup.arrays[access.array].space == Space::Shared) {
-        auto alignment = static_cast<std::uint32_t>(access.request.bytes);
-        forEachLane(access.lanes, [&](int lane) { alignment |= access.offsets[lane]; });
-        m_history.refine(std::countr_zero(alignment));
+        m_history.refine(std::countr_zero(access.pattern.anyBits | access.request.bytes));
 
         // PTX counts every volatile write as strong. But one with no fence before it signals nothing, and is how code
         // from before Volta shares data within a warp. So it counts as a race, unless its reader polls.
@@ -37,8 +81,8 @@ public:
         m_strongLanes = semantics.isStrong ? access.lanes : 0;
         m_strongLanes =
             semantics.isVolatile && access.request.op == Op::Write ? m_view.fencedLanes(access.lanes) : m_strongLanes;
-        m_weakSite = m_strongLanes != access.lanes ? checker.numberOf(siteOf(access, false)) : 0;
-        m_strongSite = m_strongLanes != 0 ? checker.numberOf(siteOf(access, true)) : 0;
+        m_weakSite = m_strongLanes != access.lanes ? checker.m_sites.numberOf(siteOf(access, false)) : 0;
+        m_strongSite = m_strongLanes != 0 ? checker.m_sites.numberOf(siteOf(access, true)) : 0;
     }
 
     void checkLane(int lane) {
@@ -47,7 +91,7 @@ public:
         m_record = {
             {request.isAsync ? Epoch::pending + m_access.execution.warp.copyGroups[lane] : m_now, m_warp, maskOf(lane)},
             (m_strongLanes & maskOf(lane)) != 0 ? m_strongSite : m_weakSite};
-        const std::uint32_t end = m_access.offsets[lane] + request.bytes;
+        const Offset end = m_access.offsets[lane] + request.bytes;
         for (m_offset = m_access.offsets[lane]; m_offset < end; m_offset += m_history.cellBytes()) {
             Cell& cell = m_history.cellAt(m_offset);
             m_reportedSite.reset();
@@ -81,11 +125,11 @@ private:
     }
 
     [[nodiscard]] Conflict conflictWith(const AccessRecord& earlier, Mask lanes) const {
-        return {{siteOfRecord(earlier), threadOf(earlier.epoch.warp + warpSize - 1 - std::countl_zero(lanes))},
-                {siteOfRecord(m_record), threadOf(m_warp + m_lane)},
+        return {{siteOfRecord(earlier), m_order.threadOf(earlier.epoch.warp + warpSize - 1 - std::countl_zero(lanes))},
+                {siteOfRecord(m_record), m_order.threadOf(m_warp + m_lane)},
                 m_access.array,
-                m_offset,
-                m_access.execution.launch.accesses};
+                static_cast<std::int64_t>(m_offset),
+                m_access.execution.block.accesses};
     }
 
     /// Reports a race with an earlier record. Consecutive records of one instruction count once.
@@ -197,35 +241,13 @@ private:
                 return;
             }
         }
-        m_history.push(list, m_record);
-        if (--cell.untilPruning == 0) {
-            const std::uint32_t kept = prune(cell.reads) + prune(cell.writes);
-            cell.untilPruning = std::max(kept, AccessHistory::minRecordsToPrune) & 0x7FFFFFFFU;
-        }
-    }
-
-    /// Keeps only each thread's latest access by each instruction, and one of the accesses that were never released.
-    /// Returns how many records are left.
-    std::uint32_t prune(AccessHistory::List& list) {
-        std::unordered_map<std::uint64_t, Mask> seen;
-        std::uint32_t kept = 0;
-        m_history.filter(list, [&](AccessRecord& record) {
-            Epoch& epoch = record.epoch;
-            const bool isNeverReleased = m_order.isNeverReleased(epoch);
-            if (isNeverReleased || epoch.time < Epoch::pending) {
-                Mask& later = seen[std::uint64_t{record.site} << 32U | (isNeverReleased ? ~ThreadKey{0} : epoch.warp)];
-                epoch.lanes &= ~std::exchange(later, later | (isNeverReleased ? allLanes : epoch.lanes));
-            }
-            const bool keeps = epoch.lanes != 0 && !isSettled(record);
-            kept += keeps ? 1 : 0;
-            return keeps;
-        });
-        return kept;
+        addRecord(m_shadow, cell, list, m_record, m_order);
     }
 
     RaceChecker& m_checker;
     const HappensBefore& m_order;
     const ArrayAccess& m_access;
+    RaceShadow& m_shadow;
     AccessHistory& m_history;
     HappensBefore::WarpOrder m_view;
     ThreadKey m_warp;
@@ -238,7 +260,7 @@ private:
     // The next members are about the lane and the cell that are being checked.
     int m_lane = 0;
     AccessRecord m_record;
-    std::uint32_t m_offset = 0;
+    Offset m_offset = 0;
     bool m_repeatsValue = false;
     std::optional<std::uint32_t> m_reportedSite;
 };
@@ -252,16 +274,95 @@ RaceChecker::Uncertainties RaceChecker::uncertainties() const {
     return uncertainties;
 }
 
-AccessHistory& RaceChecker::historyOf(const Block& block, std::size_t array) {
-    return m_setup.arrays[array].space == Space::Shared ? m_blocks[block.slot].shared[array] : m_global[array];
+RaceShadow& RaceChecker::shadowOf(const Block& block, std::size_t array) {
+    if (m_setup.arrays[array].space != Space::Shared) {
+        return m_global[array];
+    }
+    RaceShadow& shadow = m_blocks[block.slot].shared[array];
+    if (const Time barrier = m_order.barrierTimeOf(block); std::exchange(shadow.since, barrier) != barrier) {
+        shadow.deferred.clear();
+        shadow.readGranules = 0;
+        shadow.writtenGranules = pendingGranulesOf(block, array);
+    }
+    return shadow;
 }
 
-std::uint32_t RaceChecker::numberOf(const AccessSite& site) {
-    const auto [known, isNew] = m_siteNumbers.try_emplace(site, static_cast<std::uint32_t>(m_sites.size()));
-    if (isNew) {
-        m_sites.push_back(site);
+/// A barrier does not settle a copy that is still under way.
+Bits RaceChecker::pendingGranulesOf(const Block& block, std::size_t array) const {
+    const int log2Granule = log2GranuleOf(m_setup.arrays[array]);
+    Bits granules = 0;
+    for (const std::vector<PendingCopy>& ofThread : m_blocks[block.slot].copies) {
+        for (const PendingCopy& copy : ofThread) {
+            granules |= copy.array == array ? Bits{1} << (copy.offset >> log2Granule) : 0;
+        }
     }
-    return known->second;
+    return granules;
+}
+
+bool RaceChecker::takesLightly(const ArrayAccess& access, RaceShadow& shadow, Time now) {
+    const MemoryRequest& request = access.request;
+    const Bits granules = access.pattern.granules;
+    if (request.op == Op::Atomic || request.semantics.isStrong || (granules & shadow.writtenGranules) != 0) {
+        return false;
+    }
+    const Epoch epoch{now, keyOf(access.execution.block, access.execution.warp), access.lanes};
+    if (request.op == Op::Write) {
+        // The lanes of a contiguous write do not race with each other. A write that ends a release sequence is not
+        // light.
+        const bool isLight = access.pattern.isContiguous && (granules & shadow.readGranules) == 0 && !request.isAsync &&
+                             m_setup.arrays[access.array].space == Space::Shared && m_options.origins == nullptr &&
+                             !m_order.hasReleased();
+        if (isLight) {
+            shadow.writtenGranules |= granules;
+            shadow.deferred.add(access, siteOf(access, false), epoch);
+        }
+        return isLight;
+    }
+    shadow.readGranules |= granules;
+    if (shadow.hasDroppedReads) {
+        return true;
+    }
+    if (request.isAsync || shadow.deferred.isFull()) {
+        if (m_setup.arrays[access.array].space != Space::Shared && shadow.writtenGranules == 0 &&
+            !m_options.writtenArrays.contains(access.array)) {
+            shadow.hasDroppedReads = true;
+            shadow.deferred = {};
+            return true;
+        }
+        if (request.isAsync) {
+            return false;
+        }
+        enterDeferred(shadow);
+    }
+    shadow.deferred.add(access, siteOf(access, false), epoch);
+    return true;
+}
+
+void RaceChecker::enterDeferred(RaceShadow& shadow) {
+    AccessHistory& history = shadow.history;
+    shadow.deferred.drain([&](const AccessSite& site, const Epoch& epoch, const LaneOffsets& offsets, int bytes) {
+        history.refine(std::countr_zero(std::reduce(offsets.begin(), offsets.end(), Offset{0} + bytes, std::bit_or())));
+        const std::uint32_t number = m_sites.numberOf(site);
+        for (Mask left = epoch.lanes; left != 0;) {
+            // Neighbouring lanes that read the same bytes make one record.
+            const int first = std::countr_zero(left);
+            Mask alike = 0;
+            for (int lane = first; lane < warpSize && offsets[lane] == offsets[first]; ++lane) {
+                alike |= left & maskOf(lane);
+            }
+            for (Offset at = offsets[first]; at < offsets[first] + bytes; at += history.cellBytes()) {
+                Cell& cell = history.cellAt(at);
+                const AccessRecord record{{epoch.time, epoch.warp, alike}, number};
+                if (site.op == Op::Read) {
+                    addRead(shadow, cell, record, m_order);
+                } else {
+                    cell.sameSince = epoch.time;
+                    addRecord(shadow, cell, cell.writes, record, m_order);
+                }
+            }
+            left &= ~alike;
+        }
+    });
 }
 
 void RaceChecker::blockStarted(const Block& block) {
@@ -271,7 +372,11 @@ void RaceChecker::blockStarted(const Block& block) {
 }
 
 void RaceChecker::blockFinished(const Block& block) {
-    std::ranges::for_each(m_blocks[block.slot].shared, &AccessHistory::clear);
+    for (RaceShadow& shadow : m_blocks[block.slot].shared) {
+        shadow.history.clear();
+        shadow.deferred.clear();
+        shadow.writtenGranules = shadow.readGranules = 0;
+    }
     m_blocks[block.slot].copies.clear();
     m_order.finishBlock(block);
 }
@@ -284,7 +389,18 @@ void RaceChecker::accessed(const ArrayAccess& access) {
     // The compiler's own arrays synchronize like any other, but are not checked.
     if (!array.isInternal && array.space != Space::Constant &&
         array.space == m_options.onlySpace.value_or(array.space)) {
-        check.emplace(*this, access, now);
+        RaceShadow& shadow = shadowOf(access.execution.block, access.array);
+        if (takesLightly(access, shadow, now)) {
+            return;
+        }
+        if (request.op != Op::Read && shadow.hasDroppedReads) {
+            throw UnexpectedWrite(access.array);
+        }
+        if ((shadow.deferred.granules() & access.pattern.granules) != 0) {
+            enterDeferred(shadow);
+        }
+        (request.op != Op::Read ? shadow.writtenGranules : shadow.readGranules) |= access.pattern.granules;
+        check.emplace(*this, access, shadow, now);
         if (request.isAsync) {
             notePending(access);
         }
@@ -323,8 +439,8 @@ void RaceChecker::copiesCompleted(const Execution& execution, int lane, std::uin
     const auto end = std::ranges::lower_bound(copies, groups, {}, &PendingCopy::group);
     const Epoch completion{m_order.tick(), keyOf(execution.block, execution.warp), maskOf(lane)};
     for (const PendingCopy& copy : std::span(copies.begin(), end)) {
-        AccessHistory& history = historyOf(execution.block, copy.array);
-        for (std::uint32_t offset = copy.offset; offset < copy.offset + copy.bytes; offset += history.cellBytes()) {
+        AccessHistory& history = shadowOf(execution.block, copy.array).history;
+        for (Offset offset = copy.offset; offset < copy.offset + copy.bytes; offset += history.cellBytes()) {
             Cell& cell = history.cellAt(offset);
             AccessHistory::List& list = m_setup.arrays[copy.array].space == Space::Shared ? cell.writes : cell.reads;
             std::vector<std::uint32_t> sites;

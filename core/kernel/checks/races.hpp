@@ -1,11 +1,17 @@
 #pragma once
 
-#include "core/kernel/checks/access_history.hpp"
-#include "core/kernel/checks/race_report.hpp"
+#include "core/kernel/checks/race_shadow.hpp"
 
 namespace warplens::trace {
 
 class OriginTracker;
+
+/// Thrown at a write to an array whose reads were dropped. The run must start again with that array as written.
+struct UnexpectedWrite : std::exception {
+    explicit UnexpectedWrite(std::size_t written) : array(written) {}
+
+    std::size_t array;
+};
 
 /// Finds the conflicts of one run. A conflict is two accesses to the same bytes, of which at least one writes, where
 /// neither happens before the other and the two are not morally strong. In the PTX memory model, two accesses are
@@ -23,6 +29,8 @@ public:
         /// If false, an atomic replaces the records of the writes that it observes, which keeps a counter's history
         /// short.
         bool keepsObservedWrites = false;
+        /// The global arrays that are known to be written. Of any other, reads are kept only while they are few.
+        std::set<std::size_t> writtenArrays;
     };
 
     /// The reasons why the run may have missed a race, so that another run is needed.
@@ -53,28 +61,30 @@ private:
     struct PendingCopy {
         std::uint32_t group = 0;
         std::size_t array = 0;
-        std::uint32_t offset = 0;
+        Offset offset = 0;
         int bytes = 0;
     };
 
     struct OfBlock {
-        std::vector<AccessHistory> shared; ///< The history of each array in shared memory.
+        std::vector<RaceShadow> shared; ///< By array.
         /// The pending copies of each thread, in the order in which they were issued.
         std::vector<std::vector<PendingCopy>> copies;
     };
 
-    [[nodiscard]] AccessHistory& historyOf(const Block& block, std::size_t array);
-    [[nodiscard]] std::uint32_t numberOf(const AccessSite& site);
+    [[nodiscard]] RaceShadow& shadowOf(const Block& block, std::size_t array);
+    [[nodiscard]] Bits pendingGranulesOf(const Block& block, std::size_t array) const;
+    /// Defers or drops an access that needs no check. Returns false for any other.
+    [[nodiscard]] bool takesLightly(const ArrayAccess& access, RaceShadow& shadow, Time now);
+    void enterDeferred(RaceShadow& shadow);
     void notePending(const ArrayAccess& access);
 
     const Setup& m_setup;
     RaceReport& m_report;
     Options m_options;
     HappensBefore m_order;
-    std::vector<AccessHistory> m_global; ///< The history of each array in global memory.
-    std::deque<OfBlock> m_blocks;        ///< The state of the running blocks, by Block::slot.
-    std::vector<AccessSite> m_sites;
-    std::map<AccessSite, std::uint32_t> m_siteNumbers;
+    std::vector<RaceShadow> m_global; ///< By array.
+    std::deque<OfBlock> m_blocks;     ///< The state of the running blocks, by Block::slot.
+    SiteTable m_sites;
     Uncertainties m_uncertainties;
 };
 

@@ -35,7 +35,8 @@ void SubscriptCheck::stackAccessed(const StackAccess& access) {
         return;
     }
     Program& program = execution.launch.program;
-    const Bits tag = program.variableTagAt(execution.context, access.offsets[std::countr_zero(access.lanes)]);
+    const Bits tag = program.variableTagAt(execution.context,
+                                           static_cast<std::int64_t>(access.offsets[std::countr_zero(access.lanes)]));
     // An access that stays inside the array is not the one that was warned about, which may be in a dead branch.
     if (tag == 0 || program.variableOf(tag << addresses::variableShift)->array.name != suspect->array) {
         execution.report(Finding::Kind::OutOfBounds,

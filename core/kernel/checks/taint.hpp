@@ -21,30 +21,24 @@ struct Taint {
 };
 
 /// The taints of a warp's registers, or of the bytes of its stacks. An entry stands for one register or one byte, in
-/// all lanes. Most entries are clean or were never written, and then cost only two masks.
+/// all lanes. The simulator keeps each entry's mask of tainted lanes, since it clears them by itself. Most entries are
+/// clean or were never written, and then cost no more than that.
 class LaneTaints {
 public:
-    /// The lanes in which the entry has tainted bits.
-    [[nodiscard]] Mask lanesOf(std::size_t entry) const { return m_entries[entry].tainted; }
-    [[nodiscard]] Taint at(std::size_t entry, int lane) const;
+    [[nodiscard]] Taint at(std::size_t entry, Mask tainted, int lane) const;
+    void set(std::size_t entry, Mask& tainted, int lane, Taint taint);
 
-    void set(std::size_t entry, int lane, Taint taint);
-    void clear(std::size_t entry, Mask lanes) {
-        m_entries[entry].tainted &= ~lanes;
-        m_entries[entry].stored &= ~lanes;
-    }
-    /// Makes room for the entries from `first` to `end`, and marks them as never written if `isUnwritten`, or else as
-    /// clean.
-    void reset(std::size_t first, std::size_t end, Mask lanes, bool isUnwritten);
-    void copy(std::size_t to, std::size_t from, Mask lanes);
+    /// Makes room for the entries from `first` to `end`, and forgets their taints. Those lanes of them that are tainted
+    /// from now on count as never written.
+    void forget(std::size_t first, std::size_t end, Mask lanes);
+    /// The lanes of an entry whose taint, if they have one, is not merely that they were never written.
+    [[nodiscard]] Mask storedLanes(std::size_t entry) const { return m_entries[entry].stored; }
 
 private:
     /// The taints of a warp's stacks could need gigabytes. Past this many rows, tainted bytes lose their tags.
     static constexpr std::size_t maxRows = std::size_t{1} << 15;
 
     struct Entry {
-        Mask tainted = 0;
-        /// The tainted lanes whose taint is stored in the row. The other tainted lanes were never written.
         Mask stored = 0;
         std::uint32_t row = 0; ///< One more than an index into m_rows, or 0 if the entry has no row.
     };
@@ -57,36 +51,34 @@ private:
 class ByteTaints {
 public:
     ByteTaints() = default;
-    /// Starts with the given bits of each byte marked as never written.
-    explicit ByteTaints(std::vector<std::uint8_t> bits) : m_bits(std::move(bits)) {}
+    /// Starts with the given bits of each byte marked as never written. Empty `bits` mark none.
+    explicit ByteTaints(const Contents& bits) : m_bits(bits), m_maxTainted(bits.size()) {}
 
-    /// The tainted bits of each byte, up to the last byte that was ever tainted.
-    [[nodiscard]] const std::vector<std::uint8_t>& bits() const { return m_bits; }
-    [[nodiscard]] bool isClean(std::size_t offset, std::size_t bytes) const {
-        if (std::uint32_t word = 0; bytes == sizeof word && offset + bytes <= m_bits.size()) {
-            std::memcpy(&word, &m_bits[offset], sizeof word);
+    /// If this is false, some bytes may be tainted.
+    [[nodiscard]] bool isSurelyClean() const { return m_maxTainted == 0; }
+    /// The tainted bits of each of the array's bytes.
+    [[nodiscard]] Contents bits(std::int64_t bytes) const { return m_bits.resized(bytes); }
+    /// The bytes must be those of an aligned access.
+    [[nodiscard]] bool isClean(Offset offset, int bytes) {
+        const std::uint8_t* const bits = m_bits.toRead(offset);
+        if (std::uint32_t word = 0; bytes == sizeof word) {
+            std::memcpy(&word, bits, sizeof word);
             return word == 0;
         }
-        std::uint8_t any = 0;
-        for (const std::size_t end = std::min(offset + bytes, m_bits.size()); offset < end; ++offset) {
-            any |= m_bits[offset];
-        }
-        return any == 0;
+        return std::count(bits, bits + bytes, 0) == bytes;
     }
-    [[nodiscard]] Taint at(std::size_t offset) const;
+    [[nodiscard]] Taint at(Offset offset);
 
-    void set(std::size_t offset, Taint taint);
-    void clear(std::size_t offset, std::size_t bytes) {
-        for (const std::size_t end = std::min(offset + bytes, m_bits.size()); offset < end; ++offset) {
-            m_bits[offset] = 0;
-        }
-    }
+    void set(Offset offset, Taint taint);
+    /// The bytes must be those of an aligned access.
+    void clear(Offset offset, int bytes);
 
 private:
-    static constexpr std::size_t bytesInPage = 256;
+    static constexpr std::size_t tagsInPage = 256;
 
-    std::vector<std::uint8_t> m_bits;
-    std::vector<std::unique_ptr<std::array<Tag, bytesInPage>>> m_tags;
+    Contents m_bits;
+    std::int64_t m_maxTainted = 0; ///< No more bytes than this are tainted.
+    PageTable<std::array<Tag, tagsInPage>> m_tags;
 };
 
 } // namespace warplens::trace

@@ -45,14 +45,16 @@ void forEachMapping(const Execution& execution, const Packing& packing, const Wa
 } // namespace
 
 Mask TaintTracker::taintedLanes(const Execution& execution, const Term& source) {
-    return isRegister(source) ? taintsOf(execution).registers.lanesOf(execution.rowOf(source)) & execution.lanes : 0;
+    return isRegister(source) ? execution.warp.registers.tainted(execution.rowOf(source)) & execution.lanes : 0;
 }
 
 Taint TaintTracker::taintOf(const Execution& execution, const Term& source, int lane, bool isCopied) {
     if (!isRegister(source) || (execution.lanes & maskOf(lane)) == 0) {
         return {};
     }
-    Taint taint = sliceOf(taintsOf(execution).registers.at(execution.rowOf(source), lane), 0, source.bits);
+    const std::size_t row = execution.rowOf(source);
+    Taint taint =
+        sliceOf(taintsOf(execution).registers.at(row, execution.warp.registers.tainted(row), lane), 0, source.bits);
     taint.tag = taint && taint.tag == 0 && !isCopied ? tagOfUnwritten(execution, {}) : taint.tag;
     return taint;
 }
@@ -66,15 +68,16 @@ Taint TaintTracker::merged(Taint one, Taint other) {
 
 void TaintTracker::assign(const Execution& execution, const Term& target, int lane, Taint taint) {
     if (isRegister(target)) {
-        taintsOf(execution).registers.set(execution.rowOf(target), lane, sliceOf(taint, 0, target.bits));
+        const std::size_t row = execution.rowOf(target);
+        taintsOf(execution).registers.set(row, execution.warp.registers.tainted(row), lane,
+                                          sliceOf(taint, 0, target.bits));
     }
 }
 
 void TaintTracker::clear(const Execution& execution, std::span<const Term> targets) {
-    LaneTaints& registers = taintsOf(execution).registers;
     for (const Term& target : targets) {
         if (isRegister(target)) {
-            registers.clear(execution.rowOf(target), execution.lanes);
+            execution.warp.registers.tainted(execution.rowOf(target)) &= ~execution.lanes;
         }
     }
 }
@@ -92,20 +95,38 @@ void TaintTracker::blockStarted(const Block& block) {
 void TaintTracker::frameEntered(const Execution& entry) {
     WarpTaints& taints = taintsOf(entry);
     const CallContext& context = entry.context;
-    taints.registers.reset(context.firstRegister, context.endRegister(), entry.lanes, m_taintsUnwritten);
-    taints.stack.reset(context.parent != nullptr ? context.parent->frameEnd : 0, context.frameEnd, entry.lanes,
-                       m_taintsUnwritten);
+    const Mask unwritten = m_taintsUnwritten ? entry.lanes : 0;
+    const Mask others = ~entry.lanes;
+    taints.registers.forget(context.firstRegister, context.endRegister(), entry.lanes);
+    for (RegisterFile::Head& head :
+         std::span(entry.warp.registers.heads() + context.firstRegister, context.function().registers)) {
+        head.tainted = (head.tainted & others) | unwritten;
+    }
+    const std::int64_t start = context.parent != nullptr ? context.parent->frameEnd : 0;
+    taints.stack.forget(start, context.frameEnd, entry.lanes);
+    for (Mask& tainted : std::span(entry.warp.stacks.tainted(start), context.frameEnd - start)) {
+        tainted = (tainted & others) | unwritten;
+    }
 }
 
 void TaintTracker::stackCopied(const Execution& execution, std::int64_t to, std::int64_t from, std::int64_t bytes) {
     LaneTaints& stack = taintsOf(execution).stack;
-    for (std::int64_t byte = 0; byte < bytes; ++byte) {
-        stack.copy(to + byte, from + byte, execution.lanes);
+    Mask* const tainted = execution.warp.stacks.tainted(0);
+    for (const std::int64_t end = to + bytes; to < end; ++to, ++from) {
+        const Mask copied = tainted[from] & execution.lanes;
+        tainted[to] = (tainted[to] & ~execution.lanes) | copied;
+        if (copied != 0) {
+            stack.forget(to, to + 1, copied);
+            forEachLane(copied & stack.storedLanes(from),
+                        [&](int lane) { stack.set(to, tainted[to], lane, stack.at(from, copied, lane)); });
+        }
     }
 }
 
 void TaintTracker::stackFilled(const Execution& execution, std::int64_t offset, std::int64_t bytes) {
-    taintsOf(execution).stack.reset(offset, offset + bytes, execution.lanes, false);
+    for (Mask& tainted : std::span(execution.warp.stacks.tainted(offset), bytes)) {
+        tainted &= ~execution.lanes;
+    }
 }
 
 void TaintTracker::guarding(const Execution& execution) {
@@ -117,10 +138,9 @@ void TaintTracker::executing(const Execution& execution, const Operation& operat
     if (operation.kind == Kind::Exchange) {
         offer(execution, flow);
     } else if (!flow.targets.empty()) {
-        const LaneTaints& registers = taintsOf(execution).registers;
         Mask tainted = 0;
         for (const Term& source : flow.sources) {
-            tainted |= isRegister(source) ? registers.lanesOf(execution.rowOf(source)) & execution.lanes : 0;
+            tainted |= taintedLanes(execution, source);
         }
         if (tainted == 0) {
             clear(execution, flow.targets);
@@ -231,8 +251,7 @@ void TaintTracker::exchanged(const Execution& execution, const Operation& operat
 /// The result of `bar.red` comes from the predicates of all its threads.
 void TaintTracker::barrierCompleted(const BarrierCompletion& completion) {
     const auto reduces = [](const Execution& execution) {
-        return execution.launch.program.operationAt(execution.counter).barrier.reduction !=
-               BarrierModifiers::Reduction::None;
+        return execution.counter.operation().barrier.reduction != BarrierModifiers::Reduction::None;
     };
     Taint all;
     for (const Execution& waiting : completion.waiting) {
@@ -300,6 +319,7 @@ void TaintTracker::transferring(const Execution& execution, const MemoryRequest&
 void TaintTracker::stackAccessed(const StackAccess& access) {
     const Execution& execution = access.execution;
     LaneTaints& stack = taintsOf(execution).stack;
+    Mask* const masks = execution.warp.stacks.tainted(0);
     const bool isRead = access.request.op != Op::Write;
     const int bytes = access.request.bytes;
     Mask lanes = access.lanes;
@@ -308,8 +328,8 @@ void TaintTracker::stackAccessed(const StackAccess& access) {
         const std::size_t start = access.offsets[std::countr_zero(lanes)];
         Mask tainted = isRead ? 0 : m_taintedPayloads;
         for (std::size_t offset = start; offset < start + bytes; ++offset) {
-            tainted |= isRead ? stack.lanesOf(offset) : 0;
-            stack.clear(offset, isRead ? 0 : lanes);
+            tainted |= isRead ? masks[offset] : 0;
+            masks[offset] &= isRead ? allLanes : ~lanes;
         }
         lanes &= tainted;
     }
@@ -317,8 +337,8 @@ void TaintTracker::stackAccessed(const StackAccess& access) {
         const std::size_t start = access.offsets[lane];
         for (int byte = 0; byte < bytes; ++byte) {
             if (!isRead) {
-                stack.set(start + byte, lane, payloadTaint(lane, byte));
-            } else if (Taint taint = stack.at(start + byte, lane)) {
+                stack.set(start + byte, masks[start + byte], lane, payloadTaint(lane, byte));
+            } else if (Taint taint = stack.at(start + byte, masks[start + byte], lane)) {
                 taint.tag = taint.tag == 0 ? tagOfUnwritten(execution, start + byte) : taint.tag;
                 setPayloadTaint(lane, byte, taint);
             }

@@ -7,9 +7,11 @@ namespace warplens::trace {
 
 /// Keeps a Taint beside each register and each byte of the stacks, and moves it along with the values: through
 /// arithmetic, calls, shuffles and matrix products. A subclass says what a taint means, and what happens to it in
-/// arrays.
+/// arrays. A run can have only one tracker, since the simulator holds its masks.
 class TaintTracker : public ValueObserver {
 public:
+    [[nodiscard]] bool wantsCleanStacks() const override { return false; }
+
     void blockStarted(const Block& block) override;
     void barrierCompleted(const BarrierCompletion& completion) override;
     void guarding(const Execution& execution) override;
@@ -44,7 +46,7 @@ protected:
     virtual void used(const Execution& /*execution*/, int /*lane*/, Use /*use*/, Tag /*tag*/) {}
 
     /// The executing lanes in which the register `source` has tainted bits.
-    [[nodiscard]] Mask taintedLanes(const Execution& execution, const ptx::Term& source);
+    [[nodiscard]] static Mask taintedLanes(const Execution& execution, const ptx::Term& source);
     void assign(const Execution& execution, const ptx::Term& target, int lane, Taint taint);
 
     // The next functions handle the taints of a Payload's bytes, on their way between registers and memory.
@@ -72,7 +74,7 @@ private:
     [[nodiscard]] Taint taintOf(const Execution& execution, const ptx::Term& source, int lane, bool isCopied = false);
     /// A taint that has the bits of both, and the two tags joined.
     [[nodiscard]] Taint merged(Taint one, Taint other);
-    void clear(const Execution& execution, std::span<const ptx::Term> targets);
+    static void clear(const Execution& execution, std::span<const ptx::Term> targets);
     void checkUse(const Execution& execution, const ptx::Term& source, Use use);
 
     void compute(const Execution& execution, const DataFlow& flow, Mask tainted);

@@ -9,8 +9,8 @@ namespace warplens::trace {
 /// it also serves as each thread's own clock.
 using Time = std::uint32_t;
 
-/// Numbers a thread of the launch as 1024 × its block + its number in the block. The threads of a warp, and those of a
-/// block, thus form an aligned range.
+/// Numbers a thread of the launch as 1024 × its Block::ordinal + its number in the block. The threads of a warp, and
+/// those of a block, thus form an aligned range.
 using ThreadKey = std::uint32_t;
 inline constexpr int log2WarpKeys = 5;
 inline constexpr int log2BlockKeys = 10;

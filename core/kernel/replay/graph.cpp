@@ -93,7 +93,7 @@ std::string toString(const Declared& declared) {
 std::string usageOf(const Report& report, std::string_view name) {
     const auto array = std::ranges::find(report.trace.arrays, name, &Array::name);
     const Reuse reuse =
-        array != report.trace.arrays.end() ? report.reuse[array - report.trace.arrays.begin()] : Reuse();
+        array != report.trace.arrays.end() ? report.trace.reuse[array - report.trace.arrays.begin()] : Reuse();
     return std::array{"nothing", "read", "write",
                       "read, write"}[(reuse.reads > 0 ? 1 : 0) + (reuse.writes > 0 ? 2 : 0)];
 }

@@ -224,7 +224,7 @@ private:
             return;
         }
         const Mask earlier = access.lanes & ((Mask{1} << m_watch.thread % warpSize) - 1);
-        const std::int64_t offset = m_trace.offsets[access.firstOffset + std::popcount(earlier)];
+        const auto offset = static_cast<std::int64_t>(m_trace.offsets[access.firstOffset + std::popcount(earlier)]);
         const auto [first, last] = elementsAt(m_trace.arrays[access.array], access, offset);
         WatchedAccess watched{access.op, {access.array, first}, last - first + 1};
         explain(watched, {m_timeline, place, m_watch.thread}, access.line, offset);

@@ -21,8 +21,22 @@ struct RunOptions {
     bool runsChecks = true;
     /// Blocks, warps and lanes take their turns from the last to the first, which shows what depends on their order.
     bool isReversed = false;
-    std::function<void(std::int64_t blocksDone)> progress;
-    std::optional<std::int64_t> onlyBlock;
+    /// Whether the trace gets the log of all accesses. It does only if the log has room for them.
+    bool keepsLog = true;
+    bool countsCosts = false;
+    /// Is told which share of the work is done. It may be called from any thread, but from one at a time.
+    std::function<void(double share)> progress;
+    /// How many threads may run blocks, or 0 for one on each core. The trace is the same with any number.
+    unsigned threads = 0;
+    /// If set, these clusters run, whatever the launch chooses.
+    std::optional<NumberSet> clusters;
+    std::optional<std::int64_t> onlyBlock; ///< If set, only this block runs.
+    /// If set, the log has only this block's accesses, and as many of them as it has room for.
+    std::optional<std::int64_t> loggedBlock;
+    /// If set, the run ends once its blocks have made this many accesses.
+    std::optional<std::size_t> maxAccesses;
+    /// If set, the trace says who last wrote this byte of this array.
+    std::optional<std::pair<std::size_t, Offset>> watchedByte;
     /// If set, it receives the sources of the written values. That needs `onlyBlock`.
     Provenance* provenance = nullptr;
     /// If both are set, the log receives the values of the source's variables. That needs `onlyBlock`.
@@ -33,8 +47,8 @@ struct RunOptions {
     std::string_view mainFile; ///< The name that the compiler's log gives to the user's file.
 };
 
-/// Simulates a launch, and returns its trace. Throws InputError for an instruction that is not supported and for a run
-/// past the limits. It can also throw Cancelled.
+/// Simulates a launch, or the blocks of it that Launch::blocks chooses, and returns its trace. Throws InputError for an
+/// instruction that is not supported and for a run past the limits. It can also throw Cancelled.
 [[nodiscard]] Trace run(const ptx::Module& module, const Setup& setup, const Catalogue& catalogue,
                         const RunOptions& options = {});
 

@@ -10,9 +10,10 @@ void ProvenanceTracker::accessed(const ArrayAccess& access) {
         std::pair<std::int64_t, SourceSet> last{-1, 0};
         for (int byte = 0; byte < access.request.bytes; ++byte) {
             const Taint given = payloadTaint(lane, byte);
-            const std::pair now((access.offsets[lane] + byte) / array.type.elementBytes, given ? given.tag : 0);
+            const std::pair now(static_cast<std::int64_t>(access.offsets[lane] + byte) / array.type.elementBytes,
+                                given ? given.tag : 0);
             if (op != Op::Read && !array.isInternal && std::exchange(last, now) != now) {
-                m_provenance.record(launch.accesses, now.first, now.second);
+                m_provenance.record(access.execution.block.accesses, now.first, now.second);
             }
             if (op != Op::Write) {
                 setPayloadTaint(lane, byte,

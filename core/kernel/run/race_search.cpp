@@ -2,19 +2,35 @@
 
 #include "core/kernel/checks/origins.hpp"
 #include "core/kernel/checks/races.hpp"
-#include "core/kernel/run/budget.hpp"
-#include "core/kernel/sim/scheduler.hpp"
 
 namespace warplens::trace {
 namespace {
 
+/// Ends a further run that does far more than the first, as one in another order may.
+class WorkLimit : public Observer {
+public:
+    WorkLimit(const Trace& trace, const Work& ofFirstRun) : m_trace(trace), m_ofFirstRun(ofFirstRun) {}
+
+    void roundFinished(const Block& /*block*/) override {
+        constexpr std::int64_t alwaysAllowed = std::int64_t{1} << 28;
+        if (m_trace.work.effort() > 4 * m_ofFirstRun.effort() + alwaysAllowed) {
+            throw InputError("the threads run much longer in another order");
+        }
+    }
+
+private:
+    const Trace& m_trace;
+    Work m_ofFirstRun;
+};
+
 class RaceSearch {
 public:
-    RaceSearch(LaunchState& first, const Catalogue& catalogue, std::optional<std::int64_t> onlyBlock)
-        : m_first(first), m_catalogue(catalogue), m_onlyBlock(onlyBlock), m_report(first.setup) {}
+    RaceSearch(LaunchState& first, Portion portion, const std::set<std::size_t>& writtenArrays)
+        : m_first(first), m_portion(std::move(portion)), m_writtenArrays(writtenArrays), m_report(first.setup) {}
 
     void run() {
         const Uncertainties uncertainties = check(m_first, {});
+        m_portion = {m_first.trace.clusters, m_portion.onlyBlock};
         if (uncertainties.hasEqualWrites || uncertainties.hasMixedScopes) {
             OriginTracker origins;
             checkAgain(m_first.isReversed, uncertainties.hasEqualWrites ? &origins : nullptr,
@@ -36,6 +52,7 @@ private:
 
     Uncertainties check(LaunchState& launch, RaceChecker::Options options) {
         m_report.startRun();
+        options.writtenArrays = m_writtenArrays;
         if (BenignReads::mayOccurIn(launch.module)) {
             launch.add(m_benignReads);
         }
@@ -47,7 +64,7 @@ private:
             options.onlySpace = space;
             launch.add(checkers.emplace_back(launch.setup, m_report, options));
         }
-        simulate(launch, m_onlyBlock);
+        simulate(launch, m_portion);
         const auto any = [&](bool Uncertainties::* doubt) {
             return std::ranges::any_of(checkers,
                                        [&](const RaceChecker& checker) { return checker.uncertainties().*doubt; });
@@ -57,10 +74,10 @@ private:
     }
 
     void checkAgain(bool isReversed, OriginTracker* origins, bool keepsObservedWrites) {
-        LaunchState again(m_first.module, m_first.setup, m_catalogue);
+        LaunchState again(m_first.module, m_first.setup, m_first.program);
         again.isReversed = isReversed;
-        Budget budget(again, m_onlyBlock ? 1 : again.trace.grid.count(), {});
-        again.add(budget);
+        WorkLimit limit(again.trace, m_first.trace.work);
+        again.add(limit);
         if (origins != nullptr) {
             again.add(*origins);
         }
@@ -68,16 +85,16 @@ private:
     }
 
     LaunchState& m_first;
-    const Catalogue& m_catalogue;
-    std::optional<std::int64_t> m_onlyBlock;
+    Portion m_portion;
+    const std::set<std::size_t>& m_writtenArrays;
     RaceReport m_report;
     BenignReads m_benignReads{m_first.module};
 };
 
 } // namespace
 
-void simulateAndFindRaces(LaunchState& launch, const Catalogue& catalogue, std::optional<std::int64_t> onlyBlock) {
-    RaceSearch(launch, catalogue, onlyBlock).run();
+void simulateAndFindRaces(LaunchState& launch, const Portion& portion, const std::set<std::size_t>& writtenArrays) {
+    RaceSearch(launch, portion, writtenArrays).run();
 }
 
 } // namespace warplens::trace

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/kernel/sim/state.hpp"
+#include "core/kernel/sim/scheduler.hpp"
 
 namespace warplens::trace {
 
@@ -12,6 +12,8 @@ namespace warplens::trace {
 ///   keeps every atomic of a cell that is accessed in several scopes.
 /// - If only the order in which threads came to an atomic kept two accesses apart, they run in reverse. That tells the
 ///   block with the last ticket from the block with the last index.
-void simulateAndFindRaces(LaunchState& launch, const Catalogue& catalogue, std::optional<std::int64_t> onlyBlock);
+///
+/// `writtenArrays` is as in RaceChecker::Options. Throws UnexpectedWrite if it lacks an array.
+void simulateAndFindRaces(LaunchState& launch, const Portion& portion, const std::set<std::size_t>& writtenArrays);
 
 } // namespace warplens::trace

@@ -5,7 +5,7 @@
 namespace warplens::trace {
 
 void Recorder::accessed(const ArrayAccess& access) {
-    if (m_trace.arrays[access.array].isInternal) {
+    if (m_trace.arrays[access.array].isInternal || !logs(access.execution.block)) {
         return;
     }
     const Execution& execution = access.execution;
@@ -18,7 +18,7 @@ void Recorder::accessed(const ArrayAccess& access) {
                                 request.op, byte(request.bytes), byte(request.matrices), request.isWarpWide,
                                 request.continues});
     LaneOffsets offsets;
-    std::uint32_t* lastOffset = offsets.data();
+    Offset* lastOffset = offsets.data();
     forEachLane(access.lanes, [&](int lane) { *lastOffset++ = access.offsets[lane]; });
     m_trace.offsets.insert(m_trace.offsets.end(), offsets.data(), lastOffset);
     if (request.op != Op::Read && m_keepsWritten) {
@@ -30,33 +30,36 @@ void Recorder::accessed(const ArrayAccess& access) {
         });
         m_trace.written.insert(m_trace.written.end(), written.data(), lastByte);
     }
+    m_isFull = !Work{.warpAccesses = std::ssize(m_trace.accesses),
+                     .laneAccesses = std::ssize(m_trace.offsets),
+                     .writtenBytes = std::ssize(m_trace.written)}
+                    .fitsLog();
+    if (m_isFull && !m_onlyBlock) {
+        m_trace.accesses = std::deque<Access>();
+        m_trace.offsets = std::deque<Offset>();
+        m_trace.written = std::deque<std::uint8_t>();
+        m_barrierLines.clear();
+    }
 }
 
 void Recorder::barrierCompleted(const BarrierCompletion& completion) {
-    const std::size_t block = completion.block.number;
-    m_barrierLines.resize(std::max(m_barrierLines.size(), block + 1));
-    m_barrierLines[block].push_back(completion.waiting.empty() ? 0 : completion.waiting.front().line());
+    if (logs(completion.block)) {
+        m_barrierLines[completion.block.number].push_back(
+            completion.waiting.empty() ? 0 : completion.waiting.front().line());
+    }
 }
 
 void Recorder::finish() {
-    for (std::uint32_t block = 0; block < m_barrierLines.size(); ++block) {
-        for (const std::int32_t line : m_barrierLines[block]) {
+    m_trace.isLogged = !m_isFull;
+    for (const auto& [block, lines] : m_barrierLines) {
+        for (const std::int32_t line : lines) {
             m_trace.barriers.push_back({block, line});
         }
     }
-    std::deque<Access>& accesses = m_trace.accesses;
-    if (std::ranges::is_sorted(accesses, {}, &Access::block)) {
-        return;
+    if (std::deque<Access>& accesses = m_trace.accesses; !std::ranges::is_sorted(accesses, {}, &Access::block)) {
+        std::ranges::sort(accesses, {},
+                          [](const Access& access) { return std::pair(access.block, access.firstOffset); });
     }
-    for (Finding& finding : m_trace.findings) {
-        const std::uint32_t block = finding.thread.block;
-        std::size_t before = 0;
-        for (std::size_t place = 0; place < accesses.size(); ++place) {
-            before += std::pair(accesses[place].block, place) < std::pair(block, finding.access) ? 1 : 0;
-        }
-        finding.access = before;
-    }
-    std::ranges::sort(accesses, {}, [](const Access& access) { return std::pair(access.block, access.firstOffset); });
 }
 
 } // namespace warplens::trace

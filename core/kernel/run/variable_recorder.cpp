@@ -1,6 +1,5 @@
 #include "core/kernel/run/variable_recorder.hpp"
 
-#include <cstring>
 #include <ranges>
 
 namespace warplens::trace {
@@ -42,14 +41,16 @@ VariableLog::Row VariableRecorder::rowOf(const Source& source, const Warp& warp)
     if (source.home == Home::Constant) {
         row.values.fill(source.place);
     } else if (source.home == Home::Registers) {
-        row.values = warp.registers[source.place];
+        const Lanes& values = warp.registers.lanes(source.place);
+        forEachLane(warp.live, [&](int lane) { row.values[lane] = values[lane]; });
     } else if (const std::vector<Mask>& written = m_written[warp.number];
                source.place + source.bytes <= written.size()) {
         for (int byte = 0; byte < source.bytes; ++byte) {
             row.known &= written[source.place + byte];
         }
         forEachLane(row.known, [&](int lane) {
-            std::memcpy(&row.values[lane], warp.stacks[lane].data() + source.place, source.bytes);
+            warp.stacks.read(lane, source.place,
+                             std::span(reinterpret_cast<std::uint8_t*>(&row.values[lane]), source.bytes));
         });
     } else {
         row.known = 0;
@@ -179,12 +180,13 @@ void VariableRecorder::stackAccessed(const StackAccess& access) {
         return;
     }
     if (access.isUniform) {
-        markWritten(access.execution, access.offsets[std::countr_zero(access.lanes)], access.request.bytes,
-                    access.lanes);
+        markWritten(access.execution, static_cast<std::int64_t>(access.offsets[std::countr_zero(access.lanes)]),
+                    access.request.bytes, access.lanes);
         return;
     }
     forEachLane(access.lanes, [&](int lane) {
-        markWritten(access.execution, access.offsets[lane], access.request.bytes, maskOf(lane));
+        markWritten(access.execution, static_cast<std::int64_t>(access.offsets[lane]), access.request.bytes,
+                    maskOf(lane));
     });
 }
 

@@ -24,9 +24,7 @@ bool isComplete(const Block& block, const Barrier& barrier) {
 
 /// `bar.red` counts or combines a predicate, which is its last argument.
 void giveResults(std::span<const Execution> waiting) {
-    const auto reductionOf = [](const Execution& execution) {
-        return execution.launch.program.operationAt(execution.counter).barrier.reduction;
-    };
+    const auto reductionOf = [](const Execution& execution) { return execution.counter.operation().barrier.reduction; };
     Bits ayes = 0;
     Bits all = 0;
     for (const Execution& execution : waiting) {

@@ -48,10 +48,7 @@ void pass(const Execution& site, std::span<const ptx::Term> variables, const Cal
         if (isBack) {
             std::swap(from, to);
         }
-        forEachLane(site.lanes, [&](int lane) {
-            std::uint8_t* const stack = site.warp.stacks[lane].data();
-            copyBytes(stack + to, stack + from, static_cast<int>(bytes));
-        });
+        site.warp.stacks.copy(to, from, bytes, site.lanes == site.warp.live ? allLanes : site.lanes);
         site.launch.notify(&ValueObserver::stackCopied, site, to, from, bytes);
     }
 }
@@ -68,12 +65,8 @@ void pushFrame(const Execution& entry) {
                                      maxStackBytes >> 10, maxRegisterBytes >> 20),
                          "use smaller arrays or a smaller block");
     }
-    if (warp.registers.size() < context.endRegister()) {
-        warp.registers.resize(context.endRegister());
-    }
-    if (std::ssize(warp.stacks.front()) < context.frameEnd) {
-        std::ranges::for_each(warp.stacks, [&](std::vector<std::uint8_t>& stack) { stack.resize(context.frameEnd); });
-    }
+    warp.registers.grow(context.endRegister());
+    warp.stacks.grow(context.frameEnd);
     entry.launch.notify(&ValueObserver::frameEntered, entry);
 }
 
@@ -85,7 +78,7 @@ WarpSplit enter(const Execution& site, std::uint32_t function) {
         for (std::size_t i = 0; i < std::min(form.results.size(), callee.results.size()); ++i) {
             const std::int64_t bytes = callee.results[i].bytes;
             const std::int64_t offset = offsetOf(form.results[i], site.context, bytes);
-            forEachLane(site.lanes, [&](int lane) { std::fill_n(site.warp.stacks[lane].begin() + offset, bytes, 0); });
+            site.warp.stacks.fill(offset, std::vector<std::uint8_t>(bytes), site.lanes);
             site.launch.notify(&ValueObserver::stackFilled, site, offset, bytes);
         }
         return {site.lanes, site.counter.next()};
@@ -117,27 +110,30 @@ void enterKernel(LaunchState& launch, Block& block, Warp& warp) {
             std::memcpy(bytes.data() + offset, &address, sizeof address);
         }
         const std::int64_t start = entry.context.function().parameters[i].offset;
-        for (std::vector<std::uint8_t>& stack : warp.stacks) {
-            std::ranges::copy(bytes, stack.begin() + start);
-        }
+        warp.stacks.fill(start, bytes, allLanes);
         launch.notify(&ValueObserver::stackFilled, entry, start, std::ssize(bytes));
     }
     warp.splits = {{warp.live, entry.counter}};
 }
 
-std::vector<WarpSplit> call(const Execution& execution) {
-    const Lanes targets = execution.read(execution.term(calleeArgumentOf(execution)));
-    std::vector<WarpSplit> splits;
-    for (Mask left = execution.lanes; left != 0; left &= ~splits.back().lanes) {
+WarpSplit call(const Execution& execution, std::vector<WarpSplit>& others) {
+    const ptx::Term& callee = execution.term(calleeArgumentOf(execution));
+    if (callee.kind == ptx::Term::Kind::Function && callee.value == 0) {
+        return enter(execution, callee.index);
+    }
+    const Lanes targets = execution.read(callee);
+    for (Mask left = execution.lanes; left != 0; left &= ~others.back().lanes) {
         const Bits target = targets[std::countr_zero(left)];
         const Execution part = execution.only(lanesWhere(left, [&](int lane) { return targets[lane] == target; }));
         const auto function = static_cast<Bits>(addresses::offsetOf(target));
         if (addresses::slotOf(target) != addresses::codeSlot || function >= execution.launch.module.functions.size()) {
             part.halt(Finding::Kind::OutOfBounds, "calls an address that is not a function");
         }
-        splits.push_back(enter(part, static_cast<std::uint32_t>(function)));
+        others.push_back(enter(part, static_cast<std::uint32_t>(function)));
     }
-    return splits;
+    const WarpSplit first = others.front();
+    others.erase(others.begin());
+    return first;
 }
 
 WarpSplit returnFrom(const Execution& execution) {

@@ -10,9 +10,10 @@ namespace warplens::trace {
 /// large.
 void enterKernel(LaunchState& launch, Block& block, Warp& warp);
 
-/// Executes a call, and returns the splits that continue. There is one at the start of each function that some lane
-/// calls. For a function of the runtime, which runs at once, the split continues after the call.
-[[nodiscard]] std::vector<WarpSplit> call(const Execution& execution);
+/// Executes a call, and returns the split that continues at the start of the function. If lanes call different
+/// functions, `others` gets their splits. A function of the runtime runs at once, and its split continues after the
+/// call.
+[[nodiscard]] WarpSplit call(const Execution& execution, std::vector<WarpSplit>& others);
 
 /// Executes a return, and gives the split that continues after the call.
 [[nodiscard]] WarpSplit returnFrom(const Execution& execution);

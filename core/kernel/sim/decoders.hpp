@@ -31,10 +31,6 @@ namespace decoders {
 [[nodiscard]] Operation testAddress(const Decoding& decoding);
 [[nodiscard]] Operation activeMask(const Decoding& decoding);
 
-// common_operations.cpp
-/// A faster handler for an instruction that arithmetic() has decoded, or null if it has none.
-[[nodiscard]] Handler wholeWarpLoop(std::string_view opcode, const DataFlow& flow);
-
 // memory_operations.cpp
 [[nodiscard]] Operation load(const Decoding& decoding);
 [[nodiscard]] Operation store(const Decoding& decoding);

@@ -137,7 +137,7 @@ void completeExchanges(LaunchState& launch, Block& block, Warp& warp) {
     }
     for (const WarpSplit& ready : leaving) {
         const Execution execution(launch, block, warp, ready.counter, ready.lanes);
-        const Operation& operation = launch.program.operationAt(ready.counter);
+        const Operation& operation = ready.counter.operation();
         launch.notify(&Observer::collectiveStarted, execution, operation);
         operation.exchange ? exchange(execution, operation) : synchronize(execution);
     }

@@ -46,9 +46,10 @@ void Execution::evaluate(const Term& source, Lanes& values) const {
     switch (source.kind) {
     case Term::Kind::Register:
         if (source.isNegated) {
-            std::ranges::transform(warp.registers[rowOf(source)], values.begin(), [](Bits held) { return ~held & 1; });
+            std::ranges::transform(warp.registers.lanes(rowOf(source)), values.begin(),
+                                   [](Bits held) { return ~held & 1; });
         } else {
-            addTo(values, warp.registers[rowOf(source)], source.value);
+            addTo(values, warp.registers.lanes(rowOf(source)), source.value);
         }
         break;
     case Term::Kind::Variable:
@@ -79,12 +80,7 @@ void Execution::write(const Term& target, const Lanes& values) const {
     if (target.kind != Term::Kind::Register) {
         throw ptx::Unsupported("its destination is not a register");
     }
-    Lanes& held = warp.registers[rowOf(target)];
-    if (lanes == allLanes) {
-        held = values;
-    } else {
-        forEachLane(lanes, [&](int lane) { held[lane] = values[lane]; });
-    }
+    warp.registers.write(rowOf(target), values, lanes, warp.live);
 }
 
 Lanes Execution::addressesOf(std::size_t place, Space space) const {

@@ -21,7 +21,7 @@ struct Execution {
     /// `scratch`.
     [[nodiscard]] const Lanes& view(const ptx::Term& source, Lanes& scratch) const {
         if (source.kind == ptx::Term::Kind::Register && source.value == 0 && !source.isNegated) {
-            return warp.registers[rowOf(source)];
+            return warp.registers.lanes(rowOf(source));
         }
         evaluate(source, scratch);
         return scratch;
@@ -44,7 +44,7 @@ struct Execution {
 
     /// Starts a finding about one lane, at this line and this point of the run. The caller adds its message.
     [[nodiscard]] Finding findingOf(Finding::Kind kind, int lane) const {
-        return {.kind = kind, .line = line(), .thread = threadOf(lane), .access = launch.accesses};
+        return {.kind = kind, .line = line(), .thread = threadOf(lane), .access = block.accesses};
     }
     /// Reports a finding about the first executing lane. Its message is the thread's name followed by `what`.
     void report(Finding::Kind kind, std::string_view what) const;

@@ -15,33 +15,56 @@ using Registers = std::vector<Lanes>;
 /// For each argument, the operand that has its shape.
 constexpr std::array operandOf{Operand::C, Operand::A, Operand::B, Operand::C};
 
-Registers registersOf(const Execution& execution, std::size_t argument) {
-    Registers registers;
-    std::ranges::transform(execution.argument(argument).terms, std::back_inserter(registers),
-                           [&](const ptx::Term& term) { return execution.read(term); });
-    return registers;
+/// The value of each half-precision number, since converting one takes as long as dozens of products.
+const std::vector<double>& valuesOfHalves() {
+    static const std::vector<double> values = [] {
+        const Type half = ptx::typeNamed("f16").value_or(Type());
+        std::vector<double> all(std::size_t{1} << 16U);
+        for (std::size_t bits = 0; bits < all.size(); ++bits) {
+            all[bits] = half.toDouble(bits);
+        }
+        return all;
+    }();
+    return values;
 }
 
 std::vector<double> numbersOf(const Execution& execution, const MatrixProduct& product, std::size_t argument,
                               int laneOffset) {
-    const Registers registers = registersOf(execution, argument);
+    const std::vector<ptx::Term>& terms = execution.argument(argument).terms;
+    Registers registers(terms.size());
+    std::ranges::transform(terms, registers.begin(), [&](const ptx::Term& term) { return execution.read(term); });
     const Type type = product.types[argument];
-    const Type raw{Type::Kind::Unsigned, type.bits};
     std::vector<double> numbers(product.registerSlots[argument].size());
-    std::ranges::transform(product.registerSlots[argument], numbers.begin(), [&](const RegisterSlot& at) {
-        return type.toDouble(raw.extended(registers[at.part][at.lane + laneOffset] >> at.shift));
-    });
+    const auto convert = [&](const auto& valueOf) {
+        std::ranges::transform(product.registerSlots[argument], numbers.begin(), [&](const RegisterSlot& at) {
+            return valueOf(registers[at.part][at.lane + laneOffset] >> at.shift);
+        });
+    };
+    if (type.isFloat() && type.exponentBits == 8) {
+        // These are all the upper bits of a float.
+        const Bits kept = ~Bits{0} << (ptx::f32.fractionBits - type.fractionBits);
+        convert([&](Bits bits) {
+            return std::bit_cast<float>(static_cast<std::uint32_t>(bits << (32 - type.bits) & kept));
+        });
+    } else if (type.isFloat() && type.bits == 16) {
+        convert([&halves = valuesOfHalves()](Bits bits) { return halves[bits & 0xFFFFU]; });
+    } else {
+        convert([&](Bits bits) { return type.toDouble(Type{Type::Kind::Unsigned, type.bits}.extended(bits)); });
+    }
     return numbers;
 }
 
 std::vector<double> multiply(const MatrixProduct& product, const std::vector<double>& a, const std::vector<double>& b,
                              std::vector<double> c) {
     const auto [rows, cols, depth] = product.shape.items;
-    for (std::int64_t index = 0; index < rows * cols; ++index) {
+    for (std::int64_t col = 0; col < cols; ++col) {
+        double* const sums = &c[col * rows];
         for (std::int64_t k = 0; k < depth; ++k) {
-            const double left = a[index % rows + k * rows];
-            const double right = b[index / rows + k * cols];
-            c[index] += product.isXor ? std::abs(left - right) : left * right;
+            const double* const left = &a[k * rows];
+            const double right = b[col + k * cols];
+            for (std::int64_t row = 0; row < rows; ++row) {
+                sums[row] += product.isXor ? std::abs(left[row] - right) : left[row] * right;
+            }
         }
     }
     return c;
@@ -50,6 +73,7 @@ std::vector<double> multiply(const MatrixProduct& product, const std::vector<dou
 void runProduct(const Execution& execution, const MatrixProduct& product) {
     const Type type = product.types[MatrixProduct::d];
     const Type raw{Type::Kind::Unsigned, type.bits};
+    execution.launch.trace.work.products += product.shape[Axis::M] * product.shape[Axis::N] * product.shape[Axis::K];
     Registers results(execution.argument(MatrixProduct::d).terms.size());
     for (const int offset : product.laneOffsets) {
         const std::vector<double> sums = multiply(product, numbersOf(execution, product, MatrixProduct::a, offset),

@@ -107,11 +107,21 @@ struct Atomic {
 } // namespace
 
 Operation load(const Decoding& decoding) {
-    return {Kind::PerLane, [request = requestOf(decoding.opcode, Op::Read, 1),
-                            packing = packingOf(decoding.opcode, 0)](const Execution& execution) {
-                Payload payload;
-                access(execution, request, payload);
-                unpack(execution, packing, payload);
+    const MemoryRequest request = requestOf(decoding.opcode, Op::Read, 1);
+    const Packing packing = packingOf(decoding.opcode, 0);
+    const auto isRegister = [](const ptx::Term& term) {
+        return term.kind == ptx::Term::Kind::Register && !term.isNegated;
+    };
+    const ptx::Term& base = decoding.terms(1).front();
+    const bool isPlain = !request.semantics.isStrong && std::ssize(decoding.terms(0)) == packing.units &&
+                         std::ranges::all_of(decoding.terms(0), isRegister) &&
+                         (isRegister(base) || base.kind == ptx::Term::Kind::Variable);
+    return {Kind::PerLane, [=](const Execution& execution) {
+                if (!isPlain || !loadPlainly(execution, request, packing)) {
+                    Payload payload;
+                    access(execution, request, payload);
+                    unpack(execution, packing, payload);
+                }
             }};
 }
 

@@ -40,7 +40,21 @@ struct MemoryRequest {
     bool isExchange = false; ///< True for an atomic that stores a value which does not depend on what the memory held.
 };
 
-using LaneOffsets = std::array<std::uint32_t, warpSize>;
+using LaneOffsets = std::array<Offset, warpSize>;
+
+/// What the offsets of an access have in common, which lets an observer skip its loop over the lanes.
+struct OffsetPattern {
+    /// An array is cut into 64 equal granules. This has a bit for each one that is touched.
+    Bits granules = 0;
+    Offset anyBits = 0; ///< The bits that are set in any lane's offset.
+    bool isUniform = false;
+    bool isContiguous = false; ///< True if all 32 lanes take part, and each one's bytes follow those of the one before.
+};
+
+/// The size of an array's granules, as a power of two. No aligned access is larger.
+[[nodiscard]] inline int log2GranuleOf(const Array& array) {
+    return 64 - std::countl_zero(static_cast<Bits>(std::max<std::int64_t>(array.bytes - 1, 2047)) / 64);
+}
 
 /// The event that some lanes have accessed one array with one instruction.
 struct ArrayAccess {
@@ -48,9 +62,12 @@ struct ArrayAccess {
     const MemoryRequest& request;
     std::size_t array;
     Mask lanes;
-    const LaneOffsets& offsets; ///< Each lane's offset into the array, in bytes.
-    const Payload& stored;      ///< What each lane of a write or an atomic left in memory.
-    Mask unchanged;             ///< The lanes that left the memory as it was.
+    /// Each lane's offset into the array, in bytes. A lane that takes no part repeats the offset of the first that
+    /// does.
+    const LaneOffsets& offsets;
+    const OffsetPattern& pattern;
+    const Payload& stored; ///< What each lane of a write or an atomic left in memory.
+    Mask unchanged;        ///< The lanes that left the memory as it was.
 };
 
 /// Calls `visit(lane)` in the order in which the lanes of one instruction take their turns at memory.
@@ -92,6 +109,8 @@ public:
 
     virtual void blockStarted(const Block& /*block*/) {}
     virtual void blockFinished(const Block& /*block*/) {}
+    /// Is called when each warp of a block has had a turn.
+    virtual void roundFinished(const Block& /*block*/) {}
 
     /// Is called after each access to an array. For an asynchronous copy, it is called when the copy is issued.
     virtual void accessed(const ArrayAccess& /*access*/) {}
@@ -129,13 +148,17 @@ struct Packing {
     bool continues = false;
 };
 
-/// An Observer that also sees how values move through registers and local memory. That costs a call for each
-/// instruction.
+/// An Observer that also sees how values move through registers and local memory. It is not told of every instruction:
+/// the commonest ones run silently if the RegisterFile and the Stacks have none of their sources as tainted.
 class ValueObserver : public Observer {
 public:
+    /// If true, no access to a stack runs silently.
+    [[nodiscard]] virtual bool wantsCleanStacks() const { return true; }
+
     /// Is called before an instruction that has a guard predicate, for all lanes that have reached it.
     virtual void guarding(const Execution& /*execution*/) {}
-    /// Is called before each instruction, for the lanes that its guard lets through.
+    /// Is called before an instruction, for the lanes that its guard lets through. Loads and stores have their own
+    /// events.
     virtual void executing(const Execution& /*execution*/, const Operation& /*operation*/) {}
     /// Is called after an exchange, with the result of each executing lane.
     virtual void exchanged(const Execution& /*execution*/, const Operation& /*operation*/,

@@ -3,7 +3,7 @@
 // An instruction after decoding: what runs it, and what an observer needs to know about it.
 
 #include "core/kernel/ptx/arithmetic.hpp"
-#include "core/kernel/trace/trace.hpp"
+#include "core/kernel/sim/lanes.hpp"
 
 #include <functional>
 
@@ -11,14 +11,6 @@ namespace warplens::trace {
 
 struct Execution;
 struct MatrixProduct;
-
-/// A register's value in each lane of a warp.
-using Lanes = std::array<Bits, warpSize>;
-inline constexpr Mask allLanes = ~Mask{0};
-
-[[nodiscard]] constexpr Mask maskOf(int lane) {
-    return Mask{1} << lane;
-}
 
 using Handler = std::function<void(const Execution&)>;
 
@@ -93,6 +85,7 @@ struct Operation {
     DataFlow flow; ///< How values flow from sources to targets. It has no targets if they are loaded from memory.
     ExchangeRule exchange; ///< Computes the result of an Exchange. It is null for `bar.warp.sync`.
     BarrierModifiers barrier;
+    std::optional<ptx::Type> compared; ///< For `setp`, the type in which the distance between its sources is measured.
 };
 
 } // namespace warplens::trace

@@ -37,7 +37,7 @@ void unpack(const Execution& execution, const Packing& packing, const Payload& p
         if (target.kind != ptx::Term::Kind::Register) {
             throw ptx::Unsupported("its destination is not a register");
         }
-        Bits& held = execution.warp.registers[execution.rowOf(target)][mapping.lane];
+        Bits& held = execution.warp.registers.toChange(execution.rowOf(target))[mapping.lane];
         const unsigned shift = 8U * mapping.byte;
         held ^= type.extended(held >> shift ^ numberIn(&payload[mapping.payloadLane][mapping.payloadByte], size))
                 << shift;

@@ -4,6 +4,7 @@
 #include "core/kernel/sim/addresses.hpp"
 #include "core/kernel/sim/execution.hpp"
 #include "core/kernel/sim/instruction_table.hpp"
+#include "core/kernel/sim/quick_decoding.hpp"
 
 #include <fmt/core.h>
 
@@ -12,6 +13,7 @@ namespace {
 
 constexpr std::size_t maxContexts = std::size_t{1} << 20;
 constexpr std::int64_t frameAlignment = 16;
+constexpr CallContext noContext;
 
 /// The compiler takes the address of a local variable as `add.u64 d, %SP, offset`.
 std::optional<std::int64_t> offsetFromStackPointer(const ptx::Function& function, const ptx::Instruction& instruction,
@@ -39,7 +41,8 @@ bool ProgramCounter::isBehind(ProgramCounter other) const {
 Program::Program(const ptx::Module& module, const Setup& setup, const Catalogue& catalogue)
     : m_module(module), m_setup(setup), m_catalogue(catalogue), m_code(module.functions.size()) {
     DecodedFunction& code = codeOf(static_cast<std::uint32_t>(setup.kernel));
-    m_contexts.push_back({.code = &code, .frameEnd = code.function->frameBytes});
+    m_contexts.push_back(
+        {.code = &code, .firstRegister = RegisterFile::fixedRows, .frameEnd = code.function->frameBytes});
 }
 
 DecodedFunction& Program::codeOf(std::uint32_t function) {
@@ -48,6 +51,7 @@ DecodedFunction& Program::codeOf(std::uint32_t function) {
         code.function = &m_module.functions[function];
         code.ranks = ptx::ranksOf(*code.function);
         code.operations.resize(code.ranks.size());
+        code.quickSteps.resize(code.ranks.size());
         std::ranges::transform(code.function->names, std::back_inserter(code.specials), specialRegisterNamed);
     }
     return code;
@@ -70,20 +74,35 @@ const CallContext& Program::callee(ProgramCounter site, std::uint32_t function, 
     return *known;
 }
 
-Operation Program::decodeAt(ProgramCounter counter) {
-    Operation operation = decode(counter.instruction(), m_catalogue);
+void Program::decodeAt(const LaunchState& launch, ProgramCounter counter) {
+    Operation& operation = counter.context->code->operations[counter.at];
+    operation = decode(counter.instruction(), m_catalogue);
+    QuickStep& quick = counter.context->code->quickSteps[counter.at];
+    quick = quickStepOf(launch, counter, operation);
     const std::optional<std::int64_t> offset =
         offsetFromStackPointer(counter.context->function(), counter.instruction(), operation.flow);
     if (const ptx::LocalVariable* const local = offset ? localAt(*counter.context, *offset) : nullptr;
         offset && local != nullptr) {
-        operation.run = [this, local, pointer = operation.flow.sources[0],
+        m_taggingSteps.push_back(&quick);
+        quick.onlyIn = &noContext;
+        quick.isSimple = false;
+        operation.run = [this, local, &quick, pointer = operation.flow.sources[0],
                          offset = *offset](const Execution& execution) {
+            quick.sources[1].addend = offset + (tagOf(*local, execution.context) << addresses::variableShift);
+            quick.onlyIn = &execution.context;
             ptx::Term tagged = pointer;
-            tagged.value += offset + (tagOf(*local, execution.context) << addresses::variableShift);
+            tagged.value += quick.sources[1].addend;
             execution.write(execution.term(0), execution.read(tagged));
         };
     }
-    return operation;
+}
+
+void Program::forgetVariables() {
+    m_variables.clear();
+    m_tags.clear();
+    for (QuickStep* const step : m_taggingSteps) {
+        step->onlyIn = &noContext;
+    }
 }
 
 const ptx::LocalVariable* Program::localAt(const CallContext& context, std::int64_t offsetInDepot) const {

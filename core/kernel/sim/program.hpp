@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/kernel/sim/operation.hpp"
+#include "core/kernel/sim/quick_step.hpp"
 #include "core/kernel/sim/special_registers.hpp"
 #include "core/kernel/trace/launch.hpp"
 
@@ -12,10 +13,13 @@ class Catalogue;
 
 namespace warplens::trace {
 
+struct LaunchState;
+
 /// What the simulator has worked out about one function.
 struct DecodedFunction {
     const ptx::Function* function = nullptr;
     std::vector<Operation> operations;     ///< One for each instruction, which is decoded when it is first executed.
+    std::vector<QuickStep> quickSteps;     ///< The quick form of each of those operations.
     std::vector<std::uint32_t> ranks;      ///< The order in which instructions are scheduled, from ptx::ranksOf().
     std::vector<SpecialRegister> specials; ///< The special register that each of ptx::Function::names stands for.
 };
@@ -43,6 +47,8 @@ struct ProgramCounter {
     std::uint32_t at = 0;
 
     [[nodiscard]] const ptx::Instruction& instruction() const { return context->function().instructions[at]; }
+    /// The operation of an instruction that has been executed before.
+    [[nodiscard]] const Operation& operation() const { return context->code->operations[at]; }
     [[nodiscard]] ProgramCounter next() const { return {context, at + 1}; }
     /// True if lanes here should run before those at `other`, so that the two can reconverge.
     [[nodiscard]] bool isBehind(ProgramCounter other) const;
@@ -56,7 +62,8 @@ struct StackVariable {
     std::int64_t start = 0;
 };
 
-/// The code of a run: its decoded instructions, the tree of its calls, and the local variables that it has met.
+/// The code of a launch: its decoded instructions, the tree of its calls, and the local variables that it has met. It
+/// may serve one run after another.
 class Program {
 public:
     Program(const ptx::Module& module, const Setup& setup, const Catalogue& catalogue);
@@ -66,14 +73,16 @@ public:
     [[nodiscard]] const CallContext& callee(ProgramCounter site, std::uint32_t function, std::int32_t line);
 
     /// The operation at `counter`, which is decoded on first use. Throws ptx::Unsupported if that fails.
-    [[nodiscard]] const Operation& operationAt(ProgramCounter counter) {
-        Operation& operation = counter.context->code->operations[counter.at];
+    [[nodiscard]] const Operation& operationAt(const LaunchState& launch, ProgramCounter counter) {
+        const Operation& operation = counter.context->code->operations[counter.at];
         if (operation.kind == Operation::Kind::Undecoded) {
-            operation = decodeAt(counter);
+            decodeAt(launch, counter);
         }
         return operation;
     }
 
+    /// Prepares another run. It gives out the same tags as if it were the first.
+    void forgetVariables();
     /// The variable that a local address came from, or null if that is not known.
     [[nodiscard]] const StackVariable* variableOf(Bits address) const;
     /// The tag of the variable at an offset of the stack, in the frame of `context` or of a caller. It is 0 if there is
@@ -82,7 +91,7 @@ public:
 
 private:
     [[nodiscard]] DecodedFunction& codeOf(std::uint32_t function);
-    [[nodiscard]] Operation decodeAt(ProgramCounter counter);
+    void decodeAt(const LaunchState& launch, ProgramCounter counter);
     [[nodiscard]] const ptx::LocalVariable* localAt(const CallContext& context, std::int64_t offsetInDepot) const;
     /// The tag that addresses of this variable carry. It is 0 once all tags are used up.
     [[nodiscard]] Bits tagOf(const ptx::LocalVariable& local, const CallContext& context);
@@ -96,6 +105,7 @@ private:
     std::vector<std::unique_ptr<const StackVariable>> m_variables; ///< The variable with the tag t is at index t - 1.
     /// The tags, by a key made of a variable's index among the locals and its start in the stack.
     std::unordered_map<Bits, Bits> m_tags;
+    std::vector<QuickStep*> m_taggingSteps; ///< The steps that take the address of a variable.
 };
 
 /// Mixes `value` into a hash.

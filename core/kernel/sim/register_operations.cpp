@@ -54,22 +54,33 @@ void refineRule(DataFlow& flow, const ptx::Opcode& opcode) {
 }
 
 Handler laneByLane(const DataFlow& flow, ptx::Arithmetic arithmetic) {
-    return
-        [sources = flow.sources, targets = flow.targets,
-         scalars = std::array{std::move(arithmetic.result), std::move(arithmetic.second)}](const Execution& execution) {
-            std::array<ptx::Inputs, warpSize> inputs{};
-            Lanes scratch;
-            for (std::size_t source = 0; source < sources.size(); ++source) {
-                const Lanes& values = execution.view(sources[source], scratch);
-                for (int lane = 0; lane < warpSize; ++lane) {
-                    inputs[lane][source] = values[lane];
+    return [sources = flow.sources, targets = flow.targets,
+            scalars =
+                std::array{std::move(arithmetic.result), std::move(arithmetic.second)}](const Execution& execution) {
+        std::array<Lanes, ptx::Inputs().size()> scratch;
+        std::array<const Lanes*, scratch.size()> views{};
+        views.fill(&execution.warp.registers.lanes(RegisterFile::zeroRow));
+        for (std::size_t source = 0; source < sources.size(); ++source) {
+            views[source] = &execution.view(sources[source], scratch[source]);
+        }
+        std::array<Lanes, 2> results;
+        for (std::size_t target = 0; target < targets.size(); ++target) {
+            // A lane often has the same sources as the one before it.
+            ptx::Inputs before{};
+            std::optional<Bits> result;
+            forEachLane(execution.lanes, [&](int lane) {
+                const ptx::Inputs inputs{(*views[0])[lane], (*views[1])[lane], (*views[2])[lane], (*views[3])[lane]};
+                if (!result || inputs[0] != before[0] || inputs != before) {
+                    result = scalars[target](inputs);
+                    before = inputs;
                 }
-            }
-            for (std::size_t target = 0; target < targets.size(); ++target) {
-                forEachLane(execution.lanes, [&](int lane) { scratch[lane] = scalars[target](inputs[lane]); });
-                execution.write(targets[target], scratch);
-            }
-        };
+                results[target][lane] = *result;
+            });
+        }
+        for (std::size_t target = 0; target < targets.size(); ++target) {
+            execution.write(targets[target], results[target]);
+        }
+    };
 }
 
 /// Packs and unpacks, as in `mov.b64 {lo, hi}, d`.
@@ -124,8 +135,14 @@ Operation arithmetic(const Decoding& decoding) {
     }
     flow.compute = computed.result;
     refineRule(flow, decoding.opcode);
-    const Handler fast = wholeWarpLoop(decoding.opcode.text(), flow);
-    return {Kind::PerLane, fast ? fast : laneByLane(flow, std::move(computed)), flow};
+    Operation operation{Kind::PerLane, laneByLane(flow, std::move(computed)), flow};
+    if (decoding.opcode.name() == "setp" && flow.sources.size() >= 2) {
+        ptx::Type type = decoding.opcode.type().single();
+        // A counter that has missed the number which it should have equalled moves away from it, even if it wraps.
+        type.kind = !type.isFloat() && decoding.opcode.choice({"eq", "ne"}) ? ptx::Type::Kind::Signed : type.kind;
+        operation.compared = type;
+    }
+    return operation;
 }
 
 Operation move(const Decoding& decoding) {
@@ -139,8 +156,8 @@ Operation move(const Decoding& decoding) {
     if (parts > 1) {
         return {Kind::PerLane, moveParts(flow), flow};
     }
-    const auto run = [source = fitted(flow.sources.front(), decoding.opcode),
-                      target = flow.targets.front()](const Execution& execution) {
+    flow.sources.front() = fitted(flow.sources.front(), decoding.opcode);
+    const auto run = [source = flow.sources.front(), target = flow.targets.front()](const Execution& execution) {
         Lanes scratch;
         execution.write(target, execution.view(source, scratch));
     };

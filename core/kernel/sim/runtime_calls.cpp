@@ -6,8 +6,6 @@
 
 #include <fmt/printf.h>
 
-#include <cstring>
-
 namespace warplens::trace {
 namespace {
 
@@ -16,12 +14,13 @@ constexpr std::size_t maxPrinted = std::size_t{1} << 16;
 /// What one lane can read of memory, without any of it being logged.
 class Reader {
 public:
-    Reader(const Execution& execution, int lane) : m_execution(execution), m_stack(execution.warp.stacks[lane]) {}
+    Reader(const Execution& execution, int lane) : m_execution(execution), m_lane(lane) {}
 
     [[nodiscard]] Bits numberAt(Bits address, std::size_t bytes) const {
-        const std::span<const std::uint8_t> memory = from(address);
         Bits value = 0;
-        std::copy_n(memory.begin(), std::min(bytes, memory.size()), reinterpret_cast<std::uint8_t*>(&value));
+        for (std::size_t i = 0; i < bytes; ++i) {
+            value |= Bits{byteAt(address + i)} << 8 * i;
+        }
         return value;
     }
 
@@ -30,25 +29,32 @@ public:
     }
 
     [[nodiscard]] std::string textAt(Bits address) const {
-        std::span<const std::uint8_t> memory = from(address);
-        memory = memory.first(std::min(memory.size(), maxPrinted));
-        return {memory.begin(), std::ranges::find(memory, 0)};
+        std::string text;
+        while (text.size() < maxPrinted && byteAt(address) != 0) {
+            text += static_cast<char>(byteAt(address++));
+        }
+        return text;
     }
 
 private:
-    [[nodiscard]] std::span<const std::uint8_t> from(Bits address) const {
-        if (addresses::isLocal(address)) {
-            return m_stack.subspan(std::min<std::size_t>(addresses::offsetInStack(address), m_stack.size()));
-        }
+    /// It is 0 where there is no memory.
+    [[nodiscard]] std::uint8_t byteAt(Bits address) const {
+        std::uint8_t byte = 0;
         const std::vector<Array>& arrays = m_execution.launch.trace.arrays;
         const Bits index = addresses::slotOf(address) - addresses::firstArraySlot;
-        const std::span<const std::uint8_t> memory =
-            index < arrays.size() ? arrays[index].contents : std::span<const std::uint8_t>();
-        return memory.subspan(std::min<std::size_t>(addresses::offsetOf(address), memory.size()));
+        if (addresses::isLocal(address)) {
+            if (const Offset offset = addresses::offsetInStack(address); offset < m_execution.warp.stacks.size()) {
+                m_execution.warp.stacks.read(m_lane, offset, {&byte, 1});
+            }
+        } else if (const Offset offset = addresses::offsetOf(address);
+                   index < arrays.size() && std::cmp_less(offset, arrays[index].contents.size())) {
+            arrays[index].contents.read(offset, {&byte, 1});
+        }
+        return byte;
     }
 
     const Execution& m_execution;
-    std::span<const std::uint8_t> m_stack;
+    int m_lane;
 };
 
 /// Formats one conversion, such as "%5.2f". `next` is the address of its argument, and is moved past it.
@@ -102,14 +108,8 @@ void callRuntime(const Execution& execution, const std::string& name, std::span<
             fmt::format("line {}: the kernel calls {}, which cannot be traced", execution.line(), ptx::demangled(name)),
             "its code is not in the file");
     }
-    Trace& trace = execution.launch.trace;
-    forEachLane(execution.lanes, [&](int lane) {
-        if (trace.printed.size() < maxPrinted) {
-            trace.printed += printed(Reader(execution, lane), arguments);
-        } else {
-            trace.note("Only the first 64 KiB that printf wrote are kept.");
-        }
-    });
+    forEachLane(execution.lanes,
+                [&](int lane) { execution.launch.trace.print(printed(Reader(execution, lane), arguments)); });
 }
 
 } // namespace warplens::trace

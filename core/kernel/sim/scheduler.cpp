@@ -5,6 +5,7 @@
 #include "core/kernel/sim/calls.hpp"
 #include "core/kernel/sim/deadlocks.hpp"
 #include "core/kernel/sim/observer.hpp"
+#include "core/kernel/sim/progress.hpp"
 #include "core/kernel/sim/warp_turn.hpp"
 
 #include <fmt/core.h>
@@ -32,21 +33,23 @@ std::int64_t residencyOf(const Setup& setup) {
 std::size_t bytesOf(const Block& block) {
     std::size_t bytes = block.shared.size();
     for (const Warp& warp : block.warps) {
-        bytes += sizeof warp + warp.registers.size() * sizeof(Lanes) + warpSize * warp.stacks.front().size();
+        bytes += sizeof warp + warp.registers.size() * sizeof(Lanes) + warpSize * warp.stacks.size();
     }
     return bytes;
 }
 
 /// A hash of everything that decides what the block does next, apart from memory.
 Bits digestOf(const Block& block) {
-    const auto digest = [](const auto& items) {
-        return std::hash<std::string_view>()(
-            {reinterpret_cast<const char*>(items.data()), items.size() * sizeof(*items.data())});
-    };
     Bits hash = 0;
     for (const Warp& warp : block.warps) {
-        hash = hashed(hash, digest(warp.registers));
-        std::ranges::for_each(warp.stacks, [&](const auto& stack) { hash = hashed(hash, digest(stack)); });
+        // Lanes that have left hold whatever an instruction of the whole warp leaves there.
+        const auto add = [&](const auto& values) {
+            forEachLane(warp.live, [&](int lane) { hash = hashed(hash, values[lane]); });
+        };
+        for (std::size_t row = RegisterFile::fixedRows; row < warp.registers.size(); ++row) {
+            add(warp.registers.lanes(row));
+        }
+        std::ranges::for_each(warp.stacks.words(), add);
         for (const WarpSplit& split : warp.splits) {
             hash = hashed(hashed(hashed(hash, split.lanes), split.counter.context->hash), split.counter.at);
         }
@@ -79,15 +82,17 @@ private:
 
 class Scheduler {
 public:
-    Scheduler(LaunchState& launch, std::optional<std::int64_t> onlyBlock)
-        : m_launch(launch), m_onlyBlock(onlyBlock), m_residency(residencyOf(launch.setup)),
-          m_clusterSize(onlyBlock ? 1 : launch.setup.cluster.count()),
-          m_clusters(onlyBlock ? 1 : launch.trace.grid.count() / m_clusterSize) {}
+    Scheduler(LaunchState& launch, const Portion& portion)
+        : m_launch(launch), m_portion(portion), m_residency(residencyOf(launch.setup)),
+          m_clusterSize(portion.onlyBlock ? 1 : launch.setup.cluster.count()), m_clusters(portion.clusters.size()) {}
 
     /// Runs the launch. After a block has been set aside, new blocks come first, because it may be waiting for all of
     /// them, as at a barrier of the whole grid.
     void run() {
         for (bool hasFinishedOne = false; m_started < m_clusters || !m_resident.empty();) {
+            if (m_resident.empty() && m_started > 0 && m_portion.isEnough && m_portion.isEnough(m_launch.trace)) {
+                return;
+            }
             Block* block = hasFinishedOne || !canStartCluster() ? wokenBlock() : nullptr;
             if (block == nullptr && canStartCluster()) {
                 block = &startCluster();
@@ -101,11 +106,29 @@ private:
     struct Slot {
         Block block;
         CycleDetector cycles;
+        ProgressTrial trial;
+        std::int64_t trialStart =
+            0; ///< The number of instructions at which the next trial, or the present one, starts.
+        std::int64_t stretchEnd = 0;
+        bool isInSecondStretch = false;
     };
 
     [[nodiscard]] std::int64_t residentBlocks() const { return std::ssize(m_slots) - std::ssize(m_freeSlots); }
     [[nodiscard]] bool canStartCluster() const {
         return m_started < m_clusters && std::ssize(m_resident) < m_residency / m_clusterSize;
+    }
+
+    std::uint32_t nextCluster() {
+        const std::vector<NumberSet::Range>& ranges = m_portion.clusters.ranges();
+        const NumberSet::Range range = ranges[m_launch.isReversed ? ranges.size() - 1 - m_range : m_range];
+        const std::int64_t number =
+            m_launch.isReversed ? range.end - 1 - m_startedInRange : range.begin + m_startedInRange;
+        ++m_started;
+        if (++m_startedInRange == range.end - range.begin) {
+            ++m_range;
+            m_startedInRange = 0;
+        }
+        return static_cast<std::uint32_t>(number);
     }
 
     /// Starts the next cluster, and returns its block that runs first.
@@ -116,14 +139,12 @@ private:
                                          residentBlocks(), maxResidentBytes >> 20U),
                              "trace a smaller grid");
         }
-        const auto inOrder = [&](std::int64_t number, std::int64_t count) {
-            return static_cast<std::uint32_t>(m_launch.isReversed ? count - 1 - number : number);
-        };
-        const std::uint32_t number = inOrder(m_started++, m_clusters);
+        const std::uint32_t number = nextCluster();
+        m_launch.trace.clusters.insert(number);
         Cluster& cluster = m_resident.emplace_front();
         for (std::int64_t rank = 0; rank < m_clusterSize; ++rank) {
-            const std::int64_t block =
-                m_onlyBlock.value_or(m_launch.setup.blockOf(number, inOrder(rank, m_clusterSize)));
+            const std::int64_t block = m_portion.onlyBlock.value_or(
+                m_launch.setup.blockOf(number, m_launch.isReversed ? m_clusterSize - 1 - rank : rank));
             cluster.blocks.push_back(&startBlock(static_cast<std::uint32_t>(block)));
         }
         return *cluster.blocks.front();
@@ -134,13 +155,16 @@ private:
         Block& block = m_slots.emplace_back().block;
         block.slot = m_slots.size() - 1;
         block.warps.resize((size.count() + warpSize - 1) / warpSize);
-        for (std::int64_t thread = 0; thread < size.count(); ++thread) {
-            Warp& warp = block.warps[thread / warpSize];
-            const auto lane = static_cast<int>(thread % warpSize);
-            warp.number = static_cast<std::uint32_t>(thread / warpSize);
-            warp.launched |= maskOf(lane);
-            for (std::size_t axis = 0; const std::int64_t index : size.placeOf(thread)) {
-                warp.threadIndices[axis++][lane] = static_cast<std::uint16_t>(index);
+        for (std::uint32_t number = 0; Warp & warp : block.warps) {
+            warp.number = number++;
+            const std::int64_t first = std::int64_t{warp.number} * warpSize;
+            warp.launched = allLanes >> std::max<std::int64_t>(0, first + warpSize - size.count());
+            warp.registers.grow(RegisterFile::fixedRows);
+            std::ignore = warp.registers.lanes(RegisterFile::zeroRow);
+            for (std::size_t axis = 0; axis < size.sides.size(); ++axis) {
+                Lanes indices;
+                forEachLane(warp.launched, [&](int lane) { indices[lane] = size.placeOf(first + lane)[axis]; });
+                warp.registers.write(RegisterFile::threadIndexRows + axis, indices, warp.launched, warp.launched);
             }
         }
         m_freeSlots.push_back(block.slot);
@@ -153,9 +177,11 @@ private:
         Slot& slot = m_slots[m_freeSlots.back()];
         m_freeSlots.pop_back();
         slot.cycles = {};
+        slot.trialStart = TracePlan::defaultMaxSteps;
         Block& block = slot.block;
         block = {number, m_launch.trace.grid.placeOf(number), block.slot, std::move(block.warps),
                  std::move(block.shared)};
+        block.ordinal = static_cast<std::uint32_t>(m_launch.trace.tracedBlocks++);
         block.shared.assign(m_launch.setup.sharedBytes, 0);
         m_launch.notify(&Observer::blockStarted, block);
         for (std::int64_t thread = number * m_launch.trace.block.count(); Warp & warp : block.warps) {
@@ -163,6 +189,9 @@ private:
             warp.copyGroups = {};
             warp.marks = {};
             warp.hasPolled = false;
+            for (std::size_t axis = 0; axis < block.place.size(); ++axis) {
+                warp.registers.setUniform(RegisterFile::blockIndexRows + axis, block.place[axis]);
+            }
             std::ranges::generate(warp.stackAddresses, [&] { return addresses::stackOf(thread++); });
             enterKernel(m_launch, block, warp);
         }
@@ -207,7 +236,7 @@ private:
             reportEndlessPolling(m_launch, *m_resident.back().blocks.front(), residentBlocks(),
                                  (m_clusters - m_started) * m_clusterSize);
         }
-        const std::int64_t before = m_launch.steps;
+        const std::int64_t before = m_launch.trace.work.steps;
         bool hasFinishedOne = false;
         for (Block* const block : blocks) {
             if (runBlock(*block)) {
@@ -216,17 +245,42 @@ private:
                 m_slots[block->slot].cycles.observe(*block, m_launch.memoryVersion);
             }
         }
-        m_probedSteps = hasFinishedOne ? 0 : m_probedSteps + m_launch.steps - before;
+        m_probedSteps = hasFinishedOne ? 0 : m_probedSteps + m_launch.trace.work.steps - before;
         requireSteps(*blocks.front(), m_probedSteps);
         return hasFinishedOne;
     }
 
+    [[noreturn]] void reportEndless(Block& block, std::int64_t steps) {
+        busiestLanesOf(m_launch, block)
+            .halt(
+                Finding::Kind::StepLimit,
+                fmt::format("is still running after {} instructions of its block, so this loop may be endless", steps));
+    }
+
     void requireSteps(Block& block, std::int64_t steps) {
         if (steps > m_launch.setup.launch.maxSteps && !block.isFinished()) {
-            busiestLanesOf(m_launch, block)
-                .halt(Finding::Kind::StepLimit,
-                      fmt::format("is still running after {} instructions of its block, so this loop may be endless",
-                                  steps));
+            reportEndless(block, steps);
+        }
+    }
+
+    /// Puts a long block on trial each time that the number of its instructions has doubled.
+    void requireProgress(Block& block) {
+        Slot& slot = m_slots[block.slot];
+        if (block.steps < (block.trial != nullptr ? slot.stretchEnd : slot.trialStart) || block.isFinished()) {
+            return;
+        }
+        slot.stretchEnd = block.steps + slot.trialStart / slicesOfSteps;
+        if (block.trial == nullptr) {
+            slot.trial = {};
+            slot.isInSecondStretch = false;
+            block.trial = &slot.trial;
+        } else if (!std::exchange(slot.isInSecondStretch, true)) {
+            slot.trial.startSecondStretch();
+        } else if (slot.trial.hasSeenProgress()) {
+            block.trial = nullptr;
+            slot.trialStart *= 2;
+        } else {
+            reportEndless(block, block.steps);
         }
     }
 
@@ -237,7 +291,12 @@ private:
             takeTurn(m_launch, block, block.warps[m_launch.isReversed ? block.warps.size() - 1 - i : i]);
             openBarriers(m_launch, block);
         }
-        requireSteps(block, block.steps);
+        m_launch.notify(&Observer::roundFinished, block);
+        if (m_launch.setup.launch.maxSteps == TracePlan::defaultMaxSteps) {
+            requireProgress(block);
+        } else {
+            requireSteps(block, block.steps);
+        }
         if (block.steps == before &&
             std::ranges::none_of(block.warps, [&](Warp& warp) { return forceCollectives(m_launch, block, warp); })) {
             reportStuckBlock(m_launch, block);
@@ -271,11 +330,13 @@ private:
     }
 
     LaunchState& m_launch;
-    std::optional<std::int64_t> m_onlyBlock;
+    const Portion& m_portion;
     std::int64_t m_residency;
     std::int64_t m_clusterSize;
     std::int64_t m_clusters;
     std::int64_t m_started = 0;
+    std::size_t m_range = 0; ///< How many of the portion's ranges have been started in full.
+    std::int64_t m_startedInRange = 0;
     /// The instructions executed while all blocks were waiting, since a block last finished.
     std::int64_t m_probedSteps = 0;
     std::list<Cluster> m_resident; ///< The one that started last comes first.
@@ -285,9 +346,9 @@ private:
 
 } // namespace
 
-void simulate(LaunchState& launch, std::optional<std::int64_t> onlyBlock) {
+void simulate(LaunchState& launch, const Portion& portion) {
     try {
-        Scheduler(launch, onlyBlock).run();
+        Scheduler(launch, portion).run();
     } catch (const Halt&) {
         launch.trace.isComplete = false;
     }

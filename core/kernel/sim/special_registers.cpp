@@ -9,14 +9,21 @@ namespace {
 using In = const Execution&;
 using Axis = std::size_t;
 
-/// Time is counted in instructions.
+/// Time is counted in the instructions of the block, so it does not depend on which other blocks run.
 Bits clock(In in, int /*lane*/, Axis /*axis*/) {
-    return in.launch.steps;
+    return in.block.steps;
 }
 
 Bits reservedShared(In in, int /*lane*/, Axis /*axis*/) {
     const std::vector<Array>& arrays = in.launch.trace.arrays;
     return addresses::toShared(addresses::of(arrays.size() - 1, arrays.back()));
+}
+
+/// The driver passes this address in `%envreg1` and `%envreg2`.
+Bits workspaceAddress(In in) {
+    const std::vector<Array>& arrays = in.launch.trace.arrays;
+    const auto array = std::ranges::find(arrays, gridWorkspace, &Array::symbol);
+    return array != arrays.end() ? addresses::of(array - arrays.begin(), *array) : 0;
 }
 
 constexpr Bits below(int lane) {
@@ -25,9 +32,14 @@ constexpr Bits below(int lane) {
 
 // A name that ends in a dot is followed by x, y or z.
 constexpr auto registers = std::to_array<std::pair<std::string_view, SpecialRegister>>({
-    {"%tid.", {[](In in, int lane, Axis axis) -> Bits { return in.warp.threadIndices[axis][lane]; }, false}},
+    {"%tid.",
+     {[](In in, int lane, Axis axis) -> Bits {
+          return in.warp.registers.lanes(RegisterFile::threadIndexRows + axis)[lane];
+      },
+      false, RegisterFile::threadIndexRows}},
     {"%ntid.", {[](In in, int, Axis axis) -> Bits { return in.launch.trace.block.sides[axis]; }}},
-    {"%ctaid.", {[](In in, int, Axis axis) -> Bits { return in.block.place[axis]; }}},
+    {"%ctaid.",
+     {[](In in, int, Axis axis) -> Bits { return in.block.place[axis]; }, true, RegisterFile::blockIndexRows}},
     {"%nctaid.", {[](In in, int, Axis axis) -> Bits { return in.launch.trace.grid.sides[axis]; }}},
     {"%laneid", {[](In, int lane, Axis) -> Bits { return lane; }, false}},
     {"%lanemask_eq", {[](In, int lane, Axis) -> Bits { return maskOf(lane); }, false}},
@@ -43,6 +55,8 @@ constexpr auto registers = std::to_array<std::pair<std::string_view, SpecialRegi
     {"%clock64", {clock}},
     {"%globaltimer", {clock}},
     {"%dynamic_smem_size", {[](In in, int, Axis) -> Bits { return in.launch.setup.launch.sharedBytes; }}},
+    {"%envreg1", {[](In in, int, Axis) { return workspaceAddress(in) >> 32U; }}},
+    {"%envreg2", {[](In in, int, Axis) { return workspaceAddress(in) & 0xFFFFFFFF; }}},
     {"%reserved_smem_offset_1", {reservedShared}},
 });
 
@@ -55,7 +69,7 @@ SpecialRegister specialRegisterNamed(std::string_view name) {
     name.remove_suffix(hasAxis ? 1 : 0);
     for (const auto& [known, special] : registers) {
         if (name == known) {
-            return {special.read, special.isUniform, hasAxis ? axis : 0};
+            return {special.read, special.isUniform, special.firstRow, hasAxis ? axis : 0};
         }
     }
     return {};

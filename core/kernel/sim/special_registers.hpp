@@ -8,7 +8,8 @@ namespace warplens::trace {
 struct SpecialRegister {
     /// Reads the register in one lane. It is null if the register is not supported.
     Bits (*read)(const Execution& execution, int lane, std::size_t axis) = nullptr;
-    bool isUniform = true; ///< True if all lanes of a warp read the same value.
+    bool isUniform = true;      ///< True if all lanes of a warp read the same value.
+    std::uint32_t firstRow = 0; ///< If this is not 0, the RegisterFile has the register in that row plus `axis`.
     std::size_t axis = 0;
 };
 

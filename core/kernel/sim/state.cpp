@@ -3,22 +3,21 @@
 #include "core/kernel/sim/addresses.hpp"
 #include "core/kernel/sim/observer.hpp"
 
-#include <cstring>
-
 namespace warplens::trace {
 
-LaunchState::LaunchState(const ptx::Module& code, const Setup& given, const Catalogue& catalogue)
-    : module(code), setup(given), program(code, given, catalogue), trace{.grid = given.launch.grid,
-                                                                         .block = given.launch.block,
-                                                                         .arrays = given.arrays,
-                                                                         .wording = given.launch.wording,
-                                                                         .notes = given.notes} {
+LaunchState::LaunchState(const ptx::Module& code, const Setup& given, Program& decoded)
+    : module(code), setup(given), program(decoded), trace{.grid = given.launch.grid,
+                                                          .block = given.launch.block,
+                                                          .arrays = given.arrays,
+                                                          .wording = given.launch.wording,
+                                                          .notes = given.notes} {
+    program.forgetVariables();
     for (Array& array : trace.arrays) {
         const auto variable = std::ranges::find(module.variables, array.symbol, &ptx::Variable::name);
         for (std::size_t i = 0; variable != module.variables.end() && i < variable->pointers.size(); ++i) {
             const auto& [offset, target] = variable->pointers[i];
-            if (const Bits address = addressOf(target) + target.value; offset + 8 <= std::ssize(array.contents)) {
-                std::memcpy(array.contents.data() + offset, &address, 8);
+            if (const Bits address = addressOf(target) + target.value; offset + 8 <= array.contents.size()) {
+                array.contents.write(offset, {reinterpret_cast<const std::uint8_t*>(&address), 8});
             }
         }
     }
@@ -40,6 +39,7 @@ void LaunchState::add(Observer& observer) {
 void LaunchState::add(ValueObserver& observer) {
     observers.push_back(&observer);
     valueObservers.push_back(&observer);
+    watchesStacks = watchesStacks || observer.wantsCleanStacks();
 }
 
 } // namespace warplens::trace

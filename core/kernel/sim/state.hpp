@@ -3,10 +3,12 @@
 // The simulator's state, at each level at which a GPU has some: warp, block, cluster and launch.
 
 #include "core/kernel/sim/program.hpp"
+#include "core/kernel/sim/stacks.hpp"
 
 namespace warplens::trace {
 
 class Observer;
+class ProgressTrial;
 class ValueObserver;
 
 /// Lanes of a warp that are at the same instruction.
@@ -42,11 +44,9 @@ struct Warp {
     Mask live = 0;     ///< The lanes that have not yet left the kernel.
     std::vector<WarpSplit> splits;
 
-    std::vector<Lanes> registers;
-    std::array<std::vector<std::uint8_t>, warpSize> stacks;
+    RegisterFile registers;
+    Stacks stacks;
     Lanes stackAddresses{};
-    /// Each lane's `threadIdx`, by axis and then by lane.
-    std::array<std::array<std::uint16_t, warpSize>, 3> threadIndices{};
 
     ExchangeInputs exchangeInputs;
     std::array<std::uint8_t, warpSize> barriers{};    ///< The number of the barrier at which each lane last arrived.
@@ -96,7 +96,10 @@ struct Block {
     std::array<Barrier, 16> barriers;
     std::uint32_t barriersInUse = 0; ///< Has one bit set for each barrier at which some thread has arrived.
     std::uint32_t barriersPassed = 0;
-    std::int64_t steps = 0; ///< How many instructions the block's warps have executed.
+    std::uint32_t ordinal = 0;      ///< How many blocks of the run have started before it.
+    std::int64_t steps = 0;         ///< How many instructions the block's warps have executed.
+    std::size_t accesses = 0;       ///< How many accesses they have made to the arrays that a trace shows.
+    ProgressTrial* trial = nullptr; ///< It is set while the block must show that it makes progress.
     Polling polling;
 
     [[nodiscard]] bool isFinished() const {
@@ -110,7 +113,7 @@ struct Cluster {
 };
 
 struct LaunchState {
-    LaunchState(const ptx::Module& code, const Setup& given, const Catalogue& catalogue);
+    LaunchState(const ptx::Module& code, const Setup& given, Program& decoded);
 
     /// The address of a variable or a function, as `mov` gives it.
     [[nodiscard]] Bits addressOf(const ptx::Term& term) const;
@@ -136,14 +139,13 @@ struct LaunchState {
 
     const ptx::Module& module;
     const Setup& setup;
-    Program program;
+    Program& program;
     Trace trace; ///< The trace so far. The contents of its arrays serve as global memory.
     std::vector<Observer*> observers;
     std::vector<ValueObserver*> valueObservers;
 
     bool isReversed = false;        ///< If true, blocks, warps and lanes take their turns from the last to the first.
-    std::int64_t steps = 0;         ///< How many instructions all warps have executed.
-    std::size_t accesses = 0;       ///< How many accesses warps have made to the arrays that a trace shows.
+    bool watchesStacks = false;     ///< True if some observer wants to see all accesses to the stacks.
     std::int64_t memoryVersion = 0; ///< A counter that grows with every access that changes an array.
 };
 

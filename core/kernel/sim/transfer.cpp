@@ -2,15 +2,12 @@
 
 #include "core/base/text.hpp"
 #include "core/kernel/sim/addresses.hpp"
+#include "core/kernel/sim/array_access.hpp"
 
 #include <fmt/ranges.h>
 
 namespace warplens::trace {
 namespace {
-
-bool allows(Space named, Space actual) {
-    return named == Space::Generic || (named == Space::Parameter ? Space::Local : named) == actual;
-}
 
 /// Describes an overrun, as in "tile[4][0], but tile has 4×4 elements".
 std::string overrunOf(const Array& array, std::int64_t offset) {
@@ -39,26 +36,21 @@ public:
         : m_execution(execution), m_launch(execution.launch), m_request(request), m_addresses(all), m_payload(payload),
           m_update(update) {}
 
-    /// A fast path. Most accesses of unoptimized code name a parameter, or add a constant to `%SP`. All lanes then have
+    /// If an access names a parameter, or adds a constant to `%SP`, all lanes have
     /// the same offset, and one check serves them all. Returns false for any other access.
     bool runInFrame() {
         const CallContext& context = m_execution.context;
-        const ptx::Function& function = context.function();
         const ptx::Term& base = m_execution.term(m_request.addressArgument);
-        const bool isInDepot = base.kind == ptx::Term::Kind::Register && base.index == function.stackPointer;
-        if ((!isInDepot && base.kind != ptx::Term::Kind::InFrame) || m_request.isWarpWide ||
-            !allows(m_request.space, Space::Local)) {
+        const std::optional<ptx::Slot> bounds = frameBoundsOf(context.function(), base);
+        if (!bounds || m_request.isWarpWide || !canReach(m_request.space, Space::Local)) {
             return false;
         }
-        // A constant index no longer shows its variable, so it can only be checked against all of the function's
-        // variables.
-        const ptx::Slot bounds = isInDepot ? function.depot : ptx::Slot{0, function.frameBytes};
-        if (base.value >= static_cast<Bits>(std::max<std::int64_t>(0, bounds.bytes - m_request.bytes + 1))) {
+        if (base.value >= roomFor(bounds->bytes, m_request.bytes)) {
             forEachLane(m_execution.lanes,
                         [&](int lane) { refuse(lane, [] { return "outside its local variables"; }); });
             return true;
         }
-        m_offsets.fill(static_cast<std::uint32_t>(context.frameStart + bounds.offset + base.value));
+        m_location.offsets.fill(context.frameStart + bounds->offset + base.value);
         onStack(m_execution.lanes);
         return true;
     }
@@ -68,10 +60,10 @@ public:
         const Bits address = m_addresses[std::countr_zero(lanes)];
         const std::size_t index = addresses::slotOf(address) - addresses::firstArraySlot;
         const std::vector<Array>& arrays = m_launch.trace.arrays;
-        if (addresses::isLocal(address) && allows(m_request.space, Space::Local)) {
+        if (addresses::isLocal(address) && canReach(m_request.space, Space::Local)) {
             onStack(lanesWhere(lanes, [&](int lane) { return isInsideStack(lane); }));
-        } else if (index < arrays.size() && allows(m_request.space, arrays[index].space)) {
-            onArray(index, lanesInside(index, lanes));
+        } else if (index < arrays.size() && canReach(m_request.space, arrays[index].space)) {
+            onArray(index, lanes);
         } else {
             forEachLane(lanes, [&](int lane) {
                 refuse(lane, [&] {
@@ -100,22 +92,25 @@ private:
     bool isInsideStack(int lane) {
         const Bits address = m_addresses[lane];
         const std::int64_t offset = addresses::offsetInStack(address);
-        const StackVariable* const variable =
-            addresses::variableTagOf(address) != 0 ? m_launch.program.variableOf(address) : nullptr;
-        if (!addresses::haveSameOwner(address, m_execution.warp.stackAddresses[lane])) {
+        switch (stackFaultOf(m_launch.program, m_execution.context, m_execution.warp.stackAddresses[lane], address,
+                             m_request.bytes)) {
+        case StackFault::None:
+            m_location.offsets[lane] = offset;
+            return true;
+        case StackFault::OtherThread:
             refuse(lane, [&] {
                 return fmt::format("through a pointer into the local variables of another {}, which it cannot reach",
                                    m_launch.trace.wording.thread());
             });
-        } else if (variable != nullptr &&
-                   (offset < variable->start || offset + m_request.bytes > variable->start + variable->array.bytes)) {
-            refuse(lane,
-                   [&] { return overrunOf(variable->array, firstOutside(variable->array, offset - variable->start)); });
-        } else if (offset < 0 || offset + m_request.bytes > m_execution.context.frameEnd) {
+            break;
+        case StackFault::OutsideVariable:
+            refuse(lane, [&] {
+                const StackVariable& variable = *m_launch.program.variableOf(address);
+                return overrunOf(variable.array, firstOutside(variable.array, offset - variable.start));
+            });
+            break;
+        case StackFault::OutsideStack:
             refuse(lane, [] { return "outside its local variables"; });
-        } else {
-            m_offsets[lane] = static_cast<std::uint32_t>(offset);
-            return true;
         }
         return false;
     }
@@ -124,36 +119,35 @@ private:
         if (lanes == 0) {
             return;
         }
-        const std::uint32_t first = m_offsets[std::countr_zero(lanes)];
-        const int bytes = m_request.bytes;
-        std::uint32_t differences = 0;
-        const auto forEachPlace = [&](const auto& visit) {
-            forEachLane(lanes, [&](int lane) {
-                differences |= m_offsets[lane] ^ first;
-                visit(lane, m_execution.warp.stacks[lane].data() + m_offsets[lane]);
-            });
-        };
-        if (m_request.op == Op::Read) {
-            forEachPlace(
-                [&](int lane, const std::uint8_t* memory) { copyBytes(m_payload[lane].data(), memory, bytes); });
-        } else if (m_request.op == Op::Write) {
-            forEachPlace([&](int lane, std::uint8_t* memory) { copyBytes(memory, m_payload[lane].data(), bytes); });
-        } else {
-            forEachPlace([&](int lane, std::uint8_t* memory) { change(lane, memory, Space::Local); });
-        }
+        const Offset first = m_location.offsets[std::countr_zero(lanes)];
+        Stacks& stacks = m_execution.warp.stacks;
+        Offset differences = 0;
+        forEachLane(lanes, [&](int lane) {
+            differences |= m_location.offsets[lane] ^ first;
+            const std::span bytes =
+                std::span(m_request.op == Op::Atomic ? m_updated[lane] : m_payload[lane]).first(m_request.bytes);
+            if (m_request.op != Op::Write) {
+                stacks.read(lane, m_location.offsets[lane], bytes);
+            }
+            if (m_request.op == Op::Atomic) {
+                m_payload[lane] = m_updated[lane];
+                m_update(lane, bytes.data(), Space::Local);
+            }
+            if (m_request.op != Op::Read) {
+                stacks.write(lane, m_location.offsets[lane], bytes);
+            }
+        });
         m_launch.notify(&ValueObserver::stackAccessed,
-                        StackAccess{m_execution, m_request, lanes, m_offsets, differences == 0});
+                        StackAccess{m_execution, m_request, lanes, m_location.offsets, differences == 0});
     }
 
     /// The lanes whose accesses are aligned and inside the array. The other lanes are reported.
     Mask lanesInside(std::size_t index, Mask lanes) {
         const Array& array = m_launch.trace.arrays[index];
-        const auto alignment = static_cast<Bits>(m_request.isWarpWide ? 1 : m_request.bytes & -m_request.bytes);
         const Bits start = addresses::of(index, array);
-        const auto room = static_cast<Bits>(std::max<std::int64_t>(0, array.bytes - m_request.bytes + 1));
+        const Offset room = roomFor(array.bytes, m_request.bytes);
         const Mask faulty = lanesWhere(lanes, [&](int lane) {
-            m_offsets[lane] = static_cast<std::uint32_t>(m_addresses[lane] - start);
-            return m_addresses[lane] - start >= room || (m_addresses[lane] & (alignment - 1)) != 0;
+            return m_addresses[lane] - start >= room || (m_addresses[lane] & alignmentBitsOf(m_request.bytes)) != 0;
         });
         forEachLane(faulty, [&](int lane) {
             const auto offset = static_cast<std::int64_t>(m_addresses[lane] - start);
@@ -171,33 +165,60 @@ private:
     }
 
     void onArray(std::size_t index, Mask lanes) {
-        if (lanes == 0) {
-            return;
-        }
         Array& array = m_launch.trace.arrays[index];
-        std::uint8_t* const memory =
-            array.space == Space::Shared ? m_execution.block.shared.data() + array.sharedOffset : array.contents.data();
+        const Addressing addressing{.start = addresses::of(index, array)};
+        if (!locate(m_addresses, addressing, lanes, array, m_request.bytes, m_location)) {
+            lanes = lanesInside(index, lanes);
+            if (lanes == 0 || !locate(m_addresses, addressing, lanes, array, m_request.bytes, m_location)) {
+                return;
+            }
+        }
         Mask unchanged = lanes;
         if (m_request.op == Op::Read) {
             forEachLane(lanes, [&, bytes = m_request.bytes](int lane) {
-                copyBytes(m_payload[lane].data(), memory + m_offsets[lane], bytes);
+                copyBytes(m_payload[lane].data(),
+                          array.space == Space::Shared ? placeOf(array, lane)
+                                                       : array.contents.toRead(m_location.offsets[lane]),
+                          bytes);
             });
         } else {
-            forEachTurn(m_launch, lanes, [&](int lane) {
-                unchanged ^= change(lane, memory + m_offsets[lane], array.space) ? maskOf(lane) : 0;
-            });
+            unchanged = changeAll(array, lanes);
         }
         if (unchanged != lanes) {
             ++m_launch.memoryVersion;
             m_execution.block.polling.hasProgressed = true;
         }
         if (m_request.semantics.isStrong && m_request.op != Op::Write && unchanged != 0) {
-            notePoll(memory, array.space, unchanged);
+            notePoll(array, unchanged);
         }
-        m_launch.notify(&Observer::accessed,
-                        ArrayAccess{m_execution, m_request, index, lanes, m_offsets,
-                                    m_request.op == Op::Atomic ? m_updated : m_payload, unchanged});
-        m_launch.accesses += array.isInternal ? 0 : 1;
+        announce({m_execution, m_request, index, lanes, m_location.offsets, m_location.pattern,
+                  m_request.op == Op::Atomic ? m_updated : m_payload, unchanged});
+    }
+
+    /// Carries out a write or an atomic, and returns the lanes that left the memory as it was.
+    Mask changeAll(Array& array, Mask lanes) {
+        Mask unchanged = lanes;
+        const Offset first = m_location.offsets[0];
+        if (m_request.op == Op::Write && m_request.bytes == 4 && m_location.pattern.isContiguous &&
+            first % Contents::pageBytes <= Contents::pageBytes - std::size_t{4} * warpSize) {
+            std::uint8_t* const memory = placeOf(array, 0);
+            for (std::size_t lane = 0; lane < warpSize; ++lane) {
+                unchanged ^= static_cast<Mask>(numberIn(memory + 4 * lane, 4) != numberIn(m_payload[lane].data(), 4))
+                             << lane;
+                copyBytes(memory + 4 * lane, m_payload[lane].data(), 4);
+            }
+            return unchanged;
+        }
+        forEachTurn(m_launch, lanes,
+                    [&](int lane) { unchanged ^= change(lane, placeOf(array, lane), array.space) ? maskOf(lane) : 0; });
+        return unchanged;
+    }
+
+    /// A lane's bytes, at a place where they stay for the rest of the run.
+    [[nodiscard]] std::uint8_t* placeOf(Array& array, int lane) const {
+        return array.space == Space::Shared
+                   ? m_execution.block.shared.data() + array.sharedOffset + m_location.offsets[lane]
+                   : array.contents.toWrite(m_location.offsets[lane]);
     }
 
     /// Carries out one lane's write or atomic. Returns false if it left the memory as it was.
@@ -216,12 +237,12 @@ private:
     }
 
     /// A strong read that changes nothing may be part of a loop that waits.
-    void notePoll(const std::uint8_t* memory, Space space, Mask lanes) {
+    void notePoll(Array& array, Mask lanes) {
         m_execution.warp.hasPolled = true;
         Polling& polling = m_execution.block.polling;
-        polling.hasPolledGlobal = polling.hasPolledGlobal || space == Space::Global;
+        polling.hasPolledGlobal = polling.hasPolledGlobal || array.space == Space::Global;
         forEachLane(polling.isWatching ? lanes : 0, [&](int lane) {
-            for (const std::uint8_t& byte : std::span(memory + m_offsets[lane], m_request.bytes)) {
+            for (const std::uint8_t& byte : std::span(placeOf(array, lane), m_request.bytes)) {
                 polling.hasWatchedMore = polling.watched.try_emplace(&byte, byte).second || polling.hasWatchedMore;
             }
         });
@@ -233,11 +254,30 @@ private:
     const Lanes& m_addresses;
     Payload& m_payload;
     const Update& m_update;
-    LaneOffsets m_offsets;
+    Location m_location;
     Payload m_updated; ///< What each lane of an atomic left in memory.
 };
 
 } // namespace
+
+std::optional<ptx::Slot> frameBoundsOf(const ptx::Function& function, const ptx::Term& address) {
+    if (address.kind == ptx::Term::Kind::Register && address.index == function.stackPointer) {
+        return function.depot;
+    }
+    return address.kind == ptx::Term::Kind::InFrame ? std::optional(ptx::Slot{0, function.frameBytes}) : std::nullopt;
+}
+
+StackFault stackFaultOf(const Program& program, const CallContext& context, Bits stack, Bits address, int bytes) {
+    if (!addresses::haveSameOwner(address, stack)) {
+        return StackFault::OtherThread;
+    }
+    const std::int64_t offset = addresses::offsetInStack(address);
+    if (const StackVariable* const variable = program.variableOf(address);
+        variable != nullptr && (offset < variable->start || offset + bytes > variable->start + variable->array.bytes)) {
+        return StackFault::OutsideVariable;
+    }
+    return offset < 0 || offset + bytes > context.frameEnd ? StackFault::OutsideStack : StackFault::None;
+}
 
 void transfer(const Execution& execution, const MemoryRequest& request, const Lanes& addresses, Payload& payload,
               const Update& update) {

@@ -2,11 +2,12 @@
 
 #include "core/base/cancellation.hpp"
 #include "core/base/text.hpp"
-#include "core/base/words.hpp"
 #include "core/kernel/sim/barriers.hpp"
 #include "core/kernel/sim/calls.hpp"
 #include "core/kernel/sim/exchanges.hpp"
 #include "core/kernel/sim/observer.hpp"
+#include "core/kernel/sim/progress.hpp"
+#include "core/kernel/sim/quick_loop.hpp"
 
 #include <fmt/core.h>
 
@@ -25,8 +26,7 @@ InputError refusalOf(const Execution& execution, std::string_view reason) {
     }
     return InputError(fmt::format("line {}: the instruction '{}' cannot be traced{}{}", execution.line(),
                                   shortened(text, 120), reason.empty() ? "" : ", since ", reason),
-                      holds(text, "%envreg") ? "it synchronizes a whole grid; trace each phase as a launch"
-                                             : "docs/tracing.md lists the instructions that can be traced");
+                      "docs/tracing.md lists the instructions that can be traced");
 }
 
 /// Merges the splits that have reconverged, and returns the one that runs next, or null if none can.
@@ -53,6 +53,22 @@ WarpSplit* nextSplit(Warp& warp) {
     return first;
 }
 
+/// The rank in its own function at which `split` is no longer behind all other splits that can run.
+std::uint32_t endRankOf(const Warp& warp, const WarpSplit& split) {
+    const CallContext& context = *split.counter.context;
+    std::uint32_t rank = ~0U;
+    for (const WarpSplit& other : warp.splits) {
+        if (&other != &split && other.state == State::Ready) {
+            ProgramCounter counter = other.counter;
+            while (counter.context->depth > context.depth) {
+                counter = {counter.context->parent, counter.context->callSite};
+            }
+            rank = counter.context == &context ? std::min(rank, context.code->ranks[counter.at]) : rank;
+        }
+    }
+    return rank;
+}
+
 class Turn {
 public:
     Turn(LaunchState& launch, Block& block, Warp& warp) : m_launch(launch), m_block(block), m_warp(warp) {}
@@ -64,16 +80,23 @@ public:
         std::int64_t steps = 0;
         for (WarpSplit* split = nextSplit(m_warp); split != nullptr && steps < stepsInTurn && !m_isOver;
              split = nextSplit(m_warp)) {
-            step(*split, split->lanes == m_warp.live);
-            ++steps;
+            const std::uint32_t endRank = endRankOf(m_warp, *split);
+            const std::int64_t quick = runQuickly(m_launch, m_block, m_warp, *split, endRank, stepsInTurn - steps);
+            steps += quick;
+            m_launch.trace.work.steps += quick;
+            m_block.steps += quick;
+            if (quick == 0 || endRank == ~0U) {
+                step(*split, split->lanes == m_warp.live);
+                ++steps;
+            }
         }
-        m_block.polling.hasProgressed = m_block.polling.hasProgressed || steps == stepsInTurn;
+        m_block.polling.hasProgressed = m_block.polling.hasProgressed || steps >= stepsInTurn;
     }
 
     /// May add splits, after which `split` is no longer valid.
     void step(WarpSplit& split, bool runsCollective) {
         Execution execution(m_launch, m_block, m_warp, split.counter, split.lanes);
-        ++m_launch.steps;
+        ++m_launch.trace.work.steps;
         ++m_block.steps;
         try {
             applyGuard(execution);
@@ -102,7 +125,7 @@ private:
     }
 
     void execute(const Execution& execution, WarpSplit& split, bool runsCollective) {
-        const Operation& operation = m_launch.program.operationAt(split.counter);
+        const Operation& operation = m_launch.program.operationAt(m_launch, split.counter);
         if (operation.kind == Kind::WholeWarp) {
             if (!runsCollective) {
                 split.state = State::Converging;
@@ -110,7 +133,12 @@ private:
             }
             m_launch.notify(&Observer::collectiveStarted, execution, operation);
         }
-        m_launch.notify(&ValueObserver::executing, execution, operation);
+        if (operation.kind != Kind::PerLane || !operation.flow.targets.empty()) {
+            m_launch.notify(&ValueObserver::executing, execution, operation);
+        }
+        if (m_block.trial != nullptr && operation.compared) {
+            m_block.trial->comparing(execution, operation.flow, *operation.compared);
+        }
         if (operation.run) {
             operation.run(execution);
             ++split.counter.at;
@@ -143,9 +171,9 @@ private:
         if (operation.kind == Kind::Branch) {
             branch(execution, split);
         } else if (operation.kind == Kind::Call) {
-            const std::vector<WarpSplit> called = call(execution);
-            split = called.front();
-            m_warp.splits.insert(m_warp.splits.end(), called.begin() + 1, called.end());
+            std::vector<WarpSplit> others;
+            split = call(execution, others);
+            m_warp.splits.insert(m_warp.splits.end(), others.begin(), others.end());
         } else if (operation.kind == Kind::Return && execution.context.depth > 0) {
             split = returnFrom(execution);
         } else if (operation.kind == Kind::Barrier) {

@@ -5,151 +5,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
-#include <cmath>
-#include <cstring>
-#include <random>
 
 namespace warplens::trace {
 namespace {
-
-std::optional<ptx::Type> numberTypeNamed(std::string_view name) {
-    constexpr auto names = std::to_array<std::pair<std::string_view, std::string_view>>(
-        {{"f32", "float"},
-         {"f64", "double"},
-         {"f16", "half,__half,half_t"},
-         {"bf16", "bfloat16,nv_bfloat16,__nv_bfloat16,bfloat16_t"},
-         {"e4m3", "__nv_fp8_e4m3"},
-         {"e5m2", "__nv_fp8_e5m2"},
-         {"s8", "char,signed char,int8_t"},
-         {"u8", "bool,uchar,unsigned char,uint8_t"},
-         {"s16", "short,int16_t"},
-         {"u16", "ushort,unsigned short,uint16_t"},
-         {"s32", "int,int32_t"},
-         {"u32", "unsigned,uint,unsigned int,uint32_t"},
-         {"s64", "long,long long,longlong,int64_t,ptrdiff_t"},
-         {"u64", "ulong,unsigned long,unsigned long long,ulonglong,uint64_t,size_t"}});
-    name.remove_prefix(name.starts_with("std::") ? 5 : 0);
-    for (const auto& [own, spellings] : names) {
-        if (name == own || std::ranges::count(split(spellings, ","), name) > 0) {
-            return ptx::typeNamed(own);
-        }
-    }
-    return std::nullopt;
-}
-
-bool isVector(std::string_view name) {
-    return !numberTypeNamed(name) && !name.empty() && name.back() >= '2' && name.back() <= '4' &&
-           numberTypeNamed(name.substr(0, name.size() - 1));
-}
-
-/// A number, a vector such as `float4`, or the structure that the parameter points at.
-ptx::SourceType elementNamed(std::string_view name, const ptx::Field& pointer) {
-
-    const std::optional<ptx::Type> number = numberTypeNamed(isVector(name) ? name.substr(0, name.size() - 1) : name);
-    if (!number && pointer.target && pointer.target->spelling == name && !pointer.target->fields.empty()) {
-        return *pointer.target;
-    }
-    if (!number) {
-        throw InputError(fmt::format("'{}' is not a type that a buffer can hold", shortened(name, 40)),
-                         "use float, double, half, bfloat16, int, uint8_t, float4 or the like");
-    }
-    ptx::SourceType type{std::string(name)};
-    for (int i = 0; i < (isVector(name) ? name.back() - '0' : 1); ++i) {
-        type.fields.push_back({type.elementBytes, *number});
-        type.elementBytes += number->bits / 8;
-    }
-    return type;
-}
-
-Bits integerOf(std::string_view text, std::string_view given, ptx::Type type) {
-    const bool isNegative = text.starts_with('-');
-    std::string_view digits = text.substr(isNegative ? 1 : 0);
-    const bool isHex = digits.starts_with("0x");
-    digits = digits.substr(0, digits.find_last_not_of("ul") + 1).substr(isHex ? 2 : 0);
-    Bits magnitude = 0;
-    const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), magnitude, isHex ? 16 : 10);
-    const Bits value = isNegative ? 0 - magnitude : magnitude;
-    const bool isNegativeInType = type.isSigned() && value >> 63 != 0;
-    if (error != std::errc() || end != digits.data() + digits.size() || type.extended(value) != value ||
-        isNegativeInType != (isNegative && magnitude > 0)) {
-        throw InputError(fmt::format("'{}' is not a valid {}signed integer of {} bits", shortened(given, 40),
-                                     type.isSigned() ? "" : "un", type.bits));
-    }
-    return value;
-}
-
-Bits numberOf(std::string_view given, ptx::Type type) {
-    const std::string lower = lowercase(trimmed(given));
-    std::string_view text = std::string_view(lower).substr(lower.starts_with('+') ? 1 : 0);
-    if (text == "true" || text == "false") {
-        return type.fromDouble(text == "true" ? 1 : 0);
-    }
-    if (!type.isFloat()) {
-        return integerOf(text, given, type);
-    }
-    text.remove_suffix(text.ends_with('f') && !text.ends_with("inf") ? 1 : 0);
-    double number = 0;
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-    if (error != std::errc() || end != text.data() + text.size()) {
-        throw InputError(fmt::format("'{}' is not a number", shortened(given, 40)));
-    }
-    return type.fromDouble(number);
-}
-
-void put(std::vector<std::uint8_t>& bytes, std::int64_t offset, ptx::Type type, Bits value) {
-    if (offset >= 0 && offset + type.bits / 8 <= std::ssize(bytes)) {
-        std::memcpy(bytes.data() + offset, &value, type.bits / 8);
-    }
-}
-
-/// `rule` is empty, "iota", "random", or numbers that repeat.
-void fill(Array& array, std::string_view rule) {
-    const std::vector<std::string_view> listed = split(rule, ", \t\r\n{}[]");
-    std::seed_seq seed(array.name.begin(), array.name.end());
-    std::mt19937 random(seed);
-    array.contents.resize(array.bytes);
-    for (std::size_t i = 0; i < array.numbers(); ++i) {
-        const ptx::Field& field = array.fieldOf(i);
-        Bits value = 0;
-        if (listed.empty()) {
-            value = array.type.spelling == "bool" ? 1 : field.type.fromDouble(static_cast<double>(i % 7 + 1));
-        } else if (rule == "iota") {
-            value = field.type.isFloat() ? field.type.fromDouble(static_cast<double>(i)) : i;
-        } else if (rule == "random") {
-            value = field.type.isFloat() ? field.type.fromDouble(std::ldexp(static_cast<double>(random() % 256), -8))
-                                         : random() % 100;
-        } else {
-            value = numberOf(listed[i % listed.size()], field.type);
-        }
-        put(array.contents, array.offsetOf(i), field.type, field.isPointer ? 0 : value);
-    }
-}
-
-/// "float[8,8]" or "float[8][8]", and after a colon or an equals sign its contents.
-Array bufferOf(std::string name, std::string_view text, const ptx::Field& pointer, std::int64_t room) {
-    const std::size_t open = text.find('[');
-    const std::size_t end = std::min(text.find_first_of(":=", open), text.size());
-    Array array{std::move(name), Space::Global, elementNamed(trimmed(text.substr(0, open)), pointer)};
-    array.bytes = array.type.elementBytes;
-    for (const std::string_view word : split(text.substr(open, end - open), "[], ")) {
-        const std::int64_t length = parseNumber(word).value_or(0);
-        if (length < 1) {
-            throw InputError(fmt::format("'{}' is not a length", shortened(word, 40)),
-                             "write a buffer like float[8,8]");
-        }
-        if (length > room / array.bytes) {
-            throw InputError(fmt::format("the buffers are past the limit of {} MiB", maxBufferBytes >> 20),
-                             "trace a smaller problem");
-        }
-        array.bytes *= array.type.shape.emplace_back(length);
-    }
-    if (array.type.shape.empty() || !trimmed(text.substr(0, end)).ends_with(']')) {
-        throw InputError(fmt::format("'{}' is not a buffer", shortened(text, 40)), "write it like float[8,8]");
-    }
-    fill(array, trimmed(text.substr(std::min(end + 1, text.size()))));
-    return array;
-}
 
 /// The values of "{1, float[2,2]}", at any depth of braces.
 std::vector<std::string_view> membersIn(std::string_view text) {
@@ -186,15 +44,13 @@ std::size_t reusedBuffer(Setup& setup, const std::string& name, std::string_view
 
 void addBuffer(Setup& setup, const std::string& name, const ptx::Field& field, std::string_view text,
                std::span<const Array> earlier) {
-    std::int64_t room = maxBufferBytes;
     std::size_t number = 0;
     for (const std::span<const Array> arrays : {earlier, std::span<const Array>(setup.arrays)}) {
         for (const Array& array : arrays) {
-            room -= array.bufferNumber >= number && array.symbol.empty() ? array.bytes : 0;
             number = array.symbol.empty() ? std::max(number, array.bufferNumber + 1) : number;
         }
     }
-    Array& array = setup.arrays.emplace_back(bufferOf(name, text, field, room));
+    Array& array = setup.arrays.emplace_back(bufferOf(name, text, field, setup.launch.files));
     array.buffer = name;
     array.bufferNumber = number;
     array.pointee = field.target;
@@ -206,21 +62,41 @@ void addBuffer(Setup& setup, const std::string& name, const ptx::Field& field, s
     }
 }
 
+bool namesBuffer(std::string_view text) {
+    return text.find_first_of("[@") != std::string_view::npos || !dataFilesIn(text).empty();
+}
+
+/// `text` is a file's name, and perhaps a tilde and a tolerance.
+void addExpectation(Setup& setup, std::size_t array, std::string_view text) {
+    const std::size_t tilde = text.find('~', std::min(text.rfind(".npy"), text.size()));
+    const std::string name(trimmed(text.substr(0, tilde)));
+    setup.expectations.push_back({array, name, fileFor(setup.arrays[array], name, setup.launch.files)});
+    if (tilde != std::string_view::npos) {
+        setup.expectations.back().tolerance = std::abs(ptx::f64.toDouble(numberOf(text.substr(tilde + 1), ptx::f64)));
+    }
+}
+
 void bindField(Setup& setup, const std::string& name, const ptx::Field& field, std::string_view text,
                std::span<const Array> earlier) {
     Parameter& parameter = setup.parameters.back();
-    const bool isBuffer = text.find_first_of("[@") != std::string_view::npos;
+    const bool isBuffer = namesBuffer(text);
+    const std::size_t arrow = text.find("->");
+    const std::string_view expected = arrow != std::string_view::npos ? text.substr(arrow + 2) : "";
+    text = trimmed(text.substr(0, arrow));
     if (!field.isPointer && isBuffer) {
         throw InputError(fmt::format("it takes a number of type {}, not a buffer", field.spelling));
     }
     if (!field.isPointer) {
-        put(parameter.bytes, field.offset, field.type, numberOf(text, field.type));
+        putNumber(parameter.bytes, field.offset, field.type, numberOf(text, field.type));
     } else if (isBuffer && field.offset + 8 <= std::ssize(parameter.bytes)) {
         if (text.starts_with('@')) {
             parameter.pointers.push_back({field.offset, reusedBuffer(setup, name, text.substr(1), earlier)});
         } else {
             parameter.pointers.push_back({field.offset, setup.arrays.size()});
             addBuffer(setup, name, field, text, earlier);
+        }
+        if (arrow != std::string_view::npos) {
+            addExpectation(setup, parameter.pointers.back().array, expected);
         }
     } else if (text != "null" && text != "nullptr" && text != "0") {
         throw InputError(fmt::format("it takes a buffer, not '{}'", shortened(text, 40)),
@@ -238,7 +114,7 @@ void bindOne(Setup& setup, const ptx::SourceName& source, std::int64_t bytes, st
         const bool isFraction = text.find('.') != std::string_view::npos;
         const ptx::Type number =
             ptx::typeNamed(fmt::format("{}{}", isFraction ? 'f' : 's', 8 * bytes)).value_or(ptx::Type());
-        fields = {{0, number, bytes == 8 && text.find_first_of("[@") != std::string_view::npos, "integer"}};
+        fields = {{0, number, bytes == 8 && namesBuffer(text), "integer"}};
     }
     const std::vector<std::string_view> members = text.starts_with('{') ? membersIn(text) : std::vector{text};
     if (members.size() != fields.size()) {
@@ -271,10 +147,6 @@ void blaming(const std::string& name, const Work& work) {
 }
 
 } // namespace
-
-bool isBufferType(std::string_view name) {
-    return numberTypeNamed(name) || isVector(name);
-}
 
 std::optional<std::string_view> argumentName(std::string_view argument) {
     const std::size_t end = argument.find_first_of("=[{");
@@ -344,7 +216,8 @@ void fillVariables(Setup& setup, const SortedArguments& sorted) {
             given != sorted.ofVariables.end() && !array.symbol.empty() && array.space != Space::Shared) {
             // A variable already has its type and shape, so any that the argument gives are skipped.
             const std::string_view text = given->second.substr(given->second.rfind(']') + 1);
-            blaming(array.name, [&] { fill(array, trimmed(text.substr(text.starts_with(':') ? 1 : 0))); });
+            blaming(array.name,
+                    [&] { fill(array, trimmed(text.substr(text.starts_with(':') ? 1 : 0)), setup.launch.files); });
         }
     }
 }

@@ -1,13 +1,11 @@
 #pragma once
 
+#include "core/kernel/trace/buffers.hpp"
 #include "core/kernel/trace/launch.hpp"
 
 #include <span>
 
 namespace warplens::trace {
-
-/// The limit on the total size of all buffers.
-inline constexpr std::int64_t maxBufferBytes = std::int64_t{64} << 20;
 
 /// A launch's arguments, matched to what they are for. The views refer to the launch's texts, whose notation
 /// `docs/tracing.md` describes.
@@ -24,8 +22,6 @@ struct SortedArguments {
 [[nodiscard]] SortedArguments sortedArguments(std::span<const std::string> arguments,
                                               std::span<const ptx::SourceName> parameters,
                                               std::span<const Array> variables);
-
-[[nodiscard]] bool isBufferType(std::string_view name);
 
 // These two parse the arguments into `setup`, and throw InputError for one that does not fit.
 void bindArguments(Setup& setup, const ptx::Function& kernel, std::span<const ptx::SourceName> parameters,

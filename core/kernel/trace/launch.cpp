@@ -12,8 +12,7 @@
 namespace warplens::trace {
 namespace {
 
-constexpr std::int64_t maxBlocks = std::int64_t{1} << 19;
-constexpr std::int64_t maxThreads = std::int64_t{1} << 22;
+constexpr std::int64_t maxBlocks = (std::int64_t{1} << 32) - 1;
 constexpr std::int64_t reservedBytes = 1024;
 constexpr std::int64_t maxClusterBlocks = 16;
 constexpr std::size_t maxArrays = 250;
@@ -30,10 +29,15 @@ void requireWithinLimits(const Launch& launch, const ptx::Function& kernel) {
     if (launch.wording.syclRank == 0 && std::max(launch.grid.sides[1], launch.grid.sides[2]) > 65535) {
         throw InputError("this grid cannot be launched", "a grid has at most 65535 blocks along y and along z");
     }
-    if (launch.grid.count() > maxBlocks || launch.grid.count() * launch.block.count() > maxThreads) {
-        throw InputError(fmt::format("{} blocks of {} threads are past the limit of {} threads or {} blocks",
-                                     launch.grid.count(), launch.block.count(), maxThreads, maxBlocks),
+    if (launch.grid.count() > maxBlocks) {
+        throw InputError(fmt::format("{} blocks are past the limit of {}", launch.grid.count(), maxBlocks),
                          "trace a smaller problem: a few blocks show the same pattern");
+    }
+    if (const auto& listed = launch.blocks.listed.ranges();
+        !listed.empty() && listed.back().end > launch.grid.count()) {
+        throw InputError(
+            fmt::format("there is no {} {}", launch.wording.block(), listed.back().end - 1),
+            fmt::format("they are numbered from 0 to {}, with x running fastest", launch.grid.count() - 1));
     }
     if (const std::int64_t most = hardwareOf(launch.architecture).maxSharedBytes;
         launch.sharedBytes < 0 || launch.sharedBytes > most) {
@@ -68,7 +72,7 @@ std::set<std::uint32_t> variablesReached(const ptx::Module& module, std::size_t 
 std::int64_t knownElementsOf(const ptx::SourceType& type) {
     std::int64_t count = 1;
     for (const std::int64_t length : type.shape) {
-        count = std::min(count * std::max<std::int64_t>(length, 1), maxBufferBytes + 1);
+        count = std::min(count * std::clamp<std::int64_t>(length, 1, maxEagerBytes + 1), maxEagerBytes + 1);
     }
     return count;
 }
@@ -104,8 +108,13 @@ Array arrayOf(const ptx::Variable& variable, std::int64_t bytes, const ptx::Debu
 void initialise(Array& array, const ptx::Variable& variable, std::span<const Array> earlier) {
     const auto before = std::ranges::find_if(
         earlier, [&](const Array& other) { return !other.isInternal && other.symbol == array.symbol; });
-    array.contents = before != earlier.end() && variable.pointers.empty() ? before->contents : variable.contents;
-    array.contents.resize(array.bytes);
+    if (before != earlier.end() && variable.pointers.empty() && before->bytes == array.bytes) {
+        array.contents = before->contents;
+        array.knownBytes = before->knownBytes;
+        return;
+    }
+    array.contents = Contents(array.bytes, std::vector<std::uint8_t>());
+    array.contents.write(0, variable.contents);
 }
 
 /// Adds the kernel's variables. All `extern __shared__` arrays are the same array, which lies after the static ones.
@@ -122,9 +131,9 @@ void addVariables(Setup& setup, const ptx::Module& module, const ptx::DebugInfo&
     for (const std::uint32_t index : reached) {
         const ptx::Variable& variable = module.variables[index];
         const bool isDynamic = variable.space == Space::Shared && variable.bytes == 0;
-        globalBytes += std::min(variable.bytes, maxBufferBytes + 1);
-        if (globalBytes > maxBufferBytes) {
-            throw InputError(fmt::format("the kernel's variables are past the limit of {} MiB", maxBufferBytes >> 20));
+        globalBytes += std::min(variable.bytes, maxEagerBytes + 1);
+        if (globalBytes > maxEagerBytes) {
+            throw InputError(fmt::format("the kernel's variables are past the limit of {} MiB", maxEagerBytes >> 20));
         }
         setup.arrayOfVariable[index] = isDynamic && dynamic ? *dynamic : setup.arrays.size();
         if (!isDynamic || !dynamic) {
@@ -151,16 +160,10 @@ void addVariables(Setup& setup, const ptx::Module& module, const ptx::DebugInfo&
     }
 }
 
-Dim3 gridOfClusters(const Setup& setup) {
-    Dim3 clusters;
-    std::ranges::transform(setup.launch.grid.sides, setup.cluster.sides, clusters.sides.begin(), std::divides());
-    return clusters;
-}
-
-void finish(Setup& setup, const ptx::Function& kernel) {
-    setup.cluster = {kernel.clusterSides};
+void finish(Setup& setup, const ptx::Module& module) {
+    setup.cluster = {module.functions[setup.kernel].clusterSides};
     if (setup.cluster.count() > maxClusterBlocks ||
-        gridOfClusters(setup).count() * setup.cluster.count() != setup.launch.grid.count()) {
+        setup.gridOfClusters().count() * setup.cluster.count() != setup.launch.grid.count()) {
         throw InputError(
             fmt::format("this grid cannot be launched in the kernel's clusters of {}×{}×{} blocks",
                         setup.cluster.sides[0], setup.cluster.sides[1], setup.cluster.sides[2]),
@@ -173,6 +176,17 @@ void finish(Setup& setup, const ptx::Function& kernel) {
     if (const std::int64_t most = hardwareOf(setup.launch.architecture).maxSharedBytes; setup.sharedBytes > most) {
         throw InputError(fmt::format("{} bytes of shared memory are more than a block has, which is {} on sm_{}",
                                      setup.sharedBytes, most, toString(setup.launch.architecture)));
+    }
+    if (std::ranges::any_of(module.functions, [](const ptx::Function& function) {
+            return std::ranges::count(function.names, "%envreg2") > 0;
+        })) {
+        constexpr std::int64_t bytes = 16;
+        setup.arrays.push_back({.name = "workspace",
+                                .type = {"char", {bytes}, 1},
+                                .bytes = bytes,
+                                .contents = Contents(bytes, std::vector<std::uint8_t>()),
+                                .symbol = std::string(gridWorkspace),
+                                .isInternal = true});
     }
     // The last array is what the driver sets aside, where cooperative groups keep theirs.
     setup.arrays.push_back({.name = "reserved",
@@ -187,9 +201,15 @@ void finish(Setup& setup, const ptx::Function& kernel) {
 
 } // namespace
 
+Dim3 Setup::gridOfClusters() const {
+    Dim3 clusters;
+    std::ranges::transform(launch.grid.sides, cluster.sides, clusters.sides.begin(), std::divides());
+    return clusters;
+}
+
 std::uint32_t Setup::clusterOf(std::uint32_t block) const {
     const std::array place = launch.grid.placeOf(block);
-    const Dim3 clusters = gridOfClusters(*this);
+    const Dim3 clusters = gridOfClusters();
     std::int64_t number = 0;
     for (std::size_t axis = place.size(); axis-- > 0;) {
         number = number * clusters.sides[axis] + place[axis] / cluster.sides[axis];
@@ -198,7 +218,7 @@ std::uint32_t Setup::clusterOf(std::uint32_t block) const {
 }
 
 std::uint32_t Setup::blockOf(std::uint32_t clusterNumber, std::int64_t rank) const {
-    const std::array outer = gridOfClusters(*this).placeOf(clusterNumber);
+    const std::array outer = gridOfClusters().placeOf(clusterNumber);
     const std::array inner = cluster.placeOf(rank);
     std::int64_t number = 0;
     for (std::size_t axis = outer.size(); axis-- > 0;) {
@@ -208,13 +228,15 @@ std::uint32_t Setup::blockOf(std::uint32_t clusterNumber, std::int64_t rank) con
 }
 
 Dim3 parseDim3(std::string_view text) {
+    constexpr std::int64_t maxSide = (std::int64_t{1} << 31) - 1;
+    constexpr std::int64_t maxProduct = std::int64_t{1} << 60;
     const std::vector<std::string_view> words = split(text, ",xX() ");
     Dim3 size;
     for (std::size_t i = 0; i < std::max<std::size_t>(1, words.size()); ++i) {
         const std::int64_t side = i < std::min(words.size(), size.sides.size()) ? parseNumber(words[i]).value_or(0) : 0;
-        if (side < 1 || side > std::int64_t{1} << 20) {
+        if (side < 1 || side > maxSide || side > maxProduct / size.count()) {
             throw InputError(fmt::format("'{}' is not the size of a grid or a block", shortened(text, 40)),
-                             "write up to three numbers from 1 to 1048576, such as 4,4,1");
+                             fmt::format("write up to three numbers from 1 to {}, such as 4,4,1", maxSide));
         }
         size.sides[i] = side;
     }
@@ -261,7 +283,7 @@ Setup setUp(const ptx::Module& module, std::size_t kernel, const ptx::DebugInfo&
     fillVariables(setup, sorted);
     for (const Array& array : setup.arrays) {
         if (array.space == Space::Constant && !array.isInternal && !sorted.ofVariables.contains(array.name) &&
-            std::ranges::count(array.contents, 0) == array.bytes) {
+            std::ranges::count(array.contents.bytes(), 0) == array.bytes) {
             setup.notes.push_back(fmt::format(
                 "The constant {0} is all zeros, since host code is not run. An argument such as {0}=1,2,1 fills it.",
                 array.name));
@@ -269,11 +291,11 @@ Setup setUp(const ptx::Module& module, std::size_t kernel, const ptx::DebugInfo&
     }
     for (Array& array : setup.arrays) {
         if (array.symbol.empty() && std::ranges::count(launch.discarded, array.name) > 0) {
-            array.undefinedBits.assign(array.contents.size(), 0xFF);
+            array.undefinedBits = Contents(array.bytes, std::vector<std::uint8_t>{0xFF});
         }
     }
     setup.locals = info.locals;
-    finish(setup, module.functions[kernel]);
+    finish(setup, module);
     return setup;
 }
 
@@ -282,7 +304,7 @@ Setup carriedOver(const Setup& setup, const ptx::Module& module, std::size_t ker
     std::ranges::copy_if(setup.arrays, std::back_inserter(other.arrays),
                          [](const Array& array) { return array.symbol.empty(); });
     addVariables(other, module, info, setup.arrays);
-    finish(other, module.functions[kernel]);
+    finish(other, module);
     return other;
 }
 

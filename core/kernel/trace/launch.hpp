@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/kernel/trace/data_files.hpp"
 #include "core/kernel/trace/trace.hpp"
 #include "core/kernel/trace/trace_plan.hpp"
 
@@ -9,17 +10,23 @@ namespace warplens::trace {
 /// simulator reads it as Marker::Return.
 inline constexpr std::string_view returnMarker = "pmevent 15;";
 
+/// The symbol of the array in which cooperative groups keep the barrier of the whole grid. Only a kernel that asks for
+/// it has one.
+inline constexpr std::string_view gridWorkspace = "%workspace";
+
 /// A launch as the user gives it.
 struct Launch {
     Dim3 grid;
     Dim3 block;
     std::int64_t sharedBytes = 0;
     std::vector<std::string> arguments; ///< The arguments, each written as `[NAME=]VALUE`.
-    std::int64_t maxSteps =
-        TracePlan::defaultMaxSteps; ///< The instructions that one block's warps may execute together.
+    /// The instructions that one block's warps may execute together. By default they go on while they make progress.
+    std::int64_t maxSteps = TracePlan::defaultMaxSteps;
     Wording wording;
     std::vector<std::string> discarded; ///< The buffers that start with undefined contents, as under SYCL's `no_init`.
     Architecture architecture;          ///< It decides how much shared memory a block may have.
+    BlockChoice blocks;
+    DataFiles files;
 
     [[nodiscard]] bool isSycl() const { return wording.syclRank > 0; }
 };
@@ -38,6 +45,14 @@ struct Parameter {
     std::vector<Pointer> pointers; ///< The places in `bytes` where the address of a buffer belongs.
 };
 
+/// What a buffer should hold after its launch.
+struct Expectation {
+    std::size_t array = 0;
+    std::string file;
+    std::shared_ptr<const NpyArray> values;
+    std::optional<double> tolerance;
+};
+
 /// A launch, checked against its kernel.
 struct Setup {
     Launch launch;
@@ -50,7 +65,9 @@ struct Setup {
     std::vector<std::string> notes;         ///< Remarks on things that are legal, but may not be intended.
     std::vector<ptx::LocalVariable> locals; ///< The local variables of all functions. It is empty without debug data.
     Dim3 cluster;                           ///< The size of a cluster, in blocks.
+    std::vector<Expectation> expectations;
 
+    [[nodiscard]] Dim3 gridOfClusters() const;
     /// The number of a block's cluster. Clusters are numbered as blocks are, with x running fastest.
     [[nodiscard]] std::uint32_t clusterOf(std::uint32_t block) const;
     /// The number of the block that has `rank` within a cluster.

@@ -13,8 +13,8 @@ SourceSet Provenance::joined(SourceSet one, SourceSet other) {
 }
 
 void Provenance::record(std::size_t access, std::int64_t index, SourceSet origin) {
-    if (origin != 0) {
-        m_written.push_back({static_cast<std::uint32_t>(access), static_cast<std::uint32_t>(index), origin});
+    if (origin != 0 && isWhole()) {
+        m_written.push_back({static_cast<std::uint32_t>(access), index, origin});
     }
 }
 
@@ -34,7 +34,7 @@ std::vector<Element> Provenance::sourcesOf(std::size_t access, std::int64_t inde
     }
     std::vector<Element> elements;
     std::transform(visited.lower_bound(leafBit), visited.end(), std::back_inserter(elements), [](SourceSet leaf) {
-        return Element{(leaf - leafBit) >> 32U, static_cast<std::int64_t>(leaf & 0xFFFFFFFF)};
+        return Element{(leaf - leafBit) >> indexBits, static_cast<std::int64_t>(leaf % (Bits{1} << indexBits))};
     });
     return elements;
 }

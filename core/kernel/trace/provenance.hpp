@@ -18,7 +18,9 @@ using SourceSet = Bits;
 /// or a branch does not count.
 class Provenance {
 public:
-    [[nodiscard]] static SourceSet of(Element element) { return leafBit | Bits{element.array} << 32U | element.index; }
+    [[nodiscard]] static SourceSet of(Element element) {
+        return leafBit | Bits{element.array} << indexBits | element.index;
+    }
     [[nodiscard]] SourceSet joined(SourceSet one, SourceSet other);
 
     /// Records the sources of a written element. `access` counts the block's own accesses, and must not decrease
@@ -26,16 +28,17 @@ public:
     void record(std::size_t access, std::int64_t index, SourceSet origin);
     /// The sources of a written element, in ascending order. Only the first few thousand are listed.
     [[nodiscard]] std::vector<Element> sourcesOf(std::size_t access, std::int64_t index) const;
-    /// False if there were too many values to follow.
+    /// False if there were too many values to follow. Writes from then on are not recorded.
     [[nodiscard]] bool isWhole() const { return m_unions.size() < maxUnions; }
 
 private:
+    static constexpr unsigned indexBits = 40;
     static constexpr Bits leafBit = Bits{1} << 63U;
     static constexpr std::size_t maxUnions = std::size_t{1} << 22U;
 
     struct Written {
         std::uint32_t access;
-        std::uint32_t index;
+        std::int64_t index;
         SourceSet origin;
     };
 

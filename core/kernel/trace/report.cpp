@@ -5,7 +5,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <map>
 
 namespace warplens::trace {
 namespace {
@@ -21,35 +20,6 @@ std::string averageText(double average) {
 
 } // namespace
 
-std::vector<LineCost> costsOf(const Trace& trace) {
-    std::map<std::tuple<std::int32_t, std::uint8_t, Op>, LineCost> byLine;
-    for (const Access& access : trace.accesses) {
-        const Array& array = trace.arrays[access.array];
-        const bool isShared = array.space == Space::Shared;
-        if (access.isWarpWide || array.space == Space::Constant ||
-            (isShared && (access.op == Op::Atomic || access.bytes > nvidia.maxVectorBytes))) {
-            continue;
-        }
-        WarpAccess lanes{{access.op != Op::Read, access.bytes, access.matrices}};
-        lanes.addresses.fill(inactive);
-        trace.forEachLaneOf(access, [&](std::uint32_t thread, std::uint32_t offset) {
-            lanes.addresses[thread % warpSize] = array.sharedOffset + offset;
-        });
-        const Cost one = isShared ? costOf(lanes) : sectorsOf(lanes);
-        LineCost& sum = byLine[{access.line, access.array, access.op}];
-        if (sum.requests == 0) {
-            sum = {access.line, array.name, array.space, access.op};
-        }
-        if (++sum.requests == 1 || one.excess() > sum.worst.cost.excess()) {
-            sum.worst = {lanes, one, access.block, access.warp, array.sharedOffset};
-        }
-        sum.cost = {sum.cost.actual + one.actual, sum.cost.ideal + one.ideal};
-    }
-    std::vector<LineCost> costs(byLine.size());
-    std::ranges::transform(byLine, costs.begin(), [](const auto& entry) { return entry.second; });
-    return costs;
-}
-
 std::vector<std::string> discardedBuffers(std::span<const Declared> declared) {
     std::vector<std::string> names;
     for (const Declared& one : declared) {
@@ -64,8 +34,13 @@ std::vector<std::string> discardedBuffers(std::span<const Declared> declared) {
 Coverage coverageOf(const Trace& trace) {
     Coverage coverage{{"races", "barriers", "bounds", "alignment", "undefined values"},
                       {"other inputs", "other launch sizes", "whether the results are right"}};
-    if (std::ranges::count(trace.accesses, Op::Atomic, &Access::op) > 0) {
+    if (trace.hasAtomics) {
         coverage.notChecked.insert(coverage.notChecked.end() - 1, "every order of the atomics");
+    }
+    if (trace.skipsBlocks) {
+        coverage.notChecked.insert(
+            coverage.notChecked.begin(),
+            fmt::format("the other {}", counted(trace.grid.count() - trace.tracedBlocks, trace.wording.block())));
     }
     if (!trace.isComplete) {
         coverage.notChecked.insert(coverage.notChecked.begin(), "everything after the finding that ended the run");
@@ -85,7 +60,7 @@ std::pair<Dim3, std::int64_t> globalPlaceOf(const Trace& trace, ThreadId id) {
 }
 
 void addOptimized(Report& report, const Trace& optimized) {
-    report.costs = costsOf(optimized);
+    report.costs = optimized.costs;
     for (Finding finding : optimized.findings) {
         if (finding.kind == Finding::Kind::Misaligned && finding.array) {
             const std::vector<Array>& arrays = report.trace.arrays;
@@ -95,27 +70,6 @@ void addOptimized(Report& report, const Trace& optimized) {
             report.trace.report(finding, [&] { return finding.message; });
         }
     }
-}
-
-std::vector<Reuse> reuseOf(const Trace& trace) {
-    std::vector<Reuse> all(trace.arrays.size());
-    /// For each element, whether it was read. In shared memory, it is the last block that read it, plus 1.
-    std::vector<std::vector<std::uint32_t>> readers(trace.arrays.size());
-    for (const Access& access : trace.accesses) {
-        const Array& array = trace.arrays[access.array];
-        Reuse& reuse = all[access.array];
-        std::vector<std::uint32_t>& lastReader = readers[access.array];
-        lastReader.resize(array.elements() + 1);
-        const std::uint32_t reader = array.space == Space::Shared ? access.block + 1 : 1;
-        trace.forEachLaneOf(access, [&](std::uint32_t, std::uint32_t offset) {
-            const auto [first, last] = elementsAt(array, access, offset);
-            (access.op == Op::Read ? reuse.reads : reuse.writes) += last - first + 1;
-            for (std::int64_t element = first; access.op == Op::Read && element <= last; ++element) {
-                reuse.elementsRead += std::exchange(lastReader[element], reader) != reader ? 1 : 0;
-            }
-        });
-    }
-    return all;
 }
 
 std::string numberText(const Array& array, std::size_t number) {
@@ -139,6 +93,28 @@ std::string toString(const Finding& finding) {
 
 std::string toString(const Coverage& coverage) {
     return fmt::format("Checked: {}. Not checked: {}.", join(coverage.checked, ", "), join(coverage.notChecked, ", "));
+}
+
+std::string tracedBlocksText(const Trace& trace) {
+    return (trace.skipsBlocks ? fmt::format("{} of ", trace.tracedBlocks) : "") +
+           counted(trace.grid.count(), trace.wording.block());
+}
+
+std::string tracedBlocksList(const Report& report) {
+    NumberSet blocks = report.trace.clusters;
+    if (const std::int64_t size = report.setup.cluster.count(); size > 1) {
+        blocks = {};
+        for (const auto& [begin, end] : report.trace.clusters.ranges()) {
+            for (std::int64_t i = begin * size; i < end * size; ++i) {
+                blocks.insert(report.setup.blockOf(static_cast<std::uint32_t>(i / size), i % size));
+            }
+        }
+    }
+    std::vector<std::string> parts;
+    for (const auto& [begin, end] : blocks.ranges()) {
+        parts.push_back(end - begin > 1 ? fmt::format("{}-{}", begin, end - 1) : std::to_string(begin));
+    }
+    return join(parts, ",");
 }
 
 std::string toString(const LineCost& cost) {

@@ -1,45 +1,10 @@
 #pragma once
 
 #include "core/figure/model/evidence.hpp"
-#include "core/hardware/banks.hpp"
 #include "core/kernel/trace/launch.hpp"
 #include "core/kernel/trace/source_outline.hpp"
 
 namespace warplens::trace {
-
-/// What one line's accesses of one kind to one array cost: wavefronts in shared memory, sectors in global memory.
-struct LineCost {
-    std::int32_t line = 0;
-    std::string array;
-    Space space = Space::Global;
-    Op op = Op::Read;
-    std::int64_t requests = 0; ///< How many instructions of whole warps made those accesses.
-    Cost cost;
-
-    /// The first of those requests that is furthest above its ideal.
-    struct Worst {
-        WarpAccess access;
-        Cost cost;
-        std::uint32_t block = 0;
-        std::int32_t warp = 0;
-        std::int64_t arrayStart = 0; ///< The address of the array's first byte, on the scale of the access.
-    } worst;
-};
-
-/// The costs of a trace, by line. It leaves out what has no model: atomics in shared memory, constant memory and
-/// `wmma`.
-[[nodiscard]] std::vector<LineCost> costsOf(const Trace& trace);
-
-/// How often the elements of one array were read and written. All three numbers count elements.
-struct Reuse {
-    std::int64_t reads = 0;
-    std::int64_t writes = 0; ///< The writes, including atomics.
-    /// How many different elements were read. Each block's shared memory counts separately.
-    std::int64_t elementsRead = 0;
-};
-
-/// The Reuse of each of the trace's arrays.
-[[nodiscard]] std::vector<Reuse> reuseOf(const Trace& trace);
 
 /// What a SYCL source says of a buffer that a launch uses.
 struct Declared {
@@ -71,7 +36,6 @@ struct Report {
     Setup setup;
     Trace trace;
     std::vector<LineCost> costs; ///< The costs of each line, which come from a run of the optimized code.
-    std::vector<Reuse> reuse;
     std::vector<Declared> declared;
     bool isGuessed =
         false; ///< True if warplens guessed some of the launch, so that a finding may be the guess's fault.
@@ -104,6 +68,10 @@ struct Sequence {
 [[nodiscard]] std::string toString(const Finding& finding);
 /// Gives a text such as "Checked: races, …. Not checked: other inputs, …."
 [[nodiscard]] std::string toString(const Coverage& coverage);
+/// Gives "24 of 16384 blocks" if some blocks were skipped, and otherwise "16384 blocks".
+[[nodiscard]] std::string tracedBlocksText(const Trace& trace);
+/// The numbers of the blocks that ran, as in "0-2,17".
+[[nodiscard]] std::string tracedBlocksList(const Report& report);
 /// Gives a text such as "read tile: 4 requests, 8 wavefronts where 4 would do".
 [[nodiscard]] std::string toString(const LineCost& cost);
 /// Gives a text such as "128 reads (2 per element), 0 writes". The average is over the elements that are read at all.
@@ -118,8 +86,8 @@ struct Sequence {
 /// The first and the last element that a lane touches.
 [[nodiscard]] inline std::pair<std::int64_t, std::int64_t> elementsAt(const Array& array, const Access& access,
                                                                       std::int64_t offset) {
-    const auto size = static_cast<std::uint32_t>(array.type.elementBytes);
-    const std::int64_t first = static_cast<std::uint32_t>(offset) / size;
+    const std::int64_t size = array.type.elementBytes;
+    const std::int64_t first = offset / size;
     return {first, offset + access.bytes <= (first + 1) * size ? first : (offset + access.bytes - 1) / size};
 }
 

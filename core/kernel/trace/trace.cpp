@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstring>
 
 namespace warplens::trace {
 namespace {
@@ -30,12 +29,6 @@ std::string Array::nameAt(std::int64_t offset) const {
 std::string Array::memberAt(std::int64_t offset) const {
     const auto field = std::ranges::find(type.fields, offset % type.elementBytes, &ptx::Field::offset);
     return nameAt(offset) + (field != type.fields.end() && !field->path.empty() ? '.' + field->path : "");
-}
-
-Bits Array::bitsOf(std::size_t number) const {
-    Bits value = 0;
-    std::memcpy(&value, contents.data() + offsetOf(number), fieldOf(number).type.bits / 8);
-    return value;
 }
 
 std::string Array::typeText() const {
@@ -65,6 +58,15 @@ std::string Wording::placeOf(const Dim3& size, std::int64_t number) const {
     return text.find(',') != std::string::npos ? '(' + text + ')' : text;
 }
 
+Work& Work::operator+=(const Work& other) {
+    steps += other.steps;
+    products += other.products;
+    warpAccesses += other.warpAccesses;
+    laneAccesses += other.laneAccesses;
+    writtenBytes += other.writtenBytes;
+    return *this;
+}
+
 std::string Trace::nameOf(ThreadId id) const {
     const std::string own = fmt::format("{} {}", wording.thread(), wording.placeOf(block, id.thread));
     return grid.count() > 1 ? fmt::format("{} of {} {}", own, wording.block(), wording.placeOf(grid, id.block)) : own;
@@ -73,6 +75,14 @@ std::string Trace::nameOf(ThreadId id) const {
 void Trace::note(std::string text) {
     if (notes.size() <= maxFindings && std::ranges::count(notes, text) == 0) {
         notes.push_back(notes.size() < maxFindings ? std::move(text) : "Further notes are left out.");
+    }
+}
+
+void Trace::print(std::string_view text) {
+    if (constexpr std::size_t maxPrinted = std::size_t{1} << 16; printed.size() < maxPrinted) {
+        printed += text;
+    } else if (!text.empty()) {
+        note("Only the first 64 KiB that printf wrote are kept.");
     }
 }
 

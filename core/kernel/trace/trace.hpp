@@ -4,7 +4,11 @@
 
 #include "core/base/names.hpp"
 #include "core/cute/analysis/ownership.hpp"
+#include "core/hardware/banks.hpp"
 #include "core/kernel/ptx/debug_info.hpp"
+#include "core/kernel/trace/block_choice.hpp"
+#include "core/kernel/trace/byte_set.hpp"
+#include "core/kernel/trace/contents.hpp"
 
 #include <algorithm>
 #include <array>
@@ -20,6 +24,8 @@ using ptx::Space;
 
 /// A bit for each lane of a warp.
 using Mask = std::uint32_t;
+/// The distance in bytes from the start of an array, or of a thread's stack.
+using Offset = std::uint64_t;
 
 template <class Visit>
 void forEachLane(Mask lanes, const Visit& visit) {
@@ -55,15 +61,17 @@ struct Array {
     Space space = Space::Global;
     ptx::SourceType type; ///< Its type, whose shape is row-major and has no unknown length.
     std::int64_t bytes = 0;
-    std::vector<std::uint8_t> contents; ///< Its bytes. This is empty for an array in shared memory.
-    std::string symbol;                 ///< Its name in the PTX. It is empty for a buffer.
+    Contents contents;             ///< Its bytes. This is empty for an array in shared memory.
+    std::string symbol;            ///< Its name in the PTX. It is empty for a buffer.
     bool isInternal = false;       ///< True for an array that the compiler added, such as a string or a table of libm.
     std::int64_t sharedOffset = 0; ///< Where it starts in the block's shared memory, in bytes.
     std::string buffer;            ///< For a buffer, the name that it had in the launch that made it.
     std::size_t bufferNumber = 0;  ///< For a buffer, a number that identifies it in all launches.
     std::shared_ptr<const ptx::SourceType> pointee; ///< For a buffer, what the kernel takes its elements for, if known.
     /// For each byte of `contents`, its undefined bits. It is empty if all bits are defined.
-    std::vector<std::uint8_t> undefinedBits;
+    Contents undefinedBits;
+    /// If this is set, blocks that were not traced may have written all other bytes, whose values are thus unknown.
+    std::optional<ByteSet> knownBytes;
 
     [[nodiscard]] std::int64_t elements() const { return bytes / type.elementBytes; }
     /// Names the element at a byte offset, as in "tile[3][17]". The offset may lie outside the array.
@@ -80,7 +88,12 @@ struct Array {
     [[nodiscard]] std::int64_t offsetOf(std::size_t number) const {
         return static_cast<std::int64_t>(number / type.fields.size()) * type.elementBytes + fieldOf(number).offset;
     }
-    [[nodiscard]] Bits bitsOf(std::size_t number) const;
+    [[nodiscard]] Bits bitsOf(std::size_t number) const {
+        return contents.numberAt(offsetOf(number), fieldOf(number).type.bits / 8);
+    }
+    [[nodiscard]] bool isKnown(std::size_t number) const {
+        return !knownBytes || knownBytes->contains(offsetOf(number));
+    }
 };
 
 enum class Op : std::uint8_t { Read, Write, Atomic };
@@ -143,7 +156,8 @@ struct Finding {
         Misaligned,
         Assertion,
         Undefined,
-        Deadlock
+        Deadlock,
+        WrongResult
     };
 
     Kind kind = Kind::Race;
@@ -154,7 +168,7 @@ struct Finding {
     std::int32_t otherLine = 0;
     std::optional<std::size_t> array;
     std::int64_t index = 0;       ///< The index of the element in `array`.
-    std::size_t access = 0;       ///< The index in Trace::accesses at which it happened.
+    std::size_t access = 0;       ///< How many accesses its thread's block had made before it.
     std::int64_t count = 1;       ///< How many findings of this kind there were on these lines and this array.
     bool couldHangOrFault = true; ///< If true, the kernel must not be launched on a GPU.
 
@@ -167,21 +181,93 @@ struct Finding {
     }
 };
 
-inline constexpr Names<Finding::Kind, 9> findingNames{"a finding",
-                                                      {"race", "uninitialized-read", "out-of-bounds",
-                                                       "barrier-divergence", "step-limit", "misaligned", "assertion",
-                                                       "undefined", "deadlock"}};
+inline constexpr Names<Finding::Kind, 10> findingNames{"a finding",
+                                                       {"race", "uninitialized-read", "out-of-bounds",
+                                                        "barrier-divergence", "step-limit", "misaligned", "assertion",
+                                                        "undefined", "deadlock", "wrong-result"}};
+
+/// What one line's accesses of one kind to one array cost: wavefronts in shared memory, sectors in global memory.
+struct LineCost {
+    std::int32_t line = 0;
+    std::string array;
+    Space space = Space::Global;
+    Op op = Op::Read;
+    std::int64_t requests = 0; ///< How many instructions of whole warps made those accesses.
+    Cost cost;
+
+    /// The first of those requests that is furthest above its ideal.
+    struct Worst {
+        WarpAccess access;
+        Cost cost;
+        std::uint32_t block = 0;
+        std::int32_t warp = 0;
+        std::int64_t arrayStart = 0; ///< The address of the array's first byte, on the scale of the access.
+    } worst;
+
+    std::size_t arrayIndex = 0;
+
+    using Key = std::tuple<std::int32_t, std::size_t, Op>;
+    [[nodiscard]] Key key() const { return {line, arrayIndex, op}; }
+};
+
+/// How often the elements of one array were read and written. All three numbers count elements.
+struct Reuse {
+    std::int64_t reads = 0;
+    std::int64_t writes = 0; ///< The writes, including atomics.
+    /// How many different elements were read. Each block's shared memory counts separately.
+    std::int64_t elementsRead = 0;
+    // The next two are empty for shared memory.
+    ByteSet readBytes;
+    ByteSet writtenBytes;
+};
+
+/// How much a run has done. It is counted and not timed, so that what depends on it is the same on every machine.
+struct Work {
+    std::int64_t steps = 0;    ///< Instructions of whole warps.
+    std::int64_t products = 0; ///< Multiplications within matrix instructions.
+    std::int64_t warpAccesses = 0;
+    std::int64_t laneAccesses = 0;
+    std::int64_t writtenBytes = 0;
+
+    Work& operator+=(const Work& other);
+    /// The time that it takes to trace, in units of about 5 ns.
+    [[nodiscard]] std::int64_t effort() const { return steps + products / 8 + 16 * warpAccesses + 2 * writtenBytes; }
+    /// True if a trace's log has room for so many accesses.
+    [[nodiscard]] bool fitsLog() const {
+        return laneAccesses <= std::int64_t{1} << 25 && warpAccesses <= std::int64_t{1} << 22 &&
+               writtenBytes <= std::int64_t{1} << 28;
+    }
+};
+
+/// The last write to one byte.
+struct Writer {
+    ThreadId thread;
+    std::int32_t line = 0;
+    std::size_t access = 0; ///< How many accesses its block had made before it.
+};
 
 struct Trace {
     Dim3 grid;
     Dim3 block;
     /// The buffers come first, in the order of the arguments. The contents are those after the run.
     std::vector<Array> arrays;
+    NumberSet clusters;            ///< The clusters that ran. Without `__cluster_dims__`, each block is one.
+    std::int64_t tracedBlocks = 0; ///< How many blocks ran.
+    bool skipsBlocks = false;      ///< True if only some blocks were chosen to run.
+    Work work;
+    std::vector<Reuse> reuse; ///< One for each array.
+    /// By line, if they were asked for. They leave out what has no model: atomics in shared memory, constant memory and
+    /// `wmma`.
+    std::vector<LineCost> costs;
+    std::optional<Writer> writer; ///< Of the byte that was asked for.
+
+    bool isLogged = false;       ///< True if the next four, which are the log, hold all that ran.
     std::deque<Access> accesses; ///< The accesses block by block, and within a block in the order in which they ran.
-    std::deque<std::uint32_t> offsets; ///< The byte offset of each lane of each access.
-    std::deque<std::uint8_t>
-        written; ///< What each lane of a write or an atomic left in memory. A reversed run has none.
+    std::deque<Offset> offsets;  ///< The byte offset of each lane of each access.
+    /// What each lane of a write or an atomic left in memory. A reversed run has none.
+    std::deque<std::uint8_t> written;
     std::deque<BarrierPassed> barriers;
+
     std::string printed; ///< What the kernel printed with `printf`.
     Wording wording;
     std::vector<Finding> findings; ///< The first 64 findings of each kind.
@@ -189,13 +275,25 @@ struct Trace {
     std::vector<std::string> notes; ///< Remarks on things that are legal, but worth knowing.
     bool isComplete = true;         ///< False if a finding ended the run.
     std::int64_t blocksAtOnce = 1;  ///< How many blocks had to run at the same time, because some waited for others.
+    bool hasAtomics = false;
+    bool restsOnUnknown = false; ///< True if it has read what skipped blocks of an earlier launch would have written.
+    /// True if global memory was accessed in a way by which blocks can signal: atomically, as volatile, or in an order.
+    bool hasSignals = false;
 
     /// Calls `visit(thread in its block, offset)` for each lane.
     template <class Visit>
     void forEachLaneOf(const Access& access, const Visit& visit) const {
         auto offset = offsets.begin() + access.firstOffset;
-        forEachLane(access.lanes,
-                    [&](int lane) { visit(static_cast<std::uint32_t>(access.warp * warpSize + lane), *offset++); });
+        forEachLane(access.lanes, [&](int lane) {
+            visit(static_cast<std::uint32_t>(access.warp * warpSize + lane), static_cast<std::int64_t>(*offset++));
+        });
+    }
+
+    /// True if what one block does may depend on what another has done.
+    [[nodiscard]] bool hasDependentBlocks() const {
+        return hasSignals || std::ranges::any_of(findings, [](const Finding& finding) {
+                   return finding.other && finding.other->block != finding.thread.block;
+               });
     }
 
     /// Names a thread, as in "thread (1,2) of block 3", with only the dimensions that the launch has.
@@ -210,6 +308,8 @@ struct Trace {
         }
     }
     void note(std::string text);
+    /// Adds to what was printed, unless that is already too long.
+    void print(std::string_view text);
 
 private:
     [[nodiscard]] bool isNew(const Finding& finding);

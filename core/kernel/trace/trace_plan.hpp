@@ -73,6 +73,7 @@ struct TracePlan {
     std::shared_ptr<const IncludedHeaders> included;     ///< The files that were used, once known. It is not saved.
     std::int64_t maxSteps = defaultMaxSteps;
     Architecture architecture;
+    std::string blocks; ///< Which blocks of each launch are traced, as parseBlockChoice() reads it.
     TracePlace place;
 
     bool operator==(const TracePlan&) const = default;

@@ -10,6 +10,7 @@
 #include "core/kernel/trace/report.hpp"
 #include "core/kernel/trace/template_arguments.hpp"
 #include "core/kernel/tracer/guesses.hpp"
+#include "core/kernel/tracer/results.hpp"
 #include "core/kernel/tracer/user_source.hpp"
 
 #include <fmt/core.h>
@@ -60,7 +61,7 @@ public:
                   const auto [module, kernel] = compiled(tracer, request, sequence, assembles);
                   if (const auto [setup, info] = start.get(); setup != nullptr) {
                       m_result.set_value(run(module, carriedOver(*setup, module, kernel, info), tracer.catalogue,
-                                             {.runsChecks = false}));
+                                             {.runsChecks = false, .keepsLog = false, .countsCosts = true}));
                   }
               } catch (...) {
                   m_result.set_exception(std::current_exception());
@@ -203,27 +204,29 @@ public:
             launch = {trace::parseDim3(text.grid), trace::parseDim3(text.block), text.sharedBytes.value_or(0),
                       text.arguments};
         }
+        launch.files = trace::readDataFiles(launch.arguments, m_sequence.plan.access, m_tracer.readData);
         launch.maxSteps = m_sequence.plan.maxSteps;
+        launch.blocks = trace::parseBlockChoice(m_sequence.plan.blocks);
         launch.architecture = m_sequence.plan.architecture;
         report.isGuessed = m_tracer.guesses ? m_form.launches.back().isGuessed : !text.guessed.empty();
         report.setup = setUp(report.module, kernel, info, launch, m_sequence.memory);
         nameBuffers(report);
         report.setup.notes.insert(report.setup.notes.end(), notes.begin(), notes.end());
         optimized.start(report.setup, info);
-        const auto progress = [&](std::int64_t blocks) {
+        const auto progress = [&](double share) {
             if (m_tracer.progress) {
-                m_tracer.progress((static_cast<double>(number) +
-                                   static_cast<double>(blocks) / static_cast<double>(launch.grid.count())) /
+                m_tracer.progress((static_cast<double>(number) + share) /
                                   static_cast<double>(m_sequence.plan.launches.size()));
             }
         };
-        report.trace = run(report.module, report.setup, m_tracer.catalogue,
-                           {.progress = progress, .compilerLog = log, .mainFile = compiler::mainName});
-        report.reuse = reuseOf(report.trace);
+        report.trace = run(
+            report.module, report.setup, m_tracer.catalogue,
+            {.keepsLog = m_tracer.keepsLog, .progress = progress, .compilerLog = log, .mainFile = compiler::mainName});
         optimized.requireAccepted();
         if (report.trace.isComplete) {
             optimized.addTo(report);
         }
+        checkResults(report, m_tracer.catalogue);
         remember(m_sequence.memory, report.trace);
     }
 
@@ -295,16 +298,18 @@ std::shared_ptr<const trace::Sequence> Tracer::trace(const std::string& source,
         if (!report.trace.isComplete) {
             break;
         }
-        // Each launch keeps its log, and its buffers from before and after.
-        constexpr std::int64_t maxBytes = std::int64_t{1} << 30;
-        logged += 4 * std::ssize(report.trace.offsets) + std::ssize(report.trace.written) +
+        // Each launch keeps its log, and about as much as it has written.
+        constexpr std::int64_t maxBytes = std::int64_t{2} << 30;
+        logged += 8 * std::ssize(report.trace.offsets) + std::ssize(report.trace.written) +
                   std::ssize(report.trace.accesses) * std::int64_t{sizeof(trace::Access)};
-        std::ranges::for_each(report.trace.arrays, [&](const trace::Array& array) { logged += 2 * array.bytes; });
+        std::ranges::for_each(report.trace.reuse,
+                              [&](const trace::Reuse& reuse) { logged += reuse.writtenBytes.elements(1); });
         if (logged > maxBytes && number < launches.size()) {
-            throw InputError(fmt::format("the traces of the first {} launches are past the limit of 1 GiB", number),
+            throw InputError(fmt::format("the traces of the first {} launches are past the limit of 2 GiB", number),
                              "trace a smaller problem");
         }
     }
+    noteUnwrittenOutputs(*sequence);
     return sequence;
 }
 

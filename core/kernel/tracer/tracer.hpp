@@ -21,6 +21,8 @@ struct Tracer {
     std::function<void(double share)> progress;
     /// Reads a header from disk. Without it, headers reach the compiler unchanged, and are not saved in a document.
     ReadText readText;
+    ReadData readData;
+    bool keepsLog = true; ///< As in RunOptions. Figures, lists of accesses and verification use the log.
 
     /// Traces the plan's launches in order. Throws InputError, ToolError if the compiler fails, or Cancelled. Even
     /// then, `form` gets whatever had been learnt about the kernels.

@@ -29,12 +29,10 @@ Trace trialOf(const GuessedKernel& kernel, Guesses guesses, std::optional<std::i
     Setup setup = setUp(kernel.module, kernel.kernel, kernel.info, launch, kernel.earlier);
     for (Array& array : setup.arrays) {
         if (array.symbol.empty() && open.contains(array.name)) {
-            std::vector<std::uint8_t>& bytes = array.contents;
-            for (std::size_t size = bytes.size(); size < trialBufferBytes; size = bytes.size()) {
-                bytes.resize(2 * size);
-                std::copy_n(bytes.data(), size, bytes.data() + size);
+            while (std::cmp_less(array.bytes, trialBufferBytes)) {
+                array.bytes *= 2;
             }
-            array.bytes = std::ssize(bytes);
+            array.contents = array.contents.resized(array.bytes);
             array.type.shape = {array.elements()};
         }
     }
@@ -61,7 +59,7 @@ std::vector<Footprint> footprintsOf(const GuessedKernel& kernel, const Guesses& 
     std::vector<std::vector<std::uint8_t>> uses(trace.arrays.size());
     for (const Access& access : trace.accesses) {
         std::vector<std::uint8_t>& own = uses[access.array];
-        trace.forEachLaneOf(access, [&](std::uint32_t /*thread*/, std::uint32_t offset) {
+        trace.forEachLaneOf(access, [&](std::uint32_t /*thread*/, std::int64_t offset) {
             const auto [first, last] = elementsAt(trace.arrays[access.array], access, offset);
             own.resize(std::max<std::size_t>(own.size(), last + 1));
             for (std::int64_t index = first; index <= last; ++index) {

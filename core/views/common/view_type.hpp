@@ -12,6 +12,7 @@ struct Tools {
     const Catalogue& catalogue;
     compiler::Compile compile; ///< Only a trace needs it. It is called from two threads at once.
     ReadText readText;
+    ReadData readData;
     std::function<void(double share)> progress;
 };
 

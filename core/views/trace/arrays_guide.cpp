@@ -156,9 +156,10 @@ Inspection ArraysGuide::explain(const Figure& figure, const CellRef& ref) const 
     const std::string value = m_timeline->valueOf(*element, lastStep(), 7);
     Inspection inspection{nameOf(*element)};
     std::vector<std::string>& remarks = inspection.remarks;
-    remarks.push_back(fmt::format(
-        "Element {} {}. The {} reads it {}.", element->index, value.empty() ? "is not written yet" : "holds " + value,
-        isShared ? trace.wording.block() : "launch", counted(m_timeline->readsOf(*element), "time")));
+    remarks.push_back(fmt::format("Element {} {}. The {} reads it {}.", element->index,
+                                  value.empty() ? "is not written yet" : "holds " + value,
+                                  isShared || !m_timeline->knowsOtherBlocks() ? trace.wording.block() : "launch",
+                                  counted(m_timeline->readsOf(*element), "time")));
     if (const std::vector<Element> sources = sourcesOf(*element); !sources.empty()) {
         remarks.push_back(
             fmt::format("It came from {}.", listOf<Element>(sources, [&](Element source) { return nameOf(source); })));
@@ -207,7 +208,7 @@ Inspection ArraysGuide::explainThread(const Figure& /*figure*/, std::int32_t thr
     for (std::size_t i = 0; i < m_steps.size() && remarks.size() <= maxLines; ++i) {
         for (const std::uint32_t place : m_timeline->steps()[m_steps[i]].accesses) {
             const Access& access = trace.accesses[place];
-            trace.forEachLaneOf(access, [&](std::uint32_t other, std::uint32_t offset) {
+            trace.forEachLaneOf(access, [&](std::uint32_t other, std::int64_t offset) {
                 const auto [first, last] = elementsAt(trace.arrays[access.array], access, offset);
                 if (other == own && !access.isWarpWide) {
                     remarks.push_back(fmt::format(

@@ -32,6 +32,15 @@ Json findingJson(const Trace& trace, const Finding& finding, const std::string& 
     return json;
 }
 
+Json blocksJson(const Report& report) {
+    const Trace& trace = report.trace;
+    Json json{{"traced", trace.tracedBlocks}, {"of", trace.grid.count()}};
+    if (trace.skipsBlocks) {
+        json["list"] = tracedBlocksList(report);
+    }
+    return json;
+}
+
 Json headOf(const Report& report, const std::string& file) {
     const Trace& trace = report.trace;
     const Coverage coverage = coverageOf(trace);
@@ -40,10 +49,11 @@ Json headOf(const Report& report, const std::string& file) {
               {"checked", coverage.checked}, {"not_checked", coverage.notChecked},
               {"notes", trace.notes},        {"arrays", Json::array()},
               {"costs", Json::array()}};
+    json["blocks"] = blocksJson(report);
     for (const Finding& finding : trace.findings) {
         json["findings"].push_back(findingJson(trace, finding, file));
     }
-    const std::vector<Reuse>& reuse = report.reuse;
+    const std::vector<Reuse>& reuse = report.trace.reuse;
     for (std::size_t i = 0; i < reuse.size(); ++i) {
         if (const Array& array = trace.arrays[i]; !array.isInternal) {
             json["arrays"].push_back({{"name", array.name},
@@ -55,7 +65,7 @@ Json headOf(const Report& report, const std::string& file) {
                                       {"elements_read", reuse[i].elementsRead}});
         }
     }
-    for (const auto& [line, array, space, op, requests, cost, worst] : report.costs) {
+    for (const auto& [line, array, space, op, requests, cost, worst, index] : report.costs) {
         json["costs"].push_back({{"line", line},
                                  {"array", array},
                                  {"op", opNames[op]},
@@ -84,8 +94,13 @@ Json headOf(const Sequence& sequence, const std::string& file) {
               {"findings", Json::array()},
               {"unlisted_findings", 0},
               {"launches", Json::array()}};
+    json["blocks"] = {{"traced", 0}, {"of", 0}};
     for (const Report& report : sequence.launches) {
         const Json head = headOf(report, file);
+        for (const char* const count : {"traced", "of"}) {
+            json["blocks"][count] =
+                json["blocks"][count].get<std::int64_t>() + head["blocks"][count].get<std::int64_t>();
+        }
         json["unlisted_findings"] = json["unlisted_findings"].get<std::size_t>() + report.trace.unlistedFindings.size();
         for (Json finding : head["findings"]) {
             finding["launch"] = json["launches"].size();
@@ -122,13 +137,36 @@ Json checkedJson(const Checked& checked) {
             {"order_dependent", compared.orderDependent}};
 }
 
+/// Of a buffer past the limit it lists only the start, since the whole could take hours.
 void writeBuffer(std::ostream& out, const Array& array) {
-    out << R"({"name":)" << dumped(array.buffer) << R"(,"values":[)";
-    for (std::size_t i = 0; i < array.numbers(); ++i) {
-        out << (i > 0 ? "," : "")
-            << (std::isfinite(array.fieldOf(i).type.toDouble(array.bitsOf(i))) ? numberText(array, i) : "null");
+    constexpr std::int64_t maxBytes = std::int64_t{64} << 20;
+    constexpr std::size_t numbersOfStart = 1024;
+    constexpr std::size_t bytesAtOnce = std::size_t{1} << 16;
+    const bool isCut = array.bytes > maxBytes;
+    std::string text = fmt::format(R"({{"name":{},{}"values":[)", dumped(array.buffer),
+                                   isCut ? fmt::format(R"("length":{},)", array.numbers()) : "");
+    // Most buffers hold the same few numbers again and again.
+    std::array<std::tuple<Bits, const ptx::Field*, std::string>, 251> recent;
+    for (std::size_t i = 0, count = isCut ? std::min(numbersOfStart, array.numbers()) : array.numbers(); i < count;
+         ++i) {
+        text += i > 0 ? "," : "";
+        if (!array.isKnown(i)) {
+            text += "null";
+        } else {
+            const Bits bits = array.bitsOf(i);
+            auto& [known, field, written] = recent[bits % recent.size()];
+            if (std::exchange(known, bits) != bits || field != &array.fieldOf(i)) {
+                field = &array.fieldOf(i);
+                written = std::isfinite(field->type.toDouble(bits)) ? numberText(array, i) : "null";
+            }
+            text += written;
+        }
+        if (text.size() > bytesAtOnce) {
+            out << text;
+            text.clear();
+        }
     }
-    out << "]}";
+    out << text << "]}";
 }
 
 /// `launch` is empty or a member.
@@ -142,7 +180,7 @@ void writeAccesses(std::ostream& out, const Trace& trace, const std::string& lau
         const std::string rest =
             launch + fmt::format(R"("line":{},"op":"{}","array":{},"barriers":{}{})", access.line, opNames[access.op],
                                  dumped(array.name), access.barriers, access.isWarpWide ? R"(,"whole_warp":true)" : "");
-        trace.forEachLaneOf(access, [&](std::uint32_t thread, std::uint32_t offset) {
+        trace.forEachLaneOf(access, [&](std::uint32_t thread, std::int64_t offset) {
             const auto [first, last] = elementsAt(array, access, offset);
             for (std::int64_t index = first; index <= last; ++index) {
                 out << std::exchange(separator, ",")

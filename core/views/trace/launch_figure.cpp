@@ -121,6 +121,13 @@ Figure launchFigure(const std::shared_ptr<const Timeline>& timeline) {
     using Indices = std::vector<std::int64_t>;
     const Trace& trace = timeline->trace();
     const Wording& words = trace.wording;
+    if (trace.grid.count() > maxGridCells / 4) {
+        Figure figure{.title = fmt::format("{} are too many to draw", counted(trace.grid.count(), words.block()))};
+        figure.grids.push_back(threadsGrid(trace));
+        figure.threads = trace.block.count();
+        figure.placement.positions.emplace_back();
+        return figure;
+    }
     const std::int64_t threads = trace.block.count();
     const ThreadGrid blocks(trace.grid);
     const auto ownBlock = [&](std::int64_t) {

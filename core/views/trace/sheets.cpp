@@ -45,18 +45,6 @@ std::int64_t rowLengthOf(const Timeline& timeline, std::size_t array) {
     return 0;
 }
 
-/// The elements of `touches` for which `isWanted` is true.
-template <class Test>
-std::vector<std::int64_t> indicesOf(std::span<const Touch> touches, const Test& isWanted) {
-    std::vector<std::int64_t> indices;
-    for (const Touch& touch : touches) {
-        if ((indices.empty() || indices.back() != touch.index) && isWanted(touch)) {
-            indices.push_back(touch.index);
-        }
-    }
-    return indices;
-}
-
 /// Cuts a sheet down to the elements of a step. It keeps a few rows and columns around them, so that the picture does
 /// not move with every step of a loop.
 void cutDownToStep(Sheet& sheet, std::span<const std::int64_t> indices) {
@@ -186,7 +174,7 @@ void cutDown(Sheet& sheet, std::span<const std::int64_t> indices) {
     sheet.extent = {last / sheet.pitch - sheet.origin.row + 1, right % sheet.pitch - sheet.origin.col + 1};
 }
 
-std::vector<Sheet> sheetsOf(const Timeline& timeline, const TracePlace& place, const std::vector<bool>& isDrawn) {
+std::vector<Sheet> sheetsOf(const Timeline& timeline, const TracePlace& place, std::span<const std::size_t> steps) {
     const Trace& trace = timeline.trace();
     std::vector<Sheet> sheets;
     for (std::size_t index = 0; index < trace.arrays.size() && sheets.size() < maxSheets; ++index) {
@@ -195,13 +183,11 @@ std::vector<Sheet> sheetsOf(const Timeline& timeline, const TracePlace& place, c
             continue;
         }
         Sheet sheet = wholeSheetOf(timeline, index, place);
-        const std::span<const Touch> touches = timeline.touchesOf(index);
         if (array.elements() > (place.showsWhole ? maxCellsDrawn : maxCellsUncut)) {
-            cutDown(sheet, indicesOf(touches, [](const Touch&) { return true; }));
+            cutDown(sheet, timeline.elementsOf(index));
         }
         if (place.isFitted && !place.showsWhole && sheet.extent.rows * sheet.extent.cols > maxCellsUncut) {
-            if (const auto ofStep = indicesOf(touches, [&](const Touch& touch) { return isDrawn[touch.step]; });
-                !ofStep.empty()) {
+            if (const auto ofStep = elementsIn(timeline.touchesOf(index, steps)); !ofStep.empty()) {
                 cutDownToStep(sheet, ofStep);
                 if (array.type.shape.size() < 2 && !place.shapes.contains(array.name)) {
                     wrapLongRows(sheet, ofStep);

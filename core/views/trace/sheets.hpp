@@ -36,7 +36,7 @@ void cutDown(Sheet& sheet, std::span<const std::int64_t> indices);
 
 /// Global and constant memory first. `isDrawn` says which of the block's steps are drawn.
 [[nodiscard]] std::vector<Sheet> sheetsOf(const Timeline& timeline, const TracePlace& place,
-                                          const std::vector<bool>& isDrawn);
+                                          std::span<const std::size_t> steps);
 
 /// A sentence that names the arrays for which there was no room. Empty if all have a sheet.
 [[nodiscard]] std::string omissionsOf(std::span<const Sheet> sheets, const Trace& trace);

@@ -17,7 +17,7 @@ void writeArray(std::ostream& out, const Trace& trace, const Array& array, const
     std::vector<std::string> values(
         array.space == Space::Global && reuse.writes > 0 ? std::min(array.numbers(), maxShown) : 0);
     for (std::size_t i = 0; i < values.size(); ++i) {
-        values[i] = roundedText(array.fieldOf(i).type, array.bitsOf(i), 7);
+        values[i] = array.isKnown(i) ? roundedText(array.fieldOf(i).type, array.bitsOf(i), 7) : "?";
     }
     out << (values.empty()
                 ? "\n"
@@ -28,7 +28,7 @@ void writeAccesses(std::ostream& out, const Trace& trace) {
     out << "\nAccesses\n";
     for (const Access& access : trace.accesses) {
         const Array& array = trace.arrays[access.array];
-        trace.forEachLaneOf(access, [&](std::uint32_t thread, std::uint32_t offset) {
+        trace.forEachLaneOf(access, [&](std::uint32_t thread, std::int64_t offset) {
             const auto [first, last] = elementsAt(array, access, offset);
             out << fmt::format("  line {}: {}{}, {} {}{}\n", access.line, access.isWarpWide ? "the warp of " : "",
                                trace.nameOf({access.block, access.isWarpWide ? thread / warpSize * warpSize : thread}),
@@ -41,8 +41,13 @@ void writeAccesses(std::ostream& out, const Trace& trace) {
 void writeLaunch(std::ostream& out, const Report& report, bool listsAccesses) {
     const Trace& trace = report.trace;
     out << fmt::format(
-        "{}: {} of {}{}\n\n", printable(report.kernel), counted(trace.grid.count(), trace.wording.block()),
+        "{}: {} of {}{}\n\n", printable(report.kernel), tracedBlocksText(trace) + (trace.skipsBlocks ? ", each" : ""),
         counted(trace.block.count(), trace.wording.thread()), trace.isComplete ? "" : ", stopped by a finding");
+    if (trace.skipsBlocks) {
+        out << fmt::format("Only the {}s {} ran, and all counts below are theirs. A value that the others may have "
+                           "written is shown as ?. --blocks all runs them too.\n\n",
+                           trace.wording.block(), shortened(tracedBlocksList(report), 160));
+    }
     const std::string heading = report.isGuessed ? "Findings of a guessed launch\n" : "Findings\n";
     out << (trace.findings.empty() ? "No findings. " + toString(coverageOf(trace)) + '\n' : heading);
     for (const Finding& finding : trace.findings) {
@@ -56,9 +61,9 @@ void writeLaunch(std::ostream& out, const Report& report, bool listsAccesses) {
         out << "  " << printable(note) << '\n';
     }
     out << "\nArrays\n";
-    for (std::size_t i = 0; i < report.reuse.size(); ++i) {
+    for (std::size_t i = 0; i < report.trace.reuse.size(); ++i) {
         if (!trace.arrays[i].isInternal) {
-            writeArray(out, trace, trace.arrays[i], report.reuse[i]);
+            writeArray(out, trace, trace.arrays[i], report.trace.reuse[i]);
         }
     }
     out << (report.costs.empty() ? "" : "\nCosts, as written in the optimized PTX\n");

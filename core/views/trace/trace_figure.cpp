@@ -53,12 +53,10 @@ class ArraysFigure {
 public:
     ArraysFigure(const std::shared_ptr<const Timeline>& timeline, const TracePlace& place)
         : m_timeline(timeline), m_trace(timeline->trace()), m_place(place),
-          m_steps(stepsAround(timeline->steps(), place)), m_isDrawn(timeline->steps().size()) {
-        std::ranges::for_each(m_steps, [&](std::size_t step) { m_isDrawn[step] = true; });
-    }
+          m_steps(stepsAround(timeline->steps(), place)) {}
 
     [[nodiscard]] Figure build() const {
-        std::vector<Sheet> sheets = sheetsOf(*m_timeline, m_place, m_isDrawn);
+        std::vector<Sheet> sheets = sheetsOf(*m_timeline, m_place, m_steps);
         Figure figure{.title = fmt::format("{}, {} {}", titleOf(m_timeline->report().kernel), m_trace.wording.block(),
                                            m_trace.wording.placeOf(m_trace.grid, m_place.block)),
                       .threads = m_trace.block.count()};
@@ -91,8 +89,8 @@ private:
             grid.marks[grid.extent.indexOf(cell)] = how;
         };
         std::vector<std::vector<std::int64_t>> indices(m_trace.block.count());
-        for (const Touch& touch : m_timeline->touchesOf(sheet.array)) {
-            const std::optional<Cell> cell = m_isDrawn[touch.step] ? sheet.cellOf(touch.index) : std::nullopt;
+        for (const Touch& touch : m_timeline->touchesOf(sheet.array, m_steps)) {
+            const std::optional<Cell> cell = sheet.cellOf(touch.index);
             if (!cell) {
                 continue;
             }
@@ -202,18 +200,21 @@ private:
         const std::array<std::string, 3> labels{
             fmt::format("Labels are {}s, and {}.", m_trace.wording.thread(),
                         m_trace.block.rank() > 1 ? "* stands for a whole axis" : "×3 stands for three of them"),
-            "Labels are the values afterwards.",
-            fmt::format("Labels count all reads, in {} memory those of this {}.", m_trace.wording.of(Space::Shared),
-                        m_trace.wording.block())};
+            std::string("Labels are the values afterwards.") +
+                (m_trace.skipsBlocks || !m_timeline->knowsOtherBlocks() ? " A ? is unknown." : ""),
+            m_timeline->knowsOtherBlocks()
+                ? fmt::format("Labels count all reads, in {} memory those of this {}.",
+                              m_trace.wording.of(Space::Shared), m_trace.wording.block())
+                : fmt::format("Labels count the reads of this {}.", m_trace.wording.block())};
         return labels[static_cast<std::size_t>(m_place.labels)];
     }
 
     void addNotes(Figure& figure) const {
         const Report& report = m_timeline->report();
         std::vector<std::string> reuse;
-        for (std::size_t i = 0; i < report.reuse.size(); ++i) {
+        for (std::size_t i = 0; i < report.trace.reuse.size(); ++i) {
             if (!m_trace.arrays[i].isInternal) {
-                reuse.push_back(fmt::format("{}: {}", m_trace.arrays[i].name, toString(report.reuse[i])));
+                reuse.push_back(fmt::format("{}: {}", m_trace.arrays[i].name, toString(report.trace.reuse[i])));
             }
         }
         std::vector<std::string> costs;
@@ -224,13 +225,16 @@ private:
         }
         std::vector<std::string> notes = m_trace.notes;
         if (!m_timeline->knowsSources() && !m_steps.empty()) {
-            notes.push_back(fmt::format("This {} runs too long for arrows{}.", m_trace.wording.block(),
+            notes.push_back(fmt::format("This {} runs too long for all its arrows{}.", m_trace.wording.block(),
                                         m_timeline->isWhole() ? "" : ", and only its first steps are shown"));
         }
-        for (const auto& [title, text] : {std::pair("Costs in the whole launch, as written in PTX", join(costs, "\n")),
-                                          {"Reuse", join(reuse, "\n")},
-                                          {"Notes", join(notes, "\n")},
-                                          {"Printed", shortened(m_trace.printed, 1000)}}) {
+        for (const auto& [title, text] :
+             {std::pair(m_trace.skipsBlocks ? "Costs in the traced blocks, as written in PTX"
+                                            : "Costs in the whole launch, as written in PTX",
+                        join(costs, "\n")),
+              {"Reuse", join(reuse, "\n")},
+              {"Notes", join(notes, "\n")},
+              {"Printed", shortened(m_trace.printed, 1000)}}) {
             if (!text.empty()) {
                 figure.notes.push_back({title, text});
             }
@@ -241,14 +245,35 @@ private:
     const Trace& m_trace;
     TracePlace m_place;
     std::vector<std::size_t> m_steps;
-    std::vector<bool> m_isDrawn;
 };
+
+/// Says that only some blocks were traced, and what the drawn one has shown if it is not among them.
+Figure withSampleNoted(Figure figure, const Timeline& timeline) {
+    const Trace& trace = timeline.trace();
+    if (!trace.skipsBlocks) {
+        return figure;
+    }
+    figure.subtitle += fmt::format("{}{} traced", figure.subtitle.empty() ? "" : " · ", tracedBlocksText(trace));
+    std::string text = fmt::format("Only the {}s {} were checked and counted.", trace.wording.block(),
+                                   shortened(tracedBlocksList(timeline.report()), 400));
+    const std::span own = std::span(trace.findings).subspan(timeline.report().trace.findings.size());
+    if (timeline.wasSkipped() && !trace.hasSignals) {
+        text +=
+            fmt::format(" This one was checked by itself, and has {}.", own.empty() ? "no findings" : "these findings");
+        figure.subtitle += own.empty() ? "" : fmt::format(" · this one has {}", counted(std::ssize(own), "finding"));
+    }
+    for (const Finding& finding : own) {
+        text += fmt::format("\nline {}: {}", finding.line, toString(finding));
+    }
+    figure.notes.insert(figure.notes.begin(), {"Sample", text});
+    return figure;
+}
 
 } // namespace
 
 Figure figureOf(const std::shared_ptr<const Timeline>& timeline, const TracePlace& place) {
     if (place.subject == TracePlace::Subject::Banks) {
-        return costFigure(*timeline, place);
+        return withSampleNoted(costFigure(*timeline, place), *timeline);
     }
     Figure figure;
     if (place.subject == TracePlace::Subject::Arrays) {
@@ -268,7 +293,7 @@ Figure figureOf(const std::shared_ptr<const Timeline>& timeline, const TracePlac
     if (const std::vector<std::string> findings = findingLinesOf(timeline->sequence()); !findings.empty()) {
         figure.notes.insert(figure.notes.begin(), {"Findings", join(findings, "\n")});
     }
-    return figure;
+    return withSampleNoted(std::move(figure), *timeline);
 }
 
 std::vector<std::string> findingLinesOf(const Sequence& sequence) {

@@ -47,6 +47,7 @@ void analyseTrace(ViewJob& job) {
     }
     Tracer tracer = tracerWith(job.tools);
     tracer.guesses = !job.isCommand();
+    tracer.keepsLog = !job.isCommand() || job.request.wantsFigure || job.request.once.get<TraceTarget>().needsLog;
     const auto form = std::make_shared<trace::Form>();
     const std::shared_ptr<const trace::Form> before = std::exchange(analysis->form, form);
     try {
@@ -157,8 +158,11 @@ bool awaitsTemplateValues(const Result& result) {
 }
 
 Tracer tracerWith(const Tools& tools) {
-    return {
-        .catalogue = tools.catalogue, .compile = tools.compile, .progress = tools.progress, .readText = tools.readText};
+    return {.catalogue = tools.catalogue,
+            .compile = tools.compile,
+            .progress = tools.progress,
+            .readText = tools.readText,
+            .readData = tools.readData};
 }
 
 void followKindOfSource(Recipe& recipe, std::string_view source) {

@@ -20,6 +20,7 @@ struct TraceTarget {
     bool requiresStep = false;              ///< A step past the last is an error, and is not cut down.
     std::optional<std::int32_t> line;       ///< Every pass over this line of the source is drawn.
     std::optional<TracePlace::Reach> reach; ///< How much is drawn of that line, if not every pass.
+    bool needsLog = false;                  ///< True if the log of all accesses is wanted even without a figure.
 
     bool operator==(const TraceTarget&) const = default;
 };
