@@ -14,7 +14,7 @@ dependencies:
   - nlohmann_json
   - fmt
   - cli11
-  - zlib
+  - libdeflate
   - font-ttf-dejavu
   - font-ttf-dejavu-sans-mono
   # Tracing, the worker and SASS

@@ -5,5 +5,6 @@ target_compile_features(warplens_core INTERFACE cxx_std_20)
 target_include_directories(warplens_core PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
 target_sources(warplens_core PRIVATE $<TARGET_OBJECTS:warplens_resources>)
 target_link_libraries(warplens_core PUBLIC fmt::fmt
-                                    PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> ZLIB::ZLIB ${CMAKE_DL_LIBS})
+                                    PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> libdeflate::libdeflate
+                                            ${CMAKE_DL_LIBS})
 compile_in_units(warplens_core "cute base hardware figure" lang "kernel/sim kernel/ptx kernel/checks kernel/run" kernel)

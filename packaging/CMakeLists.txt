@@ -6,7 +6,9 @@ include(GNUInstallDirs)
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME program)
 set(bundleFolder lib/warplens)
 
-set_target_properties(warplens PROPERTIES INSTALL_RPATH "$ORIGIN/../${bundleFolder}" INSTALL_RPATH_USE_LINK_PATH ON)
+# To leave room for this path, CMake would give the built program empty entries, which stand for the current folder.
+set_target_properties(warplens PROPERTIES INSTALL_RPATH "$ORIGIN/../${bundleFolder}" INSTALL_RPATH_USE_LINK_PATH ON
+                                          BUILD_WITH_INSTALL_RPATH ON)
 install(TARGETS warplens)
 if(TARGET warplens-probe)
     install(TARGETS warplens-probe)
@@ -32,6 +34,7 @@ write_basic_package_version_file(warplens-config-version.cmake COMPATIBILITY Any
 install(TARGETS warplens_core EXPORT warplens-targets COMPONENT library INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(EXPORT warplens-targets NAMESPACE warplens:: DESTINATION ${packageFolder} COMPONENT library)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/warplens-config.cmake ${CMAKE_CURRENT_BINARY_DIR}/warplens-config-version.cmake
+              ${PROJECT_SOURCE_DIR}/cmake/Findlibdeflate.cmake
         DESTINATION ${packageFolder} COMPONENT library)
 install(SCRIPT ${CMAKE_CURRENT_BINARY_DIR}/headers.cmake COMPONENT library)
 
@@ -52,6 +55,6 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_COMPRESSION_TYPE xz)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "qt6-qpa-plugins, qt6-wayland")
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libfmt-dev, zlib1g-dev")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libfmt-dev, libdeflate-dev")
 set(CPACK_SOURCE_GENERATOR "")
 include(CPack)

@@ -4,7 +4,7 @@ include(Catch)
 
 add_library(test_data STATIC support/data.cpp)
 target_include_directories(test_data PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(test_data PUBLIC nlohmann_json::nlohmann_json PRIVATE ZLIB::ZLIB)
+target_link_libraries(test_data PUBLIC nlohmann_json::nlohmann_json PRIVATE libdeflate::libdeflate)
 target_compile_definitions(test_data PRIVATE WARPLENS_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
 function(add_suite name)

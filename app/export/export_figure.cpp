@@ -2,6 +2,7 @@
 
 #include "app/canvas/pixel_surface.hpp"
 #include "app/export/pdf.hpp"
+#include "core/base/large_buffer.hpp"
 #include "core/base/png.hpp"
 #include "core/base/text.hpp"
 #include "core/document/containers.hpp"
@@ -57,8 +58,12 @@ QImage imageOf(const Page& page, double pixelsPerUnit) {
                                      size.height(), maxPixels / 1e6),
                          "choose a smaller scale");
     }
-    QImage image(size, QImage::Format_RGB32);
+    auto* const pixels = new LargeBuffer(sizeof(QRgb) * size.width() * size.height());
+    QImage image(
+        pixels->bytes().data(), size.width(), size.height(), QImage::Format_RGB32,
+        [](void* own) { delete static_cast<LargeBuffer*>(own); }, pixels);
     if (image.isNull()) {
+        delete pixels;
         throw std::bad_alloc();
     }
     Faces faces;

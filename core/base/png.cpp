@@ -1,13 +1,13 @@
 #include "core/base/png.hpp"
 
 #include "core/base/diagnostic.hpp"
+#include "core/base/large_buffer.hpp"
 
-#define ZLIB_CONST
-#include <zlib.h>
+#include <libdeflate.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
+#include <cstring>
 #include <memory>
 #include <vector>
 
@@ -17,71 +17,45 @@ namespace {
 using namespace std::string_view_literals;
 
 constexpr std::string_view signature = "\x89PNG\r\n\x1a\n";
-constexpr std::size_t bufferBytes = 1U << 14U;
 
 std::span<const std::uint8_t> bytesOf(std::string_view text) {
     return {reinterpret_cast<const std::uint8_t*>(text.data()), text.size()};
 }
 
-class Deflater {
-public:
-    Deflater(int level, int strategy) {
-        if (deflateInit2(&m_stream, level, Z_DEFLATED, MAX_WBITS, 8, strategy) != Z_OK) {
-            throw std::bad_alloc();
-        }
+std::string compressed(std::span<const std::uint8_t> bytes, int level) {
+    const std::unique_ptr<libdeflate_compressor, decltype(&libdeflate_free_compressor)> compressor(
+        libdeflate_alloc_compressor(level), libdeflate_free_compressor);
+    if (!compressor) {
+        throw std::bad_alloc();
     }
-    Deflater(const Deflater&) = delete;
-    Deflater& operator=(const Deflater&) = delete;
-    ~Deflater() { deflateEnd(&m_stream); }
-
-    void add(std::span<const std::uint8_t> bytes, int flush = Z_NO_FLUSH) {
-        m_stream.next_in = bytes.data();
-        m_stream.avail_in = static_cast<uInt>(bytes.size());
-        do {
-            m_stream.next_out = reinterpret_cast<Bytef*>(m_buffer.data());
-            m_stream.avail_out = bufferBytes;
-            deflate(&m_stream, flush);
-            m_out.append(m_buffer.data(), bufferBytes - m_stream.avail_out);
-        } while (m_stream.avail_out == 0);
-    }
-
-    [[nodiscard]] std::string finish() {
-        add({}, Z_FINISH);
-        return std::move(m_out);
-    }
-
-private:
-    z_stream m_stream{};
-    std::array<char, bufferBytes> m_buffer{};
-    std::string m_out;
-};
+    const LargeBuffer room(libdeflate_zlib_compress_bound(compressor.get(), bytes.size()));
+    const std::span<std::uint8_t> out = room.bytes();
+    const std::size_t size =
+        libdeflate_zlib_compress(compressor.get(), bytes.data(), bytes.size(), out.data(), out.size());
+    return {reinterpret_cast<const char*>(out.data()), size};
+}
 
 [[noreturn]] void refuseDamaged() {
     throw InputError("the source in this picture is damaged");
 }
 
 std::string inflated(std::string_view bytes, std::size_t maxBytes) {
-    z_stream stream{.next_in = bytesOf(bytes).data(), .avail_in = static_cast<uInt>(bytes.size())};
-    if (inflateInit(&stream) != Z_OK) {
+    const std::unique_ptr<libdeflate_decompressor, decltype(&libdeflate_free_decompressor)> decompressor(
+        libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
+    if (!decompressor) {
         throw std::bad_alloc();
     }
-    const std::unique_ptr<z_stream, int (*)(z_stream*)> guard(&stream, inflateEnd);
-    std::string out;
-    std::array<char, bufferBytes> buffer{};
-    for (int status = Z_OK; status != Z_STREAM_END;) {
-        stream.next_out = reinterpret_cast<Bytef*>(buffer.data());
-        stream.avail_out = bufferBytes;
-        status = inflate(&stream, Z_NO_FLUSH);
-        if (status != Z_OK && status != Z_STREAM_END) {
-            refuseDamaged();
-        }
-        out.append(buffer.data(), bufferBytes - stream.avail_out);
-        if (out.size() > maxBytes) {
-            throw InputError("the source in this picture is past the limit of " + std::to_string(maxBytes >> 20U) +
-                             " MiB");
-        }
+    const LargeBuffer room(maxBytes);
+    std::size_t size = 0;
+    const libdeflate_result result = libdeflate_zlib_decompress(decompressor.get(), bytes.data(), bytes.size(),
+                                                                room.bytes().data(), maxBytes, &size);
+    if (result == LIBDEFLATE_INSUFFICIENT_SPACE) {
+        throw InputError("the source in this picture is past the limit of " + std::to_string(maxBytes >> 20U) + " MiB");
     }
-    return out;
+    if (result != LIBDEFLATE_SUCCESS) {
+        refuseDamaged();
+    }
+    return {reinterpret_cast<const char*>(room.bytes().data()), size};
 }
 
 std::string bigEndian(std::uint64_t number) {
@@ -93,31 +67,40 @@ void addChunk(std::string& png, std::string_view type, std::string_view data) {
     png += bigEndian(data.size());
     const std::size_t start = png.size();
     png.append(type).append(data);
-    png += bigEndian(crc32_z(0, bytesOf(png).data() + start, png.size() - start));
+    png += bigEndian(libdeflate_crc32(0, bytesOf(png).data() + start, png.size() - start));
+}
+
+/// `out` is all zeros, and stays so where the pixels equal those above, as most do.
+void writeDifferences(std::span<const std::uint32_t> row, const std::uint32_t* above, std::uint8_t* out) {
+    constexpr std::size_t group = 8;
+    for (std::size_t start = 0; start < row.size(); start += group) {
+        if (start + group <= row.size() &&
+            std::memcmp(&row[start], above + start, sizeof(std::uint32_t) * group) == 0) {
+            continue;
+        }
+        for (std::size_t x = start; x < std::min(start + group, row.size()); ++x) {
+            const std::uint32_t pixel = row[x];
+            const std::uint32_t upper = above[x];
+            out[3 * x] = static_cast<std::uint8_t>((pixel >> 16U) - (upper >> 16U));
+            out[3 * x + 1] = static_cast<std::uint8_t>((pixel >> 8U) - (upper >> 8U));
+            out[3 * x + 2] = static_cast<std::uint8_t>(pixel - upper);
+        }
+    }
 }
 
 /// Each byte as its difference from the one above, which leaves mostly runs of zeros.
 std::string imageData(std::span<const std::uint32_t> pixels, std::size_t width) {
     constexpr std::uint8_t upFilter = 2;
-    Deflater deflater(1, Z_RLE);
+    const std::size_t lineBytes = 1 + 3 * width;
+    const LargeBuffer lines(pixels.size() / width * lineBytes);
     const std::vector<std::uint32_t> black(width);
-    std::span<const std::uint32_t> above = black;
-    std::vector<std::uint8_t> line(1 + 3 * width);
-    for (; !pixels.empty(); pixels = pixels.subspan(width)) {
-        std::ranges::fill(line, 0);
+    const std::uint32_t* above = black.data();
+    std::uint8_t* line = lines.bytes().data();
+    for (; !pixels.empty(); above = pixels.data(), pixels = pixels.subspan(width), line += lineBytes) {
         line[0] = upFilter;
-        const bool isRepeated = std::ranges::equal(above, pixels.first(width));
-        for (std::size_t x = 0; x < width && !isRepeated; ++x) {
-            if (const std::uint32_t pixel = pixels[x]; pixel != above[x]) {
-                line[3 * x + 1] = static_cast<std::uint8_t>((pixel >> 16U) - (above[x] >> 16U));
-                line[3 * x + 2] = static_cast<std::uint8_t>((pixel >> 8U) - (above[x] >> 8U));
-                line[3 * x + 3] = static_cast<std::uint8_t>(pixel - above[x]);
-            }
-        }
-        deflater.add(line);
-        above = pixels.first(width);
+        writeDifferences(pixels.first(width), above, line + 1);
     }
-    return deflater.finish();
+    return compressed(lines.bytes(), 1);
 }
 
 /// Removes a field that a zero byte ends, and returns it.
@@ -185,9 +168,7 @@ std::optional<std::string> textInPng(std::string_view bytes, std::string_view ke
 }
 
 std::string deflated(std::span<const std::uint8_t> bytes) {
-    Deflater deflater(Z_DEFAULT_COMPRESSION, Z_DEFAULT_STRATEGY);
-    deflater.add(bytes);
-    return deflater.finish();
+    return compressed(bytes, 6);
 }
 
 } // namespace warplens

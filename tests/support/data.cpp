@@ -2,26 +2,37 @@
 
 #include <nlohmann/json.hpp>
 
-#include <zlib.h>
+#include <libdeflate.h>
 
-#include <array>
 #include <cstdlib>
+#include <cstring>
+#include <fstream>
 #include <sstream>
 #include <stdexcept>
 
 namespace warplens {
 std::string textOfData(const std::string& dataFile) {
     const std::string path = sourcePath("tests/data/" + dataFile);
-    gzFile file = gzopen(path.c_str(), "rb");
-    if (file == nullptr) {
+    const std::ifstream file(path, std::ios::binary);
+    if (!file) {
         throw std::runtime_error("cannot open " + path);
     }
-    std::string text;
-    std::array<char, 65536> chunk{};
-    for (int count = 0; (count = gzread(file, chunk.data(), chunk.size())) > 0;) {
-        text.append(chunk.data(), count);
+    std::ostringstream stream;
+    stream << file.rdbuf();
+    std::string bytes = std::move(stream).str();
+    if (!path.ends_with(".gz")) {
+        return bytes;
     }
-    gzclose(file);
+    std::uint32_t size = 0; // A gzip file ends with the size of its contents.
+    std::memcpy(&size, &bytes.at(bytes.size() - sizeof size), sizeof size);
+    std::string text(size, '\0');
+    libdeflate_decompressor* const decompressor = libdeflate_alloc_decompressor();
+    const libdeflate_result result =
+        libdeflate_gzip_decompress(decompressor, bytes.data(), bytes.size(), text.data(), size, nullptr);
+    libdeflate_free_decompressor(decompressor);
+    if (result != LIBDEFLATE_SUCCESS) {
+        throw std::runtime_error("cannot unpack " + path);
+    }
     return text;
 }
 
