@@ -178,7 +178,7 @@ void addLaunchOptions(CLI::App& command, Arguments& arguments) {
     LaunchText& launch = arguments.launch;
     command.add_option("--kernel", launch.kernel, "Which kernel, if there are several; a template with its arguments")
         ->type_name("NAME");
-    command.add_option("--grid", launch.grid, "The blocks")->type_name("X,Y,Z");
+    command.add_option("--grid", launch.grid, "The blocks, by default as the source launches them")->type_name("X,Y,Z");
     command.add_option("--block", launch.block, "The threads of a block")->type_name("X,Y,Z");
     command.add_option("--global", launch.global, "SYCL's global range, in its order")->type_name("I,J,K");
     command.add_option("--local", launch.local, "SYCL's local range")->type_name("I,J,K");
@@ -317,7 +317,7 @@ void addCommands(CLI::App& app, Arguments& arguments) {
     addOptional(compare, "--thread", arguments.thread, "Map this thread's registers")->type_name("T");
 
     CLI::App& trace =
-        add(Command::Trace, "trace", "Run a CUDA or SYCL kernel on the CPU, and find its races and bad accesses");
+        add(Command::Trace, "trace", "Run a CUDA, SYCL or PTX kernel on the CPU, and find its races and bad accesses");
     addTraceOptions(trace, arguments);
 
     CLI::App& code = add(Command::Code, "code", "Print the CUDA, PTX or SASS behind an atom, a probe or a kernel");

@@ -122,6 +122,7 @@ Result Invocation::run(const Recipe& recipe, bool wantsFigure) const {
     ProgressLine progress;
     Tools own = tools();
     own.progress = [&](double share) { progress.show(share); };
+    own.defersCosts = arguments.command == Command::Trace && !arguments.json && !arguments.verify;
     Result result = resultOf(std::move(request), own);
     if (lacksLaunch(result, recipe)) {
         throw InputError("this is a kernel, and its picture is that of a launch",

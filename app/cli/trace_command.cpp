@@ -42,7 +42,16 @@ ExitCode runTrace(const Invocation& invocation) {
     Recipe recipe = invocation.recipe();
     recipe.view = traceView.name;
     const Result result = invocation.analyse(recipe);
-    const std::shared_ptr<const trace::Sequence>& sequence = traceOf(result).sequence;
+    std::shared_ptr<const trace::Sequence> sequence = traceOf(result).sequence;
+    trace::ReportOptions options{arguments.input.value_or("-"), arguments.listsAccesses};
+    if (sequence->pendingCosts) {
+        if (sequence->plan.launches.size() == 1 && sequence->hasFindings()) {
+            trace::writeFindings(std::cout, sequence->launches.front());
+            std::cout.flush();
+            options.findingsWritten = sequence->launches.front().trace.findings.size();
+        }
+        sequence = sequence->withCosts();
+    }
     if (arguments.listsAccesses &&
         std::ranges::any_of(sequence->launches, [](const trace::Report& report) { return !report.trace.isLogged; })) {
         throw InputError("the launch makes too many accesses to list them", "choose a few of its blocks with --blocks");
@@ -64,8 +73,7 @@ ExitCode runTrace(const Invocation& invocation) {
             std::cerr << "error: not measured: " << printable(error.what()) << '\n';
         }
     }
-    (arguments.json ? trace::writeJson : trace::writeText)(std::cout, *sequence, checked,
-                                                           {arguments.input.value_or("-"), arguments.listsAccesses});
+    (arguments.json ? trace::writeJson : trace::writeText)(std::cout, *sequence, checked, options);
     return code;
 }
 

@@ -70,13 +70,14 @@ void FindingsList::listFindings() {
     const std::shared_ptr<const trace::Sequence>& sequence = traceOf(m_workspace.result()).sequence;
     for (int launch = 0; sequence && launch < std::ssize(sequence->launches); ++launch) {
         const trace::Report& report = sequence->launches[launch];
-        const QString start = sequence->plan.launches.size() > 1 ? tr("Launch %1, line").arg(launch + 1) : tr("Line");
+        const QString start = sequence->plan.launches.size() > 1 ? tr("Launch %1, ").arg(launch + 1) : "";
         for (int number = 0; const trace::Finding& finding : report.trace.findings) {
-            auto* const item = new QListWidgetItem(QString("%1 %2%3, %4")
-                                                       .arg(start, QString::number(finding.line),
-                                                            report.isGuessed ? tr(" (guessed launch)") : "",
-                                                            QString::fromStdString(toString(finding))),
-                                                   this);
+            const std::string line = report.trace.lines.nameOf(finding.line);
+            auto* const item = new QListWidgetItem(
+                QString("%1%2%3, %4")
+                    .arg(start, QString::fromStdString(start.isEmpty() ? capitalised(line) : line),
+                         report.isGuessed ? tr(" (guessed launch)") : "", QString::fromStdString(toString(finding))),
+                this);
             item->setData(findingRole, QPoint(launch, number++));
             item->setToolTip(report.isGuessed ? tr("The grey values of the launch are guesses, and may be the cause.")
                                               : "");

@@ -143,7 +143,8 @@ void SourceEditor::mark(std::optional<LineMarks> marks) {
     if (marks == m_marks) {
         return;
     }
-    const bool hasMoved = marks && marks->lit.size() == 1 && (!m_marks || m_marks->lit != marks->lit);
+    const bool hasMoved = marks && !marks->lit.empty() && (marks->lit.size() == 1 || marks->isOneLine) &&
+                          (!m_marks || m_marks->lit != marks->lit);
     m_marks = std::move(marks);
     const LineMarks shown = m_marks.value_or(LineMarks());
     numberLines();
@@ -195,6 +196,11 @@ void SourceEditor::placeMargins() {
 void SourceEditor::resizeEvent(QResizeEvent* event) {
     QPlainTextEdit::resizeEvent(event);
     placeMargins();
+    // The launch card takes its room only after the first trace has been marked.
+    if (m_marks && m_marks->isOneLine && !m_marks->lit.empty() && !hasFocus() &&
+        event->size().height() < event->oldSize().height()) {
+        revealLine(m_marks->lit.front());
+    }
 }
 
 int SourceEditor::comfortableHeight() const {
@@ -281,6 +287,10 @@ bool SourceEditor::focusNextPrevChild(bool next) {
 }
 
 void SourceEditor::keyPressEvent(QKeyEvent* event) {
+    if (isReadOnly()) {
+        QPlainTextEdit::keyPressEvent(event);
+        return;
+    }
     const bool isReturn = event->key() == Qt::Key_Return || event->key() == Qt::Key_Enter;
     if (isOffering() && (isReturn || event->key() == Qt::Key_Tab)) {
         const int row = std::max(0, m_completer->popup()->currentIndex().row());

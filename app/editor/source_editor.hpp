@@ -29,6 +29,7 @@ struct LineMarks {
     QColor litColour;
     QMap<int, QColor> numbers; ///< The colours of the line numbers that stand out.
     QMap<int, Remark> remarks;
+    bool isOneLine = false; ///< True if the lit lines are the instructions of one line of the trace.
 
     bool operator==(const LineMarks&) const = default;
 };

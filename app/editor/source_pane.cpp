@@ -1,12 +1,11 @@
 #include "app/editor/source_pane.hpp"
 
-#include "app/editor/find_bar.hpp"
 #include "app/editor/findings_list.hpp"
 #include "app/editor/source_editor.hpp"
+#include "app/editor/trace_files.hpp"
 #include "app/model/workspace.hpp"
 #include "app/widgets/appearance.hpp"
 #include "core/base/text.hpp"
-#include "core/views/trace/line_costs.hpp"
 
 #include <QLabel>
 #include <QScopedValueRollback>
@@ -22,15 +21,14 @@ constexpr std::size_t maxWarningsShown = 3;
 } // namespace
 
 SourcePane::SourcePane(Workspace& workspace, const Vocabulary& vocabulary)
-    : m_workspace(workspace), m_editor(new SourceEditor(vocabulary)), m_findBar(new FindBar(*m_editor)),
+    : m_workspace(workspace), m_files(new TraceFiles(workspace, vocabulary)), m_editor(&m_files->sourceEditor()),
       m_problems(plainLabel("problems")), m_findings(new FindingsList(workspace)) {
     m_problems->setContentsMargins(8, 2, 8, 2);
     m_problems->hide();
     auto* const layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
     layout->setSpacing(0);
-    layout->addWidget(m_editor, 1);
-    layout->addWidget(m_findBar);
+    layout->addWidget(m_files, 1);
     layout->addWidget(m_problems);
     layout->addWidget(m_findings);
     setFocusProxy(m_editor);
@@ -63,35 +61,14 @@ SourcePane::SourcePane(Workspace& workspace, const Vocabulary& vocabulary)
     connect(m_editor, &SourceEditor::replacedWhole, this, [this] { m_isNewText = true; });
     connect(&workspace, &Workspace::themeChanged, this, &SourcePane::showProblems);
     connect(m_findings, &FindingsList::errorChosen, this, [this](Span span) {
+        m_files->showSource();
         m_editor->reveal(span);
         m_editor->setFocus();
     });
-    connect(m_editor, &SourceEditor::remarkClicked, this,
-            [this](int line) { m_workspace.setPlace(trace::toggledBanksOf(m_workspace.recipe().plan.place, line)); });
-    connect(&workspace, &Workspace::findingShown, m_editor, &SourceEditor::revealLine, Qt::QueuedConnection);
-}
-
-void SourcePane::showTrace() {
-    const std::shared_ptr<const trace::Timeline>& timeline = traceOf(m_workspace.result()).timeline;
-    const Colours& colours = coloursOf(m_workspace.view().theme);
-    LineMarks marks{.litColour = QColor::fromRgb(colours.faded(colours.accent, 0.86))};
-    if (timeline && !m_workspace.error()) {
-        marks.lit = m_workspace.figure()->lines;
-        for (const auto& [line, text, detail, isWasteful] : remarksOf(timeline->report())) {
-            marks.remarks[line] = {
-                QString::fromStdString(text), isWasteful ? QColor::fromRgb(colours.warning) : QColor(),
-                toToolTip(QString::fromStdString(detail) + tr("\nClick to see the lanes of the worst request."))};
-        }
-        for (const trace::Finding& finding : timeline->trace().findings) {
-            marks.numbers[finding.line] = marks.numbers[finding.otherLine] = QColor::fromRgb(colours.wrong);
-        }
-    }
-    m_editor->mark(m_workspace.isTracing() ? std::optional(std::move(marks)) : std::nullopt);
-    m_findings->refresh();
 }
 
 void SourcePane::openFindBar() {
-    m_findBar->open();
+    m_files->openFindBar();
 }
 
 void SourcePane::revealSubject() {
@@ -108,7 +85,7 @@ void SourcePane::revealSubject() {
 int SourcePane::comfortableHeight() const {
     // An error comes and goes with every key. Keeping a line free for it leaves the figure still.
     const int oneLine = m_problems->fontMetrics().height() + 4;
-    return m_editor->comfortableHeight() + (m_findBar->isHidden() ? 0 : m_findBar->sizeHint().height()) +
+    return m_editor->comfortableHeight() + m_files->heightOfBars() +
            (m_findings->isHidden() ? 0 : m_findings->height() - oneLine) +
            std::max(oneLine, m_problems->isHidden() ? 0 : m_problems->heightForWidth(std::max(width(), 600)));
 }
@@ -118,7 +95,8 @@ void SourcePane::showProblems() {
     if (m_workspace.isBusy()) {
         return;
     }
-    showTrace();
+    m_files->refresh();
+    m_findings->refresh();
     const Result& result = m_workspace.result();
     m_editor->setLanguage(result.outline ? result.outline->language : Language::Cpp);
     if (result.error && result.isPictureless) {

@@ -6,9 +6,9 @@ class QLabel;
 
 namespace warplens {
 
-class FindBar;
 class FindingsList;
 class SourceEditor;
+class TraceFiles;
 class Vocabulary;
 class Workspace;
 
@@ -25,11 +25,10 @@ public:
 private:
     void showProblems();
     void revealSubject();
-    void showTrace();
 
     Workspace& m_workspace;
+    TraceFiles* m_files;
     SourceEditor* m_editor;
-    FindBar* m_findBar;
     QLabel* m_problems;
     FindingsList* m_findings;
     bool m_isExchanging = false; ///< True while text is on its way between the editor and the workspace.

@@ -23,7 +23,8 @@ std::string stampOf(const std::string& path) {
 } // namespace
 
 Tools HeaderLog::tools(const Catalogue& catalogue) {
-    const auto compile = [this](const compiler::Request& request) {
+    // A trace with pending costs compiles after its job has ended.
+    const auto compile = [this, own = shared_from_this()](const compiler::Request& request) {
         compiler::Answer answer = compileKernel(request);
         for (const compiler::Lookup& lookup : answer.lookups) {
             if (!lookup.isOfToolkit && !lookup.path.empty()) {

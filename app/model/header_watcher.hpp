@@ -11,7 +11,7 @@
 namespace warplens {
 
 /// What one trace asked of the disk. Its tracer's threads add to it.
-class HeaderLog {
+class HeaderLog : public std::enable_shared_from_this<HeaderLog> {
 public:
     /// A stamp for each file, or for its absence. It changes when the file does, or a link on the way to it.
     using Stamps = std::map<std::string, std::string>;

@@ -34,14 +34,15 @@ struct Workspace::Job {
     std::shared_ptr<const Comparison> ofPinned;
 
     std::atomic<double> progress = -1;
-    HeaderLog headers;
-    HeaderLog pinnedHeaders;
+    std::shared_ptr<HeaderLog> headers = std::make_shared<HeaderLog>();
+    std::shared_ptr<HeaderLog> pinnedHeaders = std::make_shared<HeaderLog>();
 
     /// `live`, `pinned` and the plan start as those that the user is looking at.
     void run(const std::optional<Recipe>& pinnedRecipe, const Catalogue& catalogue) {
         const std::string analysed = live.error || !live.analysis ? "" : live.analysis->identity;
-        Tools tools = headers.tools(catalogue);
+        Tools tools = headers->tools(catalogue);
         tools.progress = [this](double share) { progress = share; };
+        tools.defersCosts = true;
         live = resultOf(request, tools, std::move(live));
         // A value's plan also depends on its route, which is no part of its analysis.
         if (live.error || request.recipe.view == defaultView || live.identity != analysed) {
@@ -50,7 +51,7 @@ struct Workspace::Job {
         if (!pinnedRecipe) {
             pinned = {};
         } else if (!pinned.figure || pinnedAsAsked != pinnedRecipe) {
-            pinned = resultOf({*pinnedRecipe, Occasion::Opened}, pinnedHeaders.tools(catalogue));
+            pinned = resultOf({*pinnedRecipe, Occasion::Opened}, pinnedHeaders->tools(catalogue));
         }
         pinnedAsAsked = pinnedRecipe;
         if (live.figure && pinned.figure) {
@@ -65,6 +66,7 @@ Workspace::Workspace(const Catalogue& catalogue) : m_catalogue(catalogue) {
     m_pause.setSingleShot(true);
     m_pause.setInterval(typingPause);
     connect(&m_pause, &QTimer::timeout, this, &Workspace::viewRested);
+    connect(&m_costs, &CostsWatcher::ready, this, [this] { refresh(Occasion::Choice); });
     connect(&m_headers, &HeaderWatcher::changed, this, [this] {
         m_areHeadersStale = true;
         refresh(Occasion::Choice);
@@ -379,6 +381,7 @@ Document Workspace::documentOfFigure() const {
 void Workspace::refresh(Occasion occasion, const TraceTarget& target) {
     occasion = m_job ? std::max(occasion, m_job->request.occasion) : occasion;
     m_wasCancelled = false;
+    m_costs.watch({});
     m_job = std::make_shared<Job>();
     m_job->request = {m_recipe, occasion};
     m_job->request.once.set(target);
@@ -448,15 +451,16 @@ void Workspace::settle() {
     m_pinned = std::move(job->pinned);
     m_pinnedAsAsked = std::move(job->pinnedAsAsked);
     m_areHeadersStale = false;
-    if (job->headers.wasUsed() || !isTracing()) {
-        m_headers.watch(job->headers.stamps());
-        m_needsTrust = job->headers.needsTrust();
+    m_costs.watch(m_result);
+    if (job->headers->wasUsed() || !isTracing()) {
+        m_headers.watch(job->headers->stamps());
+        m_needsTrust = job->headers->needsTrust();
     }
     if (error() && std::ranges::count(error()->remedies, Setting::Kind::Trust, &Setting::kind) > 0) {
         m_needsTrust = true;
     }
-    if (job->pinnedHeaders.wasUsed() || !isPinned()) {
-        m_pinnedNeedsTrust = job->pinnedHeaders.needsTrust();
+    if (job->pinnedHeaders->wasUsed() || !isPinned()) {
+        m_pinnedNeedsTrust = job->pinnedHeaders->needsTrust();
     }
     // A broken edit leaves the last figure, and so its evidence.
     job->verificationPlan.routeIdentity =

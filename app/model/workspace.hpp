@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/model/costs_watcher.hpp"
 #include "app/model/header_watcher.hpp"
 #include "app/model/latest_job.hpp"
 #include "core/document/document.hpp"
@@ -100,7 +101,7 @@ public:
     [[nodiscard]] bool wasCancelled() const { return m_wasCancelled; }
     /// How far the work that is under way has come, from 0 to 1. Nothing while that is not known.
     [[nodiscard]] std::optional<double> progress() const;
-    [[nodiscard]] bool isAtRest() const { return !isBusy() && !m_pause.isActive(); }
+    [[nodiscard]] bool isAtRest() const { return !isBusy() && !m_pause.isActive() && !m_costs.isWatching(); }
 
     [[nodiscard]] const Result& result() const { return m_result; }
     [[nodiscard]] const std::optional<Diagnostic>& error() const { return m_result.error; }
@@ -184,6 +185,7 @@ private:
     };
     std::optional<Position> m_openedAt;
     std::string m_unknownMembers;
+    CostsWatcher m_costs;
     HeaderWatcher m_headers;
     bool m_areHeadersStale = false;
     bool m_needsTrust = false;

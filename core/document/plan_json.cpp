@@ -79,6 +79,9 @@ Json planJsonOf(const TracePlan& plan) {
             json["headers"].back().update(Json::parse(unknown->second));
         }
     }
+    if (plan.showsHeaderLines && (!plan.headers.empty() || !plan.includeFolders.empty())) {
+        json["header_lines"] = true;
+    }
     const TracePlace& place = plan.place;
     json["place"] = {{"launch", place.launch},
                      {"block", place.block},
@@ -116,6 +119,8 @@ TracePlan planOf(const Member& json) {
             plan.unknownOfHeaders[name] = dumped(unknown);
         }
     }
+    const std::optional<Member> headerLines = json.find("header_lines");
+    plan.showsHeaderLines = headerLines ? headerLines->flag() : plan.headers.empty() && plan.includeFolders.empty();
     if (const std::optional<Member> place = json.find("place")) {
         plan.place = placeOf(*place);
     }

@@ -91,6 +91,9 @@ Code codeOf(const Recipe& recipe, const CodeOptions& options, const CodeTools& t
         if (options.isOfProbe) {
             throw InputError("a traced kernel is its own probe");
         }
+        if (frontend::isPtx(recipe.source)) {
+            throw InputError("the source is PTX already, so there is nothing to compile");
+        }
         const Architecture wanted = options.architecture.value_or(recipe.plan.architecture);
         code.architecture =
             architectureFor({.sm = wanted.sm, .isExact = wanted.sm == 90 && holds(recipe.source, "wgmma")}, wanted);

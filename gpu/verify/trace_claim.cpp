@@ -179,8 +179,8 @@ std::string whyNotToLaunch(const trace::Sequence& sequence) {
     for (const trace::Report& report : sequence.launches) {
         for (const trace::Finding& finding : report.trace.findings) {
             if (finding.couldHangOrFault) {
-                return fmt::format("the kernel is not launched, since it could hang or fault ({} on line {})",
-                                   trace::findingNames[finding.kind], finding.line);
+                return fmt::format("the kernel is not launched, since it could hang or fault ({} on {})",
+                                   trace::findingNames[finding.kind], report.trace.lines.nameOf(finding.line));
             }
         }
         std::int64_t bytes = 0;

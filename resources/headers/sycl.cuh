@@ -474,9 +474,11 @@ namespace experimental { using ::printf; }
 
 namespace detail {
 template <int N, bool HasGroups, class Kernel> void run(const Kernel& kernel) {
-  if constexpr (HasGroups) kernel(nd_item<N>());
+  // A kernel may take its item by any kind of reference.
+  if constexpr (HasGroups) { nd_item<N> own; if constexpr (requires { kernel(nd_item<N>()); }) kernel(nd_item<N>()); else kernel(own); }
   else if constexpr (requires { kernel(); }) kernel();
-  else kernel(item<N>());
+  else if constexpr (requires { kernel(item<N>()); }) kernel(item<N>());
+  else { item<N> own; if constexpr (requires { kernel(own); }) kernel(own); else { id<N> place = own; kernel(place); } }
 }
 }
 

@@ -105,8 +105,7 @@ TEST_CASE("a kept compilation serves only while it is whole and its headers are 
     if (!nvcc) {
         skipTest("there is no nvcc");
     }
-    // Only what is slow is kept on disk.
-    const Project project({{"bin/nvcc", "#!/bin/sh\necho >>$HERE/runs; sleep 2; exec " + *nvcc + " \"$@\"\n"},
+    const Project project({{"bin/nvcc", "#!/bin/sh\necho >>$HERE/runs; exec " + *nvcc + " \"$@\"\n"},
                            {"real/value.h", "#define VALUE 1\n"},
                            {"k.cu", "#include <numbers>\n#define NAME <link/value.h>\n#include NAME" +
                                         kernelStoring("VALUE", "std::numbers::pi_v<float>")}});

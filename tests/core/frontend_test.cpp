@@ -96,7 +96,7 @@ TEST_CASE("the kernels of a source are those that a compiler has") {
 TEST_CASE("host code is taken out, also where two branches open one function") {
     const Cuda cuda("#ifdef WIDE\nvoid f(long n) {\n#else\nvoid f(int n) {\n#endif\nputs(\"}\"); putchar('\\x7b'); }\n"
                     "__global__ void k() {}");
-    const std::string text = devicePartOf(cuda.program.unit(), "k", false).front().text;
+    const std::string text = devicePartOf(cuda.program.unit(), {"k"}).front().text;
     CHECK_CONTAINS(text, "__global__ void k() {}");
     CHECK(text.find("put") == std::string::npos);
 }

@@ -7,6 +7,7 @@
 #include "core/figure/output/json_output.hpp"
 #include "core/figure/output/svg.hpp"
 #include "core/kernel/compiler/kernel_program.hpp"
+#include "core/kernel/frontend/cuda_program.hpp"
 #include "core/kernel/run/interpreter.hpp"
 #include "core/kernel/tracer/user_source.hpp"
 #include "core/views/trace/trace_figure.hpp"
@@ -116,9 +117,12 @@ bool prepareKernel(std::string_view bytes) {
     std::vector<trace::LaunchForm> forms;
     const compiler::Request request = program.prepare(launch, {}, &forms).request;
     requireLaw(program.isSycl() ||
-                   lineAt(request.files.front().text, std::string::npos) == lineAt(text, std::string::npos),
+                   lineAt(request.files.front().text, request.files.front().text.rfind("\n#line 1 \"warplens-")) ==
+                       lineAt(text, std::string::npos),
                "lines keep their numbers");
-    static_cast<void>(program.configurationOf(launch.kernel));
+    if (frontend::CudaProgram* const cuda = program.cuda()) {
+        static_cast<void>(cuda->writtenLaunchOf(launch));
+    }
     return true;
 }
 

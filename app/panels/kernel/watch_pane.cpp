@@ -121,7 +121,7 @@ void WatchPane::refresh() {
     if (wording.syclRank == 0) {
         who.append(tr("warp %1, lane %2").arg(watch.thread / warpSize).arg(watch.thread % warpSize));
     }
-    who.append(tr("line %1, pass %2").arg(step.line).arg(step.pass + 1));
+    who.append(tr("line %1, pass %2").arg(traced.lines.placeOf(step.line).line).arg(step.pass + 1));
     m_who->setText(who.join('\n'));
     const Colours& colours = coloursOf(m_workspace.view().theme);
     const QString html =

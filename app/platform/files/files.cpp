@@ -27,7 +27,7 @@ namespace {
 /// True for what can only have been meant as a path, so that a missing file is not reported as an unknown name.
 bool looksLikePath(const QString& argument) {
     static const QRegularExpression pattern(
-        R"(^(\.{0,2}/[^/*]|~/|[\w\-./ ]+\.(txt|log|out|md|cu|cuh|cpp|cc|h|hpp|py|json|warplens|png|svg)$))");
+        R"(^(\.{0,2}/[^/*]|~/|[\w\-./ ]+\.(txt|log|out|md|cu|cuh|ptx|cpp|cc|h|hpp|py|json|warplens|png|svg)$))");
     return !argument.contains('\n') && pattern.match(argument).hasMatch();
 }
 

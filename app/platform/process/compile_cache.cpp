@@ -12,13 +12,15 @@
 #include <QStandardPaths>
 
 #include <algorithm>
+#include <array>
 #include <mutex>
 
 namespace warplens {
 namespace {
 
-constexpr std::chrono::seconds slow(2);
-constexpr qsizetype maxFiles = 32;
+constexpr qsizetype maxFiles = 256;
+constexpr qint64 largeBytes = qint64{512} << 10;
+constexpr qint64 maxBytes = qint64{256} << 20;
 constexpr QCryptographicHash::Algorithm algorithm = QCryptographicHash::Sha256;
 
 struct Memory {
@@ -57,6 +59,7 @@ std::optional<compiler::Answer> onDisk(const QString& key) {
     }
     const QByteArray checksum = file.read(QCryptographicHash::hashLength(algorithm));
     const QByteArray contents = file.readAll();
+    file.setFileTime(QDateTime::currentDateTimeUtc(), QFile::FileModificationTime); // The longest unused goes first.
     return checksum == checksumOf(key, contents) ? std::optional(compiler::decodeAnswer(contents.toStdString()))
                                                  : std::nullopt;
 }
@@ -89,14 +92,14 @@ std::optional<compiler::Answer> CompileCache::find() const {
     return std::nullopt;
 }
 
-void CompileCache::keep(const compiler::Answer& answer, std::chrono::milliseconds taken) const {
+void CompileCache::keep(const compiler::Answer& answer) const {
     if (answer.ptx.empty()) {
         return;
     }
     const std::scoped_lock lock(memory().mutex);
     memory().answers.insert(m_key, new compiler::Answer(answer), std::ssize(answer.ptx));
     QDir folder = cacheFolder();
-    if (taken <= slow || !folder.mkpath(".")) {
+    if (!folder.mkpath(".")) {
         return;
     }
     QFile::setPermissions(folder.path(), QFile::ReadOwner | QFile::WriteOwner | QFile::ExeOwner);
@@ -106,8 +109,14 @@ void CompileCache::keep(const compiler::Answer& answer, std::chrono::millisecond
     } catch (const InputError&) {
         return; // It will just be compiled again.
     }
-    for (const QString& old : folder.entryList(QDir::Files, QDir::Time).mid(maxFiles)) {
-        folder.remove(old);
+    qint64 bytes = 0;
+    // Large entries took seconds each, so they are counted apart, and the many small ones do not push them out.
+    std::array<qsizetype, 2> files{};
+    for (const QFileInfo& entry : folder.entryInfoList(QDir::Files, QDir::Time)) {
+        bytes += entry.size();
+        if (++files[entry.size() < largeBytes ? 0 : 1] > maxFiles || bytes > maxBytes) {
+            folder.remove(entry.fileName());
+        }
     }
 }
 

@@ -4,11 +4,9 @@
 
 #include <QString>
 
-#include <chrono>
-
 namespace warplens {
 
-/// The cache entry of one compilation. The last few are kept in memory, and slow ones on disk too.
+/// The cache entry of one compilation. The last few are kept in memory, and some hundreds on disk.
 class CompileCache {
 public:
     /// The key covers the request, and which compilers and headers of the toolkit there are.
@@ -18,7 +16,7 @@ public:
     /// that is stale or damaged is dropped.
     [[nodiscard]] std::optional<compiler::Answer> find() const;
     /// Stores an answer, unless it is a failure. An error in writing the disk is ignored.
-    void keep(const compiler::Answer& answer, std::chrono::milliseconds taken) const;
+    void keep(const compiler::Answer& answer) const;
 
 private:
     QString m_key;

@@ -6,11 +6,11 @@
 #include "app/platform/process/run_tool.hpp"
 #include "app/platform/process/toolkit.hpp"
 #include "core/base/tool_error.hpp"
+#include "core/kernel/compiler/errors.hpp"
 #include "core/kernel/compiler/nvcc.hpp"
 #include "core/kernel/compiler/nvrtc.hpp"
 
 #include <QCoreApplication>
-#include <QElapsedTimer>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -30,13 +30,22 @@ Answer byNvrtc(const std::string& library, Request request) {
         request.access.allowedFolders.push_back(folder);
     }
     request.options.emplace_back("-I."); // Last, the source's own folder serves any header's includes.
-    const ToolOutput output = runTool({.program = QCoreApplication::applicationDirPath().toStdString() + "/warplens",
-                                       .arguments = {std::string(compilerChildFlag), library},
-                                       .input = encoded(request)});
+    const auto compile = [&] {
+        return runTool({.program = QCoreApplication::applicationDirPath().toStdString() + "/warplens",
+                        .arguments = {std::string(compilerChildFlag), library},
+                        .input = encoded(request)});
+    };
+    const ToolOutput output = compile();
+    Answer answer = output.succeeded ? compiler::decodeAnswer(output.out) : Answer();
     if (!output.succeeded) {
-        throw ToolError("the compiler failed: " + output.err);
+        // NVRTC crashes when it is asked for an instance of a template whose signature has an error.
+        request.kernel.clear();
+        const ToolOutput again = compile();
+        answer = again.succeeded ? compiler::decodeAnswer(again.out) : Answer();
+        if (compiler::firstErrorIn(answer.log).empty()) {
+            throw ToolError("the compiler failed: " + output.err);
+        }
     }
-    Answer answer = compiler::decodeAnswer(output.out);
     for (compiler::Lookup& lookup : answer.lookups) {
         lookup.isOfToolkit =
             std::ranges::any_of(toolkit, [&](const std::string& folder) { return isBelow(lookup.name, folder); });
@@ -59,8 +68,10 @@ std::optional<Answer> byNvcc(const Request& request) {
     for (const auto& [path, name] : call->names) {
         log.replace(QString::fromStdString(path), QString::fromStdString(name));
     }
-    return Answer{
-        .ptx = std::move(output.result), .log = log.toStdString(), .lookups = lookupsIn(output.out, *call, request)};
+    const auto nameOf = [&](const std::string& path) { return nameOfCopy(path, *call); };
+    return Answer{.ptx = compiler::withNamesOfRequest(output.result, nameOf),
+                  .log = log.toStdString(),
+                  .lookups = lookupsIn(output.out, *call, request)};
 }
 
 Answer compileAnew(const std::optional<std::string>& library, const Request& request) {
@@ -92,10 +103,8 @@ Answer compileKernel(const Request& request) {
     const CompileCache cache(request, toolkit);
     std::optional<Answer> answer = cache.find();
     if (!answer) {
-        QElapsedTimer timer;
-        timer.start();
         answer = compileAnew(library, request);
-        cache.keep(*answer, std::chrono::milliseconds(timer.elapsed()));
+        cache.keep(*answer);
     }
     for (const compiler::Lookup& lookup : answer->lookups) {
         noteInput(lookup.path);

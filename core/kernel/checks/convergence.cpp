@@ -28,7 +28,7 @@ void checkSameCall(std::span<const Execution> waiting) {
                           return fmt::format(
                               "{} waits here, but {} waits {}; all {}s of a {} must reach the same barrier", one, two,
                               first.line() == other.line() ? "at another use of this line"
-                                                           : fmt::format("on line {}", other.line()),
+                                                           : "on " + first.launch.module.lines.nameOf(other.line()),
                               wording.thread(), wording.block());
                       });
     }
@@ -48,9 +48,9 @@ void checkNobodySkips(const Execution& first) {
                                                         : "");
                           });
         } else if (gone != 0) {
-            first.launch.trace.note(fmt::format("Some threads return before the barrier on line {}. On Volta and later "
+            first.launch.trace.note(fmt::format("Some threads return before the barrier on {}. On Volta and later "
                                                 "GPUs, the barrier does not wait for them.",
-                                                first.line()));
+                                                first.launch.module.lines.nameOf(first.line())));
         }
     }
 }

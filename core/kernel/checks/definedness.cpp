@@ -197,7 +197,9 @@ void DefinednessCheck::report(const Execution& execution, int lane, Tag tag, boo
         return;
     }
     finding.message = fmt::format("{}; {}{} {}", source.describe(execution.launch, offset),
-                                  execution.line() != source.line ? fmt::format("on line {}, ", execution.line()) : "",
+                                  execution.line() != source.line
+                                      ? fmt::format("on {}, ", execution.launch.module.lines.nameOf(execution.line()))
+                                      : "",
                                   execution.launch.trace.nameOf(finding.thread), describeUse());
     m_findings.push_back(std::move(finding));
 }

@@ -44,7 +44,10 @@ bool isRaceOn(const Finding& finding, std::size_t array, std::int32_t line) {
 }
 
 RaceReport::RaceReport(const Setup& setup)
-    : m_names{.grid = setup.launch.grid, .block = setup.launch.block, .wording = setup.launch.wording},
+    : m_names{.grid = setup.launch.grid,
+              .block = setup.launch.block,
+              .wording = setup.launch.wording,
+              .lines = setup.lines},
       m_arrays(setup.arrays) {}
 
 void RaceReport::addRace(const Conflict& conflict) {
@@ -68,9 +71,10 @@ void RaceReport::addRace(const Conflict& conflict) {
         return;
     }
     m_dependsOnPolling = m_dependsOnPolling || (excusedBy && (earlier.site.isVolatile || later.site.isVolatile));
-    finding.message = fmt::format("{} {} {}, which {} {} on line {}; {}", m_names.nameOf(later.thread),
-                                  opVerbs[later.site.op], array.memberAt(offset), m_names.nameOf(earlier.thread),
-                                  opVerbs[earlier.site.op], earlier.site.line, remedyFor(conflict, m_names.wording));
+    finding.message =
+        fmt::format("{} {} {}, which {} {} on {}; {}", m_names.nameOf(later.thread), opVerbs[later.site.op],
+                    array.memberAt(offset), m_names.nameOf(earlier.thread), opVerbs[earlier.site.op],
+                    m_names.lines.nameOf(earlier.site.line), remedyFor(conflict, m_names.wording));
     m_races.push_back({std::move(finding), excusedBy, m_run});
 }
 
@@ -87,9 +91,10 @@ void RaceReport::finish(Trace& trace, const BenignReads& reads) const {
     for (const std::pair<std::int32_t, std::size_t>& harmless : m_harmless) {
         const auto isHere = [&](const Finding& finding) { return isRaceOn(finding, harmless.second, harmless.first); };
         if (std::ranges::none_of(trace.findings, isHere)) {
-            trace.note(fmt::format("On line {}, several {}s write the same value to one element of {}. They all take "
+            trace.note(fmt::format("On {}, several {}s write the same value to one element of {}. They all take "
                                    "it from the same source, so that does no harm.",
-                                   harmless.first, trace.wording.thread(), m_arrays[harmless.second].name));
+                                   trace.lines.nameOf(harmless.first), trace.wording.thread(),
+                                   m_arrays[harmless.second].name));
         }
     }
 }

@@ -9,19 +9,21 @@
 namespace warplens::trace {
 
 /// A warning is followed by its line of source, and that by a caret below the array's name.
-SubscriptCheck::SubscriptCheck(std::string_view log, std::string_view mainFile) {
+SubscriptCheck::SubscriptCheck(std::string_view log, const ptx::SourceLines& files) {
     const std::vector<std::string_view> lines = split(log, "\n");
-    const std::string place = std::string(mainFile) + '(';
     for (std::size_t i = 0; i + 2 < lines.size(); ++i) {
-        const std::size_t file = lines[i].find(place);
-        if (file == std::string_view::npos || !lines[i].ends_with("subscript out of range")) {
+        const std::size_t open = lines[i].rfind('(');
+        const std::optional<std::size_t> file =
+            lines[i].ends_with("subscript out of range") ? files.fileNamed(lines[i].substr(0, open)) : std::nullopt;
+        if (!file) {
             continue;
         }
-        const std::string_view number = lines[i].substr(file + place.size());
+        const std::string_view number = lines[i].substr(open + 1);
         const std::string_view source = lines[i + 1].substr(std::min(lines[i + 2].find('^'), lines[i + 1].size()));
         const std::string name(source.begin(), std::ranges::find_if_not(source, isNameCharacter));
         if (source.substr(name.size()).starts_with('[')) {
-            m_suspects.push_back({parseNumber(number.substr(0, number.find(')'))).value_or(-1), name});
+            m_suspects.push_back(
+                {files.numberOf(*file, parseNumber(number.substr(0, number.find(')'))).value_or(0)), name});
         }
     }
 }

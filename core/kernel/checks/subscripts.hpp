@@ -9,8 +9,8 @@ namespace warplens::trace {
 /// the warning together with the access shows that the overrun was executed.
 class SubscriptCheck : public ValueObserver {
 public:
-    /// Reads the warnings "subscript out of range" about `mainFile` in a compiler's log.
-    SubscriptCheck(std::string_view log, std::string_view mainFile);
+    /// Reads the warnings "subscript out of range" about the user's files in a compiler's log.
+    SubscriptCheck(std::string_view log, const ptx::SourceLines& files);
 
     [[nodiscard]] bool hasSuspects() const { return !m_suspects.empty(); }
 

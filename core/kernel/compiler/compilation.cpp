@@ -31,6 +31,9 @@ std::string symbolOf(const ptx::Module& module, const std::string& kernel) {
     const auto found = std::ranges::find_if(module.functions, [&](const ptx::Function& function) {
         return function.isKernel && bare(ptx::demangled(function.name)).ends_with(bare(kernel));
     });
+    if (found == module.functions.end() && std::ranges::count(module.functions, true, &ptx::Function::isKernel) == 1) {
+        return std::ranges::find(module.functions, true, &ptx::Function::isKernel)->name;
+    }
     return found != module.functions.end() ? found->name : kernel;
 }
 
@@ -50,14 +53,16 @@ Diagnostic hintOnMissingHeaders(const Source& source) {
                               missing);
 }
 
-Request requestFor(const Source& source, const frontend::TranslationUnit& unit, const std::string& kernel,
-                   bool isSingleSource) {
+Request requestFor(const Source& source, const frontend::TranslationUnit& unit, const frontend::Wanted& wanted) {
     Request request{{},
                     {"-std=c++20", "-default-device", "-device-int128", "--diag-warn=175",
                      "--pre-include=" + std::string(preludeName)},
-                    kernel,
+                    wanted.kernel,
                     source.access};
-    request.files = devicePartOf(unit, kernel, isSingleSource);
+    request.files = devicePartOf(unit, wanted);
+    const std::string prelude =
+        (wanted.isSingleSource ? "" : forgottenIncludesOf(request.files, source.definitions, wanted.kernel)) +
+        preludeText();
     const bool usesStd = std::ranges::any_of(request.files, [](const SourceFile& file) {
         return holds(file.text, "std") && frontend::LexedFile(file.text).mentions("std");
     });
@@ -65,7 +70,7 @@ Request requestFor(const Source& source, const frontend::TranslationUnit& unit, 
     for (const std::string& name : source.missing) {
         request.files.push_back({fmt::format("{}/{}", stubFolder, name), stubOf(name, usesStd), true});
     }
-    request.files.push_back({std::string(preludeName), preludeText()});
+    request.files.push_back({std::string(preludeName), prelude});
     for (const auto& [flag, values] : {std::pair("-D", &source.definitions), {"-I", &source.includeFolders}}) {
         for (const std::string& value : *values) {
             request.options.insert(request.options.end(), value.empty() ? 0 : 1, flag + value);
@@ -78,9 +83,33 @@ Request requestFor(const Source& source, const frontend::TranslationUnit& unit, 
     return request;
 }
 
-Compiled compiledFrom(Answer answer, const Request& request, std::string_view source) {
+ptx::SourceLines linesOf(const Source& source) {
+    std::vector<ptx::SourceLines::File> files{{std::string(mainName)}};
+    for (const SourceFile& file : std::span(source.files).subspan(1)) {
+        if (!file.isOfLibrary) {
+            files.push_back({file.name, file.text, std::ranges::count(file.text, '\n') + 1});
+        }
+    }
+    return ptx::SourceLines(std::move(files));
+}
+
+std::string withNamesOfRequest(const std::string& ptx,
+                               const std::function<std::string(const std::string& path)>& nameOf) {
+    std::string renamed;
+    std::size_t done = 0;
+    for (const ptx::FileDirective& directive : ptx::fileDirectivesIn(ptx)) {
+        const auto start = static_cast<std::size_t>(directive.quoted.data() - ptx.data());
+        if (const std::string name = nameOf(directive.path); !name.empty() && start >= done) {
+            renamed.append(ptx, done, start - done).append(ptx::quotedPath(name));
+            done = start + directive.quoted.size();
+        }
+    }
+    return renamed.append(ptx, done);
+}
+
+Compiled compiledFrom(Answer answer, const Request& request, std::string_view source, const ptx::SourceLines& lines) {
     if (!answer.ptx.empty()) {
-        Compiled compiled{ptx::parseModule(std::move(answer.ptx), mainName)};
+        Compiled compiled{ptx::parseModule(std::move(answer.ptx), lines)};
         compiled.kernel = trace::kernelNamed(
             compiled.module, answer.symbol.empty() ? symbolOf(compiled.module, request.kernel) : answer.symbol);
         return compiled;

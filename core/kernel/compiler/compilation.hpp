@@ -12,6 +12,7 @@
 
 namespace warplens::frontend {
 class TranslationUnit;
+struct Wanted;
 } // namespace warplens::frontend
 
 namespace warplens::compiler {
@@ -42,7 +43,7 @@ struct Source {
 struct Request {
     std::vector<SourceFile> files; ///< The first file is compiled. The others take precedence over files on disk.
     std::vector<std::string> options;
-    std::string kernel;
+    std::string kernel; ///< A constant expression for the kernel, which is usually just its name.
     FileAccess access;
 };
 
@@ -80,14 +81,21 @@ struct Compiled {
 /// A diagnostic without a message, whose hint names the user's headers that were not found, if any.
 [[nodiscard]] Diagnostic hintOnMissingHeaders(const Source& source);
 
-/// Makes the request that compiles the kernel with the full name `kernel`. `unit` must have been made from the source's
-/// files. The caller adds the architecture and the kind of debug data. `isSingleSource` is as for devicePartOf().
-/// Throws InputError.
-[[nodiscard]] Request requestFor(const Source& source, const frontend::TranslationUnit& unit, const std::string& kernel,
-                                 bool isSingleSource = false);
+/// Makes the request that compiles one kernel. `unit` must have been made from the source's files. The caller adds the
+/// architecture and the kind of debug data. Throws InputError.
+[[nodiscard]] Request requestFor(const Source& source, const frontend::TranslationUnit& unit,
+                                 const frontend::Wanted& wanted);
+
+/// Numbers the lines of the source and of the user's own headers.
+[[nodiscard]] ptx::SourceLines linesOf(const Source& source);
+
+/// Replaces the path in each `.file` directive for which `nameOf` gives the name of one of a request's files.
+[[nodiscard]] std::string withNamesOfRequest(const std::string& ptx,
+                                             const std::function<std::string(const std::string& path)>& nameOf);
 
 /// Parses a compiler's answer. If it failed, this throws InputError with its errors, placed in `source`.
-[[nodiscard]] Compiled compiledFrom(Answer answer, const Request& request, std::string_view source);
+[[nodiscard]] Compiled compiledFrom(Answer answer, const Request& request, std::string_view source,
+                                    const ptx::SourceLines& lines = ptx::SourceLines(mainName));
 
 /// The headers that were included but not found, apart from those of the system and the toolkit.
 [[nodiscard]] std::vector<std::string> missingHeadersIn(const Answer& answer);

@@ -80,6 +80,12 @@ public:
             error.span = narrowed(spanOfLine(m_source, number), undefinedNameIn(error.message));
             return error;
         }
+        if (holds(line, frontend::additionName)) {
+            return {"the kernel's template arguments cannot be worked out from its launch: " + error.message,
+                    "give them, for example",
+                    {},
+                    {{Setting::Kind::Kernel, {"sum<float, 256>"}}}};
+        }
         if (line.starts_with("__nv_name_map")) {
             const std::string message =
                 fmt::format("'{}' does not name exactly one kernel: {}", shortened(m_kernel, 80), error.message);

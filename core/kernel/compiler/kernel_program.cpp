@@ -32,13 +32,25 @@ Request syclRequestFor(Source source, std::string text, const std::string& kerne
           {"WARPLENS_USES_VECTORS", "float2 float3 float4 double2 double4 int2 int3 int4 uint2 uint4 uchar4"}}) {
         source.definitions.insert(source.definitions.end(), frontend::hasAny(unit.tokens(), words) ? 1 : 0, macro);
     }
-    Request request = requestFor(source, unit, kernel, true);
+    Request request = requestFor(source, unit, {.kernel = kernel, .isSingleSource = true});
     request.files.push_back({std::string(headerName), std::move(header)});
     request.options.push_back("--pre-include=" + std::string(headerName));
     for (SourceFile& file : request.files) {
         file.isStub = false; // nvcc could not do better.
     }
     return request;
+}
+
+/// True if device code calls the algorithms of CuTe or CUTLASS. Unoptimized, each of those is thousands of calls.
+bool usesCuteAlgorithms(const Request& request) {
+    const auto includesCute = [](const SourceFile& file) {
+        return holds(file.text, "cute/") || holds(file.text, "cutlass/");
+    };
+    const auto callsOne = [](const SourceFile& file) {
+        return frontend::hasAny(frontend::LexedFile(file.text).tokens(),
+                                "gemm copy copy_if axpby cooperative_gemm cooperative_copy");
+    };
+    return std::ranges::any_of(request.files, includesCute) && std::ranges::any_of(request.files, callsOne);
 }
 
 } // namespace
@@ -55,6 +67,11 @@ KernelProgram::KernelProgram(const Source& source, const Catalogue& catalogue) :
 
 KernelProgram::~KernelProgram() = default;
 
+bool KernelProgram::hasRangesOf(const std::string& kernel) {
+    const frontend::SyclKernel read = m_sycl->kernel(kernel);
+    return !read.global.empty() && (!read.hasGroups || !read.local.empty());
+}
+
 std::vector<std::string> KernelProgram::kernels() {
     return m_sycl ? m_sycl->kernels() : m_cuda->kernels();
 }
@@ -69,18 +86,27 @@ trace::KernelChoice KernelProgram::choiceOf(const std::string& kernel) {
     }
     const std::string launched =
         m_cuda->choose(std::string(trace::withoutTemplateArguments(kernel)), hintOnMissingHeaders(m_source));
+    if (trace::templateArgumentsOf(kernel).empty() && !m_cuda->instanceNamed(launched).addition.empty()) {
+        return {launched};
+    }
     return trace::choiceFor(kernel, launched, m_cuda->templateParametersOf(trace::withoutTemplateArguments(launched)));
 }
 
-trace::SourceOutline KernelProgram::outline() const {
-    return frontend::outlineOf(m_cuda ? m_cuda->unit() : m_sycl->unit());
+trace::SourceOutline KernelProgram::outline(const ptx::SourceLines& lines) const {
+    return frontend::outlineOf(m_cuda ? m_cuda->unit() : m_sycl->unit(), lines);
 }
 
 PreparedLaunch KernelProgram::prepare(LaunchText& text, std::span<const trace::Array> earlier,
                                       std::vector<trace::LaunchForm>* forms) {
     if (m_cuda) {
         text.kernel = m_cuda->choose(text.kernel, hintOnMissingHeaders(m_source));
-        return {requestFor(m_source, m_cuda->unit(), text.kernel)};
+        frontend::Wanted wanted = m_cuda->instanceNamed(text.kernel);
+        PreparedLaunch prepared{requestFor(m_source, m_cuda->unit(), wanted)};
+        if (usesCuteAlgorithms(prepared.request)) {
+            wanted.isForTypes = true;
+            prepared.forTypes = requestFor(m_source, m_cuda->unit(), wanted);
+        }
+        return prepared;
     }
     const frontend::SyclKernel kernel = m_sycl->kernel(text.kernel);
     text.kernel = kernel.name;

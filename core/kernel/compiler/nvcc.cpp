@@ -2,6 +2,7 @@
 
 #include "core/base/words.hpp"
 #include "core/kernel/compiler/errors.hpp"
+#include "core/kernel/compiler/prelude.hpp"
 
 #include <fmt/core.h>
 
@@ -47,7 +48,8 @@ bool addCopy(NvccCall& call, const Mirror& mirror, const SourceFile& file) {
     call.files[path] = file.isStub ? "" : file.text;
     if (file.name == preludeName) {
         call.files[path] =
-            "#include <cassert>\n#include <cfloat>\n#include <climits>\n#include <cstdint>\n#include <cstdio>\n";
+            "#include <cassert>\n#include <cfloat>\n#include <climits>\n#include <cstdint>\n#include <cstdio>\n" +
+            file.text.substr(0, file.text.find(preludeText()));
     }
     return isBelow(path, mirror.top);
 }
@@ -124,6 +126,13 @@ std::vector<Lookup> lookupsIn(std::string_view rule, const NvccCall& call, const
         }
     }
     return lookups;
+}
+
+std::string nameOfCopy(const std::string& path, const NvccCall& call) {
+    const std::string normal = '/' + normalPath(path);
+    const auto copy =
+        std::ranges::find_if(call.names, [&](const auto& named) { return normal.ends_with('/' + named.first); });
+    return copy != call.names.end() ? copy->second : "";
 }
 
 bool mayNeedNvcc(const Request& request, const Answer& failure) {

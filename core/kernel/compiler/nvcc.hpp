@@ -25,6 +25,9 @@ struct NvccCall {
 /// The files in the `rule` that the call printed.
 [[nodiscard]] std::vector<Lookup> lookupsIn(std::string_view rule, const NvccCall& call, const Request& request);
 
+/// The request's name for the file that nvcc read at `path`. It is empty unless that is one of the call's copies.
+[[nodiscard]] std::string nameOfCopy(const std::string& path, const NvccCall& call);
+
 /// True if NVRTC may have failed only inside a library, or because a header was replaced by an empty stand-in.
 [[nodiscard]] bool mayNeedNvcc(const Request& request, const Answer& failure);
 

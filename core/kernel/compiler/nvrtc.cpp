@@ -91,7 +91,9 @@ Answer compileHere(const std::string& library, const Request& request) {
     void* program = nullptr;
     const std::string source = files.mainText();
     nvrtc.call("nvrtcCreateProgram", &program, source.c_str(), request.files.front().name.c_str(), 0, nullptr, nullptr);
-    nvrtc.call("nvrtcAddNameExpression", program, request.kernel.c_str());
+    if (!request.kernel.empty()) {
+        nvrtc.call("nvrtcAddNameExpression", program, request.kernel.c_str());
+    }
     const char* symbol = nullptr;
     const bool succeeds =
         nvrtc.call("nvrtcCompileProgram", program, static_cast<int>(options.size()), options.data()) &&
@@ -100,8 +102,10 @@ Answer compileHere(const std::string& library, const Request& request) {
         const std::string text = nvrtc.bytes(program, getter);
         return text.substr(0, text.find('\0'));
     };
-    return {succeeds ? textOf("nvrtcGetPTX") : "", ServedFiles::withoutCurrentFolder(textOf("nvrtcGetProgramLog")),
-            succeeds ? symbol : "", succeeds ? nvrtc.bytes(program, "nvrtcGetCUBIN") : "", files.lookups()};
+    const auto nameOf = [&](const std::string& path) { return files.ownNameOf(path); };
+    return {succeeds ? withNamesOfRequest(textOf("nvrtcGetPTX"), nameOf) : "",
+            ServedFiles::withoutCurrentFolder(textOf("nvrtcGetProgramLog")), succeeds ? symbol : "",
+            succeeds ? nvrtc.bytes(program, "nvrtcGetCUBIN") : "", files.lookups()};
 }
 
 std::string encoded(const Request& request) {

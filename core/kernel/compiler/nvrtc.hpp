@@ -7,7 +7,7 @@
 namespace warplens::compiler {
 
 /// Compiles in this process with the NVRTC at the path `library`. Call it only once in a process. Throws InputError if
-/// the library cannot be loaded.
+/// the library cannot be loaded. A request without a kernel gets only the log.
 [[nodiscard]] Answer compileHere(const std::string& library, const Request& request);
 
 // These functions encode what is sent to that process and what comes back. Decoding throws InputError.

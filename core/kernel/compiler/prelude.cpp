@@ -1,7 +1,7 @@
 #include "core/kernel/compiler/prelude.hpp"
 
+#include "core/base/text.hpp"
 #include "core/base/words.hpp"
-#include "core/kernel/frontend/source_file.hpp"
 
 #include <fmt/core.h>
 
@@ -10,6 +10,7 @@
 #include <functional>
 #include <optional>
 #include <ranges>
+#include <set>
 
 namespace warplens::compiler {
 namespace {
@@ -92,6 +93,39 @@ constexpr auto macrosOfNvcc = std::to_array<std::pair<std::string_view, std::opt
     {"__ORDER_BIG_ENDIAN__", 4321},
 });
 
+/// The toolkit's headers for device code, each with the names by which its use is known.
+constexpr auto namesOfHeaders = std::to_array<std::pair<std::string_view, std::string_view>>({
+    {"cuda_fp16.h", "half half2 __half __half2 __float2half __float2half_rn __half2float"},
+    {"cuda_bf16.h", "nv_bfloat16 nv_bfloat162 __nv_bfloat16 __nv_bfloat162 __float2bfloat16 __bfloat162float"},
+    {"cuda_fp8.h", "__nv_fp8_e4m3 __nv_fp8_e5m2 __nv_fp8x2_e4m3 __nv_fp8x2_e5m2 __nv_fp8x4_e4m3 __nv_fp8x4_e5m2"},
+    {"mma.h", "nvcuda"},
+    {"cooperative_groups.h", "cooperative_groups"},
+    {"cuda_pipeline.h", "__pipeline_memcpy_async __pipeline_commit __pipeline_wait_prior"},
+    {"cuComplex.h", "cuComplex cuFloatComplex cuDoubleComplex"},
+});
+
+/// Notes which of those headers the text uses, and which it includes or replaces with names of its own.
+void noteHeadersIn(std::string_view text, std::set<std::string_view>& used, std::set<std::string_view>& supplied) {
+    const frontend::LexedFile file(text);
+    const TokenSpan tokens = file.tokens();
+    for (const auto& [header, names] : namesOfHeaders) {
+        if (holds(text, fmt::format("<{}>", header)) || holds(text, fmt::format("\"{}\"", header))) {
+            supplied.insert(header);
+        }
+        for (std::size_t at = 1; at + 1 < tokens.size(); ++at) {
+            if (!frontend::isAny(tokens[at], names) || frontend::isAny(tokens[at - 1], ". ->")) {
+                continue;
+            }
+            const bool followsType = tokens[at - 1].kind == TokenKind::Name &&
+                                     frontend::isAny(tokens[at + 1], "= ; , ) { [") &&
+                                     !frontend::isAny(tokens[at - 1], "const volatile namespace");
+            const bool isDeclared = followsType || frontend::isAny(tokens[at - 1], "struct class define");
+            (isDeclared && !tokens[at].text.starts_with("__") && header != "cooperative_groups.h" ? supplied : used)
+                .insert(header);
+        }
+    }
+}
+
 bool startsWithAny(std::string_view text, std::initializer_list<std::string_view> starts) {
     return std::ranges::any_of(starts, [&](std::string_view start) { return text.starts_with(start); });
 }
@@ -109,8 +143,24 @@ std::string preludeText() {
     return text;
 }
 
+std::string forgottenIncludesOf(std::span<const frontend::SourceFile> files, std::span<const std::string> definitions,
+                                const std::string& kernel) {
+    std::set<std::string_view> used;
+    std::set<std::string_view> supplied;
+    noteHeadersIn(fmt::format(";{};{};", join(definitions, ";"), kernel), used, supplied);
+    for (const frontend::SourceFile& file : files) {
+        noteHeadersIn(file.text, used, supplied);
+    }
+    std::string includes;
+    for (const auto& [header, names] : namesOfHeaders) {
+        includes += used.contains(header) && !supplied.contains(header) ? fmt::format("#include <{}>\n", header) : "";
+    }
+    return includes;
+}
+
 bool isForDevice(std::string_view header) {
-    return startsWithAny(header,
+    return !header.starts_with("cutlass/util/") &&
+           startsWithAny(header,
                          {"cuda_fp", "cuda_bf", "cuda_pipeline", "cuda_awbarrier", "mma.h", "cooperative_groups",
                           "cuda/", "cub/", "cute/", "cutlass/", "curand_kernel.h", "cuComplex.h", "math_constants.h"});
 }
@@ -123,7 +173,7 @@ bool isOfSystem(std::string_view header) {
                            "builtin_types.h driver_types.h device_functions.h device_launch_parameters.h "
                            "device_atomic_functions.h math_functions.h vector_functions.h vector_types.h") ||
            startsWithAny(header, {"sys/", "bits/", "cuda_runtime", "cuda_profiler", "cublas", "cufft", "curand",
-                                  "cusolver", "cusparse", "nvtx", "thrust/", "sycl/", "CL/"});
+                                  "cusolver", "cusparse", "nvtx", "thrust/", "cutlass/util/", "sycl/", "CL/"});
 }
 
 std::string stubOf(std::string_view header, bool usesStd) {

@@ -2,6 +2,8 @@
 
 // Makes NVRTC compile the same program as nvcc would, by supplying the host's types, macros and headers.
 
+#include "core/kernel/frontend/source_file.hpp"
+
 #include <string>
 #include <string_view>
 
@@ -9,6 +11,12 @@ namespace warplens::compiler {
 
 /// The text that is compiled before the user's source.
 [[nodiscard]] std::string preludeText();
+
+/// The `#include`s of the toolkit's headers whose names the device code in `files`, the definitions or the name of the
+/// kernel use, although nothing there declares or includes them. A pasted kernel has lost them, and a whole program
+/// often gets them through a host library such as cuBLAS.
+[[nodiscard]] std::string forgottenIncludesOf(std::span<const frontend::SourceFile> files,
+                                              std::span<const std::string> definitions, const std::string& kernel);
 
 /// True for a header of one of the device libraries, which NVRTC can read as it is.
 [[nodiscard]] bool isForDevice(std::string_view header);

@@ -66,16 +66,28 @@ ServedFiles::Entry& ServedFiles::find(const std::string& path) {
     return found != m_entries.end() ? found->second : m_entries.emplace(name, entryFor(name)).first->second;
 }
 
+const SourceFile* ServedFiles::ownFile(const std::string& name, const std::string& realPath) const {
+    const auto& own = realPath.empty() ? m_byName : m_byRealPath;
+    for (const std::string& key : realPath.empty() ? std::vector{name, normalPath(name)} : std::vector{realPath}) {
+        if (const auto found = own.find(key); found != own.end()) {
+            return found->second;
+        }
+    }
+    return nullptr;
+}
+
+std::string ServedFiles::ownNameOf(const std::string& path) const {
+    const std::string name = withoutCurrentFolder(path);
+    const SourceFile* const file = ownFile(name, realPathOf(m_request.access.pathOf(name).value_or("")));
+    return file != nullptr ? file->name : "";
+}
+
 ServedFiles::Entry ServedFiles::entryFor(const std::string& name) {
     const bool isStub = isBelow(name, stubFolder);
     const std::string path = isStub ? "" : m_request.access.pathOf(name).value_or("");
     const std::string real = realPathOf(path);
-    const auto& own = real.empty() ? m_byName : m_byRealPath;
-    for (const std::string& key : real.empty() ? std::vector{name, normalPath(name)} : std::vector{real}) {
-        if (const auto found = own.find(key); found != own.end()) {
-            const SourceFile& file = *found->second;
-            return {{name, Lookup::Outcome::Found}, inMemory(file.name, withMacrosOfNvcc(file.text))};
-        }
+    if (const SourceFile* const file = ownFile(name, real)) {
+        return {{name, Lookup::Outcome::Found}, inMemory(file->name, withMacrosOfNvcc(file->text))};
     }
     if (real.empty()) {
         return {{name, Lookup::Outcome::Absent, path}};

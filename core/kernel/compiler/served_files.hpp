@@ -32,10 +32,14 @@ public:
     /// Looks up a path. The reference stays valid, and the caller notes in the entry whether the file was read.
     [[nodiscard]] Entry& find(const std::string& path);
 
+    /// The request's name for the file at `path`. It is empty if the request does not supply that file.
+    [[nodiscard]] std::string ownNameOf(const std::string& path) const;
+
     [[nodiscard]] std::string mainText() const;
     [[nodiscard]] std::vector<Lookup> lookups() const;
 
 private:
+    [[nodiscard]] const SourceFile* ownFile(const std::string& name, const std::string& realPath) const;
     [[nodiscard]] Entry entryFor(const std::string& name);
     /// Puts `text` into a file in memory, and returns its path. The same `key` gives the same file, as `#pragma once`
     /// needs.

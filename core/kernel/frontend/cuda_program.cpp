@@ -2,11 +2,11 @@
 
 #include "core/base/text.hpp"
 #include "core/base/words.hpp"
+#include "core/kernel/frontend/instantiation.hpp"
 #include "core/kernel/frontend/outline.hpp"
 #include "core/kernel/frontend/spelling.hpp"
 #include "core/kernel/frontend/top_level.hpp"
 #include "core/kernel/trace/template_arguments.hpp"
-#include "core/lang/syntax/cpp_parser.hpp"
 
 #include <fmt/core.h>
 
@@ -27,72 +27,6 @@ void addKernels(std::span<const Declaration> declarations, std::vector<std::stri
             kernels.push_back(name);
         }
     }
-}
-
-/// How many tokens at the start make a `<<<`, which an editor may have turned into `<< <`. It is 0 if they make none.
-std::size_t lengthOfChevrons(TokenSpan tokens) {
-    if (tokens.size() > 1 && tokens[0].is("<<") && tokens[1].is("<")) {
-        return 2;
-    }
-    return tokens.front().is("<<<") ? 1 : 0;
-}
-
-/// The tokens up to the `>>>` that comes before the kernel's arguments.
-TokenSpan configurationIn(TokenSpan tokens) {
-    for (std::size_t at = 0; at + 3 < tokens.size() && !tokens[at].is(";"); at = closing(tokens, at) + 1) {
-        if (tokens[at].is(">") && tokens[at + 1].is(">") && tokens[at + 2].is(">") && tokens[at + 3].is("(")) {
-            return tokens.first(at);
-        }
-    }
-    return {};
-}
-
-/// Finds which of `kernels` is meant by the name at the end of `tokens`, when it is looked up from inside `scope`.
-std::string kernelNamed(TokenSpan tokens, std::string scope, std::span<const std::string> kernels) {
-    std::string name(tokens.back().text);
-    for (; tokens.size() > 2 && tokens[tokens.size() - 2].is("::") && tokens[tokens.size() - 3].kind == TokenKind::Name;
-         tokens = tokens.first(tokens.size() - 2)) {
-        name = fmt::format("{}::{}", tokens[tokens.size() - 3].text, name);
-    }
-    while (!scope.empty() && std::ranges::count(kernels, scope + name) == 0) {
-        scope.resize(scope.size() - 2);
-        scope.resize(scope.rfind(':') + 1);
-    }
-    if (std::ranges::count(kernels, scope + name) > 0) {
-        return scope + name;
-    }
-    const auto isIt = [&](const std::string& kernel) { return kernel.ends_with("::" + name); };
-    return std::ranges::count_if(kernels, isIt) == 1 ? *std::ranges::find_if(kernels, isIt) : "";
-}
-
-/// Parses the expressions of a list whose brackets are not among its tokens. The result is empty if they are not
-/// understood.
-std::vector<Node> itemsOf(TokenSpan list) {
-    std::vector<Token> tokens{{TokenKind::Symbol, "{"}};
-    tokens.insert(tokens.end(), list.begin(), list.end());
-    tokens.insert(tokens.end(), {Token{TokenKind::Symbol, "}"}, Token{.startsLine = true}});
-    try {
-        return parseCppExpression(tokens).children;
-    } catch (const InputError&) {
-        return {};
-    }
-}
-
-/// The x, y and z of a number or a `dim3`, without any trailing 1s.
-std::vector<std::int64_t> sidesOf(const Term& term) {
-    std::vector<std::int64_t> sides;
-    for (const std::string_view name : {"x", "y", "z"}) {
-        const Binding* const member = term.scope() != nullptr ? term.scope()->member(name) : nullptr;
-        const Integer* const side = (member != nullptr && member->term ? *member->term : term).integer();
-        if (side == nullptr || !side->isKnown() || side->number() < 1) {
-            return {};
-        }
-        sides.push_back(member != nullptr || sides.empty() ? side->number() : 1);
-    }
-    while (sides.size() > 1 && sides.back() == 1) {
-        sides.pop_back();
-    }
-    return sides;
 }
 
 } // namespace
@@ -129,30 +63,21 @@ CudaProgram::CudaProgram(std::span<const SourceFile> files, std::span<const std:
     if (hasText("__CUDA_ARCH__") && hasText("<<")) {
         m_hostPass.emplace(files, definitions, architecture, TranslationUnit::Pass::Host);
     }
-    findLaunches();
-}
-
-void CudaProgram::findLaunches() {
-    for (const Declaration& caller : declarationsIn(hostUnit().tokens())) {
-        const TokenSpan tokens = caller.tokens;
-        for (std::size_t at = 1; at < tokens.size(); ++at) {
-            const std::size_t chevrons = lengthOfChevrons(tokens.subspan(at));
-            if (const std::size_t end = chevrons > 0 ? beforeTemplateArguments(tokens, at) : 0; end > 0) {
-                m_launches.push_back({kernelNamed(tokens.first(end), caller.scope, m_kernels),
-                                      tokens.subspan(end - 1, at - end + 1),
-                                      configurationIn(tokens.subspan(at + chevrons))});
-            }
-        }
-    }
+    m_launches = launchesIn(hostUnit(), m_kernels);
 }
 
 HostCode& CudaProgram::host() {
     return m_host ? *m_host : m_host.emplace(hostUnit(), m_catalogue);
 }
 
-std::optional<std::string> CudaProgram::instanceOf(const Launch& launch) {
-    const Token& name = launch.callee.front();
-    if (launch.callee.size() == 1) {
+const Functions& CudaProgram::functions() {
+    return m_functions ? *m_functions : m_functions.emplace(hostUnit());
+}
+
+std::optional<std::string> CudaProgram::instanceOf(const KernelLaunch& launch) {
+    const Token& name = launch.call.callee.front();
+    const bool isDeduced = needsDeduction(launch, functions(), hostUnit());
+    if (launch.call.callee.size() == 1 && !isDeduced) {
         return launch.kernel;
     }
     if (!hostUnit().whyUncertain(name).empty()) {
@@ -161,12 +86,13 @@ std::optional<std::string> CudaProgram::instanceOf(const Launch& launch) {
     if (!host().placeOf(name.span.begin)) {
         return "";
     }
-    const std::optional<std::string> arguments = templateArgumentsAtFileScope(launch.callee, hostUnit(), host());
+    const std::optional<std::string> arguments =
+        isDeduced ? std::nullopt : templateArgumentsAtFileScope(launch.call.callee, hostUnit(), host());
     return arguments ? std::optional(launch.kernel + *arguments) : std::nullopt;
 }
 
 std::string CudaProgram::withArguments(const std::string& kernel) {
-    for (std::size_t tried = 0; const Launch& launch : m_launches) {
+    for (std::size_t tried = 0; const KernelLaunch& launch : m_launches) {
         if (launch.kernel == kernel && ++tried <= maxLaunchesTried) {
             if (const std::optional<std::string> instance = instanceOf(launch); instance != "") {
                 return instance.value_or(kernel);
@@ -186,6 +112,12 @@ std::vector<std::string> CudaProgram::kernels() {
 std::string CudaProgram::choose(const std::string& wanted, Diagnostic ifNone) {
     const std::string asked(trace::withoutTemplateArguments(wanted));
     auto found = std::ranges::find(m_kernels, asked);
+    const auto isLaunched = [&](const std::string& kernel) {
+        return std::ranges::count(m_launches, kernel, &KernelLaunch::kernel) > 0;
+    };
+    if (wanted.empty() && std::ranges::count_if(m_kernels, isLaunched) == 1) {
+        found = std::ranges::find_if(m_kernels, isLaunched);
+    }
     if (found == m_kernels.end()) {
         found = std::ranges::find_if(m_kernels, [&](const std::string& kernel) {
             return kernel.ends_with("::" + asked) || (wanted.empty() && m_kernels.size() == 1);
@@ -223,26 +155,55 @@ std::vector<trace::TemplateParameter> CudaProgram::templateParametersOf(std::str
     return {};
 }
 
-std::vector<std::vector<std::int64_t>> CudaProgram::configurationOf(const std::string& kernel) {
-    const Launch* chosen = nullptr;
-    for (std::size_t tried = 0; const Launch& launch : m_launches) {
+const KernelLaunch* CudaProgram::launchOf(const std::string& kernel) {
+    const KernelLaunch* chosen = nullptr;
+    for (std::size_t tried = 0; const KernelLaunch& launch : m_launches) {
         if (launch.kernel == trace::withoutTemplateArguments(kernel) && ++tried <= maxLaunchesTried &&
-            host().placeOf(launch.callee.front().span.begin)) {
-            const bool isExact = instanceOf(launch) == kernel;
-            chosen = chosen == nullptr || isExact ? &launch : chosen;
-            if (isExact) {
-                break;
+            host().placeOf(launch.call.position)) {
+            if (instanceOf(launch) == kernel || launch.kernel == kernel) {
+                return &launch;
             }
+            chosen = chosen == nullptr ? &launch : chosen;
         }
     }
-    std::vector<std::vector<std::int64_t>> sides;
-    if (chosen == nullptr) {
-        return sides;
+    return chosen;
+}
+
+std::vector<std::vector<std::int64_t>> CudaProgram::configurationOf(const std::string& kernel) {
+    const KernelLaunch* const launch = launchOf(kernel);
+    return launch != nullptr ? frontend::configurationOf(launch->call, host())
+                             : std::vector<std::vector<std::int64_t>>();
+}
+
+std::optional<WrittenLaunch> CudaProgram::writtenLaunchOf(const LaunchText& given) {
+    const KernelLaunch* const launch = launchOf(given.kernel);
+    if (launch == nullptr) {
+        return std::nullopt;
     }
-    for (const Node& argument : itemsOf(chosen->configuration)) {
-        sides.push_back(sidesOf(host().valueOf(argument, chosen->callee.front().span.begin)));
+    return frontend::writtenLaunchOf(*launch, given, functions(), hostUnit(), host(), m_catalogue);
+}
+
+void CudaProgram::preferLaunchFor(const LaunchText& given) {
+    const std::string kernel(trace::withoutTemplateArguments(given.kernel));
+    if (std::ranges::count(m_launches, kernel, &KernelLaunch::kernel) < 2) {
+        return;
     }
-    return sides;
+    std::size_t tried = 0;
+    const auto reached = std::ranges::find_if(m_launches, [&](const KernelLaunch& launch) {
+        return launch.kernel == kernel && ++tried <= maxLaunchesTried &&
+               frontend::writtenLaunchOf(launch, given, functions(), hostUnit(), host(), m_catalogue).mayBeReached;
+    });
+    if (reached != m_launches.end()) {
+        std::rotate(m_launches.begin(), reached, reached + 1);
+    }
+}
+
+Wanted CudaProgram::instanceNamed(const std::string& kernel) {
+    const Declaration* const declared = functions().kernelNamed(kernel);
+    const KernelLaunch* const launch =
+        declared != nullptr && afterTemplateHead(declared->tokens) > 0 ? launchOf(kernel) : nullptr;
+    const bool isOpen = launch != nullptr && !instanceOf(*launch);
+    return (isOpen ? instantiationOf(*launch, functions(), hostUnit(), host()) : std::nullopt).value_or(Wanted{kernel});
 }
 
 } // namespace warplens::frontend

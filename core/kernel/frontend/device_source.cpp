@@ -217,9 +217,29 @@ private:
     std::map<std::size_t, std::string> m_insertions;
 };
 
-void keep(Rewriter& rewriter, const DeclarationIndex& project, const Declaration& declaration) {
+/// How many tokens of a function's body reach to the end of the last statement that has a shared array.
+std::size_t lengthWithShared(TokenSpan body, const DeclarationIndex& project) {
+    std::size_t length = 0;
+    for (std::size_t at = 0, start = 0; at < body.size(); at = closing(body, at) + 1) {
+        if (body[at].is(";") && (at + 1 == body.size() || !isAny(body[at + 1], "else while"))) {
+            length = project.says({.head = body.subspan(start, at - start)}, "__shared__") ? at + 1 : length;
+            start = at + 1;
+        } else if (closing(body, at) + 1 == body.size() && project.says({.head = body.subspan(start)}, "__shared__")) {
+            return body.size();
+        }
+    }
+    return length;
+}
+
+void keep(Rewriter& rewriter, const DeclarationIndex& project, Declaration declaration, bool isForTypes) {
     if (!declaration.isType) {
-        rewriter.markFunction(declaration, project.says(declaration, "__global__"));
+        const bool isKernel = project.says(declaration, "__global__");
+        if (isKernel && isForTypes) {
+            const std::size_t length = lengthWithShared(declaration.body, project);
+            rewriter.blank(declaration.body.subspan(length));
+            declaration.body = declaration.body.first(length);
+        }
+        rewriter.markFunction(declaration, isKernel);
         return;
     }
     for (const Declaration& member : declarationsIn(declaration.has("enum") ? TokenSpan() : declaration.body)) {
@@ -233,21 +253,24 @@ void keep(Rewriter& rewriter, const DeclarationIndex& project, const Declaration
 
 } // namespace
 
-std::vector<SourceFile> devicePartOf(const TranslationUnit& unit, std::string_view kernel, bool isSingleSource) {
-    const DeclarationIndex project(unit, isSingleSource);
-    const std::set<const Declaration*> reached = reachedFrom(project, LexedFile(kernel));
+std::vector<SourceFile> devicePartOf(const TranslationUnit& unit, const Wanted& wanted) {
+    const DeclarationIndex project(unit, wanted.isSingleSource);
+    const std::string roots = wanted.kernel + '\n' + wanted.addition;
+    const std::set<const Declaration*> reached = reachedFrom(project, LexedFile(roots));
     std::vector<SourceFile> parts(unit.files().begin(), unit.files().end());
     for (std::size_t file = 0; file < parts.size(); ++file) {
         Rewriter rewriter(parts[file].text, unit.baseOf(file));
         for (const Declaration& declaration : project.declarations[file]) {
             if (reached.contains(&declaration)) {
-                keep(rewriter, project, declaration);
+                keep(rewriter, project, declaration, wanted.isForTypes);
             } else {
                 rewriter.blank(declaration.tokens);
             }
         }
         parts[file].text = rewriter.finish();
     }
+    parts.front().text +=
+        wanted.addition.empty() ? "" : fmt::format("\n#line 1 \"{}\"\n{}", additionName, wanted.addition);
     return parts;
 }
 

@@ -6,11 +6,22 @@
 
 namespace warplens::frontend {
 
-/// Copies the unit's files, with spaces in place of everything that `kernel` does not use. It adds two things for the
+/// The file in which a compiler places errors in Wanted::addition.
+inline constexpr std::string_view additionName = "warplens-launch.h";
+
+/// What is to be compiled of a source.
+struct Wanted {
+    std::string kernel;          ///< A constant expression for the kernel, which is usually just its name.
+    std::string addition;        ///< Code that the expression needs, which goes after the source.
+    bool isSingleSource = false; ///< As in SYCL, a function does not need `__device__` to be kept.
+    /// A kernel ends after its last shared array. That is all that the types of its arrays and parameters need.
+    bool isForTypes = false;
+};
+
+/// Copies the unit's files, with spaces in place of everything that the kernel does not use. It adds two things for the
 /// simulator: a pointer to each shared array, which brings the array's type into the debug data, and a marker before
-/// each `return` of the kernel. With `isSingleSource`, as in SYCL, a function does not need `__device__` to be kept.
-[[nodiscard]] std::vector<SourceFile> devicePartOf(const TranslationUnit& unit, std::string_view kernel,
-                                                   bool isSingleSource);
+/// each `return` of the kernel.
+[[nodiscard]] std::vector<SourceFile> devicePartOf(const TranslationUnit& unit, const Wanted& wanted);
 
 /// True if the source declares a function of that name outside any class.
 [[nodiscard]] bool declaresFunction(std::string_view source, std::string_view name);

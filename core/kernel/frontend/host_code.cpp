@@ -51,6 +51,41 @@ void index(Statements statements, std::multimap<std::string_view, const Statemen
     }
 }
 
+void dropChanges(std::vector<Statement>& statements, const PinnedValue& pinned) {
+    std::erase_if(statements, [&](const Statement& one) {
+        return (one.kind == StatementKind::Assignment || one.kind == StatementKind::Change) &&
+               one.target.kind == NodeKind::Name && one.target.text == pinned.name &&
+               one.span.begin > pinned.span.begin;
+    });
+    for (Statement& statement : statements) {
+        dropChanges(statement.body, pinned);
+        dropChanges(statement.otherwise, pinned);
+    }
+}
+
+/// Rewrites the code so that the variable gets the value at its start, and nothing changes it.
+void pin(std::vector<Statement>& statements, const PinnedValue& pinned) {
+    const Node value = numberNode(Integer::dynamic(pinned.value), pinned.span);
+    for (Statement& statement : statements) {
+        if (statement.kind == StatementKind::Declaration && statement.target.span == pinned.span) {
+            statement.value = value;
+            dropChanges(statements, pinned);
+            return;
+        }
+        if (statement.signature &&
+            std::ranges::count(statement.signature->parameters, pinned.span, &Parameter::span) > 0) {
+            dropChanges(statement.body, pinned);
+            statement.body.insert(statement.body.begin(), {.kind = StatementKind::Assignment,
+                                                           .span = pinned.span,
+                                                           .target = {NodeKind::Name, pinned.span, pinned.name},
+                                                           .value = value});
+            return;
+        }
+        pin(statement.body, pinned);
+        pin(statement.otherwise, pinned);
+    }
+}
+
 /// Gathers declarations, each with the span in which it is in scope.
 class DeclarationCollector {
 public:
@@ -303,10 +338,30 @@ const Local* lookUp(std::span<const Local> locals, std::string_view name, std::s
     return found != locals.rend() ? &*found : nullptr;
 }
 
-HostCode::HostCode(const TranslationUnit& unit, const Catalogue& catalogue)
+std::vector<const Local*> localsNamedIn(Span span, std::span<const Local> locals, const TranslationUnit& unit) {
+    std::vector<const Local*> named;
+    for (const Token& token : unit.tokensIn(span)) {
+        const bool isMember = &token != unit.tokens().data() && isAny(*(&token - 1), ". -> ::");
+        const Local* local =
+            token.kind == TokenKind::Name && !isMember ? lookUp(locals, token.text, token.span.begin) : nullptr;
+        // A name that only appears to be declared inside the span does not hide an outer one.
+        while (local != nullptr && local->kind == Local::Kind::Unparsed && isIn(local->span.begin, span)) {
+            local = lookUp(locals.first(local - locals.data()), token.text, token.span.begin);
+        }
+        if (local != nullptr && !isIn(local->span.begin, span)) {
+            named.push_back(local);
+        }
+    }
+    return named;
+}
+
+HostCode::HostCode(const TranslationUnit& unit, const Catalogue& catalogue, std::span<const PinnedValue> pinned)
     : m_unit(unit), m_library(catalogue), m_program(unit.program()) {
     TokenStream stream(unit.tokens());
     m_program.statements = CppParser(stream, {.isProgram = true, .commas = Commas::Everywhere}).run();
+    for (const PinnedValue& one : pinned) {
+        pin(m_program.statements, one);
+    }
     index(m_program.statements, m_named);
 }
 
@@ -340,6 +395,18 @@ Interpreter& HostCode::interpreter() {
 std::optional<Environment> HostCode::placeOf(std::size_t position) {
     const std::vector<const Statement*> path = pathTo(position);
     return path.empty() ? std::nullopt : interpreter().environmentOf(*path.back());
+}
+
+bool HostCode::mayReach(std::size_t position) {
+    const auto leadsElsewhere = [&](const Statement* statement) {
+        const std::optional<Environment> place =
+            statement->kind == StatementKind::If ? interpreter().environmentOf(*statement) : std::nullopt;
+        const Term condition = place ? interpreter().answer(statement->value, *place).term : Failure();
+        const Integer* const truth = condition.integer();
+        return truth != nullptr && truth->isKnown() &&
+               statementAt(truth->number() != 0 ? statement->body : statement->otherwise, position) == nullptr;
+    };
+    return placeOf(position) && std::ranges::none_of(pathTo(position), leadsElsewhere);
 }
 
 Term HostCode::valueOf(const Node& expression, std::size_t position) {

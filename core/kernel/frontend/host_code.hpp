@@ -34,12 +34,23 @@ struct Local {
 /// declarations.
 [[nodiscard]] const Local* lookUp(std::span<const Local> locals, std::string_view name, std::size_t position);
 
+/// The locals that the names in `span` refer to, except those that are declared inside it.
+[[nodiscard]] std::vector<const Local*> localsNamedIn(Span span, std::span<const Local> locals,
+                                                      const TranslationUnit& unit);
+
+/// A value that one of the host's variables or parameters is to have, whatever the source gives it.
+struct PinnedValue {
+    std::string name;
+    Span span; ///< Where that name is in its declaration.
+    std::int64_t value = 0;
+};
+
 /// The parsed host code of a translation unit, and the values that can be worked out from it. Positions are offsets
 /// into the unit's text. The unit and the catalogue must outlive this object.
 class HostCode {
 public:
     /// Throws InputError for input past a limit.
-    HostCode(const TranslationUnit& unit, const Catalogue& catalogue);
+    HostCode(const TranslationUnit& unit, const Catalogue& catalogue, std::span<const PinnedValue> pinned = {});
 
     /// The statements around a position, the outermost first. A lambda counts as a function.
     [[nodiscard]] std::vector<const Statement*> pathTo(std::size_t position) const;
@@ -51,6 +62,8 @@ public:
 
     /// The interpreter's state when the innermost statement around a position first runs, or nothing if it never runs.
     [[nodiscard]] std::optional<Environment> placeOf(std::size_t position);
+    /// False if the position lies in a branch whose condition is known to lead elsewhere, or that is never compiled.
+    [[nodiscard]] bool mayReach(std::size_t position);
     /// Evaluates an expression at a position. The result is a Failure if it has no value there, or may depend on a name
     /// whose declaration was not understood.
     [[nodiscard]] Term valueOf(const Node& expression, std::size_t position);

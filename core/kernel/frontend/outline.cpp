@@ -48,12 +48,16 @@ TokenSpan restOfArgument(TokenSpan tokens) {
 
 class Outliner {
 public:
-    explicit Outliner(const TranslationUnit& unit) : m_unit(unit) {
-        const std::span<const SourceFile> files = unit.files();
-        const std::string& source = files.front().text;
-        for (std::size_t at = source.find('\n'); at != std::string::npos; at = source.find('\n', at + 1)) {
-            m_lineEnds.push_back(at);
+    Outliner(const TranslationUnit& unit, const ptx::SourceLines& lines) : m_unit(unit), m_lines(lines) {
+        for (const SourceFile& file : unit.files()) {
+            m_files.push_back(m_files.empty() ? 0 : lines.fileNamed(file.name).value_or(lines.files().size()));
         }
+    }
+
+    /// The number of a token's line, or 0 for a token of a library.
+    [[nodiscard]] std::int32_t lineOf(const Token& token) const {
+        const auto [file, line] = m_unit.fileAndLineOf(token);
+        return m_lines.numberOf(m_files[file], line);
     }
 
     [[nodiscard]] trace::FunctionOutline functionOf(const Declaration& declaration) const {
@@ -70,19 +74,12 @@ public:
     }
 
 private:
-    /// The line of the main file, or 0 for a token of a header.
-    [[nodiscard]] std::int32_t lineOf(const Token& token) const {
-        const std::optional<Span> origin = m_unit.originOf(token.span);
-        return origin ? static_cast<std::int32_t>(std::ranges::lower_bound(m_lineEnds, origin->begin) -
-                                                  m_lineEnds.begin() + 1)
-                      : 0;
-    }
-
     /// `tokens` has the statement between the marks that end it and the one before.
     void addStatement(trace::FunctionOutline& function, TokenSpan tokens) const {
         const std::int32_t firstLine = lineOf(tokens[1]);
         const std::int32_t lastLine = lineOf(tokens.back());
-        for (std::int32_t line = firstLine + 1; firstLine > 0 && line <= lastLine; ++line) {
+        const bool isInOneFile = m_lines.placeOf(firstLine).file == m_lines.placeOf(lastLine).file;
+        for (std::int32_t line = firstLine + 1; firstLine > 0 && isInOneFile && line <= lastLine; ++line) {
             function.continued.emplace(line, firstLine);
         }
         for (std::size_t at = 1; at + 1 < tokens.size(); ++at) {
@@ -121,7 +118,8 @@ private:
     }
 
     const TranslationUnit& m_unit;
-    std::vector<std::size_t> m_lineEnds;
+    const ptx::SourceLines& m_lines;
+    std::vector<std::size_t> m_files; ///< The index in `m_lines` of each of the unit's files.
 };
 
 /// Notes a declaration such as `const int TILE = 16;`. A name that two namespaces declare gets no value.
@@ -154,13 +152,13 @@ std::vector<trace::TemplateParameter> templateParametersOf(const Declaration& de
     return parameters;
 }
 
-trace::SourceOutline outlineOf(const TranslationUnit& unit) {
-    const Outliner outliner(unit);
+trace::SourceOutline outlineOf(const TranslationUnit& unit, const ptx::SourceLines& lines) {
+    const Outliner outliner(unit, lines);
     trace::SourceOutline outline;
     for (const Declaration& declaration : declarationsIn(unit.tokens())) {
         if (declaration.body.empty()) {
             addConstant(outline, declaration, unit);
-        } else if (unit.originOf(declaration.tokens.back().span)) {
+        } else if (outliner.lineOf(declaration.tokens.back()) > 0) {
             outline.functions.push_back(outliner.functionOf(declaration));
         }
     }

@@ -2,6 +2,7 @@
 
 #include "core/kernel/frontend/top_level.hpp"
 #include "core/kernel/frontend/translation_unit.hpp"
+#include "core/kernel/ptx/source_lines.hpp"
 #include "core/kernel/trace/source_outline.hpp"
 
 namespace warplens::frontend {
@@ -10,7 +11,7 @@ namespace warplens::frontend {
 [[nodiscard]] std::vector<trace::TemplateParameter> templateParametersOf(const Declaration& declaration,
                                                                          const TranslationUnit& unit);
 
-/// Outlines the functions of the unit's main file, and the constants of all its files.
-[[nodiscard]] trace::SourceOutline outlineOf(const TranslationUnit& unit);
+/// Outlines the functions of those of the unit's files that `lines` has, and the constants of all its files.
+[[nodiscard]] trace::SourceOutline outlineOf(const TranslationUnit& unit, const ptx::SourceLines& lines);
 
 } // namespace warplens::frontend

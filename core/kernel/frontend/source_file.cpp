@@ -2,6 +2,7 @@
 
 #include "core/base/text.hpp"
 #include "core/base/words.hpp"
+#include "core/kernel/ptx/tokens.hpp"
 
 #include <algorithm>
 #include <set>
@@ -69,12 +70,19 @@ bool isSycl(std::string_view source) {
            !holds(source, "__global__");
 }
 
+bool isPtx(std::string_view source) {
+    return ptx::Tokens(source).peek() == ".version";
+}
+
 bool isPlainKernel(std::string_view source) {
-    if (!holds(source, "__global__")) {
+    if (isPtx(source)) {
+        return true;
+    }
+    if (!holds(source, "__global__") && !(holds(source, "<<<") && holds(source, "#include"))) {
         return isSycl(source);
     }
     const LexedFile file(source);
-    return file.mentions("__global__") && !usesCute(file.tokens());
+    return (file.mentions("__global__") || file.mentions("<<<")) && !usesCute(file.tokens());
 }
 
 std::string_view identifierOf(const Token& token) {

@@ -12,6 +12,7 @@ struct SourceFile {
     bool isStub = false; ///< True if it stands in for a header that is not beside the source.
     /// The names of the files that its `#include`s lead to, by how each is spelt.
     std::map<std::string, std::string> headers;
+    bool isOfLibrary = false; ///< True if it is not the user's own, although an include folder has led to it.
 };
 
 /// The tokens of a file that a compiler will also read. They refer to `source`, which must outlive this object.
@@ -39,8 +40,10 @@ private:
 [[nodiscard]] std::vector<Include> includesOf(std::string_view source);
 
 [[nodiscard]] bool isSycl(std::string_view source);
-/// True for a source that has a CUDA or SYCL kernel and does not use CuTe, so that a trace is all that can be drawn of
-/// it.
+/// True if the source is PTX, which starts with `.version`.
+[[nodiscard]] bool isPtx(std::string_view source);
+/// True for PTX, and for a source that has or launches a CUDA or SYCL kernel and does not use CuTe, so that a trace is
+/// all that can be drawn of it.
 [[nodiscard]] bool isPlainKernel(std::string_view source);
 
 /// The identifier that a token is or starts with, such as `_1` and the `mma` of `mma.sync`. Empty for any other.

@@ -31,7 +31,8 @@ std::optional<std::string> spellingOfInteger(std::int64_t number, NumberType typ
 }
 
 bool isArithmetic(const Node& type) {
-    return isAmong(type.text.substr(type.text.rfind(' ') + 1), typeWords) || type.text.ends_with("_t");
+    return isAmong(type.text.substr(type.text.rfind(' ') + 1), typeWords) || type.text.ends_with("_t") ||
+           isAmong(type.text, "uint ushort ulong");
 }
 
 /// The qualifier of a namespace, such as "a::b::", or nothing for a scope that cannot be named from outside.

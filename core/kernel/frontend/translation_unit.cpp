@@ -45,6 +45,9 @@ TranslationUnit::TranslationUnit(std::span<const SourceFile> files, std::span<co
         indices.emplace(file.name, m_lexed.size());
         const TokenSpan tokens = m_lexed.emplace_back(file.text, m_bases.back()).tokens();
         addTemplateParameters(tokens.first(definitions.empty() ? 0 : tokens.size()), templateParameters);
+        for (std::size_t at = file.text.find('\n'); at != std::string::npos; at = file.text.find('\n', at + 1)) {
+            m_lineEnds.push_back(m_bases.back() + at);
+        }
         m_bases.push_back(m_bases.back() + file.text.size() + 1);
     }
     std::vector<std::string> given(pass == Pass::Host ? 1 : 0, "__CUDA_ARCH__=undefined");
@@ -128,6 +131,13 @@ std::optional<Span> TranslationUnit::originOf(Span span) const {
         all = {std::min(all.begin, origin.begin), std::max(all.end, origin.end)};
     }
     return !tokens.empty() && all.end < m_bases[1] ? std::optional(all) : std::nullopt;
+}
+
+std::pair<std::size_t, std::int64_t> TranslationUnit::fileAndLineOf(const Token& token) const {
+    const std::size_t origin = m_origins[&token - m_tokens.data()].begin;
+    const std::size_t file = std::min(fileAt(origin), m_files.size() - 1);
+    return {file,
+            std::ranges::lower_bound(m_lineEnds, origin) - std::ranges::lower_bound(m_lineEnds, m_bases[file]) + 1};
 }
 
 std::int64_t TranslationUnit::lineOf(Span span) const {

@@ -40,6 +40,8 @@ public:
     [[nodiscard]] std::string_view relocatableLine(Span span) const;
     /// Where the tokens stand in the main source, or nothing if they come from a header.
     [[nodiscard]] std::optional<Span> originOf(Span span) const;
+    /// The index of the file that a token of the unit came from, and its line there.
+    [[nodiscard]] std::pair<std::size_t, std::int64_t> fileAndLineOf(const Token& token) const;
     /// The line of the main source on which the tokens start, or 1 if they come from a header.
     [[nodiscard]] std::int64_t lineOf(Span span) const;
 
@@ -60,6 +62,7 @@ private:
     std::string m_directives; ///< The text of the file that definitions() returns.
     std::deque<LexedFile> m_lexed;
     std::vector<std::size_t> m_bases; ///< Where each file starts. Positions in m_origins count through all the files.
+    std::vector<std::size_t> m_lineEnds; ///< The positions of all line breaks, counted in the same way.
     Program m_program;
     std::string m_text;
     std::vector<Token> m_tokens;

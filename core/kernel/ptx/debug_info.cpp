@@ -81,7 +81,9 @@ private:
 
     static std::optional<Type> numberTypeOf(const Entry& type) {
         for (const auto& [name, ptxName] : {std::pair("__half", "f16"),
+                                            {"half_t", "f16"},
                                             {"__nv_bfloat16", "bf16"},
+                                            {"bfloat16_t", "bf16"},
                                             {"__nv_fp8_e4m3", "e4m3"},
                                             {"__nv_fp8_e5m2", "e5m2"}}) {
             if (type.name == name) {

@@ -3,9 +3,11 @@
 // A PTX file with its names resolved. What an instruction means is not looked at until it is executed.
 
 #include "core/base/diagnostic.hpp"
+#include "core/kernel/ptx/source_lines.hpp"
 
 #include <array>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -52,7 +54,7 @@ struct Instruction {
     std::string opcode; ///< The opcode with its modifiers, such as "ld.shared.f32".
     std::optional<Term> guard;
     std::vector<Argument> arguments;
-    /// Its line in the main file, or 0 for code from elsewhere. Inlined code has the line of its call.
+    /// Its line among Module::lines, or 0 for code from elsewhere. A library's inlined code has the line of its call.
     std::int32_t line = 0;
     Span text;
 };
@@ -78,6 +80,8 @@ struct Function {
     std::vector<Slot> parameters;
     std::vector<Slot> results;
     std::optional<std::int64_t> maxThreads; ///< The most threads that a block may have, from `__launch_bounds__`.
+    /// The only block that it may be launched with, from `.reqntid`.
+    std::optional<std::array<std::int64_t, 3>> requiredBlock;
     std::array<std::int64_t, 3> clusterSides{1, 1, 1}; ///< The size of a cluster in blocks, from `__cluster_dims__`.
     std::int64_t frameBytes = 0;
     std::uint32_t stackPointer = 0; ///< The register `%SP`, or 0 if there is none.
@@ -119,17 +123,31 @@ struct Module {
     /// function's local variables add nothing. Any other address is 0.
     std::vector<std::uint8_t> debugInfo;
     std::vector<std::uint8_t> debugLocations; ///< The section `.debug_loc`, with addresses as in `debugInfo`.
-    std::int64_t mainFile = -1;               ///< The number by which the debug data refers to the main file.
+    SourceLines lines;
+    /// The index in `lines` of each of the user's files, by the number that the PTX gives it.
+    std::map<std::int64_t, std::size_t> files;
+
+    /// The number in `lines` of a line of the file that the PTX calls `file`, or 0 if that is not the user's.
+    [[nodiscard]] std::int32_t lineOf(std::int64_t file, std::int64_t line) const {
+        const auto found = files.find(file);
+        return found != files.end() ? lines.numberOf(found->second, line) : 0;
+    }
 
     [[nodiscard]] std::string_view textOf(Span span) const {
         return std::string_view(text).substr(span.begin, span.end - span.begin);
     }
 };
 
-/// Parses PTX. Only lines of a file whose path ends in `mainFile` are kept as line numbers. Throws InputError.
-[[nodiscard]] Module parseModule(std::string text, std::string_view mainFile);
+/// Parses PTX. Only the lines of the files in `lines` are kept. Throws InputError.
+[[nodiscard]] Module parseModule(std::string text, SourceLines lines);
+/// The same for a single file, whose path ends in `mainFile`.
+[[nodiscard]] inline Module parseModule(std::string text, std::string_view mainFile) {
+    return parseModule(std::move(text), SourceLines(mainFile));
+}
 
 /// Demangles a C++ name, as in "demo::reverse<double, 16>(double*)". Any other name is returned as it is.
 [[nodiscard]] std::string demangled(const std::string& name);
+/// The name of a variable without its namespace or its function, even if the whole is too long to be demangled.
+[[nodiscard]] std::string ownNameOf(const std::string& symbol);
 
 } // namespace warplens::ptx

@@ -3,12 +3,8 @@
 #include "core/base/words.hpp"
 #include "core/kernel/ptx/declaration.hpp"
 
-#include <cxxabi.h>
-
 #include <algorithm>
-#include <cstdlib>
 #include <map>
-#include <memory>
 #include <unordered_map>
 #include <utility>
 
@@ -36,25 +32,25 @@ void append(std::vector<std::uint8_t>& bytes, Bits value, std::int64_t count) {
     }
 }
 
-/// The number that the `.file` directives, which come last, give to the main file.
-std::int64_t numberOfFile(std::string_view text, std::string_view name) {
-    for (std::size_t at = text.find(".file"); at != std::string_view::npos; at = text.find(".file", at + 1)) {
-        Tokens tokens(text.substr(at));
-        if (tokens.take() == ".file" && constantOf(tokens.peek(), false)) {
-            const std::int64_t number = tokens.takeInteger();
-            if (tokens.peek().ends_with(std::string(name) + '"')) {
-                return number;
+/// LLVM names the calls that inlined some code only in the comment on its `.loc`, as in
+/// `// library.py:9:4 @[ kernel.py:17:39 ]`. Returns the innermost of the user's lines there, or 0.
+std::int32_t callerInComment(const Module& module, std::size_t start) {
+    const std::string_view comment =
+        module.textOf({start, std::min(module.text.find('\n', start), module.text.size())});
+    for (std::size_t at = comment.find("@[ "); at != std::string_view::npos; at = comment.find("@[ ", at + 1)) {
+        const std::vector<std::string_view> parts = split(comment.substr(at + 3, 400), ":@]");
+        for (std::size_t file = 1; parts.size() > 1 && file < module.lines.files().size(); ++file) {
+            if (('/' + module.lines.files()[file].name).ends_with('/' + std::string(parts[0]))) {
+                return module.lines.numberOf(file, parseNumber(parts[1]).value_or(0));
             }
         }
     }
-    return -1;
+    return 0;
 }
 
 class Parser {
 public:
-    Parser(Module& module, std::string_view mainFile) : m_module(module), m_tokens(module.text), m_scopes(1) {
-        module.mainFile = numberOfFile(module.text, mainFile);
-    }
+    explicit Parser(Module& module) : m_module(module), m_tokens(module.text), m_scopes(1) {}
 
     void parse() {
         for (std::size_t start = m_tokens.position(); !m_tokens.peek().empty();) {
@@ -215,15 +211,22 @@ private:
     void readLaunchDirectives() {
         while (m_tokens.peek() != "{" && m_tokens.peek() != ";") {
             const std::string_view word = m_tokens.take();
-            // nvcc gives the whole count as the first of three.
-            if (word == ".maxntid") {
-                m_function.maxThreads = parseNumber(m_tokens.take());
-            }
-            for (std::size_t axis = 0; word == ".reqnctapercluster" && axis < 3 && (axis == 0 || m_tokens.accept(","));
-                 ++axis) {
-                m_function.clusterSides[axis] = std::clamp<std::int64_t>(m_tokens.takeInteger(), 1, 1 << 16);
+            if (word == ".maxntid" || word == ".reqntid") {
+                const std::array sides = readSides();
+                m_function.maxThreads = sides[0] * sides[1] * sides[2];
+                m_function.requiredBlock = word == ".reqntid" ? std::optional(sides) : m_function.requiredBlock;
+            } else if (word == ".reqnctapercluster") {
+                m_function.clusterSides = readSides();
             }
         }
+    }
+
+    std::array<std::int64_t, 3> readSides() {
+        std::array<std::int64_t, 3> sides{1, 1, 1};
+        for (std::size_t axis = 0; axis < sides.size() && (axis == 0 || m_tokens.accept(",")); ++axis) {
+            sides[axis] = std::clamp<std::int64_t>(m_tokens.takeInteger(), 1, 1 << 16);
+        }
+        return sides;
     }
 
     void readFrameVariables(std::size_t start) {
@@ -309,7 +312,9 @@ private:
         while (m_tokens.isOnSameLine()) {
             line = m_tokens.take() == "inlined_at" ? m_lineAt[readPlace()] : line;
         }
-        line = place[0] == m_module.mainFile ? static_cast<std::int32_t>(place[1]) : line;
+        const std::int32_t own = m_module.lineOf(place[0], place[1]);
+        line = own > 0 ? own : line;
+        line = line > 0 ? line : callerInComment(m_module, m_tokens.takenEnd());
         m_lineAt[place] = line;
         m_line = line > 0 ? line : m_line; // Unoptimized code does not say where a function was inlined.
     }
@@ -425,16 +430,15 @@ private:
 
 } // namespace
 
-Module parseModule(std::string text, std::string_view mainFile) {
-    Module module{std::move(text)};
-    Parser(module, mainFile).parse();
+Module parseModule(std::string text, SourceLines lines) {
+    Module module{.text = std::move(text), .lines = std::move(lines)};
+    for (const FileDirective& directive : fileDirectivesIn(module.text)) {
+        if (const std::optional<std::size_t> file = module.lines.fileNamed(directive.path)) {
+            module.files.emplace(directive.number, *file);
+        }
+    }
+    Parser(module).parse();
     return module;
-}
-
-std::string demangled(const std::string& name) {
-    const std::unique_ptr<char, decltype(&std::free)> plain(
-        name.starts_with("_Z") ? abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr) : nullptr, &std::free);
-    return plain ? plain.get() : name;
 }
 
 } // namespace warplens::ptx

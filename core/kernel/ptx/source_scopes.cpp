@@ -40,11 +40,9 @@ public:
                 function >= m_module.functions.size()) {
                 continue;
             }
-            if (const dwarf::Entry& declared = declarationOf(entry);
-                declared[dwarf::Attribute::DeclFile] == m_module.mainFile) {
-                FunctionScope& scope = all.emplace_back(
-                    FunctionScope{declared.name, static_cast<std::int32_t>(declared[dwarf::Attribute::DeclLine]),
-                                  static_cast<std::uint32_t>(function), rangeOf(entry)});
+            if (const dwarf::Entry& declared = declarationOf(entry); lineOf(declared) > 0) {
+                FunctionScope& scope = all.emplace_back(FunctionScope{
+                    declared.name, lineOf(declared), static_cast<std::uint32_t>(function), rangeOf(entry)});
                 addVariables(scope, entry);
             }
         }
@@ -55,6 +53,10 @@ private:
     [[nodiscard]] static InstructionRange rangeOf(const dwarf::Entry& entry) {
         return {static_cast<std::uint32_t>(entry[dwarf::Attribute::LowPc]),
                 static_cast<std::uint32_t>(entry[dwarf::Attribute::HighPc])};
+    }
+
+    [[nodiscard]] std::int32_t lineOf(const dwarf::Entry& declared) const {
+        return m_module.lineOf(declared[dwarf::Attribute::DeclFile], declared[dwarf::Attribute::DeclLine]);
     }
 
     /// What is inlined or defined outside its class has its name and its type in another entry.
@@ -90,7 +92,7 @@ private:
                                             const Function& function) const {
         const dwarf::Entry& declared = declarationOf(entry);
         ScopedVariable variable{{declared.name, dwarf::typeOf(m_entries, declared)},
-                                static_cast<std::int32_t>(declared[dwarf::Attribute::DeclLine]),
+                                lineOf(declared),
                                 entry.tag == dwarf::Tag::Parameter,
                                 scope};
         try {

@@ -33,7 +33,7 @@ struct ScopedVariable {
     std::vector<Stay> stays;
 };
 
-/// The code of one function of the main file, which may have been inlined into another.
+/// The code of one function of the user's files, which may have been inlined into another.
 struct FunctionScope {
     std::string name; ///< With its template arguments, as in "load<128, 16>".
     std::int32_t line = 0;

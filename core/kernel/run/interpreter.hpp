@@ -44,7 +44,6 @@ struct RunOptions {
     const SourceOutline* outline = nullptr;
     /// The compiler's output, whose warnings point at constant subscripts that are out of range.
     std::string_view compilerLog;
-    std::string_view mainFile; ///< The name that the compiler's log gives to the user's file.
 };
 
 /// Simulates a launch, or the blocks of it that Launch::blocks chooses, and returns its trace. Throws InputError for an

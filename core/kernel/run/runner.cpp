@@ -98,7 +98,7 @@ Trace Runner::attempt(const Portion& portion, bool keepsLog, const Watch& watch)
         launch.add(convergence);
         DefinednessCheck definedness(m_setup);
         launch.add(definedness);
-        SubscriptCheck subscripts(m_options.compilerLog, m_options.mainFile);
+        SubscriptCheck subscripts(m_options.compilerLog, m_setup.lines);
         if (subscripts.hasSuspects()) {
             launch.add(subscripts);
         }

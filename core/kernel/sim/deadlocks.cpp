@@ -67,7 +67,7 @@ void reportStuckBlock(LaunchState& launch, Block& block) {
         return fmt::format("{} waits {}, but {} waits {}; each needs the other, so neither can go on",
                            launch.trace.nameOf(finding.thread), whereOf(one), launch.trace.nameOf(other),
                            finding.line == finding.otherLine ? "at another use of this line"
-                                                             : fmt::format("on line {}", finding.otherLine));
+                                                             : "on " + launch.trace.lines.nameOf(finding.otherLine));
     });
     throw Halt();
 }

@@ -104,9 +104,9 @@ void callRuntime(const Execution& execution, const std::string& name, std::span<
                        "fails the assertion " + shortened(reader.textAt(reader.pointerIn(arguments[0])), 100));
     }
     if (name != "vprintf" || arguments.size() != 2) {
-        throw InputError(
-            fmt::format("line {}: the kernel calls {}, which cannot be traced", execution.line(), ptx::demangled(name)),
-            "its code is not in the file");
+        throw InputError(fmt::format("{}: the kernel calls {}, which cannot be traced",
+                                     execution.launch.module.lines.nameOf(execution.line()), ptx::demangled(name)),
+                         "its code is not in the file");
     }
     forEachLane(execution.lanes,
                 [&](int lane) { execution.launch.trace.print(printed(Reader(execution, lane), arguments)); });

@@ -10,7 +10,8 @@ LaunchState::LaunchState(const ptx::Module& code, const Setup& given, Program& d
                                                           .block = given.launch.block,
                                                           .arrays = given.arrays,
                                                           .wording = given.launch.wording,
-                                                          .notes = given.notes} {
+                                                          .notes = given.notes,
+                                                          .lines = code.lines} {
     program.forgetVariables();
     for (Array& array : trace.arrays) {
         const auto variable = std::ranges::find(module.variables, array.symbol, &ptx::Variable::name);

@@ -24,8 +24,9 @@ InputError refusalOf(const Execution& execution, std::string_view reason) {
     for (const std::string_view word : split(execution.launch.module.textOf(execution.instruction.text), " \t\n")) {
         text += (text.empty() ? "" : " ") + std::string(word);
     }
-    return InputError(fmt::format("line {}: the instruction '{}' cannot be traced{}{}", execution.line(),
-                                  shortened(text, 120), reason.empty() ? "" : ", since ", reason),
+    return InputError(fmt::format("{}: the instruction '{}' cannot be traced{}{}",
+                                  execution.launch.module.lines.nameOf(execution.line()), shortened(text, 120),
+                                  reason.empty() ? "" : ", since ", reason),
                       "docs/tracing.md lists the instructions that can be traced");
 }
 

@@ -39,11 +39,6 @@ const Node* makerOf(const Local& local) {
                : nullptr;
 }
 
-/// True if `token`, which must be one of `all`, names a member.
-bool isMember(const Token& token, TokenSpan all) {
-    return &token != all.data() && isAny(*(&token - 1), ". -> ::");
-}
-
 } // namespace
 
 std::span<const Node> argumentsOf(const Node& construction) {
@@ -77,6 +72,38 @@ const Node& LaunchSite::definitionOf(const Node& node) const {
         definition = local->value;
     }
     return *definition;
+}
+
+const Signature* LaunchSite::callOperatorOf(const Node& type) const {
+    const Local* const local = localOf(type);
+    for (const Statement* record : local != nullptr ? std::vector{local->statement} : m_host.named(type.text)) {
+        for (const Statement& member : record != nullptr && record->kind == StatementKind::Record
+                                           ? std::span(record->body)
+                                           : std::span<const Statement>()) {
+            if (member.kind == StatementKind::Function && member.target.text == "operator()") {
+                return member.signature.get();
+            }
+        }
+    }
+    return nullptr;
+}
+
+const Signature* LaunchSite::callOperatorOf(const Local& local) const {
+    if (local.statement == nullptr || local.isPointer || local.typeNode == nullptr) {
+        return nullptr;
+    }
+    const bool isMade = local.value != nullptr && local.value->kind == NodeKind::Call;
+    return callOperatorOf(isMade ? local.value->children.front() : *local.typeNode);
+}
+
+const Signature* LaunchSite::signatureOf(const Node& kernel) const {
+    if (kernel.lambda) {
+        return kernel.lambda->signature.get();
+    }
+    if (const Local* local = localOf(kernel)) {
+        return callOperatorOf(*local);
+    }
+    return kernel.kind == NodeKind::Call ? callOperatorOf(kernel.children.front()) : nullptr;
 }
 
 bool LaunchSite::says(const Local& local, std::string_view words) const {
@@ -125,29 +152,14 @@ std::vector<std::int64_t> LaunchSite::sizesOf(const Node& node) const {
 }
 
 std::vector<const Local*> LaunchSite::namedIn(Span span) const {
-    std::vector<const Local*> named;
-    for (const Token& token : m_unit.tokensIn(span)) {
-        std::span<const Local> outer = m_locals;
-        const Local* local = token.kind == TokenKind::Name && !isMember(token, m_unit.tokens())
-                                 ? lookUp(outer, token.text, token.span.begin)
-                                 : nullptr;
-        // A name that only appears to be declared inside the span does not hide an outer one.
-        while (local != nullptr && local->kind == Local::Kind::Unparsed && isIn(local->span.begin, span)) {
-            outer = outer.first(local - m_locals.data());
-            local = lookUp(outer, token.text, token.span.begin);
-        }
-        if (local != nullptr && !isIn(local->span.begin, span)) {
-            named.push_back(local);
-        }
-    }
-    return named;
+    return localsNamedIn(span, m_locals, m_unit);
 }
 
 Kind LaunchSite::kindOf(const Local& local) const {
     if (local.kind == Local::Kind::Type) {
         return Kind::Type;
     }
-    if (local.isGlobal || (local.value != nullptr && local.value->lambda)) {
+    if (local.isGlobal || (local.value != nullptr && local.value->lambda) || callOperatorOf(local) != nullptr) {
         return Kind::Constant;
     }
     if (says(local, "local_accessor") || (says(local, "accessor") && says(local, "target") && says(local, "local"))) {
@@ -272,11 +284,16 @@ std::string LaunchSite::whyNotOf(const Local& local) const {
     if (local.kind == Local::Kind::Method) {
         return fmt::format("a call of a member function, such as {}, is not supported", local.name);
     }
-    for (const Local* copied :
-         local.value != nullptr && local.value->lambda ? namedIn(local.declarator) : std::vector<const Local*>()) {
+    const bool isObject = callOperatorOf(local) != nullptr;
+    if (isObject && local.lastChange > 0 && local.lastChange < m_host.pathTo(m_position).back()->span.begin) {
+        return fmt::format("{} may change after it was made, which is not supported", local.name);
+    }
+    for (const Local* copied : isObject || (local.value != nullptr && local.value->lambda)
+                                   ? namedIn(local.declarator)
+                                   : std::vector<const Local*>()) {
         if (copied->lastChange > local.span.begin) {
-            return fmt::format("{} may change after the lambda {} has captured it, which is not supported",
-                               copied->name, local.name);
+            return fmt::format("{} may change after {} {} has captured it, which is not supported", copied->name,
+                               isObject ? "the object" : "the lambda", local.name);
         }
     }
     // After its buffer or its handler may come a range, and then an offset.

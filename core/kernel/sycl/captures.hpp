@@ -51,6 +51,9 @@ public:
     /// empty unless all of them are known.
     [[nodiscard]] std::vector<std::int64_t> sizesOf(const Node& node) const;
 
+    /// The signature of a lambda, or of the `operator()` of an object that `kernel` makes or names. Otherwise null.
+    [[nodiscard]] const Signature* signatureOf(const Node& kernel) const;
+
     struct Captured {
         std::vector<Capture> captures;   ///< In the order of their declarations.
         std::set<std::string> openTypes; ///< The type parameters of the enclosing templates that the kernel uses.
@@ -62,6 +65,9 @@ private:
     [[nodiscard]] const Local* localOf(const Node& node) const;
     /// The expressions for the extents of a range, a vector or an array. For anything else it gives `node` alone.
     [[nodiscard]] std::span<const Node> extentsOf(const Node& node) const;
+    /// The signature of a class's `operator()`, or null.
+    [[nodiscard]] const Signature* callOperatorOf(const Node& type) const;
+    [[nodiscard]] const Signature* callOperatorOf(const Local& local) const;
     [[nodiscard]] bool says(const Local& local, std::string_view words) const;
     /// The locals that the names in `span` refer to, except those that are declared inside it.
     [[nodiscard]] std::vector<const Local*> namedIn(Span span) const;

@@ -32,8 +32,8 @@ std::string whyNotOf(const Node& call, const Node& lambda, const LaunchSite& sit
                     [&](const Node& one) { return site.says(one, "reduction"); })) {
         return "sycl::reduction is not supported; use reduce_over_group or atomic_ref";
     }
-    if (!lambda.lambda) {
-        return "a function object is not supported as a kernel; use a lambda";
+    if (site.signatureOf(lambda) == nullptr) {
+        return "this kernel is neither a lambda nor an object of one of the source's classes with an operator()";
     }
     const TokenSpan tokens = unit.tokensIn(lambda.span);
     const auto size = std::ranges::find(tokens, "reqd_sub_group_size", &Token::text);
@@ -128,7 +128,9 @@ SyclKernel SyclProgram::read(const Launch& launch) {
                                                                     (isBroken ? ": " + path.back()->value.text : ""));
     }
     const LaunchSite site(m_unit, m_host, word.begin);
-    const Node& lambda = site.definitionOf(call->children.back());
+    // A function object that has a name is declared again in the kernel, as a constant is.
+    const Node& definition = site.definitionOf(call->children.back());
+    const Node& lambda = definition.lambda ? definition : call->children.back();
     if (const std::string why = whyNotOf(*call, lambda, site, m_unit); !why.empty()) {
         throw refuse(lambda.span, why);
     }
@@ -150,7 +152,7 @@ SyclKernel SyclProgram::read(const Launch& launch) {
     if (launch.call->is("single_task")) {
         kernel.global = {1};
     } else {
-        readRanges(kernel, call->children[1], *lambda.lambda->signature, site);
+        readRanges(kernel, call->children[1], *site.signatureOf(lambda), site);
     }
     return kernel;
 }

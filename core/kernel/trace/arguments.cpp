@@ -105,36 +105,48 @@ void bindField(Setup& setup, const std::string& name, const ptx::Field& field, s
     }
 }
 
+/// Without debug data, only a parameter's size and the way the argument is written can tell its type. The members of a
+/// structure are taken for pointers and for numbers of 32 bits.
+std::vector<ptx::Field> fieldsWrittenAs(std::span<const std::string_view> members, std::int64_t bytes, bool isFloat) {
+    std::vector<ptx::Field> fields;
+    std::int64_t end = 0;
+    for (const std::string_view text : members) {
+        const bool isPointer = namesBuffer(text) || text.starts_with("null");
+        const std::int64_t ofMember = isPointer ? 8 : 4;
+        const std::int64_t size = members.size() == 1 && bytes <= 8 ? std::max<std::int64_t>(bytes, 1) : ofMember;
+        const char integer = text.starts_with('-') ? 's' : 'u';
+        const char kind = !isPointer && (isFloat || text.find('.') != std::string_view::npos) ? 'f' : integer;
+        end = (end + size - 1) / size * size + size;
+        fields.push_back({end - size, ptx::typeNamed(fmt::format("{}{}", kind, 8 * size)).value_or(ptx::Type()),
+                          isPointer && size == 8, isPointer && size == 8 ? "" : fmt::format(".b{}", 8 * size),
+                          members.size() > 1 ? std::to_string(fields.size()) : ""});
+    }
+    if (end > bytes || end + 8 <= bytes) {
+        throw InputError(fmt::format("it takes {} bytes, but this argument has {}", bytes, end),
+                         "write a structure like {4, 0.5, float[16]}");
+    }
+    return fields;
+}
+
 void bindOne(Setup& setup, const ptx::SourceName& source, std::int64_t bytes, std::string_view text,
              std::span<const Array> earlier) {
     setup.parameters.push_back({std::vector<std::uint8_t>(bytes)});
     std::vector<ptx::Field> fields = source.type.fields;
-    if (source.type.elementBytes == 0) {
-        // Without debug data, only the parameter's size and the way the argument is written can tell its type.
-        const bool isFraction = text.find('.') != std::string_view::npos;
-        const ptx::Type number =
-            ptx::typeNamed(fmt::format("{}{}", isFraction ? 'f' : 's', 8 * bytes)).value_or(ptx::Type());
-        fields = {{0, number, bytes == 8 && namesBuffer(text), "integer"}};
-    }
     const std::vector<std::string_view> members = text.starts_with('{') ? membersIn(text) : std::vector{text};
+    if (source.type.elementBytes == 0) {
+        fields = fieldsWrittenAs(members, bytes, fields.size() == 1 && fields.front().type.isFloat());
+    }
     if (members.size() != fields.size()) {
         throw InputError(fmt::format("{} has {}, but this argument has {}", source.type.spelling,
                                      counted(std::ssize(fields), "member"), members.size()),
                          "write a structure like {4, 0.5, float[16]}");
     }
     for (std::size_t i = 0; i < fields.size(); ++i) {
-        bindField(setup, fields[i].path.empty() ? source.name : source.name + '.' + fields[i].path, fields[i],
-                  members[i], earlier);
+        // A tensor's only pointer lies deep inside private members.
+        const bool isOwn = fields[i].path.empty() || (fields[i].isPointer && fields[i].path.ends_with("ptr_") &&
+                                                      std::ranges::count(fields, true, &ptx::Field::isPointer) == 1);
+        bindField(setup, isOwn ? source.name : source.name + '.' + fields[i].path, fields[i], members[i], earlier);
     }
-}
-
-std::string signatureOf(std::span<const ptx::SourceName> parameters) {
-    std::vector<std::string> parts;
-    parts.reserve(parameters.size());
-    for (const auto& [name, type] : parameters) {
-        parts.emplace_back(trimmed(type.spelling + ' ' + name));
-    }
-    return "the kernel takes (" + join(parts, ", ") + ")";
 }
 
 template <class Work>
@@ -147,6 +159,15 @@ void blaming(const std::string& name, const Work& work) {
 }
 
 } // namespace
+
+std::string signatureOf(std::span<const ptx::SourceName> parameters) {
+    std::vector<std::string> parts;
+    parts.reserve(parameters.size());
+    for (const auto& [name, type] : parameters) {
+        parts.emplace_back(trimmed(type.spelling + ' ' + name));
+    }
+    return "the kernel takes (" + join(parts, ", ") + ")";
+}
 
 std::optional<std::string_view> argumentName(std::string_view argument) {
     const std::size_t end = argument.find_first_of("=[{");
@@ -184,6 +205,11 @@ SortedArguments sortedArguments(std::span<const std::string> arguments, std::spa
     auto next = unnamed.begin();
     for (std::size_t i = 0; i < parameters.size(); ++i) {
         std::string_view& text = sorted.ofParameters[i];
+        // A type without members, such as a static layout, needs no argument.
+        if (const ptx::SourceType& type = parameters[i].type;
+            text.empty() && type.elementBytes > 0 && type.fields.empty() && (next == unnamed.end() || *next != "{}")) {
+            text = "{}";
+        }
         text = text.empty() && next != unnamed.end() ? *next++ : text;
     }
     if (next != unnamed.end()) {

@@ -23,6 +23,9 @@ struct SortedArguments {
                                               std::span<const ptx::SourceName> parameters,
                                               std::span<const Array> variables);
 
+/// Gives a text such as "the kernel takes (float* data, int n)".
+[[nodiscard]] std::string signatureOf(std::span<const ptx::SourceName> parameters);
+
 // These two parse the arguments into `setup`, and throw InputError for one that does not fit.
 void bindArguments(Setup& setup, const ptx::Function& kernel, std::span<const ptx::SourceName> parameters,
                    const SortedArguments& sorted, std::span<const Array> earlier);

@@ -72,6 +72,9 @@ std::string guessFor(const ptx::Field& field, const std::string& name, const Dim
 }
 
 std::string guessFor(const ptx::SourceName& parameter, const Dim3& threads, std::span<const Array> earlier) {
+    if (parameter.type.fields.empty() && parameter.type.spelling == "void*") {
+        return "null"; // PTX that does not use a pointer.
+    }
     std::vector<std::string> members;
     members.reserve(parameter.type.fields.size());
     for (const ptx::Field& field : parameter.type.fields) {
@@ -188,6 +191,9 @@ LaunchForm formFor(LaunchText given, std::span<const std::vector<std::int64_t>> 
     const std::vector<ptx::SourceName> parameters = parametersOf(module.functions[kernel], info);
     SortedArguments sorted = sortedArguments(arguments, parameters, variables);
     for (std::size_t i = 0; i < parameters.size(); ++i) {
+        if (parameters[i].type.elementBytes > 0 && parameters[i].type.fields.empty()) {
+            continue;
+        }
         const bool isTaken = std::ranges::count(sorted.ofParameters, '@' + parameters[i].name) > 0;
         form.questions.push_back({parameters[i].name, parameters[i].type.spelling, std::string(sorted.ofParameters[i]),
                                   guessFor(parameters[i], threads, isTaken ? std::span<const Array>() : earlier)});

@@ -4,7 +4,7 @@
 #include "core/base/words.hpp"
 #include "core/kernel/trace/arguments.hpp"
 
-#include <fmt/core.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <set>
@@ -21,6 +21,10 @@ void requireWithinLimits(const Launch& launch, const ptx::Function& kernel) {
     if (launch.block.count() > nvidia.maxThreadsPerBlock || launch.block.sides[2] > 64) {
         throw InputError(fmt::format("a block of {} threads cannot be launched", launch.block.count()),
                          "a block has at most 1024 threads, and at most 64 along z");
+    }
+    if (kernel.requiredBlock && launch.block.sides != *kernel.requiredBlock) {
+        throw InputError("the kernel cannot be launched with this block",
+                         fmt::format("its .reqntid asks for {}", fmt::join(*kernel.requiredBlock, ",")));
     }
     if (kernel.maxThreads && launch.block.count() > *kernel.maxThreads) {
         throw InputError(fmt::format("a block of {} threads cannot be launched", launch.block.count()),
@@ -81,7 +85,7 @@ std::int64_t knownElementsOf(const ptx::SourceType& type) {
 Array arrayOf(const ptx::Variable& variable, std::int64_t bytes, const ptx::DebugInfo& info) {
     const std::string full = ptx::demangled(variable.name);
     Array array{
-        .name = full.substr(full.rfind(':') + 1), .space = variable.space, .bytes = bytes, .symbol = variable.name};
+        .name = ptx::ownNameOf(variable.name), .space = variable.space, .bytes = bytes, .symbol = variable.name};
     array.isInternal = variable.space == Space::Shared
                            ? array.name.starts_with("__warplens")
                            : holds(full, "$") || full.starts_with("__") || full.starts_with("vtable");
@@ -295,6 +299,7 @@ Setup setUp(const ptx::Module& module, std::size_t kernel, const ptx::DebugInfo&
         }
     }
     setup.locals = info.locals;
+    setup.lines = module.lines;
     finish(setup, module);
     return setup;
 }
@@ -303,6 +308,7 @@ Setup carriedOver(const Setup& setup, const ptx::Module& module, std::size_t ker
     Setup other{setup.launch, kernel, setup.parameters};
     std::ranges::copy_if(setup.arrays, std::back_inserter(other.arrays),
                          [](const Array& array) { return array.symbol.empty(); });
+    other.lines = module.lines;
     addVariables(other, module, info, setup.arrays);
     finish(other, module);
     return other;

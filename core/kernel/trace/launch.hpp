@@ -66,6 +66,7 @@ struct Setup {
     std::vector<ptx::LocalVariable> locals; ///< The local variables of all functions. It is empty without debug data.
     Dim3 cluster;                           ///< The size of a cluster, in blocks.
     std::vector<Expectation> expectations;
+    ptx::SourceLines lines; ///< Those of the module.
 
     [[nodiscard]] Dim3 gridOfClusters() const;
     /// The number of a block's cluster. Clusters are numbered as blocks are, with x running fastest.

@@ -31,11 +31,45 @@ std::vector<std::string> discardedBuffers(std::span<const Declared> declared) {
     return names;
 }
 
-Coverage coverageOf(const Trace& trace) {
+std::string_view sentenceOn(CodeForm code) {
+    constexpr auto sentences = std::to_array<std::string_view>(
+        {"The unoptimized code ran.", "The optimized code ran, since the unoptimized is too large.",
+         "The PTX ran as it was given."});
+    return sentences[static_cast<std::size_t>(code)];
+}
+
+std::vector<std::string> sentencesOn(const TakenLaunch& taken) {
+    std::vector<std::string> sentences;
+    bool hasBuffers = false;
+    for (const auto& [start, options] :
+         {std::pair(taken.place.empty() ? "From the source:" : fmt::format("From the launch on {}:", taken.place),
+                    &taken.fromSource),
+          {"Guessed:", &taken.guessed}}) {
+        std::string text = start;
+        for (const auto& [flag, value] : *options) {
+            const bool isPlain = value.find_first_of("[{<( ") == std::string::npos;
+            text += fmt::format(" {0} {2}{1}{2}", flag, value, isPlain ? "" : "'");
+            hasBuffers = hasBuffers || value.find('[') != std::string::npos;
+        }
+        sentences.insert(sentences.end(), options->empty() ? 0 : 1, text);
+    }
+    sentences.insert(sentences.end(), hasBuffers ? 1 : 0,
+                     "Host code is not run, so these buffers do not hold the program's data.");
+    return sentences;
+}
+
+Coverage coverageOf(const Report& report) {
+    const Trace& trace = report.trace;
     Coverage coverage{{"races", "barriers", "bounds", "alignment", "undefined values"},
                       {"other inputs", "other launch sizes", "whether the results are right"}};
     if (trace.hasAtomics) {
         coverage.notChecked.insert(coverage.notChecked.end() - 1, "every order of the atomics");
+    }
+    if (report.code != CodeForm::Unoptimized) {
+        coverage.notChecked.insert(coverage.notChecked.end() - 1, "faults that an optimizer has removed");
+    }
+    if (report.code == CodeForm::Given) {
+        coverage.notChecked.insert(coverage.notChecked.end() - 1, "barriers that a thread skips on its way out");
     }
     if (trace.skipsBlocks) {
         coverage.notChecked.insert(
@@ -129,6 +163,14 @@ std::string toString(const Reuse& reuse) {
                           averageText(static_cast<double>(reuse.reads) / static_cast<double>(reuse.elementsRead)))
             : "";
     return fmt::format("{}{}, {}", counted(reuse.reads, "read"), each, counted(reuse.writes, "write"));
+}
+
+std::shared_ptr<const Sequence> Sequence::withCosts() const {
+    const auto whole = std::make_shared<Sequence>(*this);
+    if (const std::optional<PendingCosts> pending = std::exchange(whole->pendingCosts, std::nullopt)) {
+        pending->addTo(whole->launches.back());
+    }
+    return whole;
 }
 
 bool Sequence::hasFindings() const {

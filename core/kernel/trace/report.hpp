@@ -4,6 +4,8 @@
 #include "core/kernel/trace/launch.hpp"
 #include "core/kernel/trace/source_outline.hpp"
 
+#include <functional>
+
 namespace warplens::trace {
 
 /// What a SYCL source says of a buffer that a launch uses.
@@ -27,7 +29,26 @@ struct Coverage {
     std::vector<std::string> notChecked;
 };
 
-[[nodiscard]] Coverage coverageOf(const Trace& trace);
+/// The form of a kernel's code that a trace ran.
+enum class CodeForm : std::uint8_t {
+    Unoptimized,
+    Optimized, ///< The unoptimized code would have been too large.
+    Given,     ///< The source is PTX.
+};
+inline constexpr Names<CodeForm, 3> codeFormNames{"a form of code", {"unoptimized", "optimized", "given"}};
+
+[[nodiscard]] std::string_view sentenceOn(CodeForm code);
+
+/// The parts of a launch that the user of a command has left out, written as its options.
+struct TakenLaunch {
+    using Option = std::pair<std::string, std::string>;
+
+    std::string place; ///< Where the source has the launch, such as "line 9".
+    std::vector<Option> fromSource;
+    std::vector<Option> guessed;
+};
+
+[[nodiscard]] std::vector<std::string> sentencesOn(const TakenLaunch& taken);
 
 /// One launch that was traced.
 struct Report {
@@ -39,7 +60,11 @@ struct Report {
     std::vector<Declared> declared;
     bool isGuessed =
         false; ///< True if warplens guessed some of the launch, so that a finding may be the guess's fault.
+    CodeForm code = CodeForm::Unoptimized;
+    TakenLaunch taken;
 };
+
+[[nodiscard]] Coverage coverageOf(const Report& report);
 
 /// The size of the whole launch in threads along x, y and z, and the number of the thread `id` within that.
 [[nodiscard]] std::pair<Dim3, std::int64_t> globalPlaceOf(const Trace& trace, ThreadId id);
@@ -61,6 +86,15 @@ struct Sequence {
     std::vector<Array> memory;
     SourceOutline outline;
 
+    /// What the optimized code will add to the last launch, while that is still being compiled.
+    struct PendingCosts {
+        std::function<bool()> areReady;
+        std::function<void(Report&)> addTo; ///< Waits for them. Throws InputError if ptxas refuses the code.
+    };
+    std::optional<PendingCosts> pendingCosts;
+
+    /// A copy with the pending costs added. It waits for them, and throws as they do.
+    [[nodiscard]] std::shared_ptr<const Sequence> withCosts() const;
     [[nodiscard]] bool hasFindings() const;
 };
 

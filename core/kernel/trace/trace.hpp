@@ -279,6 +279,7 @@ struct Trace {
     bool restsOnUnknown = false; ///< True if it has read what skipped blocks of an earlier launch would have written.
     /// True if global memory was accessed in a way by which blocks can signal: atomically, as volatile, or in an order.
     bool hasSignals = false;
+    ptx::SourceLines lines; ///< Says which file and line each `line` of the trace stands for.
 
     /// Calls `visit(thread in its block, offset)` for each lane.
     template <class Visit>

@@ -75,6 +75,8 @@ struct TracePlan {
     Architecture architecture;
     std::string blocks; ///< Which blocks of each launch are traced, as parseBlockChoice() reads it.
     TracePlace place;
+    /// False for a document whose steps were counted with a header's accesses on the line that calls it.
+    bool showsHeaderLines = true;
 
     bool operator==(const TracePlan&) const = default;
 };

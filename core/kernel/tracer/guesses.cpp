@@ -279,6 +279,30 @@ private:
         m_guesses.grid = fmt::format("{},{}", isXAlongN ? tiles.cols : tiles.rows, isXAlongN ? tiles.rows : tiles.cols);
     }
 
+    /// Tries block 3 with large sizes. One that a loop runs along may then keep the trial from its writes, so failing
+    /// that, each size in turn is the only large one.
+    [[nodiscard]] std::vector<Footprint> tryDiagonalBlock() const {
+        const auto writesRow = [](const Footprint& one) {
+            return one.space == Space::Global && !one.written.empty() && one.written.front() >= trialN &&
+                   one.written.front() % trialN == one.written.front() / trialN;
+        };
+        const auto writesResult = [](const Footprint& one) {
+            return one.space == Space::Global && !one.written.empty();
+        };
+        std::vector<Footprint> footprints = tryBlock(m_guesses.block, 3);
+        const bool wasCutShort = std::ranges::none_of(footprints, writesResult);
+        for (std::size_t large = 0; wasCutShort && large < std::min<std::size_t>(m_sizes.size(), 4) &&
+                                    std::ranges::none_of(footprints, writesRow);
+             ++large) {
+            Guesses guesses{.block = m_guesses.block};
+            for (const std::string& name : m_sizes) {
+                guesses.arguments[name] = std::to_string(name == m_sizes[large] ? trialN : trialK);
+            }
+            footprints = footprintsOf(m_kernel, guesses, 3);
+        }
+        return footprints;
+    }
+
     /// If neighbouring blocks write further apart than a block is wide, the matrices must be larger than the launch.
     void guessSquareSide() {
         constexpr std::int64_t maxStride = 128;
@@ -288,7 +312,7 @@ private:
         }
         const std::int64_t width = std::ranges::max(parseDim3(m_kernel.formWith(m_guesses).filled.block).sides);
         // Block 3 is the first tile's diagonal neighbour, so its first element is as far down as it is across.
-        for (const Footprint& footprint : tryBlock(m_guesses.block, 3)) {
+        for (const Footprint& footprint : tryDiagonalBlock()) {
             const std::int64_t first =
                 footprint.space == Space::Global && !footprint.written.empty() ? footprint.written.front() : 0;
             if (const std::int64_t stride = first % trialN;

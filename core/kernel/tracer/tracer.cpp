@@ -1,132 +1,61 @@
 #include "core/kernel/tracer/tracer.hpp"
 
-#include "core/base/cancellation.hpp"
 #include "core/base/text.hpp"
 #include "core/base/words.hpp"
-#include "core/kernel/compiler/errors.hpp"
 #include "core/kernel/compiler/kernel_program.hpp"
 #include "core/kernel/run/interpreter.hpp"
 #include "core/kernel/trace/form.hpp"
 #include "core/kernel/trace/report.hpp"
 #include "core/kernel/trace/template_arguments.hpp"
+#include "core/kernel/tracer/given_ptx.hpp"
 #include "core/kernel/tracer/guesses.hpp"
+#include "core/kernel/tracer/optimized_run.hpp"
 #include "core/kernel/tracer/results.hpp"
+#include "core/kernel/tracer/taken_launch.hpp"
 #include "core/kernel/tracer/user_source.hpp"
 
-#include <fmt/core.h>
-
-#include <future>
-#include <thread>
+#include <fmt/ranges.h>
 
 namespace warplens {
 namespace {
 
-/// NVRTC runs ptxas for an `sm_` architecture, and not for a `compute_` one.
-compiler::Request withTarget(compiler::Request request, const trace::Sequence& sequence, const char* debugData,
-                             bool assembles = false) {
-    request.options.insert(
-        request.options.end(),
-        {fmt::format("-arch={}_{}", assembles ? "sm" : "compute", toString(sequence.plan.architecture)), debugData});
-    request.options.insert(request.options.end(), assembles ? 1 : 0, "-Xptxas=-O0");
-    return request;
-}
-
-/// False if ptxas need not check the code. It accepts whatever the compiler writes itself, unless that is too large.
-bool mayHaveInlinePtx(const compiler::Source& source) {
-    return !source.includeFolders.empty() || !source.unreferenced.empty() ||
-           std::ranges::any_of(source.files, [](const compiler::SourceFile& file) {
-               return holds(file.text, "asm") || holds(file.text, "cuda_pipeline") || holds(file.text, "cuda/");
-           });
-}
-
-bool hasLargeVariables(const ptx::Module& module) {
-    constexpr std::int64_t alwaysAllowedBytes = 48 * std::int64_t{1024};
-    std::int64_t bytes = 0;
-    for (const ptx::Variable& variable : module.variables) {
-        bytes +=
-            variable.space == trace::Space::Shared || variable.space == trace::Space::Constant ? variable.bytes : 0;
-    }
-    return bytes > alwaysAllowedBytes;
-}
-
-/// The optimized code, which is what nvcc would build. A second thread compiles it, has ptxas check it if that might
-/// refuse it, and runs it to get its costs. The thread ends with this object.
-class OptimizedRun {
-public:
-    OptimizedRun(const Tracer& tracer, const compiler::Request& request, const trace::Sequence& sequence,
-                 bool assembles)
-        : m_thread([&, assembles, start = m_start.get_future()](const std::stop_token& stop) mutable {
-              const CancellationScope scope(stop);
-              try {
-                  const auto [module, kernel] = compiled(tracer, request, sequence, assembles);
-                  if (const auto [setup, info] = start.get(); setup != nullptr) {
-                      m_result.set_value(run(module, carriedOver(*setup, module, kernel, info), tracer.catalogue,
-                                             {.runsChecks = false, .keepsLog = false, .countsCosts = true}));
-                  }
-              } catch (...) {
-                  m_result.set_exception(std::current_exception());
-              }
-          }) {}
-
-    OptimizedRun(const OptimizedRun&) = delete;
-    OptimizedRun& operator=(const OptimizedRun&) = delete;
-    ~OptimizedRun() { m_start = {}; }
-
-    /// `setup` must outlive this object.
-    void start(const trace::Setup& setup, const ptx::DebugInfo& info) { m_start.set_value({&setup, info}); }
-
-    /// Throws InputError if ptxas does not accept the code.
-    void requireAccepted() {
-        std::future<void> accepted = m_accepted.get_future();
-        waitFor(accepted);
-        accepted.get();
-    }
-
-    void addTo(trace::Report& report) {
-        waitFor(m_future);
-        try {
-            addOptimized(report, m_future.get());
-        } catch (const InputError& error) {
-            report.trace.note(
-                fmt::format("No costs are shown, because tracing the optimized code failed: {}.", error.what()));
-        }
-    }
-
-private:
-    template <class Result>
-    static void waitFor(const std::future<Result>& future) {
-        while (future.wait_for(std::chrono::milliseconds(10)) != std::future_status::ready) {
-            throwIfCancelled();
-        }
-    }
-
-    /// Compiles the optimized code. It sets `m_accepted` however it ends.
-    compiler::Compiled compiled(const Tracer& tracer, const compiler::Request& request, const trace::Sequence& sequence,
-                                bool assembles) {
-        bool isRefused = false;
-        const auto compile = [&](bool withPtxas) {
-            compiler::Answer answer = tracer.compile(withTarget(request, sequence, "-lineinfo", withPtxas));
-            isRefused = answer.ptx.empty() && compiler::firstErrorIn(answer.log).starts_with("ptxas");
-            return compiledFrom(std::move(answer), request, sequence.source);
-        };
-        try {
-            compiler::Compiled code = compile(assembles);
-            if (!assembles && hasLargeVariables(code.module)) {
-                code = compile(true);
+/// The bytes of stack that the deepest chain of calls from a function takes. A recursion counts once.
+std::int64_t stackBytesOf(const ptx::Module& module, std::size_t function, std::vector<std::int64_t>& known) {
+    if (known[function] < 0) {
+        known[function] = 0;
+        std::int64_t deepest = 0;
+        for (const ptx::Instruction& instruction : module.functions[function].instructions) {
+            for (const ptx::Argument& argument : instruction.arguments) {
+                if (argument.terms.size() == 1 && argument.terms.front().kind == ptx::Term::Kind::Function) {
+                    deepest = std::max(deepest, stackBytesOf(module, argument.terms.front().index, known));
+                }
             }
-            m_accepted.set_value();
-            return code;
-        } catch (...) {
-            isRefused ? m_accepted.set_exception(std::current_exception()) : m_accepted.set_value();
-            throw;
         }
+        known[function] = deepest + module.functions[function].frameBytes;
     }
+    return known[function];
+}
 
-    std::promise<void> m_accepted;
-    std::promise<std::pair<const trace::Setup*, ptx::DebugInfo>> m_start;
-    std::promise<trace::Trace> m_result;
-    std::future<trace::Trace> m_future = m_result.get_future();
-    std::jthread m_thread;
+/// True if unoptimized code has such frames, or so many instructions, that the optimized code must take its place.
+bool isTooLarge(const compiler::Compiled& code) {
+    constexpr std::int64_t maxStackBytes = 1 << 17;
+    constexpr std::size_t maxInstructions = 1 << 19;
+    std::size_t instructions = 0;
+    for (const ptx::Function& function : code.module.functions) {
+        instructions += function.instructions.size();
+    }
+    std::vector<std::int64_t> known(code.module.functions.size(), -1);
+    return instructions > maxInstructions || stackBytesOf(code.module, code.kernel, known) > maxStackBytes;
+}
+
+/// A launch's kernel, ready to be given its arguments.
+struct KernelCode {
+    std::size_t kernel = 0; ///< Its index in the report's module.
+    ptx::DebugInfo info;
+    std::string log;
+    std::vector<std::string> notes;
+    trace::Launch launch;                    ///< It is set only for SYCL.
+    std::shared_ptr<OptimizedRun> optimized; ///< It is null if the costs come from the same code as the findings.
 };
 
 void remember(std::vector<trace::Array>& memory, const trace::Trace& trace) {
@@ -145,12 +74,21 @@ void remember(std::vector<trace::Array>& memory, const trace::Trace& trace) {
 class SequenceRun {
 public:
     SequenceRun(const Tracer& tracer, trace::Sequence& sequence, trace::Form& form)
-        : m_tracer(tracer), m_sequence(sequence), m_form(form),
-          m_user(sequence.source, sequence.definitions, sequence.plan, tracer.readText), m_source(m_user.source()),
-          m_program(m_source, tracer.catalogue) {
-        // The command line needs no kernel but the one that it traces.
-        form = {tracer.guesses ? m_program.kernels() : std::vector<std::string>(), m_program.isSycl()};
-        sequence.outline = m_program.outline();
+        : m_tracer(tracer), m_sequence(sequence), m_form(form) {
+        if (frontend::isPtx(sequence.source)) {
+            m_given = trace::givenModuleOf(sequence.source, sequence.plan.access, tracer.readText);
+            form = {trace::kernelsIn(m_given)};
+        } else {
+            m_user =
+                std::make_unique<UserSource>(sequence.source, sequence.definitions, sequence.plan, tracer.readText);
+            m_program = std::make_unique<compiler::KernelProgram>(m_user->source(), tracer.catalogue);
+            // The command line needs no kernel but the one that it traces.
+            form = {tracer.guesses ? m_program->kernels() : std::vector<std::string>(), m_program->isSycl()};
+            const bool showsHeaders =
+                sequence.plan.showsHeaderLines || !holds(sequence.source, form.isSycl ? "" : "__global__");
+            m_lines = showsHeaders ? linesOf(m_user->source()) : ptx::SourceLines(compiler::mainName);
+            sequence.outline = m_program->outline(m_lines);
+        }
         // A SYCL program says which launches it makes.
         std::vector<LaunchText>& launches = sequence.plan.launches;
         launches.resize(launches.empty()
@@ -162,82 +100,175 @@ public:
     void traceNext() {
         const std::size_t number = m_sequence.launches.size();
         LaunchText& text = m_sequence.plan.launches[number];
-        if (m_tracer.guesses) {
-            chooseKernel(text.kernel, number);
-        }
-        std::string unknownMembers = text.unknownMembers;
-        if (!m_program.isSycl() && !m_tracer.guesses && (text.grid.empty() || text.block.empty())) {
-            throw InputError(
-                "a launch needs --grid and --block",
-                text.global.empty() ? "" : "--global and --local are for SYCL, and this source has no parallel_for");
-        }
-        compiler::PreparedLaunch prepared =
-            m_program.prepare(text, m_sequence.memory, m_tracer.guesses ? &m_form.launches : nullptr);
-        text.unknownMembers = std::move(unknownMembers);
-        trace::Report& report = m_sequence.launches.emplace_back(
-            trace::Report{.kernel = text.kernel, .declared = std::move(prepared.declared)});
-        OptimizedRun optimized(m_tracer, prepared.request, m_sequence, mayHaveInlinePtx(m_source));
-        compiler::Answer answer = m_tracer.compile(withTarget(prepared.request, m_sequence, "-G"));
-        const std::vector<std::string> notes = answer.ptx.empty() ? std::vector<std::string>() : m_user.account(answer);
-        const std::string log = answer.log;
-        auto [module, kernel] = compiledFrom(std::move(answer), prepared.request, m_sequence.source);
-        m_user.complete(m_sequence.plan);
-        report.module = std::move(module);
-        const ptx::DebugInfo info = debugInfoOf(report.module);
-        trace::Launch& launch = prepared.launch;
-        if (!m_program.isSycl()) {
-            if (m_tracer.guesses) {
-                // A document opens with the guesses that it was saved with.
-                const bool wasSaved = !text.guessed.empty();
-                const trace::Guesses saved = trace::takeGuesses(text);
-                const trace::GuessedKernel guessed{text,
-                                                   m_form.choices.back().parameters,
-                                                   m_program.configurationOf(text.kernel),
-                                                   report.module,
-                                                   kernel,
-                                                   info,
-                                                   m_sequence.memory,
-                                                   m_sequence.plan.architecture,
-                                                   m_tracer.catalogue};
-                text = m_form.launches.emplace_back(guessed.formWith(wasSaved ? saved : guessesFor(guessed))).filled;
-            }
+        trace::Report& report = m_sequence.launches.emplace_back();
+        const std::string unknownMembers = text.unknownMembers;
+        KernelCode code = m_program ? compile(text, report) : chooseGiven(text, report);
+        trace::Launch& launch = code.launch;
+        if (!m_form.isSycl) {
+            fillBlanks(text, report, code);
             launch = {trace::parseDim3(text.grid), trace::parseDim3(text.block), text.sharedBytes.value_or(0),
                       text.arguments};
         }
+        text.unknownMembers = unknownMembers;
         launch.files = trace::readDataFiles(launch.arguments, m_sequence.plan.access, m_tracer.readData);
         launch.maxSteps = m_sequence.plan.maxSteps;
         launch.blocks = trace::parseBlockChoice(m_sequence.plan.blocks);
         launch.architecture = m_sequence.plan.architecture;
-        report.isGuessed = m_tracer.guesses ? m_form.launches.back().isGuessed : !text.guessed.empty();
-        report.setup = setUp(report.module, kernel, info, launch, m_sequence.memory);
+        report.isGuessed = m_tracer.guesses ? m_form.launches.back().isGuessed
+                                            : !text.guessed.empty() || !report.taken.guessed.empty();
+        report.setup = setUp(report.module, code.kernel, code.info, launch, m_sequence.memory);
         nameBuffers(report);
-        report.setup.notes.insert(report.setup.notes.end(), notes.begin(), notes.end());
-        optimized.start(report.setup, info);
+        report.setup.notes.insert(report.setup.notes.end(), code.notes.begin(), code.notes.end());
+        if (code.optimized) {
+            code.optimized->start(report.setup, code.info);
+        }
         const auto progress = [&](double share) {
             if (m_tracer.progress) {
                 m_tracer.progress((static_cast<double>(number) + share) /
                                   static_cast<double>(m_sequence.plan.launches.size()));
             }
         };
-        report.trace = run(
-            report.module, report.setup, m_tracer.catalogue,
-            {.keepsLog = m_tracer.keepsLog, .progress = progress, .compilerLog = log, .mainFile = compiler::mainName});
-        optimized.requireAccepted();
-        if (report.trace.isComplete) {
-            optimized.addTo(report);
+        report.trace = run(report.module, report.setup, m_tracer.catalogue,
+                           {.keepsLog = m_tracer.keepsLog,
+                            .countsCosts = !code.optimized,
+                            .progress = progress,
+                            .compilerLog = code.log});
+        const bool isLast = number + 1 == m_sequence.plan.launches.size();
+        if (code.optimized && m_tracer.defersCosts && isLast && !code.optimized->isCompiledSoon()) {
+            m_sequence.pendingCosts = {[optimized = code.optimized, isComplete = report.trace.isComplete] {
+                                           return optimized->isDone(isComplete);
+                                       },
+                                       [optimized = code.optimized](trace::Report& own) { optimized->addTo(own); }};
+        } else if (code.optimized) {
+            code.optimized->addTo(report);
+        } else if (report.trace.isComplete) {
+            report.costs = report.trace.costs;
         }
         checkResults(report, m_tracer.catalogue);
         remember(m_sequence.memory, report.trace);
     }
 
 private:
+    [[nodiscard]] KernelCode chooseGiven(LaunchText& text, trace::Report& report) {
+        if (m_tracer.guesses && !m_form.kernels.empty() &&
+            !holds(m_sequence.source, unqualified(trace::withoutTemplateArguments(text.kernel)))) {
+            text.kernel.clear();
+        }
+        const bool takesFirst = m_tracer.guesses && text.kernel.empty() && m_form.kernels.size() > 1;
+        const std::size_t kernel = trace::kernelIn(m_given, takesFirst ? m_form.kernels.front() : text.kernel);
+        const ptx::Function& function = m_given.functions[kernel];
+        const auto isKernel = [](const ptx::Function& one) { return one.isKernel && one.hasBody; };
+        report.kernel = m_form.kernels[std::ranges::count_if(std::span(m_given.functions).first(kernel), isKernel)];
+        text.kernel = text.kernel.empty() ? report.kernel : text.kernel;
+        m_form.choices.push_back({text.kernel});
+        if (text.block.empty() && function.requiredBlock && !m_tracer.guesses) {
+            text.block = fmt::format("{}", fmt::join(*function.requiredBlock, ","));
+        }
+        if (!m_tracer.guesses && (text.grid.empty() || text.block.empty())) {
+            throw InputError("a launch needs --grid and --block", "PTX does not say how it is launched");
+        }
+        report.module = m_given;
+        report.code = trace::CodeForm::Given;
+        return {kernel, trace::givenInfoOf(m_given, kernel)};
+    }
+
+    /// A command without a grid or a block takes them from the source. Throws InputError if that has no launch.
+    void findLaunch(LaunchText& text) const {
+        frontend::CudaProgram& program = *m_program->cuda();
+        LaunchText chosen = text;
+        chosen.kernel = program.choose(text.kernel, hintOnMissingHeaders(m_user->source()));
+        program.preferLaunchFor(chosen);
+        if (!text.global.empty() || program.configurationOf(chosen.kernel).empty()) {
+            throw InputError("a launch needs --grid and --block",
+                             text.global.empty()
+                                 ? "the source does not launch this kernel"
+                                 : "--global and --local are for SYCL, and this source has no parallel_for");
+        }
+    }
+
+    [[nodiscard]] compiler::PreparedLaunch prepare(LaunchText& text, trace::Report& report) {
+        if (m_tracer.guesses) {
+            chooseKernel(text.kernel, m_sequence.launches.size() - 1);
+            return m_program->prepare(text, m_sequence.memory, &m_form.launches);
+        }
+        if (!m_form.isSycl && (text.grid.empty() || text.block.empty())) {
+            findLaunch(text);
+        }
+        if (!m_form.isSycl || !text.global.empty() || !text.arguments.empty() || !m_program->hasRangesOf(text.kernel)) {
+            return m_program->prepare(text, m_sequence.memory, nullptr);
+        }
+        std::vector<trace::LaunchForm> forms;
+        compiler::PreparedLaunch prepared = m_program->prepare(text, m_sequence.memory, &forms);
+        report.taken = {.fromSource = {{"--global", text.global}, {"--local", text.local}}};
+        for (const std::string& argument : text.arguments) {
+            report.taken.guessed.emplace_back("--arg", argument);
+        }
+        return prepared;
+    }
+
+    [[nodiscard]] KernelCode compile(LaunchText& text, trace::Report& report) {
+        compiler::PreparedLaunch prepared = prepare(text, report);
+        report.kernel = text.kernel;
+        report.declared = std::move(prepared.declared);
+        KernelCode code{.launch = std::move(prepared.launch),
+                        .optimized = std::make_shared<OptimizedRun>(m_tracer.compile, m_tracer.catalogue,
+                                                                    prepared.request, m_user->source(), m_lines)};
+        const compiler::Request& request = prepared.forTypes ? *prepared.forTypes : prepared.request;
+        compiler::Answer answer = m_tracer.compile(withTarget(request, m_sequence.plan.architecture, "-G"));
+        code.notes = answer.ptx.empty() ? code.notes : m_user->account(answer);
+        code.log = answer.log;
+        compiler::Compiled compiled = compiledFrom(std::move(answer), request, m_sequence.source, m_lines);
+        m_user->complete(m_sequence.plan);
+        code.info = debugInfoOf(compiled.module);
+        if (prepared.forTypes || isTooLarge(compiled)) {
+            // Only the types carry over to the optimized code.
+            const auto parameters = code.info.parameters[compiled.module.functions[compiled.kernel].name];
+            compiled = std::exchange(code.optimized, nullptr)->code();
+            code.info = {{{compiled.module.functions[compiled.kernel].name, parameters}}, code.info.variables};
+            code.log.clear();
+            report.code = trace::CodeForm::Optimized;
+        }
+        code.kernel = compiled.kernel;
+        report.module = std::move(compiled.module);
+        return code;
+    }
+
+    void fillBlanks(LaunchText& text, trace::Report& report, const KernelCode& code) {
+        if (!m_tracer.guesses && !text.grid.empty() && !text.block.empty()) {
+            return;
+        }
+        // A document opens with the guesses that it was saved with.
+        const bool wasSaved = !text.guessed.empty();
+        std::optional<trace::Guesses> guesses = trace::takeGuesses(text);
+        frontend::CudaProgram* const program = m_program ? m_program->cuda() : nullptr;
+        const trace::GuessedKernel guessed{
+            text,
+            m_tracer.guesses ? m_form.choices.back().parameters : std::span<const trace::Question>(),
+            program != nullptr ? program->configurationOf(text.kernel)
+                               : trace::launchBoundsOf(report.module.functions[code.kernel]),
+            report.module,
+            code.kernel,
+            code.info,
+            m_sequence.memory,
+            m_sequence.plan.architecture,
+            m_tracer.catalogue};
+        if (!m_tracer.guesses && program != nullptr) {
+            text = takenLaunchOf(guessed, *program, report.taken);
+            return;
+        }
+        if (!wasSaved) {
+            guesses = program != nullptr ? smallLaunchOf(guessed, *program) : std::nullopt;
+        }
+        text = m_form.launches.emplace_back(guessed.formWith(guesses ? *guesses : guessesFor(guessed))).filled;
+    }
+
     /// Replaces `kernel` by the full name of one that the source has, with all its template arguments.
     void chooseKernel(std::string& kernel, std::size_t launch) {
         if (!isKnown(kernel) && !m_form.kernels.empty()) {
             kernel = m_form.kernels[std::min(launch, m_form.kernels.size() - 1)];
-            kernel.resize(m_program.isSycl() ? kernel.size() : trace::withoutTemplateArguments(kernel).size());
+            kernel.resize(m_form.isSycl ? kernel.size() : trace::withoutTemplateArguments(kernel).size());
         }
-        kernel = m_form.choices.emplace_back(m_program.choiceOf(kernel)).instance();
+        kernel = m_form.choices.emplace_back(m_program->choiceOf(kernel)).instance();
     }
 
     [[nodiscard]] bool isKnown(const std::string& kernel) const {
@@ -245,7 +276,7 @@ private:
             return holds(file.text, unqualified(trace::withoutTemplateArguments(kernel)));
         };
         return !kernel.empty() &&
-               (std::ranges::count(m_form.kernels, kernel) > 0 || std::ranges::any_of(m_source.files, names));
+               (std::ranges::count(m_form.kernels, kernel) > 0 || std::ranges::any_of(m_user->source().files, names));
     }
 
     /// With several launches, a new buffer goes by its name in SYCL, because accessors often have the same names.
@@ -265,9 +296,10 @@ private:
     const Tracer& m_tracer;
     trace::Sequence& m_sequence;
     trace::Form& m_form;
-    UserSource m_user;
-    const compiler::Source& m_source;
-    compiler::KernelProgram m_program;
+    ptx::Module m_given; ///< The source, if that is PTX. The two members below are then null.
+    std::unique_ptr<UserSource> m_user;
+    std::unique_ptr<compiler::KernelProgram> m_program;
+    ptx::SourceLines m_lines;
 };
 
 } // namespace

@@ -9,7 +9,7 @@ namespace warplens::trace {
 namespace {
 
 constexpr std::size_t trialBufferBytes = std::size_t{1} << 20U;
-constexpr std::int64_t trialSteps = std::int64_t{1} << 20U;
+constexpr std::int64_t trialSteps = std::int64_t{1} << 22U;
 
 Trace trialOf(const GuessedKernel& kernel, Guesses guesses, std::optional<std::int64_t> onlyBlock) {
     std::set<std::string> open;

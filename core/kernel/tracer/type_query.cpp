@@ -2,7 +2,7 @@
 
 #include "core/base/text.hpp"
 #include "core/base/words.hpp"
-#include "core/kernel/frontend/translation_unit.hpp"
+#include "core/kernel/frontend/device_source.hpp"
 #include "core/kernel/tracer/user_source.hpp"
 
 #include <fmt/core.h>
@@ -47,7 +47,8 @@ std::string spellingOf(const TypeQuery& query, std::string_view parameter, const
     const UserSource user(text, compilerDefinitions(query.options), plan, readText);
     const frontend::TranslationUnit unit(user.source().files, user.source().definitions, plan.architecture,
                                          frontend::TranslationUnit::Pass::Device);
-    compiler::Request request = compiler::requestFor(user.source(), unit, std::string(answerKernel), true);
+    compiler::Request request =
+        compiler::requestFor(user.source(), unit, {.kernel = std::string(answerKernel), .isSingleSource = true});
     request.options.push_back("-arch=compute_" + toString(plan.architecture));
 
     const compiler::Compiled compiled = compiler::compiledFrom(compile(request), request, query.source);

@@ -84,7 +84,9 @@ void UserSource::findHeaders() {
             }
             if (name && std::ranges::count(files, *name, &SourceFile::name) == 0) {
                 if (const std::optional<std::string>& text = m_files.textOf(*name)) {
-                    files.push_back({*name, *text});
+                    const bool isOfLibrary =
+                        files[file].isOfLibrary || (name->starts_with('/') && compiler::isOfSystem(include.name));
+                    files.push_back({.name = *name, .text = *text, .isOfLibrary = isOfLibrary});
                 }
             } else if (!name && !compiler::isForDevice(include.name) && !include.name.starts_with('/') &&
                        std::ranges::count(m_source.missing, include.name) == 0) {

@@ -14,6 +14,8 @@ struct Tools {
     ReadText readText;
     ReadData readData;
     std::function<void(double share)> progress;
+    /// If true, a trace may come before its costs, and asking again adds them. `compile` is then called even later.
+    bool defersCosts = false;
 };
 
 /// Why a result is wanted. Each of the first three includes those before it.

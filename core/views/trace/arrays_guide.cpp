@@ -138,9 +138,8 @@ std::string ArraysGuide::historyLine(Element element, std::span<const Touch> ali
                                  ? "read"
                                  : fmt::format("{} to {}", access.op == Op::Write ? "set" : "atomically updated",
                                                m_timeline->valueOf(element, alike.front().step, 7));
-    return fmt::format("{}Step {}, line {}: {} by {}.",
-                       std::ranges::binary_search(m_steps, alike.front().step) ? "→ " : "", alike.front().step + 1,
-                       access.line, what, who);
+    return fmt::format("{}Step {}, {}: {} by {}.", std::ranges::binary_search(m_steps, alike.front().step) ? "→ " : "",
+                       alike.front().step + 1, m_timeline->trace().lines.nameOf(access.line), what, who);
 }
 
 Inspection ArraysGuide::explain(const Figure& figure, const CellRef& ref) const {
@@ -189,8 +188,8 @@ Inspection ArraysGuide::explain(const Figure& figure, const CellRef& ref) const 
     const std::span<const Touch> others = m_timeline->othersOn(*element);
     for (const Touch& other : others.first(std::min(others.size(), maxOthers))) {
         const Access& access = trace.accesses[other.access];
-        remarks.push_back(fmt::format("Elsewhere, {} {} it on line {}.", trace.nameOf({access.block, other.thread}),
-                                      opVerbs[access.op], access.line));
+        remarks.push_back(fmt::format("Elsewhere, {} {} it on {}.", trace.nameOf({access.block, other.thread}),
+                                      opVerbs[access.op], trace.lines.nameOf(access.line)));
     }
     if (others.size() > maxOthers) {
         remarks.emplace_back("Other blocks touch it more often than is listed here.");
@@ -212,7 +211,8 @@ Inspection ArraysGuide::explainThread(const Figure& /*figure*/, std::int32_t thr
                 const auto [first, last] = elementsAt(trace.arrays[access.array], access, offset);
                 if (other == own && !access.isWarpWide) {
                     remarks.push_back(fmt::format(
-                        "Line {}: it {} {}{}{}.", access.line, opVerbs[access.op], nameOf({access.array, first}),
+                        "{}: it {} {}{}{}.", capitalised(trace.lines.nameOf(access.line)), opVerbs[access.op],
+                        nameOf({access.array, first}),
                         trace.arrays[access.array].type.shape.size() > 1 ? fmt::format(", element {}", first) : "",
                         last > first ? fmt::format(", and the next {}", last - first) : ""));
                 }

@@ -10,13 +10,36 @@
 namespace warplens::trace {
 namespace {
 
-Json findingJson(const Trace& trace, const Finding& finding, const std::string& file) {
+/// The file of a line, by a path that leads there from where `input` was named. It is null for code from elsewhere.
+Json fileJson(const Report& report, std::int32_t line, const std::string& input) {
+    const std::size_t file = report.trace.lines.placeOf(line).file;
+    if (file == 0) {
+        return line > 0 ? Json(input) : Json();
+    }
+    const std::string& name = report.trace.lines.files()[file].name;
+    const bool isAsNamed = report.code == CodeForm::Given || name.starts_with('/');
+    return isAsNamed ? name : normalPath(input.substr(0, input.rfind('/') + 1) + name);
+}
+
+Json takenJson(const TakenLaunch& taken) {
+    const auto optionsOf = [](const std::vector<TakenLaunch::Option>& options) {
+        Json words = Json::array();
+        for (const auto& [flag, value] : options) {
+            words.insert(words.end(), {flag, value});
+        }
+        return words;
+    };
+    return {{"from_source", optionsOf(taken.fromSource)}, {"guessed", optionsOf(taken.guessed)}};
+}
+
+Json findingJson(const Report& report, const Finding& finding, const std::string& file) {
+    const Trace& trace = report.trace;
     const auto placeOf = [&](ThreadId id) {
         return Json{{"block", trace.grid.placeOf(id.block)}, {"thread", trace.block.placeOf(id.thread)}};
     };
     Json json{{"kind", findingNames[finding.kind]},
-              {"file", finding.line > 0 ? Json(file) : Json()},
-              {"line", finding.line},
+              {"file", fileJson(report, finding.line, file)},
+              {"line", trace.lines.placeOf(finding.line).line},
               {"message", finding.message},
               {"count", finding.count}};
     json.update(placeOf(finding.thread));
@@ -26,8 +49,8 @@ Json findingJson(const Trace& trace, const Finding& finding, const std::string& 
     }
     if (finding.other) {
         json["other"] = placeOf(*finding.other);
-        json["other"]["file"] = finding.otherLine > 0 ? Json(file) : Json();
-        json["other"]["line"] = finding.otherLine > 0 ? Json(finding.otherLine) : Json();
+        json["other"]["file"] = fileJson(report, finding.otherLine, file);
+        json["other"]["line"] = finding.otherLine > 0 ? Json(trace.lines.placeOf(finding.otherLine).line) : Json();
     }
     return json;
 }
@@ -43,15 +66,19 @@ Json blocksJson(const Report& report) {
 
 Json headOf(const Report& report, const std::string& file) {
     const Trace& trace = report.trace;
-    const Coverage coverage = coverageOf(trace);
+    const Coverage coverage = coverageOf(report);
     Json json{{"kernel", report.kernel},     {"complete", trace.isComplete},
               {"findings", Json::array()},   {"unlisted_findings", trace.unlistedFindings.size()},
               {"checked", coverage.checked}, {"not_checked", coverage.notChecked},
               {"notes", trace.notes},        {"arrays", Json::array()},
               {"costs", Json::array()}};
     json["blocks"] = blocksJson(report);
+    json.update({{"code", codeFormNames[report.code]}, {"grid", trace.grid.sides}, {"block", trace.block.sides}});
+    if (!report.taken.fromSource.empty() || !report.taken.guessed.empty()) {
+        json["taken"] = takenJson(report.taken);
+    }
     for (const Finding& finding : trace.findings) {
-        json["findings"].push_back(findingJson(trace, finding, file));
+        json["findings"].push_back(findingJson(report, finding, file));
     }
     const std::vector<Reuse>& reuse = report.trace.reuse;
     for (std::size_t i = 0; i < reuse.size(); ++i) {
@@ -66,7 +93,8 @@ Json headOf(const Report& report, const std::string& file) {
         }
     }
     for (const auto& [line, array, space, op, requests, cost, worst, index] : report.costs) {
-        json["costs"].push_back({{"line", line},
+        json["costs"].push_back({{"file", fileJson(report, line, file)},
+                                 {"line", trace.lines.placeOf(line).line},
                                  {"array", array},
                                  {"op", opNames[op]},
                                  {"requests", requests},
@@ -170,7 +198,9 @@ void writeBuffer(std::ostream& out, const Array& array) {
 }
 
 /// `launch` is empty or a member.
-void writeAccesses(std::ostream& out, const Trace& trace, const std::string& launch, std::string_view& separator) {
+void writeAccesses(std::ostream& out, const Report& report, const std::string& file, const std::string& launch,
+                   std::string_view& separator) {
+    const Trace& trace = report.trace;
     const auto triple = [](const std::array<std::int64_t, 3>& place) {
         return fmt::format("[{},{},{}]", place[0], place[1], place[2]);
     };
@@ -178,8 +208,10 @@ void writeAccesses(std::ostream& out, const Trace& trace, const std::string& lau
         const Array& array = trace.arrays[access.array];
         const std::string block = triple(trace.grid.placeOf(access.block));
         const std::string rest =
-            launch + fmt::format(R"("line":{},"op":"{}","array":{},"barriers":{}{})", access.line, opNames[access.op],
-                                 dumped(array.name), access.barriers, access.isWarpWide ? R"(,"whole_warp":true)" : "");
+            launch + fmt::format(R"("file":{},"line":{},"op":"{}","array":{},"barriers":{}{})",
+                                 dumped(fileJson(report, access.line, file)), trace.lines.placeOf(access.line).line,
+                                 opNames[access.op], dumped(array.name), access.barriers,
+                                 access.isWarpWide ? R"(,"whole_warp":true)" : "");
         trace.forEachLaneOf(access, [&](std::uint32_t thread, std::int64_t offset) {
             const auto [first, last] = elementsAt(array, access, offset);
             for (std::int64_t index = first; index <= last; ++index) {
@@ -215,7 +247,7 @@ void writeJson(std::ostream& out, const Sequence& sequence, const std::optional<
     out << (options.listsAccesses ? R"(],"accesses":[)" : "");
     std::string_view separator;
     for (std::size_t i = 0; options.listsAccesses && i < sequence.launches.size(); ++i) {
-        writeAccesses(out, sequence.launches[i].trace,
+        writeAccesses(out, sequence.launches[i], options.file,
                       sequence.plan.launches.size() > 1 ? fmt::format(R"("launch":{},)", i) : "", separator);
     }
     out << "]}\n";

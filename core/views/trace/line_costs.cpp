@@ -156,8 +156,8 @@ Figure costFigure(const Timeline& timeline, const TracePlace& place) {
     const auto array = std::ranges::find(trace.arrays, cost.array, &Array::name);
     const auto guide = std::make_shared<const RequestGuide>(cost, array != trace.arrays.end() ? &*array : nullptr);
     const bool isShared = cost.space == Space::Shared;
-    Figure figure{.title = fmt::format("Line {} {} {}: {}", cost.line, opVerbs[cost.op], cost.array,
-                                       costText(cost.worst.cost, isShared ? "wavefront" : "sector")),
+    Figure figure{.title = fmt::format("{} {} {}: {}", capitalised(trace.lines.nameOf(cost.line)), opVerbs[cost.op],
+                                       cost.array, costText(cost.worst.cost, isShared ? "wavefront" : "sector")),
                   .subtitle = fmt::format("The worst of {}: {} by {} {} of {} {}", counted(cost.requests, "request"),
                                           toString(access.kind), trace.wording.warp(), cost.worst.warp,
                                           trace.wording.block(), trace.wording.placeOf(trace.grid, cost.worst.block)),

@@ -18,7 +18,11 @@ struct Checked {
 struct ReportOptions {
     std::string file; ///< That the lines are of, as the user named it.
     bool listsAccesses = false;
+    std::size_t findingsWritten = 0; ///< How many findings of the only launch writeFindings() has written already.
 };
+
+/// Writes the start of a launch's text, up to its last finding so far.
+void writeFindings(std::ostream& out, const Report& report, std::size_t first = 0);
 
 // `docs/tracing.md` describes both.
 void writeText(std::ostream& out, const Sequence& sequence, const std::optional<Checked>& checked,

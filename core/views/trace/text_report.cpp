@@ -30,7 +30,8 @@ void writeAccesses(std::ostream& out, const Trace& trace) {
         const Array& array = trace.arrays[access.array];
         trace.forEachLaneOf(access, [&](std::uint32_t thread, std::int64_t offset) {
             const auto [first, last] = elementsAt(array, access, offset);
-            out << fmt::format("  line {}: {}{}, {} {}{}\n", access.line, access.isWarpWide ? "the warp of " : "",
+            out << fmt::format("  {}: {}{}, {} {}{}\n", trace.lines.nameOf(access.line),
+                               access.isWarpWide ? "the warp of " : "",
                                trace.nameOf({access.block, access.isWarpWide ? thread / warpSize * warpSize : thread}),
                                opNames[access.op], array.nameAt(offset),
                                last > first ? fmt::format(" and the next {}", last - first) : "");
@@ -38,21 +39,9 @@ void writeAccesses(std::ostream& out, const Trace& trace) {
     }
 }
 
-void writeLaunch(std::ostream& out, const Report& report, bool listsAccesses) {
+void writeLaunch(std::ostream& out, const Report& report, const ReportOptions& options) {
     const Trace& trace = report.trace;
-    out << fmt::format(
-        "{}: {} of {}{}\n\n", printable(report.kernel), tracedBlocksText(trace) + (trace.skipsBlocks ? ", each" : ""),
-        counted(trace.block.count(), trace.wording.thread()), trace.isComplete ? "" : ", stopped by a finding");
-    if (trace.skipsBlocks) {
-        out << fmt::format("Only the {}s {} ran, and all counts below are theirs. A value that the others may have "
-                           "written is shown as ?. --blocks all runs them too.\n\n",
-                           trace.wording.block(), shortened(tracedBlocksList(report), 160));
-    }
-    const std::string heading = report.isGuessed ? "Findings of a guessed launch\n" : "Findings\n";
-    out << (trace.findings.empty() ? "No findings. " + toString(coverageOf(trace)) + '\n' : heading);
-    for (const Finding& finding : trace.findings) {
-        out << fmt::format("  line {}, {}\n", finding.line, printable(toString(finding)));
-    }
+    writeFindings(out, report, options.findingsWritten);
     if (!trace.unlistedFindings.empty()) {
         out << fmt::format("  … and {} on other lines, past the 64 of a kind that are listed.\n",
                            counted(std::ssize(trace.unlistedFindings), "more finding"));
@@ -68,25 +57,48 @@ void writeLaunch(std::ostream& out, const Report& report, bool listsAccesses) {
     }
     out << (report.costs.empty() ? "" : "\nCosts, as written in the optimized PTX\n");
     for (const LineCost& cost : report.costs) {
-        out << fmt::format("  line {}, {}\n", cost.line, toString(cost));
+        out << fmt::format("  {}, {}\n", trace.lines.nameOf(cost.line), toString(cost));
     }
     out << (trace.printed.empty() ? "" : "\nPrinted\n");
     for (const std::string_view line : split(trace.printed, "\n")) {
         out << "  " << printable(line) << '\n';
     }
-    if (listsAccesses) {
+    if (options.listsAccesses) {
         writeAccesses(out, trace);
     }
 }
 
 } // namespace
 
+void writeFindings(std::ostream& out, const Report& report, std::size_t first) {
+    const Trace& trace = report.trace;
+    if (first == 0) {
+        out << fmt::format(
+            "{}: {} of {}{}\n", printable(report.kernel), tracedBlocksText(trace) + (trace.skipsBlocks ? ", each" : ""),
+            counted(trace.block.count(), trace.wording.thread()), trace.isComplete ? "" : ", stopped by a finding");
+        for (const std::string& sentence : sentencesOn(report.taken)) {
+            out << printable(sentence) << '\n';
+        }
+        out << sentenceOn(report.code) << "\n\n";
+        if (trace.skipsBlocks) {
+            out << fmt::format("Only the {}s {} ran, and all counts below are theirs. A value that the others may have "
+                               "written is shown as ?. --blocks all runs them too.\n\n",
+                               trace.wording.block(), shortened(tracedBlocksList(report), 160));
+        }
+        const std::string heading = report.isGuessed ? "Findings of a guessed launch\n" : "Findings\n";
+        out << (trace.findings.empty() ? "No findings. " + toString(coverageOf(report)) + '\n' : heading);
+    }
+    for (const Finding& finding : std::span(trace.findings).subspan(first)) {
+        out << fmt::format("  {}, {}\n", trace.lines.nameOf(finding.line), printable(toString(finding)));
+    }
+}
+
 void writeText(std::ostream& out, const Sequence& sequence, const std::optional<Checked>& checked,
                const ReportOptions& options) {
     for (std::size_t number = 0; const Report& report : sequence.launches) {
         out << (sequence.plan.launches.size() > 1 ? fmt::format("{}Launch {}, ", number > 0 ? "\n" : "", number + 1)
                                                   : "");
-        writeLaunch(out, report, options.listsAccesses);
+        writeLaunch(out, report, options);
         ++number;
     }
     if (const Graph graph = graphOf(sequence);

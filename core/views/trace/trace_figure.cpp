@@ -71,6 +71,9 @@ public:
         figure.lines.assign(lines.begin(), lines.end());
         figure.subtitle = heading();
         figure.key = {key()};
+        if (const CodeForm code = m_timeline->report().code; code == CodeForm::Optimized) {
+            figure.key.emplace_back(sentenceOn(code));
+        }
         figure.labelKey = labelKey();
         if (const std::string omitted = omissionsOf(sheets, m_trace); !omitted.empty()) {
             figure.key.push_back(omitted);
@@ -162,8 +165,8 @@ private:
     [[nodiscard]] std::string betweenBarriers(std::uint32_t passed) const {
         const std::int32_t before = m_timeline->lineOfBarrier(passed);
         const std::int32_t after = m_timeline->lineOfBarrier(passed + 1);
-        return fmt::format("from {} to {}", before > 0 ? fmt::format("the barrier on line {}", before) : "the start",
-                           after > 0 ? fmt::format("the barrier on line {}", after) : "the end");
+        return fmt::format("from {} to {}", before > 0 ? "the barrier on " + m_trace.lines.nameOf(before) : "the start",
+                           after > 0 ? "the barrier on " + m_trace.lines.nameOf(after) : "the end");
     }
 
     [[nodiscard]] std::string heading() const {
@@ -176,13 +179,13 @@ private:
         const std::int64_t passes = std::ranges::count(all, step.line, &TraceStep::line);
         switch (m_place.reach) {
         case Reach::Line:
-            return fmt::format("Step {} of {}: line {}{}", m_place.step + 1, all.size(), step.line,
+            return fmt::format("Step {} of {}: {}{}", m_place.step + 1, all.size(), m_trace.lines.nameOf(step.line),
                                passes > 1 ? fmt::format(", pass {} of {}", step.pass + 1, passes) : "");
         case Reach::Barrier:
             return fmt::format("Steps {}–{} of {}, {}", m_steps.front() + 1, m_steps.back() + 1, all.size(),
                                betweenBarriers(step.barriers));
         case Reach::EveryPass:
-            return fmt::format("Line {}, {}", step.line,
+            return fmt::format("{}, {}", capitalised(m_trace.lines.nameOf(step.line)),
                                passes > 1 ? fmt::format("all {} passes", passes) : "its only pass");
         default:
             return fmt::format("All {}", counted(std::ssize(all), "step"));
@@ -220,10 +223,14 @@ private:
         std::vector<std::string> costs;
         for (const LineCost& cost : report.costs) {
             if (std::ranges::binary_search(figure.lines, cost.line)) {
-                costs.push_back(fmt::format("Line {}, {}", cost.line, toString(cost)));
+                costs.push_back(fmt::format("{}, {}", capitalised(m_trace.lines.nameOf(cost.line)), toString(cost)));
             }
         }
         std::vector<std::string> notes = m_trace.notes;
+        notes.emplace_back(sentenceOn(report.code));
+        if (m_timeline->sequence().pendingCosts) {
+            notes.emplace_back("The costs follow once the optimized code is compiled.");
+        }
         if (!m_timeline->knowsSources() && !m_steps.empty()) {
             notes.push_back(fmt::format("This {} runs too long for all its arrows{}.", m_trace.wording.block(),
                                         m_timeline->isWhole() ? "" : ", and only its first steps are shown"));
@@ -263,7 +270,7 @@ Figure withSampleNoted(Figure figure, const Timeline& timeline) {
         figure.subtitle += own.empty() ? "" : fmt::format(" · this one has {}", counted(std::ssize(own), "finding"));
     }
     for (const Finding& finding : own) {
-        text += fmt::format("\nline {}: {}", finding.line, toString(finding));
+        text += fmt::format("\n{}: {}", trace.lines.nameOf(finding.line), toString(finding));
     }
     figure.notes.insert(figure.notes.begin(), {"Sample", text});
     return figure;
@@ -300,9 +307,10 @@ std::vector<std::string> findingLinesOf(const Sequence& sequence) {
     std::vector<std::string> lines;
     for (std::size_t launch = 0; launch < sequence.launches.size(); ++launch) {
         for (const Finding& finding : sequence.launches[launch].trace.findings) {
-            lines.push_back(fmt::format(
-                "{}line {}{}: {}", sequence.launches.size() > 1 ? fmt::format("launch {}, ", launch + 1) : "",
-                finding.line, sequence.launches[launch].isGuessed ? " (guessed launch)" : "", toString(finding)));
+            lines.push_back(
+                fmt::format("{}{}{}: {}", sequence.launches.size() > 1 ? fmt::format("launch {}, ", launch + 1) : "",
+                            sequence.launches[launch].trace.lines.nameOf(finding.line),
+                            sequence.launches[launch].isGuessed ? " (guessed launch)" : "", toString(finding)));
         }
     }
     return lines;

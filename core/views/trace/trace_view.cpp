@@ -40,6 +40,12 @@ void analyseTrace(ViewJob& job) {
     const auto analysis = std::make_shared<TraceAnalysis>(earlier != nullptr ? *earlier : TraceAnalysis());
     job.result.analysis = analysis;
     if (analysis->sequence && !job.result.error && answers(*analysis->sequence, recipe)) {
+        if (const auto& pending = analysis->sequence->pendingCosts;
+            pending && (!job.tools.defersCosts || pending->areReady())) {
+            analysis->sequence = analysis->sequence->withCosts();
+            analysis->timeline.reset();
+            analysis->identity += " with costs";
+        }
         return;
     }
     if (job.request.occasion == Occasion::Edit) {
@@ -83,6 +89,18 @@ std::int64_t blockNamed(std::string_view text, const trace::Trace& trace) {
     return number;
 }
 
+/// A line that the user gives without its file is of the first file in which that line touches an array.
+std::int32_t lineMeantBy(std::int32_t line, const trace::Timeline& timeline) {
+    const ptx::SourceLines& lines = timeline.trace().lines;
+    for (std::size_t file = 0; file < lines.files().size(); ++file) {
+        const std::int32_t number = lines.numberOf(file, line);
+        if (number > 0 && std::ranges::count(timeline.steps(), number, &trace::TraceStep::line) > 0) {
+            return number;
+        }
+    }
+    return line;
+}
+
 /// Takes `place` to the step that the target asks for.
 void findStep(TracePlace& place, const TraceTarget& target, const trace::Timeline& timeline) {
     const std::size_t last = std::max<std::size_t>(1, timeline.steps().size()) - 1;
@@ -92,7 +110,8 @@ void findStep(TracePlace& place, const TraceTarget& target, const trace::Timelin
     }
     place.step = std::min(place.step, last);
     if (target.line) {
-        const std::optional<TracePlace> ofLine = placeOfLine(timeline.steps(), place, *target.line);
+        const std::optional<TracePlace> ofLine =
+            placeOfLine(timeline.steps(), place, lineMeantBy(*target.line, timeline));
         if (!ofLine) {
             throw InputError(
                 fmt::format("line {} touches no array in this {}", *target.line, timeline.trace().wording.block()));
@@ -128,6 +147,7 @@ Figure drawTrace(ViewJob& job) {
         place.subject = TracePlace::Subject::Arrays;
     }
     findStep(place, target, *timeline);
+    place.banksLine = job.isCommand() ? lineMeantBy(place.banksLine, *timeline) : place.banksLine;
     job.result.analysis = analysis;
     job.request.recipe.plan = sequence.plan;
     job.request.recipe.plan.place = place;
@@ -162,14 +182,15 @@ Tracer tracerWith(const Tools& tools) {
             .compile = tools.compile,
             .progress = tools.progress,
             .readText = tools.readText,
-            .readData = tools.readData};
+            .readData = tools.readData,
+            .defersCosts = tools.defersCosts};
 }
 
 void followKindOfSource(Recipe& recipe, std::string_view source) {
     if (recipe.view == defaultView && frontend::isPlainKernel(source) && !frontend::isPlainKernel(recipe.source)) {
         recipe.view = traceView.name;
-    } else if (isTrace(recipe) && frontend::isPlainKernel(recipe.source) && !holds(source, "__global") &&
-               !holds(source, "threadIdx") && !holds(source, "sycl")) {
+    } else if (isTrace(recipe) && frontend::isPlainKernel(recipe.source) && !frontend::isPlainKernel(source) &&
+               !holds(source, "__global") && !holds(source, "threadIdx") && !holds(source, "sycl")) {
         recipe.view = defaultView;
     }
 }
