@@ -98,8 +98,20 @@ TEST_CASE("the picture of a tensor map links the box with shared memory, and say
     const Figure figure = figureOf(swizzledMap);
     const CellRef inBox{0, {3, 1}};
     const CellRef inShared{1, {3, 1 ^ 3}};
-    CHECK(figure.guide->linksOf(figure, inBox) == std::vector{inShared});
-    CHECK(figure.guide->linksOf(figure, inShared) == std::vector{inBox});
+    const CellRef inTensor{2, {3, 1}};
+    CHECK(figure.guide->linksOf(figure, inBox) == std::vector{inShared, inTensor});
+    CHECK(figure.guide->linksOf(figure, inShared) == std::vector{inBox, inTensor});
+    CHECK(figure.guide->linksOf(figure, inTensor) == std::vector{inBox, inShared});
+    CHECK(figure.guide->linksOf(figure, {2, {8, 0}}).empty());
+
+    // Rows 58 to 65 and chunks 7 to 10, in a tensor of 62 rows and 10 chunks.
+    const Figure atCorner = figureOf("TensorMap(half_t, [76, 62], [160], [32, 8], coords=[56, 58])");
+    const Grid& around = atCorner.grids.at(2);
+    CHECK(around.origin == Cell{50, 3});
+    CHECK(atCorner.guide->linksOf(atCorner, {0, {3, 2}}).back() == CellRef{2, {11, 6}});
+    CHECK(around.markOf({11, 6}) == Mark::None);
+    CHECK(around.markOf({12, 6}) == Mark::Absent);
+    CHECK(around.markOf({11, 7}) == Mark::Absent);
     std::ostringstream json;
     writeJson(json, figure, {});
     CHECK_CONTAINS(json.str(), R"("tma":{"bytes":1024,"runs":[[0,0,128],[128,528,16],)");

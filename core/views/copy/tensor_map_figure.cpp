@@ -4,6 +4,7 @@
 #include "core/cute/analysis/descriptor.hpp"
 #include "core/cute/atoms/tma.hpp"
 #include "core/figure/model/guide.hpp"
+#include "core/views/copy/box_surroundings.hpp"
 
 #include <fmt/ranges.h>
 
@@ -14,6 +15,7 @@ namespace {
 
 constexpr std::size_t boxGrid = 0;
 constexpr std::size_t sharedGrid = 1;
+constexpr std::size_t tensorGrid = 2;
 /// Shared memory is drawn in lines that span all banks once.
 constexpr std::int64_t chunksPerLine = 8;
 
@@ -47,20 +49,28 @@ std::string_view fillName(const TensorMap& map) {
 
 class TensorMapGuide : public Guide {
 public:
-    explicit TensorMapGuide(std::shared_ptr<const TensorMap> map) : m_map(std::move(map)) {}
+    explicit TensorMapGuide(std::shared_ptr<const TensorMap> map) : m_map(std::move(map)), m_around(*m_map) {}
 
     [[nodiscard]] std::vector<CellRef> linksOf(const Figure& /*figure*/, const CellRef& ref) const override {
-        const std::optional<Cell> cell = cellOfBox(*m_map, ref);
+        const std::optional<Cell> cell = loadedAt(ref);
         if (!cell) {
             return {};
         }
-        return {ref.grid == boxGrid
-                    ? cellOfSharedByte(chunkOf(*m_map, cell->row, cell->col).sharedByte - m_map->sharedOffset)
-                    : CellRef{boxGrid, *cell}};
+        std::vector<CellRef> links{
+            {boxGrid, *cell}, cellOfSharedByte(chunkOf(*m_map, cell->row, cell->col).sharedByte - m_map->sharedOffset)};
+        if (const std::optional<Cell> place = m_around.placeOf(*cell)) {
+            links.push_back({tensorGrid, *place});
+        }
+        std::erase_if(links, [&](const CellRef& link) { return link.grid == ref.grid; });
+        return links;
     }
 
     [[nodiscard]] Inspection explain(const Figure& /*figure*/, const CellRef& ref) const override {
-        const std::optional<Cell> cell = cellOfBox(*m_map, ref);
+        const std::optional<Cell> cell = loadedAt(ref);
+        if (!cell && ref.grid == tensorGrid) {
+            return {.remarks = {fmt::format("The load does not read the chunk at ({}).",
+                                            fmt::join(m_around.coordinateOf(ref.cell), ","))}};
+        }
         if (!cell) {
             return {.remarks = {"The load leaves these bytes as they were, and the barrier does not count them."}};
         }
@@ -86,7 +96,12 @@ public:
     }
 
 private:
+    [[nodiscard]] std::optional<Cell> loadedAt(const CellRef& ref) const {
+        return ref.grid == tensorGrid ? m_around.cellOfBox(ref.cell) : cellOfBox(*m_map, ref);
+    }
+
     std::shared_ptr<const TensorMap> m_map;
+    BoxSurroundings m_around;
 };
 
 /// Makes either grid. Its offsets are the addresses of its chunks in shared memory.
@@ -194,16 +209,19 @@ Figure tensorMapFigure(const TensorMap& map, const Value& value) {
         .title = fmt::format("TMA box {} of {}, {}", fmt::join(map.box, "×"), map.type.cppName,
                              map.swizzleBytes > 0 ? fmt::format("{}-byte swizzle", map.swizzleBytes) : "no swizzle"),
         .subtitle = fmt::format("The barrier expects {} bytes. {}", map.transactionBytes(), verdict),
-        .grids = {chunkGrid(shared, boxGrid, boxInChunks(map)), chunkGrid(shared, sharedGrid, {lines, chunksPerLine})},
+        .grids = {chunkGrid(shared, boxGrid, boxInChunks(map)), chunkGrid(shared, sharedGrid, {lines, chunksPerLine}),
+                  BoxSurroundings(map).grid()},
         .key = {"A cell is 16 bytes, labelled with its coordinate in the tensor, innermost first."},
         .notes = {{"Bytes", bytesNote(map)}, {"wgmma", verdict}, {"Tensor map", toString(map)}},
         .guide = std::make_shared<const TensorMapGuide>(shared),
         .tensorMap = shared};
-    figure.grids[boxGrid].caption =
-        fmt::format("at ({}) in a tensor of {}", fmt::join(map.coords, ","), fmt::join(map.dims, "×"));
+    figure.grids[boxGrid].caption = fmt::format("at ({})", fmt::join(map.coords, ","));
     figure.grids[sharedGrid].caption = fmt::format("memory, in 128-byte lines from byte {}", map.sharedOffset);
     if (std::ranges::count(figure.grids[boxGrid].marks, Mark::Mild) > 0) {
         figure.key.emplace_back("A dot marks a chunk that ends in fill.");
+    }
+    if (std::ranges::count(figure.grids[tensorGrid].marks, Mark::Absent) > 0) {
+        figure.key.emplace_back("The tensor ends where its grid is empty.");
     }
     for (Grid& grid : figure.grids) {
         grid.heading = grid.name + " " + grid.caption;
@@ -214,6 +232,10 @@ Figure tensorMapFigure(const TensorMap& map, const Value& value) {
             fmt::format("One {} moves {} bytes. {}", atom->instruction->name, map.transactionBytes(), verdict);
         figure.notes.front().text =
             "The barrier of a load must expect all the boxes of a tile, with every CTA's share of a multicast.";
+    }
+    figure.placement = {.positions = {{0, 1}, {0, 2}, {0, 0}}};
+    if (constexpr std::int64_t manyRows = 16; map.rows() > manyRows) {
+        figure.placement.cellAspect = 3; // Otherwise tall grids would be thin strips.
     }
     figure.mainGrid = boxGrid;
     figure.style.prompt = "Click a chunk to follow it from the tensor into shared memory.";
