@@ -4,6 +4,7 @@
 #include "core/base/text.hpp"
 #include "core/base/tool_error.hpp"
 #include "core/lang/editing/telling_name.hpp"
+#include "core/lang/syntax/module_cache.hpp"
 #include "core/views/view_table.hpp"
 
 #include <algorithm>
@@ -42,6 +43,9 @@ void runView(const ViewType& view, ViewJob& job) {
 
     const std::string source = recipe.source; // The evaluator outlives the recipe.
     job.project = std::make_shared<ProjectFiles>(projectOf(recipe.plan, job.tools.readText));
+    if (!result.modules || job.request.occasion == Occasion::Opened) {
+        result.modules = std::make_shared<ModuleCache>();
+    }
     std::optional<Evaluator> evaluator;
     if (view.listsNames && !job.isCommand()) {
         job.evaluator = &evaluator.emplace(source, job.tools.catalogue, job.evaluationOptions());

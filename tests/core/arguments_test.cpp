@@ -1,6 +1,8 @@
 // How a program's arguments reach the names of its kernels.
 
 #include "core/lang/eval/evaluator.hpp"
+#include "core/lang/source/project_files.hpp"
+#include "core/lang/syntax/module_cache.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/inputs.hpp"
 
@@ -72,6 +74,163 @@ TEST_CASE("tensors come from PyTorch or from a definition") {
     CHECK(valueOrCause(source, "x.size()") == "(_3,_5,_2)");
     CHECK_CONTAINS(valueOrCause(source, "x.reshape(30)"), "not followed");
     CHECK(valueOrCause(source, "host.tiles", {"a=f16[8,16]"}) == "((_4,_8),(_2,_2)):((_16,_1),(_64,_8))");
+}
+
+TEST_CASE("what only a run can give is a ?, but a misspelt member is not") {
+    const std::string source = "struct Known { int rows; };\n"
+                               "template <class Open> __global__ void k(int const* sizes, Open open, Known known) {\n"
+                               "  int read = sizes == nullptr ? 8 : sizes[0];\n  auto a = make_layout(read);\n"
+                               "  int const given = open.rows;\n  auto b = make_layout(given);\n"
+                               "  int const misspelt = known.rosw;\n  auto c = make_layout(misspelt);\n}";
+    CHECK(valueOrCause(source, "k::a") == "?:_1");
+    CHECK(valueOrCause(source, "k::b") == "?:_1");
+    CHECK(valueOrCause(source, "k::b", {"open.rows=3"}) == "3:_1");
+    CHECK_CONTAINS(valueOrCause(source, "k::c"), "unknown name 'known.rosw'");
+}
+
+// CuTe's types do not depend on dynamic values, so the result is that for any thread, without its dynamic numbers.
+TEST_CASE("a swizzled tensor is sliced at a run-time row") {
+    const std::string source = "void k(int row) {\n"
+                               "  auto tile = composition(Swizzle<2,1,2>{}, Layout<Shape<_4,_8>, Stride<_8,_1>>{});\n"
+                               "  auto line = make_tensor(make_smem_ptr<half_t>(p), tile)(row, _).layout();\n}";
+    CHECK(valueOrCause(source, "k::line", {"row=1"}) == "((_2,_2,_2)):((_1,-2,4))");
+    CHECK(valueOrCause(source, "k::line") == "((_2,_2,_2)):((_1,?,?))");
+}
+
+TEST_CASE("a constructor leaves a member of one of CuTe's types its one value") {
+    CHECK(valueOrCause("struct S { Layout<_4> all; int n; S(int m) : n(m) {} auto at() const { return all(n); } };",
+                       "S(3).at()") == "3");
+}
+
+// CuTe prints subptr[1b] for this tensor.
+TEST_CASE("a tensor of its own bools has a bit for each") {
+    CHECK_CONTAINS(valueOrCause("auto mask = make_tensor<bool>(Shape<_4>{});", "mask"), "[1b]");
+}
+
+TEST_CASE("what only a later iteration changes has no value after a loop that is entered once") {
+    const std::string source = GENERATE(
+        as<std::string>{}, "void f() { int x = 1; for (int i = 0; i < 4; ++i) { if (i == 3) x = 5; } auto y = x; }",
+        "void f(int n) { int x = 1, j = 0; while (j < n) { bool last = j++ == 3; if (!last) continue; x = 5; } auto y "
+        "= x; }",
+        "def f():\n    x = 1\n    for i in range(4):\n        if i == 3:\n            x = 5\n    y = x",
+        "import cutlass\ndef f():\n    x = 1\n    for i in cutlass.range(4, unroll=1):\n        if "
+        "cutlass.const_expr(i > 0):\n"
+        "            x = 5\n    y = x\n    return y");
+    CAPTURE(source);
+    CHECK_CONTAINS(valueOrCause(source, "y"), "entered only once");
+    CHECK(valueOrCause("void f() { int x = 1, k = 0; for (int i = 0; i < 4; ++i) { if (k) x = 5; } auto y = x; }",
+                       "y") == "1");
+}
+
+TEST_CASE("a branch that is discarded while compiling is neither listed nor checked") {
+    const std::string source = "__global__ void k() {\n  if (threadIdx.x == 0) {\n"
+                               "    if constexpr (false) { auto gone = _1{}; } else { auto kept = _2{}; }\n"
+                               "  } else { auto other = _3{}; }\n}";
+    std::vector<std::string> names;
+    std::ranges::transform(Evaluator(source, catalogue()).outline().names, std::back_inserter(names),
+                           &NamedValue::name);
+    CHECK(names == std::vector<std::string>{"k::kept", "k::other"});
+}
+
+TEST_CASE("a macro that cannot change a condition is not asked for") {
+    const auto withCondition = [](const std::string& condition) {
+        return "#include \"lost.h\"\n#if " + condition + "\nauto n = _1{};\n#else\nauto n = _2{};\n#endif";
+    };
+    CHECK(valueOrCause(withCondition("defined(IDE) || (__CUDA_ARCH__ == 900)"), "n") == "_1");
+    CHECK(valueOrCause(withCondition("!(__CUDA_ARCH__ > 900 && LEVEL > 1)"), "n") == "_1");
+    CHECK_CONTAINS(valueOrCause(withCondition("defined(IDE) || __CUDA_ARCH__ == 800"), "n"), "may define IDE");
+}
+
+TEST_CASE("a variable template that is not understood says why where it is used") {
+    CHECK_CONTAINS(valueOrCause("template <int N = 2> constexpr int twice = N + ;\nconstexpr int n = twice<2>;", "n"),
+                   "expected");
+}
+
+TEST_CASE("a constructor hands its open arguments on to its base") {
+    const std::string source =
+        "import cutlass.cute as cute\nclass Base:\n    def __init__(self, dim, rows=64, pad=0):\n"
+        "        self.tile = (rows, dim + pad)\nclass Middle(Base):\n"
+        "    def __init__(self, *args, **kwargs):\n        super().__init__(*args, **kwargs)\n"
+        "class Kernel(Middle):\n    def __init__(self, *args, **kwargs):\n"
+        "        super().__init__(*args, pad=8, **kwargs)\n"
+        "        self.layout = cute.make_layout(self.tile)";
+    CHECK(valueOrCause(source, "self.layout", {"dim=32"}) == "(_64,_40):(_1,_64)");
+    CHECK(valueOrCause(source, "self.layout", {"dim=32", "rows=16", "pad=1"}) == "(_16,_40):(_1,_16)");
+    CHECK_CONTAINS(valueOrCause(source, "self.layout"), "'dim'");
+}
+
+TEST_CASE("a Python function is listed with its first call, even from a caller that is not listed") {
+    const std::string source =
+        "import cutlass\ndef step(n):\n    seen = n\ndef repeat(count):\n    for i in range(count):\n"
+        "        last = step(i + 5)\n    return count\nrepeat(0)\nrepeat(2)";
+    CHECK(valueOrCause(source, "step.seen") == "_5");
+}
+
+TEST_CASE("the DSL's integers and a scheduler's tile are known only at run time") {
+    const std::string source = "import cutlass\nimport cutlass.cute as cute\n"
+                               "class Work(cutlass.utils.WorkTileInfo):\n    pass\n"
+                               "def f(a, n: cutlass.Int32, m: int):\n    wide = cute.make_layout((n, 8))\n"
+                               "    fixed = cute.make_layout((m, 8))\n    row, _ = Work((0, 1), True).tile_idx\n"
+                               "    tile = cute.local_tile(a, (4, 8), (row, None)).layout";
+    CHECK(valueOrCause(source, "f.wide") == "(?,_8):(_1,?)");
+    CHECK_CONTAINS(valueOrCause(source, "f.fixed"), "'m'");
+    CHECK(valueOrCause(source, "f.tile", {"a=f16[8,16]"}) == "(_4,_8,_2):(_16,_1,_8)");
+}
+
+// The answers are those of the DSL's own class, in version 4.7.
+TEST_CASE("a DSL kernel asks for its architecture, and about its pointers and operations") {
+    const std::string source =
+        "import cutlass\nimport cutlass.cute as cute\nfrom cutlass.base_dsl.arch import Arch\n"
+        "from cutlass.cute.nvgpu import warpgroup as wg\narch = "
+        "cutlass.cutlass_dsl.BaseDSL._get_dsl().get_arch_enum()\n"
+        "asked = (arch.major, arch.minor, arch >= Arch.sm_100, arch == Arch.sm_90a, arch.is_family_of(Arch.sm_100f))\n"
+        "p = cute.make_ptr(cutlass.Float16, 0, cute.AddressSpace.smem, swizzle_=cute.make_swizzle(2, 4, 3))\n"
+        "op = wg.MmaF16BF16Op(cutlass.Float16, cutlass.Float32, (64, 8, 16), wg.OperandSource.RMEM,\n"
+        "                     wg.OperandMajorMode.K, wg.OperandMajorMode.MN)\n"
+        "mine = cute.make_tiled_mma(op).get_slice(0)";
+    CHECK(valueOrCause(source, "asked") == "(_9,_0,_0,_1,_0)");
+    CHECK(valueOrCause(source, "asked", {"__CUDA_ARCH__=1030"}) == "(_10,_3,_1,_0,_1)");
+    CHECK(valueOrCause(source, "(isinstance(p, cute.Pointer), p.memspace == cute.AddressSpace.smem)") == "(_1,_1)");
+    CHECK(valueOrCause(source, "cute.make_tiled_mma(op).get_slice(37).thr_idx") == "_37");
+    CHECK(valueOrCause(source, "p.toint() ^ (p.toint() & 896) >> 3") == "?");
+    CHECK(valueOrCause(source, "p.type.swizzle_type.num_bits") == "_2");
+    CHECK(valueOrCause(source,
+                       "(mine.op.a_src == wg.OperandSource.RMEM, mine.op.b_major_mode == wg.OperandMajorMode.K)") ==
+          "(_1,_0)");
+}
+
+TEST_CASE("thousands of specialisations stay within the limit on steps") {
+    constexpr int count = 1200;
+    std::string source = "template <class T> struct F;\n";
+    std::string uses;
+    for (int i = 1; i <= count; ++i) {
+        const std::string number = "Int<" + std::to_string(i) + ">";
+        source += "template <class T> struct F<Shape<T, " + number + ">> { using V = " + number + "; };\n";
+        uses += "using U" + std::to_string(i) + " = F<Shape<_1, " + number + ">>::V;\n";
+    }
+    source += uses;
+    CHECK(summaryOf(Evaluator(source, catalogue()).outline().names.back()) == "_1200");
+}
+
+TEST_CASE("a module is parsed again once its text or its place has changed") {
+    const auto modules = std::make_shared<ModuleCache>();
+    const auto answer = [&](const std::string& source, const std::string& text) {
+        const std::map<std::string, std::string> files{{"sizes.py", text}, {"other.py", "\nm = 1"}};
+        const auto project =
+            std::make_shared<ProjectFiles>(files, std::span<const std::string>(), FileAccess(), ReadText());
+        try {
+            return toString(
+                evaluate(source, catalogue(), {.dialect = Dialect::Python, .project = project, .modules = modules})
+                    .subject);
+        } catch (const InputError& error) {
+            return error.diagnostic().message;
+        }
+    };
+    CHECK(answer("from sizes import n\nn", "n = 1") == "_1");
+    CHECK(answer("from sizes import n\nn + 1", "n = 1") == "_2");
+    CHECK(answer("from sizes import n\nn", "n = 5") == "_5");
+    CHECK_CONTAINS(answer("from sizes import n\nn", "n = 1 // 0"), "in sizes.py, line 1");
+    CHECK_CONTAINS(answer("import other\nfrom sizes import n\nn", "n = 1 // 0"), "in sizes.py, line 1");
 }
 
 TEST_CASE("partial binds arguments, and later keywords win") {

@@ -41,21 +41,29 @@ Layout bitFilter(const Swizzle& swizzle, bool keepsSwizzledBits) {
     });
 }
 
+/// An offset whose bits under `unknownMask` are dynamic and have no value.
+struct PartlyKnownOffset {
+    MixedOffset known;
+    std::int64_t unknownMask = 0;
+};
+
 /// Returns the offset of `coord` in `bits`, a layout of power-of-two strides, and which of its bits are dynamic.
-MixedOffset mixedOffsetOf(const Layout& bits, const IntTuple& coord) {
+PartlyKnownOffset mixedOffsetOf(const Layout& bits, const IntTuple& coord) {
     const std::vector<Integer> digits = coordinateOf(coord, bits.shape()).leaves();
     const std::vector<Mode> modes = flatModes(bits);
-    MixedOffset offset;
+    PartlyKnownOffset offset;
     for (std::size_t i = 0; i < modes.size(); ++i) {
         const Integer part = digits[i] * modes[i].stride;
-        offset.value ^= part.value();
-        offset.dynamicMask |= part.isStatic() ? 0 : (modes[i].extent.value() - 1) * modes[i].stride.value();
+        const std::int64_t mask = part.isStatic() ? 0 : (modes[i].extent.value() - 1) * modes[i].stride.value();
+        offset.known.value ^= part.isKnown() ? part.value() : 0;
+        offset.known.dynamicMask |= mask;
+        offset.unknownMask |= part.isKnown() ? 0 : mask;
     }
     return offset;
 }
 
 /// With the bits in `offset` settled, setting any one further bit moves the swizzled offset by a fixed amount.
-Layout asPlainStrides(const Swizzle& swizzle, const MixedOffset& offset) {
+Layout asPlainStrides(const Swizzle& swizzle, const MixedOffset& offset, std::int64_t unknownMask) {
     return fieldsOf(swizzle, true, [&](int position) {
         std::vector<Mode> modes;
         for (int i = 0; i < swizzle.bits(); ++i) {
@@ -64,8 +72,9 @@ Layout asPlainStrides(const Swizzle& swizzle, const MixedOffset& offset) {
             const std::int64_t partnerBit = power(partner + i).value();
             const std::int64_t start = offset.value & partnerBit;
             const bool isStatic = (offset.dynamicMask & partnerBit) == 0;
-            modes.push_back({Integer::fixed(2), Integer(swizzle(start | bit) - swizzle(start),
-                                                        isStatic ? Integer::Kind::Static : Integer::Kind::Dynamic)});
+            const Integer step(swizzle(start | bit) - swizzle(start),
+                               isStatic ? Integer::Kind::Static : Integer::Kind::Dynamic);
+            modes.push_back({Integer::fixed(2), (unknownMask & partnerBit) == 0 ? step : Integer::unknown()});
         }
         return layoutOfModes(modes);
     });
@@ -82,17 +91,21 @@ Slice sliceSwizzled(const Layout& layout, const Swizzling& swizzling, const Tile
     const IntTuple fixedCoord = intTupleOf(dice(coord, coord)).value_or(Integer());
     const Layout swizzledBits = bitFilter(swizzle, true);
 
-    const MixedOffset added = mixedOffsetOf(composition(swizzledBits, fixed), fixedCoord);
+    const auto [added, unknownMask] = mixedOffsetOf(composition(swizzledBits, fixed), fixedCoord);
     const MixedOffset inside{swizzling.offset.value ^ added.value, swizzling.offset.dynamicMask | added.dynamicMask};
     const IntTuple outside = valueAt(composition(bitFilter(swizzle, false), fixed), tilerOf(fixedCoord));
 
     const Layout reached = composition(swizzledBits, kept);
     const Integer active = valueAt(reached, tilerOf(size(reached) - Integer::fixed(1))).leaf();
     if (!active.isStatic() || (active.value() & swizzle.effect(active.value())) != 0) {
+        if (unknownMask != 0) {
+            throw InputError("this slice of a swizzled layout starts at a ?, on which its swizzle depends");
+        }
         return {{kept, Swizzling{swizzle, inside}}, outside};
     }
-    return {ComposedLayout{composition(asPlainStrides(swizzle, inside), kept)},
-            sum(integerOf({swizzle(inside.value), inside.dynamicMask}), outside)};
+    const Integer start =
+        unknownMask == 0 ? integerOf({swizzle(inside.value), inside.dynamicMask}) : Integer::unknown();
+    return {ComposedLayout{composition(asPlainStrides(swizzle, inside, unknownMask), kept)}, sum(start, outside)};
 }
 
 std::string toString(const MixedOffset& offset) {
@@ -154,7 +167,7 @@ IntTuple valueAt(const ComposedLayout& composed, const Tiler& coord) {
         return plain;
     }
     const Integer offset = size(plain) + integerOf(composed.swizzling->offset);
-    return Integer(composed.swizzling->swizzle(offset.value()), offset.kind());
+    return offset.isKnown() ? Integer(composed.swizzling->swizzle(offset.value()), offset.kind()) : Integer::unknown();
 }
 
 Slice sliceAndOffset(const ComposedLayout& composed, const Tiler& coord) {

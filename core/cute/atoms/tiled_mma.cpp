@@ -136,7 +136,7 @@ Layout partitionedThreadValueLayout(const TiledMma& mma, Operand operand) {
 }
 
 ThreadMma threadOf(const TiledMma& mma, const Integer& thread) {
-    return {mma, flatCoordinateWithOffset(mma.threads, thread)};
+    return {mma, flatCoordinateWithOffset(mma.threads, thread), thread};
 }
 
 Tensor partition(const ThreadMma& thread, Operand operand, const Tensor& tensor) {

@@ -23,7 +23,8 @@ struct TiledMma {
 /// One thread's slice of a tiled MMA, which is CuTe's ThrMMA.
 struct ThreadMma {
     TiledMma mma;
-    IntTuple coordinate; ///< The thread's coordinate in `mma.threads`.
+    IntTuple coordinate;           ///< The thread's coordinate in `mma.threads`.
+    std::optional<Integer> thread; ///< The index that it was taken for, which a printed slice does not tell.
 };
 
 [[nodiscard]] TiledMma makeTiledMma(MmaAtom atom, const Layout& atoms, const Tiler& permutation);

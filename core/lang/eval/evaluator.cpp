@@ -51,7 +51,7 @@ public:
     State(std::string_view source, const Catalogue& catalogue, const EvaluationOptions& options)
         : m_source(source), m_catalogue(catalogue), m_select(trimmed(options.select)), m_project(options.project),
           m_program(parse(source, options.dialect, options.definitions, m_select, options.architecture,
-                          {m_project.get(), options.macros})),
+                          {m_project.get(), options.macros, options.modules.get()})),
           m_library(catalogue), m_interpreter(m_program, source, m_library),
           m_entries(m_interpreter.listing().entries()), m_definitions(m_interpreter.definitions()) {
         m_interpreter.run();
@@ -173,9 +173,14 @@ private:
                               : m_faultyCopies.emplace(withinSource(m_library.faultyCopies(m_interpreter)));
     }
 
-    [[nodiscard]] std::vector<Diagnostic> withinSource(std::vector<Diagnostic> warnings) const {
+    [[nodiscard]] std::vector<Diagnostic> withinSource(std::vector<Diagnostic> warnings) {
         for (Diagnostic& warning : warnings) {
-            warning = locatedInSource(std::move(warning), m_program);
+            // Many names share a warning, and finding its line in a header costs the header's length.
+            const auto [known, isNew] = m_located.try_emplace({warning.span.value_or(Span()).begin, warning.message});
+            if (isNew) {
+                known->second = locatedInSource(std::move(warning), m_program);
+            }
+            warning = known->second;
             warning.span = warning.span && warning.span->begin <= m_source.size() ? warning.span : std::nullopt;
         }
         return warnings;
@@ -359,6 +364,9 @@ private:
 
     [[noreturn]] void fail(const Failure& failure) const {
         Diagnostic why = located(failure.diagnostic);
+        if (!failure.unknownMember.empty()) {
+            why.hint = didYouMean(failure.unknownMember, functionNames());
+        }
         if (why.hint.empty()) {
             addHint(why, failure);
         }
@@ -381,6 +389,7 @@ private:
     const UserDefinitions& m_definitions;
     std::vector<std::string> m_names; ///< The listed name of each entry.
     std::optional<std::vector<Diagnostic>> m_faultyCopies;
+    std::map<std::pair<std::size_t, std::string>, Diagnostic> m_located; ///< Warnings, by their place and message.
 };
 
 std::string definitionOf(const EvaluationOptions& options, std::string_view name) {

@@ -15,6 +15,7 @@
 
 namespace warplens {
 
+class ModuleCache;
 class ProjectFiles;
 
 struct EvaluationOptions {
@@ -27,6 +28,7 @@ struct EvaluationOptions {
     std::vector<std::string> macros; ///< The macros of the project's build, each as `NAME` or `NAME=VALUE`.
     /// Finds the headers and modules that the source includes or imports. Without it none are read.
     std::shared_ptr<ProjectFiles> project;
+    std::shared_ptr<ModuleCache> modules; ///< Spares parsing the modules that an earlier evaluation has parsed.
 
     bool operator==(const EvaluationOptions&) const = default;
 };

@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <array>
+#include <unordered_set>
 
 namespace warplens {
 namespace {
@@ -104,6 +105,21 @@ const Alias* findAlias(std::span<const Alias> aliases, std::string_view name) {
     return found == aliases.end() ? nullptr : &*found;
 }
 
+/// Most names that are asked for are in no table, which this finds out without searching them.
+const Alias* findListed(std::span<const Alias> aliases, std::string_view name) {
+    static const std::unordered_set<std::string_view> listed = [] {
+        std::unordered_set<std::string_view> names;
+        for (const std::span<const Alias> table :
+             std::initializer_list<std::span<const Alias>>{tags, families, typeAliases, constants}) {
+            for (const Alias& alias : table) {
+                std::ranges::copy(split(alias.names, " "), std::inserter(names, names.end()));
+            }
+        }
+        return names;
+    }();
+    return listed.contains(name) ? findAlias(aliases, name) : nullptr;
+}
+
 std::optional<Value> plainValue(std::string_view name) {
     if (isAmong(name, "_ X Underscore None")) {
         return underscore();
@@ -111,7 +127,7 @@ std::optional<Value> plainValue(std::string_view name) {
     if (isAmong(name, "nullptr NULL DescriptorIterator")) {
         return Iterator{name.starts_with('D') ? Iterator::Kind::GmmaDescriptor : Iterator::Kind::Pointer};
     }
-    if (const Alias* constant = findAlias(constants, name)) {
+    if (const Alias* constant = findListed(constants, name)) {
         const bool isStatic = constant->meaning.starts_with('_');
         const std::int64_t number = parseNumber(constant->meaning.substr(isStatic ? 1 : 0)).value_or(0);
         return isStatic ? Integer::fixed(number) : Integer::dynamic(number);
@@ -122,13 +138,13 @@ std::optional<Value> plainValue(std::string_view name) {
     if (name.starts_with("_m") && isAmong(name.substr(2), "1 2 3 4 5 6 7 8 9 10 12 16 24 32")) {
         return Integer::fixed(-parseNumber(name.substr(2)).value_or(0));
     }
-    if (const Alias* tag = findAlias(tags, name)) {
+    if (const Alias* tag = findListed(tags, name)) {
         return Symbol{std::string(tag->meaning)};
     }
-    if (const Alias* family = findAlias(families, name)) {
+    if (const Alias* family = findListed(families, name)) {
         return Symbol{std::string(family->names.substr(0, family->names.find(' ')))};
     }
-    const Alias* const alias = findAlias(typeAliases, name);
+    const Alias* const alias = findListed(typeAliases, name);
     if (const std::optional<ElementType> type = findCudaType(alias != nullptr ? alias->meaning : name)) {
         return *type;
     }
@@ -201,7 +217,7 @@ Value builtinValue(Call& call) {
 }
 
 bool isTagFamily(std::string_view name) {
-    return findAlias(families, name) != nullptr;
+    return findListed(families, name) != nullptr;
 }
 
 Value memberOfTag(const Symbol& tag, std::string_view member) {

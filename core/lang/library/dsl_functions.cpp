@@ -3,6 +3,7 @@
 #include "core/cute/algebra/recast.hpp"
 #include "core/cute/layout/coordinates.hpp"
 #include "core/cute/layout/rearrange.hpp"
+#include "core/lang/library/atom_values.hpp"
 #include "core/lang/library/function.hpp"
 
 #include <fmt/core.h>
@@ -108,8 +109,15 @@ Value slicedBy(Call& call) {
     return subscript(call);
 }
 
+/// Unlike C++, the DSL gives each bool in registers a byte.
+Value withWholeBools(const Value& registers) {
+    Tensor tensor = registers.as<Tensor>();
+    tensor.iterator.elementBits = tensor.iterator.elementName == "bool" ? 8 : tensor.iterator.elementBits;
+    return Value(std::move(tensor)).from(registers.origin());
+}
+
 Value registers(Call& call) {
-    return call.forward("make_tensor", {call[0]}, {call.as<ElementType>(1)});
+    return withWholeBools(call.forward("make_tensor", {call[0]}, {call.as<ElementType>(1)}));
 }
 
 /// The strides keep their order. Only a bare layout is made a fragment, with its first mode compact.
@@ -122,7 +130,7 @@ Value dslRegistersLike(Call& call) {
     const bool holdsCoordinates = tensor != nullptr && tensor->iterator.kind == Iterator::Kind::Coordinate;
     const Layout layout = holdsCoordinates ? Layout(call.inner(0).shape()) : call.inner(0);
     const Value like = Value(Tensor{call.tensor(0).iterator, {layout}}).from({.reasons = call[0].origin().reasons});
-    return call.forward("make_tensor_like", {like}, type);
+    return withWholeBools(call.forward("make_tensor_like", {like}, type));
 }
 
 /// The pointer has the swizzle that is given, and no longer the one that it had.
@@ -174,15 +182,69 @@ Value recastTensor(Call& call) {
     return tensor;
 }
 
+constexpr auto addressSpaces = std::to_array<std::pair<std::string_view, Iterator::Kind>>(
+    {{"gmem", Iterator::Kind::Global}, {"smem", Iterator::Kind::Shared}, {"tmem", Iterator::Kind::TensorMemory}});
+
 Value makePointer(Call& call) {
     Iterator pointer = pointerTo(call.as<ElementType>(0));
     const std::string space = call.isGiven(2) ? toString(call[2]) : "";
-    for (const auto& [name, kind] : {std::pair("gmem", Iterator::Kind::Global),
-                                     {"smem", Iterator::Kind::Shared},
-                                     {"tmem", Iterator::Kind::TensorMemory}}) {
+    for (const auto& [name, kind] : addressSpaces) {
         pointer.kind = space.ends_with(name) ? kind : pointer.kind;
     }
+    if (const auto* const address = call.isGiven(1) ? call[1].get<IntTuple>() : nullptr;
+        address != nullptr && !size(*address).isKnown()) {
+        pointer.position = Integer::unknown();
+    }
     return recastPointer(call, std::move(pointer), 4, 0);
+}
+
+const Iterator& pointerIn(const Call& call) {
+    const auto* const tensor = call[0].get<Tensor>();
+    return tensor != nullptr ? tensor->iterator : call.as<Iterator>(0);
+}
+
+Value addressSpaceOf(Call& call) {
+    for (const auto& [name, kind] : addressSpaces) {
+        if (pointerIn(call).kind == kind) {
+            return Symbol{fmt::format("AddressSpace::{}", name)};
+        }
+    }
+    throw InputError("the address space of this pointer is not known");
+}
+
+/// Where a pointer points is not part of any layout.
+Value partOfAddress(Call& call) {
+    static_cast<void>(call.as<Iterator>(0));
+    return Integer::unknown();
+}
+
+Value fieldOfSwizzle(Call& call) {
+    const Value field = call.forward(call.name == "num_shift" ? "num_shft" : call.name, {call[0]});
+    return Integer::fixed(asInteger(field).value());
+}
+
+Value majorModeOf(Call& call) {
+    const std::optional<MmaInstruction>& instruction = call.as<MmaAtom>(0).instruction;
+    if (!instruction) {
+        throw InputError("a printed block does not say which mode of its operands is major");
+    }
+    return majorTag(instruction->isMnMajor[call.name.starts_with('a') ? Operand::A : Operand::B]);
+}
+
+Value indexOfSlice(Call& call) {
+    if (const auto* const copy = call[0].get<ThreadCopy>()) {
+        return copy->thread;
+    }
+    if (const std::optional<Integer>& thread = call.as<ThreadMma>(0).thread) {
+        return *thread;
+    }
+    throw InputError("a printed slice does not say which thread it was taken for");
+}
+
+Value sourceOfA(Call& call) {
+    constexpr std::array sources{"RMEM", "SMEM", "TMEM"};
+    const Storage storage = storageOf(call.as<MmaAtom>(0), Operand::A);
+    return Symbol{fmt::format("OperandSource::{}", sources.at(static_cast<std::size_t>(storage)))};
 }
 
 Value widthOf(Call& call) {
@@ -281,6 +343,17 @@ constexpr auto dslTable = std::to_array<Function>({
     {"get_tensor", "storage, layout, [swizzle], [dtype]", [](Call& call) { return inSharedMemory(call, 1, 2, 3); }},
     {"data_ptr", "range", as<"make_smem_ptr">},
     {"align", "pointer, min_align", [](Call& call) -> Value { return call.as<Iterator>(0); }},
+    {"memspace", "pointer", addressSpaceOf},
+    {"toint alignment", "pointer", partOfAddress},
+    {"swizzle_type", "pointer",
+     [](Call& call) -> Value { return call.as<Iterator>(0).swizzle.value_or(Swizzle(0, 4, 3)); }},
+    {"num_bits num_base num_shift", "swizzle", fieldOfSwizzle},
+    {"thr_idx", "slice", indexOfSlice},
+    {"a_src", "op", sourceOfA},
+    {"a_major_mode b_major_mode", "op", majorModeOf},
+    {"a_dtype", "op", as<"ValTypeA">},
+    {"b_dtype", "op", as<"ValTypeB">},
+    {"acc_dtype", "op", as<"ValTypeC">},
     {"iterator", "tensor", as<"data">},
     {"width", "dtype", widthOf},
     {"inner", "layout", as<"get_swizzle_portion">},

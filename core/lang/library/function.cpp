@@ -6,7 +6,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <map>
+#include <unordered_map>
 
 namespace warplens {
 namespace {
@@ -16,7 +16,7 @@ struct Overload {
     std::vector<std::string_view> parameters;
 };
 
-using Index = std::map<std::string_view, std::vector<Overload>>;
+using Index = std::unordered_map<std::string_view, std::vector<Overload>>;
 
 Index indexOf(std::initializer_list<std::span<const Function>> topics) {
     Index index;
@@ -174,6 +174,7 @@ std::vector<std::string_view> functionNames() {
             }
         }
     }
+    std::ranges::sort(names);
     return names;
 }
 

@@ -237,8 +237,8 @@ Value subscript(Call& call) {
         return slice(*tensor, coord);
     }
     if (tensor->iterator.kind != Iterator::Kind::Coordinate) {
-        throw InputError("there is no memory behind this tensor, so its elements have no values",
-                         "for an offset, call its .layout()");
+        throw RunTimeValue("there is no memory behind this tensor, so its elements have no values",
+                           "for an offset, call its .layout()");
     }
     return sum(tensor->iterator.position, offset);
 }

@@ -124,7 +124,10 @@ Value operandValueType(Call& call) {
 constexpr auto mmaTable = std::to_array<Function>({
     {"make_tiled_mma TiledMMA", "atom, [atoms], [permutation]", make},
     {"MMA_Atom MMA_Traits Atom op", "atom",
-     [](Call& call) -> Value { return call[0].get<TiledMma>() != nullptr ? mmaAtomIn(call) : call.as<MmaAtom>(0); }},
+     [](Call& call) -> Value {
+         return call[0].get<TiledMma>() != nullptr || call[0].get<ThreadMma>() != nullptr ? mmaAtomIn(call)
+                                                                                          : call.as<MmaAtom>(0);
+     }},
     {"ValTypeA", "atom", operandValueType<Operand::A>},
     {"ValTypeB", "atom", operandValueType<Operand::B>},
     {"ValTypeC ValTypeD", "atom", operandValueType<Operand::C>},

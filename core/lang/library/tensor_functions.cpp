@@ -39,6 +39,13 @@ Value pointerInto(Call& call) {
     return retyped(call, pointer);
 }
 
+/// A tensor with an array of its own packs its bools into bits.
+Iterator ownArray(const Call& call, const Iterator& like) {
+    Iterator array = typed(call, like);
+    array.elementBits = array.elementName == "bool" ? 1 : array.elementBits;
+    return array;
+}
+
 Value makeTensorFrom(Call& call) {
     // Without a pointer it is an array of registers, of the type in <>.
     const bool isOwning = call[0].get<Iterator>() == nullptr;
@@ -46,7 +53,7 @@ Value makeTensorFrom(Call& call) {
     if (!call.has(first) || (isOwning && call.templateArguments.empty())) {
         throw InputError("make_tensor takes a pointer and a layout, or a type in <> and a layout");
     }
-    const Iterator iterator = isOwning ? typed(call, {}) : call.as<Iterator>(0);
+    const Iterator iterator = isOwning ? ownArray(call, {}) : call.as<Iterator>(0);
     return makeTensor(iterator, hasLayout(call[first]) ? call.as<ComposedLayout>(first)
                                                        : ComposedLayout{layoutFromShape(call, first)});
 }
@@ -57,9 +64,9 @@ Value registersLike(const Call& call, Layout (*like)(const Layout&)) {
     if (tensor == nullptr && call.templateArguments.empty()) {
         return layout;
     }
-    const Iterator registers =
-        typed(call, tensor != nullptr && tensor->iterator.elementBits != 0 ? pointerTo(elementTypeOf(tensor->iterator))
-                                                                           : Iterator());
+    const Iterator registers = ownArray(call, tensor != nullptr && tensor->iterator.elementBits != 0
+                                                  ? pointerTo(elementTypeOf(tensor->iterator))
+                                                  : Iterator());
     return Value(Tensor{registers, {layout}}).from({.reasons = call[0].origin().reasons});
 }
 

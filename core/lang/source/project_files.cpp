@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <ranges>
 
 namespace warplens {
 namespace {
@@ -137,12 +138,13 @@ const std::string* ProjectFiles::folderOf(const std::string& name) const {
 IncludedHeaders ProjectFiles::portable(std::string_view source) const {
     IncludedHeaders included{m_used};
     for (const std::string& folder : m_includeFolders) {
+        // A header that is included by its whole path keeps that. Only a text with the folder in it can do so.
+        std::vector<std::string_view> texts{source};
+        std::ranges::copy(std::views::values(m_used), std::back_inserter(texts));
+        std::erase_if(texts, [&](std::string_view text) { return !folder.starts_with('/') || !holds(text, folder); });
         const auto isInIt = [&](const auto& header) {
-            // One that is included by its whole path keeps that.
-            const auto spells = [&](const auto& file) { return holds(file.second, header.first); };
-            return isBelow(header.first, folder) &&
-                   !(header.first.starts_with('/') &&
-                     (holds(source, header.first) || std::ranges::any_of(m_used, spells)));
+            const auto spells = [&](std::string_view text) { return holds(text, header.first); };
+            return isBelow(header.first, folder) && std::ranges::none_of(texts, spells);
         };
         std::vector<std::pair<std::string, std::string>> inIt;
         std::ranges::copy_if(included.headers, std::back_inserter(inIt), isInIt);

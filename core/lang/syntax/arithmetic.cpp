@@ -204,6 +204,10 @@ Integer calculate(Operator op, const Integer& left, const Integer& right) {
     case Operator::FloorRemainder:
         return roundsAway(left, right) ? left % right + right : left % right;
     default:
+        if (op >= Operator::ShiftLeft && op <= Operator::BitXor && (!left.isKnown() || !right.isKnown()) &&
+            left.basis().empty() && right.basis().empty()) {
+            return Integer::unknown();
+        }
         return {ofValues(op, left.value(), right.value()), std::max(left.kind(), right.kind())};
     }
 }

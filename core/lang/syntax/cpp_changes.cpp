@@ -74,11 +74,11 @@ bool mayTakeReferences(const Node& call) {
         return call.text == "(" && !name.empty();
     }
     return !(isAmong(rootOf(callee).text, "std cute sycl thrust cg cooperative_groups") || name.ends_with("_t") ||
-             std::ranges::any_of(split("__ cuda cublas curand atomic malloc mem make_ CUTE_ CUTLASS_ cp_async", " "),
-                                 startsIt) ||
+             std::ranges::any_of(
+                 split("__ cuda cublas curand atomic malloc mem make_ CUTE_ CUTLASS_ cp_async umma_", " "), startsIt) ||
              isAmong(name, "dim3 range nd_range id buffer vector accessor local_accessor parallel_for resize reserve "
                            "push_back fill at assert calloc fprintf sprintf abs ceil floor log log2 exp pow copy "
-                           "copy_if gemm clear axpby"));
+                           "copy_if gemm clear axpby with"));
 }
 
 NameSet declaredBy(const Node& target) {

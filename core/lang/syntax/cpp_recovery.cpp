@@ -18,6 +18,21 @@ bool seesSetName(const TokenStream& tokens, bool isFirst) {
            (isFirst && tokens.sees(":", 1));
 }
 
+/// Returns the name of the variable template whose declaration is next, or null.
+const Token* variableTemplateName(const TokenStream& tokens) {
+    const Token* name = nullptr;
+    int depth = 0;
+    for (std::size_t at = 1; !tokens.sees(TokenKind::End, at) && !tokens.seesAny("; { } template", at); ++at) {
+        depth += static_cast<int>(tokens.sees("<", at)) - static_cast<int>(tokens.sees(">", at));
+        if (depth == 0 && tokens.seesAny("= ( struct class using operator", at)) {
+            return tokens.sees("=", at) ? name : nullptr;
+        }
+        name = depth == 0 && tokens.sees(TokenKind::Name, at) ? &tokens.peek(at) : name;
+        at = tokens.afterBrackets(at).value_or(at + 1) - 1;
+    }
+    return nullptr;
+}
+
 /// Returns how far ahead the token after `name.member[index]->other` is, if the name is next.
 std::size_t afterPath(const TokenStream& tokens) {
     std::size_t end = 1;
@@ -34,6 +49,9 @@ std::vector<Node> skipCppStatement(TokenStream& tokens, std::size_t position) {
     const std::size_t start = tokens.position();
     const std::uint32_t indent = tokens.peek().indent;
     const bool isTemplate = tokens.sees("template");
+    if (const Token* const variable = isTemplate ? variableTemplateName(tokens) : nullptr) {
+        names.push_back(nameOf(*variable));
+    }
     while (!tokens.atEnd()) {
         const bool isFirst = tokens.position() == start;
         const bool startsNext = !isFirst && tokens.position() >= position && tokens.peek().startsLine &&

@@ -2,7 +2,7 @@
 
 #include "core/base/text.hpp"
 #include "core/base/words.hpp"
-#include "core/lang/syntax/python_parser.hpp"
+#include "core/lang/syntax/module_cache.hpp"
 
 #include <fmt/core.h>
 
@@ -20,7 +20,6 @@ std::pair<std::size_t, bool> IncludedFiles::add(const ProjectFile& file, Span ca
     if (isNew) {
         const Span via = isIncluded(cause) ? m_program.files[cause.begin / spansPerFile - 1].via : cause;
         m_program.files.push_back({std::string(file.name), file.text, via});
-        m_texts.push_back(CleanText::forCompiler(file.text, m_program.files.size() * spansPerFile));
     }
     return {place->second, isNew};
 }
@@ -45,7 +44,8 @@ std::optional<TokenSpan> IncludedFiles::header(const Include& include, TokenSpan
     }
     const auto [index, isNew] = add(*file, directive);
     if (isNew) {
-        m_tokens[index] = tokenize(m_texts[index], m_texts[index].text(), Language::Cpp);
+        const CleanText& text = m_texts.emplace_back(CleanText::forCompiler(file->text, (index + 1) * spansPerFile));
+        m_tokens[index] = tokenize(text, text.text(), Language::Cpp);
     }
     return m_tokens[index];
 }
@@ -57,6 +57,10 @@ std::optional<ProjectFile> IncludedFiles::findModule(std::string_view path, std:
     if (levels == 0 &&
         (inside.empty() || isAmong(inside.substr(0, inside.find('.')), "cutlass cute cuda torch numpy triton math"))) {
         return std::nullopt;
+    }
+    const auto [known, isNew] = m_modules.try_emplace({std::string(path), levels == 0 ? "" : from});
+    if (!isNew) {
+        return known->second;
     }
     std::ranges::replace(inside, '.', '/');
     std::vector<std::string> roots{""};
@@ -76,10 +80,11 @@ std::optional<ProjectFile> IncludedFiles::findModule(std::string_view path, std:
             places.push_back(root / (inside + ".py"));
         }
     }
-    return m_project->useFirstOf(places);
+    known->second = m_project->useFirstOf(places);
+    return known->second;
 }
 
-void IncludedFiles::resolve(Statement& statement) {
+void IncludedFiles::resolve(const Statement& statement) {
     // The parser leaves the whole path of `import a.b` in `type`, since that statement binds only `a`.
     const std::string path = statement.type.text.empty() ? statement.value.text : statement.type.text;
     const std::string_view from = nameOfFileAt(statement.value.span);
@@ -90,21 +95,13 @@ void IncludedFiles::resolve(Statement& statement) {
         member = path.substr(dot + 1);
         file = findModule(path.substr(0, path.find_first_not_of('.') > dot ? dot + 1 : dot), from);
     }
-    statement.value.children.clear();
-    if (file && !statement.type.text.empty()) {
-        for (const std::string_view word : split(path, ".")) {
-            statement.value.children.push_back({NodeKind::Name, statement.value.span, std::string(word)});
-        }
-    }
-    statement.type = {};
     if (file) {
-        const auto index = static_cast<std::int64_t>(add(*file, statement.value.span).first);
-        statement.type = {NodeKind::Number, statement.value.span, member, Integer::dynamic(index)};
+        m_program.imports[&statement] = {add(*file, statement.value.span).first, std::move(member)};
     }
 }
 
-void IncludedFiles::resolveAmong(std::vector<Statement>& statements) {
-    for (Statement& statement : statements) {
+void IncludedFiles::resolveAmong(const std::vector<Statement>& statements) {
+    for (const Statement& statement : statements) {
         if (statement.kind == StatementKind::Import) {
             at(statement.value.span, [&] { resolve(statement); });
         }
@@ -113,17 +110,15 @@ void IncludedFiles::resolveAmong(std::vector<Statement>& statements) {
     }
 }
 
-void IncludedFiles::resolveImports(std::vector<Statement>& statements) {
+void IncludedFiles::resolveImports(ModuleCache& modules) {
     if (m_project == nullptr) {
         return;
     }
-    resolveAmong(statements);
+    resolveAmong(m_program.statements);
     for (std::size_t index = 0; index < m_program.files.size(); ++index) {
-        std::vector<Token> tokens = tokenize(m_texts[index], m_texts[index].text(), Language::Python);
-        makeBareIntegersStatic(tokens);
-        TokenStream stream(tokens);
-        m_program.files[index].statements = parsePython(stream, m_texts[index], false);
-        resolveAmong(m_program.files[index].statements);
+        IncludedFile& file = m_program.files[index];
+        file.statements = modules.statementsOf(file, index);
+        resolveAmong(*file.statements);
     }
 }
 

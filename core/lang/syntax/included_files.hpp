@@ -5,6 +5,8 @@
 
 namespace warplens {
 
+class ModuleCache;
+
 /// Reads the headers and the Python modules of one program into its `files`. CuTe, CUTLASS, CUDA and the standard
 /// libraries are built in, so their files are never read.
 class IncludedFiles {
@@ -17,23 +19,23 @@ public:
     /// Serves as the preprocessor's HeaderReader. Throws LimitError past the limit on files.
     [[nodiscard]] std::optional<TokenSpan> header(const Include& include, TokenSpan line);
 
-    /// Parses each module that `statements` import, directly or through another. An Import whose module was found gets
-    /// a Number as its `type`. Its `number` is the module's index among the files, and its `text` is the name that is
-    /// taken from the module, or empty for the module itself. For `import a.b`, the children of its `value` are `a` and
-    /// `b`. Throws LimitError past the limit on files.
-    void resolveImports(std::vector<Statement>& statements);
+    /// Parses each module that the program imports, directly or through another, and fills in its `imports`. Throws
+    /// LimitError past the limit on files.
+    void resolveImports(ModuleCache& modules);
 
 private:
     /// Returns the file's index among the program's files, and whether it has just been added there.
     std::pair<std::size_t, bool> add(const ProjectFile& file, Span cause);
     [[nodiscard]] std::string_view nameOfFileAt(Span span) const;
     [[nodiscard]] std::optional<ProjectFile> findModule(std::string_view path, std::string_view from);
-    void resolveAmong(std::vector<Statement>& statements);
-    void resolve(Statement& statement);
+    void resolveAmong(const std::vector<Statement>& statements);
+    void resolve(const Statement& statement);
 
     Program& m_program;
     ProjectFiles* m_project;
     std::map<std::string_view, std::size_t> m_indices;
+    /// The outcome of each search so far, by the dotted path and, if that is relative, the importing file.
+    std::map<std::pair<std::string, std::string_view>, std::optional<ProjectFile>> m_modules;
     std::deque<CleanText> m_texts;
     std::map<std::size_t, std::vector<Token>> m_tokens; ///< The tokens of each header, by its index.
 };

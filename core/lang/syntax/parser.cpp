@@ -6,6 +6,7 @@
 #include "core/lang/syntax/cpp_parser.hpp"
 #include "core/lang/syntax/detection.hpp"
 #include "core/lang/syntax/included_files.hpp"
+#include "core/lang/syntax/module_cache.hpp"
 #include "core/lang/syntax/preprocessor.hpp"
 #include "core/lang/syntax/python_parser.hpp"
 
@@ -41,7 +42,7 @@ public:
     Reader(std::string_view source, std::optional<Dialect> dialect, const Architecture& architecture,
            const ProjectContext& project)
         : m_chosen(dialect), m_files(m_program, project.files), m_buildMacros(project.macros),
-          m_nextBase(source.size() + 1) {
+          m_modules(project.modules), m_nextBase(source.size() + 1) {
         m_program.architecture = architecture;
         CleanText& text = m_texts.emplace_back(source);
         removePasteArtifacts(text);
@@ -128,7 +129,8 @@ private:
 
     void readPython() {
         m_program.statements = python(*m_source, m_signs.hasPrintedForms);
-        m_files.resolveImports(m_program.statements);
+        ModuleCache none;
+        m_files.resolveImports(m_modules != nullptr ? *m_modules : none);
         m_program.dialect = m_signs.hasPrintedForms ? Dialect::Printed : Dialect::Python;
         m_program.bareIsStatic = true;
     }
@@ -217,6 +219,7 @@ private:
     Program m_program;
     IncludedFiles m_files;
     std::span<const std::string> m_buildMacros;
+    ModuleCache* m_modules;
     Preprocessor m_preprocessor{
         m_program, [this](const Include& include, TokenSpan line) { return m_files.header(include, line); }};
     std::string m_buildDirectives;

@@ -8,12 +8,14 @@
 
 namespace warplens {
 
+class ModuleCache;
 class ProjectFiles;
 
 /// What a source takes from the project around it.
 struct ProjectContext {
     ProjectFiles* files = nullptr;       ///< Finds its headers and modules, and must outlive the program.
     std::span<const std::string> macros; ///< The build's macros, each as `NAME` or `NAME=VALUE`.
+    ModuleCache* modules = nullptr;      ///< Without it every module is parsed anew.
 };
 
 /// Parses whatever was pasted, in the dialect given or else the one detected, and the options that go with it:

@@ -42,6 +42,23 @@ TypedInteger folded(const Node& node) {
     }
 }
 
+/// Returns true if the value of a condition is the same whatever the numbers at the `assumed` positions are.
+bool isSettledWithout(const Node& node, const std::set<std::size_t>& assumed) {
+    if (node.kind == NodeKind::Number) {
+        return !assumed.contains(node.span.begin);
+    }
+    const bool isLogical = node.kind == NodeKind::Binary && (node.op == Operator::And || node.op == Operator::Or);
+    bool areAllSettled = true;
+    for (const Node& part : node.children) {
+        const bool isSettled = isSettledWithout(part, assumed);
+        if (isSettled && isLogical && (folded(part).number.value() != 0) == (node.op == Operator::Or)) {
+            return true;
+        }
+        areAllSettled = areAllSettled && isSettled;
+    }
+    return areAllSettled;
+}
+
 /// Returns true for `#ifndef X` before `#define X`: an include guard, or a default.
 bool definesIt(const Assumption& assumed, std::span<const Token> following) {
     return assumed.macros.size() == 1 && following.size() > 2 && following[1].is("define") &&
@@ -81,11 +98,19 @@ bool Preprocessor::isDefined(std::string_view name, Assumption& assumed) const {
 }
 
 bool Preprocessor::holds(std::span<const Token> condition, Assumption& assumed) {
+    std::set<std::size_t> assumedAt;
+    const auto isDefinedAt = [&](const Token& place, std::string_view name) {
+        const bool isSo = isDefined(name, assumed);
+        if (std::ranges::count(assumed.macros, name) > 0) {
+            assumedAt.insert(place.span.begin);
+        }
+        return isSo;
+    };
     std::vector<Token> plain;
     for (std::size_t at = 0; at < condition.size(); ++at) {
         const std::size_t name = at + (at + 1 < condition.size() && condition[at + 1].is("(") ? 2 : 1);
         if (condition[at].is("defined") && name < condition.size()) {
-            plain.push_back(numberLike(condition[at], isDefined(condition[name].text, assumed) ? 1 : 0));
+            plain.push_back(numberLike(condition[at], isDefinedAt(condition[at], condition[name].text) ? 1 : 0));
             at += 2 * (name - at) - 1;
         } else {
             plain.push_back(condition[at]);
@@ -101,7 +126,7 @@ bool Preprocessor::holds(std::span<const Token> condition, Assumption& assumed) 
             numbers.insert(numbers.end(), given->second.begin(), given->second.end());
         } else {
             numbers.push_back(numberLike(
-                token, isDefined(token.text, assumed) ? predefined(token.text).value_or(PredefinedMacro()).value : 0));
+                token, isDefinedAt(token, token.text) ? predefined(token.text).value_or(PredefinedMacro()).value : 0));
         }
     }
     for (Token& number : numbers) {
@@ -111,7 +136,12 @@ bool Preprocessor::holds(std::span<const Token> condition, Assumption& assumed) 
                           : number.text;
     }
     numbers.push_back({.span = assumed.span, .startsLine = true});
-    return folded(parseCppExpression(numbers)).number.value() != 0;
+    const Node whole = parseCppExpression(numbers);
+    const bool isSo = folded(whole).number.value() != 0;
+    if (!assumedAt.empty() && isSettledWithout(whole, assumedAt)) {
+        assumed.macros.clear(); // As in `1 || defined(X)`, they do not matter.
+    }
+    return isSo;
 }
 
 void Preprocessor::choose(std::span<const Token> line, std::span<const Token> following) {

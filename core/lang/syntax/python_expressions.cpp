@@ -13,6 +13,14 @@ constexpr int comparing = 4; ///< The precedence of comparisons.
 constexpr std::string_view pythonKeywords = "if else elif for in while def class return import from as with try except "
                                             "finally and or not is pass raise assert yield";
 
+/// Returns true for a comprehension whose element is `key: value`.
+bool makesEntries(const Node& comprehension) {
+    const Node& element = comprehension.children.front();
+    const bool hasInnerLoop =
+        element.kind == NodeKind::Splat && element.children.front().kind == NodeKind::Comprehension;
+    return hasInnerLoop ? makesEntries(element.children.front()) : element.kind == NodeKind::Slice;
+}
+
 } // namespace
 
 std::string PythonExpressions::mangled(std::string_view name) const {
@@ -128,7 +136,11 @@ std::vector<Parameter> PythonExpressions::parameters(std::string_view close) {
             parsed.name = mangled(tokens.expect(TokenKind::Name, "a parameter").text);
         }
         if (close != ":" && tokens.accept(":")) {
-            static_cast<void>(expression());
+            // Only the DSL's run-time integers say something about a parameter that has no value.
+            const Node annotation = expression();
+            const bool isNamed = annotation.kind == NodeKind::Name || annotation.kind == NodeKind::Member;
+            parsed.type =
+                isNamed && isAmong(annotation.text, "Int16 Int32 Int64 Uint16 Uint32 Uint64") ? annotation : Node();
         }
         if (tokens.accept("=")) {
             parsed.fallback = expression();
@@ -195,7 +207,7 @@ Node PythonExpressions::item() {
         return keyword;
     }
     Node node = brackets.allowsColon ? starred() : slice();
-    return tokens.sees("for") ? comprehension(std::move(node)) : node;
+    return tokens.sees("for") ? comprehension(std::move(node)) : std::move(node);
 }
 
 Node PythonExpressions::unary() {
@@ -278,12 +290,12 @@ Node PythonExpressions::bracketed() {
     node.children = list(open.is("(") ? ")" : close, {.isOpen = true, .allowsColon = open.is("(")});
     node.span = tokens.spanFrom(open.span.begin);
     const NodeKind first = node.children.empty() ? NodeKind::Absent : node.children.front().kind;
-    if (first == NodeKind::Comprehension && !open.is("{")) {
+    if (first == NodeKind::Comprehension && open.is("{") == makesEntries(node.children.front())) {
         node.children.front().text = open.text;
         return std::move(node.children.front());
     }
     if (first == NodeKind::Comprehension) {
-        return brokenNode({"a comprehension is understood only for a list or a tuple"}, node.span);
+        return brokenNode({"a comprehension is understood only for a list, a tuple or a dictionary"}, node.span);
     }
     if (open.is("{")) {
         const bool hasKeys =

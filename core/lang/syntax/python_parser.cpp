@@ -312,7 +312,8 @@ private:
     }
 
     void assignment(Statements& out) {
-        std::vector<Node> parts{m_expressions.expressions()};
+        std::vector<Node> parts;
+        parts.push_back(m_expressions.expressions());
         const bool isAnnotated = !m_tokens.peek().startsLine && m_tokens.accept(":");
         const Node annotation = isAnnotated ? m_expressions.expression() : Node();
         const std::optional<Operator> op = takeCompoundAssignment(m_tokens, Language::Python);

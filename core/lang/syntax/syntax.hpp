@@ -39,7 +39,7 @@ enum class NodeKind : std::uint8_t {
     List,          ///< Python's `[children…]`, or C++'s `{children…}`.
     Set,           ///< Python's `{children…}`
     Dictionary,    ///< A Python dictionary. Each child is a Slice of a key and a value.
-    Comprehension, ///< `children[0] for children[1] in children[2] if children[3]`; `text` is "[" for a list.
+    Comprehension, ///< `children[0] for children[1] in children[2] if children[3]`; `text` is its bracket.
     Layout,        ///< `children[0]:children[1]`
     Call,          ///< `children[0](children[1]…)`; `text` is the opening bracket.
     Keyword,       ///< `text=children[0]`, an argument.
@@ -168,7 +168,7 @@ enum class StatementKind : std::uint8_t {
     Block,     ///< `{ body }`, which has a scope of its own.
     Namespace, ///< `namespace target { body }`
     Using,     ///< The names of the namespace `value` come into scope.
-    Import,    ///< `target` is what the path `value.text` names. `type` is as resolveImports() leaves it.
+    Import,    ///< `target` is what the path `value.text` names. `type.text` is `a.b` for `import a.b`.
     Record,    ///< A struct or class `target`, whose template arguments make it a specialisation. `otherwise` has its
                ///< constructors, each of which has its member initialisers as the Calls in its own `otherwise`.
     Function,  ///< `type target(…) body`
@@ -238,7 +238,13 @@ struct IncludedFile {
     std::string_view text; ///< It belongs to the ProjectFiles that found the file.
     Span via;              ///< The line of the source itself through which it was first reached.
     /// A module's statements. Those of a header stand among the source's.
-    std::vector<Statement> statements;
+    std::shared_ptr<const std::vector<Statement>> statements;
+};
+
+/// Where an Import statement leads.
+struct ImportedModule {
+    std::size_t file = 0; ///< The module's index in Program::files.
+    std::string member;   ///< The name that is taken from it. It is empty for the module itself.
 };
 
 /// The spans of the file with the index `i` in Program::files count from `(i + 1) * spansPerFile`.
@@ -255,7 +261,8 @@ struct Program {
     std::vector<OptionText> definitions;
     OptionText selection;
     std::deque<IncludedFile> files;
-    std::vector<std::string> missingHeaders; ///< The user's own headers that were included but not found.
+    std::map<const Statement*, ImportedModule> imports; ///< Only the imports whose modules were found.
+    std::vector<std::string> missingHeaders;            ///< The user's own headers that were included but not found.
     std::vector<Assumption> assumptions{1};
     /// The names that are declared in a branch which an assumption skips.
     std::map<std::string, std::uint16_t, std::less<>> hiddenNames;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/diagnostic.hpp"
 #include "core/cute/analysis/reasons.hpp"
 #include "core/cute/atoms/tensor_map.hpp"
 
@@ -13,6 +14,12 @@ namespace warplens {
 /// The most integers that one tuple or layout may hold.
 inline constexpr std::size_t maxLeaves = 4096;
 
+/// The error for a value that only a run of the program gives, such as an element in memory. The code is not at fault.
+class RunTimeValue : public InputError {
+public:
+    using InputError::InputError;
+};
+
 /// The composition of two swizzled layouts. It can be printed and evaluated at a coordinate, and nothing else.
 struct TwiceSwizzled {
     Swizzle outer;
@@ -24,6 +31,7 @@ struct Symbol {
     std::string name;
     std::string kind = "a tag";
     std::shared_ptr<const TwiceSwizzled> layout; ///< The layout that the words spell, or null.
+    std::optional<int> order;                    ///< Its place among the symbols of its kind, if `<` compares those.
 };
 
 /// A record of how a value came about, for its picture and the inspector.

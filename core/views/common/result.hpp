@@ -37,9 +37,10 @@ struct Result {
 
     // These follow the latest source, even if that has no figure.
     std::shared_ptr<const Outline> outline;
-    std::string subjectName; ///< Which of its names is drawn, or would be. Empty for the last statement.
-    std::string select;      ///< The recipe's selection, unless an edit has taken that name away.
-    ViewOptions viewOptions; ///< The recipe's, with guesses for what it left open.
+    std::string subjectName;              ///< Which of its names is drawn, or would be. Empty for the last statement.
+    std::string select;                   ///< The recipe's selection, unless an edit has taken that name away.
+    ViewOptions viewOptions;              ///< The recipe's, with guesses for what it left open.
+    std::shared_ptr<ModuleCache> modules; ///< The modules that it imports, kept parsed for the next edit.
 
     /// Null if the analysis is of another kind, or there is none.
     template <class Kind>

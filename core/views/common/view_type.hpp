@@ -50,6 +50,7 @@ struct ViewJob {
     [[nodiscard]] EvaluationOptions evaluationOptions() const {
         EvaluationOptions options = request.recipe.options;
         options.project = project;
+        options.modules = result.modules;
         return options;
     }
     [[nodiscard]] bool isCommand() const { return request.occasion == Occasion::Command; }

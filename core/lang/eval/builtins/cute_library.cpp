@@ -2,6 +2,7 @@
 
 #include "core/base/words.hpp"
 #include "core/lang/eval/builtins/dispatch.hpp"
+#include "core/lang/eval/builtins/dsl_architecture.hpp"
 #include "core/lang/eval/builtins/host_tensors.hpp"
 #include "core/lang/eval/builtins/launch_values.hpp"
 #include "core/lang/eval/builtins/notation.hpp"
@@ -26,6 +27,8 @@ constexpr LibraryWords cuteWords{
     .sizeMethods = "size_in_bytes __sizeof__",
     .runTimeMembers = "index count phase",
     .runTimeCoordinates = "tile_idx",
+    .constantMarkers = "const_expr",
+    .unrollKeyword = "unroll",
     .valueTemplates = "MMA_Traits",
 };
 
@@ -117,6 +120,9 @@ std::optional<Term> CuteLibrary::callMember(const Term& owner, Span ownerSpan, C
     if (std::optional<Term> member = hostTensorMember(owner, site)) {
         return member;
     }
+    if (std::optional<Term> member = architectureMember(owner, site)) {
+        return member;
+    }
     if (owner.failure() != nullptr && site.name == "retrieve_ptr") {
         return tmemPointer(site);
     }
@@ -186,7 +192,7 @@ void CuteLibrary::start(Interpreter& interpreter) {
 }
 
 void CuteLibrary::observe(const Statement& statement, Environment env, Interpreter& interpreter) {
-    m_modules.observe(statement);
+    m_modules.observe(statement, interpreter.program());
     m_traits.observe(statement, *env.scope);
     m_copies.observe(interpreter, statement, env);
     if (const Node* const launch = env.scope->isListed ? launchIn(statement.value) : nullptr) {
@@ -218,7 +224,7 @@ std::optional<Term> CuteLibrary::intercept(CallSite& site, std::span<const Node>
         warnIfUnmarked(interpreter, arguments[i], site[i]);
     }
     m_traits.replaceOperation(interpreter, site);
-    return sizeOfStorage(interpreter, site);
+    return sizeOfStorage(interpreter, site, arguments, env);
 }
 
 std::optional<Term> CuteLibrary::predefined(CallSite& site, Environment env, Interpreter& interpreter) {
@@ -235,6 +241,9 @@ std::optional<Term> CuteLibrary::predefined(CallSite& site, Environment env, Int
     }
     if (std::optional<Term> result = tupleAlgorithm(interpreter, site, env)) {
         return result;
+    }
+    if (std::optional<Term> architecture = dslArchitecture(interpreter, site)) {
+        return architecture;
     }
     if (std::optional<Term> tensor = hostTensorCall(site)) {
         return tensor;

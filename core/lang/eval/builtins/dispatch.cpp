@@ -1,6 +1,5 @@
 #include "core/lang/eval/builtins/dispatch.hpp"
 
-#include "core/base/spelling.hpp"
 #include "core/base/text.hpp"
 #include "core/base/words.hpp"
 #include "core/lang/eval/builtins/result_types.hpp"
@@ -11,6 +10,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <limits>
 #include <unordered_map>
 
 namespace warplens {
@@ -275,7 +275,8 @@ std::optional<Term> callLibrary(CallSite& site, const LibraryContext& context) {
 
 Term callMember(const Term& owner, Span ownerSpan, CallSite& site, const LibraryContext& context) {
     const Collection* const trait = owner.collection();
-    if (site.name == "type" && site.language == Language::Cpp) {
+    // In the DSL, the type of a pointer has the pointer's own attributes.
+    if (site.name == "type" && (site.language == Language::Cpp || owner.get<Iterator>() != nullptr)) {
         return trait != nullptr && trait->kind == Collection::Kind::Trait ? trait->items.front()
                                                                           : owner.with(Qualifiers());
     }
@@ -289,14 +290,19 @@ Term callMember(const Term& owner, Span ownerSpan, CallSite& site, const Library
             tag != nullptr && findFunction(site.name, site.language) == nullptr) {
             return memberOfTag(*tag, site.name);
         }
+        if (const auto* type = owner.get<ElementType>();
+            type != nullptr && site.name == "inf" && isAmong(type->name, "f16 bf16 f32 f64")) {
+            return Term::ofReal(std::numeric_limits<double>::infinity());
+        }
         if (const std::optional<Iterator> pointer = pointerFrom(owner, site.name)) {
             return *pointer;
         }
         const bool isOfTerms = site.language == Language::Python && isAmong(site.name, "bit_length get index");
         if (!isOfTerms && findFunction(site.name, site.language) == nullptr) {
-            throw InputError(site.nameSpan,
-                             fmt::format("{} has no member '{}'", kindOf(owner), shortened(site.name, 100)),
-                             didYouMean(site.name, functionNames()));
+            Failure lacking{
+                {fmt::format("{} has no member '{}'", kindOf(owner), shortened(site.name, 100)), {}, site.nameSpan}};
+            lacking.unknownMember = site.name;
+            return lacking;
         }
         // In Python these are attributes, so what follows in parentheses is a coordinate.
         const bool isAttribute = site.language == Language::Python && isAmong(site.name, "layout outer inner");

@@ -46,8 +46,9 @@ bool isOfModule(const CallSite& site) {
     return (site.isCalled && isFactory) || isTagFamily(site.name);
 }
 
-void OpenedModules::observe(const Statement& statement) {
-    if (statement.kind == StatementKind::Import && statement.target.text == "*" && statement.type.isAbsent()) {
+void OpenedModules::observe(const Statement& statement, const Program& program) {
+    if (statement.kind == StatementKind::Import && statement.target.text == "*" &&
+        !program.imports.contains(&statement)) {
         const std::string& path = statement.value.text;
         (path.starts_with("cutlass") || path.starts_with("cute.") ? m_hasDslImport : m_hasForeignImport) = true;
     } else if (statement.kind == StatementKind::Using ||

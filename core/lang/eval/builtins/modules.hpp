@@ -16,7 +16,7 @@ namespace warplens {
 /// Follows `using` and `import *`, in order to tell which namespace or package an undeclared name belongs to.
 class OpenedModules {
 public:
-    void observe(const Statement& statement);
+    void observe(const Statement& statement, const Program& program);
     /// Returns true if the site's path leads into a Python package that is not CUTLASS's. A function there only happens
     /// to share its name with one of CuTe's. The path of an imported module starts with a full stop.
     [[nodiscard]] bool isForeign(const CallSite& site) const;

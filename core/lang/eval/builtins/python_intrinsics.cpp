@@ -3,6 +3,7 @@
 #include "core/base/words.hpp"
 #include "core/lang/eval/builtins/dispatch.hpp"
 #include "core/lang/eval/terms/operators.hpp"
+#include "core/lang/eval/terms/scope.hpp"
 #include "core/lang/syntax/arithmetic.hpp"
 
 #include <algorithm>
@@ -113,27 +114,55 @@ Term indexOf(CallSite& site) {
     return Integer::fixed(found - items.begin());
 }
 
-/// Evaluates `isinstance`, but only for the classes that tell apart what can stand in a layout.
-Term isInstance(CallSite& site) {
-    const std::string_view name = site[1].failure() != nullptr ? unqualified(site[1].failure()->path) : "";
-    const auto* const layout = site[0].get<ComposedLayout>();
-    if (site[0].failure() != nullptr) {
-        return site[0];
+/// Returns true if all of a class's bases are the source's own, so that no other class can claim to be one of its.
+bool hasOnlyKnownBases(const Scope& type) {
+    return std::ranges::all_of(
+        type.bases, [](const Term& base) { return base.scope() != nullptr && hasOnlyKnownBases(*base.scope()); });
+}
+
+/// Only the source's own classes are understood, and those that tell apart what can stand in a layout.
+bool isInstanceOf(const Term& term, const Term& type) {
+    if (type.failure() == nullptr && isTuple(type)) {
+        return std::ranges::any_of(itemsOf(type), [&](const Term& one) { return isInstanceOf(term, one); });
     }
+    const Scope* const object = term.scope();
+    if (const Scope* const own = type.scope(); own != nullptr && own->kind == Scope::Kind::Class) {
+        const bool derives = object != nullptr && object->kind == Scope::Kind::Object && object->derivesFrom(*own);
+        if (derives || hasOnlyKnownBases(*own)) {
+            return derives;
+        }
+    }
+    if (object != nullptr && !hasOnlyKnownBases(*object)) {
+        throw InputError("this object's class has a base that is not known");
+    }
+    const std::string_view name = type.failure() != nullptr ? unqualified(type.failure()->path) : "";
     if (name == "tuple" || name == "list") {
-        return truth(isTuple(site[0]) && site[0].details().family == TypeFamily::Plain &&
-                         isCollectionOf(site[0], Collection::Kind::List) == (name == "list"),
-                     python);
+        return isTuple(term) && term.details().family == TypeFamily::Plain &&
+               isCollectionOf(term, Collection::Kind::List) == (name == "list");
     }
     if (name == "Layout" || name == "ComposedLayout") {
-        return truth(layout != nullptr && layout->swizzling.has_value() == (name != "Layout"), python);
+        const auto* const layout = term.get<ComposedLayout>();
+        return layout != nullptr && layout->swizzling.has_value() == (name != "Layout");
     }
-    if (name != "Tensor" && (site[1].get<ElementType>() == nullptr || site[1].get<ElementType>()->name != "s32")) {
-        throw InputError("isinstance is understood only for int, tuple, Layout, ComposedLayout and Tensor");
+    if (name == "Pointer") {
+        return term.get<Iterator>() != nullptr && term.get<Iterator>()->kind < Iterator::Kind::Coordinate;
     }
-    return truth(name == "Tensor" ? site[0].get<Tensor>() != nullptr
-                                  : site[0].integer() != nullptr && site[0].integer()->isStatic(),
-                 python);
+    if (name != "Tensor" && (type.get<ElementType>() == nullptr || type.get<ElementType>()->name != "s32")) {
+        throw InputError("isinstance is understood only for the source's classes, int, tuple, list, Layout, "
+                         "ComposedLayout, Pointer and Tensor");
+    }
+    return name == "Tensor" ? term.get<Tensor>() != nullptr : term.integer() != nullptr && term.integer()->isStatic();
+}
+
+Term isInstance(CallSite& site) {
+    return site[0].failure() != nullptr ? site[0] : truth(isInstanceOf(site[0], site[1]), python);
+}
+
+Term tensorMemoryColumns(CallSite& site) {
+    if (site[0].text() == nullptr || !isAmong(*site[0].text(), "sm_100 sm_103 sm_120")) {
+        throw InputError("the tensor memory of " + toString(site[0]) + " is not known");
+    }
+    return Integer::fixed(site.name == "get_max_tmem_alloc_cols" ? 512 : 32);
 }
 
 /// Returns the shared memory that one block may use, which is the multiprocessor's less the kilobyte that the driver
@@ -192,6 +221,7 @@ constexpr auto pythonIntrinsicTable = std::to_array<Intrinsic>({
     {"get", 0, 2, get},
     {"index", 0, 2, indexOf, false, 2},
     {"get_smem_capacity_in_bytes", 0, 1, sharedCapacity},
+    {"get_max_tmem_alloc_cols get_min_tmem_alloc_cols", 0, 1, tensorMemoryColumns},
     {"isinstance", 0, 2, isInstance, true},
 });
 

@@ -1,11 +1,39 @@
 #include "core/lang/eval/builtins/storage_types.hpp"
 
 #include "core/base/words.hpp"
+#include "core/cute/layout/coordinates.hpp"
 #include "core/lang/eval/terms/cpp_types.hpp"
 
 namespace warplens {
 
-std::optional<Term> sizeOfStorage(Interpreter& interpreter, const CallSite& site) {
+namespace {
+
+/// Returns the size of a tensor that `maker` has just made with an array of its own, as kernels count a TMA's bytes.
+std::optional<Term> sizeOfOwningTensor(const Node& maker, const Term& made) {
+    constexpr std::int64_t alignment = 16;
+    const auto* const tensor = made.get<Tensor>();
+    if (tensor == nullptr || maker.kind != NodeKind::Call || tensor->iterator.elementBits < 8 ||
+        !isAmong(pathOf(maker.children.front()),
+                 "make_tensor_like make_fragment_like cute::make_tensor_like cute::make_fragment_like")) {
+        return std::nullopt;
+    }
+    return attempt(maker.span, [&] {
+        const std::int64_t bytes =
+            checkedProduct(cosize(tensor->layout.layout).value(), tensor->iterator.elementBits / 8);
+        return Term(Integer::dynamic(checkedSum(bytes, alignment - 1) / alignment * alignment))
+            .with(NumberType::UnsignedLong);
+    });
+}
+
+} // namespace
+
+std::optional<Term> sizeOfStorage(Interpreter& interpreter, const CallSite& site, std::span<const Node> arguments,
+                                  Environment env) {
+    if (site.name == "sizeof" && site.arguments.size() == 1 && arguments.size() == 1 &&
+        site[0].get<Tensor>() != nullptr) {
+        return lookUp(rootOf(arguments.front()).text, env) == nullptr ? sizeOfOwningTensor(arguments.front(), site[0])
+                                                                      : std::nullopt;
+    }
     if (site.language != Language::Cpp || site.arguments.size() != 1 || !isAmong(site.name, "sizeof alignof") ||
         (site.name == "sizeof" && site[0].scope() == nullptr && site[0].details().bytes == 0)) {
         return std::nullopt;

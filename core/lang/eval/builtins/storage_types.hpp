@@ -7,7 +7,8 @@
 namespace warplens {
 
 /// Evaluates `sizeof` or `alignof` of a struct or an array type. Returns nothing for any other call.
-[[nodiscard]] std::optional<Term> sizeOfStorage(Interpreter& interpreter, const CallSite& site);
+[[nodiscard]] std::optional<Term> sizeOfStorage(Interpreter& interpreter, const CallSite& site,
+                                                std::span<const Node> arguments, Environment env);
 
 /// Evaluates the DSL's `MemRange[type, length]` and `Align[type, bytes]`. Returns nothing for any other node.
 [[nodiscard]] std::optional<Term> dslStorageType(Interpreter& interpreter, const Node& node, Environment env);

@@ -234,7 +234,8 @@ void Assignments::invalidate(const Statement& statement, Scope& scope) {
         m_interpreter.python().setContents(*term.container(), m_interpreter.evaluateNow(statement.value, scope),
                                            statement.span);
     } else if (m_program.language == Language::Cpp &&
-               (isRunTimeNumber(term) || (statement.reachesParts && !isType && hasChangeableParts(term)))) {
+               (isRunTimeNumber(term) || term.text() != nullptr ||
+                (statement.reachesParts && !isType && hasChangeableParts(term)))) {
         assign(hiddenAssignment, target, m_interpreter.evaluateNow(statement.value, scope), scope);
     }
 }

@@ -35,6 +35,44 @@ bool namesChangedList(const Node& items, Environment env, Time since) {
     return list != nullptr && list->cell->member(Container::contentsName)->env.time >= since;
 }
 
+void addTargets(const Node& target, std::set<std::string>& paths) {
+    if (const std::string path = pathOf(target); !path.empty()) {
+        paths.insert(path);
+    } else if (target.kind == NodeKind::Index) {
+        addTargets(target.children.front(), paths);
+    } else {
+        std::ranges::for_each(target.children, [&](const Node& part) { addTargets(part, paths); });
+    }
+}
+
+/// Adds the names and members that a statement, or one inside it, gives a value.
+void addWrittenPaths(const Statement& statement, std::set<std::string>& paths) {
+    if (!statement.isStatic && !statement.namesType && statement.type.kind != NodeKind::Pointer) {
+        addTargets(statement.target, paths);
+    }
+    const bool isMethodCall = statement.kind == StatementKind::Expression && statement.value.kind == NodeKind::Call &&
+                              statement.value.children.front().kind == NodeKind::Member;
+    if (isMethodCall && carriesState({&statement, 1})) {
+        addTargets(statement.value.children.front().children.front(), paths);
+    }
+    for (const std::vector<Statement>* inner : {&statement.body, &statement.otherwise}) {
+        std::ranges::for_each(*inner, [&](const Statement& one) { addWrittenPaths(one, paths); });
+    }
+}
+
+bool readsAny(const Node& node, const std::set<std::string>& paths) {
+    return paths.contains(pathOf(node)) ||
+           std::ranges::any_of(node.children, [&](const Node& part) { return readsAny(part, paths); });
+}
+
+/// Returns true for a loop over a range that the source forbids to unroll, which is how a kernel marks its main loops.
+bool isRolled(const Statement& loop, std::string_view keyword) {
+    return loop.value.kind == NodeKind::Call && std::ranges::any_of(loop.value.children, [&](const Node& argument) {
+               return argument.kind == NodeKind::Keyword && argument.text == keyword &&
+                      argument.children.front().number == Integer::fixed(1);
+           });
+}
+
 /// Returns true if a `?` was replaced by some integer, so that the name is a `?` whether or not that happened.
 bool staysUnknownInteger(const LoggedWrite& write) {
     const auto integerIn = [](const Binding* binding) {
@@ -129,12 +167,23 @@ Flow ControlFlow::branch(const Statement& statement, Scope& scope) {
         return Flow::Next;
     }
     const bool isTaken = isTrue(condition);
-    if (scope.isListed &&
-        (m_warnings.dependsOnThread() || (m_interpreter.keepsEnvironments() && !statement.isStatic))) {
-        // Other threads or other runs take the other branch, so its names are listed too.
-        speculatively(std::nullopt, [&] { block(isTaken ? statement.otherwise : statement.body, scope); });
+    const Node& value = statement.value;
+    const bool isConstant =
+        statement.isStatic || (value.kind == NodeKind::Call &&
+                               isAmong(value.children.front().text, m_interpreter.library().words().constantMarkers));
+    const std::vector<Statement>& other = isTaken ? statement.otherwise : statement.body;
+    // Other threads or other runs take the other branch, so its names are listed too.
+    const bool isListed =
+        scope.isListed && !isConstant && (m_warnings.dependsOnThread() || m_interpreter.keepsEnvironments());
+    // So may the later iterations of a loop that is entered only once, which must learn what that changes.
+    const bool mayVary = !statement.isStatic && !m_frame->varying.empty() && readsAny(value, m_frame->varying);
+    if (isListed || (mayVary && carriesState(other))) {
+        const Scoped discarded(m_frame->mayBeDiscarded,
+                               m_frame->mayBeDiscarded || m_program.language == Language::Python);
+        speculatively(std::nullopt, [&] { block(other, scope); });
     }
-    return block(isTaken ? statement.body : statement.otherwise, scope);
+    const Flow flow = block(isTaken ? statement.body : statement.otherwise, scope);
+    return mayVary ? Flow::Next : flow;
 }
 
 Flow ControlFlow::jump(const Statement& statement, Scope& scope) {
@@ -163,6 +212,9 @@ Flow ControlFlow::jump(const Statement& statement, Scope& scope) {
 void ControlFlow::runFirstIteration(const Statement& statement, const Term& doubt, Scope& scope) {
     const Scoped exit(m_frame->exit, std::nullopt);
     const Time start = m_heap.clock();
+    std::set<std::string> written = m_frame->varying;
+    addWrittenPaths(statement, written);
+    const Scoped varying(m_frame->varying, std::move(written));
     const std::size_t listed = m_listing.entries().size();
     speculatively(doubt, [&] {
         if (statement.kind == StatementKind::ForEach) {
@@ -227,11 +279,12 @@ Flow ControlFlow::loop(const Statement& statement, Scope& scope) {
     const bool isCounter =
         statement.kind == StatementKind::While && statement.target.isAbsent() && carriesState(statement.otherwise);
     Flow flow = Flow::Next;
-    if (!m_frame->runsLoops || m_frame->doubt || !(isCounter || carriesState(statement.body))) {
-        m_frame->exit =
-            Failure{{"this loop is entered only once, so what it changes has no value after it",
-                     "loops are run where their bounds are known, except in a function that returns nothing",
-                     Span{statement.span.begin, statement.span.begin + 3}}};
+    if (!m_frame->runsLoops || m_frame->doubt || (!isCounter && !carriesState(statement.body)) ||
+        isRolled(statement, m_interpreter.library().words().unrollKeyword)) {
+        m_frame->exit = Failure{
+            {"this loop is entered only once, so what it changes has no value after it",
+             "loops are run where their bounds are known, except with unroll=1 or in a function that returns nothing",
+             Span{statement.span.begin, statement.span.begin + 3}}};
     } else if (!scope.isListed || m_isLooping) {
         flow = iterate(statement, scope);
     } else if (Term outcome = m_budget.withOwnLimit(

@@ -5,6 +5,8 @@
 #include "core/lang/eval/state/step_budget.hpp"
 #include "core/lang/eval/state/warning_tracker.hpp"
 
+#include <set>
+
 namespace warplens {
 
 class Interpreter;
@@ -20,6 +22,8 @@ struct CallFrame {
     bool isOutermost = false;
     std::optional<Term> doubt; ///< This is set while statements run speculatively. It says why they may not really run.
     std::optional<Term> exit;  ///< This says why it is not known whether the innermost loop goes on.
+    /// The names and members that the surrounding loops write, of which only the first iteration runs.
+    std::set<std::string> varying;
     std::optional<Time> mayHaveReturned; ///< From this time on, it is not known whether the function is still running.
     bool mayBeDiscarded =
         false; ///< The running statements are under an undecided `if constexpr`, so they may not be compiled.

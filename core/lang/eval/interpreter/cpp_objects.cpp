@@ -57,6 +57,20 @@ bool callsMethod(std::span<const Statement> statements, const Scope& type) {
     });
 }
 
+bool usesThis(std::span<const Statement> statements);
+
+bool usesThis(const Node& node) {
+    const auto isUsedIn = [](const Node& part) { return usesThis(part); };
+    return node.text == "this" || (node.lambda && usesThis(node.lambda->body)) ||
+           std::ranges::any_of(node.children, isUsedIn);
+}
+
+bool usesThis(std::span<const Statement> statements) {
+    return std::ranges::any_of(statements, [](const Statement& one) {
+        return usesThis(one.target) || usesThis(one.value) || usesThis(one.body) || usesThis(one.otherwise);
+    });
+}
+
 bool takes(const Statement& constructor, std::size_t count) {
     if (!constructor.signature) {
         return true; // It was not understood, so it may take anything.
@@ -175,6 +189,8 @@ Term CppObjects::constructed(Scope& type, const Statement& constructor, CallSite
         } else if (const Node& initialiser = initialiserOf(*member); !initialiser.isAbsent()) {
             value =
                 m_interpreter.coerced(m_interpreter.evaluate(initialiser, heap.now(own)), member->type, heap.now(own));
+        } else if (!member->qualifiers.isArray) {
+            value = valueOfType(m_interpreter.evaluate(member->storage->annotation, heap.now(own))).value_or(value);
         }
         heap.bind(own, member->target.text, value, member);
     }
@@ -183,6 +199,46 @@ Term CppObjects::constructed(Scope& type, const Statement& constructor, CallSite
     }
     const Term outcome = m_interpreter.control().runBody(constructor, scope, ControlFlow::Use::Construction);
     return outcome.failure() != nullptr ? outcome : objectOf(type, own);
+}
+
+Term CppObjects::callMethod(const Scope& object, const Binding& method, CallSite& site, Environment env) {
+    const auto refused = [&](std::string_view why) {
+        return Failure{{fmt::format("this call of a method is not followed, since {}", why), {}, site.span}};
+    };
+    Scope& type = *method.env.scope;
+    const Scope* original = &object;
+    while (original != nullptr && original->kind == Scope::Kind::Object && original->bases.size() == 1) {
+        original = original->bases.front().scope();
+    }
+    if (original != &type || !isPlainRecord(type) || usesThis(type.definition->body)) {
+        return refused("its struct is a union, or has a base, a use of 'this' or a member that is not understood");
+    }
+    // The methods are defined anew in a scope that holds the object's members.
+    Heap& heap = m_interpreter.heap();
+    Scope& own = heap.newScope(Scope::Kind::Block, &type);
+    own.parentTime = endOfTime;
+    for (const Statement& member : type.definition->body) {
+        const std::string& name = member.target.text;
+        Binding* const binding = object.member(name);
+        if (binding == nullptr || own.bindings.contains(name)) {
+            continue;
+        }
+        if (const OverloadSet* const overloads = methodOf(type, name);
+            overloads != nullptr && member.kind == StatementKind::Function) {
+            heap.bind(own, name, Callable{&heap.add(OverloadSet{overloads->definitions, {&own, endOfTime}})});
+        } else if (isDataMember(member)) {
+            const auto isolated = m_interpreter.warnings().isolate();
+            heap.bind(own, name, m_interpreter.force(*binding), &member).qualifiers = member.qualifiers;
+        }
+    }
+    OverloadSet* const called = methodOf(own, method.name);
+    if (called == nullptr || called->env.scope != &own) {
+        return refused("it is no function of its struct");
+    }
+    const Term result = m_interpreter.functions().call({called}, site, env);
+    const bool hasChanged =
+        std::ranges::any_of(own.bindings, [](const auto& named) { return named.second.size() > 1; });
+    return hasChanged ? refused("it may change its object") : result;
 }
 
 Term CppObjects::construct(Scope& type, CallSite& site, Environment env) {

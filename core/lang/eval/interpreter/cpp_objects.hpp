@@ -22,6 +22,9 @@ public:
 
     /// Evaluates `Type{…}` or `Type(…)`, by aggregate initialisation or by a constructor.
     [[nodiscard]] Term construct(Scope& type, CallSite& site, Environment env);
+    /// Calls a method that sees the members as `object` has them, and not as its struct declares them.
+    [[nodiscard]] Term callMethod(const Scope& object, const Binding& method, CallSite& site, Environment env);
+
     /// Lays a type out by the rules of the Itanium ABI, which the DSL's `struct` follows too. `span` is the question's.
     [[nodiscard]] Footprint footprintOf(const Term& type, Span span);
 

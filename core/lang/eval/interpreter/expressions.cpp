@@ -2,6 +2,7 @@
 
 #include "core/base/scoped.hpp"
 #include "core/lang/eval/interpreter/interpreter.hpp"
+#include "core/lang/eval/terms/containers.hpp"
 #include "core/lang/eval/terms/cpp_types.hpp"
 #include "core/lang/eval/terms/operators.hpp"
 
@@ -68,6 +69,13 @@ void Interpreter::addSplat(ArgumentList& arguments, const Node& splat, Environme
         }
         return;
     }
+    if (items.failure() != nullptr && items.failure()->isOpenPack && splat.language == Language::Python &&
+        (!arguments.lost || arguments.isOpen)) {
+        arguments.lost = arguments.lost ? arguments.lost : failureAmong({&items, 1});
+        arguments.isOpen = true;
+        return;
+    }
+    arguments.isOpen = false;
     const Term checked =
         items.failure() != nullptr ? items : attempt(splat.span, [&] { return Term::ofItems(itemsOf(items)); });
     if (checked.failure() != nullptr) {
@@ -87,6 +95,7 @@ ArgumentList Interpreter::argumentsOf(std::span<const Node> nodes, Environment e
         if (node.kind == NodeKind::Splat) {
             addSplat(arguments, node, env);
         } else {
+            arguments.isOpen = arguments.isOpen && isKeyword;
             arguments.add(evaluate(value, env), value.span, isKeyword ? std::string_view(node.text) : "");
         }
     }
@@ -206,7 +215,9 @@ Term Interpreter::comprehension(const Node& node, Environment env) {
             return isKept;
         }
         if (isTrue(isKept)) {
-            ArgumentList made = argumentsOf({node.children.data(), 1}, m_heap.now(scope));
+            const Node& element = node.children.front();
+            const Node* const first = element.kind == NodeKind::Slice ? element.children.data() : &element;
+            ArgumentList made = argumentsOf({first, element.kind == NodeKind::Slice ? 2U : 1U}, m_heap.now(scope));
             if (made.lost) {
                 return *made.lost;
             }
@@ -214,6 +225,9 @@ Term Interpreter::comprehension(const Node& node, Environment env) {
         }
     }
     return attempt(node.span, [&] {
+        if (node.text == "{") {
+            return dictionaryOf(results);
+        }
         return node.text == "[" ? Term::ofItems(std::move(results), Collection::Kind::List)
                                 : inFamily(Term::ofItems(std::move(results)), TypeFamily::Lazy);
     });
@@ -248,7 +262,9 @@ Term Interpreter::lambda(const Node& node, Environment env) {
 
 Term Interpreter::coerced(const Term& term, const Node& type, Environment env) {
     const bool isPointer = type.kind == NodeKind::Pointer;
-    const bool isNumber = (term.integer() != nullptr && !m_program.bareIsStatic) || term.real() != nullptr;
+    // A Python annotation converts nothing.
+    const bool isNumber = type.language == Language::Cpp &&
+                          ((term.integer() != nullptr && !m_program.bareIsStatic) || term.real() != nullptr);
     // The type of a struct without a value matters only to the members that the user supplies.
     const bool mayBeStruct =
         term.failure() != nullptr && !m_program.definitions.empty() && m_program.language == Language::Cpp;
@@ -303,7 +319,7 @@ Term Interpreter::dispatch(const Node& node, Environment env) {
         if (Scope* const storage = storageBehind(evaluate(node.children.front(), env))) {
             return *storage;
         }
-        return Failure{{"there is no memory behind this pointer", {}, node.span}};
+        return failed(RunTimeValue("there is no memory behind this pointer"), node.span);
     case NodeKind::Comma:
         m_warnings.add({"in C++ this is the comma operator, so the value is only its last operand",
                         "for a tuple, write make_shape(…) or make_coord(…)", node.span});

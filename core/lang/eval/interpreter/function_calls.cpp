@@ -83,9 +83,10 @@ std::optional<std::vector<std::optional<Term>>> matched(std::span<const Paramete
 }
 
 /// Returns the overloads that take as many arguments.
-std::vector<const Statement*> candidatesOf(const OverloadSet& overloads, const ArgumentList& arguments) {
+std::vector<const Statement*> candidatesOf(const OverloadSet& overloads, std::span<const Statement* const> definitions,
+                                           const ArgumentList& arguments) {
     std::vector<const Statement*> candidates;
-    std::ranges::copy_if(overloads.definitions, std::back_inserter(candidates), [&](const Statement* function) {
+    std::ranges::copy_if(definitions, std::back_inserter(candidates), [&](const Statement* function) {
         const std::vector<Parameter>& parameters = function->signature->parameters;
         const auto required = std::ranges::count_if(parameters, [](const Parameter& one) {
             return one.fallback.isAbsent() && !one.isPack && !one.takesKeywords;
@@ -119,6 +120,27 @@ bool turnsOnMissingNumber(std::span<const Statement* const> overloads, const Cal
         }
     }
     return false;
+}
+
+Term markedIfPack(const Term& lacking, const Parameter& parameter) {
+    Failure marked = *lacking.failure();
+    marked.isOpenPack = parameter.isPack || parameter.takesKeywords;
+    return marked;
+}
+
+/// Returns the argument for each parameter. Packs that an open list gives nothing stay open.
+std::vector<std::optional<Term>> argumentsFor(std::span<const Parameter> parameters, const ArgumentList& arguments,
+                                              bool isUninstantiated) {
+    auto given = (isUninstantiated && arguments.size() == 0 ? std::nullopt : matched(parameters, arguments))
+                     .value_or(std::vector<std::optional<Term>>(parameters.size()));
+    for (std::size_t i = 0; arguments.isOpen && i < parameters.size(); ++i) {
+        const std::optional<Term>& term = given[i];
+        if ((parameters[i].isPack || parameters[i].takesKeywords) && term && term->failure() == nullptr &&
+            !isTrue(*term)) {
+            given[i].reset();
+        }
+    }
+    return given;
 }
 
 } // namespace
@@ -176,8 +198,9 @@ Term FunctionCalls::parameter(const Parameter& parameter, const Statement& owner
                                                                  fmt::format("the {}parameter '{}' of {} has no value",
                                                                              isOfTemplate ? "template " : "",
                                                                              parameter.name, owner.target.text));
-        return lacking.failure() != nullptr ? m_interpreter.coerced(lacking, parameter.type, m_heap.now(scope))
-                                            : lacking;
+        return lacking.failure() != nullptr
+                   ? m_interpreter.coerced(markedIfPack(lacking, parameter), parameter.type, m_heap.now(scope))
+                   : lacking;
     }
     const auto fallback = [&] {
         const auto found =
@@ -201,9 +224,7 @@ Term FunctionCalls::parameter(const Parameter& parameter, const Statement& owner
 void FunctionCalls::bindParameters(const Statement& function, const CallSite& site, Scope& scope,
                                    bool isUninstantiated) {
     const std::vector<Parameter>& parameters = function.signature->parameters;
-    const auto given =
-        (isUninstantiated && site.arguments.size() == 0 ? std::nullopt : matched(parameters, site.arguments))
-            .value_or(std::vector<std::optional<Term>>(parameters.size()));
+    const std::vector<std::optional<Term>> given = argumentsFor(parameters, site.arguments, isUninstantiated);
     Deduced deduced;
     for (std::size_t i = 0; i < parameters.size(); ++i) {
         if (const std::optional<Term>& term = given[i]) {
@@ -222,8 +243,9 @@ void FunctionCalls::bindParameters(const Statement& function, const CallSite& si
     for (std::size_t i = 0; i < parameters.size(); ++i) {
         const std::optional<Term>& term = given[i];
         const bool isSelf = i == 0 && scope.self != nullptr && !(parameters[i].isPack && term);
-        Term value =
-            isSelf ? *scope.self : parameter(parameters[i], function, term ? &*term : nullptr, scope, isUninstantiated);
+        const bool isOpen = isUninstantiated || (site.arguments.isOpen && !term);
+        const Term* const argument = term ? &*term : nullptr;
+        Term value = isSelf ? *scope.self : parameter(parameters[i], function, argument, scope, isOpen);
         // A parameter of a static type, such as `Shape<_8,_4> shape`, has only one possible value.
         if (value.failure() != nullptr && !term && !parameters[i].type.isAbsent()) {
             const Term type = m_interpreter.evaluate(parameters[i].type, m_heap.now(scope));
@@ -297,7 +319,8 @@ Term FunctionCalls::call(const Callable& callable, CallSite& site, Environment e
     if (callable.self != nullptr) {
         site.arguments.addFirst(*callable.self, site.nameSpan);
     }
-    const std::vector<const Statement*> candidates = candidatesOf(overloads, site.arguments);
+    const std::vector<const Statement*> candidates = candidatesOf(
+        overloads, m_interpreter.templates().candidatesFor(overloads, site.templateArguments.terms), site.arguments);
     if (const std::optional<Term> failure = obstacleToRecursion(overloads, candidates, site)) {
         return *failure;
     }
@@ -308,14 +331,19 @@ Term FunctionCalls::call(const Callable& callable, CallSite& site, Environment e
     std::vector<const Statement*> viable;
     const StepBudget::Activation activation(m_budget, overloads.definitions.front());
     const auto mayBeListed = [&](const Statement& function) {
-        return m_heap.isEager() && env.scope->isListed && overloads.env.scope->isListed && !isIncluded(function.span) &&
-               (site.language == Language::Python || function.type.text == "void" || !returnsValue(function.body));
+        // Python runs in order, so any call will do, even one from a module or from a function's second run.
+        const bool isCalledInOrder =
+            site.language == Language::Python ||
+            (env.scope->isListed && (function.type.text == "void" || !returnsValue(function.body)));
+        return m_heap.isEager() && isCalledInOrder && overloads.env.scope->isListed && !isIncluded(function.span);
     };
     for (const Statement* function : candidates) {
         Scope& scope = scopeFor(callable, *function, env);
         scope.isListed = mayBeListed(*function) && m_interpreter.uninstantiated().listedScopeOf(function) == nullptr;
         bindParameters(*function, site, scope, false);
-        const std::optional<int> closeness = candidates.size() == 1 ? 0 : rankOverload(*function, site, scope);
+        const std::optional<int> closeness = candidates.size() == 1 && (!function->target.hasAngles || !site.hasAngles)
+                                                 ? 0
+                                                 : rankOverload(*function, site, scope);
         isTied = closeness == closest || (isTied && closeness < closest);
         if (closeness) {
             viable.push_back(function);

@@ -146,7 +146,8 @@ Term Interpreter::force(Binding& binding) {
     if (const Statement* const declaration = binding.statement;
         binding.term->failure() != nullptr && declaration != nullptr &&
         declaration->kind == StatementKind::Declaration && !declaration->namesType &&
-        (!declaration->qualifiers.isConst || readsObject(declaration->value)) && !declaration->isField) {
+        (!declaration->qualifiers.isConst || readsObject(declaration->value) || isDataMember(*declaration)) &&
+        !declaration->isField) {
         const Scoped busy(binding.isBeingForced, true);
         binding.term = asRunTimeVariable(*binding.term, binding.name, declaration->type, binding.env);
     }

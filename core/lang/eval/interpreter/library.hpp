@@ -16,6 +16,8 @@ struct LibraryWords {
     std::string_view sizeMethods;        ///< These methods of a class that describes memory give its size in bytes.
     std::string_view runTimeMembers;     ///< These members of an object without a value are run-time integers.
     std::string_view runTimeCoordinates; ///< These are tuples of such integers.
+    std::string_view constantMarkers;    ///< These functions say that their argument is known while compiling.
+    std::string_view unrollKeyword;      ///< A range with 1 for this keyword is a loop that stays one at run time.
     std::string_view valueTemplates;     ///< A specialisation of one of these structs is listed as a value itself.
 };
 

@@ -4,6 +4,7 @@
 #include "core/base/text.hpp"
 #include "core/base/words.hpp"
 #include "core/lang/eval/interpreter/interpreter.hpp"
+#include "core/lang/eval/interpreter/open_members.hpp"
 #include "core/lang/eval/terms/cpp_types.hpp"
 
 #include <fmt/core.h>
@@ -36,32 +37,6 @@ bool isUnfollowedCall(const Term& object, const CallSite& site) {
 
 Term unfollowedCall(const CallSite& site) {
     return Failure{{"this call of an object is not followed", {}, site.span}};
-}
-
-/// Returns the struct that a pointer or a variable without a value was declared with, even after assignments to
-/// members.
-const Scope* declaredRecordOf(const Term& owner) {
-    const Term* original = &owner;
-    while (original->scope() != nullptr && original->scope()->kind == Scope::Kind::Object &&
-           original->scope()->bases.size() == 1) {
-        original = &original->scope()->bases.front();
-    }
-    return original->details().record;
-}
-
-/// Marks a member without a value, such as a pipeline state's `index`, as something that is decided at run time.
-Term markedIfRunTime(const Term& term, const Node& member, const LibraryWords& words) {
-    const bool isInteger = isAmong(member.text, words.runTimeMembers);
-    if (term.failure() == nullptr || term.failure()->cause == Failure::Cause::Assertion ||
-        (!isInteger && !isAmong(member.text, words.runTimeCoordinates))) {
-        return term;
-    }
-    Failure marked = *term.failure();
-    const std::string path = pathOf(member);
-    const std::string name = path.empty() ? member.text : path;
-    marked.runTimeNames = isInteger ? std::vector{name} : std::vector<std::string>();
-    marked.runTimeCoordinate = isInteger ? "" : name;
-    return marked;
 }
 
 /// Returns the qualifiers of `decltype(operand)`.
@@ -143,6 +118,9 @@ Term NameResolver::reference(const Node& callee, const Node* call, Environment e
     if (call != nullptr) {
         site.arguments = m_interpreter.argumentsOf(inParentheses, env);
         m_budget.step(site.span, costOfCall);
+    }
+    if (site.arguments.isOpen && site.name == "__init__") {
+        site.arguments.lost.reset(); // The base's parameters are as open as those that were to be passed on.
     }
     if (const std::optional<Term> lost = site.arguments.lost ? site.arguments.lost : site.templateArguments.lost) {
         return *lost;
@@ -248,6 +226,9 @@ Term NameResolver::named(const Node& name, CallSite& site, Environment env) {
     if (name.language == Language::Python && site.isCalled && isAmong(name.text, "setattr delattr vars type")) {
         return m_interpreter.python().setAttribute(site);
     }
+    if (name.language == Language::Python && site.isCalled && isAmong(name.text, "getattr hasattr")) {
+        return m_interpreter.python().getAttribute(site, env);
+    }
     return undeclared({.path = name.text, .isModule = true}, site, env);
 }
 
@@ -265,9 +246,7 @@ Term NameResolver::memberOfScope(Scope& owner, const Node& node, CallSite& site,
         }
         if (head.callable() != nullptr && site.isCalled && node.language == Language::Cpp && !node.isScoped &&
             hidesMembersOf(owner, *binding->env.scope)) {
-            return Failure{{"this method may use a member that was assigned to or overridden, which is not followed",
-                            {},
-                            site.span}};
+            return m_interpreter.objects().callMethod(owner, *binding, site, env);
         }
         return applied(head, binding->statement != nullptr && binding->statement->namesType, site, env);
     }
@@ -301,39 +280,8 @@ Term NameResolver::member(const Node& node, CallSite& site, Environment env) {
         CallSite bare{.name = ownerNode.text, .nameSpan = ownerNode.span, .span = ownerNode.span};
         owner = m_interpreter.templates().instantiate(*owner.callable(), bare, env);
     }
-    Term term = memberOf(owner, node, site, env);
-    if (owner.failure() != nullptr && site.arguments.size() == 0) {
-        term = markedIfRunTime(term, node, m_library.words());
-    }
-    // A value that the user supplies for `params.rows` has the type that the struct declares for `rows`.
-    const Scope* const record = declaredRecordOf(owner);
-    const Binding* const field = record != nullptr ? record->member(node.text) : nullptr;
-    if (field == nullptr) {
-        return term;
-    }
-    if (field->statement != nullptr) {
-        const Node& type = field->statement->type;
-        if (term.failure() != nullptr && !term.failure()->undeclared.empty()) {
-            // The struct declares this member, so it is not misspelt.
-            Failure failure = *term.failure();
-            failure.undeclared.clear();
-            term = Term(std::move(failure)).with(term.details());
-        }
-        if (term.failure() != nullptr && term.failure()->cause == Failure::Cause::Missing &&
-            field->statement->storage && !field->statement->qualifiers.isArray) {
-            // A member of one of CuTe's types has much of its value in that type.
-            const Term declared = m_interpreter.evaluate(type, field->env);
-            if (const std::optional<Term> value = valueOfType(declared); value || declared.scope() != nullptr) {
-                return value.value_or(converted(term, declared));
-            }
-        }
-        return m_interpreter.asRunTimeVariable(m_interpreter.coerced(term, type, field->env), pathOf(node), type,
-                                               field->env);
-    }
-    if (const Callable* method = field->term ? field->term->callable() : nullptr) {
-        return m_interpreter.coerced(term, method->overloads->definitions.front()->type, field->env);
-    }
-    return attempt(node.span, [&] { return converted(term, field->term.value_or(Term::none())); });
+    const Term term = memberOf(owner, node, site, env);
+    return asOpenMember(term, owner, node, site.arguments.size() > 0, m_interpreter);
 }
 
 Term NameResolver::memberOf(const Term& owner, const Node& node, CallSite& site, Environment env) {
@@ -358,7 +306,7 @@ Term NameResolver::memberOf(const Term& owner, const Node& node, CallSite& site,
     }
     if (const std::string path = pathOf(ownerNode); owner.get<Iterator>() != nullptr && !path.empty() &&
                                                     !m_library.hasFunction(site.name, site.language) &&
-                                                    !site.isCalled) {
+                                                    !site.isCalled && node.language == Language::Cpp) {
         // `params->rows` is a value that the user may give.
         return undeclared({.path = path + "." + node.text}, site, env);
     }
@@ -446,7 +394,7 @@ Term NameResolver::undeclared(Failure unknown, CallSite& site, Environment env) 
     }
     const bool isOfLibrary =
         unknown.isModule &&
-        (isQualified ? m_library.hasConstant(site.name) || m_library.hasFunction(site.name, site.language)
+        (isQualified ? m_library.hasFunction(site.name, site.language) || m_library.hasConstant(site.name)
                      : isApplied && m_library.hasFunction(site.name, site.language));
     if (const std::optional<Term> given = isOfLibrary ? std::nullopt : m_interpreter.definitions().supplied(path)) {
         return applied(*given, false, site, env);

@@ -1,5 +1,6 @@
 #include "core/lang/eval/interpreter/python_modules.hpp"
 
+#include "core/base/text.hpp"
 #include "core/lang/eval/interpreter/interpreter.hpp"
 
 #include <fmt/core.h>
@@ -29,7 +30,7 @@ Scope& PythonModules::moduleAt(std::size_t index, Span cause) {
     CallFrame frame{.assertionsAreFatal = false, .isOutermost = true};
     const auto current = m_interpreter.control().enter(frame);
     const Term outcome = m_interpreter.budget().withOwnLimit(cause, [&] {
-        m_interpreter.execute(file.statements, module);
+        m_interpreter.execute(*file.statements, module);
         return Term::none();
     });
     if (outcome.failure() != nullptr) {
@@ -60,27 +61,28 @@ void PythonModules::bindAll(Scope& module, Scope& scope) {
 /// Binds `a` for `import a.b.c`, so that `a.b.c` leads to the module.
 void PythonModules::bindPackages(const Statement& statement, Scope& module, Scope& scope) {
     Heap& heap = m_interpreter.heap();
-    const std::vector<Node>& words = statement.value.children;
+    const std::vector<std::string_view> words = split(statement.type.text, ".");
     Scope* holder = &scope;
-    for (const Node& word : std::span(words).first(words.size() - 1)) {
-        const Binding* const earlier = holder->member(word.text);
+    for (const std::string_view word : std::span(words).first(words.size() - 1)) {
+        const Binding* const earlier = holder->member(word);
         Scope* package = earlier != nullptr && earlier->term ? earlier->term->scope() : nullptr;
         if (package == nullptr || package->kind != Scope::Kind::Global) {
             package = &heap.newScope(Scope::Kind::Global, nullptr);
-            package->description = "what is imported of the package " + word.text;
-            heap.bind(*holder, word.text, *package);
+            package->description = "what is imported of the package " + std::string(word);
+            heap.bind(*holder, word, *package);
         }
         holder = package;
     }
-    heap.bind(*holder, words.back().text, module);
+    heap.bind(*holder, words.back(), module);
 }
 
 void PythonModules::bind(const Statement& statement, Scope& scope) {
-    Scope& module = moduleAt(static_cast<std::size_t>(statement.type.number.number()), statement.span);
-    const std::string& name = statement.type.text;
+    const ImportedModule& imported = m_interpreter.program().imports.at(&statement);
+    Scope& module = moduleAt(imported.file, statement.span);
+    const std::string& name = imported.member;
     if (name == "*") {
         bindAll(module, scope);
-    } else if (!statement.value.children.empty()) {
+    } else if (!statement.type.text.empty()) {
         bindPackages(statement, module, scope);
     } else if (name.empty()) {
         m_interpreter.heap().bind(scope, statement.target.text, module);

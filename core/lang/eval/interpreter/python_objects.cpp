@@ -179,6 +179,36 @@ Term PythonObjects::setAttribute(const CallSite& site) {
     return site.name == "vars" ? Term(changedBy(site.span, "any attribute")) : Term::none();
 }
 
+Term PythonObjects::getAttribute(const CallSite& site, Environment env) {
+    const std::size_t needed = std::min<std::size_t>(2, site.arguments.size());
+    if (std::optional<Term> failure = failureAmong(std::span(site.arguments.terms).first(needed))) {
+        return *failure;
+    }
+    const std::string name = needed == 2 && site[1].text() != nullptr ? *site[1].text() : "";
+    const bool onlyAsks = site.name == "hasattr";
+    Scope* const owner = name.empty() ? nullptr : site[0].scope();
+    if (owner != nullptr && owner->member(name) != nullptr) {
+        const Node member{.kind = NodeKind::Member,
+                          .span = site.span,
+                          .text = name,
+                          .children = {Node()},
+                          .language = Language::Python};
+        CallSite inner{.name = name, .nameSpan = site.span, .span = site.span, .language = Language::Python};
+        const Term value = m_interpreter.names().memberOfScope(*owner, member, inner, env);
+        return onlyAsks && value.failure() == nullptr ? truth(true, Language::Python) : value;
+    }
+    // Any other object may have been given the attribute by code that is not followed.
+    constexpr std::string_view ofNone =
+        "bool class delattr dir doc eq format ge getattribute getstate gt hash init "
+        "init_subclass le lt ne new reduce reduce_ex repr setattr sizeof str subclasshook";
+    const bool isSpecial = name.size() > 4 && name.starts_with("__") && name.ends_with("__");
+    if (!name.empty() && site[0].isNone() && (!isSpecial || !isAmong(name.substr(2, name.size() - 4), ofNone)) &&
+        (onlyAsks || site.arguments.size() == 3)) {
+        return onlyAsks ? truth(false, Language::Python) : site[2];
+    }
+    return Failure{{"whether there is such an attribute is not known", {}, site.span}};
+}
+
 void PythonObjects::remove(const Statement& statement, Scope& scope) {
     const Node& target = statement.target;
     const Term owner =

@@ -26,6 +26,8 @@ public:
     [[nodiscard]] Term superOf(Environment env);
     /// Evaluates a call of `setattr`, `delattr`, `vars` or `type`.
     [[nodiscard]] Term setAttribute(const CallSite& site);
+    /// Evaluates a call of `getattr` or `hasattr`.
+    [[nodiscard]] Term getAttribute(const CallSite& site, Environment env);
     /// Takes the value away from every attribute of `owner`, because the code at `cause` may change any of them.
     void invalidateAttributes(const Term& owner, Span cause);
     /// Turns the members of an `Enum` into objects. Members with equal values become the same object.

@@ -71,8 +71,8 @@ Flow Interpreter::execute(const Statement& statement, Scope& scope) {
         enter(statement, scope);
         break;
     case StatementKind::Import:
-        statement.type.kind == NodeKind::Number ? m_modules.bind(statement, scope)
-                                                : m_names.bindImport(statement, scope);
+        m_program.imports.contains(&statement) ? m_modules.bind(statement, scope)
+                                               : m_names.bindImport(statement, scope);
         break;
     case StatementKind::Record:
     case StatementKind::Function:
@@ -194,6 +194,9 @@ void Interpreter::define(const Statement& statement, Scope& scope) {
         m_heap.bind(scope, name, Callable{overloads});
     }
     overloads->definitions.push_back(&statement);
+    if (!statement.target.hasAngles && (overloads->primary == nullptr || !statement.isAuxiliary)) {
+        overloads->primary = &statement;
+    }
     const bool seesAll = isPython || (scope.kind == Scope::Kind::Struct && statement.kind == StatementKind::Function);
     overloads->env = {&scope, seesAll ? endOfTime : m_heap.clock()};
     if (scope.isListed && !statement.isAuxiliary && scope.kind != Scope::Kind::Class && !isIncluded(statement.span)) {

@@ -14,23 +14,6 @@
 namespace warplens {
 namespace {
 
-/// Returns the primary template's definition, or else its declaration. Returns null if the source has only
-/// specialisations.
-const Statement* primaryOf(const OverloadSet& overloads) {
-    const Statement* primary = nullptr;
-    for (const Statement* definition : overloads.definitions) {
-        primary =
-            !definition->target.hasAngles && (primary == nullptr || !definition->isAuxiliary) ? definition : primary;
-    }
-    return primary;
-}
-
-bool isMoreSpecial(const Statement& candidate, const Statement* chosen) {
-    return candidate.target.hasAngles &&
-           (chosen == nullptr || !chosen->target.hasAngles ||
-            candidate.signature->templateParameters.size() < chosen->signature->templateParameters.size());
-}
-
 /// Returns true if a `void_t` among the `patterns` has no `value` for another reason than a member that is not there.
 bool isUndecided(std::span<const Node> patterns, std::size_t index, const Term& value) {
     return index < patterns.size() && patterns[index].text == "void_t" && value.failure() != nullptr &&
@@ -134,6 +117,60 @@ std::vector<Term> TemplateInstances::bindTemplate(const Statement& owner, std::s
     return arguments;
 }
 
+/// Returns the arguments that `candidate` is for. Where it writes fewer than `count`, the primary's defaults follow.
+std::vector<Term> TemplateInstances::patternsOf(const Statement& candidate, std::size_t count, Scope& scope) {
+    std::vector<Term> patterns = m_interpreter.argumentsOf(candidate.target.children, m_heap.now(scope)).terms;
+    const Statement* const primary = scope.overloads->primary;
+    if (patterns.size() >= count || primary == nullptr || candidate.kind == StatementKind::Function) {
+        return patterns;
+    }
+    Scope& own = m_heap.newScope(Scope::Kind::Block, scope.parent);
+    own.parentTime = scope.parentTime;
+    own.overloads = scope.overloads;
+    return bindTemplate(*primary, patterns, {}, own, false);
+}
+
+std::vector<const Statement*> TemplateInstances::candidatesFor(const OverloadSet& overloads,
+                                                               std::span<const Term> arguments) {
+    return overloads.definitions.size() == 1 ? overloads.definitions
+                                             : m_indices[&overloads].candidates(overloads, arguments, m_interpreter);
+}
+
+TemplateInstances::Match TemplateInstances::bestSpecialisation(const Callable& callable,
+                                                               std::span<const Term> arguments, const CallSite& site,
+                                                               Environment env) {
+    std::vector<const Statement*> matches;
+    std::vector<Scope*> scopes;
+    for (const Statement* candidate : candidatesFor(*callable.overloads, arguments)) {
+        if (!candidate->target.hasAngles) {
+            continue;
+        }
+        Scope& scope = m_interpreter.functions().scopeFor(callable, *candidate, env);
+        const Term isMatch = specialise(*candidate, arguments, scope);
+        if (isMatch.failure() != nullptr) {
+            return {.failure = failureAmong({&isMatch, 1})};
+        }
+        if (!isTrue(isMatch)) {
+            continue;
+        }
+        if (candidate->signature->templateParameters.empty() && !candidate->isAuxiliary) {
+            return {candidate, &scope};
+        }
+        matches.push_back(candidate);
+        scopes.push_back(&scope);
+    }
+    if (matches.empty()) {
+        return {};
+    }
+    const auto best = std::ranges::find(matches, mostSpecialised(matches));
+    if (best == matches.end()) {
+        const std::string wanted = shortened(describe(callable.overloads->name(), arguments), 200);
+        return {.failure =
+                    Term(Failure{{"it is not clear which specialisation " + wanted + " is", {}, site.nameSpan}})};
+    }
+    return {*best, scopes[static_cast<std::size_t>(best - matches.begin())]};
+}
+
 Term TemplateInstances::specialise(const Statement& candidate, std::span<const Term> arguments, Scope& scope) {
     const std::vector<Parameter>& parameters = candidate.signature->templateParameters;
     Deduced deduced;
@@ -142,18 +179,19 @@ Term TemplateInstances::specialise(const Statement& candidate, std::span<const T
         return failureAmong(arguments).value_or(Integer());
     }
     bindTemplate(candidate, {}, deduced, scope, false);
-    const std::vector<Term> patterns = m_interpreter.argumentsOf(candidate.target.children, m_heap.now(scope)).terms;
-    if (patterns.size() > arguments.size()) {
+    const std::vector<Term> patterns = patternsOf(candidate, arguments.size(), scope);
+    const bool mayLackDefaults = candidate.kind == StatementKind::Function || scope.overloads->primary == nullptr;
+    if (patterns.size() > arguments.size() || (patterns.size() < arguments.size() && !mayLackDefaults)) {
         return Integer();
     }
+    const std::vector<Node>& written = candidate.target.children;
     for (std::size_t i = 0; i < patterns.size(); ++i) {
-        const bool isFree =
-            deduced.contains(candidate.target.children[std::min(i, candidate.target.children.size() - 1)].text);
+        const bool isFree = i < written.size() && deduced.contains(written[i].text);
         if (arguments[i].failure() != nullptr && !isFree && !isSameType(patterns[i], arguments[i]) &&
             patterns[i].failure() == nullptr) {
             return arguments[i];
         }
-        if (isUndecided(candidate.target.children, i, patterns[i])) {
+        if (isUndecided(written, i, patterns[i])) {
             return patterns[i];
         }
         // A static integer is a type, such as `Int<1>`, unless the dialect makes every integer static.
@@ -188,7 +226,7 @@ void TemplateInstances::defineMembers(const Statement& record, Scope& scope) {
 
 Term TemplateInstances::instantiate(const Callable& callable, CallSite& site, Environment env) {
     const OverloadSet& overloads = *callable.overloads;
-    const Statement* chosen = primaryOf(overloads);
+    const Statement* chosen = overloads.primary;
     if (Scope* const analysed = site.hasAngles ? nullptr : m_interpreter.uninstantiated().listedScopeOf(chosen)) {
         return *analysed;
     }
@@ -215,15 +253,13 @@ Term TemplateInstances::instantiate(const Callable& callable, CallSite& site, En
         isKept && m_warnings.current().empty() && known != m_instances.end()) {
         return known->second;
     }
-    for (const Statement* candidate : overloads.definitions) {
-        if (isMoreSpecial(*candidate, chosen)) {
-            Scope& inner = m_interpreter.functions().scopeFor(callable, *candidate, env);
-            const Term isMatch = specialise(*candidate, arguments, inner);
-            if (isMatch.failure() != nullptr) {
-                return failureAmong({&isMatch, 1}).value_or(isMatch);
-            }
-            std::tie(chosen, scope) = isTrue(isMatch) ? std::pair(candidate, &inner) : std::pair(chosen, scope);
-        }
+    const Match special = bestSpecialisation(callable, arguments, site, env);
+    if (special.failure) {
+        return *special.failure;
+    }
+    if (special.definition != nullptr) {
+        chosen = special.definition;
+        scope = special.scope;
     }
     if (chosen == nullptr || (chosen->isAuxiliary && chosen->kind == StatementKind::Record)) {
         return m_library.call(site).value_or(Failure{{"the source does not define " + description, {}, site.nameSpan}});

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/lang/eval/interpreter/library.hpp"
+#include "core/lang/eval/interpreter/specialisation_index.hpp"
 #include "core/lang/eval/state/heap.hpp"
 #include "core/lang/eval/state/step_budget.hpp"
 #include "core/lang/eval/state/warning_tracker.hpp"
@@ -26,11 +27,25 @@ public:
     void defineMembers(const Statement& record, Scope& scope);
     /// Adds to `deduced` what the template parameters in `pattern` must be for it to be the type of `given`.
     void deduce(const Node& pattern, const Term& given, std::span<const Parameter> parameters, Deduced& deduced) const;
+    /// Returns the template arguments of the type of `term`, if that is an instance of the template `name`.
+    [[nodiscard]] std::vector<Term> templateArgumentsOf(const Term& term, std::string_view name) const;
+    /// Returns the definitions, without specialisations that certainly do not match the template `arguments`.
+    [[nodiscard]] std::vector<const Statement*> candidatesFor(const OverloadSet& overloads,
+                                                              std::span<const Term> arguments);
 
 private:
+    /// A specialisation with its parameters bound, or why none could be chosen. It is empty if none matches.
+    struct Match {
+        const Statement* definition = nullptr;
+        Scope* scope = nullptr;
+        std::optional<Term> failure;
+    };
+
     void deduceEach(std::span<const Node> patterns, std::span<const Term> terms, std::span<const Parameter> parameters,
                     Deduced& deduced) const;
-    [[nodiscard]] std::vector<Term> templateArgumentsOf(const Term& term, std::string_view name) const;
+    [[nodiscard]] std::vector<Term> patternsOf(const Statement& candidate, std::size_t count, Scope& scope);
+    [[nodiscard]] Match bestSpecialisation(const Callable& callable, std::span<const Term> arguments,
+                                           const CallSite& site, Environment env);
 
     Interpreter& m_interpreter;
     const Program& m_program;
@@ -38,6 +53,7 @@ private:
     StepBudget& m_budget;
     WarningTracker& m_warnings;
     Heap& m_heap;
+    std::map<const OverloadSet*, SpecialisationIndex> m_indices;
     std::map<std::pair<const OverloadSet*, std::string>, Term>
         m_instances; ///< The instances so far, by their arguments.
 };

@@ -25,10 +25,9 @@ std::ptrdiff_t withoutDefaults(const Signature& signature, std::size_t count, st
 /// Returns the label for a definition's names. A specialisation is labelled with its arguments if the primary template
 /// has members of its own.
 std::string labelOf(const Statement& definition, const OverloadSet& overloads, std::string_view source) {
-    const auto isPrimary = [](const Statement* other) { return !other->target.hasAngles && !other->body.empty(); };
     const std::vector<Node>& arguments = definition.target.children;
     if (definition.kind != StatementKind::Record || !definition.target.hasAngles || arguments.empty() ||
-        std::ranges::none_of(overloads.definitions, isPrimary)) {
+        overloads.primary == nullptr || overloads.primary->body.empty()) {
         return definition.target.text;
     }
     const std::size_t begin = std::min(arguments.front().span.begin, source.size());

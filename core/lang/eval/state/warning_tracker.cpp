@@ -112,8 +112,7 @@ EvaluatedTerm WarningTracker::answerWith(Term term) const {
             continue;
         }
         // A `?` may stand for an input of the program, but it must not hide an error or a misspelt name.
-        if (unknown != m_unknowns.end() && (unknown->second.cause != Failure::Cause::Missing ||
-                                            !unknown->second.undeclared.empty() || answer.term.failure() != nullptr)) {
+        if (unknown != m_unknowns.end() && (!unknown->second.standsForInput() || answer.term.failure() != nullptr)) {
             return {unknown->second};
         }
         if (id != threadDependence) {

@@ -11,6 +11,8 @@ struct ArgumentList {
     std::vector<std::string_view> keywords; ///< The keyword of each argument. It is empty for a positional one.
     /// This is set if not even the number of arguments is known, as after `*unknown`, and says why.
     std::optional<Term> lost;
+    /// All that is lost is the `*args` and `**kwargs` of a function that nothing calls, after the positional arguments.
+    bool isOpen = false;
 
     void add(Term term, Span span, std::string_view keyword = {});
     void addFirst(Term term, Span span);

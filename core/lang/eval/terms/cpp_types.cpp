@@ -46,43 +46,6 @@ IntTuple withoutRunTimeValues(const IntTuple& tuple) {
         [](const Integer& leaf) { return leaf.isStatic() ? leaf : Integer::unknown().withBasis(leaf.basis()); });
 }
 
-/// Returns a text that is equal for two terms of one type, apart from their qualifiers and details.
-std::string typeNameOf(const Term& term) {
-    if (term.numberType() == NumberType::EitherSign && term.get<IntTuple>() != nullptr) {
-        throw InputError("the type of this integer is not known");
-    }
-    if (const std::optional<ElementType> type = arithmeticTypeOf(term)) {
-        return toString(Value(*type));
-    }
-    if (const auto* tuple = term.get<IntTuple>()) {
-        return toString(withoutRunTimeValues(*tuple));
-    }
-    if (term.value() != nullptr && (hasLayout(*term.value()) || term.get<Iterator>() != nullptr)) {
-        Tensor tensor = term.get<Iterator>() != nullptr ? Tensor{*term.get<Iterator>(), {Layout(Integer::fixed(1))}}
-                                                        : asTensor(*term.value());
-        const Layout& layout = tensor.layout.layout;
-        tensor.iterator.position = tensor.iterator.position.map([](const Integer&) { return Integer(); });
-        return kindOf(term) + std::string(tensor.iterator.elementName) +
-               toString(
-                   tensor.with(Layout(withoutRunTimeValues(layout.shape()), withoutRunTimeValues(layout.stride()))));
-    }
-    if (const Collection* collection = term.collection()) {
-        std::vector<std::string> items;
-        std::ranges::transform(collection->items, std::back_inserter(items), typeNameOf);
-        return "(" + join(items, ",") + ")";
-    }
-    const Scope* type = term.scope();
-    while (type != nullptr && type->kind == Scope::Kind::Object && type->bases.size() == 1 &&
-           type->bases.front().scope() != nullptr) {
-        type = type->bases.front().scope();
-    }
-    // A template may have been instantiated twice with the same arguments.
-    return type == nullptr
-               ? identityOf(term)
-               : fmt::format("{} {}", type->overloads != nullptr ? type->overloads->env.time : type->created,
-                             type->description);
-}
-
 /// Returns the items of a tuple, or the template arguments of a struct.
 std::vector<Term> partsOfType(const Term& term) {
     if (isTuple(term)) {
@@ -173,6 +136,42 @@ Term converted(const Term& term, const Term& type) {
     const double real = term.real() != nullptr ? *term.real() : static_cast<double>(asInteger(asValue(term)).value());
     return element->cppName == "float" ? Term::ofReal(static_cast<float>(real)).with(NumberType::Float)
                                        : Term::ofReal(real);
+}
+
+std::string typeNameOf(const Term& term) {
+    if (term.numberType() == NumberType::EitherSign && term.get<IntTuple>() != nullptr) {
+        throw InputError("the type of this integer is not known");
+    }
+    if (const std::optional<ElementType> type = arithmeticTypeOf(term)) {
+        return toString(Value(*type));
+    }
+    if (const auto* tuple = term.get<IntTuple>()) {
+        return toString(withoutRunTimeValues(*tuple));
+    }
+    if (term.value() != nullptr && (hasLayout(*term.value()) || term.get<Iterator>() != nullptr)) {
+        Tensor tensor = term.get<Iterator>() != nullptr ? Tensor{*term.get<Iterator>(), {Layout(Integer::fixed(1))}}
+                                                        : asTensor(*term.value());
+        const Layout& layout = tensor.layout.layout;
+        tensor.iterator.position = tensor.iterator.position.map([](const Integer&) { return Integer(); });
+        return kindOf(term) + std::string(tensor.iterator.elementName) +
+               toString(
+                   tensor.with(Layout(withoutRunTimeValues(layout.shape()), withoutRunTimeValues(layout.stride()))));
+    }
+    if (const Collection* collection = term.collection()) {
+        std::vector<std::string> items;
+        std::ranges::transform(collection->items, std::back_inserter(items), typeNameOf);
+        return "(" + join(items, ",") + ")";
+    }
+    const Scope* type = term.scope();
+    while (type != nullptr && type->kind == Scope::Kind::Object && type->bases.size() == 1 &&
+           type->bases.front().scope() != nullptr) {
+        type = type->bases.front().scope();
+    }
+    // A template may have been instantiated twice with the same arguments.
+    return type == nullptr
+               ? identityOf(term)
+               : fmt::format("{} {}", type->overloads != nullptr ? type->overloads->env.time : type->created,
+                             type->description);
 }
 
 std::string identityOf(const Term& term) {

@@ -21,6 +21,10 @@ namespace warplens {
 /// Throws InputError if the answer is not known.
 [[nodiscard]] bool isSameType(const Term& left, const Term& right);
 
+/// Returns a text that is equal for two terms of one type, apart from their qualifiers and details. Throws InputError
+/// if the type is not known.
+[[nodiscard]] std::string typeNameOf(const Term& term);
+
 /// Returns a text that identifies a value. It has what CuTe prints, and also the instruction and the element type,
 /// which CuTe leaves out.
 [[nodiscard]] std::string identityOf(const Term& term);

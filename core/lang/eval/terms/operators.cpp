@@ -136,6 +136,13 @@ Term ofTuples(Operator op, const Term& left, const Term& right) {
     return Term::ofItems(std::move(repeated), kind);
 }
 
+std::optional<bool> comparedSymbols(Operator op, const Symbol* left, const Symbol* right) {
+    if (!isComparison(op) || left == nullptr || right == nullptr || !left->order || !right->order) {
+        return std::nullopt;
+    }
+    return compare(op, static_cast<double>(*left->order), static_cast<double>(*right->order));
+}
+
 } // namespace
 
 Term truth(bool isSo, Language language) {
@@ -156,6 +163,9 @@ Term operate(Operator op, const Term& left, const Term& right, Language language
     }
     if (op == Operator::Equal || op == Operator::Unequal) {
         return truth(isEqual(left, right) == (op == Operator::Equal), language);
+    }
+    if (const std::optional<bool> isSo = comparedSymbols(op, left.get<Symbol>(), right.get<Symbol>())) {
+        return truth(*isSo, language);
     }
     if (const auto* pointer = left.get<Iterator>();
         pointer != nullptr && (op == Operator::Add || op == Operator::Subtract)) {
@@ -206,7 +216,7 @@ bool isEqual(const Term& left, const Term& right) {
                isEqual(one->layout.stride(), other->layout.stride());
     }
     if (left.get<Iterator>() != nullptr && right.get<Iterator>() != nullptr) {
-        throw InputError("pointers are opaque, so they cannot be compared");
+        throw RunTimeValue("pointers are opaque, so they cannot be compared");
     }
     const auto isEnumerator = [](const Term& term) {
         return term.scope() != nullptr && term.scope()->member("_value_") != nullptr;
@@ -236,7 +246,7 @@ std::optional<Term> itemAt(const Term& items, const Term& index) {
         return std::nullopt;
     }
     if (items.get<Iterator>() != nullptr) {
-        throw InputError("there is no memory behind this pointer");
+        throw RunTimeValue("there is no memory behind this pointer");
     }
     std::vector<Term> all = itemsOf(items);
     const std::int64_t given = asInteger(asValue(index)).value();

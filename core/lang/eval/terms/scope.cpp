@@ -19,13 +19,12 @@ Binding* own(const Scope& scope, std::string_view name, Time time) {
 
 /// C++ does not look for a bare name in a base that depends on a template parameter.
 bool hasOnlyDependentBases(const Scope& scope) {
-    const auto hasThem = [](const Statement* definition) {
-        const Signature& signature = *definition->signature;
-        return std::ranges::all_of(signature.bases,
-                                   [&](const Node& base) { return mentionsAny(base, signature.templateParameters); });
-    };
-    return scope.kind == Scope::Kind::Struct && scope.overloads != nullptr &&
-           std::ranges::all_of(scope.overloads->definitions, hasThem);
+    if (scope.kind != Scope::Kind::Struct || scope.overloads == nullptr || scope.definition == nullptr) {
+        return false;
+    }
+    const Signature& signature = *scope.definition->signature;
+    return std::ranges::all_of(signature.bases,
+                               [&](const Node& base) { return mentionsAny(base, signature.templateParameters); });
 }
 
 /// Returns `first` and its bases, depth first. Bases may be shared, and namespaces may use each other.

@@ -90,6 +90,8 @@ struct OverloadSet {
     /// its result. It is null for any other.
     Scope* cache = nullptr;
     std::size_t cacheCapacity = 0; ///< How many results the cache keeps before it starts to evict them.
+    /// The primary template's definition, or else its declaration. It is null if the source has only specialisations.
+    const Statement* primary = nullptr;
 
     [[nodiscard]] const std::string& name() const { return definitions.front()->target.text; }
 };

@@ -189,6 +189,8 @@ std::optional<Term> failureAmong(std::span<const Term> terms) {
     merged.path.clear();
     merged.runTimeNames.clear();
     merged.runTimeCoordinate.clear();
+    merged.isOpenPack = false;
+    merged.isInput = std::ranges::all_of(failures, &Failure::standsForInput);
     for (const Failure* failure : failures) {
         for (const std::string& name : failure->missing) {
             if (merged.missing.size() < maxMissing && std::ranges::count(merged.missing, name) == 0) {
@@ -233,7 +235,8 @@ std::optional<Term> integerFailureAmong(std::span<const Term> terms) {
 Term failed(const InputError& error, Span otherwise) {
     Diagnostic diagnostic = error.diagnostic();
     diagnostic.span = diagnostic.span.value_or(otherwise);
-    return Failure{std::move(diagnostic)};
+    return Failure{.diagnostic = std::move(diagnostic),
+                   .isInput = dynamic_cast<const RunTimeValue*>(&error) != nullptr};
 }
 
 Term snapshotOf(const Term& term) {
@@ -315,7 +318,7 @@ bool isTrue(const Term& term) {
         return term.real() != nullptr ? *term.real() != 0 : !term.text()->empty();
     }
     if (term.get<Iterator>() != nullptr) {
-        throw InputError("whether a pointer is null is not known");
+        throw RunTimeValue("whether a pointer is null is not known");
     }
     if (term.details().family == TypeFamily::Lazy && itemsOf(term).empty()) {
         throw InputError("an empty iterator is true, but an empty dictionary view is false", "make it a tuple first");

@@ -33,6 +33,12 @@ struct Failure {
     std::vector<std::string> runTimeNames;
     /// Unless this is empty, the value is a part of the coordinate of this name, whose items are run-time integers.
     std::string runTimeCoordinate;
+    bool isInput = false;      ///< Only a run gives the value, as for a read of memory or a member of a parameter.
+    bool isOpenPack = false;   ///< This is the `*args` or `**kwargs` of a function that nothing calls.
+    std::string unknownMember; ///< The member that one of CuTe's values lacks, which may only be misspelt.
+
+    /// Returns true if the value is an input of the program, and no error or misspelt name is the cause.
+    [[nodiscard]] bool standsForInput() const { return isInput || (cause == Cause::Missing && undeclared.empty()); }
 };
 
 /// A list, a set, a dictionary, or a tuple whose items do not make a CuTe tuple.
