@@ -36,12 +36,14 @@ void reportTraces(const std::string& folder);
 
 // These need a QApplication.
 void reportKeystrokes();
+void reportProjectEdits();
 void reportFrames();
 void reportStepping();
 void reportVerification();
 
 void reportOwners();
 void reportHeaders();
+void reportSpecialisations();
 void reportFixes();
 
 } // namespace warplens

@@ -21,6 +21,19 @@ std::string headerOf(std::int64_t lines) {
     return header + fmt::format("k{}::Used::ReadQ\n", copies - 1);
 }
 
+/// So many specialisations of one template, each of which is used once.
+std::string specialisationsOf(int count, bool arePartial) {
+    std::string source = "template <int N, class T> struct Config;\n";
+    for (int i = 1; i <= count; ++i) {
+        source += fmt::format("template <{}> struct Config<{}, {}> {{ using Tile = Layout<Shape<Int<{}>, _8>>; }};\n",
+                              arePartial ? "class T" : "", i, arePartial ? "T" : "half_t", i);
+    }
+    for (int i = 1; i <= count; ++i) {
+        source += fmt::format("using Tile{0} = Config<{0}, half_t>::Tile;\n", i);
+    }
+    return source;
+}
+
 template <class Work>
 double medianOf(const Work& work) {
     std::vector<double> times(31);
@@ -29,6 +42,20 @@ double medianOf(const Work& work) {
 }
 
 } // namespace
+
+void reportSpecialisations() {
+    const Catalogue catalogue;
+    fmt::print("{:<16} {:>9} {:>9} {:>7}\n", "Specialisations", "200, ms", "2,000, ms", "ratio");
+    for (const bool arePartial : {false, true}) {
+        const auto timeFor = [&](int count) {
+            const std::string source = specialisationsOf(count, arePartial);
+            return medianOf([&] { static_cast<void>(Evaluator(source, catalogue).outline()); });
+        };
+        const double few = timeFor(200);
+        const double many = timeFor(2000);
+        fmt::print("  {:<14} {:>9.1f} {:>9.1f} {:>7.1f}\n", arePartial ? "partial" : "full", few, many, many / few);
+    }
+}
 
 void reportHeaders() {
     const Catalogue catalogue;

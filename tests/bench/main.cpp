@@ -36,17 +36,20 @@ int main(int argc, char** argv) {
                                                                            {"trace", [&] { reportTraces(folder); }},
                                                                            {"steps", withQt(reportStepping)},
                                                                            {"keys", withQt(reportKeystrokes)},
+                                                                           {"project", withQt(reportProjectEdits)},
                                                                            {"frames", withQt(reportFrames)},
                                                                            {"owners", reportOwners},
                                                                            {"header", reportHeaders},
+                                                                           {"templates", reportSpecialisations},
                                                                            {"fixes", reportFixes},
                                                                            {"verify", withQt(reportVerification)}};
     for (const std::string& name : wanted) {
         if (std::ranges::none_of(parts, [&](const auto& part) { return part.first == name; })) {
-            fmt::print(stderr,
-                       "error: '{}' is not a part; choose png, latex, start, trace, steps, keys, frames, owners, "
-                       "header, fixes or verify\n",
-                       name);
+            fmt::print(
+                stderr,
+                "error: '{}' is not a part; choose png, latex, start, trace, steps, keys, project, frames, owners, "
+                "header, templates, fixes or verify\n",
+                name);
             return 2;
         }
     }

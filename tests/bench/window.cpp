@@ -1,17 +1,21 @@
 #include "app/canvas/canvas.hpp"
 #include "app/editor/source_editor.hpp"
 #include "app/model/preferences.hpp"
+#include "app/platform/files/files.hpp"
 #include "app/window/main_window.hpp"
 #include "app/window/tab.hpp"
 #include "app/window/tabs.hpp"
 #include "core/views/value/build_figure.hpp"
 #include "tests/bench/bench.hpp"
+#include "tests/bench/projects.hpp"
 
 #include <QApplication>
 #include <QPainter>
+#include <QTemporaryDir>
 #include <QTest>
 #include <fmt/core.h>
 
+#include <filesystem>
 #include <numeric>
 
 namespace warplens {
@@ -32,6 +36,26 @@ void showOnScreen(QWidget& widget) {
 void finishFrame() {
     QApplication::processEvents();
     QApplication::sync();
+}
+
+void awaitFrame(Tab& tab) {
+    while (tab.workspace().isBusy()) {
+        QApplication::processEvents(QEventLoop::WaitForMoreEvents);
+    }
+    finishFrame();
+}
+
+/// Replaces one character by a key, and returns the milliseconds until the display has the new figure.
+double overtype(Tab& tab, std::size_t position, char key) {
+    QTextCursor cursor = tab.editor().textCursor();
+    cursor.setPosition(static_cast<int>(position));
+    cursor.movePosition(QTextCursor::Right, QTextCursor::KeepAnchor);
+    tab.editor().setTextCursor(cursor);
+    finishFrame();
+    return millisecondsOf([&] {
+        QTest::keyClick(&tab.editor(), key);
+        awaitFrame(tab);
+    });
 }
 
 class Blit : public QWidget {
@@ -144,18 +168,7 @@ void reportKeystrokes() {
         std::vector<double> paneTimes;
         for (int key = 0; key < 200; ++key) {
             // Overtypes the number of warps along M, so that every key gives another figure.
-            QTextCursor cursor = tab.editor().textCursor();
-            cursor.setPosition(static_cast<int>(source.find("_2,_2")) + 1);
-            cursor.movePosition(QTextCursor::Right, QTextCursor::KeepAnchor);
-            tab.editor().setTextCursor(cursor);
-            finishFrame();
-            times.push_back(millisecondsOf([&] {
-                QTest::keyClick(&tab.editor(), key % 2 == 0 ? '4' : '2');
-                while (tab.workspace().isBusy()) {
-                    QApplication::processEvents(QEventLoop::WaitForMoreEvents);
-                }
-                finishFrame();
-            }));
+            times.push_back(overtype(tab, source.find("_2,_2") + 1, key % 2 == 0 ? '4' : '2'));
             if (tab.workspace().figure()->threads != (key % 2 == 0 ? 256 : 128)) {
                 throw std::logic_error("the key did not change the figure");
             }
@@ -169,6 +182,45 @@ void reportKeystrokes() {
             fmt::print("  {:<28} {:>8.1f} {:>8.1f} {:>8.1f}\n", name, quantile(list), quantile(list, 0.99),
                        quantile(list, 1));
         }
+    }
+}
+
+void reportProjectEdits() {
+    const Catalogue catalogue;
+    fmt::print("{:<22} {:>6} {:>7} {:>7} {:>6} {:>8} {:>8} {:>8}\n", "An edit in a project", "files", "lines", "of all",
+               "names", "open ms", "median", "worst ms");
+    for (const BenchProject& project : {cppProject(), pythonProject()}) {
+        const QTemporaryDir folder;
+        std::int64_t lines = 0;
+        for (const auto& [name, text] : project.files) {
+            const std::filesystem::path path = std::filesystem::path(folder.path().toStdString()) / name;
+            std::filesystem::create_directories(path.parent_path());
+            writeFile(path, text);
+            lines += std::ranges::count(text, '\n');
+        }
+        Preferences preferences;
+        MainWindow window(catalogue, preferences, {});
+        window.tabs().add();
+        showOnScreen(window);
+        const double opening = millisecondsOf([&] {
+            window.tabs().openFile(folder.filePath(QString::fromStdString(project.sourceName)));
+            awaitFrame(window.tabs().current());
+        });
+        Tab& tab = window.tabs().current();
+        const std::string& source = project.files.at(project.sourceName);
+        std::vector<double> times;
+        for (int key = 0; key < 50; ++key) {
+            const std::string_view before = "tileRows = 64 * ";
+            times.push_back(overtype(tab, source.find(before) + before.size(), key % 2 == 0 ? '2' : '1'));
+            if (tab.workspace().figure()->grids.at(0).extent.rows != (key % 2 == 0 ? 128 : 64)) {
+                throw std::logic_error("the key did not change the figure");
+            }
+        }
+        const auto names = std::ranges::count_if(tab.workspace().result().outline->names,
+                                                 [](const NamedValue& named) { return named.value.has_value(); });
+        fmt::print("  {:<20} {:>6} {:>7} {:>7} {:>6} {:>8.0f} {:>8.1f} {:>8.1f}\n", project.sourceName,
+                   project.files.size(), std::ranges::count(source, '\n'), lines, names, opening, quantile(times),
+                   quantile(times, 1));
     }
 }
 
