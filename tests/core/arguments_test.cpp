@@ -113,6 +113,9 @@ TEST_CASE("what only a later iteration changes has no value after a loop that is
         "void f(int n) { int x = 1, j = 0; while (j < n) { bool last = j++ == 3; if (!last) continue; x = 5; } auto y "
         "= x; }",
         "def f():\n    x = 1\n    for i in range(4):\n        if i == 3:\n            x = 5\n    y = x",
+        "def f():\n    x = [1]\n    for i in range(4):\n        if i == 3:\n            x.append(5)\n    y = len(x)",
+        "import cutlass\ndef f():\n    for i in cutlass.range(4, unroll=1):\n        if i == 3:\n            return "
+        "5\n    return 1\ny = f()",
         "import cutlass\ndef f():\n    x = 1\n    for i in cutlass.range(4, unroll=1):\n        if "
         "cutlass.const_expr(i > 0):\n"
         "            x = 5\n    y = x\n    return y");

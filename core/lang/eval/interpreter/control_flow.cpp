@@ -35,6 +35,13 @@ bool namesChangedList(const Node& items, Environment env, Time since) {
     return list != nullptr && list->cell->member(Container::contentsName)->env.time >= since;
 }
 
+/// Returns the `x` of a statement such as `x.append(1)`, or null.
+const Node* changedListIn(const Statement& statement) {
+    const bool callsMethod = statement.kind == StatementKind::Expression && statement.value.kind == NodeKind::Call &&
+                             statement.value.children.front().kind == NodeKind::Member;
+    return callsMethod && carriesState({&statement, 1}) ? &statement.value.children.front().children.front() : nullptr;
+}
+
 void addTargets(const Node& target, std::set<std::string>& paths) {
     if (const std::string path = pathOf(target); !path.empty()) {
         paths.insert(path);
@@ -50,10 +57,8 @@ void addWrittenPaths(const Statement& statement, std::set<std::string>& paths) {
     if (!statement.isStatic && !statement.namesType && statement.type.kind != NodeKind::Pointer) {
         addTargets(statement.target, paths);
     }
-    const bool isMethodCall = statement.kind == StatementKind::Expression && statement.value.kind == NodeKind::Call &&
-                              statement.value.children.front().kind == NodeKind::Member;
-    if (isMethodCall && carriesState({&statement, 1})) {
-        addTargets(statement.value.children.front().children.front(), paths);
+    if (const Node* const list = changedListIn(statement)) {
+        addTargets(*list, paths);
     }
     for (const std::vector<Statement>* inner : {&statement.body, &statement.otherwise}) {
         std::ranges::for_each(*inner, [&](const Statement& one) { addWrittenPaths(one, paths); });
@@ -159,6 +164,27 @@ void ControlFlow::runBothBranches(const Statement& statement, const Term& condit
     }
 }
 
+/// Sets all that the statements may change to `doubt`, without running them.
+void ControlFlow::touchTargets(std::span<const Statement> statements, const Term& doubt, Scope& scope) {
+    for (const Statement& statement : statements) {
+        if (statement.kind == StatementKind::Assignment) {
+            m_interpreter.assignments().assign(hiddenAssignment, statement.target, doubt, scope);
+        } else if (statement.kind == StatementKind::Change) {
+            m_interpreter.assignments().invalidate(statement, scope);
+        } else if (statement.kind == StatementKind::Return && !m_frame->result && !m_frame->isOutermost) {
+            m_frame->result = doubt;
+            m_frame->mayHaveReturned = m_heap.clock();
+        } else if (const Node* const list = changedListIn(statement)) {
+            if (const Term items = m_interpreter.evaluateNow(*list, scope); items.container() != nullptr) {
+                m_interpreter.python().setContents(*items.container(), doubt, statement.span);
+            }
+        } else if (statement.kind != StatementKind::Function && statement.kind != StatementKind::Record) {
+            touchTargets(statement.body, doubt, scope);
+            touchTargets(statement.otherwise, doubt, scope);
+        }
+    }
+}
+
 Flow ControlFlow::branch(const Statement& statement, Scope& scope) {
     const auto work = [&] { return m_interpreter.evaluateCondition(statement.value, m_heap.now(scope)); };
     const Term condition = scope.isListed && !m_isLooping ? m_budget.withOwnLimit(statement.span, work) : work();
@@ -172,15 +198,17 @@ Flow ControlFlow::branch(const Statement& statement, Scope& scope) {
         statement.isStatic || (value.kind == NodeKind::Call &&
                                isAmong(value.children.front().text, m_interpreter.library().words().constantMarkers));
     const std::vector<Statement>& other = isTaken ? statement.otherwise : statement.body;
-    // Other threads or other runs take the other branch, so its names are listed too.
-    const bool isListed =
-        scope.isListed && !isConstant && (m_warnings.dependsOnThread() || m_interpreter.keepsEnvironments());
-    // So may the later iterations of a loop that is entered only once, which must learn what that changes.
-    const bool mayVary = !statement.isStatic && !m_frame->varying.empty() && readsAny(value, m_frame->varying);
-    if (isListed || (mayVary && carriesState(other))) {
+    if (scope.isListed && !isConstant && (m_warnings.dependsOnThread() || m_interpreter.keepsEnvironments())) {
+        // Other threads or other runs take the other branch, so its names are listed too.
         const Scoped discarded(m_frame->mayBeDiscarded,
                                m_frame->mayBeDiscarded || m_program.language == Language::Python);
         speculatively(std::nullopt, [&] { block(other, scope); });
+    }
+    // So may the later iterations of a loop that is entered only once, which must learn what that changes.
+    const bool mayVary = !statement.isStatic && m_frame->laterIterations && readsAny(value, m_frame->varying);
+    if (mayVary && carriesState(other)) {
+        speculatively(std::nullopt,
+                      [&] { touchTargets(other, m_frame->laterIterations.value_or(Term::none()), scope); });
     }
     const Flow flow = block(isTaken ? statement.body : statement.otherwise, scope);
     return mayVary ? Flow::Next : flow;
@@ -215,13 +243,20 @@ void ControlFlow::runFirstIteration(const Statement& statement, const Term& doub
     std::set<std::string> written = m_frame->varying;
     addWrittenPaths(statement, written);
     const Scoped varying(m_frame->varying, std::move(written));
+    const Scoped later(m_frame->laterIterations, doubt);
     const std::size_t listed = m_listing.entries().size();
     speculatively(doubt, [&] {
         if (statement.kind == StatementKind::ForEach) {
             const Term items = m_interpreter.evaluateNow(statement.value, scope);
-            const Term first = items.failure() != nullptr
-                                   ? failureAmong({&items, 1}).value_or(items)
-                                   : attempt(statement.span, [&] { return itemAt(items, Integer()).value_or(doubt); });
+            Term first = items.failure() != nullptr
+                             ? failureAmong({&items, 1}).value_or(items)
+                             : attempt(statement.span, [&] { return itemAt(items, Integer()).value_or(doubt); });
+            if (first.failure() != nullptr && isRolled(statement, m_interpreter.library().words().unrollKeyword)) {
+                Failure counter = *first.failure();
+                counter.runTimeNames = {statement.target.text};
+                counter.isInput = counter.isInput || items.failure() == nullptr;
+                first = std::move(counter);
+            }
             m_interpreter.assignments().assign(unlistedDeclaration, statement.target,
                                                m_interpreter.coerced(first, statement.type, m_heap.now(scope)), scope);
         }

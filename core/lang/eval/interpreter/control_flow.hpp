@@ -24,6 +24,7 @@ struct CallFrame {
     std::optional<Term> exit;  ///< This says why it is not known whether the innermost loop goes on.
     /// The names and members that the surrounding loops write, of which only the first iteration runs.
     std::set<std::string> varying;
+    std::optional<Term> laterIterations; ///< Why the further iterations of the innermost such loop do not run.
     std::optional<Time> mayHaveReturned; ///< From this time on, it is not known whether the function is still running.
     bool mayBeDiscarded =
         false; ///< The running statements are under an undecided `if constexpr`, so they may not be compiled.
@@ -60,6 +61,7 @@ public:
 private:
     Flow iterate(const Statement& statement, Scope& scope);
     void runBothBranches(const Statement& statement, const Term& condition, Scope& scope);
+    void touchTargets(std::span<const Statement> statements, const Term& doubt, Scope& scope);
     void runFirstIteration(const Statement& statement, const Term& doubt, Scope& scope);
 
     Interpreter& m_interpreter;
