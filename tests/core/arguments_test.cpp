@@ -6,6 +6,8 @@
 #include "tests/support/catch.hpp"
 #include "tests/support/inputs.hpp"
 
+#include <fmt/core.h>
+
 namespace warplens {
 namespace {
 
@@ -207,9 +209,8 @@ TEST_CASE("thousands of specialisations stay within the limit on steps") {
     std::string source = "template <class T> struct F;\n";
     std::string uses;
     for (int i = 1; i <= count; ++i) {
-        const std::string number = "Int<" + std::to_string(i) + ">";
-        source += "template <class T> struct F<Shape<T, " + number + ">> { using V = " + number + "; };\n";
-        uses += "using U" + std::to_string(i) + " = F<Shape<_1, " + number + ">>::V;\n";
+        source += fmt::format("template <class T> struct F<Shape<T, Int<{0}>>> {{ using V = Int<{0}>; }};\n", i);
+        uses += fmt::format("using U{0} = F<Shape<_1, Int<{0}>>>::V;\n", i);
     }
     source += uses;
     CHECK(summaryOf(Evaluator(source, catalogue()).outline().names.back()) == "_1200");

@@ -109,9 +109,9 @@ TEST_CASE("the picture of a tensor map links the box with shared memory, and say
     const Grid& around = atCorner.grids.at(2);
     CHECK(around.origin == Cell{50, 3});
     CHECK(atCorner.guide->linksOf(atCorner, {0, {3, 2}}).back() == CellRef{2, {11, 6}});
-    CHECK(around.markOf({11, 6}) == Mark::None);
-    CHECK(around.markOf({12, 6}) == Mark::Absent);
-    CHECK(around.markOf({11, 7}) == Mark::Absent);
+    CHECK(around.extent.rows == 12);
+    CHECK(around.extent.cols == 7);
+    CHECK(atCorner.guide->linksOf(atCorner, {0, {4, 2}}).size() == 1);
     std::ostringstream json;
     writeJson(json, figure, {});
     CHECK_CONTAINS(json.str(), R"("tma":{"bytes":1024,"runs":[[0,0,128],[128,528,16],)");

@@ -20,6 +20,13 @@ Token numberLike(Token token, std::int64_t value) {
     return token;
 }
 
+/// In a condition only a suffix makes a literal unsigned, and not its base.
+void dropBase(Token& token) {
+    if (token.kind == TokenKind::Number && token.text.find_first_of("uU") == std::string_view::npos) {
+        token.text = "1";
+    }
+}
+
 /// In a condition every integer has 64 bits.
 TypedInteger folded(const Node& node) {
     const std::vector<Node>& parts = node.children;
@@ -129,12 +136,7 @@ bool Preprocessor::holds(std::span<const Token> condition, Assumption& assumed) 
                 token, isDefinedAt(token, token.text) ? predefined(token.text).value_or(PredefinedMacro()).value : 0));
         }
     }
-    for (Token& number : numbers) {
-        // Here only a suffix makes a literal unsigned, and not its base.
-        number.text = number.kind == TokenKind::Number && number.text.find_first_of("uU") == std::string_view::npos
-                          ? "1"
-                          : number.text;
-    }
+    std::ranges::for_each(numbers, dropBase);
     numbers.push_back({.span = assumed.span, .startsLine = true});
     const Node whole = parseCppExpression(numbers);
     const bool isSo = folded(whole).number.value() != 0;

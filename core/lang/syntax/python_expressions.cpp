@@ -1,6 +1,7 @@
 #include "core/lang/syntax/python_expressions.hpp"
 
 #include "core/base/scoped.hpp"
+#include "core/base/words.hpp"
 #include "core/lang/syntax/arithmetic.hpp"
 
 #include <array>

@@ -33,11 +33,9 @@ std::optional<Cell> BoxSurroundings::cellOfBox(Cell own) const {
 }
 
 std::optional<Cell> BoxSurroundings::placeOf(Cell ofBox) const {
-    if (ofBox.row >= m_rows.boxSteps) {
-        return std::nullopt;
-    }
-    return Cell{m_rows.boxFirst + ofBox.row * m_rows.stride - m_rows.first(),
-                m_chunks.boxFirst + ofBox.col - m_chunks.first()};
+    const Cell own{m_rows.boxFirst + ofBox.row * m_rows.stride - m_rows.first(),
+                   m_chunks.boxFirst + ofBox.col - m_chunks.first()};
+    return ofBox.row < m_rows.boxSteps && isInTensor(own) ? std::optional(own) : std::nullopt;
 }
 
 std::vector<std::int64_t> BoxSurroundings::coordinateOf(Cell own) const {
@@ -60,15 +58,14 @@ Grid BoxSurroundings::grid() const {
     grid.isCompanion = true;
     grid.isShaded = false;
     grid.labelling = Labelling{[](Cell) { return std::string(); }};
-    // It is as tall as one plane of the box, and half as wide again.
+    // It is at most as tall as one plane of the box, and half as wide again.
     grid.cellScale = {std::min(1.0, 1.5 * static_cast<double>(m_chunks.boxSteps) / static_cast<double>(extent.cols)),
-                      static_cast<double>(m_rows.boxSteps) / static_cast<double>(extent.rows)};
+                      std::min(1.0, static_cast<double>(m_rows.boxSteps) / static_cast<double>(extent.rows))};
     grid.tiles = {.count = static_cast<std::int32_t>(m_chunks.boxSteps), .noun = "chunk of the row"};
     for (std::int64_t index = 0; index < extent.rows * extent.cols; ++index) {
         const Cell own = extent.cellAt(index);
         const std::optional<Cell> loaded = cellOfBox(own);
-        grid.marks.push_back(isInTensor(own) ? Mark::None : Mark::Absent);
-        grid.tiles.ofIndex.push_back(loaded ? static_cast<std::int32_t>(loaded->col) : -1);
+        grid.tiles.ofIndex.push_back(loaded && isInTensor(own) ? static_cast<std::int32_t>(loaded->col) : -1);
     }
     const auto addEdges = [](const Axis& axis, auto& lines) {
         for (const std::int64_t edge : {axis.boxFirst, axis.boxFirst + axis.span()}) {

@@ -3,6 +3,8 @@
 #include "core/cute/atoms/tensor_map.hpp"
 #include "core/figure/model/figure.hpp"
 
+#include <algorithm>
+
 namespace warplens {
 
 /// The part of a tensor around a TMA box, in chunks of 16 bytes. It reaches as far again as the box on each side, or to
@@ -16,7 +18,7 @@ public:
 
     /// Returns the box's cell that is loaded from a cell of the grid, if there is one.
     [[nodiscard]] std::optional<Cell> cellOfBox(Cell own) const;
-    /// Returns where a cell of the box lies in the grid, unless that is in another plane.
+    /// Returns where a cell of the box lies in the grid, unless that is outside the tensor or in another plane.
     [[nodiscard]] std::optional<Cell> placeOf(Cell ofBox) const;
     /// Returns the coordinate in the tensor of a cell's first element.
     [[nodiscard]] std::vector<std::int64_t> coordinateOf(Cell own) const;
@@ -30,12 +32,8 @@ private:
         std::int64_t stride = 1;
 
         [[nodiscard]] std::int64_t span() const { return (boxSteps - 1) * stride + 1; }
-        [[nodiscard]] std::int64_t first() const {
-            return std::min(boxFirst, std::max<std::int64_t>(0, boxFirst - span()));
-        }
-        [[nodiscard]] std::int64_t end() const {
-            return std::max(boxFirst + span(), std::min(size, boxFirst + 2 * span()));
-        }
+        [[nodiscard]] std::int64_t first() const { return std::clamp<std::int64_t>(boxFirst - span(), 0, size - 1); }
+        [[nodiscard]] std::int64_t end() const { return std::clamp(boxFirst + 2 * span(), first() + 1, size); }
         [[nodiscard]] std::optional<std::int64_t> stepAt(std::int64_t own) const;
     };
 

@@ -220,9 +220,6 @@ Figure tensorMapFigure(const TensorMap& map, const Value& value) {
     if (std::ranges::count(figure.grids[boxGrid].marks, Mark::Mild) > 0) {
         figure.key.emplace_back("A dot marks a chunk that ends in fill.");
     }
-    if (std::ranges::count(figure.grids[tensorGrid].marks, Mark::Absent) > 0) {
-        figure.key.emplace_back("The tensor ends where its grid is empty.");
-    }
     for (Grid& grid : figure.grids) {
         grid.heading = grid.name + " " + grid.caption;
     }
@@ -234,9 +231,6 @@ Figure tensorMapFigure(const TensorMap& map, const Value& value) {
             "The barrier of a load must expect all the boxes of a tile, with every CTA's share of a multicast.";
     }
     figure.placement = {.positions = {{0, 1}, {0, 2}, {0, 0}}};
-    if (constexpr std::int64_t manyRows = 16; map.rows() > manyRows) {
-        figure.placement.cellAspect = 3; // Otherwise tall grids would be thin strips.
-    }
     figure.mainGrid = boxGrid;
     figure.style.prompt = "Click a chunk to follow it from the tensor into shared memory.";
     return figure;

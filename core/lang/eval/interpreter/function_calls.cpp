@@ -122,6 +122,15 @@ bool turnsOnMissingNumber(std::span<const Statement* const> overloads, const Cal
     return false;
 }
 
+/// Returns true if a call that runs in program order may be the one whose names are listed.
+bool listsNames(const Statement& function, const OverloadSet& overloads, const CallSite& site, Environment caller) {
+    // All of Python runs in order, so any call will do, even one from a module or from a function's second run.
+    const bool isCalledInOrder =
+        site.language == Language::Python ||
+        (caller.scope->isListed && (function.type.text == "void" || !returnsValue(function.body)));
+    return isCalledInOrder && overloads.env.scope->isListed && !isIncluded(function.span);
+}
+
 Term markedIfPack(const Term& lacking, const Parameter& parameter) {
     Failure marked = *lacking.failure();
     marked.isOpenPack = parameter.isPack || parameter.takesKeywords;
@@ -331,11 +340,7 @@ Term FunctionCalls::call(const Callable& callable, CallSite& site, Environment e
     std::vector<const Statement*> viable;
     const StepBudget::Activation activation(m_budget, overloads.definitions.front());
     const auto mayBeListed = [&](const Statement& function) {
-        // Python runs in order, so any call will do, even one from a module or from a function's second run.
-        const bool isCalledInOrder =
-            site.language == Language::Python ||
-            (env.scope->isListed && (function.type.text == "void" || !returnsValue(function.body)));
-        return m_heap.isEager() && isCalledInOrder && overloads.env.scope->isListed && !isIncluded(function.span);
+        return m_heap.isEager() && listsNames(function, overloads, site, env);
     };
     for (const Statement* function : candidates) {
         Scope& scope = scopeFor(callable, *function, env);

@@ -4,6 +4,7 @@
 #include "core/lang/eval/interpreter/interpreter.hpp"
 #include "core/lang/eval/terms/containers.hpp"
 #include "core/lang/eval/terms/cpp_types.hpp"
+#include "core/lang/eval/terms/operators.hpp"
 
 #include <fmt/format.h>
 
