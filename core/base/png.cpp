@@ -2,14 +2,13 @@
 
 #include "core/base/diagnostic.hpp"
 #include "core/base/large_buffer.hpp"
+#include "core/base/png_pixels.hpp"
 
 #include <libdeflate.h>
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 #include <memory>
-#include <vector>
 
 namespace warplens {
 namespace {
@@ -22,7 +21,8 @@ std::span<const std::uint8_t> bytesOf(std::string_view text) {
     return {reinterpret_cast<const std::uint8_t*>(text.data()), text.size()};
 }
 
-std::string compressed(std::span<const std::uint8_t> bytes, int level) {
+std::string compressed(std::span<const std::uint8_t> bytes) {
+    constexpr int level = 6;
     const std::unique_ptr<libdeflate_compressor, decltype(&libdeflate_free_compressor)> compressor(
         libdeflate_alloc_compressor(level), libdeflate_free_compressor);
     if (!compressor) {
@@ -70,39 +70,6 @@ void addChunk(std::string& png, std::string_view type, std::string_view data) {
     png += bigEndian(libdeflate_crc32(0, bytesOf(png).data() + start, png.size() - start));
 }
 
-/// `out` is all zeros, and stays so where the pixels equal those above, as most do.
-void writeDifferences(std::span<const std::uint32_t> row, const std::uint32_t* above, std::uint8_t* out) {
-    constexpr std::size_t group = 8;
-    for (std::size_t start = 0; start < row.size(); start += group) {
-        if (start + group <= row.size() &&
-            std::memcmp(&row[start], above + start, sizeof(std::uint32_t) * group) == 0) {
-            continue;
-        }
-        for (std::size_t x = start; x < std::min(start + group, row.size()); ++x) {
-            const std::uint32_t pixel = row[x];
-            const std::uint32_t upper = above[x];
-            out[3 * x] = static_cast<std::uint8_t>((pixel >> 16U) - (upper >> 16U));
-            out[3 * x + 1] = static_cast<std::uint8_t>((pixel >> 8U) - (upper >> 8U));
-            out[3 * x + 2] = static_cast<std::uint8_t>(pixel - upper);
-        }
-    }
-}
-
-/// Each byte as its difference from the one above, which leaves mostly runs of zeros.
-std::string imageData(std::span<const std::uint32_t> pixels, std::size_t width) {
-    constexpr std::uint8_t upFilter = 2;
-    const std::size_t lineBytes = 1 + 3 * width;
-    const LargeBuffer lines(pixels.size() / width * lineBytes);
-    const std::vector<std::uint32_t> black(width);
-    const std::uint32_t* above = black.data();
-    std::uint8_t* line = lines.bytes().data();
-    for (; !pixels.empty(); above = pixels.data(), pixels = pixels.subspan(width), line += lineBytes) {
-        line[0] = upFilter;
-        writeDifferences(pixels.first(width), above, line + 1);
-    }
-    return compressed(lines.bytes(), 1);
-}
-
 /// Removes a field that a zero byte ends, and returns it.
 std::string_view takeField(std::string_view& data) {
     const std::string_view field = data.substr(0, data.find('\0'));
@@ -141,7 +108,7 @@ std::string encodePng(const PngContents& contents) {
     if (!contents.text.empty()) {
         addChunk(png, "iTXt", std::string(contents.keyword).append("\0\1\0\0\0"sv) + deflated(bytesOf(contents.text)));
     }
-    addChunk(png, "IDAT", imageData(contents.pixels, width));
+    addChunk(png, "IDAT", pngDataOf(contents.pixels, width));
     addChunk(png, "IEND", {});
     return png;
 }
@@ -168,7 +135,7 @@ std::optional<std::string> textInPng(std::string_view bytes, std::string_view ke
 }
 
 std::string deflated(std::span<const std::uint8_t> bytes) {
-    return compressed(bytes, 6);
+    return compressed(bytes);
 }
 
 } // namespace warplens
