@@ -2,9 +2,9 @@
 #include "core/base/text.hpp"
 #include "core/base/words.hpp"
 #include "core/kernel/ptx/declaration.hpp"
+#include "core/kernel/ptx/inlined_calls.hpp"
 
 #include <algorithm>
-#include <map>
 #include <unordered_map>
 #include <utility>
 
@@ -245,6 +245,7 @@ private:
         m_frameTop = 0;
         m_registerTop = 1;
         m_line = 0;
+        m_inlined = {};
         m_scopes.emplace_back();
         m_function.results = readParameters();
         m_function.name = m_tokens.take();
@@ -309,13 +310,17 @@ private:
         };
         const std::array place = readPlace();
         std::int32_t line = 0;
-        while (m_tokens.isOnSameLine()) {
-            line = m_tokens.take() == "inlined_at" ? m_lineAt[readPlace()] : line;
+        bool isInlined = false;
+        for (std::string_view callee; m_tokens.isOnSameLine();) {
+            const std::string_view word = m_tokens.take();
+            callee = word == "function_name" ? m_tokens.peek() : callee;
+            isInlined = isInlined || word == "inlined_at";
+            line = word == "inlined_at" ? m_inlined.callerOf(readPlace(), callee) : line;
         }
         const std::int32_t own = m_module.lineOf(place[0], place[1]);
         line = own > 0 ? own : line;
         line = line > 0 ? line : callerInComment(m_module, m_tokens.takenEnd());
-        m_lineAt[place] = line;
+        m_inlined.notePlace(place, line, own > 0 || !isInlined);
         m_line = line > 0 ? line : m_line; // Unoptimized code does not say where a function was inlined.
     }
 
@@ -337,6 +342,9 @@ private:
             m_tokens.skipPast(";");
         } else if (m_tokens.accept(":")) {
             noteAddress(word, m_function.instructions.size());
+            if (holds(word, "BB")) {
+                m_inlined.noteLabel();
+            }
             m_scopes.back()[std::string(word)] = {.kind = Term::Kind::Label,
                                                   .index = static_cast<std::uint32_t>(m_function.instructions.size())};
         } else if (word != ";") {
@@ -362,6 +370,9 @@ private:
         }
         instruction.text = {start, m_tokens.takenEnd()};
         m_function.instructions.push_back(std::move(instruction));
+        if (m_hasInlinedCalls) {
+            m_inlined.settle(m_function.instructions);
+        }
     }
 
     Argument readArgument() {
@@ -416,10 +427,11 @@ private:
     Module& m_module;
     Tokens m_tokens;
     std::vector<Scope> m_scopes;
-    std::map<std::array<std::int64_t, 3>, std::int32_t> m_lineAt;
+    bool m_hasInlinedCalls = holds(m_module.text, "inlined_at");
     std::unordered_map<std::string_view, Bits> m_addresses; ///< Of symbols, as Module::debugInfo writes them.
 
     Function m_function;
+    InlinedCalls m_inlined;
     std::uint32_t m_functionIndex = 0;
     std::vector<std::pair<std::string_view, std::int64_t>> m_parameters; ///< Their names and offsets in the frame.
     std::vector<Pending> m_pending;
