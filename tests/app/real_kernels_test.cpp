@@ -184,7 +184,7 @@ TEST_CASE("the compiler deduces a template's arguments from its launch") {
         {"namespace a { template <class U> void g(U* out) { Pair<char> both; k<U><<<1, 1>>>(out, both); }\n"
          "template void g<int>(int*); }",
          "2"},
-        {"void g(int* out) { constexpr int n = 3; auto all = Many<n>{};\n"
+        {"void g(int* out) { constexpr int n = 3; Many<n> all;\n"
          "auto kernel = &k<int, decltype(all)>; kernel<<<1, 1>>>(out, all); }",
          "12"},
     }));
@@ -260,6 +260,33 @@ TEST_CASE("PTX without lines has its own, and its arguments get the types that i
     CHECK(json.at("findings/0/kind") == "out-of-bounds");
     CHECK(json.at("findings/0/line") == "9");
     CHECK_CONTAINS(runWarplens({"trace", "-"}, ptx).err, "a launch needs --grid");
+}
+
+// As nvcc writes an unrolled loop: only its first pass has the chains of calls.
+TEST_CASE("a library's access in a later pass keeps the line of its call") {
+    const std::string ptx = R"(.version 8.0
+        .visible .entry k(.param .u64 a, .param .u64 b) {
+            .reg .b64 %rd<4>;
+            .loc 1 2 1
+            ld.param.u64 %rd0, [a]; ld.param.u64 %rd1, [b];
+            .loc 1 3 1
+            .loc 2 7 1, function_name $outer, inlined_at 1 3 1
+            .loc 2 9 1, function_name $inner, inlined_at 2 7 1
+            st.global.u32 [%rd0], 1;
+            .loc 1 4 1
+            .loc 2 7 1, function_name $outer, inlined_at 1 4 1
+            .loc 2 9 1, function_name $inner, inlined_at 2 7 1
+            st.global.u32 [%rd1], 1;
+            .loc 2 9 1, function_name $inner, inlined_at 2 7 1
+            add.s64 %rd2, %rd0, 4; st.global.u32 [%rd2], 1;
+            add.s64 %rd3, %rd1, 4; st.global.u32 [%rd3], 1;
+        }
+        .file 1 "k.cu"
+        .file 2 "/opt/include/cute/copy.hpp")";
+    const Outcome outcome = runWarplens(
+        {"trace", "-", "--grid", "1", "--block", "1", "--arg", "int[2]", "--arg", "int[2]", "--accesses", "--json"},
+        ptx);
+    CHECK(listIn(flattened(outcome.out), "accesses", "/line") == Texts{"3", "4", "3", "4"});
 }
 
 TEST_CASE("PTX opens in the window, beside the source that it names", "[window]") {

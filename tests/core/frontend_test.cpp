@@ -46,6 +46,7 @@ TEST_CASE("the block of a launch is what a compiler makes of it") {
         {"dim3 block = {4, 1, 2};", "block", {4, 1, 2}},
         {"dim3 tile(32, 8);", "dim3(tile.y, tile.x / 16)", {8, 2}},
         {"auto half = [](int x) { return x / 2; };", "half(64) + sizeof(double)", {40}},
+        {"int a[4]; int n = 8; for (int i = 0; i < 1000000; ++i) a[i % 4] = i;", "n", {8}},
         {"int n = 32; scanf(\"%d\", &n);", "n", {}},
         {"int n = 32; options.read(\"block\", n);", "n", {}},
         {"dim3 block(32); if (argc > 1) block.x = 64;", "block", {}},

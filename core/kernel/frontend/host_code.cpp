@@ -86,6 +86,23 @@ void pin(std::vector<Statement>& statements, const PinnedValue& pinned) {
     }
 }
 
+/// Takes the condition from each loop that fills an array, so that it is not run to its end. Such loops make a
+/// program's data or its reference results, which takes long and tells nothing about a launch. Returns true if the
+/// statements write to an element.
+bool skipDataLoops(std::vector<Statement>& statements) {
+    bool writesElement = false;
+    for (Statement& statement : statements) {
+        const bool isInBody = skipDataLoops(statement.body);
+        const bool isInside = skipDataLoops(statement.otherwise) || isInBody;
+        if (isInside && statement.kind == StatementKind::While && statement.value.kind != NodeKind::Broken) {
+            statement.value = {NodeKind::Name, statement.value.span, "warplens_unknown"};
+        }
+        const bool isChange = statement.kind == StatementKind::Assignment || statement.kind == StatementKind::Change;
+        writesElement = writesElement || isInside || (isChange && statement.target.kind == NodeKind::Index);
+    }
+    return writesElement;
+}
+
 /// Gathers declarations, each with the span in which it is in scope.
 class DeclarationCollector {
 public:
@@ -359,6 +376,7 @@ HostCode::HostCode(const TranslationUnit& unit, const Catalogue& catalogue, std:
     : m_unit(unit), m_library(catalogue), m_program(unit.program()) {
     TokenStream stream(unit.tokens());
     m_program.statements = CppParser(stream, {.isProgram = true, .commas = Commas::Everywhere}).run();
+    skipDataLoops(m_program.statements);
     for (const PinnedValue& one : pinned) {
         pin(m_program.statements, one);
     }

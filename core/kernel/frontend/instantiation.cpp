@@ -182,7 +182,7 @@ private:
     }
 
     [[nodiscard]] static std::string withoutValue(const Local& local, const std::string& type) {
-        return fmt::format("using warplens_type = {}; auto& {} = *(warplens_type*)nullptr;", type, local.name);
+        return fmt::format("using warplens_type = {}; warplens_type {} = *(warplens_type*)nullptr;", type, local.name);
     }
 
     std::vector<ParameterTokens> m_parameters;

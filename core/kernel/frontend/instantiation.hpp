@@ -17,7 +17,7 @@ namespace warplens::frontend {
 ///
 ///     template <class T> struct instance { static constexpr auto kernel = &twice<T>; };
 ///     template <class T> instance<T> call0(T* data);
-///     auto call1() { auto& p = *(float**)nullptr; return decltype(call0(p))(); }
+///     auto call1() { float* p = *(float**)nullptr; return decltype(call0(p))(); }
 [[nodiscard]] std::optional<Wanted> instantiationOf(const KernelLaunch& launch, const Functions& functions,
                                                     const TranslationUnit& unit, HostCode& host);
 

@@ -32,20 +32,28 @@ std::vector<std::int64_t> sidesOf(const Term& term) {
     return sides;
 }
 
-/// Leaves out what only converts a value, or takes the pointer out of a vector.
-const Node& withoutConversions(const Node& node) {
+/// The value that a node only converts, or the vector whose pointer it takes. Null for any other node.
+const Node* convertedBy(const Node& node) {
     if (node.kind == NodeKind::Group || node.kind == NodeKind::Cast) {
-        return withoutConversions(node.children.back());
+        return &node.children.back();
     }
     if (node.kind != NodeKind::Call) {
-        return node;
+        return nullptr;
     }
     const Node& callee = node.children.front();
     if (node.children.size() == 1 && callee.kind == NodeKind::Member && isAmong(callee.text, "data get")) {
-        return withoutConversions(callee.children.front());
+        return &callee.children.front();
     }
     const bool converts = callee.text.ends_with("_cast") || isAmong(callee.text, typeWords);
-    return node.children.size() == 2 && converts ? withoutConversions(node.children.back()) : node;
+    return node.children.size() == 2 && converts ? &node.children.back() : nullptr;
+}
+
+const Node& withoutConversions(const Node& node) {
+    const Node* inner = &node;
+    while (const Node* next = convertedBy(*inner)) {
+        inner = next;
+    }
+    return *inner;
 }
 
 /// Appends the integers that are not part of a CuTe tuple's type. Returns false if one of them is not known.

@@ -56,7 +56,8 @@ public:
 
     [[nodiscard]] SourceType describe(const Entry& type, int depth = 0) const {
         SourceType described{type.name, {}, type[Attribute::ByteSize]};
-        if (depth > deepest) {
+        m_work = depth == 0 ? 0 : m_work + 1;
+        if (depth > deepest || m_work > maxWork) {
             return described;
         }
         if (type.tag == Tag::Array) {
@@ -76,8 +77,9 @@ public:
     }
 
 private:
-    static constexpr int deepest = 16;
-    static constexpr int behindPointer = 8; ///< From this depth on, pointers are not followed.
+    static constexpr int deepest = 96; ///< A mode of one of CuTe's tensors lies under dozens of bases and members.
+    static constexpr int maxWork = 1 << 16;
+    static constexpr int behindPointer = 64; ///< From this depth on, pointers are not followed.
 
     static std::optional<Type> numberTypeOf(const Entry& type) {
         for (const auto& [name, ptxName] : {std::pair("__half", "f16"),
@@ -153,6 +155,7 @@ private:
     }
 
     const Entries& m_entries;
+    mutable int m_work = 0; ///< How many types the present description has visited.
 };
 
 /// A variable of an inlined function has its name and its type in the entry of that function.
