@@ -64,7 +64,7 @@ TraceFiles::TraceFiles(Workspace& workspace, const Vocabulary& vocabulary)
 
     connect(m_tabs, &QTabBar::currentChanged, this, [this] { showFile(shownFile()); });
     connect(&workspace, &Workspace::findingShown, this, &TraceFiles::reveal, Qt::QueuedConnection);
-    for (SourceEditor* editor : {m_source, m_other}) {
+    for (const SourceEditor* editor : {m_source, m_other}) {
         connect(editor, &SourceEditor::remarkClicked, this, [this](int line) {
             m_workspace.setPlace(
                 trace::toggledBanksOf(m_workspace.recipe().plan.place, m_lines.numberOf(shownFile(), line)));

@@ -59,10 +59,10 @@ std::optional<Answer> byNvcc(const Request& request) {
     if (!nvcc || !call) {
         return std::nullopt;
     }
-    ToolOutput output = runTool({.program = *nvcc,
-                                 .arguments = call->arguments,
-                                 .files = call->files,
-                                 .result = std::string(compiler::NvccCall::result)});
+    const ToolOutput output = runTool({.program = *nvcc,
+                                       .arguments = call->arguments,
+                                       .files = call->files,
+                                       .result = std::string(compiler::NvccCall::result)});
     // The files go by the names that the request has for them.
     QString log = QString::fromStdString(output.err);
     for (const auto& [path, name] : call->names) {

@@ -2,9 +2,11 @@
 
 #include "core/base/text.hpp"
 #include "core/base/words.hpp"
+#include "core/hardware/hardware.hpp"
 #include "core/kernel/frontend/cuda_program.hpp"
 #include "core/kernel/ptx/opcode.hpp"
 #include "core/kernel/ptx/tokens.hpp"
+#include "core/kernel/trace/trace.hpp"
 
 #include <fmt/core.h>
 

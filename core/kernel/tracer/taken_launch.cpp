@@ -174,7 +174,7 @@ public:
         }
         takeSides(launch.block, "--block", sidesText(written, 1));
         for (const auto& [name, text] : arguments.values) {
-            launch.arguments.push_back(name + '=' + text);
+            launch.arguments.push_back(fmt::format("{}={}", name, text));
             m_taken.fromSource.emplace_back("--arg", launch.arguments.back());
         }
         Guesses guesses = guessesFor(m_kernel);
