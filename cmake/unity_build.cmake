@@ -35,3 +35,12 @@ function(compile_in_units target)
     endforeach()
     set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 endfunction()
+
+# For code that leaves its work to the core, to Qt or to a GPU. GCC compiles it a third faster so.
+function(optimize_lightly)
+    if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_BUILD_TYPE STREQUAL Release)
+        foreach(target IN LISTS ARGN)
+            target_compile_options(${target} PRIVATE -O1)
+        endforeach()
+    endif()
+endfunction()

@@ -6,6 +6,7 @@ file(GLOB sources CONFIGURE_DEPENDS kernels/*.cpp probes/*.cpp verify/*.cpp)
 add_library(warplens_gpu STATIC ${sources})
 target_link_libraries(warplens_gpu PUBLIC warplens_core warplens_protocol PRIVATE nlohmann_json::nlohmann_json)
 compile_in_units(warplens_gpu)
+optimize_lightly(warplens_protocol warplens_gpu)
 
 if(WARPLENS_CUDA_INCLUDE)
     find_package(Threads REQUIRED)

@@ -47,8 +47,9 @@ add_executable(warplens-bench ${benchSources})
 target_link_libraries(warplens-bench PRIVATE warplens_app Qt6::Test)
 add_dependencies(warplens-bench warplens)
 compile_in_units(warplens-bench)
+optimize_lightly(warplens-bench test_data)
 
-add_custom_target(tests DEPENDS core_tests app_tests warplens-bench warplens-fuzz)
+add_custom_target(tests DEPENDS core_tests app_tests warplens-fuzz)
 
 if(TARGET warplens-probe)
     add_library(mock_driver SHARED support/mock_driver.cpp)
