@@ -80,17 +80,28 @@ IntTuple tupleOf(const AtomJson& json) {
     return IntTuple(std::move(modes));
 }
 
+std::uint64_t filterBitOf(std::string_view name) {
+    return std::uint64_t{1}
+           << (name.empty() ? 0 : (11 * name.size() + 5 * static_cast<std::size_t>(name.front()) + name.back()) % 64);
+}
+
 } // namespace
 
 Record Record::with(Layer layer) const {
+    std::uint64_t filter = 0;
+    for (const auto& [name, text] : *layer) {
+        filter |= filterBitOf(name);
+    }
     Record extended;
-    extended.m_top = std::make_shared<const Link>(Link{std::move(layer), m_top});
+    extended.m_top = std::make_shared<const Link>(Link{std::move(layer), m_top, filter});
     return extended;
 }
 
 const std::string* Record::find(std::string_view field) const {
+    const std::uint64_t bit = filterBitOf(field);
     for (const Link* link = m_top.get(); link != nullptr; link = link->below.get()) {
-        if (const auto found = link->fields->find(field); found != link->fields->end()) {
+        if (const auto found = (link->filter & bit) != 0 ? link->fields->find(field) : link->fields->end();
+            found != link->fields->end()) {
             return &found->second;
         }
     }
@@ -120,11 +131,17 @@ std::string Record::quotation(std::string_view inside) const {
 }
 
 std::string Record::filled(const std::string& pattern) const {
-    std::string text = pattern;
+    std::string text;
     // The innermost braces first, so that a quotation can spell the name of another.
-    for (std::size_t close = text.find('}'); close != std::string::npos; close = text.find('}')) {
-        const std::size_t open = text.rfind('{', close);
-        text.replace(open, close - open + 1, quotation(std::string_view(text).substr(open + 1, close - open - 1)));
+    for (const char character : pattern) {
+        if (character != '}') {
+            text += character;
+            continue;
+        }
+        const std::size_t open = text.rfind('{');
+        const std::string value = quotation(std::string_view(text).substr(open + 1));
+        text.resize(open);
+        text += value;
     }
     return text;
 }

@@ -41,6 +41,7 @@ private:
     struct Link {
         std::shared_ptr<const Fields> fields;
         std::shared_ptr<const Link> below;
+        std::uint64_t filter = 0; ///< A Bloom filter of the names, which spares most layers a search.
     };
     std::shared_ptr<const Link> m_top;
 };

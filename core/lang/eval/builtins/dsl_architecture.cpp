@@ -49,8 +49,11 @@ std::optional<Term> architectureMember(const Term& owner, const CallSite& site) 
     if (isAmong(site.name, "name to_string")) {
         return Term::ofText(toString(owner));
     }
-    const std::optional<Architecture> other = site.arguments.size() == 1 ? architectureIn(site[0]) : std::nullopt;
-    if (site.name != "is_family_of" || !other) {
+    if (site.name != "is_family_of" || site.arguments.size() != 1) {
+        return failureAmong(site.arguments.terms);
+    }
+    const std::optional<Architecture> other = architectureIn(site[0]);
+    if (!other) {
         return failureAmong(site.arguments.terms);
     }
     return truth(own->sm / 10 == other->sm / 10 && own->sm >= other->sm &&

@@ -152,6 +152,10 @@ std::vector<std::optional<Term>> argumentsFor(std::span<const Parameter> paramet
     return given;
 }
 
+const char* memberSeparatorOf(Language language) {
+    return language == Language::Python ? "." : "::";
+}
+
 } // namespace
 
 FunctionCalls::FunctionCalls(Interpreter& interpreter)
@@ -373,7 +377,7 @@ Term FunctionCalls::call(const Callable& callable, CallSite& site, Environment e
     }
     if (bestScope->isListed) {
         m_interpreter.uninstantiated().markListed(*best, *bestScope);
-        bestScope->label += best->target.text + (site.language == Language::Python ? "." : "::");
+        bestScope->label += best->target.text + memberSeparatorOf(site.language);
     }
     const auto run = [&] { return m_interpreter.control().runBody(*best, *bestScope, ControlFlow::Use::Call); };
     return overloads.cache != nullptr ? m_interpreter.python().callCached(overloads, site, run) : run();
