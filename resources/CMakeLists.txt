@@ -22,6 +22,7 @@ embed(recordingResources recordings/*.json)
 embed(exampleResources examples/*.txt)
 embed(lessonResources lessons/*.txt)
 embed(headerResources headers/*.cuh)
+embed(captureResources capture/*.cu)
 
 set(generated ${CMAKE_CURRENT_BINARY_DIR}/resources.cpp)
 file(WRITE ${generated}.new "${source}} // namespace warplens\n")

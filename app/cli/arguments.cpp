@@ -180,6 +180,8 @@ void addLaunchOptions(CLI::App& command, Arguments& arguments) {
         ->type_name("NAME");
     command.add_option("--grid", launch.grid, "The blocks, by default as the source launches them")->type_name("X,Y,Z");
     command.add_option("--block", launch.block, "The threads of a block")->type_name("X,Y,Z");
+    command.add_option("--cluster", launch.cluster, "The blocks of a cluster, if the kernel does not say")
+        ->type_name("X,Y,Z");
     command.add_option("--global", launch.global, "SYCL's global range, in its order")->type_name("I,J,K");
     command.add_option("--local", launch.local, "SYCL's local range")->type_name("I,J,K");
     addOptional(command, "--shared-bytes", launch.sharedBytes, "Dynamic shared memory")->type_name("N");
@@ -222,6 +224,23 @@ void addTraceOptions(CLI::App& command, Arguments& arguments) {
         ->allow_extra_args(false);
     command.add_flag("--accesses", arguments.listsAccesses, "List every access");
     command.add_flag("--verify", arguments.verify, "Run it on a GPU too, and compare addresses and buffers");
+    addWorkerOptions(command, arguments);
+}
+
+void addCaptureOptions(CLI::App& command, Arguments& arguments) {
+    command
+        .add_option("FILES", arguments.words, "The program's source files. What follows -- is given to the program.")
+        ->required();
+    command.add_option("-D", arguments.evaluation.definitions, "Define a macro")
+        ->type_name("NAME=VALUE")
+        ->allow_extra_args(false);
+    addIncludeOption(command, arguments);
+    command.add_option("-o,--output", arguments.output, "Save one launch as a document")->type_name("OUT.warplens");
+    addOptional(command, "--launch", arguments.launchNumber,
+                "Which launch to save, from 1; by default the first with a finding, or the last")
+        ->type_name("N")
+        ->check(between(1, 1e6));
+    command.add_flag("--verify", arguments.verify, "Run each launch on a GPU too, and compare the buffers");
     addWorkerOptions(command, arguments);
 }
 
@@ -320,6 +339,10 @@ void addCommands(CLI::App& app, Arguments& arguments) {
         add(Command::Trace, "trace", "Run a CUDA, SYCL or PTX kernel on the CPU, and find its races and bad accesses");
     addTraceOptions(trace, arguments);
 
+    CLI::App& capture =
+        add(Command::Capture, "capture", "Build a whole program, run its host code, and trace each launch on the CPU");
+    addCaptureOptions(capture, arguments);
+
     CLI::App& code = add(Command::Code, "code", "Print the CUDA, PTX or SASS behind an atom, a probe or a kernel");
     addInput(code, arguments)->required();
     code.add_option("--stage", arguments.stage, "Which of the three")->type_name("cuda|ptx|sass")->required();
@@ -330,7 +353,7 @@ void addCommands(CLI::App& app, Arguments& arguments) {
 
     addWorkerOptions(add(Command::Doctor, "doctor", "Say what was found, and how to get what was not"), arguments);
 
-    for (CLI::App* command : {&show, &atoms, &verify, &banks, &compare, &trace}) {
+    for (CLI::App* command : {&show, &atoms, &verify, &banks, &compare, &trace, &capture}) {
         command->add_flag("--json", arguments.json, "Print JSON");
     }
 }
@@ -400,6 +423,11 @@ std::variant<Arguments, ExitCode> parseArguments(int argc, const char* const* ar
     std::optional<Generated> generated;
     addChoice(app, "--generate", generated, generatedNames, "Print the man page or a shell's completions, and exit");
     addCommands(app, arguments);
+    if (const auto* const dashes = std::find(argv, argv + argc, std::string_view("--"));
+        dashes != argv + argc && argv[1] == std::string_view("capture")) {
+        arguments.programArguments.assign(dashes + 1, argv + argc);
+        argc = static_cast<int>(dashes - argv);
+    }
     try {
         app.parse(argc, argv);
     } catch (const CLI::ParseError& error) {

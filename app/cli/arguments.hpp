@@ -17,7 +17,20 @@ namespace warplens {
 
 enum class ExitCode : std::uint8_t { Done = 0, CheckFailed = 1, BadInput = 2, Missing = 3 };
 
-enum class Command : std::uint8_t { Window, Eval, Show, Export, Atoms, Verify, Banks, Compare, Trace, Code, Doctor };
+enum class Command : std::uint8_t {
+    Window,
+    Eval,
+    Show,
+    Export,
+    Atoms,
+    Verify,
+    Banks,
+    Compare,
+    Trace,
+    Capture,
+    Code,
+    Doctor
+};
 
 /// The command line, parsed. Each command reads the members that `docs/command-line.md` lists for it.
 struct Arguments {
@@ -86,6 +99,7 @@ struct Arguments {
     bool isOfProbe = false;
 
     std::vector<std::string> words;
+    std::vector<std::string> programArguments; ///< What follows `--` in `capture`.
 };
 
 /// An exit code means that there is nothing left to do: help or a usage error has been printed.

@@ -113,6 +113,8 @@ ExitCode dispatch(const Invocation& invocation) {
         return runCompare(invocation);
     case Command::Trace:
         return runTrace(invocation);
+    case Command::Capture:
+        return runCapture(invocation);
     case Command::Code:
         return runCode(invocation);
     case Command::Doctor:

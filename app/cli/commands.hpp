@@ -20,6 +20,7 @@ struct Invocation;
 [[nodiscard]] ExitCode runBanks(const Invocation& invocation);
 [[nodiscard]] ExitCode runCompare(const Invocation& invocation);
 [[nodiscard]] ExitCode runTrace(const Invocation& invocation);
+[[nodiscard]] ExitCode runCapture(const Invocation& invocation);
 [[nodiscard]] ExitCode runCode(const Invocation& invocation);
 [[nodiscard]] ExitCode runDoctor(const Invocation& invocation);
 

@@ -66,6 +66,7 @@ void reportTool(std::string_view name, const std::optional<std::string>& found, 
 ExitCode runDoctor(const Invocation& invocation) {
     reportGpus(invocation);
     reportTool("NVRTC", describeNvrtc(), "cuda-nvrtc");
+    reportTool("nvcc", findToolkitProgram("nvcc"), "cuda-nvcc-impl");
     reportTool("ptxas", findToolkitProgram("ptxas"), "cuda-nvcc-tools");
     reportTool("nvdisasm", findToolkitProgram("nvdisasm"), "cuda-nvdisasm");
     for (const Recording& recording : builtInRecordings()) {

@@ -73,7 +73,8 @@ ExitCode runTrace(const Invocation& invocation) {
             std::cerr << "error: not measured: " << printable(error.what()) << '\n';
         }
     }
-    (arguments.json ? trace::writeJson : trace::writeText)(std::cout, *sequence, checked, options);
+    arguments.json ? writeJson(std::cout, *sequence, checked, options)
+                   : writeText(std::cout, *sequence, checked, options);
     return code;
 }
 

@@ -49,8 +49,11 @@ void overlayPlan(TracePlan& plan, const Arguments& arguments) {
     if (const LaunchText& given = arguments.launch; given != LaunchText()) {
         plan.launches.resize(std::max<std::size_t>(1, plan.launches.size()));
         LaunchText& launch = plan.launches[std::min(place.launch, plan.launches.size() - 1)];
-        for (const auto member :
-             {&LaunchText::kernel, &LaunchText::grid, &LaunchText::block, &LaunchText::global, &LaunchText::local}) {
+        if (launch.captured) {
+            throw InputError("a captured launch cannot be changed", "change the program, and capture it again");
+        }
+        for (const auto member : {&LaunchText::kernel, &LaunchText::grid, &LaunchText::block, &LaunchText::global,
+                                  &LaunchText::local, &LaunchText::cluster}) {
             launch.*member = (given.*member).empty() ? launch.*member : given.*member;
         }
         launch.sharedBytes = given.sharedBytes ? given.sharedBytes : launch.sharedBytes;

@@ -8,6 +8,7 @@
 #include "core/figure/model/selection.hpp"
 #include "core/kernel/frontend/source_file.hpp"
 #include "core/lang/editing/name_at.hpp"
+#include "core/views/trace/pipeline_figure.hpp"
 #include "core/views/trace/trace_figure.hpp"
 
 #include <algorithm>
@@ -274,6 +275,11 @@ void Workspace::select(const Selection& selection) {
     }
     announceView();
     followThread();
+    if (const std::optional<std::size_t> step = figure() ? trace::stepOfSpan(*figure(), selection) : std::nullopt) {
+        TracePlace place = m_recipe.plan.place;
+        place.step = *step;
+        setPlace(place);
+    }
 }
 
 void Workspace::setFocus(const std::string& text) {

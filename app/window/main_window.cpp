@@ -16,6 +16,7 @@
 #include "app/widgets/appearance.hpp"
 #include "app/widgets/dialogs.hpp"
 #include "app/widgets/popover.hpp"
+#include "app/window/capture_dialog.hpp"
 #include "app/window/menus.hpp"
 #include "app/window/tab.hpp"
 #include "app/window/tabs.hpp"
@@ -150,6 +151,11 @@ void MainWindow::startLesson(int number) {
 
 void MainWindow::chooseWorker() {
     WorkerDialog(*m_session, this).exec();
+}
+
+void MainWindow::capture() {
+    m_capture = m_capture != nullptr ? m_capture : new CaptureDialog(*m_tabs, m_catalogue, this);
+    m_capture->present();
 }
 
 void MainWindow::verifyAll() {

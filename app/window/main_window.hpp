@@ -11,6 +11,7 @@ class QMenuBar;
 
 namespace warplens {
 
+class CaptureDialog;
 class GpuSession;
 class Popover;
 class Preferences;
@@ -43,6 +44,7 @@ public:
     void showLibrary(LibraryPane::Section section);
     /// Starts a lesson in a new tab, or in the current one if that has no file and no unsaved work.
     void startLesson(int number);
+    void capture();
     void chooseWorker();
     void verifyAll();
     void saveReport();
@@ -69,6 +71,7 @@ private:
     QMenuBar* m_menus = nullptr;
     LibraryPane* m_library = nullptr;
     Popover* m_popover = nullptr;
+    CaptureDialog* m_capture = nullptr;
     VerdictChip* m_verdict = nullptr;
     QLabel* m_busy = nullptr;
     ZoomBar* m_zoom = nullptr;

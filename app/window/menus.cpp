@@ -253,7 +253,7 @@ void addGoMenu(const Menu& menu, MainWindow& window) {
     menu.add(tr("&Previous Tab"), {{"Ctrl+Shift+Tab"}, {"Ctrl+PgUp"}}, turning(-1));
 }
 
-void addTraceMenu(const Menu& menu) {
+void addTraceMenu(const Menu& menu, MainWindow& window) {
     using Reach = TracePlace::Reach;
     const auto canStep = [](Tab& tab) { return tab.bar().trace().canStep(); };
     const auto stepping = [](Reach reach, bool isForward) {
@@ -264,6 +264,8 @@ void addTraceMenu(const Menu& menu) {
     menu.add(tr("Next &Barrier"), {{"Shift+F8"}}, stepping(Reach::Barrier, true), canStep);
     menu.add(tr("Previous B&arrier"), {{"Shift+F7"}}, stepping(Reach::Barrier, false), canStep);
     menu.add(tr("P&lay or Pause"), {{"F9"}}, [](Tab& tab) { tab.bar().trace().togglePlay(); }, canStep);
+    menu->addSeparator();
+    menu.add(tr("&Capture a Program…"), {{"Shift+F5"}}, [&](Tab&) { window.capture(); });
 }
 
 } // namespace
@@ -274,7 +276,7 @@ void addMenus(MainWindow& window) {
     addEditMenu(menu("&Edit"), window);
     addViewMenu(menu("&View"), window);
     addGoMenu(menu("&Go"), window);
-    addTraceMenu(menu("&Trace"));
+    addTraceMenu(menu("&Trace"), window);
     const Menu gpu = menu("G&PU");
     gpu.add(tr("&Verify or Cancel"), {{"F5"}}, [](Tab& tab) { tab.verifier().toggle(); });
     gpu.add(tr("Save &Report…"), {}, [&](Tab&) { window.saveReport(); });

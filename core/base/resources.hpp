@@ -26,4 +26,7 @@ struct Resource {
 /// The SYCL header that kernels are compiled with.
 [[nodiscard]] std::span<const Resource> headerResources();
 
+/// The stand-in for the CUDA runtime, which is compiled with each captured program.
+[[nodiscard]] std::span<const Resource> captureResources();
+
 } // namespace warplens

@@ -1,5 +1,7 @@
 #include "core/document/plan_json.hpp"
 
+#include "core/document/captured_json.hpp"
+
 namespace warplens {
 namespace {
 
@@ -8,7 +10,8 @@ constexpr auto launchTexts =
                                                                       {"grid", &LaunchText::grid},
                                                                       {"block", &LaunchText::block},
                                                                       {"global", &LaunchText::global},
-                                                                      {"local", &LaunchText::local}});
+                                                                      {"local", &LaunchText::local},
+                                                                      {"cluster", &LaunchText::cluster}});
 
 Json launchJsonOf(const LaunchText& launch) {
     Json json = launch.unknownMembers.empty() ? Json::object() : Json::parse(launch.unknownMembers);
@@ -24,6 +27,9 @@ Json launchJsonOf(const LaunchText& launch) {
     if (!launch.guessed.empty()) {
         json["guessed"] = launch.guessed;
     }
+    if (launch.captured) {
+        json["captured"] = capturedJsonOf(*launch.captured);
+    }
     return json;
 }
 
@@ -34,6 +40,9 @@ LaunchText launchOf(const Member& json) {
     }
     if (const std::optional<Member> bytes = json.find("shared_bytes")) {
         launch.sharedBytes = bytes->count();
+    }
+    if (const std::optional<Member> captured = json.find("captured")) {
+        launch.captured = capturedLaunchOf(*captured, launch);
     }
     if (const Json unknown = json.unknownMembers(); !unknown.empty()) {
         launch.unknownMembers = dumped(unknown);

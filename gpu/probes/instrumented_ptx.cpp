@@ -54,15 +54,6 @@ private:
     std::map<std::size_t, Edit> m_edits;
 };
 
-/// Removes debug data, which would name things that are no longer there, and would make the driver compile slow code.
-std::string withoutDebugData(std::string_view text) {
-    std::string kept;
-    for (const std::string_view line : ptx::linesOfCode(text)) {
-        kept.append(trimmed(line).starts_with(".target") ? line.substr(0, line.find(',')) : line).push_back('\n');
-    }
-    return kept;
-}
-
 /// The register or the variable in an argument such as `[%r4+8]`.
 std::string_view baseOf(const ptx::Module& module, const ptx::Argument& argument) {
     const std::string_view text = module.textOf(argument.text);
@@ -278,6 +269,14 @@ std::string InstrumentedPtx::declarationOf(std::size_t variable) const {
     }
     return fmt::format("{} .align {} .b8 {}[{}] = {{{}}};", suffixOf(declared.space), declared.alignment, declared.name,
                        declared.bytes, fmt::join(array->contents.bytes(), ","));
+}
+
+std::string withoutDebugData(std::string_view text) {
+    std::string kept;
+    for (const std::string_view line : ptx::linesOfCode(text)) {
+        kept.append(trimmed(line).starts_with(".target") ? line.substr(0, line.find(',')) : line).push_back('\n');
+    }
+    return kept;
 }
 
 std::string InstrumentedPtx::ptx() const {

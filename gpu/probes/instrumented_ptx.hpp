@@ -41,4 +41,7 @@ private:
     std::size_t m_buffers = 0;
 };
 
+/// Removes debug data, which would name things that are no longer there, and would make the driver compile slow code.
+[[nodiscard]] std::string withoutDebugData(std::string_view text);
+
 } // namespace warplens

@@ -2,6 +2,7 @@
 
 #include "gpu/kernels/no_probe.hpp"
 #include "gpu/probes/elements.hpp"
+#include "gpu/probes/plain_launch.hpp"
 
 #include <fmt/ranges.h>
 
@@ -146,14 +147,11 @@ Job TensorMapProbe::job() const {
     constexpr std::size_t tensor = 0;
     constexpr std::size_t map = 1;
     Job job{ptx(), {{static_cast<std::size_t>(tensorBytes())}, {MapEncoding::sizeBytes}}};
-    job.maps.push_back({map,
-                        tensor,
-                        static_cast<std::uint32_t>(m_map.elementBytes()),
-                        {m_map.dims.begin(), m_map.dims.end()},
-                        {m_map.strideBytes.begin(), m_map.strideBytes.end()},
-                        {m_map.box.begin(), m_map.box.end()},
-                        {m_map.elementStrides.begin(), m_map.elementStrides.end()},
-                        static_cast<std::uint32_t>(m_map.swizzleBytes)});
+    // As unsigned integers, the numbers that the probe writes arrive unchanged, and fill is zero.
+    TensorMap raw = m_map;
+    raw.type.name = "";
+    raw.fillsWithNan = false;
+    job.maps.push_back(encodingOf(raw, {map}, {tensor}));
     const auto blocks = static_cast<std::uint32_t>((tensorBytes() + 255) / 256);
     for (std::int32_t digit = 0; digit < offsetDigits; ++digit) {
         job.buffers.push_back(Buffer::holding(bytesOf({digit * offsetDigitBits})));

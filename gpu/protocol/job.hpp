@@ -23,6 +23,7 @@ struct Buffer {
     std::size_t sizeBytes = 0;
     Bytes contents; ///< Empty for a buffer that starts as zeros.
     bool isReturned = false;
+    std::string variable; ///< If it is not empty, the buffer is this variable of the PTX.
 
     [[nodiscard]] static Buffer holding(Bytes contents) { return {contents.size(), std::move(contents)}; }
     [[nodiscard]] static Buffer returned(std::size_t sizeBytes) { return {sizeBytes, {}, true}; }
@@ -36,22 +37,40 @@ struct Launch {
     std::array<std::uint32_t, 3> block{1, 1, 1};
     std::vector<std::size_t> arguments; ///< The buffers that the kernel gets, as indices into Job::buffers.
     std::uint32_t sharedBytes = 0;
+    bool passesContents = false; ///< If true, the kernel gets the bytes of those buffers, and not their addresses.
 
     bool operator==(const Launch&) const = default;
+};
+
+/// A byte of one of a job's buffers.
+struct BufferPlace {
+    std::size_t buffer = 0;
+    std::size_t offset = 0;
+
+    bool operator==(const BufferPlace&) const = default;
+};
+
+/// An address, which only the worker knows. It writes it into a buffer before the launches.
+struct Relocation {
+    BufferPlace place;
+    BufferPlace target;
+
+    bool operator==(const Relocation&) const = default;
 };
 
 /// A tensor map, which only the driver can encode. The worker writes it into a buffer before the launches.
 struct MapEncoding {
     static constexpr std::size_t sizeBytes = 128;
 
-    std::size_t buffer = 0;
-    std::size_t tensor = 0;         ///< The buffer that the map describes.
-    std::uint32_t elementBytes = 1; ///< The elements are unsigned integers.
+    BufferPlace place;
+    BufferPlace tensor;
+    int type = 0; ///< A CUtensorMapDataType.
     std::vector<std::uint64_t> dims;
     std::vector<std::uint64_t> strideBytes;
     std::vector<std::uint32_t> box;
     std::vector<std::uint32_t> elementStrides;
     std::uint32_t swizzleBytes = 0;
+    bool fillsWithNan = false;
 
     bool operator==(const MapEncoding&) const = default;
 };
@@ -63,6 +82,7 @@ struct Job {
     std::vector<Launch> launches;
     int device = 0; ///< The GPU to run on, as an index into Greeting::devices.
     std::vector<MapEncoding> maps;
+    std::vector<Relocation> relocations;
 
     /// Adds a one-dimensional launch of the kernel `probe`, which gets every buffer as an argument.
     void launchOnAllBuffers(std::int64_t blocks, std::int64_t threads, std::int64_t sharedBytes) {

@@ -24,6 +24,14 @@ std::string lineOf(const Json& json) {
     return json.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
+Json placeJson(const BufferPlace& place) {
+    return {place.buffer, place.offset};
+}
+
+BufferPlace placeIn(const Json& json) {
+    return {json.at(0).get<std::size_t>(), json.at(1).get<std::size_t>()};
+}
+
 template <class Decode>
 auto decoded(const std::string& line, const Decode& decode) {
     try {
@@ -52,23 +60,30 @@ void Wire::send(const Job& job) {
     for (const Buffer& buffer : job.buffers) {
         json["buffers"].push_back(
             {{"bytes", buffer.sizeBytes}, {"sent", !buffer.contents.empty()}, {"returned", buffer.isReturned}});
+        if (!buffer.variable.empty()) {
+            json["buffers"].back()["variable"] = buffer.variable;
+        }
     }
     for (const Launch& launch : job.launches) {
         json["launches"].push_back({{"kernel", launch.kernel},
                                     {"grid", launch.grid},
                                     {"block", launch.block},
-                                    {"arguments", launch.arguments},
+                                    {launch.passesContents ? "values" : "arguments", launch.arguments},
                                     {"shared", launch.sharedBytes}});
     }
     for (const MapEncoding& map : job.maps) {
-        json["maps"].push_back({{"buffer", map.buffer},
-                                {"tensor", map.tensor},
-                                {"element", map.elementBytes},
+        json["maps"].push_back({{"place", placeJson(map.place)},
+                                {"tensor", placeJson(map.tensor)},
+                                {"type", map.type},
+                                {"nan", map.fillsWithNan},
                                 {"dims", map.dims},
                                 {"strides", map.strideBytes},
                                 {"box", map.box},
                                 {"steps", map.elementStrides},
                                 {"swizzle", map.swizzleBytes}});
+    }
+    for (const auto& [place, target] : job.relocations) {
+        json["addresses"].push_back({{"place", placeJson(place)}, {"target", placeJson(target)}});
     }
     m_channel.write(lineOf(json));
     for (const Buffer& buffer : job.buffers) {
@@ -125,27 +140,32 @@ std::optional<Job> Wire::receiveJob() {
         Job job{.ptx = json.at("ptx").get<std::string>(), .device = json.at("device").get<int>()};
         for (const Json& buffer : json.at("buffers")) {
             const auto bytes = buffer.at("bytes").get<std::size_t>();
-            job.buffers.push_back(
-                {bytes, readBytes(buffer.at("sent").get<bool>() ? bytes : 0), buffer.at("returned").get<bool>()});
+            job.buffers.push_back({bytes, readBytes(buffer.at("sent").get<bool>() ? bytes : 0),
+                                   buffer.at("returned").get<bool>(), buffer.value("variable", "")});
         }
         for (const Json& entry : json.at("launches")) {
             Launch& launch = job.launches.emplace_back();
             entry.at("kernel").get_to(launch.kernel);
             entry.at("grid").get_to(launch.grid);
             entry.at("block").get_to(launch.block);
-            entry.at("arguments").get_to(launch.arguments);
+            launch.passesContents = entry.contains("values");
+            entry.at(launch.passesContents ? "values" : "arguments").get_to(launch.arguments);
             entry.at("shared").get_to(launch.sharedBytes);
         }
         for (const Json& entry : json.value("maps", Json::array())) {
             MapEncoding& map = job.maps.emplace_back();
-            entry.at("buffer").get_to(map.buffer);
-            entry.at("tensor").get_to(map.tensor);
-            entry.at("element").get_to(map.elementBytes);
+            map.place = placeIn(entry.at("place"));
+            map.tensor = placeIn(entry.at("tensor"));
+            entry.at("type").get_to(map.type);
+            entry.at("nan").get_to(map.fillsWithNan);
             entry.at("dims").get_to(map.dims);
             entry.at("strides").get_to(map.strideBytes);
             entry.at("box").get_to(map.box);
             entry.at("steps").get_to(map.elementStrides);
             entry.at("swizzle").get_to(map.swizzleBytes);
+        }
+        for (const Json& entry : json.value("addresses", Json::array())) {
+            job.relocations.push_back({placeIn(entry.at("place")), placeIn(entry.at("target"))});
         }
         return job;
     });

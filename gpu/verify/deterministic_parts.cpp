@@ -2,6 +2,7 @@
 
 #include "core/base/words.hpp"
 #include "core/kernel/run/interpreter.hpp"
+#include "core/kernel/trace/captured_launch.hpp"
 
 #include <cmath>
 #include <set>
@@ -114,9 +115,14 @@ std::vector<std::size_t> Tolerance::differingNumbers(const Array& traced, const 
     if (traced.contents == other.contents) {
         return differing;
     }
+    const ptx::Field single{0, ptx::f32};
     const double slack = m_isApproximate ? relativeTolerance * smallValueOf(traced) : 0;
     for (std::size_t i = 0; i < traced.numbers(); ++i) {
-        const ptx::Field& field = traced.fieldOf(i);
+        // A word whose type is not known may be a float. As one, a small integer is tiny, so it must still be exact.
+        const ptx::Field& field = traced.type.spelling == trace::untypedWord &&
+                                          std::isnormal(static_cast<float>(ptx::f32.toDouble(traced.bitsOf(i))))
+                                      ? single
+                                      : traced.fieldOf(i);
         const double mine = field.type.toDouble(traced.bitsOf(i));
         const double theirs = field.type.toDouble(other.bitsOf(i));
         const double tolerance = std::max(relativeTolerance, std::ldexp(2.0, -field.type.fractionBits));

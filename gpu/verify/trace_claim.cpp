@@ -1,8 +1,10 @@
 #include "gpu/verify/trace_claim.hpp"
 
 #include "core/base/text.hpp"
+#include "core/kernel/trace/captured_launch.hpp"
 #include "core/kernel/trace/report.hpp"
 #include "gpu/probes/instrumented_ptx.hpp"
+#include "gpu/probes/plain_launch.hpp"
 #include "gpu/verify/deterministic_parts.hpp"
 #include "gpu/verify/tainted.hpp"
 
@@ -41,29 +43,42 @@ Bytes bytesOf(const std::vector<Word>& words) {
     return {first, first + words.size() * sizeof(Word)};
 }
 
-/// Its tables are the buffers, the counts and the log, each by its number and as words.
+/// True if a launch runs as it is, so that only its buffers are compared. Logging cannot follow the engines, and has to
+/// know the parameters.
+bool runsPlainly(const trace::Report& report) {
+    return report.isCaptured || report.trace.hasPipelines || report.setup.cluster.count() > 1;
+}
+
+/// Its tables are the buffers, and with logging the counts and the log, each by its number and as words.
 class LaunchProbe : public Probe {
 public:
     LaunchProbe(std::shared_ptr<const trace::Sequence> sequence, std::size_t number, const Catalogue& catalogue)
         : m_catalogue(catalogue), m_sequence(std::move(sequence)), m_number(number),
-          m_report(m_sequence->launches[number]), m_deterministic(m_report, catalogue),
-          m_instrumented(m_report.module, m_report.setup, m_deterministic.addresses),
-          m_log(m_report.trace, m_instrumented) {}
+          m_report(m_sequence->launches[number]), m_deterministic(m_report, catalogue) {
+        if (!runsPlainly(m_report)) {
+            m_instrumented =
+                std::make_unique<InstrumentedPtx>(m_report.module, m_report.setup, m_deterministic.addresses);
+            m_log = std::make_unique<Log>(m_report.trace, *m_instrumented);
+        }
+    }
 
     [[nodiscard]] std::string key() const override { return fmt::format("launch {}", m_number); }
     [[nodiscard]] bool isRecorded() const override { return false; }
     [[nodiscard]] Target target() const override { return {.sm = m_sequence->plan.architecture.sm}; }
 
     [[nodiscard]] Job job() const override {
-        Job job{m_instrumented.ptx()};
+        if (!m_log) {
+            return plainJobOf(m_report);
+        }
+        Job job{m_instrumented->ptx()};
         for (const trace::Array& array : m_report.setup.arrays) {
             if (array.symbol.empty()) {
                 job.buffers.push_back({static_cast<std::size_t>(array.bytes), bytesOf(array.contents.bytes()), true});
             }
         }
-        job.buffers.push_back(Buffer::holding(bytesOf(m_log.starts)));
-        job.buffers.push_back(Buffer::returned(4 * m_log.starts.size()));
-        job.buffers.push_back(Buffer::returned(4 * m_log.entries.size() + 4));
+        job.buffers.push_back(Buffer::holding(bytesOf(m_log->starts)));
+        job.buffers.push_back(Buffer::returned(4 * m_log->starts.size()));
+        job.buffers.push_back(Buffer::returned(4 * m_log->entries.size() + 4));
         const trace::Launch& launch = m_report.setup.launch;
         job.launchOnAllBuffers(1, 1, launch.sharedBytes);
         const auto narrowed = [](std::int64_t side) { return static_cast<std::uint32_t>(side); };
@@ -85,15 +100,16 @@ public:
     void judge(const Measurement& tables, Evidence& evidence) const {
         Evidence::OfTrace& result =
             evidence.ofTrace ? *evidence.ofTrace : evidence.ofTrace.emplace(Evidence::OfTrace());
-        const std::size_t buffers = tables.size() - 2;
-        compareLogs(tables.at(std::to_string(buffers)), tables.at(std::to_string(buffers + 1)), result);
+        if (const std::size_t buffers = tables.size() - 2; m_log) {
+            compareLogs(tables.at(std::to_string(buffers)), tables.at(std::to_string(buffers + 1)), result);
+        }
         std::vector<std::vector<bool>> isTainted;
-        for (std::size_t i = 0; i < m_report.trace.arrays.size(); ++i) {
+        for (std::size_t i = 0, buffer = 0; i < m_report.trace.arrays.size(); ++i) {
             const trace::Array& array = m_report.trace.arrays[i];
-            if (i < buffers) {
-                compareBuffer(i, tables.at(std::to_string(i)), isTainted, result);
+            if (array.symbol.empty() && !array.isInternal) {
+                compareBuffer(i, tables.at(std::to_string(buffer++)), isTainted, result);
             }
-            if (!m_deterministic.addresses[i] && !array.isInternal) {
+            if (m_log && !m_deterministic.addresses[i] && !array.isInternal) {
                 result.orderDependent.push_back("the accesses to " + array.name);
             }
         }
@@ -107,19 +123,19 @@ private:
     }
 
     [[nodiscard]] std::string textOf(std::int32_t word) const {
-        const auto [array, op, offset] = m_instrumented.decoded(word);
+        const auto [array, op, offset] = m_instrumented->decoded(word);
         return fmt::format("{} {}", trace::opNames[op], m_report.trace.arrays[array].nameAt(offset));
     }
 
     void compareLogs(const Table& counts, const Table& entries, Evidence::OfTrace& result) const {
         const std::int64_t perBlock = m_report.trace.block.count();
-        result.accesses += std::ssize(m_log.entries);
+        result.accesses += std::ssize(m_log->entries);
         std::int64_t differing = 0;
-        for (std::int64_t thread = 0; thread + 1 < std::ssize(m_log.starts); ++thread) {
-            const auto first = m_log.entries.begin() + m_log.starts[thread];
-            const std::int32_t expected = m_log.starts[thread + 1] - m_log.starts[thread];
+        for (std::int64_t thread = 0; thread + 1 < std::ssize(m_log->starts); ++thread) {
+            const auto first = m_log->entries.begin() + m_log->starts[thread];
+            const std::int32_t expected = m_log->starts[thread + 1] - m_log->starts[thread];
             const auto end = first + std::clamp(counts[thread], 0, expected);
-            const auto [mine, theirs] = std::mismatch(first, end, entries.begin() + m_log.starts[thread]);
+            const auto [mine, theirs] = std::mismatch(first, end, entries.begin() + m_log->starts[thread]);
             if ((mine == end && counts[thread] == expected) || ++differing > maxThreadsListed) {
                 continue;
             }
@@ -143,6 +159,11 @@ private:
         trace::Array measured = traced;
         measured.contents.write(0, std::span(reinterpret_cast<const std::uint8_t*>(words.data()), traced.bytes));
         std::vector<std::size_t> differing = Tolerance(m_report.module).differingNumbers(traced, measured);
+        // An address or a tensor map is another one on the GPU.
+        std::erase_if(differing, [&](std::size_t number) {
+            return m_report.isCaptured &&
+                   trace::isPartOfAddress(traced, traced.offsetOf(number), m_report.trace.arrays);
+        });
         std::int64_t open = std::ranges::count(m_deterministic.values[array], false);
         std::erase_if(differing, [&](std::size_t number) { return !m_deterministic.values[array][number]; });
         if (!differing.empty() && isTainted.empty()) {
@@ -171,8 +192,8 @@ private:
     std::size_t m_number;
     const trace::Report& m_report;
     DeterministicParts m_deterministic;
-    InstrumentedPtx m_instrumented;
-    Log m_log;
+    std::unique_ptr<const InstrumentedPtx> m_instrumented; ///< These two are null if it runs plainly.
+    std::unique_ptr<const Log> m_log;
 };
 
 std::string whyNotToLaunch(const trace::Sequence& sequence) {
@@ -225,7 +246,11 @@ bool haveSameAccesses(const trace::Report& one, const trace::Report& other) {
 Claim claimOn(const Device& device, std::shared_ptr<const trace::Sequence> sequence, const Tracer& tracer,
               Claim claim) {
     const Architecture traced = sequence->plan.architecture;
-    if (traced.features == Architecture::Features::Portable ? device.sm < traced.sm : device.sm != traced.sm) {
+    const bool isOther =
+        traced.features == Architecture::Features::Portable ? device.sm < traced.sm : device.sm != traced.sm;
+    if (isOther && sequence->launches.front().isCaptured) {
+        claim.whyNot = fmt::format("a captured launch is compiled for Hopper, and {} is not one", device.name);
+    } else if (isOther) {
         TracePlan plan = sequence->plan;
         plan.architecture = Architecture::portable(device.sm);
         try {
@@ -252,10 +277,13 @@ Claim claimOn(const Device& device, std::shared_ptr<const trace::Sequence> seque
 Claim traceClaim(const std::shared_ptr<const trace::Sequence>& sequence, const Tracer& tracer) {
     Claim claim{.atom = sequence->launches.size() > 1 ? fmt::format("{} launches", sequence->launches.size())
                                                       : sequence->launches.front().kernel,
-                .scope = "The same PTX ran with logging added. " + toleranceOf(*sequence),
+                .scope = (std::ranges::any_of(sequence->launches, runsPlainly)
+                              ? "The same PTX ran, and only the buffers were compared. "
+                              : "The same PTX ran with logging added. ") +
+                         toleranceOf(*sequence),
                 .whyNot = whyNotToLaunch(*sequence)};
     for (const trace::Report& report : sequence->launches) {
-        if (std::ranges::any_of(report.trace.accesses, &trace::Access::isWarpWide) &&
+        if (!runsPlainly(report) && std::ranges::any_of(report.trace.accesses, &trace::Access::isWarpWide) &&
             !claim.scope.ends_with("not logged.")) {
             claim.scope += " The accesses of wmma are not logged.";
         }

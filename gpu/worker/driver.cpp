@@ -38,6 +38,7 @@ Driver Driver::open() {
     load(driver.memcpyHtoD, "cuMemcpyHtoD_v2");
     load(driver.memcpyDtoH, "cuMemcpyDtoH_v2");
     load(driver.launchKernel, "cuLaunchKernel");
+    driver.moduleGetGlobal = reinterpret_cast<decltype(driver.moduleGetGlobal)>(dlsym(library, "cuModuleGetGlobal_v2"));
     driver.tensorMapEncodeTiled =
         reinterpret_cast<decltype(driver.tensorMapEncodeTiled)>(dlsym(library, "cuTensorMapEncodeTiled"));
     return driver;

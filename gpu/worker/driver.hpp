@@ -37,6 +37,7 @@ struct Driver {
     decltype(&cuMemcpyHtoD_v2) memcpyHtoD;
     decltype(&cuMemcpyDtoH_v2) memcpyDtoH;
     decltype(&cuLaunchKernel) launchKernel;
+    decltype(&cuModuleGetGlobal_v2) moduleGetGlobal; ///< It may be null.
     /// Null for a driver older than CUDA 12. Its type is written out, since the headers may be that old too.
     CUresult (*tensorMapEncodeTiled)(void* map, int type, cuuint32_t rank, CUdeviceptr tensor, const cuuint64_t* dims,
                                      const cuuint64_t* strides, const cuuint32_t* box, const cuuint32_t* elementStrides,

@@ -16,40 +16,54 @@ public:
     DeviceJob& operator=(const DeviceJob&) = delete;
 
     ~DeviceJob() {
-        for (const CUdeviceptr pointer : m_pointers) {
+        for (const CUdeviceptr pointer : m_allocations) {
             m_driver.memFree(pointer);
         }
     }
 
     void upload(const Buffer& buffer) {
         CUdeviceptr pointer = 0;
-        m_driver.check(m_driver.memAlloc(&pointer, buffer.sizeBytes), "allocating GPU memory");
+        std::size_t bytes = 0;
+        if (buffer.variable.empty()) {
+            m_driver.check(m_driver.memAlloc(&pointer, buffer.sizeBytes), "allocating GPU memory");
+            m_allocations.push_back(pointer);
+        } else if (m_driver.moduleGetGlobal == nullptr ||
+                   m_driver.moduleGetGlobal(&pointer, &bytes, m_module, buffer.variable.c_str()) != CUDA_SUCCESS ||
+                   bytes != buffer.sizeBytes) {
+            throw GpuError("the driver does not find the variable " + buffer.variable);
+        }
         m_pointers.push_back(pointer);
+        m_sizes.push_back(buffer.sizeBytes);
         m_driver.check(buffer.contents.empty() ? m_driver.memsetD8(pointer, 0, buffer.sizeBytes)
                                                : m_driver.memcpyHtoD(pointer, buffer.contents.data(), buffer.sizeBytes),
                        "copying to the GPU");
     }
 
+    void relocate(const Relocation& relocation) {
+        const CUdeviceptr target = addressOf(relocation.target, 0);
+        m_driver.check(m_driver.memcpyHtoD(addressOf(relocation.place, sizeof target), &target, sizeof target),
+                       "copying to the GPU");
+    }
+
     void encode(const MapEncoding& map) {
         const std::size_t rank = map.dims.size();
-        if (std::max(map.buffer, map.tensor) >= m_pointers.size() || map.strideBytes.size() + 1 != rank ||
-            map.box.size() != rank || map.elementStrides.size() != rank) {
+        if (map.strideBytes.size() + 1 != rank || map.box.size() != rank || map.elementStrides.size() != rank) {
             throw GpuError("a tensor map does not fit its job");
         }
         if (m_driver.tensorMapEncodeTiled == nullptr) {
             throw GpuError("the NVIDIA driver is too old: it lacks cuTensorMapEncodeTiled");
         }
-        // These are the numbers of CUtensorMapDataType and CUtensorMapSwizzle.
-        const int type = map.elementBytes == 8 ? 4 : std::countr_zero(map.elementBytes);
+        // This is the number of CUtensorMapSwizzle.
         const int swizzle = map.swizzleBytes == 0 ? 0 : std::countr_zero(map.swizzleBytes) - 4;
         std::vector<std::uint64_t> strides = map.strideBytes;
         strides.push_back(0); // The driver wants an array even where it reads nothing.
         alignas(MapEncoding::sizeBytes) std::array<char, MapEncoding::sizeBytes> encoded{};
-        m_driver.check(m_driver.tensorMapEncodeTiled(encoded.data(), type, static_cast<cuuint32_t>(rank),
-                                                     m_pointers[map.tensor], map.dims.data(), strides.data(),
-                                                     map.box.data(), map.elementStrides.data(), 0, swizzle, 0, 0),
+        m_driver.check(m_driver.tensorMapEncodeTiled(encoded.data(), map.type, static_cast<cuuint32_t>(rank),
+                                                     addressOf(map.tensor, 0), map.dims.data(), strides.data(),
+                                                     map.box.data(), map.elementStrides.data(), 0, swizzle, 0,
+                                                     map.fillsWithNan ? 1 : 0),
                        "encoding the tensor map");
-        m_driver.check(m_driver.memcpyHtoD(m_pointers[map.buffer], encoded.data(), encoded.size()),
+        m_driver.check(m_driver.memcpyHtoD(addressOf(map.place, encoded.size()), encoded.data(), encoded.size()),
                        "copying to the GPU");
     }
 
@@ -57,13 +71,17 @@ public:
         CUfunction function = nullptr;
         m_driver.check(m_driver.moduleGetFunction(&function, m_module, launch.kernel.c_str()), "finding the kernel");
         std::vector<void*> arguments;
+        std::vector<Bytes> values;
+        values.reserve(launch.arguments.size());
         for (const std::size_t buffer : launch.arguments) {
             if (buffer >= m_pointers.size()) {
                 throw GpuError("a launch names a buffer that the job does not have");
             }
-            arguments.push_back(&m_pointers[buffer]);
+            arguments.push_back(launch.passesContents
+                                    ? static_cast<void*>(values.emplace_back(download(buffer, m_sizes[buffer])).data())
+                                    : &m_pointers[buffer]);
         }
-        const auto& [kernel, grid, block, buffers, sharedBytes] = launch;
+        const auto& [kernel, grid, block, buffers, sharedBytes, passesContents] = launch;
         // Without this, dynamic and static shared memory have 48 KiB between them.
         if (sharedBytes > 0) {
             m_driver.check(m_driver.funcSetAttribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
@@ -82,9 +100,20 @@ public:
     }
 
 private:
+    /// The address of a place at which so many bytes must lie.
+    [[nodiscard]] CUdeviceptr addressOf(const BufferPlace& place, std::size_t bytes) const {
+        if (place.buffer >= m_pointers.size() || place.offset > m_sizes[place.buffer] ||
+            bytes > m_sizes[place.buffer] - place.offset) {
+            throw GpuError("a tensor map or an address does not fit its job");
+        }
+        return m_pointers[place.buffer] + place.offset;
+    }
+
     const Driver& m_driver;
     CUmodule m_module;
     std::vector<CUdeviceptr> m_pointers;
+    std::vector<std::size_t> m_sizes;
+    std::vector<CUdeviceptr> m_allocations; ///< Those of the pointers that are no variables.
 };
 
 Device describe(const Driver& driver, CUdevice device) {
@@ -223,6 +252,9 @@ JobResult Runner::run(const Job& job) {
         DeviceJob onDevice(m_driver, module);
         for (const Buffer& buffer : job.buffers) {
             onDevice.upload(buffer);
+        }
+        for (const Relocation& relocation : job.relocations) {
+            onDevice.relocate(relocation);
         }
         for (const MapEncoding& map : job.maps) {
             onDevice.encode(map);

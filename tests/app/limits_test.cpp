@@ -139,6 +139,8 @@ constexpr auto ofTraces = std::to_array<Excess>({
      "kernel \"$(repeat 30 '__device__ int v@;')\" \"$(repeat 30 'v@ = 1;')\"; "
      "warplens show k.cu --grid 1 --block 1 --arg 'int[4096,4096]' --json | grep -o '\"rows\"' | wc -l",
      "25"},
+    {"A captured program", "echo 'int main() { for (void* at;;) cudaMalloc(&at, 4); }' >p.cu; warplens capture p.cu",
+     "more than 80 allocations"},
     {"What a trace lists", R"sh(kernel '' 'for (int i = 0; i < 99999; ++i) printf("%9d\n", i);'; trace 1 1 | wc -l)sh",
      "65"},
 });

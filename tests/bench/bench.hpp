@@ -33,6 +33,7 @@ void reportPictures(const std::string& folder);
 void reportLatex(const std::string& folder);
 void reportStart(const std::string& folder);
 void reportTraces(const std::string& folder);
+void reportCapture(const std::string& folder);
 
 // These need a QApplication.
 void reportKeystrokes();

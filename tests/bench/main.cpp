@@ -34,6 +34,7 @@ int main(int argc, char** argv) {
                                                                            {"latex", [&] { reportLatex(folder); }},
                                                                            {"start", [&] { reportStart(folder); }},
                                                                            {"trace", [&] { reportTraces(folder); }},
+                                                                           {"capture", [&] { reportCapture(folder); }},
                                                                            {"steps", withQt(reportStepping)},
                                                                            {"keys", withQt(reportKeystrokes)},
                                                                            {"project", withQt(reportProjectEdits)},
@@ -45,11 +46,11 @@ int main(int argc, char** argv) {
                                                                            {"verify", withQt(reportVerification)}};
     for (const std::string& name : wanted) {
         if (std::ranges::none_of(parts, [&](const auto& part) { return part.first == name; })) {
-            fmt::print(
-                stderr,
-                "error: '{}' is not a part; choose png, latex, start, trace, steps, keys, project, frames, owners, "
-                "header, templates, fixes or verify\n",
-                name);
+            fmt::print(stderr,
+                       "error: '{}' is not a part; choose png, latex, start, trace, capture, steps, keys, project, "
+                       "frames, owners, "
+                       "header, templates, fixes or verify\n",
+                       name);
             return 2;
         }
     }

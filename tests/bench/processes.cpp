@@ -1,6 +1,8 @@
 #include "tests/bench/bench.hpp"
 
 #include <QImageReader>
+#include <QJsonDocument>
+#include <QJsonObject>
 #include <QTemporaryDir>
 #include <fmt/core.h>
 
@@ -107,7 +109,7 @@ std::optional<ResourceUsage> checkWithOclgrind(int side, const std::string& fold
     }
     std::ofstream(folder + "/matmul.cl") << source;
     std::ofstream(folder + "/matmul.sim")
-        << fmt::format("{0}/matmul.cl\nmatmul_tiled\n{1} {1} 1\n16 16 1\n<size={2} fill=1>\n<size={2} "
+        << fmt::format("{0}/matmul.cl\nmatmul\n{1} {1} 1\n16 16 1\n<size={2} fill=1>\n<size={2} "
                        "fill=2>\n<size={2} fill=0>\n<size=4>\n{1}\n",
                        folder, side, 4 * side * side);
     return run({"oclgrind-kernel", "--data-races", "--uninitialized", folder + "/matmul.sim"});
@@ -118,11 +120,10 @@ std::optional<ResourceUsage> checkWithRacecheck(int side, const std::string& fol
     const std::string bin = qEnvironmentVariable("WARPLENS_CUDA_ROOT").toStdString() + "/bin/";
     std::ofstream(folder + "/matmul.cu")
         << tiledMatmul()
-        << fmt::format(
-               "int main() {{ float* m; cudaMalloc(&m, 12 * {0} * {0}); cudaMemset(m, 0, 12 * {0} * {0});\n"
-               "matmul_tiled<<<dim3({0} / 16, {0} / 16), dim3(16, 16)>>>(m, m + {0} * {0}, m + 2 * {0} * {0}, {0});\n"
-               "return cudaDeviceSynchronize(); }}\n",
-               side);
+        << fmt::format("int main() {{ float* m; cudaMalloc(&m, 12 * {0} * {0}); cudaMemset(m, 0, 12 * {0} * {0});\n"
+                       "matmul<<<dim3({0} / 16, {0} / 16), dim3(16, 16)>>>(m, m + {0} * {0}, m + 2 * {0} * {0}, {0});\n"
+                       "return cudaDeviceSynchronize(); }}\n",
+                       side);
     const bool runs = run({"nvidia-smi"}) &&
                       run({bin + "nvcc", "-arch=native", "-lineinfo", folder + "/matmul.cu", "-o", folder + "/matmul"});
     return runs ? run({bin + "compute-sanitizer", "--tool", "racecheck", folder + "/matmul"}) : std::nullopt;
@@ -225,6 +226,46 @@ void reportTraces(const std::string& folder) {
     printRow("4096^3, a sample", run(commandOf("trace", 4096, {})), "");
     printRow("4096^3, its first step", run(commandOf("export", 4096, {"-o", png})), "");
     printRow("4096^3, a skipped block", run(commandOf("export", 4096, {"-o", png, "--in-block", "201,77"})), "");
+}
+
+void reportCapture(const std::string& folder) {
+    const QTemporaryDir scratch;
+    const std::string source = scratch.filePath("gemm.cu").toStdString();
+    const std::string json = scratch.filePath("capture.json").toStdString();
+    std::ofstream(source) << R"(#include <cutlass/epilogue/collective/collective_builder.hpp>
+#include <cutlass/gemm/collective/collective_builder.hpp>
+#include <cutlass/gemm/device/gemm_universal_adapter.h>
+#include <cutlass/gemm/kernel/gemm_universal.hpp>
+using namespace cutlass;
+using Block = cute::Shape<cute::_128, cute::_128, cute::_64>;
+using Pair = cute::Shape<cute::_2, cute::_1, cute::_1>;
+using Epilogue = epilogue::collective::CollectiveBuilder<arch::Sm90, arch::OpClassTensorOp, Block, Pair,
+    epilogue::collective::EpilogueTileAuto, float, float, float, layout::RowMajor, 4, float, layout::RowMajor, 4,
+    epilogue::TmaWarpSpecializedCooperative>::CollectiveOp;
+using Loop = gemm::collective::CollectiveBuilder<arch::Sm90, arch::OpClassTensorOp, half_t, layout::RowMajor, 8, half_t,
+    layout::ColumnMajor, 8, float, Block, Pair, gemm::collective::StageCount<3>,
+    gemm::KernelTmaWarpSpecializedCooperative>::CollectiveOp;
+using Gemm = gemm::device::GemmUniversalAdapter<gemm::kernel::GemmUniversal<cute::Shape<int, int, int>, Loop, Epilogue>>;
+int main() {
+  half_t* in; float* out;
+  cudaMalloc(&in, 2 << 18); cudaMalloc(&out, 4 << 18);
+  auto rows = cute::make_stride(512L, cute::_1{}, 0L);
+  return int(Gemm()({gemm::GemmUniversalMode::kGemm, {512, 512, 512}, {in, rows, in, rows}, {{1, 0}, out, rows, out, rows}}));
+})";
+    const bool isClean = run({folder + "/warplens", "capture", source, "--json", "-I",
+                              qEnvironmentVariable("WARPLENS_CUTLASS_ROOT").toStdString() + "/include"},
+                             json)
+                             .has_value();
+    QFile file(QString::fromStdString(json));
+    if (!isClean || !file.open(QFile::ReadOnly)) {
+        printRow("capture", std::nullopt, "");
+        return;
+    }
+    const QJsonObject seconds = QJsonDocument::fromJson(file.readAll()).object().value("seconds").toObject();
+    const double building = seconds["building"].toDouble();
+    const double tracing = seconds["tracing"].toDouble();
+    fmt::print("CUTLASS's Hopper GEMM at 512^3: nvcc {:.1f} s, tracing {:.1f} s, which is {:.2f} of the build\n",
+               building, tracing, tracing / building);
 }
 
 void reportStart(const std::string& folder) {

@@ -34,6 +34,10 @@ void showOnScreen(QWidget& widget) {
 
 /// Paints what has changed, and waits until the display has it.
 void finishFrame() {
+    // A request for a new layout climbs one widget at a time, and what is left of it would count for the next frame.
+    for (int depth = 0; depth < 12; ++depth) {
+        QApplication::sendPostedEvents(nullptr, QEvent::LayoutRequest);
+    }
     QApplication::processEvents();
     QApplication::sync();
 }

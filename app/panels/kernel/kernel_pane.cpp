@@ -39,6 +39,7 @@ KernelPane::KernelPane(Workspace& workspace)
     auto* const launch = new FieldRows;
     m_grid = addField(*launch, "grid", tr("Grid"), tr("Up to three numbers, such as 2,2"));
     m_block = addField(*launch, "block", tr("Block"), tr("Up to three numbers, such as 16,16"));
+    m_cluster = addField(*launch, "cluster", tr("Cluster"), tr("The blocks of a cluster, if the kernel does not say"));
     m_global = addField(*launch, "global", tr("Global"), tr("The global range, in SYCL's order"));
     m_local = addField(*launch, "local", tr("Local"), tr("The range of one work-group"));
     m_shared = addField(*launch, "sharedBytes", tr("Shared bytes"), tr("Bytes of dynamic shared memory"));
@@ -182,6 +183,7 @@ void KernelPane::apply() {
     launch.kernel = takeKernel();
     launch.grid = m_grid->take();
     launch.block = m_block->take();
+    launch.cluster = m_cluster->take();
     launch.global = m_global->take();
     launch.local = m_local->take();
     launch.sharedBytes = parseNumber(m_shared->take());
@@ -247,8 +249,21 @@ void KernelPane::refresh() {
     m_shared->setVisible(launch.hasDynamicShared || given.sharedBytes);
     m_definitions->fill(join(recipe.options.definitions, " "), "", "NAME=VALUE");
     m_folders->fill(join(recipe.plan.includeFolders, ":"), "", "/a/b/folder");
-    m_remark->setText(tr("Grey values are guesses. Type over any of them."));
-    m_remark->setVisible(launch.isGuessed);
+    m_cluster->fill(given.cluster, "", "0,0,0");
+    m_cluster->setVisible(!given.cluster.empty() ||
+                          (!given.captured && (holds(recipe.source, "cluster.") || holds(recipe.source, "_cluster"))));
+    const auto isGuessedMap = [](const trace::Question& question) {
+        return question.given.empty() && question.guess.starts_with("TensorMap");
+    };
+    const QString guesses = std::ranges::any_of(launch.questions, isGuessedMap)
+                                ? tr("Grey tensor maps are only examples. Shift+F5 captures the real ones.")
+                                : tr("Grey values are guesses. Type over any of them.");
+    m_remark->setText(given.captured ? tr("This launch was captured. To change it, capture the program again.")
+                                     : guesses);
+    m_remark->setVisible(launch.isGuessed || given.captured);
+    m_kernel->parentWidget()->setEnabled(!given.captured);
+    m_grid->parentWidget()->setEnabled(!given.captured);
+    showSection(m_definitions->parentWidget(), !given.captured);
 }
 
 void KernelPane::showKernel(const trace::Form& form, const std::string& name) {

@@ -55,6 +55,7 @@ private:
     FieldRows* m_arguments;
     NamedField* m_grid = nullptr;
     NamedField* m_block = nullptr;
+    NamedField* m_cluster = nullptr;
     NamedField* m_global = nullptr;
     NamedField* m_local = nullptr;
     NamedField* m_shared = nullptr;

@@ -145,7 +145,7 @@ void TraceBar::addChoices(QHBoxLayout& row) {
     name(*m_reach, "traceReach", tr("How much is drawn"));
     name(*m_labels, "traceLabels", tr("What the cells say"));
     name(*m_subject, "traceSubject", tr("What is drawn"));
-    m_subject->addItems({tr("Arrays"), tr("Launch"), tr("Graph"), tr("Banks")});
+    m_subject->addItems({tr("Arrays"), tr("Launch"), tr("Graph"), tr("Banks"), tr("Pipeline")});
     m_subject->hide();
     m_steps->setMinimumWidth(30);
     m_block->setWrapping(true);
@@ -244,7 +244,8 @@ void TraceBar::refresh() {
     m_labels->setCurrentIndex(static_cast<int>(place.labels));
     m_subject->setCurrentIndex(static_cast<int>(place.subject));
     for (QWidget* ofArrays : std::initializer_list<QWidget*>{m_steps, m_reach, m_labels, m_shapes}) {
-        ofArrays->setEnabled(place.subject == TracePlace::Subject::Arrays);
+        ofArrays->setEnabled(place.subject == TracePlace::Subject::Arrays ||
+                             (place.subject == TracePlace::Subject::Pipeline && ofArrays == m_steps));
     }
 }
 

@@ -41,6 +41,27 @@ std::string offsetText(const std::optional<std::int64_t>& bytes, std::string_vie
 
 } // namespace
 
+Descriptor Descriptor::fromBits(std::uint64_t bits, bool isMnMajor) {
+    const auto field = [&](unsigned shift) { return static_cast<std::int64_t>(bits >> shift & 0x3FFFU) * unitBytes; };
+    return {isMnMajor, unitBytes << (4 - (bits >> 62U)) % 4, field(0), field(16), field(32)};
+}
+
+std::int64_t Descriptor::bytesTo(Cell cell, std::int64_t elementBytes) const {
+    const auto [line, inLine] =
+        isMnMajor ? std::pair(cell.col, cell.row * elementBytes) : std::pair(cell.row, cell.col * elementBytes);
+    // Only for an MN-major operand without a swizzle do the two offsets change places.
+    const bool isSwapped = isMnMajor && lineBytes == unitBytes;
+    const std::int64_t toNextLines = (isSwapped ? leadingBytes : strideBytes).value_or(0);
+    const std::int64_t toNextPart = (isSwapped ? strideBytes : leadingBytes).value_or(0);
+    return line % linesPerBlock * lineBytes + line / linesPerBlock * toNextLines + inLine % lineBytes +
+           inLine / lineBytes * toNextPart;
+}
+
+std::int64_t Descriptor::addressOf(Cell cell, std::int64_t elementBytes) const {
+    const std::int64_t address = startBytes + bytesTo(cell, elementBytes);
+    return address ^ (address >> 7 & (lineBytes / unitBytes - 1)) * unitBytes;
+}
+
 std::uint64_t Descriptor::bits() const {
     const auto field = [](std::int64_t bytes) { return static_cast<std::uint64_t>(bytes / unitBytes); };
     // An offset that is not used is written as CuTe writes it.
@@ -87,10 +108,7 @@ Descriptor descriptorOf(const MemoryTile& tile, Cell first, Extent part, std::in
     }
     for (std::int64_t index = 0; index < part.rows * part.cols; ++index) {
         const auto [row, col] = part.cellAt(index);
-        const std::int64_t inBlock = descriptor.isMnMajor ? row % block.rows + col % block.cols * perLine
-                                                          : col % block.cols + row % block.rows * perLine;
-        const std::int64_t read =
-            inBlock * elementBytes + row / block.rows * down.value_or(0) + col / block.cols * across.value_or(0);
+        const std::int64_t read = descriptor.bytesTo({row, col}, elementBytes);
         if (read != bytesTo({row, col})) {
             throw InputError(fmt::format(
                 "as {}, wgmma looks for ({},{}) {} bytes after ({},{}), but the layout has it {} bytes after",

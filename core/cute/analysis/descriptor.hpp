@@ -28,6 +28,13 @@ struct Descriptor {
     std::optional<std::int64_t> leadingBytes;
     std::optional<std::int64_t> strideBytes;
 
+    /// Reads the 64 bits that an instruction was given.
+    [[nodiscard]] static Descriptor fromBits(std::uint64_t bits, bool isMnMajor);
+
+    /// Returns the bytes from the start to an element, before the swizzle.
+    [[nodiscard]] std::int64_t bytesTo(Cell cell, std::int64_t elementBytes) const;
+    /// Returns the address at which the hardware finds an element.
+    [[nodiscard]] std::int64_t addressOf(Cell cell, std::int64_t elementBytes) const;
     /// Returns the 64 bits that the instruction takes.
     [[nodiscard]] std::uint64_t bits() const;
     /// Returns a text such as "K-major, 128-byte swizzle".

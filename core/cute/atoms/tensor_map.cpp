@@ -32,6 +32,39 @@ void requireEachWithin(std::string_view name, const std::vector<std::int64_t>& l
     }
 }
 
+std::int64_t stepsAlong(const TensorMap& map, std::size_t dim) {
+    return (map.box[dim] + map.elementStrides[dim] - 1) / map.elementStrides[dim];
+}
+
+void appendRun(std::vector<ByteRun>& runs, const ByteRun& run) {
+    if (run.length == 0) {
+        return;
+    }
+    if (!runs.empty()) {
+        ByteRun& last = runs.back();
+        const std::int64_t next = last.globalByte == ByteRun::fill ? ByteRun::fill : last.globalByte + last.length;
+        if (last.sharedByte + last.length == run.sharedByte && next == run.globalByte) {
+            last.length += run.length;
+            return;
+        }
+    }
+    runs.push_back(run);
+}
+
+} // namespace
+
+std::int64_t TensorMap::rows() const {
+    std::int64_t count = 1;
+    for (std::size_t dim = 1; dim < box.size(); ++dim) {
+        count *= stepsAlong(*this, dim);
+    }
+    return count;
+}
+
+Swizzle TensorMap::swizzle() const {
+    return {swizzleBytes > 0 ? exactLog2(swizzleBytes / tmaChunkBytes) : 0, 4, 3};
+}
+
 /// The rules are those of `cuTensorMapEncodeTiled` in cuda.h.
 void requireEncodable(const TensorMap& map) {
     const std::size_t rank = map.dims.size();
@@ -68,39 +101,6 @@ void requireEncodable(const TensorMap& map) {
     if (map.fillsWithNan && (map.type.one == 1 || map.type.bits == 8)) {
         throwRefusedMap("only a floating-point type of 16 bits or more can be filled with NaN");
     }
-}
-
-std::int64_t stepsAlong(const TensorMap& map, std::size_t dim) {
-    return (map.box[dim] + map.elementStrides[dim] - 1) / map.elementStrides[dim];
-}
-
-void appendRun(std::vector<ByteRun>& runs, const ByteRun& run) {
-    if (run.length == 0) {
-        return;
-    }
-    if (!runs.empty()) {
-        ByteRun& last = runs.back();
-        const std::int64_t next = last.globalByte == ByteRun::fill ? ByteRun::fill : last.globalByte + last.length;
-        if (last.sharedByte + last.length == run.sharedByte && next == run.globalByte) {
-            last.length += run.length;
-            return;
-        }
-    }
-    runs.push_back(run);
-}
-
-} // namespace
-
-std::int64_t TensorMap::rows() const {
-    std::int64_t count = 1;
-    for (std::size_t dim = 1; dim < box.size(); ++dim) {
-        count *= stepsAlong(*this, dim);
-    }
-    return count;
-}
-
-Swizzle TensorMap::swizzle() const {
-    return {swizzleBytes > 0 ? exactLog2(swizzleBytes / tmaChunkBytes) : 0, 4, 3};
 }
 
 void requireLoadable(const TensorMap& map) {

@@ -3,6 +3,7 @@
 #include "core/cute/algebra/swizzle.hpp"
 #include "core/cute/atoms/element_type.hpp"
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -12,6 +13,10 @@ namespace warplens {
 
 /// TMA moves and swizzles memory in aligned chunks of this many bytes.
 inline constexpr std::int64_t tmaChunkBytes = 16;
+
+/// The names of the element types, in the order of `CUtensorMapDataType`.
+inline constexpr auto tensorMapTypes = std::to_array<std::string_view>(
+    {"u8", "u16", "u32", "s32", "u64", "s64", "f16", "f32", "f64", "bf16", "f32", "tf32", "tf32"});
 
 /// A tiled tensor map, as `cuTensorMapEncodeTiled` takes it, and one load of its box. Lists have the innermost
 /// dimension first.
@@ -42,6 +47,9 @@ struct TensorMap {
     /// Returns the swizzle on byte addresses.
     [[nodiscard]] Swizzle swizzle() const;
 };
+
+/// Throws an InputError that names the rule, if the driver would refuse the map.
+void requireEncodable(const TensorMap& map);
 
 /// Throws an InputError that names the rule, if the driver would refuse the map or the GPU would fault on the load.
 /// The functions below take only a map that has passed.

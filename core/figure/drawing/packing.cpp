@@ -90,12 +90,17 @@ bool needsAxes(const Grid& grid) {
            !grid.isBare;
 }
 
+double groupNamesWidth(const Grid& grid) {
+    const auto longest = std::ranges::max_element(grid.rowGroups.rbegin(), grid.rowGroups.rend(), {},
+                                                  [](const RowGroup& group) { return group.name.size(); });
+    return grid.rowGroups.empty() ? 0 : textWidth(longest->name, chrome::rulerSize, Font::Bold);
+}
+
 double rowRulerWidth(const Grid& grid) {
+    const double groups = grid.rowGroups.empty() ? 0 : groupNamesWidth(grid) + 9;
     if (grid.isBare) {
-        return 0;
+        return std::ceil(groups);
     }
-    const double groups =
-        grid.rowGroups.empty() ? 0 : textWidth(grid.rowGroups.back().name, chrome::rulerSize, Font::Bold) + 9;
     return std::ceil(groups + textWidth(std::to_string(grid.origin.row + drawnExtent(grid).rows - 1), chrome::rulerSize,
                                         Font::Regular));
 }
@@ -118,7 +123,7 @@ Size GridBox::areaFor(Size figureCell) const {
 
 GridBox boxOf(const Figure& figure, std::size_t grid, double maxWidth, bool isBrief) {
     const Grid& drawn = figure.grids[grid];
-    const double left = drawn.isBare ? 2 : rowRulerWidth(drawn) + chrome::rulerGap;
+    const double left = drawn.isBare && drawn.rowGroups.empty() ? 2 : rowRulerWidth(drawn) + chrome::rulerGap;
     const double caption = drawn.isOptional || (isBrief && needsAxes(drawn))
                                ? 0
                                : textWidth(captionOf(drawn), chrome::captionSize, Font::Regular);

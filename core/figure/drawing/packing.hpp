@@ -33,6 +33,8 @@ inline constexpr double legendPadding = 7;
 [[nodiscard]] bool needsAxes(const Grid& grid);
 /// The width of a grid's row numbers, and of the names of its groups of rows.
 [[nodiscard]] double rowRulerWidth(const Grid& grid);
+/// The part of that which the names of its row groups take.
+[[nodiscard]] double groupNamesWidth(const Grid& grid);
 
 /// A grid with its title and rulers, whatever the size of its cells.
 struct GridBox {

@@ -28,6 +28,7 @@ public:
 
     void draw() {
         if (m_grid.isBare) {
+            drawRowGroups();
             drawTitle();
             return;
         }
@@ -93,8 +94,7 @@ private:
     void drawRowGroups() {
         const TextStyle style{chrome::rulerSize, m_colours.ink, Font::Bold, Align::Right};
         const std::vector<RowGroup>& groups = m_grid.rowGroups;
-        const double x = m_corner.x - m_width +
-                         (groups.empty() ? 0 : std::round(textWidth(groups.back().name, style.size, style.font))) + 6;
+        const double x = m_corner.x - m_width + std::round(groupNamesWidth(m_grid)) + 6;
         const auto topOf = [&](std::int64_t row) { return m_area.y + static_cast<double>(row) * m_look.cell.height; };
         double named = -HUGE_VAL;
         for (const auto& [first, end, name] : groups) {

@@ -33,9 +33,11 @@ std::string summary(const Evidence& evidence) {
                                      ? ""
                                      : fmt::format(", but {} depend on the order in which threads run, or on a finding",
                                                    join(abridged(traced->orderDependent, 6), " and "));
-        return evidence.matches ? fmt::format("{}: {} addresses and {} final values are as traced{}", origin,
-                                              traced->accesses, traced->numbers, rest)
-                                : origin + ": the GPU disagrees with the trace";
+        return evidence.matches
+                   ? fmt::format("{}: {}{} final values are as traced{}", origin,
+                                 traced->accesses > 0 ? fmt::format("{} addresses and ", traced->accesses) : "",
+                                 traced->numbers, rest)
+                   : origin + ": the GPU disagrees with the trace";
     }
     if (!evidence.timings.empty()) {
         return fmt::format("{}: the wavefronts are as predicted for {} of {}", origin,

@@ -121,7 +121,7 @@ struct Grid {
     CellScale cellScale;
     /// So many cells, as drawn, always belong together: a lane's vector, or a swizzle's chunk. They can share a label.
     Extent run{1, 1};
-    std::vector<RowGroup> rowGroups; ///< The last has the longest name.
+    std::vector<RowGroup> rowGroups;
     Tiles tiles;
     std::vector<CtaPart> parts; ///< They cover a grid in memory, unless there are none.
 

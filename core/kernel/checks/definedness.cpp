@@ -2,7 +2,7 @@
 
 #include "core/kernel/checks/race_report.hpp"
 #include "core/kernel/checks/taint_rules.hpp"
-#include "core/kernel/sim/addresses.hpp"
+#include "core/kernel/trace/addresses.hpp"
 
 #include <fmt/core.h>
 
@@ -71,6 +71,50 @@ Tag DefinednessCheck::tagOfUnwritten(const Execution& reader, std::optional<std:
     return tagOf({Source::Kind::Variable, reader.line()});
 }
 
+void DefinednessCheck::multiplied(const Execution& execution, const DataFlow& flow, bool accumulates) {
+    TaintTracker::multiplied(execution, flow, accumulates);
+    const Taint pending{~Bits{0}, tagOf({Source::Kind::Product, execution.line()}, execution.warp.productGroups)};
+    for (const ptx::Term& target : flow.targets) {
+        forEachLane(execution.lanes & ~taintedLanes(execution, target),
+                    [&](int lane) { assign(execution, target, lane, pending); });
+    }
+}
+
+bool DefinednessCheck::isOfProduct(Tag tag) const {
+    return m_sources[tag >> offsetBitsOfTag].kind == Source::Kind::Product;
+}
+
+bool DefinednessCheck::hasLapsed(const Execution& reader, int lane, Tag tag, bool isCopied) {
+    if (!isOfProduct(tag)) {
+        return false;
+    }
+    const std::string& opcode = reader.instruction.opcode;
+    if ((tag & lowBits(offsetBitsOfTag)) < reader.warp.productGroupsDone || opcode.starts_with("wgmma")) {
+        return true;
+    }
+    // A store to the stack is a copy. One to an array is reported when it gets there.
+    if (isCopied || opcode.starts_with("st") || opcode.starts_with("selp")) {
+        return false;
+    }
+    reportEarlyUse(reader, lane, tag);
+    return true;
+}
+
+void DefinednessCheck::reportEarlyUse(const Execution& reader, int lane, Tag tag) const {
+    Trace& trace = reader.launch.trace;
+    Finding finding = reader.findingOf(Finding::Kind::Race, lane);
+    finding.other = finding.thread;
+    finding.otherLine = m_sources[tag >> offsetBitsOfTag].line;
+    finding.couldHangOrFault = false;
+    trace.report(finding, [&] {
+        return fmt::format("{} uses a register that the wgmma on {} may still be writing; {}",
+                           trace.nameOf(finding.thread), trace.lines.nameOf(finding.otherLine),
+                           (tag & lowBits(offsetBitsOfTag)) < reader.warp.productGroups
+                               ? "no wgmma.wait_group has covered its group yet"
+                               : "its group must first be committed by wgmma.commit_group, and then waited for");
+    });
+}
+
 Taint DefinednessCheck::taintOfAbsentLane(const Execution& shuffle, int absent) {
     return {~Bits{0}, tagOf({Source::Kind::Shuffle, shuffle.line()}, absent)};
 }
@@ -99,7 +143,7 @@ void DefinednessCheck::used(const Execution& execution, int lane, Use use, Tag t
 }
 
 ByteTaints& DefinednessCheck::memoryOf(const ArrayAccess& access) {
-    return m_setup.arrays[access.array].space == Space::Shared ? m_shared[access.execution.block.slot][access.array]
+    return m_setup.arrays[access.array].space == Space::Shared ? m_shared[access.owner.slot][access.array]
                                                                : m_global[access.array];
 }
 
@@ -142,10 +186,16 @@ void DefinednessCheck::store(const ArrayAccess& access, int lane) {
     bool mayReport = array.space != Space::Shared;
     for (int byte = 0; byte < access.request.bytes; ++byte) {
         const Offset offset = access.offsets[lane] + byte;
-        const Taint taint = payloadTaint(lane, byte);
+        Taint taint = payloadTaint(lane, byte);
+        if (taint && isOfProduct(taint.tag)) {
+            if (byte == 0) {
+                reportEarlyUse(access.execution, lane, taint.tag);
+            }
+            taint = {};
+        }
         memory.set(offset, taint);
         if (mayReport && (taint.bits & ~Bits{padding.empty() ? 0U : padding[offset % padding.size()]}) != 0) {
-            report(access.execution, lane, taint.tag, false, [&] {
+            report(access.execution, access.request.threadLaneOf(lane), taint.tag, false, [&] {
                 return "stores a value computed from it in " + array.memberAt(static_cast<std::int64_t>(offset));
             });
             mayReport = false;
@@ -165,7 +215,7 @@ void DefinednessCheck::update(const ArrayAccess& access, int lane) {
     load(access, lane);
     const Taint old = payloadTaint(lane, 0, bytes);
     if (old && !access.request.isExchange) {
-        report(access.execution, lane, old.tag, access.request.isCompareAndSwap,
+        report(access.execution, access.request.threadLaneOf(lane), old.tag, access.request.isCompareAndSwap,
                [] { return "updates it atomically"; });
     }
     for (int byte = 0; byte < bytes; ++byte) {

@@ -12,6 +12,9 @@ namespace warplens::trace {
 /// Copying such a value or computing with it is not reported, because that is what happens to padding and to the lanes
 /// that a reduction drops. It is reported when it decides a branch or an address, or reaches a member of a global
 /// array. The finding is placed on the line where the value arose.
+///
+/// The result of a wgmma is undefined too, until its group has been waited for. It may be copied, because the compiler
+/// does that, but any other use is a race.
 class DefinednessCheck : public TaintTracker {
 public:
     explicit DefinednessCheck(const Setup& setup);
@@ -19,6 +22,7 @@ public:
     void blockStarted(const Block& block) override;
     void executing(const Execution& execution, const Operation& operation) override;
     void accessed(const ArrayAccess& access) override;
+    void multiplied(const Execution& execution, const DataFlow& flow, bool accumulates) override;
 
     /// Adds the findings to `trace`, and marks the bits of its arrays that are still undefined. The trace must already
     /// have its races. A read that races with a write is not reported as uninitialized, because the write might have
@@ -27,9 +31,9 @@ public:
 
 private:
     /// Where an undefined value arose. A tag is the number of one of these, together with an offset in its object or
-    /// the number of the absent lane.
+    /// the number of the absent lane or of the group of wgmma.
     struct Source {
-        enum class Kind : std::uint8_t { Variable, LocalArray, Array, Division, Shuffle };
+        enum class Kind : std::uint8_t { Variable, LocalArray, Array, Division, Shuffle, Product };
 
         Kind kind = Kind::Variable;
         std::int32_t line = 0;
@@ -43,9 +47,12 @@ private:
 
     [[nodiscard]] Tag joined(Tag one, Tag other) override { return one != 0 ? one : other; }
     [[nodiscard]] Tag tagOfUnwritten(const Execution& reader, std::optional<std::int64_t> offset) override;
+    [[nodiscard]] bool hasLapsed(const Execution& reader, int lane, Tag tag, bool isCopied) override;
     [[nodiscard]] Taint taintOfAbsentLane(const Execution& shuffle, int absent) override;
     void used(const Execution& execution, int lane, Use use, Tag tag) override;
 
+    [[nodiscard]] bool isOfProduct(Tag tag) const;
+    void reportEarlyUse(const Execution& reader, int lane, Tag tag) const;
     [[nodiscard]] ByteTaints& memoryOf(const ArrayAccess& access);
     void load(const ArrayAccess& access, int lane);
     void store(const ArrayAccess& access, int lane);

@@ -114,13 +114,13 @@ HappensBefore::ThreadClocks HappensBefore::gather(const Execution& execution, Ma
 }
 
 void HappensBefore::refuseLength() {
-    throw InputError("the launch is too large to trace whole: where blocks depend on each other, there may be 2²² of "
+    throw InputError("the launch is too large to trace whole: where blocks depend on each other, there may be 2²¹ of "
                      "them, and their warps may make 2³¹ accesses",
                      "trace a sample of its blocks");
 }
 
 void HappensBefore::startBlock(const Block& block) {
-    if (block.ordinal >> (32 - log2BlockKeys) != 0) {
+    if (block.ordinal >> (31 - log2BlockKeys) != 0) {
         refuseLength();
     }
     m_blockNumbers.push_back(block.number);
@@ -131,7 +131,8 @@ void HappensBefore::startBlock(const Block& block) {
 
 void HappensBefore::finishBlock(const Block& block) {
     BlockClocks& clocks = m_blocks[block.slot];
-    m_lastReleaseTimes[block.ordinal] = clocks.publishTime;
+    // Through a cluster's barrier, another block may have released this one's accesses.
+    m_lastReleaseTimes[block.ordinal] = block.cluster->blocks.size() > 1 && m_hasReleased ? m_now : clocks.publishTime;
     for (WarpClocks& warp : clocks.warps) {
         warp.syncTime = 0;
         if (std::exchange(warp.isUsed, false)) {
@@ -211,7 +212,7 @@ void HappensBefore::fence(const Execution& execution, const Semantics& semantics
 
 HappensBefore::Publications& HappensBefore::publicationsOf(const ArrayAccess& access) {
     const Execution& execution = access.execution;
-    return execution.launch.trace.arrays[access.array].space == Space::Shared ? m_blocks[execution.block.slot].inShared
+    return execution.launch.trace.arrays[access.array].space == Space::Shared ? m_blocks[access.owner.slot].inShared
                                                                               : m_inGlobal;
 }
 

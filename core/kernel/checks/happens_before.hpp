@@ -11,6 +11,9 @@
 // The two synchronize if the read sees that write, or a chain of atomics on top of it, and if the scopes of all these
 // operations include both threads. A fence publishes only what came before it. Beyond what PTX promises, the two halves
 // of a pattern may lie in different threads with a barrier between them, as is usual in CUDA.
+//
+// An engine counts as a thread of its own, one for each SyncPoint that its work completes on. A completed phase carries
+// that thread's time together with the clocks of all arrivals, and waiting for the phase acquires them.
 
 #include "core/kernel/checks/vector_clock.hpp"
 #include "core/kernel/sim/observer.hpp"
@@ -30,6 +33,10 @@ struct Epoch {
     ThreadKey warp = 0; ///< The key of the warp's lane 0.
     Mask lanes = 0;
 
+    /// Keys from this one on are those of engines, each of which has a warp with one lane.
+    static constexpr ThreadKey firstAgent = ThreadKey{1} << 31U;
+
+    [[nodiscard]] bool isOfAgent() const { return warp >= firstAgent; }
     /// The Block::ordinal of the lanes.
     [[nodiscard]] std::uint32_t block() const { return warp >> log2BlockKeys; }
 };
@@ -37,6 +44,19 @@ struct Epoch {
 [[nodiscard]] inline ThreadKey keyOf(const Block& block, const Warp& warp) {
     return block.ordinal << log2BlockKeys | warp.number << log2WarpKeys;
 }
+
+/// What a finding says of the work that completes on one SyncPoint.
+struct AgentHistory {
+    SyncPoint::Kind kind = SyncPoint::Kind::Mbarrier;
+    std::uint32_t index = 0; ///< As in SyncPoint.
+    ThreadId issuer;         ///< The last thread to have given it work.
+    std::vector<Time> completions;
+
+    /// The phase or the group, counted from 0, of an access at that time.
+    [[nodiscard]] std::int64_t phaseAt(Time time) const {
+        return std::ranges::lower_bound(completions, time) - completions.begin();
+    }
+};
 
 /// Keeps the vector clocks of all running threads, and answers whether one access happens before another.
 class HappensBefore {
@@ -102,15 +122,30 @@ public:
     }
     /// The time of the last barrier in which all threads of the block took part.
     [[nodiscard]] Time barrierTimeOf(const Block& block) const { return m_blocks[block.slot].barrierTime; }
+    /// For an engine, the thread that has given it work.
     [[nodiscard]] ThreadId threadOf(ThreadKey key) const {
-        return {m_blockNumbers[key >> log2BlockKeys], key & ((1U << log2BlockKeys) - 1)};
+        const AgentHistory* const agent = agentOf(key);
+        return agent != nullptr ? agent->issuer
+                                : ThreadId{m_blockNumbers[key >> log2BlockKeys], key & ((1U << log2BlockKeys) - 1)};
     }
+    /// Null for the key of a thread.
+    [[nodiscard]] const AgentHistory* agentOf(ThreadKey key) const {
+        return key >= Epoch::firstAgent ? &m_agents[(key - Epoch::firstAgent) >> log2WarpKeys] : nullptr;
+    }
+    /// The key of the engine whose work completes on `point`, to which `issuer` now gives some.
+    [[nodiscard]] ThreadKey keyOfAgent(const SyncPoint& point, ThreadId issuer);
+    /// Everything that happens before any of the executing lanes, including their own accesses.
+    [[nodiscard]] VectorClock pastOf(const Execution& execution) const {
+        return gather(execution, execution.lanes).acquired;
+    }
+    /// True if each lane of `epoch` happens before some thread of the block, as it is now.
+    [[nodiscard]] bool isKnownTo(const Block& block, const Epoch& epoch) const;
     [[nodiscard]] WarpOrder orderSeenBy(const Execution& execution) const;
     /// The lanes of `epoch` that share `scope` with `thread`.
     [[nodiscard]] Mask lanesInScope(const Epoch& epoch, ThreadKey thread, Scope scope) const;
     /// True if the block of `epoch` has finished without releasing it, so that it can never happen before anything.
     [[nodiscard]] bool isNeverReleased(const Epoch& epoch) const {
-        return epoch.time > m_lastReleaseTimes[epoch.block()];
+        return !epoch.isOfAgent() && epoch.time > m_lastReleaseTimes[epoch.block()];
     }
     /// True once any thread has released. Until then, read() and write() can be skipped for an access that does not
     /// itself release.
@@ -125,6 +160,11 @@ public:
     void completeBarrier(const BarrierCompletion& completion, bool orders);
     void synchronizeWarp(const Execution& execution, Mask lanes);
     void fence(const Execution& execution, const Semantics& semantics);
+
+    // These three follow the events of the same names.
+    void arrive(const Execution& execution, const SyncPoint& point, bool releases);
+    void completePhase(const SyncPoint& point);
+    void awaitPhase(const Execution& execution, const SyncPoint& point, std::size_t phasesBack);
 
     /// Acquires whatever one lane's strong read or atomic sees released on its location.
     void read(const ArrayAccess& access, int lane);
@@ -142,6 +182,13 @@ private:
     using Location = std::uint64_t;
     using Publications = std::unordered_map<Location, std::vector<Publication>>;
 
+    struct PointClocks {
+        std::optional<ThreadKey> agent;
+        VectorClock arrivals;              ///< Of all phases so far.
+        std::deque<VectorClock> completed; ///< The last few phases, with the latest first.
+        std::vector<Time> idlePhases;      ///< When phases were completed before there was an agent.
+    };
+
     struct BlockClocks {
         Time barrierTime = 0; ///< The time of the last barrier in which all threads of the block took part.
         Time publishTime = 0; ///< The time of the block's last release.
@@ -150,6 +197,7 @@ private:
         /// For each barrier with a thread count, the joined clocks of the threads that have arrived.
         std::map<std::size_t, ThreadClocks> arrivals;
         Publications inShared;
+        std::map<std::pair<SyncPoint::Kind, std::uint32_t>, PointClocks> points;
         /// What each thread's own `.release` writes have published on a location. Its later writes there publish it
         /// again.
         std::map<std::pair<ThreadKey, Location>, ScopedClocks> releasedOn;
@@ -167,6 +215,9 @@ private:
     [[nodiscard]] ThreadClocks gather(const Execution& execution, Mask lanes) const;
     /// A clock that covers the lanes' own accesses, and all that their last barrier and `__syncwarp` ordered.
     [[nodiscard]] VectorClock pastOf(const Execution& execution, Mask lanes) const;
+    [[nodiscard]] PointClocks& clocksOf(const SyncPoint& point) {
+        return m_blocks[point.owner->slot].points[{point.kind, point.index}];
+    }
     [[nodiscard]] Publications& publicationsOf(const ArrayAccess& access);
     void publish(std::vector<Publication>& publications, const Publication& added) const;
 
@@ -180,6 +231,7 @@ private:
     // The next two are by Block::ordinal.
     std::vector<std::uint32_t> m_blockNumbers;
     std::vector<Time> m_lastReleaseTimes; ///< For each finished block, the time of its last release.
+    std::deque<AgentHistory> m_agents;
     Publications m_inGlobal;
     bool m_hasReleased = false;
     bool m_hasSynchronized = false;

@@ -28,7 +28,7 @@ void OriginTracker::moveOrigins(const ArrayAccess& access, int lane) {
     const Execution& execution = access.execution;
     const Array& array = execution.launch.trace.arrays[access.array];
     const bool isShared = array.space == Space::Shared;
-    ByteTaints& shared = m_shared[execution.block.slot];
+    ByteTaints& shared = m_shared[access.owner.slot];
     const Op op = access.request.op;
     const Bits ofArray = hashed(access.array, isShared ? execution.block.number : 0);
     // What an atomic reads and leaves depends on all that came before it.

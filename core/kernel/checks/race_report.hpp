@@ -3,6 +3,7 @@
 // Decides which conflicts between accesses are findings, and writes their messages.
 
 #include "core/kernel/checks/benign_reads.hpp"
+#include "core/kernel/checks/happens_before.hpp"
 
 #include <map>
 
@@ -17,7 +18,9 @@ struct AccessSite {
     /// True for a strong access. A volatile write with no fence before it does not count as one.
     bool isStrong = false;
     bool isVolatile = false;
-    bool isAsync = false;
+    bool isOfBarrier = false;
+    Engine engine = Engine::Thread;
+    std::uint8_t swizzleBytes = 0; ///< As in Agent.
 
     auto operator<=>(const AccessSite&) const = default;
 };
@@ -27,6 +30,8 @@ struct Conflict {
     struct Side {
         const AccessSite& site;
         ThreadId thread;
+        const AgentHistory* agent = nullptr;
+        Time time = 0;
     };
 
     Side earlier;
@@ -44,6 +49,10 @@ public:
     /// Begins another run. Conflicts that an earlier run has found are not counted again.
     void startRun() { ++m_run; }
     void addRace(const Conflict& conflict);
+    /// Records a MissingFence or a LayoutMismatch, in which the earlier access is a write that the later one reads.
+    void addMisreading(Finding::Kind kind, const Conflict& conflict);
+    /// Records that `block` has finished without waiting for the earlier access to its shared memory.
+    void addEarlyExit(const Conflict& conflict, std::uint32_t block);
     /// Records a conflict between two writes of the same value, from the same origin.
     void addHarmless(const Conflict& conflict);
 
@@ -59,6 +68,10 @@ private:
         std::optional<Bits> excusedBy; ///< If the read at this site turns out to be benign, the conflict is not a race.
         int run = 0;
     };
+
+    [[nodiscard]] Finding findingOf(Finding::Kind kind, const Conflict& conflict) const;
+    /// Counts a finding, and returns null unless it is the first of its key, which then needs its message.
+    [[nodiscard]] Finding* count(const Finding& finding, std::optional<Bits> excusedBy = {});
 
     Trace m_names; ///< An empty trace of the launch, which serves only to name threads.
     const std::vector<Array>& m_arrays;

@@ -1,6 +1,30 @@
 #include "core/kernel/checks/race_shadow.hpp"
 
 namespace warplens::trace {
+namespace {
+
+/// Keeps only each thread's latest access by each instruction, and one of the accesses that were never released.
+/// Returns how many records are left.
+std::uint32_t prune(AccessHistory& history, AccessHistory::List& list, const HappensBefore& order, Time settled) {
+    std::unordered_map<std::uint64_t, Mask> seen;
+    std::uint32_t kept = 0;
+    history.filter(list, [&](AccessRecord& record) {
+        Epoch& epoch = record.epoch;
+        if (epoch.time <= settled) {
+            return false;
+        }
+        const bool isNeverReleased = order.isNeverReleased(epoch);
+        if (isNeverReleased || epoch.time < Epoch::pending) {
+            Mask& later = seen[std::uint64_t{record.site} << 32U | (isNeverReleased ? ~ThreadKey{0} : epoch.warp)];
+            epoch.lanes &= ~std::exchange(later, later | (isNeverReleased ? allLanes : epoch.lanes));
+        }
+        kept += epoch.lanes != 0 ? 1 : 0;
+        return epoch.lanes != 0;
+    });
+    return kept;
+}
+
+} // namespace
 
 std::uint32_t SiteTable::numberOf(const AccessSite& site) {
     const auto [known, isNew] = m_numbers.try_emplace(site, static_cast<std::uint32_t>(m_sites.size()));
@@ -39,6 +63,46 @@ void DeferredAccesses::drain(
         visit(one.site, one.epoch, one.isScattered ? *scattered++ : regular, one.bytes);
     }
     clear();
+}
+
+AccessSite siteOf(const ArrayAccess& access, bool isStrong) {
+    const MemoryRequest& request = access.request;
+    return {access.execution.site(),
+            access.execution.line(),
+            request.op,
+            request.semantics.scope,
+            isStrong,
+            request.semantics.isVolatile,
+            request.isOfBarrier,
+            request.engine(),
+            static_cast<std::uint8_t>(request.agent != nullptr ? request.agent->swizzleBytes : 0)};
+}
+
+void addRecord(RaceShadow& shadow, AccessHistory::Cell& cell, AccessHistory::List& list, const AccessRecord& record,
+               const HappensBefore& order) {
+    AccessHistory& history = shadow.history;
+    history.push(list, record);
+    if (--cell.untilPruning == 0) {
+        const std::uint32_t kept =
+            prune(history, cell.reads, order, shadow.since) + prune(history, cell.writes, order, shadow.since);
+        cell.untilPruning = std::max(kept, AccessHistory::minRecordsToPrune) & 0x7FFFFFFFU;
+    }
+}
+
+void addRead(RaceShadow& shadow, AccessHistory::Cell& cell, const AccessRecord& read, const HappensBefore& order) {
+    if (AccessRecord* const last = cell.reads != 0 ? &shadow.history.front(cell.reads) : nullptr;
+        last != nullptr && last->site == read.site) {
+        Epoch& epoch = last->epoch;
+        if (epoch.warp == read.epoch.warp && epoch.time == read.epoch.time) {
+            epoch.lanes |= read.epoch.lanes;
+            return;
+        }
+        if (epoch.time <= shadow.since || (epoch.warp == read.epoch.warp && epoch.lanes == read.epoch.lanes)) {
+            epoch = read.epoch;
+            return;
+        }
+    }
+    addRecord(shadow, cell, cell.reads, read, order);
 }
 
 } // namespace warplens::trace

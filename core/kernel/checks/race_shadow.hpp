@@ -59,4 +59,12 @@ struct RaceShadow {
     bool hasDroppedReads = false;
 };
 
+[[nodiscard]] AccessSite siteOf(const ArrayAccess& access, bool isStrong);
+
+/// Adds a record to one of a cell's two lists, and prunes both from time to time.
+void addRecord(RaceShadow& shadow, AccessHistory::Cell& cell, AccessHistory::List& list, const AccessRecord& record,
+               const HappensBefore& order);
+/// Adds some lanes' weak read to a cell, without checking it.
+void addRead(RaceShadow& shadow, AccessHistory::Cell& cell, const AccessRecord& read, const HappensBefore& order);
+
 } // namespace warplens::trace

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/kernel/checks/proxy_fences.hpp"
 #include "core/kernel/checks/race_shadow.hpp"
 
 namespace warplens::trace {
@@ -41,7 +42,7 @@ public:
         bool dependsOnSchedule = false; ///< Only the order in which threads came to an atomic kept accesses apart.
     };
 
-    RaceChecker(const Setup& setup, RaceReport& report, const Options& options);
+    RaceChecker(const LaunchState& launch, RaceReport& report, Options options);
 
     [[nodiscard]] Uncertainties uncertainties() const;
 
@@ -50,6 +51,11 @@ public:
     void accessed(const ArrayAccess& access) override;
     void copiesCompleted(const Execution& execution, int lane, std::uint32_t groups) override;
     void fenced(const Execution& execution, const Semantics& fence) override;
+    void proxyFenced(const Execution& execution) override;
+    void arrived(const Execution& execution, const SyncPoint& point, bool releases) override;
+    void copiesHandedOver(const Execution& execution, int lane, const SyncPoint& point) override;
+    void phaseCompleted(const Execution& execution, const SyncPoint& point) override;
+    void phaseAwaited(const Execution& execution, const SyncPoint& point, std::size_t phasesBack) override;
     void barrierReached(const Execution& execution, std::size_t number) override;
     void barrierCompleted(const BarrierCompletion& completion) override;
     void warpSynchronized(const Execution& execution, Mask lanes) override;
@@ -65,8 +71,18 @@ private:
         int bytes = 0;
     };
 
+    /// An access to a block's shared memory by an engine or by another block, which must be over when the block exits.
+    struct Visit {
+        Epoch epoch;
+        std::size_t array = 0;
+        Offset offset = 0;
+        std::size_t access = 0;
+    };
+
     struct OfBlock {
-        std::vector<RaceShadow> shared; ///< By array.
+        ProxyFences fences;                                          ///< The first block of a cluster has those of all.
+        std::map<std::pair<std::uint32_t, ThreadKey>, Visit> visits; ///< The last by each site and warp.
+        std::vector<RaceShadow> shared;                              ///< By array.
         /// The pending copies of each thread, in the order in which they were issued.
         std::vector<std::vector<PendingCopy>> copies;
     };
@@ -77,10 +93,16 @@ private:
     [[nodiscard]] bool takesLightly(const ArrayAccess& access, RaceShadow& shadow, Time now);
     void enterDeferred(RaceShadow& shadow);
     void notePending(const ArrayAccess& access);
+    /// Replaces the records of a lane's pending copies in groups below `groups` by ones with the epoch `completion`.
+    void completeCopies(const Execution& execution, int lane, std::uint32_t groups, const Epoch& completion);
+    [[nodiscard]] Conflict::Side sideOf(const AccessRecord& record, int lane) const;
 
     const Setup& m_setup;
     RaceReport& m_report;
     Options m_options;
+    /// True if a barrier of the block settles all earlier accesses to its shared memory. With engines or clusters it
+    /// does not.
+    bool m_settles;
     HappensBefore m_order;
     std::vector<RaceShadow> m_global; ///< By array.
     std::deque<OfBlock> m_blocks;     ///< The state of the running blocks, by Block::slot.

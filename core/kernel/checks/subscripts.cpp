@@ -2,7 +2,7 @@
 
 #include "core/base/text.hpp"
 #include "core/base/words.hpp"
-#include "core/kernel/sim/addresses.hpp"
+#include "core/kernel/trace/addresses.hpp"
 
 #include <fmt/core.h>
 

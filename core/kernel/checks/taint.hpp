@@ -2,7 +2,7 @@
 
 // The shadow values that a TaintTracker keeps beside registers and memory.
 
-#include "core/kernel/sim/operation.hpp"
+#include "core/kernel/checks/taint_rules.hpp"
 
 #include <cstring>
 
@@ -19,6 +19,16 @@ struct Taint {
 
     explicit operator bool() const { return bits != 0; }
 };
+
+/// Taints every bit if any bit is tainted.
+[[nodiscard]] inline Taint spread(Taint taint) {
+    return {taint ? ~Bits{0} : 0, taint.tag};
+}
+
+/// The part of a taint that is `bits` wide and starts at bit `shift`.
+[[nodiscard]] inline Taint sliceOf(Taint taint, int shift, int bits) {
+    return {taint.bits >> shift & lowBits(bits), taint.tag};
+}
 
 /// The taints of a warp's registers, or of the bytes of its stacks. An entry stands for one register or one byte, in
 /// all lanes. The simulator keeps each entry's mask of tainted lanes, since it clears them by itself. Most entries are

@@ -2,7 +2,6 @@
 
 #include "core/kernel/checks/taint_rules.hpp"
 #include "core/kernel/sim/calls.hpp"
-#include "core/kernel/sim/matrix_products.hpp"
 
 namespace warplens::trace {
 namespace {
@@ -13,16 +12,6 @@ using Rule = DataFlow::Rule;
 
 bool isRegister(const Term& term) {
     return term.kind == Term::Kind::Register;
-}
-
-/// Taints every bit if any bit is tainted.
-Taint spread(Taint taint) {
-    return {taint ? ~Bits{0} : 0, taint.tag};
-}
-
-/// The part of a taint that is `bits` wide and starts at bit `shift`.
-Taint sliceOf(Taint taint, int shift, int bits) {
-    return {taint.bits >> shift & lowBits(bits), taint.tag};
 }
 
 /// Calls `visit(mapping)` for each number that the executing lanes pack or unpack. If the packing has no mappings, it
@@ -55,6 +44,9 @@ Taint TaintTracker::taintOf(const Execution& execution, const Term& source, int 
     const std::size_t row = execution.rowOf(source);
     Taint taint =
         sliceOf(taintsOf(execution).registers.at(row, execution.warp.registers.tainted(row), lane), 0, source.bits);
+    if (taint && taint.tag != 0 && hasLapsed(execution, lane, taint.tag, isCopied)) {
+        return {};
+    }
     taint.tag = taint && taint.tag == 0 && !isCopied ? tagOfUnwritten(execution, {}) : taint.tag;
     return taint;
 }
@@ -83,8 +75,11 @@ void TaintTracker::clear(const Execution& execution, std::span<const Term> targe
 }
 
 void TaintTracker::checkUse(const Execution& execution, const Term& source, Use use) {
-    forEachLane(taintedLanes(execution, source),
-                [&](int lane) { used(execution, lane, use, taintOf(execution, source, lane).tag); });
+    forEachLane(taintedLanes(execution, source), [&](int lane) {
+        if (const Taint taint = taintOf(execution, source, lane)) {
+            used(execution, lane, use, taint.tag);
+        }
+    });
 }
 
 void TaintTracker::blockStarted(const Block& block) {
@@ -135,6 +130,7 @@ void TaintTracker::guarding(const Execution& execution) {
 
 void TaintTracker::executing(const Execution& execution, const Operation& operation) {
     const DataFlow& flow = operation.flow;
+    std::ranges::for_each(operation.uses, [&](const Term& term) { checkUse(execution, term, Use::Address); });
     if (operation.kind == Kind::Exchange) {
         offer(execution, flow);
     } else if (!flow.targets.empty()) {
@@ -183,37 +179,6 @@ void TaintTracker::compute(const Execution& execution, const DataFlow& flow, Mas
         }
     });
     clear(execution.only(execution.lanes & ~tainted), flow.targets);
-}
-
-/// An element of D comes from a row of A, a row of B as CuTe has it, and an element of C.
-void TaintTracker::multiply(const Execution& execution, const DataFlow& flow) {
-    const MatrixProduct& product = *flow.product;
-    const auto taintsOfRows = [&](std::size_t argument, std::size_t rows, int laneOffset) {
-        std::vector<Taint> taints(rows);
-        for (std::size_t index = 0; const RegisterSlot& at : product.registerSlots[argument]) {
-            Taint& ofRow = taints[index++ % rows];
-            const Taint held = taintOf(execution, execution.term(argument, at.part), at.lane + laneOffset);
-            ofRow = merged(ofRow, sliceOf(held, at.shift, product.types[argument].bits));
-        }
-        return taints;
-    };
-    const std::vector<RegisterSlot>& registerSlots = product.registerSlots[MatrixProduct::d];
-    std::vector<std::array<Taint, warpSize>> results(flow.targets.size());
-    for (const int offset : product.laneOffsets) {
-        const std::vector<Taint> a = taintsOfRows(MatrixProduct::a, product.shape[Axis::M], offset);
-        const std::vector<Taint> b = taintsOfRows(MatrixProduct::b, product.shape[Axis::N], offset);
-        const std::vector<Taint> c = taintsOfRows(MatrixProduct::c, registerSlots.size(), offset);
-        for (std::size_t index = 0; index < registerSlots.size(); ++index) {
-            const RegisterSlot& at = registerSlots[index];
-            Taint sum = spread(merged(merged(c[index], a[index % a.size()]), b[index / a.size()]));
-            sum.bits = (sum.bits & lowBits(product.types[MatrixProduct::d].bits)) << at.shift;
-            results[at.part][at.lane + offset] = merged(results[at.part][at.lane + offset], sum);
-        }
-    }
-    for (std::size_t part = 0; part < results.size(); ++part) {
-        forEachLane(execution.lanes,
-                    [&](int lane) { assign(execution, flow.targets[part], lane, results[part][lane]); });
-    }
 }
 
 void TaintTracker::offer(const Execution& execution, const DataFlow& flow) {
@@ -305,6 +270,9 @@ void TaintTracker::packed(const Execution& execution, const Packing& packing) {
 }
 
 void TaintTracker::transferring(const Execution& execution, const MemoryRequest& request) {
+    if (request.agent != nullptr) {
+        return; // Its addresses come from the operation's `uses`.
+    }
     checkUse(execution, execution.term(request.addressArgument), Use::Address);
     if (request.isWarpWide && execution.instruction.arguments.size() > 2) {
         checkUse(execution, execution.term(2), Use::Address);

@@ -22,6 +22,9 @@ public:
     void transferring(const Execution& execution, const MemoryRequest& request) override;
     void stackAccessed(const StackAccess& access) override;
     void unpacked(const Execution& execution, const Packing& packing) override;
+    void operandRead(const Execution& execution, std::size_t operand, const std::array<int, warpSize>& rows,
+                     int rowsPerPiece) override;
+    void multiplied(const Execution& execution, const DataFlow& flow, bool accumulates) override;
     void frameEntered(const Execution& entry) override;
     void stackCopied(const Execution& execution, std::int64_t to, std::int64_t from, std::int64_t bytes) override;
     void stackFilled(const Execution& execution, std::int64_t offset, std::int64_t bytes) override;
@@ -39,6 +42,10 @@ protected:
     /// stack.
     [[nodiscard]] virtual Tag tagOfUnwritten(const Execution& /*reader*/, std::optional<std::int64_t> /*offset*/) {
         return 0;
+    }
+    /// Is asked whenever a tainted register is read. If it is true, the value counts as clean.
+    [[nodiscard]] virtual bool hasLapsed(const Execution& /*reader*/, int /*lane*/, Tag /*tag*/, bool /*isCopied*/) {
+        return false;
     }
     /// The taint of the value that a shuffle reads from a lane which takes no part.
     [[nodiscard]] virtual Taint taintOfAbsentLane(const Execution& /*shuffle*/, int /*absent*/) { return {}; }
@@ -78,12 +85,14 @@ private:
     void checkUse(const Execution& execution, const ptx::Term& source, Use use);
 
     void compute(const Execution& execution, const DataFlow& flow, Mask tainted);
-    void multiply(const Execution& execution, const DataFlow& flow);
+    void multiply(const Execution& execution, const DataFlow& flow, bool accumulates = true);
     void offer(const Execution& execution, const DataFlow& flow);
 
     bool m_taintsUnwritten;
     /// The taints of each warp, by Block::slot and then by the warp's number.
     std::vector<std::vector<WarpTaints>> m_warps;
+    /// By argument, the taints of the rows that the present wgmma has read from memory. Clean ones may be missing.
+    std::array<std::vector<Taint>, 4> m_operandRows;
     Mask m_taintedPayloads = 0;
     std::array<std::array<Taint, maxPayloadBytes>, warpSize> m_payload;
 };

@@ -14,7 +14,7 @@ struct VectorClock::Node {
     Time latest = 0; ///< The greatest time in the range.
     std::array<Link, 2> halves;
 
-    [[nodiscard]] bool holds(ThreadKey thread) const { return (thread ^ first) >> log2Threads == 0; }
+    [[nodiscard]] bool holds(ThreadKey thread) const { return std::uint64_t{thread ^ first} >> log2Threads == 0; }
     [[nodiscard]] std::size_t halfOf(ThreadKey thread) const { return thread >> (log2Threads - 1) & 1U; }
     [[nodiscard]] bool isLike(const Node& other) const {
         return log2Threads == other.log2Threads && floor == other.floor && halves == other.halves;
@@ -51,7 +51,7 @@ VectorClock::Link VectorClock::joined(const Link& one, const Link& other) {
     Node both = *wide;
     if (!wide->holds(narrow->first)) {
         const auto log2Threads = static_cast<int>(std::bit_width(wide->first ^ narrow->first));
-        both = {wide->first >> log2Threads << log2Threads, log2Threads};
+        both = {static_cast<ThreadKey>(std::uint64_t{wide->first} >> log2Threads << log2Threads), log2Threads};
         both.halves[both.halfOf(wide->first)] = wide;
         both.halves[both.halfOf(narrow->first)] = narrow;
     } else if (narrow->log2Threads == wide->log2Threads) {

@@ -29,6 +29,9 @@ public:
     [[nodiscard]] bool isEmpty() const { return !m_root; }
     [[nodiscard]] Time timeOf(ThreadKey thread) const;
 
+    /// True if the two share all their nodes. Clocks that do not may still be equal.
+    [[nodiscard]] bool isSameAs(const VectorClock& other) const { return m_root == other.m_root; }
+
     /// Law: afterwards timeOf(t) is the greater of what it was and other.timeOf(t), for every t.
     void join(const VectorClock& other);
 

@@ -36,13 +36,10 @@ Type Opcode::type(std::size_t place) const {
 }
 
 Space Opcode::space() const {
-    if (has("shared::cluster")) {
-        throw Unsupported();
-    }
-    constexpr std::array spaces{Space::Global, Space::Constant,  Space::Shared,    Space::Shared,
+    constexpr std::array spaces{Space::Global, Space::Constant,  Space::Shared,    Space::Shared,   Space::Shared,
                                 Space::Local,  Space::Parameter, Space::Parameter, Space::Parameter};
-    const std::optional<std::size_t> place =
-        choice({"global", "const", "shared", "shared::cta", "local", "param", "param::entry", "param::func"});
+    const std::optional<std::size_t> place = choice({"global", "const", "shared", "shared::cta", "shared::cluster",
+                                                     "local", "param", "param::entry", "param::func"});
     return place ? spaces[*place] : Space::Generic;
 }
 

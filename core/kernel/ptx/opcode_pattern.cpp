@@ -21,7 +21,10 @@ constexpr auto namedSets = std::to_array<std::pair<std::string_view, std::string
     {"COMPARE", "eq,ne,lt,le,gt,ge,lo,ls,hi,hs,equ,neu,ltu,leu,gtu,geu,num,nan"},
     {"LOGIC", "and,or,xor"},
     {"SCOPE", "cta,cluster,gpu,sys"},
-    {"SHARED", "shared,shared::cta"},
+    {"OWN_SHARED", "shared,shared::cta"},
+    {"SHARED", "OWN_SHARED,shared::cluster"},
+    {"DIMENSIONS", "1d,2d,3d,4d,5d"},
+    {"WGMMA_TYPE", "f16,bf16,tf32,f32,e4m3,e5m2,s8,u8,s32"},
     {"SPACE", "global,const,local,param,param::entry,param::func,SHARED"},
     {"VECTOR", "v2,v4,v8"},
     {"EVICT1", "L1::evict_normal,L1::evict_unchanged,L1::evict_first,L1::evict_last,L1::no_allocate"},
@@ -64,7 +67,10 @@ OpcodePattern::Match OpcodePattern::match(const Opcode& opcode) const {
     }
     match.unknown.assign(opcode.words().begin() + 1, opcode.words().end());
     for (const Choice& choice : std::span(m_choices).subspan(1)) {
-        const auto taken = std::ranges::find_first_of(match.unknown, choice.words);
+        const auto taken =
+            std::ranges::find_first_of(match.unknown, choice.words, [](std::string_view word, std::string_view wanted) {
+                return wanted.ends_with('*') ? word.starts_with(wanted.substr(0, wanted.size() - 1)) : word == wanted;
+            });
         if (taken != match.unknown.end()) {
             match.unknown.erase(taken);
         } else if (!choice.isOptional) {

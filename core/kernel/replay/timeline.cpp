@@ -85,6 +85,7 @@ Timeline::Timeline(std::shared_ptr<const Sequence> sequence, std::size_t launch,
     indexOwn();
     scanLaunch();
     follow(catalogue);
+    followPipeline(catalogue);
 }
 
 /// Runs the block to get its log, after the blocks that it may depend on. A skipped block is also checked.
@@ -92,7 +93,7 @@ void Timeline::logOwn(const Catalogue& catalogue) {
     const Trace& whole = report().trace;
     const std::int64_t cluster = m_start.clusterOf(static_cast<std::uint32_t>(m_block));
     NumberSet clusters({cluster, cluster + 1});
-    if (whole.blocksAtOnce > 1) {
+    if (whole.blocksAtOnce > m_start.cluster.count()) {
         std::ranges::for_each(whole.clusters.ranges(), [&](NumberSet::Range range) { clusters.insert(range); });
     } else if (const NumberSet earlier =
                    whole.clusters.without(NumberSet({cluster, std::numeric_limits<std::int64_t>::max()}));
@@ -127,14 +128,14 @@ void Timeline::indexOwn() {
     m_count = count;
     m_isWhole = count == own.size() && trace().isLogged;
     m_steps = stepsOf(trace(), m_first, m_first + count);
-    std::vector<std::uint32_t> stepOfAccess(count);
+    m_stepOfAccess.resize(count);
     for (std::uint32_t step = 0; step < m_steps.size(); ++step) {
         std::ranges::for_each(m_steps[step].accesses,
-                              [&](std::uint32_t place) { stepOfAccess[place - m_first] = step; });
+                              [&](std::uint32_t place) { m_stepOfAccess[place - m_first] = step; });
     }
     for (std::size_t place = m_first; place < m_first + count; ++place) {
         throwIfCancelled();
-        forEachTouch(trace(), place, stepOfAccess[place - m_first],
+        forEachTouch(trace(), place, m_stepOfAccess[place - m_first],
                      [&own = m_arrays[all[place].array].own](const Touch& touch) { own.push_back(touch); });
     }
     for (OfArray& array : m_arrays) {
@@ -183,12 +184,28 @@ void Timeline::scanLaunch() {
     }
 }
 
+void Timeline::followPipeline(const Catalogue& catalogue) {
+    if (!trace().hasPipelines || trace().blocksAtOnce > m_start.cluster.count() || m_steps.empty()) {
+        return;
+    }
+    const std::int64_t cluster = m_start.clusterOf(static_cast<std::uint32_t>(m_block));
+    std::vector<PipelineEvent> events;
+    std::ignore = run(report().module, m_start, catalogue,
+                      {.runsChecks = false,
+                       .keepsLog = false,
+                       .clusters = NumberSet({cluster, cluster + 1}),
+                       .loggedBlock = m_block,
+                       .maxAccesses = m_isWhole ? std::nullopt : std::optional(m_count * m_start.cluster.count()),
+                       .pipeline = &events});
+    m_pipeline = pipelineOf(events);
+}
+
 void Timeline::follow(const Catalogue& catalogue) {
     const bool isEndless = std::ranges::any_of(trace().findings, [&](const Finding& finding) {
         return finding.kind == Finding::Kind::StepLimit && finding.thread.block <= m_block;
     });
     // A block that may have waited for others cannot be run again by itself.
-    if (trace().blocksAtOnce > 1 || isEndless || m_steps.empty()) {
+    if (trace().blocksAtOnce > 1 || m_start.cluster.count() > 1 || isEndless || m_steps.empty()) {
         return;
     }
     const Trace again = run(report().module, m_start, catalogue,
@@ -270,6 +287,9 @@ std::int64_t Timeline::readsOf(Element element) const {
 bool Timeline::isUnknown(Element element, bool isWritten) const {
     const Array& before = report().setup.arrays[element.array];
     const Offset offset = element.index * before.type.elementBytes;
+    if (before.space == Space::Shared && trace().hasRemoteWrites) {
+        return true;
+    }
     if (isWritten) {
         return trace().restsOnUnknown;
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/kernel/replay/pipeline.hpp"
 #include "core/kernel/replay/steps.hpp"
 #include "core/kernel/trace/provenance.hpp"
 #include "core/kernel/trace/report.hpp"
@@ -45,6 +46,12 @@ public:
     [[nodiscard]] bool isWhole() const { return m_isWhole; }
     /// The index of the step at which one of this block's findings happened.
     [[nodiscard]] std::size_t stepOf(const Finding& finding) const;
+    /// The step of the block's access with that number, or of the last access that the steps cover.
+    [[nodiscard]] std::size_t stepOfAccess(std::size_t number) const {
+        return m_stepOfAccess.empty() ? 0 : m_stepOfAccess[std::min(number, m_stepOfAccess.size() - 1)];
+    }
+    /// It is empty if the block has no asynchronous work, or cannot be run again without other clusters.
+    [[nodiscard]] const Pipeline& pipeline() const { return m_pipeline; }
     /// The line of the block's barrier number `passed`, counted from 1. It is 0 if there is no such barrier.
     [[nodiscard]] std::int32_t lineOfBarrier(std::uint32_t passed) const;
 
@@ -89,6 +96,7 @@ private:
     /// `isWritten` says whether this block has written the element by now.
     [[nodiscard]] bool isUnknown(Element element, bool isWritten) const;
     void follow(const Catalogue& catalogue);
+    void followPipeline(const Catalogue& catalogue);
 
     std::shared_ptr<const Sequence> m_sequence;
     std::size_t m_launch;
@@ -100,6 +108,8 @@ private:
     bool m_isWhole = true;
     bool m_knowsSources = false;
     std::vector<TraceStep> m_steps;
+    std::vector<std::uint32_t> m_stepOfAccess;
+    Pipeline m_pipeline;
     std::vector<OfArray> m_arrays;
     Setup m_start; ///< The launch, with memory as it was when this block started.
     Provenance m_provenance;

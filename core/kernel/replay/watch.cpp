@@ -3,7 +3,7 @@
 #include "core/base/text.hpp"
 #include "core/base/words.hpp"
 #include "core/kernel/replay/filled_index.hpp"
-#include "core/kernel/sim/addresses.hpp"
+#include "core/kernel/trace/addresses.hpp"
 #include "core/kernel/trace/template_arguments.hpp"
 
 #include <fmt/core.h>

@@ -11,16 +11,6 @@ namespace {
 /// Ends a batch whose result is no longer of use.
 struct BatchAbandoned : std::exception {};
 
-void copyWritten(const Contents& from, const ByteSet& written, Contents& to) {
-    written.forEachRun([&](Offset begin, Offset end) {
-        while (begin < end) {
-            const Offset length = std::min(end - begin, Contents::pageBytes - begin % Contents::pageBytes);
-            from.read(begin, {to.toWrite(begin), length});
-            begin += length;
-        }
-    });
-}
-
 /// Adds what a batch has to say to what the batches before it said.
 void append(Trace& whole, const Trace& batch) {
     for (const Finding& finding : batch.findings) {
@@ -101,7 +91,7 @@ bool Batches::commit(Trace& batch) {
     for (std::size_t i = 0; i < batch.arrays.size(); ++i) {
         const Reuse& own = batch.reuse[i];
         Reuse& all = m_whole.reuse[i];
-        if (!batch.isComplete || !batch.arrays[i].undefinedBits.isEmpty() ||
+        if (!batch.isComplete || batch.hasExcusableRaces || !batch.arrays[i].undefinedBits.isEmpty() ||
             own.readBytes.intersects(all.writtenBytes) || own.writtenBytes.intersects(all.writtenBytes) ||
             own.writtenBytes.intersects(all.readBytes)) {
             return false;
@@ -111,7 +101,7 @@ bool Batches::commit(Trace& batch) {
         all.elementsRead += own.elementsRead;
         all.readBytes.insert(own.readBytes);
         all.writtenBytes.insert(own.writtenBytes);
-        copyWritten(batch.arrays[i].contents, own.writtenBytes, m_whole.arrays[i].contents);
+        m_whole.arrays[i].contents.copy(batch.arrays[i].contents, own.writtenBytes);
     }
     const NumberSet::Range range = batch.clusters.ranges().front();
     m_whole.clusters.insert(range);
@@ -119,6 +109,8 @@ bool Batches::commit(Trace& batch) {
     m_whole.work += batch.work;
     m_whole.blocksAtOnce = std::max(m_whole.blocksAtOnce, batch.blocksAtOnce);
     m_whole.hasAtomics = m_whole.hasAtomics || batch.hasAtomics;
+    m_whole.hasRemoteWrites = m_whole.hasRemoteWrites || batch.hasRemoteWrites;
+    m_whole.hasPipelines = m_whole.hasPipelines || batch.hasPipelines;
     m_whole.hasSignals = m_whole.hasSignals || batch.hasSignals;
     if (!batch.findings.empty() || !batch.notes.empty() || !batch.printed.empty() || !batch.costs.empty() ||
         batch.writer) {

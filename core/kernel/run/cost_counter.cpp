@@ -32,7 +32,7 @@ void CostCounter::accessed(const ArrayAccess& access) {
     const MemoryRequest& request = access.request;
     const Array& array = execution.launch.trace.arrays[access.array];
     const bool isShared = array.space == Space::Shared;
-    if (request.isWarpWide || array.space == Space::Constant || array.isInternal ||
+    if (request.isWarpWide || request.isOfBarrier || array.space == Space::Constant || array.isInternal ||
         (isShared && (request.op == Op::Atomic || request.bytes > nvidia.maxVectorBytes))) {
         return;
     }

@@ -1,6 +1,5 @@
 #include "core/kernel/run/interpreter.hpp"
 
-#include "core/kernel/checks/benign_reads.hpp"
 #include "core/kernel/run/batches.hpp"
 #include "core/kernel/run/sampling.hpp"
 #include "core/kernel/run/unknown_values.hpp"
@@ -70,16 +69,17 @@ private:
         return clusters;
     }
 
-    [[nodiscard]] bool maySample() const { return m_kind == Choice::Automatic || m_kind == Choice::Sample; }
+    [[nodiscard]] bool maySample() const {
+        return m_kind == Choice::Automatic || m_kind == Choice::Sample ||
+               (m_kind == Choice::All && m_options.prefersSample);
+    }
     [[nodiscard]] bool callsForSample(const Estimate& estimate) const {
-        return m_kind == Choice::Sample ||
+        return m_kind == Choice::Sample || (m_options.prefersSample && estimate.overflowsLog()) ||
                (m_kind == Choice::Automatic && !estimate.isAffordable() && estimate.isSurelyLarge());
     }
 
     Trace runChosen() {
-        // Whether a read is a guess or a poll is judged by all blocks together.
-        if (m_candidates.size() == 1 || m_options.isReversed || m_options.loggedBlock ||
-            BenignReads::mayOccurIn(m_module)) {
+        if (m_candidates.size() == 1 || m_options.isReversed || m_options.loggedBlock) {
             return inOrder();
         }
         if (m_kind != Choice::Sample) {
@@ -154,7 +154,8 @@ private:
             }
         };
         Trace first = m_runner.run({m_candidates, m_options.onlyBlock, isEnough}, m_options.keepsLog, report);
-        if (!first.isComplete || first.clusters.size() == m_candidates.size() || first.blocksAtOnce > 1) {
+        if (!first.isComplete || first.clusters.size() == m_candidates.size() ||
+            first.blocksAtOnce > m_setup.cluster.count()) {
             return first;
         }
         const NumberSet sample = sampleOf(m_grid, estimateOf(first).sampleSize());

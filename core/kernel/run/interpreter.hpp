@@ -13,6 +13,7 @@ class Catalogue;
 namespace warplens::trace {
 
 class Provenance;
+struct PipelineEvent;
 struct SourceOutline;
 struct VariableLog;
 
@@ -24,6 +25,8 @@ struct RunOptions {
     /// Whether the trace gets the log of all accesses. It does only if the log has room for them.
     bool keepsLog = true;
     bool countsCosts = false;
+    /// If true, a sample stands for any launch whose accesses would overflow a log, unless its blocks are listed.
+    bool prefersSample = false;
     /// Is told which share of the work is done. It may be called from any thread, but from one at a time.
     std::function<void(double share)> progress;
     /// How many threads may run blocks, or 0 for one on each core. The trace is the same with any number.
@@ -42,6 +45,8 @@ struct RunOptions {
     /// If both are set, the log receives the values of the source's variables. That needs `onlyBlock`.
     VariableLog* variables = nullptr;
     const SourceOutline* outline = nullptr;
+    /// If set, it receives what orders the pipeline of `loggedBlock`.
+    std::vector<PipelineEvent>* pipeline = nullptr;
     /// The compiler's output, whose warnings point at constant subscripts that are out of range.
     std::string_view compilerLog;
 };

@@ -62,7 +62,7 @@ private:
         for (const std::optional<Space> space :
              launch.setup.launch.isSycl() ? Spaces{Space::Shared, Space::Global} : Spaces(1)) {
             options.onlySpace = space;
-            launch.add(checkers.emplace_back(launch.setup, m_report, options));
+            launch.add(checkers.emplace_back(launch, m_report, options));
         }
         simulate(launch, m_portion);
         const auto any = [&](bool Uncertainties::* doubt) {

@@ -16,7 +16,8 @@ void Recorder::accessed(const ArrayAccess& access) {
                                 execution.block.barriersPassed, word(execution.site() >> 32U),
                                 word(m_trace.written.size()), byte(execution.warp.number), byte(access.array),
                                 request.op, byte(request.bytes), byte(request.matrices), request.isWarpWide,
-                                request.continues});
+                                request.continues, request.engine(), request.isOfBarrier,
+                                byte(&access.owner != &execution.block ? access.owner.rank + 1 : 0)});
     LaneOffsets offsets;
     Offset* lastOffset = offsets.data();
     forEachLane(access.lanes, [&](int lane) { *lastOffset++ = access.offsets[lane]; });

@@ -72,7 +72,7 @@ void ReuseCounter::accessed(const ArrayAccess& access) {
 }
 
 void ReuseCounter::markShared(const ArrayAccess& access, const Array& array) {
-    SharedReads& reads = m_sharedReads[access.execution.block.slot];
+    SharedReads& reads = m_sharedReads[access.owner.slot];
     std::int64_t& count = reads.accesses[access.array];
     if (count < 0) {
         return;

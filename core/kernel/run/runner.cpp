@@ -5,6 +5,7 @@
 #include "core/kernel/checks/races.hpp"
 #include "core/kernel/checks/subscripts.hpp"
 #include "core/kernel/run/cost_counter.hpp"
+#include "core/kernel/run/pipeline_recorder.hpp"
 #include "core/kernel/run/provenance_tracker.hpp"
 #include "core/kernel/run/race_search.hpp"
 #include "core/kernel/run/recorder.hpp"
@@ -43,8 +44,8 @@ public:
         forEachTurn(execution.launch, access.array == m_array && access.request.op != Op::Read ? access.lanes : 0,
                     [&](int lane) {
                         if (std::cmp_less(m_offset - access.offsets[lane], access.request.bytes)) {
-                            execution.launch.trace.writer = {execution.threadOf(lane), execution.line(),
-                                                             execution.block.accesses};
+                            execution.launch.trace.writer = {execution.threadOf(access.request.threadLaneOf(lane)),
+                                                             execution.line(), execution.block.accesses};
                         }
                     });
     }
@@ -92,6 +93,10 @@ Trace Runner::attempt(const Portion& portion, bool keepsLog, const Watch& watch)
     std::optional<VariableRecorder> variables;
     if (m_options.variables != nullptr && m_options.outline != nullptr) {
         launch.add(variables.emplace(*m_options.variables, m_module, *m_options.outline));
+    }
+    std::optional<PipelineRecorder> pipeline;
+    if (m_options.pipeline != nullptr) {
+        launch.add(pipeline.emplace(*m_options.pipeline, m_options.loggedBlock.value_or(0)));
     }
     if (m_options.runsChecks) {
         ConvergenceCheck convergence;

@@ -76,6 +76,12 @@ bool Estimate::isAffordable() const {
     return mean() <= maxEffort / setup.gridOfClusters().count();
 }
 
+bool Estimate::overflowsLog() const {
+    constexpr std::int64_t maxCounted = std::int64_t{1} << 30;
+    return !Work{.warpAccesses = std::min(work.warpAccesses / clusters, maxCounted) * setup.gridOfClusters().count()}
+                .fitsLog();
+}
+
 bool Estimate::isSurelyLarge() const {
     constexpr std::int64_t maxThreads = std::int64_t{1} << 22;
     constexpr std::int64_t maxSteps = std::int64_t{1} << 28;

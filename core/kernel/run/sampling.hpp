@@ -22,6 +22,8 @@ struct Estimate {
     [[nodiscard]] std::int64_t sampleSize() const;
     /// True if the whole launch would take only a few seconds.
     [[nodiscard]] bool isAffordable() const;
+    /// True if a log would not have room for the accesses of the whole launch.
+    [[nodiscard]] bool overflowsLog() const;
     /// True if the launch is large even if the other clusters do nothing. No other launch is sampled unasked, since the
     /// mean may mislead.
     [[nodiscard]] bool isSurelyLarge() const;

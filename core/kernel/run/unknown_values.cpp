@@ -76,37 +76,45 @@ private:
         return holds(instruction.opcode, ".f") && !holds(instruction.opcode, ".v") ? ArraySet() : m_stored;
     }
 
+    void assign(std::size_t function, const ptx::Argument& targets, const ArraySet& values) {
+        for (const ptx::Term& target : targets.terms) {
+            if (target.kind == ptx::Term::Kind::Register) {
+                grow(m_registers[function][target.index], values);
+            }
+        }
+    }
+
+    /// The address of the kernel's parameters leads to all of them.
+    void noteTakenAddress(std::size_t function, std::string_view instruction, const ptx::Term& term) {
+        if (instruction == "mov" && function == m_setup.kernel && term.kind == ptx::Term::Kind::InFrame) {
+            grow(m_stored, parametersAt({}, 0));
+        }
+    }
+
     void follow(std::size_t function, const ptx::Instruction& instruction) {
         const std::string_view name = std::string_view(instruction.opcode).substr(0, instruction.opcode.find('.'));
-        const bool isLoad =
-            name == "ld" || name == "ldu" || name == "ldmatrix" || instruction.opcode.starts_with("wmma.load");
+        const bool isLoad = isAmong(name, "ld ldu ldmatrix") || instruction.opcode.starts_with("wmma.load");
         const bool hasTarget = !instruction.arguments.empty() && !instruction.arguments[0].isAddress;
         ArraySet values;
-        bool isFirstAddress = true;
+        bool mayWrite = !isLoad;
         bool touchesMemory = false;
         for (const ptx::Argument& argument : std::span(instruction.arguments).subspan(hasTarget ? 1 : 0)) {
             for (const ptx::Term& term : argument.terms) {
                 if (!argument.isAddress) {
                     values |= arraysOf(function, term);
-                    // The address of the kernel's parameters leads to all of them.
-                    grow(m_stored, term.kind == ptx::Term::Kind::InFrame && name == "mov" && function == m_setup.kernel
-                                       ? parametersAt({}, 0)
-                                       : ArraySet());
+                    noteTakenAddress(function, name, term);
                     continue;
                 }
                 touchesMemory = true;
                 values |= hasTarget ? loadedFrom(function, instruction, term) : ArraySet();
                 // Of two addresses, the first is that of the destination.
-                grow(m_written, !isLoad && isFirstAddress ? arraysOf(function, term) : ArraySet());
+                grow(m_written, mayWrite ? arraysOf(function, term) : ArraySet());
             }
-            isFirstAddress = isFirstAddress && !argument.isAddress;
+            mayWrite = mayWrite && !argument.isAddress;
         }
         grow(m_stored, touchesMemory && !isLoad ? values : ArraySet());
-        for (const ptx::Term& target :
-             hasTarget ? std::span(instruction.arguments[0].terms) : std::span<const ptx::Term>()) {
-            if (target.kind == ptx::Term::Kind::Register && name != "setp") {
-                grow(m_registers[function][target.index], values);
-            }
+        if (hasTarget && name != "setp") {
+            assign(function, instruction.arguments[0], values);
         }
     }
 

@@ -2,6 +2,7 @@
 
 #include "core/kernel/sim/progress.hpp"
 #include "core/kernel/sim/transfer.hpp"
+#include "core/kernel/trace/addresses.hpp"
 
 namespace warplens::trace {
 namespace {
@@ -69,6 +70,35 @@ bool locate(Bits address, const Addressing& addressing, const Array& array, int 
     return offset < roomFor(array.bytes, bytes) && isAligned(array, offset, bytes);
 }
 
+void notePoll(const Execution& execution, std::span<const std::uint8_t> bytes, bool isGlobal) {
+    execution.warp.hasPolled = true;
+    Polling& polling = execution.block.polling;
+    polling.hasPolledGlobal = polling.hasPolledGlobal || isGlobal;
+    polling.waitsOnGlobal = polling.waitsOnGlobal || isGlobal;
+    for (const std::uint8_t& byte : bytes.first(polling.isWatching ? bytes.size() : 0)) {
+        polling.hasWatchedMore = polling.watched.try_emplace(&byte, byte).second || polling.hasWatchedMore;
+    }
+}
+
+void peek(const Execution& execution, int lane, Bits address, std::span<std::uint8_t> bytes) {
+    std::ranges::fill(bytes, 0);
+    const auto within = [&](Offset offset, Offset size) {
+        return bytes.first(std::min(bytes.size(), size - std::min(offset, size)));
+    };
+    const std::vector<Array>& arrays = execution.launch.trace.arrays;
+    const Bits index = addresses::slotOf(address) - addresses::firstArraySlot;
+    const Offset offset = addresses::offsetOf(address);
+    if (addresses::isLocal(address)) {
+        const Offset inStack = addresses::offsetInStack(address);
+        execution.warp.stacks.read(lane, inStack, within(inStack, execution.warp.stacks.size()));
+    } else if (index < arrays.size() && arrays[index].space != Space::Shared) {
+        arrays[index].contents.read(offset, within(offset, arrays[index].bytes));
+    } else if (const std::vector<std::uint8_t>& shared = execution.block.shared;
+               index < arrays.size() && offset < shared.size()) {
+        std::copy_n(&shared[offset], within(offset, shared.size()).size(), bytes.begin());
+    }
+}
+
 void announce(const ArrayAccess& access) {
     const Execution& execution = access.execution;
     const MemoryRequest& request = access.request;
@@ -87,7 +117,9 @@ void announce(const ArrayAccess& access) {
         ++trace.work.warpAccesses;
         trace.work.laneAccesses += lanes;
         trace.work.writtenBytes += request.op != Op::Read ? lanes * request.bytes : 0;
-        trace.hasAtomics = trace.hasAtomics || request.op == Op::Atomic;
+        trace.hasAtomics = trace.hasAtomics || (request.op == Op::Atomic && !request.isOfBarrier);
+        trace.hasRemoteWrites = trace.hasRemoteWrites ||
+                                (&access.owner != &execution.block && request.op != Op::Read && !request.isOfBarrier);
     }
 }
 

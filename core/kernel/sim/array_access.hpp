@@ -31,6 +31,19 @@ struct Location {
     return static_cast<Bits>(bytes & -bytes) - 1;
 }
 
+/// Notes that lanes have read these bytes, in what may be a loop that waits for them to change.
+void notePoll(const Execution& execution, std::span<const std::uint8_t> bytes, bool isGlobal);
+
+/// Notes that something has changed for which others may be waiting.
+inline void noteChange(const Execution& execution) {
+    ++execution.launch.memoryVersion;
+    execution.block.polling.hasProgressed = true;
+}
+
+/// Copies what one lane could read at a generic address, without any of it being logged or checked. Bytes where there
+/// is no memory are 0.
+void peek(const Execution& execution, int lane, Bits address, std::span<std::uint8_t> bytes);
+
 /// Tells the observers of an access that has been carried out, and counts it.
 void announce(const ArrayAccess& access);
 

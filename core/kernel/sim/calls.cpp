@@ -1,8 +1,8 @@
 #include "core/kernel/sim/calls.hpp"
 
-#include "core/kernel/sim/addresses.hpp"
 #include "core/kernel/sim/runtime_calls.hpp"
 #include "core/kernel/sim/transfer.hpp"
+#include "core/kernel/trace/addresses.hpp"
 
 #include <fmt/core.h>
 
@@ -104,11 +104,7 @@ void enterKernel(LaunchState& launch, Block& block, Warp& warp) {
     pushFrame(entry);
     const Setup& setup = launch.setup;
     for (std::size_t i = 0; i < setup.parameters.size(); ++i) {
-        std::vector<std::uint8_t> bytes = setup.parameters[i].bytes;
-        for (const auto& [offset, array] : setup.parameters[i].pointers) {
-            const Bits address = addresses::of(array, setup.arrays[array]);
-            std::memcpy(bytes.data() + offset, &address, sizeof address);
-        }
+        const std::vector<std::uint8_t> bytes = setup.parameters[i].withAddresses(setup.arrays);
         const std::int64_t start = entry.context.function().parameters[i].offset;
         warp.stacks.fill(start, bytes, allLanes);
         launch.notify(&ValueObserver::stackFilled, entry, start, std::ssize(bytes));

@@ -1,6 +1,8 @@
 #include "core/kernel/sim/deadlocks.hpp"
 
 #include "core/base/text.hpp"
+#include "core/kernel/sim/clusters.hpp"
+#include "core/kernel/sim/mbarriers.hpp"
 
 #include <fmt/core.h>
 
@@ -45,6 +47,43 @@ std::string whereOf(const Waiting& waiting) {
                        barrier - waiting.execution.block.barriers.data(), arrived, barrier->expected);
 }
 
+/// Warps of one block that wait for one thing on one line.
+struct PhaseWait {
+    Execution first;
+    SyncPoint point;
+    Shortfall shortfall;
+    int threads = 0;
+};
+
+Shortfall shortfallAt(const Execution& waiting, const SyncPoint& point) {
+    if (point.kind == SyncPoint::Kind::Mbarrier) {
+        return shortfallOf(waiting, point);
+    }
+    if (point.kind == SyncPoint::Kind::ClusterBarrier) {
+        return {"the cluster's barrier, which lacks " + counted(absentFromBarrier(*waiting.block.cluster), "thread")};
+    }
+    return {fmt::format("a group of wgmma that warp {} has not committed", point.index)};
+}
+
+std::vector<PhaseWait> phaseWaitsIn(LaunchState& launch, const Cluster& cluster) {
+    std::vector<PhaseWait> waits;
+    for (Block* const block : cluster.blocks) {
+        for (const auto& [execution, state] : splitsOf(launch, *block)) {
+            const std::optional<SyncPoint>& point = execution.warp.awaited;
+            if (state != State::Yielding || !point) {
+                continue;
+            }
+            const auto same = std::ranges::find_if(waits, [&, line = execution.line()](const PhaseWait& wait) {
+                return wait.point == *point && wait.first.line() == line;
+            });
+            (same != waits.end() ? *same
+                                 : waits.emplace_back(PhaseWait{execution, *point, shortfallAt(execution, *point)}))
+                .threads += std::popcount(execution.lanes);
+        }
+    }
+    return waits;
+}
+
 } // namespace
 
 /// Warps may wait at different barriers if those have a thread count. Being stuck there is a deadlock, and not a
@@ -68,6 +107,41 @@ void reportStuckBlock(LaunchState& launch, Block& block) {
                            launch.trace.nameOf(finding.thread), whereOf(one), launch.trace.nameOf(other),
                            finding.line == finding.otherLine ? "at another use of this line"
                                                              : "on " + launch.trace.lines.nameOf(finding.otherLine));
+    });
+    throw Halt();
+}
+
+void reportWaitsForPhases(LaunchState& launch, const Block& block) {
+    constexpr std::size_t maxListed = 4;
+    const std::vector<PhaseWait> waits = phaseWaitsIn(launch, *block.cluster);
+    if (waits.empty()) {
+        return;
+    }
+    // A barrier whose bytes are wrong is the cause, and the other waits follow from it.
+    const PhaseWait& cause = *std::ranges::max_element(waits, {}, [](const PhaseWait& wait) {
+        return std::pair(wait.shortfall.isOfBytes, wait.point.kind == SyncPoint::Kind::Mbarrier);
+    });
+    Trace& trace = launch.trace;
+    const auto describe = [&](const PhaseWait& wait) {
+        return fmt::format("{}{} {} for {}", trace.nameOf(wait.first.threadOf(wait.first.firstLane())),
+                           wait.threads > 1 ? fmt::format(" and {} more wait", wait.threads - 1) : " waits",
+                           &wait == &cause ? "here" : "on " + trace.lines.nameOf(wait.first.line()),
+                           wait.shortfall.text);
+    };
+    Finding finding = cause.first.findingOf(Finding::Kind::Deadlock, cause.first.firstLane());
+    std::vector<std::string> parts{describe(cause)};
+    for (const PhaseWait& wait : waits) {
+        if (&wait != &cause && parts.size() < maxListed) {
+            parts.push_back(describe(wait));
+            finding.otherLine = finding.other ? finding.otherLine : wait.first.line();
+            finding.other = finding.other.value_or(wait.first.threadOf(wait.first.firstLane()));
+        }
+    }
+    trace.report(finding, [&] {
+        return join(parts, "; ") + (cause.shortfall.isOfBytes
+                                        ? "; expect_tx must name exactly the bytes that the copies bring, fill included"
+                                        : "; no thread that could arrive is left to run, so check each barrier's count "
+                                          "and each wait's parity");
     });
     throw Halt();
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-// The findings for a run in which no thread can go on. The two `report` functions end the run.
+// The findings for a run in which no thread can go on. Each ends the run.
 
 #include "core/kernel/sim/execution.hpp"
 
@@ -8,6 +8,9 @@ namespace warplens::trace {
 
 /// Reports that all threads of the block wait at barriers and collectives, none of which is complete.
 [[noreturn]] void reportStuckBlock(LaunchState& launch, Block& block);
+
+/// If threads of the block's cluster wait for an mbarrier or the like, reports what each lacks, and ends the run.
+void reportWaitsForPhases(LaunchState& launch, const Block& block);
 
 /// Reports that all running blocks only poll memory, and will do so for ever. `block` is the first of them.
 [[noreturn]] void reportEndlessPolling(LaunchState& launch, Block& block, std::int64_t runningBlocks,

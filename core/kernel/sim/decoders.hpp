@@ -41,6 +41,28 @@ namespace decoders {
 [[nodiscard]] Operation asyncCopy(const Decoding& decoding);
 [[nodiscard]] Operation asyncGroup(const Decoding& decoding);
 
+// bulk_copies.cpp
+[[nodiscard]] Operation bulkCopy(const Decoding& decoding);
+[[nodiscard]] Operation bulkGroup(const Decoding& decoding);
+[[nodiscard]] Operation asyncStore(const Decoding& decoding);
+[[nodiscard]] Operation proxyFence(const Decoding& decoding);
+
+// mbarriers.cpp
+[[nodiscard]] Operation mbarrierInit(const Decoding& decoding);
+[[nodiscard]] Operation mbarrierInvalidate(const Decoding& decoding);
+[[nodiscard]] Operation mbarrierUpdate(const Decoding& decoding);
+[[nodiscard]] Operation mbarrierWait(const Decoding& decoding);
+[[nodiscard]] Operation mbarrierAfterCopies(const Decoding& decoding);
+
+// clusters.cpp
+[[nodiscard]] Operation mapAddress(const Decoding& decoding);
+[[nodiscard]] Operation rankOfAddress(const Decoding& decoding);
+[[nodiscard]] Operation clusterBarrier(const Decoding& decoding);
+
+// warpgroup_products.cpp
+[[nodiscard]] Operation wgmma(const Decoding& decoding);
+[[nodiscard]] Operation wgmmaGroup(const Decoding& decoding);
+
 // exchanges.cpp
 [[nodiscard]] Operation shuffle(const Decoding& decoding);
 [[nodiscard]] Operation vote(const Decoding& decoding);

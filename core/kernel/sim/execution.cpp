@@ -1,7 +1,7 @@
 #include "core/kernel/sim/execution.hpp"
 
 #include "core/base/text.hpp"
-#include "core/kernel/sim/addresses.hpp"
+#include "core/kernel/trace/addresses.hpp"
 
 #include <fmt/core.h>
 

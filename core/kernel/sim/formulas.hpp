@@ -4,8 +4,8 @@
 // times as fast. Like those, they may leave any bits above a result's width.
 
 #include "core/kernel/ptx/opcode.hpp"
-#include "core/kernel/sim/addresses.hpp"
 #include "core/kernel/sim/lanes.hpp"
+#include "core/kernel/trace/addresses.hpp"
 
 #include <cmath>
 

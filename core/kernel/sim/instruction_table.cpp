@@ -112,11 +112,50 @@ constexpr auto instructionRows = std::to_array<Row>({
     {"fence{.sc,.acq_rel,.acquire,.release}.{SCOPE}", threadFence},
     {"membar.{cta,gl,sys}", threadFence},
     {"{fence,membar}.proxy.alias", noEffect},
-    {"fence.proxy.async{.global,.shared::cta,.shared::cluster}", noEffect},
-    {"fence.mbarrier_init.release.cluster", noEffect},
-    {"cp.async.{ca,cg}.{SHARED}.global{.L2::cache_hint}{.PREFETCH}", asyncCopy},
+    {"fence.proxy.async{.global,.shared::cta,.shared::cluster}", proxyFence},
+    {"fence.mbarrier_init.release.cluster", threadFence},
+    {"fence.proxy.tensormap::generic.{acquire,release}.{SCOPE}", noEffect},
+    {"prefetch{.const,.param}.tensormap", noEffect},
+    {"cp.async.{ca,cg}.{OWN_SHARED}.global{.L2::cache_hint}{.PREFETCH}", asyncCopy},
     {"cp.async.{commit_group,wait_group,wait_all}", asyncGroup},
     {"{prefetch,prefetchu}{.global,.local}.{L1,L2,L2::evict_last,L2::evict_normal}", noEffect},
+
+    // Hopper's asynchronous copies
+    {"cp.async.bulk.{shared::cta,shared::cluster}.global.mbarrier::complete_tx::bytes{.multicast::cluster}{.L2::cache_"
+     "hint}",
+     bulkCopy},
+    {"cp.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes", bulkCopy},
+    {"cp.async.bulk.global.shared::cta.bulk_group{.L2::cache_hint}", bulkCopy},
+    {"cp.async.bulk.tensor.{DIMENSIONS}.{shared::cta,shared::cluster}.global{.tile}.mbarrier::complete_tx::bytes"
+     "{.multicast::cluster}{.cta_group::1}{.L2::cache_hint}",
+     bulkCopy},
+    {"cp.async.bulk.tensor.{DIMENSIONS}.global.shared::cta{.tile}.bulk_group{.L2::cache_hint}", bulkCopy},
+    {"cp.reduce.async.bulk.global.shared::cta.bulk_group{.L2::cache_hint}.{LOGIC,add,inc,dec,min,max}{.noftz}.{SCALAR,"
+     "f16,bf16}",
+     bulkCopy},
+    {"cp.reduce.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.{LOGIC,add,inc,dec,min,max}.{BITS,"
+     "INT}",
+     bulkCopy},
+    {"cp.reduce.async.bulk.tensor.{DIMENSIONS}.global.shared::cta.{LOGIC,add,inc,dec,min,max}{.tile}.bulk_group{.L2::"
+     "cache_hint}",
+     bulkCopy},
+    {"cp.async.bulk.prefetch{.tensor}{.DIMENSIONS}.L2.global{.tile}{.L2::cache_hint}", noEffect},
+    {"cp.async.bulk.commit_group", bulkGroup},
+    {"cp.async.bulk.wait_group{.read}", bulkGroup},
+    {"st.async{.weak}{.shared::cluster}.mbarrier::complete_tx::bytes{.v2,.v4}.{SCALAR}", asyncStore},
+
+    // Barriers in memory, and clusters
+    {"mbarrier.init{.OWN_SHARED}.b64", mbarrierInit},
+    {"mbarrier.inval{.OWN_SHARED}.b64", mbarrierInvalidate},
+    {"mbarrier.{arrive,arrive_drop}{.expect_tx,.noComplete}{.release,.relaxed}{.cta,.cluster}{.SHARED}.b64",
+     mbarrierUpdate},
+    {"mbarrier.{expect_tx,complete_tx}{.relaxed}{.cta,.cluster}{.SHARED}.b64", mbarrierUpdate},
+    {"mbarrier.{test_wait,try_wait}{.parity}{.acquire}{.cta,.cluster}{.OWN_SHARED}.b64", mbarrierWait},
+    {"cp.async.mbarrier.arrive{.noinc}{.OWN_SHARED}.b64", mbarrierAfterCopies},
+    {"barrier.cluster.arrive{.release,.relaxed}{.aligned}", clusterBarrier},
+    {"barrier.cluster.wait{.acquire}{.aligned}", clusterBarrier},
+    {"mapa{.shared::cluster}.{u32,u64}", mapAddress},
+    {"getctarank{.shared::cluster}.{u32,u64}", rankOfAddress},
 
     // Barriers and collectives
     {"{bar,barrier}{.cta}.{sync,arrive}{.aligned}", barrier},
@@ -134,7 +173,7 @@ constexpr auto instructionRows = std::to_array<Row>({
     {"activemask.b32", activeMask},
 
     // Matrices
-    {"{ldmatrix,stmatrix}.sync.aligned.m8n8.{x1,x2,x4}{.trans}{.SHARED}.b16", matrixCopy},
+    {"{ldmatrix,stmatrix}.sync.aligned.m8n8.{x1,x2,x4}{.trans}{.OWN_SHARED}.b16", matrixCopy},
     {"movmatrix.sync.aligned.m8n8.trans.b16", matrixTranspose},
     {"mma.sync.aligned.{MMA_SHAPE}.{row,col}.{row,col}{.rn}{.satfinite}{.and,.xor}{.popc}"
      ".{MMA_TYPE}.{MMA_TYPE}.{MMA_TYPE}.{MMA_TYPE}",
@@ -144,6 +183,9 @@ constexpr auto instructionRows = std::to_array<Row>({
     {"wmma.mma.sync{.aligned}.{row,col}.{row,col}.{WMMA_SHAPE}{.rn}{.satfinite}"
      ".{WMMA_TYPE}.{WMMA_TYPE}{.WMMA_TYPE}{.WMMA_TYPE}",
      wmmaProduct},
+    {"wgmma.mma_async.sync.aligned.m64n*{.satfinite}.{WGMMA_TYPE}.{WGMMA_TYPE}.{WGMMA_TYPE}", wgmma},
+    {"wgmma.{commit_group,wait_group}.sync.aligned", wgmmaGroup},
+    {"wgmma.fence.sync.aligned", noEffect},
 
     // Control
     {"bra{.uni}", control<Kind::Branch>},

@@ -24,7 +24,7 @@ inline void extendSigns(Lanes& values, int bytes) {
 }
 
 // Compiles a function a second time for processors with AVX2 and FMA. The loader chooses between the two.
-#if defined(__x86_64__)
+#ifdef __x86_64__
 #define WARPLENS_VECTORIZED [[gnu::target_clones("arch=x86-64-v3", "default")]]
 #else
 #define WARPLENS_VECTORIZED

@@ -1,9 +1,9 @@
 // The collectives that move a matrix fragment: `ldmatrix`, `stmatrix`, `movmatrix`, `wmma.load` and `wmma.store`.
 
-#include "core/kernel/sim/addresses.hpp"
 #include "core/kernel/sim/decoders.hpp"
 #include "core/kernel/sim/matrix_products.hpp"
 #include "core/kernel/sim/transfer.hpp"
+#include "core/kernel/trace/addresses.hpp"
 
 #include <fmt/core.h>
 

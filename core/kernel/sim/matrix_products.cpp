@@ -28,30 +28,62 @@ const std::vector<double>& valuesOfHalves() {
     return values;
 }
 
-std::vector<double> numbersOf(const Execution& execution, const MatrixProduct& product, std::size_t argument,
-                              int laneOffset) {
-    const std::vector<ptx::Term>& terms = execution.argument(argument).terms;
-    Registers registers(terms.size());
-    std::ranges::transform(terms, registers.begin(), [&](const ptx::Term& term) { return execution.read(term); });
-    const Type type = product.types[argument];
-    std::vector<double> numbers(product.registerSlots[argument].size());
-    const auto convert = [&](const auto& valueOf) {
-        std::ranges::transform(product.registerSlots[argument], numbers.begin(), [&](const RegisterSlot& at) {
-            return valueOf(registers[at.part][at.lane + laneOffset] >> at.shift);
-        });
-    };
+void runProduct(const Execution& execution, const MatrixProduct& product) {
+    std::vector<std::vector<double>> sums;
+    sums.reserve(product.laneOffsets.size());
+    for (const int offset : product.laneOffsets) {
+        sums.push_back(multiply(product, numbersOf(execution, product, MatrixProduct::a, offset),
+                                numbersOf(execution, product, MatrixProduct::b, offset),
+                                numbersOf(execution, product, MatrixProduct::c, offset)));
+    }
+    writeSums(execution, product, sums);
+}
+
+Operation operationOf(const Decoding& decoding, MatrixProduct given) {
+    const auto product = std::make_shared<const MatrixProduct>(std::move(given));
+    DataFlow flow{.targets = decoding.terms(MatrixProduct::d), .product = product};
+    for (std::size_t argument = 0; argument < product->registerSlots.size(); ++argument) {
+        const std::vector<ptx::Term>& terms = decoding.terms(argument);
+        if (std::ranges::max(product->registerSlots[argument], {}, &RegisterSlot::part).part >= terms.size()) {
+            throw ptx::Unsupported("an operand has too few registers");
+        }
+        flow.sources.insert(flow.sources.end(), terms.begin(), argument > 0 ? terms.end() : terms.begin());
+    }
+    return {Operation::Kind::WholeWarp, [product](const Execution& execution) { runProduct(execution, *product); },
+            flow};
+}
+
+} // namespace
+
+std::vector<double> numbersOf(std::span<const Bits> bits, Type type) {
+    std::vector<double> numbers(bits.size());
     if (type.isFloat() && type.exponentBits == 8) {
         // These are all the upper bits of a float.
         const Bits kept = ~Bits{0} << (ptx::f32.fractionBits - type.fractionBits);
-        convert([&](Bits bits) {
-            return std::bit_cast<float>(static_cast<std::uint32_t>(bits << (32 - type.bits) & kept));
+        std::ranges::transform(bits, numbers.begin(), [&](Bits one) {
+            return std::bit_cast<float>(static_cast<std::uint32_t>(one << (32 - type.bits) & kept));
         });
     } else if (type.isFloat() && type.bits == 16) {
-        convert([&halves = valuesOfHalves()](Bits bits) { return halves[bits & 0xFFFFU]; });
+        std::ranges::transform(bits, numbers.begin(),
+                               [&halves = valuesOfHalves()](Bits one) { return halves[one & 0xFFFFU]; });
     } else {
-        convert([&](Bits bits) { return type.toDouble(Type{Type::Kind::Unsigned, type.bits}.extended(bits)); });
+        std::ranges::transform(bits, numbers.begin(), [&](Bits one) {
+            return type.toDouble(Type{Type::Kind::Unsigned, type.bits}.extended(one));
+        });
     }
     return numbers;
+}
+
+std::vector<double> numbersOf(const Execution& execution, const MatrixProduct& product, std::size_t argument,
+                              int laneOffset) {
+    const std::vector<ptx::Term>& terms = execution.argument(product.places[argument]).terms;
+    Registers registers(terms.size());
+    std::ranges::transform(terms, registers.begin(), [&](const ptx::Term& term) { return execution.read(term); });
+    std::vector<Bits> bits(product.registerSlots[argument].size());
+    std::ranges::transform(product.registerSlots[argument], bits.begin(), [&](const RegisterSlot& at) {
+        return registers[at.part][at.lane + laneOffset] >> at.shift;
+    });
+    return numbersOf(bits, product.types[argument]);
 }
 
 std::vector<double> multiply(const MatrixProduct& product, const std::vector<double>& a, const std::vector<double>& b,
@@ -70,43 +102,24 @@ std::vector<double> multiply(const MatrixProduct& product, const std::vector<dou
     return c;
 }
 
-void runProduct(const Execution& execution, const MatrixProduct& product) {
+void writeSums(const Execution& execution, const MatrixProduct& product, std::span<const std::vector<double>> sums) {
     const Type type = product.types[MatrixProduct::d];
     const Type raw{Type::Kind::Unsigned, type.bits};
     execution.launch.trace.work.products += product.shape[Axis::M] * product.shape[Axis::N] * product.shape[Axis::K];
     Registers results(execution.argument(MatrixProduct::d).terms.size());
-    for (const int offset : product.laneOffsets) {
-        const std::vector<double> sums = multiply(product, numbersOf(execution, product, MatrixProduct::a, offset),
-                                                  numbersOf(execution, product, MatrixProduct::b, offset),
-                                                  numbersOf(execution, product, MatrixProduct::c, offset));
+    for (std::size_t which = 0; which < sums.size(); ++which) {
         for (std::size_t index = 0; const RegisterSlot& at : product.registerSlots[MatrixProduct::d]) {
             // An integer wraps around unless it saturates.
-            const double sum = sums[index++];
+            const double sum = sums[which][index++];
             const Bits bits = type.isFloat() || product.saturates ? type.fromDouble(sum)
                                                                   : static_cast<Bits>(static_cast<std::int64_t>(sum));
-            results[at.part][at.lane + offset] |= raw.extended(bits) << at.shift;
+            results[at.part][at.lane + product.laneOffsets[which]] |= raw.extended(bits) << at.shift;
         }
     }
     for (std::size_t part = 0; part < results.size(); ++part) {
         execution.write(execution.term(MatrixProduct::d, part), results[part]);
     }
 }
-
-Operation operationOf(const Decoding& decoding, MatrixProduct given) {
-    const auto product = std::make_shared<const MatrixProduct>(std::move(given));
-    DataFlow flow{.targets = decoding.terms(MatrixProduct::d), .product = product};
-    for (std::size_t argument = 0; argument < product->registerSlots.size(); ++argument) {
-        const std::vector<ptx::Term>& terms = decoding.terms(argument);
-        if (std::ranges::max(product->registerSlots[argument], {}, &RegisterSlot::part).part >= terms.size()) {
-            throw ptx::Unsupported("an operand has too few registers");
-        }
-        flow.sources.insert(flow.sources.end(), terms.begin(), argument > 0 ? terms.end() : terms.begin());
-    }
-    return {Operation::Kind::WholeWarp, [product](const Execution& execution) { runProduct(execution, *product); },
-            flow};
-}
-
-} // namespace
 
 PerAxis<std::int64_t> wmmaShapeOf(const ptx::Opcode& opcode) {
     constexpr auto shapes = std::to_array<PerAxis<std::int64_t>>(

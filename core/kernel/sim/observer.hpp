@@ -25,6 +25,15 @@ inline constexpr int maxPayloadBytes = 32;
 /// The bytes that each lane moves to or from memory.
 using Payload = std::array<std::array<std::uint8_t, maxPayloadBytes>, warpSize>;
 
+/// The engine that carries out a bulk copy or a wgmma. The lanes of its accesses stand for pieces of memory, and not
+/// for threads.
+struct Agent {
+    Engine engine = Engine::BulkLoad;
+    SyncPoint point;      ///< The access lasts until this has completed its present phase.
+    int lane = 0;         ///< The lane that has issued it.
+    int swizzleBytes = 0; ///< The swizzle by which it takes shared memory, with 16 for none. It is 0 for mere bytes.
+};
+
 /// What an instruction asks of memory, for each of its lanes.
 struct MemoryRequest {
     Op op = Op::Read;
@@ -37,7 +46,16 @@ struct MemoryRequest {
     bool isWarpWide = false; ///< True if PTX does not say which lane takes which element, as with `wmma`.
     bool continues = false;  ///< True if this is a further part of the same instruction's previous request.
     bool isCompareAndSwap = false;
-    bool isExchange = false; ///< True for an atomic that stores a value which does not depend on what the memory held.
+    bool isExchange = false;  ///< True for an atomic that stores a value which does not depend on what the memory held.
+    bool isOfBarrier = false; ///< True for an instruction on an mbarrier.
+    const Agent* agent = nullptr;
+
+    [[nodiscard]] Engine engine() const {
+        const Engine ofThread = isAsync ? Engine::AsyncCopy : Engine::Thread;
+        return agent != nullptr ? agent->engine : ofThread;
+    }
+    /// The lane of the thread on whose behalf a lane of the access is made.
+    [[nodiscard]] int threadLaneOf(int lane) const { return agent != nullptr ? agent->lane : lane; }
 };
 
 using LaneOffsets = std::array<Offset, warpSize>;
@@ -60,6 +78,7 @@ struct OffsetPattern {
 struct ArrayAccess {
     const Execution& execution;
     const MemoryRequest& request;
+    const Block& owner; ///< For shared memory, the block that has it. Otherwise the executing one.
     std::size_t array;
     Mask lanes;
     /// Each lane's offset into the array, in bytes. A lane that takes no part repeats the offset of the first that
@@ -118,6 +137,18 @@ public:
     virtual void copiesCompleted(const Execution& /*execution*/, int /*lane*/, std::uint32_t /*groups*/) {}
     virtual void fenced(const Execution& /*execution*/, const Semantics& /*fence*/) {}
 
+    /// Is called at `fence.proxy.async`.
+    virtual void proxyFenced(const Execution& /*execution*/) {}
+
+    /// Is called when lanes arrive at a point. Unless they `release`, they pass on only what their last fence released.
+    virtual void arrived(const Execution& /*execution*/, const SyncPoint& /*point*/, bool /*releases*/) {}
+    /// Is called when a lane makes all its `cp.async` so far complete on an mbarrier.
+    virtual void copiesHandedOver(const Execution& /*execution*/, int /*lane*/, const SyncPoint& /*point*/) {}
+    /// Is called when a phase has all that it needs, or when a group is committed. `execution` has brought that about.
+    virtual void phaseCompleted(const Execution& /*execution*/, const SyncPoint& /*point*/) {}
+    /// Is called when lanes have waited for a completed phase: the last, or one that is `phasesBack` before it.
+    virtual void phaseAwaited(const Execution& /*execution*/, const SyncPoint& /*point*/, std::size_t /*phasesBack*/) {}
+
     virtual void barrierReached(const Execution& /*execution*/, std::size_t /*number*/) {}
     virtual void barrierCompleted(const BarrierCompletion& /*completion*/) {}
     /// Is called when lanes synchronize in a way that orders their accesses: by `__syncwarp`, or around a load or store
@@ -170,6 +201,13 @@ public:
     virtual void transferring(const Execution& /*execution*/, const MemoryRequest& /*request*/) {}
     virtual void stackAccessed(const StackAccess& /*access*/) {}
     virtual void unpacked(const Execution& /*execution*/, const Packing& /*packing*/) {}
+
+    /// Is called when a wgmma has read pieces of its operand A or B. The piece of each lane starts in `rows[lane]`, and
+    /// either lies in that row or has one number of each of `rowsPerPiece`.
+    virtual void operandRead(const Execution& /*execution*/, std::size_t /*operand*/,
+                             const std::array<int, warpSize>& /*rows*/, int /*rowsPerPiece*/) {}
+    /// Is called after a wgmma, which takes its old result as C if it `accumulates`.
+    virtual void multiplied(const Execution& /*execution*/, const DataFlow& /*flow*/, bool /*accumulates*/) {}
 
     /// Is called when lanes enter a function, whose registers and frame hold nothing yet.
     virtual void frameEntered(const Execution& /*entry*/) {}

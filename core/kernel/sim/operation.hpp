@@ -85,6 +85,9 @@ struct Operation {
     DataFlow flow; ///< How values flow from sources to targets. It has no targets if they are loaded from memory.
     ExchangeRule exchange; ///< Computes the result of an Exchange. It is null for `bar.warp.sync`.
     BarrierModifiers barrier;
+    /// Takes the place of `run` in an instruction that may have to wait. It is tried until it returns true.
+    std::function<bool(const Execution&)> attempt;
+    std::vector<ptx::Term> uses;       ///< Operands outside `flow` that decide where an engine reads or writes.
     std::optional<ptx::Type> compared; ///< For `setp`, the type in which the distance between its sources is measured.
 };
 

@@ -1,8 +1,8 @@
 // The short cut for the commonest access of all: a weak load of a whole warp from one array.
 
-#include "core/kernel/sim/addresses.hpp"
 #include "core/kernel/sim/array_access.hpp"
 #include "core/kernel/sim/transfer.hpp"
+#include "core/kernel/trace/addresses.hpp"
 
 namespace warplens::trace {
 namespace {
@@ -102,7 +102,8 @@ bool loadPlainly(const Execution& execution, const MemoryRequest& request, const
             return bytes + at % Contents::pageBytes;
         });
     }
-    announce({execution, request, index, execution.lanes, offsets, pattern, nothingStored, execution.lanes});
+    announce({execution, request, execution.block, index, execution.lanes, offsets, pattern, nothingStored,
+              execution.lanes});
     execution.launch.notify(&ValueObserver::unpacked, execution, packing);
     return true;
 }

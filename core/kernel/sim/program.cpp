@@ -1,10 +1,11 @@
 #include "core/kernel/sim/program.hpp"
 
+#include "core/base/words.hpp"
 #include "core/kernel/ptx/flow.hpp"
-#include "core/kernel/sim/addresses.hpp"
 #include "core/kernel/sim/execution.hpp"
 #include "core/kernel/sim/instruction_table.hpp"
 #include "core/kernel/sim/quick_decoding.hpp"
+#include "core/kernel/trace/addresses.hpp"
 
 #include <fmt/core.h>
 
@@ -39,7 +40,8 @@ bool ProgramCounter::isBehind(ProgramCounter other) const {
 }
 
 Program::Program(const ptx::Module& module, const Setup& setup, const Catalogue& catalogue)
-    : m_module(module), m_setup(setup), m_catalogue(catalogue), m_code(module.functions.size()) {
+    : m_module(module), m_setup(setup), m_catalogue(catalogue), m_code(module.functions.size()),
+      m_hasEngines(holds(module.text, "mbarrier") || holds(module.text, "async.bulk") || holds(module.text, "wgmma.")) {
     DecodedFunction& code = codeOf(static_cast<std::uint32_t>(setup.kernel));
     m_contexts.push_back(
         {.code = &code, .firstRegister = RegisterFile::fixedRows, .frameEnd = code.function->frameBytes});

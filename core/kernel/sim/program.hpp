@@ -81,6 +81,9 @@ public:
         return operation;
     }
 
+    /// True if the module has an instruction whose work completes on a SyncPoint.
+    [[nodiscard]] bool hasEngines() const { return m_hasEngines; }
+
     /// Prepares another run. It gives out the same tags as if it were the first.
     void forgetVariables();
     /// The variable that a local address came from, or null if that is not known.
@@ -100,6 +103,7 @@ private:
     const Setup& m_setup;
     const Catalogue& m_catalogue;
     std::vector<DecodedFunction> m_code;
+    bool m_hasEngines;
     std::deque<CallContext> m_contexts;
     std::unordered_map<Bits, const CallContext*> m_callees; ///< The contexts of all calls so far, by CallContext::hash.
     std::vector<std::unique_ptr<const StackVariable>> m_variables; ///< The variable with the tag t is at index t - 1.

@@ -1,8 +1,8 @@
 // The instructions that compute in each lane's own registers.
 
-#include "core/kernel/sim/addresses.hpp"
 #include "core/kernel/sim/decoders.hpp"
-#include "core/kernel/sim/execution.hpp"
+#include "core/kernel/sim/transfer.hpp"
+#include "core/kernel/trace/addresses.hpp"
 
 namespace warplens::trace::decoders {
 namespace {
@@ -175,9 +175,12 @@ Operation convertAddress(const Decoding& decoding) {
 }
 
 Operation testAddress(const Decoding& decoding) {
-    return unary(decoding, [space = decoding.opcode.space()](const Execution& execution, Bits address) -> Bits {
-        return spaceOf(execution.launch.trace, address) == space ? 1 : 0;
-    });
+    return unary(decoding,
+                 [space = decoding.opcode.space(), takesRemote = decoding.opcode.has("shared::cluster")](
+                     const Execution& execution, Bits address) -> Bits {
+                     const bool isWithinReach = takesRemote || ownerOf(execution, address).first == &execution.block;
+                     return spaceOf(execution.launch.trace, address) == space && isWithinReach ? 1 : 0;
+                 });
 }
 
 Operation activeMask(const Decoding& decoding) {

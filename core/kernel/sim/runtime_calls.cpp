@@ -2,7 +2,8 @@
 
 #include "core/base/text.hpp"
 #include "core/base/words.hpp"
-#include "core/kernel/sim/addresses.hpp"
+#include "core/kernel/sim/array_access.hpp"
+#include "core/kernel/trace/addresses.hpp"
 
 #include <fmt/printf.h>
 
@@ -18,9 +19,7 @@ public:
 
     [[nodiscard]] Bits numberAt(Bits address, std::size_t bytes) const {
         Bits value = 0;
-        for (std::size_t i = 0; i < bytes; ++i) {
-            value |= Bits{byteAt(address + i)} << 8 * i;
-        }
+        peek(m_execution, m_lane, address, {reinterpret_cast<std::uint8_t*>(&value), bytes});
         return value;
     }
 
@@ -30,29 +29,13 @@ public:
 
     [[nodiscard]] std::string textAt(Bits address) const {
         std::string text;
-        while (text.size() < maxPrinted && byteAt(address) != 0) {
-            text += static_cast<char>(byteAt(address++));
+        while (text.size() < maxPrinted && numberAt(address, 1) != 0) {
+            text += static_cast<char>(numberAt(address++, 1));
         }
         return text;
     }
 
 private:
-    /// It is 0 where there is no memory.
-    [[nodiscard]] std::uint8_t byteAt(Bits address) const {
-        std::uint8_t byte = 0;
-        const std::vector<Array>& arrays = m_execution.launch.trace.arrays;
-        const Bits index = addresses::slotOf(address) - addresses::firstArraySlot;
-        if (addresses::isLocal(address)) {
-            if (const Offset offset = addresses::offsetInStack(address); offset < m_execution.warp.stacks.size()) {
-                m_execution.warp.stacks.read(m_lane, offset, {&byte, 1});
-            }
-        } else if (const Offset offset = addresses::offsetOf(address);
-                   index < arrays.size() && std::cmp_less(offset, arrays[index].contents.size())) {
-            arrays[index].contents.read(offset, {&byte, 1});
-        }
-        return byte;
-    }
-
     const Execution& m_execution;
     int m_lane;
 };

@@ -1,12 +1,12 @@
 #include "core/kernel/sim/scheduler.hpp"
 
-#include "core/kernel/sim/addresses.hpp"
 #include "core/kernel/sim/barriers.hpp"
 #include "core/kernel/sim/calls.hpp"
 #include "core/kernel/sim/deadlocks.hpp"
 #include "core/kernel/sim/observer.hpp"
 #include "core/kernel/sim/progress.hpp"
 #include "core/kernel/sim/warp_turn.hpp"
+#include "core/kernel/trace/addresses.hpp"
 
 #include <fmt/core.h>
 
@@ -93,8 +93,10 @@ public:
             if (m_resident.empty() && m_started > 0 && m_portion.isEnough && m_portion.isEnough(m_launch.trace)) {
                 return;
             }
-            Block* block = hasFinishedOne || !canStartCluster() ? wokenBlock() : nullptr;
-            if (block == nullptr && canStartCluster()) {
+            const bool mayStart = canStartCluster() && (m_resident.empty() || waitsOnGlobal(m_resident.front()));
+            Block* block = m_clusterSize > 1 && !m_resident.empty() ? wokenBlockIn(m_resident.front()) : nullptr;
+            block = block == nullptr && (hasFinishedOne || !mayStart) ? wokenBlock() : block;
+            if (block == nullptr && mayStart) {
                 block = &startCluster();
             }
             hasFinishedOne = block != nullptr ? runBlock(*block) : probeWaitingBlocks();
@@ -114,6 +116,11 @@ private:
     };
 
     [[nodiscard]] std::int64_t residentBlocks() const { return std::ssize(m_slots) - std::ssize(m_freeSlots); }
+    /// False if the cluster waits only for its own threads, which no further cluster could help.
+    [[nodiscard]] static bool waitsOnGlobal(const Cluster& cluster) {
+        return std::ranges::any_of(
+            cluster.blocks, [](const Block* block) { return !block->isFinished() && block->polling.waitsOnGlobal; });
+    }
     [[nodiscard]] bool canStartCluster() const {
         return m_started < m_clusters && std::ssize(m_resident) < m_residency / m_clusterSize;
     }
@@ -143,11 +150,10 @@ private:
         m_launch.trace.clusters.insert(number);
         Cluster& cluster = m_resident.emplace_front();
         for (std::int64_t rank = 0; rank < m_clusterSize; ++rank) {
-            const std::int64_t block = m_portion.onlyBlock.value_or(
-                m_launch.setup.blockOf(number, m_launch.isReversed ? m_clusterSize - 1 - rank : rank));
-            cluster.blocks.push_back(&startBlock(static_cast<std::uint32_t>(block)));
+            const std::int64_t block = m_portion.onlyBlock.value_or(m_launch.setup.blockOf(number, rank));
+            cluster.blocks.push_back(&startBlock(static_cast<std::uint32_t>(block), cluster));
         }
-        return *cluster.blocks.front();
+        return *(m_launch.isReversed ? cluster.blocks.back() : cluster.blocks.front());
     }
 
     void addSlot() {
@@ -170,7 +176,7 @@ private:
         m_freeSlots.push_back(block.slot);
     }
 
-    Block& startBlock(std::uint32_t number) {
+    Block& startBlock(std::uint32_t number, Cluster& cluster) {
         if (m_freeSlots.empty()) {
             addSlot();
         }
@@ -181,6 +187,8 @@ private:
         Block& block = slot.block;
         block = {number, m_launch.trace.grid.placeOf(number), block.slot, std::move(block.warps),
                  std::move(block.shared)};
+        block.cluster = &cluster;
+        block.rank = static_cast<std::uint32_t>(cluster.blocks.size());
         block.ordinal = static_cast<std::uint32_t>(m_launch.trace.tracedBlocks++);
         block.shared.assign(m_launch.setup.sharedBytes, 0);
         m_launch.notify(&Observer::blockStarted, block);
@@ -189,6 +197,9 @@ private:
             warp.copyGroups = {};
             warp.marks = {};
             warp.hasPolled = false;
+            warp.branchesSincePoll = 0;
+            warp.productGroups = warp.productGroupsDone = warp.atClusterBarrier = warp.pastClusterBarrier = 0;
+            warp.awaited.reset();
             for (std::size_t axis = 0; axis < block.place.size(); ++axis) {
                 warp.registers.setUniform(RegisterFile::blockIndexRows + axis, block.place[axis]);
             }
@@ -198,26 +209,35 @@ private:
         return block;
     }
 
-    void retire(Block& block) {
-        m_launch.notify(&Observer::blockFinished, block);
-        m_freeSlots.push_back(block.slot);
-        const auto cluster = std::ranges::find_if(
-            m_resident, [&](const Cluster& resident) { return std::ranges::count(resident.blocks, &block) > 0; });
-        std::erase(cluster->blocks, &block);
-        if (cluster->blocks.empty()) {
-            m_resident.erase(cluster);
+    /// A block is retired with the last of its cluster, since the others may still reach its shared memory.
+    void retire(const Block& last) {
+        const Cluster* const cluster = last.cluster;
+        if (std::ranges::all_of(cluster->blocks, &Block::isFinished)) {
+            for (const Block* const block : cluster->blocks) {
+                m_launch.notify(&Observer::blockFinished, *block);
+                m_freeSlots.push_back(block->slot);
+            }
+            m_resident.remove_if([&](const Cluster& resident) { return &resident == cluster; });
         }
+    }
+
+    static Block* wokenBlockIn(const Cluster& cluster) {
+        const auto hasChanged = [](const auto& watched) { return *watched.first != watched.second; };
+        for (Block* const block : cluster.blocks) {
+            if (!block->isFinished() &&
+                (block->steps == 0 || std::ranges::any_of(block->polling.watched, hasChanged))) {
+                block->polling = {};
+                return block;
+            }
+        }
+        return nullptr;
     }
 
     /// A resident block that can go on. Those that started last come first, since earlier ones tend to wait for them.
     Block* wokenBlock() {
-        const auto hasChanged = [](const auto& watched) { return *watched.first != watched.second; };
         for (const Cluster& cluster : m_resident) {
-            for (Block* const block : cluster.blocks) {
-                if (block->steps == 0 || std::ranges::any_of(block->polling.watched, hasChanged)) {
-                    block->polling = {};
-                    return block;
-                }
+            if (Block* const block = wokenBlockIn(cluster)) {
+                return block;
             }
         }
         return nullptr;
@@ -229,14 +249,19 @@ private:
         const std::int64_t version = m_launch.memoryVersion;
         std::vector<Block*> blocks;
         for (const Cluster& cluster : m_resident) {
-            std::ranges::copy_if(cluster.blocks, std::back_inserter(blocks),
-                                 [&](const Block* block) { return !m_slots[block->slot].cycles.isCycling(version); });
+            std::ranges::copy_if(cluster.blocks, std::back_inserter(blocks), [&](const Block* block) {
+                return !block->isFinished() && !m_slots[block->slot].cycles.isCycling(version);
+            });
         }
         if (blocks.empty()) {
-            reportEndlessPolling(m_launch, *m_resident.back().blocks.front(), residentBlocks(),
-                                 (m_clusters - m_started) * m_clusterSize);
+            const Cluster& stuck = waitsOnGlobal(m_resident.front()) ? m_resident.back() : m_resident.front();
+            Block& first = **std::ranges::find(stuck.blocks, false, &Block::isFinished);
+            reportWaitsForPhases(m_launch, first);
+            reportEndlessPolling(m_launch, first, residentBlocks(),
+                                 waitsOnGlobal(stuck) ? (m_clusters - m_started) * m_clusterSize : 0);
         }
         const std::int64_t before = m_launch.trace.work.steps;
+        const std::int64_t phases = m_launch.phasesCompleted;
         bool hasFinishedOne = false;
         for (Block* const block : blocks) {
             if (runBlock(*block)) {
@@ -245,12 +270,18 @@ private:
                 m_slots[block->slot].cycles.observe(*block, m_launch.memoryVersion);
             }
         }
-        m_probedSteps = hasFinishedOne ? 0 : m_probedSteps + m_launch.trace.work.steps - before;
+        m_probedSteps = hasFinishedOne || m_launch.phasesCompleted != phases
+                            ? 0
+                            : m_probedSteps + m_launch.trace.work.steps - before;
         requireSteps(*blocks.front(), m_probedSteps);
         return hasFinishedOne;
     }
 
     [[noreturn]] void reportEndless(Block& block, std::int64_t steps) {
+        // A loop that waits for a phase may count its tries, or watch the clock.
+        if (block.polling.isWatching) {
+            reportWaitsForPhases(m_launch, block);
+        }
         busiestLanesOf(m_launch, block)
             .halt(
                 Finding::Kind::StepLimit,
@@ -322,6 +353,7 @@ private:
             if (polling.hasProgressed) {
                 polling = {};
             }
+            polling.waitsOnGlobal = polling.waitsOnGlobal || isPreempted;
             polling.isWatching = polling.isWatching || polling.hasYielded;
             polling.hasYielded = polling.hasPolledGlobal = polling.hasWatchedMore = false;
         }

@@ -1,7 +1,7 @@
 #include "core/kernel/sim/state.hpp"
 
-#include "core/kernel/sim/addresses.hpp"
 #include "core/kernel/sim/observer.hpp"
+#include "core/kernel/trace/addresses.hpp"
 
 namespace warplens::trace {
 

@@ -5,6 +5,8 @@
 #include "core/kernel/sim/program.hpp"
 #include "core/kernel/sim/stacks.hpp"
 
+#include <map>
+
 namespace warplens::trace {
 
 class Observer;
@@ -38,6 +40,26 @@ enum class Marker : std::uint8_t {
     Return = 15,        ///< The lane leaves the kernel by a `return` statement.
 };
 
+struct Block;
+struct Cluster;
+
+/// Something that goes through phases, for which threads can wait.
+struct SyncPoint {
+    enum class Kind : std::uint8_t {
+        Mbarrier,       ///< The index is its offset in shared memory.
+        ClusterBarrier, ///< The owner is the cluster's first block.
+        BulkReads,      ///< The reading of one thread's bulk groups. The index is the thread.
+        BulkWrites,     ///< Their completion.
+        Products,       ///< One warp's groups of wgmma. The index is the warp.
+    };
+
+    Kind kind = Kind::Mbarrier;
+    const Block* owner = nullptr;
+    std::uint32_t index = 0;
+
+    bool operator==(const SyncPoint&) const = default;
+};
+
 struct Warp {
     std::uint32_t number = 0;
     Mask launched = 0; ///< The lanes that are threads of the block.
@@ -52,8 +74,14 @@ struct Warp {
     std::array<std::uint8_t, warpSize> barriers{};    ///< The number of the barrier at which each lane last arrived.
     std::array<std::uint32_t, warpSize> copyGroups{}; ///< How many groups of `cp.async` each lane has committed.
     std::array<Mask, 16> marks{};                     ///< The lanes that have passed each Marker.
+    std::uint32_t productGroups = 0;                  ///< How many groups of wgmma the warp has committed.
+    std::uint32_t productGroupsDone = 0;              ///< How many of them it has waited for.
+    Mask atClusterBarrier = 0;                        ///< The lanes that have arrived in its present phase.
+    Mask pastClusterBarrier = 0;      ///< The lanes whose phase is complete, and that have not yet waited for it.
+    std::optional<SyncPoint> awaited; ///< What some lanes have last waited for in vain.
     /// True if, since its last backward branch, the warp has read memory that other threads may change.
     bool hasPolled = false;
+    int branchesSincePoll = 0;
 
     [[nodiscard]] Mask marked(Marker marker) const { return marks[static_cast<std::size_t>(marker)]; }
     /// Removes a marker from `lanes`, and returns true if any of them had it.
@@ -79,9 +107,16 @@ struct Polling {
     bool hasPolledGlobal = false; ///< Lanes have polled global memory, which other blocks can change.
     bool hasWatchedMore = false;  ///< Lanes have polled an address for the first time.
 
-    bool isWatching = false; ///< True if, since the last progress, there has been a round with nothing but polling.
+    bool waitsOnGlobal = false; ///< True if, since the last progress, lanes have polled global memory.
+    bool isWatching = false;    ///< True if, since the last progress, there has been a round with nothing but polling.
     /// The bytes that have been polled since then, with the values that they had.
     std::unordered_map<const std::uint8_t*, std::uint8_t> watched;
+};
+
+/// What the simulator knows of an mbarrier beside its 64 bits.
+struct MbarrierHistory {
+    std::int64_t phase = 0;         ///< How many phases it has completed.
+    std::int64_t expectedBytes = 0; ///< In the present phase.
 };
 
 struct Block {
@@ -101,6 +136,9 @@ struct Block {
     std::size_t accesses = 0;       ///< How many accesses they have made to the arrays that a trace shows.
     ProgressTrial* trial = nullptr; ///< It is set while the block must show that it makes progress.
     Polling polling;
+    Cluster* cluster = nullptr;
+    std::uint32_t rank = 0;                             ///< Within the cluster.
+    std::map<std::uint32_t, MbarrierHistory> mbarriers; ///< Those that have been initialized, by their offsets.
 
     [[nodiscard]] bool isFinished() const {
         return std::ranges::all_of(warps, [](const Warp& warp) { return warp.live == 0; });
@@ -109,7 +147,9 @@ struct Block {
 
 /// Blocks that start together. Without `__cluster_dims__` each block is a cluster of its own.
 struct Cluster {
-    std::vector<Block*> blocks; ///< The cluster's blocks that have not finished.
+    /// By rank. They all keep their shared memory until the last has finished. A run of a single block has only that.
+    std::vector<Block*> blocks;
+    std::uint8_t phase = 0; ///< Of its barrier.
 };
 
 struct LaunchState {
@@ -144,9 +184,10 @@ struct LaunchState {
     std::vector<Observer*> observers;
     std::vector<ValueObserver*> valueObservers;
 
-    bool isReversed = false;        ///< If true, blocks, warps and lanes take their turns from the last to the first.
-    bool watchesStacks = false;     ///< True if some observer wants to see all accesses to the stacks.
-    std::int64_t memoryVersion = 0; ///< A counter that grows with every access that changes an array.
+    bool isReversed = false;          ///< If true, blocks, warps and lanes take their turns from the last to the first.
+    std::int64_t phasesCompleted = 0; ///< Of all mbarriers and barriers of clusters.
+    bool watchesStacks = false;       ///< True if some observer wants to see all accesses to the stacks.
+    std::int64_t memoryVersion = 0;   ///< A counter that grows with every access that changes an array.
 };
 
 /// Thrown after a finding that the run cannot get past.

@@ -1,8 +1,8 @@
 #include "core/kernel/sim/transfer.hpp"
 
 #include "core/base/text.hpp"
-#include "core/kernel/sim/addresses.hpp"
 #include "core/kernel/sim/array_access.hpp"
+#include "core/kernel/trace/addresses.hpp"
 
 #include <fmt/ranges.h>
 
@@ -11,6 +11,9 @@ namespace {
 
 /// Describes an overrun, as in "tile[4][0], but tile has 4×4 elements".
 std::string overrunOf(const Array& array, std::int64_t offset) {
+    if (array.bytes == 0 && array.space != Space::Shared) {
+        return "memory that has been freed";
+    }
     if (array.bytes == 0) {
         return array.nameAt(offset) +
                ", but that array is in dynamic shared memory, and the launch has no shared bytes";
@@ -63,6 +66,9 @@ public:
         if (addresses::isLocal(address) && canReach(m_request.space, Space::Local)) {
             onStack(lanesWhere(lanes, [&](int lane) { return isInsideStack(lane); }));
         } else if (index < arrays.size() && canReach(m_request.space, arrays[index].space)) {
+            const auto [owner, own] = ownerOf(m_execution, address);
+            m_owner = owner;
+            m_start = addresses::of(index, arrays[index]) + (address - own);
             onArray(index, lanes);
         } else {
             forEachLane(lanes, [&](int lane) {
@@ -78,7 +84,7 @@ private:
     template <class Describe>
     void refuse(int lane, const Describe& describe, Finding::Kind kind = Finding::Kind::OutOfBounds,
                 std::optional<std::size_t> array = {}, std::int64_t index = 0) {
-        Finding finding = m_execution.findingOf(kind, lane);
+        Finding finding = m_execution.findingOf(kind, m_request.threadLaneOf(lane));
         finding.array = array;
         finding.index = index;
         m_launch.trace.report(finding, [&] {
@@ -144,7 +150,7 @@ private:
     /// The lanes whose accesses are aligned and inside the array. The other lanes are reported.
     Mask lanesInside(std::size_t index, Mask lanes) {
         const Array& array = m_launch.trace.arrays[index];
-        const Bits start = addresses::of(index, array);
+        const Bits start = m_start;
         const Offset room = roomFor(array.bytes, m_request.bytes);
         const Mask faulty = lanesWhere(lanes, [&](int lane) {
             return m_addresses[lane] - start >= room || (m_addresses[lane] & alignmentBitsOf(m_request.bytes)) != 0;
@@ -166,7 +172,7 @@ private:
 
     void onArray(std::size_t index, Mask lanes) {
         Array& array = m_launch.trace.arrays[index];
-        const Addressing addressing{.start = addresses::of(index, array)};
+        const Addressing addressing{.start = m_start};
         if (!locate(m_addresses, addressing, lanes, array, m_request.bytes, m_location)) {
             lanes = lanesInside(index, lanes);
             if (lanes == 0 || !locate(m_addresses, addressing, lanes, array, m_request.bytes, m_location)) {
@@ -185,13 +191,14 @@ private:
             unchanged = changeAll(array, lanes);
         }
         if (unchanged != lanes) {
-            ++m_launch.memoryVersion;
-            m_execution.block.polling.hasProgressed = true;
+            noteChange(m_execution);
         }
         if (m_request.semantics.isStrong && m_request.op != Op::Write && unchanged != 0) {
-            notePoll(array, unchanged);
+            forEachLane(unchanged, [&](int lane) {
+                notePoll(m_execution, std::span(placeOf(array, lane), m_request.bytes), array.space == Space::Global);
+            });
         }
-        announce({m_execution, m_request, index, lanes, m_location.offsets, m_location.pattern,
+        announce({m_execution, m_request, *m_owner, index, lanes, m_location.offsets, m_location.pattern,
                   m_request.op == Op::Atomic ? m_updated : m_payload, unchanged});
     }
 
@@ -216,9 +223,8 @@ private:
 
     /// A lane's bytes, at a place where they stay for the rest of the run.
     [[nodiscard]] std::uint8_t* placeOf(Array& array, int lane) const {
-        return array.space == Space::Shared
-                   ? m_execution.block.shared.data() + array.sharedOffset + m_location.offsets[lane]
-                   : array.contents.toWrite(m_location.offsets[lane]);
+        return array.space == Space::Shared ? m_owner->shared.data() + array.sharedOffset + m_location.offsets[lane]
+                                            : array.contents.toWrite(m_location.offsets[lane]);
     }
 
     /// Carries out one lane's write or atomic. Returns false if it left the memory as it was.
@@ -236,24 +242,14 @@ private:
         return !areEqual(memory, own, bytes);
     }
 
-    /// A strong read that changes nothing may be part of a loop that waits.
-    void notePoll(Array& array, Mask lanes) {
-        m_execution.warp.hasPolled = true;
-        Polling& polling = m_execution.block.polling;
-        polling.hasPolledGlobal = polling.hasPolledGlobal || array.space == Space::Global;
-        forEachLane(polling.isWatching ? lanes : 0, [&](int lane) {
-            for (const std::uint8_t& byte : std::span(placeOf(array, lane), m_request.bytes)) {
-                polling.hasWatchedMore = polling.watched.try_emplace(&byte, byte).second || polling.hasWatchedMore;
-            }
-        });
-    }
-
     const Execution& m_execution;
     LaunchState& m_launch;
     const MemoryRequest& m_request;
     const Lanes& m_addresses;
     Payload& m_payload;
     const Update& m_update;
+    Block* m_owner = nullptr;
+    Bits m_start = 0; ///< The address of the array, by the way that the lanes take to it.
     Location m_location;
     Payload m_updated; ///< What each lane of an atomic left in memory.
 };
@@ -279,11 +275,24 @@ StackFault stackFaultOf(const Program& program, const CallContext& context, Bits
     return offset < 0 || offset + bytes > context.frameEnd ? StackFault::OutsideStack : StackFault::None;
 }
 
+std::pair<Block*, Bits> ownerOf(const Execution& execution, Bits address) {
+    const std::vector<Block*>& blocks = execution.block.cluster->blocks;
+    const std::vector<Array>& arrays = execution.launch.trace.arrays;
+    const Bits index = addresses::slotOf(address) - addresses::firstArraySlot;
+    const std::int64_t field = addresses::remoteRankOf(address, std::ssize(blocks));
+    if (field == 0 || index >= arrays.size() || arrays[index].space != Space::Shared) {
+        return {&execution.block, address};
+    }
+    return {blocks[field - 1], address - (field << addresses::rankShift)};
+}
+
 void transfer(const Execution& execution, const MemoryRequest& request, const Lanes& addresses, Payload& payload,
               const Update& update) {
     execution.launch.notify(&ValueObserver::transferring, execution, request);
     const auto regionOf = [&](int lane) {
-        return addresses::isLocal(addresses[lane]) ? ~Bits{0} : addresses::slotOf(addresses[lane]);
+        const Bits address = addresses[lane];
+        return std::pair(addresses::isLocal(address) ? ~Bits{0} : addresses::slotOf(address),
+                         address - ownerOf(execution, address).second);
     };
     Bits differences = 0;
     for (const Bits address : addresses) {
@@ -291,8 +300,9 @@ void transfer(const Execution& execution, const MemoryRequest& request, const La
     }
     Transfer one(execution, request, addresses, payload, update);
     for (Mask left = one.runInFrame() ? 0 : execution.lanes; left != 0;) {
-        const Bits region = regionOf(std::countr_zero(left));
-        const Mask alike = addresses::slotOf(differences) == 0
+        const std::pair<Bits, Bits> region = regionOf(std::countr_zero(left));
+        const Mask alike = (execution.block.cluster->blocks.size() > 1 ? differences >> addresses::rankShift
+                                                                       : addresses::slotOf(differences)) == 0
                                ? left
                                : lanesWhere(left, [&](int lane) { return regionOf(lane) == region; });
         one.run(alike);

@@ -23,6 +23,10 @@ void unpack(const Execution& execution, const Packing& packing, const Payload& p
 /// unpack(). Returns false, and does nothing, for any other load and for one with a fault.
 [[nodiscard]] bool loadPlainly(const Execution& execution, const MemoryRequest& request, const Packing& packing);
 
+/// The block whose shared memory a generic address leads into, and that address as the block itself has it. For any
+/// other address they are the executing block and the same address.
+[[nodiscard]] std::pair<Block*, Bits> ownerOf(const Execution& execution, Bits address);
+
 /// True if an instruction that names one space may access the other.
 [[nodiscard]] constexpr bool canReach(Space named, Space actual) {
     return named == Space::Generic || (named == Space::Parameter ? Space::Local : named) == actual;

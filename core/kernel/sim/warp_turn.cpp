@@ -134,7 +134,7 @@ private:
             }
             m_launch.notify(&Observer::collectiveStarted, execution, operation);
         }
-        if (operation.kind != Kind::PerLane || !operation.flow.targets.empty()) {
+        if (operation.kind != Kind::PerLane || !operation.flow.targets.empty() || !operation.uses.empty()) {
             m_launch.notify(&ValueObserver::executing, execution, operation);
         }
         if (m_block.trial != nullptr && operation.compared) {
@@ -143,6 +143,13 @@ private:
         if (operation.run) {
             operation.run(execution);
             ++split.counter.at;
+            return;
+        }
+        if (operation.attempt) {
+            const bool isDone = operation.attempt(execution);
+            split = isDone ? WarpSplit{split.lanes, split.counter.next()}
+                           : WarpSplit{split.lanes, split.counter, State::Yielding};
+            m_block.polling.hasYielded = m_block.polling.hasYielded || !isDone;
             return;
         }
         // The lanes that the guard leaves out go on by themselves.
@@ -160,7 +167,11 @@ private:
             throw ptx::Unsupported("its target is not a label");
         }
         const std::vector<std::uint32_t>& ranks = execution.context.code->ranks;
-        if (m_warp.hasPolled && ranks[label.index] <= ranks[split.counter.at]) {
+        // The way back to a loop's head need not be a branch, since code can also fall through to it.
+        constexpr int maxBranches = 32;
+        if (m_warp.hasPolled &&
+            (ranks[label.index] <= ranks[split.counter.at] || ++m_warp.branchesSincePoll > maxBranches)) {
+            m_warp.branchesSincePoll = 0;
             m_warp.hasPolled = false;
             m_block.polling.hasYielded = true;
             split.state = State::Yielding;

@@ -1,8 +1,10 @@
 #include "core/kernel/trace/arguments.hpp"
 
 #include "core/base/text.hpp"
+#include "core/kernel/trace/tensor_map_bytes.hpp"
+#include "core/lang/eval/evaluator.hpp"
 
-#include <fmt/core.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -128,9 +130,48 @@ std::vector<ptx::Field> fieldsWrittenAs(std::span<const std::string_view> member
     return fields;
 }
 
+/// The buffer that holds exactly a map's tensor, as in "half[128,64]".
+std::string bufferFor(const TensorMap& map) {
+    std::vector<std::int64_t> shape{map.dims.back()};
+    for (std::size_t dim = map.strideBytes.size(); dim-- > 0;) {
+        shape.push_back(map.strideBytes[dim] /
+                        std::max<std::int64_t>(1, dim > 0 ? map.strideBytes[dim - 1] : map.elementBytes()));
+    }
+    return fmt::format("{}[{}]", map.type.name, fmt::join(shape, ","));
+}
+
+/// `text` is `TensorMap(…)`, and perhaps `over` and a buffer.
+void bindTensorMap(Setup& setup, const std::string& name, std::string_view text, std::span<const Array> earlier) {
+    constexpr std::string_view word = " over ";
+    const std::size_t end = std::min(text.find(word), text.size());
+    std::vector<std::uint8_t>& bytes = setup.parameters.back().bytes;
+    if (bytes.size() != sizeof(TensorMapBytes)) {
+        throw InputError(fmt::format("it takes {} bytes, and not a tensor map", bytes.size()),
+                         "declare it const __grid_constant__ CUtensorMap");
+    }
+    const Value value = [&] {
+        try {
+            return evaluate(text.substr(0, end), Catalogue()).subject;
+        } catch (const InputError& error) {
+            throw InputError(error.what(), error.diagnostic().hint); // Its span is not in the kernel's source.
+        }
+    }();
+    const auto* const map = value.get<TensorMap>();
+    if (map == nullptr) {
+        throw InputError(fmt::format("'{}' is no tensor map", shortened(text, 40)));
+    }
+    std::ranges::copy(bytesOf({*map}), bytes.begin());
+    bindField(setup, name, {.type = {.bits = 64}, .isPointer = true, .spelling = "void"},
+              end < text.size() ? std::string(trimmed(text.substr(end + word.size()))) : bufferFor(*map), earlier);
+}
+
 void bindOne(Setup& setup, const ptx::SourceName& source, std::int64_t bytes, std::string_view text,
              std::span<const Array> earlier) {
     setup.parameters.push_back({std::vector<std::uint8_t>(bytes)});
+    if (text.starts_with("TensorMap(")) {
+        bindTensorMap(setup, source.name, text, earlier);
+        return;
+    }
     std::vector<ptx::Field> fields = source.type.fields;
     const std::vector<std::string_view> members = text.starts_with('{') ? membersIn(text) : std::vector{text};
     if (source.type.elementBytes == 0) {
@@ -170,7 +211,7 @@ std::string signatureOf(std::span<const ptx::SourceName> parameters) {
 }
 
 std::optional<std::string_view> argumentName(std::string_view argument) {
-    const std::size_t end = argument.find_first_of("=[{");
+    const std::size_t end = argument.find_first_of("=[{(");
     return end != std::string_view::npos && argument[end] == '=' ? std::optional(trimmed(argument.substr(0, end)))
                                                                  : std::nullopt;
 }

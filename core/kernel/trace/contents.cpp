@@ -63,4 +63,14 @@ std::vector<std::uint8_t> Contents::bytes() const {
     return all;
 }
 
+void Contents::copy(const Contents& from, const ByteSet& bytes) {
+    bytes.forEachRun([&](std::uint64_t begin, std::uint64_t end) {
+        while (begin < end) {
+            const std::uint64_t length = std::min(end - begin, pageBytes - begin % pageBytes);
+            from.read(begin, {toWrite(begin), length});
+            begin += length;
+        }
+    });
+}
+
 } // namespace warplens::trace

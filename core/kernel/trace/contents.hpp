@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/kernel/trace/page_table.hpp"
+#include "core/kernel/trace/byte_set.hpp"
 
 #include <functional>
 #include <span>
@@ -31,6 +31,8 @@ public:
 
     void read(std::uint64_t offset, std::span<std::uint8_t> bytes) const;
     void write(std::uint64_t offset, std::span<const std::uint8_t> bytes);
+    /// Takes over some bytes of other contents.
+    void copy(const Contents& from, const ByteSet& bytes);
     /// Up to 8 bytes as an unsigned number.
     [[nodiscard]] std::uint64_t numberAt(std::uint64_t offset, std::size_t bytes) const;
     [[nodiscard]] std::vector<std::uint8_t> bytes() const;

@@ -75,6 +75,9 @@ std::string guessFor(const ptx::SourceName& parameter, const Dim3& threads, std:
     if (parameter.type.fields.empty() && parameter.type.spelling == "void*") {
         return "null"; // PTX that does not use a pointer.
     }
+    if (holds(parameter.type.spelling, "CUtensorMap") && parameter.type.elementBytes > 8) {
+        return "TensorMap(dtype=half_t, dims=[64, 64], strides=[128], box=[64, 64], swizzle=128)";
+    }
     std::vector<std::string> members;
     members.reserve(parameter.type.fields.size());
     for (const ptx::Field& field : parameter.type.fields) {

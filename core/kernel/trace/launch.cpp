@@ -3,6 +3,7 @@
 #include "core/base/text.hpp"
 #include "core/base/words.hpp"
 #include "core/kernel/trace/arguments.hpp"
+#include "core/kernel/trace/captured_launch.hpp"
 
 #include <fmt/ranges.h>
 
@@ -139,6 +140,15 @@ void addVariables(Setup& setup, const ptx::Module& module, const ptx::DebugInfo&
         if (globalBytes > maxEagerBytes) {
             throw InputError(fmt::format("the kernel's variables are past the limit of {} MiB", maxEagerBytes >> 20));
         }
+        // A captured variable is there already, in the slot that gives it its address.
+        if (const auto given = std::ranges::find(setup.arrays, variable.name, &Array::symbol);
+            given != setup.arrays.end() && given->bytes == variable.bytes) {
+            setup.arrayOfVariable[index] = given - setup.arrays.begin();
+            const Contents contents = given->contents;
+            *given = arrayOf(variable, variable.bytes, info);
+            given->contents = contents;
+            continue;
+        }
         setup.arrayOfVariable[index] = isDynamic && dynamic ? *dynamic : setup.arrays.size();
         if (!isDynamic || !dynamic) {
             setup.arrays.push_back(arrayOf(variable, isDynamic ? setup.launch.sharedBytes : variable.bytes, info));
@@ -165,7 +175,11 @@ void addVariables(Setup& setup, const ptx::Module& module, const ptx::DebugInfo&
 }
 
 void finish(Setup& setup, const ptx::Module& module) {
-    setup.cluster = {module.functions[setup.kernel].clusterSides};
+    const Dim3 required{module.functions[setup.kernel].clusterSides};
+    setup.cluster = setup.launch.cluster.value_or(required);
+    if (required.count() > 1 && setup.cluster != required) {
+        throw InputError("the launch asks for other clusters than the kernel's __cluster_dims__");
+    }
     if (setup.cluster.count() > maxClusterBlocks ||
         setup.gridOfClusters().count() * setup.cluster.count() != setup.launch.grid.count()) {
         throw InputError(
@@ -204,6 +218,14 @@ void finish(Setup& setup, const ptx::Module& module) {
 }
 
 } // namespace
+
+std::vector<std::uint8_t> Parameter::withAddresses(std::span<const Array> arrays) const {
+    std::vector<std::uint8_t> all = bytes;
+    for (const auto& [offset, array] : pointers) {
+        putNumber(all, offset, {.bits = 64}, addresses::of(array, arrays[array]));
+    }
+    return all;
+}
 
 Dim3 Setup::gridOfClusters() const {
     Dim3 clusters;
@@ -298,6 +320,32 @@ Setup setUp(const ptx::Module& module, std::size_t kernel, const ptx::DebugInfo&
             array.undefinedBits = Contents(array.bytes, std::vector<std::uint8_t>{0xFF});
         }
     }
+    setup.locals = info.locals;
+    setup.lines = module.lines;
+    finish(setup, module);
+    return setup;
+}
+
+Setup setUp(const ptx::Module& module, const ptx::DebugInfo& info, const CapturedLaunch& captured,
+            const BlockChoice& blocks) {
+    Setup setup{{.grid = captured.grid,
+                 .block = captured.block,
+                 .sharedBytes = captured.sharedBytes,
+                 .blocks = blocks,
+                 .cluster = captured.cluster},
+                kernelNamed(module, captured.symbol)};
+    const ptx::Function& kernel = module.functions[setup.kernel];
+    requireWithinLimits(setup.launch, kernel);
+    if (!std::ranges::equal(
+            captured.parameters, kernel.parameters, {}, [](const auto& bytes) { return std::ssize(bytes); },
+            &ptx::Slot::bytes)) {
+        throw InputError("the captured parameters do not fit the kernel");
+    }
+    for (const std::vector<std::uint8_t>& bytes : captured.parameters) {
+        setup.parameters.push_back({bytes});
+    }
+    setup.arrays = arraysOf(captured, parametersOf(kernel, info));
+    addVariables(setup, module, info, {});
     setup.locals = info.locals;
     setup.lines = module.lines;
     finish(setup, module);

@@ -26,6 +26,7 @@ struct Launch {
     std::vector<std::string> discarded; ///< The buffers that start with undefined contents, as under SYCL's `no_init`.
     Architecture architecture;          ///< It decides how much shared memory a block may have.
     BlockChoice blocks;
+    std::optional<Dim3> cluster; ///< The size of a cluster, if the launch gives one and not the kernel.
     DataFiles files;
 
     [[nodiscard]] bool isSycl() const { return wording.syclRank > 0; }
@@ -43,6 +44,9 @@ struct Parameter {
 
     std::vector<std::uint8_t> bytes;
     std::vector<Pointer> pointers; ///< The places in `bytes` where the address of a buffer belongs.
+
+    /// The bytes with the simulator's addresses in those places.
+    [[nodiscard]] std::vector<std::uint8_t> withAddresses(std::span<const Array> arrays) const;
 };
 
 /// What a buffer should hold after its launch.
@@ -88,6 +92,12 @@ struct Setup {
 /// before this one left them. Throws InputError for arguments that do not fit, and for a launch past the limits.
 [[nodiscard]] Setup setUp(const ptx::Module& module, std::size_t kernel, const ptx::DebugInfo& info,
                           const Launch& launch, std::span<const Array> earlier = {});
+
+struct CapturedLaunch;
+
+/// The same for a launch whose parameters and memory are given as bytes. All its blocks run, unless `blocks` chooses.
+[[nodiscard]] Setup setUp(const ptx::Module& module, const ptx::DebugInfo& info, const CapturedLaunch& captured,
+                          const BlockChoice& blocks);
 
 /// Adapts `setup` to another compilation of the same source. `info` is the debug data of the first compilation.
 [[nodiscard]] Setup carriedOver(const Setup& setup, const ptx::Module& module, std::size_t kernel,

@@ -62,13 +62,21 @@ Coverage coverageOf(const Report& report) {
     const Trace& trace = report.trace;
     Coverage coverage{{"races", "barriers", "bounds", "alignment", "undefined values"},
                       {"other inputs", "other launch sizes", "whether the results are right"}};
+    if (trace.hasPipelines) {
+        coverage.checked.insert(coverage.checked.end(), {"asynchronous copies and products", "proxy fences"});
+        coverage.notChecked.insert(coverage.notChecked.end() - 1, "orders in which a thread would miss a phase");
+    }
     if (trace.hasAtomics) {
         coverage.notChecked.insert(coverage.notChecked.end() - 1, "every order of the atomics");
     }
     if (report.code != CodeForm::Unoptimized) {
         coverage.notChecked.insert(coverage.notChecked.end() - 1, "faults that an optimizer has removed");
     }
-    if (report.code == CodeForm::Given) {
+    if (report.isCaptured) {
+        coverage.notChecked.insert(coverage.notChecked.end() - 1,
+                                   {"device memory that was never written", "the order between streams"});
+    }
+    if (report.code == CodeForm::Given || report.isCaptured) {
         coverage.notChecked.insert(coverage.notChecked.end() - 1, "barriers that a thread skips on its way out");
     }
     if (trace.skipsBlocks) {
@@ -95,6 +103,10 @@ std::pair<Dim3, std::int64_t> globalPlaceOf(const Trace& trace, ThreadId id) {
 
 void addOptimized(Report& report, const Trace& optimized) {
     report.costs = optimized.costs;
+    if (optimized.skipsBlocks && optimized.tracedBlocks != report.trace.tracedBlocks) {
+        report.trace.note(fmt::format("The costs, and the alignment of vectors, are those of a sample: {}.",
+                                      tracedBlocksText(optimized)));
+    }
     for (Finding finding : optimized.findings) {
         if (finding.kind == Finding::Kind::Misaligned && finding.array) {
             const std::vector<Array>& arrays = report.trace.arrays;

@@ -62,6 +62,7 @@ struct Report {
         false; ///< True if warplens guessed some of the launch, so that a finding may be the guess's fault.
     CodeForm code = CodeForm::Unoptimized;
     TakenLaunch taken;
+    bool isCaptured = false;
 };
 
 [[nodiscard]] Coverage coverageOf(const Report& report);

@@ -100,6 +100,9 @@ enum class Op : std::uint8_t { Read, Write, Atomic };
 inline constexpr Names<Op, 3> opNames{"an access", {"read", "write", "atomic"}};
 inline constexpr Names<Op, 3> opVerbs{"an access", {"reads", "writes", "atomically updates"}};
 
+/// What carries out an access. All but the thread itself go on while the thread does.
+enum class Engine : std::uint8_t { Thread, AsyncCopy, BulkLoad, BulkStore, Wgmma };
+
 /// One access to one array, by one instruction of one warp.
 struct Access {
     std::uint32_t block = 0;
@@ -117,6 +120,9 @@ struct Access {
     std::uint8_t matrices = 0; ///< The number of 8×8 matrices for `ldmatrix` and `stmatrix`, and otherwise 0.
     bool isWarpWide = false;   ///< True if PTX does not say which lane takes which element, as with `wmma`.
     bool continues = false;    ///< True if this is a further part of the same instruction as the access before it.
+    Engine engine = Engine::Thread;
+    bool isOfBarrier = false;    ///< True for an instruction on an mbarrier.
+    std::uint8_t remoteRank = 0; ///< For another block's shared memory, 1 plus that block's rank in the cluster.
 
     bool operator==(const Access&) const = default;
 };
@@ -157,7 +163,9 @@ struct Finding {
         Assertion,
         Undefined,
         Deadlock,
-        WrongResult
+        WrongResult,
+        MissingFence,
+        LayoutMismatch
     };
 
     Kind kind = Kind::Race;
@@ -181,10 +189,10 @@ struct Finding {
     }
 };
 
-inline constexpr Names<Finding::Kind, 10> findingNames{"a finding",
-                                                       {"race", "uninitialized-read", "out-of-bounds",
-                                                        "barrier-divergence", "step-limit", "misaligned", "assertion",
-                                                        "undefined", "deadlock", "wrong-result"}};
+inline constexpr Names<Finding::Kind, 12> findingNames{
+    "a finding",
+    {"race", "uninitialized-read", "out-of-bounds", "barrier-divergence", "step-limit", "misaligned", "assertion",
+     "undefined", "deadlock", "wrong-result", "missing-fence", "layout-mismatch"}};
 
 /// What one line's accesses of one kind to one array cost: wavefronts in shared memory, sectors in global memory.
 struct LineCost {
@@ -276,17 +284,22 @@ struct Trace {
     bool isComplete = true;         ///< False if a finding ended the run.
     std::int64_t blocksAtOnce = 1;  ///< How many blocks had to run at the same time, because some waited for others.
     bool hasAtomics = false;
+    bool hasExcusableRaces = false; ///< True if a read is a race unless some block shows it to be a poll or a guess.
+    bool hasRemoteWrites = false;   ///< True if a block has written the shared memory of another.
+    bool hasPipelines = false;      ///< True if an mbarrier, a bulk copy, wgmma or the barrier of a cluster was used.
     bool restsOnUnknown = false; ///< True if it has read what skipped blocks of an earlier launch would have written.
     /// True if global memory was accessed in a way by which blocks can signal: atomically, as volatile, or in an order.
     bool hasSignals = false;
     ptx::SourceLines lines; ///< Says which file and line each `line` of the trace stands for.
 
-    /// Calls `visit(thread in its block, offset)` for each lane.
+    /// Calls `visit(thread in its block, offset)` for each lane. The lanes of a bulk copy or a wgmma are pieces of
+    /// memory, which all count for the first thread of the warp.
     template <class Visit>
     void forEachLaneOf(const Access& access, const Visit& visit) const {
         auto offset = offsets.begin() + access.firstOffset;
         forEachLane(access.lanes, [&](int lane) {
-            visit(static_cast<std::uint32_t>(access.warp * warpSize + lane), static_cast<std::int64_t>(*offset++));
+            visit(static_cast<std::uint32_t>(access.warp * warpSize + (access.engine >= Engine::BulkLoad ? 0 : lane)),
+                  static_cast<std::int64_t>(*offset++));
         });
     }
 

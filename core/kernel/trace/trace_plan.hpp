@@ -16,6 +16,10 @@
 
 namespace warplens {
 
+namespace trace {
+struct CapturedLaunch;
+}
+
 /// The window guesses what is left blank.
 struct LaunchText {
     std::string kernel;
@@ -28,6 +32,9 @@ struct LaunchText {
     std::string unknownMembers;         ///< As Document::unknownMembers.
     /// Which of the above were guessed: "grid", "block", "shared_bytes", and "arg NAME" for an argument.
     std::vector<std::string> guessed;
+    std::string cluster; ///< The size of a cluster, if the kernel does not give it.
+    /// If this is set, it is the launch, and the texts above only describe it.
+    std::shared_ptr<const trace::CapturedLaunch> captured;
 
     bool operator==(const LaunchText&) const = default;
 };
@@ -37,7 +44,7 @@ struct TracePlace {
     /// or all that the block does.
     enum class Reach : std::uint8_t { Line, Barrier, EveryPass, Block };
     enum class Labels : std::uint8_t { Threads, Values, Reads };
-    enum class Subject : std::uint8_t { Arrays, Launch, Graph, Banks };
+    enum class Subject : std::uint8_t { Arrays, Launch, Graph, Banks, Pipeline };
 
     std::size_t launch = 0;
     std::int64_t block = 0;
@@ -57,8 +64,8 @@ struct TracePlace {
 
 inline constexpr Names<TracePlace::Reach, 4> traceReachNames{"a reach", {"line", "barrier", "every-pass", "block"}};
 inline constexpr Names<TracePlace::Labels, 3> labelsNames{"a kind of label", {"threads", "values", "reads"}};
-inline constexpr Names<TracePlace::Subject, 4> subjectNames{"a picture of a trace",
-                                                            {"arrays", "launch", "graph", "banks"}};
+inline constexpr Names<TracePlace::Subject, 5> subjectNames{"a picture of a trace",
+                                                            {"arrays", "launch", "graph", "banks", "pipeline"}};
 
 struct TracePlan {
     static constexpr std::int64_t defaultMaxSteps = std::int64_t{1} << 24;

@@ -17,20 +17,6 @@
 namespace warplens::trace {
 namespace {
 
-/// True for a file of the toolkit, of a device library, or of Triton's own language.
-bool isPathOfLibrary(const std::string& path) {
-    const std::string whole = '/' + path;
-    const auto isInIt = [&](std::string_view part) { return holds(whole, part); };
-    return std::ranges::any_of(
-               split("/usr/include/ /include/c++/ /include/crt/ /include/cccl/ /include/cuda /include/sm_ "
-                     "/include/device_ /include/vector_ /include/mma.h /include/cooperative_groups "
-                     "/include/cute/ /include/cutlass/ /include/cub/ /include/thrust/ /__clang_cuda "
-                     "/triton/language/ /nvidia_cutlass_dsl/",
-                     " "),
-               isInIt) ||
-           path == "standard.py";
-}
-
 std::string textOfFile(const std::string& path, const FileAccess& access, const ReadText& readText) {
     for (const std::string& name : {path, path.substr(path.rfind('/') + 1)}) {
         try {
@@ -81,16 +67,6 @@ void forEachInstruction(Module& module, const Visit& visit) {
     }
 }
 
-std::string plainNameOf(const ptx::Function& kernel) {
-    std::string name = ptx::demangled(kernel.name);
-    int depth = 0;
-    for (std::size_t at = name.size(); name.ends_with(')') && at-- > 0;) {
-        depth += static_cast<int>(name[at] == ')') - static_cast<int>(name[at] == '(');
-        name.resize(depth == 0 ? at : name.size());
-    }
-    return name.starts_with("void ") ? name.substr(5) : name;
-}
-
 /// What the instructions that read a parameter's value take it for. Returns nothing for a pointer that none reads.
 std::optional<ptx::Field> fieldOfParameter(const ptx::Module& module, const ptx::Function& kernel,
                                            const ptx::Slot& slot) {
@@ -128,6 +104,38 @@ std::optional<ptx::Field> fieldOfParameter(const ptx::Module& module, const ptx:
 
 } // namespace
 
+bool isPathOfLibrary(const std::string& path) {
+    const std::string whole = '/' + path;
+    const auto isInIt = [&](std::string_view part) { return holds(whole, part); };
+    return std::ranges::any_of(
+               split("/usr/include/ /include/c++/ /include/crt/ /include/cccl/ /include/cuda /include/sm_ "
+                     "/include/device_ /include/vector_ /include/mma.h /include/cooperative_groups "
+                     "/include/cute/ /include/cutlass/ /include/cub/ /include/thrust/ /__clang_cuda "
+                     "/triton/language/ /nvidia_cutlass_dsl/",
+                     " "),
+               isInIt) ||
+           path == "standard.py";
+}
+
+std::string plainNameOf(const ptx::Function& kernel) {
+    std::string name = ptx::demangled(kernel.name);
+    int depth = 0;
+    for (std::size_t at = name.size(); name.ends_with(')') && at-- > 0;) {
+        depth += static_cast<int>(name[at] == ')') - static_cast<int>(name[at] == '(');
+        name.resize(depth == 0 ? at : name.size());
+    }
+    return name.starts_with("void ") ? name.substr(5) : name;
+}
+
+void treatReturnsAsExits(ptx::Module& module) {
+    for (ptx::Function& function : module.functions) {
+        for (ptx::Instruction& instruction : function.instructions) {
+            instruction.opcode =
+                function.isKernel && instruction.opcode.starts_with("ret") ? "exit" : instruction.opcode;
+        }
+    }
+}
+
 ptx::Module givenModuleOf(const std::string& text, const FileAccess& access, const ReadText& readText) {
     ptx::Module module = ptx::parseModule(text, linesNamedIn(text, access, readText));
     if (module.files.empty()) {
@@ -135,13 +143,7 @@ ptx::Module givenModuleOf(const std::string& text, const FileAccess& access, con
             instruction.line = instruction.text == Span() ? 0 : module.lines.numberOf(0, line);
         });
     }
-    // Nothing tells an early `return` from a branch around a barrier, so no barrier waits for a thread that has left.
-    for (ptx::Function& function : module.functions) {
-        for (ptx::Instruction& instruction : function.instructions) {
-            instruction.opcode =
-                function.isKernel && instruction.opcode.starts_with("ret") ? "exit" : instruction.opcode;
-        }
-    }
+    treatReturnsAsExits(module);
     return module;
 }
 

@@ -9,6 +9,16 @@
 
 namespace warplens::trace {
 
+/// True for a file of the toolkit, of a device library, or of Triton's own language.
+[[nodiscard]] bool isPathOfLibrary(const std::string& path);
+
+/// A kernel's name in the source, without its parameters.
+[[nodiscard]] std::string plainNameOf(const ptx::Function& kernel);
+
+/// In code that warplens has not prepared, nothing tells an early `return` from a branch around a barrier. So no
+/// barrier is to wait for a thread that has left.
+void treatReturnsAsExits(ptx::Module& module);
+
 /// Parses PTX with the lines of the files that it names, apart from those of libraries. If it names none, its own lines
 /// count. The files' texts are read if they lie where it says, or beside it. Throws InputError.
 [[nodiscard]] ptx::Module givenModuleOf(const std::string& text, const FileAccess& access, const ReadText& readText);

@@ -61,8 +61,9 @@ OptimizedRun::OptimizedRun(compiler::Compile compile, const Catalogue& catalogue
           try {
               const auto& [module, kernel] = m_code.get();
               const auto [setup, info] = start.get();
-              m_ran.set_value(run(module, carriedOver(setup, module, kernel, info), catalogue,
-                                  {.runsChecks = false, .keepsLog = false, .countsCosts = true}));
+              m_ran.set_value(
+                  run(module, carriedOver(setup, module, kernel, info), catalogue,
+                      {.runsChecks = false, .keepsLog = false, .countsCosts = true, .prefersSample = true}));
           } catch (...) {
               m_ran.set_exception(std::current_exception());
           }

@@ -7,6 +7,7 @@
 #include "core/kernel/trace/form.hpp"
 #include "core/kernel/trace/report.hpp"
 #include "core/kernel/trace/template_arguments.hpp"
+#include "core/kernel/tracer/captured_code.hpp"
 #include "core/kernel/tracer/given_ptx.hpp"
 #include "core/kernel/tracer/guesses.hpp"
 #include "core/kernel/tracer/optimized_run.hpp"
@@ -108,6 +109,7 @@ public:
             fillBlanks(text, report, code);
             launch = {trace::parseDim3(text.grid), trace::parseDim3(text.block), text.sharedBytes.value_or(0),
                       text.arguments};
+            launch.cluster = text.cluster.empty() ? std::nullopt : std::optional(trace::parseDim3(text.cluster));
         }
         text.unknownMembers = unknownMembers;
         launch.files = trace::readDataFiles(launch.arguments, m_sequence.plan.access, m_tracer.readData);
@@ -313,6 +315,10 @@ std::shared_ptr<const trace::Sequence> Tracer::trace(const std::string& source,
     }
     plan.place = {};
     const auto sequence = std::make_shared<trace::Sequence>(trace::Sequence{source, definitions, plan, plan});
+    if (!plan.launches.empty() && plan.launches.front().captured) {
+        traceCaptured(*sequence, catalogue, {.keepsLog = keepsLog, .progress = progress});
+        return sequence;
+    }
     trace::Form unwanted;
     SequenceRun run(*this, *sequence, form != nullptr ? *form : unwanted);
     const std::vector<LaunchText>& launches = sequence->plan.launches;

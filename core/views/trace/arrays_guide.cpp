@@ -128,8 +128,11 @@ std::vector<Arrow> ArraysGuide::arrowsOf(const Figure& figure, const Selection& 
 std::string ArraysGuide::historyLine(Element element, std::span<const Touch> alike) const {
     const Trace& trace = m_timeline->trace();
     const Access& access = trace.accesses[alike.front().access];
+    constexpr auto engines =
+        std::to_array<std::string_view>({"", "", "a TMA load of ", "a TMA store of ", "the wgmma of "});
     const std::string who = access.isWarpWide
-                                ? fmt::format("{} {}", trace.wording.warp(), access.warp)
+                                ? fmt::format("{}{} {}", engines[static_cast<std::size_t>(access.engine)],
+                                              trace.wording.warp(), access.warp)
                                 : fmt::format("{}{} {}", trace.wording.thread(), alike.size() > 1 ? "s" : "",
                                               listOf(alike, [&](const Touch& touch) {
                                                   return trace.wording.placeOf(trace.block, touch.thread);
@@ -138,8 +141,10 @@ std::string ArraysGuide::historyLine(Element element, std::span<const Touch> ali
                                  ? "read"
                                  : fmt::format("{} to {}", access.op == Op::Write ? "set" : "atomically updated",
                                                m_timeline->valueOf(element, alike.front().step, 7));
-    return fmt::format("{}Step {}, {}: {} by {}.", std::ranges::binary_search(m_steps, alike.front().step) ? "→ " : "",
-                       alike.front().step + 1, m_timeline->trace().lines.nameOf(access.line), what, who);
+    return fmt::format("{}Step {}, {}: {} by {}{}.",
+                       std::ranges::binary_search(m_steps, alike.front().step) ? "→ " : "", alike.front().step + 1,
+                       m_timeline->trace().lines.nameOf(access.line), what, who,
+                       access.remoteRank > 0 ? fmt::format(", in the block of rank {}", access.remoteRank - 1) : "");
 }
 
 Inspection ArraysGuide::explain(const Figure& figure, const CellRef& ref) const {

@@ -5,6 +5,7 @@
 #include "core/views/trace/arrays_guide.hpp"
 #include "core/views/trace/line_costs.hpp"
 #include "core/views/trace/overviews.hpp"
+#include "core/views/trace/pipeline_figure.hpp"
 
 #include <fmt/core.h>
 
@@ -57,6 +58,11 @@ public:
 
     [[nodiscard]] Figure build() const {
         std::vector<Sheet> sheets = sheetsOf(*m_timeline, m_place, m_steps);
+        std::erase_if(sheets, [&](const Sheet& sheet) {
+            return m_place.subject == TracePlace::Subject::Pipeline &&
+                   (m_trace.arrays[sheet.array].space != Space::Shared ||
+                    m_timeline->touchesOf(sheet.array, m_steps).empty());
+        });
         Figure figure{.title = fmt::format("{}, {} {}", titleOf(m_timeline->report().kernel), m_trace.wording.block(),
                                            m_trace.wording.placeOf(m_trace.grid, m_place.block)),
                       .threads = m_trace.block.count()};
@@ -75,7 +81,8 @@ public:
             figure.key.emplace_back(sentenceOn(code));
         }
         figure.labelKey = labelKey();
-        if (const std::string omitted = omissionsOf(sheets, m_trace); !omitted.empty()) {
+        if (const std::string omitted = omissionsOf(sheets, m_trace);
+            !omitted.empty() && m_place.subject == TracePlace::Subject::Arrays) {
             figure.key.push_back(omitted);
             figure.notes.push_back({"Not drawn", omitted});
         }
@@ -236,8 +243,8 @@ private:
                                         m_timeline->isWhole() ? "" : ", and only its first steps are shown"));
         }
         for (const auto& [title, text] :
-             {std::pair(m_trace.skipsBlocks ? "Costs in the traced blocks, as written in PTX"
-                                            : "Costs in the whole launch, as written in PTX",
+             {std::pair(m_trace.skipsBlocks || !m_trace.work.fitsLog() ? "Costs, as written in PTX"
+                                                                       : "Costs in the whole launch, as written in PTX",
                         join(costs, "\n")),
               {"Reuse", join(reuse, "\n")},
               {"Notes", join(notes, "\n")},
@@ -285,6 +292,10 @@ Figure figureOf(const std::shared_ptr<const Timeline>& timeline, const TracePlac
     Figure figure;
     if (place.subject == TracePlace::Subject::Arrays) {
         figure = ArraysFigure(timeline, place).build();
+    } else if (place.subject == TracePlace::Subject::Pipeline) {
+        TracePlace ofStep = place;
+        ofStep.reach = Reach::Line;
+        figure = pipelineFigure(timeline, place, ArraysFigure(timeline, ofStep).build());
     } else {
         figure =
             place.subject == TracePlace::Subject::Launch ? launchFigure(timeline) : graphFigure(timeline->sequence());

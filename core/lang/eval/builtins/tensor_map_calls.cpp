@@ -7,7 +7,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 
 namespace warplens {
 namespace {
@@ -62,9 +61,8 @@ private:
         constexpr std::string_view typeNames =
             "UINT8 UINT16 UINT32 INT32 UINT64 INT64 FLOAT16 FLOAT32 FLOAT64 BFLOAT16 "
             "FLOAT32_FTZ TFLOAT32 TFLOAT32_FTZ";
-        constexpr std::array types{"u8",  "u16", "u32",  "s32", "u64",  "s64", "f16",
-                                   "f32", "f64", "bf16", "f32", "tf32", "tf32"};
-        TensorMap map{.type = findElementType(types.at(choice(Type, "DATA_TYPE", typeNames))).value_or(ElementType())};
+        TensorMap map{
+            .type = findElementType(tensorMapTypes.at(choice(Type, "DATA_TYPE", typeNames))).value_or(ElementType())};
         const std::int64_t rank = number(m_call.children[Rank]);
         if (rank < 1 || rank > 5) {
             throw InputError(

@@ -38,6 +38,16 @@ inline constexpr Bits firstArraySlot = 3;
     return inSlot(firstArraySlot + index, array.sharedOffset);
 }
 
+// An address in the shared memory of another block of the cluster has 1 plus that block's rank above its offset.
+
+inline constexpr int rankShift = 18;
+
+/// For a generic address in shared memory, that field. It is 0 in the block's own.
+[[nodiscard]] constexpr std::int64_t remoteRankOf(Bits address, std::int64_t blocksInCluster) {
+    const std::int64_t field = offsetOf(address) >> rankShift;
+    return field > 0 && field <= blocksInCluster && blocksInCluster > 1 ? field : 0;
+}
+
 // An address in local memory is an offset into a thread's stack, with two tags above it: the thread that owns the
 // stack, and the variable that the pointer came from.
 //
