@@ -169,6 +169,7 @@ TEST_CASE("every step of every lesson draws its view, and takes each of its numb
             CAPTURE(text.toStdString());
             CHECK_FALSE(text.contains(QRegularExpression(R"([{}]|\W\?|^$)")));
             CHECK_FALSE(window.workspace().error());
+            CHECK(window.workspace().recipe().options.definitions == step.document.recipe.options.definitions);
             CHECK((step.cell.empty() || window.workspace().view().selection.cell));
             CHECK(window.canvas().isVisible() != step.showsCode);
             keepPicture(window, "lesson-" + std::to_string(number) + '-' + std::to_string(place++));

@@ -94,7 +94,9 @@ void LessonColumn::goTo(std::size_t step) {
     if (keepsEdits) {
         const Recipe& edited = m_workspace.recipe();
         document.recipe.source = edited.source;
-        document.recipe.options.definitions = edited.options.definitions;
+        if (m_lesson.steps[m_step].document.recipe.options.definitions == next.document.recipe.options.definitions) {
+            document.recipe.options.definitions = edited.options.definitions;
+        }
         document.recipe.plan.launches = edited.plan.launches;
     }
     document.recipe.plan.access = m_workspace.recipe().plan.access; // Undo brings the earlier text back.
