@@ -25,6 +25,7 @@ target_compile_definitions(warplens_app PUBLIC QT_NO_KEYWORDS
                            PRIVATE WARPLENS_VERSION="${PROJECT_VERSION}" WARPLENS_CUDA_ROOT="${WARPLENS_CUDA_ROOT}")
 compile_in_units(warplens_app "cli platform" "panels window")
 optimize_lightly(warplens_app)
+link_core_first(warplens_app INTERFACE)
 # Optimizing what moc writes would take longer than it ever runs.
 set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/warplens_app_autogen/mocs_compilation.cpp
                             PROPERTIES COMPILE_OPTIONS -O0)

@@ -44,3 +44,9 @@ function(optimize_lightly)
         endforeach()
     endif()
 endfunction()
+
+# Of the copies of an inline function, such as std::string's destructor, the linker keeps the first for the whole
+# program. This puts the core's first, or the core would call those of code that is optimized less.
+function(link_core_first target scope)
+    target_sources(${target} ${scope} $<TARGET_OBJECTS:warplens_core>)
+endfunction()

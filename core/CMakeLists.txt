@@ -7,4 +7,6 @@ target_sources(warplens_core PRIVATE $<TARGET_OBJECTS:warplens_resources>)
 target_link_libraries(warplens_core PUBLIC fmt::fmt
                                     PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> libdeflate::libdeflate
                                             ${CMAKE_DL_LIBS})
+# Position-independent code may otherwise not inline the functions of its own unit.
+target_compile_options(warplens_core PRIVATE -fno-semantic-interposition)
 compile_in_units(warplens_core "cute base hardware figure" lang "kernel/sim kernel/ptx kernel/checks kernel/run" kernel)

@@ -34,6 +34,7 @@ endif()
 target_link_libraries(warplens-fuzz PRIVATE fuzz_targets)
 
 add_suite(core_tests FOLDERS core gpu LIBRARIES warplens_gpu fuzz_targets)
+link_core_first(core_tests PRIVATE)
 add_tests(core_tests * LABELS core)
 
 add_suite(app_tests FOLDERS app LIBRARIES warplens_app Qt6::Test)
