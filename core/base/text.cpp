@@ -19,13 +19,11 @@ void requireSourceSize(std::size_t bytes) {
 std::string withPlainLineEnds(std::string_view text) {
     std::string out;
     out.reserve(text.size());
-    for (std::size_t i = 0; i < text.size(); ++i) {
-        if (text[i] != '\r') {
-            out += text[i];
-        } else if (!text.substr(i).starts_with("\r\n")) {
-            out += '\n';
-        }
+    for (std::size_t at = text.find('\r'); at != std::string_view::npos; at = text.find('\r')) {
+        out.append(text.substr(0, at)).push_back('\n');
+        text.remove_prefix(at + (text.substr(at).starts_with("\r\n") ? 2 : 1));
     }
+    out.append(text);
     return out;
 }
 

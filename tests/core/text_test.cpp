@@ -1,5 +1,6 @@
 #include "core/base/spelling.hpp"
 #include "core/base/text.hpp"
+#include "core/base/words.hpp"
 #include "core/document/containers.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/inputs.hpp"
@@ -11,6 +12,18 @@ namespace warplens {
 TEST_CASE("oversized source is refused") {
     CHECK_CONTAINS(errorOf([] { return openText(std::string(maxSourceBytes + 1, ' ')); }).message, "4 MiB");
     CHECK(openText(std::string(maxSourceBytes, ' ')).document.recipe.source.size() == maxSourceBytes);
+}
+
+TEST_CASE("a list has its whole words and no others, be it a literal or not") {
+    const std::string text = "if iff ( <<= x else_";
+    for (const WordList& words : {WordList("if iff ( <<= x else_"), WordList(text)}) {
+        for (const std::string_view word : split(text, " ")) {
+            CHECK(words.contains(word));
+        }
+        for (const std::string_view word : {"", " ", "i", "ff", "<<", "=", "else", "else__", "X"}) {
+            CHECK_FALSE(words.contains(word));
+        }
+    }
 }
 
 TEST_CASE("a confined source reads only below the folders that were allowed") {

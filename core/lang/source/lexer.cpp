@@ -64,7 +64,7 @@ public:
         : m_text(text), m_rest(part), m_language(language) {}
 
     std::vector<Token> run() {
-        m_tokens.reserve(m_rest.size() / 8);
+        m_tokens.reserve(m_rest.size() / 3);
         while (!m_rest.empty()) {
             if (!skipBlank()) {
                 readToken();
@@ -93,12 +93,12 @@ private:
             const std::uint32_t width = first == '\t' ? 8 - m_indent % 8 : 1;
             m_indent += m_startsLine ? width : 0;
             skip(1);
-        } else if (m_rest.starts_with(isPython() ? "#" : "//")) {
+        } else if (isPython() ? first == '#' : first == '/' && m_rest.starts_with("//")) {
             skip(m_rest.find('\n'));
         } else if (first == '\\' &&
                    m_rest.substr(std::min(m_rest.find_first_not_of(" \t", 1), m_rest.size())).starts_with('\n')) {
             skip(m_rest.find('\n') + 1);
-        } else if (!isPython() && m_rest.starts_with("/*")) {
+        } else if (first == '/' && !isPython() && m_rest.starts_with("/*")) {
             const std::size_t close = m_rest.find("*/", 2);
             close == std::string_view::npos ? giveUp(2) : skip(close + 2);
         } else {
@@ -124,8 +124,9 @@ private:
 
     void readToken() {
         const char first = m_rest.front();
-        const std::size_t end = wordEnd(m_rest, m_rest.starts_with("_-") ? 2 : 0);
-        const std::string_view word = m_rest.substr(0, end);
+        const std::size_t end = wordEnd(m_rest, 0);
+        const std::string_view word =
+            m_rest.substr(0, first == '_' && m_rest.starts_with("_-") ? wordEnd(m_rest, 2) : end);
         if (isDigit(first) || (first == '.' && m_rest.size() > 1 && isDigit(m_rest[1]))) {
             readNumber();
         } else if (first == '_' && isDigit(word.back()) &&
@@ -134,7 +135,7 @@ private:
         } else if (first == '"' || first == '\'') {
             readString(0);
         } else if (!word.empty()) {
-            readWord(m_rest.substr(0, wordEnd(m_rest, 0)));
+            readWord(m_rest.substr(0, end));
         } else {
             readSymbol();
         }
@@ -211,15 +212,17 @@ private:
     }
 
     void readSymbol() {
-        constexpr std::string_view single = "()[]{}<>,:;=.+-*/%?@&|!^~#";
-        constexpr std::string_view shared = "== != <= << += -= *= /= %= &= |= ^= -> ... <<=";
-        if (!holds(single, m_rest.substr(0, 1))) {
+        constexpr std::string_view single = "(),.=;:<>[]{}+-*/%?@&|!^~#";
+        constexpr WordList shared = "== != <= << += -= *= /= %= &= |= ^= -> ... <<=";
+        constexpr WordList ofPython = "** // //= **=";
+        constexpr WordList ofCpp = ":: && || ++ -- ## <<<";
+        if (std::ranges::find(single, m_rest.front()) == single.end()) {
             emit(TokenKind::Invalid, firstCharacter(m_rest).value_or(Character{}).bytes);
             return;
         }
-        std::size_t length = m_rest.size() > 1 && holds("=<>:.+-*/&|#", m_rest.substr(1, 1)) ? 3 : 1;
-        while (length > 1 && !isAmong(m_rest.substr(0, length), shared) &&
-               !isAmong(m_rest.substr(0, length), isPython() ? "** // //= **=" : ":: && || ++ -- ## <<<")) {
+        std::size_t length = std::min<std::size_t>(m_rest.size(), 3);
+        while (length > 1 && !shared.contains(m_rest.substr(0, length)) &&
+               !(isPython() ? ofPython : ofCpp).contains(m_rest.substr(0, length))) {
             --length;
         }
         emit(TokenKind::Symbol, length);

@@ -37,7 +37,9 @@ struct Token {
     char quote = '"'; ///< Of a string.
 
     [[nodiscard]] bool is(std::string_view word) const {
-        return text == word && (kind == TokenKind::Symbol || kind == TokenKind::Name);
+        // Most words differ in their first letter, which spares a call of memcmp.
+        return text.size() == word.size() && !word.empty() && text.front() == word.front() &&
+               (kind == TokenKind::Symbol || kind == TokenKind::Name) && (word.size() == 1 || text == word);
     }
 };
 

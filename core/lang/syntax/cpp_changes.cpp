@@ -69,13 +69,14 @@ bool changesArgument(const Node& call, std::size_t index) {
 bool mayTakeReferences(const Node& call) {
     const Node& callee = call.children.front();
     const std::string_view name = callee.text;
+    static const std::vector<std::string_view> prefixes =
+        split("__ cuda cublas curand atomic malloc mem make_ CUTE_ CUTLASS_ cp_async umma_", " ");
     const auto startsIt = [&](std::string_view prefix) { return name.starts_with(prefix); };
     if (call.text != "(" || name.empty() || isAmong(name, "advance from_chars getline")) {
         return call.text == "(" && !name.empty();
     }
     return !(isAmong(rootOf(callee).text, "std cute sycl thrust cg cooperative_groups") || name.ends_with("_t") ||
-             std::ranges::any_of(
-                 split("__ cuda cublas curand atomic malloc mem make_ CUTE_ CUTLASS_ cp_async umma_", " "), startsIt) ||
+             std::ranges::any_of(prefixes, startsIt) ||
              isAmong(name, "dim3 range nd_range id buffer vector accessor local_accessor parallel_for resize reserve "
                            "push_back fill at assert calloc fprintf sprintf abs ceil floor log log2 exp pow copy "
                            "copy_if gemm clear axpby with"));
@@ -188,7 +189,8 @@ void HiddenChanges::addAliasesOf(const std::string& name, Span cause, std::vecto
 void HiddenChanges::addCall(const Node& call, bool isRun, std::vector<Statement>& changes) const {
     const Node& callee = call.children.front();
     const auto known = m_functions.find(callee.text);
-    const Effects effects = known != m_functions.end() ? known->second : Effects();
+    const Effects none;
+    const Effects& effects = known != m_functions.end() ? known->second : none;
     const bool isMethod = callee.kind == NodeKind::Member && !callee.isScoped;
     if (!isRun || callee.kind != NodeKind::Name) {
         addChanges(callee.lambda ? effectsOf(*callee.lambda).outerNames : effects.outerNames, callee.span, true,
@@ -198,7 +200,7 @@ void HiddenChanges::addCall(const Node& call, bool isRun, std::vector<Statement>
         (!effects.outerNames.empty() || isAmong(callee.text, "fill swap push_back pop_back resize assign clear"))) {
         addChanges(storageOf(callee), call.span, true, changes);
     }
-    constexpr std::string_view readers = "sizeof decltype size get printf print cuTensorMapEncodeTiled";
+    constexpr WordList readers = "sizeof decltype size get printf print cuTensorMapEncodeTiled";
     for (std::size_t i = 1; i < call.children.size() && !isAmong(callee.text, readers); ++i) {
         const Node& argument = call.children[i];
         const NameSet names = storageOf(argument);

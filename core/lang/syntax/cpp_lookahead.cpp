@@ -8,7 +8,7 @@
 namespace warplens {
 namespace {
 
-constexpr std::string_view wellKnownTemplates =
+constexpr WordList wellKnownTemplates =
     "Layout Shape Stride Step Tile Coord Int Swizzle Sw TiledMMA TiledCopy MMA_Atom Copy_Atom ComposedLayout Tensor "
     "tuple conditional_t conditional is_same_v is_same static_cast reinterpret_cast";
 

@@ -44,7 +44,7 @@ private:
 };
 
 /// The words that C++'s own arithmetic types are made of.
-inline constexpr std::string_view typeWords = "unsigned signed long short int char bool float double";
-inline constexpr std::string_view qualifiers = "const volatile __restrict__ __restrict restrict __grid_constant__";
+inline constexpr WordList typeWords = "unsigned signed long short int char bool float double";
+inline constexpr WordList qualifiers = "const volatile __restrict__ __restrict restrict __grid_constant__";
 
 } // namespace warplens

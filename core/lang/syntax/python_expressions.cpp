@@ -11,8 +11,8 @@ namespace {
 
 constexpr int comparing = 4; ///< The precedence of comparisons.
 
-constexpr std::string_view pythonKeywords = "if else elif for in while def class return import from as with try except "
-                                            "finally and or not is pass raise assert yield";
+constexpr WordList pythonKeywords = "if else elif for in while def class return import from as with try except "
+                                    "finally and or not is pass raise assert yield";
 
 /// Returns true for a comprehension whose element is `key: value`.
 bool makesEntries(const Node& comprehension) {

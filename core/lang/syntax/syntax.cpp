@@ -11,11 +11,10 @@ namespace warplens {
 namespace {
 
 bool isEffect(std::string_view function) {
-    constexpr std::string_view words =
-        "sync syncthreads syncwarp synchronize fence wait barrier arrive commit prefetch "
-        "acquire release launch assert";
-    constexpr std::string_view functions = "copy copy_if autovec_copy basic_copy gemm clear fill axpby store set "
-                                           "cooperative_copy cooperative_gemm advance init cudaDeviceSynchronize free";
+    constexpr WordList words = "sync syncthreads syncwarp synchronize fence wait barrier arrive commit prefetch "
+                               "acquire release launch assert";
+    constexpr WordList functions = "copy copy_if autovec_copy basic_copy gemm clear fill axpby store set "
+                                   "cooperative_copy cooperative_gemm advance init cudaDeviceSynchronize free";
     return isAmong(function, functions) ||
            std::ranges::any_of(split(function, "_"), [&](std::string_view word) { return isAmong(word, words); });
 }

@@ -13,8 +13,8 @@ TokenStream::TokenStream(std::span<const Token> tokens) : m_tokens(tokens), m_pa
     constexpr std::string_view brackets = "([{)]}";
     std::vector<std::size_t> open;
     for (std::size_t at = 0; at < tokens.size(); ++at) {
-        const std::size_t which =
-            tokens[at].kind == TokenKind::Symbol ? brackets.find(tokens[at].text.front()) : std::string_view::npos;
+        const char first = tokens[at].kind == TokenKind::Symbol ? tokens[at].text.front() : ' ';
+        const auto which = static_cast<std::size_t>(std::ranges::find(brackets, first) - brackets.begin());
         if (which < 3) {
             open.push_back(at);
         } else if (which < brackets.size()) {
@@ -36,15 +36,11 @@ const Token& TokenStream::take() {
     return token;
 }
 
-bool TokenStream::seesAny(std::string_view words, std::size_t ahead) const {
-    return (sees(TokenKind::Symbol, ahead) || sees(TokenKind::Name, ahead)) && isAmong(peek(ahead).text, words);
-}
-
 bool TokenStream::saw(std::string_view text, std::size_t behind) const {
     return behind <= m_next && m_tokens[m_next - behind].is(text);
 }
 
-bool TokenStream::sawAny(std::string_view words) const {
+bool TokenStream::sawAny(const WordList& words) const {
     return m_next > 0 && isAmong(m_tokens[m_next - 1].text, words);
 }
 

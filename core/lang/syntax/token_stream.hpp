@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/words.hpp"
 #include "core/lang/source/lexer.hpp"
 
 #include <algorithm>
@@ -23,12 +24,14 @@ public:
     [[nodiscard]] bool atEnd() const { return peek().kind == TokenKind::End; }
     /// Returns true if the token at `ahead` is the symbol or name `text`.
     [[nodiscard]] bool sees(std::string_view text, std::size_t ahead = 0) const { return peek(ahead).is(text); }
-    /// Returns true if the token at `ahead` is one of `words`, which spaces separate.
-    [[nodiscard]] bool seesAny(std::string_view words, std::size_t ahead = 0) const;
+    [[nodiscard]] bool seesAny(const WordList& words, std::size_t ahead = 0) const {
+        const Token& token = peek(ahead);
+        return (token.kind == TokenKind::Symbol || token.kind == TokenKind::Name) && words.contains(token.text);
+    }
     [[nodiscard]] bool sees(TokenKind kind, std::size_t ahead = 0) const { return peek(ahead).kind == kind; }
     /// Returns true if a token that has been taken is `text`. The last one taken is 1 behind.
     [[nodiscard]] bool saw(std::string_view text, std::size_t behind) const;
-    [[nodiscard]] bool sawAny(std::string_view words) const;
+    [[nodiscard]] bool sawAny(const WordList& words) const;
     /// Returns how far ahead the token after the closing bracket of the `(`, `[` or `{` at `ahead` is. Returns nothing
     /// if it is never closed.
     [[nodiscard]] std::optional<std::size_t> afterBrackets(std::size_t ahead) const;
