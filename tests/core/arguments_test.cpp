@@ -237,6 +237,27 @@ TEST_CASE("a module is parsed again once its text or its place has changed") {
     CHECK_CONTAINS(answer("import other\nfrom sizes import n\nn", "n = 1 // 0"), "in sizes.py, line 1");
 }
 
+TEST_CASE("a header is lexed again once its text or its place has changed, and follows the source's macros") {
+    const auto modules = std::make_shared<ModuleCache>();
+    const auto answer = [&](const std::string& before, const std::string& text) {
+        const std::map<std::string, std::string> files{{"sizes.h", text}, {"other.h", "\nint m = 1;"}};
+        const auto project =
+            std::make_shared<ProjectFiles>(files, std::span<const std::string>(), FileAccess(), ReadText());
+        try {
+            return toString(evaluate(before + "\n#include \"sizes.h\"\nconstexpr int last = n;", catalogue(),
+                                     {.project = project, .modules = modules})
+                                .subject);
+        } catch (const InputError& error) {
+            return error.diagnostic().message;
+        }
+    };
+    CHECK(answer("#define N 1", "constexpr int n = N;") == "1");
+    CHECK(answer("#define N 2", "constexpr int n = N;") == "2");
+    CHECK(answer("#define N 2", "constexpr int n = 5;") == "5");
+    CHECK_CONTAINS(answer("", "constexpr int n = 1 / 0;"), "in sizes.h, line 1");
+    CHECK_CONTAINS(answer("#include \"other.h\"", "constexpr int n = 1 / 0;"), "in sizes.h, line 1");
+}
+
 TEST_CASE("partial binds arguments, and later keywords win") {
     const std::string source = "from functools import partial\nimport cutlass.cute as cute\n"
                                "def f(a, b, c=1):\n    return (a, b, c)\ng = partial(f, 7, c=2)\n"

@@ -44,10 +44,9 @@ std::optional<TokenSpan> IncludedFiles::header(const Include& include, TokenSpan
     }
     const auto [index, isNew] = add(*file, directive);
     if (isNew) {
-        const CleanText& text = m_texts.emplace_back(CleanText::forCompiler(file->text, (index + 1) * spansPerFile));
-        m_tokens[index] = tokenize(text, text.text(), Language::Cpp);
+        m_tokens[index] = m_cache.tokensOf(m_program.files[index], index);
     }
-    return m_tokens[index];
+    return *m_tokens[index];
 }
 
 /// `path` is dotted, and starts with full stops if it is relative to the importing file `from`.
@@ -110,14 +109,14 @@ void IncludedFiles::resolveAmong(const std::vector<Statement>& statements) {
     }
 }
 
-void IncludedFiles::resolveImports(ModuleCache& modules) {
+void IncludedFiles::resolveImports() {
     if (m_project == nullptr) {
         return;
     }
     resolveAmong(m_program.statements);
     for (std::size_t index = 0; index < m_program.files.size(); ++index) {
         IncludedFile& file = m_program.files[index];
-        file.statements = modules.statementsOf(file, index);
+        file.statements = m_cache.statementsOf(file, index);
         resolveAmong(*file.statements);
     }
 }

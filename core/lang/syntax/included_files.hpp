@@ -14,14 +14,15 @@ public:
     static constexpr std::size_t maxFiles = 512;
 
     /// Without a `project` no file is found.
-    IncludedFiles(Program& program, ProjectFiles* project) : m_program(program), m_project(project) {}
+    IncludedFiles(Program& program, ProjectFiles* project, ModuleCache& cache)
+        : m_program(program), m_project(project), m_cache(cache) {}
 
     /// Serves as the preprocessor's HeaderReader. Throws LimitError past the limit on files.
     [[nodiscard]] std::optional<TokenSpan> header(const Include& include, TokenSpan line);
 
     /// Parses each module that the program imports, directly or through another, and fills in its `imports`. Throws
     /// LimitError past the limit on files.
-    void resolveImports(ModuleCache& modules);
+    void resolveImports();
 
 private:
     /// Returns the file's index among the program's files, and whether it has just been added there.
@@ -33,11 +34,12 @@ private:
 
     Program& m_program;
     ProjectFiles* m_project;
+    ModuleCache& m_cache;
     std::map<std::string_view, std::size_t> m_indices;
     /// The outcome of each search so far, by the dotted path and, if that is relative, the importing file.
     std::map<std::pair<std::string, std::string_view>, std::optional<ProjectFile>> m_modules;
-    std::deque<CleanText> m_texts;
-    std::map<std::size_t, std::vector<Token>> m_tokens; ///< The tokens of each header, by its index.
+    /// The tokens of each header, by its index.
+    std::map<std::size_t, std::shared_ptr<const std::vector<Token>>> m_tokens;
 };
 
 } // namespace warplens

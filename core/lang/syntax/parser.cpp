@@ -41,8 +41,9 @@ class Reader {
 public:
     Reader(std::string_view source, std::optional<Dialect> dialect, const Architecture& architecture,
            const ProjectContext& project)
-        : m_chosen(dialect), m_files(m_program, project.files), m_buildMacros(project.macros),
-          m_modules(project.modules), m_nextBase(source.size() + 1) {
+        : m_chosen(dialect),
+          m_files(m_program, project.files, project.modules != nullptr ? *project.modules : m_ownCache),
+          m_buildMacros(project.macros), m_nextBase(source.size() + 1) {
         m_program.architecture = architecture;
         CleanText& text = m_texts.emplace_back(source);
         removePasteArtifacts(text);
@@ -129,8 +130,7 @@ private:
 
     void readPython() {
         m_program.statements = python(*m_source, m_signs.hasPrintedForms);
-        ModuleCache none;
-        m_files.resolveImports(m_modules != nullptr ? *m_modules : none);
+        m_files.resolveImports();
         m_program.dialect = m_signs.hasPrintedForms ? Dialect::Printed : Dialect::Python;
         m_program.bareIsStatic = true;
     }
@@ -217,9 +217,9 @@ private:
 
     std::optional<Dialect> m_chosen;
     Program m_program;
+    ModuleCache m_ownCache;
     IncludedFiles m_files;
     std::span<const std::string> m_buildMacros;
-    ModuleCache* m_modules;
     Preprocessor m_preprocessor{
         m_program, [this](const Include& include, TokenSpan line) { return m_files.header(include, line); }};
     std::string m_buildDirectives;

@@ -15,7 +15,7 @@ class ProjectFiles;
 struct ProjectContext {
     ProjectFiles* files = nullptr;       ///< Finds its headers and modules, and must outlive the program.
     std::span<const std::string> macros; ///< The build's macros, each as `NAME` or `NAME=VALUE`.
-    ModuleCache* modules = nullptr;      ///< Without it every module is parsed anew.
+    ModuleCache* modules = nullptr;      ///< Without it every header and module is read anew.
 };
 
 /// Parses whatever was pasted, in the dialect given or else the one detected, and the options that go with it:
