@@ -38,12 +38,15 @@ struct Workspace::Job {
     std::shared_ptr<HeaderLog> headers = std::make_shared<HeaderLog>();
     std::shared_ptr<HeaderLog> pinnedHeaders = std::make_shared<HeaderLog>();
 
-    /// `live`, `pinned` and the plan start as those that the user is looking at.
-    void run(const std::optional<Recipe>& pinnedRecipe, const Catalogue& catalogue) {
+    /// `live`, `pinned` and the plan start as those that the user is looking at. Returns what is left to free.
+    [[nodiscard]] std::shared_ptr<const void> run(const std::optional<Recipe>& pinnedRecipe,
+                                                  const Catalogue& catalogue) {
         const std::string analysed = live.error || !live.analysis ? "" : live.analysis->identity;
         Tools tools = headers->tools(catalogue);
         tools.progress = [this](double share) { progress = share; };
         tools.defersCosts = true;
+        std::shared_ptr<const void> leftovers;
+        tools.discard = [&](std::shared_ptr<const void> unneeded) { leftovers = std::move(unneeded); };
         live = resultOf(request, tools, std::move(live));
         // A value's plan also depends on its route, which is no part of its analysis.
         if (live.error || request.recipe.view == defaultView || live.identity != analysed) {
@@ -59,6 +62,7 @@ struct Workspace::Job {
             ofLive = std::make_shared<const Comparison>(live.figure, pinned.figure, "the pinned figure");
             ofPinned = std::make_shared<const Comparison>(pinned.figure, live.figure, "the live figure");
         }
+        return leftovers;
     }
 };
 
@@ -406,7 +410,7 @@ void Workspace::refresh(Occasion occasion, const TraceTarget& target) {
         m_job->live.analysis = std::move(stale);
     }
     m_latest.start(m_threads, [this, job = m_job, pinnedRecipe = m_pinnedRecipe](const LatestJob::Context& context) {
-        job->run(pinnedRecipe, m_catalogue);
+        const std::shared_ptr<const void> leftovers = job->run(pinnedRecipe, m_catalogue);
         context.reply([this] { settle(); });
     });
     if (!m_latest.finishWithin(maxWait)) {

@@ -33,6 +33,12 @@ void readOutline(Result& result, Recipe& recipe, Occasion occasion, const Outlin
     evaluator.choose(select);
 }
 
+/// An evaluator with its own copy of the source, since it outlives the recipe.
+struct SourceEvaluator {
+    std::string source;
+    std::optional<Evaluator> evaluator;
+};
+
 void runView(const ViewType& view, ViewJob& job) {
     Result& result = job.result;
     Recipe& recipe = job.request.recipe;
@@ -41,14 +47,17 @@ void runView(const ViewType& view, ViewJob& job) {
     result.subjectName.clear();
     result.viewOptions = recipe.viewOptions;
 
-    const std::string source = recipe.source; // The evaluator outlives the recipe.
+    const auto own = std::make_shared<SourceEvaluator>();
+    const std::string& source = own->source = recipe.source;
+    if (job.tools.discard) {
+        job.tools.discard(own);
+    }
     job.project = std::make_shared<ProjectFiles>(projectOf(recipe.plan, job.tools.readText));
     if (!result.modules || job.request.occasion == Occasion::Opened) {
         result.modules = std::make_shared<ModuleCache>();
     }
-    std::optional<Evaluator> evaluator;
     if (view.listsNames && !job.isCommand()) {
-        job.evaluator = &evaluator.emplace(source, job.tools.catalogue, job.evaluationOptions());
+        job.evaluator = &own->evaluator.emplace(source, job.tools.catalogue, job.evaluationOptions());
         readOutline(result, recipe, job.request.occasion, before.get(), *job.evaluator);
         if (view.options != nullptr) {
             job.evaluator->requireSound(); // A guess stays, so none is made from a half-typed definition.

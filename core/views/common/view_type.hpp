@@ -16,6 +16,8 @@ struct Tools {
     std::function<void(double share)> progress;
     /// If true, a trace may come before its costs, and asking again adds them. `compile` is then called even later.
     bool defersCosts = false;
+    /// If set, it takes over what the work no longer needs, so that freeing that can wait until the result is shown.
+    std::function<void(std::shared_ptr<const void>)> discard;
 };
 
 /// Why a result is wanted. Each of the first three includes those before it.
