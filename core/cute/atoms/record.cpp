@@ -109,17 +109,24 @@ const std::string* Record::find(std::string_view field) const {
 }
 
 std::string Record::quotation(std::string_view inside) const {
-    if (const std::string* const pattern = find(inside)) {
-        return filled(*pattern);
+    const std::string* const pattern = find(inside);
+    if (pattern == nullptr) {
+        return derived(inside);
+    }
+    std::string filled;
+    appendFilled(filled, *pattern);
+    return filled;
+}
+
+std::string Record::derived(std::string_view inside) const {
+    const std::string_view operand = inside.substr(inside.find(' ') + 1);
+    if (inside.starts_with("lower ")) {
+        return lowercase(quotation(operand));
     }
     if (const std::size_t sign = inside.find_last_of("*/"); sign != std::string_view::npos) {
         const std::int64_t left = number(inside.substr(0, sign));
         const std::int64_t right = number(inside.substr(sign + 1));
         return std::to_string(inside[sign] == '*' ? left * right : left / right);
-    }
-    const std::string_view operand = inside.substr(inside.find(' ') + 1);
-    if (inside.starts_with("lower ")) {
-        return lowercase(quotation(operand));
     }
     if (inside.starts_with("bits ") || inside.starts_with("cpp ")) {
         return inside.starts_with("bits ") ? std::to_string(type(operand).bits) : std::string(type(operand).cppName);
@@ -130,25 +137,36 @@ std::string Record::quotation(std::string_view inside) const {
     return std::string(inside);
 }
 
-std::string Record::filled(const std::string& pattern) const {
-    std::string text;
+void Record::appendFilled(std::string& text, std::string_view pattern) const {
     // The innermost braces first, so that a quotation can spell the name of another.
-    for (const char character : pattern) {
-        if (character != '}') {
-            text += character;
-            continue;
+    for (std::size_t close = pattern.find('}'); close != std::string_view::npos; close = pattern.find('}')) {
+        std::string_view before = pattern.substr(0, close);
+        pattern.remove_prefix(close + 1);
+        std::string spelt;
+        if (const std::size_t open = before.rfind('{'); open != std::string_view::npos) {
+            text += before.substr(0, open);
+            before.remove_prefix(open + 1);
+        } else {
+            const std::size_t outer = text.rfind('{');
+            before = spelt.append(text, outer + 1).append(before);
+            text.resize(outer);
         }
-        const std::size_t open = text.rfind('{');
-        const std::string value = quotation(std::string_view(text).substr(open + 1));
-        text.resize(open);
-        text += value;
+        if (const std::string* const quoted = find(before)) {
+            appendFilled(text, *quoted);
+        } else {
+            text += derived(before);
+        }
     }
-    return text;
+    text += pattern;
 }
 
 std::string Record::text(std::string_view field) const {
-    const std::string* const pattern = find(field);
-    return pattern != nullptr ? filled(*pattern) : std::string();
+    std::string filled;
+    if (const std::string* const pattern = find(field)) {
+        filled.reserve(pattern->size());
+        appendFilled(filled, *pattern);
+    }
+    return filled;
 }
 
 std::int64_t Record::number(std::string_view field) const {

@@ -36,7 +36,9 @@ public:
 private:
     [[nodiscard]] const std::string* find(std::string_view field) const;
     [[nodiscard]] std::string quotation(std::string_view inside) const;
-    [[nodiscard]] std::string filled(const std::string& pattern) const;
+    /// Returns a quotation that names no field, but a number or something to work out from fields.
+    [[nodiscard]] std::string derived(std::string_view inside) const;
+    void appendFilled(std::string& text, std::string_view pattern) const;
 
     struct Link {
         std::shared_ptr<const Fields> fields;
