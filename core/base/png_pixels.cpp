@@ -6,6 +6,7 @@
 #include <array>
 #include <bit>
 #include <cstring>
+#include <utility>
 #include <vector>
 
 namespace warplens {
@@ -35,7 +36,8 @@ constexpr std::array<DeflateCode, 256> literalCodes = [] {
     return codes;
 }();
 
-/// For each number of pixels, the match that repeats the pixel before them: its length, and the distance 3.
+/// For each number of pixels, the match that repeats the pixel before them: its length, and the distance 3. That of
+/// none is empty.
 constexpr std::array<DeflateCode, maxRunPixels + 1> runCodes = [] {
     std::array<DeflateCode, maxRunPixels + 1> codes{};
     for (std::uint32_t pixels = 1; pixels <= maxRunPixels; ++pixels) {
@@ -50,32 +52,30 @@ constexpr std::array<DeflateCode, maxRunPixels + 1> runCodes = [] {
     return codes;
 }();
 
-class DeflateBits {
-public:
+/// Packs codes into a buffer that has room for them, and for eight bytes more.
+struct DeflateBits {
+    char* end = nullptr; ///< The byte that is not full yet.
+    std::uint64_t waiting = 0;
+    std::uint32_t count = 0;
+
+    /// At most 63 bits may wait for a flush, which leaves up to 7.
     void put(DeflateCode code) {
-        m_waiting |= std::uint64_t{code.bits} << m_count;
-        m_count += code.count;
-        if (m_count >= 32) {
-            flush(4);
-        }
+        waiting |= std::uint64_t{code.bits} << count;
+        count += code.count;
     }
-    /// Ends the stream at a whole byte.
-    [[nodiscard]] std::string finish() {
-        flush((m_count + 7) / 8);
-        return std::move(m_bytes);
-    }
-
-private:
-    void flush(std::uint32_t bytes) {
+    void flush() {
         static_assert(std::endian::native == std::endian::little);
-        m_bytes.append(std::bit_cast<std::array<char, sizeof m_waiting>>(m_waiting).data(), bytes);
-        m_waiting >>= 8 * bytes;
-        m_count -= std::min(m_count, 8 * bytes);
+        std::memcpy(end, &waiting, sizeof waiting);
+        end += count / 8;
+        waiting >>= count / 8 * 8;
+        count %= 8;
     }
+};
 
-    std::string m_bytes{"\x78\x01"}; ///< It starts with zlib's header.
-    std::uint64_t m_waiting = 0;
-    std::uint32_t m_count = 0;
+/// Pixels of a row that all differ from those above them by the same amount.
+struct PixelRun {
+    std::uint32_t begin = 0;
+    std::uint32_t difference = 0;
 };
 
 /// Subtracts each of the three colours, modulo 256.
@@ -83,53 +83,79 @@ std::uint32_t colourDifference(std::uint32_t pixel, std::uint32_t above) {
     return (((pixel | 0x808080U) - (above & 0x7F7F7FU)) ^ ((pixel ^ ~above) & 0x808080U)) & 0xFFFFFFU;
 }
 
-/// Writes one row's differences as codes, and as bytes into `line`, which is all zeros.
-void putRow(DeflateBits& bits, std::span<const std::uint32_t> row, const std::uint32_t* above, std::uint8_t* line) {
+/// Lists a row's runs in `room`, and after them one that begins at its end. Text makes most runs short, so that a
+/// branch on where they end would mostly be mispredicted. Writes the differences into `line`, which is all zeros and
+/// has one byte to spare.
+std::span<const PixelRun> runsOfRow(std::span<const std::uint32_t> row, const std::uint32_t* above, PixelRun* room,
+                                    std::uint8_t* line) {
     constexpr std::size_t group = 8;
-    for (std::size_t x = 0; x < row.size();) {
+    PixelRun* next = room;
+    std::uint32_t previous = UINT32_MAX;
+    const auto add = [&](std::size_t x) {
         const std::uint32_t difference = colourDifference(row[x], above[x]);
-        std::size_t end = x + 1;
-        while (difference == 0 && end + group <= row.size() &&
-               std::memcmp(&row[end], above + end, group * sizeof difference) == 0) {
-            end += group;
+        *next = {static_cast<std::uint32_t>(x), difference};
+        next += difference != previous ? 1 : 0;
+        previous = difference;
+        const std::uint32_t bytes = __builtin_bswap32(difference << 8U);
+        std::memcpy(line + 3 * x, &bytes, sizeof bytes);
+    };
+    std::size_t x = 0;
+    for (; x + group <= row.size(); x += group) {
+        if (previous != 0 || std::memcmp(&row[x], above + x, group * sizeof previous) != 0) {
+            for (std::size_t i = 0; i < group; ++i) {
+                add(x + i);
+            }
         }
-        while (end < row.size() && colourDifference(row[end], above[end]) == difference) {
-            ++end;
-        }
-        const std::array bytes{static_cast<std::uint8_t>(difference >> 16U),
-                               static_cast<std::uint8_t>(difference >> 8U), static_cast<std::uint8_t>(difference)};
-        for (const std::uint8_t byte : bytes) {
-            bits.put(literalCodes[byte]);
-        }
-        for (std::size_t left = end - x - 1; left > 0; left -= std::min(left, maxRunPixels)) {
-            bits.put(runCodes[std::min(left, maxRunPixels)]);
-        }
-        for (; difference != 0 && x < end; ++x) {
-            std::memcpy(line + 3 * x, bytes.data(), bytes.size());
-        }
-        x = end;
     }
+    for (; x < row.size(); ++x) {
+        add(x);
+    }
+    *next = {static_cast<std::uint32_t>(row.size())};
+    return {room, next + 1};
+}
+
+DeflateBits withRuns(DeflateBits bits, std::span<const PixelRun> runs) {
+    for (std::size_t i = 0; i + 1 < runs.size(); ++i) {
+        const std::uint32_t difference = runs[i].difference;
+        bits.put(literalCodes[difference >> 16U]);
+        bits.put(literalCodes[difference >> 8U & 0xFFU]);
+        bits.put(literalCodes[difference & 0xFFU]);
+        std::size_t left = runs[i + 1].begin - runs[i].begin - 1;
+        for (; left > maxRunPixels; left -= maxRunPixels) {
+            bits.put(runCodes[maxRunPixels]);
+            bits.flush();
+        }
+        bits.put(runCodes[left]);
+        bits.flush();
+    }
+    return bits;
 }
 
 } // namespace
 
 std::string pngDataOf(std::span<const std::uint32_t> pixels, std::size_t width) {
     constexpr std::uint8_t upFilter = 2;
-    DeflateBits bits;
+    std::string data = "\x78\x01"; // This is zlib's header.
+    data.reserve(pixels.size() / 2);
+    std::vector<char> codes(4 * width + 16); // A pixel takes at most 27 bits.
+    DeflateBits bits{codes.data()};
     bits.put({0b011, 3}); // The last block, with fixed codes.
     const std::vector<std::uint32_t> black(width);
-    std::vector<std::uint8_t> line(1 + 3 * width);
+    std::vector<PixelRun> runs(width + 1);
+    std::vector<std::uint8_t> line(1 + 3 * width + 1);
     std::uint32_t checksum = 1;
     for (const std::uint32_t* above = black.data(); !pixels.empty();
          above = pixels.data(), pixels = pixels.subspan(width)) {
         std::ranges::fill(line, 0);
         line[0] = upFilter;
         bits.put(literalCodes[upFilter]);
-        putRow(bits, pixels.first(width), above, &line[1]);
-        checksum = libdeflate_adler32(checksum, line.data(), line.size());
+        bits = withRuns(bits, runsOfRow(pixels.first(width), above, runs.data(), &line[1]));
+        data.append(codes.data(), std::exchange(bits.end, codes.data()));
+        checksum = libdeflate_adler32(checksum, line.data(), line.size() - 1);
     }
-    bits.put({0, 7}); // The end of the block.
-    std::string data = bits.finish();
+    bits.put({0, 7 + 7}); // The end of the block, and of its byte.
+    bits.flush();
+    data.append(codes.data(), bits.end);
     for (const std::uint32_t shift : {24U, 16U, 8U, 0U}) {
         data.push_back(static_cast<char>(checksum >> shift));
     }
