@@ -104,9 +104,26 @@ TEST_CASE("a constructor leaves a member of one of CuTe's types its one value") 
                        "S(3).at()") == "3");
 }
 
-// CuTe prints subptr[1b] for this tensor.
-TEST_CASE("a tensor of its own bools has a bit for each") {
-    CHECK_CONTAINS(valueOrCause("auto mask = make_tensor<bool>(Shape<_4>{});", "mask"), "[1b]");
+// The texts are what CuTe 4.3.5 prints, apart from the address of the first.
+TEST_CASE("a pointer that CuTe makes for less than a byte prints as its subbyte_iterator") {
+    const auto [value, printed] = GENERATE(table<std::string, std::string>({
+        {"make_tensor<bool>(Shape<_4>{})", "subptr[1b]((nil).0) o (_4):(_1)"},
+        {"make_gmem_ptr<uint4b_t>(nullptr)", "gmem_subptr[4b]((nil).0)"},
+        {"make_gmem_ptr((uint4b_t*)nullptr)", "gmem_ptr[4b]((nil))"},
+        {"make_tensor(make_gmem_ptr<uint4b_t>(nullptr), Layout<Shape<_3,_4>>{})(_,3)",
+         "gmem_subptr[4b](0x4.4) o (_3):(_1)"},
+        {"make_tensor(make_smem_ptr<uint4b_t>(nullptr), GMMA::Layout_K_SW128_Atom<uint4b_t>{})",
+         "Sw<3,4,3>_smem_subptr[4b]((nil).0) o (_8,_256):(_256,_1)"},
+        {"raw_pointer_cast(make_gmem_ptr<uint4b_t>(nullptr))", "ptr[4b]((nil))"},
+        {"recast<uint4b_t>(make_tensor(make_gmem_ptr<half_t>(nullptr), Layout<_4>{}))",
+         "gmem_subptr[4b]((nil).0) o _16:_1"},
+    }));
+    CHECK(valueOrCause("auto x = " + value + ";", "x") == printed);
+}
+
+TEST_CASE("a pasted subbyte_iterator keeps its memory and its swizzle") {
+    const std::string pointer = "Sw<3,4,3>_smem_subptr[4b]((nil).0)";
+    CHECK(valueOrCause("x = " + pointer + " o (_8,_256):(_256,_1)", "x.data()") == pointer);
 }
 
 TEST_CASE("what only a later iteration changes has no value after a loop that is entered once") {

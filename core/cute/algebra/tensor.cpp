@@ -121,12 +121,20 @@ std::string toString(const Iterator& iterator) {
                                "ArithTuple",
                                "GMMA::DescriptorIterator",
                                "UMMA::DescriptorIterator"};
-    const std::string name = names[static_cast<std::size_t>(iterator.kind)];
+    std::string name = names[static_cast<std::size_t>(iterator.kind)];
     if (iterator.kind >= Iterator::Kind::Coordinate) {
         return name + (iterator.kind == Iterator::Kind::Coordinate ? toString(iterator.position) : "");
     }
+    std::string address = addressText(iterator);
+    if (iterator.isPacked && iterator.elementBits % 8 != 0 && name.ends_with("ptr")) {
+        name.insert(name.size() - 3, "sub");
+        if (const Integer elements = size(iterator.position); elements.isKnown()) {
+            const std::int64_t bits = checkedProduct(elements.number(), iterator.elementBits);
+            address = fmt::format("{}.{}", bits / 8 == 0 ? "(nil)" : address, bits & 7);
+        }
+    }
     return fmt::format("{}{}[{}b]({})", iterator.swizzle ? toString(*iterator.swizzle) + "_" : "", name,
-                       iterator.elementBits == 0 ? "?" : std::to_string(iterator.elementBits), addressText(iterator));
+                       iterator.elementBits == 0 ? "?" : std::to_string(iterator.elementBits), address);
 }
 
 std::string toString(const Tensor& tensor) {

@@ -30,6 +30,8 @@ struct Iterator {
     std::optional<Swizzle> swizzle; ///< The swizzle that is applied to the byte address, if any.
     /// The element type's name for findElementType(). It is empty if only the width is known.
     std::string_view elementName;
+    /// CuTe made the pointer for its type, so for elements of less than a byte it is a `subbyte_iterator`.
+    bool isPacked = false;
 };
 
 struct Tensor {

@@ -150,7 +150,9 @@ Tensor makeFragment(const MmaAtom& atom, Operand operand, const Tensor& partitio
     case Storage::Registers:
         break;
     }
-    return {{.elementBits = bits, .elementName = atom.instruction ? atom.instruction->types[operand].name : ""},
+    return {{.elementBits = bits,
+             .elementName = atom.instruction ? atom.instruction->types[operand].name : "",
+             .isPacked = true},
             {operand == Operand::C ? Layout(layout.shape()) : fragmentLike(layout)}};
 }
 

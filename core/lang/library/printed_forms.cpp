@@ -14,13 +14,14 @@ using Evaluate = std::function<Value(const Node&)>;
 /// depends on.
 Value valueOfAddress(const Node& address, const Evaluate& evaluate) {
     using Kind = Iterator::Kind;
-    const std::map<std::string_view, Kind> kinds{{"gmem_ptr", Kind::Global},
-                                                 {"smem_ptr", Kind::Shared},
-                                                 {"rmem_ptr", Kind::Register},
+    const std::map<std::string_view, Kind> kinds{{"gmem_ptr", Kind::Global},      {"gmem_subptr", Kind::Global},
+                                                 {"smem_ptr", Kind::Shared},      {"smem_subptr", Kind::Shared},
+                                                 {"rmem_subptr", Kind::Register}, {"rmem_ptr", Kind::Register},
                                                  {"tmem_", Kind::TensorMemory}};
     const std::int64_t bits = address.children.front().number.value();
     Iterator iterator{kinds.contains(address.text) ? kinds.at(address.text) : Kind::Pointer,
                       static_cast<int>(std::clamp<std::int64_t>(bits, 1, 4096))};
+    iterator.isPacked = address.text.ends_with("subptr");
     iterator.elementName = findElementType(address.children.front().text).value_or(ElementType()).name;
     if (address.children.size() > 1) {
         const auto swizzle = evaluate(address.children.back()).as<Swizzle>();

@@ -18,6 +18,7 @@ Iterator typed(const Call& call, Iterator pointer) {
         const auto& type = call.templateArgument(0).as<ElementType>();
         pointer.elementBits = type.bits;
         pointer.elementName = pointerTo(type).elementName;
+        pointer.isPacked = true;
     }
     return pointer;
 }
@@ -43,6 +44,7 @@ Value pointerInto(Call& call) {
 Iterator ownArray(const Call& call, const Iterator& like) {
     Iterator array = typed(call, like);
     array.elementBits = array.elementName == "bool" ? 1 : array.elementBits;
+    array.isPacked = true;
     return array;
 }
 
@@ -119,6 +121,7 @@ constexpr auto tensorTable = std::to_array<Function>({
          Iterator raw = call.as<Iterator>(0);
          raw.kind = Iterator::Kind::Pointer;
          raw.swizzle.reset();
+         raw.isPacked = false;
          return raw;
      }},
     {"gmem_ptr smem_ptr rmem_ptr", "",

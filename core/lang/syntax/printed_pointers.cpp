@@ -7,11 +7,13 @@
 namespace warplens {
 namespace {
 
+constexpr WordList swizzledPointers = "_smem_ptr _smem_subptr";
+
 /// Parses what follows `gmem_ptr` in `gmem_ptr[16b](0x7f00)`, or the swizzle in `Sw<3,4,3>_smem_ptr[16b](0x400)`.
 Node address(TokenStream& tokens, Node named) {
     Node node{NodeKind::Address, named.span, named.text};
-    if (tokens.accept("_smem_ptr")) {
-        node.text = "smem_ptr";
+    if (tokens.seesAny(swizzledPointers)) {
+        node.text = tokens.take().text.substr(1);
         node.children.push_back(std::move(named));
     }
     tokens.expect("[", "and the width of an element");
@@ -84,7 +86,7 @@ Node withPrintedPointer(TokenStream& tokens, Node name) {
     }
     const bool isAddress =
         (tokens.sees("[") && tokens.peek(1).text.ends_with('b') && tokens.sees(TokenKind::Number, 1)) ||
-        tokens.sees("_smem_ptr");
+        tokens.seesAny(swizzledPointers);
     return isAddress ? address(tokens, std::move(name)) : name;
 }
 
