@@ -36,6 +36,7 @@ find_package(nlohmann_json 3.11 REQUIRED)
 find_package(CLI11 2 REQUIRED)
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 find_package(libdeflate REQUIRED)
+find_package(Freetype REQUIRED)
 find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets)
 
 # The toolkit's layout differs between NVIDIA's installer, Debian's packages and conda-forge's.

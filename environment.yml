@@ -15,6 +15,7 @@ dependencies:
   - fmt
   - cli11
   - libdeflate
+  - freetype
   - font-ttf-dejavu
   - font-ttf-dejavu-sans-mono
   # Tracing, the worker and SASS

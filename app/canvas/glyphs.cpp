@@ -7,54 +7,66 @@
 #include <QPainter>
 
 namespace warplens {
+namespace {
 
-Face::Face(Font font, int sizePx) : m_font(embeddedFont(font, sizePx)) {
-    m_font.setStyleStrategy(static_cast<QFont::StyleStrategy>(m_font.styleStrategy() | QFont::NoSubpixelAntialias));
+QFont withSystemFallback(Font font, int sizePx) {
+    QFont any = embeddedFont(font, sizePx);
+    any.setStyleStrategy(static_cast<QFont::StyleStrategy>(any.styleStrategy() | QFont::NoSubpixelAntialias));
+    return any;
 }
+
+GlyphBitmap drawnByQt(const QFont& font, char32_t code, double shift) {
+    const int em = font.pixelSize() + 2;
+    const QPoint pen(em / 2, 3 * em / 2);
+    QImage image(2 * em, 2 * em, QImage::Format_RGB32);
+    image.fill(Qt::white);
+    QPainter painter(&image);
+    painter.setFont(font);
+    painter.setPen(Qt::black);
+    painter.drawText(pen + QPointF(shift, 0), QString::fromUcs4(&code, 1));
+    painter.end();
+
+    GlyphBitmap drawn{-pen.x(), -pen.y(), image.width(), image.height()};
+    for (int y = 0; y < drawn.height; ++y) {
+        for (int x = 0; x < drawn.width; ++x) {
+            drawn.coverage.push_back(static_cast<std::uint8_t>(255 - qGreen(image.pixel(x, y))));
+        }
+    }
+    return drawn;
+}
+
+Mask maskOf(const GlyphBitmap& drawn) {
+    Mask mask{drawn.left, drawn.top, (drawn.width + 3) / 4 * 4, drawn.height};
+    mask.coverage.resize(std::size_t{2} * mask.width * mask.height);
+    for (int y = 0; y < drawn.height; ++y) {
+        for (int x = 0; x < drawn.width; ++x) {
+            const int coverage = drawn.coverage[y * drawn.width + x];
+            const std::size_t at = std::size_t{2} * (y * mask.width + x);
+            mask.coverage[at] = mask.coverage[at + 1] = static_cast<std::uint16_t>(coverage + coverage / 128);
+        }
+    }
+    return mask;
+}
+
+} // namespace
 
 Face::Glyph& Face::load(char32_t code) {
     Glyph& glyph = code < m_ascii.size() ? m_ascii[code] : m_others[code];
     if (glyph.code == 0) {
         glyph.code = code;
-        glyph.advance = QFontMetricsF(m_font).horizontalAdvance(QString::fromUcs4(&code, 1));
+        const std::optional<double> own = m_outlines.advance(m_font, m_sizePx, code);
+        glyph.advance =
+            own ? *own
+                : QFontMetricsF(withSystemFallback(m_font, m_sizePx)).horizontalAdvance(QString::fromUcs4(&code, 1));
     }
     return glyph;
 }
 
 const Mask& Face::render(Glyph& glyph, int phase) const {
-    const int em = m_font.pixelSize() + 2;
-    const QPoint pen(em / 2, 3 * em / 2);
-    QImage image(2 * em, 2 * em, QImage::Format_RGB32);
-    image.fill(Qt::white); // Qt corrects for gamma, and dark on light is what most labels are.
-    QPainter painter(&image);
-    painter.setFont(m_font);
-    painter.setPen(Qt::black);
-    painter.drawText(pen + QPointF(static_cast<double>(phase) / phases, 0), QString::fromUcs4(&glyph.code, 1));
-    painter.end();
-
-    const auto* const pixels = reinterpret_cast<const QRgb*>(image.constBits());
-    const int width = image.width();
-    const auto coverageAt = [&](int x, int y) { return x < width ? 255 - qGreen(pixels[y * width + x]) : 0; };
-    QRect inked;
-    for (int y = 0; y < 2 * em; ++y) {
-        int first = 0;
-        int end = width;
-        while (first < end && coverageAt(first, y) == 0) {
-            ++first;
-        }
-        while (first < end && coverageAt(end - 1, y) == 0) {
-            --end;
-        }
-        inked |= first < end ? QRect(first, y, end - first, 1) : QRect();
-    }
-    Mask mask{inked.x() - pen.x(), inked.y() - pen.y(), (inked.width() + 3) / 4 * 4, inked.height()};
-    for (int y = 0; y < mask.height; ++y) {
-        for (int x = 0; x < mask.width; ++x) {
-            const int coverage = coverageAt(inked.x() + x, inked.y() + y);
-            mask.coverage.insert(mask.coverage.end(), 2, static_cast<std::uint16_t>(coverage + coverage / 128));
-        }
-    }
-    glyph.masks[phase] = std::make_unique<Mask>(std::move(mask));
+    const double shift = static_cast<double>(phase) / phases;
+    const std::optional<GlyphBitmap> own = m_outlines.bitmap(m_font, m_sizePx, glyph.code, shift);
+    glyph.masks[phase] = std::make_unique<Mask>(
+        own ? maskOf(*own) : maskOf(drawnByQt(withSystemFallback(m_font, m_sizePx), glyph.code, shift)));
     return *glyph.masks[phase];
 }
 
@@ -64,7 +76,7 @@ Face& Faces::face(Font font, int sizePx) {
         bySize.resize(sizePx + 1);
     }
     if (!bySize[sizePx]) {
-        bySize[sizePx] = std::make_unique<Face>(font, sizePx);
+        bySize[sizePx] = std::make_unique<Face>(m_outlines, font, sizePx);
     }
     return *bySize[sizePx];
 }

@@ -1,8 +1,6 @@
 #pragma once
 
-#include "core/figure/drawing/surface.hpp"
-
-#include <QFont>
+#include "app/canvas/font_outlines.hpp"
 
 #include <array>
 #include <map>
@@ -20,7 +18,8 @@ struct Mask {
     std::vector<std::uint16_t> coverage; ///< Twice for each pixel, as blending takes two channels at a time.
 };
 
-/// One font at one size. Qt draws each character once; shaping thousands of labels on every frame would take it 30 ms.
+/// One font at one size. Each character is drawn once; shaping thousands of labels on every frame would take Qt 30 ms.
+/// Qt draws only a character that the font lacks, from the fonts of the system.
 class Face {
 public:
     /// A pen can stand at so many places within a pixel.
@@ -32,7 +31,7 @@ public:
         std::array<std::unique_ptr<Mask>, phases> masks;
     };
 
-    Face(Font font, int sizePx);
+    Face(FontOutlines& outlines, Font font, int sizePx) : m_outlines(outlines), m_font(font), m_sizePx(sizePx) {}
 
     [[nodiscard]] Glyph& glyph(char32_t code) {
         return code < m_ascii.size() && m_ascii[code].code != 0 ? m_ascii[code] : load(code);
@@ -45,7 +44,9 @@ private:
     Glyph& load(char32_t code);
     const Mask& render(Glyph& glyph, int phase) const;
 
-    QFont m_font;
+    FontOutlines& m_outlines;
+    Font m_font;
+    int m_sizePx;
     std::array<Glyph, 128> m_ascii;
     std::map<char32_t, Glyph> m_others;
 };
@@ -56,6 +57,7 @@ public:
     [[nodiscard]] Face& face(Font font, int sizePx);
 
 private:
+    FontOutlines m_outlines;
     std::array<std::vector<std::unique_ptr<Face>>, 3> m_faces; ///< By font, then by size.
 };
 

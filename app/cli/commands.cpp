@@ -132,10 +132,15 @@ ExitCode run(Invocation& invocation, char** argv) {
         return ExitCode::Missing;
     }
     int qtArgumentCount = 1; // Qt is not to see the user's text, which might look like one of its options.
-    const std::unique_ptr<QCoreApplication> application = startQt(arguments, qtArgumentCount, argv);
+    std::unique_ptr<QCoreApplication> application = startQt(arguments, qtArgumentCount, argv);
     QCoreApplication::setApplicationVersion(WARPLENS_VERSION);
     invocation.readInputs();
-    return dispatch(invocation);
+    const ExitCode code = dispatch(invocation);
+    if (arguments.command == Command::Export) {
+        // The process is about to end, and Qt would read the system's font configuration only to destroy it.
+        [[maybe_unused]] static const QCoreApplication* const undestroyed = application.release();
+    }
+    return code;
 }
 
 } // namespace

@@ -7,12 +7,16 @@
 
 namespace warplens {
 
+const char* resourceOf(Font face) {
+    return std::array{":/fonts/regular", ":/fonts/bold", ":/fonts/mono"}[static_cast<std::size_t>(face)];
+}
+
 QFont embeddedFont(Font face, int sizePx) {
     static const auto families = [] {
-        const auto load = [](const char* path) {
-            return QFontDatabase::applicationFontFamilies(QFontDatabase::addApplicationFont(path)).value(0);
+        const auto load = [](Font font) {
+            return QFontDatabase::applicationFontFamilies(QFontDatabase::addApplicationFont(resourceOf(font))).value(0);
         };
-        return std::array{load(":/fonts/regular"), load(":/fonts/bold"), load(":/fonts/mono")};
+        return std::array{load(Font::Regular), load(Font::Bold), load(Font::Mono)};
     }();
     QFont font(families[static_cast<std::size_t>(face)]);
     font.setPixelSize(sizePx);

@@ -1,4 +1,6 @@
+#include "app/canvas/glyphs.hpp"
 #include "app/platform/files/files.hpp"
+#include "app/widgets/fonts.hpp"
 #include "core/figure/output/page.hpp"
 #include "tests/app/harness.hpp"
 #include "tests/app/window_driver.hpp"
@@ -10,9 +12,11 @@
 #include <QClipboard>
 #include <QComboBox>
 #include <QDoubleSpinBox>
+#include <QFontMetricsF>
 #include <QImage>
 #include <QLabel>
 #include <QMimeData>
+#include <QPainter>
 #include <QPushButton>
 #include <QTemporaryDir>
 #include <QTest>
@@ -71,6 +75,39 @@ TEST_CASE("a PNG shows each cell in its thread's colour") {
     CHECK(colourAt(0, 0, 0) == colourAt(1, 0, 8));
     CHECK(colourAt(0, 0, 0) != colourAt(0, 0, 2));
     CHECK(colourAt(0, 0, 0) != colourAt(0, 1, 0));
+}
+
+TEST_CASE("a character has the width and the ink that Qt gives it, also if the font lacks it") {
+    startApplication();
+    const Font font = GENERATE(Font::Regular, Font::Bold, Font::Mono);
+    const int sizePx = GENERATE(11, 26);
+    const char32_t code = GENERATE(U'T', U'g', U'×', U'\u0634', U'\u6F22');
+    const QString text = QString::fromUcs4(&code, 1);
+    QFont ofQt = embeddedFont(font, sizePx);
+    ofQt.setStyleStrategy(static_cast<QFont::StyleStrategy>(ofQt.styleStrategy() | QFont::NoSubpixelAntialias));
+    QImage image(100, 100, QImage::Format_RGB32);
+    image.fill(Qt::white);
+    QPainter painter(&image);
+    painter.setFont(ofQt);
+    painter.drawText(QPointF(30.25, 60), text);
+    painter.end();
+
+    Faces faces;
+    Face& face = faces.face(font, sizePx);
+    CHECK(std::abs(face.glyph(code).advance - QFontMetricsF(ofQt).horizontalAdvance(text)) < 0.05);
+    const Mask& mask = face.mask(face.glyph(code), 1);
+    int ink = 0;
+    int difference = 0;
+    for (int y = 0; y < image.height(); ++y) {
+        for (int x = 0; x < image.width(); ++x) {
+            const QPoint at(x - 30 - mask.left, y - 60 - mask.top);
+            const bool isInMask = QRect(0, 0, mask.width, mask.height).contains(at);
+            const int ours = isInMask ? mask.coverage[std::size_t{2} * (at.y() * mask.width + at.x())] : 0;
+            ink += 255 - qGreen(image.pixel(x, y));
+            difference += std::abs(255 - qGreen(image.pixel(x, y)) - ours);
+        }
+    }
+    CHECK(difference <= ink / 5); // Releases of Qt differ in their gamma.
 }
 
 TEST_CASE("an SVG is well-formed and has every label as text") {
