@@ -11,6 +11,8 @@
 #include "core/views/trace/pipeline_figure.hpp"
 #include "core/views/trace/trace_figure.hpp"
 
+#include <malloc.h>
+
 #include <algorithm>
 #include <atomic>
 #include <chrono>
@@ -22,6 +24,14 @@ namespace {
 /// How long a keystroke waits for its figure, which is half a frame.
 constexpr std::chrono::milliseconds maxWait(8);
 constexpr std::chrono::milliseconds typingPause(50);
+
+/// Each edit frees a syntax tree and builds much the same again. Left to itself, malloc hands those pages back to the
+/// system in between. These are the highest limits that it would choose itself.
+void keepFreedPages() {
+    constexpr int largestFromHeap = 32 << 20;
+    [[maybe_unused]] static const bool isSet =
+        mallopt(M_MMAP_THRESHOLD, largestFromHeap) != 0 && mallopt(M_TRIM_THRESHOLD, 2 * largestFromHeap) != 0;
+}
 
 } // namespace
 
@@ -67,6 +77,7 @@ struct Workspace::Job {
 };
 
 Workspace::Workspace(const Catalogue& catalogue) : m_catalogue(catalogue) {
+    keepFreedPages();
     m_threads.setMaxThreadCount(2); // One for the job that is giving up, and one for its successor.
     m_pause.setSingleShot(true);
     m_pause.setInterval(typingPause);
