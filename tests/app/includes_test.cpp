@@ -138,6 +138,21 @@ TEST_CASE("the compiler works out a type that warplens cannot, and only on reque
     CHECK_CONTAINS(evalIn(project, "k.cu", {"--compiler", "--select", "nothing"}).err, "undefined");
 }
 
+TEST_CASE("the compiler answers for a whole CUTLASS program, whose reference code is for the host") {
+    const Project project(
+        {{"k.cu", "#include <cutlass/builder.h>\n#include \"helper.h\"\nusing A = char;\nusing B = long;\n"
+                  "using Reference = cutlass::reference::Gemm<A, B, A>;\nusing Bytes = cutlass::Built<A, B>::type;"},
+         {"helper.h", "#include \"cutlass/util/errors.h\"\n"},
+         {"lib/cutlass/util/errors.h", "#error This is only for the host.\n"},
+         {"lib/cutlass/builder.h", "#ifndef __CUDACC_RTC__\n#error The answer must not need nvcc.\n#endif\n"
+                                   "namespace cute { template <int N> struct C {}; }\n"
+                                   "namespace cutlass { template <class... T> struct Built {\n"
+                                   "using type = cute::C<(0 + ... + sizeof(T)) + std::is_pointer_v<int*>>; }; }\n"}});
+    const Outcome type = evalIn(project, "k.cu", {"--compiler", "-I", project.path("lib").toStdString()});
+    CAPTURE(type.err);
+    CHECK(type.out == "_10\n");
+}
+
 TEST_CASE("the window follows a layout's header on disk, and takes its folder in a field", "[window]") {
     const Project project({{"main.cu", "#include \"rows.h\"\nLayout<Shape<Int<kRows>,_2>>{}"},
                            {"lib/rows.h", "constexpr int kRows = 3;"}});

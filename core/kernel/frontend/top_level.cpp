@@ -121,10 +121,11 @@ std::vector<std::string_view> Declaration::names() const {
     }
     std::vector<std::string_view> found;
     const bool takesAll = has("enum") || (has("typedef") && !isType);
+    const bool isAlias = has("using"); // It declares one name, so its commas are those of template arguments.
     bool isInValue = false;
     for (std::size_t at = afterTemplateHead(tokens); at + 1 < tokens.size();
          at = (takesAll ? at : closing(tokens, at)) + 1) {
-        isInValue = tokens[at].is("=") || (isInValue && !tokens[at].is(","));
+        isInValue = tokens[at].is("=") || (isInValue && (isAlias || !tokens[at].is(",")));
         const bool endsName = isAny(tokens[at + 1], "= ; , [ { } )") || (isType && isAny(tokens[at + 1], ": < final"));
         if (const std::string_view name = identifierOf(tokens[at]); !name.empty() && !isInValue && endsName) {
             found.push_back(name);

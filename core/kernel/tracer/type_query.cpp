@@ -24,6 +24,10 @@ constexpr std::string_view usualHeaders = "#include <cute/tensor.hpp>\n"
                                           "using namespace cute;\n"
                                           "#line 1\n";
 
+/// CUTLASS's epilogues name a few traits in `std`, which NVRTC has only in libcu++.
+constexpr std::string_view traitsInStd = "#include <cuda/std/type_traits>\n"
+                                         "namespace std { using namespace ::cuda::std; }\n";
+
 /// Blanks the includes of libraries that only host code uses, and that NVRTC cannot read.
 std::string withoutHostLibraries(std::string source) {
     for (const std::string_view line : split(source, "\n")) {
@@ -44,11 +48,19 @@ std::string spellingOf(const TypeQuery& query, std::string_view parameter, const
                     answerHolder, answerKernel, answerHolder, argument);
     TracePlan plan = query.plan;
     plan.architecture = query.options.architecture;
-    const UserSource user(text, compilerDefinitions(query.options), plan, readText);
+    for (auto& [name, header] : plan.headers) {
+        header = withoutHostLibraries(std::move(header));
+    }
+    const ReadText readHeader = [&](const std::string& path) { return withoutHostLibraries(readText(path)); };
+    const UserSource user(text, compilerDefinitions(query.options), plan, readText ? readHeader : ReadText());
     const frontend::TranslationUnit unit(user.source().files, user.source().definitions, plan.architecture,
                                          frontend::TranslationUnit::Pass::Device);
     compiler::Request request =
         compiler::requestFor(user.source(), unit, {.kernel = std::string(answerKernel), .isSingleSource = true});
+    if (std::ranges::any_of(request.files,
+                            [](const compiler::SourceFile& file) { return holds(file.text, "cutlass/"); })) {
+        std::ranges::find(request.files, compiler::preludeName, &compiler::SourceFile::name)->text += traitsInStd;
+    }
     request.options.push_back("-arch=compute_" + toString(plan.architecture));
 
     const compiler::Compiled compiled = compiler::compiledFrom(compile(request), request, query.source);
