@@ -129,6 +129,10 @@ private:
         if (!grid.isMinor && grid.extent.cols > 2 * std::int64_t{warpSize} && grid.extent.rows <= warpSize) {
             grid.cellScale.across = warpSize / static_cast<double>(grid.extent.cols);
         }
+        // So do low cells for a narrow array that is too tall for labels anyway.
+        if (!grid.isMinor && grid.extent.rows > 16 * std::int64_t{warpSize} && grid.extent.cols <= warpSize) {
+            grid.cellScale.down = warpSize / static_cast<double>(grid.extent.rows);
+        }
         grid.labelling = labellingOf(sheet, *grid.ownership());
         return grid;
     }
