@@ -81,9 +81,13 @@ void writeFindings(std::ostream& out, const Report& report, std::size_t first) {
         }
         out << sentenceOn(report.code) << "\n\n";
         if (trace.skipsBlocks) {
+            constexpr std::size_t longest = 160;
+            const std::string blocks = tracedBlocksList(report);
             out << fmt::format("Only the {}s {} ran, and all counts below are theirs. A value that the others may have "
                                "written is shown as ?. --blocks all runs them too.\n\n",
-                               trace.wording.block(), shortened(tracedBlocksList(report), 160));
+                               trace.wording.block(),
+                               blocks.size() > longest ? blocks.substr(0, blocks.rfind(',', longest) + 1) + "…"
+                                                       : blocks);
         }
         const std::string heading = report.isGuessed ? "Findings of a guessed launch\n" : "Findings\n";
         out << (trace.findings.empty() ? "No findings. " + toString(coverageOf(report)) + '\n' : heading);
