@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <concepts>
 #include <memory>
 
 namespace warplens {
@@ -63,11 +64,18 @@ std::string bigEndian(std::uint64_t number) {
             static_cast<char>(number)};
 }
 
-void addChunk(std::string& png, std::string_view type, std::string_view data) {
-    png += bigEndian(data.size());
-    const std::size_t start = png.size();
-    png.append(type).append(data);
+/// `write` appends the chunk's data. That of the pixels is a megabyte, which is not worth a copy.
+template <std::invocable Write>
+void addChunk(std::string& png, std::string_view type, const Write& write) {
+    const std::size_t start = png.append(bigEndian(0)).size();
+    png.append(type);
+    write();
+    png.replace(start - 4, 4, bigEndian(png.size() - start - type.size()));
     png += bigEndian(libdeflate_crc32(0, bytesOf(png).data() + start, png.size() - start));
+}
+
+void addChunk(std::string& png, std::string_view type, std::string_view data) {
+    addChunk(png, type, [&] { png.append(data); });
 }
 
 /// Removes a field that a zero byte ends, and returns it.
@@ -108,8 +116,9 @@ std::string encodePng(const PngContents& contents) {
     if (!contents.text.empty()) {
         addChunk(png, "iTXt", std::string(contents.keyword).append("\0\1\0\0\0"sv) + deflated(bytesOf(contents.text)));
     }
-    addChunk(png, "IDAT", pngDataOf(contents.pixels, width));
-    addChunk(png, "IEND", {});
+    png.reserve(png.size() + contents.pixels.size()); // Pages that stay unused cost nothing.
+    addChunk(png, "IDAT", [&] { appendPngData(png, contents.pixels, width); });
+    addChunk(png, "IEND", ""sv);
     return png;
 }
 

@@ -133,10 +133,9 @@ DeflateBits withRuns(DeflateBits bits, std::span<const PixelRun> runs) {
 
 } // namespace
 
-std::string pngDataOf(std::span<const std::uint32_t> pixels, std::size_t width) {
+void appendPngData(std::string& data, std::span<const std::uint32_t> pixels, std::size_t width) {
     constexpr std::uint8_t upFilter = 2;
-    std::string data = "\x78\x01"; // This is zlib's header.
-    data.reserve(pixels.size() / 2);
+    data += "\x78\x01";                      // This is zlib's header.
     std::vector<char> codes(4 * width + 16); // A pixel takes at most 27 bits.
     DeflateBits bits{codes.data()};
     bits.put({0b011, 3}); // The last block, with fixed codes.
@@ -159,7 +158,6 @@ std::string pngDataOf(std::span<const std::uint32_t> pixels, std::size_t width) 
     for (const std::uint32_t shift : {24U, 16U, 8U, 0U}) {
         data.push_back(static_cast<char>(checksum >> shift));
     }
-    return data;
 }
 
 } // namespace warplens
