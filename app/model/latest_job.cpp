@@ -5,11 +5,24 @@
 #include <QCoreApplication>
 #include <QThreadPool>
 
+#include <malloc.h>
+
 #include <deque>
 #include <mutex>
 #include <semaphore>
 
 namespace warplens {
+namespace {
+
+/// A job frees much the same as its successor builds, such as a syntax tree. Left to itself, malloc hands those pages
+/// back to the system in between. These are the highest limits that it would choose itself.
+void keepFreedPages() {
+    constexpr int largestFromHeap = 32 << 20;
+    [[maybe_unused]] static const bool isSet =
+        mallopt(M_MMAP_THRESHOLD, largestFromHeap) != 0 && mallopt(M_TRIM_THRESHOLD, 2 * largestFromHeap) != 0;
+}
+
+} // namespace
 
 struct LatestJob::State {
     std::stop_source cancellation;
@@ -45,6 +58,7 @@ void LatestJob::Context::reply(std::function<void()> work) const {
 }
 
 void LatestJob::start(QThreadPool& threads, std::function<void(const Context&)> work) {
+    keepFreedPages();
     cancel();
     m_state = std::make_shared<State>();
     threads.start([state = m_state, work = std::move(work)] {

@@ -11,29 +11,16 @@
 #include "core/views/trace/pipeline_figure.hpp"
 #include "core/views/trace/trace_figure.hpp"
 
-#include <malloc.h>
-
 #include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <utility>
 
 namespace warplens {
-namespace {
 
 /// How long a keystroke waits for its figure, which is half a frame.
 constexpr std::chrono::milliseconds maxWait(8);
 constexpr std::chrono::milliseconds typingPause(50);
-
-/// Each edit frees a syntax tree and builds much the same again. Left to itself, malloc hands those pages back to the
-/// system in between. These are the highest limits that it would choose itself.
-void keepFreedPages() {
-    constexpr int largestFromHeap = 32 << 20;
-    [[maybe_unused]] static const bool isSet =
-        mallopt(M_MMAP_THRESHOLD, largestFromHeap) != 0 && mallopt(M_TRIM_THRESHOLD, 2 * largestFromHeap) != 0;
-}
-
-} // namespace
 
 struct Workspace::Job {
     PipelineRequest request;
@@ -43,14 +30,12 @@ struct Workspace::Job {
     VerificationPlan verificationPlan;
     std::shared_ptr<const Comparison> ofLive;
     std::shared_ptr<const Comparison> ofPinned;
-
     std::atomic<double> progress = -1;
     std::shared_ptr<HeaderLog> headers = std::make_shared<HeaderLog>();
     std::shared_ptr<HeaderLog> pinnedHeaders = std::make_shared<HeaderLog>();
 
     /// `live`, `pinned` and the plan start as those that the user is looking at. Returns what is left to free.
-    [[nodiscard]] std::shared_ptr<const void> run(const std::optional<Recipe>& pinnedRecipe,
-                                                  const Catalogue& catalogue) {
+    std::shared_ptr<const void> run(const std::optional<Recipe>& pinnedRecipe, const Catalogue& catalogue) {
         const std::string analysed = live.error || !live.analysis ? "" : live.analysis->identity;
         Tools tools = headers->tools(catalogue);
         tools.progress = [this](double share) { progress = share; };
@@ -77,7 +62,6 @@ struct Workspace::Job {
 };
 
 Workspace::Workspace(const Catalogue& catalogue) : m_catalogue(catalogue) {
-    keepFreedPages();
     m_threads.setMaxThreadCount(2); // One for the job that is giving up, and one for its successor.
     m_pause.setSingleShot(true);
     m_pause.setInterval(typingPause);
