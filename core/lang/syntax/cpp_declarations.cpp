@@ -412,6 +412,9 @@ void CppParser::captures(Node& lambda, std::size_t end) {
         lambda.children.push_back({NodeKind::Keyword, name.span, name.text, {}, {std::move(value)}});
     };
     for (m_tokens.take(); !m_tokens.accept("]"); m_tokens.accept(",")) {
+        if (m_tokens.sees(TokenKind::End)) {
+            m_tokens.fail("']'");
+        }
         const bool isByReference = m_tokens.accept("&");
         lambda.text = isByReference ? "&" : lambda.text;
         if (m_tokens.sees(TokenKind::Name) && !m_tokens.sees("this")) {
