@@ -18,7 +18,20 @@ constexpr std::int64_t reservedBytes = 1024;
 constexpr std::int64_t maxClusterBlocks = 16;
 constexpr std::size_t maxArrays = 250;
 
+/// A program may pass any numbers, whose product need not fit in 64 bits.
+void requireCountable(const Dim3& size, std::string_view what) {
+    std::int64_t count = 1;
+    for (const std::int64_t side : size.sides) {
+        if (side < 1 || __builtin_mul_overflow(count, side, &count)) {
+            throw InputError(fmt::format("a {} of {} cannot be launched", what, fmt::join(size.sides, "×")));
+        }
+    }
+}
+
 void requireWithinLimits(const Launch& launch, const ptx::Function& kernel) {
+    requireCountable(launch.grid, "grid");
+    requireCountable(launch.block, "block");
+    requireCountable(launch.cluster.value_or(Dim3()), "cluster");
     if (launch.block.count() > nvidia.maxThreadsPerBlock || launch.block.sides[2] > 64) {
         throw InputError(fmt::format("a block of {} threads cannot be launched", launch.block.count()),
                          "a block has at most 1024 threads, and at most 64 along z");

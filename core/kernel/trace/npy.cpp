@@ -88,8 +88,8 @@ NpyArray parseNpy(std::string_view file) {
     std::string_view data = file.substr(lengthAt + lengthBytes + header.size());
 
     const std::string_view described = afterKey(header, "descr");
-    const std::string_view code =
-        described.substr(0, described.find_first_of("'\"", 1)).substr(std::min<std::size_t>(2, described.size() / 2));
+    const std::string_view quoted = described.substr(0, described.find_first_of("'\"", 1));
+    const std::string_view code = quoted.substr(std::min<std::size_t>(2, quoted.size()));
     const auto* const dtype = std::ranges::find(dtypes, code, &Dtype::code);
     if (dtype == dtypes.end()) {
         throw InputError(
