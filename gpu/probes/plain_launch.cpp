@@ -93,12 +93,8 @@ private:
 
     void addLaunch() {
         const trace::Setup& setup = m_report.setup;
-        Launch launch{.kernel = m_report.module.functions[setup.kernel].name,
-                      .sharedBytes = static_cast<std::uint32_t>(setup.launch.sharedBytes),
-                      .passesContents = true};
-        const auto narrowed = [](std::int64_t side) { return static_cast<std::uint32_t>(side); };
-        std::ranges::transform(setup.launch.grid.sides, launch.grid.begin(), narrowed);
-        std::ranges::transform(setup.launch.block.sides, launch.block.begin(), narrowed);
+        Launch launch{.kernel = m_report.module.functions[setup.kernel].name, .passesContents = true};
+        sizeLike(launch, setup.launch);
         for (const trace::Parameter& parameter : setup.parameters) {
             launch.arguments.push_back(add(parameter.withAddresses(m_arrays)));
             translate(launch.arguments.back(), [](std::size_t) { return true; });
@@ -126,6 +122,13 @@ MapEncoding encodingOf(const TensorMap& map, BufferPlace place, BufferPlace tens
             {map.elementStrides.begin(), map.elementStrides.end()},
             static_cast<std::uint32_t>(map.swizzleBytes),
             map.fillsWithNan};
+}
+
+void sizeLike(Launch& launch, const trace::Launch& traced) {
+    const auto narrowed = [](std::int64_t side) { return static_cast<std::uint32_t>(side); };
+    std::ranges::transform(traced.grid.sides, launch.grid.begin(), narrowed);
+    std::ranges::transform(traced.block.sides, launch.block.begin(), narrowed);
+    launch.sharedBytes = narrowed(traced.sharedBytes);
 }
 
 Job plainJobOf(const trace::Report& report) {

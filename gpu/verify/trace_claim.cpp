@@ -79,11 +79,8 @@ public:
         job.buffers.push_back(Buffer::holding(bytesOf(m_log->starts)));
         job.buffers.push_back(Buffer::returned(4 * m_log->starts.size()));
         job.buffers.push_back(Buffer::returned(4 * m_log->entries.size() + 4));
-        const trace::Launch& launch = m_report.setup.launch;
-        job.launchOnAllBuffers(1, 1, launch.sharedBytes);
-        const auto narrowed = [](std::int64_t side) { return static_cast<std::uint32_t>(side); };
-        std::ranges::transform(launch.grid.sides, job.launches.back().grid.begin(), narrowed);
-        std::ranges::transform(launch.block.sides, job.launches.back().block.begin(), narrowed);
+        job.launchOnAllBuffers(1, 1, 0);
+        sizeLike(job.launches.back(), m_report.setup.launch);
         return job;
     }
 

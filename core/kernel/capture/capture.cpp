@@ -2,6 +2,7 @@
 
 #include "core/base/text.hpp"
 #include "core/base/words.hpp"
+#include "core/kernel/frontend/source_file.hpp"
 
 #include <fmt/core.h>
 
@@ -24,22 +25,17 @@ bool needsOptimizing(const CaptureRequest& request, const ReadText& readText) {
     constexpr std::size_t maxFiles = 512;
     std::vector<std::filesystem::path> files(request.files.begin(), request.files.end());
     for (std::size_t next = 0; next < std::min(files.size(), maxFiles); ++next) {
-        const std::string text = readText(files[next]);
-        for (const std::string_view line : split(text, "\n")) {
-            const std::vector<std::string_view> words =
-                split(line.substr(0, trimmed(line).starts_with('#') ? line.size() : 0), "# \t<>\"");
-            if (words.size() < 2 || words[0] != "include") {
-                continue;
-            }
-            if (isAmong(words[1].substr(0, words[1].find('/')), "cute cutlass cub thrust kittens.cuh")) {
+        for (const Include& include : frontend::includesOf(readText(files[next]))) {
+            if (isAmong(include.name.substr(0, include.name.find('/')), "cute cutlass cub thrust kittens.cuh")) {
                 return true;
             }
             std::vector<std::filesystem::path> folders{files[next].parent_path()};
             folders.insert(folders.end(), request.includeFolders.begin(), request.includeFolders.end());
             const auto folder =
-                std::ranges::find_if(folders, [&](const auto& one) { return is_regular_file(one / words[1]); });
-            if (folder != folders.end() && std::ranges::count(files, (*folder / words[1]).lexically_normal()) == 0) {
-                files.push_back((*folder / words[1]).lexically_normal());
+                std::ranges::find_if(folders, [&](const auto& one) { return is_regular_file(one / include.name); });
+            if (folder != folders.end() &&
+                std::ranges::count(files, (*folder / include.name).lexically_normal()) == 0) {
+                files.push_back((*folder / include.name).lexically_normal());
             }
         }
     }
