@@ -202,13 +202,13 @@ Theme systemTheme() {
     return theme;
 }
 
-void applyAppearance(Theme theme) {
+void applyAppearance(QWidget& window, Theme theme) {
     const Colours& colours = coloursOf(theme);
     const QString sheet = styleSheetOf(colours);
-    if (qApp->styleSheet() == sheet) {
+    if (window.styleSheet() == sheet) {
         return;
     }
-    if (qApp->styleSheet().isEmpty()) {
+    if (dynamic_cast<Style*>(QApplication::style()) == nullptr) {
         static_cast<void>(systemTheme());
         QApplication::setStyle(new Style);
         QApplication::setFont(embeddedFont(Font::Regular, 13));
@@ -216,7 +216,9 @@ void applyAppearance(Theme theme) {
     }
     QApplication::setPalette(paletteOf(colours));
     QToolTip::setPalette(paletteOf(colours));
-    qApp->setStyleSheet(sheet);
+    // Under a sheet of the application's, Qt would restyle all the widgets of a new pane each time that it is nested
+    // deeper.
+    window.setStyleSheet(sheet);
 }
 
 QString cssColour(Rgb colour) {

@@ -16,8 +16,8 @@ namespace warplens {
 /// The desktop's theme, as far as its colours tell.
 [[nodiscard]] Theme systemTheme();
 
-/// Sets the application's style, colours, font and icon.
-void applyAppearance(Theme theme);
+/// Sets the application's style, colours, font and icon, and the style sheet of `window` and all that it parents.
+void applyAppearance(QWidget& window, Theme theme);
 
 /// Writes a colour as "#rrggbb".
 [[nodiscard]] QString cssColour(Rgb colour);

@@ -105,7 +105,7 @@ void MainWindow::chooseTheme(std::optional<Theme> theme) {
 
 void MainWindow::applyTheme() {
     const Theme theme = m_chosenTheme.value_or(systemTheme());
-    applyAppearance(theme);
+    applyAppearance(*this, theme);
     if (m_tabs != nullptr) {
         m_tabs->setTheme(theme);
     }
