@@ -193,6 +193,12 @@ void SourceEditor::placeMargins() {
     m_remarks->setGeometry(inner.right() + 1, inner.top(), margins.right(), inner.height());
 }
 
+void SourceEditor::paintEvent(QPaintEvent* event) {
+    const int first = firstVisibleBlock().blockNumber();
+    m_highlighter->show(first, first + viewport()->height() / fontMetrics().height() + 1);
+    QPlainTextEdit::paintEvent(event);
+}
+
 void SourceEditor::resizeEvent(QResizeEvent* event) {
     QPlainTextEdit::resizeEvent(event);
     placeMargins();
@@ -240,6 +246,9 @@ void SourceEditor::offerCompletions(std::size_t leastTyped) {
         list->setRootIsDecorated(false);
         list->setUniformRowHeights(true);
         connect(m_completer, qOverload<const QString&>(&QCompleter::activated), this, &SourceEditor::insertCompletion);
+    }
+    if (QWidget* const list = m_completer->popup(); list->styleSheet() != window()->styleSheet()) {
+        list->setStyleSheet(window()->styleSheet()); // It has no parent to take the sheet from.
     }
     m_replaced = replaced;
     m_choices->setRowCount(0);

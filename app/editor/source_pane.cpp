@@ -40,7 +40,10 @@ SourcePane::SourcePane(Workspace& workspace, const Vocabulary& vocabulary)
         }
     };
     // Unlike textChanged, this stays silent when only the highlighting changes.
-    connect(m_editor->document(), &QTextDocument::contentsChange, this, [this] { m_wasEdited = !m_isExchanging; });
+    connect(m_editor->document(), &QTextDocument::contentsChange, this, [this] {
+        m_wasEdited = !m_isExchanging;
+        m_hasChangedSinceMove = true;
+    });
     connect(m_editor, &QPlainTextEdit::textChanged, this, [this, exchange] {
         if (std::exchange(m_wasEdited, false)) {
             exchange([&] { m_workspace.setSource(m_editor->source(), m_editor->caret()); });
@@ -51,10 +54,10 @@ SourcePane::SourcePane(Workspace& workspace, const Vocabulary& vocabulary)
     // Only a move of the user's own chooses a name: not typing, which moves the caret before its text is reported.
     connect(m_editor, &QPlainTextEdit::cursorPositionChanged, this, [this] {
         if (!m_isExchanging && !m_wasEdited && m_editor->hasFocus() && !m_editor->textCursor().hasSelection() &&
-            m_editor->source() == m_workspace.source() && m_revision == m_editor->document()->revision()) {
+            m_editor->source() == m_workspace.source() && !m_hasChangedSinceMove) {
             m_workspace.pointAt(m_editor->caret());
         }
-        m_revision = m_editor->document()->revision();
+        m_hasChangedSinceMove = false;
     });
     connect(&workspace, &Workspace::evaluated, this, &SourcePane::showProblems);
     connect(&workspace, &Workspace::evaluated, this, &SourcePane::revealSubject, Qt::QueuedConnection);

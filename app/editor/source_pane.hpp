@@ -33,8 +33,8 @@ private:
     FindingsList* m_findings;
     bool m_isExchanging = false; ///< True while text is on its way between the editor and the workspace.
     bool m_wasEdited = false;
-    bool m_isNewText = true; ///< Other text has come in whole, and has not been scrolled to its subject yet.
-    int m_revision = 0;      ///< The text's revision when the caret last moved.
+    bool m_isNewText = true;            ///< Other text has come in whole, and has not been scrolled to its subject yet.
+    bool m_hasChangedSinceMove = false; ///< The text has changed since the caret last moved.
 };
 
 } // namespace warplens

@@ -173,4 +173,18 @@ TEST_CASE("everything that takes the keyboard has an accessible name", "[window]
     CHECK(checked > 20);
 }
 
+TEST_CASE("a line far down is coloured when it comes into view, and knows that a comment has begun", "[window]") {
+    const WindowDriver driver;
+    auto& editor = driver.widget<QPlainTextEdit>("source");
+    driver.replaceSource("/*" + std::string(500, '\n') + "still a comment */ 12");
+    const auto formatsAt = [&](QTextCursor::MoveOperation place) {
+        editor.moveCursor(place);
+        editor.viewport()->repaint();
+        return editor.textCursor().block().layout()->formats();
+    };
+    CHECK(formatsAt(QTextCursor::Start).value(0).length == 2);
+    CHECK(formatsAt(QTextCursor::End).value(0).length == 18);
+    CHECK(formatsAt(QTextCursor::End).value(1).start == 19);
+}
+
 } // namespace warplens
