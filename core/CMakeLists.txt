@@ -9,4 +9,4 @@ target_link_libraries(warplens_core PUBLIC fmt::fmt
                                             ${CMAKE_DL_LIBS})
 # Position-independent code may otherwise not inline the functions of its own unit.
 target_compile_options(warplens_core PRIVATE -fno-semantic-interposition)
-compile_in_units(warplens_core "cute base hardware figure" lang "kernel/sim kernel/ptx kernel/checks kernel/run" kernel)
+compile_in_units(warplens_core "cute base hardware figure" "linear lang/ttgir" lang "kernel/sim kernel/ptx kernel/checks kernel/run" kernel)

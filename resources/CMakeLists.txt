@@ -2,9 +2,11 @@
 
 set(source "#include \"core/base/resources.hpp\"\n\n#include <array>\n\nnamespace warplens {\n")
 
+# Any further files follow those that match the pattern.
 function(embed function pattern)
     file(GLOB paths CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${pattern})
     list(SORT paths COMPARE NATURAL)
+    list(APPEND paths ${ARGN})
     list(LENGTH paths count)
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${paths})
     string(APPEND source "std::span<const Resource> ${function}() {\n"
@@ -19,7 +21,7 @@ endfunction()
 
 embed(atomResources atoms/*.json)
 embed(recordingResources recordings/*.json)
-embed(exampleResources examples/*.txt)
+embed(exampleResources examples/*.txt ../examples/matmul.ttgir)
 embed(lessonResources lessons/*.txt)
 embed(headerResources headers/*.cuh)
 embed(captureResources capture/*.cu)

@@ -77,7 +77,10 @@ void addArchitecture(CLI::App& command, Arguments& arguments) {
             throw CLI::ValidationError("--arch", describe(error.diagnostic()));
         }
     };
-    command.add_option_function<std::string>("--arch", read, "Read and compile the source for this GPU (default 90a)")
+    command
+        .add_option_function<std::string>(
+            "--arch", read,
+            "Read and compile the source for this GPU (default 90a), or take AMD's atoms for cdna3, rdna4 and so on")
         ->type_name("SM");
 }
 
@@ -99,6 +102,7 @@ CLI::Option* addInput(CLI::App& command, Arguments& arguments) {
     command.add_option("-D", arguments.evaluation.definitions, "Supply a missing constant or template parameter")
         ->type_name("NAME=VALUE")
         ->allow_extra_args(false);
+    command.add_option("--shape", arguments.shape, "The tensor that a Gluon layout is applied to")->type_name("MxN");
     addChoice(command, "--dialect", arguments.evaluation.dialect, dialectNames, "Override the detected dialect");
     command.add_flag("--compiler", arguments.asksCompiler,
                      "Let the real compiler work out a type that warplens cannot");
@@ -128,7 +132,8 @@ void addRouteOptions(CLI::App& command, Arguments& arguments) {
         .add_option("--smem", arguments.route.layouts, "A shared-memory layout; to verify an MMA, twice for A and B")
         ->type_name("EXPR")
         ->allow_extra_args(false);
-    command.add_option("--copy", arguments.route.copies, "A tiled copy into that layout, or out of it")
+    command
+        .add_option("--copy", arguments.route.copies, "A tiled copy or a Triton tensor, into that layout or out of it")
         ->type_name("EXPR")
         ->allow_extra_args(false);
 }
@@ -140,7 +145,7 @@ void addMemoryOptions(CLI::App& command, Arguments& arguments) {
 }
 
 void addHandoverOptions(CLI::App& command, Arguments& arguments) {
-    command.add_option("--from", arguments.compare.from, "The fragment that has the elements, such as qk:C")
+    command.add_option("--from", arguments.compare.from, "The fragment that has the elements, such as qk:C or %acc")
         ->type_name("NAME:OPERAND");
     command.add_option("--to", arguments.compare.to, "The fragment that needs them, such as pv:A")
         ->type_name("NAME:OPERAND");
@@ -247,7 +252,9 @@ void addCaptureOptions(CLI::App& command, Arguments& arguments) {
 void addViewOptions(CLI::App& command, Arguments& arguments) {
     command.add_option("--tile", arguments.tile, "Read a rank-2 layout as thread/value over this tile")
         ->type_name("MxN");
-    command.add_option("--slice", arguments.slice, "Where to fix a layout's modes past the second (default 0)")
+    command
+        .add_option("--slice", arguments.slice,
+                    "Where to fix a layout's modes past the second, or which block of an AMD atom (default 0)")
         ->type_name("I,J");
     addOptional(command, "--thread", arguments.thread, "Pick out this thread's cells, and take it as threadIdx.x")
         ->type_name("T");
@@ -335,6 +342,10 @@ void addCommands(CLI::App& app, Arguments& arguments) {
     addHandoverOptions(compare, arguments);
     addOptional(compare, "--thread", arguments.thread, "Map this thread's registers")->type_name("T");
 
+    CLI::App& costs = add(Command::Costs, "costs",
+                          "List what each layout conversion and shared-memory access of a Triton module takes");
+    addInput(costs, arguments)->required();
+
     CLI::App& trace =
         add(Command::Trace, "trace", "Run a CUDA, SYCL or PTX kernel on the CPU, and find its races and bad accesses");
     addTraceOptions(trace, arguments);
@@ -353,7 +364,7 @@ void addCommands(CLI::App& app, Arguments& arguments) {
 
     addWorkerOptions(add(Command::Doctor, "doctor", "Say what was found, and how to get what was not"), arguments);
 
-    for (CLI::App* command : {&show, &atoms, &verify, &banks, &compare, &trace, &capture}) {
+    for (CLI::App* command : {&show, &atoms, &verify, &banks, &compare, &costs, &trace, &capture}) {
         command->add_flag("--json", arguments.json, "Print JSON");
     }
 }

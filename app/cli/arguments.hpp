@@ -26,6 +26,7 @@ enum class Command : std::uint8_t {
     Verify,
     Banks,
     Compare,
+    Costs,
     Trace,
     Capture,
     Code,
@@ -43,6 +44,7 @@ struct Arguments {
 
     std::string tile;
     std::string slice;
+    std::string shape;
     std::string atom;
     std::string at;
     std::optional<std::int64_t> thread;

@@ -109,6 +109,8 @@ ExitCode dispatch(const Invocation& invocation) {
         return runVerify(invocation);
     case Command::Banks:
         return runBanks(invocation);
+    case Command::Costs:
+        return runCosts(invocation);
     case Command::Compare:
         return runCompare(invocation);
     case Command::Trace:

@@ -19,6 +19,7 @@ struct Invocation;
 [[nodiscard]] ExitCode runVerify(const Invocation& invocation);
 [[nodiscard]] ExitCode runBanks(const Invocation& invocation);
 [[nodiscard]] ExitCode runCompare(const Invocation& invocation);
+[[nodiscard]] ExitCode runCosts(const Invocation& invocation);
 [[nodiscard]] ExitCode runTrace(const Invocation& invocation);
 [[nodiscard]] ExitCode runCapture(const Invocation& invocation);
 [[nodiscard]] ExitCode runCode(const Invocation& invocation);

@@ -8,6 +8,7 @@
 #include "app/platform/process/kernel_compiler.hpp"
 #include "core/figure/model/selection.hpp"
 #include "core/kernel/frontend/source_file.hpp"
+#include "core/linear/shape.hpp"
 #include "core/views/value/build_figure.hpp"
 
 #include <fmt/core.h>
@@ -75,6 +76,9 @@ void Invocation::readInputs() {
     options.dialect = given.dialect ? given.dialect : options.dialect;
     options.definitions.insert(options.definitions.end(), given.definitions.begin(), given.definitions.end());
     options.architecture = arguments.architecture.value_or(options.architecture);
+    if (!arguments.shape.empty()) {
+        define(options, linear::shapeName, linear::shapeText(linear::parseShape(arguments.shape)));
+    }
     overlay(options.select, given.select);
     document.recipe.asksCompiler = arguments.asksCompiler;
     overlay(document.recipe.tile, arguments.tile);
@@ -101,6 +105,7 @@ void Invocation::readInputs() {
         if (other.kind == FileKind::Source) {
             other.document.recipe.tile = document.recipe.tile;
             other.document.recipe.options.definitions = options.definitions;
+            other.document.recipe.options.architecture = options.architecture;
         }
         document.pinned = std::move(other.document.recipe);
         input.isPinnedForeign = true;

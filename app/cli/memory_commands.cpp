@@ -3,6 +3,7 @@
 #include "core/views/banks/banks_view.hpp"
 #include "core/views/banks/output.hpp"
 #include "core/views/compare/output.hpp"
+#include "core/views/transfers/transfer_output.hpp"
 #include "gpu/verify/timing_claim.hpp"
 
 #include <fmt/core.h>
@@ -59,6 +60,18 @@ ExitCode runCompare(const Invocation& invocation) {
     }
     invocation.warn(handover.warnings);
     std::cout << (invocation.arguments.json ? jsonOf(handover, thread) : textOf(handover, thread));
+    return ExitCode::Done;
+}
+
+ExitCode runCosts(const Invocation& invocation) {
+    const Recipe& recipe = invocation.recipe();
+    const Outline outline = Evaluator(recipe.source, invocation.catalogue, recipe.options).outline();
+    if (outline.language != Language::Ttgir) {
+        throw InputError("costs takes a Triton module, which is a .ttgir file",
+                         "for other sources, use `warplens banks` and `warplens compare`");
+    }
+    const std::vector<TransferCost> costs = costsOfTransfers(outline, recipe.options.architecture.sm);
+    std::cout << (invocation.arguments.json ? jsonOf(outline, costs) : textOf(outline, costs));
     return ExitCode::Done;
 }
 

@@ -70,7 +70,8 @@ void LineMargin::paintEvent(QPaintEvent* /*event*/) {
         painter.setFont(own);
         painter.setPen(colour.isValid() ? colour : palette().placeholderText().color());
         painter.drawText(QRectF(0, place.top(), room, m_editor.fontMetrics().lineSpacing()),
-                         Qt::AlignRight | Qt::AlignVCenter, fontMetrics().elidedText(text, Qt::ElideRight, room));
+                         Qt::AlignRight | Qt::AlignVCenter,
+                         fontMetrics().elidedText(text, Qt::ElideRight, room - paddingPx));
     });
 }
 

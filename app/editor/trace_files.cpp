@@ -36,6 +36,23 @@ std::vector<std::size_t> filesOf(const trace::Timeline& timeline) {
     return {files.begin(), files.end()};
 }
 
+std::optional<LineMarks> marksOfRemarks(const Workspace& workspace) {
+    const std::shared_ptr<const std::vector<Remark>>& remarks = workspace.result().remarks;
+    if (!remarks) {
+        return std::nullopt;
+    }
+    const Colours& colours = coloursOf(workspace.view().theme);
+    LineMarks marks;
+    for (const Remark& remark : *remarks) {
+        const QString click = remark.view.empty() ? QString() : TraceFiles::tr("\nClick to see it.");
+        const QColor usual = remark.view.empty() ? QColor() : QColor::fromRgb(colours.accent);
+        marks.remarks[remark.line] = {QString::fromStdString(remark.text),
+                                      remark.isCostly ? QColor::fromRgb(colours.warning) : usual,
+                                      toToolTip(QString::fromStdString(remark.detail) + click)};
+    }
+    return marks;
+}
+
 } // namespace
 
 TraceFiles::TraceFiles(Workspace& workspace, const Vocabulary& vocabulary)
@@ -66,6 +83,10 @@ TraceFiles::TraceFiles(Workspace& workspace, const Vocabulary& vocabulary)
     connect(&workspace, &Workspace::findingShown, this, &TraceFiles::reveal, Qt::QueuedConnection);
     for (const SourceEditor* editor : {m_source, m_other}) {
         connect(editor, &SourceEditor::remarkClicked, this, [this](int line) {
+            if (!m_workspace.isTracing()) {
+                m_workspace.openRemark(line);
+                return;
+            }
             m_workspace.setPlace(
                 trace::toggledBanksOf(m_workspace.recipe().plan.place, m_lines.numberOf(shownFile(), line)));
         });
@@ -211,7 +232,7 @@ LineMarks TraceFiles::marksOf(std::size_t file) const {
 }
 
 void TraceFiles::mark() {
-    m_source->mark(m_workspace.isTracing() ? std::optional(marksOf(0)) : std::nullopt);
+    m_source->mark(m_workspace.isTracing() ? std::optional(marksOf(0)) : marksOfRemarks(m_workspace));
     if (shownFile() > 0) {
         m_other->mark(marksOf(shownFile()));
     }

@@ -86,8 +86,9 @@ void Workspace::open(Document document) {
         m_recipe.options.select.empty() && frontend::isPlainKernel(source())) {
         m_recipe.view = traceView.name;
     }
+    startJob(Occasion::Opened, {}); // It runs while the editor takes the text.
     Q_EMIT sourceChanged();
-    refresh(Occasion::Opened);
+    awaitJob();
 }
 
 void Workspace::setSource(std::string source, std::optional<std::size_t> caret) {
@@ -210,6 +211,17 @@ void Workspace::setRoute(RouteText route) {
 void Workspace::chooseView(std::string_view name) {
     m_recipe.view = std::string(name);
     refresh(Occasion::Choice);
+}
+
+void Workspace::openRemark(int line) {
+    if (!m_result.remarks || isBusy()) {
+        return;
+    }
+    if (const auto remark = std::ranges::find(*m_result.remarks, line, &Remark::line);
+        remark != m_result.remarks->end() && remark->choose) {
+        remark->choose(m_recipe.viewOptions);
+        chooseView(remark->view);
+    }
 }
 
 void Workspace::applyEdit(const Recipe& edited) {
@@ -384,6 +396,11 @@ Document Workspace::documentOfFigure() const {
 }
 
 void Workspace::refresh(Occasion occasion, const TraceTarget& target) {
+    startJob(occasion, target);
+    awaitJob();
+}
+
+void Workspace::startJob(Occasion occasion, const TraceTarget& target) {
     occasion = m_job ? std::max(occasion, m_job->request.occasion) : occasion;
     m_wasCancelled = false;
     m_costs.watch({});
@@ -408,6 +425,9 @@ void Workspace::refresh(Occasion occasion, const TraceTarget& target) {
         const std::shared_ptr<const void> leftovers = job->run(pinnedRecipe, m_catalogue);
         context.reply([this] { settle(); });
     });
+}
+
+void Workspace::awaitJob() {
     if (!m_latest.finishWithin(maxWait)) {
         Q_EMIT busyChanged();
     }

@@ -56,6 +56,8 @@ public:
     void setRoute(RouteText route);
     /// Goes to the view of that name. Given the present one, it evaluates the source again.
     void chooseView(std::string_view name);
+    /// Goes to the view that the remark beside a line of the source leads to, if there is one.
+    void openRemark(int line);
     /// Takes the source and the options of the view from `edited`, as one edit.
     void applyEdit(const Recipe& edited);
     /// Changes the options of one type, such as BanksOptions.
@@ -157,6 +159,8 @@ private:
     struct Job;
 
     void refresh(Occasion occasion, const TraceTarget& target = {});
+    void startJob(Occasion occasion, const TraceTarget& target);
+    void awaitJob();
     void takeFigure(const Job& job, const Result& before);
     void settle();
     void applyFocus();

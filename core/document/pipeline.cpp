@@ -5,6 +5,7 @@
 #include "core/base/tool_error.hpp"
 #include "core/lang/editing/telling_name.hpp"
 #include "core/lang/syntax/module_cache.hpp"
+#include "core/views/transfers/transfer_output.hpp"
 #include "core/views/view_table.hpp"
 
 #include <algorithm>
@@ -30,6 +31,10 @@ void readOutline(Result& result, Recipe& recipe, Occasion occasion, const Outlin
     result.subjectName =
         select.empty() && outline.endsInside && outline.subject ? outline.names[*outline.subject].name : select;
     result.outline = std::make_shared<const Outline>(std::move(outline));
+    if (!result.outline->transfers.empty()) {
+        result.remarks = std::make_shared<const std::vector<Remark>>(
+            remarksOn(result.outline, costsOfTransfers(*result.outline, recipe.options.architecture.sm)));
+    }
     evaluator.choose(select);
 }
 
@@ -45,6 +50,7 @@ void runView(const ViewType& view, ViewJob& job) {
     const std::shared_ptr<const Outline> before = std::exchange(result.outline, nullptr);
     result.select = recipe.options.select;
     result.subjectName.clear();
+    result.remarks.reset();
     result.viewOptions = recipe.viewOptions;
 
     const auto own = std::make_shared<SourceEvaluator>();

@@ -79,9 +79,13 @@ AccessKind parseKind(std::string_view operation, std::optional<std::int64_t> byt
 
 void requireBankModel(const Hardware& hardware) {
     if (!hardware.hasBankModel) {
-        throw InputError(fmt::format("bank conflicts cannot be counted for {}", hardware.name),
-                         "the rule by which banks serve a warp has been measured only on NVIDIA's GPUs");
+        refuseBanksOf(hardware.name);
     }
+}
+
+void refuseBanksOf(std::string_view hardware) {
+    throw InputError(fmt::format("bank conflicts cannot be counted for {}", hardware),
+                     "the rule by which banks serve a warp has been measured only on NVIDIA's GPUs");
 }
 
 std::string toString(const AccessKind& kind) {

@@ -17,6 +17,9 @@ namespace warplens {
 /// Throws InputError, which names the hardware, unless the rule of this file holds for it.
 void requireBankModel(const Hardware& hardware);
 
+/// Throws the InputError which says that the rule does not hold for the hardware of that name.
+[[noreturn]] void refuseBanksOf(std::string_view hardware);
+
 /// The address of a lane that takes no part.
 inline constexpr std::int64_t inactive = -1;
 

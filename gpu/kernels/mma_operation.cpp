@@ -9,6 +9,9 @@ namespace warplens {
 
 MmaOperation::MmaOperation(MmaInstruction instruction, const PerOperand<std::int64_t>& values, std::int64_t threads)
     : m_instruction(std::move(instruction)), m_values(values), m_threads(threads) {
+    if (!m_instruction.amdName.empty()) {
+        throw NoProbe("warplens has no probe for AMD's GPUs");
+    }
     if (m_instruction.ptx == "fma") {
         const ElementType type = m_instruction.types[Operand::C]; // As in CuTe, A and B are converted to it.
         if (!isAmong(type.name, "f16 f32 f64 s32")) {

@@ -52,6 +52,9 @@ Claim claimOf(const Value& value, std::string_view chosen, const Catalogue& cata
         throw InputError("only a tiled MMA can be verified through copies and shared-memory layouts; a tiled copy "
                          "takes just one layout");
     }
+    if (const auto* const type = value.get<linear::TritonType>()) {
+        return tritonClaim(*type, catalogue);
+    }
     if (const TensorMap* const map = tensorMapOf(value)) {
         return claimOrReason("cp.async.bulk.tensor", [&] { return tensorMapClaim(*map); });
     }

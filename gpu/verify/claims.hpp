@@ -23,6 +23,7 @@ enum class SwizzleCoverage : std::uint8_t {
                                 const Catalogue& catalogue);
 [[nodiscard]] Claim copyClaim(const CopyAtom& claimed, const CopyInstruction& behind);
 [[nodiscard]] Claim tiledCopyClaim(const TiledCopy& copy, const CopyInstruction& behind, const Route& route);
+[[nodiscard]] Claim tritonClaim(const linear::TritonType& type, const Catalogue& catalogue);
 [[nodiscard]] Claim tensorMapClaim(const TensorMap& claimed);
 
 /// The instruction of an atom. For an atom on complex numbers, it is the real instruction that the atom repeats.

@@ -84,6 +84,7 @@ Code codeOfProbe(const Claim& claim, const CodeOptions& options, const CodeTools
 } // namespace
 
 Code codeOf(const Recipe& recipe, const CodeOptions& options, const CodeTools& tools, const Catalogue& catalogue) {
+    requireNvidia(recipe.options.architecture);
     Code code;
     compiler::Request request;
     std::optional<UserSource> user;

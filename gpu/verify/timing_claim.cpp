@@ -140,7 +140,7 @@ Claim timingClaim(const MemoryReport& report) {
     TimingPlan plan;
     const auto forEachCopy = [&](const auto& visit) {
         // A layout that tears a vector would make the GPU fault.
-        for (std::size_t layout = report.misfit(false).empty() ? 0 : 1; report.shared && layout < report.layouts();
+        for (std::size_t layout = report.misfit(false).empty() ? 0 : 1; report.hasShared() && layout < report.layouts();
              ++layout) {
             for (std::size_t copy = 0; copy < report.copies.size(); ++copy) {
                 throwIfCancelled();
@@ -153,7 +153,7 @@ Claim timingClaim(const MemoryReport& report) {
     });
     forEachCopy([&](std::size_t layout, std::size_t copy) {
         const Traffic& traffic = report.trafficOf(layout, copy);
-        const Offsets offsets = tileOffsets(report.tileOf(layout), traffic.region());
+        const Offsets offsets = report.offsetsOf(layout, traffic.region());
         for (std::size_t instruction = 0; instruction < traffic.instructions(); ++instruction) {
             plan.add({layout, copy, instruction}, traffic.accessOf(instruction, offsets));
         }

@@ -49,7 +49,7 @@ TEST_CASE("Banks waits for a header's open names, and then pairs its copy atoms 
 
     const std::string spelt = "make_tiled_copy_A(Traits::ReadAtom{}, Traits::TiledMma{})";
     const Result same = orThrow(banksIn(unswizzledTraits, {options.smem, "", {spelt}}, {"kRows=64"}));
-    CHECK(toString(memoryReportOf(same)->copies.at(0).copy) == toString(memoryReportOf(result)->copies.at(1).copy));
+    CHECK(toString(*memoryReportOf(same)->copies.at(0).copy) == toString(*memoryReportOf(result)->copies.at(1).copy));
 }
 
 TEST_CASE("a fix is applied with the smallest edit, and the edited source has no conflict") {

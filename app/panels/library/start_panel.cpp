@@ -34,7 +34,7 @@ StartPanel::StartPanel() {
         connect(button, &QPushButton::clicked, this, signal);
     };
     add("startPaste", tr("Paste"), tr("C++, Python or a printed layout"), &StartPanel::pasteChosen);
-    add("startOpen", tr("Open"), tr("a header or a kernel"), &StartPanel::openChosen);
+    add("startOpen", tr("Open"), tr("a header, a kernel or a .ttgir"), &StartPanel::openChosen);
     add("startBuild", tr("Build"), tr("a tiled MMA or copy"), &StartPanel::buildChosen);
     add("startLearn", tr("Learn"), tr("in short lessons"), &StartPanel::learnChosen);
     grid->setRowStretch(3, 1);

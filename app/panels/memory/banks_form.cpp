@@ -11,7 +11,6 @@
 #include "core/views/banks/apply_fix.hpp"
 #include "core/views/banks/banks_view.hpp"
 #include "core/views/banks/choices.hpp"
-#include "core/views/banks/layout_source.hpp"
 #include "core/views/banks/wording.hpp"
 #include "core/views/common/expressions.hpp"
 
@@ -54,7 +53,7 @@ BanksForm::BanksForm(Workspace& workspace)
       m_readers(new ShortList("readers", tr("Copies that read the tile"), 3)), m_facts(plainLabel("copyFacts")),
       m_search(new QPushButton(tr("Find a fix"))), m_fixes(new ShortList("fixes", tr("Fixes to preview"), 5)),
       m_remark(plainLabel("fixRemark")), m_apply(new QPushButton(tr("Apply"))),
-      m_copyCpp(new QPushButton(tr("Copy C++"))), m_copyPython(new QPushButton(tr("Copy Python"))) {
+      m_copyFirst(new QPushButton(tr("Copy C++"))), m_copySecond(new QPushButton(tr("Copy Python"))) {
     m_shared->lineEdit()->setPlaceholderText(tr("a layout"));
     m_global->lineEdit()->setPlaceholderText(tr("optional: its layout in global memory"));
     m_apply->setObjectName("applyFix");
@@ -63,8 +62,8 @@ BanksForm::BanksForm(Workspace& workspace)
     m_search->setObjectName("findFix");
     m_search->setCheckable(true);
     m_search->setToolTip(tr("Searches swizzles and paddings for all the ticked copies together"));
-    m_copyCpp->setObjectName("copyCpp");
-    m_copyPython->setObjectName("copyPython");
+    m_copyFirst->setObjectName("copyCpp");
+    m_copySecond->setObjectName("copyPython");
     m_facts->setProperty("quiet", true);
     m_facts->setFont(embeddedFont(Font::Regular, 12));
     m_remark->setFont(embeddedFont(Font::Regular, 12));
@@ -75,7 +74,7 @@ BanksForm::BanksForm(Workspace& workspace)
     m_fields->addRow(tr("Read by"), m_readers);
     m_fields->addRow(tr("Global"), m_global);
     auto* const buttons = new QHBoxLayout;
-    for (QPushButton* button : {m_search, m_apply, m_copyCpp, m_copyPython}) {
+    for (QPushButton* button : {m_search, m_apply, m_copyFirst, m_copySecond}) {
         buttons->addWidget(button);
     }
     buttons->addStretch(1);
@@ -118,8 +117,8 @@ void BanksForm::connectControls() {
         m_workspace.editOptions<BanksOptions>(
             [row = std::max(0, m_fixes->currentIndex().row())](BanksOptions& options) { options.preview = row; });
     });
-    connect(m_copyCpp, &QPushButton::clicked, this, [this] { copyFix(Language::Cpp); });
-    connect(m_copyPython, &QPushButton::clicked, this, [this] { copyFix(Language::Python); });
+    connect(m_copyFirst, &QPushButton::clicked, this, [this] { copyFix(0); });
+    connect(m_copySecond, &QPushButton::clicked, this, [this] { copyFix(1); });
 }
 
 std::size_t BanksForm::chosenFix() const {
@@ -129,13 +128,14 @@ std::size_t BanksForm::chosenFix() const {
     return report != nullptr && layout < report->layouts() && !m_workspace.isBusy() ? layout : 0;
 }
 
-void BanksForm::copyFix(Language language) {
+void BanksForm::copyFix(std::size_t spelling) {
     if (const std::size_t layout = chosenFix(); layout > 0) {
-        const Fix& fix = *memoryReportOf(m_workspace.result())->fix(layout);
-        const bool isCpp = language == Language::Cpp;
-        QGuiApplication::clipboard()->setText(QString::fromStdString(isCpp ? toCpp(fix.layout) : toPython(fix.layout)));
+        const MemoryReport& report = *memoryReportOf(m_workspace.result());
+        const Spelling chosen = report.spellingsOf(layout).at(spelling);
+        QGuiApplication::clipboard()->setText(QString::fromStdString(chosen.text));
         Q_EMIT reported(
-            tr("Copied the layout with %1 as %2").arg(QString::fromStdString(fix.change), isCpp ? "C++" : "Python"));
+            tr("Copied the layout with %1 as %2")
+                .arg(QString::fromStdString(report.fix(layout)->change), QString::fromUtf8(chosen.language)));
     }
 }
 
@@ -165,7 +165,10 @@ void BanksForm::refresh() {
     const Result& result = m_workspace.result();
     const std::vector<std::string> layouts =
         result.outline ? namesThatFit(*result.outline, isRouteLayout) : std::vector<std::string>();
-    m_shared->offer(layouts, result.viewOptions.get<BanksOptions>().smem);
+    const std::vector<std::string> buffers =
+        result.outline ? namesThatFit(*result.outline, isTritonBuffer) : std::vector<std::string>();
+    m_shared->offer(buffers.empty() ? layouts : buffers, result.viewOptions.get<BanksOptions>().smem);
+    m_fields->setRowVisible(m_global, buffers.empty() || !layouts.empty());
     m_global->offer(layouts, result.viewOptions.get<BanksOptions>().gmem);
     showCopies(memoryReportOf(result));
     showFixes(memoryReportOf(result));
@@ -214,7 +217,7 @@ void BanksForm::showFixes(const MemoryReport* report) {
     const auto options = m_workspace.result().viewOptions.get<BanksOptions>();
     const bool hasFixes = report != nullptr && report->layouts() > 1;
     m_search->setChecked(options.seeksFixes);
-    m_search->setEnabled(options.seeksFixes || (report != nullptr && report->shared));
+    m_search->setEnabled(options.seeksFixes || (report != nullptr && report->hasShared()));
     m_fixes->setRowCount(hasFixes ? report->layouts() : 0);
     for (std::size_t layout = 0; hasFixes && layout < report->layouts(); ++layout) {
         const Fix* const fix = report->fix(layout);
@@ -230,9 +233,13 @@ void BanksForm::showFixes(const MemoryReport* report) {
     }
     m_remark->setText(report != nullptr ? QString::fromStdString(remarkOn(*report)) : QString());
     m_remark->setVisible(!m_remark->text().isEmpty());
-    m_apply->setVisible(hasFixes);
-    m_copyCpp->setVisible(hasFixes);
-    m_copyPython->setVisible(hasFixes);
+    m_apply->setVisible(hasFixes && report->shared);
+    if (hasFixes) {
+        m_copyFirst->setText(tr("Copy %1").arg(QString::fromUtf8(report->spellingsOf(1).front().language)));
+        m_copySecond->setText(tr("Copy %1").arg(QString::fromUtf8(report->spellingsOf(1).back().language)));
+    }
+    m_copyFirst->setVisible(hasFixes);
+    m_copySecond->setVisible(hasFixes);
 }
 
 } // namespace warplens

@@ -36,7 +36,8 @@ private:
     void showFixes(const MemoryReport* report);
     /// The number of the previewed fix among the report's layouts, or else of the best. It is 0 if there is no fix.
     [[nodiscard]] std::size_t chosenFix() const;
-    void copyFix(Language language);
+    /// Copies one of the fix's two spellings.
+    void copyFix(std::size_t spelling);
     void apply();
 
     Workspace& m_workspace;
@@ -50,8 +51,8 @@ private:
     ShortList* m_fixes;
     QLabel* m_remark;
     QPushButton* m_apply;
-    QPushButton* m_copyCpp;
-    QPushButton* m_copyPython;
+    QPushButton* m_copyFirst;
+    QPushButton* m_copySecond;
 };
 
 } // namespace warplens

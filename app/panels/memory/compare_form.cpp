@@ -27,7 +27,8 @@ CompareForm::CompareForm(Workspace& workspace)
       m_verdict(plainLabel("handoverVerdict")), m_hint(plainLabel("handoverHint")), m_mapTitle(plainLabel("mapTitle")),
       m_map(new ShortList("map", tr("Map of registers"), 16)) {
     m_verdict->setFont(embeddedFont(Font::Bold, 13));
-    m_hint->setText(tr("Choose an operand of each of two MMAs, such as an accumulator and the next A."));
+    m_hint->setText(tr(
+        "Choose an operand of each of two MMAs, such as an accumulator and the next A, or two of Triton's tensors."));
     m_hint->setProperty("quiet", true);
     m_mapTitle->setProperty("quiet", true);
     m_map->setSelectionMode(QAbstractItemView::NoSelection);

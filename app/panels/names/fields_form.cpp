@@ -4,6 +4,7 @@
 #include "app/widgets/appearance.hpp"
 #include "app/widgets/fonts.hpp"
 #include "core/document/pipeline.hpp"
+#include "core/linear/shape.hpp"
 
 #include <QApplication>
 #include <QGridLayout>
@@ -77,6 +78,7 @@ std::vector<Field> FieldsForm::fieldsToShow() const {
     std::vector<Field> fields = fieldsOf(m_workspace.result());
     std::erase_if(fields, [&](const Field& field) {
         return m_scope == Scope::InUse && !field.isNeeded &&
+               !(field.name == linear::shapeName && m_workspace.result().outline->hasBareLayout) &&
                definitionOf(m_workspace.recipe().options, field.name).empty();
     });
     return fields;

@@ -20,7 +20,7 @@ namespace warplens {
 namespace {
 
 QString titleOf(Dialect dialect) {
-    return std::array{"C++", "Python", "Printed"}[static_cast<std::size_t>(dialect)];
+    return std::array{"C++", "Python", "Printed", "TTGIR"}[static_cast<std::size_t>(dialect)];
 }
 
 } // namespace
@@ -33,8 +33,8 @@ NamesPane::NamesPane(Workspace& workspace)
     m_dialect->setAccessibleName(tr("Dialect"));
     m_dialect->setToolTip(
         tr("How the source is read. A bare 8 is dynamic in C++, and static in Python and in printed notation"));
-    m_dialect->addItems(
-        {tr("Printed (auto)"), titleOf(Dialect::Cpp), titleOf(Dialect::Python), titleOf(Dialect::Printed)});
+    m_dialect->addItems({tr("Printed (auto)"), titleOf(Dialect::Cpp), titleOf(Dialect::Python),
+                         titleOf(Dialect::Printed), titleOf(Dialect::Ttgir)});
     m_filter->setObjectName("nameFilter");
     m_filter->setAccessibleName(tr("Filter names"));
     m_filter->setPlaceholderText(tr("Filter"));

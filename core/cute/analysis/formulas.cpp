@@ -118,24 +118,24 @@ std::optional<Digits> threadDigits(const FlatLayout& indices, const FlatLayout& 
 }
 
 /// Rewrites digits of `threadIdx` as digits of `lane` and `warp`, unless one of them straddles the two unevenly.
-Digits inLanesAndWarps(const Digits& digits) {
+Digits inLanesAndWarps(const Digits& digits, std::int64_t lanes) {
     Digits result;
     for (Digit digit : digits) {
         const std::int64_t threads = digit.variable.limit;
-        const Variable lane{"lane", std::min<std::int64_t>(threads, warpSize), 0};
-        const Variable warp{"warp", (threads + warpSize - 1) / warpSize, 1};
-        if (threads <= warpSize || warpSize % (digit.divisor * digit.extent) == 0) {
+        const Variable lane{"lane", std::min<std::int64_t>(threads, lanes), 0};
+        const Variable warp{"warp", (threads + lanes - 1) / lanes, 1};
+        if (threads <= lanes || lanes % (digit.divisor * digit.extent) == 0) {
             result.push_back({lane, digit.divisor, digit.extent, digit.weight});
             continue;
         }
-        if (digit.divisor < warpSize && warpSize % digit.divisor == 0 && digit.divisor * digit.extent % warpSize == 0) {
-            std::tie(result.emplace_back(), digit) = digit.splitAt(warpSize / digit.divisor);
+        if (digit.divisor < lanes && lanes % digit.divisor == 0 && digit.divisor * digit.extent % lanes == 0) {
+            std::tie(result.emplace_back(), digit) = digit.splitAt(lanes / digit.divisor);
             result.back().variable = lane;
         }
-        if (digit.divisor % warpSize != 0) {
+        if (digit.divisor % lanes != 0) {
             return digits;
         }
-        result.push_back({warp, digit.divisor / warpSize, digit.extent, digit.weight});
+        result.push_back({warp, digit.divisor / lanes, digit.extent, digit.weight});
     }
     return result;
 }
@@ -173,7 +173,8 @@ std::string swizzled(const Swizzle& swizzle, std::string_view name) {
 
 } // namespace
 
-Formulas ownerFormulas(Extent extent, const Layout& tv, const Layout& threadIds, bool isTransposed) {
+Formulas ownerFormulas(Extent extent, const Layout& tv, const Layout& threadIds, bool isTransposed,
+                       std::int32_t lanes) {
     const FlatLayout values(tv[1]);
     const std::optional<Digits> ofThread = threadDigits(FlatLayout(tv[0]), FlatLayout(threadIds));
     if (!ofThread) {
@@ -184,10 +185,10 @@ Formulas ownerFormulas(Extent extent, const Layout& tv, const Layout& threadIds,
                       .explanation = fmt::format(
                           "thread is threadIdx.x, and i is the number of the value, from 0 to {}.", values.size() - 1),
                       .needs64Bits = isPastInt(whole.lowest(), whole.highest())};
-    Digits digits = simplified(inLanesAndWarps(*ofThread));
-    for (const auto& [name, expression] : {std::pair("lane", "thread % 32"), std::pair("warp", "thread / 32")}) {
+    Digits digits = simplified(inLanesAndWarps(*ofThread, lanes));
+    for (const auto& [name, expression] : {std::pair("lane", "thread % "), std::pair("warp", "thread / ")}) {
         if (std::ranges::count(digits, name, [](const Digit& digit) { return digit.variable.name; }) > 0) {
-            formulas.steps.push_back({name, expression});
+            formulas.steps.push_back({name, expression + std::to_string(lanes)});
         }
     }
     std::ranges::copy(digitsOf(values, "i", 2), std::back_inserter(digits));
@@ -203,6 +204,16 @@ Formulas ownerFormulas(Extent extent, const Layout& tv, const Layout& threadIds,
     formulas.steps.push_back({"row", isTransposed ? second : first, true});
     formulas.steps.push_back({"col", isTransposed ? first : second, true});
     return formulas;
+}
+
+Formula blockFormula(const Layout& blockOf) {
+    // The limits are left open, since a tiled atom has further threads and values.
+    Digits digits = digitsOf(FlatLayout(blockOf[0]), "thread", 0);
+    std::ranges::copy(digitsOf(FlatLayout(blockOf[1]), "i", 1), std::back_inserter(digits));
+    for (Digit& digit : digits) {
+        digit.variable.limit = std::numeric_limits<std::int64_t>::max();
+    }
+    return {"block", sumOf(digits), true};
 }
 
 Formulas offsetFormulas(const OffsetTable& table, bool isLine) {

@@ -30,7 +30,11 @@ struct Formulas {
 
 /// Returns formulas for the cell of a thread's value `i`. `tv` and `threadIds` are as for Ownership. `row` and `col`
 /// are the picture's, so for a grid that is drawn transposed they are the second coordinate and the first.
-[[nodiscard]] Formulas ownerFormulas(Extent extent, const Layout& tv, const Layout& threadIds, bool isTransposed);
+[[nodiscard]] Formulas ownerFormulas(Extent extent, const Layout& tv, const Layout& threadIds, bool isTransposed,
+                                     std::int32_t lanes);
+
+/// Returns the formula for the block of a value, in the terms of ownerFormulas().
+[[nodiscard]] Formula blockFormula(const Layout& blockOf);
 
 /// Returns the offset of a cell, with the swizzle as a shift and an exclusive or. A line has the one parameter `i`.
 [[nodiscard]] Formulas offsetFormulas(const OffsetTable& table, bool isLine);

@@ -90,7 +90,16 @@ OffsetTable::OffsetTable(const Tensor& tensor, std::span<const std::int64_t> sli
     }
 }
 
+OffsetTable::OffsetTable(Extent extent, std::function<std::int64_t(std::int64_t)> offsetOf, std::int64_t highest,
+                         int elementBits)
+    : m_profile(Integer()), m_components{{FlatLayout({Integer::fixed(extent.rows), Integer::fixed(extent.cols)}),
+                                          FlatLayout({Integer::fixed(extent.cols), Integer::fixed(1)})}},
+      m_offsetOf(std::move(offsetOf)), m_highest(highest), m_elementBits(elementBits) {}
+
 std::int64_t OffsetTable::finished(std::int64_t inner) const {
+    if (m_offsetOf) {
+        return m_offsetOf(inner);
+    }
     const std::int64_t offset = (m_layoutSwizzle ? (*m_layoutSwizzle)(inner) : inner) + m_components.front().outer;
     return m_pointerSwizzle ? (*m_pointerSwizzle)(offset) : offset;
 }
@@ -125,7 +134,7 @@ std::int64_t OffsetTable::lowest() const {
 
 std::int64_t OffsetTable::highest() const {
     const auto& [down, across, inner, outer] = m_components.front();
-    return (inner + outer + down.highest() + across.highest()) | swizzleReach();
+    return m_offsetOf ? m_highest : (inner + outer + down.highest() + across.highest()) | swizzleReach();
 }
 
 std::string OffsetTable::labelOf(Cell cell) const {

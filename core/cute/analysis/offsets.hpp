@@ -4,6 +4,7 @@
 #include "core/cute/analysis/ownership.hpp"
 #include "core/cute/layout/flat_layout.hpp"
 
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -31,6 +32,11 @@ public:
     /// Makes the table for one slice. `slice` fixes each mode past the second, and if it is empty those modes run
     /// across too.
     explicit OffsetTable(const Tensor& tensor, std::span<const std::int64_t> slice = {});
+
+    /// Makes a table that follows no layout of CuTe's. `offsetOf` takes the row-major index of a cell, and gives an
+    /// offset from 0 to `highest`.
+    OffsetTable(Extent extent, std::function<std::int64_t(std::int64_t)> offsetOf, std::int64_t highest,
+                int elementBits);
 
     [[nodiscard]] Extent extent() const {
         return {m_components.front().down.size(), m_components.front().across.size()};
@@ -76,6 +82,8 @@ private:
     std::vector<Component> m_components;
     std::optional<Swizzle> m_layoutSwizzle;
     std::optional<Swizzle> m_pointerSwizzle;
+    std::function<std::int64_t(std::int64_t)> m_offsetOf; ///< Null for a layout of CuTe's.
+    std::int64_t m_highest = 0;
     int m_elementBits = 0;
     bool m_holdsDescriptors = false;
     std::int64_t m_firstIndex = 0;

@@ -9,6 +9,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <atomic>
+#include <mutex>
 
 namespace warplens {
 namespace {
@@ -37,49 +39,87 @@ AtomKind kindNamed(const std::string& name) {
     return name == toString(AtomKind::Copy) ? AtomKind::Copy : AtomKind::Layout;
 }
 
+/// Nine atoms in ten are wgmma's or AMD's.
+bool holdsLargeFamilies(const Resource& file) {
+    return holds(file.path, "wgmma") || holds(file.path, "wave_");
+}
+
+bool isOfLargeFamily(std::string_view nameOrMnemonic) {
+    return std::ranges::any_of(std::array{"SM90_64x", "GMMA_64x", "wgmma", "v_mfma", "v_wmma"},
+                               [&](const char* start) { return nameOrMnemonic.starts_with(start); });
+}
+
 } // namespace
 
 std::string toString(AtomKind kind) {
     return std::array{"mma", "copy", "layout"}[static_cast<std::size_t>(kind)];
 }
 
-Catalogue::Catalogue() {
-    std::vector<Record> records = expandFamilies(atomResources());
-    m_entries.reserve(records.size());
-    for (Record& record : records) {
-        CatalogueEntry entry{record.text("name"), kindNamed(record.text("kind")), record.text("group"),
-                             record.text("ptx")};
-        entry.record = std::move(record);
-        m_entries.push_back(std::move(entry));
-    }
-    m_byName.reserve(m_entries.size());
-    for (const CatalogueEntry& entry : m_entries) {
-        m_byName.emplace_back(std::hash<std::string_view>()(unqualified(entry.name)), m_byName.size());
-    }
-    std::ranges::sort(m_byName);
+/// It is filled when it is first used.
+struct Catalogue::Table {
+    std::once_flag filling;
+    std::atomic<bool> isFilled = false;
+    std::vector<CatalogueEntry> entries;
+    /// Pairs of a name's hash and the index of its entry, sorted by the hash.
+    std::vector<std::pair<std::size_t, std::size_t>> byName;
+};
+
+Catalogue::Catalogue() : m_common(std::make_shared<Table>()), m_whole(std::make_shared<Table>()) {}
+
+const Catalogue::Table& Catalogue::table(bool isWhole) const {
+    Table& table = isWhole || m_whole->isFilled ? *m_whole : *m_common;
+    std::call_once(table.filling, [&] {
+        std::vector<Resource> files;
+        std::ranges::copy_if(atomResources(), std::back_inserter(files),
+                             [&](const Resource& file) { return isWhole || !holdsLargeFamilies(file); });
+        std::vector<Record> records = expandFamilies(files);
+        table.entries.reserve(records.size());
+        for (Record& record : records) {
+            CatalogueEntry entry{record.text("name"), kindNamed(record.text("kind")), record.text("group"),
+                                 record.text("ptx")};
+            entry.record = std::move(record);
+            table.byName.emplace_back(std::hash<std::string_view>()(unqualified(entry.name)), table.entries.size());
+            table.entries.push_back(std::move(entry));
+        }
+        std::ranges::sort(table.byName);
+        table.isFilled = true;
+    });
+    return table;
+}
+
+std::span<const CatalogueEntry> Catalogue::entries() const {
+    return table(true).entries;
+}
+
+std::span<const CatalogueEntry> Catalogue::entriesNear(const PerAxis<std::int64_t>& shape) const {
+    // A wgmma has 64 rows, and the result of one of AMD's instructions is square.
+    return table(shape[Axis::M] == 64 || shape[Axis::M] == shape[Axis::N]).entries;
 }
 
 std::vector<std::string_view> Catalogue::names() const {
     std::vector<std::string_view> all;
-    all.reserve(m_entries.size());
-    for (const CatalogueEntry& entry : m_entries) {
+    all.reserve(entries().size());
+    for (const CatalogueEntry& entry : entries()) {
         all.push_back(unqualified(entry.name));
     }
     return all;
 }
 
 const CatalogueEntry* Catalogue::find(std::string_view name) const {
+    const std::string_view whole = name;
     name = unqualified(name);
     if (name.starts_with("MMA_6")) {
         // Inside SM90::GMMA, the atoms of wgmma go by this name.
         const CatalogueEntry* const entry = find("SM90" + std::string(name.substr(3)));
         return entry != nullptr && entry->record.text("alias") == name ? entry : nullptr;
     }
+    const Table& atoms = table(isOfLargeFamily(name));
     const std::size_t hash = std::hash<std::string_view>()(name);
-    for (auto at = std::ranges::lower_bound(m_byName, std::pair(hash, std::size_t{0}));
-         at != m_byName.end() && at->first == hash; ++at) {
-        if (unqualified(m_entries[at->second].name) == name) {
-            return &m_entries[at->second];
+    for (auto at = std::ranges::lower_bound(atoms.byName, std::pair(hash, std::size_t{0}));
+         at != atoms.byName.end() && at->first == hash; ++at) {
+        const CatalogueEntry& entry = atoms.entries[at->second];
+        if (unqualified(entry.name) == name && (!entry.isAmd() || whole == name || whole == entry.name)) {
+            return &entry;
         }
     }
     return nullptr;
@@ -87,10 +127,11 @@ const CatalogueEntry* Catalogue::find(std::string_view name) const {
 
 const CatalogueEntry* Catalogue::findInstruction(std::string_view mnemonic) const {
     const std::vector<std::string_view> wanted = qualifiersOf(mnemonic);
-    const auto found = std::ranges::find_if(m_entries, [&](const CatalogueEntry& entry) {
+    const std::vector<CatalogueEntry>& atoms = table(isOfLargeFamily(mnemonic)).entries;
+    const auto found = std::ranges::find_if(atoms, [&](const CatalogueEntry& entry) {
         return entry.ptx.starts_with(mnemonic.substr(0, 3)) && qualifiersOf(entry.ptx) == wanted;
     });
-    return found == m_entries.end() ? nullptr : &*found;
+    return found == atoms.end() ? nullptr : &*found;
 }
 
 MmaAtom Catalogue::mma(std::string_view nameOrMnemonic) const {
@@ -104,17 +145,38 @@ MmaAtom Catalogue::mma(std::string_view nameOrMnemonic) const {
 const CatalogueEntry& Catalogue::require(std::string_view nameOrMnemonic) const {
     const bool isMnemonic = nameOrMnemonic.find('.') != std::string_view::npos;
     if (const CatalogueEntry* entry = isMnemonic ? findInstruction(nameOrMnemonic) : find(nameOrMnemonic)) {
-        return *entry;
+        return entry->ptx == nameOrMnemonic && entry->isAmd() ? requireAmd(nameOrMnemonic, AmdFamily::None) : *entry;
     }
     std::vector<std::string_view> spellings;
-    spellings.reserve(m_entries.size());
-    for (const CatalogueEntry& entry : m_entries) {
+    spellings.reserve(entries().size());
+    for (const CatalogueEntry& entry : entries()) {
         spellings.emplace_back(isMnemonic ? entry.ptx : entry.name);
     }
     const std::string suggestion = didYouMean(nameOrMnemonic, spellings);
     throw InputError(
         fmt::format("no atom {} '{}'", isMnemonic ? "has the instruction" : "is named", shortened(nameOrMnemonic, 100)),
         suggestion.empty() ? "`warplens atoms` lists them all" : suggestion);
+}
+
+const CatalogueEntry& Catalogue::requireAmd(std::string_view instruction, AmdFamily family) const {
+    std::vector<std::string> names;
+    for (const CatalogueEntry& entry : entries()) {
+        if (entry.ptx == instruction) {
+            if (amdFamilyNamed(entry.record.text("arch")) == family) {
+                return entry;
+            }
+            names.push_back(entry.name);
+        }
+    }
+    // An MFMA has the same layouts in each architecture that has it.
+    if (family == AmdFamily::None && instruction.starts_with("v_mfma") && !names.empty()) {
+        return *find(names.back());
+    }
+    throw InputError(
+        family == AmdFamily::None
+            ? fmt::format("the layouts of {} depend on the architecture and the size of a wave", instruction)
+            : fmt::format("{} has no instruction {}", toString(family), instruction),
+        "write " + join(names, " or "));
 }
 
 bool matchesQuery(const CatalogueEntry& entry, std::string_view query) {

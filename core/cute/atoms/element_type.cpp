@@ -63,6 +63,16 @@ constexpr auto cudaTypes = std::to_array<ElementType>({
     {"u128", "double2", 128, 32, 0},
 });
 
+/// No probe multiplies these, so they need no bit pattern for 1.
+constexpr auto amdTypes = std::to_array<ElementType>({
+    {"iu4", "int4b_t", 4, 32, 0},
+    {"iu8", "int8_t", 8, 32, 0},
+    {"fp8", "", 8, 32, 0},
+    {"bf8", "", 8, 32, 0},
+    {"xf32", "tfloat32_t", 32, 32, 0},
+    {"f64", "double", 64, 32, 0},
+});
+
 } // namespace
 
 std::span<const ElementType> elementTypes() {
@@ -82,6 +92,11 @@ std::optional<ElementType> findElementType(std::string_view name) {
 std::optional<ElementType> findCudaType(std::string_view name) {
     const auto* const found = std::ranges::find(cudaTypes, name, &ElementType::cppName);
     return found != cudaTypes.end() ? std::optional(*found) : std::nullopt;
+}
+
+std::optional<ElementType> findAmdType(std::string_view name) {
+    const auto* const found = std::ranges::find(amdTypes, name, &ElementType::name);
+    return found != amdTypes.end() ? std::optional(*found) : std::nullopt;
 }
 
 } // namespace warplens

@@ -26,4 +26,7 @@ struct ElementType {
 /// Finds a type of C++ or CUDA that CuTe has no name of its own for, such as `long long`, `__half` or `float4`.
 [[nodiscard]] std::optional<ElementType> findCudaType(std::string_view name);
 
+/// Finds a type of AMD's matrix instructions that NVIDIA's lack, or that lies otherwise in registers.
+[[nodiscard]] std::optional<ElementType> findAmdType(std::string_view name);
+
 } // namespace warplens

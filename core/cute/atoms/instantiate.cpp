@@ -80,14 +80,34 @@ std::optional<Erratum> erratumOf(const Record& record) {
     return std::nullopt;
 }
 
+void addAmdFields(MmaInstruction& instruction, const Record& record) {
+    instruction.amdName = record.text("group");
+    instruction.lanesPerWarp = static_cast<std::int32_t>(record.number("lanes"));
+    instruction.accumulatorStrideBits = record.has("c stride") ? static_cast<int>(record.number("c stride")) : 0;
+    instruction.blocks = record.number("BLOCKS");
+    if (record.has("a block")) {
+        instruction.blockOf = {record.layout("a block"), record.layout("a block"), record.layout("c block")};
+    }
+}
+
 } // namespace
+
+ElementType operandTypeOf(const Record& record, Operand operand) {
+    const std::optional<ElementType> ofAmd =
+        record.has("arch") ? findAmdType(record.text(toString(operand))) : std::nullopt;
+    ElementType type = ofAmd ? *ofAmd : record.type(toString(operand));
+    if (operand != Operand::C && record.has("stored bits")) {
+        type.bits = static_cast<int>(record.number("stored bits"));
+    }
+    return type;
+}
 
 MmaAtom mmaAtomOf(const CatalogueEntry& entry, std::span<const std::string> arguments) {
     const Record record = bound(entry, arguments);
     MmaInstruction instruction{.name = entry.name,
                                .ptx = record.text("ptx"),
                                .ptxVersion = record.text("version"),
-                               .minimumSm = static_cast<int>(record.number("sm")),
+                               .minimumSm = entry.isAmd() ? 0 : static_cast<int>(record.number("sm")),
                                .isSparse = record.text("SPARSITY") == "2",
                                .issues = record.text("issues"),
                                .erratum = erratumOf(record)};
@@ -98,11 +118,11 @@ MmaAtom mmaAtomOf(const CatalogueEntry& entry, std::span<const std::string> argu
         }
     }
     for (const Operand operand : mmaOperands) {
-        instruction.types[operand] = record.type(toString(operand));
+        instruction.types[operand] = operandTypeOf(record, operand);
         instruction.storage[operand] = storageOf(record, toString(operand));
-        if (operand != Operand::C && record.has("stored bits")) {
-            instruction.types[operand].bits = static_cast<int>(record.number("stored bits"));
-        }
+    }
+    if (entry.isAmd()) {
+        addAmdFields(instruction, record);
     }
     return {MmaLayouts{.shape = {{record.number("M"), record.number("N"), record.number("K")}},
                        .threadIds = record.layout("threads"),

@@ -21,6 +21,9 @@ namespace warplens {
 /// Returns a shared-memory layout atom of wgmma or tcgen05.
 [[nodiscard]] ComposedLayout layoutAtomOf(const CatalogueEntry& entry, std::span<const std::string> arguments = {});
 
+/// Returns the type of an operand's elements, with the width that each takes in a register.
+[[nodiscard]] ElementType operandTypeOf(const Record& record, Operand operand);
+
 /// Returns true if the template arguments, which have no default in CuTe, decide the atom's layouts.
 [[nodiscard]] bool needsArguments(const CatalogueEntry& entry);
 

@@ -1,6 +1,7 @@
 #include "core/cute/atoms/mma_atom.hpp"
 
 #include "core/cute/layout/flat_layout.hpp"
+#include "core/hardware/hardware.hpp"
 
 #include <fmt/core.h>
 
@@ -18,6 +19,13 @@ std::string toString(Axis axis) {
 
 std::int64_t valuesPerThread(const MmaLayouts& layouts, Operand operand) {
     return size(layouts.tv[operand].shape()[1]).value();
+}
+
+std::int32_t warpSizeOf(const MmaAtom& atom) {
+    if (atom.instruction) {
+        return atom.instruction->lanesPerWarp;
+    }
+    return size(atom.layouts.threadIds).number() == maxLanesPerWarp ? maxLanesPerWarp : warpSize;
 }
 
 Storage storageOf(const MmaAtom& atom, Operand operand) {

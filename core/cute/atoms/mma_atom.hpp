@@ -78,6 +78,15 @@ struct MmaInstruction {
     std::string issues;           ///< For an atom of several instructions, the name of the atom that it repeats.
     std::optional<Erratum> erratum;
 
+    std::string amdName; ///< For one of AMD's instructions, its architecture, such as "AMD CDNA 3". Otherwise empty.
+    std::int32_t lanesPerWarp = 32;
+    int accumulatorStrideBits = 0; ///< Unless it is 0, each value of C takes this many bits of a register.
+    /// How many independent products it computes. The TV layouts give a value's place within its own block.
+    std::int64_t blocks = 1;
+    /// For A, B and C, maps (thread, value) to its block. One past the last stands for a lane that holds nothing. The
+    /// list is empty if every value belongs to the one block.
+    std::vector<Layout> blockOf;
+
     bool operator==(const MmaInstruction&) const = default;
 };
 
@@ -88,6 +97,8 @@ struct MmaAtom {
 };
 
 [[nodiscard]] std::int64_t valuesPerThread(const MmaLayouts& layouts, Operand operand);
+
+[[nodiscard]] std::int32_t warpSizeOf(const MmaAtom& atom);
 
 /// Returns where the atom finds an operand. For a printed block this follows from the layouts: wgmma gives a whole
 /// operand in shared memory to every thread, and the "threads" of tcgen05 are one or two CTAs.

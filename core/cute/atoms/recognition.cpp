@@ -64,7 +64,7 @@ std::ptrdiff_t differingOperands(const MmaLayouts& left, const MmaLayouts& right
 Recognition recognise(const MmaLayouts& layouts, const Catalogue& catalogue) {
     Recognition found;
     std::multimap<std::ptrdiff_t, std::string> byDifference;
-    for (const CatalogueEntry& entry : catalogue.entries()) {
+    for (const CatalogueEntry& entry : catalogue.entriesNear(layouts.shape)) {
         if (!hasShape(entry, layouts.shape)) {
             continue;
         }

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 
 namespace warplens {
@@ -62,6 +63,8 @@ Colouring::Colouring(const Figure& figure, const View& view, ColourBy by) : m_fi
         isFirst = false;
         if (const std::optional<Swizzle> swizzle = table != nullptr ? table->swizzle() : std::nullopt) {
             m_log2Chunk = log2ChunkOf(*swizzle);
+        } else if (table != nullptr && figure.linearLayout) {
+            m_log2Chunk = std::countr_zero(static_cast<std::uint64_t>(grid.run.rows * grid.run.cols));
         }
     }
     if (view.palette == Palette::Classic) {

@@ -25,10 +25,7 @@ bool confirms(const Evidence& evidence, const Figure& figure, std::size_t grid) 
 void drawFrame(Surface& surface, const Scene& scene, std::size_t grid) {
     const Colours& colours = scene.colours();
     const std::optional<Evidence>& evidence = scene.view.evidence;
-    const Ownership* const ownership = scene.figure.grids[grid].ownership();
-    const bool isOverrun =
-        ownership != nullptr && ownership->valuesOutside() > 0 && !scene.figure.grids[grid].isFootprint;
-    Rgb frame = isOverrun ? colours.miscounted : colours.softInk;
+    Rgb frame = scene.figure.grids[grid].isOverrun() ? colours.miscounted : colours.softInk;
     frame = evidence && confirms(*evidence, scene.figure, grid) ? colours.of(*evidence) : frame;
     frame = scene.figure.grids[grid].isBare ? colours.rule : frame;
     const double width = frame == colours.softInk || frame == colours.rule ? 1 : 2;

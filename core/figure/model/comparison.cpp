@@ -13,7 +13,7 @@ namespace {
 
 const Grid* partnerOf(const Grid& grid, const Figure& figure, const Figure& other) {
     const auto isResult = [](const Grid& one, const Figure& of) {
-        return &one == &listedGrids(of).back() && one.offsets() != nullptr;
+        return &one == &listedGrids(of).back() && (one.offsets() != nullptr || listedGrids(of).size() == 1);
     };
     for (const Grid& candidate : listedGrids(other)) {
         const bool areAlike = isResult(grid, figure) ? isResult(candidate, other) : candidate.name == grid.name;

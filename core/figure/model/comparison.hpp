@@ -11,7 +11,7 @@ namespace warplens {
 
 /// Which cells of a figure are not as in another: they have other owners or another offset, or the other lacks them.
 ///
-/// Grids are paired by name, except that the results of two layouts are always paired.
+/// Grids are paired by name, except that the results of two layouts, or the only grids, are always paired.
 class Comparison {
 public:
     /// `otherName` is how sentences refer to the other figure.

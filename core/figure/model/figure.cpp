@@ -10,11 +10,11 @@ bool haveSameGrids(const Figure& left, const Figure& right) {
     return std::ranges::equal(listedGrids(left), listedGrids(right), {}, drawnExtent, drawnExtent);
 }
 
-void assignOwners(Grid& grid, const Layout& tv, const Layout& threadIds, AtomMap outlined) {
-    grid.content = Ownership(grid.extent, tv, threadIds);
+void assignOwners(Grid& grid, const Layout& tv, const Layout& threadIds, AtomMap outlined, std::int32_t lanes) {
+    grid.content = Ownership(grid.extent, tv, threadIds, lanes);
     grid.blocks = findBlocks(*grid.ownership(), std::move(outlined));
     groupRowsByWarp(grid);
-    grid.formulas = ownerFormulas(grid.extent, tv, threadIds, grid.isTransposed);
+    grid.formulas = ownerFormulas(grid.extent, tv, threadIds, grid.isTransposed, lanes);
     for (Formula& step : grid.formulas.steps) {
         const std::string& axis = (step.name == "row") != grid.isTransposed ? grid.rowAxis : grid.colAxis;
         step.meaning = step.isResult && axis != step.name ? axis : "";

@@ -80,6 +80,12 @@ struct Arrow {
     CellRef to;
 };
 
+struct RegisterNaming {
+    std::string prefix; ///< Where the registers are not called after the grid's name.
+    bool isAmd = false; ///< They are written as AMD does: `v1.[15:0]`, or `v[1:0]` for a pair.
+    int strideBits = 0; ///< Unless it is 0, each value takes this many bits, of which it uses the lowest.
+};
+
 /// One matrix of a figure, in CuTe's coordinates.
 struct Grid {
     std::string name;
@@ -102,8 +108,10 @@ struct Grid {
     Cell origin;          ///< What its first cell is called, if it is a part of something larger.
     /// It shows what one instruction touches: cells without an owner are the rule, and a label is only the thread.
     bool isFootprint = false;
-    std::vector<Mark> marks;    ///< By index, or empty.
-    std::string registerPrefix; ///< Where its registers are not called after its name.
+    std::vector<Mark> marks; ///< By index, or empty.
+    RegisterNaming registers;
+    /// Its threads have values in other blocks of the instruction too, so those outside the grid are no fault.
+    bool isOneBlock = false;
     std::optional<Labelling> labelling;
     bool isBare = false; ///< Its rows and columns have no numbers, and its caption no size.
     /// Selecting one of its cells follows that element to other grids, and does not light up the thread that owns it.
@@ -127,6 +135,10 @@ struct Grid {
 
     [[nodiscard]] std::int32_t tileOf(Cell cell) const {
         return tiles.empty() ? -1 : tiles.ofIndex[extent.indexOf(cell)];
+    }
+    /// True if some values lie outside it although they should not.
+    [[nodiscard]] bool isOverrun() const {
+        return ownership() != nullptr && ownership()->valuesOutside() > 0 && !isFootprint && !isOneBlock;
     }
     [[nodiscard]] Mark markOf(Cell cell) const { return marks.empty() ? Mark::None : marks[extent.indexOf(cell)]; }
     [[nodiscard]] const Ownership* ownership() const { return std::get_if<Ownership>(&content); }
@@ -156,6 +168,9 @@ struct Offer {
 class Guide;
 class Links;
 struct TensorMap;
+namespace linear {
+class LinearLayout;
+} // namespace linear
 
 /// How a figure differs from the usual in its colours and words.
 struct FigureStyle {
@@ -188,8 +203,10 @@ struct Figure {
     std::shared_ptr<const Links> links;         ///< Relates the cells of its grids. A figure with a guide needs none.
     std::shared_ptr<const Guide> guide;         ///< Null unless cells are linked and explained in a way of their own.
     std::shared_ptr<const TensorMap> tensorMap; ///< The map whose box it shows, or null.
-    std::optional<InstructionRef> instruction;  ///< The instruction whose timing on a GPU applies to this figure.
-    Focus emphasis;                             ///< Unless it is empty, other threads are dimmed.
+    std::shared_ptr<const linear::LinearLayout> linearLayout; ///< The layout of Triton's that it shows, or null.
+    std::vector<std::array<std::int64_t, 2>> padding; ///< That layout's intervals, each with the elements after it.
+    std::optional<InstructionRef> instruction;        ///< The instruction whose timing on a GPU applies to this figure.
+    Focus emphasis;                                   ///< Unless it is empty, other threads are dimmed.
     std::vector<Arrow> arrows;
     std::vector<std::int32_t> lines; ///< The lines of the source that it shows, counted from 1.
     FigureStyle style;
@@ -238,7 +255,8 @@ struct Figure {
 [[nodiscard]] bool haveSameGrids(const Figure& left, const Figure& right);
 
 /// Makes `grid` one of owners, with its formulas and blocks. `tv` and `threadIds` are as for Ownership.
-void assignOwners(Grid& grid, const Layout& tv, const Layout& threadIds, AtomMap outlined = {});
+void assignOwners(Grid& grid, const Layout& tv, const Layout& threadIds, AtomMap outlined = {},
+                  std::int32_t lanes = warpSize);
 
 /// Where each warp of a grid of owners has whole rows to itself, as in a wgmma, makes groups of those.
 void groupRowsByWarp(Grid& grid);

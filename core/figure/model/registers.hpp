@@ -18,9 +18,14 @@ struct RegisterPlace {
 
 [[nodiscard]] RegisterPlace registerPlace(const Grid& grid, const ElementType& type, std::int64_t value);
 
+/// Where a value starts, counted through all of a thread's registers.
+[[nodiscard]] inline std::int64_t firstBitOf(const Grid& grid, const ElementType& type, std::int64_t value) {
+    return value * std::max(type.bits, grid.registers.strideBits);
+}
+
 /// The first register of a value; the value itself where the grid's type is not known.
 [[nodiscard]] inline std::int64_t registerOf(const Grid& grid, std::int64_t value) {
-    return grid.type ? value * grid.type->bits / grid.type->registerBits : value;
+    return grid.type ? firstBitOf(grid, *grid.type, value) / grid.type->registerBits : value;
 }
 
 /// Short enough for a cell: "c3", "a1.lo", "a1[15:8]".

@@ -29,7 +29,8 @@ Grid repeatedOver(const Grid& grid, Extent extent) {
                 .type = grid.type,
                 .periods = grid.periods,
                 .atoms = grid.atoms,
-                .registerPrefix = grid.registerPrefix};
+                .registers = grid.registers,
+                .isOneBlock = grid.isOneBlock};
     const Ownership* const ownership = grid.ownership();
     if (ownership == nullptr) {
         return larger;

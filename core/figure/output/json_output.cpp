@@ -4,6 +4,7 @@
 #include "core/cute/atoms/tensor_map.hpp"
 #include "core/figure/model/comparison.hpp"
 #include "core/figure/model/inspection.hpp"
+#include "core/linear/linear_layout.hpp"
 
 #include <fmt/core.h>
 
@@ -103,6 +104,17 @@ Json tensorMapJson(const TensorMap& map) {
     return json;
 }
 
+Json basesJson(const linear::LinearLayout& layout) {
+    Json json = Json::object();
+    for (const linear::Dimension& input : layout.inputs()) {
+        Json& bases = json[input.name] = Json::array();
+        for (const std::uint64_t basis : layout.basesOf(input.name)) {
+            bases.push_back(linear::coordinateOf(basis, shapeOf(layout)));
+        }
+    }
+    return json;
+}
+
 } // namespace
 
 void writeJson(std::ostream& out, const Figure& figure, const View& view) {
@@ -136,6 +148,13 @@ void writeJson(std::ostream& out, const Figure& figure, const View& view) {
     }
     if (figure.tensorMap) {
         head["tma"] = tensorMapJson(*figure.tensorMap);
+    }
+    if (figure.linearLayout) {
+        head["shape"] = shapeOf(*figure.linearLayout);
+        head["bases"] = basesJson(*figure.linearLayout);
+    }
+    if (!figure.padding.empty()) {
+        head["padding"] = figure.padding;
     }
     if (!figure.slice.empty()) {
         head["slice"] = figure.slice;

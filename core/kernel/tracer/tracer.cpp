@@ -314,6 +314,7 @@ std::shared_ptr<const trace::Sequence> Tracer::trace(const std::string& source,
             fmt::format("{} launches are past the limit of {}", plan.launches.size(), TracePlan::maxLaunches));
     }
     plan.place = {};
+    requireNvidia(plan.architecture);
     const auto sequence = std::make_shared<trace::Sequence>(trace::Sequence{source, definitions, plan, plan});
     if (!plan.launches.empty() && plan.launches.front().captured) {
         traceCaptured(*sequence, catalogue, {.keepsLog = keepsLog, .progress = progress});

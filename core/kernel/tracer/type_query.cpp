@@ -47,6 +47,7 @@ std::string spellingOf(const TypeQuery& query, std::string_view parameter, const
                     holds(query.source, "#include") ? "" : usualHeaders, withoutHostLibraries(query.source), parameter,
                     answerHolder, answerKernel, answerHolder, argument);
     TracePlan plan = query.plan;
+    requireNvidia(query.options.architecture);
     plan.architecture = query.options.architecture;
     for (auto& [name, header] : plan.headers) {
         header = withoutHostLibraries(std::move(header));

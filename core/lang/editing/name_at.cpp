@@ -1,6 +1,7 @@
 #include "core/lang/editing/name_at.hpp"
 
 #include "core/base/words.hpp"
+#include "core/lang/ttgir/scanner.hpp"
 
 namespace warplens {
 namespace {
@@ -17,10 +18,36 @@ std::string_view wordAt(std::string_view source, std::size_t caret) {
     return source.substr(begin, end - begin);
 }
 
+/// In a Triton module, that is the latest definition of the value or alias at the caret, or else the line's result.
+std::optional<std::string> nameInModuleAt(const Outline& outline, std::string_view source, std::size_t caret) {
+    const std::size_t lineStart = source.substr(0, caret).rfind('\n') + 1;
+    const std::size_t lineEnd = std::min(source.find('\n', caret), source.size());
+    ttgir::Scanner scanner(source, {lineStart, lineEnd});
+    std::string_view word;
+    while (!scanner.atEnd() && scanner.position() <= caret) {
+        const std::string_view token = scanner.token();
+        word = token.starts_with('%') || token.starts_with('#') || scanner.since(0).end > caret ? token : "";
+    }
+    const NamedValue* named = nullptr;
+    const NamedValue* ofLine = nullptr;
+    for (const NamedValue& one : outline.names) {
+        if (one.span.begin < lineEnd) {
+            named = std::string_view(one.name).substr(0, one.name.find('@')) == word ? &one : named;
+            ofLine = ofLine == nullptr && one.span.begin >= lineStart ? &one : ofLine;
+        }
+    }
+    // An alias inside a type stands for the value that has the type, whose shape is known.
+    const NamedValue* const best = named != nullptr && (word.starts_with('%') || ofLine == nullptr) ? named : ofLine;
+    if (isInLastStatement(outline, caret)) {
+        return "";
+    }
+    return best != nullptr && best->value ? std::optional(best->name) : std::nullopt;
+}
+
 } // namespace
 
 std::pair<std::string_view, std::string_view> ownerAndWord(std::string_view name) {
-    const std::string_view word = unqualified(name);
+    const std::string_view word = name.starts_with('%') ? name : unqualified(name);
     return {name.substr(0, name.size() - word.size()), word};
 }
 
@@ -29,6 +56,9 @@ bool isInLastStatement(const Outline& outline, std::size_t caret) {
 }
 
 std::optional<std::string> nameToDrawAt(const Outline& outline, std::string_view source, std::size_t caret) {
+    if (outline.language == Language::Ttgir) {
+        return nameInModuleAt(outline, source, std::min(caret, source.size()));
+    }
     const std::string_view word = wordAt(source, caret);
     std::string_view here;
     for (const NamedValue& named : outline.names) {

@@ -33,6 +33,9 @@ Interest interestOf(const NamedValue& named) {
 } // namespace
 
 std::string mostTellingName(const Outline& outline) {
+    if (outline.language == Language::Ttgir) {
+        return {}; // A module's own subject is the most telling.
+    }
     const NamedValue* best = nullptr;
     Interest highest = Interest::None;
     for (const NamedValue& named : outline.names) {

@@ -4,6 +4,7 @@
 #include "core/base/words.hpp"
 #include "core/lang/library/builtin_names.hpp"
 #include "core/lang/source/lexer.hpp"
+#include "core/lang/ttgir/scanner.hpp"
 
 #include <fmt/core.h>
 
@@ -39,6 +40,34 @@ std::size_t lengthThrough(std::string_view text, std::string_view end, std::size
     return found == std::string_view::npos ? text.size() : found + end.size();
 }
 
+std::vector<Highlight> highlightsInTtgir(std::string_view text) {
+    std::vector<Highlight> highlights;
+    ttgir::Scanner scanner(text, {0, text.size()});
+    for (std::size_t end = 0; end < text.size();) {
+        const std::size_t begin = scanner.position();
+        if (const std::size_t comment = text.substr(0, begin).find("//", end); comment != std::string_view::npos) {
+            highlights.push_back({{comment, begin}, WordKind::Comment});
+        }
+        const std::string_view token = scanner.token();
+        std::optional<WordKind> kind;
+        if (token == "loc" && scanner.peek() == '(') {
+            scanner.skipBrackets();
+            kind = WordKind::Comment;
+        } else if (token == "tensor" || token.starts_with('#') || token.starts_with('!')) {
+            kind = token.starts_with('#') ? WordKind::Atom : WordKind::Type;
+        } else if (!token.empty() && (isDigit(token.front()) || token.starts_with('"'))) {
+            kind = token.starts_with('"') ? WordKind::String : WordKind::Number;
+        } else if (holds(token, ".") && !token.starts_with('%')) {
+            kind = WordKind::Function;
+        }
+        end = scanner.since(begin).end;
+        if (kind) {
+            highlights.push_back({{begin, end}, *kind});
+        }
+    }
+    return highlights;
+}
+
 } // namespace
 
 Vocabulary::Vocabulary(const Catalogue& catalogue) {
@@ -70,6 +99,9 @@ WordKind Vocabulary::kindOf(std::string_view word) const {
 }
 
 std::vector<Highlight> Vocabulary::highlight(std::string_view text, Language language, bool& isInComment) const {
+    if (language == Language::Ttgir) {
+        return highlightsInTtgir(text);
+    }
     std::vector<Highlight> highlights;
     const bool isPython = language == Language::Python;
     const std::string_view opening = isPython ? R"(""")" : "/*";
@@ -105,6 +137,9 @@ Completions Vocabulary::complete(std::string_view source, std::size_t caret, Lan
     bool isInComment = false;
     std::vector<Highlight> before = highlight(source.substr(0, caret), language, isInComment);
     Completions completions{{caret, caret + wordLength(source.substr(caret))}};
+    if (language == Language::Ttgir) {
+        return completions;
+    }
     if (!before.empty() && before.back().span.end == caret) {
         const std::string_view last = source.substr(before.back().span.begin, caret - before.back().span.begin);
         if (wordLength(last) != last.size() || isNumber(last)) {

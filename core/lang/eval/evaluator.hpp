@@ -4,6 +4,7 @@
 #include "core/cute/atoms/catalogue.hpp"
 #include "core/hardware/architecture.hpp"
 #include "core/lang/source/dialect.hpp"
+#include "core/lang/ttgir/transfer.hpp"
 #include "core/lang/value/value.hpp"
 
 #include <cstdint>
@@ -17,6 +18,7 @@ namespace warplens {
 
 class ModuleCache;
 class ProjectFiles;
+class SourceEvaluator;
 
 struct EvaluationOptions {
     std::optional<Dialect> dialect; ///< The dialect of the source. It is detected if this is absent.
@@ -88,6 +90,8 @@ struct Outline {
     std::optional<Span> lastValue;
     bool endsWithExpression = false; ///< The last statement is such an expression, and declares nothing.
     std::size_t end = 0;             ///< The end of the last statement that is not inside another.
+    bool hasBareLayout = false;      ///< The subject is a layout of Triton's without a shape.
+    std::vector<Transfer> transfers; ///< Those of a Triton module.
 };
 
 /// Evaluates as much of a source as is asked for. `source` and `catalogue` must outlive it.
@@ -111,9 +115,8 @@ public:
     [[nodiscard]] Outline outline();
 
 private:
-    class State;
-
-    std::unique_ptr<State> m_state;
+    std::string m_shape; ///< The shape for a layout of Triton's that has none, as the user wrote it.
+    std::unique_ptr<SourceEvaluator> m_ofSource;
 };
 
 /// Evaluates the subject of `source`, and nothing else. Throws InputError if it has no value.

@@ -66,8 +66,8 @@ constexpr auto typeAliases = std::to_array<Alias>({
     {"Float32 float32", "f32"},
     {"TFloat32", "tf32"},
     {"Float64 float64", "f64"},
-    {"Float8E4M3FN Float8E4M3 float8_e4m3fn", "e4m3"},
-    {"Float8E5M2 float8_e5m2", "e5m2"},
+    {"Float8E4M3FN Float8E4M3 float8_e4m3fn float8e4nv", "e4m3"},
+    {"Float8E5M2 float8_e5m2 float8e5", "e5m2"},
     {"Float4E2M1FN", "e2m1"},
     {"Float6E2M3FN", "e2m3"},
     {"Float6E3M2FN", "e3m2"},
@@ -75,11 +75,11 @@ constexpr auto typeAliases = std::to_array<Alias>({
     {"Int4", "s4"},
     {"Int8 int8", "s8"},
     {"Uint8 uint8", "u8"},
-    {"short Int16", "s16"},
+    {"short Int16 int16", "s16"},
     {"Uint16", "u16"},
     {"int signed Int32 int32", "s32"},
     {"unsigned uint Uint32", "u32"},
-    {"long ptrdiff_t intptr_t ssize_t Int64", "s64"},
+    {"long ptrdiff_t intptr_t ssize_t Int64 int64", "s64"},
     {"size_t uintptr_t Uint64", "u64"},
     {"Int128 Uint128", "u128"},
 });
@@ -207,6 +207,12 @@ Value builtinValue(Call& call) {
     }
     const Catalogue& catalogue = call.context->catalogue;
     const CatalogueEntry* entry = catalogue.find(call.name);
+    if (entry != nullptr && entry->isAmd()) {
+        const std::vector<std::string_view> parts = split(call.path, ":.");
+        const AmdFamily family =
+            amdFamilyNamed(parts.size() > 1 ? parts[parts.size() - 2] : "").value_or(call.context->architecture.amd);
+        return valueOfEntry(catalogue.requireAmd(call.name, family), call);
+    }
     if (entry == nullptr) {
         const bool isOfBits = call.name.ends_with("_Bits");
         entry = findRespeltLayoutAtom(call.name, isOfBits ? "" : unqualified(toString(call.templateArgument(1))),

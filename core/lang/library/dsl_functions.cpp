@@ -355,7 +355,7 @@ constexpr auto dslTable = std::to_array<Function>({
     {"b_dtype", "op", as<"ValTypeB">},
     {"acc_dtype", "op", as<"ValTypeC">},
     {"iterator", "tensor", as<"data">},
-    {"width", "dtype", widthOf},
+    {"width primitive_bitwidth", "dtype", widthOf},
     {"inner", "layout", as<"get_swizzle_portion">},
     {"outer", "layout", as<"get_nonswizzle_portion">},
     {"offset", "layout", offsetOf},

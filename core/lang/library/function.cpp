@@ -34,9 +34,9 @@ const Index& indexFor(Language language) {
     static const Index common =
         indexOf({profileFunctions(), comparisonFunctions(), tmemFunctions(), scaleFunctions(), cutlassTypes(),
                  numberFunctions(), tupleFunctions(), layoutFunctions(), algebraFunctions(), tensorFunctions(),
-                 mmaFunctions(), copyFunctions(), tmaFunctions(), selectorFunctions()});
+                 mmaFunctions(), copyFunctions(), tmaFunctions(), selectorFunctions(), translationFunctions()});
     static const Index dsl = indexOf({dslProfileFunctions(), dslTmemFunctions(), dslScaleFunctions(), dslFunctions(),
-                                      dslTmaFunctions(), dslOperations()});
+                                      dslTmaFunctions(), dslOperations(), gluonFunctions()});
     return language == Language::Python ? dsl : common;
 }
 
@@ -163,6 +163,17 @@ const Function* findFunction(std::string_view name, Language language) {
 bool isDslHelper(std::string_view name) {
     static const Index helpers = indexOf({dslOperations(), dslTmaFunctions(), dslTmemFunctions(), dslScaleFunctions()});
     return helpers.contains(name);
+}
+
+std::string_view gluonFunctionName(std::string_view name) {
+    for (const std::span<const Function> topic : {gluonFunctions(), translationFunctions()}) {
+        for (const Function& function : topic) {
+            if (unqualified(function.names) == name) {
+                return function.names;
+            }
+        }
+    }
+    return {};
 }
 
 std::vector<std::string_view> functionNames() {

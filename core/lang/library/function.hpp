@@ -18,6 +18,7 @@ struct Failure;
 /// What a function may depend on besides its arguments.
 struct LibraryContext {
     const Catalogue& catalogue;
+    Architecture architecture;
     bool hasExtendedShapes = false; ///< CUTE_SM90_EXTENDED_MMA_SHAPES_ENABLED is defined.
     int elementBits = 0; ///< The element width that the user has given, for a swizzle on bytes that lacks it.
     /// Is told of each run-time integer that a function takes as `?`. Without it such a call has no value.
@@ -100,6 +101,7 @@ struct Function {
 [[nodiscard]] std::span<const Function> copyFunctions();
 [[nodiscard]] std::span<const Function> tmaFunctions();
 [[nodiscard]] std::span<const Function> selectorFunctions();
+[[nodiscard]] std::span<const Function> translationFunctions();
 // In Python, these topics take precedence over the others.
 [[nodiscard]] std::span<const Function> dslProfileFunctions();
 [[nodiscard]] std::span<const Function> dslTmemFunctions();
@@ -107,10 +109,13 @@ struct Function {
 [[nodiscard]] std::span<const Function> dslFunctions();
 [[nodiscard]] std::span<const Function> dslOperations();
 [[nodiscard]] std::span<const Function> dslTmaFunctions();
+[[nodiscard]] std::span<const Function> gluonFunctions();
 
 [[nodiscard]] const Function* findFunction(std::string_view name, Language language);
 /// True for the functions that the DSL has in its `utils` or beside its operations.
 [[nodiscard]] bool isDslHelper(std::string_view name);
+/// The table's name for a function of Gluon's, or an empty string if it has none such.
+[[nodiscard]] std::string_view gluonFunctionName(std::string_view name);
 [[nodiscard]] std::vector<std::string_view> functionNames();
 
 /// Applies the function that the call names, which must exist, after checking its arguments' number and keywords.

@@ -26,13 +26,18 @@ bool seesPython(const TokenStream& tokens) {
         return token.startsLine && token.is("@") && tokens.sees(TokenKind::Name, 1);
     }
     if (tokens.sees(".", 1)) {
-        return tokens.seesAny("cute cutlass self math warpgroup cpasync tcgen05") || token.text.ends_with("utils") ||
+        return tokens.seesAny("cute cutlass self math warpgroup cpasync tcgen05 gl ttgl") ||
+               token.text.ends_with("utils") ||
                (token.is("warp") && isCapital(tokens.peek(2).text.empty() ? ' ' : tokens.peek(2).text.front()));
     }
     const bool followsInList = (tokens.saw("(", 1) || tokens.saw(",", 1)) && tokens.sees("=", 1);
     const bool unpacks = token.startsLine && tokens.sees(",", 1) && (tokens.sees("=", 3) || tokens.sees("=", 5));
     const bool startsTensorMap = token.is("TensorMap") && tokens.sees(",", 3) && tokens.sees("[", 4);
-    return unpacks || startsTensorMap ||
+    const bool startsGluonLayout =
+        tokens.sees("(", 1) && token.text.ends_with("Layout") &&
+        isAmong(token.text, "BlockedLayout DistributedLinearLayout NVMMADistributedLayout AMDMFMALayout AMDWMMALayout "
+                            "NVMMASharedLayout SwizzledSharedLayout PaddedSharedLayout SharedLinearLayout");
+    return unpacks || startsTensorMap || startsGluonLayout ||
            (followsInList && tokens.seesAny("stride order mode tiler coord dtype dims")) ||
            (token.startsLine && tokens.seesAny("def import elif")) || seesFromImport(tokens) ||
            (tokens.seesAny("None True False") && !tokens.saw("::", 1)) ||

@@ -1,6 +1,7 @@
 #include "core/lang/value/value.hpp"
 
 #include "core/base/diagnostic.hpp"
+#include "core/linear/triton_type.hpp"
 
 #include <fmt/core.h>
 
@@ -12,7 +13,7 @@ namespace warplens {
 namespace {
 
 using Variant = std::variant<IntTuple, Tiler, ComposedLayout, Swizzle, Iterator, Tensor, ElementType, Symbol, MmaAtom,
-                             TiledMma, ThreadMma, CopyAtom, TiledCopy, ThreadCopy, TensorMap>;
+                             TiledMma, ThreadMma, CopyAtom, TiledCopy, ThreadCopy, TensorMap, linear::TritonType>;
 
 constexpr std::array kinds{"an integer or a tuple of integers",
                            "a tiler",
@@ -28,7 +29,8 @@ constexpr std::array kinds{"an integer or a tuple of integers",
                            "a copy atom",
                            "a tiled copy",
                            "a thread's slice of a tiled copy",
-                           "a tensor map"};
+                           "a tensor map",
+                           "a layout of Triton's"};
 
 template <class T, class... Alternatives>
 constexpr std::size_t indexIn(const std::variant<Alternatives...>* /*unused*/) {
@@ -98,6 +100,7 @@ WARPLENS_HOLD(CopyAtom);
 WARPLENS_HOLD(TiledCopy);
 WARPLENS_HOLD(ThreadCopy);
 WARPLENS_HOLD(TensorMap);
+WARPLENS_HOLD(linear::TritonType);
 
 const Origin& Value::origin() const {
     static const Origin none;
@@ -184,8 +187,24 @@ const TiledCopy& asTiledCopy(const Value& value) {
     return thread != nullptr ? thread->copy : value.as<TiledCopy>();
 }
 
+std::int64_t blocksOf(const Value& value) {
+    const bool isTiled = value.get<TiledMma>() != nullptr || value.get<ThreadMma>() != nullptr;
+    const MmaAtom* const atom = isTiled ? &asTiledMma(value).atom : value.get<MmaAtom>();
+    return atom != nullptr && atom->instruction ? atom->instruction->blocks : 1;
+}
+
 bool hasLayout(const Value& value) {
     return value.get<ComposedLayout>() != nullptr || value.get<Tensor>() != nullptr;
+}
+
+bool isTritonTensor(const Value& value) {
+    const auto* const type = value.get<linear::TritonType>();
+    return type != nullptr && type->encoding().isDistributed();
+}
+
+bool isTritonBuffer(const Value& value) {
+    const auto* const type = value.get<linear::TritonType>();
+    return type != nullptr && type->encoding().isShared();
 }
 
 Iterator pointerTo(const ElementType& type) {

@@ -11,6 +11,10 @@
 
 namespace warplens {
 
+namespace linear {
+class TritonType;
+} // namespace linear
+
 /// The most integers that one tuple or layout may hold.
 inline constexpr std::size_t maxLeaves = 4096;
 
@@ -49,9 +53,9 @@ concept OneOf = (std::same_as<T, Listed> || ...);
 /// ComposedLayout.
 template <class T>
 concept Held = OneOf<T, IntTuple, Tiler, ComposedLayout, Swizzle, Iterator, Tensor, ElementType, Symbol, MmaAtom,
-                     TiledMma, ThreadMma, CopyAtom, TiledCopy, ThreadCopy, TensorMap>;
+                     TiledMma, ThreadMma, CopyAtom, TiledCopy, ThreadCopy, TensorMap, linear::TritonType>;
 
-/// One of CuTe's values. A C++ type that has only one value is represented by that value. Copies are cheap.
+/// One of CuTe's or Triton's values. A C++ type that has only one value is represented by that value. Copies are cheap.
 class Value {
 public:
     template <Held T>
@@ -97,7 +101,14 @@ private:
 [[nodiscard]] const TiledMma& asTiledMma(const Value& value);
 [[nodiscard]] const TiledCopy& asTiledCopy(const Value& value);
 
+/// Returns how many independent products an MMA computes at once, and 1 for any other value.
+[[nodiscard]] std::int64_t blocksOf(const Value& value);
+
 [[nodiscard]] bool hasLayout(const Value& value);
+/// Returns true for a layout of Triton's in registers.
+[[nodiscard]] bool isTritonTensor(const Value& value);
+/// Returns true for a layout of Triton's in shared memory.
+[[nodiscard]] bool isTritonBuffer(const Value& value);
 /// Returns true for a tuple of known, positive integers.
 [[nodiscard]] bool isShape(const Value& value);
 /// Returns true if the value can be drawn. A number, a type or a tag cannot.

@@ -71,6 +71,9 @@ std::vector<std::string> changedLayouts(const Outline& before, const Outline& af
 AppliedFix applyFix(const Recipe& recipe, const MemoryReport& report, std::size_t layout, const Tools& tools) {
     const Catalogue& catalogue = tools.catalogue;
     const std::string hint = "copy the fix, and paste it where the layout is made";
+    if (!report.shared) {
+        throw InputError("a layout of Triton's cannot be replaced in its source", hint);
+    }
     EvaluationOptions options = optionsWithProject(recipe, tools.readText);
     options.select = recipe.viewOptions.get<BanksOptions>().smem;
     const Outline before = Evaluator(recipe.source, catalogue, options).outline();

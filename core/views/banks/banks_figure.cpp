@@ -144,12 +144,11 @@ Figure banksFigure(const MemoryReport& report, InstructionRef which, std::option
     const CopyReport& copy = report.copies[which.copy];
     const Traffic& traffic = report.trafficOf(which.layout, which.copy);
     const auto guide = std::make_shared<const BanksGuide>(traffic, which.instruction,
-                                                          tileOffsets(report.tileOf(which.layout), traffic.region()));
+                                                          report.offsetsOf(which.layout, traffic.region()));
     const Schedule& schedule = guide->schedule();
     Figure figure{.title = fmt::format("{}: {}", shortNameOf(copy), conflictText(schedule)),
-                  .subtitle = fmt::format(
-                      "{} {} {}", which.layout > 0 && copy.widened ? toString(traffic.kind()) : copy.instruction,
-                      copy.isWriter ? "to" : "from", report.textOf(which.layout)),
+                  .subtitle = fmt::format("{} {} {}", report.instructionOf(which.layout, which.copy),
+                                          copy.isWriter ? "to" : "from", report.textOf(which.layout)),
                   .grids = guide->grids(),
                   .threads = warpSize,
                   .key = {fmt::format("In {}: {}.", instructionText(traffic, which.instruction),

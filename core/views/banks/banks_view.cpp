@@ -2,7 +2,10 @@
 
 #include "core/views/banks/banks_figure.hpp"
 #include "core/views/banks/choices.hpp"
+#include "core/views/banks/triton_report.hpp"
 #include "core/views/common/expressions.hpp"
+
+#include <fmt/core.h>
 
 #include <algorithm>
 
@@ -22,6 +25,42 @@ void requireNothingAwaited(const Outline& outline) {
         throw InputError(Diagnostic{
             "the tile and its copies depend on names that the source leaves open", "give values", {}, {definitions}});
     }
+}
+
+// These evaluate the copies, and return the work of counting them.
+
+std::function<MemoryReport()> cuteCount(const std::optional<Value>& shared, const BanksOptions& options,
+                                        Expressions& expressions, const Catalogue& catalogue) {
+    MemoryQuestion question{.seeksFixes = options.seeksFixes};
+    if (shared) {
+        question.shared = asTensor(*shared);
+    }
+    if (!options.gmem.empty()) {
+        question.global = asTensor(expressions.valueOf(options.gmem, {"global-memory layout", hasLayout}));
+    }
+    for (const std::string& copy : options.copies) {
+        question.copies.emplace_back(copy.empty() ? "the copy" : copy,
+                                     asTiledCopy(expressions.valueOf(copy, {"tiled copy", isRouteCopy})));
+    }
+    return [question = std::move(question), &catalogue] { return reportOn(question, catalogue); };
+}
+
+std::function<MemoryReport()> tritonCount(const Value& buffer, const BanksOptions& options, Expressions& expressions,
+                                          const ViewJob& job) {
+    if (!options.gmem.empty()) {
+        throw InputError("global memory is not counted for a layout of Triton's");
+    }
+    const EvaluationOptions& evaluation = job.request.recipe.options;
+    TritonQuestion question{{buffer},
+                            options.copies,
+                            definitionOf(evaluation, elementBitsName),
+                            evaluation.architecture.sm,
+                            options.seeksFixes};
+    for (const std::string& copy : options.copies) {
+        question.layouts.push_back(expressions.valueOf(copy, {"tensor in registers", isTritonTensor}));
+    }
+    expressions.identity += fmt::format("{} {}", question.elementBits, question.sm);
+    return [question = std::move(question)] { return reportOn(question); };
 }
 
 Figure drawBanks(ViewJob& job) {
@@ -62,17 +101,19 @@ void analyseMemory(ViewJob& job) {
         requireNothingAwaited(*job.result.outline);
     }
     requireCopyCount(options.copies.size());
-    MemoryQuestion question{.seeksFixes = options.seeksFixes};
+    const Architecture& architecture = job.request.recipe.options.architecture;
+    if (architecture.amd != AmdFamily::None) {
+        refuseBanksOf("AMD's " + toString(architecture));
+    }
+    std::optional<Value> shared;
     if (!options.smem.empty()) {
-        question.shared = asTensor(expressions.valueOf(options.smem, {"shared-memory layout", hasLayout}));
+        shared = expressions.valueOf(options.smem, {"shared-memory layout", [](const Value& value) {
+                                                        return hasLayout(value) || isTritonBuffer(value);
+                                                    }});
     }
-    if (!options.gmem.empty()) {
-        question.global = asTensor(expressions.valueOf(options.gmem, {"global-memory layout", hasLayout}));
-    }
-    for (const std::string& copy : options.copies) {
-        question.copies.emplace_back(copy.empty() ? "the copy" : copy,
-                                     asTiledCopy(expressions.valueOf(copy, {"tiled copy", isRouteCopy})));
-    }
+    const std::function<MemoryReport()> count = shared && isTritonBuffer(*shared)
+                                                    ? tritonCount(*shared, options, expressions, job)
+                                                    : cuteCount(shared, options, expressions, job.tools.catalogue);
     expressions.identity += options.seeksFixes ? "fixes" : "";
     if (job.earlier && job.earlier->identity == expressions.identity) {
         job.result.analysis = job.earlier;
@@ -80,7 +121,7 @@ void analyseMemory(ViewJob& job) {
     }
     const auto analysis = std::make_shared<MemoryAnalysis>();
     analysis->identity = expressions.identity;
-    analysis->report = reportOn(std::move(question), job.tools.catalogue);
+    analysis->report = count();
     std::ranges::copy(expressions.warnings, std::back_inserter(analysis->report.warnings));
     job.result.analysis = analysis;
 }
@@ -92,7 +133,7 @@ const MemoryReport* memoryReportOf(const Result& result) {
 
 std::size_t copyToDraw(const MemoryReport& report, const BanksOptions& options) {
     std::size_t worst = 0;
-    for (std::size_t copy = 1; report.shared && copy < report.copies.size(); ++copy) {
+    for (std::size_t copy = 1; report.hasShared() && copy < report.copies.size(); ++copy) {
         worst = report.costsOf(0, copy).total.excess() >= report.costsOf(0, worst).total.excess() ? copy : worst;
     }
     return std::min(options.copy.value_or(worst), report.copies.size() - 1);

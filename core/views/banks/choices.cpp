@@ -5,6 +5,7 @@
 #include "core/cute/layout/flat_layout.hpp"
 #include "core/lang/editing/name_at.hpp"
 #include "core/views/banks/copy_kind.hpp"
+#include "core/views/banks/triton_choices.hpp"
 #include "core/views/common/expressions.hpp"
 
 #include <algorithm>
@@ -217,7 +218,7 @@ std::vector<CopyChoice> copyChoices(const BanksOptions& options, const Outline& 
             chosen.push_back(named);
         }
     }
-    std::vector<CopyChoice> choices;
+    std::vector<CopyChoice> choices = tritonChoices(options, outline);
     for (const CopyOffer& offer : offers) {
         std::vector<NamedCopy> together = chosen;
         std::erase_if(together, [&](const NamedCopy& other) { return other.first == offer.choice.text; });
@@ -252,6 +253,10 @@ std::vector<std::string> namesAwaited(const Outline& outline) {
 }
 
 void guessTileAndCopies(BanksOptions& options, const Outline& outline) {
+    if (const std::optional<BanksOptions> ofTriton = guessTritonOptions(outline)) {
+        options = *ofTriton;
+        return;
+    }
     if (!namesAwaited(outline).empty()) {
         return;
     }

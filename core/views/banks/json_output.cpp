@@ -1,5 +1,4 @@
 #include "core/base/json.hpp"
-#include "core/views/banks/layout_source.hpp"
 #include "core/views/banks/output.hpp"
 #include "core/views/banks/wording.hpp"
 
@@ -37,7 +36,7 @@ Json banksJson(const MemoryReport& report, std::size_t layout, std::size_t copy,
 
 /// The wavefronts of every instruction, by warp and then by instruction.
 Json everyInstruction(const MemoryReport& report, const Traffic& traffic) {
-    const Offsets offsets = tileOffsets(report.tileOf(0), traffic.region());
+    const Offsets offsets = report.offsetsOf(0, traffic.region());
     std::vector<std::vector<std::int64_t>> wavefronts(traffic.warps());
     for (std::size_t instruction = 0; instruction < traffic.instructions(); ++instruction) {
         wavefronts[instruction / traffic.instructionsPerWarp()].push_back(
@@ -100,9 +99,13 @@ std::string jsonOf(const MemoryReport& report, const Evidence* evidence) {
     }
     for (std::size_t layout = 1; layout < report.layouts(); ++layout) {
         const Fix& fix = *report.fix(layout);
-        Json entry{{"smem", toString(fix.layout)}, {"extra_bytes", fix.extraBytes},
-                   {"change", fix.change},         {"conflict_free", fix.isConflictFree()},
-                   {"cpp", toCpp(fix.layout)},     {"python", toPython(fix.layout)}};
+        Json entry{{"smem", report.textOf(layout)},
+                   {"extra_bytes", fix.extraBytes},
+                   {"change", fix.change},
+                   {"conflict_free", fix.isConflictFree()}};
+        for (const Spelling& spelling : report.spellingsOf(layout)) {
+            entry[std::string(spelling.key)] = spelling.text;
+        }
         for (std::size_t copy = 0; copy < report.copies.size(); ++copy) {
             entry["copies"].push_back(banksJson(report, layout, copy, evidence));
         }

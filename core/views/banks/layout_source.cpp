@@ -59,4 +59,19 @@ std::string toPython(const ComposedLayout& composed) {
     return composed.swizzling ? swizzledInPython(composed.swizzling->swizzle, layout) : layout;
 }
 
+std::string toGluon(const linear::Encoding& swizzle) {
+    if (swizzle.kind == linear::Encoding::Kind::NvmmaShared) {
+        return fmt::format("gl.NVMMASharedLayout(swizzle_byte_width={}, element_bitwidth={}, rank={}{}{})",
+                           swizzle.number("swizzlingByteWidth"), swizzle.number("elementBitWidth"), swizzle.rank(),
+                           swizzle.flag("transposed") ? ", transposed=True" : "",
+                           swizzle.flag("fp4Padded") ? ", fp4_padded=True" : "");
+    }
+    std::vector<std::string> order;
+    for (const std::int64_t dim : swizzle.order()) {
+        order.push_back(std::to_string(dim));
+    }
+    return fmt::format("gl.SwizzledSharedLayout(vec={}, per_phase={}, max_phase={}, order=[{}])", swizzle.number("vec"),
+                       swizzle.number("perPhase"), swizzle.number("maxPhase"), join(order, ", "));
+}
+
 } // namespace warplens

@@ -5,6 +5,7 @@
 #include "core/cute/layout/rearrange.hpp"
 #include "core/views/banks/candidates.hpp"
 #include "core/views/banks/copy_kind.hpp"
+#include "core/views/banks/layout_source.hpp"
 
 #include <fmt/core.h>
 
@@ -62,7 +63,7 @@ bool hasStaticRun(const std::optional<Tensor>& tensor) {
 
 /// Gives an auto-vectorizing copy the vectors that the given layouts allow, and those that a fix can allow.
 void joinVectors(CopyReport& report, const CopyKind& copyKind, const MemoryQuestion& question) {
-    const int bits = report.copy.atom.valueBits;
+    const int bits = report.copy->atom.valueBits;
     std::int64_t values = copyKind.autoVectorBits / bits;
     if (report.global) {
         values = hasStaticRun(question.global) ? std::min(values, report.global->widest.values) : 1;
@@ -115,7 +116,7 @@ void tryTransposed(MemoryReport& report, const Tensor& shared, const MemoryTile&
         if (kinds[i].access.matrices == 0 || fits(own)) {
             continue;
         }
-        AccessPattern pattern = patternOn(shared, tile, {tile.extent(), tile.stages().size(), true}, own.copy,
+        AccessPattern pattern = patternOn(shared, tile, {tile.extent(), tile.stages().size(), true}, *own.copy,
                                           own.isWriter ? Side::Destination : Side::Source, kinds[i]);
         if (pattern.fits() && !pattern.traffic.overhangs()) {
             own.shared = std::move(pattern);
@@ -141,7 +142,7 @@ void warnOfSurprises(MemoryReport& report, const Tensor& shared, std::span<const
     }
     for (std::size_t i = 0; i < kinds.size(); ++i) {
         const AccessPattern& pattern = report.patternOf(i);
-        if (!report.copies[i].copy.atom.instruction && pattern.traffic.width() == 1 && pattern.widest.values > 1) {
+        if (!report.copies[i].copy->atom.instruction && pattern.traffic.width() == 1 && pattern.widest.values > 1) {
             report.warnings.push_back(
                 {report.copies[i].name + " is counted one element at a time",
                  "a printed copy does not say whether it is vectorized automatically, so give its source instead"});
@@ -153,7 +154,7 @@ void addFixes(MemoryReport& report, const Tensor& shared) {
     std::vector<SearchedCopy> copies(report.copies.size());
     for (std::size_t i = 0; i < copies.size(); ++i) {
         const AccessPattern& pattern = report.patternOf(i);
-        copies[i] = {shortened(report.copies[i].name, 48), &report.copies[i].copy, &report.trafficOf(1, i),
+        copies[i] = {shortened(report.copies[i].name, 48), report.copies[i].copy.get(), &report.trafficOf(1, i),
                      pattern.fits() ? std::optional(pattern.costs) : std::nullopt};
     }
     const FixSearch& search = report.search.emplace(searchFixes(shared, copies));
@@ -168,7 +169,7 @@ void checkOverhang(const CopyReport& report, std::vector<Diagnostic>& warnings) 
     if (!report.shared || !report.shared->traffic.overhangs()) {
         return;
     }
-    const Extent tile = periodOf(report.copy);
+    const Extent tile = periodOf(*report.copy);
     const Extent whole = report.shared->traffic.region().extent;
     const std::string what = fmt::format("the layout is {}×{}, which is not a multiple of {}'s {}×{}", whole.rows,
                                          whole.cols, report.name, tile.rows, tile.cols);
@@ -185,6 +186,11 @@ void requireAnswerable(const MemoryQuestion& question) {
     }
     const auto& [firstName, first] = question.copies.front();
     for (const auto& [name, copy] : question.copies) {
+        const std::string amdName =
+            copy.purpose ? copy.purpose->mma.atom.instruction.value_or(MmaInstruction()).amdName : "";
+        if (!amdName.empty()) {
+            refuseBanksOf(amdName);
+        }
         if (copy.atom.valueBits != first.atom.valueBits) {
             throw InputError(fmt::format(
                 "{} moves {}-bit elements and {} moves {}-bit ones, but all elements of a tile have one type",
@@ -207,7 +213,8 @@ void addCopies(MemoryReport& report, const MemoryQuestion& question, std::span<c
             throw InputError(
                 fmt::format("{} is an {}, which needs a shared-memory layout", name, toString(copyKind.access)));
         }
-        CopyReport& own = report.copies.emplace_back(CopyReport{name, copy, {}, copyKind.access.isStore});
+        CopyReport& own = report.copies.emplace_back(
+            CopyReport{name, std::make_shared<const TiledCopy>(copy), {}, copyKind.access.isStore});
         own.touchesGlobal = copyKind.isAsync || !report.shared ||
                             (copyKind.isPlain && !copy.purpose && (own.isWriter || isFilledFromRegisters));
         if (const std::optional<MemoryTile>& tile = report.shared; tile && question.shared) {
@@ -237,6 +244,17 @@ MemoryTile MemoryReport::tileOf(std::size_t layout) const {
     return fix(layout) != nullptr ? memoryTileOf({Iterator(), fix(layout)->layout}, shared->elementBits()) : *shared;
 }
 
+Offsets MemoryReport::offsetsOf(std::size_t layout, TileRegion region) const {
+    return buffers.empty() ? tileOffsets(tileOf(layout), region) : buffers[layout].offsets;
+}
+
+std::string MemoryReport::instructionOf(std::size_t layout, std::size_t copy) const {
+    if (!buffers.empty()) {
+        return buffers[layout].instructions[copy];
+    }
+    return layout > 0 && copies[copy].widened ? toString(trafficOf(layout, copy).kind()) : copies[copy].instruction;
+}
+
 const AccessPattern& MemoryReport::patternOf(std::size_t copy) const {
     const std::optional<AccessPattern>& pattern = copies[copy].shared;
     if (!pattern) {
@@ -246,6 +264,9 @@ const AccessPattern& MemoryReport::patternOf(std::size_t copy) const {
 }
 
 const Traffic& MemoryReport::trafficOf(std::size_t layout, std::size_t copy) const {
+    if (!buffers.empty()) {
+        return buffers[layout].traffics[copy];
+    }
     const std::optional<Traffic>& widened = copies[copy].widened;
     return layout > 0 && widened ? *widened : patternOf(copy).traffic;
 }
@@ -256,11 +277,21 @@ const CostSummary& MemoryReport::costsOf(std::size_t layout, std::size_t copy) c
 
 WarpAccess MemoryReport::accessOf(const InstructionRef& which) const {
     const Traffic& traffic = trafficOf(which.layout, which.copy);
-    return traffic.accessOf(which.instruction, tileOffsets(tileOf(which.layout), traffic.region()));
+    return traffic.accessOf(which.instruction, offsetsOf(which.layout, traffic.region()));
 }
 
 std::string MemoryReport::textOf(std::size_t layout) const {
+    if (!buffers.empty()) {
+        return toString(buffers[layout].type.encoding());
+    }
     return fix(layout) != nullptr ? toString(fix(layout)->layout) : sharedText;
+}
+
+std::array<Spelling, 2> MemoryReport::spellingsOf(std::size_t layout) const {
+    if (!buffers.empty()) {
+        return {{{"TTGIR", "ttgir", textOf(layout)}, {"Gluon", "gluon", toGluon(buffers[layout].type.encoding())}}};
+    }
+    return {{{"C++", "cpp", toCpp(fix(layout)->layout)}, {"Python", "python", toPython(fix(layout)->layout)}}};
 }
 
 std::string MemoryReport::misfit(bool inGlobal) const {

@@ -3,6 +3,7 @@
 #include "core/base/diagnostic.hpp"
 #include "core/cute/atoms/catalogue.hpp"
 #include "core/figure/model/evidence.hpp"
+#include "core/linear/triton_type.hpp"
 #include "core/views/banks/fixes.hpp"
 #include "core/views/banks/vectors.hpp"
 
@@ -23,9 +24,9 @@ struct AccessPattern {
 
 struct CopyReport {
     std::string name;
-    TiledCopy copy;
-    std::string instruction; ///< Its instruction, such as "cp.async of 16 bytes" or "ldmatrix.x4".
-    bool isWriter = false;   ///< True if it writes shared memory.
+    std::shared_ptr<const TiledCopy> copy; ///< Null for an access of Triton's.
+    std::string instruction;               ///< Its instruction, such as "cp.async of 16 bytes" or "ldmatrix.x4".
+    bool isWriter = false;                 ///< True if it writes shared memory.
     bool touchesGlobal = false;
     std::optional<AccessPattern> shared;
     std::optional<AccessPattern> global;
@@ -40,14 +41,32 @@ struct MemoryQuestion {
     bool seeksFixes = false;
 };
 
+/// A layout of Triton's in shared memory. Triton chooses its instructions anew for each layout.
+struct TritonBuffer {
+    linear::TritonType type;
+    Offsets offsets;
+    std::vector<Traffic> traffics;         ///< Those of each copy.
+    std::vector<std::string> instructions; ///< The same.
+};
+
+/// A layout as it is written in some language.
+struct Spelling {
+    std::string_view language; ///< Such as "C++".
+    std::string_view key;      ///< Its name in JSON.
+    std::string text;
+};
+
 /// What some copies cost on a layout in shared memory, on one in global memory, or on both.
 struct MemoryReport {
     std::optional<MemoryTile> shared;
     std::optional<MemoryTile> global;
+    std::vector<TritonBuffer> buffers; ///< In place of `shared`, a layout of Triton's and then its fixes.
     std::string sharedText;
     std::vector<CopyReport> copies;
     std::optional<FixSearch> search;
     std::vector<Diagnostic> warnings;
+
+    [[nodiscard]] bool hasShared() const { return shared || !buffers.empty(); }
 
     /// How many layouts there are. The given one has the number 0, and the fixes follow it.
     [[nodiscard]] std::size_t layouts() const { return 1 + (search ? search->fixes.size() : 0); }
@@ -57,12 +76,17 @@ struct MemoryReport {
     }
     // These throw InputError if there is no layout in shared memory.
     [[nodiscard]] MemoryTile tileOf(std::size_t layout) const;
+    [[nodiscard]] Offsets offsetsOf(std::size_t layout, TileRegion region) const;
+    [[nodiscard]] std::string instructionOf(std::size_t layout, std::size_t copy) const;
     [[nodiscard]] const AccessPattern& patternOf(std::size_t copy) const;
     [[nodiscard]] const Traffic& trafficOf(std::size_t layout, std::size_t copy) const;
     [[nodiscard]] const CostSummary& costsOf(std::size_t layout, std::size_t copy) const;
     [[nodiscard]] WarpAccess accessOf(const InstructionRef& which) const;
-    /// One of the layouts, written as CuTe prints it.
+    /// One of the layouts, written as CuTe or Triton prints it.
     [[nodiscard]] std::string textOf(std::size_t layout) const;
+    /// The layout of a fix, in the two languages in which it may be pasted.
+    [[nodiscard]] std::array<Spelling, 2> spellingsOf(std::size_t layout) const;
+
     /// Says why a copy does not fit the given layout in global or in shared memory. It is empty if every copy fits.
     [[nodiscard]] std::string misfit(bool inGlobal) const;
 };

@@ -1,5 +1,4 @@
 #include "core/base/text.hpp"
-#include "core/views/banks/layout_source.hpp"
 #include "core/views/banks/output.hpp"
 #include "core/views/banks/wording.hpp"
 
@@ -36,8 +35,11 @@ std::string copyText(const MemoryReport& report, std::size_t index, const Eviden
 }
 
 std::string fixText(const MemoryReport& report, std::size_t layout, const Fix& fix, const Evidence* evidence) {
-    std::string text = fmt::format("{}. {}: {}\n   layout  {}\n   C++     {}\n   Python  {}\n", layout, fix.change,
-                                   outcomeOf(fix), toString(fix.layout), toCpp(fix.layout), toPython(fix.layout));
+    std::string text = fmt::format("{}. {}: {}\n", layout, fix.change, outcomeOf(fix));
+    text += report.shared ? fmt::format("   layout  {}\n", report.textOf(layout)) : "";
+    for (const Spelling& spelling : report.spellingsOf(layout)) {
+        text += fmt::format("   {:7} {}\n", spelling.language, spelling.text);
+    }
     for (std::size_t copy = 0; copy < fix.costs.size(); ++copy) {
         if (const Timing* const timing = timingOf(evidence, {layout, copy, fix.costs[copy].worstInstruction})) {
             text += fmt::format("   {} on the GPU: {}.\n", printable(report.copies[copy].name), toString(*timing));
@@ -63,7 +65,7 @@ std::string textOf(const WarpAccess& access, const Evidence* evidence) {
 }
 
 std::string textOf(const MemoryReport& report, const Evidence* evidence) {
-    std::string text = report.shared ? report.textOf(0) + "\n\n" : "";
+    std::string text = report.hasShared() ? report.textOf(0) + "\n\n" : "";
     for (std::size_t copy = 0; copy < report.copies.size(); ++copy) {
         text += (copy > 0 ? "\n" : "") + copyText(report, copy, evidence);
     }

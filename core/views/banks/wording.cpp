@@ -43,13 +43,16 @@ Rating ratingOf(int ways) {
 } // namespace
 
 Rating ratingOf(const MemoryReport& report, std::size_t layout, std::size_t copy) {
-    if (!report.shared) {
+    if (!report.hasShared()) {
         return {};
     }
     return ratingOf(waysOf(report, layout, copy));
 }
 
 std::string shortNameOf(const CopyReport& copy) {
+    if (!copy.copy) {
+        return shortened(copy.name, 48);
+    }
     std::vector<std::string> words;
     for (const std::string_view word : split(copy.name, " ")) {
         const bool hasOperand = word.size() > 2 && word[word.size() - 2] == ':' && word[word.size() - 3] != ':';
@@ -94,7 +97,7 @@ std::string outcomeOf(const Fix& fix) {
 
 std::string coverageOf(const MemoryReport& report) {
     const auto writers = std::ranges::count_if(report.copies, &CopyReport::isWriter);
-    if (!report.shared || (writers > 0 && writers < std::ssize(report.copies))) {
+    if (!report.hasShared() || (writers > 0 && writers < std::ssize(report.copies))) {
         return {};
     }
     return writers > 0 ? "No copy that reads the layout was given, so its reads were not checked. Most conflicts are "
@@ -115,7 +118,7 @@ std::string remarkOn(const MemoryReport& report) {
     if (const std::optional<FixSearch>& search = report.search; search && search->isOfBytesOnly) {
         sentences.push_back(allClear + ", but it can be smaller.");
     } else if (search && !search->obstacle.empty()) {
-        sentences.push_back("No swizzle or padding is conflict-free. " + search->obstacle);
+        sentences.push_back((report.shared ? "No swizzle or padding is conflict-free. " : "") + search->obstacle);
     } else if (search && search->fixes.empty() && report.misfit(false).empty()) {
         const bool isAll = coverage.empty() && report.misfit(true).empty();
         sentences.push_back(isAll ? "There is nothing to fix: " + allClear + "." : allClear + ".");

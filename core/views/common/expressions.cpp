@@ -1,5 +1,6 @@
 #include "core/views/common/expressions.hpp"
 
+#include "core/linear/triton_type.hpp"
 #include "core/views/common/compiler_answer.hpp"
 
 #include <fmt/core.h>
@@ -15,6 +16,11 @@ std::string identityOfValue(const Value& value) {
     std::string text = toString(value);
     if (hasLayout(value)) {
         text += toString(asTensor(value)) + (lacksWidth(asTensor(value)) ? " on bytes" : "");
+    }
+    if (const auto* const type = value.get<linear::TritonType>()) {
+        const std::optional<linear::MemoryUse>& use = type->facts.use;
+        text += fmt::format("{} {} {} {}", type->facts.target.sm, type->facts.target.amd,
+                            use ? static_cast<int>(use->kind) : -1, use ? use->contiguity : 0);
     }
     if (isRouteCopy(value)) {
         const TiledCopy& copy = asTiledCopy(value);

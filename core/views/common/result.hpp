@@ -2,6 +2,7 @@
 
 #include "core/figure/model/figure.hpp"
 #include "core/views/common/recipe.hpp"
+#include "core/views/common/remark.hpp"
 
 #include <memory>
 
@@ -37,6 +38,7 @@ struct Result {
 
     // These follow the latest source, even if that has no figure.
     std::shared_ptr<const Outline> outline;
+    std::shared_ptr<const std::vector<Remark>> remarks; ///< Null if there are none.
     std::string subjectName;              ///< Which of its names is drawn, or would be. Empty for the last statement.
     std::string select;                   ///< The recipe's selection, unless an edit has taken that name away.
     ViewOptions viewOptions;              ///< The recipe's, with guesses for what it left open.

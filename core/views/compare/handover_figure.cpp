@@ -58,7 +58,8 @@ Figure handoverFigure(const std::shared_ptr<const OperandHandover>& handover) {
     Figure figure{.title =
                       fmt::format("{} to {}: {}", shortened(handover->fromName, 24), shortened(handover->toName, 24),
                                   titles[static_cast<std::size_t>(handover->verdict())]),
-                  .subtitle = fmt::format("both repeated to {}×{}", handover->to.extent.rows, handover->to.extent.cols),
+                  .subtitle = fmt::format("{} {}×{}", handover->isRepeated ? "both repeated to" : "over",
+                                          handover->to.extent.rows, handover->to.extent.cols),
                   .grids = {handover->from, handover->to},
                   .mainGrid = 0,
                   .key = {explanationOf(*handover) + " " + countsText(*handover)},

@@ -15,10 +15,11 @@ Grid sideOf(const Grid& grid, const std::string& title, const char* name, Extent
     if (grid.offsets() != nullptr || grid.memory() == Storage::Tensor) {
         throw InputError(fmt::format("{} is {}, so no thread holds it", title,
                                      grid.offsets() != nullptr ? "a layout in memory" : "in tensor memory"),
-                         "compare takes A, B or C of an MMA, and S or D of a copy");
+                         "compare takes A, B or C of an MMA, S or D of a copy, and Triton's tensors");
     }
     Grid side = repeatedOver(grid, tile);
-    side.registerPrefix = lowercase(grid.name);
+    side.registers.prefix = lowercase(grid.name);
+    side.rowGroups = tile == grid.extent && !grid.isTransposed ? grid.rowGroups : side.rowGroups;
     side.name = name;
     side.caption = shortened(title, 32) + (grid.caption.empty() ? "" : ", " + grid.caption);
     return side;
@@ -27,7 +28,7 @@ Grid sideOf(const Grid& grid, const std::string& title, const char* name, Extent
 } // namespace
 
 OperandHandover::OperandHandover(const Grid& source, std::string sourceName, const Grid& target, std::string targetName)
-    : fromName(std::move(sourceName)), toName(std::move(targetName)),
+    : isRepeated(source.extent != target.extent), fromName(std::move(sourceName)), toName(std::move(targetName)),
       from(sideOf(source, fromName, "From", commonTileOf(source.extent, target.extent))),
       to(sideOf(target, toName, "To", from.extent)) {
     if (from.ownership() != nullptr && from.ownership()->unownedCells() > 0) {
@@ -82,19 +83,23 @@ std::string meansOf(Movement movement) {
     return std::array{"", "shuffle", "shared memory"}[static_cast<std::size_t>(movement)];
 }
 
-std::string explanationOf(const OperandHandover& handover) {
-    if (handover.from.ownership() == nullptr || handover.to.ownership() == nullptr) {
-        return (handover.to.ownership() == nullptr ? handover.toName : handover.fromName) + " is in shared memory.";
-    }
+std::string explanationOf(Movement verdict) {
     constexpr auto meanings =
         std::to_array({"Every thread has the elements that it needs, so no data moves between threads.",
                        "Every warp has the elements that it needs, but some are in other lanes.",
                        "Some elements are only in other warps, so they must go through shared memory."});
+    return meanings[static_cast<std::size_t>(verdict)];
+}
+
+std::string explanationOf(const OperandHandover& handover) {
+    if (handover.from.ownership() == nullptr || handover.to.ownership() == nullptr) {
+        return (handover.to.ownership() == nullptr ? handover.toName : handover.fromName) + " is in shared memory.";
+    }
     const std::optional<ElementType>& given = handover.from.type;
     const std::optional<ElementType>& taken = handover.to.type;
-    return meanings[static_cast<std::size_t>(handover.verdict())] +
-           (given && taken && given->name != taken->name ? fmt::format(" Convert {} to {}.", given->name, taken->name)
-                                                         : "");
+    return explanationOf(handover.verdict()) + (given && taken && given->name != taken->name
+                                                    ? fmt::format(" Convert {} to {}.", given->name, taken->name)
+                                                    : "");
 }
 
 std::string countsText(const OperandHandover& handover) {

@@ -17,6 +17,7 @@ struct OperandHandover {
         return inRegisters ? inRegisters->moves(thread) : std::vector<Move>();
     }
 
+    bool isRepeated = false; ///< One of the grids was smaller than the common tile.
     std::string fromName;
     std::string toName;
     Grid from;
@@ -33,6 +34,7 @@ struct OperandHandover {
 /// Gives "shuffle" or "shared memory", and an empty text for a value that stays in its thread.
 [[nodiscard]] std::string meansOf(Movement movement);
 /// Explains the verdict in a sentence or two.
+[[nodiscard]] std::string explanationOf(Movement verdict);
 [[nodiscard]] std::string explanationOf(const OperandHandover& handover);
 /// Says in one sentence how many values need each kind of movement.
 [[nodiscard]] std::string countsText(const OperandHandover& handover);

@@ -39,14 +39,15 @@ void outlineMatrices(Grid& grid) {
     }
 }
 
-Grid sideGrid(const CopyAtom& atom, Side side, Extent extent, const Layout& tv, const Layout& threadIds) {
+Grid sideGrid(const CopyAtom& atom, Side side, Extent extent, const Layout& tv, const Layout& threadIds,
+              std::int32_t lanes = warpSize) {
     Grid grid{.name = toString(side), .extent = extent, .content = storageOf(atom, side)};
     grid.caption = side == Side::Source ? "source" : "destination";
     if (const std::string place = placeOfSide(atom, side); !place.empty()) {
         grid.heading = grid.name + ": " + place;
     }
     if (grid.memory() == Storage::Registers) {
-        assignOwners(grid, tv, threadIds);
+        assignOwners(grid, tv, threadIds, {}, lanes);
         grid.expectedOwners = std::max<std::int64_t>(1, size(tv).value() / (extent.rows * extent.cols));
     }
     return grid;
@@ -101,7 +102,8 @@ Figure copyFigure(const TiledCopy& copy) {
                                        "its share starts, but it moves only that share."});
     }
     for (const Side side : copySides) {
-        figure.grids.push_back(sideGrid(copy.atom, side, extent, threadValueLayout(copy, side), Layout(threads)));
+        figure.grids.push_back(sideGrid(copy.atom, side, extent, threadValueLayout(copy, side), Layout(threads),
+                                        copy.purpose ? warpSizeOf(copy.purpose->mma.atom) : warpSize));
         if (Grid& grid = figure.grids.back(); grid.ownership() != nullptr) {
             grid.atoms = atomMapOf(copy.atom, side, figure.threads);
         }

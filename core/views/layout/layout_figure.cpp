@@ -113,6 +113,9 @@ void noteDescriptor(Figure& figure, const Tensor& tensor) {
 } // namespace
 
 std::vector<std::int64_t> sliceExtents(const Value& value) {
+    if (const std::int64_t blocks = blocksOf(value); blocks > 1) {
+        return {blocks};
+    }
     std::vector<std::int64_t> extents;
     const IntTuple shape = hasLayout(value) || value.get<IntTuple>() != nullptr ? asShape(value) : Integer();
     for (std::size_t mode = 2; mode < shape.rank(); ++mode) {

@@ -13,7 +13,8 @@ namespace warplens {
 /// coordinate for some of the modes past the second; the others are at 0.
 [[nodiscard]] Figure offsetsFigure(const Value& value, std::span<const std::int64_t> slice);
 
-/// The sizes of the modes past the second, for a slicer. Empty for a value that has none.
+/// The sizes of the modes past the second, or the number of an MMA's blocks, for a slicer. Empty for a value that has
+/// none.
 [[nodiscard]] std::vector<std::int64_t> sliceExtents(const Value& value);
 
 } // namespace warplens

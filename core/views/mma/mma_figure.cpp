@@ -5,6 +5,7 @@
 #include "core/cute/atoms/recognition.hpp"
 #include "core/figure/model/links.hpp"
 #include "core/views/layout/thread_value_figure.hpp"
+#include "core/views/mma/amd_figure.hpp"
 
 #include <fmt/core.h>
 
@@ -46,7 +47,7 @@ Grid operandGrid(const MmaAtom& atom, Operand operand, Extent extent, const Layo
               .isTransposed = operand == Operand::B};
     if (grid.memory() == Storage::Registers) {
         // An atom of one element would be parted from every neighbour.
-        assignOwners(grid, tv, threadIds, atoms.values > 1 ? atoms : AtomMap());
+        assignOwners(grid, tv, threadIds, atoms.values > 1 ? atoms : AtomMap(), warpSizeOf(atom));
         grid.atoms = atoms;
         grid.expectedOwners = 1;
     } else {
@@ -200,7 +201,7 @@ std::string packingRemarkOf(const MmaAtom& atom) {
                        packing.order, packing.aByRow ? "rows" : "columns", packing.bByColumn ? "columns" : "rows");
 }
 
-Figure mmaFigure(const MmaAtom& atom, std::string_view chosen, const Catalogue& catalogue) {
+Figure mmaFigure(const MmaAtom& atom, std::string_view chosen, const Catalogue& catalogue, std::int64_t block) {
     const MmaLayouts& layouts = atom.layouts;
     const std::optional<MmaAtom> behind = instructionBehind(atom, chosen, catalogue);
     const MmaAtom known = identified(atom, behind);
@@ -217,6 +218,7 @@ Figure mmaFigure(const MmaAtom& atom, std::string_view chosen, const Catalogue& 
     figure.packingRemark = packingRemarkOf(known);
     noteRecognition(figure, atom, catalogue);
     noteMemory(figure, known);
+    adaptToAmd(figure, known, block);
     if (const auto owned = std::ranges::find_if(figure.grids, &Grid::ownership); owned != figure.grids.end()) {
         figure.notes.push_back(indexNote(*owned));
     }
@@ -231,7 +233,7 @@ Figure mmaFigure(const MmaAtom& atom, std::string_view chosen, const Catalogue& 
     return figure;
 }
 
-Figure mmaFigure(const TiledMma& mma, std::string_view chosen, const Catalogue& catalogue) {
+Figure mmaFigure(const TiledMma& mma, std::string_view chosen, const Catalogue& catalogue, std::int64_t block) {
     const MmaAtom atom = identified(mma.atom, instructionBehind(mma.atom, chosen, catalogue));
     const auto perAxis = [](const auto& of) { return PerAxis<std::int64_t>{{of(Axis::M), of(Axis::N), of(Axis::K)}}; };
     const auto tile = perAxis([&](Axis axis) { return periodAlong(mma, axis); });
@@ -273,7 +275,9 @@ Figure mmaFigure(const TiledMma& mma, std::string_view chosen, const Catalogue& 
                                 "The picture has only the lanes that do. CuTe's TV layouts span the others "
                                 "too, and repeat another lane's elements there."});
     }
-    if (std::ranges::any_of(figure.grids, [](const Grid& grid) { return grid.expectedOwners > 1; })) {
+    const bool hasCopies = std::ranges::any_of(figure.grids, [](const Grid& grid) { return grid.expectedOwners > 1; });
+    adaptToAmd(figure, atom, block);
+    if (hasCopies) {
         figure.notes.push_back({"Cells with several owners",
                                 "Atoms that differ only along N need the same A, and along M the same B. "
                                 "Those that differ only along K each hold a partial sum of the same C."});

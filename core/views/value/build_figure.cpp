@@ -9,6 +9,7 @@
 #include "core/views/layout/layout_figure.hpp"
 #include "core/views/layout/thread_value_figure.hpp"
 #include "core/views/mma/mma_figure.hpp"
+#include "core/views/triton/triton_figure.hpp"
 
 #include <fmt/core.h>
 
@@ -24,7 +25,7 @@ void warnOfGaps(Figure& figure) {
         if (ownership == nullptr || grid.isFootprint) {
             continue;
         }
-        if (ownership->valuesOutside() > 0) {
+        if (grid.isOverrun()) {
             figure.warnings.push_back(
                 {fmt::format("{} has {} outside its {}×{} tile", grid.name,
                              counted(ownership->valuesOutside(), "value"), grid.extent.rows, grid.extent.cols)});
@@ -33,7 +34,7 @@ void warnOfGaps(Figure& figure) {
             figure.warnings.push_back(
                 {fmt::format("{} has {} with no owner", grid.name, counted(ownership->unownedCells(), "cell"))});
         }
-        hasMarks = hasMarks || hasMiscountedCells(grid) || ownership->valuesOutside() > 0;
+        hasMarks = hasMarks || hasMiscountedCells(grid) || grid.isOverrun();
     }
     if (hasMarks) {
         figure.key.emplace_back("Orange marks too many or too few owners, and a tile that is overrun.");
@@ -56,13 +57,15 @@ Figure ofThread(Figure figure, const Integer& thread) {
 }
 
 void requireApplicable(const FigureOptions& options, const Value& value) {
-    if (!options.atom.empty() &&
-        (!hasPicture(value) || hasLayout(value) || isShape(value) || value.get<Swizzle>() != nullptr)) {
+    if (!options.atom.empty() && (!hasPicture(value) || hasLayout(value) || isShape(value) ||
+                                  value.get<Swizzle>() != nullptr || value.get<linear::TritonType>() != nullptr)) {
         throw InputError("an atom can be named only for an MMA or a copy, but this is " + kindOf(value));
     }
     const bool isSliced = std::ranges::any_of(options.slice, [](std::int64_t at) { return at != 0; });
-    if (isSliced && (options.tile || !(hasLayout(value) || isShape(value)))) {
-        throw InputError("a slice applies only to the offsets of a layout with more than two modes");
+    if (isSliced &&
+        (options.tile || !(hasLayout(value) || isShape(value) || (blocksOf(value) > 1 && options.slice.size() == 1)))) {
+        throw InputError(
+            "a slice applies only to the offsets of a layout with more than two modes, or to the blocks of an MMA");
     }
     if (options.tile && value.get<ComposedLayout>() == nullptr) {
         throw InputError("a tile applies to a layout, but this is " + kindOf(value));
@@ -110,14 +113,18 @@ Figure figureOf(const Value& value, const FigureOptions& options, const Catalogu
     if (const auto* swizzle = value.get<Swizzle>()) {
         return offsetsFigure(sampleOf(*swizzle), {});
     }
+    if (const auto* type = value.get<linear::TritonType>()) {
+        return tritonFigure(*type, catalogue);
+    }
+    const std::int64_t block = options.slice.empty() ? 0 : options.slice.front();
     if (const auto* atom = value.get<MmaAtom>()) {
-        return mmaFigure(*atom, options.atom, catalogue);
+        return mmaFigure(*atom, options.atom, catalogue, block);
     }
     if (const auto* mma = value.get<TiledMma>()) {
-        return mmaFigure(*mma, options.atom, catalogue);
+        return mmaFigure(*mma, options.atom, catalogue, block);
     }
     if (const auto* slice = value.get<ThreadMma>()) {
-        return ofThread(mmaFigure(slice->mma, options.atom, catalogue),
+        return ofThread(mmaFigure(slice->mma, options.atom, catalogue, block),
                         size(valueAt(slice->mma.threads, tilerOf(slice->coordinate))));
     }
     if (const TensorMap* const map = tensorMapOf(value)) {

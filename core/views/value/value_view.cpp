@@ -3,6 +3,7 @@
 #include "core/base/text.hpp"
 #include "core/base/words.hpp"
 #include "core/cute/atoms/recognition.hpp"
+#include "core/lang/editing/name_at.hpp"
 #include "core/views/common/compiler_answer.hpp"
 #include "core/views/copy/tensor_map_figure.hpp"
 #include "core/views/layout/layout_figure.hpp"
@@ -97,7 +98,7 @@ Figure drawValue(ViewJob& job) {
     analysis->identity += figure.title; // It names the instruction, which a printed value leaves out.
     result.analysis = std::move(analysis);
     if (!result.subjectName.empty() && !figure.grids.empty()) {
-        figure.title = fmt::format("{} · {}", shortened(unqualified(result.subjectName), 40), figure.title);
+        figure.title = fmt::format("{} · {}", shortened(ownerAndWord(result.subjectName).second, 40), figure.title);
     }
     return figure;
 }

@@ -129,7 +129,7 @@ Extent partToDraw(Extent whole, std::span<const CopyReport* const> copies) {
     Extent common{1, 1};
     for (const CopyReport* copy : copies) {
         common = commonTileOf(
-            common, copy->copy.tiler.isLeaf() ? whole : periodOf(copy->copy, regionOf(*copy, whole).isTransposed));
+            common, copy->copy->tiler.isLeaf() ? whole : periodOf(*copy->copy, regionOf(*copy, whole).isTransposed));
     }
     return {std::min(common.rows, whole.rows), std::min(common.cols, whole.cols)};
 }
@@ -148,8 +148,8 @@ std::vector<Grid> farEndOf(const CopyReport& copy, Extent tile, const Catalogue&
     const std::string_view verb = copy.isWriter ? "taken" : "filled";
     std::vector<Grid> grids{gridOf(
         copy.touchesGlobal ? globalName : inRegisters, fmt::format("{} by {}", verb, copy.instruction),
-        copyTraffic(copy.copy, copy.isWriter ? Side::Source : Side::Destination, regionOf(copy, tile)).ownership())};
-    if (const std::shared_ptr<const CopyPurpose>& purpose = copy.copy.purpose) {
+        copyTraffic(*copy.copy, copy.isWriter ? Side::Source : Side::Destination, regionOf(copy, tile)).ownership())};
+    if (const std::shared_ptr<const CopyPurpose>& purpose = copy.copy->purpose) {
         const Figure mma = mmaFigure(purpose->mma, {}, catalogue);
         const bool isTransposed = regionOf(copy, tile).isTransposed;
         Grid& operand = grids.emplace_back(repeatedOver(mma.grids[static_cast<std::size_t>(purpose->operand)],
@@ -164,6 +164,9 @@ std::vector<Grid> farEndOf(const CopyReport& copy, Extent tile, const Catalogue&
 /// first stage as it takes for both to repeat.
 Figure drawWay(ViewJob& job) {
     const MemoryReport& report = *memoryReportOf(job.result);
+    if (!report.buffers.empty()) {
+        throw InputError("Way follows CuTe's copies, and these layouts are Triton's", "Banks shows their accesses");
+    }
     const BanksOptions options = chooseLayoutAndCopy(job);
     const std::size_t layout = options.preview;
     const std::size_t copy = copyToDraw(report, options);
@@ -180,7 +183,7 @@ Figure drawWay(ViewJob& job) {
 
     const CopyReport& first = *copies.front();
     figure.grids = {gridOf(sharedName, first.isWriter ? "as written" : "as read",
-                           guide->inShared(copyTraffic(first.copy, first.isWriter ? Side::Destination : Side::Source,
+                           guide->inShared(copyTraffic(*first.copy, first.isWriter ? Side::Destination : Side::Source,
                                                        regionOf(first, tile))
                                                .ownership()))};
     figure.grids.front().rowAxis = "line";
@@ -193,7 +196,7 @@ Figure drawWay(ViewJob& job) {
         } else {
             figure.grids.insert(figure.grids.end(), end.begin(), end.end());
         }
-        figure.threads = std::max(figure.threads, size(part->copy.tv.shape()[0]).value());
+        figure.threads = std::max(figure.threads, size(part->copy->tv.shape()[0]).value());
     }
     figure.placement.isTable = true;
     for (std::int64_t i = 0; i < std::ssize(figure.grids); ++i) {
@@ -204,7 +207,7 @@ Figure drawWay(ViewJob& job) {
         figure.key.push_back(fmt::format("This is the first {}×{} of {}×{}, after which the copies repeat.", tile.rows,
                                          tile.cols, whole.rows, whole.cols));
     }
-    if (!copies.back()->isWriter && !copies.back()->copy.purpose && !copies.back()->touchesGlobal) {
+    if (!copies.back()->isWriter && !copies.back()->copy->purpose && !copies.back()->touchesGlobal) {
         figure.notes.push_back({"No MMA operand", "The way goes on to an operand if the copy comes from "
                                                   "make_tiled_copy_A or make_tiled_copy_B."});
     }

@@ -20,10 +20,10 @@ namespace warplens {
 namespace {
 
 constexpr LibraryWords cuteWords{
-    .transparentDecorators = "jit kernel struct union dsl_user_op",
+    .transparentDecorators = "jit kernel struct union dsl_user_op constexpr_function",
     .storageDecorators = "struct union",
     .readOnlyFunctions = "printf launch",
-    .valueMembers = "width value type layout shape stride outer inner iterator",
+    .valueMembers = "width primitive_bitwidth value type layout shape stride outer inner iterator",
     .sizeMethods = "size_in_bytes __sizeof__",
     .runTimeMembers = "index count phase",
     .runTimeCoordinates = "tile_idx",
@@ -182,6 +182,7 @@ std::vector<Term> CuteLibrary::templateArgumentsOf(const Term& term, std::string
 void CuteLibrary::start(Interpreter& interpreter) {
     constexpr std::string_view extendedShapes = "CUTE_SM90_EXTENDED_MMA_SHAPES_ENABLED";
     UserDefinitions& definitions = interpreter.definitions();
+    m_context.architecture = interpreter.program().architecture;
     m_context.noteUnknown = [&interpreter](const Failure& failure) { interpreter.warnings().addUnknown(failure); };
     m_context.hasExtendedShapes = definitions.definitionFor(extendedShapes) != nullptr ||
                                   interpreter.program().macroNames.contains(extendedShapes);

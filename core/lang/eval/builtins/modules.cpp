@@ -2,13 +2,23 @@
 
 #include "core/base/text.hpp"
 #include "core/base/words.hpp"
+#include "core/hardware/architecture.hpp"
 #include "core/lang/eval/builtins/dispatch.hpp"
 #include "core/lang/library/builtin_names.hpp"
 
 namespace warplens {
 namespace {
 
+bool isOfGluon(const CallSite& site) {
+    const std::string_view path = site.path;
+    return site.language == Language::Python &&
+           (path.starts_with(".triton.experimental.gluon.") || path.starts_with("gl.") || path.starts_with("ttgl."));
+}
+
 bool mayBeOfLibrary(std::string_view path, const CallSite& site) {
+    if (isOfGluon(site)) {
+        return !isLibraryFunction(site.name, site.language) || !gluonFunctionName(site.name).empty();
+    }
     const bool isImported = path.starts_with('.');
     const std::string_view inside = path.substr(isImported ? 1 : 0);
     const std::string_view package = inside.substr(0, inside.find('.'));
@@ -28,10 +38,11 @@ bool mayBeOfLibrary(std::string_view path, const CallSite& site) {
 
 bool isLibraryNamespace(std::string_view name, Language language) {
     if (language == Language::Python) {
-        return isAmong(name, "cute cutlass math nvgpu warp warpgroup cpasync tcgen05 torch functools argparse") ||
-               holds(name, "utils") || name.ends_with("helpers");
+        return isAmong(name,
+                       "cute cutlass math nvgpu warp warpgroup cpasync tcgen05 torch functools argparse gl ttgl") ||
+               holds(name, "utils") || name.ends_with("helpers") || amdFamilyNamed(name);
     }
-    return (name.starts_with("CUtensorMap") && name != "CUtensorMap") ||
+    return (name.starts_with("CUtensorMap") && name != "CUtensorMap") || amdFamilyNamed(name) ||
            isAmong(name, "cute cutlass std cuda detail GMMA UMMA SM90 SM100 SM103 SM120 SPARSE BLOCKSCALED TMEM LOAD "
                          "STORE UTCCP");
 }
@@ -42,7 +53,7 @@ bool isOfModule(const CallSite& site) {
     }
     const bool isFactory = (site.name.starts_with("make_") && !site.name.starts_with("make_fragment_")) ||
                            holds(site.name, "get_smem_") || site.name.ends_with("Op") ||
-                           isAmong(site.name, "get_tensor allocate_tensor");
+                           isAmong(site.name, "get_tensor allocate_tensor get_default_for with_identity_for");
     return (site.isCalled && isFactory) || isTagFamily(site.name);
 }
 
@@ -64,6 +75,10 @@ bool OpenedModules::isForeign(const CallSite& site) const {
 }
 
 void OpenedModules::qualify(CallSite& site) const {
+    if (const std::string_view name = isOfGluon(site) && site.isCalled ? gluonFunctionName(site.name) : "";
+        !name.empty()) {
+        site.name = name;
+    }
     if (site.language == Language::Cpp && !m_used.empty() && site.path == site.name &&
         (m_used.contains("std") || m_used.contains("std::" + site.path))) {
         // With both namespaces open, a name that both have could be either's.
