@@ -6,9 +6,11 @@
 #include "core/document/pipeline.hpp"
 #include "core/figure/output/json_output.hpp"
 #include "core/figure/output/svg.hpp"
+#include "core/kernel/capture/stand_in_device.hpp"
 #include "core/kernel/compiler/kernel_program.hpp"
 #include "core/kernel/frontend/cuda_program.hpp"
 #include "core/kernel/run/interpreter.hpp"
+#include "core/kernel/trace/npy.hpp"
 #include "core/kernel/tracer/user_source.hpp"
 #include "core/views/trace/trace_figure.hpp"
 #include "core/views/trace/trace_view.hpp"
@@ -16,6 +18,7 @@
 #include "tests/support/inputs.hpp"
 #include "tests/support/loopback.hpp"
 
+#include <cstring>
 #include <sstream>
 
 namespace warplens {
@@ -66,6 +69,77 @@ std::string textOf(std::string_view bytes) {
 
 bool readSource(std::string_view bytes) {
     return isDrawn({.source = textOf(bytes)});
+}
+
+/// Null bytes part the source from its files, each of which has its name on its first line.
+bool readProject(std::string_view bytes) {
+    Recipe recipe;
+    for (const std::string_view part : split(bytes, std::string_view("\0", 1))) {
+        const std::string text = textOf(part);
+        const std::size_t end = std::min(text.find('\n'), text.size());
+        recipe.source.empty() ? recipe.source = text : recipe.plan.headers[text.substr(0, end)] = text.substr(end);
+    }
+    return isDrawn(recipe);
+}
+
+/// Draws the module, and follows its first remarks.
+bool readTtgir(std::string_view bytes) {
+    const Recipe recipe{.source = textOf(bytes), .options = EvaluationOptions{.dialect = Dialect::Ttgir}};
+    const Result result =
+        resultOf({.recipe = recipe, .occasion = Occasion::Opened, .wantsFigure = false}, {catalogue()});
+    std::size_t listed = 0;
+    for (const NamedValue& named : result.outline ? result.outline->names : std::vector<NamedValue>()) {
+        requireLaw(named.span.end <= recipe.source.size(), "a name lies in the source");
+        if (named.value && listed++ < 8 && toString(*named.value).find("…") == std::string::npos) {
+            const Value again = evaluate(toString(*named.value), catalogue()).subject;
+            requireLaw(toString(again) == toString(*named.value), "a type is read as it was printed");
+        }
+    }
+    for (std::size_t i = 0; result.remarks && i < std::min<std::size_t>(result.remarks->size(), 3); ++i) {
+        if (const Remark& remark = result.remarks->at(i); remark.choose) {
+            Recipe opened = recipe;
+            opened.view = remark.view;
+            remark.choose(opened.viewOptions);
+            isDrawn(opened);
+        }
+    }
+    return isDrawn(recipe);
+}
+
+bool readNpy(std::string_view bytes) {
+    const trace::NpyArray array = trace::parseNpy(bytes);
+    std::uint64_t elements = 1;
+    for (const std::int64_t extent : array.shape) {
+        elements *= static_cast<std::uint64_t>(extent);
+    }
+    requireLaw(elements == array.numbers(), "an array has as many numbers as its shape says");
+    for (std::size_t number = 0; number < array.numbers(); ++number) {
+        static_cast<void>(array.bitsOf(number));
+    }
+    return true;
+}
+
+/// The requests of a captured program, each with its data.
+bool answerProgram(std::string_view bytes) {
+    constexpr std::uint64_t maxAllocation = 1 << 20;
+    trace::StandInDevice device(
+        catalogue(),
+        {"/main.cu", "", [](const std::string&) -> std::string { throw InputError("there is no such file"); }},
+        [](std::size_t, double) {});
+    while (bytes.size() >= sizeof(trace::CaptureHeader) && !device.hasHalted()) {
+        trace::CaptureHeader request;
+        std::memcpy(static_cast<void*>(&request), bytes.data(), sizeof request);
+        const std::string_view data = bytes.substr(sizeof request, request.dataBytes);
+        bytes.remove_prefix(sizeof request + data.size());
+        // Large buffers and grids are only slow.
+        const auto call = static_cast<trace::CaptureCall>(request.code);
+        request.numbers[0] %= call == trace::CaptureCall::Allocate ? maxAllocation : ~std::uint64_t{0};
+        for (std::size_t axis = 1; call == trace::CaptureCall::Launch && axis <= 3; ++axis) {
+            request.numbers[axis] %= 3;
+        }
+        static_cast<void>(device.answer(request, data));
+    }
+    return !device.takeLaunches().empty();
 }
 
 bool readDocument(std::string_view bytes) {
@@ -154,6 +228,10 @@ bool accepts(std::string_view bytes) {
 
 std::span<const FuzzTarget> fuzzTargets() {
     static constexpr auto targets = std::to_array<FuzzTarget>({{"source", accepts<readSource>},
+                                                               {"project", accepts<readProject>},
+                                                               {"ttgir", accepts<readTtgir>},
+                                                               {"npy", accepts<readNpy>},
+                                                               {"capture", accepts<answerProgram>},
                                                                {"ptx", accepts<runPtx>},
                                                                {"document", accepts<readDocument>},
                                                                {"protocol", accepts<readProtocol>},
