@@ -38,6 +38,7 @@ void reportCapture(const std::string& folder);
 // These need a QApplication.
 void reportKeystrokes();
 void reportProjectEdits();
+void reportModules();
 void reportFrames();
 void reportStepping();
 void reportVerification();

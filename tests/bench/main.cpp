@@ -1,3 +1,4 @@
+#include "core/base/text.hpp"
 #include "tests/bench/bench.hpp"
 
 #include <QApplication>
@@ -38,6 +39,7 @@ int main(int argc, char** argv) {
                                                                            {"steps", withQt(reportStepping)},
                                                                            {"keys", withQt(reportKeystrokes)},
                                                                            {"project", withQt(reportProjectEdits)},
+                                                                           {"ttgir", withQt(reportModules)},
                                                                            {"frames", withQt(reportFrames)},
                                                                            {"owners", reportOwners},
                                                                            {"header", reportHeaders},
@@ -46,11 +48,9 @@ int main(int argc, char** argv) {
                                                                            {"verify", withQt(reportVerification)}};
     for (const std::string& name : wanted) {
         if (std::ranges::none_of(parts, [&](const auto& part) { return part.first == name; })) {
-            fmt::print(stderr,
-                       "error: '{}' is not a part; choose png, latex, start, trace, capture, steps, keys, project, "
-                       "frames, owners, "
-                       "header, templates, fixes or verify\n",
-                       name);
+            std::vector<std::string> names(parts.size());
+            std::ranges::transform(parts, names.begin(), [](const auto& part) { return part.first; });
+            fmt::print(stderr, "error: '{}' is not a part; choose among {}\n", name, join(names, ", "));
             return 2;
         }
     }

@@ -1,6 +1,11 @@
 #include "tests/bench/projects.hpp"
 
+#include "core/base/examples.hpp"
+
+#include <QString>
 #include <fmt/core.h>
+
+#include <algorithm>
 
 namespace warplens {
 namespace {
@@ -149,6 +154,24 @@ BenchProject pythonProject() {
         "matrix = cute.runtime.from_dlpack(torch.empty(4096, 4096, dtype=torch.float16))\n" +
         numbered(pythonHelper, 60) + numbered(pythonStage, 40) + "tile = cute.make_layout((tileRows, 64))\n";
     return project;
+}
+
+std::string tritonModule(int lines) {
+    const std::vector<Example> examples = builtInExamples();
+    const std::string example =
+        std::ranges::find_if(examples, [](const Example& one) { return one.title.starts_with("A Triton"); })->source;
+    const std::size_t begin = example.find("  tt.func");
+    const std::string function = example.substr(begin, example.rfind('}') - begin);
+    std::string module = example.substr(0, begin);
+    const std::int64_t copies = lines / std::ranges::count(function, '\n');
+    for (std::int64_t copy = 0; copy < copies; ++copy) {
+        QString text = QString::fromStdString(function);
+        text.replace("64x", "Mx")
+            .replace("32x", QString("%1x").arg(32 << copy % 3))
+            .replace("Mx", QString("%1x").arg(32 << (copy / 3 + 1) % 3));
+        module += text.replace('%', "%f" + QString::number(copy) + '_').toStdString();
+    }
+    return module + "}\n";
 }
 
 } // namespace warplens

@@ -15,4 +15,7 @@ struct BenchProject {
 [[nodiscard]] BenchProject cppProject();
 [[nodiscard]] BenchProject pythonProject();
 
+/// A Triton module of about so many lines. It repeats the example's function, in nine different sizes.
+[[nodiscard]] std::string tritonModule(int lines);
+
 } // namespace warplens

@@ -5,6 +5,7 @@
 #include "app/window/main_window.hpp"
 #include "app/window/tab.hpp"
 #include "app/window/tabs.hpp"
+#include "core/document/pipeline.hpp"
 #include "core/views/value/build_figure.hpp"
 #include "tests/bench/bench.hpp"
 #include "tests/bench/projects.hpp"
@@ -225,6 +226,45 @@ void reportProjectEdits() {
         fmt::print("  {:<20} {:>6} {:>7} {:>7} {:>6} {:>8.0f} {:>8.1f} {:>8.1f}\n", project.sourceName,
                    project.files.size(), std::ranges::count(source, '\n'), lines, names, opening, quantile(times),
                    quantile(times, 1));
+    }
+}
+
+void reportModules() {
+    const Catalogue catalogue;
+    const QTemporaryDir folder;
+    Preferences preferences;
+    MainWindow window(catalogue, preferences, {});
+    window.tabs().add();
+    showOnScreen(window);
+    fmt::print("{:<16} {:>7} {:>8} {:>13} {:>16} {:>14} {:>12}\n", "A Triton module", "values", "remarks",
+               "pipeline, ms", "an open tab, ms", "a new tab, ms", "an edit, ms");
+    for (const int lines : {500, 5000, 20000}) {
+        const std::string source = tritonModule(lines);
+        std::vector<double> piped;
+        std::vector<double> opened;
+        std::vector<double> pasted;
+        std::vector<double> edited;
+        Result result;
+        for (int run = 0; run < 11; ++run) {
+            piped.push_back(millisecondsOf(
+                [&] { result = orThrow(resultOf({{.source = source}, Occasion::Opened}, {catalogue})); }));
+            const QString path = folder.filePath(QString("%1-%2.ttgir").arg(lines).arg(run));
+            writeFile(path.toStdString(), source);
+            opened.push_back(millisecondsOf([&] {
+                window.tabs().openFile(path);
+                awaitFrame(window.tabs().current());
+            }));
+            edited.push_back(overtype(window.tabs().current(), source.find("[2, 2]") + 1, '4'));
+            window.tabs().add();
+            awaitFrame(window.tabs().current());
+            pasted.push_back(millisecondsOf([&] {
+                window.tabs().showSource(QString::fromStdString(source), {});
+                awaitFrame(window.tabs().current());
+            }));
+        }
+        fmt::print("  {:>8} lines {:>7} {:>8} {:>13.1f} {:>16.1f} {:>14.1f} {:>12.1f}\n",
+                   std::ranges::count(source, '\n'), result.outline->names.size(), result.remarks->size(),
+                   quantile(piped), quantile(pasted), quantile(opened), quantile(edited));
     }
 }
 
