@@ -56,7 +56,7 @@ private:
         for (const std::int32_t thread : grid.ownership()->threads()) {
             for (const std::int64_t index : grid.ownership()->indicesOf(thread)) {
                 const auto [row, col] = flipped(grid, grid.extent.cellAt(index));
-                text += fmt::format("({},{})", row, col);
+                text += index < 0 ? "-" : fmt::format("({},{})", row, col);
             }
         }
         return text;
@@ -79,8 +79,14 @@ private:
             for (const std::int32_t thread : ownership->threads()) {
                 threads += fmt::format("{},", thread);
             }
+            // A value of another block than the first, or in a lane that holds nothing, prints as a dash.
+            const bool hasBlocks = grid.formulas.steps.back().name == "block";
+            const bool hasIdleLanes = contains(grid.formulas.explanation, "Only lanes 0 to 31");
+            const std::string inBlock =
+                fmt::format(R"c(int a, b, c; {}; if (c) printf("-"); else printf("(%d,%d)", a, b);)c",
+                            hasBlocks ? "locate(x, y, a, b, c)" : "locate(x, y, a, b); c = x > 31");
             return fmt::format("int all[] = {{{}}}; for (int x : all) for (int y = 0; y < {}; ++y) {{ {} }}", threads,
-                               ownership->valuesPerThread(), two);
+                               ownership->valuesPerThread(), hasBlocks || hasIdleLanes ? inBlock : two);
         }
         const std::string one =
             fmt::format("{} a; locate({}, a); printf(\"(%lld)\", 0LL + a);", type, grid.isTransposed ? "x" : "x, y");
@@ -134,6 +140,23 @@ TEST_CASE("compiled, the formulas of tilings and layouts give them") {
     check.add("(4,4,3):(1,4,100)", {.slice = {2}});
     check.add("((5,8),3):((1,5),40)", {.tile = Extent{12, 10}}); // Here the row carries into the column.
     check.add("(8,2):(9,0)", {.tile = Extent{8, 8}});
+    check.run();
+}
+
+TEST_CASE("compiled, the formulas of Triton's types give their layouts") {
+    FormulaCheck check;
+    for (const char* source : {"tensor<64x16xf16, #ttg.blocked<{sizePerThread = [1, 4], threadsPerWarp = [4, 8], "
+                               "warpsPerCTA = [2, 2], order = [1, 0]}>>",
+                               "tensor<32x32xf32, #ttg.nvidia_mma<{versionMajor = 2, versionMinor = 0, warpsPerCTA = "
+                               "[2, 2], instrShape = [16, 8]}>>",
+                               "tensor<64x32xf32, #ttg.amd_mfma<{version = 3, warpsPerCTA = [2, 1], instrShape = [32, "
+                               "32, 8], isTransposed = true}>>",
+                               "!ttg.memdesc<16x64xf16, #ttg.swizzled_shared<{vec = 8, perPhase = 2, maxPhase = 4, "
+                               "order = [1, 0]}>, #ttg.shared_memory>",
+                               "!ttg.memdesc<16x16xf16, #ttg.padded_shared<[32:+4, 64:+8] {order = [0, 1], shape = "
+                               "[16, 16]}>, #ttg.shared_memory>"}) {
+        check.add(source);
+    }
     check.run();
 }
 

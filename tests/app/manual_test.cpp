@@ -156,8 +156,8 @@ TEST_CASE("zsh loads its completions as the manual says") {
 TEST_CASE("the man page has every option that a command's help has") {
     const QString page = QString::fromStdString(runWarplens({"--generate", "man"}).out).replace("\\-", "-");
     const QRegularExpression option("--[a-z-]+");
-    for (const std::string command :
-         {"eval", "show", "export", "atoms", "verify", "banks", "compare", "trace", "capture", "code", "doctor"}) {
+    for (const std::string command : {"eval", "show", "export", "atoms", "verify", "banks", "compare", "costs", "trace",
+                                      "capture", "code", "doctor"}) {
         const QString section =
             page.section(".SS warplens " + QString::fromStdString(command), 1).section("\n.S", 0, 0);
         for (const auto& match : option.globalMatch(QString::fromStdString(runWarplens({command, "--help"}).out))) {

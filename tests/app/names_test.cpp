@@ -1,12 +1,15 @@
 // Pasted sources in the window: the list of names, the fields, the dialect and the offer.
 
+#include "tests/app/harness.hpp"
 #include "tests/app/window_driver.hpp"
 #include "tests/support/catch.hpp"
+#include "tests/support/data.hpp"
 #include "tests/support/inputs.hpp"
 
 #include <QAbstractItemModelTester>
 #include <QComboBox>
 #include <QPlainTextEdit>
+#include <QScrollBar>
 #include <QTest>
 #include <QTreeView>
 
@@ -88,6 +91,18 @@ TEST_CASE("a button shows a layout as the operand that it is", "[window]") {
     driver.hoverCell("8,0");
     CHECK_CONTAINS(driver.status(), "T0 V2");
     CHECK_FALSE(driver.widget<QWidget>("offers").isVisible());
+}
+
+TEST_CASE("the first click after scrolling through a long module chooses a value", "[window]") {
+    const WindowDriver driver;
+    driver.replaceSource(std::string(300, '\n') +
+                         contentsOf(QString::fromStdString(sourcePath("examples/matmul.ttgir"))) +
+                         std::string(300, '\n'));
+    auto& editor = driver.widget<QPlainTextEdit>("source");
+    editor.verticalScrollBar()->setValue(305);
+    editor.viewport()->repaint(); // This colours the lines that have come into view.
+    clickWord(driver, "%ra =");
+    CHECK(driver.workspace().result().subjectName == "%ra");
 }
 
 } // namespace warplens

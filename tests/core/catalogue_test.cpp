@@ -1,8 +1,11 @@
 #include "core/base/examples.hpp"
+#include "core/cute/atoms/instantiate.hpp"
 #include "core/cute/atoms/recognition.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/data.hpp"
 #include "tests/support/inputs.hpp"
+
+#include <set>
 
 namespace warplens {
 
@@ -54,6 +57,22 @@ TEST_CASE("every example has a title and a picture") {
         // A trace needs a compiler, so the window's tests draw those.
         if (example.view != "trace") {
             CHECK_FALSE(figureOf(example.source).grids.empty());
+        }
+    }
+}
+
+TEST_CASE("a catalogue that has not listed its atoms finds each family's by name, shape and instruction") {
+    std::set<std::string> seen;
+    for (const CatalogueEntry& entry : catalogue().entries()) {
+        if (seen.insert(entry.group + entry.ptx.substr(0, 5)).second) {
+            CAPTURE(entry.name);
+            CHECK(Catalogue().require(entry.name).name == entry.name);
+            if (entry.kind == AtomKind::Mma) {
+                const Catalogue fresh;
+                CHECK(std::ranges::count(fresh.entriesNear(mmaAtomOf(entry).layouts.shape), entry.name,
+                                         &CatalogueEntry::name) == 1);
+            }
+            CHECK((entry.ptx.empty() || Catalogue().findInstruction(entry.ptx) != nullptr));
         }
     }
 }
