@@ -47,7 +47,7 @@ set(CPACK_PROJECT_CONFIG_FILE ${CMAKE_CURRENT_SOURCE_DIR}/components.cmake)
 set(CPACK_PACKAGE_FILE_NAME warplens-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
 set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR}/packages)
 set(CPACK_PACKAGE_CONTACT "The warplens developers")
-set(CPACK_PACKAGE_DESCRIPTION "It draws which thread holds which element of an MMA atom or a CuTe layout,
+set(CPACK_PACKAGE_DESCRIPTION "It draws which thread holds which element of a CuTe or Triton layout,
 counts bank conflicts, steps through CUDA and SYCL kernels without a GPU,
 and checks all that on one. Tracing needs NVRTC, from the CUDA Toolkit.")
 set(CPACK_STRIP_FILES ON)
