@@ -34,7 +34,8 @@ TEST_CASE("headers are found by their paths, whatever the current folder") {
 }
 
 TEST_CASE("macros and types are nvcc's") {
-    if (!findToolkitProgram("nvcc")) {
+    const std::string nvcc = findToolkitProgram("nvcc").value_or("");
+    if (nvcc.empty()) {
         skipTest("there is no nvcc");
     }
     // Each question is one bit of the answer.
@@ -50,7 +51,7 @@ TEST_CASE("macros and types are nvcc's") {
         source += std::string(" + std::is_same<") + types + ">::value * " + std::to_string(bit *= 2);
     }
     const Project project({{"k.cu", source + ';' + kernelStoring("bits", "CUDA_VERSION")}});
-    const QString ptx = QString::fromStdString(project.run("nvcc -ptx -arch=compute_90a k.cu -o -").out);
+    const QString ptx = QString::fromStdString(project.run('"' + nvcc + "\" -ptx -arch=compute_90a k.cu -o -").out);
     QStringList numbers;
     for (const auto& match : QRegularExpression(R"(mov\.[bu]32\s+%r\d+, (\d+);)").globalMatch(ptx)) {
         numbers.append(match.captured(1));
