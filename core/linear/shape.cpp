@@ -40,7 +40,7 @@ void requireShape(const Shape& shape, int maxBits) {
     }
     if (bits > maxBits) {
         throw InputError(fmt::format("the shape {} has more elements than the limit of {}",
-                                     shortened(shapeText(shape), 60), std::int64_t{1} << maxBits));
+                                     shortened(shapeText(shape), 60), std::int64_t{1} << std::max(maxBits, 0)));
     }
 }
 

@@ -95,9 +95,11 @@ LinearLayout TritonType::placement() const {
 
 int TritonType::elementBits() const {
     const std::string& name = facts.element;
-    if (name.empty() || holds(name, "ptr")) {
-        return name.empty() ? static_cast<int>(m_encoding.isShared() ? m_encoding.number("elementBitWidth", 0) : 0)
-                            : 64;
+    if (name.empty()) {
+        return m_encoding.isShared() ? static_cast<int>(m_encoding.number("elementBitWidth", 0)) : 0;
+    }
+    if (holds(name, "ptr")) {
+        return 64;
     }
     const std::size_t first = std::min(name.find_first_of("0123456789"), name.size());
     const std::size_t end = name.find_first_not_of("0123456789", first);

@@ -1,3 +1,4 @@
+#include "core/base/text.hpp"
 #include "core/document/pipeline.hpp"
 #include "core/figure/output/json_output.hpp"
 #include "core/lang/editing/name_at.hpp"
@@ -193,7 +194,7 @@ TEST_CASE("bank conflicts agree with Gluon's") {
         const std::string buffer = row["shared"];
         const BanksOptions options{.smem = buffer.substr(buffer.rfind('\n') + 1),
                                    .copies = {tensor.substr(tensor.rfind('\n') + 1)}};
-        const Result result = orThrow(resultWith(tensor + '\n' + buffer, banksView.name, options));
+        const Result result = orThrow(resultWith(join(std::vector{tensor, buffer}, "\n"), banksView.name, options));
         const MemoryReport& report = *memoryReportOf(result);
         CHECK(scheduleOf(report.accessOf({0, 0, report.costsOf(0, 0).worstInstruction})).ways() ==
               row["conflicts"].get<int>() + 1);
@@ -210,7 +211,7 @@ TEST_CASE("a load or store has the instructions of Triton's PTX, or is not count
             continue;
         }
         REQUIRE(cost.instruction == row.at("instruction"));
-        REQUIRE(cost.cost.instructions == 4 * std::stoi(row.at("per_warp")));
+        REQUIRE(cost.cost.instructions == 4 * std::stol(row.at("per_warp")));
         ++agreed;
     }
     CHECK(agreed > 550);

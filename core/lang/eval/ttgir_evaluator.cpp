@@ -99,10 +99,12 @@ private:
         const auto wanted = static_cast<MemoryUse::Kind>(word - useWords.begin());
         const std::string_view text = trimmed(std::string_view(m_select).substr(isGiven ? word->size() : 0));
         for (const Transfer& transfer : m_module.transfers) {
-            const auto& [name, value] = transfer.tensor();
-            if (transfer.kind != Transfer::Kind::Conversion && name == text && value &&
-                (isGiven || name.starts_with('%')) &&
-                (!isGiven || value->as<linear::TritonType>().facts.use.value_or(MemoryUse()).kind == wanted)) {
+            const std::optional<Value>& value = transfer.tensor().value;
+            if (transfer.kind == Transfer::Kind::Conversion || transfer.tensor().name != text || !value) {
+                continue;
+            }
+            if (isGiven ? value->as<linear::TritonType>().facts.use.value_or(MemoryUse()).kind == wanted
+                        : text.starts_with('%')) {
                 return *value;
             }
         }

@@ -423,7 +423,8 @@ void CppParser::captures(Node& lambda, std::size_t end) {
             if (const bool isNew = m_tokens.accept("="); isNew || !isByReference) {
                 copy(name, isNew ? m_expressions.expression() : name);
                 const Node& source = rootOf(lambda.children.back().children.front());
-                m_unparsedChanges.insert(m_unparsedChanges.end(), isByReference ? 1 : 0, changeOf(source, name.span));
+                std::fill_n(std::back_inserter(m_unparsedChanges), static_cast<int>(isByReference),
+                            changeOf(source, name.span));
             }
         } else if (!isByReference) {
             copiesTheRest = m_tokens.take().is("=") || copiesTheRest;

@@ -157,7 +157,7 @@ MemoryReport reportOn(const TritonQuestion& question) {
     const TritonBuffer& given = report.buffers.emplace_back(tablesOf(types.front(), requests));
     for (std::size_t i = 0; i < requests.size(); ++i) {
         const Traffic& traffic = given.traffics[i];
-        const std::int64_t bits = 8 * traffic.kind().bytes;
+        const std::int64_t bits = std::int64_t{8} * traffic.kind().bytes;
         AccessPattern pattern{
             traffic,
             {traffic.width(), bits,

@@ -169,10 +169,15 @@ std::shared_ptr<const OperandHandover> handoverOf(const Result& result) {
 std::vector<std::string> operandsIn(const Outline& outline) {
     std::vector<std::string> operands;
     for (const NamedValue& named : outline.names) {
-        for (const char operand : named.value ? operandsOf(*named.value) : "") {
+        if (!named.value) {
+            continue;
+        }
+        if (isTritonTensor(*named.value)) {
+            operands.push_back(named.name);
+        }
+        for (const char operand : operandsOf(*named.value)) {
             operands.push_back(named.name + ':' + operand);
         }
-        operands.insert(operands.end(), named.value && isTritonTensor(*named.value) ? 1 : 0, named.name);
     }
     return operands.empty() ? std::vector<std::string>{"A", "B", "C"} : operands;
 }

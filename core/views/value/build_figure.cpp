@@ -62,8 +62,8 @@ void requireApplicable(const FigureOptions& options, const Value& value) {
         throw InputError("an atom can be named only for an MMA or a copy, but this is " + kindOf(value));
     }
     const bool isSliced = std::ranges::any_of(options.slice, [](std::int64_t at) { return at != 0; });
-    if (isSliced &&
-        (options.tile || !(hasLayout(value) || isShape(value) || (blocksOf(value) > 1 && options.slice.size() == 1)))) {
+    const bool hasSlices = hasLayout(value) || isShape(value) || (blocksOf(value) > 1 && options.slice.size() == 1);
+    if (isSliced && (options.tile || !hasSlices)) {
         throw InputError(
             "a slice applies only to the offsets of a layout with more than two modes, or to the blocks of an MMA");
     }
