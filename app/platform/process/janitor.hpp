@@ -2,6 +2,7 @@
 
 #include <QProcess>
 
+#include <array>
 #include <string_view>
 
 namespace warplens {
@@ -23,6 +24,7 @@ public:
 
 private:
     QString m_mark;
+    std::array<int, 2> m_pipe{-1, -1}; ///< To the janitor's input.
     QProcess m_process;
 };
 
