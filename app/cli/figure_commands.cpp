@@ -117,7 +117,8 @@ ExitCode runEval(const Invocation& invocation) {
         std::cout << toString(evaluation.subject) << '\n';
         return ExitCode::Done;
     }
-    const Outline outline = evaluator.outline();
+    Outline outline = evaluator.outline();
+    askCompilerForLayouts(outline, invocation.recipe(), invocation.tools());
     std::vector<Diagnostic> warnings = outline.faultyCopies;
     for (const NamedValue& named : outline.names) {
         std::cout << named.name

@@ -128,12 +128,14 @@ TEST_CASE("the compiler works out a type that warplens cannot, and only on reque
           "template <class... T> constexpr int count = (0 + ... + sizeof(T));\n"
           "namespace cute { template <int N> struct C {}; template <class... T> struct tuple {}; }\n"
           "template <class... T> struct Of { using type = cute::tuple<cute::C<(0 + ... + sizeof(T))>, cute::C<2>>; };\n"
-          "#include \"none.h\"\nusing Pair = Of<char, long>::type;"},
+          "#include \"none.h\"\nusing PairShape = Of<char, int>::type;\nusing Pair = Of<char, long>::type;"},
          {"none.h", ""}});
     CHECK(evalIn(project, "k.cu").code == 2);
     const Outcome type = evalIn(project, "k.cu", {"--compiler"});
     CHECK(type.out == "(_9,_2)\n");
     CHECK_CONTAINS(type.err, "this is the compiler's answer");
+    CHECK_CONTAINS(evalIn(project, "k.cu", {"--all"}).out, "PairShape has no value");
+    CHECK_CONTAINS(evalIn(project, "k.cu", {"--all", "--compiler"}).out, "PairShape = (_5,_2)\n");
     CHECK(evalIn(project, "k.cu", {"--compiler", "--select", "count<int, short> - 7"}).out == "-1\n");
     CHECK_CONTAINS(evalIn(project, "k.cu", {"--compiler", "--select", "nothing"}).err, "undefined");
 }

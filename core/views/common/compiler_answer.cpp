@@ -48,4 +48,26 @@ Evaluation evaluateOrAskCompiler(const std::function<Evaluation()>& evaluate, co
     }
 }
 
+void askCompilerForLayouts(Outline& outline, const Recipe& recipe, const Tools& tools) {
+    if (!recipe.asksCompiler || outline.language != Language::Cpp) {
+        return;
+    }
+    for (NamedValue& named : outline.names) {
+        const std::string_view word = unqualified(named.name);
+        const bool isLayout = std::ranges::any_of(std::array{"Layout", "Shape", "Stride", "Tile"},
+                                                  [&](const char* part) { return holds(word, part); });
+        if (named.value || !named.missing.empty() || !isLayout || !isCapital(word.front())) {
+            continue;
+        }
+        try {
+            Evaluation answer = evaluateOrAskCompiler([&]() -> Evaluation { throw InputError(named.whyNot); },
+                                                      named.name, recipe, tools);
+            named.value = std::move(answer.subject);
+            named.warnings = std::move(answer.warnings);
+        } catch (const InputError&) {
+            continue; // It keeps the first cause.
+        }
+    }
+}
+
 } // namespace warplens

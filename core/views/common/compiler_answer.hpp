@@ -10,4 +10,8 @@ namespace warplens {
 [[nodiscard]] Evaluation evaluateOrAskCompiler(const std::function<Evaluation()>& evaluate, const std::string& select,
                                                const Recipe& recipe, const Tools& tools);
 
+/// If the recipe allows it, asks the compiler for each type without a value whose name says that it is a layout, a
+/// shape or a stride. Each takes a compilation, so other names are left as they are.
+void askCompilerForLayouts(Outline& outline, const Recipe& recipe, const Tools& tools);
+
 } // namespace warplens
