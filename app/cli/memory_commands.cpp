@@ -70,7 +70,7 @@ ExitCode runCosts(const Invocation& invocation) {
         throw InputError("costs takes a Triton module, which is a .ttgir file",
                          "for other sources, use `warplens banks` and `warplens compare`");
     }
-    const std::vector<TransferCost> costs = costsOfTransfers(outline, recipe.options.architecture.sm);
+    const std::vector<TransferCost> costs = costsOfTransfers(outline, recipe.options.architecture);
     std::cout << (invocation.arguments.json ? jsonOf(outline, costs) : textOf(outline, costs));
     return ExitCode::Done;
 }

@@ -33,7 +33,7 @@ void readOutline(Result& result, Recipe& recipe, Occasion occasion, const Outlin
     result.outline = std::make_shared<const Outline>(std::move(outline));
     if (!result.outline->transfers.empty()) {
         result.remarks = std::make_shared<const std::vector<Remark>>(
-            remarksOn(result.outline, costsOfTransfers(*result.outline, recipe.options.architecture.sm)));
+            remarksOn(result.outline, costsOfTransfers(*result.outline, recipe.options.architecture)));
     }
     evaluator.choose(select);
 }

@@ -50,4 +50,11 @@ TEST_CASE("a Gluon layout takes its shape from a field, and from --shape", "[win
                    R"("bases":{"register":[[0,1],[8,0]],"lane":[[0,2],[0,0],[1,0],[2,0],[4,0]],"warp":[],"block":[]})");
 }
 
+TEST_CASE("costs counts no banks for one of AMD's architectures") {
+    const Outcome outcome = runWarplens({"costs", sourcePath("examples/matmul.ttgir"), "--arch", "rdna4"});
+    CHECK_CONTAINS(outcome.out, "%ra: not counted");
+    CHECK_CONTAINS(outcome.out, "cannot be counted for AMD's rdna4");
+    CHECK_CONTAINS(outcome.out, "%c: shared memory");
+}
+
 } // namespace warplens

@@ -142,7 +142,7 @@ TEST_CASE("whole modules have Triton's bases, and each conversion its verdict") 
         }
         const Outline outline = Evaluator(source, catalogue()).outline();
         REQUIRE(std::ranges::all_of(outline.names, [](const NamedValue& named) { return named.value.has_value(); }));
-        const std::vector<TransferCost> costs = costsOfTransfers(outline, 90);
+        const std::vector<TransferCost> costs = costsOfTransfers(outline, Architecture::portable(90));
         for (const Recorded& conversion : row["conversions"]) {
             const auto transfer = std::ranges::find(outline.transfers, conversion["line"].get<int>(), &Transfer::line);
             REQUIRE(transfer != outline.transfers.end());
@@ -205,7 +205,8 @@ TEST_CASE("a load or store has the instructions of Triton's PTX, or is not count
     int agreed = 0;
     for (const Row& row : rowsOf("triton-instructions.jsonl.gz")) {
         CAPTURE(row.at("module"));
-        const TransferCost cost = costsOfTransfers(Evaluator(row.at("module"), catalogue()).outline(), 0).at(0);
+        const TransferCost cost =
+            costsOfTransfers(Evaluator(row.at("module"), catalogue()).outline(), Architecture::portable(0)).at(0);
         if (cost.instruction.empty()) {
             REQUIRE((contains(row.at("module"), "padded_shared") || contains(row.at("instruction"), ".b8")));
             continue;
@@ -233,7 +234,8 @@ TEST_CASE("a remark leads to the banks, whose fix removes the conflict when it i
     REQUIRE((report.copies.size() == 2 && report.layouts() > 1));
     CHECK(basesIn(valueOf(report.spellingsOf(1)[0].text)) == basesIn(valueOf(report.spellingsOf(1)[1].text)));
     const std::string mended = replaced(recipe.source, report.textOf(0), report.textOf(1));
-    for (const TransferCost& cost : costsOfTransfers(Evaluator(mended, catalogue()).outline(), 0)) {
+    for (const TransferCost& cost :
+         costsOfTransfers(Evaluator(mended, catalogue()).outline(), Architecture::portable(0))) {
         CHECK(cost.cost.ways == 1);
     }
 }

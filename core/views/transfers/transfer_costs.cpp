@@ -33,7 +33,8 @@ bool staysWithin(const LinearLayout& from, const LinearLayout& to, std::size_t i
 
 class TransferCounter {
 public:
-    TransferCounter(const Outline& outline, int sm) : m_outline(outline), m_sm(sm) {}
+    TransferCounter(const Outline& outline, const Architecture& architecture)
+        : m_outline(outline), m_architecture(architecture) {}
 
     TransferCost costOf(const Transfer& transfer) {
         if (!transfer.from.value || !transfer.to.value) {
@@ -92,7 +93,10 @@ private:
         if (!tensor.encoding().isDistributed() || !buffer.encoding().isShared()) {
             throw InputError("this does not move a tensor between registers and shared memory");
         }
-        return requestFor(tensor, buffer, 0, m_sm);
+        if (m_architecture.amd != AmdFamily::None) {
+            refuseBanksOf("AMD's " + toString(m_architecture));
+        }
+        return requestFor(tensor, buffer, 0, m_architecture.sm);
     }
 
     std::optional<TritonType> fixFor(const Value& memory) {
@@ -116,7 +120,7 @@ private:
     static constexpr std::size_t maxSearches = 256;
 
     const Outline& m_outline;
-    int m_sm;
+    Architecture m_architecture;
     std::map<Key, TransferCost> m_accesses;
     std::map<std::string, std::optional<TritonType>> m_fixes;
 };
@@ -134,8 +138,8 @@ Movement movementBetween(const LinearLayout& from, const LinearLayout& to) {
     return staysWithin(from, to, 2) ? Movement::Shuffle : Movement::SharedMemory;
 }
 
-std::vector<TransferCost> costsOfTransfers(const Outline& outline, int sm) {
-    TransferCounter counter(outline, sm);
+std::vector<TransferCost> costsOfTransfers(const Outline& outline, const Architecture& architecture) {
+    TransferCounter counter(outline, architecture);
     std::vector<TransferCost> costs;
     for (const Transfer& transfer : outline.transfers) {
         throwIfCancelled();

@@ -21,7 +21,7 @@ struct TransferCost {
 /// the bases alone. Throws InputError unless both have the same shape and the same threads.
 [[nodiscard]] Movement movementBetween(const linear::LinearLayout& from, const linear::LinearLayout& to);
 
-/// One cost for each of the outline's transfers. `sm` holds if the module names no GPU.
-[[nodiscard]] std::vector<TransferCost> costsOfTransfers(const Outline& outline, int sm);
+/// One cost for each transfer. `architecture` holds if the module names no GPU, and one of AMD's refuses all banks.
+[[nodiscard]] std::vector<TransferCost> costsOfTransfers(const Outline& outline, const Architecture& architecture);
 
 } // namespace warplens
