@@ -289,6 +289,28 @@ TEST_CASE("a library's access in a later pass keeps the line of its call") {
     CHECK(listIn(flattened(outcome.out), "accesses", "/line") == Texts{"3", "4", "3", "4"});
 }
 
+TEST_CASE("calls of one function in an unrolled loop each keep their share of the costs") {
+    requireNvrtc();
+    const std::string source = "#include <cuda/barrier>\n"
+                               "__global__ void k(const float* a, int n) {\n"
+                               "  __shared__ float tile[8][32];\n"
+                               "  __shared__ cuda::barrier<cuda::thread_scope_block> done;\n"
+                               "  if (threadIdx.x == 0) init(&done, 32);\n"
+                               "  __syncthreads();\n"
+                               "  for (unsigned row = 0; row < 4; ++row) {\n"
+                               "    cuda::memcpy_async(&tile[row][threadIdx.x], &a[(threadIdx.x + row) * n], "
+                               "cuda::aligned_size_t<4>(4), done);\n"
+                               "    cuda::memcpy_async(&tile[row + 4][threadIdx.x], &a[(threadIdx.x + row) * n + 1], "
+                               "cuda::aligned_size_t<4>(4), done);\n"
+                               "  }\n"
+                               "  done.arrive_and_wait();\n"
+                               "}";
+    const Outcome outcome =
+        runWarplens({"trace", "-", "--grid", "1", "--block", "32", "--arg", "float[128]", "--arg", "2"}, source);
+    CHECK_CONTAINS(outcome.out, "line 8, read a: 4 requests");
+    CHECK_CONTAINS(outcome.out, "line 9, read a: 4 requests");
+}
+
 TEST_CASE("PTX opens in the window, beside the source that it names", "[window]") {
     const WindowDriver window;
     window.tabs().openFile(QString::fromStdString(sourcePath("tests/data/ptx/scaled_add.ptx")));

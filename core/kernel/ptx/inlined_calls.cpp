@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <set>
 
 namespace warplens::ptx {
 namespace {
@@ -28,6 +29,7 @@ std::int32_t InlinedCalls::callerOf(const Place& call, std::string_view callee) 
             std::rotate(same, same + 1, callers.end());
         }
         callers.back().block = m_block;
+        callers.back().isJustEntered = true;
     }
     m_candidates = &callers;
     return callers.back().line;
@@ -42,36 +44,66 @@ void InlinedCalls::notePlace(const Place& place, std::int32_t line, bool isOwn) 
 std::vector<std::size_t> InlinedCalls::ancestorsOfAddresses(const std::vector<Instruction>& instructions) const {
     std::vector<std::size_t> found;
     for (const Argument& argument : instructions.back().arguments) {
-        const auto writer =
-            argument.isAddress && !argument.terms.empty() && argument.terms[0].kind == Term::Kind::Register
-                ? m_writers.find(argument.terms[0].index)
-                : m_writers.end();
-        found.insert(found.end(), writer != m_writers.end() ? 1 : 0, writer != m_writers.end() ? writer->second : 0);
+        const bool isInRegister =
+            argument.isAddress && !argument.terms.empty() && argument.terms[0].kind == Term::Kind::Register;
+        if (const auto writer = isInRegister ? m_writers.find(argument.terms[0].index) : m_writers.end();
+            writer != m_writers.end()) {
+            found.push_back(writer->second);
+        }
     }
     for (std::size_t next = 0; next < found.size() && found.size() < maxAncestors; ++next) {
         for (const std::size_t parent : m_parents[found[next]]) {
-            found.insert(found.end(), std::ranges::count(found, parent) > 0 ? 0 : 1, parent);
+            if (std::ranges::count(found, parent) == 0) {
+                found.push_back(parent);
+            }
         }
     }
     std::ranges::sort(found);
     return found;
 }
 
+std::vector<std::size_t> InlinedCalls::ownLinesOf(const std::vector<std::size_t>& instructions) const {
+    std::set<std::size_t> lines;
+    for (const std::size_t instruction : instructions) {
+        lines.insert(static_cast<std::size_t>(m_ownLines[instruction]));
+    }
+    return {lines.upper_bound(0), lines.end()};
+}
+
+std::int32_t InlinedCalls::likeliestCaller(const std::vector<std::size_t>& ancestors) const {
+    const std::vector<std::size_t> lines = ownLinesOf(ancestors);
+    const auto fitOf = [&](const Caller& caller) {
+        const std::vector<std::size_t> others = ownLinesOf(caller.firstAccess);
+        return std::tuple(caller.block == m_candidates->back().block,
+                          likenessOf(lines, others) * likenessOf(others, lines),
+                          likenessOf(ancestors, caller.firstAccess));
+    };
+    std::vector<decltype(fitOf(Caller()))> fits;
+    std::ranges::transform(*m_candidates, std::back_inserter(fits), fitOf);
+    return (*m_candidates)[static_cast<std::size_t>(fits.rend() - std::max_element(fits.rbegin(), fits.rend()) - 1)]
+        .line;
+}
+
 void InlinedCalls::settle(std::vector<Instruction>& instructions) {
     Instruction& instruction = instructions.back();
     m_justEntered.reset();
-    const std::vector<std::size_t> ancestors =
-        m_candidates != nullptr ? ancestorsOfAddresses(instructions) : std::vector<std::size_t>();
-    if (m_candidates != nullptr && !ancestors.empty() && m_candidates->back().firstAccess.empty()) {
-        m_candidates->back().firstAccess = ancestors;
-    } else if (m_candidates != nullptr && !ancestors.empty()) {
-        const auto likeness = [&](const Caller& caller) {
-            return caller.block == m_candidates->back().block ? likenessOf(ancestors, caller.firstAccess) : -1;
-        };
-        const std::int32_t line =
-            std::ranges::max_element(m_candidates->rbegin(), m_candidates->rend(), {}, likeness)->line;
-        instruction.line = line > 0 ? line : instruction.line;
+    m_ownLines.resize(instructions.size(), m_candidates == nullptr ? instruction.line : 0);
+    if (const std::vector<std::size_t> ancestors =
+            m_candidates != nullptr ? ancestorsOfAddresses(instructions) : std::vector<std::size_t>();
+        !ancestors.empty()) {
+        Caller& latest = m_candidates->back();
+        if (latest.firstAccess.empty()) {
+            latest.firstAccess = ancestors;
+        } else if (const std::int32_t line = latest.isJustEntered ? 0 : likeliestCaller(ancestors); line > 0) {
+            instruction.line = line;
+        }
+        latest.isJustEntered = false;
     }
+    noteDataFlow(instructions);
+}
+
+void InlinedCalls::noteDataFlow(const std::vector<Instruction>& instructions) {
+    const Instruction& instruction = instructions.back();
     m_parents.resize(instructions.size());
     for (std::size_t place = instruction.arguments.size(); place-- > 0;) {
         const Argument& argument = instruction.arguments[place];
