@@ -105,11 +105,17 @@ Picture pictureOf(const Invocation& invocation) {
 } // namespace
 
 ExitCode runEval(const Invocation& invocation) {
-    Evaluator evaluator(invocation.recipe().source, invocation.catalogue,
-                        optionsWithProject(invocation.recipe(), invocation.tools().readText));
+    const Recipe& recipe = invocation.recipe();
+    EvaluationOptions options = optionsWithProject(recipe, invocation.tools().readText);
+    if (invocation.arguments.all && recipe.asksCompiler) {
+        options.answers = answersOfCompiler(options, recipe, invocation.tools());
+    }
+    Evaluator evaluator(recipe.source, invocation.catalogue, options);
     const auto subject = [&] {
-        return evaluateOrAskCompiler([&] { return evaluator.subject(); }, invocation.recipe().options.select,
-                                     invocation.recipe(), invocation.tools());
+        const auto evaluated = [&](const EvaluationOptions& tried) {
+            return tried == options ? evaluator.subject() : evaluate(recipe.source, invocation.catalogue, tried);
+        };
+        return evaluateOrAskCompiler(evaluated, options, options.select, recipe, invocation.tools());
     };
     if (!invocation.arguments.all) {
         const Evaluation evaluation = subject();
@@ -117,8 +123,7 @@ ExitCode runEval(const Invocation& invocation) {
         std::cout << toString(evaluation.subject) << '\n';
         return ExitCode::Done;
     }
-    Outline outline = evaluator.outline();
-    askCompilerForLayouts(outline, invocation.recipe(), invocation.tools());
+    const Outline outline = evaluator.outline();
     std::vector<Diagnostic> warnings = outline.faultyCopies;
     for (const NamedValue& named : outline.names) {
         std::cout << named.name
@@ -127,7 +132,8 @@ ExitCode runEval(const Invocation& invocation) {
         warnings.insert(warnings.end(), named.warnings.begin(), named.warnings.end());
     }
     // Within a header or a function, a lack of a value is part of the list.
-    const bool isNested = !outline.lastStatement || outline.lastStatement->end < outline.end;
+    const bool isNested = !outline.lastStatement || outline.lastStatement->end < outline.end ||
+                          (outline.language == Language::Python && !outline.lastValue);
     if (outline.subject ? !outline.names[*outline.subject].value
                         : isNested && !outline.names.empty() && invocation.recipe().options.select.empty()) {
         evaluator.requireSound();

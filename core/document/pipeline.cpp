@@ -5,6 +5,7 @@
 #include "core/base/tool_error.hpp"
 #include "core/lang/editing/telling_name.hpp"
 #include "core/lang/syntax/module_cache.hpp"
+#include "core/views/common/compiler_answer.hpp"
 #include "core/views/transfers/transfer_output.hpp"
 #include "core/views/view_table.hpp"
 
@@ -38,6 +39,17 @@ void readOutline(Result& result, Recipe& recipe, Occasion occasion, const Outlin
     evaluator.choose(select);
 }
 
+/// If the compiler fails, the names are still listed. A subject that needs it then asks again, and reports the error.
+CompilerAnswers answersOrNone(const ViewJob& job) {
+    try {
+        return answersOfCompiler(job.evaluationOptions(), job.request.recipe, job.tools);
+    } catch (const InputError&) {
+        return {};
+    } catch (const ToolError&) {
+        return {};
+    }
+}
+
 /// An evaluator with its own copy of the source, since it outlives the recipe.
 struct SourceEvaluator {
     std::string source;
@@ -63,6 +75,7 @@ void runView(const ViewType& view, ViewJob& job) {
         result.modules = std::make_shared<ModuleCache>();
     }
     if (view.listsNames && !job.isCommand()) {
+        job.answers = recipe.asksCompiler ? std::optional(answersOrNone(job)) : std::nullopt;
         job.evaluator = &own->evaluator.emplace(source, job.tools.catalogue, job.evaluationOptions());
         readOutline(result, recipe, job.request.occasion, before.get(), *job.evaluator);
         if (view.options != nullptr) {

@@ -122,39 +122,6 @@ TEST_CASE("a picture carries the headers of its layout only on request, and a re
     CHECK(runWarplens({"export", source, "--format", "svg", "-o", project.path("src/rows.h").toStdString()}).code == 2);
 }
 
-TEST_CASE("the compiler works out a type that warplens cannot, and only on request") {
-    const Project project(
-        {{"k.cu",
-          "template <class... T> constexpr int count = (0 + ... + sizeof(T));\n"
-          "namespace cute { template <int N> struct C {}; template <class... T> struct tuple {}; }\n"
-          "template <class... T> struct Of { using type = cute::tuple<cute::C<(0 + ... + sizeof(T))>, cute::C<2>>; };\n"
-          "#include \"none.h\"\nusing PairShape = Of<char, int>::type;\nusing Pair = Of<char, long>::type;"},
-         {"none.h", ""}});
-    CHECK(evalIn(project, "k.cu").code == 2);
-    const Outcome type = evalIn(project, "k.cu", {"--compiler"});
-    CHECK(type.out == "(_9,_2)\n");
-    CHECK_CONTAINS(type.err, "this is the compiler's answer");
-    CHECK_CONTAINS(evalIn(project, "k.cu", {"--all"}).out, "PairShape has no value");
-    CHECK_CONTAINS(evalIn(project, "k.cu", {"--all", "--compiler"}).out, "PairShape = (_5,_2)\n");
-    CHECK(evalIn(project, "k.cu", {"--compiler", "--select", "count<int, short> - 7"}).out == "-1\n");
-    CHECK_CONTAINS(evalIn(project, "k.cu", {"--compiler", "--select", "nothing"}).err, "undefined");
-}
-
-TEST_CASE("the compiler answers for a whole CUTLASS program, whose reference code is for the host") {
-    const Project project(
-        {{"k.cu", "#include <cutlass/builder.h>\n#include \"helper.h\"\nusing A = char;\nusing B = long;\n"
-                  "using Reference = cutlass::reference::Gemm<A, B, A>;\nusing Bytes = cutlass::Built<A, B>::type;"},
-         {"helper.h", "#include \"cutlass/util/errors.h\"\n"},
-         {"lib/cutlass/util/errors.h", "#error This is only for the host.\n"},
-         {"lib/cutlass/builder.h", "#ifndef __CUDACC_RTC__\n#error The answer must not need nvcc.\n#endif\n"
-                                   "namespace cute { template <int N> struct C {}; }\n"
-                                   "namespace cutlass { template <class... T> struct Built {\n"
-                                   "using type = cute::C<(0 + ... + sizeof(T)) + std::is_pointer_v<int*>>; }; }\n"}});
-    const Outcome type = evalIn(project, "k.cu", {"--compiler", "-I", project.path("lib").toStdString()});
-    CAPTURE(type.err);
-    CHECK(type.out == "_10\n");
-}
-
 TEST_CASE("the window follows a layout's header on disk, and takes its folder in a field", "[window]") {
     const Project project({{"main.cu", "#include \"rows.h\"\nLayout<Shape<Int<kRows>,_2>>{}"},
                            {"lib/rows.h", "constexpr int kRows = 3;"}});

@@ -38,6 +38,11 @@ void clickWord(const WindowDriver& driver, const std::string& word) {
     auto& editor = driver.widget<QPlainTextEdit>("source");
     driver.window().activateWindow();
     REQUIRE(QTest::qWaitForWindowActive(&driver.window()));
+    // The window system gives the focus back some time after a popover has closed.
+    REQUIRE(QTest::qWaitFor([&] {
+        editor.setFocus();
+        return editor.hasFocus();
+    }));
     QTextCursor cursor(editor.document());
     cursor.setPosition(static_cast<int>(driver.workspace().source().find(word)) + 1);
     QTest::mouseClick(editor.viewport(), Qt::LeftButton, {}, editor.cursorRect(cursor).center());

@@ -9,19 +9,6 @@
 #include <fmt/core.h>
 
 namespace warplens {
-namespace {
-
-std::string valueOrCause(const std::string& source, const std::string& select,
-                         std::vector<std::string> definitions = {}) {
-    try {
-        return toString(
-            evaluate(source, catalogue(), {.definitions = std::move(definitions), .select = select}).subject);
-    } catch (const InputError& error) {
-        return describe(error.diagnostic());
-    }
-}
-
-} // namespace
 
 TEST_CASE("a run-time extent is a ?, which a definition fills in") {
     const std::string source = "__global__ void k(int rows) {\n  auto all = make_layout(make_shape(rows * 2, _8{}));\n"
@@ -74,7 +61,7 @@ TEST_CASE("tensors come from PyTorch or from a definition") {
     CHECK(valueOrCause(source, "from_dlpack(x.contiguous()).layout") == "(_3,_5,_2):(_10,_2,_1)");
     CHECK(valueOrCause(source, "from_dlpack(x).mark_layout_dynamic(leading_dim=1).layout") == "(3,5,2):(5,_1,15)");
     CHECK(valueOrCause(source, "x.size()") == "(_3,_5,_2)");
-    CHECK_CONTAINS(valueOrCause(source, "x.reshape(30)"), "not followed");
+    CHECK_CONTAINS(valueOrCause(source, "x.reshape(30)"), "only for a row-major tensor");
     CHECK(valueOrCause(source, "host.tiles", {"a=f16[8,16]"}) == "((_4,_8),(_2,_2)):((_16,_1),(_64,_8))");
 }
 

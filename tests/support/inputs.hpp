@@ -56,6 +56,17 @@ inline const std::string swappedBlock = replaced(f16Block, "(_16,_8,_128)", "(_1
     return buildFigure(evaluate(source, catalogue()), options, catalogue());
 }
 
+/// Returns the value of `select` as CuTe prints it, or else the error.
+[[nodiscard]] inline std::string valueOrCause(const std::string& source, const std::string& select,
+                                              std::vector<std::string> definitions = {}) {
+    try {
+        return toString(
+            evaluate(source, catalogue(), {.definitions = std::move(definitions), .select = select}).subject);
+    } catch (const InputError& error) {
+        return describe(error.diagnostic());
+    }
+}
+
 /// The error that `work` throws; its message is "no error" if it throws none.
 template <class Work>
 [[nodiscard]] Diagnostic errorOf(const Work& work) {

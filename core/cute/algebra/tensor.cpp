@@ -25,7 +25,7 @@ std::string addressText(const Iterator& iterator) {
     const Integer elements = size(iterator.position);
     if (iterator.kind == Iterator::Kind::TensorMemory) {
         const std::int64_t address = checkedProduct(elements.number(), iterator.elementBits) / 32;
-        return fmt::format("0x{:04x}.{:04x}", address >> 16, address & 0xFFFF);
+        return elements.isKnown() ? fmt::format("0x{:04x}.{:04x}", address >> 16, address & 0xFFFF) : "?";
     }
     if (elements.number() == 0) {
         return "(nil)";

@@ -110,7 +110,8 @@ std::optional<std::string> faultOfVectors(const CopyAtom& atom, Side side, const
     return faultOfOperands(atom, side, *values, bits);
 }
 
-std::optional<std::string> faultOfCopy(const CopyAtom& atom, const Tensor& source, const Tensor& destination) {
+std::optional<std::string> faultOfCopy(const CopyAtom& atom, const Tensor& source, const Tensor& destination,
+                                       bool splitsMode0) {
     if (operandBits(atom, Side::Source) == 0) {
         return std::nullopt;
     }
@@ -125,8 +126,14 @@ std::optional<std::string> faultOfCopy(const CopyAtom& atom, const Tensor& sourc
         return fmt::format("apart from mode 0, its source {} has the size {} and its destination {} has {}",
                            toString(from), repeats(from).number(), toString(to), repeats(to).number());
     }
-    const std::optional<std::string> ofSource = faultOfVectors(atom, Side::Source, source);
-    return ofSource ? ofSource : faultOfVectors(atom, Side::Destination, destination);
+    const auto faultOf = [&](Side side, const Tensor& part) {
+        const Layout& layout = part.layout.layout;
+        const bool isSplit = splitsMode0 && !valuesOfInstruction(layout, valuesOf(atom, side)) &&
+                             size(layout[0]).number() % valuesOf(atom, side) == 0;
+        return isSplit ? std::nullopt : faultOfVectors(atom, side, part);
+    };
+    const std::optional<std::string> ofSource = faultOf(Side::Source, source);
+    return ofSource ? ofSource : faultOf(Side::Destination, destination);
 }
 
 } // namespace warplens

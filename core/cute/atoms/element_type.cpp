@@ -89,6 +89,10 @@ std::optional<ElementType> findElementType(std::string_view name) {
     return std::nullopt;
 }
 
+ElementType elementNamed(std::string_view name) {
+    return findElementType(name).value_or(ElementType());
+}
+
 std::optional<ElementType> findCudaType(std::string_view name) {
     const auto* const found = std::ranges::find(cudaTypes, name, &ElementType::cppName);
     return found != cudaTypes.end() ? std::optional(*found) : std::nullopt;

@@ -22,6 +22,8 @@ struct ElementType {
 
 /// Finds a type by its PTX name or its CuTe name, in upper or lower case.
 [[nodiscard]] std::optional<ElementType> findElementType(std::string_view name);
+/// Does the same for a name that is known to be a type's.
+[[nodiscard]] ElementType elementNamed(std::string_view name);
 
 /// Finds a type of C++ or CUDA that CuTe has no name of its own for, such as `long long`, `__half` or `float4`.
 [[nodiscard]] std::optional<ElementType> findCudaType(std::string_view name);

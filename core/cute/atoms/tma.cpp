@@ -245,7 +245,8 @@ CopyAtom tmaAtom(const TmaRequest& request, const Integer& multicast) {
                      .ptx = operation.name.ends_with("ADD") ? "cp.reduce.async.bulk.tensor" : "cp.async.bulk.tensor",
                      .inBits = {Layout(shape[0]), bits, bits, bits}},
                     request.type);
-    atom.tma = std::make_shared<const TmaPlan>(TmaPlan{planner.coordinateStrides(), planner.map(multicast)});
+    atom.tma =
+        std::make_shared<const TmaPlan>(TmaPlan{planner.coordinateStrides(), planner.map(multicast), request.shared});
     return atom;
 }
 

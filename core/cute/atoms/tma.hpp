@@ -24,6 +24,7 @@ struct TmaPlan {
     std::optional<IntTuple> coordinateStrides;
     /// The tensor map with its box at the origin. It is absent if the tensor is not known in full.
     std::optional<TensorMap> map;
+    ComposedLayout givenLayout; ///< The layout in shared memory as the DSL was given it, with any stages.
 };
 
 struct TmaRequest {

@@ -8,13 +8,24 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 
 namespace warplens {
 namespace {
 
-constexpr std::string_view answerKernel = "warplens_answer";
-constexpr std::string_view answerHolder = "warplens_holder";
+constexpr std::string_view answerKernel = "warplens_questions";
+
+/// What an answer's type is the type of. `warplens_form` below gives the same numbers.
+enum class Form : std::uint8_t { Type, Number, Object, Other };
+
+/// Each answer is an instance of `warplens_answer`, whose mangled name is all that is read.
+constexpr std::string_view answerTemplates = R"(;
+namespace cute {}
+template <int I, class, int, long long> __noinline__ __device__ void warplens_answer() { asm volatile("" :: "n"(I)); }
+template <class T> constexpr int warplens_form = __is_class(T) ? 2 : __is_enum(T) || requires(T t) { t % 2; } ? 1 : 3;
+template <class T> constexpr long long warplens_number(const T& t) {
+    if constexpr (warplens_form<T> == 1) return static_cast<long long>(t); else return 0;
+}
+)";
 
 /// What a fragment without includes is compiled with.
 constexpr std::string_view usualHeaders = "#include <cute/tensor.hpp>\n"
@@ -39,21 +50,52 @@ std::string withoutHostLibraries(std::string source) {
     return source;
 }
 
-/// Compiles a kernel whose parameter is `holder<argument>*`, and reads that argument out of the kernel's mangled name.
-std::string spellingOf(const TypeQuery& query, std::string_view parameter, const std::string& argument,
-                       const compiler::Compile& compile, const ReadText& readText) {
-    const std::string text =
-        fmt::format("{}{}\n;template <{}> struct {} {{}};\n__global__ void {}({}<{}>*) {{}}\n",
-                    holds(query.source, "#include") ? "" : usualHeaders, withoutHostLibraries(query.source), parameter,
-                    answerHolder, answerKernel, answerHolder, argument);
+/// The name of the file that the compiler takes a question to stand in, so that an error tells whose it is.
+std::string fileOfQuestion(std::size_t index) {
+    return fmt::format("warplens-question-{}.cu", index);
+}
+
+/// Writes the statement that instantiates `warplens_answer` for a question.
+std::string statementFor(const CompilerQuestion& question, std::size_t index) {
+    const auto type = [&](const std::string& name) {
+        return fmt::format("warplens_answer<{}, {}, {}, 0>();", index, name, static_cast<int>(Form::Type));
+    };
+    const auto constant = [&](const std::string& name) {
+        return fmt::format("warplens_answer<{0}, decltype({1}), warplens_form<decltype({1})>, warplens_number({1})>();",
+                           index, name);
+    };
+    const std::string& spelling = question.spelling;
+    if (question.kind == CompilerQuestion::Kind::Constant) {
+        return constant(spelling);
+    }
+    if (question.kind != CompilerQuestion::Kind::Member) {
+        return type(question.kind == CompilerQuestion::Kind::Type ? spelling : "decltype(" + spelling + ")");
+    }
+    // Inside a template, a member that is private, absent or of the other kind is no error.
+    const std::size_t last = spelling.rfind("::");
+    const std::string member = "warplens_owner" + spelling.substr(last);
+    return fmt::format(
+        "{{ using namespace cute; []<class warplens_owner>() {{ if constexpr (requires {{ typename {0}; }}) "
+        "{1} else if constexpr (requires {{ {2} }}) {2} }}.template operator()<{3}>(); }}",
+        member, type("typename " + member), constant(member), spelling.substr(0, last));
+}
+
+compiler::Request requestFor(const TypeQuery& query, std::span<const CompilerQuestion> questions) {
+    std::string text =
+        fmt::format("{}{}\n{}__global__ void {}() {{\n", holds(query.source, "#include") ? "" : usualHeaders,
+                    withoutHostLibraries(query.source), answerTemplates, answerKernel);
+    for (std::size_t i = 0; i < questions.size(); ++i) {
+        text += fmt::format("#line 1 \"{}\"\n{}\n", fileOfQuestion(i), statementFor(questions[i], i));
+    }
+    text += "}\n";
     TracePlan plan = query.plan;
     requireNvidia(query.options.architecture);
     plan.architecture = query.options.architecture;
     for (auto& [name, header] : plan.headers) {
         header = withoutHostLibraries(std::move(header));
     }
-    const ReadText readHeader = [&](const std::string& path) { return withoutHostLibraries(readText(path)); };
-    const UserSource user(text, compilerDefinitions(query.options), plan, readText ? readHeader : ReadText());
+    const ReadText readHeader = [&](const std::string& path) { return withoutHostLibraries(query.readText(path)); };
+    const UserSource user(text, compilerDefinitions(query.options), plan, query.readText ? readHeader : ReadText());
     const frontend::TranslationUnit unit(user.source().files, user.source().definitions, plan.architecture,
                                          frontend::TranslationUnit::Pass::Device);
     compiler::Request request =
@@ -63,52 +105,55 @@ std::string spellingOf(const TypeQuery& query, std::string_view parameter, const
         std::ranges::find(request.files, compiler::preludeName, &compiler::SourceFile::name)->text += traitsInStd;
     }
     request.options.push_back("-arch=compute_" + toString(plan.architecture));
-
-    const compiler::Compiled compiled = compiler::compiledFrom(compile(request), request, query.source);
-    const std::string name = ptx::demangled(compiled.module.functions[compiled.kernel].name);
-    const std::size_t begin = name.find('<');
-    const std::size_t end = name.rfind('>');
-    if (begin == std::string::npos || end == std::string::npos) {
-        throw InputError("the compiler's answer is too long to be read", "ask for one of this type's members instead");
-    }
-    return std::string(trimmed(std::string_view(name).substr(begin + 1, end - begin - 1)));
+    return request;
 }
 
-/// Only the compiler knows whether the subject is a type or an expression, so it may be asked for both.
-std::string typeOfSubject(const TypeQuery& query, const compiler::Compile& compile, const ReadText& readText) {
-    std::array arguments{query.subject, fmt::format("decltype({})", query.subject)};
-    if (query.subject.ends_with('}') || (query.subject.ends_with(')') && !query.subject.starts_with("decltype"))) {
-        std::ranges::reverse(arguments);
-    }
-    try {
-        return spellingOf(query, "class", arguments[0], compile, readText);
-    } catch (const InputError& likelier) {
-        try {
-            return spellingOf(query, "class", arguments[1], compile, readText);
-        } catch (const InputError&) {
-            throw InputError(likelier.diagnostic());
+/// Reads the template arguments out of each name `warplens_answer<index, type, form, value>`.
+CompilerAnswers answersIn(const ptx::Module& module, std::span<const CompilerQuestion> questions) {
+    constexpr std::string_view start = "void warplens_answer<";
+    CompilerAnswers answers;
+    for (const ptx::Function& function : module.functions) {
+        const std::string name = ptx::demangled(function.name);
+        if (!name.starts_with(start)) {
+            continue;
+        }
+        const std::size_t beforeType = name.find(", ");
+        const std::size_t beforeValue = name.rfind(", ");
+        const std::size_t beforeForm = name.rfind(", ", beforeValue - 1);
+        const auto between = [&](std::size_t begin, std::size_t end) { return name.substr(begin, end - begin); };
+        const auto index = static_cast<std::size_t>(parseNumber(between(start.size(), beforeType)).value_or(0));
+        const auto form = static_cast<Form>(name[beforeForm + 2] - '0');
+        const std::string type = between(beforeType + 2, beforeForm);
+        if (form == Form::Number) {
+            answers[questions[index].spelling] = fmt::format("static_cast<{}>({})", type.substr(0, type.find(" const")),
+                                                             between(beforeValue + 2, name.rfind('>')));
+        } else if (form == Form::Type || (form == Form::Object && type.starts_with("cute::"))) {
+            answers[questions[index].spelling] = type; // Only CuTe's objects have their value in their type.
         }
     }
+    return answers;
 }
 
 } // namespace
 
-std::string askCompiler(const TypeQuery& query, const compiler::Compile& compile, const ReadText& readText) {
+CompilerAnswers askCompiler(const TypeQuery& query, std::vector<CompilerQuestion> questions) {
+    constexpr int maxCompilations = 3;
     if (query.plan.access.isConfined) {
         throw InputError(compiler::forWantOfTrust("the compiler was not asked"));
     }
-    std::string type = typeOfSubject(query, compile, readText);
-    const std::string_view word = std::string_view(type).substr(0, type.find(" const"));
-    const bool isInteger = isAmong(word.substr(word.rfind(' ') + 1), "int long short bool char");
-    if (!isInteger) {
-        return type;
-    }
-    try {
-        const std::string value =
-            spellingOf(query, "long long", fmt::format("static_cast<long long>({})", query.subject), compile, readText);
-        return fmt::format("static_cast<{}>({})", word, value);
-    } catch (const InputError&) {
-        return type; // The subject names the type itself, or is no constant.
+    for (int count = 1;; ++count) {
+        const compiler::Request request = requestFor(query, questions);
+        compiler::Answer answer = query.compile(request);
+        std::vector<CompilerQuestion> sound;
+        for (std::size_t i = 0; answer.ptx.empty() && i < questions.size(); ++i) {
+            if (!holds(answer.log, fileOfQuestion(i))) {
+                sound.push_back(questions[i]);
+            }
+        }
+        if (sound.empty() || sound.size() == questions.size() || count == maxCompilations) {
+            return answersIn(compiler::compiledFrom(std::move(answer), request, query.source).module, questions);
+        }
+        questions = std::move(sound);
     }
 }
 

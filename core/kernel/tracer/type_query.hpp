@@ -6,18 +6,18 @@
 
 namespace warplens {
 
-/// A question for the real compiler about a C++ source.
+/// A C++ source that the real compiler is asked about.
 struct TypeQuery {
     std::string source;
-    std::string subject; ///< A type or an expression, as it could be written after the end of the source.
-    const EvaluationOptions& options;
-    const TracePlan& plan; ///< It has the source's headers and include folders.
+    EvaluationOptions options; ///< Each of its definitions is taken as a macro.
+    const TracePlan& plan;     ///< It has the source's headers and include folders.
+    const compiler::Compile& compile;
+    const ReadText& readText;
 };
 
-/// Has the compiler work out the subject, and returns its type as a compiler spells it, or its value if it is an
-/// integer constant. Nothing of the source is run. Throws InputError if it does not compile, and ToolError without a
-/// compiler.
-[[nodiscard]] std::string askCompiler(const TypeQuery& query, const compiler::Compile& compile,
-                                      const ReadText& readText);
+/// Has the compiler answer all the questions in one compilation. Nothing of the source is run. A type is answered as a
+/// compiler spells it, and a number as a cast. A question that does not compile, or whose answer is too long to be
+/// read, is left out. Throws InputError if none compiles, and ToolError without a compiler.
+[[nodiscard]] CompilerAnswers askCompiler(const TypeQuery& query, std::vector<CompilerQuestion> questions);
 
 } // namespace warplens

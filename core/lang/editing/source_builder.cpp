@@ -80,7 +80,7 @@ std::string sourceOf(const CopyPlan& plan, const Catalogue& catalogue) {
 }
 
 std::string sourceOf(const TensorMapPlan& plan) {
-    const ElementType type = findElementType(plan.type).value_or(ElementType());
+    const ElementType type = elementNamed(plan.type);
     const TensorMap map{.type = type,
                         .dims = {plan.tensor.cols, plan.tensor.rows},
                         .strideBytes = {checkedProduct(plan.tensor.cols, type.bits) / 8},

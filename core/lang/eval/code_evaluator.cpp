@@ -40,17 +40,28 @@ std::vector<std::string> namesToGive(std::span<const Diagnostic> warnings) {
     return names;
 }
 
+bool isLocal(const Scope& scope) {
+    return scope.overloads != nullptr || (scope.parent != nullptr && isLocal(*scope.parent));
+}
+
 class CodeEvaluator : public SourceEvaluator {
 public:
-    CodeEvaluator(std::string_view source, const Catalogue& catalogue, const EvaluationOptions& options)
+    CodeEvaluator(std::string_view source, const Catalogue& catalogue, const EvaluationOptions& options,
+                  bool parsesOptions)
         : m_source(source), m_catalogue(catalogue), m_select(trimmed(options.select)), m_project(options.project),
-          m_program(parse(source, options.dialect, options.definitions, m_select, options.architecture,
-                          {m_project.get(), options.macros, options.modules.get()})),
+          m_program(parse(
+              source, options.dialect, options.definitions, m_select, options.architecture,
+              {m_project.get(), options.macros, options.modules.get(), options.answers ? &*options.answers : nullptr})),
           m_library(catalogue), m_interpreter(m_program, source, m_library),
           m_entries(m_interpreter.listing().entries()), m_definitions(m_interpreter.definitions()) {
+        if (!parsesOptions) {
+            m_interpreter.parsers().disable();
+        }
         m_interpreter.run();
         std::ranges::transform(m_entries, std::back_inserter(m_names), &ListingEntry::listedName);
     }
+
+    [[nodiscard]] bool hasUnfitDefaults() { return m_interpreter.parsers().haveUnfitDefaults(); }
 
     void choose(const std::string& name) override {
         if (name.empty() || std::ranges::count(m_names, name) > 0) {
@@ -60,7 +71,9 @@ public:
 
     void requireSound() override {
         for (const OptionText& definition : m_program.definitions) {
-            if (const Term term = m_interpreter.answer(definition).term; term.failure() != nullptr) {
+            // The compiler may know a type that warplens does not.
+            if (const Term term = m_interpreter.answer(definition).term;
+                term.failure() != nullptr && !(m_program.asksCompiler && term.failure()->isModule)) {
                 fail(*term.failure());
             }
         }
@@ -131,6 +144,7 @@ public:
             }
             const auto [term, warnings, followsThread] = m_interpreter.answer(m_entries[i]);
             NamedValue named{m_names[i], m_entries[i].nameSpan};
+            named.isLocal = isLocal(*m_entries[i].scope);
             if (const Failure* failure = term.failure()) {
                 named.whyNot = located(failure->diagnostic);
                 named.missing = failure->missing;
@@ -149,6 +163,10 @@ public:
             outline.names.push_back(std::move(named));
         }
         addOptionalFields(outline.fields);
+        if (m_program.asksCompiler) {
+            outline.questions.assign(m_interpreter.questions().open().begin(), m_interpreter.questions().open().end());
+            outline.macros = m_interpreter.definitions().macros();
+        }
         // Fields that the subject needs come first, and those with a default come last. Otherwise they keep the order
         // of the source.
         std::map<std::string, std::tuple<bool, bool, std::size_t>> rank;
@@ -392,7 +410,10 @@ private:
 
 std::unique_ptr<SourceEvaluator> evaluatorOfCode(std::string_view source, const Catalogue& catalogue,
                                                  const EvaluationOptions& options) {
-    return std::make_unique<CodeEvaluator>(source, catalogue, options);
+    // A user who supplies a kernel's tensors does not want those that the script would make from its defaults.
+    auto evaluator = std::make_unique<CodeEvaluator>(source, catalogue, options, true);
+    return evaluator->hasUnfitDefaults() ? std::make_unique<CodeEvaluator>(source, catalogue, options, false)
+                                         : std::move(evaluator);
 }
 
 } // namespace warplens

@@ -4,6 +4,7 @@
 #include "core/cute/atoms/catalogue.hpp"
 #include "core/hardware/architecture.hpp"
 #include "core/lang/source/dialect.hpp"
+#include "core/lang/syntax/compiler_question.hpp"
 #include "core/lang/ttgir/transfer.hpp"
 #include "core/lang/value/value.hpp"
 
@@ -31,6 +32,8 @@ struct EvaluationOptions {
     /// Finds the headers and modules that the source includes or imports. Without it none are read.
     std::shared_ptr<ProjectFiles> project;
     std::shared_ptr<ModuleCache> modules; ///< Spares parsing the modules that an earlier evaluation has parsed.
+    /// If this is present, its answers stand for what has no value, and the outline says what else could be asked.
+    std::optional<CompilerAnswers> answers;
 
     bool operator==(const EvaluationOptions&) const = default;
 };
@@ -61,6 +64,7 @@ struct NamedValue {
     Diagnostic whyNot; ///< The reason, if the name has no value.
     std::vector<std::string> missing;
     std::vector<Diagnostic> warnings; ///< The warnings that apply to its value.
+    bool isLocal = false;             ///< It lies in a function or a template.
 };
 
 /// Returns the value on one line, or why there is none.
@@ -88,10 +92,14 @@ struct Outline {
     bool endsInside = false;
     /// The expression that gives the last statement its value, unless that statement is inside another.
     std::optional<Span> lastValue;
-    bool endsWithExpression = false; ///< The last statement is such an expression, and declares nothing.
-    std::size_t end = 0;             ///< The end of the last statement that is not inside another.
-    bool hasBareLayout = false;      ///< The subject is a layout of Triton's without a shape.
-    std::vector<Transfer> transfers; ///< Those of a Triton module.
+    bool endsWithExpression = false;         ///< The last statement is such an expression, and declares nothing.
+    std::size_t end = 0;                     ///< The end of the last statement that is not inside another.
+    bool hasBareLayout = false;              ///< The subject is a layout of Triton's without a shape.
+    std::vector<Transfer> transfers;         ///< Those of a Triton module.
+    std::vector<CompilerQuestion> questions; ///< What the options' answers lack for the names and the subject.
+    /// The options' definitions that a compiler can take as macros, because they are for no name that the source
+    /// declares. This is filled only if the options have answers.
+    std::vector<std::string> macros;
 };
 
 /// Evaluates as much of a source as is asked for. `source` and `catalogue` must outlive it.

@@ -217,7 +217,7 @@ Value builtinValue(Call& call) {
         const bool isOfBits = call.name.ends_with("_Bits");
         entry = findRespeltLayoutAtom(call.name, isOfBits ? "" : unqualified(toString(call.templateArgument(1))),
                                       catalogue);
-        call.templateArguments = {isOfBits ? findElementType("b1").value_or(ElementType()) : call.templateArgument(0)};
+        call.templateArguments = {isOfBits ? elementNamed("b1") : call.templateArgument(0)};
     }
     return valueOfEntry(entry != nullptr ? *entry : catalogue.require(call.name), call);
 }

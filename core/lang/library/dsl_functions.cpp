@@ -356,6 +356,10 @@ constexpr auto dslTable = std::to_array<Function>({
     {"acc_dtype", "op", as<"ValTypeC">},
     {"iterator", "tensor", as<"data">},
     {"width primitive_bitwidth", "dtype", widthOf},
+    {"is_float is_integer", "dtype",
+     [](Call& call) -> Value {
+         return Integer::fixed((call.as<ElementType>(0).one == 1) == (call.name == "is_integer") ? 1 : 0);
+     }},
     {"inner", "layout", as<"get_swizzle_portion">},
     {"outer", "layout", as<"get_nonswizzle_portion">},
     {"offset", "layout", offsetOf},

@@ -116,32 +116,60 @@ Value blackwellTiledMma(Call& call) {
 /// An operation whose name settles the types that it does not take.
 Value typedTcgen05Mma(Call& call) {
     const bool isTf32 = call.name == "MmaTF32Op";
-    const ElementType a = isTf32 ? findElementType("tf32").value_or(ElementType()) : call.as<ElementType>(0);
-    const ElementType c = findElementType(isTf32 ? "f32" : "s32").value_or(ElementType());
+    const ElementType a = isTf32 ? elementNamed("tf32") : call.as<ElementType>(0);
+    const ElementType c = elementNamed(isTf32 ? "f32" : "s32");
     const std::size_t shapeAt = isTf32 ? 0 : 1;
     return requireShape(tcgen05Atom(call, {{a, a, c}}, shapeAt, shapeAt + 1, shapeAt + 2, shapeAt + 3), call, shapeAt);
 }
 
+/// The arguments of a block-scaled tcgen05 MMA, with the places in the call of those that every spelling takes.
+struct BlockScaled {
+    ElementType a;
+    ElementType b;
+    Value scale;
+    Value vectorSize;
+    std::size_t shapeAt = 0;
+    std::size_t groupAt = 0;
+    std::size_t sourceAt = 0;
+    std::size_t majorsAt = 0; ///< Operands of four bits are always K-major.
+};
+
+Value blockScaledAtom(Call& call, const BlockScaled& mma) {
+    const bool isFourBit = mma.a.bits == 4 && mma.b.bits == 4;
+    if (call.isGiven(mma.sourceAt) && enumeratorAt(call, mma.sourceAt, "OperandSource") != "SMEM") {
+        throw InputError(call.spans[mma.sourceAt], "a block-scaled MMA is understood only with A in shared memory");
+    }
+    std::vector<Value> arguments{mma.a,
+                                 mma.b,
+                                 elementNamed("f32"),
+                                 mma.scale,
+                                 fixed(extent(call, mma.shapeAt, 0)),
+                                 fixed(extent(call, mma.shapeAt, 1))};
+    if (isFourBit) {
+        arguments.insert(arguments.end(), {mma.vectorSize, majorTag(false), majorTag(false)});
+    } else {
+        arguments.insert(arguments.end(), {call[mma.majorsAt], call[mma.majorsAt + 1]});
+    }
+    return atomNamed(fmt::format("SM100_MMA_{}{}_SS", isFourBit ? "MXF4" : "MXF8F6F4",
+                                 enumeratorAt(call, mma.groupAt, "CtaGroup") == "TWO" ? "_2x1SM" : ""),
+                     std::move(arguments), call);
+}
+
 Value blockScaledTiledMma(Call& call) {
     const std::size_t b = takesTwoTypes(call) ? 1 : 0;
-    const bool isFourBit = call.as<ElementType>(0).bits == 4 && call.as<ElementType>(b).bits == 4;
-    if (call.isGiven(b + 7) && enumeratorAt(call, b + 7, "OperandSource") != "SMEM") {
-        throw InputError(call.spans[b + 7], "a block-scaled MMA is understood only with A in shared memory");
-    }
-    std::vector<Value> arguments{call[0],
-                                 call[b],
-                                 findElementType("f32").value_or(ElementType()),
-                                 call[b + 3],
-                                 fixed(extent(call, b + 6, 0)),
-                                 fixed(extent(call, b + 6, 1))};
-    if (isFourBit) {
-        arguments.insert(arguments.end(), {call[b + 4], majorTag(false), majorTag(false)});
-    } else {
-        arguments.insert(arguments.end(), {call[b + 1], call[b + 2]});
-    }
-    const std::string name = fmt::format("SM100_MMA_{}{}_SS", isFourBit ? "MXF4" : "MXF8F6F4",
-                                         enumeratorAt(call, b + 5, "CtaGroup") == "TWO" ? "_2x1SM" : "");
-    return call.forward("make_tiled_mma", {atomNamed(name, std::move(arguments), call)});
+    return call.forward("make_tiled_mma",
+                        {blockScaledAtom(call, {call.as<ElementType>(0), call.as<ElementType>(b), call[b + 3],
+                                                call[b + 4], b + 6, b + 5, b + 7, b + 1})});
+}
+
+/// Only NVF4 has a choice of its scale factors' type, and one of them for every 16 elements.
+Value blockScaledOperation(Call& call) {
+    const bool isNvf4 = call.name == "MmaMXF4NVF4Op";
+    const ElementType type = call.name == "MmaMXF8Op" ? call.as<ElementType>(0) : elementNamed("e2m1");
+    const std::size_t shapeAt = call.name == "MmaMXF4Op" ? 0 : 1;
+    const Value atom = blockScaledAtom(call, {type, type, isNvf4 ? call[0] : elementNamed("ue8m0"),
+                                              fixed(isNvf4 ? 16 : 32), shapeAt, shapeAt + 1, shapeAt + 2, shapeAt + 3});
+    return call.tuple(shapeAt).rank() == 2 ? atom : requireShape(atom, call, shapeAt);
 }
 
 Value matrixCopy(Call& call, bool isLoad, bool isTransposed, std::int64_t matrices) {
@@ -251,6 +279,22 @@ Value epilogueLayout(Call& call) {
                          call.isGiven(5) ? call[5] : usualOrder});
 }
 
+/// Blackwell has a swizzle of its own for the widest MN-major tiles of 32-bit elements.
+std::string blackwellSwizzleFor(const Call& call, std::size_t tileAt, std::size_t typeAt) {
+    const bool isMn = enumeratorAt(call, 0, "Major") == "MN";
+    const auto type = call.as<ElementType>(typeAt);
+    const std::string kind = widestSwizzleFor(isMn, extent(call, tileAt, isMn ? 0 : 1), type);
+    return kind == "MN_SW128" && type.bits == 32 ? "MN_SW128_32B" : kind;
+}
+
+Value blackwellTileLayout(Call& call) {
+    const std::string kind = blackwellSwizzleFor(call, 1, 2);
+    const Value tiled = call.forward(
+        "tile_to_shape", {layoutAtom(call, kind, call.as<ElementType>(2)), call.forward("append", {call[1], call[3]}),
+                          kind.starts_with("MN") ? numbers({1, 0, 2}) : numbers({0, 1, 2})});
+    return call.forward("coalesce", {tiled, numbers({1, 1, 1})});
+}
+
 Value epilogueTile(Call& call) {
     const bool isCooperative = call.isGiven(2) && call.integer(2).value() != 0;
     const std::int64_t widest = !isCooperative && call.as<ElementType>(1).bits == 8 ? 64 : 32;
@@ -282,6 +326,10 @@ constexpr auto dslOperationTable = std::to_array<Function>({
     {"MmaI8Op", "ab_dtype, instruction_shape, cta_group, a_src, a_major_mode, b_major_mode", typedTcgen05Mma},
     {"MmaF8F6F4Op", "a_dtype, b_dtype, acc_dtype, instruction_shape, cta_group, a_src, a_major_mode, b_major_mode",
      [](Call& call) { return requireShape(tcgen05Atom(call, typesOf(call).types, 3, 4, 5, 6), call, 3); }},
+    {"MmaMXF8Op", "ab_dtype, instruction_shape, cta_group, a_src, a_major_mode, b_major_mode", blockScaledOperation},
+    {"MmaMXF4Op", "instruction_shape, cta_group, a_src", blockScaledOperation,
+     [](const Call& call) { return call[0].get<IntTuple>() != nullptr; }},
+    {"MmaMXF4NVF4Op", "sf_dtype, instruction_shape, cta_group, a_src", blockScaledOperation},
     {"make_blockscaled_trivial_tiled_mma",
      "a_dtype, b_dtype, a_leading_mode, b_leading_mode, sf_dtype, sf_vec_size, cta_group, mma_tiler_mn, [a_source]",
      blockScaledTiledMma, takesTwoTypes},
@@ -324,6 +372,9 @@ constexpr auto dslOperationTable = std::to_array<Function>({
          return Symbol{"SmemLayoutAtomKind::" +
                        widestSwizzleFor(isColumnMajor(call, 0), call.integer(2).value(), call.as<ElementType>(1))};
      }},
+    {"get_smem_layout_atom_ab", "major_mode, element_type, smem_shape_mn_k",
+     [](Call& call) -> Value { return Symbol{"SmemLayoutAtomKind::" + blackwellSwizzleFor(call, 2, 1)}; }},
+    {"make_smem_layout", "leading_mode, smem_tile_shape, a_dtype, num_stages", blackwellTileLayout},
     {"make_smem_layout_a make_smem_layout_b",
      "a_layout|b_layout|tiled_mma, mma_tiler_mnk, a_dtype|b_dtype, num_stages, [is_k_major]", operandLayout},
     {"make_smem_layout_epi", "epi_dtype, epi_layout, epi_tile, epi_stage, [smem_trg_shape], [smem_order]",
@@ -331,6 +382,8 @@ constexpr auto dslOperationTable = std::to_array<Function>({
     {"tile_to_mma_shape", "atom, mma_tile_shape, [order]", [](Call& call) { return tiledToMma(call, call.arguments); }},
     {"compute_tile_shape_or_override", "tile_shape_mnk, element_type, [is_cooperative], [epi_tile_override]",
      epilogueTile},
+    {"is_fp8_dtype", "dtype",
+     [](Call& call) { return fixed(isAmong(call.as<ElementType>(0).name, "e4m3 e5m2") ? 1 : 0); }},
     {"from_tensor", "LayoutEnum, tensor", orderOfTensor},
     {"mma_major_mode sm90_mma_major_mode", "layout", [](Call& call) { return majorTag(isColumnMajor(call, 0)); }},
     {"is_m_major_a is_n_major_b is_m_major_c", "layout",

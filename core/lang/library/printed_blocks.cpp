@@ -269,8 +269,7 @@ MmaAtom mmaAtomOfTraits(std::span<const Value> members) {
 CopyAtom copyAtomOfTraits(const std::string& name, std::span<const Value> members) {
     const Layout threadIds = threadIdsOf(members[0]);
     const auto tv = [&](std::size_t index) { return threadValueLayoutOf(members[index], size(threadIds).value()); };
-    return copyAtomFor({.name = name, .inBits = {threadIds, tv(1), tv(2), tv(3)}},
-                       findElementType("b1").value_or(ElementType()));
+    return copyAtomFor({.name = name, .inBits = {threadIds, tv(1), tv(2), tv(3)}}, elementNamed("b1"));
 }
 
 } // namespace warplens

@@ -154,6 +154,7 @@ Value loadForCluster(Call& call) {
 /// The DSL takes a layout with or without its stages, has the internal type as a keyword, and gives the coordinate
 /// tensor along with the atom.
 Value withTmaTensor(Call& call, Value (*makeAtom)(Call&), std::size_t tileRank, std::size_t internalTypeAt) {
+    const ComposedLayout given = call.read(2, asComposed);
     if (const Layout& shared = call.inner(2); shared.rank() == tileRank + 1) {
         call.arguments[2] =
             withLayout(call[2], shared.rearranged([&](const IntTuple& tuple) { return take(tuple, 0, tileRank); }));
@@ -165,8 +166,11 @@ Value withTmaTensor(Call& call, Value (*makeAtom)(Call&), std::size_t tileRank, 
         }
         call.templateArguments = {type};
     }
-    Value atom = makeAtom(call);
-    const Tensor coordinates = tmaTensor(atom.as<CopyAtom>(), call.inner(1).shape());
+    CopyAtom atom = makeAtom(call).as<CopyAtom>();
+    TmaPlan plan = *atom.tma;
+    plan.givenLayout = given;
+    atom.tma = std::make_shared<const TmaPlan>(std::move(plan));
+    const Tensor coordinates = tmaTensor(atom, call.inner(1).shape());
     // What is known while the DSL traces a program is static.
     const IntTuple strides = coordinates.layout.layout.stride().map([](const Integer& step) {
         return step.isKnown() ? Integer(step.number(), Integer::Kind::Static, step.basis()) : step;
@@ -231,6 +235,11 @@ constexpr auto dslTmaTable = std::to_array<Function>({
     {"CopyBulkTensorTileS2GOp", "", [](Call&) -> Value { return Symbol{"SM90_TMA_STORE"}; }},
     {"CopyReduceBulkTensorTileS2GOp", "", [](Call&) -> Value { return Symbol{"SM90_TMA_REDUCE_ADD"}; }},
     {"cluster_shape_to_tma_atom_A cluster_shape_to_tma_atom_B", "cluster_shape_mnk, atom_thr_id", loadForCluster},
+    {"cluster_shape_to_tma_atom_SFB", "cluster_shape_mnk, atom_thr_id",
+     [](Call& call) {
+         // Both CTAs of a pair need all the scale factors of B, so they share them too.
+         return tmaLoadNamed(size(call.read(1, asShape)).value() == 2, size(call.read(0, asShape)[0]).value() > 1);
+     }},
     {"make_tiled_tma_atom", "op, gmem_tensor, smem_layout|smem_layout_, cta_tiler, [num_multicast], [internal_type]",
      [](Call& call) { return withTmaTensor(call, plainTmaAtom, call.read(3, asShape).rank(), 5); }},
     {"make_tiled_tma_atom_A make_tiled_tma_atom_B",

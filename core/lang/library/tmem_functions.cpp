@@ -118,8 +118,19 @@ Value partitionForWarp(Call& call) {
                  Tiler::of(tilerOf(warp), underscores(tensor.layout.layout.rank())));
 }
 
+/// A copy into tensor memory reads shared memory through descriptors, which count in units of 16 bytes.
+Value descriptorsAt(const Call& call, std::size_t index) {
+    const auto& tensor = call.as<Tensor>(index);
+    if (tensor.iterator.kind != Iterator::Kind::Shared) {
+        throw InputError(call.spans[index],
+                         "expected a tensor in shared memory, but this one is at " + toString(tensor.iterator));
+    }
+    return Tensor{{Iterator::Kind::UmmaDescriptor}, {asLayout(recast(tensor, 128).layout)}};
+}
+
 constexpr auto tmemTable = std::to_array<Function>({
     {"make_tmem_copy make_utccp_copy", "operation, tensor", makeTmemCopy},
+    {"get_utccp_smem_desc_tensor", "tensor", [](Call& call) { return descriptorsAt(call, 0); }},
     {"make_cotiled_copy", "atom, atom_layout_tv, data_layout",
      [](Call& call) -> Value { return cotiledCopy(call.as<CopyAtom>(0), call.layout(1), call.layout(2)); }},
     {"make_tmem_warp_partitioner", "tensor", warpPartitioner},
@@ -311,12 +322,27 @@ Value allocatedColumns(Call& call) {
     return Integer::fixed(columns);
 }
 
+/// Regroups ((atom's M, atom's N), atoms along M, atoms along N, rest…) as (all of M, all of N, rest…).
+Value byRowAndColumn(Call& call) {
+    const Layout& layout = call.inner(0);
+    if (layout.rank() < 3 || layout[0].rank() != 2) {
+        throw InputError(call.spans[0], "expected a tensor of the shape ((M, N), repeats of M, repeats of N, …)");
+    }
+    std::vector<Layout> modes = layout.modes();
+    modes[1] = concatenate({layout[0][0], layout[1]});
+    modes[2] = concatenate({layout[0][1], layout[2]});
+    modes.erase(modes.begin());
+    return withLayout(call[0], concatenate(modes));
+}
+
 constexpr auto dslTmemTable = std::to_array<Function>({
     {"Ld16x64bOp Ld16x128bOp Ld16x256bOp Ld16x32bx2Op Ld32x32bOp", "[repeat], [pack]", dslTmemOperation},
     {"St16x64bOp St16x128bOp St16x256bOp St16x32bx2Op St32x32bOp", "repeat, [unpack]", dslTmemOperation},
     {"Cp128x256bOp Cp128x128bOp Cp4x256bOp Cp4x32x128bOp Cp2x64x128b0213Op Cp2x64x128b0123Op", "cta_group",
      dslBulkOperation},
     {"make_tmem_copy make_s2t_copy", "atom, tmem_tensor", makeDslTmemCopy},
+    {"get_s2t_smem_desc_tensor", "atom, smem_tensor", [](Call& call) { return descriptorsAt(call, 1); }},
+    {"transform_partitioned_tensor_layout", "tensor", byRowAndColumn},
     {"compute_epilogue_tile_shape",
      "cta_tile_shape, use_2cta_instrs, layout_d, elem_ty_d, [layout_c], [elem_ty_c], [tmem_warp_shape_mn]",
      blackwellEpilogueTile},

@@ -13,7 +13,7 @@ struct Row {
     std::int64_t value = 1;
     int lowestSm = 0;
     int maxSm = 999;
-    bool needsAllFeatures = false;
+    Architecture::Features fewestFeatures = Architecture::Features::Portable;
 };
 
 constexpr auto rows = std::to_array<Row>({
@@ -36,9 +36,10 @@ constexpr auto rows = std::to_array<Row>({
     {"CUTLASS_ARCH_MMA_SM90_ENABLED", 1, 90, 90},
     {"CUTLASS_ARCH_MMA_SM100_ENABLED", 1, 100, 100},
     {"CUTLASS_ARCH_MMA_SM120_ENABLED", 1, 120, 120},
-    {"CUTE_ARCH_MMA_SM90A_ENABLED CUTLASS_ARCH_MMA_SM90A_ENABLED", 1, 90, 90, true},
-    {"CUTLASS_ARCH_MMA_SM100A_ENABLED", 1, 100, 100, true},
-    {"CUTLASS_ARCH_MMA_SM120A_ENABLED", 1, 120, 120, true},
+    {"CUTE_ARCH_MMA_SM90A_ENABLED CUTLASS_ARCH_MMA_SM90A_ENABLED", 1, 90, 90, Architecture::Features::Specific},
+    {"CUTLASS_ARCH_MMA_SM100A_ENABLED", 1, 100, 100, Architecture::Features::Specific},
+    {"CUTE_ARCH_TCGEN05_TMEM_STAT_ENABLED", 1, 103, 103, Architecture::Features::Family},
+    {"CUTLASS_ARCH_MMA_SM120A_ENABLED", 1, 120, 120, Architecture::Features::Specific},
 });
 
 } // namespace
@@ -59,7 +60,7 @@ std::optional<PredefinedMacro> predefinedMacro(std::string_view name, const Arch
     for (const Row& row : rows) {
         if (isAmong(name, row.names)) {
             return definedIf(architecture.sm >= row.lowestSm && architecture.sm <= row.maxSm &&
-                                 (hasAllFeatures || !row.needsAllFeatures),
+                                 architecture.features >= row.fewestFeatures,
                              row.value);
         }
     }

@@ -137,7 +137,8 @@ bool CppLookahead::seesDeclaration() const {
         name =
             m_tokens.sees("__launch_bounds__", name) ? m_tokens.afterBrackets(name + 1).value_or(name + 1) : name + 1;
     }
-    if (m_tokens.sees("auto") || m_tokens.sees("void") || m_tokens.sees("operator", name)) {
+    if (m_tokens.sees("auto") || (m_tokens.sees("void") && !m_tokens.sees(TokenKind::End, 1)) ||
+        m_tokens.sees("operator", name)) {
         return true;
     }
     if (!m_tokens.sees(TokenKind::Name, name) || m_tokens.seesAny("and or", name) ||

@@ -92,7 +92,7 @@ public:
         m_variables.push_back(name);
     }
 
-    Program finish(std::string_view selection) {
+    Program finish(std::string_view selection, const CompilerAnswers* answers) {
         m_program.selection = {Setting::Kind::Selection, std::string(selection)};
         addText(m_program.selection, 0);
         try {
@@ -106,6 +106,9 @@ public:
             definition.statements = readOption(*text++);
         }
         m_program.selection.statements = readOption(*text);
+        if (answers != nullptr && m_program.language == Language::Cpp) {
+            readAnswers(*answers);
+        }
         return std::move(m_program);
     }
 
@@ -215,6 +218,19 @@ private:
         return cpp(m_preprocessor.run(tokens), evidence, Commas::Nowhere, bareIsStatic, isPrinted);
     }
 
+    /// The compiler has expanded all macros in an answer already.
+    void readAnswers(const CompilerAnswers& answers) {
+        m_program.asksCompiler = true;
+        for (const auto& [question, spelling] : answers) {
+            OptionText& answer =
+                m_program.answers.emplace_back(OptionText{Setting::Kind::Compiler, spelling, {}, question});
+            const CleanText& text = addText(answer, 0);
+            const std::vector<Token> tokens = tokenize(text, text.text(), Language::Cpp);
+            TokenStream stream(tokens);
+            answer.statements = CppParser(stream, {}).run();
+        }
+    }
+
     std::optional<Dialect> m_chosen;
     Program m_program;
     ModuleCache m_ownCache;
@@ -241,7 +257,7 @@ Program parse(std::string_view source, std::optional<Dialect> dialect, std::span
     for (const std::string& definition : definitions) {
         reader.addDefinition(definition);
     }
-    return reader.finish(selection);
+    return reader.finish(selection, project.answers);
 }
 
 } // namespace warplens

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/lang/syntax/compiler_question.hpp"
 #include "core/lang/syntax/syntax.hpp"
 
 #include <span>
@@ -16,6 +17,8 @@ struct ProjectContext {
     ProjectFiles* files = nullptr;       ///< Finds its headers and modules, and must outlive the program.
     std::span<const std::string> macros; ///< The build's macros, each as `NAME` or `NAME=VALUE`.
     ModuleCache* modules = nullptr;      ///< Without it every header and module is read anew.
+    /// What the real compiler has answered so far. It is null if that may not be asked.
+    const CompilerAnswers* answers = nullptr;
 };
 
 /// Parses whatever was pasted, in the dialect given or else the one detected, and the options that go with it:

@@ -22,6 +22,10 @@ bool makesEntries(const Node& comprehension) {
     return hasInnerLoop ? makesEntries(element.children.front()) : element.kind == NodeKind::Slice;
 }
 
+bool mentionsConstexpr(const Node& annotation) {
+    return holds(annotation.text, "Constexpr") || std::ranges::any_of(annotation.children, mentionsConstexpr);
+}
+
 } // namespace
 
 std::string PythonExpressions::mangled(std::string_view name) const {
@@ -142,6 +146,7 @@ std::vector<Parameter> PythonExpressions::parameters(std::string_view close) {
             const bool isNamed = annotation.kind == NodeKind::Name || annotation.kind == NodeKind::Member;
             parsed.type =
                 isNamed && isAmong(annotation.text, "Int16 Int32 Int64 Uint16 Uint32 Uint64") ? annotation : Node();
+            parsed.isConstant = mentionsConstexpr(annotation);
         }
         if (tokens.accept("=")) {
             parsed.fallback = expression();

@@ -140,6 +140,7 @@ struct Parameter {
     Node fallback; ///< The parameter's default value.
     bool isPack = false;
     bool takesKeywords = false; ///< The parameter is Python's `**name`.
+    bool isConstant = false;    ///< Its Python annotation has `Constexpr` in it.
     Qualifiers qualifiers;
 };
 
@@ -260,6 +261,8 @@ struct Program {
     std::vector<Statement> macros; ///< Declarations for the `#define`s that may be constants.
     std::vector<OptionText> definitions;
     OptionText selection;
+    bool asksCompiler = false;       ///< What has no value may be left to the real compiler.
+    std::vector<OptionText> answers; ///< What that has answered so far, each under the name of its question.
     std::deque<IncludedFile> files;
     std::map<const Statement*, ImportedModule> imports; ///< Only the imports whose modules were found.
     std::vector<std::string> missingHeaders;            ///< The user's own headers that were included but not found.

@@ -70,6 +70,9 @@ public:
     template <Held T>
     [[nodiscard]] const T& as() const;
 
+    /// Returns true if both are copies of one value, and not only equal.
+    [[nodiscard]] bool isCopyOf(const Value& other) const { return m_content == other.m_content; }
+
     [[nodiscard]] const Origin& origin() const;
     [[nodiscard]] Value from(Origin origin) const;
 

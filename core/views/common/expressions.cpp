@@ -51,10 +51,11 @@ std::vector<std::string> namesThatFit(const Outline& outline, bool (*fits)(const
 
 Value Expressions::valueOf(const std::string& expression, const Expectation& expected) {
     const Recipe& recipe = m_job.request.recipe;
-    const auto evaluated = [&] {
-        return evaluatePart(expression, expected, recipe.source, m_job.evaluationOptions(), m_job.tools.catalogue);
+    const auto evaluated = [&](const EvaluationOptions& options) {
+        return evaluatePart(expression, expected, recipe.source, options, m_job.tools.catalogue);
     };
-    const Evaluation evaluation = evaluateOrAskCompiler(evaluated, expression, recipe, m_job.tools);
+    const Evaluation evaluation =
+        evaluateOrAskCompiler(evaluated, m_job.evaluationOptions(), expression, recipe, m_job.tools);
     requireFit(expression, expected, evaluation.subject);
     identity += fmt::format("{} {} = {}\n", expected.kind, expression, identityOfValue(evaluation.subject));
     for (const Diagnostic& warning : evaluation.warnings) {

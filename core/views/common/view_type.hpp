@@ -46,13 +46,15 @@ struct ViewJob {
     std::shared_ptr<const Analysis> earlier; ///< The last result's analysis, which may be of another view.
     Evaluator* evaluator = nullptr;          ///< The source's evaluator, if the pipeline has made one.
 
-    std::shared_ptr<ProjectFiles> project; ///< The headers and modules that the source can reach.
+    std::shared_ptr<ProjectFiles> project;  ///< The headers and modules that the source can reach.
+    std::optional<CompilerAnswers> answers; ///< Those of the real compiler, if the pipeline has asked it.
 
     /// The options with which to evaluate the recipe's source.
     [[nodiscard]] EvaluationOptions evaluationOptions() const {
         EvaluationOptions options = request.recipe.options;
         options.project = project;
         options.modules = result.modules;
+        options.answers = answers;
         return options;
     }
     [[nodiscard]] bool isCommand() const { return request.occasion == Occasion::Command; }

@@ -49,12 +49,12 @@ void analyseValue(ViewJob& job) {
     const Recipe& recipe = job.request.recipe;
     const auto earlier = std::dynamic_pointer_cast<const ValueAnalysis>(job.earlier);
     job.result.analysis = earlier; // The choices stay on offer while the source is half typed.
-    const auto evaluated = [&] {
+    const auto evaluated = [&](const EvaluationOptions& options) {
         return job.evaluator != nullptr ? job.evaluator->subject()
-                                        : evaluate(recipe.source, job.tools.catalogue, job.evaluationOptions());
+                                        : evaluate(recipe.source, job.tools.catalogue, options);
     };
-    const auto analysis =
-        std::make_shared<ValueAnalysis>(evaluateOrAskCompiler(evaluated, recipe.options.select, recipe, job.tools));
+    const auto analysis = std::make_shared<ValueAnalysis>(
+        evaluateOrAskCompiler(evaluated, job.evaluationOptions(), recipe.options.select, recipe, job.tools));
     if (!job.isCommand()) {
         adaptChoices(*analysis, job, earlier.get());
     }

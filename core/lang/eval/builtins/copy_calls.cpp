@@ -54,7 +54,7 @@ std::vector<Diagnostic> CopyCalls::faultyCopies(Interpreter& interpreter) const 
         if (copier.get<ThreadCopy>() != nullptr && call->language == Language::Cpp) {
             fault = "it takes the tiled copy, and not one thread's slice of it";
         } else if (from.get<Tensor>() != nullptr && to.get<Tensor>() != nullptr && atom != nullptr && !atom->tma) {
-            fault = faultOfCopy(*atom, *from.get<Tensor>(), *to.get<Tensor>());
+            fault = faultOfCopy(*atom, *from.get<Tensor>(), *to.get<Tensor>(), call->language == Language::Python);
         }
         if (fault) {
             faults.push_back({"CuTe does not compile this copy: " + *fault, {}, call->span});

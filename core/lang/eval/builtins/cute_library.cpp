@@ -1,12 +1,17 @@
 #include "core/lang/eval/builtins/cute_library.hpp"
 
 #include "core/base/words.hpp"
+#include "core/cute/atoms/tma.hpp"
+#include "core/lang/eval/builtins/compiled_calls.hpp"
+#include "core/lang/eval/builtins/cpp_spelling.hpp"
 #include "core/lang/eval/builtins/dispatch.hpp"
 #include "core/lang/eval/builtins/dsl_architecture.hpp"
+#include "core/lang/eval/builtins/epilogue_helpers.hpp"
 #include "core/lang/eval/builtins/host_tensors.hpp"
 #include "core/lang/eval/builtins/launch_values.hpp"
 #include "core/lang/eval/builtins/notation.hpp"
 #include "core/lang/eval/builtins/storage_types.hpp"
+#include "core/lang/eval/builtins/strided_tensor.hpp"
 #include "core/lang/eval/builtins/tensor_map_calls.hpp"
 #include "core/lang/eval/builtins/tuple_algorithms.hpp"
 #include "core/lang/eval/interpreter/interpreter.hpp"
@@ -29,28 +34,34 @@ constexpr LibraryWords cuteWords{
     .runTimeCoordinates = "tile_idx",
     .constantMarkers = "const_expr",
     .unrollKeyword = "unroll",
+    .inPlaceMethods = "mark_layout_dynamic mark_compact_shape_dynamic t_ transpose_ swapaxes_ swapdims_ squeeze_ "
+                      "unsqueeze_ resize_ resize_as_ as_strided_ set_",
+    .wholeModules = "cute torch",
     .valueTemplates = "MMA_Traits",
 };
-
-/// Evaluates `cute.compile(f, arguments…)`, which traces the call `f(arguments…)`.
-Term compiledCall(Interpreter& interpreter, const CallSite& site, Environment env) {
-    CallSite traced = site;
-    traced.arguments = {};
-    for (std::size_t i = 1; i < site.arguments.size(); ++i) {
-        traced.arguments.add(site[i], site.arguments.spans[i], site.arguments.keywords[i]);
-    }
-    return interpreter.names().applied(site[0], false, traced, env);
-}
 
 /// Evaluates the DSL's ways to get the address that was allocated in tensor memory, which take its type first.
 Term tmemPointer(const CallSite& site) {
     return failureAmong(std::span(site.arguments.terms).first(std::min<std::size_t>(1, site.arguments.size())))
         .value_or(attempt(site.span, [&]() -> Term {
-            Iterator pointer = pointerTo(site.arguments.size() > 0 ? asValue(site[0]).as<ElementType>()
-                                                                   : findElementType("f32").value_or(ElementType()));
+            Iterator pointer =
+                pointerTo(site.arguments.size() > 0 ? asValue(site[0]).as<ElementType>() : elementNamed("f32"));
             pointer.kind = Iterator::Kind::TensorMemory;
             return pointer;
         }));
+}
+
+/// The DSL's `TmaInfo` is held as the pair that it unpacks into.
+std::optional<Term> tmaInfoMember(const Term& owner, std::string_view name) {
+    const Collection* const pair = owner.collection();
+    const auto* const atom = pair != nullptr && pair->items.size() == 2 ? pair->items.front().get<CopyAtom>() : nullptr;
+    if (atom == nullptr || !atom->tma || !isAmong(name, "atom tma_tensor smem_layout")) {
+        return std::nullopt;
+    }
+    if (name == "smem_layout") {
+        return atom->tma->givenLayout;
+    }
+    return name == "atom" ? pair->items.front() : pair->items.back();
 }
 
 /// Returns the call within `node` that launches a kernel through a pointer, which is its second argument. Else null.
@@ -123,6 +134,9 @@ std::optional<Term> CuteLibrary::callMember(const Term& owner, Span ownerSpan, C
     if (std::optional<Term> member = architectureMember(owner, site)) {
         return member;
     }
+    if (std::optional<Term> member = tmaInfoMember(owner, site.name)) {
+        return member;
+    }
     if (owner.failure() != nullptr && site.name == "retrieve_ptr") {
         return tmemPointer(site);
     }
@@ -152,8 +166,14 @@ Term CuteLibrary::callValue(const Term& value, bool isType, CallSite& site) cons
 }
 
 std::optional<Term> CuteLibrary::withPart(const Term& owner, std::string_view accessor, const Term& term) const {
-    if (accessor != "data" || owner.get<Tensor>() == nullptr) {
+    if (owner.get<Tensor>() == nullptr || !isAmong(accessor, "data element_type layout shape stride")) {
         return std::nullopt;
+    }
+    if (accessor == "element_type" && term.get<ElementType>() != nullptr) {
+        return globalTensor(*term.get<ElementType>(), owner.get<Tensor>()->layout.layout);
+    }
+    if (accessor != "data" || owner.details().family == TypeFamily::Torch) {
+        return failureAmong({&term, 1}).value_or(Failure{{"this assignment to a part of a tensor is not followed"}});
     }
     // Where a pointer points is not part of any layout, so the new position need not be known.
     Tensor tensor = *owner.get<Tensor>();
@@ -179,6 +199,10 @@ std::vector<Term> CuteLibrary::templateArgumentsOf(const Term& term, std::string
                                                                                                   : std::vector<Term>();
 }
 
+std::string CuteLibrary::cppSpellingOf(const Term& term) const {
+    return templateArgumentFor(term);
+}
+
 void CuteLibrary::start(Interpreter& interpreter) {
     constexpr std::string_view extendedShapes = "CUTE_SM90_EXTENDED_MMA_SHAPES_ENABLED";
     UserDefinitions& definitions = interpreter.definitions();
@@ -202,6 +226,9 @@ void CuteLibrary::observe(const Statement& statement, Environment env, Interpret
 }
 
 std::optional<Term> CuteLibrary::specialForm(const Node& node, Environment env, Interpreter& interpreter) {
+    if (node.kind == NodeKind::Index && pathOf(node.children.front()).ends_with("cute.compile")) {
+        return interpreter.evaluate(node.children.front(), env); // Its options change no layout.
+    }
     if (node.kind == NodeKind::Index) {
         const std::optional<Term> tensor = suppliedTensor(interpreter, node, env);
         return tensor ? tensor : dslStorageType(interpreter, node, env);
@@ -245,6 +272,9 @@ std::optional<Term> CuteLibrary::predefined(CallSite& site, Environment env, Int
     }
     if (std::optional<Term> architecture = dslArchitecture(interpreter, site)) {
         return architecture;
+    }
+    if (std::optional<Term> parts = epilogueHelper(interpreter, site)) {
+        return parts;
     }
     if (std::optional<Term> tensor = hostTensorCall(site)) {
         return tensor;

@@ -32,6 +32,7 @@ public:
     [[nodiscard]] std::optional<Term> withPart(const Term& owner, std::string_view accessor,
                                                const Term& term) const override;
     [[nodiscard]] std::vector<Term> templateArgumentsOf(const Term& term, std::string_view name) const override;
+    [[nodiscard]] std::string cppSpellingOf(const Term& term) const override;
     void start(Interpreter& interpreter) override;
     void observe(const Statement& statement, Environment env, Interpreter& interpreter) override;
     [[nodiscard]] std::optional<Term> specialForm(const Node& node, Environment env, Interpreter& interpreter) override;

@@ -219,6 +219,10 @@ Term applyValue(const Term& value, bool isType, CallSite& site, const LibraryCon
         if (const auto* tag = value.get<Symbol>(); tag != nullptr && tag->name == "Repetition") {
             return memberOfTag(*tag, fmt::format("x{}", asInteger(asValue(site[0])).value()));
         }
+        if (const auto* tag = value.get<Symbol>();
+            tag != nullptr && tag->name == "Major" && site[0].text() != nullptr) {
+            return memberOfTag(*tag, uppercase(*site[0].text()));
+        }
         Call call{.name = site.name, .arguments = {asValue(value)}, .spans = {site.nameSpan}, .context = &context};
         addArguments(call, site.arguments, false);
         return typedResultOfValue(finished(isType ? construct(call) : subscript(call), call, site), value, isType,

@@ -140,6 +140,9 @@ bool isInstanceOf(const Term& term, const Term& type) {
         return isTuple(term) && term.details().family == TypeFamily::Plain &&
                isCollectionOf(term, Collection::Kind::List) == (name == "list");
     }
+    if (name == "str" || name == "dict") {
+        return name == "str" ? term.text() != nullptr : isCollectionOf(term, Collection::Kind::Dictionary);
+    }
     if (name == "Layout" || name == "ComposedLayout") {
         const auto* const layout = term.get<ComposedLayout>();
         return layout != nullptr && layout->swizzling.has_value() == (name != "Layout");
@@ -148,7 +151,7 @@ bool isInstanceOf(const Term& term, const Term& type) {
         return term.get<Iterator>() != nullptr && term.get<Iterator>()->kind < Iterator::Kind::Coordinate;
     }
     if (name != "Tensor" && (type.get<ElementType>() == nullptr || type.get<ElementType>()->name != "s32")) {
-        throw InputError("isinstance is understood only for the source's classes, int, tuple, list, Layout, "
+        throw InputError("isinstance is understood only for the source's classes, int, str, tuple, list, dict, Layout, "
                          "ComposedLayout, Pointer and Tensor");
     }
     return name == "Tensor" ? term.get<Tensor>() != nullptr : term.integer() != nullptr && term.integer()->isStatic();

@@ -198,6 +198,10 @@ void Assignments::assignPart(const Statement& statement, const Node& target, con
                 m_library.withPart(m_interpreter.evaluateNow(name, scope), whole.text, term)) {
             assign(statement, name, *changed, scope);
         }
+    } else if (target.kind == NodeKind::Member && target.language == Language::Python && refersToMemory(owner)) {
+        if (const std::optional<Term> changed = m_library.withPart(owner, target.text, term)) {
+            m_interpreter.python().changeInPlace(owner, *changed, target.span);
+        }
     } else if (owner.failure() == nullptr && !refersToMemory(owner)) {
         const bool isUnderstood =
             target.kind == NodeKind::Index && (target.language == Language::Cpp || owner.container() != nullptr);

@@ -204,6 +204,9 @@ Flow ControlFlow::branch(const Statement& statement, Scope& scope) {
                                m_frame->mayBeDiscarded || m_program.language == Language::Python);
         speculatively(std::nullopt, [&] { block(other, scope); });
     }
+    if (scope.isListed && isConstant) {
+        m_interpreter.uninstantiated().noteDiscarded(other, value.span);
+    }
     // So may the later iterations of a loop that is entered only once, which must learn what that changes.
     const bool mayVary = !statement.isStatic && m_frame->laterIterations && readsAny(value, m_frame->varying);
     if (mayVary && carriesState(other)) {

@@ -54,7 +54,8 @@ Term Interpreter::evaluate(const Node& node, Environment env) {
     const auto depth = m_budget.deeper();
     m_budget.step(node.span);
     std::optional<Term> special = m_library.specialForm(node, env, *this);
-    const Term term = m_heap.allocated(special ? std::move(*special) : dispatch(node, env));
+    const Term term =
+        CompilerQuestions::ofExpression(node, m_heap.allocated(special ? std::move(*special) : dispatch(node, env)));
     return node.qualifiers == Qualifiers() ? term : term.with(term.qualifiers() | node.qualifiers);
 }
 

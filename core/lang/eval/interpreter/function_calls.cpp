@@ -201,9 +201,15 @@ Term FunctionCalls::parameter(const Parameter& parameter, const Statement& owner
                                         : std::nullopt) {
         return m_interpreter.coerced(*value, parameter.type, m_heap.now(scope));
     }
-    const bool isUsable =
-        given != nullptr && (given->failure() == nullptr || !scope.isListed || !given->failure()->missing.empty());
+    const bool isUsable = given != nullptr && (given->failure() == nullptr || !scope.isListed ||
+                                               !given->failure()->missing.empty() || isKnownToCompiler(*given));
     if (!isUsable && (given != nullptr || !hasDefault) && (parameter.type.kind != NodeKind::Pointer)) {
+        if (const std::optional<Span> condition = m_interpreter.uninstantiated().conditionThatDiscards(owner);
+            condition && isUninstantiated && owner.target.language == Language::Python) {
+            return Failure{{fmt::format("{} is called only in a branch that is not compiled", owner.target.text),
+                            "change what this condition depends on, or give the function's parameters values",
+                            condition}};
+        }
         const bool isOfTemplate =
             owner.signature->isTemplate && &parameter >= owner.signature->templateParameters.data() &&
             &parameter < owner.signature->templateParameters.data() + owner.signature->templateParameters.size();
@@ -368,8 +374,9 @@ Term FunctionCalls::call(const Callable& callable, CallSite& site, Environment e
     if (best == nullptr || isTied || turnsOnMissingNumber(viable, site)) {
         const std::string why = best != nullptr ? "it is not clear which overload of {} this calls"
                                                 : "the source has no definition of {} that takes these arguments";
-        return failureAmong(site.arguments.terms)
-            .value_or(Failure{{fmt::format(fmt::runtime(why), overloads.name()), {}, site.span}});
+        const Term failure = failureAmong(site.arguments.terms)
+                                 .value_or(Failure{{fmt::format(fmt::runtime(why), overloads.name()), {}, site.span}});
+        return m_interpreter.questions().ofCall(overloads, site, failure);
     }
     if (mayBeListed(*best) && !m_interpreter.uninstantiated().recordInstantiation(*best, *bestScope, site.arguments,
                                                                                   site.templateArguments.size())) {

@@ -128,7 +128,7 @@ Term Interpreter::force(Binding& binding) {
         const Scoped forceDepth(m_forceDepth, m_forceDepth + 1);
         const auto isolated = m_warnings.isolate(binding.warnings);
         try {
-            binding.term = m_heap.onDemand([&] { return compute(binding); });
+            binding.term = m_heap.onDemand([&] { return m_questions.ofBinding(binding, compute(binding)); });
         } catch (const LimitError& error) {
             binding.term = failed(error, binding.statement->span);
             throw;

@@ -1,6 +1,8 @@
 #pragma once
 
+#include "core/lang/eval/interpreter/argument_parsers.hpp"
 #include "core/lang/eval/interpreter/assignments.hpp"
+#include "core/lang/eval/interpreter/compiler_questions.hpp"
 #include "core/lang/eval/interpreter/control_flow.hpp"
 #include "core/lang/eval/interpreter/cpp_objects.hpp"
 #include "core/lang/eval/interpreter/function_calls.hpp"
@@ -76,7 +78,9 @@ public:
     [[nodiscard]] ControlFlow& control() { return m_control; }
     [[nodiscard]] CppObjects& objects() { return m_objects; }
     [[nodiscard]] PythonObjects& python() { return m_python; }
+    [[nodiscard]] ArgumentParsers& parsers() { return m_parsers; }
     [[nodiscard]] UninstantiatedCode& uninstantiated() { return m_uninstantiated; }
+    [[nodiscard]] CompilerQuestions& questions() { return m_questions; }
 
 private:
     // Lazy evaluation is in interpreter.cpp.
@@ -120,8 +124,10 @@ private:
     ControlFlow m_control{*this};
     CppObjects m_objects{*this};
     PythonObjects m_python{*this};
+    ArgumentParsers m_parsers{*this};
     PythonModules m_modules{*this};
     UninstantiatedCode m_uninstantiated{*this};
+    CompilerQuestions m_questions{*this};
 
     std::optional<Term> m_fatal;
     bool m_keepsEnvironments = false;

@@ -18,7 +18,9 @@ struct LibraryWords {
     std::string_view runTimeCoordinates; ///< These are tuples of such integers.
     std::string_view constantMarkers;    ///< These functions say that their argument is known while compiling.
     std::string_view unrollKeyword;      ///< A range with 1 for this keyword is a loop that stays one at run time.
-    std::string_view valueTemplates;     ///< A specialisation of one of these structs is listed as a value itself.
+    std::string_view inPlaceMethods;     ///< These change their Python object into what they return.
+    std::string_view wholeModules;   ///< A name in these Python modules is never a helper that was pasted without them.
+    std::string_view valueTemplates; ///< A specialisation of one of these structs is listed as a value itself.
 };
 
 /// Everything that the interpreter asks about names which the source does not declare.
@@ -53,11 +55,14 @@ public:
     [[nodiscard]] virtual std::optional<Term> callMember(const Term& owner, Span ownerSpan, CallSite& site) const = 0;
     /// Evaluates `value(…)`, which constructs a value of that type if `isType`, and else applies it to a coordinate.
     [[nodiscard]] virtual Term callValue(const Term& value, bool isType, CallSite& site) const = 0;
-    /// Returns what `owner` becomes by `owner.accessor() = term`. Returns nothing if it stays the same.
+    /// Returns what `owner` becomes by `owner.accessor() = term`, or by Python's `owner.accessor = term`.
+    /// Returns nothing if it stays the same.
     [[nodiscard]] virtual std::optional<Term> withPart(const Term& owner, std::string_view accessor,
                                                        const Term& term) const = 0;
     /// Returns the template arguments of the type of `term`, if that is an instance of the library's template `name`.
     [[nodiscard]] virtual std::vector<Term> templateArgumentsOf(const Term& term, std::string_view name) const = 0;
+    /// Writes a value as a C++ template argument. Returns an empty string if its exact type is not known.
+    [[nodiscard]] virtual std::string cppSpellingOf(const Term& term) const = 0;
 
     /// Is called once, before the first statement runs.
     virtual void start(Interpreter& interpreter) = 0;

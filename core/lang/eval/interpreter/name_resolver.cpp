@@ -53,6 +53,7 @@ Failure explained(Failure unknown, const CallSite& site, std::string hint, const
     const std::string& path = unknown.path;
     unknown.cause = Failure::Cause::Missing;
     unknown.undeclared = site.name;
+    unknown.isInstance = unknown.isInstance || site.hasAngles;
     unknown.diagnostic = {fmt::format("unknown name '{}'", shortened(path.substr(path.starts_with('.') ? 1 : 0), 100)),
                           std::move(hint), site.nameSpan};
     if (const auto hidden = program.hiddenNames.find(site.name); hidden != program.hiddenNames.end()) {
@@ -280,7 +281,7 @@ Term NameResolver::member(const Node& node, CallSite& site, Environment env) {
         CallSite bare{.name = ownerNode.text, .nameSpan = ownerNode.span, .span = ownerNode.span};
         owner = m_interpreter.templates().instantiate(*owner.callable(), bare, env);
     }
-    const Term term = memberOf(owner, node, site, env);
+    const Term term = m_interpreter.questions().ofMember(owner, node, memberOf(owner, node, site, env), site, env);
     return asOpenMember(term, owner, node, site.arguments.size() > 0, m_interpreter);
 }
 
@@ -290,7 +291,8 @@ Term NameResolver::memberOf(const Term& owner, const Node& node, CallSite& site,
         if (node.text == "__dict__" || node.text == "__setattr__") {
             m_interpreter.python().invalidateAttributes(owner, node.span);
         }
-        return memberOfScope(*scope, node, site, env);
+        const std::optional<Term> ofParser = m_interpreter.parsers().callMethod(*scope, site, env);
+        return ofParser ? *ofParser : memberOfScope(*scope, node, site, env);
     }
     if (owner.callable() != nullptr && owner.callable()->overloads->cache != nullptr && node.text == "cache_clear") {
         m_interpreter.python().clearCache(*owner.callable()->overloads, site.span);
@@ -311,16 +313,24 @@ Term NameResolver::memberOf(const Term& owner, const Node& node, CallSite& site,
         return undeclared({.path = path + "." + node.text}, site, env);
     }
     const std::optional<Term> ofLibrary = m_library.callMember(owner, ownerNode.span, site);
+    if (ofLibrary && site.isCalled && isAmong(site.name, m_library.words().inPlaceMethods)) {
+        m_interpreter.python().changeInPlace(owner, *ofLibrary, site.span);
+    }
     const Failure* const failure = owner.failure();
     if (ofLibrary || failure == nullptr) {
         return ofLibrary.value_or(owner);
+    }
+    // What a template of the library makes is no namespace, so its members are not the library's functions.
+    if (failure->isInstance && site.isCalled) {
+        return m_interpreter.definitions().supplied(pathOf(node)).value_or(failureAmong({&owner, 1}).value_or(owner));
     }
     if (failure->path.empty()) {
         // The user may still supply `mA.element_type`, for example, where `mA` itself has no value.
         return m_interpreter.definitions().supplied(pathOf(node)).value_or(owner);
     }
     Failure longer{.path = failure->path + (node.isScoped ? "::" : ".") + node.text,
-                   .isModule = failure->isModule || m_library.impliesModule(site)};
+                   .isModule = failure->isModule || m_library.impliesModule(site),
+                   .isInstance = failure->isInstance};
     Term term = undeclared(std::move(longer), site, env);
     const bool needsOwner = site.isCalled || isAmong(site.name, m_library.words().valueMembers);
     if (term.failure() == nullptr || term.failure()->path.empty() || failure->isModule || !needsOwner) {
@@ -402,7 +412,8 @@ Term NameResolver::undeclared(Failure unknown, CallSite& site, Environment env) 
     if (std::optional<Term> term = unknown.isModule ? m_library.call(site) : std::nullopt) {
         return *term;
     }
-    const bool mayBePasted = !isIncluded(site.nameSpan);
+    const auto isWhole = [&](std::string_view module) { return isAmong(module, m_library.words().wholeModules); };
+    const bool mayBePasted = !isIncluded(site.nameSpan) && std::ranges::none_of(split(path, "."), isWhole);
     // A helper may have been pasted without the namespace or the module that it is called through.
     if (Binding* const binding = mayBePasted && isQualified && isApplied ? m_heap.global().member(site.name) : nullptr;
         binding != nullptr && binding->term && binding->term->callable() != nullptr) {

@@ -43,6 +43,23 @@ bool holdsMutable(const Term& term) {
            (collection != nullptr && std::ranges::any_of(collection->items, holdsMutable));
 }
 
+/// Returns `term` with `changed` in place of that very `tensor`. Returns nothing if it neither is nor holds it.
+std::optional<Term> withReplaced(const Term& term, const Tensor* tensor, const Term& changed) {
+    if (term.get<Tensor>() == tensor) {
+        return changed;
+    }
+    // A container's items are bound in its own scope.
+    const Collection* const collection = term.container() == nullptr ? term.collection() : nullptr;
+    std::vector<Term> items;
+    for (std::size_t i = 0; collection != nullptr && i < collection->items.size(); ++i) {
+        if (const std::optional<Term> item = withReplaced(collection->items[i], tensor, changed)) {
+            items = items.empty() ? collection->items : items;
+            items[i] = *item;
+        }
+    }
+    return items.empty() ? std::nullopt : std::optional(Term::ofItems(std::move(items), collection->kind));
+}
+
 /// Returns a text that is the same for two arguments exactly if a cache takes them for the same.
 std::string cacheKeyOf(const Term& argument) {
     if (argument.scope() != nullptr || argument.callable() != nullptr) {
@@ -96,6 +113,27 @@ void PythonObjects::setContents(const Container& container, const Term& contents
     const bool nestsDeeper = container.cell->isNested && containersIn(contents) > containersIn(container);
     m_heap.bind(*container.cell, Container::contentsName,
                 nestsDeeper ? changedBy(span, "a list inside another") : contents);
+}
+
+void PythonObjects::changeInPlace(const Term& object, const Term& changed, Span span) {
+    constexpr std::size_t bindingsPerStep = 64;
+    const auto* const tensor = object.get<Tensor>();
+    std::deque<Binding>& bindings = m_heap.bindings();
+    const std::size_t count = tensor != nullptr ? bindings.size() : 0;
+    m_budget.step(span, count / bindingsPerStep);
+    for (std::size_t i = 0; i < count; ++i) {
+        const Binding& binding = bindings[i];
+        Scope& scope = *binding.env.scope;
+        const std::optional<Term> term = binding.term ? withReplaced(*binding.term, tensor, changed) : std::nullopt;
+        if (!term || binding.name.empty() || scope.member(binding.name) != &binding) {
+            continue;
+        }
+        if (m_heap.isWritable(scope)) {
+            m_heap.bind(scope, binding.name, term, binding.statement).isHidden = true;
+        } else {
+            m_heap.refuseWrite(changedBy(span, "a tensor of the source"));
+        }
+    }
 }
 
 Term PythonObjects::callOnContainer(const Term& owner, const CallSite& site) {
@@ -379,6 +417,9 @@ std::optional<Term> PythonObjects::callStandard(std::string_view path, const Cal
     path.remove_prefix(path.starts_with('.') ? 1 : 0);
     if (site.language != Language::Python || !site.isCalled) {
         return std::nullopt;
+    }
+    if (path == "argparse.ArgumentParser") {
+        return m_interpreter.parsers().make(site);
     }
     if (isAmong(path, "functools.partial partial") && arguments.size() > 0) {
         PartialCall call{site[0]};

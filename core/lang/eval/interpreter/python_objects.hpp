@@ -15,6 +15,8 @@ public:
     [[nodiscard]] Term dictionary(const Node& node, Environment env);
     /// Replaces what a list, a set or a dictionary holds. `contents` may be a failure.
     void setContents(const Container& container, const Term& contents, Span span);
+    /// Makes every name of the tensor `object`, and everything that holds it, show `changed` from now on.
+    void changeInPlace(const Term& object, const Term& changed, Span span);
     /// Calls a method of a list, a set or a dictionary.
     [[nodiscard]] Term callOnContainer(const Term& owner, const CallSite& site);
     /// Takes the value away from each list that is passed to an unknown function, which may change it.
@@ -45,8 +47,8 @@ public:
     [[nodiscard]] Term callCached(const OverloadSet& overloads, const CallSite& site, const std::function<Term()>& run);
     void clearCache(const OverloadSet& overloads, Span cause);
 
-    /// Evaluates a call of `SimpleNamespace` or `partial`, given the path of what is called. Returns nothing for any
-    /// other.
+    /// Evaluates a call of `SimpleNamespace`, `partial` or `ArgumentParser`, given the path of what is called. Returns
+    /// nothing for any other.
     [[nodiscard]] std::optional<Term> callStandard(std::string_view path, const CallSite& site);
 
 private:

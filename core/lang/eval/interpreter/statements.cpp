@@ -210,10 +210,11 @@ void Interpreter::checkAssertion(const Statement& statement, Scope& scope) {
     const Term term = evaluateNow(statement.value, scope);
     const Term holds =
         term.failure() != nullptr ? term : attempt(statement.span, [&] { return truth(isTrue(term), Language::Cpp); });
-    if (holds.failure() != nullptr || isTrue(holds) || m_control.frame().doubt) {
+    const bool isPython = m_program.language == Language::Python;
+    if (holds.failure() != nullptr || isTrue(holds) || m_control.frame().doubt ||
+        (isPython && m_control.frame().mayHaveReturned)) {
         return;
     }
-    const bool isPython = m_program.language == Language::Python;
     const bool isRaise = isPython && statement.value.kind == NodeKind::Number;
     const std::string what =
         isRaise ? "this raises an error" : fmt::format("this {} fails", isPython ? "assert" : "static_assert");

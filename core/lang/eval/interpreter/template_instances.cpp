@@ -264,7 +264,7 @@ Term TemplateInstances::instantiate(const Callable& callable, CallSite& site, En
     if (chosen == nullptr || (chosen->isAuxiliary && chosen->kind == StatementKind::Record)) {
         return m_library.call(site).value_or(Failure{{"the source does not define " + description, {}, site.nameSpan}});
     }
-    if (!failureAmong(arguments) && !chosen->target.hasAngles && site.hasAngles) {
+    if (std::ranges::all_of(arguments, isKnownToCompiler) && !chosen->target.hasAngles && site.hasAngles) {
         m_interpreter.uninstantiated().recordInstantiation(*chosen, *scope, {}, site.templateArguments.size());
     }
     if (chosen->kind == StatementKind::Declaration) {

@@ -98,6 +98,26 @@ bool UninstantiatedCode::recordInstantiation(const Statement& definition, Scope&
     return fits;
 }
 
+void UninstantiatedCode::noteDiscarded(std::span<const Statement> statements, Span condition) {
+    if (statements.empty() || !m_discardedBranches.insert(statements.data()).second) {
+        return;
+    }
+    for (const Statement& statement : statements) {
+        if (statement.value.kind == NodeKind::Call) {
+            m_discardedCalls.emplace(statement.value.children.front().text, condition);
+        }
+        noteDiscarded(statement.body, condition);
+        noteDiscarded(statement.otherwise, condition);
+    }
+}
+
+std::optional<Span> UninstantiatedCode::conditionThatDiscards(const Statement& function) const {
+    const auto call = m_discardedCalls.find(function.target.text);
+    const auto used = m_instantiations.find(&function);
+    const bool isCalled = used != m_instantiations.end() && !used->second.empty();
+    return call != m_discardedCalls.end() && !isCalled ? std::optional(call->second) : std::nullopt;
+}
+
 /// Warns on the names of each template that has several instantiations, of which the user has chosen none.
 void UninstantiatedCode::warnOfOtherInstantiations() {
     for (const auto& [definition, instantiations] : m_instantiations) {

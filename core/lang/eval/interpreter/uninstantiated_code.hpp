@@ -6,6 +6,8 @@
 #include "core/lang/eval/state/step_budget.hpp"
 #include "core/lang/eval/state/warning_tracker.hpp"
 
+#include <set>
+
 namespace warplens {
 
 /// Gives values to the names inside templates and functions.
@@ -29,6 +31,10 @@ public:
     /// since other methods may already have seen its object.
     bool recordInstantiation(const Statement& definition, Scope& scope, const ArgumentList& arguments,
                              std::size_t inAngles);
+    /// Remembers the functions that are called in `statements`, which `condition` keeps from being compiled.
+    void noteDiscarded(std::span<const Statement> statements, Span condition);
+    /// Returns the condition that has discarded a call of `function`, if nothing else calls that.
+    [[nodiscard]] std::optional<Span> conditionThatDiscards(const Statement& function) const;
     void markListed(const Statement& definition, Scope& scope) { m_entered.emplace(&definition, &scope); }
     /// Returns the scope in which the names of `definition` are listed, or null if it has not been entered yet.
     [[nodiscard]] Scope* listedScopeOf(const Statement* definition) const;
@@ -56,6 +62,8 @@ private:
     std::vector<std::pair<Term, const Statement*>> m_pending;
     std::map<const Statement*, std::vector<Instantiation>> m_instantiations;
     std::map<const Statement*, Scope*> m_entered;
+    std::map<std::string_view, Span> m_discardedCalls; ///< The condition, by the name of the function.
+    std::set<const Statement*> m_discardedBranches;
 };
 
 } // namespace warplens

@@ -57,14 +57,32 @@ std::optional<Term> UserDefinitions::supplied(std::string_view name) {
     if (!binding.term) {
         const Scoped busy(binding.isBeingForced, true);
         const auto isolated = m_warnings.isolate();
-        const Term term =
-            valueOf(*std::ranges::find(std::views::reverse(m_program.definitions), binding.name, &OptionText::name));
+        const OptionText& text =
+            *std::ranges::find(std::views::reverse(m_program.definitions), binding.name, &OptionText::name);
+        const Term term = m_interpreter.questions().ofDefinition(text, valueOf(text));
         // A plain number does not say what type the name has.
         binding.term = term.numberType() == NumberType::Int ? term.with(NumberType::Unspecified) : term;
         binding.warnings = m_warnings.current();
     }
     m_warnings.add(binding.warnings);
     return binding.term;
+}
+
+std::vector<std::string> UserDefinitions::macros() {
+    std::set<std::string_view> declared;
+    for (const Binding& binding : m_heap.bindings()) {
+        if (const Binding* const definition = definitionFor(binding.name)) {
+            declared.insert(definition->name);
+        }
+    }
+    std::vector<std::string> macros;
+    for (const OptionText& definition : m_program.definitions) {
+        const std::string& name = definition.name;
+        if (name == unqualified(name) && (!declared.contains(name) || m_program.macroNames.contains(name))) {
+            macros.push_back(definition.text);
+        }
+    }
+    return macros;
 }
 
 Term UserDefinitions::missing(const std::string& name, Span span, const std::string& message) {

@@ -22,6 +22,8 @@ public:
     [[nodiscard]] Term missing(const std::string& name, Span span, const std::string& message);
     /// Evaluates the text of a definition or a selection as if it stood after the whole source.
     [[nodiscard]] Term valueOf(const OptionText& option);
+    /// Returns the definitions that are for no variable, parameter or member that has been declared so far.
+    [[nodiscard]] std::vector<std::string> macros();
 
     void markUsed(std::string_view name) { m_used.insert(name); }
     /// Returns true if anything that has been evaluated so far needed this definition.

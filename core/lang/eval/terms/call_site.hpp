@@ -42,4 +42,9 @@ struct PartialCall {
     ArgumentList arguments;
 };
 
+/// Returns the argument that is given by `keyword` or at `position`. Returns null if there is none, or it is `None`.
+[[nodiscard]] const Term* argumentOf(const CallSite& site, std::string_view keyword, std::size_t position = SIZE_MAX);
+/// Does the same, but throws InputError if there is none.
+[[nodiscard]] const Term& requiredArgument(const CallSite& site, std::string_view keyword, std::size_t position);
+
 } // namespace warplens

@@ -187,6 +187,7 @@ std::optional<Term> failureAmong(std::span<const Term> terms) {
     }
     Failure merged = *failures.front();
     merged.path.clear();
+    merged.spelling.clear();
     merged.runTimeNames.clear();
     merged.runTimeCoordinate.clear();
     merged.isOpenPack = false;

@@ -25,9 +25,10 @@ struct Failure {
     Diagnostic diagnostic;
     Cause cause = Cause::Error;
     std::vector<std::string> missing; ///< The names to which the user could give a value.
-    std::string path;       ///< The name with its qualifiers, if the expression is nothing but an undeclared name.
-    bool isModule = false;  ///< The undeclared name is, or lies in, a namespace of the library.
-    std::string undeclared; ///< The undeclared word that caused the failure, if it may only be misspelt.
+    std::string path;        ///< The name with its qualifiers, if the expression is nothing but an undeclared name.
+    bool isModule = false;   ///< The undeclared name is, or lies in, a namespace of the library.
+    bool isInstance = false; ///< The undeclared name is, or lies in, an instance of a template.
+    std::string undeclared;  ///< The undeclared word that caused the failure, if it may only be misspelt.
     /// Unless this is empty, the value is a plain integer that these variables decide at run time. CuTe's functions
     /// then take it as `?`.
     std::vector<std::string> runTimeNames;
@@ -36,6 +37,8 @@ struct Failure {
     bool isInput = false;      ///< Only a run gives the value, as for a read of memory or a member of a parameter.
     bool isOpenPack = false;   ///< This is the `*args` or `**kwargs` of a function that nothing calls.
     std::string unknownMember; ///< The member that one of CuTe's values lacks, which may only be misspelt.
+    /// How the type or the constant that this stands for would be written after the source, for the real compiler.
+    std::string spelling;
 
     /// Returns true if the value is an input of the program, and no error or misspelt name is the cause.
     [[nodiscard]] bool standsForInput() const { return isInput || (cause == Cause::Missing && undeclared.empty()); }
