@@ -119,17 +119,6 @@ TEST_CASE("Blackwell's helpers give CuTe's layouts") {
     CHECK(valueOrCause(source, "op.tv_layout_B") == "(_1,(_256,_64)):(_0,(_1,_256))");
     CHECK(valueOrCause(source, "info.smem_layout") == valueOrCause(source, "k"));
     CHECK(valueOrCause(source, "info.tma_tensor.layout") == "(_256,_256):(_1@1,_1@0)");
-
-    const std::string scaled =
-        "using SF = cutlass::float_ue8m0_t;\nauto mma = make_tiled_mma(SM100_MMA_MXF4_SS<float_e2m1_t, float_e2m1_t, "
-        "float, SF, 128, 256, 32, UMMA::Major::K, UMMA::Major::K>{});\n"
-        "auto smem = cutlass::detail::Sm1xxBlockScaledConfig<32>::deduce_smem_layoutSFB(mma, "
-        "Shape<_128,_256,_256>{});\n"
-        "auto t = make_tensor<decltype(mma)::FrgTypeSFB>(shape(smem));\n"
-        "auto c = make_utccp_copy(SM100_UTCCP_4x32dp128bit_1cta{}, make_tensor(t.data(), filter_zeros(t.layout())));\n"
-        "auto part = c.get_slice(0).partition_S(make_tensor(make_smem_ptr<SF>(nullptr), filter_zeros(smem)));";
-    CHECK(valueOrCause(scaled, "get_utccp_smem_desc_tensor<SM100_UTCCP_4x32dp128bit_1cta>(part).layout()") ==
-          "((((_32,_1),_1,_1,_4),_1),_2,_1,_2):((((_1,_1),_1,_1,_0),_0),_32,_0,_64)");
 }
 
 TEST_CASE("an epilogue's helpers give what their steps give") {

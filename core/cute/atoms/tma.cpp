@@ -61,15 +61,9 @@ public:
         return bits;
     }
 
-    [[nodiscard]] std::optional<IntTuple> coordinateStrides() const {
+    [[nodiscard]] IntTuple coordinateStrides() const {
         std::size_t leaf = 0;
-        bool isWhole = true;
-        const IntTuple strides = m_request.global.layout.layout.shape().map([&](const Integer&) {
-            const std::optional<Integer> stride = coordinateStride(leaf++);
-            isWhole = isWhole && stride;
-            return stride.value_or(Integer());
-        });
-        return isWhole ? std::optional(strides) : std::nullopt;
+        return m_request.global.layout.layout.shape().map([&](const Integer&) { return coordinateStride(leaf++); });
     }
 
     [[nodiscard]] std::optional<TensorMap> map(const Integer& multicast) const {
@@ -183,7 +177,7 @@ private:
         return extent;
     }
 
-    [[nodiscard]] std::optional<Integer> coordinateStride(std::size_t leaf) const {
+    [[nodiscard]] Integer coordinateStride(std::size_t leaf) const {
         if (isIdle(leaf)) {
             return Integer::fixed(0);
         }
@@ -193,7 +187,7 @@ private:
         if (dim == 0) {
             const Integer bits = m_given[leaf].stride * Integer::fixed(m_request.type.bits);
             if (bits.isStatic() && bits.number() % internalBits.number() != 0) {
-                return std::nullopt;
+                return bits * Integer::fixed(1).withBasis(Basis().inside(0).withDenominator(internalBits.number()));
             }
             step = bits / internalBits;
         } else if (m_dimensions[dim].leaves.size() > 1) {
@@ -265,18 +259,14 @@ TiledCopy tmaCopy(const TmaRequest& request, const Layout& ctas) {
 }
 
 Tensor tmaTensor(const CopyAtom& atom, const IntTuple& shape) {
-    const std::optional<IntTuple>& strides = planOf(atom).coordinateStrides;
-    if (!strides) {
-        throw InputError("under this internal type the coordinates have a fraction as a stride, which warplens does "
-                         "not model");
-    }
+    const IntTuple& strides = planOf(atom).coordinateStrides;
     IntTuple::Modes origin;
-    for (const Integer& stride : strides->leaves()) {
+    for (const Integer& stride : strides.leaves()) {
         if (!stride.basis().empty()) {
             origin.resize(std::max<std::size_t>(origin.size(), stride.basis().path().front() + 1), Integer());
         }
     }
-    return {{.kind = Iterator::Kind::Coordinate, .position = IntTuple(std::move(origin))}, {Layout(shape, *strides)}};
+    return {{.kind = Iterator::Kind::Coordinate, .position = IntTuple(std::move(origin))}, {Layout(shape, strides)}};
 }
 
 Tensor tmaPartition(const CopyAtom& atom, const Layout& shared, const Tensor& tensor, const Integer& share,

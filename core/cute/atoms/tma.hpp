@@ -20,8 +20,7 @@ struct TmaOperation {
 
 /// What a TMA atom knows beyond its layouts.
 struct TmaPlan {
-    /// The strides of the coordinate tensor. They are absent if one is a fraction, as under a wider internal type.
-    std::optional<IntTuple> coordinateStrides;
+    IntTuple coordinateStrides; ///< The strides of the coordinate tensor.
     /// The tensor map with its box at the origin. It is absent if the tensor is not known in full.
     std::optional<TensorMap> map;
     ComposedLayout givenLayout; ///< The layout in shared memory as the DSL was given it, with any stages.

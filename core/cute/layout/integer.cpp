@@ -21,19 +21,49 @@ Kind combinedKind(const Integer& left, const Integer& right) {
 }
 
 void requireDivisor(const Integer& left, const Integer& right) {
-    if (!right.basis().empty() || right.number() == 0) {
+    if (!right.basis().empty() || right.number() == 0 || left.basis().denominator() > 1) {
         throw InputError(fmt::format("cannot divide {} by {}", toString(left), toString(right)));
     }
 }
 
+/// Only a static stride can be a fraction.
+Integer inLowestTerms(std::int64_t number, Kind kind, const Basis& basis) {
+    if (basis.denominator() == 1) {
+        return {number, kind, basis};
+    }
+    const std::int64_t common = std::gcd(number, basis.denominator());
+    if (kind != Kind::Static && common != basis.denominator()) {
+        throw InputError(
+            fmt::format("this is no whole number of steps, since one step is {} units", basis.denominator()));
+    }
+    return {number / common, kind, basis.withDenominator(basis.denominator() / common)};
+}
+
 } // namespace
+
+Basis Basis::withDenominator(std::int64_t denominator) const {
+    if (denominator < 1 || denominator > std::numeric_limits<std::uint8_t>::max()) {
+        throw InputError(fmt::format("a stride cannot have the denominator {}", denominator));
+    }
+    Basis divided = *this;
+    divided.m_denominator = static_cast<std::uint8_t>(denominator);
+    return divided;
+}
+
+Integer Integer::withBasis(Basis basis) const {
+    if (m_basis.denominator() > 1 && basis.denominator() != m_basis.denominator()) {
+        throw InputError(fmt::format("the stride {} is a fraction, so not every element has a coordinate of its own",
+                                     toString(*this)));
+    }
+    return {m_number, m_kind, basis};
+}
 
 Basis Basis::inside(std::int64_t mode) const {
     constexpr std::int64_t lastMode = 63;
     if (m_depth == maxDepth || mode < 0 || mode > lastMode) {
         throw InputError(fmt::format("a basis stride takes up to {} modes, each from 0 to {}", maxDepth, lastMode));
     }
-    Basis outer;
+    Basis outer = *this;
     outer.m_path[0] = static_cast<std::uint8_t>(mode);
     std::ranges::copy(path(), outer.m_path.begin() + 1);
     outer.m_depth = static_cast<std::uint8_t>(m_depth + 1);
@@ -76,7 +106,7 @@ Integer operator+(const Integer& left, const Integer& right) {
     const Kind kind = combinedKind(left, right);
     const std::int64_t number =
         kind == Kind::Unknown ? std::gcd(left.number(), right.number()) : checkedSum(left.number(), right.number());
-    return {number, kind, left.basis()};
+    return inLowestTerms(number, kind, left.basis());
 }
 
 Integer operator-(const Integer& operand) {
@@ -95,10 +125,10 @@ Integer operator*(const Integer& left, const Integer& right) {
     const std::int64_t product = checkedProduct(left.number(), right.number());
     if (product == 0) {
         const bool isStatic = left.isStaticZero() || right.isStaticZero();
-        return {0, isStatic ? Kind::Static : Kind::Dynamic, basis};
+        return inLowestTerms(0, isStatic ? Kind::Static : Kind::Dynamic, basis);
     }
     const Kind kind = combinedKind(left, right);
-    return {kind == Kind::Unknown ? std::abs(product) : product, kind, basis};
+    return inLowestTerms(kind == Kind::Unknown ? std::abs(product) : product, kind, basis);
 }
 
 Integer operator/(const Integer& left, const Integer& right) {
@@ -160,6 +190,9 @@ std::string toString(const Integer& integer) {
         text = fmt::format("{}{}", integer.isStatic() ? "_" : "", integer.number());
     } else {
         text = integer.number() == 1 ? "?" : fmt::format("?{{div={}}}", integer.number());
+    }
+    if (integer.basis().denominator() > 1) {
+        text += fmt::format("/_{}", integer.basis().denominator());
     }
     const auto path = integer.basis().path();
     for (std::size_t i = path.size(); i-- > 0;) {

@@ -9,6 +9,8 @@ namespace warplens {
 
 /// Says which component of a coordinate a stride advances. `_1@0@1` advances component 0 of component 1, so its path is
 /// {1, 0}. An ordinary stride has an empty path.
+///
+/// Its unit may be a fraction of a step. TMA has such strides, as in `_1/_2@0`, when it moves bytes in pairs.
 class Basis {
 public:
     static constexpr std::size_t maxDepth = 5;
@@ -19,12 +21,16 @@ public:
     /// Returns the components, with the outermost first.
     [[nodiscard]] std::span<const std::uint8_t> path() const { return {m_path.data(), m_depth}; }
     [[nodiscard]] bool empty() const { return m_depth == 0; }
+    /// Returns how many of its units make one step.
+    [[nodiscard]] std::int64_t denominator() const { return m_denominator; }
+    [[nodiscard]] Basis withDenominator(std::int64_t denominator) const;
 
     bool operator==(const Basis&) const = default;
 
 private:
     std::array<std::uint8_t, maxDepth> m_path{};
     std::uint8_t m_depth = 0;
+    std::uint8_t m_denominator = 1;
 };
 
 /// An integer as CuTe sees it: static (`_8`), dynamic (`8`) or unknown (`?{div=8}`), perhaps times a basis element.
@@ -60,7 +66,8 @@ public:
     [[nodiscard]] std::int64_t number() const { return m_number; }
 
     [[nodiscard]] const Basis& basis() const { return m_basis; }
-    [[nodiscard]] Integer withBasis(Basis basis) const { return {m_number, m_kind, basis}; }
+    /// Throws InputError if that would lose the denominator of a fraction.
+    [[nodiscard]] Integer withBasis(Basis basis) const;
 
     /// Compares the kind as well as the value, so `_8` differs from `8`.
     bool operator==(const Integer&) const = default;

@@ -140,10 +140,21 @@ Node ExpressionParser::integer() {
     const std::size_t begin = tokens.peek().span.begin;
     const Token& literal = tokens.peek();
     Integer number = tokens.sees("?") ? unknown(tokens) : tokens.take().number;
+    std::optional<Token> denominator;
+    if (tokens.sees("/") && tokens.sees(TokenKind::Number, 1) && tokens.sees("@", 2) && !tokens.peek(2).startsLine) {
+        tokens.take();
+        denominator = tokens.take();
+    }
     while (tokens.sees("@") && !tokens.peek().startsLine) {
         tokens.take();
         const Token& mode = tokens.expect(TokenKind::Number, "the number of a mode");
         number = number.withBasis(at(mode.span, [&] { return number.basis().inside(mode.number.value()); }));
+    }
+    if (denominator) {
+        number = at(denominator->span, [&] {
+            return number.withBasis({}) *
+                   Integer::fixed(1).withBasis(number.basis().withDenominator(denominator->number.value()));
+        });
     }
     Node node = numberNode(number, tokens.spanFrom(begin));
     if (number.kind() == Integer::Kind::Dynamic && number.basis().empty()) {
