@@ -8,7 +8,8 @@ option(WARPLENS_UNITY_BUILD "Compile several folders as one unit" ON)
 if(NOT WARPLENS_UNITY_BUILD)
     add_compile_options(-Wshadow)
 elseif(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
-    add_compile_options(-Wshadow=local)
+    # A unit needs about a gigabyte anyway, so collecting garbage below that only costs time.
+    add_compile_options(-Wshadow=local --param=ggc-min-heapsize=1048576)
 endif()
 
 # Each argument lists the folders of one unit, below the present folder. All other sources make one more unit.
