@@ -200,7 +200,9 @@ std::vector<std::int32_t> TraceFiles::linesIn(std::size_t file, std::span<const 
     }
     std::vector<std::int32_t> own;
     for (const std::int32_t line : lines) {
-        own.insert(own.end(), m_lines.placeOf(line).file == file ? 1 : 0, m_lines.placeOf(line).line);
+        if (m_lines.placeOf(line).file == file) {
+            own.push_back(m_lines.placeOf(line).line);
+        }
     }
     return own;
 }

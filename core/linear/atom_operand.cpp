@@ -53,7 +53,9 @@ std::optional<Layout> layoutOfTile(const LinearLayout& tensor, const Layout& wan
         if (own != (isOfAtom ? basis : Coordinate(shape.size()))) {
             return std::nullopt;
         }
-        inTile.insert(inTile.end(), isOfAtom ? 1 : 0, own[down] * cols + own[across]);
+        if (isOfAtom) {
+            inTile.push_back(own[down] * cols + own[across]);
+        }
     }
     std::optional<Layout> tv =
         threadValueLayoutOf({{{registerInput, static_cast<int>(values)}, {laneInput, static_cast<int>(threads)}},
@@ -71,15 +73,6 @@ std::vector<std::pair<Operand, bool>> rolesOf(const Encoding& encoding) {
         return {{Operand::C, encoding.flag("isTransposed") || encoding.flag("isTranspose")}};
     }
     return {{Operand::C, false}, {Operand::A, false}, {Operand::B, true}};
-}
-
-/// The catalogue's name for an element type of Triton's.
-std::string catalogueNameOf(const std::string& element) {
-    static const std::map<std::string, std::string> names{{"f8E4M3FN", "e4m3"},  {"f8E5M2", "e5m2"},
-                                                          {"f8E4M3FNUZ", "fp8"}, {"f8E5M2FNUZ", "bf8"},
-                                                          {"i8", "s8"},          {"i32", "s32"}};
-    const auto found = names.find(element);
-    return found != names.end() ? found->second : element;
 }
 
 /// The architecture that an AMD encoding is written for.

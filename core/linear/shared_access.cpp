@@ -207,7 +207,9 @@ std::vector<std::int64_t> orderInMemory(const LinearLayout& layout) {
     const Shape shape = shapeOf(layout);
     std::vector<std::int64_t> order;
     const auto add = [&](std::int64_t dim) {
-        order.insert(order.end(), std::ranges::count(order, dim) == 0 ? 1 : 0, dim);
+        if (std::ranges::count(order, dim) == 0) {
+            order.push_back(dim);
+        }
     };
     for (const std::uint64_t basis : layout.basesOf(offsetInput)) {
         const Coordinate coordinate = coordinateOf(basis, shape);

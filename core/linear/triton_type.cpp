@@ -14,6 +14,18 @@
 namespace warplens::linear {
 namespace {
 
+struct ElementName {
+    std::string_view triton;
+    std::string_view catalogue;
+};
+
+constexpr auto elementNames = std::to_array<ElementName>({{"f8E4M3FN", "e4m3"},
+                                                          {"f8E5M2", "e5m2"},
+                                                          {"f8E4M3FNUZ", "fp8"},
+                                                          {"f8E5M2FNUZ", "bf8"},
+                                                          {"i8", "s8"},
+                                                          {"i32", "s32"}});
+
 constexpr int maxTensorBits = 20; // Triton's own limit.
 constexpr int maxBufferBits = 24;
 
@@ -144,6 +156,20 @@ std::string summaryOf(const TritonType& type) {
     const std::string ring = type.buffers() > 1 ? fmt::format("{}x", type.buffers()) : "";
     return type.hasOwnShape() ? ring + dimensionsText(type.shape(), std::nullopt, type.facts.element) + ' ' + kind
                               : kind;
+}
+
+std::string catalogueNameOf(std::string_view tritonName) {
+    const auto* const found = std::ranges::find(elementNames, tritonName, &ElementName::triton);
+    return std::string(found != elementNames.end() ? found->catalogue : tritonName);
+}
+
+std::string tritonNameOf(const ElementType& type) {
+    if (const auto* const found = std::ranges::find(elementNames, type.name, &ElementName::catalogue);
+        found != elementNames.end()) {
+        return std::string(found->triton);
+    }
+    return type.name.ends_with("f16") || type.name.starts_with('f') ? std::string(type.name)
+                                                                    : fmt::format("i{}", type.bits);
 }
 
 } // namespace warplens::linear

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/cute/atoms/element_type.hpp"
 #include "core/linear/shared_layouts.hpp"
 
 namespace warplens::linear {
@@ -71,5 +72,9 @@ private:
 
 /// A few words for a list, such as "128x64xf16 blocked".
 [[nodiscard]] std::string summaryOf(const TritonType& type);
+
+/// Translate between Triton's name of an element type, such as "f8E5M2", and the catalogue's, such as "e5m2".
+[[nodiscard]] std::string catalogueNameOf(std::string_view tritonName);
+[[nodiscard]] std::string tritonNameOf(const ElementType& type);
 
 } // namespace warplens::linear

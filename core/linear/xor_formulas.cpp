@@ -45,7 +45,9 @@ Formulas tensorFormulas(const TritonType& tensor) {
                                       (std::int64_t{1} << layout.inputs().front().bits) - 1),
                       .steps = {{"lane", fmt::format("thread % {}", tensor.lanes())},
                                 {"warp", fmt::format("thread / {}", tensor.lanes())}}};
-    formulas.parameters.insert(formulas.parameters.end(), hasCluster ? 1 : 0, "cta");
+    if (hasCluster) {
+        formulas.parameters.emplace_back("cta");
+    }
     const std::vector<std::string> names{"i", "lane", "warp", "cta"};
     const std::size_t rank = tensor.shape().size();
     for (std::size_t dim = 0; dim < rank; ++dim) {

@@ -163,7 +163,10 @@ void CodePane::link(std::int32_t origin, std::optional<Stage> from) {
     for (const Stage stage : stages) {
         LineMarks marks{.litColour = QColor::fromRgb(colours.faded(colours.accent, 0.86))};
         for (std::int32_t line = 1; const std::int32_t own : m_code[stage].origins) {
-            marks.lit.insert(marks.lit.end(), origin > 0 && own == origin ? 1 : 0, line++);
+            if (origin > 0 && own == origin) {
+                marks.lit.push_back(line);
+            }
+            ++line;
         }
         SourceEditor& editor = *m_editors[static_cast<std::size_t>(stage)];
         editor.setTheme(m_workspace.view().theme);

@@ -73,7 +73,9 @@ Request requestFor(const Source& source, const frontend::TranslationUnit& unit, 
     request.files.push_back({std::string(preludeName), prelude});
     for (const auto& [flag, values] : {std::pair("-D", &source.definitions), {"-I", &source.includeFolders}}) {
         for (const std::string& value : *values) {
-            request.options.insert(request.options.end(), value.empty() ? 0 : 1, flag + value);
+            if (!value.empty()) {
+                request.options.push_back(flag + value);
+            }
         }
     }
     if (std::ranges::any_of(request.options,

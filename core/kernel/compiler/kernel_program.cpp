@@ -30,7 +30,9 @@ Request syclRequestFor(Source source, std::string text, const std::string& kerne
     for (const auto& [macro, words] :
          {std::pair("WARPLENS_USES_HALF", "half"),
           {"WARPLENS_USES_VECTORS", "float2 float3 float4 double2 double4 int2 int3 int4 uint2 uint4 uchar4"}}) {
-        source.definitions.insert(source.definitions.end(), frontend::hasAny(unit.tokens(), words) ? 1 : 0, macro);
+        if (frontend::hasAny(unit.tokens(), words)) {
+            source.definitions.push_back(macro);
+        }
     }
     Request request = requestFor(source, unit, {.kernel = kernel, .isSingleSource = true});
     request.files.push_back({std::string(headerName), std::move(header)});

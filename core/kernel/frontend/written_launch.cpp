@@ -60,7 +60,9 @@ const Node& withoutConversions(const Node& node) {
 bool addRunTimeIntegers(const IntTuple& tuple, std::vector<std::string>& numbers) {
     const std::vector<Integer> leaves = tuple.leaves();
     for (const Integer& leaf : leaves) {
-        numbers.insert(numbers.end(), leaf.isStatic() ? 0 : 1, std::to_string(leaf.number()));
+        if (!leaf.isStatic()) {
+            numbers.push_back(std::to_string(leaf.number()));
+        }
     }
     return std::ranges::all_of(leaves, &Integer::isKnown);
 }

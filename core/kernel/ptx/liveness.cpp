@@ -82,7 +82,9 @@ std::vector<std::pair<std::uint32_t, std::uint32_t>> Liveness::copiesInto(std::u
         const Instruction& instruction = m_function.instructions[at];
         if (instruction.opcode.starts_with("mov.") && instruction.arguments.size() == 2) {
             for (const Term& source : instruction.arguments.back().terms) {
-                copies.insert(copies.end(), source.kind == Term::Kind::Register ? 1 : 0, {at, source.index});
+                if (source.kind == Term::Kind::Register) {
+                    copies.push_back({at, source.index});
+                }
             }
         }
     }
@@ -106,7 +108,9 @@ void Liveness::findUnassigned(std::uint32_t reg) {
         for (const std::uint32_t one : std::views::reverse(group)) {
             std::vector<std::uint32_t> starts{0};
             for (const auto& [at, source] : copiesInto(one)) {
-                starts.insert(starts.end(), m_unassigned[source][at] ? 1 : 0, at + 1);
+                if (m_unassigned[source][at]) {
+                    starts.push_back(at + 1);
+                }
             }
             if (starts.size() > 1) {
                 const std::vector<bool> now = unassignedFrom(std::move(starts), one);

@@ -108,7 +108,9 @@ private:
             std::erase_if(row.groups, [&](std::size_t span) {
                 const PipelineEvent& started = m_pipeline.spans[span].event;
                 const bool isCovered = started.kind == work && started.phase <= event.phase;
-                causes.insert(causes.end(), isCovered ? 1 : 0, span);
+                if (isCovered) {
+                    causes.push_back(span);
+                }
                 return isCovered;
             });
         }

@@ -188,7 +188,9 @@ Operation decoders::wgmma(const Decoding& decoding) {
         .isNegated = (immediate(4) < 0) != (immediate(5) < 0)};
     Operation operation{
         .kind = Operation::Kind::WholeWarp, .run = run, .uses = {decoding.terms(2).front(), decoding.terms(3).front()}};
-    operation.uses.insert(operation.uses.end(), hasFragment ? 0 : 1, decoding.terms(1).front());
+    if (!hasFragment) {
+        operation.uses.push_back(decoding.terms(1).front());
+    }
     return operation;
 }
 

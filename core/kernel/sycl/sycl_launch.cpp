@@ -298,7 +298,9 @@ SyclLaunch syclLaunchOf(const SyclKernel& kernel, std::string_view source, const
     for (const auto& [capture, given] : supplied.texts) {
         const std::string value = given.empty() ? sharedBuffer(*capture, kernel, earlier) : given;
         const bool isNeeded = capture->needsArgument();
-        names.insert(names.end(), isNeeded ? 1 : 0, capture->name);
+        if (isNeeded) {
+            names.push_back(capture->name);
+        }
         if (isNeeded && value.empty()) {
             missing = missing.empty() ? "there is no argument for " + names.back() : missing;
         } else if (capture->isUsed || !given.empty()) {

@@ -70,7 +70,9 @@ SyclProgram::SyclProgram(std::span<const SourceFile> files, std::span<const std:
     std::vector<std::size_t> written;
     for (const TokenSpan part : m_unit.file(0).parts()) {
         for (const Token& token : isCode(part) ? part : TokenSpan()) {
-            written.insert(written.end(), isAny(token, launchers) ? 1 : 0, token.span.begin);
+            if (isAny(token, launchers)) {
+                written.push_back(token.span.begin);
+            }
         }
     }
     const TokenSpan tokens = m_unit.tokens();

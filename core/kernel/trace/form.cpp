@@ -100,8 +100,12 @@ Question questionFor(const Array& variable, std::string_view given, const ptx::M
 Dim3 guessLaunch(LaunchForm& form, std::span<const std::vector<std::int64_t>> written, const ptx::Module& module,
                  const ptx::Function& kernel, std::span<const Array> variables, const Guesses& guesses) {
     LaunchText& filled = form.filled;
-    filled.guessed.insert(filled.guessed.end(), filled.grid.empty() ? 1 : 0, "grid");
-    filled.guessed.insert(filled.guessed.end(), filled.block.empty() ? 1 : 0, "block");
+    if (filled.grid.empty()) {
+        filled.guessed.emplace_back("grid");
+    }
+    if (filled.block.empty()) {
+        filled.guessed.emplace_back("block");
+    }
     const std::size_t gridAxes = axesRead(module, "%ctaid.");
     filled.block =
         filled.block.empty() && written.size() > 1 ? fmt::format("{}", fmt::join(written[1], ",")) : filled.block;
@@ -152,7 +156,9 @@ KernelChoice choiceFor(std::string_view given, std::string_view launched,
 std::vector<std::string> KernelChoice::missing() const {
     std::vector<std::string> names;
     for (const Question& parameter : parameters) {
-        names.insert(names.end(), parameter.given.empty() && parameter.guess.empty() ? 1 : 0, parameter.name);
+        if (parameter.given.empty() && parameter.guess.empty()) {
+            names.push_back(parameter.name);
+        }
     }
     return names;
 }
@@ -212,7 +218,9 @@ LaunchForm formFor(LaunchText given, std::span<const std::vector<std::int64_t>> 
     for (const auto& [name, type, text, guess] : form.questions) {
         if (!text.empty() || !guess.empty()) {
             filled.arguments.push_back(name + '=' + (text.empty() ? guess : text));
-            filled.guessed.insert(filled.guessed.end(), text.empty() ? 1 : 0, "arg " + name);
+            if (text.empty()) {
+                filled.guessed.push_back("arg " + name);
+            }
         }
     }
     form.isGuessed = !filled.guessed.empty();

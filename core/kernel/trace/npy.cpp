@@ -125,7 +125,9 @@ std::string npyOf(const Array& array) {
         dtypes, [&](const Dtype& one) { return one.code != "V2" && ptx::typeNamed(one.inPtx) == own; });
     const bool isWidened = dtype == dtypes.end();
     std::vector<std::int64_t> shape = array.type.shape;
-    shape.insert(shape.end(), fields.size() > 1 ? 1 : 0, std::ssize(fields));
+    if (fields.size() > 1) {
+        shape.push_back(std::ssize(fields));
+    }
     std::string header =
         fmt::format("{{'descr': '<{}', 'fortran_order': False, 'shape': ({}{}), }}", isWidened ? "f4" : dtype->code,
                     fmt::join(shape, ", "), shape.size() == 1 ? "," : "");

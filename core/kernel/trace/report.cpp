@@ -51,10 +51,13 @@ std::vector<std::string> sentencesOn(const TakenLaunch& taken) {
             text += fmt::format(" {0} {2}{1}{2}", flag, value, isPlain ? "" : "'");
             hasBuffers = hasBuffers || value.find('[') != std::string::npos;
         }
-        sentences.insert(sentences.end(), options->empty() ? 0 : 1, text);
+        if (!options->empty()) {
+            sentences.push_back(text);
+        }
     }
-    sentences.insert(sentences.end(), hasBuffers ? 1 : 0,
-                     "Host code is not run, so these buffers do not hold the program's data.");
+    if (hasBuffers) {
+        sentences.emplace_back("Host code is not run, so these buffers do not hold the program's data.");
+    }
     return sentences;
 }
 

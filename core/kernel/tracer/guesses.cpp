@@ -362,7 +362,9 @@ private:
                 usualLengths[question.name] = parseDim3(split(question.guess, "[]").back()).count();
             }
             const std::int64_t size = parseNumber(question.given.empty() ? question.guess : question.given).value_or(0);
-            sizes.insert(sizes.end(), size > 1 && std::ranges::count(m_sizes, question.name) > 0 ? 1 : 0, size);
+            if (size > 1 && std::ranges::count(m_sizes, question.name) > 0) {
+                sizes.push_back(size);
+            }
         }
         sizes.resize(std::min<std::size_t>(sizes.size(), 12));
         if (usualLengths.empty() ||

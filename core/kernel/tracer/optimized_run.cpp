@@ -42,7 +42,9 @@ compiler::Request withTarget(compiler::Request request, const Architecture& arch
     request.options.insert(
         request.options.end(),
         {fmt::format("-arch={}_{}", assembles ? "sm" : "compute", toString(architecture)), debugData});
-    request.options.insert(request.options.end(), assembles ? 1 : 0, "-Xptxas=-O0");
+    if (assembles) {
+        request.options.emplace_back("-Xptxas=-O0");
+    }
     return request;
 }
 

@@ -137,8 +137,9 @@ std::vector<std::string> namedArguments(const GuessedKernel& kernel, const Writt
     }
     std::vector<std::string> named;
     for (std::size_t i = 0; i < parameters.size(); ++i) {
-        named.insert(named.end(), sorted.ofParameters[i].empty() ? 0 : 1,
-                     fmt::format("{}={}", parameters[i].name, sorted.ofParameters[i]));
+        if (!sorted.ofParameters[i].empty()) {
+            named.push_back(fmt::format("{}={}", parameters[i].name, sorted.ofParameters[i]));
+        }
     }
     for (const auto& [name, text] : sorted.ofVariables) {
         named.push_back(fmt::format("{}={}", name, text));
@@ -238,7 +239,9 @@ private:
               {"--block", guessed.block},
               {"--shared-bytes",
                blanked.sharedBytes != filled.sharedBytes ? std::to_string(filled.sharedBytes.value_or(0)) : ""}}) {
-            m_taken.guessed.insert(m_taken.guessed.end(), text.empty() ? 0 : 1, {flag, text});
+            if (!text.empty()) {
+                m_taken.guessed.push_back({flag, text});
+            }
         }
         for (const std::string& argument : filled.arguments) {
             if (std::ranges::count(blanked.arguments, argument) == 0) {

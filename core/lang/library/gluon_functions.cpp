@@ -108,17 +108,9 @@ Value defaultNvmmaLayout(Call& call) {
     return TritonType(std::move(encoding));
 }
 
-std::string tritonNameOf(const ElementType& type) {
-    if (type.name == "e4m3" || type.name == "e5m2") {
-        return type.name == "e4m3" ? "f8E4M3FN" : "f8E5M2";
-    }
-    return type.name.ends_with("f16") || type.name.starts_with('f') ? std::string(type.name)
-                                                                    : fmt::format("i{}", type.bits);
-}
-
 Value shaped(const Call& call, std::size_t layout, std::size_t shape, std::size_t type) {
     return TritonType(call.as<TritonType>(layout).encoding(), shapeAt(call, shape),
-                      {tritonNameOf(call.as<ElementType>(type))});
+                      {linear::tritonNameOf(call.as<ElementType>(type))});
 }
 
 Value toLinearLayout(Call& call) {

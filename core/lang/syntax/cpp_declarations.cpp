@@ -423,8 +423,9 @@ void CppParser::captures(Node& lambda, std::size_t end) {
             if (const bool isNew = m_tokens.accept("="); isNew || !isByReference) {
                 copy(name, isNew ? m_expressions.expression() : name);
                 const Node& source = rootOf(lambda.children.back().children.front());
-                std::fill_n(std::back_inserter(m_unparsedChanges), static_cast<int>(isByReference),
-                            changeOf(source, name.span));
+                if (isByReference) {
+                    m_unparsedChanges.push_back(changeOf(source, name.span));
+                }
             }
         } else if (!isByReference) {
             copiesTheRest = m_tokens.take().is("=") || copiesTheRest;

@@ -73,7 +73,9 @@ std::vector<CopyChoice> tritonChoices(const BanksOptions& options, const Outline
     }
     for (const std::string& name :
          outline.transfers.empty() ? namesThatFit(outline, isTritonTensor) : std::vector<std::string>()) {
-        choices.insert(choices.end(), choices.size() < maxAccesses ? 1 : 0, {name, name});
+        if (choices.size() < maxAccesses) {
+            choices.push_back({name, name});
+        }
     }
     return choices;
 }
@@ -91,7 +93,9 @@ std::optional<BanksOptions> guessTritonOptions(const Outline& outline) {
         return std::nullopt;
     }
     BanksOptions options{.smem = buffers.front(), .copies = {tensors.front()}};
-    options.copies.insert(options.copies.end(), tensors.size() > 1 ? 1 : 0, tensors.back());
+    if (tensors.size() > 1) {
+        options.copies.push_back(tensors.back());
+    }
     return options;
 }
 

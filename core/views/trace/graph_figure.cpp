@@ -83,8 +83,9 @@ Entries nodesOf(const Sequence& sequence, const Graph& graph, std::vector<Arrow>
             {std::ranges::any_of(graph.copies, &BufferCopy::isToDevice) ? 2 : 0}, labelOf(sequence, launch), launch};
         for (const Edge& edge : graph.edges) {
             node.cell.row = edge.to == launch ? std::max(node.cell.row, nodes[edge.from].cell.row + 2) : node.cell.row;
-            node.remarks.insert(node.remarks.end(), edge.to == launch || edge.from == launch ? 1 : 0,
-                                capitalised(toString(edge)) + '.');
+            if (edge.to == launch || edge.from == launch) {
+                node.remarks.push_back(capitalised(toString(edge)) + '.');
+            }
         }
         node.remarks.resize(std::max<std::size_t>(1, node.remarks.size()), "It waits for no launch, and none for it.");
         node.cell = place(node.cell.row);
@@ -107,7 +108,9 @@ Entries nodesOf(const Sequence& sequence, const Graph& graph, std::vector<Arrow>
                          fmt::format("{}: {}", copy.isSaved ? "saved" : way, copy.buffer),
                          std::nullopt,
                          {toString(copy) + '.'}});
-        arrows.insert(arrows.end(), copy.isSaved ? 0 : 1, copy.isToDevice ? Arrow{own, launch} : Arrow{launch, own});
+        if (!copy.isSaved) {
+            arrows.push_back(copy.isToDevice ? Arrow{own, launch} : Arrow{launch, own});
+        }
     }
     return nodes;
 }

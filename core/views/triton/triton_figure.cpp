@@ -180,7 +180,9 @@ std::string basesText(const LinearLayout& layout) {
         for (const std::uint64_t basis : layout.basesOf(input.name)) {
             bases.push_back(coordinateText(basis, shapeOf(layout)));
         }
-        lines.insert(lines.end(), bases.empty() ? 0 : 1, input.name + ": " + join(bases, " "));
+        if (!bases.empty()) {
+            lines.push_back(input.name + ": " + join(bases, " "));
+        }
     }
     lines.emplace_back("These are the elements for the values 1, 2, 4 and so on. Any other element is an XOR of them.");
     return join(lines, "\n");
