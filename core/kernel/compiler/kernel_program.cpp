@@ -31,7 +31,7 @@ Request syclRequestFor(Source source, std::string text, const std::string& kerne
          {std::pair("WARPLENS_USES_HALF", "half"),
           {"WARPLENS_USES_VECTORS", "float2 float3 float4 double2 double4 int2 int3 int4 uint2 uint4 uchar4"}}) {
         if (frontend::hasAny(unit.tokens(), words)) {
-            source.definitions.push_back(macro);
+            source.definitions.emplace_back(macro);
         }
     }
     Request request = requestFor(source, unit, {.kernel = kernel, .isSingleSource = true});

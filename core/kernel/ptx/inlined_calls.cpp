@@ -10,10 +10,10 @@ namespace {
 constexpr std::size_t maxAncestors = 96;
 constexpr std::size_t maxCallers = 16;
 
-double likenessOf(const std::vector<std::size_t>& one, const std::vector<std::size_t>& other) {
+double commonCount(const std::vector<std::size_t>& one, const std::vector<std::size_t>& other) {
     std::vector<std::size_t> common;
     std::ranges::set_intersection(one, other, std::back_inserter(common));
-    return static_cast<double>(common.size()) / static_cast<double>(std::max<std::size_t>(1, other.size()));
+    return static_cast<double>(common.size());
 }
 
 } // namespace
@@ -70,34 +70,45 @@ std::vector<std::size_t> InlinedCalls::ownLinesOf(const std::vector<std::size_t>
     return {lines.upper_bound(0), lines.end()};
 }
 
-std::int32_t InlinedCalls::likeliestCaller(const std::vector<std::size_t>& ancestors) const {
+std::int32_t InlinedCalls::likeliestOf(const std::vector<Caller>& callers,
+                                       const std::vector<std::size_t>& ancestors) const {
     const std::vector<std::size_t> lines = ownLinesOf(ancestors);
-    const auto fitOf = [&](const Caller& caller) {
-        const std::vector<std::size_t> others = ownLinesOf(caller.firstAccess);
-        return std::tuple(caller.block == m_candidates->back().block,
-                          likenessOf(lines, others) * likenessOf(others, lines),
-                          likenessOf(ancestors, caller.firstAccess));
-    };
-    std::vector<decltype(fitOf(Caller()))> fits;
-    std::ranges::transform(*m_candidates, std::back_inserter(fits), fitOf);
-    return (*m_candidates)[static_cast<std::size_t>(fits.rend() - std::max_element(fits.rbegin(), fits.rend()) - 1)]
-        .line;
+    std::tuple<bool, double, double> best;
+    std::int32_t line = 0;
+    for (const Caller& caller : callers) {
+        const std::vector<std::size_t> theirs = ownLinesOf(caller.firstAccess);
+        const double common = commonCount(lines, theirs);
+        const std::tuple fit(caller.block == callers.back().block,
+                             common / std::max(1.0, static_cast<double>(lines.size() + theirs.size()) - common),
+                             commonCount(ancestors, caller.firstAccess) /
+                                 std::max(1.0, static_cast<double>(caller.firstAccess.size())));
+        if (fit >= best) {
+            best = fit;
+            line = caller.line;
+        }
+    }
+    return line;
+}
+
+void InlinedCalls::settleAccess(std::vector<Caller>& callers, std::vector<Instruction>& instructions) const {
+    const std::vector<std::size_t> ancestors = ancestorsOfAddresses(instructions);
+    if (ancestors.empty()) {
+        return;
+    }
+    Caller& latest = callers.back();
+    if (latest.firstAccess.empty()) {
+        latest.firstAccess = ancestors;
+    } else if (const std::int32_t line = latest.isJustEntered ? 0 : likeliestOf(callers, ancestors); line > 0) {
+        instructions.back().line = line;
+    }
+    latest.isJustEntered = false;
 }
 
 void InlinedCalls::settle(std::vector<Instruction>& instructions) {
-    Instruction& instruction = instructions.back();
     m_justEntered.reset();
-    m_ownLines.resize(instructions.size(), m_candidates == nullptr ? instruction.line : 0);
-    if (const std::vector<std::size_t> ancestors =
-            m_candidates != nullptr ? ancestorsOfAddresses(instructions) : std::vector<std::size_t>();
-        !ancestors.empty()) {
-        Caller& latest = m_candidates->back();
-        if (latest.firstAccess.empty()) {
-            latest.firstAccess = ancestors;
-        } else if (const std::int32_t line = latest.isJustEntered ? 0 : likeliestCaller(ancestors); line > 0) {
-            instruction.line = line;
-        }
-        latest.isJustEntered = false;
+    m_ownLines.resize(instructions.size(), m_candidates == nullptr ? instructions.back().line : 0);
+    if (m_candidates != nullptr) {
+        settleAccess(*m_candidates, instructions);
     }
     noteDataFlow(instructions);
 }

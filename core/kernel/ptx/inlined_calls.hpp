@@ -36,7 +36,9 @@ private:
     [[nodiscard]] std::vector<std::size_t> ancestorsOfAddresses(const std::vector<Instruction>& instructions) const;
     /// The user's own lines among those of these instructions, in ascending order.
     [[nodiscard]] std::vector<std::size_t> ownLinesOf(const std::vector<std::size_t>& instructions) const;
-    [[nodiscard]] std::int32_t likeliestCaller(const std::vector<std::size_t>& ancestors) const;
+    [[nodiscard]] std::int32_t likeliestOf(const std::vector<Caller>& callers,
+                                           const std::vector<std::size_t>& ancestors) const;
+    void settleAccess(std::vector<Caller>& callers, std::vector<Instruction>& instructions) const;
     void noteDataFlow(const std::vector<Instruction>& instructions);
 
     std::size_t m_block = 0;

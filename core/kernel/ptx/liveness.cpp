@@ -83,7 +83,7 @@ std::vector<std::pair<std::uint32_t, std::uint32_t>> Liveness::copiesInto(std::u
         if (instruction.opcode.starts_with("mov.") && instruction.arguments.size() == 2) {
             for (const Term& source : instruction.arguments.back().terms) {
                 if (source.kind == Term::Kind::Register) {
-                    copies.push_back({at, source.index});
+                    copies.emplace_back(at, source.index);
                 }
             }
         }

@@ -240,7 +240,7 @@ private:
               {"--shared-bytes",
                blanked.sharedBytes != filled.sharedBytes ? std::to_string(filled.sharedBytes.value_or(0)) : ""}}) {
             if (!text.empty()) {
-                m_taken.guessed.push_back({flag, text});
+                m_taken.guessed.emplace_back(flag, text);
             }
         }
         for (const std::string& argument : filled.arguments) {

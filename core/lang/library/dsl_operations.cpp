@@ -1,11 +1,9 @@
-// The Python DSL's operations, which stand for atoms of the catalogue, and its helpers for Hopper and Blackwell.
+// The Python DSL's operations, which stand for atoms of the catalogue.
 
 #include "core/base/text.hpp"
 #include "core/base/words.hpp"
-#include "core/cute/algebra/coalesce.hpp"
-#include "core/cute/algebra/inverse.hpp"
-#include "core/cute/layout/rearrange.hpp"
 #include "core/lang/library/atom_values.hpp"
+#include "core/lang/library/dsl_arguments.hpp"
 
 #include <fmt/core.h>
 
@@ -14,26 +12,6 @@
 
 namespace warplens {
 namespace {
-
-bool isColumnMajor(const Call& call, std::size_t index) {
-    return enumeratorAt(call, index, "LayoutEnum") == "COL_MAJOR";
-}
-
-Value fixed(std::int64_t number) {
-    return Integer::fixed(number);
-}
-
-Value numbers(std::initializer_list<std::int64_t> values) {
-    IntTuple::Modes modes;
-    for (const std::int64_t value : values) {
-        modes.emplace_back(Integer::fixed(value));
-    }
-    return IntTuple(std::move(modes));
-}
-
-std::int64_t extent(const Call& call, std::size_t index, std::size_t mode) {
-    return call.read(index, [&](const Value& shape) { return size(asShape(shape)[mode]).value(); });
-}
 
 /// The types of an operation that takes one for both operands, or one for each. Its further arguments follow `count`.
 struct Types {
@@ -47,7 +25,7 @@ Types typesOf(const Call& call) {
 }
 
 Value requireShape(Value atom, const Call& call, std::size_t index) {
-    const PerAxis<std::int64_t> wanted{{extent(call, index, 0), extent(call, index, 1), extent(call, index, 2)}};
+    const PerAxis<std::int64_t> wanted{{extentAt(call, index, 0), extentAt(call, index, 1), extentAt(call, index, 2)}};
     if (atom.as<MmaAtom>().layouts.shape != wanted) {
         throw InputError(call.spans[index],
                          fmt::format("there is no such instruction with the shape {}, only one with {}",
@@ -60,15 +38,15 @@ Value warpMma(Call& call) {
     const auto [types, count] = typesOf(call);
     const std::string_view c = types[Operand::C].name;
     return atomNamed(
-        fmt::format("SM{}_{}x{}x{}_{}_TN", types[Operand::A].bits == 8 ? 89 : 80, extent(call, count, 0),
-                    extent(call, count, 1), extent(call, count, 2),
+        fmt::format("SM{}_{}x{}x{}_{}_TN", types[Operand::A].bits == 8 ? 89 : 80, extentAt(call, count, 0),
+                    extentAt(call, count, 1), extentAt(call, count, 2),
                     uppercase(fmt::format("{0}{1}{2}{0}", c, types[Operand::A].name, types[Operand::B].name))),
         {}, call);
 }
 
 Value warpgroupMma(Call& call) {
     const auto [types, count] = typesOf(call);
-    return requireShape(wgmmaAtom(types, extent(call, count, 1),
+    return requireShape(wgmmaAtom(types, extentAt(call, count, 1),
                                   enumeratorAt(call, count + 1, "OperandSource") == "RMEM", call[count + 2],
                                   call[count + 3], false, call),
                         call, count);
@@ -83,8 +61,8 @@ Value tcgen05Atom(Call& call, const PerOperand<ElementType>& types, std::size_t 
     return atomNamed(fmt::format("SM100_MMA_{}{}_{}S", a.bits <= 8 ? narrow : wide,
                                  enumeratorAt(call, groupAt, "CtaGroup") == "TWO" ? "_2x1SM" : "",
                                  readsTensorMemory ? "T" : "S"),
-                     {a, types[Operand::B], types[Operand::C], fixed(extent(call, shapeAt, 0)),
-                      fixed(extent(call, shapeAt, 1)), call[majorsAt], call[majorsAt + 1]},
+                     {a, types[Operand::B], types[Operand::C], staticNumber(extentAt(call, shapeAt, 0)),
+                      staticNumber(extentAt(call, shapeAt, 1)), call[majorsAt], call[majorsAt + 1]},
                      call);
 }
 
@@ -94,12 +72,13 @@ Value tcgen05Mma(Call& call) {
 
 Value hopperTiledMma(Call& call) {
     const PerOperand<ElementType> types{{call.as<ElementType>(0), call.as<ElementType>(1), call.as<ElementType>(4)}};
-    if (extent(call, 6, 0) != 64) {
+    if (extentAt(call, 6, 0) != 64) {
         throw InputError(call.spans[6], "the M of a wgmma instruction is always 64");
     }
     const bool isInRegisters = call.isGiven(7) && enumeratorAt(call, 7, "OperandSource") == "RMEM";
-    return call.forward("make_tiled_mma",
-                        {wgmmaAtom(types, extent(call, 6, 1), isInRegisters, call[2], call[3], false, call), call[5]});
+    return call.forward(
+        "make_tiled_mma",
+        {wgmmaAtom(types, extentAt(call, 6, 1), isInRegisters, call[2], call[3], false, call), call[5]});
 }
 
 bool takesTwoTypes(const Call& call) {
@@ -143,8 +122,8 @@ Value blockScaledAtom(Call& call, const BlockScaled& mma) {
                                  mma.b,
                                  elementNamed("f32"),
                                  mma.scale,
-                                 fixed(extent(call, mma.shapeAt, 0)),
-                                 fixed(extent(call, mma.shapeAt, 1))};
+                                 staticNumber(extentAt(call, mma.shapeAt, 0)),
+                                 staticNumber(extentAt(call, mma.shapeAt, 1))};
     if (isFourBit) {
         arguments.insert(arguments.end(), {mma.vectorSize, majorTag(false), majorTag(false)});
     } else {
@@ -167,8 +146,9 @@ Value blockScaledOperation(Call& call) {
     const bool isNvf4 = call.name == "MmaMXF4NVF4Op";
     const ElementType type = call.name == "MmaMXF8Op" ? call.as<ElementType>(0) : elementNamed("e2m1");
     const std::size_t shapeAt = call.name == "MmaMXF4Op" ? 0 : 1;
-    const Value atom = blockScaledAtom(call, {type, type, isNvf4 ? call[0] : elementNamed("ue8m0"),
-                                              fixed(isNvf4 ? 16 : 32), shapeAt, shapeAt + 1, shapeAt + 2, shapeAt + 3});
+    const Value atom =
+        blockScaledAtom(call, {type, type, isNvf4 ? call[0] : elementNamed("ue8m0"), staticNumber(isNvf4 ? 16 : 32),
+                               shapeAt, shapeAt + 1, shapeAt + 2, shapeAt + 3});
     return call.tuple(shapeAt).rank() == 2 ? atom : requireShape(atom, call, shapeAt);
 }
 
@@ -192,7 +172,7 @@ Value copyAtom(Call& call) {
         return call.forward("Copy_Atom", {call[0], type});
     }
     const std::int64_t bits = call.isGiven(2) ? call.integer(2).value() : 0;
-    const Value moved = call.forward("uint_bit_t", {}, {fixed(bits > 0 ? bits : type.bits)});
+    const Value moved = call.forward("uint_bit_t", {}, {staticNumber(bits > 0 ? bits : type.bits)});
     CopyAtom atom = call.forward("Copy_Atom", {atomNamed(operation->name, {moved}, call), type}).as<CopyAtom>();
     if (bits <= 0 && operation->name == "UniversalCopy" && atom.instruction) {
         atom.instruction->autoVectorBits = 128; // Without a width, the DSL vectorizes as far as it can.
@@ -203,115 +183,9 @@ Value copyAtom(Call& call) {
 Value storeOperation(Call& call) {
     const auto type = call.as<ElementType>(1);
     const Value operation =
-        type.bits == 16 ? matrixCopy(call, false, isColumnMajor(call, 0), 4) : Symbol{"UniversalCopy"};
+        type.bits == 16 ? matrixCopy(call, false, isColumnMajorAt(call, 0), 4) : Symbol{"UniversalCopy"};
     call.arguments = {operation, type};
     return copyAtom(call);
-}
-
-Value layoutAtom(Call& call, std::string_view kind, const ElementType& type) {
-    return atomNamed(fmt::format("Layout_{}_Atom", kind), {type}, call);
-}
-
-/// Repeats the atom with the widest swizzle for `tile` over that tile, along its major mode first, and then over the
-/// stages.
-Value staged(Call& call, bool isMn, const IntTuple& tile, const ElementType& type, const Value& stages) {
-    const Value atom = layoutAtom(call, widestSwizzleFor(isMn, size(tile[isMn ? 0 : 1]).value(), type), type);
-    return call.forward("tile_to_shape",
-                        {atom, tupleOf({tile[0], tile[1], stages}), isMn ? numbers({1, 0, 2}) : numbers({0, 1, 2})});
-}
-
-/// Unlike C++, the DSL coalesces each mode of the result.
-Value tiledToMma(Call& call, std::vector<Value> arguments) {
-    const Value shape = arguments.at(1);
-    return call.forward("coalesce", {call.forward("tile_to_mma_shape", std::move(arguments)), shape});
-}
-
-Value blackwellLayout(Call& call, Operand operand, const IntTuple& tile) {
-    const TiledMma& mma = call.read(0, asTiledMma);
-    if (!mma.atom.instruction) {
-        throw InputError("a printed block does not say which mode of its operands is major");
-    }
-    const bool isMn = call.isGiven(4) ? call.integer(4).value() == 0 : mma.atom.instruction->isMnMajor[operand];
-    const IntTuple part = partitionShape(mma, operand, tile);
-    const Value atom =
-        call.forward("sm100_smem_selector", {},
-                     {majorTag(isMn), call[2], size(part[0][0]) * size(part[1]), size(part[0][1]) * size(part[2])});
-    return tiledToMma(call,
-                      {atom, call.forward("append", {part, call[3]}), isMn ? numbers({2, 1, 3}) : numbers({1, 2, 3})});
-}
-
-Value operandLayout(Call& call) {
-    const Operand operand = call.name.ends_with('a') ? Operand::A : Operand::B;
-    const IntTuple tile = call.read(1, [&](const Value& tiler) {
-        return IntTuple::of(asShape(tiler)[operand == Operand::A ? 0 : 1], asShape(tiler)[2]);
-    });
-    return call[0].get<Symbol>() != nullptr
-               ? staged(call, isColumnMajor(call, 0), tile, call.as<ElementType>(2), call[3])
-               : blackwellLayout(call, operand, tile);
-}
-
-/// Returns the extent of one side of an epilogue's tile that is contiguous in it. Blackwell's sides may be layouts.
-std::int64_t contiguousExtent(const Tiler& side) {
-    const auto* const layout = side.isLeaf() ? std::get_if<Layout>(&side.leaf()) : nullptr;
-    return (layout != nullptr ? size(rightInverse(*layout)) : size(shapeOf(side))).value();
-}
-
-/// Hopper's and Blackwell's helpers have this one name, and differ for MN-major elements of 32 bits.
-Value epilogueLayout(Call& call) {
-    const bool isMn = isColumnMajor(call, 1);
-    const IntTuple tile = sizeOfEach(call.read(2, asShape));
-    const auto type = call.as<ElementType>(0);
-    std::string kind = widestSwizzleFor(isMn, contiguousExtent(call.tiler(2)[isMn ? 0 : 1]), type);
-    const bool isOfHopper =
-        holds(call.path, "hopper") || holds(call.path, "sm90") || call.isGiven(4) || call.isGiven(5);
-    if (kind == "MN_SW128" && type.bits == 32 && !isOfHopper) {
-        if (!holds(call.path, "blackwell") && !holds(call.path, "sm100") && !call.path.starts_with(".cutlass.utils.") &&
-            !call.path.starts_with("cutlass.utils.")) {
-            throw InputError(
-                "Hopper's and Blackwell's make_smem_layout_epi differ here, and it is not clear which one this is",
-                "add the import of its module");
-        }
-        kind = "MN_SW128_32B";
-    }
-    const Value usualOrder = isMn ? numbers({1, 0, 2}) : numbers({0, 1, 2});
-    return call.forward("tile_to_shape",
-                        {layoutAtom(call, kind, type), call.isGiven(4) ? call[4] : tupleOf({tile[0], tile[1], call[3]}),
-                         call.isGiven(5) ? call[5] : usualOrder});
-}
-
-/// Blackwell has a swizzle of its own for the widest MN-major tiles of 32-bit elements.
-std::string blackwellSwizzleFor(const Call& call, std::size_t tileAt, std::size_t typeAt) {
-    const bool isMn = enumeratorAt(call, 0, "Major") == "MN";
-    const auto type = call.as<ElementType>(typeAt);
-    const std::string kind = widestSwizzleFor(isMn, extent(call, tileAt, isMn ? 0 : 1), type);
-    return kind == "MN_SW128" && type.bits == 32 ? "MN_SW128_32B" : kind;
-}
-
-Value blackwellTileLayout(Call& call) {
-    const std::string kind = blackwellSwizzleFor(call, 1, 2);
-    const Value tiled = call.forward(
-        "tile_to_shape", {layoutAtom(call, kind, call.as<ElementType>(2)), call.forward("append", {call[1], call[3]}),
-                          kind.starts_with("MN") ? numbers({1, 0, 2}) : numbers({0, 1, 2})});
-    return call.forward("coalesce", {tiled, numbers({1, 1, 1})});
-}
-
-Value epilogueTile(Call& call) {
-    const bool isCooperative = call.isGiven(2) && call.integer(2).value() != 0;
-    const std::int64_t widest = !isCooperative && call.as<ElementType>(1).bits == 8 ? 64 : 32;
-    return call.isGiven(3) ? call[3]
-                           : numbers({std::min<std::int64_t>(isCooperative ? 128 : 64, extent(call, 0, 0)),
-                                      std::min(widest, extent(call, 0, 1))});
-}
-
-Value orderOfTensor(Call& call) {
-    const Layout& layout = call.inner(1);
-    for (const std::size_t mode : {0U, 1U}) {
-        if (std::ranges::any_of(flatModes(layout[mode]),
-                                [](const Mode& part) { return part.stride.isStatic(1) && !part.extent.isStatic(1); })) {
-            return Symbol{mode == 1 ? "LayoutEnum::ROW_MAJOR" : "LayoutEnum::COL_MAJOR"};
-        }
-    }
-    throw InputError("neither of the tensor's first two modes has the stride 1");
 }
 
 constexpr auto dslOperationTable = std::to_array<Function>({
@@ -364,32 +238,6 @@ constexpr auto dslOperationTable = std::to_array<Function>({
      }},
     {"make_copy_atom", "op, copy_internal_type, [num_bits_per_copy]", copyAtom},
     {"get_smem_store_op sm90_get_smem_store_op", "layout_d, elem_ty_d, elem_ty_acc", storeOperation},
-
-    {"make_smem_layout_atom", "kind, element_type",
-     [](Call& call) { return layoutAtom(call, enumeratorAt(call, 0, "SmemLayoutAtomKind"), call.as<ElementType>(1)); }},
-    {"get_smem_layout_atom", "layout, element_type, major_mode_size",
-     [](Call& call) -> Value {
-         return Symbol{"SmemLayoutAtomKind::" +
-                       widestSwizzleFor(isColumnMajor(call, 0), call.integer(2).value(), call.as<ElementType>(1))};
-     }},
-    {"get_smem_layout_atom_ab", "major_mode, element_type, smem_shape_mn_k",
-     [](Call& call) -> Value { return Symbol{"SmemLayoutAtomKind::" + blackwellSwizzleFor(call, 2, 1)}; }},
-    {"make_smem_layout", "leading_mode, smem_tile_shape, a_dtype, num_stages", blackwellTileLayout},
-    {"make_smem_layout_a make_smem_layout_b",
-     "a_layout|b_layout|tiled_mma, mma_tiler_mnk, a_dtype|b_dtype, num_stages, [is_k_major]", operandLayout},
-    {"make_smem_layout_epi", "epi_dtype, epi_layout, epi_tile, epi_stage, [smem_trg_shape], [smem_order]",
-     epilogueLayout},
-    {"tile_to_mma_shape", "atom, mma_tile_shape, [order]", [](Call& call) { return tiledToMma(call, call.arguments); }},
-    {"compute_tile_shape_or_override", "tile_shape_mnk, element_type, [is_cooperative], [epi_tile_override]",
-     epilogueTile},
-    {"is_fp8_dtype", "dtype",
-     [](Call& call) { return fixed(isAmong(call.as<ElementType>(0).name, "e4m3 e5m2") ? 1 : 0); }},
-    {"from_tensor", "LayoutEnum, tensor", orderOfTensor},
-    {"mma_major_mode sm90_mma_major_mode", "layout", [](Call& call) { return majorTag(isColumnMajor(call, 0)); }},
-    {"is_m_major_a is_n_major_b is_m_major_c", "layout",
-     [](Call& call) { return fixed(isColumnMajor(call, 0) ? 1 : 0); }},
-    {"is_k_major_a is_k_major_b is_n_major_c", "layout",
-     [](Call& call) { return fixed(isColumnMajor(call, 0) ? 0 : 1); }},
 });
 
 } // namespace

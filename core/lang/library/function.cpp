@@ -36,7 +36,7 @@ const Index& indexFor(Language language) {
                  numberFunctions(), tupleFunctions(), layoutFunctions(), algebraFunctions(), tensorFunctions(),
                  mmaFunctions(), copyFunctions(), tmaFunctions(), selectorFunctions(), translationFunctions()});
     static const Index dsl = indexOf({dslProfileFunctions(), dslTmemFunctions(), dslScaleFunctions(), dslFunctions(),
-                                      dslTmaFunctions(), dslOperations(), gluonFunctions()});
+                                      dslTmaFunctions(), dslOperations(), dslSharedLayouts(), gluonFunctions()});
     return language == Language::Python ? dsl : common;
 }
 
@@ -161,7 +161,8 @@ const Function* findFunction(std::string_view name, Language language) {
 }
 
 bool isDslHelper(std::string_view name) {
-    static const Index helpers = indexOf({dslOperations(), dslTmaFunctions(), dslTmemFunctions(), dslScaleFunctions()});
+    static const Index helpers =
+        indexOf({dslOperations(), dslSharedLayouts(), dslTmaFunctions(), dslTmemFunctions(), dslScaleFunctions()});
     return helpers.contains(name);
 }
 

@@ -108,6 +108,7 @@ struct Function {
 [[nodiscard]] std::span<const Function> dslScaleFunctions();
 [[nodiscard]] std::span<const Function> dslFunctions();
 [[nodiscard]] std::span<const Function> dslOperations();
+[[nodiscard]] std::span<const Function> dslSharedLayouts();
 [[nodiscard]] std::span<const Function> dslTmaFunctions();
 [[nodiscard]] std::span<const Function> gluonFunctions();
 

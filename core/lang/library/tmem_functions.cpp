@@ -6,7 +6,7 @@
 #include "core/cute/algebra/composition.hpp"
 #include "core/cute/atoms/tensor_memory.hpp"
 #include "core/cute/layout/coordinates.hpp"
-#include "core/lang/library/atom_values.hpp"
+#include "core/lang/library/dsl_arguments.hpp"
 
 #include <fmt/core.h>
 
@@ -196,10 +196,6 @@ std::pair<std::int64_t, std::int64_t> warpGridOf(const Call& call, std::size_t p
     return {4 / alongN, alongN};
 }
 
-bool isMMajorAt(const Call& call, std::size_t index) {
-    return enumeratorAt(call, index, "LayoutEnum") == "COL_MAJOR";
-}
-
 /// The fewest columns that a warp can store at once.
 std::int64_t minColumnsPerWarp(bool isMMajor, int bits) {
     if (isMMajor) {
@@ -227,8 +223,8 @@ Value blackwellEpilogueTile(Call& call) {
     const int bitsOfD = call.as<ElementType>(3).bits;
     const int bitsOfC = call.isGiven(5) ? call.as<ElementType>(5).bits : 0;
     const std::int64_t fewest =
-        warpsN * std::max(minColumnsPerWarp(isMMajorAt(call, 2), bitsOfD),
-                          minColumnsPerWarp(bitsOfC == 0 || !call.isGiven(4) || isMMajorAt(call, 4), bitsOfC));
+        warpsN * std::max(minColumnsPerWarp(isColumnMajorAt(call, 2), bitsOfD),
+                          minColumnsPerWarp(bitsOfC == 0 || !call.isGiven(4) || isColumnMajorAt(call, 4), bitsOfC));
     if (ctaN < fewest) {
         throw InputError(
             fmt::format("this epilogue needs a tile with an N of at least {}, but it is {}", fewest, ctaN));
@@ -272,7 +268,7 @@ Value epilogueLoad(Call& call) {
                                                         IntTuple::of(Integer::fixed(warpsM), Integer::fixed(warpsN))})
                                  .as<IntTuple>();
     const TmemOperation load =
-        loadForEpilogue(size(perWarp[0]).value(), isMMajorAt(call, 1), sums.bits, call.as<ElementType>(2).bits);
+        loadForEpilogue(size(perWarp[0]).value(), isColumnMajorAt(call, 1), sums.bits, call.as<ElementType>(2).bits);
     return call.forward("Copy_Atom",
                         {repeatedOver(load, checkedProduct(size(perWarp[1]).value(), sums.bits), call), sums});
 }
@@ -299,7 +295,7 @@ Value epilogueStore(Call& call) {
     const auto* const atom = call[3].get<CopyAtom>();
     const std::optional<TmemOperation> load = tmemOperationOf(atom != nullptr ? *atom : call.read(3, asTiledCopy).atom);
     const std::string name =
-        load ? matrixStoreAfter(*load, isMMajorAt(call, 0), call.as<ElementType>(2).bits, type.bits) : "";
+        load ? matrixStoreAfter(*load, isColumnMajorAt(call, 0), call.as<ElementType>(2).bits, type.bits) : "";
     Call made{.name = "make_copy_atom",
               .arguments = {name.empty() ? Value(Symbol{"UniversalCopy"}) : atomNamed(name, {}, call), type},
               .spans = {call.spans[3], call.spans[1]},

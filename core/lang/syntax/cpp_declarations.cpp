@@ -408,6 +408,7 @@ Statement CppParser::function(Node type, Node name, Signature signature) {
 void CppParser::captures(Node& lambda, std::size_t end) {
     std::set<std::string_view> named;
     bool copiesTheRest = false;
+    bool refers = false;
     const auto copy = [&](const Node& name, Node value) {
         lambda.children.push_back({NodeKind::Keyword, name.span, name.text, {}, {std::move(value)}});
     };
@@ -416,22 +417,24 @@ void CppParser::captures(Node& lambda, std::size_t end) {
             m_tokens.fail("']'");
         }
         const bool isByReference = m_tokens.accept("&");
-        lambda.text = isByReference ? "&" : lambda.text;
+        refers = refers || isByReference;
         if (m_tokens.sees(TokenKind::Name) && !m_tokens.sees("this")) {
             named.insert(m_tokens.peek().text);
             const Node name = m_expressions.name();
-            if (const bool isNew = m_tokens.accept("="); isNew || !isByReference) {
-                copy(name, isNew ? m_expressions.expression() : name);
-                const Node& source = rootOf(lambda.children.back().children.front());
+            if (m_tokens.accept("=")) {
+                copy(name, m_expressions.expression());
                 if (isByReference) {
-                    m_unparsedChanges.push_back(changeOf(source, name.span));
+                    m_unparsedChanges.push_back(changeOf(rootOf(lambda.children.back().children.front()), name.span));
                 }
+            } else if (!isByReference) {
+                copy(name, name);
             }
         } else if (!isByReference) {
             copiesTheRest = m_tokens.take().is("=") || copiesTheRest;
         }
     }
-    for (; copiesTheRest && lambda.text == "&" && m_tokens.position() < end; m_tokens.take()) {
+    lambda.text = refers ? "&" : lambda.text;
+    for (; copiesTheRest && refers && m_tokens.position() < end; m_tokens.take()) {
         const Token& token = m_tokens.peek();
         if (m_lookahead.isVariable(token.text) && named.insert(token.text).second) {
             const Node name{NodeKind::Name, token.span, std::string(token.text)};

@@ -116,7 +116,7 @@ Term fakeTensor(const CallSite& site) {
 }
 
 Term fromDlpack(const CallSite& site) {
-    Tensor tensor = asValue(requiredArgument(site, "tensor_dlpack", 0)).as<Tensor>();
+    const Tensor tensor = asValue(requiredArgument(site, "tensor_dlpack", 0)).as<Tensor>();
     const Term* const isTf32 = argumentOf(site, "force_tf32");
     const bool isRetyped = isTf32 != nullptr && isTrue(*isTf32) && elementTypeOf(tensor.iterator).name == "f32";
     return isRetyped ? globalTensor(elementNamed("tf32"), tensor.layout.layout) : tensor;

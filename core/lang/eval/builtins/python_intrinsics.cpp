@@ -120,21 +120,8 @@ bool hasOnlyKnownBases(const Scope& type) {
         type.bases, [](const Term& base) { return base.scope() != nullptr && hasOnlyKnownBases(*base.scope()); });
 }
 
-/// Only the source's own classes are understood, and those that tell apart what can stand in a layout.
-bool isInstanceOf(const Term& term, const Term& type) {
-    if (type.failure() == nullptr && isTuple(type)) {
-        return std::ranges::any_of(itemsOf(type), [&](const Term& one) { return isInstanceOf(term, one); });
-    }
-    const Scope* const object = term.scope();
-    if (const Scope* const own = type.scope(); own != nullptr && own->kind == Scope::Kind::Class) {
-        const bool derives = object != nullptr && object->kind == Scope::Kind::Object && object->derivesFrom(*own);
-        if (derives || hasOnlyKnownBases(*own)) {
-            return derives;
-        }
-    }
-    if (object != nullptr && !hasOnlyKnownBases(*object)) {
-        throw InputError("this object's class has a base that is not known");
-    }
+/// Only those classes are understood that tell apart what can stand in a layout or an option.
+bool isOfBuiltInClass(const Term& term, const Term& type) {
     const std::string_view name = type.failure() != nullptr ? unqualified(type.failure()->path) : "";
     if (name == "tuple" || name == "list") {
         return isTuple(term) && term.details().family == TypeFamily::Plain &&
@@ -155,6 +142,23 @@ bool isInstanceOf(const Term& term, const Term& type) {
                          "ComposedLayout, Pointer and Tensor");
     }
     return name == "Tensor" ? term.get<Tensor>() != nullptr : term.integer() != nullptr && term.integer()->isStatic();
+}
+
+bool isInstanceOf(const Term& term, const Term& type) {
+    if (type.failure() == nullptr && isTuple(type)) {
+        return std::ranges::any_of(itemsOf(type), [&](const Term& one) { return isInstanceOf(term, one); });
+    }
+    const Scope* const object = term.scope();
+    if (const Scope* const own = type.scope(); own != nullptr && own->kind == Scope::Kind::Class) {
+        const bool derives = object != nullptr && object->kind == Scope::Kind::Object && object->derivesFrom(*own);
+        if (derives || hasOnlyKnownBases(*own)) {
+            return derives;
+        }
+    }
+    if (object != nullptr && !hasOnlyKnownBases(*object)) {
+        throw InputError("this object's class has a base that is not known");
+    }
+    return isOfBuiltInClass(term, type);
 }
 
 Term isInstance(CallSite& site) {

@@ -128,18 +128,12 @@ bool ArgumentParsers::haveUnfitDefaults() {
         return !m_parsedNames.empty();
     }
     UserDefinitions& definitions = m_interpreter.definitions();
-    std::deque<Binding>& bindings = m_interpreter.heap().bindings();
-    for (std::size_t i = 0, count = bindings.size(); i < count; ++i) {
-        const std::optional<Term>& own = bindings[i].term;
-        const Binding* const definition = definitions.definitionFor(bindings[i].name);
-        if (definition == nullptr || m_parsedNames.contains(definition->name) || !own || own->failure() != nullptr) {
-            continue;
-        }
-        if (!definition->term || toString(*definition->term) != toString(*own)) {
-            return true;
-        }
-    }
-    return false;
+    return std::ranges::any_of(m_interpreter.heap().bindings(), [&](const Binding& own) {
+        const Binding* const definition = definitions.definitionFor(own.name);
+        return definition != nullptr && !m_parsedNames.contains(definition->name) && own.term &&
+               own.term->failure() == nullptr &&
+               (!definition->term || toString(*definition->term) != toString(*own.term));
+    });
 }
 
 } // namespace warplens

@@ -316,9 +316,13 @@ Term NameResolver::memberOf(const Term& owner, const Node& node, CallSite& site,
     if (ofLibrary && site.isCalled && isAmong(site.name, m_library.words().inPlaceMethods)) {
         m_interpreter.python().changeInPlace(owner, *ofLibrary, site.span);
     }
+    return ofLibrary ? *ofLibrary : memberOfFailure(owner, node, site, env);
+}
+
+Term NameResolver::memberOfFailure(const Term& owner, const Node& node, CallSite& site, Environment env) {
     const Failure* const failure = owner.failure();
-    if (ofLibrary || failure == nullptr) {
-        return ofLibrary.value_or(owner);
+    if (failure == nullptr) {
+        return owner;
     }
     // What a template of the library makes is no namespace, so its members are not the library's functions.
     if (failure->isInstance && site.isCalled) {

@@ -32,6 +32,7 @@ private:
     [[nodiscard]] Term named(const Node& name, CallSite& site, Environment env);
     [[nodiscard]] Term member(const Node& node, CallSite& site, Environment env);
     [[nodiscard]] Term memberOf(const Term& owner, const Node& node, CallSite& site, Environment env);
+    [[nodiscard]] Term memberOfFailure(const Term& owner, const Node& node, CallSite& site, Environment env);
     [[nodiscard]] Term undeclared(Failure unknown, CallSite& site, Environment env);
     [[nodiscard]] std::optional<Term> listedAs(const Node& name, Environment env);
     [[nodiscard]] std::optional<Term> nestedName(const std::string& path, Span span);

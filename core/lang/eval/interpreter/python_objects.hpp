@@ -60,4 +60,7 @@ private:
     Heap& m_heap;
 };
 
+/// Returns the failure for `what`, after the code at `cause` may have changed it.
+[[nodiscard]] Failure changedBy(Span cause, std::string_view what);
+
 } // namespace warplens
