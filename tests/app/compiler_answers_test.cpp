@@ -28,6 +28,9 @@ template <class... T> struct Built {
 private:
     using Hidden = cute::C<1>;
 };
+template <class... T> struct CollectiveBuilder {
+    struct CollectiveOp { using SmemLayoutA = typename Built<T...>::Smem; };
+};
 }
 )";
 
@@ -103,18 +106,20 @@ TEST_CASE("the compiler answers for a whole CUTLASS program, whose reference cod
     CHECK(type.out == "_10\n");
 }
 
-TEST_CASE("the window lists the compiler's answers once it is asked", "[window]") {
+TEST_CASE("a program with a builder opens at the button, and then at the builder's layout", "[window]") {
     requireNvrtc();
-    const Project project(
-        {{"k.cu", "#include <cutlass/builder.h>\nusing Op = cutlass::Built<int>;\nusing Smem = Op::Smem;"},
-         {"lib/cutlass/builder.h", builder}});
+    const Project project({{"k.cu", "#include <cutlass/builder.h>\n"
+                                    "using Mainloop = cutlass::CollectiveBuilder<int>::CollectiveOp;\n"
+                                    "int main() { return 0; }"},
+                           {"lib/cutlass/builder.h", builder}});
     const WindowDriver driver;
     driver.tabs().openFile(project.path("k.cu"));
+    CHECK(driver.textOf("name") == "Mainloop ▾");
     driver.click("name");
     driver.type("sourceFolders", project.path("lib").toStdString() + "\r");
     driver.click("askCompiler");
-    CHECK(driver.workspace().figure()->grids.at(0).extent.rows == 4);
-    CHECK(summaryOf(driver.workspace().result().outline->names.back()) == "(_4,_2):(_2,_1)");
+    REQUIRE(driver.textOf("name") == "SmemLayoutA ▾");
+    CHECK(driver.workspace().figure()->subtitle == "(_4,_2):(_2,_1)");
 }
 
 } // namespace warplens

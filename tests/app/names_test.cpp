@@ -68,6 +68,14 @@ TEST_CASE("a missing parameter is a field, and the list and the caret choose wha
     CHECK(driver.workspace().source() == traits);
 }
 
+TEST_CASE("a whole program opens at its layout, and not at the end of main", "[window]") {
+    const std::string ending = GENERATE("printf(\"%f\", timer.seconds());", "run();");
+    const WindowDriver driver;
+    driver.replaceSource("int run() { auto tile = Layout<Shape<_4,_2>>{}; return 0; }\nint main() { Clock timer; " +
+                         ending + " return 0; }");
+    CHECK(drawn(driver) == "(_4,_2):(_1,_4)");
+}
+
 TEST_CASE("threadIdx.x follows the thread that is selected", "[window]") {
     const WindowDriver driver;
     driver.replaceSource("auto mma = make_tiled_mma(" + f16Atom + "{});\nint lane = threadIdx.x;\nmma.get_slice(lane)");

@@ -139,10 +139,12 @@ void FigureBar::showNames() {
     m_name->setText(toMenuText(fontMetrics().elidedText(name, Qt::ElideMiddle, maxNameWidthPx)) + " ▾");
     m_name->setVisible(!m_workspace.isTracing());
     const bool asks = m_workspace.recipe().asksCompiler;
+    const bool hasBuilder = result.outline && std::ranges::any_of(result.outline->names, &NamedValue::isBuilt);
     m_compiler->setChecked(asks);
-    m_compiler->setVisible(!m_workspace.isTracing() &&
-                           (asks || (result.error && std::ranges::count(result.error->remedies, Setting::Kind::Compiler,
-                                                                        &Setting::kind) > 0)));
+    m_compiler->setVisible(
+        !m_workspace.isTracing() &&
+        (asks || hasBuilder ||
+         (result.error && std::ranges::count(result.error->remedies, Setting::Kind::Compiler, &Setting::kind) > 0)));
     m_fields->refresh();
 }
 

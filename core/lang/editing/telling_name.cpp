@@ -6,11 +6,14 @@
 namespace warplens {
 namespace {
 
-enum class Interest : std::uint8_t { None, Layout, Atom, TiledCopy, SwizzledTile, TiledMma };
+enum class Interest : std::uint8_t { None, Built, Layout, Atom, TiledCopy, SwizzledTile, TiledMma };
 
 Interest interestOf(const NamedValue& named) {
     std::string word = lowercase(unqualified(named.name));
     std::erase(word, '_');
+    if (named.isBuilt) {
+        return Interest::Built;
+    }
     if (!named.value) {
         if (named.missing.empty() || !(holds(word, "tiledmma") || holds(word, "layout") || holds(word, "tile"))) {
             return Interest::None;

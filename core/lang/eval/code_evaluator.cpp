@@ -109,6 +109,17 @@ public:
         return evaluation;
     }
 
+    /// Returns true for an expression such as a program's last call, or its report of the time that it took. What the
+    /// user gives to `print` is meant to be seen, even if it is a number or a mistake.
+    bool isPlumbing(const ListingEntry& entry) {
+        const Statement& statement = *entry.statement;
+        const std::string_view text =
+            m_source.substr(std::min(statement.span.begin, m_source.size()), statement.span.end - statement.span.begin);
+        const Term term = m_interpreter.answer(entry).term;
+        return (term.failure() != nullptr || !hasPicture(presented(term))) &&
+               (statement.value.kind != NodeKind::Group || holds(text, "<<") || holds(text, "printf"));
+    }
+
     /// Records where the last statement is, and what it holds.
     void describeEnd(Outline& outline) {
         if (const ListingEntry* last = lastEntry()) {
@@ -121,7 +132,8 @@ public:
                 outline.lastValue = last->name.empty() ? value.span : last->nameSpan;
                 outline.endsWithExpression = last->name.empty();
             }
-            outline.endsInside = !last->isOutermost && !last->name.empty();
+            outline.endsInside =
+                last->isOutermost ? m_interpreter.questions().isBuilt(*last) : !last->name.empty() || isPlumbing(*last);
         }
     }
 
@@ -145,6 +157,7 @@ public:
             const auto [term, warnings, followsThread] = m_interpreter.answer(m_entries[i]);
             NamedValue named{m_names[i], m_entries[i].nameSpan};
             named.isLocal = isLocal(*m_entries[i].scope);
+            named.isBuilt = term.failure() != nullptr && m_interpreter.questions().isBuilt(m_entries[i]);
             if (const Failure* failure = term.failure()) {
                 named.whyNot = located(failure->diagnostic);
                 named.missing = failure->missing;
@@ -167,14 +180,14 @@ public:
             outline.questions.assign(m_interpreter.questions().open().begin(), m_interpreter.questions().open().end());
             outline.macros = m_interpreter.definitions().macros();
         }
-        // Fields that the subject needs come first, and those with a default come last. Otherwise they keep the order
-        // of the source.
-        std::map<std::string, std::tuple<bool, bool, std::size_t>> rank;
+        // Fields that the subject needs come first, then a script's options, and others with a default come last.
+        // Otherwise they keep the order of the source.
+        std::map<std::string, std::tuple<bool, bool, bool, std::size_t>> rank;
         for (const Field& field : outline.fields) {
-            rank[field.name] = {!field.isNeeded && !isDefined(field.name),
-                                !field.fallback.empty() && !field.name.starts_with("__CUDA") &&
-                                    field.name != threadName,
-                                m_source.find(unqualified(field.name))};
+            rank[field.name] = {
+                !field.isNeeded && !isDefined(field.name), !m_interpreter.parsers().isOption(field.name),
+                !field.fallback.empty() && !field.name.starts_with("__CUDA") && field.name != threadName,
+                m_source.find(unqualified(field.name))};
         }
         std::ranges::sort(outline.fields, {},
                           [&](const Field& field) { return std::tie(rank[field.name], field.name); });

@@ -65,6 +65,7 @@ struct NamedValue {
     std::vector<std::string> missing;
     std::vector<Diagnostic> warnings; ///< The warnings that apply to its value.
     bool isLocal = false;             ///< It lies in a function or a template.
+    bool isBuilt = false; ///< It names what one of CUTLASS's builders makes, which only the compiler can work out.
 };
 
 /// Returns the value on one line, or why there is none.
@@ -88,7 +89,8 @@ struct Outline {
     std::vector<Diagnostic> faultyCopies; ///< The calls of `copy` that CuTe would not compile.
     std::optional<std::size_t> subject;   ///< The index of the subject among `names`, if it is one of them.
     std::optional<Span> lastStatement;
-    /// The last statement only happens to end a struct or a function, and was not put there to be drawn.
+    /// The last statement only happens to end a struct or a function, or names a class that a builder makes. It
+    /// was not put there to be drawn.
     bool endsInside = false;
     /// The expression that gives the last statement its value, unless that statement is inside another.
     std::optional<Span> lastValue;

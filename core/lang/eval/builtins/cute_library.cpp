@@ -37,6 +37,8 @@ constexpr LibraryWords cuteWords{
     .inPlaceMethods = "mark_layout_dynamic mark_compact_shape_dynamic t_ transpose_ swapaxes_ swapdims_ squeeze_ "
                       "unsqueeze_ resize_ resize_as_ as_strided_ set_",
     .wholeModules = "cute torch",
+    .builderResults = "CollectiveOp",
+    .builtMembers = "TiledMma SmemLayoutA SmemLayoutB SmemLayoutSFA SmemLayoutSFB SmemLayoutC SmemLayoutD EpilogueTile",
     .valueTemplates = "MMA_Traits",
 };
 

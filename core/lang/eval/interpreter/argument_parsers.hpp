@@ -22,6 +22,7 @@ public:
     [[nodiscard]] std::optional<Term> make(const CallSite& site);
     /// Calls a method of `owner`. Returns nothing if that is no parser.
     [[nodiscard]] std::optional<Term> callMethod(Scope& owner, const CallSite& site, Environment env);
+    [[nodiscard]] bool isOption(std::string_view name) const { return m_parsedNames.contains(name); }
     /// Returns true if the options' defaults have led to an error that stops the script, or to a value for a name to
     /// which the user has given another.
     [[nodiscard]] bool haveUnfitDefaults();

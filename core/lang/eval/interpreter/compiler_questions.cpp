@@ -157,6 +157,36 @@ Term CompilerQuestions::ofDefinition(const OptionText& definition, const Term& t
                : term;
 }
 
+bool CompilerQuestions::isBuilt(const ListingEntry& entry) const {
+    const Statement& alias = *entry.statement;
+    return alias.namesType && alias.value.kind == NodeKind::Member && entry.name == alias.target.text &&
+           isAmong(alias.value.text, m_interpreter.library().words().builderResults);
+}
+
+void CompilerQuestions::listBuiltMembers() {
+    std::vector<ListingEntry> aliases;
+    std::ranges::copy_if(m_interpreter.listing().entries(), std::back_inserter(aliases),
+                         [&](const ListingEntry& entry) { return m_program.asksCompiler && isBuilt(entry); });
+    Heap& heap = m_interpreter.heap();
+    for (const ListingEntry& alias : aliases) {
+        const Term built =
+            m_interpreter.budget().withOwnLimit(alias.nameSpan, [&] { return m_interpreter.force(*alias.binding); });
+        if (built.failure() == nullptr || built.failure()->spelling.empty()) {
+            continue;
+        }
+        Scope& members = heap.newScope(Scope::Kind::Block, nullptr);
+        for (const std::string_view name : split(m_interpreter.library().words().builtMembers, " ")) {
+            const auto isolated = m_interpreter.warnings().isolate();
+            const CompilerQuestion question{fmt::format("{}::{}", built.failure()->spelling, name),
+                                            CompilerQuestion::Kind::Member};
+            const Term member = m_interpreter.budget().withOwnLimit(
+                alias.nameSpan, [&] { return ask(question, built, alias.nameSpan); });
+            m_interpreter.listing().add({fmt::format("{}::{}", alias.name, name), alias.nameSpan, alias.statement,
+                                         &heap.bind(members, {}, member), alias.scope, true});
+        }
+    }
+}
+
 /// A template that is entered only to list its names has its arguments in its parameters.
 std::vector<Term> CompilerQuestions::argumentsOf(const Scope& instance) {
     const Statement& definition = *instance.definition;

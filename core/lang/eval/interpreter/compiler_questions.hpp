@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/lang/eval/state/name_listing.hpp"
 #include "core/lang/eval/terms/call_site.hpp"
 #include "core/lang/eval/terms/scope.hpp"
 #include "core/lang/syntax/compiler_question.hpp"
@@ -29,6 +30,11 @@ public:
     [[nodiscard]] static Term ofExpression(const Node& node, const Term& term);
     /// Gives a failure the spelling that the user wrote in a definition.
     [[nodiscard]] Term ofDefinition(const OptionText& definition, const Term& term) const;
+
+    /// Returns true for an alias of what one of the library's builders makes.
+    [[nodiscard]] bool isBuilt(const ListingEntry& entry) const;
+    /// Adds the chief layouts of each such class to the listing, although the source does not name them.
+    void listBuiltMembers();
 
     /// Returns the questions that have come up so far and have no answer.
     [[nodiscard]] const std::set<CompilerQuestion>& open() const { return m_open; }

@@ -46,6 +46,7 @@ void Interpreter::run() {
                        &m_heap.global(), true});
     }
     m_uninstantiated.analyseAll();
+    m_questions.listBuiltMembers();
     m_listing.finish();
 }
 

@@ -20,6 +20,8 @@ struct LibraryWords {
     std::string_view unrollKeyword;      ///< A range with 1 for this keyword is a loop that stays one at run time.
     std::string_view inPlaceMethods;     ///< These change their Python object into what they return.
     std::string_view wholeModules;   ///< A name in these Python modules is never a helper that was pasted without them.
+    std::string_view builderResults; ///< These members of a builder are classes that only the compiler can work out.
+    std::string_view builtMembers;   ///< These members of such a class are listed, once the compiler has been asked.
     std::string_view valueTemplates; ///< A specialisation of one of these structs is listed as a value itself.
 };
 
