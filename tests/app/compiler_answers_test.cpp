@@ -69,6 +69,14 @@ TEST_CASE("the compiler's answers give values to the names that depend on them")
     }
 }
 
+TEST_CASE("a definition for the compiler replaces no name inside a library") {
+    requireNvrtc();
+    const Outcome outcome =
+        evalWithBuilder("using Tile = cutlass::Built<char[Bytes]>::Tile;", {"--compiler", "-D", "Bytes=5"});
+    CAPTURE(outcome.err);
+    CHECK(outcome.out == "(_5,_2)\n");
+}
+
 TEST_CASE("the compiler is asked inside a template, with the arguments that it is listed with") {
     requireNvrtc();
     const std::string source =

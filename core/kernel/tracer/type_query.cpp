@@ -50,6 +50,24 @@ std::string withoutHostLibraries(std::string source) {
     return source;
 }
 
+std::string withLateMacros(const TypeQuery& query) {
+    const std::string& source = query.source;
+    const std::size_t include = source.rfind("#include");
+    const std::size_t end =
+        include == std::string::npos ? 0 : std::min(source.find('\n', include), source.size() - 1) + 1;
+    std::string directives;
+    for (const std::string& definition : query.lateMacros) {
+        directives += fmt::format("\n#define {} {}", definition.substr(0, definition.find('=')),
+                                  printable(definition.substr(definition.find('=') + 1)));
+    }
+    if (directives.empty()) {
+        return source;
+    }
+    const std::string before = source.substr(0, end);
+    return fmt::format("{}{}\n#line {}\n{}", before, directives, std::ranges::count(before, '\n') + 1,
+                       source.substr(end));
+}
+
 /// The name of the file that the compiler takes a question to stand in, so that an error tells whose it is.
 std::string fileOfQuestion(std::size_t index) {
     return fmt::format("warplens-question-{}.cu", index);
@@ -83,7 +101,7 @@ std::string statementFor(const CompilerQuestion& question, std::size_t index) {
 compiler::Request requestFor(const TypeQuery& query, std::span<const CompilerQuestion> questions) {
     std::string text =
         fmt::format("{}{}\n{}__global__ void {}() {{\n", holds(query.source, "#include") ? "" : usualHeaders,
-                    withoutHostLibraries(query.source), answerTemplates, answerKernel);
+                    withoutHostLibraries(withLateMacros(query)), answerTemplates, answerKernel);
     for (std::size_t i = 0; i < questions.size(); ++i) {
         text += fmt::format("#line 1 \"{}\"\n{}\n", fileOfQuestion(i), statementFor(questions[i], i));
     }
@@ -134,6 +152,18 @@ CompilerAnswers answersIn(const ptx::Module& module, std::span<const CompilerQue
     return answers;
 }
 
+ptx::Module moduleOfAnswer(compiler::Answer answer, const compiler::Request& request, std::string_view source) {
+    try {
+        return compiler::compiledFrom(std::move(answer), request, source).module;
+    } catch (const InputError& error) {
+        const std::string& message = error.diagnostic().message;
+        if (!message.starts_with("in warplens-question-")) {
+            throw;
+        }
+        throw FaultyQuestion(message.substr(message.find(": ") + 2), error.diagnostic().hint);
+    }
+}
+
 } // namespace
 
 CompilerAnswers askCompiler(const TypeQuery& query, std::vector<CompilerQuestion> questions) {
@@ -151,7 +181,7 @@ CompilerAnswers askCompiler(const TypeQuery& query, std::vector<CompilerQuestion
             }
         }
         if (sound.empty() || sound.size() == questions.size() || count == maxCompilations) {
-            return answersIn(compiler::compiledFrom(std::move(answer), request, query.source).module, questions);
+            return answersIn(moduleOfAnswer(std::move(answer), request, query.source), questions);
         }
         questions = std::move(sound);
     }

@@ -13,6 +13,14 @@ struct TypeQuery {
     const TracePlan& plan;     ///< It has the source's headers and include folders.
     const compiler::Compile& compile;
     const ReadText& readText;
+    /// Definitions that hold only after the source's last `#include`, so that they replace no name of a library.
+    std::vector<std::string> lateMacros;
+};
+
+/// The error of a question that does not compile as it was put, although the source may.
+class FaultyQuestion : public InputError {
+public:
+    using InputError::InputError;
 };
 
 /// Has the compiler answer all the questions in one compilation. Nothing of the source is run. A type is answered as a

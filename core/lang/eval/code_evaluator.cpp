@@ -40,6 +40,16 @@ std::vector<std::string> namesToGive(std::span<const Diagnostic> warnings) {
     return names;
 }
 
+bool holdsWord(std::string_view text, std::string_view word) {
+    for (std::size_t begin = text.find(word); begin != std::string_view::npos; begin = text.find(word, begin + 1)) {
+        const std::size_t end = begin + word.size();
+        if ((begin == 0 || !isNameCharacter(text[begin - 1])) && (end == text.size() || !isNameCharacter(text[end]))) {
+            return true;
+        }
+    }
+    return false;
+}
+
 bool isLocal(const Scope& scope) {
     return scope.overloads != nullptr || (scope.parent != nullptr && isLocal(*scope.parent));
 }
@@ -178,7 +188,10 @@ public:
         addOptionalFields(outline.fields);
         if (m_program.asksCompiler) {
             outline.questions.assign(m_interpreter.questions().open().begin(), m_interpreter.questions().open().end());
-            outline.macros = m_interpreter.definitions().macros();
+            for (std::string& macro : m_interpreter.definitions().macros()) {
+                (isUsedOnlyAfterIncludes(definedName(macro)) ? outline.constants : outline.macros)
+                    .push_back(std::move(macro));
+            }
         }
         // Fields that the subject needs come first, then a script's options, and others with a default come last.
         // Otherwise they keep the order of the source.
@@ -300,6 +313,15 @@ private:
                                                 isSet ? "gives that name a value" : "has no such name")});
             }
         }
+    }
+
+    [[nodiscard]] bool isUsedOnlyAfterIncludes(std::string_view name) const {
+        const std::size_t include = m_source.rfind("#include");
+        const auto mentions = [&](std::string_view text) { return holdsWord(text, name); };
+        const bool mayConfigureLibrary = name.starts_with("CU") || name.starts_with('_');
+        return !mayConfigureLibrary && mentions(m_source) &&
+               !mentions(m_source.substr(0, include == std::string_view::npos ? 0 : include)) &&
+               std::ranges::none_of(m_program.files, mentions, &IncludedFile::text);
     }
 
     [[nodiscard]] bool isDefined(const std::string& name) const {

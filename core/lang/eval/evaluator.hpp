@@ -102,6 +102,7 @@ struct Outline {
     /// The options' definitions that a compiler can take as macros, because they are for no name that the source
     /// declares. This is filled only if the options have answers.
     std::vector<std::string> macros;
+    std::vector<std::string> constants; ///< The same for those that only the code after the last `#include` uses.
 };
 
 /// Evaluates as much of a source as is asked for. `source` and `catalogue` must outlive it.

@@ -13,6 +13,7 @@ namespace {
 TypeQuery queryFor(const Outline& outline, const Recipe& recipe, const Tools& tools) {
     TypeQuery query{recipe.source, recipe.options, recipe.plan, tools.compile, tools.readText};
     query.options.definitions = outline.macros;
+    query.lateMacros = outline.constants;
     if (const std::optional<Span> last = outline.lastStatement; last && outline.endsWithExpression) {
         // A compiler takes no bare expression outside a function.
         std::ranges::replace_if(
@@ -39,7 +40,10 @@ std::string answerForSubject(const TypeQuery& query, const std::string& subject)
                               "ask for one of this type's members instead"};
                 break;
             }
-        } catch (const InputError& error) {
+        } catch (const FaultyQuestion& error) {
+            if (firstError && firstError->message == error.diagnostic().message) {
+                break; // The kind of question is not the cause.
+            }
             firstError = firstError.value_or(error.diagnostic());
         }
     }
