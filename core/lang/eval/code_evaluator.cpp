@@ -187,11 +187,7 @@ public:
         }
         addOptionalFields(outline.fields);
         if (m_program.asksCompiler) {
-            outline.questions.assign(m_interpreter.questions().open().begin(), m_interpreter.questions().open().end());
-            for (std::string& macro : m_interpreter.definitions().macros()) {
-                (isUsedOnlyAfterIncludes(definedName(macro)) ? outline.constants : outline.macros)
-                    .push_back(std::move(macro));
-            }
+            addQuestions(outline);
         }
         // Fields that the subject needs come first, then a script's options, and others with a default come last.
         // Otherwise they keep the order of the source.
@@ -312,6 +308,14 @@ private:
                 warnings.push_back({fmt::format("the definition of {} has no effect: the source {}", definition.name,
                                                 isSet ? "gives that name a value" : "has no such name")});
             }
+        }
+    }
+
+    void addQuestions(Outline& outline) {
+        outline.questions.assign(m_interpreter.questions().open().begin(), m_interpreter.questions().open().end());
+        for (std::string& macro : m_interpreter.definitions().macros()) {
+            (isUsedOnlyAfterIncludes(definedName(macro)) ? outline.constants : outline.macros)
+                .push_back(std::move(macro));
         }
     }
 
