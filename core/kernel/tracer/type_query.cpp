@@ -4,6 +4,7 @@
 #include "core/base/words.hpp"
 #include "core/kernel/frontend/device_source.hpp"
 #include "core/kernel/tracer/user_source.hpp"
+#include "core/lang/eval/source_evaluator.hpp"
 
 #include <fmt/core.h>
 
@@ -57,7 +58,7 @@ std::string withLateMacros(const TypeQuery& query) {
         include == std::string::npos ? 0 : std::min(source.find('\n', include), source.size() - 1) + 1;
     std::string directives;
     for (const std::string& definition : query.lateMacros) {
-        directives += fmt::format("\n#define {} {}", definition.substr(0, definition.find('=')),
+        directives += fmt::format("\n#define {} {}", definedName(definition),
                                   printable(definition.substr(definition.find('=') + 1)));
     }
     if (directives.empty()) {

@@ -204,7 +204,7 @@ Flow ControlFlow::branch(const Statement& statement, Scope& scope) {
                                m_frame->mayBeDiscarded || m_program.language == Language::Python);
         speculatively(std::nullopt, [&] { block(other, scope); });
     }
-    if (scope.isListed && isConstant) {
+    if (scope.isListed && isConstant && m_program.language == Language::Python) {
         m_interpreter.uninstantiated().noteDiscarded(other, value.span);
     }
     // So may the later iterations of a loop that is entered only once, which must learn what that changes.

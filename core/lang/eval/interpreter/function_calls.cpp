@@ -205,7 +205,7 @@ Term FunctionCalls::parameter(const Parameter& parameter, const Statement& owner
                                                !given->failure()->missing.empty() || isKnownToCompiler(*given));
     if (!isUsable && (given != nullptr || !hasDefault) && (parameter.type.kind != NodeKind::Pointer)) {
         if (const std::optional<Span> condition = m_interpreter.uninstantiated().conditionThatDiscards(owner);
-            condition && isUninstantiated && owner.target.language == Language::Python) {
+            condition && isUninstantiated) {
             return Failure{{fmt::format("{} is called only in a branch that is not compiled", owner.target.text),
                             "change what this condition depends on, or give the function's parameters values",
                             condition}};
