@@ -69,6 +69,14 @@ TEST_CASE("the compiler's answers give values to the names that depend on them")
     }
 }
 
+TEST_CASE("the compiler is asked inside a full specialisation") {
+    requireNvrtc();
+    const Outcome all = evalWithBuilder(
+        "template <class T> struct Of;\ntemplate <> struct Of<int> { using Tile = cutlass::Built<short>::Tile; };",
+        {"--all", "--compiler"});
+    CHECK_CONTAINS(all.out, "Tile = (_2,_2)\n");
+}
+
 TEST_CASE("a definition for the compiler replaces no name inside a library") {
     requireNvrtc();
     const Outcome outcome =

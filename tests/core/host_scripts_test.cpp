@@ -81,6 +81,20 @@ TEST_CASE("a script runs with the defaults of its options, which definitions rep
     CHECK(valueOrCause(source, "seen", {"a=f16[3,5]"}) == "(_3,_5):(_5,_1)");
 }
 
+TEST_CASE("an option's own default replaces an earlier set_defaults") {
+    CHECK(valueOrCause(imports +
+                           "p = argparse.ArgumentParser()\np.set_defaults(a=1, b=2)\np.add_argument('--a', default=3)\n"
+                           "p.add_argument('--b')\nargs = p.parse_args()",
+                       "(args.a, args.b)") == "(_3,_2)");
+}
+
+TEST_CASE("only a tensor from the host takes another element type") {
+    CHECK_CONTAINS(
+        valueOrCause(
+            imports + "t = cute.make_rmem_tensor((4,), cutlass.Float32)\nt.element_type = cutlass.Float16\nu = t", "u"),
+        "not followed");
+}
+
 TEST_CASE("compiling makes dynamic what is not Constexpr") {
     const std::string source = imports + "@cute.kernel()\ndef kernel(a):\n    seen = a\n"
                                          "@cute.jit\ndef host(t, n, fixed: cutlass.Constexpr[int], sizes):\n"

@@ -171,7 +171,9 @@ std::optional<Term> CuteLibrary::withPart(const Term& owner, std::string_view ac
     if (owner.get<Tensor>() == nullptr || !isAmong(accessor, "data element_type layout shape stride")) {
         return std::nullopt;
     }
-    if (accessor == "element_type" && term.get<ElementType>() != nullptr) {
+    const bool isOfHost = owner.get<Tensor>()->iterator.kind == Iterator::Kind::Global &&
+                          !owner.get<Tensor>()->layout.swizzling && owner.details().family != TypeFamily::Torch;
+    if (accessor == "element_type" && isOfHost && term.get<ElementType>() != nullptr) {
         return globalTensor(*term.get<ElementType>(), owner.get<Tensor>()->layout.layout);
     }
     if (accessor != "data" || owner.details().family == TypeFamily::Torch) {

@@ -78,8 +78,14 @@ Term ArgumentParsers::defaultOf(const std::string& name, const CallSite& site, E
 
 void ArgumentParsers::addOption(Scope& options, const CallSite& site, Environment env) {
     const std::string name = destinationOf(site);
-    // Of two options with one destination, the first gives the default.
-    if (!name.empty() && site.arguments.size() > 0 && options.member(name) == nullptr) {
+    // Of two options with one destination, the first gives the default. Its own replaces that of an earlier
+    // `set_defaults`.
+    const auto earlier = options.bindings.find(name);
+    const auto isPreset = [](const Binding* binding) { return binding->isHidden; };
+    const bool isFirst =
+        earlier == options.bindings.end() ||
+        (std::ranges::all_of(earlier->second, isPreset) && std::ranges::count(site.arguments.keywords, "default") > 0);
+    if (!name.empty() && site.arguments.size() > 0 && isFirst) {
         m_interpreter.heap().bind(options, m_interpreter.heap().intern(name), defaultOf(name, site, env));
     }
 }
@@ -108,7 +114,7 @@ std::optional<Term> ArgumentParsers::callMethod(Scope& owner, const CallSite& si
         addOption(options, site, env);
     } else if (site.name == "set_defaults") {
         for (std::size_t i = 0; i < site.arguments.size(); ++i) {
-            m_interpreter.heap().bind(options, site.arguments.keywords[i], site[i]);
+            m_interpreter.heap().bind(options, site.arguments.keywords[i], site[i]).isHidden = true;
         }
     } else if (isAmong(site.name, "add_argument_group add_mutually_exclusive_group")) {
         return owner;

@@ -194,7 +194,10 @@ std::vector<Term> CompilerQuestions::argumentsOf(const Scope& instance) {
         return instance.arguments;
     }
     if (definition.target.hasAngles) {
-        const Environment inside{instance.member(definition.signature->templateParameters.back().name)->env.scope};
+        // A full specialisation has no parameters, so its arguments are those of the scope around it.
+        const std::vector<Parameter>& parameters = definition.signature->templateParameters;
+        const Binding* const last = parameters.empty() ? nullptr : instance.member(parameters.back().name);
+        const Environment inside{last != nullptr ? last->env.scope : instance.parent};
         return m_interpreter.argumentsOf(definition.target.children, inside).terms;
     }
     std::vector<Term> arguments;
