@@ -95,12 +95,70 @@ TEST_CASE("only a tensor from the host takes another element type") {
         "not followed");
 }
 
+// Which arguments are dynamic is what the DSL's source, version 4.7, does with them.
 TEST_CASE("compiling makes dynamic what is not Constexpr") {
-    const std::string source = imports + "@cute.kernel()\ndef kernel(a):\n    seen = a\n"
+    const std::string source = imports + "@cute.kernel()\ndef kernel(a: cutlass.Constexpr):\n    seen = a\n"
                                          "@cute.jit\ndef host(t, n, fixed: cutlass.Constexpr[int], sizes):\n"
                                          "    kernel((t.stride, n, fixed, sizes)).launch()\n"
                                          "cute.compile[cute.GenerateLineInfo](host, torch.empty(2, 3), 5, 6, (0, 0))\n";
     CHECK(valueOrCause(source, "kernel.seen") == "((3,_1),5,_6,(?,?))");
+}
+
+TEST_CASE("a jit function gets dynamic integers from the host, and static ones from traced code") {
+    const std::string show = imports + "@cute.jit\ndef show(n, more=None):\n"
+                                       "    seen = cute.make_layout(4 * n)\n";
+    const auto seen = [&](const std::string& rest) { return valueOrCause(show + rest, "show.seen"); };
+    CHECK(seen("show(8)") == "32:_1");
+    CHECK(seen("def main():\n    show(n=8)\nmain()") == "32:_1");
+    CHECK(seen("def test_it():\n    show(8)") == "32:_1");
+    CHECK(seen("import functools\nfunctools.partial(show, 8)()") == "32:_1");
+    CHECK(seen("@cute.jit\ndef outer():\n    show(8)\nouter()") == "_32:_1");
+    CHECK(seen("def helper():\n    show(8)\n@cute.kernel\ndef outer():\n    helper()") == "_32:_1");
+    CHECK(seen("@cute.jit\ndef outer():\n    def inner():\n        show(8)") == "_32:_1");
+    CHECK(
+        seen("class K:\n    def part(self):\n        show(8)\n    @cute.jit\n    def __call__(self):\n        pass") ==
+        "_32:_1");
+    // Only traced code can pass a layout, or get one back.
+    CHECK(seen("show(8, cute.make_layout(2))") == "_32:_1");
+    CHECK(valueOrCause(imports + "@cute.jit\ndef row(n):\n    return cute.make_layout(n)\nx = row(8)", "x") == "_8:_1");
+}
+
+TEST_CASE("a kernel gets dynamic integers unless an annotation keeps them static") {
+    const auto seen = [](const std::string& parameter, const std::string& argument, const std::string& read = "a") {
+        return valueOrCause(
+            imports +
+                "from dataclasses import dataclass\nfrom types import SimpleNamespace\n"
+                "@dataclass\nclass P:\n    m: int\n    n: cutlass.Constexpr[int]\n    k: int = 4\n"
+                "@dataclass\nclass Own:\n    m: int\n    def __extract_mlir_values__(self):\n        return []\n"
+                "class N(NamedTuple):\n    m: int\n"
+                "@cute.kernel\ndef kernel(" +
+                parameter + "):\n    seen = " + read + "\n@cute.jit\ndef host():\n    kernel(" + argument +
+                ").launch()\nhost()",
+            "kernel.seen");
+    };
+    CHECK(seen("a", "8") == "8");
+    CHECK(seen("a=8", "") == "8");
+    CHECK(seen("*a", "8, 2") == "(8,2)");
+    CHECK(seen("a: Tuple[int, int]", "(8, (2, 0))") == "(8,(2,0))");
+    CHECK(seen("a", "[8, None]", "a[0]") == "8");
+    CHECK(seen("a", "{'n': 8}", "a['n']") == "8");
+    CHECK(seen("a", "cute.make_layout(8)") == "_8:_1");
+    CHECK(seen("a: cutlass.Constexpr", "8") == "_8");
+    CHECK(seen("a: 'cutlass.Constexpr[int]'", "8") == "_8");
+    CHECK(seen("a: cute.Shape", "(8, 2)") == "(_8,_2)");
+    CHECK(seen("a: Optional[cute.Tile]", "(8, 2)") == "(_8,_2)");
+    CHECK(seen("a: cute.Coord | None", "(8, 2)") == "(_8,_2)");
+    CHECK(seen("a", "P(2, 3)", "(a.m, a.n, a.k)") == "(2,_3,4)");
+    CHECK(seen("a", "Own(2)", "a.m") == "_2");
+    CHECK(seen("a", "N(2)", "a.m") == "2");
+    CHECK(seen("a", "SimpleNamespace(m=2)", "a.m") == "2");
+}
+
+TEST_CASE("a parameter that the user supplies is dynamic where the DSL makes it so") {
+    const std::string source = imports + "@cute.kernel\ndef kernel(n):\n    seen = n\n"
+                                         "@cute.jit\ndef part(m, k: cutlass.Int32):\n    seen = (m, k)\n";
+    CHECK(valueOrCause(source, "kernel.seen", {"n=8"}) == "8");
+    CHECK(valueOrCause(source, "part.seen", {"m=2", "k=3"}) == "(_2,3)");
 }
 
 TEST_CASE("a raise after a return that may have happened is no error") {

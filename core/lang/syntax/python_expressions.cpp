@@ -22,11 +22,22 @@ bool makesEntries(const Node& comprehension) {
     return hasInnerLoop ? makesEntries(element.children.front()) : element.kind == NodeKind::Slice;
 }
 
-bool mentionsConstexpr(const Node& annotation) {
-    return holds(annotation.text, "Constexpr") || std::ranges::any_of(annotation.children, mentionsConstexpr);
+/// Returns true if the annotation is one of the DSL's tuples of integers, or a union with one.
+bool allowsIntTuple(const Node& annotation) {
+    const bool isUnion = annotation.kind == NodeKind::Index
+                             ? isAmong(annotation.children.front().text, "Optional Union")
+                             : annotation.kind == NodeKind::Binary || annotation.kind == NodeKind::Tuple;
+    return isUnion ? std::ranges::any_of(annotation.children, allowsIntTuple)
+                   : isAmong(annotation.text, "Shape Stride Coord Tile IntTuple");
 }
 
 } // namespace
+
+bool isConstexprAnnotation(const Node& annotation) {
+    // The annotation may be in quotes, and Triton writes the word in lower case.
+    const std::string& text = (annotation.kind == NodeKind::Index ? annotation.children.front() : annotation).text;
+    return holds(text, "Constexpr") || holds(text, "constexpr");
+}
 
 std::string PythonExpressions::mangled(std::string_view name) const {
     const std::size_t start = m_className.find_first_not_of('_');
@@ -146,7 +157,7 @@ std::vector<Parameter> PythonExpressions::parameters(std::string_view close) {
             const bool isNamed = annotation.kind == NodeKind::Name || annotation.kind == NodeKind::Member;
             parsed.type =
                 isNamed && isAmong(annotation.text, "Int16 Int32 Int64 Uint16 Uint32 Uint64") ? annotation : Node();
-            parsed.isConstant = mentionsConstexpr(annotation);
+            parsed.keepsStatic = isConstexprAnnotation(annotation) || allowsIntTuple(annotation);
         }
         if (tokens.accept("=")) {
             parsed.fallback = expression();

@@ -45,4 +45,7 @@ private:
     std::string m_className;
 };
 
+/// Returns true for `Constexpr` and `Constexpr[T]`.
+[[nodiscard]] bool isConstexprAnnotation(const Node& annotation);
+
 } // namespace warplens

@@ -341,7 +341,8 @@ private:
                  .type = element != nullptr ? nodeOf(NodeKind::Pointer, Language::Python, *element) : Node(),
                  .storage = std::make_shared<const MemoryPlacement>(MemoryPlacement{.annotation = annotation}),
                  .isAuxiliary = true,
-                 .isField = true});
+                 .isField = true,
+                 .isConstexpr = isConstexprAnnotation(annotation)});
         } else if (parts.size() == 1) {
             out.push_back(expressionStatement(std::move(parts.front())));
         }
@@ -351,7 +352,8 @@ private:
                            .value = std::move(parts[part]),
                            .isAuxiliary = parts[part - 1].kind == NodeKind::Index,
                            .isInPlace = op.has_value(),
-                           .isField = isAnnotated && isOfInstances(annotation) && isInitialisable});
+                           .isField = isAnnotated && isOfInstances(annotation) && isInitialisable,
+                           .isConstexpr = isConstexprAnnotation(annotation)});
         }
     }
 

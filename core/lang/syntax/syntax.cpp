@@ -130,4 +130,14 @@ Node lastNameOf(const Node& qualified) {
     return name;
 }
 
+const std::string& decoratorName(const Node& decorator) {
+    return (decorator.kind == NodeKind::Call ? decorator.children.front() : decorator).text;
+}
+
+bool hasDecorator(const Statement& definition, std::string_view names) {
+    return definition.signature && std::ranges::any_of(definition.signature->decorators, [&](const Node& decorator) {
+               return isAmong(decoratorName(decorator), names);
+           });
+}
+
 } // namespace warplens

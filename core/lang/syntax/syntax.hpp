@@ -140,7 +140,8 @@ struct Parameter {
     Node fallback; ///< The parameter's default value.
     bool isPack = false;
     bool takesKeywords = false; ///< The parameter is Python's `**name`.
-    bool isConstant = false;    ///< Its Python annotation has `Constexpr` in it.
+    /// Its Python annotation, such as `Constexpr` or `cute.Shape`, keeps the integers of its argument static.
+    bool keepsStatic = false;
     Qualifiers qualifiers;
 };
 
@@ -210,6 +211,7 @@ struct Statement {
     bool isInPlace = false; ///< The statement is a compound assignment such as `+=`.
     /// The target is a Python name with an annotation, which makes it a field of a dataclass.
     bool isField = false;
+    bool isConstexpr = false;  ///< The annotation of that field is `Constexpr`.
     bool reachesParts = false; ///< The Change may affect an item or a member of its target, and not only a number.
     Span specifiers;           ///< The part of a C++ declaration with the type that all its names share.
     Span declarator;           ///< This name's own part of a C++ declaration, from any `*` to the end of its value.
@@ -313,5 +315,10 @@ template <class... Children>
 /// Makes a statement of `value`. `print("a", x)` stands for `x`, and a call that is made only for its effect is
 /// auxiliary.
 [[nodiscard]] Statement expressionStatement(Node value);
+
+/// Returns the name of a decorator, without its module and its arguments.
+[[nodiscard]] const std::string& decoratorName(const Node& decorator);
+/// Returns true if a function or a class has one of these decorators, which spaces separate.
+[[nodiscard]] bool hasDecorator(const Statement& definition, std::string_view names);
 
 } // namespace warplens

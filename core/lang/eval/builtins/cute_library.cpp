@@ -2,12 +2,12 @@
 
 #include "core/base/words.hpp"
 #include "core/cute/atoms/tma.hpp"
-#include "core/lang/eval/builtins/compiled_calls.hpp"
 #include "core/lang/eval/builtins/cpp_spelling.hpp"
 #include "core/lang/eval/builtins/dispatch.hpp"
 #include "core/lang/eval/builtins/dsl_architecture.hpp"
 #include "core/lang/eval/builtins/epilogue_helpers.hpp"
 #include "core/lang/eval/builtins/host_tensors.hpp"
+#include "core/lang/eval/builtins/jit_arguments.hpp"
 #include "core/lang/eval/builtins/launch_values.hpp"
 #include "core/lang/eval/builtins/notation.hpp"
 #include "core/lang/eval/builtins/storage_types.hpp"
@@ -27,6 +27,7 @@ namespace {
 constexpr LibraryWords cuteWords{
     .transparentDecorators = "jit kernel struct union dsl_user_op constexpr_function",
     .storageDecorators = "struct union",
+    .tracingDecorators = "jit kernel dsl_user_op",
     .readOnlyFunctions = "printf launch",
     .valueMembers = "width primitive_bitwidth value type layout shape stride outer inner iterator",
     .sizeMethods = "size_in_bytes __sizeof__",
@@ -285,6 +286,11 @@ std::optional<Term> CuteLibrary::predefined(CallSite& site, Environment env, Int
     }
     const std::optional<Term> type = alignedStruct(interpreter, site);
     return type ? type : cudaBuiltin(interpreter, site, env);
+}
+
+Term CuteLibrary::received(const Term& argument, const Parameter& parameter, const Statement& function,
+                           const ArgumentList& arguments, Interpreter& interpreter) {
+    return asReceived(interpreter, argument, parameter, function, arguments);
 }
 
 std::optional<Term> CuteLibrary::valueOfStruct(Scope& type, Interpreter& interpreter) {

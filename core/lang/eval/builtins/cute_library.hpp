@@ -39,6 +39,8 @@ public:
     [[nodiscard]] std::optional<Term> intercept(CallSite& site, std::span<const Node> arguments, Environment env,
                                                 Interpreter& interpreter) override;
     [[nodiscard]] std::optional<Term> predefined(CallSite& site, Environment env, Interpreter& interpreter) override;
+    [[nodiscard]] Term received(const Term& argument, const Parameter& parameter, const Statement& function,
+                                const ArgumentList& arguments, Interpreter& interpreter) override;
     [[nodiscard]] std::optional<Term> valueOfStruct(Scope& type, Interpreter& interpreter) override;
 
 private:

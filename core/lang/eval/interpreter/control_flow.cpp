@@ -351,7 +351,9 @@ Term ControlFlow::runBody(const Statement& function, Scope& scope, Use use) {
     CallFrame frame{.runsLoops = returnsValue(function.body) || (!isUninstantiated && makesObject),
                     .assertionsAreFatal =
                         scope.isListed && (isUninstantiated ? m_program.language == Language::Cpp && !scope.isGeneric
-                                                            : m_frame->assertionsAreFatal && !m_frame->doubt)};
+                                                            : m_frame->assertionsAreFatal && !m_frame->doubt),
+                    .isTraced =
+                        m_frame->isTraced || hasDecorator(function, m_interpreter.library().words().tracingDecorators)};
     const Scoped current(m_frame, &frame);
     const Scoped looping(m_isLooping, m_isLooping && !scope.isListed);
     std::vector<LoggedWrite> writes;

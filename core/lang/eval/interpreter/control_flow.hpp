@@ -20,6 +20,7 @@ struct CallFrame {
     bool runsLoops = true;          ///< If this is false, each loop is entered only once, to list its names.
     bool assertionsAreFatal = true; ///< A false assertion here would stop a compiler.
     bool isOutermost = false;
+    bool isTraced = false;     ///< The function has a decorator that traces it, or is called from one that has.
     std::optional<Term> doubt; ///< This is set while statements run speculatively. It says why they may not really run.
     std::optional<Term> exit;  ///< This says why it is not known whether the innermost loop goes on.
     /// The names and members that the surrounding loops write, of which only the first iteration runs.

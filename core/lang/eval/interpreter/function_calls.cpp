@@ -271,6 +271,9 @@ void FunctionCalls::bindParameters(const Statement& function, const CallSite& si
             value = valueOfType(type).value_or(type.scope() != nullptr ? converted(value, type) : value);
         }
         value = m_interpreter.asRunTimeVariable(value, parameters[i].name, parameters[i].type, m_heap.now(scope));
+        if (!isSelf && function.target.language == Language::Python) {
+            value = m_library.received(value, parameters[i], function, site.arguments, m_interpreter);
+        }
         m_heap.bind(scope, parameters[i].name, std::move(value)).qualifiers = parameters[i].qualifiers;
     }
 }
@@ -335,6 +338,9 @@ std::optional<Term> FunctionCalls::obstacleToRecursion(const OverloadSet& overlo
 Term FunctionCalls::call(const Callable& callable, CallSite& site, Environment env) {
     const OverloadSet& overloads = *callable.overloads;
     ++m_calls;
+    if (site.arguments.caller == Caller::None) {
+        site.arguments.caller = m_interpreter.control().frame().isTraced ? Caller::Traced : Caller::Host;
+    }
     if (callable.self != nullptr) {
         site.arguments.addFirst(*callable.self, site.nameSpan);
     }
@@ -398,7 +404,7 @@ Term FunctionCalls::partial(PartialCall call) {
 }
 
 Term FunctionCalls::callPartial(const PartialCall& partial, CallSite& site, Environment env) {
-    ArgumentList all;
+    ArgumentList all{.caller = site.arguments.caller};
     for (const bool takesKeywords : {false, true}) {
         for (const ArgumentList* list : {&partial.arguments, &std::as_const(site.arguments)}) {
             for (std::size_t i = 0; i < list->size(); ++i) {

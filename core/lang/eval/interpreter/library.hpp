@@ -11,6 +11,7 @@ class Interpreter;
 struct LibraryWords {
     std::string_view transparentDecorators; ///< These decorators leave a function or a class as it is.
     std::string_view storageDecorators;     ///< These make a class a description of memory, which is its own instance.
+    std::string_view tracingDecorators;     ///< The body of a function with one of these is traced.
     std::string_view readOnlyFunctions;  ///< These are not evaluated, but are known to change none of their arguments.
     std::string_view valueMembers;       ///< These members need their owner's value, so the user must supply the owner.
     std::string_view sizeMethods;        ///< These methods of a class that describes memory give its size in bytes.
@@ -79,6 +80,9 @@ public:
                                                         Environment env, Interpreter& interpreter) = 0;
     /// Evaluates an undeclared name that depends on the launch or the compiler. Returns nothing for any other.
     [[nodiscard]] virtual std::optional<Term> predefined(CallSite& site, Environment env, Interpreter& interpreter) = 0;
+    /// Returns `argument` as the body of the Python function sees it. `arguments` are all those of the call.
+    [[nodiscard]] virtual Term received(const Term& argument, const Parameter& parameter, const Statement& function,
+                                        const ArgumentList& arguments, Interpreter& interpreter) = 0;
     /// Returns the value to show in place of a struct of the source, or nothing to show the struct.
     [[nodiscard]] virtual std::optional<Term> valueOfStruct(Scope& type, Interpreter& interpreter) = 0;
 };

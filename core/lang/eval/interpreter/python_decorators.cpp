@@ -105,7 +105,7 @@ void PythonObjects::decorate(const Statement& statement, Term term, Scope& scope
     for (auto decorator = decorators.rbegin(); decorator != decorators.rend() && term.failure() == nullptr;
          ++decorator) {
         const Term head = m_interpreter.evaluateNow(*decorator, scope);
-        const std::string& name = (decorator->kind == NodeKind::Call ? decorator->children.front() : *decorator).text;
+        const std::string& name = decoratorName(*decorator);
         if (head.callable() != nullptr) {
             CallSite site{.name = name,
                           .nameSpan = decorator->span,

@@ -294,6 +294,32 @@ Term PythonObjects::makeObject(Scope& type, CallSite& site, Environment env) {
     return object;
 }
 
+Term PythonObjects::withFields(Scope& object, const std::function<Term(const Term&, bool)>& change) {
+    const Scope* const type = object.bases.empty() ? nullptr : object.bases.front().scope();
+    std::vector<std::string_view> fields;
+    if (type != nullptr) {
+        addFields(*type, fields);
+    } else {
+        std::ranges::transform(object.bindings, std::back_inserter(fields), [](const auto& one) { return one.first; });
+    }
+    if (fields.empty()) {
+        return object;
+    }
+    Scope& copy = m_heap.newScope(Scope::Kind::Object, nullptr);
+    copy.description = object.description;
+    copy.bases = object.bases;
+    for (const auto& [name, history] : object.bindings) {
+        m_heap.bind(copy, name, m_interpreter.force(*history.back())).isHidden = true;
+    }
+    for (const std::string_view name : fields) {
+        const Binding* const declared = type != nullptr ? type->member(name) : nullptr;
+        const bool isConstexpr =
+            declared != nullptr && declared->statement != nullptr && declared->statement->isConstexpr;
+        m_heap.bind(copy, name, change(m_interpreter.force(*object.member(name)), isConstexpr)).isHidden = true;
+    }
+    return copy;
+}
+
 std::optional<Term> PythonObjects::callStandard(std::string_view path, const CallSite& site) {
     const ArgumentList& arguments = site.arguments;
     path.remove_prefix(path.starts_with('.') ? 1 : 0);

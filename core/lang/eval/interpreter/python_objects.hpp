@@ -24,6 +24,9 @@ public:
 
     /// Creates an instance of a class, and runs its `__init__` or fills in its dataclass fields.
     [[nodiscard]] Term makeObject(Scope& type, CallSite& site, Environment env);
+    /// Returns a copy of a dataclass, a `NamedTuple` or a `SimpleNamespace` with what `change` makes of each field.
+    /// `change` is also told whether the field is `Constexpr`. An object without fields is returned as it is.
+    [[nodiscard]] Term withFields(Scope& object, const std::function<Term(const Term&, bool)>& change);
     /// Evaluates `super` in the method that `env` lies in.
     [[nodiscard]] Term superOf(Environment env);
     /// Evaluates a call of `setattr`, `delattr`, `vars` or `type`.

@@ -35,6 +35,19 @@ std::string labelOf(const Statement& definition, const OverloadSet& overloads, s
                        shortened(source.substr(begin, arguments.back().span.end - begin), 80));
 }
 
+/// Returns true if the function lies in one that is traced, or in a class with such a method. That is where its missing
+/// caller would be.
+bool liesInTracedCode(const Scope& function, const LibraryWords& words) {
+    const auto isTraced = [&](const Statement& one) { return hasDecorator(one, words.tracingDecorators); };
+    for (const Scope* outer = function.parent; outer != nullptr; outer = outer->parent) {
+        if ((outer->kind == Scope::Kind::Function && isTraced(*outer->overloads->definitions.front())) ||
+            (outer->definition != nullptr && std::ranges::any_of(outer->definition->body, isTraced))) {
+            return true;
+        }
+    }
+    return false;
+}
+
 } // namespace
 
 UninstantiatedCode::UninstantiatedCode(Interpreter& interpreter)
@@ -218,6 +231,8 @@ void UninstantiatedCode::analyse(const Callable& callable, const Statement& defi
                                         ? Instantiation()
                                         : *(fitting != instantiations.end() ? fitting : instantiations.begin());
         if (definition.kind == StatementKind::Function) {
+            frame.isTraced = instantiations.empty() ? liesInTracedCode(scope, m_library.words())
+                                                    : first.arguments.caller == Caller::Traced;
             const StepBudget::Activation activation(m_budget, &definition);
             m_interpreter.functions().bindParameters(
                 definition, {.templateArguments = {first.templateArguments}, .arguments = first.arguments}, scope,

@@ -4,6 +4,14 @@
 
 namespace warplens {
 
+/// Says what kind of Python code makes a call, which decides whether the DSL compiles the function or inlines it.
+enum class Caller : std::uint8_t {
+    None,     ///< Nothing calls the function.
+    Host,     ///< Plain Python does.
+    Traced,   ///< Code that the DSL is tracing does.
+    Compiler, ///< `cute.compile` does.
+};
+
 /// The evaluated arguments between one pair of brackets.
 struct ArgumentList {
     std::vector<Term> terms;
@@ -13,6 +21,7 @@ struct ArgumentList {
     std::optional<Term> lost;
     /// All that is lost is the `*args` and `**kwargs` of a function that nothing calls, after the positional arguments.
     bool isOpen = false;
+    Caller caller = Caller::None;
 
     void add(Term term, Span span, std::string_view keyword = {});
     void addFirst(Term term, Span span);
