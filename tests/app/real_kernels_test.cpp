@@ -311,6 +311,53 @@ TEST_CASE("calls of one function in an unrolled loop each keep their share of th
     CHECK_CONTAINS(outcome.out, "line 9, read a: 4 requests");
 }
 
+TEST_CASE("a cost stands beside a line that makes the access, wherever the optimizer has moved that") {
+    requireNvrtc();
+    const auto report = [](const std::string& body, const Texts& more = {}) {
+        Texts arguments{"trace", "-",          "--grid", "1",          "--block", "32",
+                        "--arg", "float[512]", "--arg",  "float[512]", "--arg",   "4"};
+        arguments.insert(arguments.end(), more.begin(), more.end());
+        return runWarplens(arguments, "__global__ void k(const float* __restrict__ a, float* b, int n) {\n"
+                                      "  int t = threadIdx.x;\n" +
+                                          body + "}")
+            .out;
+    };
+    const std::string branches = report("  float r;\n"
+                                        "  if (t & 1)\n"
+                                        "    r = b[t * 8];\n"
+                                        "  else\n"
+                                        "    r = b[t];\n"
+                                        "  float q = n * 2.f;\n"
+                                        "  b[256 + t] = r * q;\n");
+    CHECK_CONTAINS(branches, "line 7, read b: 1 request");
+    CHECK_CONTAINS(branches, "merged from line 5)");
+    const std::string ahead = "  float sum = 0, r = b[t];\n"
+                              "#pragma unroll 1\n"
+                              "  for (int i = 0; i < n; ++i) {\n"
+                              "    sum = sum * 3.f + r;\n"
+                              "    r = b[(i + 1) * 64 + 2 * t];\n"
+                              "  }\n"
+                              "  b[480 + t] = sum;\n";
+    const Row json = flattened(report(ahead, {"--json"}));
+    CHECK(listIn(json, "costs", "/line") == Texts{"7", "9"});
+    CHECK(json.at("costs/0/merged/0/line") == "3");
+}
+
+TEST_CASE("a load under the location of a barrier has the line of its next address") {
+    const std::string ptx =
+        ".version 8.0\n.target sm_80\n.address_size 64\n"
+        ".visible .entry k(.param .u64 a) {\n"
+        ".reg .b64 %rd<4>;\n.reg .b32 %r<3>;\n.reg .pred %p<2>;\n"
+        ".loc 1 2 3\nld.param.u64 %rd1, [a];\nmov.u64 %rd2, 0;\n"
+        "$L__BB0_1:\n.loc 1 4 5\nadd.s64 %rd3, %rd1, %rd2;\nld.global.u32 %r1, [%rd3];\nbar.sync 0;\n"
+        ".loc 1 6 5\nadd.s64 %rd2, %rd2, 4;\n"
+        ".loc 1 3 3\nsetp.lt.u64 %p1, %rd2, 8;\n@%p1 bra $L__BB0_1;\nret;\n}\n"
+        ".file 1 \"ahead.cu\"\n";
+    const Outcome outcome =
+        runWarplens({"trace", "-", "--grid", "1", "--block", "1", "--arg", "int[2]", "--json"}, ptx);
+    CHECK(listIn(flattened(outcome.out), "costs", "/line") == Texts{"6"});
+}
+
 TEST_CASE("PTX opens in the window, beside the source that it names", "[window]") {
     const WindowDriver window;
     window.tabs().openFile(QString::fromStdString(sourcePath("tests/data/ptx/scaled_add.ptx")));

@@ -40,7 +40,7 @@ std::string accountOf(const Trace& trace) {
     std::string text;
     std::ranges::for_each(trace.findings, [&](const Finding& finding) { text += toString(finding) + '\n'; });
     std::ranges::for_each(trace.reuse, [&](const Reuse& reuse) { text += toString(reuse) + '\n'; });
-    std::ranges::for_each(trace.costs, [&](const LineCost& cost) { text += toString(cost) + '\n'; });
+    std::ranges::for_each(trace.costs, [&](const LineCost& cost) { text += toString(cost, trace.lines) + '\n'; });
     return text;
 }
 

@@ -3,6 +3,7 @@
 #include "core/base/words.hpp"
 #include "core/kernel/ptx/declaration.hpp"
 #include "core/kernel/ptx/inlined_calls.hpp"
+#include "core/kernel/ptx/merged_loads.hpp"
 
 #include <algorithm>
 #include <unordered_map>
@@ -246,6 +247,7 @@ private:
         m_registerTop = 1;
         m_line = 0;
         m_inlined = {};
+        m_ownLocation.reset();
         m_scopes.emplace_back();
         m_function.results = readParameters();
         m_function.name = m_tokens.take();
@@ -266,6 +268,7 @@ private:
         m_function.hasBody = m_tokens.take() == "{";
         if (m_function.hasBody) {
             readBlock();
+            relocateMergedLoads(m_function.instructions, std::exchange(m_preludes, {}));
             m_function.instructions.push_back({"ret"});
         }
         m_scopes.pop_back();
@@ -321,6 +324,7 @@ private:
         line = own > 0 ? own : line;
         line = line > 0 ? line : callerInComment(m_module, m_tokens.takenEnd());
         m_inlined.notePlace(place, line, own > 0 || !isInlined);
+        m_ownLocation = own > 0 ? std::optional(m_function.instructions.size()) : std::nullopt;
         m_line = line > 0 ? line : m_line; // Unoptimized code does not say where a function was inlined.
     }
 
@@ -369,6 +373,9 @@ private:
             }
         }
         instruction.text = {start, m_tokens.takenEnd()};
+        if (m_ownLocation && instruction.opcode == "bar.sync") {
+            m_preludes.push_back({*std::exchange(m_ownLocation, std::nullopt), m_function.instructions.size()});
+        }
         m_function.instructions.push_back(std::move(instruction));
         if (m_hasInlinedCalls) {
             m_inlined.settle(m_function.instructions);
@@ -432,6 +439,9 @@ private:
 
     Function m_function;
     InlinedCalls m_inlined;
+    /// The first instruction after the last `.loc`, if that names one of the user's lines.
+    std::optional<std::size_t> m_ownLocation;
+    std::vector<BarrierPrelude> m_preludes;
     std::uint32_t m_functionIndex = 0;
     std::vector<std::pair<std::string_view, std::int64_t>> m_parameters; ///< Their names and offsets in the frame.
     std::vector<Pending> m_pending;

@@ -1,7 +1,6 @@
 #include "core/kernel/run/batches.hpp"
 
 #include "core/base/cancellation.hpp"
-#include "core/kernel/run/cost_counter.hpp"
 
 #include <thread>
 
@@ -99,6 +98,7 @@ bool Batches::commit(Trace& batch) {
         all.reads += own.reads;
         all.writes += own.writes;
         all.elementsRead += own.elementsRead;
+        all.lines.insert(own.lines.begin(), own.lines.end());
         all.readBytes.insert(own.readBytes);
         all.writtenBytes.insert(own.writtenBytes);
         m_whole.arrays[i].contents.copy(batch.arrays[i].contents, own.writtenBytes);

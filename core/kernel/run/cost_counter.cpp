@@ -67,17 +67,4 @@ std::vector<LineCost> CostCounter::costs() const {
     return costs;
 }
 
-void addCosts(std::vector<LineCost>& costs, const std::vector<LineCost>& later) {
-    for (const LineCost& added : later) {
-        const auto sum = std::ranges::lower_bound(costs, added.key(), {}, &LineCost::key);
-        if (sum == costs.end() || sum->key() != added.key()) {
-            costs.insert(sum, added);
-            continue;
-        }
-        sum->requests += added.requests;
-        sum->cost = {sum->cost.actual + added.cost.actual, sum->cost.ideal + added.cost.ideal};
-        sum->worst = added.worst.cost.excess() > sum->worst.cost.excess() ? added.worst : sum->worst;
-    }
-}
-
 } // namespace warplens::trace

@@ -29,7 +29,4 @@ private:
     std::array<std::pair<Bits, LastRequest*>, 512> m_recent{}; ///< A quicker way to some of those.
 };
 
-/// Adds the costs of later blocks to those of earlier ones.
-void addCosts(std::vector<LineCost>& costs, const std::vector<LineCost>& later);
-
 } // namespace warplens::trace

@@ -61,6 +61,14 @@ void ReuseCounter::accessed(const ArrayAccess& access) {
         return;
     }
     Reuse& reuse = m_trace.reuse[access.array];
+    const std::int32_t line = access.execution.line();
+    // The factor is odd, so no two accesses have the same hash.
+    const Bits hash = (Bits{1} << 63U | Bits{access.array} << 34U | static_cast<Bits>(access.request.op) << 32U |
+                       static_cast<Bits>(line)) *
+                      0x9E3779B97F4A7C15U;
+    if (std::exchange(m_notedLines[hash >> 56U], hash) != hash) {
+        reuse.lines.emplace(access.request.op, line);
+    }
     const bool isRead = access.request.op == Op::Read;
     (isRead ? reuse.reads : reuse.writes) += elementsTouched(access, array.type.elementBytes);
     if (array.space != Space::Shared) {

@@ -29,6 +29,7 @@ private:
     Trace& m_trace;
     bool m_countsShared;
     std::vector<SharedReads> m_sharedReads; ///< By Block::slot.
+    std::array<Bits, 256> m_notedLines{};   ///< Hashes of some of what Reuse::lines already holds, to save looking.
 };
 
 } // namespace warplens::trace

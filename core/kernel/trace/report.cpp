@@ -18,6 +18,31 @@ std::string averageText(double average) {
     return text;
 }
 
+/// The optimizer makes one instruction of the accesses on several lines, and may give it a line that has no access.
+/// Such a cost goes to the lines on which `written`, the run of the unoptimized code, makes that kind of access.
+LineCost onWrittenLine(LineCost cost, std::span<const LineCost> all, const Trace& written) {
+    std::set<std::int32_t> lines;
+    for (std::size_t i = 0; i < written.reuse.size(); ++i) {
+        for (const auto& [op, line] : written.reuse[i].lines) {
+            if (op == cost.op && written.arrays[i].name == cost.array) {
+                lines.insert(line);
+            }
+        }
+    }
+    if (lines.empty() || lines.contains(cost.line)) {
+        return cost;
+    }
+    // It stands beside the last of those lines that has no such cost of its own.
+    const auto hasNoCost = [&](std::int32_t line) {
+        return !std::ranges::binary_search(all, LineCost::Key(line, cost.arrayIndex, cost.op), {}, &LineCost::key);
+    };
+    const auto free = std::find_if(lines.rbegin(), lines.rend(), hasNoCost);
+    cost.line = free != lines.rend() ? *free : *lines.rbegin();
+    lines.erase(cost.line);
+    cost.mergedLines = std::move(lines);
+    return cost;
+}
+
 } // namespace
 
 std::vector<std::string> discardedBuffers(std::span<const Declared> declared) {
@@ -105,7 +130,10 @@ std::pair<Dim3, std::int64_t> globalPlaceOf(const Trace& trace, ThreadId id) {
 }
 
 void addOptimized(Report& report, const Trace& optimized) {
-    report.costs = optimized.costs;
+    report.costs.clear();
+    for (const LineCost& cost : optimized.costs) {
+        addCosts(report.costs, {onWrittenLine(cost, optimized.costs, report.trace)});
+    }
     if (optimized.skipsBlocks && optimized.tracedBlocks != report.trace.tracedBlocks) {
         report.trace.note(fmt::format("The costs, and the alignment of vectors, are those of a sample: {}.",
                                       tracedBlocksText(optimized)));
@@ -166,9 +194,14 @@ std::string tracedBlocksList(const Report& report) {
     return join(parts, ",");
 }
 
-std::string toString(const LineCost& cost) {
-    return fmt::format("{} {}: {}, {}", opNames[cost.op], cost.array, counted(cost.requests, "request"),
-                       costText(cost.cost, cost.space == Space::Shared ? "wavefront" : "sector"));
+std::string toString(const LineCost& cost, const ptx::SourceLines& lines) {
+    std::vector<std::string> merged;
+    std::ranges::transform(cost.mergedLines, std::back_inserter(merged),
+                           [&](std::int32_t line) { return lines.nameOf(line); });
+    return fmt::format(
+        "{} {}: {}, {}{}", opNames[cost.op], cost.array, counted(cost.requests, "request"),
+        costText(cost.cost, cost.space == Space::Shared ? "wavefront" : "sector"),
+        merged.empty() ? "" : fmt::format(" (with any that the optimizer merged from {})", join(merged, ", ")));
 }
 
 std::string toString(const Reuse& reuse) {

@@ -108,7 +108,7 @@ struct Sequence {
 /// The numbers of the blocks that ran, as in "0-2,17".
 [[nodiscard]] std::string tracedBlocksList(const Report& report);
 /// Gives a text such as "read tile: 4 requests, 8 wavefronts where 4 would do".
-[[nodiscard]] std::string toString(const LineCost& cost);
+[[nodiscard]] std::string toString(const LineCost& cost, const ptx::SourceLines& lines);
 /// Gives a text such as "128 reads (2 per element), 0 writes". The average is over the elements that are read at all.
 [[nodiscard]] std::string toString(const Reuse& reuse);
 

@@ -110,4 +110,18 @@ bool Trace::isNew(const Finding& finding) {
     return false;
 }
 
+void addCosts(std::vector<LineCost>& costs, const std::vector<LineCost>& later) {
+    for (const LineCost& added : later) {
+        const auto sum = std::ranges::lower_bound(costs, added.key(), {}, &LineCost::key);
+        if (sum == costs.end() || sum->key() != added.key()) {
+            costs.insert(sum, added);
+            continue;
+        }
+        sum->mergedLines.insert(added.mergedLines.begin(), added.mergedLines.end());
+        sum->requests += added.requests;
+        sum->cost = {sum->cost.actual + added.cost.actual, sum->cost.ideal + added.cost.ideal};
+        sum->worst = added.worst.cost.excess() > sum->worst.cost.excess() ? added.worst : sum->worst;
+    }
+}
+
 } // namespace warplens::trace

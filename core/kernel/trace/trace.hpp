@@ -213,17 +213,23 @@ struct LineCost {
     } worst;
 
     std::size_t arrayIndex = 0;
+    /// Other lines whose accesses the optimizer may have merged with these, in ascending order.
+    std::set<std::int32_t> mergedLines;
 
     using Key = std::tuple<std::int32_t, std::size_t, Op>;
     [[nodiscard]] Key key() const { return {line, arrayIndex, op}; }
 };
 
-/// How often the elements of one array were read and written. All three numbers count elements.
+/// Adds further costs to `costs`, which are and stay in the order of their keys.
+void addCosts(std::vector<LineCost>& costs, const std::vector<LineCost>& later);
+
+/// How often, and where, the elements of one array were read and written. All three numbers count elements.
 struct Reuse {
     std::int64_t reads = 0;
     std::int64_t writes = 0; ///< The writes, including atomics.
     /// How many different elements were read. Each block's shared memory counts separately.
     std::int64_t elementsRead = 0;
+    std::set<std::pair<Op, std::int32_t>> lines; ///< Each kind of access, with each line that made one.
     // The next two are empty for shared memory.
     ByteSet readBytes;
     ByteSet writtenBytes;

@@ -59,7 +59,7 @@ Json headOf(const Report& report, const std::string& file) {
                                       {"elements_read", reuse[i].elementsRead}});
         }
     }
-    for (const auto& [line, array, space, op, requests, cost, worst, index] : report.costs) {
+    for (const auto& [line, array, space, op, requests, cost, worst, index, mergedLines] : report.costs) {
         json["costs"].push_back({{"file", fileJson(report, line, file)},
                                  {"line", trace.lines.placeOf(line).line},
                                  {"array", array},
@@ -67,6 +67,10 @@ Json headOf(const Report& report, const std::string& file) {
                                  {"requests", requests},
                                  {space == Space::Shared ? "wavefronts" : "sectors", cost.actual},
                                  {"ideal", cost.ideal}});
+        for (const std::int32_t merged : mergedLines) {
+            json["costs"].back()["merged"].push_back(
+                {{"file", fileJson(report, merged, file)}, {"line", trace.lines.placeOf(merged).line}});
+        }
     }
     for (const Declared& use : report.declared) {
         json["captures"].push_back({{"name", use.name},

@@ -132,7 +132,8 @@ std::vector<LineRemark> remarksOf(const Report& report) {
         rest = rest.subspan(own.size());
         const double waste = wasteOf(worstOf(own, line));
         std::vector<std::string> details(own.size());
-        std::ranges::transform(own, details.begin(), [](const LineCost& cost) { return toString(cost); });
+        std::ranges::transform(own, details.begin(),
+                               [&](const LineCost& cost) { return toString(cost, report.trace.lines); });
         // Rounding up keeps a small waste from reading as none.
         remarks.push_back({line, waste > 1 ? fmt::format("{:.3g}× ideal", std::ceil(10 * waste - 1e-9) / 10) : "ideal",
                            join(details, "\n"), waste > 1});

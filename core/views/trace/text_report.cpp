@@ -57,7 +57,7 @@ void writeLaunch(std::ostream& out, const Report& report, const ReportOptions& o
     }
     out << (report.costs.empty() ? "" : "\nCosts, as written in the optimized PTX\n");
     for (const LineCost& cost : report.costs) {
-        out << fmt::format("  {}, {}\n", trace.lines.nameOf(cost.line), toString(cost));
+        out << fmt::format("  {}, {}\n", trace.lines.nameOf(cost.line), toString(cost, trace.lines));
     }
     out << (trace.printed.empty() ? "" : "\nPrinted\n");
     for (const std::string_view line : split(trace.printed, "\n")) {

@@ -234,7 +234,8 @@ private:
         std::vector<std::string> costs;
         for (const LineCost& cost : report.costs) {
             if (std::ranges::binary_search(figure.lines, cost.line)) {
-                costs.push_back(fmt::format("{}, {}", capitalised(m_trace.lines.nameOf(cost.line)), toString(cost)));
+                costs.push_back(
+                    fmt::format("{}, {}", capitalised(m_trace.lines.nameOf(cost.line)), toString(cost, m_trace.lines)));
             }
         }
         std::vector<std::string> notes = m_trace.notes;
