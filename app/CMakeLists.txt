@@ -23,7 +23,7 @@ target_link_libraries(warplens_app PUBLIC warplens_gpu Qt6::Widgets ${CMAKE_DL_L
                                    PRIVATE CLI11::CLI11 Freetype::Freetype nlohmann_json::nlohmann_json)
 target_compile_definitions(warplens_app PUBLIC QT_NO_KEYWORDS
                            PRIVATE WARPLENS_VERSION="${PROJECT_VERSION}" WARPLENS_CUDA_ROOT="${WARPLENS_CUDA_ROOT}")
-compile_in_units(warplens_app "cli platform" "panels window")
+compile_in_units(warplens_app)
 optimize_lightly(warplens_app)
 link_core_first(warplens_app INTERFACE)
 # Optimizing what moc writes would take longer than it ever runs.

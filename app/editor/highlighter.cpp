@@ -16,7 +16,7 @@ constexpr auto onDark = std::to_array<Rgb>({0x8B95A5, 0x7FD6A4, 0xF0B36B, 0xD2A2
 
 /// The bits of a block's state.
 constexpr int endsInComment = 1;
-constexpr int isPlain = 2;
+constexpr int isUncoloured = 2;
 
 } // namespace
 
@@ -41,7 +41,7 @@ void Highlighter::show(int first, int last) {
     const QSignalBlocker quiet(document()); // A new colour would count as a change of the text.
     QTextBlock block = document()->findBlockByNumber(first);
     for (int number = first; number <= last && block.isValid(); ++number, block = block.next()) {
-        if ((block.userState() & isPlain) != 0) {
+        if ((block.userState() & isUncoloured) != 0) {
             rehighlightBlock(block);
         }
     }
@@ -54,7 +54,7 @@ void Highlighter::highlightBlock(const QString& text) {
     const int number = currentBlock().blockNumber();
     const bool isInView = number >= m_first && number <= m_last;
     if (!isInView && !text.contains(m_language == Language::Python ? u'"' : u'*')) {
-        setCurrentBlockState(isPlain | (isInComment ? endsInComment : 0)); // No comment opens or closes here.
+        setCurrentBlockState(isUncoloured | (isInComment ? endsInComment : 0)); // No comment opens or closes here.
         return;
     }
     // Words are ASCII, and in Latin-1 every other character still takes one place.
@@ -64,7 +64,7 @@ void Highlighter::highlightBlock(const QString& text) {
                       QColor::fromRgb((m_theme == Theme::Dark ? onDark : onLight)[static_cast<std::size_t>(kind)]));
         }
     }
-    setCurrentBlockState((isInView ? 0 : isPlain) | (isInComment ? endsInComment : 0));
+    setCurrentBlockState((isInView ? 0 : isUncoloured) | (isInComment ? endsInComment : 0));
 }
 
 } // namespace warplens

@@ -24,7 +24,7 @@ namespace warplens {
 namespace {
 
 constexpr QSize previewSize(720, 560);
-constexpr int sideWidthPx = 270;
+constexpr int settingsWidthPx = 270;
 constexpr int fragmentRow = 4; ///< In the list of formats, after those of Format.
 constexpr int wholePart = -1;  ///< Any other part is a grid's number.
 constexpr int visiblePart = -2;
@@ -76,7 +76,7 @@ ExportDialog::ExportDialog(const Workspace& workspace, Preferences& preferences,
     side->addWidget(m_problem);
     side->addStretch();
     side->addLayout(buttons);
-    side->addStrut(sideWidthPx);
+    side->addStrut(settingsWidthPx);
     auto* const layout = new QHBoxLayout(this);
     layout->setSpacing(14);
     layout->setSizeConstraint(QLayout::SetFixedSize);
@@ -130,7 +130,7 @@ void ExportDialog::addFields(QFormLayout& form) {
     m_inventory->setToolTip(toToolTip(QString::fromStdString(join(inventory, "; "))));
     m_inventory->setProperty("severity", "warning");
     m_inventory->setContentsMargins(6, 4, 6, 4);
-    m_inventory->setFixedWidth(sideWidthPx);
+    m_inventory->setFixedWidth(settingsWidthPx);
     m_hasSelection->setChecked(true);
     m_isOnWhite->setChecked(true);
     form.addRow(tr("&Format"), m_format);

@@ -15,10 +15,6 @@
 namespace warplens {
 namespace {
 
-QString tr(const char* text) {
-    return QObject::tr(text);
-}
-
 int ask(QWidget* parent, const QString& title, const QString& text, QMessageBox::StandardButtons buttons,
         Qt::TextFormat format = Qt::PlainText) {
     QMessageBox box(format == Qt::PlainText ? QMessageBox::Warning : QMessageBox::NoIcon, title, {}, buttons, parent);
@@ -61,7 +57,7 @@ void requireNoneOf(const QStringList& inputs, const QString& output) {
 }
 
 Unsaved askAboutUnsaved(QWidget* parent, const QString& name) {
-    const int answer = ask(parent, "warplens", tr("Save the changes to “%1”?").arg(name),
+    const int answer = ask(parent, "warplens", QObject::tr("Save the changes to “%1”?").arg(name),
                            QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel);
     if (answer == QMessageBox::Save) {
         return Unsaved::Save;
@@ -71,11 +67,11 @@ Unsaved askAboutUnsaved(QWidget* parent, const QString& name) {
 
 std::optional<Selection> askWhereToGo(QWidget* parent, const Figure& figure) {
     QDialog dialog(parent);
-    dialog.setWindowTitle(tr("Go To"));
+    dialog.setWindowTitle(QObject::tr("Go To"));
     auto* const field = new QLineEdit;
     field->setObjectName("target");
-    auto* const label = new QLabel(
-        tr("A cell, as in %1:0,1, or a thread, as in T5").arg(QString::fromStdString(figure.grids.back().name)));
+    auto* const label = new QLabel(QObject::tr("A cell, as in %1:0,1, or a thread, as in T5")
+                                       .arg(QString::fromStdString(figure.grids.back().name)));
     label->setBuddy(field);
     QLabel* const problem = plainLabel("targetProblem");
     problem->setContentsMargins(6, 4, 6, 4);
@@ -111,16 +107,17 @@ void showControls(QWidget* parent) {
                                           {"Arrows, Home, End, Page Up, Page Down", "move over the cells"},
                                           {"Esc", "select nothing"},
                                           {"Tab or Enter, in the list of completions", "take the word"}}) {
-        html +=
-            QString("<tr><td><nobr><b>%1</b></nobr></td><td><nobr>%2</nobr></td></tr>").arg(tr(control), tr(effect));
+        html += QString("<tr><td><nobr><b>%1</b></nobr></td><td><nobr>%2</nobr></td></tr>")
+                    .arg(QObject::tr(control), QObject::tr(effect));
     }
-    ask(parent, tr("Mouse and Keys"), html + "</table><p>" + tr("The menus show all other shortcuts."), QMessageBox::Ok,
-        Qt::RichText);
+    ask(parent, QObject::tr("Mouse and Keys"),
+        html + "</table><p>" + QObject::tr("The menus show all other shortcuts."), QMessageBox::Ok, Qt::RichText);
 }
 
 void showAbout(QWidget* parent) {
-    ask(parent, tr("About warplens"),
-        tr("<p><b>warplens %1</b><p>Shows which GPU thread touches which element, and proves it on a real GPU.")
+    ask(parent, QObject::tr("About warplens"),
+        QObject::tr(
+            "<p><b>warplens %1</b><p>Shows which GPU thread touches which element, and proves it on a real GPU.")
             .arg(QApplication::applicationVersion()),
         QMessageBox::Ok, Qt::RichText);
 }

@@ -51,7 +51,7 @@ CompilerAnswers answersOrNone(const ViewJob& job) {
 }
 
 /// An evaluator with its own copy of the source, since it outlives the recipe.
-struct SourceEvaluator {
+struct EvaluatorWithSource {
     std::string source;
     std::optional<Evaluator> evaluator;
 };
@@ -65,7 +65,7 @@ void runView(const ViewType& view, ViewJob& job) {
     result.remarks.reset();
     result.viewOptions = recipe.viewOptions;
 
-    const auto own = std::make_shared<SourceEvaluator>();
+    const auto own = std::make_shared<EvaluatorWithSource>();
     const std::string& source = own->source = recipe.source;
     if (job.tools.discard) {
         job.tools.discard(own);

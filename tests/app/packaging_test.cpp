@@ -74,8 +74,10 @@ TEST_CASE("the install tree works when it has been moved, and the manual's progr
 TEST_CASE("the archive needs no library from outside but those of C and C++") {
     requireBuildOfDistribution();
     const QTemporaryDir folder;
-    outputOf(R"(cpack --config "$1/CPackConfig.cmake" -G TGZ -B made; tar xf made/*.tar.gz; mv warplens-* prefix)",
-             folder);
+    // Zstandard packs the same files as gzip, in a fraction of the time.
+    outputOf(
+        R"(cpack --config "$1/CPackConfig.cmake" -G TZST -B made; cmake -E tar xf made/*.tar.zst; mv warplens-* prefix)",
+        folder);
     checkInstalled(folder);
     const std::string outside = outputOf(
         R"(LD_DEBUG=files prefix/bin/warplens 8:1 --screenshot a.png 2>&1 | sed -n 's/.*calling init: //p' | grep -v "^$PWD")",

@@ -26,7 +26,7 @@ Texts linksOf(const Figure& figure, const std::string& cell) {
     return names;
 }
 
-std::string lineAt(const Figure& figure, const std::string& cell) {
+std::string figureLineAt(const Figure& figure, const std::string& cell) {
     return statusLine(figure, {parseCell(figure, cell)});
 }
 
@@ -52,15 +52,16 @@ TEST_CASE("the banks view opens on the worst instruction, and links a lane, its 
     CHECK(figure.title == "s2r: 8-way conflict");
     CHECK(gridsOf(figure) == Texts{"Lanes", "Tile", "Banks"});
     // Lane 21 gives the row 5 of the third matrix, which starts at column 8.
-    CHECK(lineAt(figure, "Tile:5,11") == "Tile (row 5, col 11):  lane 21 (T21 V3) → (row 5, col 11) → byte 662 (offset "
-                                         "331) → bank 5 → wavefront 21 (phase 2)");
+    CHECK(figureLineAt(figure, "Tile:5,11") ==
+          "Tile (row 5, col 11):  lane 21 (T21 V3) → (row 5, col 11) → byte 662 (offset "
+          "331) → bank 5 → wavefront 21 (phase 2)");
     CHECK(linksOf(figure, "Tile:5,11").back() == "Banks (wavefront 21, bank 5)");
     const Texts ofWord = linksOf(figure, "Banks:21,5");
     CHECK(Texts(ofWord.end() - 2, ofWord.end()) == Texts{"Tile (row 5, col 10)", "Tile (row 5, col 11)"});
     CHECK(linksOf(figure, "Lanes:2,5").size() == 8);
     CHECK(inspect(figure, {.selection = {parseCell(figure, "Lanes:2,5")}}).remarks ==
           Texts{"A conflict: lanes 16–23 need 8 different words in each of banks 4–7."});
-    CHECK_CONTAINS(lineAt(figure, "Banks:0,31"), "idle");
+    CHECK_CONTAINS(figureLineAt(figure, "Banks:0,31"), "idle");
 }
 
 TEST_CASE("a step goes to another part of the tile, and a phase dims the other lanes") {
@@ -69,7 +70,7 @@ TEST_CASE("a step goes to another part of the tile, and a phase dims the other l
     const Figure figure = figureOf(options);
     // Warp 1 has rows 16–31 of each 32, and four instructions go down before one goes across.
     CHECK(figure.grids[1].origin == Cell{48, 16});
-    CHECK_CONTAINS(lineAt(figure, "Tile:48,16"), "lane 0 (T32 V40)");
+    CHECK_CONTAINS(figureLineAt(figure, "Tile:48,16"), "lane 0 (T32 V40)");
     CHECK(figure.emphasis.description() == "threads 16–23");
     CHECK_CONTAINS(errorOf([&] { return parseCell(figure, "Tile:0,0"); }).hint, "row runs from 48 to 63");
     CHECK_CONTAINS(errorOf([&] {
@@ -84,7 +85,7 @@ TEST_CASE("a warp without an active lane still has a picture") {
     options.parseStep("0,3");
     const Figure figure = figureOf(options);
     CHECK_CONTAINS(figure.warnings.front().hint, "inactive");
-    CHECK_CONTAINS(lineAt(figure, "Lanes:0,0"), "takes no part");
+    CHECK_CONTAINS(figureLineAt(figure, "Lanes:0,0"), "takes no part");
 }
 
 TEST_CASE("an element's way leads from global memory to the operand") {
@@ -93,7 +94,7 @@ TEST_CASE("an element's way leads from global memory to the operand") {
     const Figure figure = figureOf(options, conflictSource, "way");
     CHECK(gridsOf(figure) == Texts{"Global", "Shared", "Registers", "A"});
     // Row 9 has its second chunk of 8 at place 1 ^ 1, and by the PTX ISA (m 9, k 10) is a3's low half in lane 5.
-    CHECK(lineAt(figure, "Global:9,10") ==
+    CHECK(figureLineAt(figure, "Global:9,10") ==
           "Global (row 9, col 10):  global offset 36874 (moved by T73 V2) → shared byte 1156 (bank 1) → "
           "registers T5 V6, T69 V6 → operand A T5 V6, T69 V6 (register a3.lo)");
     CHECK(linksOf(figure, "Shared:9,2") ==
@@ -109,7 +110,7 @@ TEST_CASE("an epilogue's way leads from the accumulator to global memory, past t
                                   "Layout<Shape<_16,_8>, Stride<_8,_1>>{}, Layout<Shape<_1,_8>>{});",
                  "way");
     CHECK(gridsOf(figure) == Texts{"C", "Source", "Shared", "Global"});
-    CHECK_CONTAINS(lineAt(figure, "Shared:1,0"), "padding");
+    CHECK_CONTAINS(figureLineAt(figure, "Shared:1,0"), "padding");
     CHECK(linksOf(figure, "Shared:1,8").front() == "C (m 1, n 0)");
 }
 

@@ -17,7 +17,7 @@
 namespace warplens {
 namespace {
 
-constexpr int rowHeightPx = 24;
+constexpr int nameRowHeightPx = 24;
 constexpr int rowGapPx = 2;
 constexpr int nameWidthPx = 116;
 constexpr int maxRowsShown = 6;
@@ -41,7 +41,7 @@ FieldsForm::FieldsForm(Workspace& workspace, Scope scope)
     widget()->setLayout(m_form);
     widget()->setAutoFillBackground(false);
     viewport()->setAutoFillBackground(false);
-    setMinimumHeight(rowHeightPx);
+    setMinimumHeight(nameRowHeightPx);
     hide();
 }
 
@@ -49,7 +49,7 @@ QSize FieldsForm::sizeHint() const {
     // Half a row shows that there are more.
     const int rows = (static_cast<int>(m_rows.size()) + perRow() - 1) / perRow();
     const int halves = std::min(2 * rows, 2 * (m_scope == Scope::All ? maxRowsShown : 2) + 1);
-    return {nameWidthPx, halves * (rowHeightPx + rowGapPx) / 2};
+    return {nameWidthPx, halves * (nameRowHeightPx + rowGapPx) / 2};
 }
 
 FieldsForm::Row FieldsForm::makeRow(const std::string& name) {
@@ -59,7 +59,7 @@ FieldsForm::Row FieldsForm::makeRow(const std::string& name) {
     row.label->setTextFormat(Qt::PlainText);
     row.label->setText(row.label->fontMetrics().elidedText(text, Qt::ElideLeft, nameWidthPx));
     row.label->setToolTip(toToolTip(text));
-    row.label->setFixedHeight(rowHeightPx);
+    row.label->setFixedHeight(nameRowHeightPx);
     if (m_scope == Scope::InUse) {
         row.field->setProperty("plain", true);
         row.field->setMaximumWidth(76);
@@ -68,7 +68,7 @@ FieldsForm::Row FieldsForm::makeRow(const std::string& name) {
     row.field->setObjectName((m_scope == Scope::InUse ? "field " : "listed field ") + text);
     row.field->setAccessibleName(text);
     row.field->setFont(embeddedFont(Font::Regular, 12));
-    row.field->setFixedHeight(rowHeightPx);
+    row.field->setFixedHeight(nameRowHeightPx);
     connect(row.field, &QLineEdit::textEdited, this,
             [this, name](const QString& value) { m_workspace.define(name, value.toStdString()); });
     return row;

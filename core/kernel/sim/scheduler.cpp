@@ -30,7 +30,7 @@ std::int64_t residencyOf(const Setup& setup) {
     return multiprocessors * std::clamp<std::int64_t>(std::min(64 / warps, sharedBytes / setup.sharedBytes), 1, 32);
 }
 
-std::size_t bytesOf(const Block& block) {
+std::size_t memoryBytesOf(const Block& block) {
     std::size_t bytes = block.shared.size();
     for (const Warp& warp : block.warps) {
         bytes += sizeof warp + warp.registers.size() * sizeof(Lanes) + warpSize * warp.stacks.size();
@@ -140,7 +140,7 @@ private:
 
     /// Starts the next cluster, and returns its block that runs first.
     Block& startCluster() {
-        if (!m_slots.empty() && residentBlocks() * bytesOf(m_slots.front().block) > maxResidentBytes) {
+        if (!m_slots.empty() && residentBlocks() * memoryBytesOf(m_slots.front().block) > maxResidentBytes) {
             throw InputError(fmt::format("the launch is too large to trace: {} blocks wait for later ones, and their "
                                          "registers and local variables are past the limit of {} MiB",
                                          residentBlocks(), maxResidentBytes >> 20U),

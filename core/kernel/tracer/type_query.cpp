@@ -99,7 +99,7 @@ std::string statementFor(const CompilerQuestion& question, std::size_t index) {
         member, type("typename " + member), constant(member), spelling.substr(0, last));
 }
 
-compiler::Request requestFor(const TypeQuery& query, std::span<const CompilerQuestion> questions) {
+compiler::Request questionRequest(const TypeQuery& query, std::span<const CompilerQuestion> questions) {
     std::string text =
         fmt::format("{}{}\n{}__global__ void {}() {{\n", holds(query.source, "#include") ? "" : usualHeaders,
                     withoutHostLibraries(withLateMacros(query)), answerTemplates, answerKernel);
@@ -173,7 +173,7 @@ CompilerAnswers askCompiler(const TypeQuery& query, std::vector<CompilerQuestion
         throw InputError(compiler::forWantOfTrust("the compiler was not asked"));
     }
     for (int count = 1;; ++count) {
-        const compiler::Request request = requestFor(query, questions);
+        const compiler::Request request = questionRequest(query, questions);
         compiler::Answer answer = query.compile(request);
         std::vector<CompilerQuestion> sound;
         for (std::size_t i = 0; answer.ptx.empty() && i < questions.size(); ++i) {
