@@ -20,7 +20,7 @@ add_library(warplens_app OBJECT ${sources} ${compiledResources})
 set_target_properties(warplens_app PROPERTIES AUTOMOC ON AUTOGEN_ORIGIN_DEPENDS OFF)
 set_source_files_properties(${compiledResources} PROPERTIES SKIP_AUTOMOC ON)
 target_link_libraries(warplens_app PUBLIC warplens_gpu Qt6::Widgets ${CMAKE_DL_LIBS}
-                                   PRIVATE CLI11::CLI11 Freetype::Freetype nlohmann_json::nlohmann_json)
+                                   PRIVATE CLI11::CLI11 Freetype::Freetype)
 target_compile_definitions(warplens_app PUBLIC QT_NO_KEYWORDS
                            PRIVATE WARPLENS_VERSION="${PROJECT_VERSION}" WARPLENS_CUDA_ROOT="${WARPLENS_CUDA_ROOT}")
 compile_in_units(warplens_app)

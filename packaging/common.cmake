@@ -9,14 +9,14 @@ endfunction()
 
 # Installs the copyright notices of the Debian packages that the further arguments, all files, came from.
 function(install_notices documentsFolder)
-    set(patterns "")
+    set(paths "")
     foreach(file IN LISTS ARGN)
-        # dpkg may know a file under /lib or under /usr/lib.
+        # dpkg may know a file under /lib or under /usr/lib. It finds an exact path much sooner than a pattern.
         file(REAL_PATH "${file}" file)
         string(REGEX REPLACE "^/usr" "" file "${file}")
-        list(APPEND patterns "*${file}")
+        list(APPEND paths "${file}" "/usr${file}")
     endforeach()
-    execute_process(COMMAND dpkg-query --search ${patterns} OUTPUT_VARIABLE owners ERROR_QUIET)
+    execute_process(COMMAND dpkg-query --search ${paths} OUTPUT_VARIABLE owners ERROR_QUIET)
     string(REGEX MATCHALL "(^|\n)[^:\n]+" packages "${owners}")
     list(TRANSFORM packages STRIP)
     list(REMOVE_DUPLICATES packages)

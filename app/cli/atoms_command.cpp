@@ -2,9 +2,9 @@
 #include "app/cli/invocation.hpp"
 #include "core/base/spelling.hpp"
 #include "core/base/text.hpp"
+#include "core/views/common/catalogue_json.hpp"
 
 #include <fmt/core.h>
-#include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <iostream>
@@ -27,12 +27,7 @@ ExitCode runAtoms(const Invocation& invocation) {
         invocation.warn({&nothing, 1});
     }
     if (invocation.arguments.json) {
-        auto list = nlohmann::ordered_json::array();
-        for (const CatalogueEntry* entry : found) {
-            list.push_back(
-                {{"name", entry->name}, {"kind", toString(entry->kind)}, {"ptx", entry->ptx}, {"group", entry->group}});
-        }
-        std::cout << list.dump() << '\n';
+        std::cout << catalogueJson(found) << '\n';
         return ExitCode::Done;
     }
     for (const CatalogueEntry* entry : found) {

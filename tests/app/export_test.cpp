@@ -37,7 +37,7 @@ QString exported(const QTemporaryDir& folder, const QString& name, Words argumen
 
 std::string textOfPdf(const QString& path) {
     CHECK_CONTAINS(runProgram("pdfinfo", {path.toStdString()}).out, "Pages:           1\n");
-    return runProgram("pdftotext", {path.toStdString(), "-"}).out;
+    return runProgram("pdftotext", {"-raw", path.toStdString(), "-"}).out;
 }
 
 QString compiled(const QTemporaryDir& folder, const QString& tex) {
