@@ -8,10 +8,16 @@ namespace warplens {
 
 using Json = nlohmann::ordered_json;
 
-/// Writes JSON on one line. Bytes that are not UTF-8 are replaced.
-[[nodiscard]] inline std::string dumped(const Json& json) {
-    return json.dump(-1, ' ', false, Json::error_handler_t::replace);
-}
+// The library's parser and printer take seconds to compile, so all code goes through these two functions.
+
+enum class OnBadJson : std::uint8_t { Throw, Discard };
+
+/// Parses JSON. `keeps` may leave parts out, as in nlohmann_json.
+[[nodiscard]] Json parsedJson(std::string_view text, const Json::parser_callback_t& keeps = {},
+                              OnBadJson onBad = OnBadJson::Throw);
+
+/// Writes JSON, on one line unless there is an `indent`. Bytes that are not UTF-8 are replaced.
+[[nodiscard]] std::string dumped(const Json& json, int indent = -1, bool isAscii = false);
 
 /// `object` without its closing brace, so that a member too large to build in memory can follow.
 [[nodiscard]] inline std::string opened(const Json& object) {

@@ -199,7 +199,7 @@ Json parsed(std::string_view text) {
         throw InputError("the document is empty");
     }
     try {
-        return Json::parse(text, [](int depth, Json::parse_event_t, const Json&) {
+        return parsedJson(text, [](int depth, Json::parse_event_t, const Json&) {
             if (depth > maxJsonDepth) {
                 throw InputError("this is not a warplens document: it is nested too deeply");
             }
@@ -227,7 +227,7 @@ void requireKnownVersion(std::int64_t version) {
 
 std::string toJson(const Document& document, JsonStyle style) {
     Json json{{"format", "warplens"}, {"version", documentVersion}};
-    const Json unknown = document.unknownMembers.empty() ? Json::object() : Json::parse(document.unknownMembers);
+    const Json unknown = document.unknownMembers.empty() ? Json::object() : parsedJson(document.unknownMembers);
     json.update(jsonOf(document.recipe, unknown));
     json["view"] = viewJsonOf(document);
     if (document.pinned) {
@@ -235,7 +235,7 @@ std::string toJson(const Document& document, JsonStyle style) {
     }
     restore(json, unknown);
     const bool isEmbedded = style == JsonStyle::Embedded;
-    return json.dump(isEmbedded ? -1 : 2, ' ', isEmbedded, Json::error_handler_t::replace) + (isEmbedded ? "" : "\n");
+    return dumped(json, isEmbedded ? -1 : 2, isEmbedded) + (isEmbedded ? "" : "\n");
 }
 
 Document parseDocument(std::string_view json) {
@@ -260,7 +260,8 @@ Document parseDocument(std::string_view json) {
 }
 
 void requireNotNewer(std::string_view json) {
-    const Json whole = Json::parse(json, [](int depth, Json::parse_event_t, const Json&) { return depth <= 1; }, false);
+    const Json whole =
+        parsedJson(json, [](int depth, Json::parse_event_t, const Json&) { return depth <= 1; }, OnBadJson::Discard);
     if (isDocument(whole) && whole.contains("version") && whole["version"].is_number_unsigned() &&
         whole["version"] > documentVersion) {
         requireKnownVersion(whole["version"].get<std::int64_t>());

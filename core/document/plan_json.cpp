@@ -14,7 +14,7 @@ constexpr auto launchTexts =
                                                                       {"cluster", &LaunchText::cluster}});
 
 Json launchJsonOf(const LaunchText& launch) {
-    Json json = launch.unknownMembers.empty() ? Json::object() : Json::parse(launch.unknownMembers);
+    Json json = launch.unknownMembers.empty() ? Json::object() : parsedJson(launch.unknownMembers);
     for (const auto& [key, member] : launchTexts) {
         if (!(launch.*member).empty()) {
             json[key] = launch.*member;
@@ -85,7 +85,7 @@ Json planJsonOf(const TracePlan& plan) {
     for (const auto& [name, text] : plan.headers) {
         json["headers"].push_back({{"name", name}, {"text", text}});
         if (const auto unknown = plan.unknownOfHeaders.find(name); unknown != plan.unknownOfHeaders.end()) {
-            json["headers"].back().update(Json::parse(unknown->second));
+            json["headers"].back().update(parsedJson(unknown->second));
         }
     }
     if (plan.showsHeaderLines && (!plan.headers.empty() || !plan.includeFolders.empty())) {

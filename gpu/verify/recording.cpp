@@ -1,15 +1,13 @@
 #include "gpu/verify/recording.hpp"
 
+#include "core/base/json.hpp"
 #include "core/base/resources.hpp"
 #include "core/base/text.hpp"
 #include "gpu/verify/packing.hpp"
 
 #include <fmt/core.h>
-#include <nlohmann/json.hpp>
 
 namespace warplens {
-
-using Json = nlohmann::ordered_json;
 
 void Recording::add(const std::string& key, const Measurement& measurement) {
     for (const auto& [name, table] : measurement) {
@@ -37,16 +35,15 @@ std::string recordingToJson(const Recording& recording) {
     std::vector<std::string> lines;
     lines.reserve(keysByEntry.size());
     for (const auto& [entry, keys] : keysByEntry) {
-        lines.push_back(Json::object({{"probes", keys}, {"tables", entry}}).dump());
+        lines.push_back(dumped(Json::object({{"probes", keys}, {"tables", entry}})));
     }
     std::ranges::sort(lines);
-    return fmt::format("{{\"device\":{},\"sm\":{},\"cuda\":{},\"measurements\":[\n{}\n]}}\n",
-                       Json(recording.device).dump(), recording.sm, Json(recording.cudaVersion).dump(),
-                       join(lines, ",\n"));
+    return fmt::format("{{\"device\":{},\"sm\":{},\"cuda\":{},\"measurements\":[\n{}\n]}}\n", dumped(recording.device),
+                       recording.sm, dumped(recording.cudaVersion), join(lines, ",\n"));
 }
 
 Recording recordingFromJson(std::string_view text) {
-    const Json json = Json::parse(text);
+    const Json json = parsedJson(text);
     Recording recording{
         json.at("device").get<std::string>(), json.at("cuda").get<std::string>(), {}, json.value("sm", 0)};
     for (const Json& measurement : json.at("measurements")) {

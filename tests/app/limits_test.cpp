@@ -39,7 +39,7 @@ worker </dev/null
 
 constexpr auto ofInput = std::to_array<Excess>({
     {"Source", "warplens eval /dev/zero", "4 MiB"},
-    {"Source", "repeat 4194305 ' ' | warplens eval -", "4 MiB"},
+    {"Source", "printf %4194305s | warplens eval -", "4 MiB"},
     {"A document, or a picture that carries one", R"sh({ echo '{"format": "warplens"'; yes ''; } | warplens eval -)sh",
      "64 MiB"},
     {"A document, or a picture that carries one",

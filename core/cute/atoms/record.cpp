@@ -1,8 +1,7 @@
 #include "core/cute/atoms/record.hpp"
 
+#include "core/base/json.hpp"
 #include "core/base/text.hpp"
-
-#include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <stdexcept>
@@ -10,14 +9,13 @@
 namespace warplens {
 namespace {
 
-using AtomJson = nlohmann::json;
 using Layer = std::shared_ptr<const Fields>;
 
-Fields fieldsOf(const AtomJson& object) {
+Fields fieldsOf(const Json& object) {
     Fields fields;
     for (const auto& [key, value] : object.items()) {
         if (key != "for") {
-            fields[key] = value.is_string() ? value.get<std::string>() : value.dump();
+            fields[key] = value.is_string() ? value.get<std::string>() : dumped(value);
         }
     }
     return fields;
@@ -25,13 +23,13 @@ Fields fieldsOf(const AtomJson& object) {
 
 class Expander {
 public:
-    void addChoices(const AtomJson& more) { m_choices.update(more); }
+    void addChoices(const Json& more) { m_choices.update(more); }
 
     /// The members of a family or an option: `base` with its fields, and every combination of its choices.
-    void expand(const Record& base, const AtomJson& family, std::vector<Record>& out) {
+    void expand(const Record& base, const Json& family, std::vector<Record>& out) {
         std::vector<Record> members{base.with(layerOf(family))};
         if (family.contains("for")) {
-            for (const AtomJson& choice : family["for"]) {
+            for (const Json& choice : family["for"]) {
                 members = combine(members, choice.is_string() ? m_choices.at(choice.get<std::string>()) : choice);
             }
         }
@@ -41,7 +39,7 @@ public:
     void forgetLayers() { m_layers.clear(); }
 
 private:
-    std::vector<Record> combine(const std::vector<Record>& records, const AtomJson& choice) {
+    std::vector<Record> combine(const std::vector<Record>& records, const Json& choice) {
         std::vector<Layer> numbers;
         if (choice.is_object()) {
             for (const std::int64_t number : numbersIn(choice.front().get<std::string>())) {
@@ -62,16 +60,16 @@ private:
     }
 
     /// One layer for all the records that use this object.
-    const Layer& layerOf(const AtomJson& object) {
+    const Layer& layerOf(const Json& object) {
         Layer& layer = m_layers[&object];
         return layer = layer ? layer : std::make_shared<const Fields>(fieldsOf(object));
     }
 
-    AtomJson m_choices = AtomJson::object();
-    std::map<const AtomJson*, Layer> m_layers;
+    Json m_choices = Json::object();
+    std::map<const Json*, Layer> m_layers;
 };
 
-IntTuple tupleOf(const AtomJson& json) {
+IntTuple tupleOf(const Json& json) {
     if (!json.is_array()) {
         return Integer::fixed(json.get<std::int64_t>());
     }
@@ -186,7 +184,7 @@ Layout Record::layout(std::string_view field) const {
     std::ranges::replace(spelling, '(', '[');
     std::ranges::replace(spelling, ')', ']');
     std::ranges::replace(spelling, ':', ',');
-    const IntTuple both = tupleOf(AtomJson::parse(spelling));
+    const IntTuple both = tupleOf(parsedJson(spelling));
     return {both[0], both[1]};
 }
 
@@ -205,19 +203,19 @@ std::vector<std::int64_t> numbersIn(std::string_view list) {
 }
 
 std::vector<Record> expandFamilies(std::span<const Resource> files) {
-    const auto layerOf = [](const AtomJson& file, const char* key) {
-        return std::make_shared<const Fields>(fieldsOf(file.value(key, AtomJson::object())));
+    const auto layerOf = [](const Json& file, const char* key) {
+        return std::make_shared<const Fields>(fieldsOf(file.value(key, Json::object())));
     };
     std::vector<Record> all;
     Record everywhere;
     Expander expander;
     for (const Resource& resource : files) {
-        const AtomJson file = AtomJson::parse(resource.text);
+        const Json file = parsedJson(resource.text);
         everywhere = file.contains("everywhere") ? everywhere.with(layerOf(file, "everywhere")) : everywhere;
-        expander.addChoices(file.value("choices", AtomJson::object()));
+        expander.addChoices(file.value("choices", Json::object()));
         const Record base = everywhere.with(layerOf(file, "fields"));
-        const AtomJson families = file.value("families", AtomJson::array());
-        for (const AtomJson& family : families) {
+        const Json families = file.value("families", Json::array());
+        for (const Json& family : families) {
             expander.expand(base, family, all);
         }
         expander.forgetLayers();

@@ -43,7 +43,7 @@ Lesson parseLesson(std::string_view text) {
         const std::string_view head = section.substr(0, section.find('\n'));
         const std::size_t brace = std::min(head.find('{'), head.size());
         const std::vector<std::string_view> words = split(head.substr(0, brace), " ");
-        Json settings = brace < head.size() ? Json::parse(head.substr(brace), nullptr, false) : Json::object();
+        Json settings = brace < head.size() ? parsedJson(head.substr(brace), {}, OnBadJson::Discard) : Json::object();
         if (!settings.is_object() || words.empty()) {
             throw InputError("a lesson has the malformed heading " + shortened(head, 80));
         }

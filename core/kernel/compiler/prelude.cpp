@@ -34,6 +34,17 @@ template <class _Tp> constexpr void swap(_Tp& __a, _Tp& __b) { _Tp __held = __a;
 }
 )";
 
+/// What device code uses of the driver's header.
+constexpr std::string_view driverTypes = R"(#ifndef CUDA_VERSION
+#define CUDA_VERSION (__CUDACC_VER_MAJOR__ * 1000 + __CUDACC_VER_MINOR__ * 10)
+#endif
+#ifndef __cuda_cuda_h__
+#define __cuda_cuda_h__
+typedef unsigned cuuint32_t; typedef unsigned long cuuint64_t;
+typedef struct CUtensorMap_st { alignas(__CUDACC_VER_MAJOR__ >= 13 ? 128 : 64) cuuint64_t opaque[16]; } CUtensorMap;
+#endif
+)";
+
 constexpr auto constants =
     std::to_array<std::pair<std::string_view, std::string_view>>({{"NULL", "0"},
                                                                   {"INFINITY", "__builtin_bit_cast(float, 0x7f800000)"},
@@ -178,7 +189,7 @@ bool isOfSystem(std::string_view header) {
 
 std::string stubOf(std::string_view header, bool usesStd) {
     if (isAmong(header, "cuda.h cudaTypedefs.h")) {
-        return "#define CUDA_VERSION (__CUDACC_VER_MAJOR__ * 1000 + __CUDACC_VER_MINOR__ * 10)\n";
+        return std::string(driverTypes);
     }
     return usesStd && isAmong(header, "array bit complex limits tuple type_traits utility")
                ? fmt::format("#include <cuda/std/{}>\nnamespace std {{ using namespace ::cuda::std; }}\n", header)

@@ -19,7 +19,7 @@ namespace {
 constexpr std::int64_t unusable = std::numeric_limits<std::int64_t>::max();
 constexpr std::size_t maxOfAKind = 2;
 
-auto rankOf(const Fix& fix) {
+auto preferenceOf(const Fix& fix) {
     const std::optional<Swizzling>& swizzling = fix.layout.swizzling;
     const Swizzle swizzle = swizzling ? swizzling->swizzle : Swizzle(0, 0, 0);
     return std::tuple(fix.wavefronts(), fix.extraBytes, swizzle.bits(), -swizzle.base(), swizzle.shift());
@@ -197,7 +197,7 @@ private:
 
 /// Sorts the fixes, and keeps the best few swizzles and paddings whose wavefronts and extra bytes are below `bound`.
 std::vector<Fix> shortlistOf(std::vector<Fix> found, std::pair<std::int64_t, std::int64_t> bound) {
-    std::ranges::sort(found, {}, rankOf);
+    std::ranges::sort(found, {}, preferenceOf);
     std::vector<Fix> kept;
     std::array<std::size_t, 2> counts{};
     for (Fix& fix : found) {

@@ -2,6 +2,7 @@
 
 #include "core/base/scoped.hpp"
 #include "core/base/words.hpp"
+#include "core/hardware/hardware.hpp"
 #include "core/lang/eval/interpreter/interpreter.hpp"
 #include "core/lang/eval/terms/cpp_types.hpp"
 #include "core/lang/eval/terms/operators.hpp"
@@ -12,7 +13,6 @@
 namespace warplens {
 namespace {
 
-constexpr std::int64_t lanesPerWarp = 32;
 constexpr std::string_view warpIndices = "warp_idx canonical_warp_idx canonical_warp_idx_sync canonical_warp_group_idx";
 
 /// Makes an index dynamic, even where bare integers are static, since no compiler knows it. In C++ it is unsigned.
@@ -100,7 +100,7 @@ bool isWarpUniform(Interpreter& interpreter, const Node& node, Environment env) 
         const Term by = interpreter.evaluate(node.children[1], env);
         const std::int64_t number = by.integer() != nullptr ? by.integer()->number() : 1;
         if (pathOf(dividend != nullptr ? dividend->statement->value : node.children[0]) == "threadIdx.x" &&
-            (node.op == Operator::Divide ? number % lanesPerWarp == 0 : number >= 5)) {
+            (node.op == Operator::Divide ? number % warpSize == 0 : number >= 5)) {
             return isWarpUniform(interpreter, node.children[1], env);
         }
     }
@@ -161,7 +161,7 @@ std::optional<Term> launchFunction(Interpreter& interpreter, const CallSite& sit
         return std::nullopt;
     }
     const Term thread = indexOfLaunch(interpreter, "threadIdx.x", site.span, site.language);
-    const Integer lanes = Integer::dynamic(holds(site.name, "group") ? 4 * lanesPerWarp : lanesPerWarp);
+    const Integer lanes = Integer::dynamic(holds(site.name, "group") ? std::int64_t{4} * warpSize : warpSize);
     return thread.integer() == nullptr ? thread : Term(isLane ? *thread.integer() % lanes : *thread.integer() / lanes);
 }
 
@@ -191,7 +191,7 @@ Term shuffled(Interpreter& interpreter, const Node& value, const CallSite& site,
     }
     const Term thread = indexOfLaunch(interpreter, "threadIdx.x", site.span, site.language);
     const bool isOwnLane = thread.integer() != nullptr && site[2].integer() != nullptr && site.arguments.size() == 3 &&
-                           thread.integer()->number() % lanesPerWarp == site[2].integer()->number();
+                           thread.integer()->number() % warpSize == site[2].integer()->number();
     return isOwnLane
                ? site[1]
                : Failure{{"this takes a value from another lane, but warplens evaluates the source for one thread only",
