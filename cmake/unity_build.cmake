@@ -37,7 +37,8 @@ function(compile_in_units target)
     set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 endfunction()
 
-# For code that leaves its work to the core, to Qt or to a GPU. GCC compiles it a third faster so.
+# For code that leaves its work to the inner folders of the core, to Qt or to a GPU.
+# GCC compiles it a third faster so.
 function(optimize_lightly)
     if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_BUILD_TYPE STREQUAL Release)
         foreach(target IN LISTS ARGN)

@@ -5,6 +5,7 @@
 #include "app/platform/files/standard_output.hpp"
 #include "app/platform/process/janitor.hpp"
 #include "app/platform/process/kernel_compiler.hpp"
+#include "app/platform/process/own_program.hpp"
 #include "core/base/stack.hpp"
 #include "core/base/text.hpp"
 
@@ -155,6 +156,7 @@ ExitCode runCommandLine(int argc, char** argv) {
         serveAsJanitor(argv[2], parseNumber(argv[3]).value_or(0), argv[4]);
         return ExitCode::Done;
     }
+    noteThatThisIsWarplens();
     surviveFailedWrites();
     const TextStream errors(std::cerr, stderr);
     reserveStacks();

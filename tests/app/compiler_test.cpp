@@ -101,6 +101,20 @@ TEST_CASE("PTX that ptxas refuses is refused, even if it is never executed") {
     CHECK_CONTAINS(outcome.err, words);
 }
 
+TEST_CASE("a kernel that names a CUtensorMap needs no nvcc") {
+    requireNvrtc();
+    const Project project({{"bin/nvcc", "#!/bin/sh\nexit 1\n"},
+                           {"k.cu", "#include <cuda.h>\n#include <cudaTypedefs.h>\n" +
+                                        kernelStoring("sizeof(CUtensorMap)", "sizeof(cuuint64_t)")}});
+    CHECK(project.valuesAfter("chmod +x bin/nvcc; PATH=$PWD/bin:$PATH trace k.cu") == "128 8");
+}
+
+TEST_CASE("the program traces under another name") {
+    requireNvrtc();
+    const Project project({{"k.cu", kernelStoring("1", "2")}});
+    CHECK(project.valuesAfter(R"(cp "$1/warplens" renamed; warplens() { ./renamed "$@"; }; trace k.cu)") == "1 2");
+}
+
 TEST_CASE("a kept compilation serves only while it is whole and its headers are as they were") {
     const std::optional<std::string> nvcc = findToolkitProgram("nvcc");
     if (!nvcc) {

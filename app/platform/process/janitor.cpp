@@ -1,8 +1,8 @@
 #include "app/platform/process/janitor.hpp"
 
+#include "app/platform/process/own_program.hpp"
 #include "app/platform/process/process_tree.hpp"
 
-#include <QCoreApplication>
 #include <QDir>
 #include <QThread>
 #include <QUuid>
@@ -34,8 +34,7 @@ Janitor::Janitor(const QString& folder) : m_mark(QUuid::createUuid().toString(QU
     });
     m_process.setStandardOutputFile(QProcess::nullDevice());
     m_process.setStandardErrorFile(QProcess::nullDevice());
-    m_process.start(QCoreApplication::applicationDirPath() + "/warplens",
-                    {QString::fromUtf8(janitorFlag), m_mark, QString::number(getsid(0)), folder});
+    m_process.start(warplensProgram(), {QString::fromUtf8(janitorFlag), m_mark, QString::number(getsid(0)), folder});
 }
 
 Janitor::~Janitor() {

@@ -3,6 +3,7 @@
 #include "app/platform/files/files.hpp"
 #include "app/platform/files/inputs.hpp"
 #include "app/platform/process/compile_cache.hpp"
+#include "app/platform/process/own_program.hpp"
 #include "app/platform/process/run_tool.hpp"
 #include "app/platform/process/toolkit.hpp"
 #include "core/base/tool_error.hpp"
@@ -10,7 +11,6 @@
 #include "core/kernel/compiler/nvcc.hpp"
 #include "core/kernel/compiler/nvrtc.hpp"
 
-#include <QCoreApplication>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -31,7 +31,7 @@ Answer byNvrtc(const std::string& library, Request request) {
     }
     request.options.emplace_back("-I."); // Last, the source's own folder serves any header's includes.
     const auto compile = [&] {
-        return runTool({.program = QCoreApplication::applicationDirPath().toStdString() + "/warplens",
+        return runTool({.program = warplensProgram().toStdString(),
                         .arguments = {std::string(compilerChildFlag), library},
                         .input = encoded(request)});
     };
