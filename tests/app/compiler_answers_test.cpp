@@ -35,8 +35,8 @@ template <class... T> struct CollectiveBuilder {
 )";
 
 Outcome evalWithBuilder(const std::string& source, std::vector<std::string> more) {
-    const Project project({{"k.cu", "#include <cutlass/builder.h>\nusing namespace cute;\n" + source},
-                           {"lib/cutlass/builder.h", builder}});
+    const Project project(
+        {{"k.cu", "#include <cute/builder.h>\nusing namespace cute;\n" + source}, {"lib/cute/builder.h", builder}});
     more.insert(more.begin(), {"eval", project.path("k.cu").toStdString(), "-I", project.path("lib").toStdString()});
     return runWarplens(more);
 }
@@ -124,10 +124,10 @@ TEST_CASE("the compiler answers for a whole CUTLASS program, whose reference cod
 
 TEST_CASE("a program with a builder opens at the button, and then at the builder's layout", "[window]") {
     requireNvrtc();
-    const Project project({{"k.cu", "#include <cutlass/builder.h>\n"
+    const Project project({{"k.cu", "#include <cute/builder.h>\n"
                                     "using Mainloop = cutlass::CollectiveBuilder<int>::CollectiveOp;\n"
                                     "int main() { return 0; }"},
-                           {"lib/cutlass/builder.h", builder}});
+                           {"lib/cute/builder.h", builder}});
     const WindowDriver driver;
     driver.tabs().openFile(project.path("k.cu"));
     CHECK(driver.textOf("name") == "Mainloop ▾");

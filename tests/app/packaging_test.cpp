@@ -93,7 +93,7 @@ TEST_CASE("the Debian package has the program and the library, and depends on Qt
     requireBuildOfDistribution();
     requireProgram("dpkg-shlibdeps");
     const QTemporaryDir folder;
-    outputOf(R"(cpack --config "$1/CPackConfig.cmake" -G DEB -B made -D CPACK_DEBIAN_COMPRESSION_TYPE=gzip
+    outputOf(R"(cpack --config "$1/CPackConfig.cmake" -G DEB -B made -D CPACK_DEBIAN_COMPRESSION_TYPE=zstd
                 dpkg-deb -x made/*.deb .; mv usr prefix)",
              folder);
     checkInstalled(folder);

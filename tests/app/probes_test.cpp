@@ -191,9 +191,11 @@ TEST_CASE("the kernels of tiled MMAs and copies assemble") {
     for (const Row& row : rowsOf("tiled.jsonl")) {
         cases.push_back({true, row.at("input")});
     }
+    std::set<std::string> seen;
     for (const ProbeCase& one : cases) {
         CAPTURE(one.source);
-        if (const Claim claim = one.claim(); !claim.checks.empty()) {
+        if (const Claim claim = one.claim();
+            !claim.checks.empty() && seen.insert(claim.checks.front().probe->job().ptx).second) {
             const Probe& probe = *claim.checks.front().probe;
             const std::string objection = assembler.objection(probe.job().ptx, probe.target());
             CAPTURE(objection);

@@ -47,6 +47,15 @@ std::vector<std::string> linesOf(const std::string& dataFile) {
     return lines;
 }
 
+constexpr const char* meetingsFile = "mma-meetings.jsonl.gz";
+
+MeasuredForm measuredFormIn(const std::string& line) {
+    const nlohmann::json json = nlohmann::json::parse(line);
+    const nlohmann::json& values = json.at("values_per_lane");
+    return {json.at("name"), json.at("ptx"), values.at("a"), values.at("b"),
+            values.at("d"),  json.at("a"),   json.at("b"),   json.at("d")};
+}
+
 } // namespace
 
 std::string sourcePath(const std::string& relative) {
@@ -75,13 +84,23 @@ std::vector<Row> rowsOf(const std::string& dataFile) {
 
 std::vector<MeasuredForm> measuredForms() {
     std::vector<MeasuredForm> forms;
-    for (const std::string& line : linesOf("mma-meetings.jsonl.gz")) {
-        const nlohmann::json json = nlohmann::json::parse(line);
-        const nlohmann::json& values = json.at("values_per_lane");
-        forms.push_back({json.at("name"), json.at("ptx"), values.at("a"), values.at("b"), values.at("d"), json.at("a"),
-                         json.at("b"), json.at("d")});
+    for (const std::string& line : linesOf(meetingsFile)) {
+        forms.push_back(measuredFormIn(line));
     }
     return forms;
+}
+
+std::optional<MeasuredForm> measuredFormOf(std::string_view kernel) {
+    // Parsing every row would take most of a short test's time.
+    constexpr std::string_view key = R"("ptx":")";
+    static const std::vector<std::string> lines = linesOf(meetingsFile);
+    for (const std::string& line : lines) {
+        const std::size_t start = line.find(key) + key.size();
+        if (kernel.find(line.substr(start, line.find('"', start) - start) + ' ') != std::string_view::npos) {
+            return measuredFormIn(line);
+        }
+    }
+    return std::nullopt;
 }
 
 } // namespace warplens

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -32,5 +33,7 @@ struct MeasuredForm {
 };
 
 [[nodiscard]] std::vector<MeasuredForm> measuredForms();
+/// The form of the instruction that a kernel's PTX has, if that was measured.
+[[nodiscard]] std::optional<MeasuredForm> measuredFormOf(std::string_view kernel);
 
 } // namespace warplens

@@ -64,11 +64,11 @@ bool isOne(const unsigned char* bytes, std::size_t index, const Type& type) {
 
 class Instruction {
 public:
-    explicit Instruction(const MeasuredForm& form)
-        : m_form(form), m_types(typesOf(form.ptx)), m_isXor(form.ptx.find(".xor") != std::string::npos),
-          m_termsOfA(std::size_t{32} * form.valuesOfA) {
-        for (std::size_t i = 0; i < form.a.size(); ++i) {
-            m_termsOfA[form.a[i]].push_back(i);
+    explicit Instruction(MeasuredForm form)
+        : m_form(std::move(form)), m_types(typesOf(m_form.ptx)), m_isXor(m_form.ptx.find(".xor") != std::string::npos),
+          m_termsOfA(std::size_t{32} * m_form.valuesOfA) {
+        for (std::size_t i = 0; i < m_form.a.size(); ++i) {
+            m_termsOfA[m_form.a[i]].push_back(i);
         }
     }
 
@@ -116,7 +116,7 @@ private:
         return terms;
     }
 
-    const MeasuredForm& m_form;
+    MeasuredForm m_form;
     std::vector<Type> m_types;
     bool m_isXor;
     std::vector<std::vector<std::size_t>> m_termsOfA;
@@ -184,16 +184,13 @@ CUresult cuCtxSynchronize() {
 }
 
 CUresult cuModuleLoadDataEx(CUmodule* module, const void* image, unsigned, CUjit_option*, void**) {
-    static const std::vector<MeasuredForm> forms = warplens::measuredForms();
     // The kernel of a whole product has more parameters than the blind probe's four.
     if (mode("old-driver") || std::strstr(static_cast<const char*>(image), "buffer4") != nullptr) {
         return CUDA_ERROR_UNSUPPORTED_PTX_VERSION;
     }
-    for (const MeasuredForm& form : forms) {
-        if (std::string_view(static_cast<const char*>(image)).find(form.ptx + " ") != std::string_view::npos) {
-            *module = reinterpret_cast<CUmodule>(new Instruction(form));
-            return CUDA_SUCCESS;
-        }
+    if (std::optional<MeasuredForm> form = warplens::measuredFormOf(static_cast<const char*>(image))) {
+        *module = reinterpret_cast<CUmodule>(new Instruction(std::move(*form)));
+        return CUDA_SUCCESS;
     }
     return CUDA_ERROR_UNSUPPORTED_PTX_VERSION;
 }
