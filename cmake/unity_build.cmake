@@ -38,7 +38,7 @@ function(compile_in_units target)
 endfunction()
 
 # For code that leaves its work to the inner folders of the core, to Qt or to a GPU.
-# GCC compiles it a third faster so.
+# GCC then takes a quarter less time.
 function(optimize_lightly)
     if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_BUILD_TYPE STREQUAL Release)
         foreach(target IN LISTS ARGN)
