@@ -343,19 +343,27 @@ TEST_CASE("a cost stands beside a line that makes the access, wherever the optim
     CHECK(json.at("costs/0/merged/0/line") == "3");
 }
 
-TEST_CASE("a load under the location of a barrier has the line of its next address") {
-    const std::string ptx =
-        ".version 8.0\n.target sm_80\n.address_size 64\n"
-        ".visible .entry k(.param .u64 a) {\n"
-        ".reg .b64 %rd<4>;\n.reg .b32 %r<3>;\n.reg .pred %p<2>;\n"
-        ".loc 1 2 3\nld.param.u64 %rd1, [a];\nmov.u64 %rd2, 0;\n"
-        "$L__BB0_1:\n.loc 1 4 5\nadd.s64 %rd3, %rd1, %rd2;\nld.global.u32 %r1, [%rd3];\nbar.sync 0;\n"
-        ".loc 1 6 5\nadd.s64 %rd2, %rd2, 4;\n"
-        ".loc 1 3 3\nsetp.lt.u64 %p1, %rd2, 8;\n@%p1 bra $L__BB0_1;\nret;\n}\n"
-        ".file 1 \"ahead.cu\"\n";
-    const Outcome outcome =
-        runWarplens({"trace", "-", "--grid", "1", "--block", "1", "--arg", "int[2]", "--json"}, ptx);
-    CHECK(listIn(flattened(outcome.out), "costs", "/line") == Texts{"6"});
+TEST_CASE("a library's load under the location of a barrier has the line of its next address") {
+    const auto lineOfLoad = [](const std::string& locationOfAddress) {
+        const std::string ptx = ".version 8.0\n.target sm_80\n.address_size 64\n"
+                                ".visible .entry k(.param .u64 a) {\n"
+                                ".reg .b64 %rd<4>;\n.reg .b32 %r<3>;\n.reg .pred %p<2>;\n"
+                                ".loc 1 2 3\nld.param.u64 %rd1, [a];\nmov.u64 %rd2, 0;\n"
+                                "$L__BB0_1:\n" +
+                                locationOfAddress +
+                                "\nadd.s64 %rd3, %rd1, %rd2;\n"
+                                ".loc 1 4 5\nld.global.u32 %r1, [%rd3];\nbar.sync 0;\n"
+                                ".loc 1 6 5\nadd.s64 %rd2, %rd2, 4;\n"
+                                ".loc 1 3 3\nsetp.lt.u64 %p1, %rd2, 8;\n@%p1 bra $L__BB0_1;\nret;\n}\n"
+                                ".file 1 \"ahead.cu\"\n.file 2 \"/opt/cutlass/include/cute/pointer.hpp\"\n";
+        const Outcome outcome =
+            runWarplens({"trace", "-", "--grid", "1", "--block", "1", "--arg", "int[2]", "--json"}, ptx);
+        return listIn(flattened(outcome.out), "costs", "/line");
+    };
+    CHECK(lineOfLoad(".loc 2 9 1, function_name $L__info_string0, inlined_at 2 20 1") == Texts{"6"});
+    // One line may well have both a load and a barrier, as a macro or one of Triton's operations does.
+    CHECK(lineOfLoad(".loc 1 4 5") == Texts{"4"});
+    CHECK(lineOfLoad(".loc 1 0 0") == Texts{"4"});
 }
 
 TEST_CASE("PTX opens in the window, beside the source that it names", "[window]") {

@@ -1,6 +1,8 @@
 #include "core/kernel/ptx/merged_loads.hpp"
 
 #include <algorithm>
+#include <span>
+#include <utility>
 
 namespace warplens::ptx {
 namespace {
@@ -43,23 +45,31 @@ std::int32_t lineOfNextAddress(const std::vector<Instruction>& instructions, con
 
 } // namespace
 
-void relocateMergedLoads(std::vector<Instruction>& instructions, std::span<const BarrierPrelude> preludes) {
-    std::optional<Writers> writers;
-    for (const auto [begin, end] : preludes) {
-        // A macro has one `.loc` for all its statements. One that fills shared memory is not a bare barrier.
-        const auto isStore = [](const Instruction& one) { return one.opcode.starts_with("st."); };
-        if (std::ranges::any_of(std::span(instructions).subspan(begin, end - begin), isStore)) {
-            continue;
-        }
+void MergedLoads::noteLocation(std::size_t next, bool isOwn, bool isInlined) {
+    if (m_place == Place::InLeadingLibraryCode && isOwn && !isInlined) {
+        m_place = Place::InFirstStatement;
+        m_firstStatement = next;
+    } else {
+        const bool isLeading = m_place == Place::AtLabel || m_place == Place::InLeadingLibraryCode;
+        m_place = isLeading && !isOwn && isInlined ? Place::InLeadingLibraryCode : Place::Elsewhere;
+    }
+}
+
+void MergedLoads::noteBarrier(std::size_t instruction) {
+    if (std::exchange(m_place, Place::Elsewhere) == Place::InFirstStatement) {
+        m_beforeBarriers.emplace_back(m_firstStatement, instruction);
+    }
+}
+
+void MergedLoads::relocate(std::vector<Instruction>& instructions) const {
+    const Writers writers = m_beforeBarriers.empty() ? Writers() : writersIn(instructions);
+    for (const auto& [begin, end] : m_beforeBarriers) {
         for (std::size_t i = begin; i < end; ++i) {
-            if (!instructions[i].opcode.starts_with("ld.")) {
-                continue;
+            if (const std::int32_t line =
+                    instructions[i].opcode.starts_with("ld.") ? lineOfNextAddress(instructions, writers, i) : 0;
+                line > 0) {
+                instructions[i].line = line;
             }
-            if (!writers) {
-                writers = writersIn(instructions);
-            }
-            const std::int32_t line = lineOfNextAddress(instructions, *writers, i);
-            instructions[i].line = line > 0 ? line : instructions[i].line;
         }
     }
 }

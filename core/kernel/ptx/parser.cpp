@@ -247,7 +247,7 @@ private:
         m_registerTop = 1;
         m_line = 0;
         m_inlined = {};
-        m_ownLocation.reset();
+        m_merged = {};
         m_scopes.emplace_back();
         m_function.results = readParameters();
         m_function.name = m_tokens.take();
@@ -268,7 +268,7 @@ private:
         m_function.hasBody = m_tokens.take() == "{";
         if (m_function.hasBody) {
             readBlock();
-            relocateMergedLoads(m_function.instructions, std::exchange(m_preludes, {}));
+            m_merged.relocate(m_function.instructions);
             m_function.instructions.push_back({"ret"});
         }
         m_scopes.pop_back();
@@ -324,7 +324,7 @@ private:
         line = own > 0 ? own : line;
         line = line > 0 ? line : callerInComment(m_module, m_tokens.takenEnd());
         m_inlined.notePlace(place, line, own > 0 || !isInlined);
-        m_ownLocation = own > 0 ? std::optional(m_function.instructions.size()) : std::nullopt;
+        m_merged.noteLocation(m_function.instructions.size(), own > 0, isInlined);
         m_line = line > 0 ? line : m_line; // Unoptimized code does not say where a function was inlined.
     }
 
@@ -348,6 +348,7 @@ private:
             noteAddress(word, m_function.instructions.size());
             if (holds(word, "BB")) {
                 m_inlined.noteLabel();
+                m_merged.noteLabel();
             }
             m_scopes.back()[std::string(word)] = {.kind = Term::Kind::Label,
                                                   .index = static_cast<std::uint32_t>(m_function.instructions.size())};
@@ -373,8 +374,8 @@ private:
             }
         }
         instruction.text = {start, m_tokens.takenEnd()};
-        if (m_ownLocation && instruction.opcode == "bar.sync") {
-            m_preludes.push_back({*std::exchange(m_ownLocation, std::nullopt), m_function.instructions.size()});
+        if (instruction.opcode == "bar.sync") {
+            m_merged.noteBarrier(m_function.instructions.size());
         }
         m_function.instructions.push_back(std::move(instruction));
         if (m_hasInlinedCalls) {
@@ -439,9 +440,7 @@ private:
 
     Function m_function;
     InlinedCalls m_inlined;
-    /// The first instruction after the last `.loc`, if that names one of the user's lines.
-    std::optional<std::size_t> m_ownLocation;
-    std::vector<BarrierPrelude> m_preludes;
+    MergedLoads m_merged;
     std::uint32_t m_functionIndex = 0;
     std::vector<std::pair<std::string_view, std::int64_t>> m_parameters; ///< Their names and offsets in the frame.
     std::vector<Pending> m_pending;

@@ -36,8 +36,7 @@ LineCost onWrittenLine(LineCost cost, std::span<const LineCost> all, const Trace
     const auto hasNoCost = [&](std::int32_t line) {
         return !std::ranges::binary_search(all, LineCost::Key(line, cost.arrayIndex, cost.op), {}, &LineCost::key);
     };
-    const auto free = std::find_if(lines.rbegin(), lines.rend(), hasNoCost);
-    cost.line = free != lines.rend() ? *free : *lines.rbegin();
+    cost.line = std::ranges::max(lines, {}, [&](std::int32_t line) { return std::pair(hasNoCost(line), line); });
     lines.erase(cost.line);
     cost.mergedLines = std::move(lines);
     return cost;

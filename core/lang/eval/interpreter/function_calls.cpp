@@ -152,6 +152,12 @@ std::vector<std::optional<Term>> argumentsFor(std::span<const Parameter> paramet
     return given;
 }
 
+void noteCaller(ArgumentList& arguments, const CallFrame& frame) {
+    if (arguments.caller == Caller::None) {
+        arguments.caller = frame.isTraced ? Caller::Traced : Caller::Host;
+    }
+}
+
 const char* memberSeparatorOf(Language language) {
     return language == Language::Python ? "." : "::";
 }
@@ -338,9 +344,7 @@ std::optional<Term> FunctionCalls::obstacleToRecursion(const OverloadSet& overlo
 Term FunctionCalls::call(const Callable& callable, CallSite& site, Environment env) {
     const OverloadSet& overloads = *callable.overloads;
     ++m_calls;
-    if (site.arguments.caller == Caller::None) {
-        site.arguments.caller = m_interpreter.control().frame().isTraced ? Caller::Traced : Caller::Host;
-    }
+    noteCaller(site.arguments, m_interpreter.control().frame());
     if (callable.self != nullptr) {
         site.arguments.addFirst(*callable.self, site.nameSpan);
     }

@@ -41,7 +41,8 @@ bool liesInTracedCode(const Scope& function, const LibraryWords& words) {
     const auto isTraced = [&](const Statement& one) { return hasDecorator(one, words.tracingDecorators); };
     for (const Scope* outer = function.parent; outer != nullptr; outer = outer->parent) {
         if ((outer->kind == Scope::Kind::Function && isTraced(*outer->overloads->definitions.front())) ||
-            (outer->definition != nullptr && std::ranges::any_of(outer->definition->body, isTraced))) {
+            (outer->kind == Scope::Kind::Class && outer->definition != nullptr &&
+             std::ranges::any_of(outer->definition->body, isTraced))) {
             return true;
         }
     }
