@@ -8,8 +8,9 @@ option(WARPLENS_UNITY_BUILD "Compile several folders as one unit" ON)
 if(NOT WARPLENS_UNITY_BUILD)
     add_compile_options(-Wshadow)
 elseif(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
-    # A unit needs about a gigabyte anyway, so collecting garbage below that only costs time.
-    add_compile_options(-Wshadow=local --param=ggc-min-heapsize=1048576)
+    # A unit needs about a gigabyte anyway, so collecting garbage below that only costs time. Collecting it often
+    # above that keeps the largest unit at 2 GB in place of 3.
+    add_compile_options(-Wshadow=local --param=ggc-min-heapsize=1048576 --param=ggc-min-expand=30)
 endif()
 
 # Each argument lists the folders of one unit, below the present folder. All other sources make one more unit.
