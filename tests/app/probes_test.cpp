@@ -62,7 +62,7 @@ public:
         const std::string path = m_folder.filePath("probe.ptx").toStdString();
         writeFile(path, ptx);
         target.sm = std::max(target.sm, 75); // The oldest that CUDA 13 compiles for.
-        const Outcome outcome = runProgram(m_ptxas, {"-O0", "-arch=" + target.name(), path, "-o", path + ".cubin"});
+        const Outcome outcome = runProgram(m_ptxas, {"-arch=" + target.name(), path, "-o", path + ".cubin"});
         return outcome.code == 0 ? "" : "failed: " + outcome.err;
     }
 
