@@ -331,6 +331,12 @@ TEST_CASE("a cost stands beside a line that makes the access, wherever the optim
                                         "  b[256 + t] = r * q;\n");
     CHECK_CONTAINS(branches, "line 7, read b: 1 request");
     CHECK_CONTAINS(branches, "merged from line 5)");
+    const std::string stores = report("  if (t < n)\n"
+                                      "    b[t] = a[t] * 3.f;\n"
+                                      "  else\n"
+                                      "    b[t * 2] = a[t] + 3.f;\n");
+    CHECK((contains(stores, "line 4, write b") || contains(stores, "merged from line 4)")));
+    CHECK((contains(stores, "line 6, write b") || contains(stores, "merged from line 6)")));
     const std::string ahead = "  float sum = 0, r = b[t];\n"
                               "#pragma unroll 1\n"
                               "  for (int i = 0; i < n; ++i) {\n"

@@ -20,6 +20,7 @@ std::string averageText(double average) {
 
 /// The optimizer makes one instruction of the accesses on several lines, and may give it a line that has no access.
 /// Such a cost goes to the lines on which `written`, the run of the unoptimized code, makes that kind of access.
+/// A cost that is on one of those already may still include any of them that has no cost of its own.
 LineCost onWrittenLine(LineCost cost, std::span<const LineCost> all, const Trace& written) {
     std::set<std::int32_t> lines;
     for (std::size_t i = 0; i < written.reuse.size(); ++i) {
@@ -29,13 +30,14 @@ LineCost onWrittenLine(LineCost cost, std::span<const LineCost> all, const Trace
             }
         }
     }
-    if (lines.empty() || lines.contains(cost.line)) {
-        return cost;
-    }
-    // It stands beside the last of those lines that has no such cost of its own.
     const auto hasNoCost = [&](std::int32_t line) {
         return !std::ranges::binary_search(all, LineCost::Key(line, cost.arrayIndex, cost.op), {}, &LineCost::key);
     };
+    if (lines.empty() || lines.contains(cost.line)) {
+        std::ranges::copy_if(lines, std::inserter(cost.mergedLines, cost.mergedLines.end()), hasNoCost);
+        return cost;
+    }
+    // It stands beside the last of those lines that has no such cost of its own.
     cost.line = std::ranges::max(lines, {}, [&](std::int32_t line) { return std::pair(hasNoCost(line), line); });
     lines.erase(cost.line);
     cost.mergedLines = std::move(lines);
